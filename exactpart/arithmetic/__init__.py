@@ -1,0 +1,1 @@
+"""Exact numbers, rational functions and enclosures; deciding equality and sign."""

@@ -1,0 +1,1 @@
+"""A rule or an EPPF, from a formula or a function: its values, range and structure."""

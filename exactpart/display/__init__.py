@@ -1,0 +1,1 @@
+"""Values, tables, trees and plots, in each format."""

@@ -1,0 +1,1 @@
+"""Text in, expression and parameter range out."""

@@ -1,0 +1,94 @@
+"""A formula as a tree, exactly as it was read: nothing is cancelled, so no pole is forgotten.
+
+The state is `n` items in `k` blocks, and the block in hand has size `n_j` and position `j`.
+Any other `Name` is a parameter. A `Call` applies one of these to its arguments:
+
+    arithmetic    + * (two or more arguments)   / ^ (two)   neg (one); a - b is +(a, neg(b))
+    constants     pi e (none)
+    functions     sqrt exp log Gamma factorial abs floor ceil (one)   binomial rf ff (two)
+                  min max (two or more)   if (a condition and two values)
+    over blocks   sum prod (one, in which n_j and j are bound)   count (one)
+    conditions    < <= == != (two)   integer not (one)   and or (any number)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TypeAlias
+
+BLOCK = frozenset({"n_j", "j"})
+STATE = BLOCK | {"n", "k"}
+BINDERS = frozenset({"sum", "prod"})
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    value: Fraction
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    function: str
+    arguments: tuple[Expression, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """A positive function that `solve` is to find, as in f(n_j)."""
+
+    function: str
+    arguments: tuple[Expression, ...]
+
+
+Expression: TypeAlias = Number | Name | Call | Unknown
+
+EVERYWHERE = Call("and")
+
+
+def call(function: str, *arguments: Expression | int) -> Call:
+    """Build a call, taking an int for that number."""
+    return Call(
+        function, tuple(Number(Fraction(x)) if isinstance(x, int) else x for x in arguments)
+    )
+
+
+def parts(expression: Expression) -> Iterator[Expression]:
+    """List the expression and everything inside it, in the order of reading."""
+    yield expression
+    if isinstance(expression, Call | Unknown):
+        for argument in expression.arguments:
+            yield from parts(argument)
+
+
+def free_names(expression: Expression) -> frozenset[str]:
+    """Give the names that no `sum` or `prod` binds."""
+    if isinstance(expression, Number):
+        return frozenset()
+    if isinstance(expression, Name):
+        return frozenset({expression.name})
+    names = frozenset[str]().union(*map(free_names, expression.arguments))
+    return names - BLOCK if expression.function in BINDERS else names
+
+
+def parameters(*expressions: Expression) -> tuple[str, ...]:
+    """Give the parameters' names, in the order of reading."""
+    names = (x.name for whole in expressions for x in parts(whole) if isinstance(x, Name))
+    return tuple(name for name in dict.fromkeys(names) if name not in STATE)
+
+
+def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expression:
+    """Replace free names, all at once."""
+    if isinstance(expression, Number):
+        return expression
+    if isinstance(expression, Name):
+        return values.get(expression.name, expression)
+    if expression.function in BINDERS:
+        values = {name: value for name, value in values.items() if name not in BLOCK}
+    return replace(expression, arguments=tuple(substitute(x, values) for x in expression.arguments))

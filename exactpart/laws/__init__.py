@@ -1,0 +1,1 @@
+"""Candidate in, law out: block counts, shapes, partitions, the tree, sampling."""

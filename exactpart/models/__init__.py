@@ -1,0 +1,1 @@
+"""What users hold. A model asks for a verdict before it answers."""
