@@ -1,0 +1,30 @@
+"""Set partitions, compositions and shapes: the objects, their lazy listings and their counts."""
+
+from .counts import (
+    bell,
+    class_size,
+    composition_class_size,
+    composition_count,
+    shape_count,
+    stirling2,
+)
+from .set_partition import SetPartition, set_partitions
+from .sizes import Composition, Shape, arrangements, compositions, grow, multiplicities, shapes
+
+__all__ = [
+    "Composition",
+    "SetPartition",
+    "Shape",
+    "arrangements",
+    "bell",
+    "class_size",
+    "composition_class_size",
+    "composition_count",
+    "compositions",
+    "grow",
+    "multiplicities",
+    "set_partitions",
+    "shape_count",
+    "shapes",
+    "stirling2",
+]

@@ -1,0 +1,92 @@
+"""How many set partitions, compositions and shapes there are. Every count is an int."""
+
+from math import comb, factorial
+
+from ..errors import whole_number
+from .sizes import Composition, Shape
+
+
+def class_size(shape: Shape) -> int:
+    """Count the set partitions with these block sizes: n! / prod(m_i! * i!^m_i).
+
+    >>> class_size((2, 1))  # the pair is {1, 2}, {1, 3} or {2, 3}
+    3
+    """
+    symmetries, previous, repeats = 1, 0, 0
+    for size in sorted(shape):
+        repeats = repeats + 1 if size == previous else 1
+        symmetries *= factorial(size) * repeats
+        previous = size
+    return factorial(sum(shape)) // symmetries
+
+
+def composition_class_size(sizes: Composition) -> int:
+    """Count the set partitions with these sizes in order of appearance.
+
+    Block j holds the least item left, so the count is prod C(n_j + ... + n_k - 1, n_j - 1).
+
+    >>> composition_class_size((2, 1))  # item 1 is with 2 or with 3
+    2
+    """
+    count, left = 1, sum(sizes)
+    for size in sizes:
+        count *= comb(left - 1, size - 1)
+        left -= size
+    return count
+
+
+def bell(n: int) -> int:
+    """Count the set partitions of n items.
+
+    >>> bell(3)
+    5
+    """
+    from flint import fmpz
+
+    return int(fmpz.bell_number(whole_number("n", n, least=0)))
+
+
+def stirling2(n: int, k: int) -> int:
+    """Count the set partitions of n items with k blocks.
+
+    >>> stirling2(3, 2)
+    3
+    """
+    from flint import fmpz
+
+    return int(fmpz.stirling_s2(whole_number("n", n, least=0), whole_number("k", k, least=0)))
+
+
+def composition_count(n: int) -> int:
+    """Count the compositions of n: each of the n - 1 gaps between items is cut or not.
+
+    >>> composition_count(3)
+    4
+    """
+    return 1 << (whole_number("n", n) - 1)
+
+
+def shape_count(n: int, k: int | None = None) -> int:
+    """Count the shapes of n items, or only those with k blocks.
+
+    >>> shape_count(4), shape_count(4, k=2)
+    (5, 2)
+    """
+    from flint import fmpz
+
+    n = whole_number("n", n, least=0)
+    if k is None:
+        return int(fmpz(n).partitions_p())
+    k = whole_number("k", k, least=0)
+    # Take an item from each block and transpose: what is left is a shape of n - k with no size
+    # above k.
+    rest = n - k
+    if rest < 0:
+        return 0
+    if rest <= k:
+        return shape_count(rest)
+    ways = [1] + [0] * rest
+    for size in range(1, k + 1):
+        for total in range(size, rest + 1):
+            ways[total] += ways[total - size]
+    return ways[rest]
