@@ -85,7 +85,7 @@ def shapes(n: int, k: int | None = None) -> Iterator[Shape]:
 
 def _shape_runs(head: Shape, n: int, k: int | None, cap: int) -> _Runs:
     """Follow the head with each shape of n that has k blocks, none of them above the cap."""
-    if n == 0 or n == k or cap == 1:
+    if n == k or (k is None and cap <= 1):
         yield [head + (1,) * n]
         return
     # The largest of k blocks holds at least n/k items, and leaves one for each of the others.
