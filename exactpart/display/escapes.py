@@ -1,0 +1,92 @@
+"""Keep text as text in each language that the package writes."""
+
+import html
+import re
+import unicodedata
+
+__all__ = ["dot_text", "html_text", "latex_text", "markdown_text", "one_line"]
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+# An underscore between letters, as in n_j, marks nothing up.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARKER = re.compile(r"^( *\d*)([-+.)])(?= )")
+
+_SMALL_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "varsigma sigma tau upsilon varphi chi psi omega"
+)
+_MATH = (
+    {chr(code): "\\" + name for code, name in enumerate(_SMALL_GREEK.split(), ord("α"))}
+    | {"Γ": r"\Gamma", "Δ": r"\Delta", "Θ": r"\Theta", "Λ": r"\Lambda", "Ξ": r"\Xi", "Π": r"\Pi"}
+    | {"Σ": r"\Sigma", "Υ": r"\Upsilon", "Φ": r"\Phi", "Ψ": r"\Psi", "Ω": r"\Omega", "ο": "o"}
+    | {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∝": r"\propto", "∈": r"\in"}
+    | {"−": "-", "·": r"\cdot", "×": r"\times", "±": r"\pm", "√": r"\surd", "∞": r"\infty"}
+    | {"∑": r"\sum", "∏": r"\prod", "→": r"\to", "ϵ": r"\epsilon", "ϕ": r"\phi", "⁄": "/"}
+    | {"⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil"}
+    | {"<": "<", ">": ">", "|": "|", "{": r"\{", "}": r"\}", "\\": r"\backslash"}
+)
+_LATEX = (
+    {character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()}
+    | {character: "\\" + character for character in "#$%&_"}
+    # After the \\ that ends a row, a bare [ or * would be read as part of that command.
+    | {character: "{" + character + "}" for character in "[]*`"}
+    | {"^": r"\textasciicircum{}", "~": r"\textasciitilde{}", '"': "''"}
+    | {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"}
+    | {"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}"}
+)
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc")
+)
+
+
+def one_line(text: str) -> str:
+    """Put a space for each line break, and for anything else that would steer a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def html_text(text: str) -> str:
+    """Escape text for HTML."""
+    return html.escape(one_line(text))
+
+
+def markdown_text(text: str) -> str:
+    r"""Escape text for Markdown, in a table's cell or as a paragraph.
+
+    >>> print(markdown_text("n_j*|x|"))
+    n_j\*\|x\|
+    """
+    return _LIST_MARKER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
+
+
+def dot_text(*lines: str) -> str:
+    """Quote lines of text as one string of Graphviz, which expands backslashes and entities."""
+    table = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    # Graphviz reads at most 16 kB between two quotes, and joins strings with +.
+    pieces = [re.findall(".{1,2000}", one_line(line)) for line in lines]
+    return '"' + r"\n".join('" + "'.join(x.translate(table) for x in line) for line in pieces) + '"'
+
+
+def latex_text(text: str) -> str:
+    r"""Escape text for LaTeX, in ASCII. A character that it lacks is shown by its code point.
+
+    >>> print(latex_text("Pólya: 5% of α²"))
+    P\'{o}lya: 5\% of \ensuremath{\alpha}\textsuperscript{2}
+    """
+    return "".join(map(_latex_character, unicodedata.normalize("NFC", one_line(text))))
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii():
+        return _LATEX.get(character, character)
+    base, *marks = unicodedata.normalize("NFKD", character)
+    if base == character:
+        return f"{{[}}U+{ord(character):04X}{{]}}"
+    written = _latex_character(base)
+    for mark in marks:
+        if mark in _ACCENTS:
+            written = f"\\{_ACCENTS[mark]}{{{written}}}"
+        else:
+            written += _latex_character(mark)
+    kind = unicodedata.decomposition(character).split(" ")[0]
+    command = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}.get(kind)
+    return f"{command}{{{written}}}" if command else written
