@@ -1,1 +1,1 @@
-"""Values, tables, trees and plots, in each format."""
+"""Values, tables, trees and plots, in each format. This layer is handed plain data."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .table import Table
 
 # A cell longer than this overhangs its column, so that it does not pad all the other rows.
-_WIDEST_COLUMN = 80
+_WIDEST_COLUMN = 100
 # What a spreadsheet keeps as it is: an integer of up to 15 digits, or one plain word.
 _SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]{0,14}|[A-Za-z_]*")
 # A tabular cannot break across pages, so a long table is set in parts of this many rows.
