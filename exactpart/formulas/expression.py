@@ -59,6 +59,12 @@ def call(function: str, *arguments: Expression | int) -> Call:
     )
 
 
+def all_of(*conditions: Expression) -> Call:
+    """Join conditions by `and`, each once."""
+    nested = (x.arguments if isinstance(x, Call) and x.function == "and" else (x,) for x in conditions)
+    return Call("and", tuple(dict.fromkeys(part for group in nested for part in group)))
+
+
 def parts(expression: Expression) -> Iterator[Expression]:
     """List the expression and everything inside it, in the order of reading."""
     yield expression

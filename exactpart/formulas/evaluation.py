@@ -1,0 +1,248 @@
+"""The value of a formula at a state, with the condition on the parameters for it to be defined.
+
+Every part of a formula remembers its values by the state variables that it reads. So n_j^r is
+computed once for each size, and log(3) once.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias
+
+from flint import fmpq
+
+from ..arithmetic.conditions import (
+    Condition,
+    both,
+    either,
+    implies,
+    integer,
+    negation,
+    nonnegative,
+    nonzero,
+    positive,
+    zero,
+)
+from ..arithmetic.functions import apply, choose
+from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, rational, symbol
+from ..combinatorics import Composition
+from ..errors import FormulaError, UndecidedError
+from .expression import BINDERS, STATE, Call, Expression, Name, Number, Unknown, free_names
+
+Result: TypeAlias = tuple[Any, Condition]  # a value or a condition, and where it is defined
+
+_MAX_REMEMBERED = 50_000
+_VARIABLES = ("n", "k", "n_j", "j")
+_TESTS: dict[str, Any] = {
+    "<": lambda x, y: positive(y - x),
+    "<=": lambda x, y: nonnegative(y - x),
+    "==": lambda x, y: zero(x - y),
+    "!=": lambda x, y: nonzero(x - y),
+    "integer": integer,
+    "not": negation,
+}
+
+
+class State(Protocol):
+    """What a formula can ask of the blocks. `n` and `k` are ints, or symbols in a proof."""
+
+    n: Value
+    k: Value
+
+    def sum(self, term: Formula) -> Result: ...
+    def prod(self, factor: Formula) -> Result: ...
+    def count(self, size: Value) -> Value: ...
+
+
+class Blocks:
+    """A concrete state, from its sizes or, for formulas without j, from their multiplicities."""
+
+    def __init__(self, sizes: Composition | Mapping[int, int]) -> None:
+        if isinstance(sizes, tuple):
+            self.sizes, self.n, self.k = sizes, sum(sizes), len(sizes)
+        else:
+            self.multiplicities = sizes
+            self.n, self.k = sum(i * m for i, m in sizes.items()), sum(sizes.values())
+
+    @cached_property
+    def multiplicities(self) -> Mapping[int, int]:
+        return Counter(self.sizes)
+
+    @cached_property
+    def sizes(self) -> Composition:
+        return tuple(Counter(self.multiplicities).elements())
+
+    def _terms(self, term: Formula) -> list[tuple[Result, int]]:
+        if "j" in term.reads:
+            return [(term.at(self, size, j), 1) for j, size in enumerate(self.sizes, 1)]
+        return [(term.at(self, size), m) for size, m in self.multiplicities.items()]
+
+    def sum(self, term: Formula) -> Result:
+        terms = self._terms(term)
+        total, _ = apply("+", ZERO, *(x * m for (x, _), m in terms))
+        return total, both(*(needs for (_, needs), _ in terms))
+
+    def prod(self, factor: Formula) -> Result:
+        terms = self._terms(factor)
+        powers = (x if m == 1 else apply("^", x, fmpq(m))[0] for (x, _), m in terms)
+        return apply("*", *powers)[0], both(*(needs for (_, needs), _ in terms))
+
+    def count(self, size: Value) -> Value:
+        counts = (choose(zero(size - i), fmpq(m), ZERO) for i, m in self.multiplicities.items())
+        return sum(counts, ZERO)
+
+
+NO_BLOCKS = Blocks(())
+
+
+class Formula:
+    """An expression, ready to be evaluated at many states.
+
+    >>> from .expression import call
+    >>> Formula(call("sum", call("^", Name("n_j"), 2))).at(Blocks((2, 1)))
+    (5, True)
+    """
+
+    def __init__(self, expression: Expression, outer: frozenset[str] | None = None) -> None:
+        self.expression = expression
+        self.reads = free_names(expression) & STATE
+        self.function = getattr(expression, "function", "")
+        arguments = getattr(expression, "arguments", ())
+        if isinstance(expression, Call) and self.function == "/":
+            self.function, arguments = _division(*arguments)
+        inner = None if self.function in BINDERS else self.reads
+        self.arguments: list[Formula] = [Formula(x, inner) for x in arguments]
+        over_blocks = isinstance(expression, Call) and self.function in (*BINDERS, "count")
+        self.reads_blocks: bool = over_blocks or any(x.reads_blocks for x in self.arguments)
+        self._slots = [i for i, name in enumerate(_VARIABLES) if name in self.reads]
+        self._remembered: dict[tuple[Value, ...], Result] = {}
+        self._remembers = not self.reads_blocks and self.reads != outer
+        if self.reads_blocks:
+            for argument in self.arguments:
+                argument._remembers = not argument.reads_blocks
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, (self.expression,)
+
+    def at(self, state: State = NO_BLOCKS, size: Value = None, position: Value = None) -> Result:
+        """Evaluate for the block of this size and position. Raise `Undefined` if it never is."""
+        if not self._remembers:
+            return self._evaluate(state, size, position)
+        variables = state.n, state.k, size, position
+        key = tuple([variables[i] for i in self._slots])
+        result = self._remembered.get(key)
+        if result is None:
+            if len(self._remembered) >= _MAX_REMEMBERED:
+                self._remembered.clear()
+            result = self._remembered[key] = self._evaluate(state, size, position)
+        return result
+
+    def _evaluate(self, state: State, size: Value, position: Value) -> Result:
+        expression, function = self.expression, self.function
+        if isinstance(expression, Number):
+            return rational(expression.value), True
+        if isinstance(expression, Name):
+            if not self._slots:
+                return symbol(expression.name), True
+            value = (state.n, state.k, size, position)[self._slots[0]]
+            return value if isinstance(value, Symbolic) else fmpq(value), True
+        if isinstance(expression, Call):
+            if function in BINDERS:
+                return (state.sum if function == "sum" else state.prod)(self.arguments[0])
+            if function == "if":
+                return self._branch(state, size, position)
+            if function in ("and", "or"):
+                return self._join(state, size, position)
+        values, needs = [], list[Condition]()
+        for argument in self.arguments:
+            value, defined = argument.at(state, size, position)
+            values.append(value)
+            if defined is not True:
+                needs.append(defined)
+        defined = True
+        if isinstance(expression, Unknown):
+            value = symbol(f"{function}({', '.join(map(str, values))})")
+        elif function in _TESTS:
+            value = _TESTS[function](*values)
+        elif function == "count":
+            value = state.count(*values)
+        else:
+            value, defined = apply(function, *values)
+        return value, both(*needs, defined) if needs else defined
+
+    def _provided(self, guard: Condition, *place: Any) -> Result:
+        """Evaluate a part that matters only where `guard` holds."""
+        if guard is False:
+            return ZERO, True
+        try:
+            value, needs = self.at(*place)
+        except Undefined:
+            if guard is True:
+                raise
+            value, needs = ZERO, False
+        return value, implies(guard, needs)
+
+    def _branch(self, *place: Any) -> Result:
+        test, first, second = self.arguments
+        condition, needs = test.at(*place)
+        x, x_needs = first._provided(condition, *place)
+        y, y_needs = second._provided(negation(condition), *place)
+        return choose(condition, x, y), both(needs, x_needs, y_needs)
+
+    def _join(self, *place: Any) -> Result:
+        """Read `and` and `or` from the left, as in `k > 1 and 1/(k - 1) < a`."""
+        is_and = self.function == "and"
+        result: Condition = is_and
+        needs: Condition = True
+        for argument in self.arguments:
+            part, part_needs = argument._provided(result if is_and else negation(result), *place)
+            needs = both(needs, part_needs)
+            result = (both if is_and else either)(result, False if part is ZERO else part)
+        return result, needs
+
+
+def _division(above: Expression, below: Expression) -> tuple[str, tuple[Expression, ...]]:
+    """Dividing by Gamma or a factorial at a pole gives 0, as m!/(m - k)! does for k > m."""
+    factors = below.arguments if isinstance(below, Call) and below.function == "*" else (below,)
+    gammas = [x for x in factors if isinstance(x, Call) and x.function in ("Gamma", "factorial")]
+    if not gammas:
+        return "/", (above, below)
+    if rest := tuple(x for x in factors if x not in gammas):
+        above = Call("/", (above, Call("*", rest)))
+    return "*", (above, *(Call(f"1/{x.function}", x.arguments) for x in gammas))
+
+
+def require_small_constants(expression: Expression) -> None:
+    """Evaluate each part that reads no state, so that 9^9^9^9 is refused as it is read."""
+    waiting = [Formula(expression)]
+    while waiting:
+        formula = waiting.pop()
+        if formula.reads or formula.reads_blocks:
+            waiting.extend(formula.arguments)
+            continue
+        try:
+            formula.at()
+        except (Undefined, UndecidedError):
+            continue
+
+
+def value_of(expression: Expression, name: str = "The formula") -> Value:
+    """Evaluate a formula that reads no state. Its parameters stay symbols."""
+    try:
+        return Formula(expression).at()[0]
+    except Undefined as fault:
+        raise FormulaError(f"{name} has no value: it holds {fault}.") from None
+
+
+def condition_of(expression: Expression) -> Condition:
+    """Evaluate a range. A comparison is false where one of its sides is undefined."""
+    if isinstance(expression, Call) and expression.function in ("and", "or"):
+        join = both if expression.function == "and" else either
+        return join(*map(condition_of, expression.arguments))
+    try:
+        condition, needs = Formula(expression).at()
+    except Undefined:
+        return False
+    return both(needs, condition)

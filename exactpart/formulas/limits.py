@@ -1,0 +1,39 @@
+"""How large a formula may be. Each limit is far above real use, and is checked before the work."""
+
+from __future__ import annotations
+
+from exactpart.errors import LimitError
+from exactpart.formulas.expression import Call, Expression, Unknown
+
+MAX_CHARACTERS = 300_000
+MAX_TOKENS = 20_000
+MAX_BRACKETS = 60
+MAX_DIGITS = 100_000
+MAX_DIGITS_IN_ALL = 250_000
+# Two operations for each bracket, as in a continued fraction; recursion this deep is safe.
+MAX_DEPTH = 2 * MAX_BRACKETS + 5
+MAX_PARTS = 2 * MAX_TOKENS
+
+
+def require(amount: int, limit: int, what: str) -> None:
+    """Refuse an amount past its limit.
+
+    >>> require(61, MAX_BRACKETS, "nested brackets")
+    Traceback (most recent call last):
+    exactpart.errors.LimitError: The formula is past the limit of 60 nested brackets.
+    """
+    if amount > limit:
+        raise LimitError(f"The formula is past the limit of {limit:,} {what}.")
+
+
+def within_limits(expression: Expression) -> Expression:
+    """Give back a tree that is safe to walk by recursion, and refuse any other."""
+    level, depth, size = [expression], 0, 1
+    while level:
+        depth += 1
+        require(depth, MAX_DEPTH, "nested operations")
+        branches = [x.arguments for x in level if isinstance(x, Call | Unknown)]
+        size += sum(map(len, branches))
+        require(size, MAX_PARTS, "numbers, names and operations")
+        level = [x for arguments in branches for x in arguments]
+    return expression

@@ -1,0 +1,135 @@
+"""The signs and set phrases that people type, and advice on those that are not in the language."""
+
+from __future__ import annotations
+
+import re
+
+from exactpart.formulas.names import COMMANDS
+from exactpart.formulas.refusals import excerpt
+
+_SPELLINGS = {
+    ("SIGN", "+"): "+",
+    ("SIGN", "-"): "-",
+    ("TIMES", "*"): r"* \cdot \times \ast",
+    ("TIMES", "/"): r"/ \div",
+    ("POWER", "^"): "^ **",
+    ("BANG", "!"): "!",
+    ("PREFIX", "sqrt"): r"\surd",
+    ("PAIR", "Fraction"): r"\frac \dfrac \tfrac \cfrac \nicefrac",
+    ("PAIR", "binomial"): r"\binom \dbinom \tbinom",
+    ("RELATION", "<"): r"< \lt",
+    ("RELATION", "<="): r"<= \le \leq \leqslant",
+    ("RELATION", ">"): r"> \gt",
+    ("RELATION", ">="): r">= \ge \geq \geqslant",
+    ("RELATION", "=="): "= ==",
+    ("RELATION", "!="): r"!= <> \ne \neq",
+    ("AND", "and"): r"and AND & && \land \wedge",
+    ("OR", "or"): r"or OR \lor \vee",
+    ("NOT", "not"): r"not NOT \neg \lnot",
+    ("IF", "if"): "if",
+    ("ELSE", "else"): "else",
+    ("COMMA", ","): ", ;",
+    ("BAR", "|"): r"| \vert",
+    ("OPEN", "("): "(",
+    ("OPEN", "["): r"[ \lbrack",
+    ("OPEN", "{"): r"{ \{ \lbrace",
+    ("OPEN", "|"): r"\lvert",
+    ("OPEN", "⌊"): r"\lfloor",
+    ("OPEN", "⌈"): r"\lceil",
+    ("CLOSE", ")"): ")",
+    ("CLOSE", "]"): r"] \rbrack",
+    ("CLOSE", "}"): r"} \} \rbrace",
+    ("CLOSE", "|"): r"\rvert",
+    ("CLOSE", "⌋"): r"\rfloor",
+    ("CLOSE", "⌉"): r"\rceil",
+}
+#: Each spelling of a sign, with its kind of token and its meaning.
+SYMBOLS = {text: token for token, texts in _SPELLINGS.items() for text in texts.split()}
+SYMBOL = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z][A-Za-z0-9_]*|\*\*|//|[<>=!]=|<>|&&|\{,\}|.")
+CLOSERS = dict(zip("([{|⌊⌈", ")]}|⌋⌉"))
+
+_END = "(?![A-Za-z])"
+#: White space, and the LaTeX that changes only how a formula looks.
+GAP = re.compile(
+    r"(?:[\s$]+|\\[,;:!()\[\]\s]"
+    rf"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style){_END})*+"
+)
+_FONT = re.compile(
+    r"(\\(?:math(?:rm|it|bb|bf|sf)|text(?:rm|it)?|mbox|operatorname)\s*\{)([^{}]*)\}"
+)
+
+MODULE = re.compile(r"(?:(?:math|np|numpy|scipy|special|sp|sympy|mp|mpmath|Math)\.)+(?=[A-Za-z])")
+SIZE_BY_INDEX = re.compile(r"n\[j\]")
+OTHER_BASE = re.compile(r"0[xob][0-9]|0x[A-Fa-f]")
+INFINITY = re.compile(r"[+-]?\s*(?:\\infty|(?:(?:math|np)\.)?(?:[iI]nf(?:inity)?|oo)(?!\w))")
+BIG_OPERATOR = re.compile(
+    rf"(?:\\(?:sum|prod){_END}|(?:sum|prod)(?=_(?:\{{|j{_END})))(?:\s*\\(?:no)?limits)?"
+    r"(?:\s*_\s*\{\s*j\s*=\s*1\s*\}\s*\^\s*(?:k|\{\s*k\s*\})|\s*_\s*(?:j|\{\s*j\s*\}))?"
+)
+
+_IN = rf"(?:\\(?:not\s*\\?)?in{_END}|(?:is\s+)?(?:not\s+)?in\b)"
+_SIGN = r"positive|negative|non-?negative|non-?positive|non-?zero"
+IN = re.compile(_IN)
+#: `in Z`, `is a positive integer`, `real` and the like.
+SET = re.compile(
+    rf"(?P<in>{_IN})\s*(?P<letter>[ZNR])(?P<mark>\s*[_^]?(?:\{{[^{{}}]*\}}|[+*0]))?(?!\w)"
+    r"|(?:is\s+)?(?P<not>not\s+|non-?(?=integer))?(?:an?\s+)?"
+    rf"(?=(?:{_SIGN}|integer|whole|real|natural))(?P<sign>{_SIGN})?\s*"
+    r"(?P<noun>integers?|whole\s+numbers?|(?:real|natural)(?:s|\s+numbers?)?)?(?<=[a-z\s])"
+    r"(?(sign)|(?(noun)|(?!)))(?:(?<=\s)|\b)"
+)
+
+_ADVICE = {
+    r"\{,\}": "this is a decimal comma; write a decimal point",
+    r"//": "write floor(a/b) for a whole quotient",
+    r"%|\\[bp]?mod": "write a - b*floor(a/b) for a remainder, and 0.05 for 5%",
+    r"_[\s{(]*[^_]|\\overline|\\underline|\\uparrow|\\downarrow": (
+        "write rf(x, m) for a rising factorial and ff(x, m) for a falling one;"
+        " any other subscript must touch its name"
+    ),
+    r"\.\.|\\[lc]?dots": "dots cannot be filled in; write prod(...), rf(x, m) or m integer, m >= 1",
+    r"\\over$": r"write \frac{a}{b}",
+    r"\\choose": r"write \binom{a}{b}",
+    r"\\begin": "write cases as if(condition, a, b)",
+    r"\\propto|∝": "give only the formula on the right of the sign",
+    r"[\"'“”‘’`]": "quotes and primes are not part of a formula",
+}
+_ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv"))
+_ESCAPED = {*COMMANDS, "right", "text", "big", "bigl", "bigr"} | {
+    text[1:] for text in SYMBOLS if text[0] == "\\" and text != r"\ne"
+}
+
+
+def stray(rest: str) -> str:
+    """Say what is wrong with a text that begins with no token."""
+    for pattern, advice in _ADVICE.items():
+        if re.match(pattern, rest):
+            return advice
+    if command := re.match(r"\\[A-Za-z]+", rest):
+        return f"the LaTeX command {excerpt(command[0])} is not part of a formula"
+    shown = f'"{rest[0]}"' if rest[0].isprintable() else "the character"
+    return f"{shown}{'' if '!' <= rest[0] <= '~' else f' (U+{ord(rest[0]):04X})'} is not part of a formula"
+
+
+def without_fonts(text: str) -> str:
+    r"""Blank out \mathrm{...} and its like, leaving every other character in its place."""
+    return _FONT.sub(_unwrapped, text)
+
+
+def _unwrapped(font: re.Match[str]) -> str:
+    blank = " " * (len(font[1]) - 1)
+    if font.string[font.start() - 1 : font.start()] in ("_", "^"):
+        return f"{{{blank}{font[2]}}}"
+    return f"{blank} {font[2]} "
+
+
+def swallowed_backslash(text: str) -> tuple[int, str] | None:
+    r"""Find a LaTeX command whose start Python read as an escape, as "\theta" is a tab and "heta".
+
+    >>> swallowed_backslash("1 + \theta")
+    (4, 'theta')
+    """
+    for match in re.finditer("([\a\b\f\n\r\t\v])([a-z]+)", text):
+        if (command := _ESCAPES[match[1]] + match[2]) in _ESCAPED:
+            return match.start(), command
+    return None

@@ -1,0 +1,41 @@
+"""Decimal digits to numbers and back, past the 4300 digits at which Python stops."""
+
+from fractions import Fraction
+
+from exactpart.formulas.limits import MAX_DIGITS, require
+
+_DIGITS = "[0-9]+(?:_[0-9]{3})*"
+NUMERAL = rf"(?:{_DIGITS}(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_SHORT = 600  # Python's limit can be lowered to 640 digits, and no further.
+
+
+def read_numeral(text: str) -> tuple[Fraction, int]:
+    """Give a decimal numeral's exact value, and the number of digits that it stands for.
+
+    >>> read_numeral("2.5e-3")
+    (Fraction(1, 400), 6)
+    """
+    mantissa, _, exponent = text.replace("_", "").lower().partition("e")
+    whole, _, decimals = mantissa.partition(".")
+    require(len(exponent), _SHORT, "digits in an exponent")
+    shift, digits = int(exponent or 0) - len(decimals), whole + decimals
+    size = len(digits) + abs(shift)
+    require(size, MAX_DIGITS, "digits in a number")
+    return _integer(digits) * Fraction(10) ** shift, size
+
+
+def numeral(integer: int) -> str:
+    """Give an integer's decimal digits, however many."""
+    if integer.bit_length() < 3 * _SHORT:
+        return str(integer)
+    from flint import fmpz
+
+    return str(fmpz(integer))
+
+
+def _integer(digits: str) -> int:
+    if len(digits) < _SHORT:
+        return int(digits)
+    from flint import fmpz
+
+    return int(fmpz(digits))

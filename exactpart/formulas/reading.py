@@ -1,0 +1,64 @@
+"""Read a formula or a range. Nothing is evaluated, and a text with two readings is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from exactpart.formulas.conditions import listed
+from exactpart.formulas.expression import EVERYWHERE, Expression
+from exactpart.formulas.grammar import parse, single
+from exactpart.formulas.lexing import Token, tokens
+from exactpart.formulas.limits import within_limits
+from exactpart.formulas.names import canonical_name, unknown_names
+from exactpart.formulas.refusals import Unreadable
+from exactpart.formulas.scope import out_of_scope, require_scope
+
+__all__ = ["canonical_name", "read_formula", "read_range", "require_scope"]
+
+
+def read_formula(
+    text: str, unknown: str | Iterable[str] = (), *, block: bool = True, state: bool = True
+) -> Expression:
+    """Read a formula, in which the names in `unknown` are functions.
+
+    Without `block`, n_j and j may only be inside `sum` and `prod`. Without `state`, the formula
+    may hold only numbers and parameters.
+
+    >>> read_formula("kσ")
+    Call(function='*', arguments=(Name(name='k'), Name(name='sigma')))
+    >>> read_formula("1/2n")
+    Traceback (most recent call last):
+    exactpart.errors.FormulaError: Cannot read "1/2n" at column 4: it has two readings; \
+write (1/2)*n or 1/(2*n).
+    """
+    try:
+        found = tokens(text, unknown_names(unknown))
+        return _in_scope(single(parse(found)).value, found, block=block, state=state)
+    except Unreadable as refusal:
+        raise refusal.within(text) from None
+
+
+def read_range(text: str) -> Expression:
+    """Read a condition on the parameters. A comma is `and`, and no text at all is no condition.
+
+    >>> read_range("σ ∈ [0, 1)") == read_range("0 <= sigma, 1 > sigma")
+    True
+    """
+    try:
+        found = tokens(text, frozenset())
+        if len(found) == 1:
+            return EVERYWHERE
+        return _in_scope(listed(parse(found)), found, block=False, state=False)
+    except Unreadable as refusal:
+        raise refusal.within(text) from None
+
+
+def _in_scope(
+    expression: Expression, found: list[Token], *, block: bool, state: bool
+) -> Expression:
+    if misuse := out_of_scope(within_limits(expression), block=block, state=state):
+        part, cause = misuse
+        function = getattr(part, "function", "")
+        culprits = (x.place for x in found if x.value is part or x.value == function)
+        raise Unreadable(cause, next(culprits, 0))
+    return expression

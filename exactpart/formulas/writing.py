@@ -1,0 +1,172 @@
+"""Write a value as a formula, factored as a textbook would, and hand values to users."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from ..arithmetic.conditions import Condition, Junction
+from ..arithmetic.rings import Atom
+from ..arithmetic.substitution import as_call
+from ..arithmetic.values import (
+    Symbolic,
+    Value,
+    as_fraction,
+    generator,
+    numerator_and_denominator,
+    quotient,
+)
+from .expression import Call, Expression, Name, Number, call
+
+_MAX_TERMS_TO_FACTOR = 5000
+
+
+def formula_of(x: Value) -> Expression:
+    """Write a value as a product of powers over a product of powers.
+
+    >>> from ..arithmetic.values import symbol
+    >>> from .printing import plain
+    >>> a = symbol("a")
+    >>> plain(formula_of(a**2 / (a**2 + 3 * a + 2)))
+    'a^2/((a + 1)*(a + 2))'
+    """
+    if not isinstance(x, Symbolic):
+        return Number(as_fraction(fmpq(x)))
+    if max(len(x.numerator), len(x.denominator)) > _MAX_TERMS_TO_FACTOR:
+        content, factors = fmpq(1), list(zip(numerator_and_denominator(x), (1, -1)))
+    else:
+        content, factors = x.factors[0], sorted(x.factors[1], key=lambda pair: _rank(pair[0]))
+    written = []
+    for factor, exponent in factors:
+        if _reads_better_negated(factor):
+            factor, content = -factor, content * (-1) ** (exponent % 2)
+        written.append((factor, exponent))
+    for i, (factor, exponent) in enumerate(written):
+        # -(k - m) is m - k
+        if content < 0 and exponent % 2 and min(_coefficients(factor)) < 0:
+            written[i], content = (-factor, exponent), -content
+    return _term(content, [part for f, e in written for part in _powers(f, e)])
+
+
+def _coefficients(polynomial: Value) -> list[Value]:
+    return list(polynomial.numerator.coeffs()) if isinstance(polynomial, Symbolic) else [polynomial]
+
+
+def _rank(polynomial: Symbolic) -> tuple[Any, ...]:
+    p = polynomial.numerator
+    return len(p), p.total_degree(), [atom.name for atom in polynomial.atoms], p.coeffs()
+
+
+def _reads_better_negated(polynomial: Value) -> bool:
+    """Prefer 1 - σ to σ - 1, and n - k + γ to its negative; leave n - 1 as it is."""
+    coefficients = _coefficients(polynomial)
+    surplus = sum(1 if c < 0 else -1 for c in coefficients)
+    if surplus or not isinstance(polynomial, Symbolic):
+        return surplus > 0
+    return [atom.name for atom in polynomial.atoms] == ["sigma"] and coefficients[-1] < 0
+
+
+def _powers(polynomial: Value, exponent: int) -> list[tuple[Expression, int]]:
+    if not isinstance(polynomial, Symbolic):
+        return [] if polynomial == 1 else [(formula_of(polynomial), exponent)]
+    if polynomial.numerator.coeffs() == [1] and len(polynomial.atoms) == 1:
+        degree = int(polynomial.numerator.total_degree())
+        return [_atom_power(polynomial.atoms[0], exponent * degree)]
+    return [(expanded(polynomial), exponent)]
+
+
+def expanded(polynomial: Value) -> Expression:
+    """Write a polynomial as a sum of terms, starting with a positive one if there is any."""
+    if not isinstance(polynomial, Symbolic):
+        return formula_of(polynomial)
+    atoms, terms = polynomial.ring.atoms, list(polynomial.numerator.terms())
+    first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
+    terms.insert(0, terms.pop(first))
+    written = [
+        _term(c, [_atom_power(atom, int(e)) for atom, e in zip(atoms, exponents) if e])
+        for exponents, c in terms
+    ]
+    return written[0] if len(written) == 1 else call("+", *written)
+
+
+def _term(coefficient: Value, powers: list[tuple[Expression, int]]) -> Expression:
+    sides = []
+    for number, side in ((abs(coefficient.p), 1), (coefficient.q, -1)):
+        factors = [x if e == side else call("^", x, e * side) for x, e in powers if e * side > 0]
+        if number != 1 or not factors:
+            factors.insert(0, Number(Fraction(int(number))))
+        sides.append(factors[0] if len(factors) == 1 else call("*", *factors))
+    term = sides[0] if sides[1] == Number(Fraction(1)) else call("/", *sides)
+    return call("neg", term) if coefficient < 0 else term
+
+
+def _atom_power(atom: Atom, exponent: int) -> tuple[Expression, int]:
+    """Write atom^exponent as a formula and the exponent that is left to apply to it."""
+    side = 1 if exponent > 0 else -1
+    if atom.kind == "parameter":
+        return Name(atom.name), exponent
+    if atom.kind == "if":
+        condition, x, y = atom.arguments
+        return call("if", formula_of_condition(condition), formula_of(x), formula_of(y)), exponent
+    name, arguments = as_call(atom)
+    if name == "exp":
+        return _exponential(arguments[0] * abs(exponent)), side
+    if atom.kind == "root":
+        base, power = formula_of(arguments[0]), arguments[1] * abs(exponent)
+        return call("sqrt", base) if power * 2 == 1 else call("^", base, formula_of(power)), side
+    if name == "1/Gamma":
+        return call("Gamma", expanded_if_polynomial(arguments[0])), -exponent
+    return Call(name, tuple(map(formula_of, arguments))), exponent
+
+
+def expanded_if_polynomial(x: Value) -> Expression:
+    return expanded(x) if not isinstance(x, Symbolic) or x.is_polynomial else formula_of(x)
+
+
+def _exponential(x: Value) -> Expression:
+    """Write exp(r log 2) as 2^r."""
+    if isinstance(x, Symbolic):
+        for atom in x.atoms:
+            if atom.kind == "log" and atom not in getattr(rest := x / generator(atom), "atoms", ()):
+                return call("^", formula_of(atom.arguments[0]), formula_of(rest))
+    return call("e") if x == 1 else call("exp", formula_of(x))
+
+
+def formula_of_condition(condition: Condition) -> Expression:
+    """Write a condition as a range, with each term on the side where it is positive."""
+    if isinstance(condition, bool):
+        return call("and") if condition else call("<", 0, 0)
+    if isinstance(condition, Junction):
+        return call(condition.kind, *map(formula_of_condition, condition.parts))
+    x = condition.value
+    if condition.kind in ("integer", "fractional"):
+        test = call("integer", formula_of(x))
+        return test if condition.kind == "integer" else call("not", test)
+    less, more = Number(Fraction(0)), formula_of(x)
+    if x.is_polynomial:
+        if len(x.atoms) == 1:
+            x = x / abs(x.numerator.leading_coefficient())
+        plus = x.ring.context.from_dict({m: c for m, c in x.numerator.terms() if c > 0})
+        if len(x.numerator) == 2 and x.numerator.monoms()[-1] == (0,) * len(x.ring.atoms):
+            lead = x.ring.context.from_dict(dict(list(x.numerator.terms())[:1]))
+            plus = lead if lead.leading_coefficient() > 0 else x.numerator - lead  # a > -1
+        high = quotient(x.ring, plus)
+        less, more = expanded(high - x), expanded(high)  # type: ignore[assignment]
+    if condition.kind in (">", ">="):
+        return call("<" if condition.kind == ">" else "<=", less, more)
+    return call(condition.kind, *((less, more) if isinstance(more, Number) else (more, less)))
+
+
+def for_users(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
+    """Give a Fraction if the value is rational, and else SymPy in the user's own symbols."""
+    if not isinstance(x, Symbolic):
+        return as_fraction(fmpq(x))
+    from .to_sympy import to_sympy
+
+    return to_sympy(formula_of(x), symbols or {})
+
+
+def for_display(x: Value) -> Any:
+    """Give a cell that the display layer prints without SymPy."""
+    return formula_of(x) if isinstance(x, Symbolic) else x
