@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from exactpart.errors import FormulaError
 from exactpart.formulas import limits
@@ -111,7 +112,7 @@ def _pieces(text: str, depth: int) -> list[tuple[int, str]]:
         at for at, level, mark in _marks(text) if level < depth or (level, mark) == (depth, ",")
     ]
     cuts = cuts if depth else [-1, *cuts, len(text)]
-    pieces = [(start + 1, text[start + 1 : stop]) for start, stop in zip(cuts, cuts[1:])]
+    pieces = [(start + 1, text[start + 1 : stop]) for start, stop in pairwise(cuts)]
     if not pieces[-1][1].strip():  # no arguments, or a last comma as Python allows
         pieces.pop()
     for place, piece in pieces:

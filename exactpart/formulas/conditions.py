@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
 from exactpart.formulas.expression import Call, Expression, Name, Number, call, substitute
+from exactpart.formulas.functions import compared, joined
 from exactpart.formulas.lexing import Token
 from exactpart.formulas.limits import MAX_PARTS, require, within_limits
 from exactpart.formulas.phrases import Phrase, shown, two_readings
@@ -16,23 +17,6 @@ from exactpart.formulas.refusals import Unreadable
 _ZERO = Number(Fraction(0))
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
 _SIGNS |= {"nonzero": "!=", ">0": ">", "<0": "<", ">=0": ">=", "ge0": ">=", "geq0": ">="}
-
-
-def joined(function: str, conditions: Iterable[Expression]) -> Expression:
-    """Join conditions by `and` or by `or`, in one flat list."""
-    flat = [
-        part
-        for x in conditions
-        for part in (x.arguments if isinstance(x, Call) and x.function == function else [x])
-    ]
-    return flat[0] if len(flat) == 1 else Call(function, tuple(flat))
-
-
-def compared(left: Expression, relation: str, right: Expression) -> Expression:
-    """Build a comparison, turning > and >= round."""
-    if relation in (">", ">="):
-        return call(relation.replace(">", "<"), right, left)
-    return call(relation, left, right)
 
 
 def chain(sides: Sequence[Phrase], relations: Sequence[Token]) -> Phrase:

@@ -13,7 +13,7 @@ from lark import Lark, Transformer, UnexpectedToken, v_args
 
 from exactpart.formulas import conditions, products
 from exactpart.formulas.expression import Call, Expression, Unknown, call
-from exactpart.formulas.functions import apply, no_such_function
+from exactpart.formulas.functions import apply, joined, no_such_function
 from exactpart.formulas.lexing import Token
 from exactpart.formulas.phrases import Phrase, shown
 from exactpart.formulas.refusals import Unreadable, excerpt
@@ -117,7 +117,7 @@ class _Meaning(Transformer[Any, Any]):
     """One method for each rule, given the rule's phrases and tokens in order."""
 
     def cases(self, left: list[Phrase], word: Token, right: list[Phrase]) -> list[Phrase]:
-        either = conditions.joined("or", map(conditions.listed, (left, right)))
+        either = joined("or", map(conditions.listed, (left, right)))
         return [Phrase(either, "cases", left[0].first, right[-1].last)]
 
     def items(self, *items: Any) -> list[Phrase]:
@@ -127,10 +127,10 @@ class _Meaning(Transformer[Any, Any]):
         return _spanning(call("if", test.condition, yes.value, no.value), "choice", yes, no)
 
     def either(self, *items: Any) -> Phrase:
-        return _spanning(conditions.joined("or", [x.condition for x in items[::2]]), "or", *items)
+        return _spanning(joined("or", [x.condition for x in items[::2]]), "or", *items)
 
     def both(self, *items: Any) -> Phrase:
-        return _spanning(conditions.joined("and", [x.condition for x in items[::2]]), "and", *items)
+        return _spanning(joined("and", [x.condition for x in items[::2]]), "and", *items)
 
     def negation(self, word: Token, x: Phrase) -> Phrase:
         return _spanning(call("not", x.condition), "not", word, x)

@@ -121,10 +121,8 @@ class _Lexer:
                 kind = "CLOSE" if after_operand and in_bars else "OPEN"
         elif kind == "BANG" and not after_operand:
             kind = "NOT"
-        elif kind == "IF" and not (after_operand and self.has_else):
-            kind = "FUNCTION"
-        elif kind == "PAIR" and self.follows(text) == "(":
-            kind = "FUNCTION"
+        elif kind == "IF":  # Python's `a if c else b`, or our if(c, a, b)
+            kind = "IF" if after_operand and self.has_else else "FUNCTION"
         elif kind == "PREFIX" and self.follows(text) in ("(", "{"):
             kind = "FUNCTION"
         elif kind == "OR" and self.last == "COMMA":

@@ -108,7 +108,8 @@ def stray(rest: str) -> str:
     if command := re.match(r"\\[A-Za-z]+", rest):
         return f"the LaTeX command {excerpt(command[0])} is not part of a formula"
     shown = f'"{rest[0]}"' if rest[0].isprintable() else "the character"
-    return f"{shown}{'' if '!' <= rest[0] <= '~' else f' (U+{ord(rest[0]):04X})'} is not part of a formula"
+    code = "" if "!" <= rest[0] <= "~" else f" (U+{ord(rest[0]):04X})"
+    return f"{shown}{code} is not part of a formula"
 
 
 def without_fonts(text: str) -> str:

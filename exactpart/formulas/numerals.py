@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from exactpart.formulas.expression import Number
 from exactpart.formulas.limits import MAX_DIGITS, require
 
 _DIGITS = "[0-9]+(?:_[0-9]{3})*"
@@ -22,6 +23,13 @@ def read_numeral(text: str) -> tuple[Fraction, int]:
     size = len(digits) + abs(shift)
     require(size, MAX_DIGITS, "digits in a number")
     return _integer(digits) * Fraction(10) ** shift, size
+
+
+def exact_number(value: Fraction) -> Number:
+    """Give a rational as a formula, if it is within the limit on digits."""
+    bits = max(value.numerator.bit_length(), value.denominator.bit_length())
+    require(bits * 3 // 10, MAX_DIGITS, "digits in a number")  # a bit is just over 0.3 digits
+    return Number(value)
 
 
 def numeral(integer: int) -> str:

@@ -1,4 +1,4 @@
-"""A piece of a formula, together with how it was typed: that decides whether it has two readings."""
+"""A piece of a formula with how it was typed, which decides whether it has two readings."""
 
 from __future__ import annotations
 

@@ -58,7 +58,7 @@ class Pretty(Plain):
         if first == "(":
             head = y.arguments[0] if isinstance(y, Call) and right[-1] != ")" else y
             bare = isinstance(x, Name) and multiplies_bracket(x.name, free_names(head))
-            return "" if bare and x != Name("n") or (bare and right[:3] != "(j)") else "·"
+            return "" if bare and head != Name("j") else "·"
         letter = left.lstrip("−")
         if letter[0] in _GLYPHS and "_" not in letter and isinstance(x, Name):
             return "" if re.match(r"[^A-Za-z]|[A-Za-z](?![A-Za-z])", right) else "·"
