@@ -1,14 +1,21 @@
-from .combinatorics import SetPartition, compositions, set_partitions, shapes
-from .errors import ExactpartError, FormulaError, InputError, LimitError, UndecidedError
-
-__all__ = [
-    "ExactpartError",
-    "FormulaError",
-    "InputError",
-    "LimitError",
-    "SetPartition",
-    "UndecidedError",
-    "compositions",
-    "set_partitions",
-    "shapes",
-]
+from .combinatorics import SetPartition as SetPartition
+from .combinatorics import compositions as compositions
+from .combinatorics import set_partitions as set_partitions
+from .combinatorics import shapes as shapes
+from .errors import ExactpartError as ExactpartError
+from .errors import FormulaError as FormulaError
+from .errors import FunctionError as FunctionError
+from .errors import InputError as InputError
+from .errors import LimitError as LimitError
+from .errors import RefutedError as RefutedError
+from .errors import UndecidedError as UndecidedError
+from .errors import WorkerError as WorkerError
+from .models.checking import check as check
+from .models.constructors import eppf as eppf
+from .models.constructors import ppf as ppf
+from .models.constructors import weights as weights
+from .models.families.crp import crp as crp
+from .models.families.pitman_yor import pitman_yor as pitman_yor
+from .models.model import Model as Model
+from .models.spelling import parse as parse
+from .verification.verdict import Verdict as Verdict

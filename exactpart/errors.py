@@ -20,8 +20,29 @@ class LimitError(InputError):
     """The input, or the result that it asks for, is past a stated limit."""
 
 
+class FunctionError(InputError):
+    """A user's function raised an exception, which is this one's `__cause__`."""
+
+
+class RefutedError(InputError):
+    """The model lacks a property that the question assumes. `verdict` holds the counterexample."""
+
+    def __init__(self, message: str, verdict: Any = None) -> None:
+        super().__init__(message)
+        self.verdict = verdict
+
+
 class UndecidedError(ExactpartError):
     """An equality or a sign that the answer needs could not be settled."""
+
+
+class WorkerError(ExactpartError):
+    """A worker died, or its executor failed, before the work was done."""
+
+
+def described(error: BaseException) -> str:
+    """Give someone else's exception in one line."""
+    return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
 
 
 def whole_number(name: str, value: Any, least: int = 1) -> int:

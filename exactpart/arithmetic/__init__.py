@@ -1,1 +1,1 @@
-"""Exact numbers, rational functions and enclosures; deciding equality and sign."""
+"""Exact numbers, rational functions and enclosures, and how equality and sign are decided."""

@@ -61,7 +61,9 @@ def call(function: str, *arguments: Expression | int) -> Call:
 
 def all_of(*conditions: Expression) -> Call:
     """Join conditions by `and`, each once."""
-    nested = (x.arguments if isinstance(x, Call) and x.function == "and" else (x,) for x in conditions)
+    nested = (
+        x.arguments if isinstance(x, Call) and x.function == "and" else (x,) for x in conditions
+    )
     return Call("and", tuple(dict.fromkeys(part for group in nested for part in group)))
 
 

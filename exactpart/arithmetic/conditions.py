@@ -1,0 +1,151 @@
+"""Conditions on parameters: signs and integrality of values, joined by `and` and `or`.
+
+A condition without parameters is decided as it is built, so it is just True or False. A relation
+is false where its value is undefined, and so is its negation.
+
+>>> from .values import symbol
+>>> a = symbol("a")
+>>> both(positive(a), positive(a - a + 1))
+(a) > 0
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .enclosures import integer_part, sign
+from .rings import Atom
+from .values import Symbolic, Value
+
+SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
+_OPPOSITES = {"==": "!=", "!=": "==", "integer": "fractional", "fractional": "integer"}
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`value` has one of the SIGNS of `kind`, or is "integer" or "fractional"."""
+
+    kind: str
+    value: Symbolic
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        return self.value.atoms
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return self.value.parameters
+
+    def __repr__(self) -> str:
+        return f"{self.value} {self.kind}" + (" 0" if self.kind in SIGNS else "")
+
+
+@dataclass(frozen=True)
+class Junction:
+    """All of `parts` hold if `kind` is "and", and at least one if it is "or"."""
+
+    kind: str
+    parts: tuple[Relation | Junction, ...]
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        return tuple(dict.fromkeys(atom for part in self.parts for atom in part.atoms))
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return frozenset[str]().union(*(part.parameters for part in self.parts))
+
+    def __repr__(self) -> str:
+        return "(" + f" {self.kind} ".join(map(repr, self.parts)) + ")"
+
+
+Condition: TypeAlias = bool | Relation | Junction
+
+
+def relation(kind: str, x: Value) -> Condition:
+    if isinstance(x, Symbolic) and x.parameters:
+        return Relation(kind, x)
+    if kind in SIGNS:
+        return sign(x) in SIGNS[kind]
+    return (sign(x - integer_part(x)) == 0) == (kind == "integer")
+
+
+def positive(x: Value) -> Condition:
+    return relation(">", x)
+
+
+def nonnegative(x: Value) -> Condition:
+    return relation(">=", x)
+
+
+def zero(x: Value) -> Condition:
+    return relation("==", x)
+
+
+def nonzero(x: Value) -> Condition:
+    return relation("!=", x)
+
+
+def integer(x: Value) -> Condition:
+    return relation("integer", x)
+
+
+def junction(kind: str, conditions: Iterable[Condition]) -> Condition:
+    """Join conditions, reading no further than the first that settles the matter."""
+    neutral = kind == "and"
+    parts: dict[Relation | Junction, None] = {}
+    for condition in conditions:
+        if isinstance(condition, bool):
+            if condition is not neutral:
+                return condition
+        elif isinstance(condition, Junction) and condition.kind == kind:
+            parts.update(dict.fromkeys(condition.parts))
+        else:
+            parts[condition] = None
+    return Junction(kind, tuple(parts)) if len(parts) > 1 else next(iter(parts), neutral)
+
+
+def both(*conditions: Condition) -> Condition:
+    return junction("and", conditions)
+
+
+def either(*conditions: Condition) -> Condition:
+    return junction("or", conditions)
+
+
+def negation(condition: Condition) -> Condition:
+    if isinstance(condition, bool):
+        return not condition
+    if isinstance(condition, Junction):
+        return junction("or" if condition.kind == "and" else "and", map(negation, condition.parts))
+    if condition.kind in _OPPOSITES:
+        return Relation(_OPPOSITES[condition.kind], condition.value)
+    return Relation(">=" if condition.kind == ">" else ">", -condition.value)
+
+
+def implies(premise: Condition, conclusion: Condition) -> Condition:
+    return either(negation(premise), conclusion)
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    """Give the conditions whose `and` this is."""
+    if isinstance(condition, Junction) and condition.kind == "and":
+        return condition.parts
+    return () if condition is True else (condition,)
+
+
+def relations(condition: Condition) -> Iterator[Relation]:
+    if isinstance(condition, Relation):
+        yield condition
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from relations(part)
+
+
+def rewrite(condition: Condition, rule: Callable[[Relation], Condition]) -> Condition:
+    """Replace each relation by what `rule` makes of it."""
+    if isinstance(condition, Junction):
+        return junction(condition.kind, (rewrite(part, rule) for part in condition.parts))
+    return condition if isinstance(condition, bool) else rule(condition)

@@ -1,0 +1,117 @@
+"""Balls that enclose a value without parameters, and the signs and floors that they prove."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from flint import arb, ctx, fmpq
+
+from ..errors import LimitError, UndecidedError
+from .rings import Atom, Polynomial
+from .values import Symbolic, Value, rational
+
+Ball: TypeAlias = Any  # a flint.arb
+
+MAX_PRECISION = 1 << 14  # bits, beyond those of the value's own coefficients
+
+# How to enclose each kind of atom, from its order q and the balls of its arguments.
+ENCLOSURES: dict[str, Callable[..., Ball]] = {
+    "pi": lambda q: arb.pi(),
+    "exp": lambda q, u: (u / q).exp(),
+    "root": lambda q, x: x.root(q),
+    "log": lambda q, x: x.log(),
+    "rgamma": lambda q, x: (x + q).rgamma(),
+    "rgamma of a quotient": lambda q, x: x.rgamma(),
+}
+
+
+class Unsettled(UndecidedError):
+    """No enclosure within the limit on precision separates `value` from 0."""
+
+    def __init__(self, value: Value) -> None:
+        super().__init__("A number is too close to 0 to tell whether it is 0.")
+        self.value = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unsettled, (self.value,)
+
+
+def enclose(x: Value) -> Ball:
+    """Enclose a value without parameters, at FLINT's working precision."""
+    if not isinstance(x, Symbolic):
+        return arb(x)
+    balls = [_enclose_atom(atom, ctx.prec) if atom in x.atoms else None for atom in x.ring.atoms]
+    return _evaluate(x.numerator, balls) / _evaluate(x.denominator, balls)
+
+
+@lru_cache(maxsize=1 << 12)
+def _enclose_atom(atom: Atom, precision: int) -> Ball:
+    return ENCLOSURES[atom.kind](atom.order, *map(enclose, atom.arguments))
+
+
+def _evaluate(polynomial: Polynomial, balls: list[Ball]) -> Ball:
+    total = arb(0)
+    for exponents, coefficient in polynomial.terms():
+        term = arb(coefficient)
+        for ball, exponent in zip(balls, exponents):
+            if exponent:
+                term *= ball**exponent
+        total += term
+    return total
+
+
+def tightening(x: Value) -> Iterator[Ball]:
+    """Enclose x at higher and higher precision, up to the limit."""
+    coefficients = (
+        [*x.numerator.coeffs(), *x.denominator.coeffs()] if isinstance(x, Symbolic) else [x]
+    )
+    own_bits = max(c.height_bits() for c in coefficients)
+    precision = 64
+    while precision <= MAX_PRECISION + 2 * min(own_bits, 4 * MAX_PRECISION):
+        with ctx.workprec(precision):
+            ball = enclose(x)
+        yield ball
+        precision *= 4
+
+
+def sign(x: Value) -> int:
+    """Give -1, 0 or 1 for a value without parameters, or raise `Unsettled`."""
+    if not isinstance(x, Symbolic):
+        return int(x > 0) - int(x < 0)
+    for ball in tightening(x):
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+    raise Unsettled(x)
+
+
+def integer_part(x: Value) -> Value:
+    """Give the floor of a value without parameters, or raise `Unsettled`."""
+    if not isinstance(x, Symbolic):
+        return fmpq(x.floor())
+    for ball in tightening(x):
+        if ball.is_finite() and ball.rad() < 0.25:
+            low, high = (end.floor() for end in bounds(ball))
+            return fmpq(high) if low == high or sign(x - high) >= 0 else fmpq(low)
+    raise LimitError(f"A floor is past the limit of {MAX_PRECISION} bits for an irrational number.")
+
+
+def bounds(ball: Ball) -> tuple[Value, Value]:
+    """Give rationals below and above a finite ball, which is to be of moderate size."""
+    middle, radius = _dyadic(ball.mid()), _dyadic(ball.rad())
+    return middle - radius, middle + radius
+
+
+def _dyadic(exact: Ball) -> Value:
+    mantissa, exponent = exact.man_exp()
+    if abs(exponent) > 1 << 22:
+        raise LimitError("An irrational number is past the limit on a number's size.")
+    return mantissa * fmpq(2) ** exponent
+
+
+def within(x: Value, y: Value, tolerance: float | None) -> bool:
+    """Say whether two values without parameters are equal, or within a relative tolerance."""
+    if not tolerance:
+        return sign(x - y) == 0
+    # Their difference may well be a 0 that no enclosure can prove, so its sign is never asked.
+    margin = (x * sign(x) + y * sign(y)) / 2 * rational(tolerance)
+    return sign(margin - (x - y)) >= 0 and sign(margin + (x - y)) >= 0

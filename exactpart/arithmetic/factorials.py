@@ -1,0 +1,83 @@
+"""Gamma, factorials and their kin. Each function assumes that its arguments are in its domain.
+
+The atom is 1/Γ, which has no poles, so its recurrence 1/Γ(x) = x/Γ(x + 1) holds everywhere.
+"""
+
+from flint import fmpq, fmpz
+
+from .powers import pi, power
+from .rings import Atom
+from .sizes import allow_power
+from .values import ONE, ZERO, Symbolic, Value, generator, parameters_of, product
+
+
+def is_whole(x: Value) -> bool:
+    """Say whether x is written as an integer."""
+    return not isinstance(x, Symbolic) and x.q == 1
+
+
+def reciprocal_gamma(x: Value) -> Value:
+    """Give 1/Γ(x), which is 0 at 0, -1, -2, ...
+
+    >>> reciprocal_gamma(fmpq(4))
+    1/6
+    """
+    if is_whole(x):
+        return ONE / rising(ONE, x - 1) if x > 0 else ZERO
+    if not isinstance(x, Symbolic):
+        shift = fmpq(x.floor())
+        rest = x - shift
+        half = rest == fmpq(1, 2)
+        base = power(pi(), -rest) if half else generator(Atom.of("rgamma", rest, order=0))
+        return base / rising(rest, shift)
+    if not x.is_polynomial:
+        return generator(Atom.of("rgamma of a quotient", x))
+    shift = int(x.numerator[(0,) * len(x.ring.atoms)].floor())
+    return generator(Atom.of("rgamma", x - shift, order=shift))
+
+
+def gamma(x: Value) -> Value:
+    return rising(ONE, x - 1) if is_whole(x) else ONE / reciprocal_gamma(x)
+
+
+def rising(x: Value, count: Value) -> Value:
+    """Give x (x + 1) ... (x + count - 1), which is Γ(x + count)/Γ(x).
+
+    >>> rising(fmpq(2), fmpq(3))
+    24
+    """
+    if not is_whole(count):
+        if parameters_of(count):
+            return generator(Atom.of("rf", x, count))
+        return gamma(x + count) * reciprocal_gamma(x)
+    m = int(count)
+    if m < 0:
+        return ONE / rising(x + m, -count)
+    if is_whole(x) and x <= 0 < x + m:
+        return ZERO
+    allow_power(x, m, spread=m)
+    if is_whole(x):
+        return fmpq(fmpz.fac_ui(m) if x == 1 else x.p.rising(m))
+    if isinstance(x, Symbolic):
+        return product(x + i for i in range(m))
+    return fmpq(product(x.p + i * x.q for i in range(m))) / x.q**m
+
+
+def falling(x: Value, count: Value) -> Value:
+    """Give x (x - 1) ... (x - count + 1)."""
+    return rising(x - count + 1, count)
+
+
+def _lower_index(x: Value, m: Value) -> Value:
+    """Give m, or x - m where C(x, m) = C(x, x - m) is the shorter product."""
+    return x - m if is_whole(x) and is_whole(m) and 0 <= x - m < m else m
+
+
+def binomial(x: Value, m: Value) -> Value:
+    """Give x (x - 1) ... (x - m + 1)/m!, which is 0 for m = -1, -2, ..."""
+    m = _lower_index(x, m)
+    if is_whole(m) and (m < 0 or (is_whole(x) and 0 <= x < m)):
+        return ZERO
+    if parameters_of(m):
+        return generator(Atom.of("binomial", x, m))
+    return falling(x, m) * reciprocal_gamma(m + 1)

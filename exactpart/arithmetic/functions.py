@@ -1,0 +1,139 @@
+"""The functions that a formula may call, each with the condition for it to have a real value."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flint import fmpq
+
+from .conditions import (
+    Condition,
+    both,
+    either,
+    integer,
+    junction,
+    negation,
+    nonnegative,
+    nonzero,
+    positive,
+)
+from .enclosures import integer_part, sign
+from .factorials import binomial, falling, gamma, is_whole, reciprocal_gamma, rising
+from .powers import exp, log, pi, power
+from .rings import Atom
+from .sizes import allow_product, allow_sum
+from .values import ONE, Undefined, Value, generator, parameters_of, product
+
+
+def _add(*terms: Value) -> Value:
+    allow_sum(list(terms))
+    return sum(terms[1:], terms[0])
+
+
+def _multiply(*factors: Value) -> Value:
+    allow_product(list(factors))
+    return product(factors)
+
+
+def _floor(x: Value) -> Value:
+    return generator(Atom.of("floor", x)) if parameters_of(x) else integer_part(x)
+
+
+def _absolute(x: Value) -> Value:
+    return generator(Atom.of("abs", x)) if parameters_of(x) else x * sign(x)
+
+
+def _extreme(kind: str, x: Value, *others: Value) -> Value:
+    for y in others:
+        if parameters_of(x - y):
+            x = generator(Atom.of(kind, *sorted((x, y), key=str)))
+        elif (sign(x - y) > 0) == (kind == "min"):
+            x = y
+    return x
+
+
+def choose(condition: Condition, x: Value, y: Value) -> Value:
+    """Give x where the condition holds, and y elsewhere."""
+    if isinstance(condition, bool) or x - y == 0:
+        return x if condition else y
+    return generator(Atom.of("if", condition, x, y))
+
+
+def _any_of(*tests: Callable[[], Condition]) -> Condition:
+    return junction("or", (test() for test in tests))
+
+
+def _power_is_real(x: Value, y: Value) -> Condition:
+    if is_whole(y):
+        return bool(y >= 0) or nonzero(x)
+    return _any_of(
+        lambda: positive(x),
+        lambda: both(nonnegative(x), nonnegative(y)),
+        lambda: both(integer(y), either(nonzero(x), nonnegative(y))),
+    )
+
+
+def _is_no_pole(x: Value) -> Condition:
+    return _any_of(lambda: positive(x), lambda: negation(integer(x)))
+
+
+def _rising_is_finite(x: Value, m: Value) -> Condition:
+    """A product of m >= 0 factors is finite, and so is 1/((x - 1)...(x + m)) unless one is 0."""
+    if is_whole(m) and m >= 0:
+        return True
+    return _any_of(
+        lambda: _is_no_pole(x + m),
+        lambda: both(integer(m), either(nonnegative(m), nonnegative(-x))),
+    )
+
+
+def _binomial_is_finite(x: Value, m: Value) -> Condition:
+    return _any_of(lambda: integer(m), lambda: _is_no_pole(x + 1))
+
+
+class Function(NamedTuple):
+    value: Callable[..., Value]
+    domain: Callable[..., Condition] = lambda *arguments: True
+    fault: str = ""
+
+
+_HALF = fmpq(1, 2)
+_POLE = "Gamma or a factorial at a pole"
+
+FUNCTIONS = {
+    "+": Function(_add),
+    "*": Function(_multiply),
+    "neg": Function(lambda x: -x),
+    "/": Function(lambda x, y: _multiply(x, ONE / y), lambda x, y: nonzero(y), "a division by 0"),
+    "^": Function(power, _power_is_real, "a power that is no real number"),
+    "sqrt": Function(lambda x: power(x, _HALF), nonnegative, "the root of a negative number"),
+    "exp": Function(exp),
+    "log": Function(log, positive, "the logarithm of a number that is not positive"),
+    "pi": Function(pi),
+    "e": Function(lambda: exp(ONE)),
+    "Gamma": Function(gamma, _is_no_pole, _POLE),
+    "factorial": Function(lambda x: gamma(x + 1), lambda x: _is_no_pole(x + 1), _POLE),
+    "1/Gamma": Function(reciprocal_gamma),
+    "1/factorial": Function(lambda x: reciprocal_gamma(x + 1)),
+    "rf": Function(rising, _rising_is_finite, _POLE),
+    "ff": Function(falling, lambda x, m: _rising_is_finite(x - m + 1, m), _POLE),
+    "binomial": Function(binomial, _binomial_is_finite, _POLE),
+    "floor": Function(_floor),
+    "ceil": Function(lambda x: -_floor(-x)),
+    "abs": Function(_absolute),
+    "min": Function(lambda *values: _extreme("min", *values)),
+    "max": Function(lambda *values: _extreme("max", *values)),
+}
+
+
+def apply(name: str, *arguments: Value) -> tuple[Value, Condition]:
+    """Give a function's value and the condition for it to be defined; raise if it never is.
+
+    >>> from .values import symbol
+    >>> apply("/", symbol("a"), symbol("a"))
+    (1, (a) != 0)
+    """
+    function = FUNCTIONS[name]
+    needs = function.domain(*arguments)
+    if needs is False:
+        raise Undefined(function.fault)
+    return function.value(*arguments), needs

@@ -1,0 +1,143 @@
+"""Powers, exponentials and logarithms, in a form that shows their identities.
+
+Rationals are split into primes and exponents into terms, so log 6 - log 2 - log 3 and
+4^r - (2^r)^2 both reduce to 0. Each function assumes that its arguments are in its domain.
+"""
+
+from functools import lru_cache
+
+from flint import fmpq
+
+from .enclosures import sign
+from .rings import MAX_ORDER, Atom
+from .sizes import allow_power
+from .values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Value,
+    generator,
+    numerator_and_denominator,
+    product,
+    quotient,
+)
+
+_FULLY_FACTORED_BITS = 80
+_MAX_MULTIPLE = 1000  # past it, exp(c u) is an atom of its own and not a power of exp(u)
+
+
+def pi() -> Value:
+    return generator(Atom.of("pi"))
+
+
+def power(base: Value, exponent: Value) -> Value:
+    """Give base^exponent.
+
+    >>> power(fmpq(8), fmpq(1, 2)) / power(fmpq(2), fmpq(1, 2))
+    2
+    """
+    constant = not isinstance(exponent, Symbolic)
+    if constant and exponent.q == 1:
+        return _integer_power(base, int(exponent))
+    if base == 0 and not getattr(exponent, "parameters", ()):
+        return ZERO
+    logarithm, rest = _split(base)
+    scale = exp(exponent * logarithm)
+    if rest == 1:
+        return scale
+    if constant and exponent.q <= MAX_ORDER:
+        return scale * _integer_power(_root(rest, int(exponent.q)), int(exponent.p))
+    if isinstance(rest, Symbolic) and not rest.parameters and sign(rest) > 0:
+        return scale * exp(exponent * log(rest))
+    return scale * generator(Atom.of("^", rest, exponent))
+
+
+def _integer_power(base: Value, exponent: int) -> Value:
+    if base in (0, 1, -1) and exponent:  # only its parity matters, however large it is
+        return base ** (2 - exponent % 2)
+    allow_power(base, abs(exponent))
+    return base**exponent
+
+
+def _root(x: Value, q: int) -> Value:
+    if not isinstance(x, Symbolic) or x.is_polynomial:
+        return generator(Atom.of("root", x, order=q))
+    # The denominator's sign is not known, but its square's is.
+    above, below = numerator_and_denominator(x)
+    return _root(above * _integer_power(below, 2 * q - 1), q) / below**2
+
+
+def exp(x: Value) -> Value:
+    """Give e^x, as a product with a factor for each term of x."""
+    if not isinstance(x, Symbolic):
+        return _exp_of_multiple(x, ONE)
+    monomial = x.ring.context.term
+    return product(
+        _exp_of_multiple(c, quotient(x.ring, monomial(exp_vec=exponents), x.denominator))
+        for exponents, c in x.numerator.terms()
+    )
+
+
+def _exp_of_multiple(c: Value, unit: Value) -> Value:
+    atoms = unit.atoms if isinstance(unit, Symbolic) else []
+    if len(atoms) == 1 and atoms[0].kind == "log" and unit == generator(atoms[0]):
+        (base,) = atoms[0].arguments
+        whole = int(c.floor())
+        scale, c = _integer_power(base, whole), c - whole
+        if c != 0 and c.q <= MAX_ORDER:
+            return scale * _root(base, int(c.q)) ** int(c.p)
+    else:
+        scale = ONE
+    if c == 0:
+        return scale
+    if c.q > MAX_ORDER or abs(c.p) > _MAX_MULTIPLE:
+        return scale * generator(Atom.of("exp", abs(c) * unit)) ** sign(c)
+    return scale * generator(Atom.of("exp", unit, order=int(c.q))) ** int(c.p)
+
+
+def log(x: Value) -> Value:
+    """Give the natural logarithm.
+
+    >>> log(fmpq(6)) - log(fmpq(2)) - log(fmpq(3))
+    0
+    """
+    logarithm, rest = _split(x)
+    return logarithm if rest == 1 else logarithm + generator(Atom.of("log", rest))
+
+
+def _split(x: Value) -> tuple[Value, Value]:
+    """Write x = e^logarithm * rest, taking out the factors that are plainly positive."""
+    if not isinstance(x, Symbolic):
+        if x == 0:
+            return ZERO, ZERO
+        return _log_of_integer(int(abs(x.p))) - _log_of_integer(int(x.q)), fmpq(sign(x))
+    content = abs(x.numerator.leading_coefficient())
+    logarithm, rest = _split(content)[0], x / content
+    (above,), (below,) = (side.term_content().monoms() for side in (x.numerator, x.denominator))
+    for atom, up, down in zip(x.ring.atoms, above, below):
+        if up != down and (own := _log_of_atom(atom)) is not None:
+            logarithm += own * (up - down)
+            rest /= generator(atom) ** int(up - down)
+    if isinstance(rest, Symbolic) or rest in (1, -1):
+        return logarithm, rest
+    more, rest = _split(rest)
+    return logarithm + more, rest
+
+
+def _log_of_atom(atom: Atom) -> Value | None:
+    if atom.kind == "exp":
+        return atom.arguments[0] / atom.order
+    if atom.kind == "root" and not atom.parameters and sign(atom.arguments[0]) > 0:
+        return log(atom.arguments[0]) / atom.order
+    return generator(Atom.of("log", pi())) if atom.kind == "pi" else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _log_of_integer(m: int) -> Value:
+    """Split m into primes, or as far as is quick: any split is a true one."""
+    whole = fmpq(m).p
+    if m.bit_length() <= _FULLY_FACTORED_BITS:
+        factors = whole.factor()
+    else:
+        factors = whole.factor(trial_limit=1000) if m.bit_length() <= 4096 else [(whole, 1)]
+    return sum((generator(Atom.of("log", fmpq(p))) * e for p, e in factors), ZERO)

@@ -1,0 +1,148 @@
+"""Polynomial rings over the rationals whose generators, the atoms, are parameters and irrationals.
+
+Atoms come in families that are tied by an identity, and a ring holds one of each family:
+
+    exp(u/q) and x^(1/q)   are powers of the atom whose order q is the least common multiple;
+    1/Γ(x + q)             is (x + q)(x + q + 1)... times the atom with the greatest shift q.
+
+With the relation g^q = x for each root g, every step is an identity between real numbers. So a
+polynomial that reduces to 0 is 0. The converse is never assumed: atoms may have other relations.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import lcm
+from typing import Any, TypeAlias
+
+from flint import fmpq_mpoly_ctx
+
+Polynomial: TypeAlias = Any  # a flint.fmpq_mpoly
+
+MAX_ORDER = 120  # past it, a root or an exponential stands alone: degrees would grow too large
+
+
+@dataclass(frozen=True)
+class Atom:
+    """A parameter, or the function `kind` at `arguments`, which are values or conditions."""
+
+    name: str
+    kind: str = field(default="parameter", compare=False)
+    arguments: tuple[Any, ...] = field(default=(), compare=False)
+    order: int = field(default=1, compare=False)
+    parameters: frozenset[str] = field(default=frozenset(), compare=False)
+    depth: int = field(default=0, compare=False)
+
+    @staticmethod
+    def of(kind: str, *arguments: Any, order: int = 1) -> Atom:
+        inside = [atom for x in arguments for atom in getattr(x, "atoms", ())]
+        return Atom(
+            f"{kind}[{order}]({', '.join(map(str, arguments))})",
+            kind,
+            arguments,
+            order,
+            frozenset[str]().union(*(atom.parameters for atom in inside)),
+            1 + max((atom.depth for atom in inside), default=0),
+        )
+
+    def merged(self, other: Atom) -> Atom | None:
+        """Give the atom in which both can be written, if they are of one family."""
+        if self == other:
+            return self
+        if self.kind != other.kind or self.kind not in ("exp", "root", "rgamma"):
+            return None
+        if self.arguments != other.arguments:
+            return None
+        if self.kind == "rgamma":
+            near = abs(self.order - other.order) <= MAX_ORDER
+            return max(self, other, key=lambda atom: atom.order) if near else None
+        order = lcm(self.order, other.order)
+        return Atom.of(self.kind, *self.arguments, order=order) if order <= MAX_ORDER else None
+
+
+class Ring:
+    """Q[atoms], modulo the relations of its roots. `ring_of` makes one."""
+
+    def __init__(self, atoms: tuple[Atom, ...]) -> None:
+        self.atoms = atoms
+        self.context = fmpq_mpoly_ctx.get(tuple(atom.name for atom in atoms), "lex")
+        self.generators = dict(zip(atoms, self.context.gens()))
+        self.one = self.context.constant(1)
+        self._images: dict[Ring, list[Polynomial]] = {}
+        # An atom precedes those inside it, so g^q leads its relation, and division reduces by it.
+        self.relations = [
+            generator**atom.order - self._argument(atom)
+            for atom, generator in self.generators.items()
+            if atom.kind == "root"
+        ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ring, (self.atoms,)
+
+    def reduce(self, polynomial: Polynomial) -> Polynomial:
+        for relation in self.relations:
+            polynomial %= relation
+        return polynomial
+
+    def lift(self, polynomial: Polynomial, source: Ring) -> Polynomial:
+        """Rewrite a polynomial of another ring, whose atoms in use this ring can express."""
+        if source is self:
+            return polynomial
+        if polynomial.is_one():
+            return self.one
+        if source not in self._images:
+            self._images[source] = [self._image(atom) for atom in source.atoms]
+        images = self._images[source]
+        if any(image is None and d > 0 for image, d in zip(images, polynomial.degrees())):
+            raise ArithmeticError(f"{polynomial} cannot be written in {self.context}")
+        unused = self.one
+        return polynomial.compose(*(unused if x is None else x for x in images), ctx=self.context)
+
+    def _image(self, atom: Atom) -> Polynomial | None:
+        if atom in self.generators:
+            return self.generators[atom]
+        for own, generator in self.generators.items():
+            if own.merged(atom) != own:
+                continue
+            if atom.kind != "rgamma":
+                return generator ** (own.order // atom.order)
+            x = self._argument(atom)
+            for shift in range(atom.order, own.order):
+                generator = generator * (x + shift)
+            return generator
+        return None
+
+    def _argument(self, atom: Atom) -> Polynomial:
+        """Give the polynomial under a root or a Gamma."""
+        (x,) = atom.arguments
+        if not hasattr(x, "ring"):
+            return self.one * x
+        inner = ring_of(*x.atoms)
+        return self.lift(inner.lift(x.numerator, x.ring), inner)
+
+
+def ring_of(*atoms: Atom) -> Ring:
+    """Give the smallest ring in which these atoms, and their identities, can be written."""
+    waiting, kept = sorted(set(atoms), key=lambda atom: atom.name), list[Atom]()
+    while waiting:
+        atom = waiting.pop()
+        if atom.kind in ("root", "rgamma"):
+            waiting.extend(getattr(atom.arguments[0], "atoms", ()))
+        for i, other in enumerate(kept):
+            if both := atom.merged(other):
+                kept[i] = both
+                break
+        else:
+            kept.append(atom)
+    return _ring(tuple(sorted(set(kept), key=lambda atom: (-atom.depth, atom.name))))
+
+
+@lru_cache(maxsize=1 << 14)
+def _ring(atoms: tuple[Atom, ...]) -> Ring:
+    return Ring(atoms)
+
+
+@lru_cache(maxsize=1 << 14)
+def join(first: Ring, second: Ring) -> Ring:
+    return ring_of(*first.atoms, *second.atoms)

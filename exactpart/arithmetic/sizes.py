@@ -1,0 +1,67 @@
+"""Limits on a value's size. FLINT aborts the process when memory runs out, so we look first."""
+
+from math import comb, prod
+
+from ..errors import LimitError
+from .values import Symbolic, Value
+
+MAX_BITS = 4_000_000  # of a rational: about 1.2 million digits
+MAX_DEGREE = 10_000
+MAX_TERMS = 100_000
+MAX_POLYNOMIAL_BITS = 50_000_000
+
+
+def _refuse(what: str) -> LimitError:
+    return LimitError(f"A value is past the limit on a number's size: more than {what}.")
+
+
+def _require(bits: int, degree: int = 0, terms: int = 1) -> None:
+    if bits > MAX_BITS:
+        raise _refuse(f"{MAX_BITS * 3 // 10:,} digits")
+    if degree > MAX_DEGREE:
+        raise _refuse(f"degree {MAX_DEGREE:,}")
+    if terms > MAX_TERMS:
+        raise _refuse(f"{MAX_TERMS:,} terms")
+    if bits * terms > MAX_POLYNOMIAL_BITS:
+        raise _refuse(f"{MAX_POLYNOMIAL_BITS * 3 // 10:,} digits in one polynomial")
+
+
+def _measure(x: Value) -> tuple[int, int, int]:
+    """Give the bits of a coefficient, the degree and the number of terms."""
+    if not isinstance(x, Symbolic):
+        return x.height_bits(), 0, 1
+    sides = x.numerator, x.denominator
+    bits = max(c.height_bits() for side in sides for c in side.coeffs())
+    return bits, int(max(side.total_degree() for side in sides)), max(map(len, sides))
+
+
+def allow_product(factors: list[Value]) -> None:
+    """Refuse if the product of these could be past a limit. Their sum is no larger."""
+    symbolic = [x for x in factors if isinstance(x, Symbolic)]
+    if not symbolic:
+        _require(sum([x.height_bits() for x in factors]))
+        return
+    bits, degrees, terms = zip(*map(_measure, factors))
+    degree, atoms = sum(degrees), len({atom for x in symbolic for atom in x.atoms})
+    _require(sum(bits), degree)
+    _require(sum(bits), degree, min(prod(terms), comb(degree + atoms, atoms)))
+
+
+def allow_sum(terms: list[Value]) -> None:
+    """Refuse if the common denominator of these could be past a limit."""
+    symbolic = [x for x in terms if isinstance(x, Symbolic)]
+    _require(sum([q.bit_length() for q in {x.q for x in terms if not isinstance(x, Symbolic)}]))
+    below = {Symbolic(x.ring, x.denominator, x.ring.one) for x in symbolic if not x.is_polynomial}
+    if len(below) > 1:
+        allow_product(list(below))
+
+
+def allow_power(x: Value, count: int, spread: int = 0) -> None:
+    """Refuse if a product of `count` factors, each within `spread` of x, could be past a limit."""
+    bits, degree, terms = _measure(x)
+    bits = count * (bits + spread.bit_length() + (terms - 1).bit_length() - 1)
+    _require(bits, count * degree)
+    if isinstance(x, Symbolic):
+        terms, atoms = terms + bool(spread), len(x.atoms)
+        by_terms, by_degree = comb(count + terms - 1, count), comb(count * degree + atoms, atoms)
+        _require(bits, count * degree, min(by_terms, by_degree))

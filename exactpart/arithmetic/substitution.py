@@ -1,0 +1,97 @@
+"""Put values in place of parameters, in a value or a condition."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from flint import fmpq
+
+from .conditions import Condition, Relation, relation, rewrite
+from .functions import apply, choose
+from .rings import Atom, Polynomial
+from .sizes import allow_power
+from .values import ONE, ZERO, Symbolic, Undefined, Value, generator, product
+
+Point: TypeAlias = Mapping[str, Value]
+
+
+def at(x: Value, point: Point) -> Value:
+    """Give x with these values for some of its parameters, or raise `Undefined`.
+
+    >>> from .values import symbol
+    >>> at(1 / (symbol("a") + 1), {"a": fmpq(2)})
+    1/3
+    """
+    if not isinstance(x, Symbolic) or x.parameters.isdisjoint(point):
+        return x
+    return replace_atoms(x, lambda atom: _atom_at(atom, point))
+
+
+def condition_at(condition: Condition, point: Point) -> Condition:
+    """Give the condition with these values for some of its parameters: a bool, if for all."""
+
+    def one(part: Relation) -> Condition:
+        try:
+            return relation(part.kind, at(part.value, point))
+        except Undefined:
+            return False
+
+    return rewrite(condition, one)
+
+
+def replace_atoms(x: Symbolic, image: Callable[[Atom], Value]) -> Value:
+    """Give x with each of its atoms replaced by its image."""
+    images = [image(atom) if atom in x.atoms else ONE for atom in x.ring.atoms]
+    denominator = _evaluate(x.denominator, images)
+    if denominator == 0:
+        raise Undefined("a division by 0")
+    return _evaluate(x.numerator, images) / denominator
+
+
+def _evaluate(polynomial: Polynomial, images: list[Value]) -> Value:
+    for image, degree in zip(images, polynomial.degrees()):
+        if degree > 8:
+            allow_power(image, int(degree))
+    if not any(isinstance(image, Symbolic) for image in images):
+        return polynomial(*images)
+    terms = (
+        product(image ** int(e) for image, e in zip(images, exponents) if e) * coefficient
+        for exponents, coefficient in polynomial.terms()
+    )
+    return sum(terms, ZERO)
+
+
+def _atom_at(atom: Atom, point: Point) -> Value:
+    if atom.parameters.isdisjoint(point):
+        return generator(atom)
+    if atom.kind == "parameter":
+        return point[atom.name]
+    if atom.kind == "if":
+        condition, x, y = atom.arguments
+        condition = condition_at(condition, point)
+        if isinstance(condition, bool):
+            return at(x if condition else y, point)
+        return choose(condition, _branch_at(x, point), _branch_at(y, point))
+    name, arguments = as_call(atom)
+    return apply(name, *(at(x, point) for x in arguments))[0]
+
+
+def _branch_at(x: Value, point: Point) -> Value:
+    """A branch that is undefined is not taken wherever the whole is defined, so 0 will do."""
+    try:
+        return at(x, point)
+    except Undefined:
+        return ZERO
+
+
+def as_call(atom: Atom) -> tuple[str, tuple[Value, ...]]:
+    """Give the function, and the arguments, whose value this atom is."""
+    match atom.kind, atom.arguments:
+        case "exp", (u,):
+            return "exp", (u / atom.order,)
+        case "root", (x,):
+            return "^", (x, fmpq(1, atom.order))
+        case "rgamma", (x,):
+            return "1/Gamma", (x + atom.order,)
+        case "rgamma of a quotient", (x,):
+            return "1/Gamma", (x,)
+    return atom.kind, atom.arguments

@@ -1,0 +1,220 @@
+"""Exact real values: a FLINT rational, or a quotient of polynomials in parameters and irrationals.
+
+Both kinds take + - * / and integer powers, with each other and with ints, so an algorithm is
+written once. A result that reduces to a rational is an `fmpq`. Hence `x - y == 0` being True
+proves that x = y wherever both are defined. Its being False proves nothing: ask `sign`, or a
+`Region`.
+
+>>> a = symbol("a")
+>>> (a**2 - 1) / (a - 1) - a
+1
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import cached_property
+from numbers import Rational
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpz
+
+from .rings import Atom, Polynomial, Ring, join, ring_of
+
+Value: TypeAlias = Any  # an fmpq or a Symbolic
+
+ZERO, ONE = fmpq(0), fmpq(1)
+_RATIONAL = (fmpq, int, fmpz)
+
+
+class Undefined(ArithmeticError):
+    """A formula has no real value here. The message names the step, as in "a division by 0"."""
+
+
+class Symbolic:
+    """numerator / denominator in `ring`, with no common factor and a monic denominator."""
+
+    def __init__(self, ring: Ring, numerator: Polynomial, denominator: Polynomial) -> None:
+        self.ring, self.numerator, self.denominator = ring, numerator, denominator
+
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        """The atoms that occur."""
+        degrees = map(max, self.numerator.degrees(), self.denominator.degrees())
+        return tuple(atom for atom, degree in zip(self.ring.atoms, degrees) if degree > 0)
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset[str]().union(*(atom.parameters for atom in self.atoms))
+
+    @cached_property
+    def factors(self) -> tuple[Value, tuple[tuple[Symbolic, int], ...]]:
+        """A rational, and irreducible polynomials with their exponents, negative below the line."""
+        (top, above), (bottom, below) = self.numerator.factor(), self.denominator.factor()
+        powers = [*above, *((factor, -exponent) for factor, exponent in below)]
+        return top / bottom, tuple((Symbolic(self.ring, f, self.ring.one), e) for f, e in powers)
+
+    @cached_property
+    def _text(self) -> str:
+        return f"({self.numerator})" + ("" if self.is_polynomial else f"/({self.denominator})")
+
+    @property
+    def is_polynomial(self) -> bool:
+        return bool(self.denominator.is_one())
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __eq__(self, other: object) -> bool:
+        """Say whether the two are written alike."""
+        return isinstance(other, Symbolic) and self._text == other._text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_terms, (self.ring, self.numerator.to_dict(), self.denominator.to_dict())
+
+    def _beside(
+        self, other: Symbolic
+    ) -> tuple[Ring, Polynomial, Polynomial, Polynomial, Polynomial]:
+        """Write self = p/q and other = r/s in one ring."""
+        if other.ring is self.ring:
+            return self.ring, self.numerator, self.denominator, other.numerator, other.denominator
+        ring = join(self.ring, other.ring)
+        p, q, r, s = (
+            ring.lift(f, x.ring) for x in (self, other) for f in (x.numerator, x.denominator)
+        )
+        return ring, p, q, r, s
+
+    def __add__(self, other: Value) -> Value:
+        if isinstance(other, Symbolic):
+            ring, p, q, r, s = self._beside(other)
+            if q == s:
+                return quotient(ring, p + r, q)
+            common = q.gcd(s)
+            s /= common
+            return quotient(ring, p * s + r * (q / common), q * s)
+        if isinstance(other, _RATIONAL):
+            return Symbolic(self.ring, self.numerator + self.denominator * other, self.denominator)
+        return NotImplemented
+
+    def __mul__(self, other: Value) -> Value:
+        if isinstance(other, Symbolic):
+            ring, p, q, r, s = self._beside(other)
+            return quotient(ring, p * r, q * s)
+        if isinstance(other, _RATIONAL):
+            return Symbolic(self.ring, self.numerator * other, self.denominator) if other else ZERO
+        return NotImplemented
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Symbolic:
+        return Symbolic(self.ring, -self.numerator, self.denominator)
+
+    def __sub__(self, other: Value) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value) -> Value:
+        return -self + other
+
+    def __truediv__(self, other: Value) -> Value:
+        return self * (ONE / other)
+
+    def __rtruediv__(self, other: Value) -> Value:
+        lead = self.numerator.leading_coefficient()
+        return Symbolic(self.ring, self.denominator / lead, self.numerator / lead) * other
+
+    def __pow__(self, exponent: int) -> Value:
+        if exponent < 0:
+            return (ONE / self) ** -exponent
+        return quotient(self.ring, self.numerator**exponent, self.denominator**exponent)
+
+
+def quotient(ring: Ring, numerator: Polynomial, denominator: Polynomial | None = None) -> Value:
+    """Bring a quotient of polynomials to its normal form."""
+    p, q = numerator, ring.one if denominator is None else denominator
+    if ring.relations:
+        p, q = ring.reduce(p), ring.reduce(q)
+    if not q.is_one():
+        if q.is_zero():
+            raise Undefined("a division by 0")
+        common = p.gcd(q) * q.leading_coefficient()
+        p, q = p / common, q / common
+    if p.is_constant() and q.is_one():
+        return p.leading_coefficient()
+    return Symbolic(ring, p, q)
+
+
+def _from_terms(ring: Ring, *terms: dict[tuple[int, ...], Value]) -> Symbolic:
+    return Symbolic(ring, *map(ring.context.from_dict, terms))
+
+
+def generator(atom: Atom) -> Value:
+    """Give the atom as a value."""
+    ring = ring_of(atom)
+    return quotient(ring, ring.generators[atom])
+
+
+def symbol(name: str) -> Value:
+    """Give the real parameter of that name."""
+    return generator(Atom(name, parameters=frozenset({name})))
+
+
+def parameters_of(*values: Value) -> frozenset[str]:
+    return frozenset[str]().union(*(getattr(x, "parameters", ()) for x in values))
+
+
+def numerator_and_denominator(x: Value) -> tuple[Value, Value]:
+    """Write x as a quotient of polynomials. A rational is a polynomial."""
+    if isinstance(x, Symbolic):
+        return quotient(x.ring, x.numerator), quotient(x.ring, x.denominator)
+    return x, ONE
+
+
+def product(values: Iterable[Value]) -> Value:
+    return _in_a_tree(operator.mul, list(values) or [ONE])
+
+
+def total(values: Iterable[Value]) -> Value:
+    return _in_a_tree(operator.add, list(values) or [ZERO])
+
+
+def _in_a_tree(combine: Callable[[Value, Value], Value], level: list[Value]) -> Value:
+    """Combine in pairs, so that the large values meet last."""
+    while len(level) > 1:
+        level = [*map(combine, level[::2], level[1::2]), *level[len(level) & ~1 :]]
+    return level[0]
+
+
+def rational(x: Rational | int | float) -> Value:
+    """Give a Python number as a value, exactly."""
+    return (
+        fmpq(*x.as_integer_ratio())
+        if isinstance(x, float)
+        else fmpq(int(x.numerator), int(x.denominator))
+    )
+
+
+class _InLowestTerms:
+    """`Fraction` copies a registered Rational as it stands, with no second gcd."""
+
+    __slots__ = ("denominator", "numerator")
+
+    def __init__(self, numerator: int, denominator: int) -> None:
+        self.numerator, self.denominator = numerator, denominator
+
+
+Rational.register(_InLowestTerms)
+
+
+def coprime_fraction(numerator: int, denominator: int) -> Fraction:
+    """Give the Fraction of two ints that are known to be coprime, the second positive."""
+    return Fraction(_InLowestTerms(numerator, denominator))  # type: ignore[call-overload,no-any-return]
+
+
+def as_fraction(x: Value) -> Fraction:
+    """Give a rational value as a Fraction."""
+    return coprime_fraction(int(x.p), int(x.q))

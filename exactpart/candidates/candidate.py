@@ -1,0 +1,80 @@
+"""What every candidate has: parameters, their range, and a way to be written down.
+
+A candidate is a rule or an EPPF as it was given. It may well be wrong: nothing here judges it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from ..arithmetic.regions import Region
+from ..arithmetic.substitution import Point
+from ..formulas.evaluation import condition_of
+from ..formulas.expression import EVERYWHERE, Expression, parameters, substitute
+from ..formulas.writing import formula_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate(ABC):
+    where: Expression = EVERYWHERE
+    symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's, in SymPy
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        """The fields that hold formulas, by name."""
+        return {}
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the parameters, in the order of reading."""
+        return parameters(*self.formulas.values(), self.stated_range)
+
+    @property
+    def free_parameters(self) -> tuple[str, ...]:
+        """Those that `where` does not mention: they range over whatever makes sense."""
+        mentioned = parameters(self.stated_range)
+        return tuple(name for name in self.parameters if name not in mentioned)
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether, by its very form, the order of the blocks plays no part."""
+        return False
+
+    @property
+    def tolerance(self) -> float | None:
+        """The relative error to allow in its values so far, or None if they are exact."""
+        return None
+
+    @property
+    def stated_range(self) -> Expression:
+        return self.where
+
+    def region(self) -> Region:
+        return Region(condition_of(self.stated_range))
+
+    def with_tolerance(self, tolerance: float | None) -> Self:
+        """Start afresh, with this tolerance for any values that turn out not to be exact."""
+        return self
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        """Replace parameters by formulas, in the range too. Nothing is checked."""
+        changed: dict[str, Any] = {name: substitute(x, values) for name, x in self.formulas.items()}
+        return replace(self, where=substitute(self.where, values), **changed)
+
+    def at(self, point: Point) -> Self:
+        """Replace parameters by values."""
+        return self.subs({name: formula_of(x) for name, x in point.items()}) if point else self
+
+    @abstractmethod
+    def description(self) -> list[str | Expression]:
+        """Say what it is, as text with formulas set into it."""
+
+    def remarks_on(self, condition: str) -> tuple[str, ...]:
+        """Say what a failure of this condition does and does not mean for this kind of model."""
+        return ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self)}

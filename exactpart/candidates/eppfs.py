@@ -1,0 +1,51 @@
+"""A candidate EPPF: p(c), the probability of one set partition whose block sizes are c."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..combinatorics import Composition
+from ..formulas.evaluation import Blocks, Formula, Result
+from ..formulas.expression import Expression
+from .candidate import Candidate
+from .rules import ignores_order
+
+
+@dataclass(frozen=True, kw_only=True)
+class Eppf(Candidate):
+    largest_n: int | None = None  # the greatest number of items that it speaks of
+
+    @abstractmethod
+    def value(self, sizes: Composition) -> Result:
+        """Give p(sizes) and the condition for it to be defined, or raise `Undefined`."""
+
+
+@dataclass(frozen=True)
+class FormulaEppf(Eppf):
+    """
+    >>> from ..formulas.expression import Name, call
+    >>> FormulaEppf(call("/", 1, Name("n"))).value((2, 1))
+    (1/3, True)
+    """
+
+    formula: Expression
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {"formula": self.formula}
+
+    @cached_property
+    def probability(self) -> Formula:
+        return Formula(self.formula)
+
+    @cached_property
+    def symmetric(self) -> bool:
+        return ignores_order(self.formula)
+
+    def value(self, sizes: Composition) -> Result:
+        return self.probability.at(Blocks(sizes))
+
+    def description(self) -> list[str | Expression]:
+        return ["p = ", self.formula]

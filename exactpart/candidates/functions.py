@@ -1,0 +1,193 @@
+"""Rules and EPPFs that are Python functions of the tuple of sizes.
+
+A function may return exact numbers, SymPy expressions or floats. A float is read as the rational
+that it is, and the candidate then carries a tolerance.
+"""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational, Real
+from typing import Any, Self
+
+from flint import fmpq
+
+from ..arithmetic.conditions import both
+from ..arithmetic.values import ZERO, Symbolic, rational
+from ..combinatorics import Composition
+from ..errors import FunctionError, InputError, described
+from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import (
+    STATE,
+    Expression,
+    all_of,
+    free_names,
+    parameters,
+    substitute,
+)
+from .candidate import Candidate
+from .eppfs import Eppf
+from .rules import Rule, Weights
+
+TOLERANCES = {"float16": 1e-2, "float32": 1e-5}
+DOUBLE_TOLERANCE = 1e-9
+
+
+@dataclass
+class Seen:
+    """What a function's results have shown so far."""
+
+    tolerance: float | None = None
+    parameters: dict[str, None] = field(default_factory=dict)
+    ranges: dict[Expression, None] = field(default_factory=dict)  # its symbols' assumptions
+
+    def note_rounding(self, type_name: str) -> None:
+        self.tolerance = max(self.tolerance or 0, TOLERANCES.get(type_name, DOUBLE_TOLERANCE))
+
+    def include(self, other: Seen) -> None:
+        self.tolerance = max(self.tolerance or 0, other.tolerance or 0) or None
+        self.parameters.update(other.parameters)
+        self.ranges.update(other.ranges)
+
+
+@dataclass(frozen=True)
+class FromFunction(Candidate):
+    function: Callable[[Composition], Any]
+    name: str
+    given_tolerance: float | None = None
+    values: Mapping[str, Expression] = field(default_factory=dict)  # for the symbols it returns
+    seen: Seen = field(default_factory=Seen, compare=False)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.seen.parameters, *parameters(self.where)]))
+
+    @property
+    def tolerance(self) -> float | None:
+        if self.seen.tolerance is None or self.given_tolerance is None:
+            return self.seen.tolerance
+        return self.given_tolerance
+
+    @property
+    def stated_range(self) -> Expression:
+        return all_of(self.where, *self.seen.ranges)
+
+    def with_tolerance(self, tolerance: float | None) -> Self:
+        return replace(self, given_tolerance=tolerance, seen=Seen())
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        earlier = {name: substitute(x, values) for name, x in self.values.items()}
+        where = substitute(self.stated_range, values)
+        return replace(self, where=where, values={**values, **earlier}, seen=Seen())
+
+    def call(self, sizes: Composition) -> Any:
+        try:
+            return self.function(sizes)
+        except Exception as error:
+            raise FunctionError(f"{self.name}({sizes}) raised {described(error)}") from error
+
+    def bad_result(self, sizes: Composition, result: Any, advice: str) -> InputError:
+        shown = " ".join(reprlib.repr(result).split())
+        return InputError(f"{self.name}({sizes}) returned {shown}: {advice}.")
+
+    def number(self, x: Any, sizes: Composition) -> Result:
+        """Read one number that the function returned."""
+        if type(x) is int:
+            return fmpq(x), True
+        if type(x).__module__.startswith("sympy") and not x.is_Rational:
+            return self._from_sympy(x, sizes)
+        if hasattr(x, "dtype") and getattr(x, "size", 0) == 1 and hasattr(x, "item"):
+            if "float" in str(x.dtype):
+                self.seen.note_rounding(str(x.dtype).removeprefix("torch."))
+            x = x.item()
+        if isinstance(x, Rational | fmpq):
+            return rational(x), True
+        if not isinstance(x, Real | Decimal):
+            raise self.bad_result(sizes, x, "that is not a real number")
+        if x != x or x in (math.inf, -math.inf):
+            raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
+        self.seen.note_rounding("float64")
+        if hasattr(x, "man_exp"):  # an mpmath.mpf, which may lie far below the least float
+            mantissa, exponent = x.man_exp
+            return fmpq(int(mantissa)) * fmpq(2) ** exponent * (-1 if x < 0 else 1), True
+        return fmpq(*x.as_integer_ratio()), True  # type: ignore[union-attr]
+
+    def _from_sympy(self, x: Any, sizes: Composition) -> Result:
+        import sympy
+
+        from ..formulas.from_sympy import assumed_range, from_sympy, symbols_of
+
+        if x.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
+            raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
+        if floats := x.atoms(sympy.Float):
+            if not x.free_symbols:
+                return self.number(float(x), sizes)
+            x = x.xreplace({f: sympy.sympify(Fraction(str(float(f)))) for f in floats})
+        expression = substitute(from_sympy(x), self.values)
+        if not self.seen.parameters.keys() >= set(names := parameters(expression)):
+            self.seen.parameters.update(dict.fromkeys(names))
+            self.seen.ranges[substitute(assumed_range(x), self.values)] = None
+            self.symbols.update(symbols_of(x))  # type: ignore[attr-defined]
+        if reserved := free_names(expression) & STATE:
+            raise self.bad_result(sizes, x, f"{min(reserved)} cannot be the name of a parameter")
+        return Formula(expression).at()
+
+
+@dataclass(frozen=True)
+class FunctionRule(FromFunction, Rule):
+    def weights(self, sizes: Composition) -> Weights:
+        return self.read(self.listed(self.call(sizes), sizes), sizes)
+
+    def listed(self, result: Any, sizes: Composition) -> list[Any]:
+        """Give the function's result as a list of k + 1 things."""
+        if type(result) is list:
+            entries = result
+        elif hasattr(result, "dtype") and getattr(result, "ndim", 0) == 1:
+            if "float" in (kind := str(result.dtype)):
+                self.seen.note_rounding(kind.removeprefix("torch."))
+            entries = result.tolist()
+        elif isinstance(result, Iterable) and not isinstance(result, str | Mapping | Set):
+            entries = list(result) if getattr(result, "ndim", 1) else []
+        else:
+            entries = []
+        if len(entries) != len(sizes) + 1:
+            raise self.bad_result(
+                sizes,
+                entries or result,
+                f"it must return {len(sizes) + 1} values, one for each block and then one for a "
+                "new block",
+            )
+        return entries
+
+    def read(self, entries: list[Any], sizes: Composition) -> Weights:
+        """Read the entries as weights. A float within tolerance × total of 0 is 0."""
+        values, needs = zip(*[self.number(x, sizes) for x in entries])
+        total = sum(values[1:], values[0])
+        if self.tolerance:
+            if any(isinstance(w, Symbolic) for w in values):
+                raise self.bad_result(sizes, entries, "floats cannot be mixed with symbols")
+            negligible = abs(total) * rational(self.tolerance)
+            values = tuple(ZERO if abs(w) <= negligible else w for w in values)
+        return Weights(values, total, both(*needs))
+
+    def description(self) -> list[str | Expression]:
+        return [f"the {'probabilities' if self.normalised else 'weights'} that {self.name} returns"]
+
+
+@dataclass(frozen=True)
+class FunctionEppf(FromFunction, Eppf):
+    def value(self, sizes: Composition) -> Result:
+        return self.read(self.call(sizes), sizes)
+
+    def read(self, result: Any, sizes: Composition) -> Result:
+        if isinstance(result, list | tuple) and len(result) != 1:
+            raise self.bad_result(sizes, result, "an EPPF must return one value")
+        return self.number(result[0] if isinstance(result, list | tuple) else result, sizes)
+
+    def description(self) -> list[str | Expression]:
+        return [f"p = what {self.name} returns"]

@@ -1,0 +1,158 @@
+"""The ratios p(c + j)/p(c) of an EPPF in product form, factor by factor.
+
+Each factor F obeys F(c + j) = F(c) ρ(c) for a simple ρ: x^(m + 1) = x^m x, Γ(x + 1) = Γ(x) x, and
+so on. Where every ρ is defined, p(c) is p(1) times the ratios along any path to c. In particular
+p stays 0 below a zero, and p is the EPPF of the rule whose probabilities are those ratios.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..arithmetic.conditions import Condition, both, nonzero
+from ..arithmetic.factorials import is_whole, rising
+from ..arithmetic.functions import apply
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ..formulas.evaluation import Formula
+from ..formulas.expression import Unknown
+from ..formulas.writing import formula_of
+from .eppfs import FormulaEppf
+from .generic import N_J, GenericState, J, K, NoGenericForm, reads_state
+from .rules import FormulaRule
+
+_Place = tuple[Any, Value, Value]  # a state, a block's size and its position
+
+
+class Ratio(NamedTuple):
+    value: Value
+    defined: Condition = True  # where this fails, p(c) or p(c + j) is undefined
+    regular: Condition = True  # where this fails, p(c + j) may be other than p(c) times the ratio
+
+
+@dataclass(frozen=True)
+class ProductForm:
+    """`defined` and `regular` speak of n, k, n_j and j, and are to hold at every state."""
+
+    rule: FormulaRule
+    defined: Condition
+    regular: Condition
+
+
+def product_form(eppf: FormulaEppf) -> ProductForm | None:
+    """Give the EPPF's ratios as a rule, or None if it is not in product form.
+
+    >>> from ..formulas.printing import plain
+    >>> from ..formulas.reading import read_formula
+    >>> rule = product_form(FormulaEppf(read_formula("a^k prod((n_j - 1)!)/rf(a, n)"))).rule
+    >>> plain(rule.old), plain(rule.new)
+    ('n_j/(a + n)', 'a/(a + n)')
+    """
+    state = GenericState()
+    try:
+        old, new = (
+            _ratio(eppf.probability, (state, None, None), (state.child(size), None, None))
+            for size in (N_J, ZERO)
+        )
+    except (NoGenericForm, Undefined, ZeroDivisionError):
+        return None
+    if "j" in parameters_of(old.value, new.value) or not eppf.symmetric:
+        return None
+    formulas = formula_of(old.value), formula_of(new.value)
+    rule = FormulaRule(*formulas, normalised=True, where=eppf.where, symbols=eppf.symbols)
+    return ProductForm(rule, both(old.defined, new.defined), both(old.regular, new.regular))
+
+
+def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
+    """Give F(after)/F(before)."""
+    if not factor.reads and not factor.reads_blocks:
+        return Ratio(ONE)
+    if isinstance(factor.expression, Unknown):
+        raise NoGenericForm
+    inside = factor.arguments
+    match factor.function:
+        case "*" | "neg":
+            return _times(*(_ratio(x, before, after) for x in inside))
+        case "/":
+            return _times(_ratio(inside[0], before, after), _over(_ratio(inside[1], before, after)))
+        case "prod":
+            return _ratio_of_products(inside[0], before[0], after[0])
+        case "^" if (
+            not inside[1].reads and not inside[1].reads_blocks and is_whole(m := inside[1].at()[0])
+        ):
+            ratio = _ratio(inside[0], before, after)
+            ratio = _over(ratio) if m < 0 else ratio
+            return ratio._replace(value=apply("^", ratio.value, abs(m))[0])
+    if factor.reads_blocks:
+        raise NoGenericForm
+    if factor.function in (*_SHIFT_RULES, "^", "exp"):
+        starts, ends = ([x.at(*place) for x in inside] for place in (before, after))
+        values = [x for x, _ in starts]
+        shifts = [y - x for x, (y, _) in zip(values, ends)]
+        if ratio_by_shift := _by_shift(factor.function, values, shifts):
+            return _times(ratio_by_shift, Ratio(ONE, both(*(needs for _, needs in ends))))
+    (x, _), (y, needs) = factor.at(*before), factor.at(*after)
+    return Ratio(ONE, needs) if x == y else Ratio(y / x, needs, nonzero(x))
+
+
+def _ratio_of_products(factor: Formula, state: GenericState, child: GenericState) -> Ratio:
+    if factor.reads_blocks or factor.reads & {"n", "k"}:
+        raise NoGenericForm
+    if child.joined == 0:
+        return Ratio(*factor.at(child, ONE, K + 1))
+    return _ratio(factor, (state, N_J, J), (state, N_J + 1, J))
+
+
+def _times(*ratios: Ratio) -> Ratio:
+    values, defined, regular = zip(*ratios)
+    return Ratio(product(values), both(*defined), both(*regular))
+
+
+def _over(ratio: Ratio) -> Ratio:
+    """Below the line no factor may be 0, so there each ratio is regular if p is defined."""
+    return Ratio(ONE / ratio.value, both(ratio.defined, ratio.regular, nonzero(ratio.value)))
+
+
+def _gamma(x: Value, shift: Value) -> Ratio:
+    """Γ(x + shift)/Γ(x)"""
+    return Ratio(rising(x, shift)) if shift >= 0 else _over(Ratio(rising(x + shift, -shift)))
+
+
+def _reciprocal_gamma(x: Value, shift: Value) -> Ratio:
+    """Γ(x)/Γ(x + shift). Going up from a pole, 1/Γ comes back from 0."""
+    if shift <= 0:
+        return Ratio(rising(x + shift, -shift))
+    return Ratio(ONE / rising(x, shift), regular=nonzero(rising(x, shift)))
+
+
+def _rising(x: Value, m: Value, dx: Value, dm: Value) -> Ratio:
+    """(x)_m is Γ(x + m)/Γ(x), and may be finite although both are at a pole."""
+    ratio = _times(_gamma(x + m, dx + dm), _reciprocal_gamma(x, dx))
+    return Ratio(ratio.value, regular=both(ratio.defined, ratio.regular))
+
+
+_SHIFT_RULES: dict[str, Any] = {
+    "Gamma": _gamma,
+    "factorial": lambda x, dx: _gamma(x + 1, dx),
+    "1/Gamma": _reciprocal_gamma,
+    "1/factorial": lambda x, dx: _reciprocal_gamma(x + 1, dx),
+    "rf": _rising,
+    "ff": lambda x, m, dx, dm: _rising(x - m + 1, m, dx - dm, dm),
+    "binomial": lambda x, m, dx, dm: _times(
+        _rising(x - m + 1, m, dx - dm, dm), _reciprocal_gamma(m + 1, dm)
+    ),
+}
+
+
+def _by_shift(function: str, values: list[Value], shifts: list[Value]) -> Ratio | None:
+    if function == "exp":
+        return Ratio(apply("exp", shifts[0])[0])
+    if function == "^":
+        if reads_state(values[0]):
+            return None
+        value, needs = apply("^", values[0], shifts[1])
+        return Ratio(value, regular=needs)
+    if not all(is_whole(shift) and abs(shift) <= 50 for shift in shifts):
+        return None
+    ratio: Ratio = _SHIFT_RULES[function](*values, *shifts)
+    return ratio

@@ -1,0 +1,27 @@
+"""What the commands share: their options and exit statuses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+REFUTED, BAD_INPUT, UNDECIDED = 1, 2, 3
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+EXIT_STATUS = {"proved": 0, "verified": 0, "refuted": REFUTED, "undecided": UNDECIDED}
+
+where_option = click.option(
+    "--where",
+    multiple=True,
+    metavar="RANGE",
+    help='The parameters\' range, as in "0 <= sigma < 1".',
+)
+
+
+def format_option(*formats: str) -> Callable[[F], F]:
+    """Offer text, JSON and these other formats."""
+    choices = click.Choice(["text", "json", *formats], case_sensitive=False)
+    return click.option("--format", type=choices, default="text", help="How to write the result.")

@@ -1,0 +1,97 @@
+"""A short report, in text, LaTeX or HTML: a headline, then lines that may carry a label.
+
+A line is a sequence of pieces. A str is text. A `Symbol` or any other cell is mathematics.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+from .escapes import html_text, latex_text
+from .values import Cell, latex, pretty
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """Mathematics that is already written out. It must hold nothing that a user typed."""
+
+    text: str
+    latex: str = ""
+
+
+Line: TypeAlias = Sequence[Cell]
+
+EQUALS, TIMES, PLUS = Symbol(" = "), Symbol(" · ", r" \cdot "), Symbol(" + ")
+
+
+class Row(NamedTuple):
+    label: str | None  # "" continues the row above, and None is a sentence of its own
+    line: Line
+
+
+def joined(pieces: Sequence[Cell], between: Cell) -> list[Cell]:
+    """Put `between` between the pieces."""
+    return [x for piece in pieces for x in (between, piece)][1:]
+
+
+def line_text(line: Line) -> str:
+    return "".join(x.text if isinstance(x, Symbol) else pretty(x) for x in line)
+
+
+def line_latex(line: Line) -> str:
+    runs = []
+    for is_text, run in groupby(line, key=lambda piece: isinstance(piece, str)):
+        if is_text:
+            runs.append(latex_text("".join(run)))
+        else:
+            pieces = (x.latex or x.text if isinstance(x, Symbol) else latex(x) for x in run)
+            runs.append(f"${''.join(pieces)}$")
+    return "".join(runs)
+
+
+@dataclass(frozen=True)
+class Report:
+    """
+    >>> print(Report(["Done."], [Row("Take", [Symbol("x"), EQUALS, 1]), Row(None, ["So."])]).text())
+    Done.
+    <BLANKLINE>
+      Take   x = 1
+      So.
+    """
+
+    headline: Line
+    rows: Sequence[Row]
+
+    def text(self) -> str:
+        width = max([4, *(len(label or "") for label, _ in self.rows)]) + 3
+        lines = [
+            ("  " + ("" if label is None else label.ljust(width)) + line_text(line)).rstrip()
+            for label, line in self.rows
+        ]
+        return "\n".join([line_text(self.headline), "", *lines]).rstrip()
+
+    def latex(self) -> str:
+        """Write LaTeX for a document that loads amsmath."""
+        lines = [rf"\noindent\textbf{{{line_latex(self.headline)}}}"]
+        for labelled, rows in groupby(self.rows, key=lambda row: row.label is not None):
+            if not labelled:
+                lines += [rf"\par\noindent {line_latex(line)}" for _, line in rows]
+                continue
+            lines.append(r"\begin{description}\raggedright")
+            for label, line in rows:
+                start = rf"\item[{latex_text(label)}]" if label else r"\newline"
+                lines.append(f"{start} {line_latex(line)}")
+            lines.append(r"\end{description}")
+        return "\n".join(lines)
+
+    def html(self) -> str:
+        cell = '<td style="text-align: left"{}>{}</td>'.format
+        rows = [
+            cell(' colspan="2"', html_text(line_text(line)))
+            if label is None
+            else cell("", f"<b>{html_text(label)}</b>") + cell("", html_text(line_text(line)))
+            for label, line in self.rows
+        ]
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<p><b>{html_text(line_text(self.headline))}</b></p><table>{body}</table>"

@@ -1,0 +1,104 @@
+"""A user's own rule or EPPF, from formulas or from a function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.functions import FunctionEppf, FunctionRule
+from ..candidates.rules import FormulaRule
+from ..errors import InputError
+from ..formulas.expression import Expression, Unknown, all_of, parts
+from ..formulas.inputs import as_expression
+from ..formulas.names import canonical_name
+from .files import function_in_file, names_a_function
+from .model import Model
+from .parameters import narrowed, read_where, sympy_context
+
+Names = str | Iterable[str] | None
+
+
+def weights(old: Any, new: Any = None, *, where: Any = None, unknown: Names = None) -> Model:
+    """A rule: the next item joins block j, or opens a block, in proportion to these weights.
+
+    Give two formulas, or one function of the tuple of sizes that returns k + 1 weights.
+
+    >>> weights("n_j^2", 1).predictive((2, 1))
+    (Fraction(2, 3), Fraction(1, 6), Fraction(1, 6))
+    """
+    return _rule("weights", old, new, where, unknown)
+
+
+def ppf(old: Any, new: Any = None, *, where: Any = None, unknown: Names = None) -> Model:
+    """A rule given by its probabilities. That they sum to 1 is checked, never repaired.
+
+    >>> ppf("n_j/(n + 1)", "1/(n + 1)").eppf((2, 1))
+    Fraction(1, 6)
+    """
+    return _rule("ppf", old, new, where, unknown)
+
+
+def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
+    """The probability of one set partition: a formula, or a function of the tuple of sizes.
+
+    >>> eppf("ff(3, k)/3^n").predictive((2, 1))
+    (Fraction(1, 3), Fraction(1, 3), Fraction(1, 3))
+    """
+    if found := _function(p, unknown):
+        function, name = found
+        candidate = narrowed(FunctionEppf(function, name), read_where(where))
+        return Model(candidate, [f"eppf({name})"], narrowed=True)
+    formula = as_expression(p, "eppf", unknown=_unknowns(unknown), block=False, state=True)
+    _require_used(unknown, formula)
+    symbols, assumed = sympy_context(p)
+    stated = all_of(read_where(where), assumed)
+    return Model(
+        narrowed(FormulaEppf(formula, symbols=symbols), stated),
+        ["eppf(", formula, ")"],
+        narrowed=True,
+    )
+
+
+def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:
+    normalised, found = kind == "ppf", _function(old, unknown)
+    if (new is None) != bool(found) or _function(new, None):
+        raise InputError(
+            f"{kind} takes two formulas, for block j and for a new block, or one function that "
+            f"returns all k + 1 values, as in {kind}(rules.py:mine)."
+        )
+    if found:
+        function, name = found
+        candidate = narrowed(FunctionRule(function, name, normalised=normalised), read_where(where))
+        return Model(candidate, [f"{kind}({name})"], narrowed=True)
+    names = _unknowns(unknown)
+    first = as_expression(old, "old", unknown=names, block=True, state=True)
+    second = as_expression(new, "new", unknown=names, block=False, state=True)
+    _require_used(unknown, first, second)
+    symbols, assumed = sympy_context(old, new)
+    rule = FormulaRule(first, second, normalised=normalised, symbols=symbols)
+    label = [f"{kind}(", first, ", ", second, ")"]
+    return Model(narrowed(rule, all_of(read_where(where), assumed)), label, narrowed=True)
+
+
+def _function(given: Any, unknown: Names) -> tuple[Callable[..., Any], str] | None:
+    found = None
+    if isinstance(given, str) and names_a_function(given):
+        found = function_in_file(given), given.strip()
+    elif callable(given) and not hasattr(given, "free_symbols"):
+        found = given, getattr(given, "__name__", type(given).__name__)
+    if found and unknown:
+        raise InputError("unknown= needs formulas: a Python function cannot hold an unknown.")
+    return found
+
+
+def _unknowns(unknown: Names) -> tuple[str, ...]:
+    names = unknown.replace(",", " ").split() if isinstance(unknown, str) else unknown or ()
+    return tuple(canonical_name(str(name)) for name in names)
+
+
+def _require_used(unknown: Names, *formulas: Expression) -> None:
+    used = {x.function for formula in formulas for x in parts(formula) if isinstance(x, Unknown)}
+    for name in _unknowns(unknown):
+        if name not in used:
+            raise InputError(f"unknown={name!r} is not applied in the formulas, as in {name}(n_j).")

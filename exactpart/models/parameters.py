@@ -1,0 +1,125 @@
+"""Read parameter values and ranges, and refuse values that are out of range."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from ..candidates.candidate import Candidate
+from ..errors import InputError, UndecidedError
+from ..formulas.evaluation import condition_of, require_small_constants, value_of
+from ..formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, parameters, parts
+from ..formulas.inputs import as_expression
+from ..formulas.names import canonical_name
+from ..formulas.printing import plain
+from ..formulas.reading import read_range
+from ..formulas.writing import formula_of_condition
+
+C = TypeVar("C", bound=Candidate)
+
+
+class Reading(NamedTuple):
+    """Formulas by name, with the SymPy symbols in them and the range that those assume."""
+
+    formulas: dict[str, Expression]
+    symbols: dict[str, Any]
+    assumed: Expression
+
+
+def sympy_context(*inputs: Any) -> tuple[dict[str, Any], Expression]:
+    """Give the SymPy symbols among these inputs, by name, and their assumptions as a range."""
+    symbolic = [x for x in inputs if hasattr(x, "free_symbols")]
+    if not symbolic:
+        return {}, EVERYWHERE
+    from ..formulas.from_sympy import assumed_range, symbols_of
+
+    symbols = {name: symbol for x in symbolic for name, symbol in symbols_of(x).items()}
+    return symbols, all_of(*map(assumed_range, symbolic))
+
+
+def read_values(values: Mapping[Any, Any]) -> Reading:
+    """Read a value, or a formula in other parameters, for each name. None leaves one out."""
+    formulas = {}
+    for key, value in values.items():
+        if value is not None:
+            name = canonical_name(str(key))
+            formulas[name] = as_expression(value, name, block=False, state=False)
+            value_of(formulas[name], f"{name}={plain(formulas[name])}")
+    return Reading(formulas, *sympy_context(*values.values()))
+
+
+def read_where(where: Any) -> Expression:
+    """Read a range: text, a SymPy condition, or a list of them."""
+    if where is None:
+        return EVERYWHERE
+    if isinstance(where, list | tuple):
+        return all_of(*map(read_where, where))
+    if isinstance(where, str):
+        return all_of(read_range(where))
+    if not hasattr(where, "free_symbols"):
+        raise InputError(f'where={where!r} must be a range, such as "0 <= sigma < 1".')
+    from ..formulas.from_sympy import from_sympy
+
+    return all_of(from_sympy(where), sympy_context(where)[1])
+
+
+def narrowed(candidate: C, where: Expression) -> C:
+    """Add to a candidate's range, and refuse a range that nothing meets."""
+    result = replace(candidate, where=all_of(candidate.where, where))
+    if candidate.formulas:
+        _require_relevant(where, candidate.parameters)
+    for formula in result.formulas.values():
+        require_small_constants(formula)
+    if _is_empty(result):
+        raise InputError(f'No parameter value meets where="{plain(result.where)}".')
+    return result
+
+
+def _require_relevant(where: Expression, known: tuple[str, ...]) -> None:
+    """A name that is tied to no parameter is a slip, and would leave the right one unbounded."""
+    tests = [
+        x for x in parts(where) if isinstance(x, Call) and x.function not in ("and", "or", "not")
+    ]
+    groups, tied = [set(parameters(test)) for test in tests], set(known)
+    for _ in groups:
+        tied = tied.union(*(group for group in groups if group & tied))
+    for name in parameters(where):
+        if name not in tied:
+            have = f"its parameters are {', '.join(known)}" if known else "it has none"
+            raise InputError(
+                f"where mentions {name}, which is not a parameter of the model: {have}."
+            )
+
+
+def _is_empty(candidate: Candidate) -> bool:
+    with suppress(UndecidedError):  # `check` will say so
+        return candidate.region().point() is None
+    return False
+
+
+def in_range(
+    candidate: C,
+    values: Mapping[str, Expression],
+    assumed: Expression,
+    symbols: Mapping[str, Any],
+    *,
+    owner: str,
+    range_text: str | None = None,
+) -> C:
+    """Give parameters these values, or say that they are outside `owner`'s range."""
+    result = candidate.subs(values)
+    where = all_of(result.where, assumed)
+    if not all(isinstance(x, Name) for x in values.values()):
+        with suppress(UndecidedError):
+            where = all_of(formula_of_condition(condition_of(where)))  # drop what is now settled
+    result = replace(result, where=where, symbols={**candidate.symbols, **symbols})
+    if _is_empty(result):
+        given = ", ".join(f"{name}={plain(x)}" for name, x in values.items())
+        raise InputError(
+            f"{given} is outside {owner}'s range: {range_text or plain(candidate.stated_range)}."
+        )
+    for formula in result.formulas.values():
+        require_small_constants(formula)
+    return result

@@ -1,0 +1,62 @@
+"""What a check found out, as plain data: it holds no user's function, so it pickles."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..arithmetic.substitution import Point
+from ..display.report import Line, Report, Row, line_text
+from ..formulas.expression import Expression
+from ..formulas.printing import plain
+from .counterexamples import Counterexample
+
+
+@dataclass(frozen=True, repr=False)
+class Proof:
+    """A proof for all n: the total weight, the two identities of balance, and the signs."""
+
+    total: Expression
+    identities: tuple[Expression, ...]  # the common value of the two sides of each
+    steps: tuple[Row, ...]
+
+    def report(self) -> Report:
+        return Report(["Proof for all n, by Lemma 8."], self.steps)
+
+    def to_text(self) -> str:
+        return self.report().text()
+
+    def to_latex(self) -> str:
+        """Write LaTeX for a document that loads amsmath."""
+        return self.report().latex()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "total": plain(self.total),
+            "identities": list(map(plain, self.identities)),
+            "steps": [f"{label or ''} {line_text(line)}".strip() for label, line in self.steps],
+        }
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.report().html()
+
+
+@dataclass(frozen=True)
+class Findings:
+    noun: str  # "rule" or "EPPF"
+    description: Line
+    where: Expression
+    parameters: tuple[str, ...]
+    free_parameters: tuple[str, ...]
+    solvable: bool  # whether `solve` takes this kind of model
+    tolerance: float | None = None
+    counterexample: Counterexample | None = None
+    proof: Proof | None = None
+    example: Point = field(default_factory=dict)  # one value of the parameters that is in range
+    degeneracy: str | None = None
+    doubt: Line = ()  # why it went no further
+    remarks: tuple[str, ...] = ()
+    family: str | None = None

@@ -1,0 +1,186 @@
+"""A verdict in words, so that a person can redo it by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from ..arithmetic.substitution import Point
+from ..arithmetic.values import Symbolic, Value
+from ..combinatorics import Composition, SetPartition
+from ..display.report import EQUALS, TIMES, Line, Report, Row, Symbol, joined
+from ..display.values import Cell
+from ..formulas.expression import EVERYWHERE, Name
+from ..formulas.writing import for_display
+from .counterexamples import Counterexample, Seating, approximate
+from .findings import Findings
+
+_MAX_STEPS_SHOWN = 9
+
+
+def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
+    noun, found = findings.noun, findings.counterexample
+    rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings)]
+    if found:
+        headline = f"Refuted at n = {n}: {_fault(found, noun)}."
+        rows += _counterexample(found, findings)
+    elif status == "proved":
+        headline = (
+            f"Proved: the {noun} is exchangeable{' and consistent' * (noun == 'EPPF')} for every n."
+        )
+    elif status == "verified":
+        headline = f"Verified to n = {n}: every condition holds for up to {_items(n)}."
+    else:
+        headline = f"Undecided at n = {(n or 0) + 1}" + (
+            f": every condition holds for up to {_items(n)}." if n else "."
+        )
+    if findings.tolerance:
+        words = f"values are compared within a relative tolerance of {findings.tolerance:g}"
+        rows.append(Row("Floats", [words]))
+    if findings.family:
+        rows.append(Row(None, [f"It is {findings.family}."]))
+    if findings.degeneracy:
+        rows.append(Row(None, [f"It passes only by being degenerate: {findings.degeneracy}."]))
+    if findings.doubt:
+        rows.append(Row(None, findings.doubt))
+    if status == "verified" and not findings.proof:
+        rows.append(Row(None, ["Nothing is claimed beyond that."]))
+    rows += [Row(None, [remark]) for remark in findings.remarks]
+    if found and findings.solvable:
+        rows.append(Row(None, ["`solve` looks for the parameter values that do work."]))
+    if findings.proof and status == "proved":
+        rows += [Row(None, []), *findings.proof.steps]
+    return Report([headline], rows)
+
+
+def _items(n: int | None) -> str:
+    return "1 item" if n == 1 else f"{n} items"
+
+
+def _fault(found: Counterexample, noun: str) -> str:
+    if found.condition == "consistency":
+        return "the EPPF is not consistent"
+    if found.condition != "probability":
+        return f"the {noun} is not exchangeable"
+    return (
+        "the rule gives no probability vector"
+        if noun == "rule"
+        else "the EPPF is no probability law"
+    )
+
+
+def _range(findings: Findings) -> Iterator[Row]:
+    label = "Range"
+    if findings.where != EVERYWHERE and findings.parameters:
+        yield Row(label, [findings.where])
+        label = ""
+    if findings.free_parameters and not findings.counterexample:
+        names = joined(list(map(Name, findings.free_parameters)), ", ")
+        if findings.noun == "rule":
+            condition = "each reachable state's weights are defined, ≥ 0 and not all 0"
+        else:
+            condition = "p is defined and ≥ 0"
+        example = [", such as ", *assignments(findings.example)] if findings.example else []
+        yield Row(label, ["every real ", *names, f" for which {condition}", *example])
+
+
+def assignments(point: Point) -> Line:
+    pieces = [[", ", Name(name), EQUALS, for_display(x)] for name, x in point.items()]
+    return [piece for group in pieces for piece in group][1:]
+
+
+def _counterexample(found: Counterexample, findings: Findings) -> Iterator[Row]:
+    label = "Then"
+    if found.point:
+        yield Row("Take", assignments(found.point))
+        label = ""
+    lines = list(found.explanation)
+    if found.witness:
+        lines += _seatings(*found.witness, findings.tolerance)
+    elif found.state and findings.noun == "rule":
+        lines[0] = ["at block sizes ", _sizes(found.state), ", ", *lines[0]]
+    for line in lines:
+        yield Row(label, line)
+        label = ""
+    if found.witness:
+        source = f"Lemma 8, {found.condition}" if findings.noun == "rule" else "Definition 1"
+        shape = _sizes(found.witness[0].partition.shape)
+        yield Row(None, ["Both have block sizes ", shape, f", so they should be equal ({source})."])
+    elif found.condition == "consistency":
+        yield Row(
+            None,
+            [
+                f"Each n up to {found.n} has an exchangeable law, but they "
+                "are not the margins of one process (Definition 6)."
+            ],
+        )
+    elif findings.noun == "rule":
+        yield Row(None, ["That state has positive probability (Lemma 8, probability)."])
+
+
+def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Iterator[Line]:
+    """Write each probability as a product. In a long one, the steps that they share are q."""
+    shared = (
+        first.shared_steps(second) if len(first.steps + second.steps) > 2 * _MAX_STEPS_SHOWN else 0
+    )
+    for seating in (first, second):
+        steps = seating.steps[shared:]
+        line: list[Cell] = [Symbol("P("), _partition(seating.partition), Symbol(")"), EQUALS]
+        start = [Symbol("q"), TIMES] if shared else []
+        if 1 < len(steps) <= _MAX_STEPS_SHOWN:
+            factors = [x for step in steps for x in (TIMES, *_factor(step, tolerance))]
+            line += [*start, *factors[1:], EQUALS]
+        value = Seating(seating.partition, steps).probability
+        yield [*line, *start, *(_factor if shared else _alone)(value, tolerance), *_decimal(value)]
+    if shared:
+        start_of_both = _partition(first.partition.restrict(shared + 1))
+        yield ["where ", Symbol("q = P("), start_of_both, Symbol(") > 0")]
+
+
+def _alone(x: Value, tolerance: float | None) -> list[Cell]:
+    return [approximate(x, tolerance)]
+
+
+def _factor(x: Value, tolerance: float | None) -> list[Cell]:
+    cell = approximate(x, tolerance)
+    return (
+        [Symbol("(", r"\left("), cell, Symbol(")", r"\right)")]
+        if isinstance(x, Symbolic)
+        else [cell]
+    )
+
+
+def _decimal(x: Value) -> list[Cell]:
+    return [Symbol(" ≈ ", r" \approx "), approximate(x, 1.0)] if isinstance(x, Symbolic) else []
+
+
+def _sizes(sizes: Composition) -> Cell:
+    """Write sizes, with a long run of one size as a count."""
+    runs = [(size, len(list(run))) for size, run in groupby(sizes)]
+    if all(m <= _MAX_STEPS_SHOWN for _, m in runs):
+        return sizes
+    pieces = (f"{m} blocks of size {size}" if m > 1 else str(size) for size, m in runs)
+    return "(" + ", ".join(pieces) + ")"
+
+
+def _partition(partition: SetPartition) -> Cell:
+    """Write a set partition, with dots for a long run of items or of singletons."""
+    if partition.n <= _MAX_STEPS_SHOWN + 1:
+        return partition
+    blocks = []
+    for alone, run in groupby(partition.blocks, key=lambda block: len(block) == 1):
+        group = list(run)
+        if alone:
+            blocks += _dotted([item for (item,) in group], "{{{}}}".format)
+        else:
+            blocks += ["{" + ", ".join(_dotted(list(block), str)) + "}" for block in group]
+    text = "{" + ", ".join(blocks) + "}"
+    return Symbol(text, text.replace("{", r"\{").replace("}", r"\}").replace("…", r"\dots"))
+
+
+def _dotted(items: list[int], write: Callable[[int], str]) -> list[str]:
+    pieces = []
+    for _, run in groupby(enumerate(items), key=lambda pair: pair[1] - pair[0]):
+        written = [write(item) for _, item in run]
+        pieces += written if len(written) <= 4 else [written[0], "…", written[-1]]
+    return pieces

@@ -1,0 +1,196 @@
+"""The parameter values that a verdict speaks of, and which states each of them reaches.
+
+A parameter that `where` mentions ranges over all that `where` allows, so a negative weight at any
+such value is a failure. The others are free: they range over the values at which every weight so
+far is defined and non-negative. That fails only if, for some value of the mentioned parameters,
+no value of the free ones will do.
+
+A state is reached where each weight on a path to it is positive. A `Reach` is that set of
+conditions, as the bits of an int.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from ..arithmetic.conditions import (
+    Condition,
+    Relation,
+    both,
+    conjuncts,
+    implies,
+    negation,
+    rewrite,
+)
+from ..arithmetic.regions import Region, Undecidable
+from ..arithmetic.substitution import Point, at, condition_at
+from ..arithmetic.values import parameters_of, symbol
+from ..candidates.candidate import Candidate
+from ..combinatorics import Composition
+
+Reach: TypeAlias = int
+ALWAYS: Reach = 0
+
+_ROUNDS_OF_CHOICES = 8
+
+
+class Fault(NamedTuple):
+    """At these parameter values, the state is reached and its weights are not allowed."""
+
+    state: Composition
+    point: Point
+
+
+class _Limit(NamedTuple):
+    state: Composition
+    reach: Condition
+    needed: Condition
+
+
+class Choice:
+    """Values for the free parameters, which may be formulas in the mentioned ones."""
+
+    def __init__(self, values: Point) -> None:
+        self.values = values
+        self.known_to_meet = 0  # how many of the limits it meets, whatever the other parameters
+        self._results: dict[Relation, Condition] = {}
+
+    def apply(self, condition: Condition) -> Condition:
+        return rewrite(condition, self._one)
+
+    def _one(self, part: Relation) -> Condition:
+        if part not in self._results:
+            self._results[part] = condition_at(part, self.values)
+        return self._results[part]
+
+
+class Scope:
+    def __init__(self, candidate: Candidate) -> None:
+        self.candidate = candidate
+        self._stated = candidate.stated_range
+        self.region = candidate.region()
+        self._bits: dict[Condition, int] = {}
+        self._required: dict[Condition, list[Reach]] = {}
+        self._limits: list[_Limit] = []
+        self._choices: list[Choice] = []
+
+    def refresh(self) -> None:
+        """Take in the assumptions on any symbols that a function has newly returned."""
+        if self.candidate.stated_range != self._stated:
+            self._stated, self.region = self.candidate.stated_range, self.candidate.region()
+
+    def settle(self, condition: Condition) -> Condition:
+        """Simplify a condition: to True if it holds throughout `where`."""
+        condition = self.region.simplify(condition)
+        if isinstance(condition, bool) or self.region.condition is True or self._is_free(condition):
+            return condition
+        return self.region.excludes(negation(condition)) or condition
+
+    def _is_free(self, *conditions: Condition) -> bool:
+        return not parameters_of(*conditions).isdisjoint(self.candidate.free_parameters)
+
+    def further(self, reach: Reach, step: Condition) -> Reach:
+        """Give the reach of a child, whose weight is positive where `step` holds."""
+        return reach if step is True else reach | 1 << self._bits.setdefault(step, len(self._bits))
+
+    def reached(self, reach: Reach) -> Condition:
+        return both(*(step for step, bit in self._bits.items() if reach >> bit & 1))
+
+    def require(self, state: Composition, reach: Reach, needed: Condition) -> Fault | None:
+        """Ask that a condition hold wherever the state is reached."""
+        for part in conjuncts(needed):
+            earlier = self._required.setdefault(part, [])
+            if any(wider & reach == wider for wider in earlier):
+                continue
+            earlier.append(reach)
+            reached = self.reached(reach)
+            if self._is_free(reached, part):
+                self._limits.append(_Limit(state, reached, part))
+                continue
+            point = self.region.point(negation(part), reached, names=self._mentioned())
+            if point is not None:
+                return Fault(state, self._completed(point))
+        return None
+
+    def _mentioned(self) -> list[str]:
+        return [x for x in self.candidate.parameters if x not in self.candidate.free_parameters]
+
+    def close(self) -> Fault | None:
+        """Make sure that, for each value of the mentioned parameters, some free values will do.
+
+        Keep a few choices of free values, and look for mentioned values that none of them suits.
+        """
+        if not self._limits or (self._choices and self._plainly_suits(self._choices[0])):
+            return None
+        free = self.candidate.free_parameters
+        for _ in range(_ROUNDS_OF_CHOICES):
+            unsuited = [negation(self._valid_at(choice)) for choice in self._choices]
+            given = self.region.point(*unsuited, names=self._mentioned())
+            if given is None:
+                return None
+            values = Region(self._valid_at(Choice(given))).point(names=free)
+            if values is None:
+                return self._first_fault(self._completed(given))
+            self._choices = [*map(Choice, generalisations(values, given)), *self._choices]
+        raise Undecidable(self._valid_at(Choice({})))
+
+    def _plainly_suits(self, choice: Choice) -> bool:
+        for limit in self._limits[choice.known_to_meet :]:
+            if self.settle(choice.apply(limit.needed)) is not True:
+                return False
+            choice.known_to_meet += 1
+        return True
+
+    def _valid_at(self, choice: Choice) -> Condition:
+        return both(*(implies(choice.apply(x.reach), choice.apply(x.needed)) for x in self._limits))
+
+    def _first_fault(self, point: Point) -> Fault:
+        choice = Choice(point)
+        faults = (x for x in self._limits if choice.apply(x.reach) and not choice.apply(x.needed))
+        return Fault(next(faults).state, point)
+
+    def _completed(self, given: Point) -> Point:
+        """Add the free values that go furthest before they fail, to show a fault at its own n."""
+        free = self.candidate.free_parameters
+        options = [{name: at(x, given) for name, x in c.values.items()} for c in self._choices]
+        points = [
+            {**next(self.region.simple_points(list(free))), **values, **given}
+            for values in options or [{}]
+        ]
+        best = max(points, key=self._limits_met)
+        return {name: best[name] for name in self.candidate.parameters}
+
+    def _limits_met(self, point: Point) -> int:
+        choice = Choice(point)
+        met = (choice.apply(x.needed) or not choice.apply(x.reach) for x in self._limits)
+        return next((i for i, ok in enumerate(met) if not ok), len(self._limits))
+
+    def example(self) -> Point:
+        """Give one value of every parameter that is in range."""
+        return self._completed(self.region.point(names=self._mentioned()) or {})
+
+    def point_where(self, failure: Condition, reach: Reach = ALWAYS) -> Point | None:
+        """Find any values in range at which a state is reached and `failure` holds."""
+        if self.region.simplify(failure) is False:
+            return None
+        conditions, example = both(failure, self.reached(reach)), self.example()
+        if condition_at(conditions, example) is True:
+            return example
+        try:
+            return self.region.point(
+                conditions, self._valid_at(Choice({})), names=self.candidate.parameters
+            )
+        except Undecidable:
+            if self.region.excludes(conditions):
+                return None
+            raise Undecidable(failure) from None
+
+
+def generalisations(values: Point, given: Point) -> Iterator[Point]:
+    """Guess how free values that suit `given` might follow the mentioned parameters."""
+    yield values
+    for name, x in given.items():
+        yield {free: y + symbol(name) - x for free, y in values.items()}
+        if x != 0:
+            yield {free: y * symbol(name) / x for free, y in values.items()}

@@ -1,0 +1,146 @@
+"""The answer to "is it exchangeable?", with its certificate."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from ..combinatorics import Composition, SetPartition
+from ..display.report import Report, line_text
+from ..display.values import jsonable
+from ..errors import UndecidedError
+from ..formulas.writing import for_display, for_users
+from .counterexamples import Counterexample
+from .findings import Findings, Proof
+from .reports import verdict_report
+
+
+class Witness(NamedTuple):
+    partition: SetPartition
+    probability: Any
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """What `check` found. It is true if proved or verified, false if refuted, and else raises.
+
+    status       "proved", "verified", "refuted" or "undecided"
+    n            None if proved; the smallest n that fails if refuted; else the n that holds
+    condition    the first that fails at that n
+    parameters   for a refutation, a value of each parameter
+    state        the composition at fault, where there is one
+    witness      for balance and symmetry, two set partitions of one shape and their probabilities
+    tolerance    the relative error allowed for floats, or None if all was exact
+    proof        the proof for all n, if there is one
+    family       the known family that a proved model is, as in "crp(2/3)"
+    degenerate   whether it passes only by making one block for ever, or only singletons
+    """
+
+    status: Literal["proved", "verified", "refuted", "undecided"]
+    n: int | None
+    findings: Findings
+
+    def __bool__(self) -> bool:
+        if self.status == "undecided":
+            raise UndecidedError(f"The verdict is neither true nor false. {self.summary()}")
+        return self.status != "refuted"
+
+    @property
+    def _counterexample(self) -> Counterexample | None:
+        return self.findings.counterexample
+
+    @property
+    def condition(self) -> str | None:
+        return self._counterexample and self._counterexample.condition
+
+    @property
+    def state(self) -> Composition | None:
+        return self._counterexample and self._counterexample.state
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        point = self._counterexample.point if self._counterexample else {}
+        return {name: for_users(x) for name, x in point.items()}
+
+    @property
+    def witness(self) -> tuple[Witness, ...] | None:
+        seatings = self._counterexample and self._counterexample.witness
+        return seatings and tuple(Witness(x.partition, for_users(x.probability)) for x in seatings)
+
+    @property
+    def tolerance(self) -> float | None:
+        return self.findings.tolerance
+
+    @property
+    def proof(self) -> Proof | None:
+        return self.findings.proof
+
+    @property
+    def family(self) -> str | None:
+        return self.findings.family
+
+    @property
+    def degenerate(self) -> bool:
+        return self.findings.degeneracy is not None
+
+    def report(self) -> Report:
+        return verdict_report(self.status, self.n, self.findings)
+
+    def summary(self) -> str:
+        """Give the verdict and its reason in one line."""
+        report = self.report()
+        reasons = [row for row in report.rows if row.label not in ("Rule", "EPPF", "Next")]
+        text = " ".join(
+            f"{label or ''} {line_text(line)}".strip(" .") + ";" for label, line in reasons
+        )
+        return f"{line_text(report.headline)} {text.removesuffix(';')}".strip(" .") + "."
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the verdict in JSON's types. Exact values are strings."""
+        found, findings = self._counterexample, self.findings
+        seatings = found and found.witness
+        written = {
+            "status": self.status,
+            "n": self.n,
+            "condition": self.condition,
+            "parameters": _written(found.point if found else {}),
+            "tolerance": self.tolerance,
+            "state": self.state and list(self.state),
+            "witness": seatings
+            and [
+                {
+                    "partition": jsonable(x.partition),
+                    "probability": jsonable(for_display(x.probability)),
+                }
+                for x in seatings
+            ],
+        }
+        more = {
+            "example": _written(findings.example),
+            "degenerate": findings.degeneracy,
+            "family": self.family,
+            "proof": self.proof and self.proof.to_dict(),
+            "reason": line_text(findings.doubt),
+        }
+        return written | {key: value for key, value in more.items() if value}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    def to_text(self) -> str:
+        return self.report().text()
+
+    def to_latex(self) -> str:
+        """Write LaTeX for a document that loads amsmath."""
+        return self.report().latex()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.report().html()
+
+
+def _written(point: Any) -> dict[str, str]:
+    return {name: jsonable(for_display(x)) for name, x in point.items()}
