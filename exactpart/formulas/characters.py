@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
+# A dollar ends a command as a space does, but leaves no gap before what follows.
 _GROUPS = {
     "-": "−‐‑‒–—﹣",
     "*": "·⋅∙•×∗✕⨯",
@@ -30,9 +31,9 @@ _GROUPS = {
     r"\lor ": "∨",
     r"\neg ": "¬",
     r"\lfloor ": "⌊",
-    r"\rfloor ": "⌋",
+    r"\rfloor$": "⌋",
     r"\lceil ": "⌈",
-    r"\rceil ": "⌉",
+    r"\rceil$": "⌉",
 }
 _RESPELT = {character: spelling for spelling, group in _GROUPS.items() for character in group}
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}

@@ -116,7 +116,7 @@ def _named_set(words: Token) -> tuple[bool, str | None]:
     """Say whether the set holds only integers, and how its members compare with 0."""
     noun = words.value["letter"] or words.value["noun"] or "real"
     mark = re.sub(r"[-\s_^{}\\]", "", words.value["sign"] or "")
-    mark = mark or re.sub(r"[\s_^{}\\]", "", words.value["mark"] or "")
+    mark = mark or re.sub(r"[\s$_^{}\\]", "", words.value["mark"] or "")
     integer, natural = noun[0] not in "Rr", noun[0] in "Nn"
     signs = _SIGNS | ({"+": ">"} if integer else {}) | ({"0": ">=", "*": ">"} if natural else {})
     if (mark or natural) and signs.get(mark) not in ((">", ">=") if natural else signs.values()):

@@ -124,7 +124,10 @@ class _Translation:
             return exact_number(Fraction(int(x.p), int(x.q)))
         if isinstance(x, sympy.Float):
             printed = floats.shortest_decimal(x._mpf_, x._prec, 17) or str(x)
-            return exact_number(floats.typed_decimal(printed, f"SymPy's {excerpt(printed)}"))
+            try:
+                return exact_number(floats.typed_decimal(printed, f"SymPy's {excerpt(printed)}"))
+            except InputError as error:
+                raise FormulaError(str(error)) from None
         if isinstance(x, sympy.Atom | sympy.logic.boolalg.BooleanAtom) and x in _CONSTANTS:
             return _CONSTANTS[x]
         if isinstance(x, sympy.Add):

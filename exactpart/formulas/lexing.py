@@ -108,7 +108,7 @@ class _Lexer:
 
     def big_operator(self, text: str) -> None:
         self.emit("PREFIX", "sum" if "sum" in text else "prod", text)
-        if self.text[self.at :].lstrip().startswith(("_", "^")):
+        if self.follows("") in ("_", "^"):
             self.refuse("a sum or product runs over all the blocks, j = 1 to k, with index j")
 
     def symbol(self, text: str, kind: str, value: str) -> None:

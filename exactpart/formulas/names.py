@@ -34,7 +34,9 @@ _WORDS = """and or not if else in is integer integers real positive negative non
 RESERVED = frozenset(_WORDS.split())
 
 _PROBABLY = {"N": "n", "K": "k", "J": "j", "E": "e", "Pi": "pi", "PI": "pi", "K_n": "k", "k_n": "k"}
-_PIECES = sorted({*STATE, "nj", *GREEK, "log", "ln", "sqrt", "exp"}, key=lambda x: (-len(x), x))
+_PIECES = sorted(
+    {*STATE, "nj", "N", "K", *GREEK, "log", "ln", "sqrt", "exp"}, key=lambda x: (-len(x), x)
+)
 _PIECE = re.compile(f"(?:{'|'.join(_PIECES)}|[A-Za-z])(?:_?[0-9]+)?")
 
 
@@ -47,7 +49,7 @@ def canonical_name(name: str) -> str:
     text = respell(name)[0].strip().strip("$")
     text = re.sub(r"\\(?:text|mathrm|mathit|rm)\b", "", text)
     if len(text) <= MAX_NAME and re.fullmatch(NAME, text):
-        text = re.sub(r"[\\{}\s]", "", text)
+        text = re.sub(r"[\\{}$\s]", "", text)
         text = re.sub(f"[{_GLYPHS}]|[A-Za-z]+", lambda x: _SPELT_OUT.get(x[0], x[0]), text)
         text = re.sub(r"^([A-Za-z]+)_(?=[0-9]+$)", r"\1", text)
         if re.fullmatch("[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*|lambda_", text):
@@ -112,11 +114,13 @@ def _probably(name: str) -> str | None:
         return f"n_j, n^{name[1:]} or count({name[1:]})"
     if power := re.fullmatch(r"n_?j([0-9]+)", name):
         return f"n_j^{power[1]}"
+    if applied := re.fullmatch(r"(log|ln|sqrt|exp)([0-9]+)", name):
+        return f"{applied[1]}({applied[2]})"
     pieces = _PIECE.findall(name)
     if len(pieces) < 2 or "".join(pieces) != name:
         return None
     stems = [piece.rstrip("_0123456789") for piece in pieces]
-    state = sum(stem in STATE or stem == "nj" for stem in stems)
+    state = sum(stem in STATE or stem in ("nj", "N", "K") for stem in stems)
     strangers = sum(stem not in _PIECES for stem in stems)
     # Two stray letters make a word, such as "rank"; one is a parameter, as in "kd".
     if strangers > min(state, 1):

@@ -72,7 +72,7 @@ _SIGN = r"positive|negative|non-?negative|non-?positive|non-?zero"
 IN = re.compile(_IN)
 #: `in Z`, `is a positive integer`, `real` and the like.
 SET = re.compile(
-    rf"(?P<in>{_IN})\s*(?P<letter>[ZNR])(?P<mark>\s*[_^]?(?:\{{[^{{}}]*\}}|[+*0]))?(?!\w)"
+    rf"(?P<in>{_IN})[\s$]*(?P<letter>[ZNR])(?P<mark>[\s$]*[_^]?(?:\{{[^{{}}]*\}}|[+*0]))?(?!\w)"
     r"|(?:is\s+)?(?P<not>not\s+|non-?(?=integer))?(?:an?\s+)?"
     rf"(?=(?:{_SIGN}|integer|whole|real|natural))(?P<sign>{_SIGN})?\s*"
     r"(?P<noun>integers?|whole\s+numbers?|(?:real|natural)(?:s|\s+numbers?)?)?(?<=[a-z\s])"
@@ -121,7 +121,7 @@ def _unwrapped(font: re.Match[str]) -> str:
     blank = " " * (len(font[1]) - 1)
     if font.string[font.start() - 1 : font.start()] in ("_", "^"):
         return f"{{{blank}{font[2]}}}"
-    return f"{blank} {font[2]} "
+    return f"{blank} {font[2]}$"
 
 
 def swallowed_backslash(text: str) -> tuple[int, str] | None:

@@ -23,8 +23,13 @@ def product(items: Sequence[Phrase | Token]) -> Phrase:
         for before, item in pairwise([None, *items])
         if isinstance(item, Phrase)
     ]
+    for (before, x), (after, _) in pairwise(factors[1:]):
+        if x.form == "name" and x.first.text == "x" and x.first.spaced and not (before or after):
+            raise two_readings("* for times", "*x* for a parameter x", x.first)
     for index in reversed(range(len(factors) - 1)):
         sign, factor = factors[index]
+        if factor.form == "signed" and _unsigned(factor).form == "prefix":
+            raise _open_ended(_unsigned(factor), factors[index + 1][1])
         if factor.form == "prefix" and (whole := _reach(sign, factor, factors[index + 1 :])):
             factors[index:] = [(sign, whole)]
     return _multiplied(factors)
@@ -33,11 +38,8 @@ def product(items: Sequence[Phrase | Token]) -> Phrase:
 def power(base: Phrase, sign: Token, exponent: Phrase) -> Phrase:
     """Read base^exponent, which groups to the right."""
     x, y = base.value, exponent.value
-    unsigned = exponent
-    while unsigned.form == "signed":
-        unsigned = unsigned.pieces[0]
-    if unsigned.form == "factorial":
-        raise two_readings("(a^b)!", "a^(b!)", unsigned.last)
+    if _unsigned(exponent).form == "factorial":
+        raise two_readings("(a^b)!", "a^(b!)", exponent.last)
     if exponent.first.text == "{" and exponent.form == "power":
         raise two_readings("(a^b)^c", "a^(b^c)", sign)
     if exponent.first.text == "{" and exponent.form == "group":
@@ -66,35 +68,43 @@ def _reach(sign: str, phrase: Phrase, rest: list[Factor]) -> Phrase | None:
         operand = phrase.pieces[0]
         if operand.form != "prefix" or not _reach("", operand, rest):
             return prefixed(phrase.first, _multiplied([("", operand), *rest]))
+    raise _open_ended(phrase, rest[0][1])
+
+
+def _open_ended(phrase: Phrase, after: Phrase) -> Unreadable:
+    function = phrase.first.value
     cause = f"it is not clear where {function} ends; write {function}(...)"
-    raise Unreadable(cause, rest[0][1].first.place)
+    return Unreadable(cause, after.first.place)
+
+
+def _unsigned(phrase: Phrase) -> Phrase:
+    while phrase.form == "signed":
+        phrase = phrase.pieces[0]
+    return phrase
 
 
 def _multiplied(factors: list[Factor]) -> Phrase:
     if len(factors) == 1:
         return factors[0][1]
-    quotients: list[Expression] = []
+    quotients: list[Call] = []
     run = [factors[0][1].value]
     for (before, left), (sign, right) in pairwise(factors):
-        if sign != "/":
-            if not sign:
-                _require_plain_product(left, right)
-            if not sign and before == "/":
-                (top, bottom), extra = _halves(quotients[-1]), right.value
-                one = f"({shown(quotients[-1])})*{shown(call('*', extra))}"
-                raise two_readings(one, call("/", top, call("*", bottom, extra)), right.first)
-            run.append(right.value)
-        else:  # a*b/c*d/e is (a*b/c)*(d/e), so that a long product stays shallow
+        if not sign:
+            _require_plain_product(left, right)
+        if not sign and before == "/":  # a/b c
+            quotient, extra = quotients[-1], right.value
+            below = call("/", quotient.arguments[0], call("*", left.value, extra))
+            beside = f"({shown(extra)})" if right.form == "group" else shown(extra)
+            raise two_readings(f"({shown(quotient)})*{beside}", below, right.first)
+        if sign == "/":  # a*b/c*d/e is (a*b/c)*(d/e), so that a long product stays shallow
             quotients.append(call("/", _times(run) if run else quotients.pop(), right.value))
             run = []
+        else:
+            run.append(right.value)
     phrases = tuple(factor for _, factor in factors)
     gapped = any(not sign and factor.first.spaced for sign, factor in factors[1:])
     form = "spaced product" if gapped else "product"
-    return Phrase(_times(quotients + run), form, phrases[0].first, phrases[-1].last, phrases)
-
-
-def _halves(quotient: Expression) -> tuple[Expression, ...]:
-    return quotient.arguments if isinstance(quotient, Call) else (quotient,)
+    return Phrase(_times([*quotients, *run]), form, phrases[0].first, phrases[-1].last, phrases)
 
 
 def _times(factors: list[Expression]) -> Expression:
@@ -103,9 +113,7 @@ def _times(factors: list[Expression]) -> Expression:
 
 def _require_plain_product(left: Phrase, right: Phrase) -> None:
     """Refuse two phrases side by side, unless they can only be a product."""
-    while left.form == "signed":
-        left = left.pieces[0]
-    start = right.first
+    left, start = _unsigned(left), right.first
     if start.type == "NUMBER" and (left.last.type == "NUMBER" or right.form == "number"):
         raise Unreadable(f"an operator is missing before {shown(start.value)}", start.place)
     if left.form == "number" and right.form == "numeric fraction":
@@ -118,17 +126,17 @@ def _require_plain_product(left: Phrase, right: Phrase) -> None:
             raise two_readings(call("*", left.value, right.value), inside, start)
     if left.last.type == "NAME" and start.type == "OPEN" and start.value in "([":
         _require_no_call(left.last, right)
-    if right.form == "name" and start.text == "x" and start.spaced and left.form != "number":
-        raise two_readings("* for times", "*x for a parameter x", start)
+    if left.last.value == Name("n") and start.value == Name("j"):  # as copied from a PDF
+        raise two_readings("n_j", "n*j", start)
 
 
 def _require_no_call(word: Token, bracket: Phrase) -> None:
     """Refuse name(...) wherever the name could be a function's."""
     name = shown(word.value)
-    while bracket.form != "group":
+    while bracket.form != "group":  # as in (...)^2
         bracket = bracket.pieces[0]
     start, inside = bracket.first, bracket.expression
-    if name == "n" and bracket.form == "group" and bracket.pieces[0].expression == Name("j"):
+    if name == "n" and bracket.pieces[0].expression == Name("j"):
         raise two_readings("n_j", "n*j", start)
     if start.value == "[" and not start.spaced and bracket.pieces[0].form in ("name", "number"):
         raise Unreadable("nothing has an index: the size of block j is n_j", start.place)

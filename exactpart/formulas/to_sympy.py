@@ -16,7 +16,7 @@ import sympy
 
 from exactpart.errors import InputError
 from exactpart.formulas.expression import Expression, Name, Number, Unknown
-from exactpart.formulas.limits import MAX_DIGITS
+from exactpart.formulas.limits import require
 
 _NEED_A_SIGN: dict[str, Any] = {"abs": sympy.Abs, "floor": sympy.floor, "ceil": sympy.ceiling}
 _NEED_A_SIGN |= {"min": sympy.Min, "max": sympy.Max}
@@ -27,6 +27,7 @@ _LOGIC = {"and": sympy.And, "or": sympy.Or}
 # Past these sizes, multiplying out a factorial or looking for a perfect power takes too long.
 _MAX_FACTORS = 1000
 _MAX_ROOT_BITS = 1000
+_MAX_POWER_BITS = 10_000_000
 
 
 def to_sympy(expression: Expression, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
@@ -68,7 +69,11 @@ def _applied(function: str, arguments: list[Any]) -> Any:
         case "pi" | "e", []:
             return sympy.pi if function == "pi" else sympy.E
         case "exp", [x]:  # exp(c log b) becomes b^c, however large
-            return sympy.exp(x, evaluate=not x.has(sympy.log))
+            for term in sympy.Add.make_args(x):
+                c, rest = term.as_coeff_Mul()
+                if isinstance(rest, sympy.log):
+                    _require_size(rest.args[0], c)
+            return sympy.exp(x)
         case "log", [x]:
             return sympy.log(x, evaluate=not _doubtful(x))
         case "if", [condition, yes, no]:
@@ -101,17 +106,25 @@ def _product(factors: Iterable[Any]) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    bits = max((max(abs(x.p), x.q).bit_length() for x in _rational_factors(base)), default=0)
-    huge = exponent.is_Rational and (bits - 1) * abs(exponent.p) > 4 * MAX_DIGITS * exponent.q
+    _require_size(base, exponent)
     if exponent.is_Integer:
-        return sympy.Pow(base, exponent, evaluate=exponent == -1 or not huge)
-    safe = not (huge or bits > _MAX_ROOT_BITS or _doubtful(base) or _doubtful(exponent))
-    return sympy.Pow(base, exponent, evaluate=safe)
+        return sympy.Pow(base, exponent)
+    risky = _bits(base) > _MAX_ROOT_BITS or _doubtful(base) or _doubtful(exponent)
+    return sympy.Pow(base, exponent, evaluate=not risky)
 
 
-def _rational_factors(x: Any) -> list[Any]:
+def _require_size(base: Any, exponent: Any) -> None:
+    """Refuse a huge power. Left unevaluated, it would be worked out by the next product."""
+    if exponent.is_Rational:
+        require(
+            (_bits(base) - 1) * abs(exponent.p) // exponent.q, _MAX_POWER_BITS, "bits in a power"
+        )
+
+
+def _bits(x: Any) -> int:
+    """Give the length of the longest rational among x's factors, roots of rationals included."""
     bases = (factor.args[0] if factor.is_Pow else factor for factor in sympy.Mul.make_args(x))
-    return [base for base in bases if base.is_Rational]
+    return max((int(max(abs(y.p), y.q)).bit_length() for y in bases if y.is_Rational), default=0)
 
 
 def _doubtful(x: Any) -> bool:

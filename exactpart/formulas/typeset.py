@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import ClassVar
 
-from exactpart.formulas.expression import Call, Expression, Name, Number, free_names
+from exactpart.formulas.expression import Call, Expression, Name, Number, call, free_names
 from exactpart.formulas.names import GREEK, multiplies_bracket
 from exactpart.formulas.printer import Plain, Printed, Tight
 
@@ -36,22 +36,17 @@ class Pretty(Plain):
         return GREEK.get(stem, stem) + digits.translate(_SUBSCRIPT) + (letters and f"_{letters}")
 
     def product(self, factors: Sequence[Expression]) -> Printed:
-        first, *rest = map(self.part, factors)
-        signed = first.tightness == Tight.SIGNED and self.keeps_sign(first.text)
-        texts = [first.text if signed else self.at(Tight.PRODUCT, first)]
-        texts += [self.at(Tight.PRODUCT, x) for x in rest]
+        if (size := _without_minus(factors[0])) is not None:
+            return self.negated(self.part(call("*", size, *factors[1:])))
+        texts = [self.at(Tight.PRODUCT, self.part(x)) for x in factors]
         pairs = pairwise(zip(factors, texts))
         text = texts[0] + "".join(self.times(*left, *right) + right[1] for left, right in pairs)
-        return Printed(text, Tight.SIGNED if signed else Tight.PRODUCT)
-
-    def keeps_sign(self, first: str) -> bool:
-        """Say whether a negative first factor can do without brackets, as in −2α."""
-        return not re.search(r"[/(·]", first)
+        return Printed(text, Tight.PRODUCT)
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
         """Leave out the dot wherever the reader can do without it."""
         last, first = left[-1], right[0]
-        if first.isdigit() or first in "|!" or last == "|" or "^" in left or left.count("√"):
+        if first.isdigit() or "|" in (last, first) or "^" in left or left[0] == "√":
             return "·"
         if last in ")!⌋⌉" + _RAISED or isinstance(x, Number):
             return "·" if last.isascii() and last.isdigit() and first in "eE" else ""
@@ -59,10 +54,9 @@ class Pretty(Plain):
             head = y.arguments[0] if isinstance(y, Call) and right[-1] != ")" else y
             bare = isinstance(x, Name) and multiplies_bracket(x.name, free_names(head))
             return "" if bare and head != Name("j") else "·"
-        letter = left.lstrip("−")
-        if letter[0] in _GLYPHS and "_" not in letter and isinstance(x, Name):
+        if left[0] in _GLYPHS and "_" not in left and isinstance(x, Name):
             return "" if re.match(r"[^A-Za-z]|[A-Za-z](?![A-Za-z])", right) else "·"
-        return "" if len(letter) == 1 and first in _GLYPHS else "·"
+        return "" if len(left) == 1 and first in _GLYPHS else "·"
 
     def quotient(self, top: Printed, bottom: Printed) -> Printed:
         stacked = top.tightness == Tight.QUOTIENT
@@ -127,9 +121,6 @@ class Latex(Pretty):
             return "\\" + word
         return word if len(word) == 1 else rf"\mathit{{{word}}}"
 
-    def keeps_sign(self, first: str) -> bool:
-        return True
-
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
         words = any(text.startswith((r"\mathit", r"\text")) for text in (left, right))
         mixed_number = left[-1].isdigit() and right.startswith(r"\frac")
@@ -158,3 +149,9 @@ class Latex(Pretty):
 
     def bracket(self, text: str) -> str:
         return rf"\left({text}\right)"
+
+
+def _without_minus(x: Expression) -> Expression | None:
+    if isinstance(x, Number) and x.value < 0:
+        return Number(-x.value)
+    return x.arguments[0] if isinstance(x, Call) and x.function == "neg" else None
