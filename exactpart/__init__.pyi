@@ -15,6 +15,9 @@ from .models.constructors import eppf as eppf
 from .models.constructors import ppf as ppf
 from .models.constructors import weights as weights
 from .models.families.crp import crp as crp
+from .models.families.coupon import coupon as coupon
+from .models.families.dirichlet_multinomial import dirichlet_multinomial as dirichlet_multinomial
+from .models.families.gnedin import gnedin as gnedin
 from .models.families.pitman_yor import pitman_yor as pitman_yor
 from .models.model import Model as Model
 from .models.spelling import parse as parse

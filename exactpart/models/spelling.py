@@ -19,6 +19,9 @@ MODELS = {
     "ppf": "constructors",
     "eppf": "constructors",
     "crp": "families.crp",
+    "coupon": "families.coupon",
+    "dirichlet_multinomial": "families.dirichlet_multinomial",
+    "gnedin": "families.gnedin",
     "pitman_yor": "families.pitman_yor",
 }
 
