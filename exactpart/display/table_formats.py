@@ -10,8 +10,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from ..combinatorics import SetPartition
-from .escapes import html_text, latex_text, markdown_text, one_line
-from .values import Cell, is_rational, jsonable, latex_cell, plain, pretty
+from .escapes import html_text, markdown_text, one_line
+from .table_latex import latex_table
+from .values import Cell, is_rational, jsonable, plain, pretty
 
 if TYPE_CHECKING:
     from .table import Table
@@ -20,10 +21,6 @@ if TYPE_CHECKING:
 _WIDEST_COLUMN = 100
 # What a spreadsheet keeps as it is: an integer of up to 15 digits, or one plain word.
 _SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]{0,14}|[A-Za-z_]*")
-# A tabular cannot break across pages, so a long table is set in parts of this many rows.
-_LATEX_ROWS = 25
-_LATEX_DIGITS_ON_A_LINE = 45
-_LATEX_BREAKABLE = r"\def\breakable#1{\ifx#1\relax\else#1\allowbreak\expandafter\breakable\fi}"
 
 
 def _text(table: Table) -> Iterator[str]:
@@ -145,35 +142,7 @@ def _html(table: Table) -> Iterator[str]:
 
 
 def _latex(table: Table) -> Iterator[str]:
-    alignment = "".join("r" if right else "l" for right in _integral(table))
-    header = " & ".join(column.latex or latex_text(column.header) for column in table.columns)
-    yield r"% Needs \usepackage{amsmath, booktabs}."
-    yield r"\begin{center}"
-    yield r"\renewcommand{\arraystretch}{1.4}"
-    if table.title:
-        yield latex_text(table.title) + r"\par\nopagebreak\medskip"
-    for start in range(0, len(table.rows) or 1, _LATEX_ROWS):
-        rows = [" & ".join(map(_latex_cell, x)) for x in table.rows[start : start + _LATEX_ROWS]]
-        if start:
-            yield r"\par\medskip"
-        if any(r"\breakable" in row for row in rows):
-            yield _LATEX_BREAKABLE
-        yield from (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header + r" \\", r"\midrule")
-        yield from (row + r" \\" for row in rows)
-        yield from (r"\bottomrule", r"\end{tabular}")
-    for note in table.notes:
-        yield r"\par\nopagebreak\medskip{\small " + latex_text(note) + r"\par}"
-    yield r"\end{center}"
-
-
-def _latex_cell(cell: Cell) -> str:
-    """Set a number that is too long for a line as a paragraph of digits."""
-    if is_rational(cell):
-        text = plain(cell)
-        if max(map(len, text.split("/"))) > _LATEX_DIGITS_ON_A_LINE:
-            digits = text.replace("-", "{$-$}").replace("/", "%\n{ / }")
-            return rf"\parbox[t]{{0.6\linewidth}}{{\raggedright\breakable {digits}\relax\strut}}"
-    return latex_cell(cell)
+    return latex_table(table, _integral(table))
 
 
 FORMATS: dict[str, Callable[[Table], Iterator[str]]] = {

@@ -1,10 +1,11 @@
 """The tree for other graph programs, which make their own layout: DOT and GraphML."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 from .escapes import dot_text, one_line
-from .tree_labels import Graph, marked_paths, node_label, notes, path_colours, path_name
+from .tree_labels import Graph, caption, marked_paths, node_label, notes, path_colours, path_name
 from .values import plain, pretty
 
 
@@ -17,11 +18,12 @@ def tree_dot(graph: Graph) -> str:
         mark = f', color="{colour}", penwidth=2.5' if colour else ""
         return f"[label={dot_text(*map(pretty, lines))}{mark}]"
 
-    caption = filter(None, [graph.graph.get("title"), *notes(graph)])
+    sentences = [graph.graph.get("title") or "", *caption(graph)]
+    legend = [line for sentence in sentences for line in textwrap.wrap(sentence, 80)]
     return "\n".join(
         [
             "digraph partitions {",
-            f"  graph [rankdir=LR, label={dot_text(*caption)}];",
+            f"  graph [rankdir=LR, label={dot_text(*legend)}];",
             "  node [shape=box, style=rounded];",
             *(f"  {ids[x]} {style(node_label(graph, x), marked_nodes.get(x))};" for x in graph),
             *(

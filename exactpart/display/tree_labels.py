@@ -46,6 +46,15 @@ def notes(graph: Graph) -> list[str]:
     return list(graph.graph.get("notes") or ())
 
 
+def caption(graph: Graph) -> list[str]:
+    """Give the notes, after a key that says which probability each label in a picture is."""
+    if all(probability is None for _, _, probability in graph.edges(data="probability")):
+        return notes(graph)
+    what = "whole shape" if is_merged(graph) else "set partition"
+    key = f"A box gives the probability of its {what}, and an edge that of the step."
+    return [key, *notes(graph)]
+
+
 def marked_paths(graph: Graph) -> list[list[Node]]:
     """Give as much of each marked path as lies in the graph."""
     paths = ([node for node in path if node in graph] for path in graph.graph.get("marked") or ())

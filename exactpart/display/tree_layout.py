@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ..errors import LimitError
-from .tree_labels import Graph, Node, is_merged, levels, node_label, notes, path_colours
+from .tree_labels import Graph, Node, caption, is_merged, levels, node_label, path_colours
 from .values import Cell
 
 Point: TypeAlias = tuple[float, float]
@@ -98,7 +98,7 @@ def lay_out(graph: Graph, measure: Measure) -> Layout:
         (x, y): Line(_route(boxes[x], boxes[y], merged), edge_colours.get((x, y)))
         for x, y in graph.edges
     }
-    labels, remarks = [], notes(graph)
+    labels, remarks = [], caption(graph)
     for column in columns[1:]:
         edges = list(graph.in_edges(column))
         labelled = [(lines[edge], steps[edge]) for edge in edges if edge in steps]

@@ -81,7 +81,7 @@ def draw_tree(graph: Graph, ax: Axes) -> None:
 
 
 def tree_tikz(graph: Graph) -> str:
-    """Write a tikzpicture, which shrinks to the width of the line if it is wider."""
+    """Write a tikzpicture, which shrinks to fit the page if it is larger."""
     return "\n".join(_tikz(lay_out(graph, _typeset_size)))
 
 
@@ -95,7 +95,8 @@ def tree_tex(graph: Graph) -> str:
             r"\documentclass{article}",
             r"\usepackage{amsmath, tikz}",
             r"\begin{document}",
-            r"\setlength{\linewidth}{\maxdimen}\setlength{\hoffset}{-1in}\setlength{\voffset}{-1in}",
+            r"\setlength{\linewidth}{\maxdimen}\setlength{\textheight}{\maxdimen}",
+            r"\setlength{\hoffset}{-1in}\setlength{\voffset}{-1in}",
             r"\setbox0=\hbox\bgroup",
             r"\def\closetree{\egroup\pdfpagewidth=\wd0 \pdfpageheight=\dimexpr\ht0+\dp0\relax",
             r"  \shipout\box0 \end{document}}",
@@ -114,11 +115,13 @@ def _tikz(layout: Layout) -> Iterator[str]:
     def node(box: Box, style: str) -> str:
         if box.colour:
             style += f", very thick, text={colour(box.colour)}"
-        text = r"\\".join(map(latex_cell, box.lines))
+        text = r"\\[1.5pt]".join(map(latex_cell, box.lines))
         return rf"\node[{style}] at ({box.x:.1f}, {box.y:.1f}) {{{text}}};"
 
     yield r"% Needs \usepackage{amsmath, tikz}."
-    yield r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield r"\noindent"
+    yield r"\resizebox*{!}{\ifdim\totalheight>\textheight.99\textheight\else\totalheight\fi}{%"
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield r"\begin{tikzpicture}[x=1pt, y=-1pt, font=\fontsize{9}{12}\selectfont, draw=gray,"
     yield r"  state/.style={draw, fill=white, rounded corners=3pt, inner sep=2pt, align=center},"
     yield r"  chance/.style={fill=white, inner sep=1.5pt}]"
@@ -138,7 +141,7 @@ def _tikz(layout: Layout) -> Iterator[str]:
         yield rf"\node[below right, {paragraph}] at (0, {layout.height + 3:.1f}) {{{notes}}};"
     yield r"\path (current bounding box.north west) +(-4, -4)"
     yield r"  (current bounding box.south east) +(4, 4);"
-    yield r"\end{tikzpicture}}%"
+    yield r"\end{tikzpicture}}}%"
 
 
 def _caption_width(layout: Layout) -> float:
@@ -151,8 +154,8 @@ def _typeset_size(cell: Cell) -> tuple[float, float]:
     stacked = not isinstance(cell, str) and r"\frac" in latex(cell)
     if stacked and latex(cell).lstrip("-").startswith(r"\frac") and text.count("/") == 1:
         # One fraction is as wide as the wider of its parts, which TeX sets in smaller type.
-        return 4 + 0.8 * max(map(_typeset_width, text.split("/"))), 16.0
-    return _typeset_width(text), 16.0 if stacked else _LEADING
+        return 4 + 0.8 * max(map(_typeset_width, text.split("/"))), 18.0
+    return _typeset_width(text), 18.0 if stacked else _LEADING
 
 
 def _typeset_width(text: str) -> float:
