@@ -163,6 +163,8 @@ class _Lexer:
             self.emit("FUNCTION", function, text)
         elif function in ("log", "log2", "log10", "exp", "sqrt") and bracket:
             self.emit("PREFIX", function, text)
+        elif text == "for":
+            self.refuse("sum and prod run over the blocks by themselves; write sum(n_j^2)")
         elif name == "integer" and bracket:
             self.emit("INTEGER", name, text)
         elif name in CONSTANTS or (module and name == "E"):

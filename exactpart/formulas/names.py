@@ -29,7 +29,7 @@ NAME = (
     rf"(?:(?<=_)[{_GLYPHS}]|{_SUBSCRIPT})*"
 )
 
-_WORDS = """and or not if else in is integer integers real positive negative nonnegative nonpositive
+_WORDS = """and or not if else for in is integer integers real positive negative nonnegative nonpositive
     nonzero inf Inf infty infinity Infinity oo nan NaN NA None True False TRUE FALSE true false"""
 RESERVED = frozenset(_WORDS.split())
 
@@ -111,7 +111,7 @@ def _probably(name: str) -> str | None:
     if re.fullmatch(r"[nN]_[A-Za-z]|ni|[nN][iI]|N[jJ]|nJ", name):
         return "n_j"
     if re.fullmatch(r"n[1-9][0-9]*", name):
-        return f"n_j, n^{name[1:]} or count({name[1:]})"
+        return f"n_j or count({name[1:]})" + f" or n^{name[1:]}" * (name != "n1")
     if power := re.fullmatch(r"n_?j([0-9]+)", name):
         return f"n_j^{power[1]}"
     if applied := re.fullmatch(r"(log|ln|sqrt|exp)([0-9]+)", name):

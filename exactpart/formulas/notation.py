@@ -81,6 +81,7 @@ SET = re.compile(
 
 _ADVICE = {
     r"\{,\}": "this is a decimal comma; write a decimal point",
+    r"_\{?\+": "write max(x, 0) for a positive part",
     r"//": "write floor(a/b) for a whole quotient",
     r"%|\\[bp]?mod": "write a - b*floor(a/b) for a remainder, and 0.05 for 5%",
     r"_[\s{(]*[^_]|\\overline|\\underline|\\uparrow|\\downarrow": (

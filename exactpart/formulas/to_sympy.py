@@ -24,9 +24,9 @@ _NEED_A_SIGN |= {"<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne}
 _GROW_FAST = {"Gamma": sympy.gamma, "factorial": sympy.factorial, "binomial": sympy.binomial}
 _GROW_FAST |= {"rf": sympy.rf, "ff": sympy.ff}
 _LOGIC = {"and": sympy.And, "or": sympy.Or}
-# Past these sizes, multiplying out a factorial or looking for a perfect power takes too long.
+# Past these sizes, SymPy takes too long over a factorial, a root or a power.
 _MAX_FACTORS = 1000
-_MAX_ROOT_BITS = 1000
+_MAX_ROOT_BITS = 4000
 _MAX_POWER_BITS = 10_000_000
 
 
@@ -107,24 +107,19 @@ def _product(factors: Iterable[Any]) -> Any:
 
 def _power(base: Any, exponent: Any) -> Any:
     _require_size(base, exponent)
-    if exponent.is_Integer:
-        return sympy.Pow(base, exponent)
-    risky = _bits(base) > _MAX_ROOT_BITS or _doubtful(base) or _doubtful(exponent)
-    return sympy.Pow(base, exponent, evaluate=not risky)
+    safe = exponent.is_Integer or not (_doubtful(base) or _doubtful(exponent))
+    return sympy.Pow(base, exponent, evaluate=safe)
 
 
 def _require_size(base: Any, exponent: Any) -> None:
-    """Refuse a huge power. Left unevaluated, it would be worked out by the next product."""
-    if exponent.is_Rational:
-        require(
-            (_bits(base) - 1) * abs(exponent.p) // exponent.q, _MAX_POWER_BITS, "bits in a power"
-        )
-
-
-def _bits(x: Any) -> int:
-    """Give the length of the longest rational among x's factors, roots of rationals included."""
-    bases = (factor.args[0] if factor.is_Pow else factor for factor in sympy.Mul.make_args(x))
-    return max((int(max(abs(y.p), y.q)).bit_length() for y in bases if y.is_Rational), default=0)
+    """Refuse a huge power or root. Left unevaluated, it would be worked out by the next product."""
+    if not exponent.is_Rational:
+        return
+    factors: list[Any] = [x.args[0] if x.is_Pow else x for x in sympy.Mul.make_args(base)]
+    bits = max((int(max(abs(x.p), x.q)).bit_length() for x in factors if x.is_Rational), default=0)
+    require((bits - 1) * abs(exponent.p) // exponent.q, _MAX_POWER_BITS, "bits in a power")
+    if not exponent.is_Integer:
+        require(bits, _MAX_ROOT_BITS, "bits under a root")
 
 
 def _doubtful(x: Any) -> bool:

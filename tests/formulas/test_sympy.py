@@ -105,7 +105,9 @@ def test_sympy_decides_nothing_about_a_zero_that_it_cannot_see():
     assert to_sympy(read_range("0 <= a < 1")) == (sympy.Le(0, a) & (a < 1))
 
 
-@pytest.mark.parametrize("text", ["9^9^9^9", "2*9^9^9", "exp(10^12 log(2))", "(2a)^(10^12)"])
+@pytest.mark.parametrize(
+    "text", ["9^9^9^9", "2*9^9^9", "2*sqrt(10^5000 + 1)", "exp(10^12 log(2))", "(2a)^(10^12)"]
+)
 def test_a_huge_power_is_refused(text):
     with pytest.raises(LimitError):
         to_sympy(read_formula(text))
