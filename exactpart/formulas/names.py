@@ -29,8 +29,9 @@ NAME = (
     rf"(?:(?<=_)[{_GLYPHS}]|{_SUBSCRIPT})*"
 )
 
-_WORDS = """and or not if else for in is integer integers real positive negative nonnegative nonpositive
-    nonzero inf Inf infty infinity Infinity oo nan NaN NA None True False TRUE FALSE true false"""
+_WORDS = """and or not if else for in is integer integers real positive negative nonnegative
+    nonpositive nonzero inf Inf infty infinity Infinity oo nan NaN NA None
+    True False TRUE FALSE true false"""
 RESERVED = frozenset(_WORDS.split())
 
 _PROBABLY = {"N": "n", "K": "k", "J": "j", "E": "e", "Pi": "pi", "PI": "pi", "K_n": "k", "k_n": "k"}
