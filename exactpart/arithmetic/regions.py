@@ -91,7 +91,7 @@ class Region:
             guess = self.guess(whole)
             if guess is None:
                 return None
-            guesses = self._guesses(whole, order, guess) if guess else iter(())
+            guesses = self.simplifications(whole, order, guess) if guess else iter(())
             found = _first_that_meets(given, guesses)
         if found is None:
             found = _first_that_meets(given, islice(grid, _LAST_TRIES))
@@ -108,7 +108,9 @@ class Region:
         except Unknown:
             return {}
 
-    def _guesses(self, condition: Condition, names: list[str], guess: Point) -> Iterator[Point]:
+    def simplifications(
+        self, condition: Condition, names: list[str], guess: Point
+    ) -> Iterator[Point]:
         """Simplify the solver's point one parameter at a time; then offer it as it came."""
         defaults = next(self.simple_points(names))
         simple = guess

@@ -2,7 +2,8 @@
 
 z3 decides polynomial inequalities over the reals, but is erratic once integers enter. So
 integrality is relaxed, and restored by cuts (t <= c or t >= c + 1) as solutions violate it, on
-each integer term and on the difference of each two. Only then is z3's own integer search tried.
+each integer term and on the difference of each two. z3's own integer search is the last resort,
+and the first if all is linear.
 """
 
 from collections.abc import Iterator
@@ -35,12 +36,14 @@ class _Script:
         self.variables: dict[Atom, str] = {}
         self.integer_terms: dict[Symbolic, int] = {}  # t3 is the term, and i3 its integrality
         self.assertions: list[str] = []
+        self.linear = True
         self.assertions.append(self.condition(condition))
 
     def text(self, extra: list[str]) -> str:
         lines = [f"(declare-const {name} Real)" for name in self.variables.values()]
         for i in self.integer_terms.values():
             lines.append(f"(declare-const t{i} Real) (declare-const i{i} Bool)")
+            lines.append(f"(declare-const z{i} Int)")
         return "\n".join(lines + [f"(assert {line})" for line in self.assertions + extra])
 
     def condition(self, condition: Condition) -> str:
@@ -76,6 +79,7 @@ class _Script:
         if x not in self.integer_terms:
             i = self.integer_terms[x] = len(self.integer_terms)
             p, q = map(self.polynomial, numerator_and_denominator(x))
+            self.linear &= x.is_polynomial
             self.assertions.append(f"(or (= {q} 0.0) (= (* t{i} {q}) {p}))")
         return self.integer_terms[x]
 
@@ -84,6 +88,7 @@ class _Script:
             return _number(x)
         if x.numerator.total_degree() > _MAX_DEGREE:
             raise Unknown
+        self.linear &= x.numerator.total_degree() <= 1
         names = [self.variable(atom) if atom in x.atoms else "" for atom in x.ring.atoms]
         terms = [
             f"(* {_number(c)} 1.0{''.join(f' {name}' * int(e) for name, e in zip(names, powers))})"
@@ -101,7 +106,7 @@ class _Script:
             elif atom.kind == "exp":
                 self.assertions.append(f"(> {g} 0.0)")
             if atom.kind == "root" and atom.order <= 6:
-                x = self.polynomial(atom.arguments[0])
+                x, self.linear = self.polynomial(atom.arguments[0]), False
                 is_root = f"(and (>= {g} 0.0) (= (*{f' {g}' * atom.order}) {x}))"
                 self.assertions.append(f"(or (< {x} 0.0) {is_root})")
         return self.variables[atom]
@@ -124,7 +129,7 @@ class Solver:
         script, cuts = _Script(condition), list[str]()
         terms = list(script.integer_terms.values())
         try:
-            for _ in range(_ROUNDS_OF_CUTS):
+            for _ in range(0 if script.linear else _ROUNDS_OF_CUTS):
                 model = self._model(self._over_the_reals.solver(), script.text(cuts))
                 if model is None:
                     return None
@@ -134,7 +139,10 @@ class Solver:
                 cuts += violated
         except Unknown:
             pass
-        exact = [f"(= i{i} (is_int t{i}))" for i in terms]
+        exact = [
+            f"(ite i{i} (= t{i} (to_real z{i})) (< (to_real z{i}) t{i} (to_real (+ z{i} 1))))"
+            for i in terms
+        ]
         model = self._model(z3.SimpleSolver(self._context), script.text(cuts + exact))
         return None if model is None else self._point(model, script)
 
@@ -152,15 +160,17 @@ class Solver:
         flag = {i: z3.is_true(model.eval(z3.Bool(f"i{i}", self._context), True)) for i in terms}
         sums = [(f"t{i}", values[i], f"i{i}", flag[i]) for i in terms]
         for i, j in combinations(terms, 2):
-            difference, value = f"(- t{i} t{j})", values[i] - values[j]
+            difference = f"(- t{i} t{j})", values[i] - values[j]
             if flag[i] and flag[j]:
-                sums.append((difference, value, f"(and i{i} i{j})", True))
+                sums.append((*difference, f"(and i{i} i{j})", True))
             elif flag[i] or flag[j]:
-                sums.append((difference, value, f"(= i{i} i{j})", False))
+                sums.append((*difference, f"(= i{i} i{j})", False))
+                sums.append((f"(+ t{i} t{j})", values[i] + values[j], f"(= i{i} i{j})", False))
         for term, value, premise, claimed in sums:
             low = fmpq(value.floor())
+            below, above = f"(<= {term} {_number(low)})", f"(>= {term} {_number(low + 1)})"
             if claimed and value != low:
-                yield f"(=> {premise} (or (<= {term} {_number(low)}) (>= {term} {_number(low + 1)})))"
+                yield f"(=> {premise} (or {below} {above}))"
             elif not claimed and value == low:
                 yield f"(=> (= {term} {_number(low)}) {premise})"
 

@@ -16,6 +16,7 @@ from ..arithmetic.substitution import at
 from ..arithmetic.values import (
     ONE,
     ZERO,
+    Symbolic,
     Value,
     parameters_of,
     product,
@@ -94,6 +95,12 @@ class GenericState:
     def total_of(self, term: Value) -> Value:
         """Sum over the blocks a value that is written in n_u and j."""
         before, after = self._moved(term, ZERO)
+        if self.joined is not None and isinstance(term, Symbolic):
+            # The parent's blocks are summed at the child's n and k, which is no state of the rule.
+            mixed = (f for f, e in term.factors[1] if e < 0 and f.parameters & _BOUND)
+            self.symbols.assumed += [
+                nonzero(f) for f in mixed if any(map(is_state_name, f.parameters - _BOUND))
+            ]
         return self.symbols.sum_of(term) + _free_of_position(after - before)
 
     def sum(self, term: Formula) -> Result:

@@ -22,8 +22,9 @@ from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.writing import for_users
 from ..verification.check import check
 from ..verification.counterexamples import in_order, steps
-from ..verification.probabilities import checked_steps, require_probabilities, weights_if_reached
+from ..verification.probabilities import require_probabilities, weights_if_reached
 from ..verification.verdict import Verdict
+from ..verification.walk import checked_steps
 from .parameters import in_range, read_values
 
 Label = Sequence[str | Expression]
@@ -188,7 +189,8 @@ class Model:
         if not self.is_exchangeable(n, PATIENT_BUDGET):
             raise UndecidedError(
                 f"{self!r} is known to be exchangeable only to "
-                f"n = {self.verdict(n, PATIENT_BUDGET).n}, not to {n}; `probability` needs no such thing."
+                f"n = {self.verdict(n, PATIENT_BUDGET).n}, not to {n}; "
+                "`probability` needs no such thing."
             )
 
     def require_probabilities(self, n: int) -> None:

@@ -16,17 +16,15 @@ from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.rules import FormulaRule, Rule
+from ..candidates.rules import Rule
 from ..display.report import Line
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.writing import formula_of, formula_of_condition
 from .consistency import Consistency
-from .counterexamples import Counterexample
 from .enumeration import Enumeration
-from .findings import Findings
 from .lemma8 import Lemma8
 from .prover import Argument, argue
-from .verdict import Verdict
+from .verdict import Verdict, about, refutation
 from .workers import executor_for
 
 Progress = Callable[[int], None]
@@ -93,8 +91,10 @@ def _decide(
         search.scope.example()
         found = search.advance(min(wanted, FIRST_LOOK), inf, progress)
         if not found and may_prove and search.n < wanted:
-            argument = argue(candidate, search.n, n)
+            argument = argue(search, n)
             found = argument.counterexample
+            if argument.undecided:
+                return verdict_of(search, "undecided", argument.holds_to, doubt=argument.doubt)
         if not found and argument.holds_to < wanted:
             listable = MAX_N_BY_SHAPE if candidate.symmetric else MAX_N_BY_COMPOSITION
             budget = budget or (inf if wanted <= listable else LONG_SHOT_BUDGET)
@@ -116,8 +116,9 @@ def _decide(
         return refutation(candidate, found)
     reached = min(max(search.n, argument.holds_to), n or inf)
     if n and reached < n:
-        doubt = [f"It stops short of n = {n}, which has too many states to list."]
-    return _passed(search, "verified", int(reached), doubt=doubt, example=argument.example)
+        doubt = doubt or [f"It stops short of n = {n}, which has too many states to list."]
+    example = argument.example if argument.holds_to >= search.n else {}
+    return _passed(search, "verified", int(reached), doubt=doubt, example=example)
 
 
 def _passed(search: Enumeration, status: Any, n: int | None, example: Any, **found: Any) -> Verdict:
@@ -129,26 +130,7 @@ def _passed(search: Enumeration, status: Any, n: int | None, example: Any, **fou
 
 
 def verdict_of(search: Enumeration, status: Any, n: Any, **found: Any) -> Verdict:
-    return Verdict(status, n, replace(_about(search.scope.candidate), **found))
-
-
-def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
-    remarks = candidate.remarks_on(found.condition)
-    return Verdict(
-        "refuted", found.n, replace(_about(candidate), counterexample=found, remarks=remarks)
-    )
-
-
-def _about(candidate: Candidate) -> Findings:
-    return Findings(
-        noun="rule" if isinstance(candidate, Rule) else "EPPF",
-        description=tuple(candidate.description()),
-        where=candidate.stated_range,
-        parameters=candidate.parameters,
-        free_parameters=candidate.free_parameters,
-        solvable=isinstance(candidate, FormulaRule) and bool(candidate.parameters),
-        tolerance=candidate.tolerance,
-    )
+    return Verdict(status, n, replace(about(search.scope.candidate), **found))
 
 
 def _doubt(error: Exception) -> Line:

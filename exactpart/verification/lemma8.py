@@ -14,16 +14,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from ..arithmetic.conditions import Condition, both, either, nonnegative, nonzero, positive, zero
+from ..arithmetic.conditions import Condition, both, nonzero
 from ..arithmetic.enclosures import within
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value
+from ..arithmetic.values import ONE, Symbolic, Undefined, Value
 from ..candidates.rules import FormulaRule, Rule, Weights
 from ..combinatorics import Composition, Shape, arrangements, grow
+from .balance import Route, Weight, balanced_in_floats, imbalance
 from .counterexamples import (
     Counterexample,
     WeightsAt,
@@ -33,38 +33,11 @@ from .counterexamples import (
     unequal_seatings,
 )
 from .enumeration import Enumeration, first_found
-from .scope import ALWAYS, Fault, Reach, Scope
+from .scope import ALWAYS, Fault, Reach
 from .survey import Survey, agree, by_size, survey_rule
 from .workers import survey_all
 
-
-class Weight:
-    """One value, met at many states. Its signs are worked out once."""
-
-    def __init__(self, value: Value, scope: Scope) -> None:
-        self.value, self._scope = value, scope
-
-    @cached_property
-    def positive(self) -> Condition:
-        return self._scope.settle(positive(self.value))
-
-    @cached_property
-    def nonnegative(self) -> Condition:
-        return self.positive is True or self._scope.settle(nonnegative(self.value))
-
-    @cached_property
-    def zeros(self) -> frozenset[Value] | None:
-        """The factors that may vanish in range, or None if it is 0 outright."""
-        if self.positive is True:
-            return frozenset()
-        if not isinstance(self.value, Symbolic):
-            return frozenset() if self.value else None
-        return frozenset(factor for factor, exponent in self.value.factors[1] if exponent > 0)
-
-    def vanishes_only_with(self, first: Weight, second: Weight) -> bool:
-        if first.zeros is None or second.zeros is None:
-            return True
-        return self.zeros is not None and self.zeros <= first.zeros | second.zeros
+_MAX_REMEMBERED = 1 << 20  # equations of balance
 
 
 class State(NamedTuple):
@@ -75,13 +48,16 @@ class State(NamedTuple):
     needs: Condition
     reach: Reach
 
+    def route(self, first: int, child: State | None, second: int) -> Route:
+        return self.weights[first], (child.weights[second], child.total) if child else None
+
 
 class Lemma8(Enumeration):
     def __init__(self, rule: Rule, executor: Executor | None = None) -> None:
         super().__init__(rule, executor)
         self.rule, self.n = rule, 1
         self._weights: dict[Value, Weight] = {}
-        self._balanced: set[tuple[Weight | None, ...]] = set()
+        self._balanced: set[tuple[Route, Route]] = set()
         self._levels: dict[int, dict[Shape, State]] = {}
         self._exceptions: dict[Composition, State | None] = {}  # at the last level
         self._reaches: dict[Shape, Reach] = {(1,): ALWAYS}
@@ -152,7 +128,7 @@ class Lemma8(Enumeration):
         key = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
         weight = self._weights.get(key)
         if weight is None:
-            weight = self._weights[key] = Weight(value, self.scope)
+            weight = self._weights[key] = Weight(value, self.scope.settle)
         return weight
 
     def _by_position(self, sizes: Composition) -> State | None:
@@ -214,10 +190,7 @@ class Lemma8(Enumeration):
         state = self._by_position(sizes)
         if state is None:
             return None
-        seats = []
-        for i in state.weights:
-            child = self._by_position(grow(sizes, i))
-            seats.append((i, i, child))
+        seats = [(i, i, self._by_position(grow(sizes, i))) for i in state.weights]
         return self._balance(sizes, state, seats)
 
     def _balance(
@@ -225,36 +198,19 @@ class Lemma8(Enumeration):
     ) -> Counterexample | None:
         """Each seat is the key of its weight, its position, and the state that it leads to."""
         for (a, i, after_i), (b, j, after_j) in combinations(seats, 2):
-            equation = (
-                *(state.weights[a], after_i and after_i.weights[b], after_i and after_i.total),
-                *(state.weights[b], after_j and after_j.weights[a], after_j and after_j.total),
-            )
-            if equation in self._balanced:
+            routes = state.route(a, after_i, b), state.route(b, after_j, a)
+            if routes in self._balanced:
                 continue
-            failure = self._imbalance(state.total, *equation)
+            if tolerance := self.rule.tolerance:
+                failure: Condition = not balanced_in_floats(state.total, *routes, tolerance)
+            else:
+                failure = imbalance(*routes)
             if failure is False:
-                if len(self._balanced) < 1 << 20:
-                    self._balanced.add(equation)
+                if len(self._balanced) < _MAX_REMEMBERED:
+                    self._balanced.add(routes)
             elif (point := self.scope.point_where(failure, state.reach)) is not None:
                 return unbalanced(self._at(point), point, sizes, i, j)
         return None
-
-    def _imbalance(self, total: Weight, *equation: Weight) -> Condition:
-        """Say where w_i(c) p_j(c + i) and w_j(c) p_i(c + j) differ. A child may be unreached."""
-        w_i, j_after_i, total_i, w_j, i_after_j, total_j = equation
-        if self.rule.tolerance:
-            return not _agree_in_floats(self.rule.tolerance, total, equation[:3], equation[3:])
-        failures = []
-        if total_i and total_j:
-            left = w_i.value * j_after_i.value * total_j.value
-            right = w_j.value * i_after_j.value * total_i.value
-            if left != right and (live := both(w_i.positive, w_j.positive)) is not False:
-                failures.append(both(live, nonzero(left - right)))
-        # Where w_i(c) = 0 the rule says nothing at c + i, and seat i must stay shut at c + j.
-        for shut, taken, later in ((w_i, w_j, i_after_j), (w_j, w_i, j_after_i)):
-            if later and not shut.vanishes_only_with(taken, later):
-                failures.append(both(zero(shut.value), taken.positive, later.positive))
-        return either(*failures)
 
     # Condition 3
 
@@ -266,9 +222,10 @@ class Lemma8(Enumeration):
         for j, size in enumerate((*sizes, 0)):
             here = state.weights[j].value * model.total.value
             there = model.weights[size].value * state.total.value
+            point: Point | None
             if tolerance := self.rule.tolerance:
                 scale = model.total.value * state.total.value
-                point = None if agree(here, there, tolerance, scale) else dict[str, Value]()
+                point = None if agree(here, there, tolerance, scale) else {}
             else:
                 point = self.scope.point_where(nonzero(here - there), state.reach)
             if point is not None:
@@ -276,16 +233,3 @@ class Lemma8(Enumeration):
                 labels = (*in_order(shape), i), (*in_order(sizes), j)
                 return unequal_seatings("symmetry", self._at(point), point, sizes, *labels)
         return None
-
-
-def _agree_in_floats(tolerance: float, total: Weight, *routes: tuple[Weight, ...]) -> bool:
-    """A step that was rounded to 0 bounds its route by the tolerance times the steps before it."""
-    sides, scale = [], ZERO
-    for first, second, second_total in routes:
-        if first.value and not second_total:
-            return True  # the child is too unlikely to have been reached
-        step = first.value / total.value
-        sides.append(step and step * second.value / second_total.value)
-        if not sides[-1]:
-            scale = step or ONE
-    return agree(sides[0], sides[1], tolerance, scale)

@@ -12,6 +12,7 @@ conditions, as the bits of an int.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from ..arithmetic.conditions import (
@@ -33,6 +34,7 @@ Reach: TypeAlias = int
 ALWAYS: Reach = 0
 
 _ROUNDS_OF_CHOICES = 8
+_LIKELY_CHOICES = 60
 
 
 class Fault(NamedTuple):
@@ -133,7 +135,7 @@ class Scope:
             if values is None:
                 return self._first_fault(self._completed(given))
             self._choices = [*map(Choice, generalisations(values, given)), *self._choices]
-        raise Undecidable(self._valid_at(Choice({})))
+        raise Undecidable(self.validity())
 
     def _plainly_suits(self, choice: Choice) -> bool:
         for limit in self._limits[choice.known_to_meet :]:
@@ -166,6 +168,19 @@ class Scope:
         met = (choice.apply(x.needed) or not choice.apply(x.reach) for x in self._limits)
         return next((i for i, ok in enumerate(met) if not ok), len(self._limits))
 
+    def validity(self) -> Condition:
+        """Give the condition on the free parameters that the states so far impose."""
+        return self._valid_at(Choice({}))
+
+    def likely_choices(self) -> Iterator[Point]:
+        """List values of the free parameters that may stay valid for every n."""
+        example, free = self.example(), list(self.candidate.free_parameters)
+        given = {name: x for name, x in example.items() if name not in free}
+        for values in islice(self.region.simple_points(free), _LIKELY_CHOICES):
+            if self._valid_at(Choice({**given, **values})) is True:
+                yield from generalisations(values, given)
+        yield from (choice.values for choice in self._choices)
+
     def example(self) -> Point:
         """Give one value of every parameter that is in range."""
         return self._completed(self.region.point(names=self._mentioned()) or {})
@@ -178,9 +193,7 @@ class Scope:
         if condition_at(conditions, example) is True:
             return example
         try:
-            return self.region.point(
-                conditions, self._valid_at(Choice({})), names=self.candidate.parameters
-            )
+            return self.region.point(conditions, self.validity(), names=self.candidate.parameters)
         except Undecidable:
             if self.region.excludes(conditions):
                 return None

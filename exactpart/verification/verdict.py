@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+from ..candidates.candidate import Candidate
+from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition
 from ..display.report import Report, line_text
 from ..display.values import jsonable
@@ -52,11 +54,11 @@ class Verdict:
 
     @property
     def condition(self) -> str | None:
-        return self._counterexample and self._counterexample.condition
+        return self._counterexample.condition if self._counterexample else None
 
     @property
     def state(self) -> Composition | None:
-        return self._counterexample and self._counterexample.state
+        return self._counterexample.state if self._counterexample else None
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -65,7 +67,7 @@ class Verdict:
 
     @property
     def witness(self) -> tuple[Witness, ...] | None:
-        seatings = self._counterexample and self._counterexample.witness
+        seatings = self._counterexample.witness if self._counterexample else None
         return seatings and tuple(Witness(x.partition, for_users(x.probability)) for x in seatings)
 
     @property
@@ -140,6 +142,25 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         return self.report().html()
+
+
+def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
+    remarks = candidate.remarks_on(found.condition)
+    return Verdict(
+        "refuted", found.n, replace(about(candidate), counterexample=found, remarks=remarks)
+    )
+
+
+def about(candidate: Candidate) -> Findings:
+    return Findings(
+        noun="rule" if isinstance(candidate, Rule) else "EPPF",
+        description=tuple(candidate.description()),
+        where=candidate.stated_range,
+        parameters=candidate.parameters,
+        free_parameters=candidate.free_parameters,
+        solvable=isinstance(candidate, FormulaRule) and bool(candidate.parameters),
+        tolerance=candidate.tolerance,
+    )
 
 
 def _written(point: Any) -> dict[str, str]:

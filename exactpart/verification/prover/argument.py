@@ -1,0 +1,225 @@
+"""Prove that no state has a flaw, or else find the least n at which one may, and confirm it.
+
+A flaw that the solver cannot exclude is no refutation. It only bounds the smallest failure from
+below. A refutation is a real state at exactly that bound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from math import inf
+from typing import NamedTuple
+
+from ...arithmetic.conditions import both, positive, zero
+from ...arithmetic.regions import Region
+from ...arithmetic.substitution import Point, at, condition_at
+from ...arithmetic.values import Undefined
+from ...candidates.candidate import Candidate
+from ...candidates.generic import N, NoGenericForm
+from ...candidates.rules import Rule
+from ...display.report import Line
+from ...errors import LimitError, RefutedError, UndecidedError
+from ..counterexamples import Counterexample, in_order
+from ..enumeration import Enumeration
+from ..findings import Proof
+from ..walk import checked_steps
+from .flaws import Flaw, GenericRule
+from .probes import MAX_WITNESS, failure_at, shapes_like
+from .proof import write_proof
+from .runs import facts_about_runs
+
+_NO_ARGUMENT = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError)
+_TABULATED, _MOST_TABULATED = 1_000, 100_000  # counts, when no n is given, and at most
+_CHOICES_TRIED = 12
+_LONGEST_SYMBOLIC_WALK = 2_000
+
+
+@dataclass(frozen=True)
+class Argument:
+    holds_to: float = 0  # every condition holds for up to this many items
+    proof: Proof | None = None
+    counterexample: Counterexample | None = None
+    example: Point = field(default_factory=dict)  # values in range up to `holds_to`
+    doubt: Line = ()
+    undecided: bool = False  # it fails just past `holds_to`, but which condition does so first?
+
+
+class Bound(NamedTuple):
+    """No flaw shows in fewer than `n` items. These may show in exactly n."""
+
+    n: float
+    flaws: tuple[Flaw, ...] = ()
+
+
+def _bound(generic: GenericRule, flaws: list[Flaw], known: int, horizon: float) -> Bound:
+    best = Bound(inf)
+    for flaw in flaws:
+        low, high = max(known + 1 - flaw.lag, 1), min(horizon, best.n) + 1 - flaw.lag
+        n = flaw.lag + generic.states.least_n(
+            flaw.condition, low, high, flaw.two_blocks, flaw.reachable_only
+        )
+        if n <= best.n and n < inf:
+            best = Bound(n, (*best.flaws, flaw) if n == best.n else (flaw,))
+    return best
+
+
+def has_probabilities(rule: Rule, n: int) -> bool:
+    """Say whether it is proved that the rule seats each of n items, exchangeable or not."""
+    with suppress(*_NO_ARGUMENT):
+        generic = GenericRule(rule, exchangeable=False)
+        if _bound(generic, generic.form_flaws, 1, n).n <= n:
+            return False
+        free = rule.free_parameters
+        example = (
+            GenericRule(rule.at(next(rule.region().simple_points(list(free)))), exchangeable=False)
+            if free
+            else generic
+        )
+        return _bound(example, example.sign_flaws, 1, n).n > n
+    return False
+
+
+def argue(search: Enumeration, n: int | None) -> Argument:
+    """Go on from the n that an enumeration has reached, to `n` items or to all."""
+    try:
+        return _Case(search, n or inf).argue()
+    except _NO_ARGUMENT:
+        return Argument()
+
+
+class _Case:
+    def __init__(self, search: Enumeration, horizon: float) -> None:
+        self.search, self.horizon = search, horizon
+        self.candidate: Candidate = search.scope.candidate
+        self.generic = GenericRule(self.candidate, search.scope.validity())
+        # Where parameters are free, signs are a matter of range: one valid choice must exist.
+        self.choice: Point = {}
+        self.in_range = Bound(inf)
+        self.flaws = self.generic.other_flaws
+        if self.candidate.free_parameters:
+            self.choice, self.in_range = self._best_choice()
+        else:
+            self.flaws = [*self.generic.sign_flaws, *self.flaws]
+
+    def _valid_until(self, values: Point) -> Bound:
+        generic = GenericRule(self.candidate.at(values))
+        return _bound(generic, generic.sign_flaws, 1, self.horizon)
+
+    def _best_choice(self) -> tuple[Point, Bound]:
+        lively = both(*map(positive, self.search.second_item()))
+        choices = sorted(
+            self.search.scope.likely_choices(), key=lambda x: condition_at(lively, x) is False
+        )
+        tried = [({}, Bound(self.search.n + 1))]
+        for values in [*choices[: _CHOICES_TRIED - 3], *choices[_CHOICES_TRIED - 3 :][-3:]]:
+            with suppress(*_NO_ARGUMENT):
+                tried.append((values, self._valid_until(values)))
+                if tried[-1][1].n == inf:
+                    break
+        return max(tried, key=lambda pair: pair[1].n)
+
+    def argue(self) -> Argument:
+        generic, known = self.generic, self.search.n
+        bound = _bound(generic, self.flaws, known, self.horizon)
+        argument = self._conclude(bound)
+        if (
+            argument.counterexample
+            or min(bound.n, self.in_range.n) > self.horizon
+            or bound.n == inf
+        ):
+            return argument
+        furthest = _TABULATED if self.horizon == inf else int(min(self.horizon, _MOST_TABULATED))
+        doubtful = both(
+            *(
+                flaw.condition
+                for flaw in self.flaws
+                if generic.states.settle(flaw.condition) is not False and flaw.condition is not True
+            )
+        )
+        generic.states.facts += facts_about_runs(generic.states, doubtful, furthest)
+        if not generic.states.facts:
+            return argument
+        return self._conclude(_bound(generic, self.flaws, int(bound.n) - 1, self.horizon))
+
+    def _conclude(self, bound: Bound) -> Argument:
+        n = min(bound.n, self.in_range.n)
+        passed = Argument(n - 1, example=self._example())
+        if n == inf:
+            return replace(passed, proof=write_proof(self.generic, self.candidate))
+        if n > self.horizon:
+            return passed
+        if self.in_range.n == n:
+            return replace(passed, counterexample=self._out_of_range(int(n)))
+        found = {
+            flaw.lag: x
+            for flaw in reversed(bound.flaws)
+            for x in islice(self._confirm(flaw, int(n)), 1)
+        }
+        if 1 in found or (found and all(flaw.lag == 2 for flaw in bound.flaws)):
+            return replace(passed, counterexample=found[min(found)])
+        if found:
+            doubt = (
+                f"Balance fails at n = {n}, but whether the weights fail there too is not settled."
+            )
+            return replace(passed, doubt=[doubt], undecided=True)
+        if n > MAX_WITNESS:
+            return replace(
+                passed, doubt=[f"It may fail at n = {n}: a witness that large is past the limit."]
+            )
+        return passed
+
+    def _example(self) -> Point:
+        example = self.search.scope.example()
+        return (
+            {**example, **{name: at(x, example) for name, x in self.choice.items()}}
+            if self.choice
+            else {}
+        )
+
+    def _confirm(self, flaw: Flaw, n: int) -> Iterator[Counterexample]:
+        condition = both(flaw.condition, zero(N - (n - flaw.lag)))
+        region = self.generic.states.region(condition, flaw.two_blocks, flaw.reachable_only)
+        for point, hint in self._points(region):
+            for shape in shapes_like(n - flaw.lag, hint):
+                found = failure_at(self.candidate, point, shape, balance=flaw.kind == "balance")
+                if found and (not self.candidate.free_parameters or self._is_in_range(point, n)):
+                    yield found
+
+    def _is_in_range(self, point: Point, n: int) -> bool:
+        with suppress(*_NO_ARGUMENT):
+            return self._valid_until(point).n > n
+        return False
+
+    def _points(self, region: Region) -> Iterator[tuple[Point, Point]]:
+        """List parameter values in range, simple ones first, each with a hint at the state."""
+        names, scope = list(self.candidate.parameters), self.search.scope
+        in_range = self.generic.states.parameters.condition
+
+        def candidates() -> Iterator[Point]:
+            yield self._example() or scope.example()
+            yield from islice(scope.region.simple_points(names), 8 * bool(names))
+            if names and (guess := region.guess(region.condition)):
+                yield from region.simplifications(region.condition, names, guess)
+
+        for point in candidates():
+            with suppress(*_NO_ARGUMENT):
+                if condition_at(in_range, point) is True:
+                    hint = region.guess(condition_at(region.condition, point))
+                    if hint is not None:
+                        yield point, hint
+
+    def _out_of_range(self, n: int) -> Counterexample | None:
+        """The best choice fails at n. Follow its path with every free value, to see if all do."""
+        if not isinstance(self.candidate, Rule) or n > _LONGEST_SYMBOLIC_WALK:
+            return None
+        for shape in islice(shapes_like(n - 1, {}), 2):
+            try:
+                checked_steps(self.candidate, (*in_order(shape), 0))
+            except RefutedError as error:
+                found: Counterexample = error.verdict.findings.counterexample
+                if found.n == n and self._is_in_range(found.point, n - 1):
+                    return found
+        return None
