@@ -1,0 +1,1 @@
+"""A test kit for other people's samplers, kernels and formulas."""

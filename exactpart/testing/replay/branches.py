@@ -1,0 +1,241 @@
+"""The law of a function's result: the sum, over the branches that give it, of their probabilities.
+
+The walk is right only if a run is a function of the answers that it is given, and treats an
+undecided draw as it would a float. So branches are run a second time with plain floats, and must
+give the same result.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count, cycle, islice
+from math import prod
+from random import Random
+from types import MappingProxyType
+from typing import Any, Generic, NoReturn, TypeVar
+
+from flint import fmpq
+
+from ...arithmetic.values import as_fraction
+from ...errors import InputError, whole_number
+from .bystanders import Bystanders, global_states_restored
+from .calling import Convention
+from .generators import stand_ins
+from .refusals import CannotFollow, NeverReturns, SamplerFailed, Stop, TooManyBranches
+from .tracing import GLOBALS_IN_USE, Tracer
+from .tree import NOT_REPEATABLE, Step, Walk
+from .uniform import Draws
+from .watchdog import PATIENCE, call_sampler, watchdog
+
+Outcome = TypeVar("Outcome", bound=Hashable)
+
+MAX_BRANCHES = 150_000
+_ALL_REPEATED = 256  # so many branches are all run again, and one in _STRIDE of the rest
+_STRIDE = 17
+_LEAST_REPEATS = 64
+_ESTIMATE_AFTER = 2000
+_PROBES = 32
+
+
+@dataclass(frozen=True)
+class Replayed(Generic[Outcome]):
+    """A law, whose probabilities are positive and sum to exactly 1.
+
+    `tolerance` is None if the law is exact. Otherwise the sampler rounds, and a probability p is
+    right to within tolerance * p + negligible: a running sum of floats has an absolute error, and
+    events rarer than that are left out.
+    """
+
+    law: Mapping[Outcome, Fraction]
+    branches: int
+    tolerance: float | None
+    negligible: float
+
+    def agrees(self, found: Fraction, expected: Fraction | float) -> bool:
+        """Say whether two probabilities are equal, as far as the sampler's rounding can show."""
+        if self.tolerance is None:
+            return found == expected
+        return abs(found - expected) <= self.tolerance * expected + self.negligible
+
+
+def replay(
+    function: Callable[..., Any],
+    make_argument: Callable[[], Any],
+    read_result: Callable[[Any], Outcome],
+    *,
+    max_branches: int = MAX_BRANCHES,
+    patience: float = PATIENCE,
+) -> Replayed[Outcome]:
+    """Give the law of read_result(function(make_argument(), rng)), or raise CannotFollow.
+
+    A function that takes no generator is called without one. `patience` is the CPU time, in
+    seconds, after which one run is taken to be endless.
+
+    >>> dice = replay(lambda n, rng: rng.randrange(n) + (rng.random() < 0.25), lambda: 2, int)
+    >>> dict(dice.law), dice.branches, dice.tolerance
+    ({1: Fraction(1, 2), 0: Fraction(3, 8), 2: Fraction(1, 8)}, 4, None)
+    """
+    limit = whole_number("max_branches", max_branches)
+    with GLOBALS_IN_USE, global_states_restored():
+        for _ in range(2):  # the first attempt may have imported a module that holds a generator
+            convention, walk = Convention(function), Walk(limit)
+            draws = Draws(walk)
+            generators = stand_ins(walk, draws)
+            # Multiplying by an odd number is one-to-one, so every run has another seed.
+            call = convention.bind(generators, (i * 2654435761 % 2**32 for i in count(1)))
+            runner = _Runner(walk, draws, call, make_argument, read_result)
+            tracer, bystanders = Tracer(generators), Bystanders()
+            try:
+                with tracer.tracing(convention.functions), runner.watched(patience):
+                    replayed = runner.explore()
+            except (Stop, SamplerFailed, InputError):
+                cause = bystanders.disturbance(convention.functions)
+                if cause and not isinstance(walk.refusal, NeverReturns):
+                    raise CannotFollow(cause) from None
+                if walk.refusal:
+                    raise walk.refusal from None
+                raise
+            if cause := bystanders.disturbance(convention.functions):
+                raise CannotFollow(cause)
+            if not tracer.missed_a_generator:
+                return replayed
+    raise CannotFollow("The sampler imports a new generator, which the replay does not control.")
+
+
+@dataclass(frozen=True)
+class _Failure:
+    """The result of a run that raised, in the sampler or while its result was read."""
+
+    error: Exception
+    in_sampler: bool
+
+
+# What it takes to run a branch again: its discrete choices and a float for each uniform draw.
+_Script = tuple[list[Step], list[float]]
+
+
+class _Runner:
+    """Runs the sampler down the branches of one walk."""
+
+    def __init__(
+        self,
+        walk: Walk,
+        draws: Draws,
+        call: Callable[[Any], Any],
+        make_argument: Callable[[], Any],
+        read_result: Callable[[Any], Any],
+    ) -> None:
+        self._walk, self._draws = walk, draws
+        self._call, self._make_argument, self._read_result = call, make_argument, read_result
+        self._runs = 0
+        self._to_repeat: list[tuple[_Script, Any]] = []
+        self._prober = Random(0)
+
+    def watched(self, patience: float) -> Any:
+        return watchdog(
+            patience, lambda: self._runs, lambda cause: self._walk.refuse(cause, NeverReturns)
+        )
+
+    def explore(self) -> Replayed[Any]:
+        walk = self._walk
+        masses: dict[Any, list[fmpq]] = {}
+        branches = depth = 0
+        while True:
+            outcome = self._run()
+            if type(outcome) is _Failure:
+                self._report(outcome)
+            masses.setdefault(outcome, []).append(walk.probability)
+            branches += 1
+            depth = max(depth, len(walk.path))
+            if (branches <= _ALL_REPEATED or branches % _STRIDE == 0) and (
+                script := self._script()
+            ):
+                self._to_repeat.append((script, outcome))
+            if not walk.advance():
+                break
+            if branches == walk.limit or (branches == _ESTIMATE_AFTER and self._is_far_too_large()):
+                walk.refuse(
+                    f"The sampler has too many branches for the limit of {walk.limit:,}. Take a "
+                    "smaller n, unless it has a loop without end, such as rejection sampling.",
+                    TooManyBranches,
+                )
+        self._repeat_branches()
+        totals = (sum(others, first) for first, *others in masses.values())
+        law = dict(zip(masses, map(as_fraction, totals)))
+        negligible = walk.rounding.sliver + walk.slivers * max(depth, 1)
+        return Replayed(MappingProxyType(law), branches, walk.rounding.tolerance, negligible)
+
+    def _run(self) -> Any:
+        """Run the sampler once along the walk's path."""
+        walk = self._walk
+        self._runs += 1
+        self._draws.count = 0
+        walk.start()
+        argument = self._make_argument()
+        in_sampler = True
+        try:
+            result = call_sampler(self._call, argument)
+            in_sampler = False
+            outcome = self._read_result(result)
+        except Exception as error:
+            outcome = _Failure(error, in_sampler)
+        if walk.refusal or next(walk.ahead, None):
+            walk.refuse(NOT_REPEATABLE)
+        return outcome
+
+    def _script(self) -> _Script | None:
+        floats = self._draws.witnesses()
+        return None if floats is None else ([s for s in self._walk.path if not s[0].draw], floats)
+
+    def _run_with_floats(self, script: _Script) -> Any:
+        walk, (steps, floats) = self._walk, script
+        path, walk.path, self._draws.floats = walk.path, list(steps), iter(floats)
+        outcome = self._run()
+        if len(walk.path) != len(steps):
+            walk.refuse(NOT_REPEATABLE)
+        walk.path, self._draws.floats = path, None
+        return outcome
+
+    def _repeat_branches(self) -> None:
+        repeats = max(len(self._to_repeat), _LEAST_REPEATS)
+        for script, outcome in islice(cycle(self._to_repeat), repeats):
+            if self._run_with_floats(script) != outcome:
+                other = (
+                    " Or it returns a continuous draw, or looks at its type." if script[1] else ""
+                )
+                self._walk.refuse(NOT_REPEATABLE + other)
+
+    def _report(self, failure: _Failure) -> NoReturn:
+        """Blame the sampler for an exception, once it is clear that the replay did not cause it."""
+        error, choices = failure.error, self._walk.describe()
+        raised = f"{type(error).__name__}: {error}"
+        if script := self._script():
+            again = self._run_with_floats(script)
+            self._repeat_branches()
+            if type(again) is not _Failure:
+                cause = f"This use of a continuous uniform draw cannot be followed ({raised})."
+                self._walk.refuse(cause if script[1] else NOT_REPEATABLE)
+            failure, error = again, again.error
+            raised = f"{type(error).__name__}: {error}"
+        if failure.in_sampler:
+            raise SamplerFailed(f"The sampler raised {raised}. This happens {choices}.") from error
+        if isinstance(error, InputError):
+            raise InputError(f"{error} This happens {choices}.") from None
+        raise error
+
+    def _is_far_too_large(self) -> bool:
+        """Estimate the number of branches, to refuse early what would pass the limit late.
+
+        On a path chosen evenly at each fork, the product of the forks' sizes has that number as its
+        mean (Knuth, 1975).
+        """
+        walk, total = self._walk, 0
+        path, first = walk.path, walk.first
+        state, walk.first = self._prober.getstate(), self._prober.randrange
+        for _ in range(_PROBES):
+            walk.path = []
+            self._run()
+            total += prod(len(fork.answers) for fork, *_ in walk.path)
+        self._prober.setstate(state)  # it is among the generators that are watched
+        walk.path, walk.first = path, first
+        return total > 20 * walk.limit * _PROBES
