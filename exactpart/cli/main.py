@@ -10,7 +10,10 @@ import click
 
 from ..errors import ExactpartError, UndecidedError
 from .check import check
+from .counts import counts
+from .families import families
 from .options import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
+from .tree import tree
 
 
 class Commands(click.Group):
@@ -39,7 +42,9 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[check], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[check, counts, tree, families],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")
 def commands() -> None:

@@ -45,7 +45,7 @@ def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
     >>> eppf("ff(3, k)/3^n").predictive((2, 1))
     (Fraction(1, 3), Fraction(1, 3), Fraction(1, 3))
     """
-    if found := _function(p, unknown):
+    if found := function_given(p, unknown):
         function, name = found
         candidate = narrowed(FunctionEppf(function, name), read_where(where))
         return Model(candidate, [f"eppf({name})"], narrowed=True)
@@ -61,8 +61,8 @@ def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
 
 
 def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:
-    normalised, found = kind == "ppf", _function(old, unknown)
-    if (new is None) != bool(found) or _function(new, None):
+    normalised, found = kind == "ppf", function_given(old, unknown)
+    if (new is None) != bool(found) or function_given(new, None):
         raise InputError(
             f"{kind} takes two formulas, for block j and for a new block, or one function that "
             f"returns all k + 1 values, as in {kind}(rules.py:mine)."
@@ -81,7 +81,7 @@ def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:
     return Model(narrowed(rule, all_of(read_where(where), assumed)), label, narrowed=True)
 
 
-def _function(given: Any, unknown: Names) -> tuple[Callable[..., Any], str] | None:
+def function_given(given: Any, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:
     found = None
     if isinstance(given, str) and names_a_function(given):
         found = function_in_file(given), given.strip()

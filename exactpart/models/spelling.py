@@ -23,6 +23,13 @@ MODELS = {
     "dirichlet_multinomial": "families.dirichlet_multinomial",
     "gnedin": "families.gnedin",
     "pitman_yor": "families.pitman_yor",
+    "gibbs": "families.gibbs",
+    "generalized_gamma": "families.generalized_gamma",
+    "mixture": "families.mixture",
+    "product_partition": "constructions.product_partition",
+    "from_compositions": "constructions.from_compositions",
+    "paintbox": "constructions.paintbox",
+    "size_biased_sticks": "constructions.size_biased_sticks",
 }
 
 

@@ -10,7 +10,6 @@ from math import factorial, prod
 from typing import Any, TypeVar
 
 from ..candidates.candidate import Candidate
-from ..candidates.functions import FromFunction
 from ..combinatorics import Shape, multiplicities
 from ..errors import ExactpartError, InputError, WorkerError, described, whole_number
 
@@ -58,8 +57,8 @@ def survey_all(
         for future in futures:
             surveys, seen = future.result()
             results += surveys
-            if isinstance(candidate, FromFunction):
-                candidate.seen.include(seen)
+            if own := getattr(candidate, "seen", None):
+                own.include(seen)
     except ExactpartError:
         raise
     except Exception as error:  # each kind of executor has its own

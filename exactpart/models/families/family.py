@@ -1,17 +1,31 @@
-"""A family: a seating rule with named parameters, and their range."""
+"""A family is a few formulas with named parameters, and their range."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...candidates.candidate import Candidate
 from ...candidates.rules import FormulaRule
 from ...errors import InputError
-from ...formulas.expression import EVERYWHERE, Expression, Name
+from ...formulas.evaluation import Formula, require_small_constants
+from ...formulas.expression import EVERYWHERE, Expression, Name, all_of, parts
+from ...formulas.inputs import as_expression
+from ...formulas.printing import plain
 from ...formulas.reading import read_formula, read_range
-from ..model import Model
-from ..parameters import in_range, narrowed, read_values, read_where
+from ...formulas.refusals import excerpt
+from ..model import Label, Model
+from ..parameters import in_range, narrowed, read_values, read_where, sympy_context
+
+
+class Entry(NamedTuple):
+    """A row of `exactpart families`."""
+
+    spelling: str
+    formula: str
+    range: str
 
 
 @dataclass(frozen=True)
@@ -31,14 +45,51 @@ class Family:
 
     def member(self, where: Any, **values: Any) -> Model:
         """Give the model with these parameter values. One that is None stays a symbol."""
-        given, symbols, assumed = read_values(values)
-        range_text = self.range_text or self.where
-        rule = in_range(self.rule, given, assumed, symbols, owner=self.title, range_text=range_text)
-        stated = read_where(where)
-        if stated != EVERYWHERE:
-            rule = narrowed(rule, stated)
-        label = spelling(self.name, {name: given.get(name, Name(name)) for name in values})
-        return Model(rule, label, narrowed=stated != EVERYWHERE or assumed != EVERYWHERE)
+        rule, arguments = with_values(self.rule, values, self.title, self.range_text or self.where)
+        return model_of(rule, spelling(self.name, arguments), where, *values.values())
+
+    def entry(self, arguments: str) -> Entry:
+        formula = f"block j ∝ {self.old}, new block ∝ {self.new}"
+        return Entry(f"{self.name}({arguments})", formula, self.range_text or self.where)
+
+
+def with_values(
+    candidate: Candidate, values: Mapping[str, Any], title: str, range_text: str
+) -> tuple[Candidate, dict[str, Expression]]:
+    """Put in the values that are not None, or refuse them. Give each argument as it was read."""
+    given, symbols, assumed = read_values(values)
+    member = in_range(candidate, given, assumed, symbols, owner=title, range_text=range_text)
+    return member, {name: given.get(name, Name(name)) for name in values}
+
+
+def model_of(candidate: Candidate, label: Label, where: Any, *inputs: Any) -> Model:
+    """Narrow a candidate to the user's `where`, and to what SymPy symbols in the inputs assume."""
+    symbols, assumed = sympy_context(*inputs)
+    candidate = replace(candidate, symbols={**candidate.symbols, **symbols})
+    stated = all_of(read_where(where), assumed)
+    if stated != EVERYWHERE:
+        candidate = narrowed(candidate, stated)
+    return Model(candidate, label, narrowed=stated != EVERYWHERE)
+
+
+def formula_in(value: Any, name: str, *variables: str) -> Expression:
+    """Read the argument `name` as a formula that depends on the state through these alone.
+
+    A sum or product over j = 1, ..., k counts as a formula in k.
+    """
+    formula = as_expression(value, name)
+    compiled = Formula(formula)
+    reads_sizes = any(
+        x == Name("n_j") or getattr(x, "function", "") == "count" for x in parts(formula)
+    )
+    over_blocks = compiled.reads_blocks and ("k" not in variables or reads_sizes)
+    if stray := sorted(compiled.reads - {*variables}) or ["the blocks"] * over_blocks:
+        raise InputError(
+            f"{name}={excerpt(plain(formula))} must be a formula in {' and '.join(variables)}, "
+            f"but it depends on {stray[0]}."
+        )
+    require_small_constants(formula)
+    return formula
 
 
 def spelling(name: str, arguments: dict[str, Expression]) -> list[str | Expression]:

@@ -1,0 +1,101 @@
+"""Enclosures of the generalised gamma's coefficients V(n, k), for 0 < σ < 1 and β > 0.
+
+    V(n, k) = e^β σ^(k - 1)/Γ(n) · Σ_i C(n - 1, i) (-1)^i β^(i/σ) Γ(k - i/σ, β)
+
+At k = 1 the terms are exponential integrals, β^s Γ(1 - s, β) = β E_s(β), and the sum is their
+(n - 1)-th difference. The addition rule V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1) gives the
+rest of each row from the row before. So n rows need n integrals. Both steps subtract, and lose a
+few bits for each item: the precision is raised until the balls are tight. From a row to the one
+before it, the same rule only adds.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from flint import arb, ctx
+
+from ..errors import LimitError
+from .enclosures import Ball, enclose
+from .rings import Atom
+from .values import Value, generator
+
+MAX_N = 5000
+MAX_WORKING_BITS = 1 << 17
+_STRIDE = 16  # one row in so many is kept
+_GUARD_BITS = 24
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """The number V(n, k)."""
+
+    sigma: Value
+    beta: Value
+    n: int
+    k: int
+
+    def value(self) -> Value:
+        return generator(Atom.of("enclosed", self))
+
+    def ball(self) -> Ball:
+        return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]
+
+    def __str__(self) -> str:
+        return f"V({self.n}, {self.k}; {self.sigma}, {self.beta})"
+
+
+def enclosed_row(sigma: Value, beta: Value, n: int) -> list[Ball]:
+    """Enclose V(n, 1), ..., V(n, n), each as tightly as FLINT's working precision allows.
+
+    >>> from flint import fmpq
+    >>> one, two = enclosed_row(fmpq(1, 2), fmpq(1), 2)
+    >>> (one / 2 + two).str(10, radius=False)
+    '1.000000000'
+    """
+    if n > MAX_N:
+        raise LimitError(f"n={n} is past the generalised gamma's limit of {MAX_N:,} items.")
+    return _row(sigma, beta, n, max(128, ctx.prec) + _GUARD_BITS)
+
+
+@lru_cache(maxsize=256)
+def _row(sigma: Value, beta: Value, n: int, bits: int) -> list[Ball]:
+    if n % _STRIDE == 0:
+        step = 1 << n.bit_length() - 3  # so that growing n starts afresh only now and then
+        return _kept_rows(sigma, beta, -(-n // step) * step, bits)[n]
+    with ctx.workprec(bits):
+        s, below = enclose(sigma), _row(sigma, beta, n + 1, bits)
+        return [(n - k * s) * x + y for k, (x, y) in enumerate(pairwise(below), 1)]
+
+
+@lru_cache(maxsize=8)
+def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, list[Ball]]:
+    precision = bits + 3 * last
+    while precision <= MAX_WORKING_BITS:
+        with ctx.workprec(precision):
+            rows = _by_differences(sigma, beta, last)
+        if all(x.rel_accuracy_bits() >= bits for row in rows.values() for x in row):
+            with ctx.workprec(bits):
+                return {n: [+x for x in row] for n, row in rows.items()}
+        precision *= 2
+    raise LimitError(
+        f"The generalised gamma at these values is past the limit of {MAX_WORKING_BITS:,} bits."
+    )
+
+
+def _by_differences(sigma: Value, beta: Value, last: int) -> dict[int, list[Ball]]:
+    s, b = enclose(sigma), enclose(beta)
+    differences = [b.expint(enclose(i / sigma)) for i in range(last)]
+    multiples = [k * s for k in range(1, last)]
+    scale, row, rows = b * b.exp(), [arb(1)], {}
+    for n in range(1, last):
+        differences = [x - y for x, y in pairwise(differences)]
+        scale /= n
+        above, row = row, [scale * differences[0]]
+        for v, ks in zip(above, multiples):
+            row.append(v - (n - ks) * row[-1])
+        if len(row) % _STRIDE == 0:
+            rows[len(row)] = row
+    return rows

@@ -1,0 +1,134 @@
+"""Kingman's paintbox: an item falls on atom i with probability w_i, or else in the dust, alone.
+
+p(c) is the sum of ∏_j w_i(j)^n_j over the ways to give each block its own atom, where any number of
+singletons may take the dust instead. That sum is never listed. With the power sums s_a = Σ w_i^a
+for a > 1, and s_1 = 1 because it includes the dust,
+
+    p(c, a) = s_a p(c) - Σ_j p(c with a more items in block j),
+
+since a further items of one colour either have a colour of their own or share that of a block.
+The recurrence is cheap when all shapes are wanted. For one large shape, the atoms are dealt out
+in turn.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import lcm, prod
+from typing import Self
+
+from flint import fmpq
+
+from ..arithmetic.conditions import Condition, both
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
+from ..combinatorics import Composition, Shape, multiplicities
+from ..display.report import joined
+from ..errors import LimitError
+from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import Expression, substitute
+from .eppfs import Eppf
+
+_NEW_SHAPES = 200  # that the recurrence may start on, for one value
+MAX_DEALS = 20_000_000
+
+
+class _TooManyShapes(Exception):
+    """The recurrence would need many shapes that nobody has asked for."""
+
+
+@dataclass(frozen=True)
+class Paintbox(Eppf):
+    """
+    >>> from ..formulas.expression import call
+    >>> Paintbox((call("/", 1, 2), call("/", 1, 4))).value((2,))  # 1/4 + 1/16
+    (5/16, True)
+    """
+
+    atoms: tuple[Expression, ...]
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {f"atom {i}": atom for i, atom in enumerate(self.atoms, 1)}
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        atoms = tuple(substitute(atom, values) for atom in self.atoms)
+        return replace(self, atoms=atoms, where=substitute(self.where, values))
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    @cached_property
+    def masses(self) -> list[Value]:
+        """The atoms that are not 0."""
+        return [w for atom in self.atoms if (w := Formula(atom).at()[0]) != 0]
+
+    @cached_property
+    def dust(self) -> Value:
+        return ONE - total(self.masses)
+
+    @cached_property
+    def _needs(self) -> Condition:
+        return both(*(Formula(atom).at()[1] for atom in self.atoms))
+
+    @cached_property
+    def _known(self) -> dict[Shape, Value]:
+        return {(): ONE, (1,): ONE}
+
+    def value(self, sizes: Composition) -> Result:
+        shape = tuple(sorted(sizes, reverse=True))
+        try:
+            return self._by_power_sums(shape, [_NEW_SHAPES]), self._needs
+        except _TooManyShapes:
+            self._known[shape] = self._by_dealing(shape)
+            return self._known[shape], self._needs
+
+    def _by_power_sums(self, shape: Shape, allowance: list[int]) -> Value:
+        if shape not in self._known:
+            allowance[0] -= 1
+            if allowance[0] < 0:
+                raise _TooManyShapes
+            rest, a = shape[:-1], shape[-1]
+            if not rest:
+                p = total(w**a for w in self.masses)
+            else:
+                p = self._by_power_sums((a,), allowance) * self._by_power_sums(rest, allowance)
+            for size, m in multiplicities(rest).items():
+                j = rest.index(size)
+                merged = tuple(sorted((*rest[:j], size + a, *rest[j + 1 :]), reverse=True))
+                p -= self._by_power_sums(merged, allowance) * m
+            self._known[shape] = p
+        return self._known[shape]
+
+    def _by_dealing(self, shape: Shape) -> Value:
+        """Give each atom to a block or to none, and count the blocks of each size that are left."""
+        counts = {1: 0} | multiplicities(shape)
+        if len(shape) - counts[1] > len(self.masses):
+            return ZERO
+        states = prod(min(m, len(self.masses)) + 1 for m in counts.values())
+        if states * len(counts) * len(self.masses) > MAX_DEALS:
+            raise LimitError(
+                f"{len(shape)} blocks of {len(set(shape))} different sizes are past the limit for "
+                f"a paintbox with {len(self.masses)} atoms: {MAX_DEALS:,} steps."
+            )
+        # In units of the common denominator, no sum has to be reduced.
+        unit = fmpq(lcm(*(int(w.q) for w in self.masses if not isinstance(w, Symbolic))))
+        ways = {tuple(counts.values()): ONE}
+        for w in self.masses:
+            powers = [(w * unit) ** size for size in counts]
+            dealt = defaultdict(lambda: ZERO, ways)
+            for left, x in ways.items():
+                for i, m in enumerate(left):
+                    if m:
+                        dealt[(*left[:i], m - 1, *left[i + 1 :])] += powers[i] * m * x
+            ways = dealt
+        in_dust = (x * (self.dust * unit) ** m for (m, *more), x in ways.items() if not any(more))
+        return total(in_dust) / unit ** sum(shape)
+
+    def description(self) -> list[str | Expression]:
+        if not self.atoms:
+            return ["a paintbox that is all dust"]
+        return ["a paintbox with the atoms ", *joined(self.atoms, ", "), "; the rest is dust"]

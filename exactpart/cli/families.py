@@ -1,0 +1,20 @@
+"""exactpart families"""
+
+import click
+
+from .options import format_option
+
+
+@click.command()
+@format_option("csv", "markdown", "latex", "html")
+def families(format: str) -> None:
+    """List the families and constructions, each with its formula and its range."""
+    from ..models.families.catalogue import family_table
+
+    table = family_table()
+    if format != "text":
+        print(table.render(format))
+        return
+    # Side by side, the columns would be too wide for a terminal.
+    entries = (f"{call}\n  {formula}\n  Range: {where}" for _, call, formula, where in table.rows)
+    print("\n\n".join(entries))
