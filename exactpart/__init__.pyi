@@ -11,6 +11,7 @@ from .errors import LimitError as LimitError
 from .errors import RefutedError as RefutedError
 from .errors import UndecidedError as UndecidedError
 from .errors import WorkerError as WorkerError
+from .laws.law import Law as Law
 from .models.checking import check as check
 from .models.constructions.from_compositions import from_compositions as from_compositions
 from .models.constructions.paintbox import paintbox as paintbox

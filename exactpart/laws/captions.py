@@ -1,0 +1,103 @@
+"""What a law is the law of, and so how its table is headed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any, Literal
+
+from ..combinatorics import SetPartition, class_size
+from ..display.table import Column, Table
+from ..display.values import Cell, is_rational
+
+_MOST_MULTIPLICITIES = 100
+
+
+@dataclass(frozen=True)
+class Caption:
+    of: Literal["blocks", "shapes", "partitions", "outcomes"] = "outcomes"
+    title: str = ""
+    notes: tuple[str, ...] = ()
+    n: int = 0
+    exchangeable: bool | None = None  # whether a set partition's probability is that of its shape
+    conditional: bool = False
+
+    @property
+    def outcome_name(self) -> str:
+        names = {"blocks": "Blocks, k", "shapes": "Shape", "partitions": "Set partition"}
+        return names.get(self.of, "Outcome")
+
+    def mapped(self) -> Caption:
+        return replace(self, of="outcomes", title=self.title and f"{self.title}, mapped")
+
+    def conditioned(self) -> Caption:
+        title = self.title and f"{self.title}, given an event"
+        uniform = self.exchangeable if self.of != "partitions" else None
+        return replace(self, title=title, conditional=True, exchangeable=uniform)
+
+    def outcome(self, typed: Any) -> Any:
+        """Read an outcome as people type it: sizes in any order, or a list of blocks."""
+        if isinstance(typed, str) or not isinstance(typed, Iterable):
+            return typed
+        if self.of == "shapes":
+            return tuple(sorted(typed, reverse=True))
+        if self.of == "partitions":
+            return SetPartition(typed)
+        return tuple(typed) if isinstance(typed, list) else typed
+
+    def table(
+        self, outcomes: Sequence[Any], positions: Iterable[int], cell: Callable[[int, int], Cell]
+    ) -> Table:
+        """Lay out some of the outcomes. `cell(i, m)` is the probability of outcome i, over m."""
+        given = ", conditional" * self.conditional
+        columns = [Column("outcome", self.outcome_name, outcome=True)]
+        whole = Column("probability", f"Probability{given}")
+        rows: Iterable[Iterable[Cell]]
+        if self.of == "shapes":
+            listed = self.n <= _MOST_MULTIPLICITIES
+            header = "Multiplicities (m₁, m₂, …)", r"Multiplicities $(m_1, m_2, \dots)$"
+            columns += [Column("multiplicities", *header, outcome=True)] * listed
+            columns.append(Column("count", "Set partitions"))
+            each = f"P(one set partition){given or ', the EPPF'}"
+            columns += [Column("eppf", each)] * bool(self.exchangeable)
+            whole = Column("probability", f"P(the whole shape){given}")
+
+            def row(i: int) -> list[Cell]:
+                shape, count = outcomes[i], class_size(outcomes[i])
+                counts = [_multiplicities(shape)] if listed else []
+                eppf = [cell(i, count)] if self.exchangeable else []
+                return [shape, *counts, count, *eppf, cell(i, 1)]
+
+            rows = map(row, positions)
+        elif self.of == "partitions":
+            columns.append(Column("shape", "Shape", outcome=True))
+            whole = Column("probability", f"P(this set partition){given}")
+            rows = ((outcomes[i], outcomes[i].shape, cell(i, 1)) for i in positions)
+        else:
+            if self.of == "blocks":
+                columns = [Column("outcome", "k", "$k$", outcome=True)]
+                whole = Column(
+                    "probability", f"P(k blocks){given}", f"$P(K_{{{self.n}}} = k)${given}"
+                )
+            rows = ((as_cell(outcomes[i]), cell(i, 1)) for i in positions)
+        return Table([*columns, whole], rows, self.title, self.notes, self.extra)
+
+    @property
+    def extra(self) -> dict[str, Any]:
+        return {"n": self.n, "exchangeable": self.exchangeable} if self.n else {}
+
+
+def _multiplicities(shape: tuple[int, ...]) -> tuple[int, ...]:
+    counts = Counter(shape)
+    return tuple(counts[size] for size in range(1, shape[0] + 1))
+
+
+def as_cell(outcome: Any) -> Cell:
+    """An outcome may be anything hashable. What is no kind of cell is shown as text."""
+    if isinstance(outcome, tuple):
+        return tuple(map(as_cell, outcome))
+    if isinstance(outcome, SetPartition | Decimal | float | str) or is_rational(outcome):
+        return outcome.item() if hasattr(outcome, "item") else outcome
+    return str(outcome)

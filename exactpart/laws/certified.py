@@ -1,0 +1,38 @@
+"""An `mpmath.mpf` that prints its certified digits, whatever mpmath's own precision is."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from typing import Any
+
+import mpmath
+from mpmath.libmp import from_man_exp, round_nearest
+
+
+class Certified(mpmath.mpf):  # type: ignore[misc]
+    """`decimal` holds the digits. Arithmetic gives a plain mpf, at mpmath's working precision."""
+
+    __slots__ = ("decimal",)
+    decimal: Decimal
+
+    def __str__(self) -> str:
+        return str(self.decimal).lower()
+
+    def __repr__(self) -> str:
+        return f"mpf('{self}')"
+
+    def __format__(self, specification: str) -> str:
+        return format(self.decimal, specification) if specification else str(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        negative, mantissa, exponent, _ = self._mpf_
+        return certified, (self.decimal, int(-mantissa if negative else mantissa), exponent)
+
+
+def certified(decimal: Decimal, mantissa: int, exponent: int) -> Certified:
+    """Give mantissa * 2^exponent, to a few more bits than `decimal` has, printed as `decimal`."""
+    bits = max(53, len(decimal.as_tuple().digits) * 10 // 3 + 12)
+    number: Certified = object.__new__(Certified)
+    number._mpf_ = from_man_exp(mantissa, exponent, bits, round_nearest)
+    number.decimal = decimal
+    return number

@@ -1,0 +1,222 @@
+"""The probabilities behind a law, which can be had exactly or as balls of any precision.
+
+An algorithm is written once, for a `lift` that takes an exact value into its field: `exactly`
+leaves the value as it is, and `enclose` makes it a ball at FLINT's working precision.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from flint import arb, ctx, fmpq, fmpz
+
+from ..arithmetic.enclosures import enclose
+from ..arithmetic.values import ZERO, Value, parameters_of, total
+from ..formulas.writing import for_users
+
+Mass: TypeAlias = Any  # an exact value or a ball
+Lift: TypeAlias = Callable[[Value], Mass]
+
+FIRST_PRECISION = 192  # bits: enough for about 25 digits, with room for rounding errors
+
+
+def exactly(x: Value) -> Value:
+    return x
+
+
+def is_zero(x: Mass) -> bool:
+    """Say whether x is written as 0. A ball that merely contains 0 is not."""
+    return bool(x.is_zero() if isinstance(x, arb) else x == 0)
+
+
+def summed(terms: Iterable[Mass]) -> Mass:
+    """Add up. Rationals go over one shared denominator, so that only the sum is reduced.
+
+    >>> summed([fmpq(1, 2), fmpq(1, 3), fmpq(1, 6)])
+    1
+    """
+    terms = list(terms)
+    if not all(type(x) is fmpq for x in terms):
+        return total(terms)
+    above, below = fmpz(0), fmpz(1)
+    for x in terms:
+        times, rest = divmod(below, x.q)
+        if rest:
+            missing = x.q // rest.gcd(x.q)
+            above, below = above * missing, below * missing
+            times = below // x.q
+        above += x.p * times
+    return fmpq(above, below)
+
+
+@dataclass(frozen=True, eq=False)
+class Masses(ABC):
+    """Outcomes of positive probability, and their masses by position."""
+
+    @property
+    @abstractmethod
+    def outcomes(self) -> Sequence[Any]: ...
+
+    @abstractmethod
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        """Give the masses, as a list or as a sequence that computes them on access."""
+
+    @property
+    def affordable(self) -> bool:
+        """Whether the exact masses are small enough to be computed without being asked for."""
+        return True
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return parameters_of(*self.entries(exactly))
+
+    def entries(self, lift: Lift) -> Sequence[Mass]:
+        precision = ctx.prec if lift is enclose else 0
+        if precision not in self._known:
+            self._known[precision] = self.compute(lift)
+        return self._known[precision]
+
+    def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+        exact = self.entries(exactly)
+        return OnAccess(len(exact), lambda i: for_users(exact[i], symbols))
+
+    def mass_of(self, positions: list[int], lift: Lift) -> Mass:
+        """Add up some masses. A list that extends the last one asked for costs only its end."""
+        precision, masses = ctx.prec if lift is enclose else 0, self.entries(lift)
+        earlier, mass = self._last_sums.get(precision, ([], ZERO))
+        if positions[: len(earlier)] != earlier:
+            earlier, mass = [], ZERO
+        mass = summed([masses[i] for i in positions[len(earlier) :]]) + mass
+        self._last_sums[precision] = positions, mass
+        return mass
+
+    @cached_property
+    def _last_sums(self) -> dict[int, tuple[list[int], Mass]]:
+        return {}
+
+    @cached_property
+    def _known(self) -> dict[int, Sequence[Mass]]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self)}
+
+
+class WithMoments(Masses):
+    """Masses whose mean and variance have a closed form."""
+
+    @abstractmethod
+    def mean(self, lift: Lift) -> Mass: ...
+
+    @abstractmethod
+    def variance(self, lift: Lift) -> Mass: ...
+
+
+class OnAccess(Sequence[Mass]):
+    """A sequence whose entries are computed when they are first asked for."""
+
+    def __init__(self, length: int, entry: Callable[[int], Mass]) -> None:
+        self._entry = entry
+        self._entries: list[Mass] = [None] * length
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, i: Any) -> Mass:
+        if self._entries[i] is None:
+            self._entries[i] = self._entry(i)
+        return self._entries[i]
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Masses):
+    """Exact values, none of them 0."""
+
+    values: Mapping[Any, Value]
+
+    @cached_property
+    def outcomes(self) -> Sequence[Any]:
+        return list(self.values)
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        return list(map(lift, self.values.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Computed(Masses):
+    """What `algorithm(lift)` gives: a mass for each outcome, less those that are 0."""
+
+    algorithm: Callable[[Lift], Mapping[Any, Mass]]
+    cheap: bool = True  # if not, the outcomes are learnt from a run with balls
+
+    @property
+    def affordable(self) -> bool:
+        return self.cheap
+
+    @cached_property
+    def outcomes(self) -> Sequence[Any]:
+        with ctx.workprec(FIRST_PRECISION):
+            found = self.algorithm(exactly if self.cheap else enclose)
+        kept = {x: mass for x, mass in found.items() if not is_zero(mass)}
+        self._known[0 if self.cheap else FIRST_PRECISION] = list(kept.values())
+        return list(kept)
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        outcomes = self.outcomes
+        if self.cheap:
+            exact = self._known[0]
+            return OnAccess(len(exact), lambda i: lift(exact[i]))
+        if lift is enclose and ctx.prec == FIRST_PRECISION:
+            return self._known[FIRST_PRECISION]
+        found = self.algorithm(lift)
+        return [found[x] for x in outcomes]
+
+
+@dataclass(frozen=True, eq=False)
+class Shared(Masses):
+    """Many outcomes with few masses: outcome i has the mass at position `classes[i]` of `base`."""
+
+    members: Sequence[Any]
+    classes: Sequence[int]
+    base: Masses
+
+    @property
+    def outcomes(self) -> Sequence[Any]:
+        return self.members
+
+    @property
+    def affordable(self) -> bool:
+        return self.base.affordable
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        shared = self.base.entries(lift)
+        return OnAccess(len(self.classes), lambda i: shared[self.classes[i]])
+
+
+@dataclass(frozen=True, eq=False)
+class Regrouped(Masses):
+    """Each outcome gathers some positions of `parent`. A `conditional` law is scaled to sum to 1."""
+
+    parent: Masses
+    groups: Mapping[Hashable, Sequence[int]]
+    conditional: bool = False
+
+    @cached_property
+    def outcomes(self) -> Sequence[Any]:
+        return list(self.groups)
+
+    @property
+    def affordable(self) -> bool:
+        return self.parent.affordable
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        masses, groups = self.parent.entries(lift), list(self.groups.values())
+        sums = OnAccess(len(groups), lambda i: summed([masses[j] for j in groups[i]]))
+        if not self.conditional:
+            return sums
+        whole = summed(sums)
+        return OnAccess(len(groups), lambda i: sums[i] / whole)

@@ -1,0 +1,99 @@
+"""The form in which numbers reach the user: exact, as certified digits, or as floats."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from flint import ctx
+
+from ..arithmetic.enclosures import enclose
+from ..arithmetic.values import parameters_of
+from ..display.values import Cell
+from ..errors import InputError
+from ..formulas.writing import for_display, for_users
+from .digits import require_numbers, rounded, supported_digits
+from .masses import FIRST_PRECISION, Lift, Mass, Masses, OnAccess, exactly
+
+_FLOAT_DIGITS = 20  # more than a float holds
+
+
+@dataclass(frozen=True)
+class Presentation:
+    digits: int | None = None
+    tolerance: float | None = None
+    symbols: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def within(
+        cls, digits: int | None, tolerance: float | None, symbols: Mapping[str, Any]
+    ) -> Presentation:
+        """Give as many of the digits as the tolerance supports."""
+        if digits and tolerance:
+            digits = min(digits, supported_digits(tolerance))
+        return cls(digits, tolerance, symbols)
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.digits and not self.tolerance
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.tolerance:
+            return ()
+        return (
+            f"These come from floats with a tolerance of {self.tolerance:g}, which supports "
+            f"{supported_digits(self.tolerance)} digits.",
+        )
+
+    def of_sum(self, parameters: Set[str], rounding: float | None) -> Presentation:
+        """Give the form for a sum whose terms hold these parameters, or floats."""
+        if not self.is_exact:
+            require_numbers(parameters)
+        if not rounding:
+            return self
+        held = sys.float_info.dig if rounding < 1e-8 else supported_digits(rounding)
+        digits = self.digits and min(self.digits, held)
+        return replace(self, digits=digits, tolerance=self.tolerance or rounding)
+
+    def number(self, quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
+        if self.digits:
+            return rounded(quantity, self.digits, affordable).for_users()
+        if self.tolerance and not affordable:
+            with ctx.workprec(FIRST_PRECISION):
+                return float(quantity(enclose))
+        exact = quantity(exactly)
+        if not self.tolerance:
+            return for_users(exact, self.symbols)
+        if parameters_of(exact):
+            return for_users(exact, self.symbols).evalf()
+        return float(rounded(lambda lift: lift(exact), _FLOAT_DIGITS).decimal)
+
+    def entries(self, masses: Masses) -> Sequence[Any]:
+        count = len(masses.outcomes)
+        if self.is_exact:
+            return masses.for_users(self.symbols)
+        return OnAccess(
+            count, lambda i: self.number(lambda lift: masses.entries(lift)[i], masses.affordable)
+        )
+
+    def cell(self, masses: Masses, position: int, over: int = 1) -> Cell:
+        """Give a probability, divided by `over`, for a table."""
+        return self.cell_of(lambda lift: masses.entries(lift)[position] / over, masses.affordable)
+
+    def cell_of(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Cell:
+        digits = self.digits or (self.tolerance and supported_digits(self.tolerance))
+        if digits:
+            return rounded(quantity, int(digits), affordable).decimal
+        return for_display(quantity(exactly))
+
+    def heights(self, masses: Masses) -> list[float]:
+        """Give the probabilities as floats, for a plot."""
+        if self.is_exact and (names := masses.parameters):
+            raise InputError(f"A plot needs a value for {', '.join(sorted(names))}.")
+        return [
+            float(rounded(lambda lift: masses.entries(lift)[i], 6, masses.affordable).decimal)  # noqa: B023
+            for i in range(len(masses.outcomes))
+        ]
