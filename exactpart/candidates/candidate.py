@@ -13,7 +13,7 @@ from typing import Any, Self
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..formulas.evaluation import condition_of
-from ..formulas.expression import EVERYWHERE, Expression, parameters, substitute
+from ..formulas.expression import EVERYWHERE, Expression, Unknown, parameters, parts, substitute
 from ..formulas.writing import formula_of
 
 
@@ -37,6 +37,12 @@ class Candidate(ABC):
         """Those that `where` does not mention: they range over whatever makes sense."""
         mentioned = parameters(self.stated_range)
         return tuple(name for name in self.parameters if name not in mentioned)
+
+    @property
+    def unknowns(self) -> tuple[str, ...]:
+        """The names of the unknown functions, in the order of reading."""
+        inside = (x for formula in self.formulas.values() for x in parts(formula))
+        return tuple(dict.fromkeys(x.function for x in inside if isinstance(x, Unknown)))
 
     @property
     def symmetric(self) -> bool:

@@ -4,11 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import replace
 
+from ..candidates.candidate import Candidate
+from ..display.values import plain
+from ..formulas.expression import Expression
+from ..formulas.writing import formula_of, formula_of_condition
 from ..verification import check as verification
+from ..verification.recognition import recognise
 from ..verification.verdict import Verdict
+from .families.coupon import COUPON
+from .families.crp import RESTAURANT
+from .families.dirichlet_multinomial import DIRICHLET_MULTINOMIAL
+from .families.family import spelling
+from .families.gnedin import GNEDIN
+from .families.pitman_yor import PITMAN_YOR
 from .model import Model
 from .spelling import as_model
+
+_KNOWN = (RESTAURANT, PITMAN_YOR, DIRICHLET_MULTINOMIAL, COUPON, GNEDIN)
 
 
 def check(
@@ -33,6 +47,20 @@ def check(
     ('refuted', 3, 'balance')
     """
     candidate = as_model(model).candidate
-    return verification.check(
+    verdict = verification.check(
         candidate, n, method=method, tolerance=tolerance, workers=workers, progress=progress
     )
+    if verdict.status == "proved" and (named := family_of(candidate)):
+        findings = replace(verdict.findings, family=named[0], family_where=named[1])
+        return replace(verdict, findings=findings)
+    return verdict
+
+
+def family_of(candidate: Candidate) -> tuple[str, Expression] | None:
+    """Spell the known family that an exchangeable candidate is, and say where it is that."""
+    found = recognise(candidate, {family.name: family.rule for family in _KNOWN})
+    if found is None:
+        return None
+    arguments = {name: formula_of(x) for name, x in found.parameters.items()}
+    name = "".join(map(plain, spelling(found.family, arguments)))
+    return name, formula_of_condition(found.proviso)

@@ -46,15 +46,25 @@ class Model:
 
     def __init__(self, candidate: Candidate, label: Label, *, narrowed: bool = False) -> None:
         """`label` spells the model. If `narrowed`, its range says more than the label does."""
-        self.candidate, self.label, self.narrowed = candidate, tuple(label), narrowed
+        self.written, self.label, self.narrowed = candidate, tuple(label), narrowed
         self._verdicts: dict[tuple[int | None, int], Verdict] = {}
+
+    @cached_property
+    def candidate(self) -> Candidate:
+        """The rule or EPPF as it was written, which has values only if it holds no unknown."""
+        if names := self.written.unknowns:
+            raise InputError(
+                f"{self!r} holds the unknown function {names[0]}, so it has no probabilities "
+                "yet: use `solve` to find it."
+            )
+        return self.written
 
     @property
     def parameters(self) -> tuple[str, ...]:
         """The names of the parameters that are still symbols."""
-        if isinstance(self.candidate, FromFunction) and not self.candidate.seen.parameters:
+        if isinstance(self.written, FromFunction) and not self.written.seen.parameters:
             self._first_values  # noqa: B018  (a function shows its symbols only when it is called)
-        return self.candidate.parameters
+        return self.written.parameters
 
     @cached_property
     def _first_values(self) -> object:
@@ -68,7 +78,7 @@ class Model:
     @property
     def where(self) -> str | None:
         """The range of the parameters, as `where=` takes it."""
-        stated = self.candidate.stated_range
+        stated = self.written.stated_range
         return None if stated == EVERYWHERE else plain(stated)
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Model:
@@ -78,7 +88,7 @@ class Model:
             if name not in self.parameters:
                 known = ", ".join(self.parameters) or "none"
                 raise InputError(f"{name} is not a parameter of {self!r}, which has {known}.")
-        candidate = in_range(self.candidate, given, assumed, symbols, owner="the model")
+        candidate = in_range(self.written, given, assumed, symbols, owner="the model")
         label = [x if isinstance(x, str) else substitute(x, given) for x in self.label]
         return Model(candidate, label, narrowed=self.narrowed)
 
@@ -212,24 +222,24 @@ class Model:
         return f"{spelling} where {self.where}" if self.narrowed and self.where else spelling
 
     def _repr_html_(self) -> str:
-        noun = "Rule" if isinstance(self.candidate, Rule) else "EPPF"
-        rows = [Row(noun, self.candidate.description())]
+        noun = "Rule" if isinstance(self.written, Rule) else "EPPF"
+        rows = [Row(noun, self.written.description())]
         if self.where:
-            rows.append(Row("Range", [self.candidate.stated_range]))
+            rows.append(Row("Range", [self.written.stated_range]))
         return Report(self.label, rows).html()
 
     def __eq__(self, other: object) -> bool:
         """Say whether the two were written alike."""
-        return isinstance(other, Model) and (self.label, self.candidate) == (
+        return isinstance(other, Model) and (self.label, self.written) == (
             other.label,
-            other.candidate,
+            other.written,
         )
 
     def __hash__(self) -> int:
         return hash(self.label)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(Model(self.candidate, self.label, narrowed=self.narrowed))
+        return vars(Model(self.written, self.label, narrowed=self.narrowed))
 
 
 def as_sizes(sizes: Iterable[int]) -> Composition:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..arithmetic.substitution import Point
 from ..display.report import Line, Report, Row, line_text
-from ..formulas.expression import Expression
+from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.printing import plain
 from .counterexamples import Counterexample
 
@@ -60,3 +60,4 @@ class Findings:
     doubt: Line = ()  # why it went no further
     remarks: tuple[str, ...] = ()
     family: str | None = None
+    family_where: Expression = EVERYWHERE  # the part of the range in which it has that name

@@ -10,7 +10,7 @@ from ..arithmetic.values import Symbolic, Value
 from ..combinatorics import Composition, SetPartition
 from ..display.report import EQUALS, TIMES, Line, Report, Row, Symbol, joined
 from ..display.values import Cell
-from ..formulas.expression import EVERYWHERE, Name
+from ..formulas.expression import EVERYWHERE, Expression, Name, parts
 from ..formulas.writing import for_display
 from .counterexamples import Counterexample, Seating, approximate
 from .findings import Findings
@@ -38,7 +38,7 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
         words = f"values are compared within a relative tolerance of {findings.tolerance:g}"
         rows.append(Row("Floats", [words]))
     if findings.family:
-        rows.append(Row(None, [f"It is {findings.family}."]))
+        rows.append(Row(None, naming(findings.family, findings.family_where)))
     if findings.degeneracy:
         rows.append(Row(None, [f"It passes only by being degenerate: {findings.degeneracy}."]))
     if findings.doubt:
@@ -51,6 +51,15 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
     if findings.proof and status == "proved":
         rows += [Row(None, []), *findings.proof.steps]
     return Report([headline], rows)
+
+
+def naming(family: str, where: Expression) -> Line:
+    """Say which family it is, and where, if the family's range is the narrower."""
+    if where == EVERYWHERE:
+        return [f"It is {family}."]
+    if any(getattr(part, "function", "") == "or" for part in parts(where)):
+        return [f"It is {family}, wherever those values are in that family's range."]
+    return [f"It is {family}, wherever ", where, "."]
 
 
 def _items(n: int | None) -> str:
@@ -100,7 +109,7 @@ def _counterexample(found: Counterexample, findings: Findings) -> Iterator[Row]:
     elif found.state and findings.noun == "rule":
         lines[0] = ["at block sizes ", _sizes(found.state), ", ", *lines[0]]
     for line in lines:
-        yield Row(label, line)
+        yield Row(label, [_sizes(x) if isinstance(x, tuple) else x for x in line])
         label = ""
     if found.witness:
         source = f"Lemma 8, {found.condition}" if findings.noun == "rule" else "Definition 1"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition
 from ..display.report import Report, line_text
@@ -122,6 +123,7 @@ class Verdict:
             "example": _written(findings.example),
             "degenerate": findings.degeneracy,
             "family": self.family,
+            "family_where": jsonable(findings.family_where),
             "proof": self.proof and self.proof.to_dict(),
             "reason": line_text(findings.doubt),
         }
@@ -158,7 +160,7 @@ def about(candidate: Candidate) -> Findings:
         where=candidate.stated_range,
         parameters=candidate.parameters,
         free_parameters=candidate.free_parameters,
-        solvable=isinstance(candidate, FormulaRule) and bool(candidate.parameters),
+        solvable=isinstance(candidate, FormulaRule | FormulaEppf) and bool(candidate.parameters),
         tolerance=candidate.tolerance,
     )
 
