@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from ..models.model import Model
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,3 +28,12 @@ def format_option(*formats: str) -> Callable[[F], F]:
     """Offer text, JSON and these other formats."""
     choices = click.Choice(["text", "json", *formats], case_sensitive=False)
     return click.option("--format", type=choices, default="text", help="How to write the result.")
+
+
+def optional_model(text: str | None, where: tuple[str, ...]) -> Model | None:
+    """Read the MODEL of a command that also works without one."""
+    from ..models.spelling import parse
+
+    if text is None and where:
+        raise click.UsageError("--where gives the range of a MODEL's parameters: name the model.")
+    return None if text is None else parse(text, where or None)

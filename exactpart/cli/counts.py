@@ -1,0 +1,27 @@
+"""exactpart counts"""
+
+from __future__ import annotations
+
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from .options import EXIT_STATUS, format_option, optional_model, where_option
+
+
+@click.command()
+@click.argument("model", required=False)
+@where_option
+@click.option("-n", type=int, required=True, help="The number of items.")
+@click.option("--no-limit", is_flag=True, help="Lift the limit on the number of shapes.")
+@format_option("csv", "markdown", "latex", "html")
+def counts(model: str | None, where: tuple[str, ...], n: int, no_limit: bool, format: str) -> None:
+    """Check Proposition 5 against the tree: its counts, and MODEL's probabilities if given."""
+    from ..models.counts import check_counts
+
+    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+        result = check_counts(n, optional_model(model, where), limit=not no_limit)
+    for line in result.table().lines(format):
+        print(line)
+    sys.exit(EXIT_STATUS[result.status])

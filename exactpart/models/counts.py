@@ -1,0 +1,272 @@
+"""Check Proposition 5, and say what was compared."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from ..arithmetic.values import ZERO
+from ..candidates.candidate import Candidate
+from ..candidates.rules import Rule
+from ..combinatorics import shape_count
+from ..display.table import Column, Table
+from ..display.values import pretty
+from ..errors import LimitError, RefutedError, UndecidedError, whole_number
+from ..formulas.writing import for_users
+from ..verification.check import check
+from ..verification.counterexamples import approximate
+from ..verification.counts import (
+    MAX_N_UNMERGED,
+    Comparison,
+    Judge,
+    Outcome,
+    compare_counts,
+    compare_probabilities,
+)
+from ..verification.probabilities import require_probabilities
+from ..verification.verdict import Verdict, Witness
+from .model import Model
+from .spelling import as_model
+from .tree import LIFT, require_few_compositions
+
+MAX_N = 60
+# Without exchangeability the masses swell, and they only illustrate the counterexample.
+MAX_N_ILLUSTRATED = 6
+
+_COMPARED = {
+    "count": "Each shape's count n!/∏ m_i! (i!)^m_i, with its paths in the {} tree",
+    "stirling": "The Stirling numbers S(n, k), with the paths to k blocks",
+    "bell": "The Bell number, with all the paths",
+    "shape_law": "Each shape's count · p, with its mass in the {} tree",
+    "block_count_law": "P(K = k) as a sum over compositions, with the mass on k blocks",
+}
+_COLUMNS = (
+    Column("outcome", "Shape", outcome=True),
+    Column("count", "Count"),
+    Column("paths", "Paths"),
+    Column("probability", "P(shape) = count · p", r"$P(\mbox{shape}) = \mbox{count} \cdot p$"),
+    Column("mass", "Mass in the tree"),
+)
+
+
+def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True) -> CountCheck:
+    """Compare Proposition 5's formulas with the paths of the tree, and with a model's mass on them.
+
+    >>> result = check_counts(3, "crp(1)")
+    >>> result.status, result.rows[1]["outcome"], result.rows[1]["count"], result.rows[1]["mass"]
+    ('verified', (2, 1), 3, Fraction(1, 2))
+    """
+    n = whole_number("n", n)
+    if limit and n > MAX_N:
+        size = "over " * (n > 250) + f"{shape_count(min(n, 250)):,}"
+        raise LimitError(
+            f"n={n} is past the limit of {MAX_N}: it has {size} shapes. Lower n, or {LIFT}."
+        )
+    verdict, candidate = None, None
+    if model is not None:
+        model = as_model(model)
+        # Errors in single set partitions can cancel in every total, so Lemma 8 is asked as well.
+        verdict = model.verdict(n)
+        if model.is_exchangeable(n) is None:
+            if limit:
+                require_few_compositions(model, n)
+            verdict = check(model.candidate, n)
+        candidate = _with_mass(model.candidate, verdict, n)
+    comparisons = compare_counts(n)
+    outcomes = list(map(Judge(None, n), comparisons))
+    if candidate:
+        comparisons += compare_probabilities(candidate, n)
+        outcomes += map(Judge(candidate, n), comparisons[len(outcomes) :])
+    return CountCheck(
+        n,
+        verdict,
+        tuple(outcomes),
+        tuple(c for c in comparisons if c.name in ("count", "shape_law")),
+        f" under {model.title}" if model else "",
+        dict(candidate.symbols) if candidate else {},
+    )
+
+
+def _with_mass(candidate: Candidate, verdict: Verdict, n: int) -> Candidate | None:
+    """Give the candidate whose mass is to be pushed down the tree, if there is one."""
+    found = verdict.findings.counterexample
+    if found is None:
+        return candidate if _holds_to(verdict, n) else None
+    candidate = candidate.at(found.point)
+    if isinstance(candidate, Rule) and n <= MAX_N_ILLUSTRATED:
+        with suppress(RefutedError, UndecidedError):
+            require_probabilities(candidate, n)
+            return candidate
+    return None
+
+
+def _holds_to(verdict: Verdict, n: int) -> bool:
+    return verdict.status != "refuted" and (verdict.proof is not None or (verdict.n or 0) >= n)
+
+
+@dataclass(frozen=True, repr=False)
+class CountCheck:
+    """What `check_counts` found. It is true if verified, false if refuted, and else raises.
+
+    status       "verified", "refuted" or "undecided"
+    items        the n that was asked about
+    n            the same, but for a model that fails sooner, the n of its verdict
+    condition    the model's condition that fails, or else the comparison that does
+    witness      two set partitions of one shape and their probabilities, at `parameters`
+    compared     for each comparison, whether its sides agree (None if that is not settled)
+    rows         for each shape: outcome, count, paths and, with a model, probability and mass
+    verdict      the model's own verdict for that many items
+    """
+
+    items: int
+    verdict: Verdict | None
+    _outcomes: tuple[Outcome, ...]
+    _by_shape: tuple[Comparison, ...]
+    _under: str
+    _symbols: dict[str, Any] = field(compare=False)
+
+    @property
+    def _refutation(self) -> Verdict | None:
+        verdict = self.verdict
+        return verdict if verdict is not None and verdict.status == "refuted" else None
+
+    @property
+    def _falls_short(self) -> bool:
+        return self.verdict is not None and not _holds_to(self.verdict, self.items)
+
+    @property
+    def compared(self) -> dict[str, bool | None]:
+        return {outcome.name: outcome.agrees for outcome in self._outcomes}
+
+    @property
+    def condition(self) -> str | None:
+        if self._refutation is not None:
+            return self._refutation.condition
+        return next((name for name, agrees in self.compared.items() if agrees is False), None)
+
+    @property
+    def status(self) -> Literal["verified", "refuted", "undecided"]:
+        if self.condition:
+            return "refuted"
+        return "undecided" if self._falls_short or None in self.compared.values() else "verified"
+
+    @property
+    def n(self) -> int | None:
+        return self.verdict.n if self.verdict is not None and self._falls_short else self.items
+
+    @property
+    def witness(self) -> tuple[Witness, ...] | None:
+        return None if self.verdict is None else self.verdict.witness
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {} if self.verdict is None else self.verdict.parameters
+
+    @property
+    def tolerance(self) -> float | None:
+        return None if self.verdict is None else self.verdict.tolerance
+
+    def __bool__(self) -> bool:
+        if self.status == "undecided":
+            raise UndecidedError(f"The result is neither true nor false. {self._headline()}")
+        return self.status == "verified"
+
+    @cached_property
+    def rows(self) -> list[dict[str, Any]]:
+        cells = self._cells(lambda x: for_users(x, self._symbols))
+        return [{column.key: x for column, x in zip(_COLUMNS, row)} for row in cells]
+
+    def _cells(self, write: Any) -> list[list[Any]]:
+        counts, *laws = self._by_shape
+        rows = [list(row) for row in counts.pairs()]
+        for law in laws:
+            for row, (_, x, y) in zip(rows, law.pairs()):
+                cell = write(x)
+                row += [cell, cell if x == y else write(y)]
+        return rows
+
+    def _headline(self) -> str:
+        items = f"{self.items} item{'s' * (self.items > 1)}{self._under}"
+        if self._refutation is not None:
+            return f"Refuted: the model fails at n = {self.n}. The counts for {items} follow."
+        return f"{self.status.capitalize()}: Proposition 5 for {items}."
+
+    def _notes(self) -> list[str]:
+        tree = "full" if self.items <= MAX_N_UNMERGED else "merged"
+        notes = [f"{_COMPARED[x.name].format(tree)}: {self._result(x)}." for x in self._outcomes]
+        if self.verdict is None:
+            return notes
+        if self.condition == "consistency":
+            remark = "The formulas need only a law for that n, but the tree needs one process."
+            notes += [self.verdict.summary(), remark]
+        elif not self._falls_short:
+            notes.append("Set partitions of one shape, with each other (Lemma 8): all agree.")
+        elif len(self._by_shape) == 1:
+            notes += [self.verdict.summary(), "So no probabilities were compared."]
+        else:
+            values = ", at those values" if self.parameters else ""
+            notes += [self.verdict.summary(), f"Above, p fills the blocks in order{values}."]
+        if self.tolerance:
+            slack = self.tolerance * self.items**2
+            notes.append(f"The model gives floats: the relative tolerance is {slack:g}.")
+        return notes
+
+    def _result(self, outcome: Outcome) -> str:
+        if outcome.at is None:
+            return "they agree" if outcome.values == 1 else f"all {outcome.values:,} agree"
+        place, x, y = outcome.at
+        first, second = (pretty(approximate(z + ZERO, self.tolerance)) for z in (x, y))
+        verb = "is not" if outcome.agrees is False else "could not be told from"
+        return f"at {pretty(place)}, {first} {verb} {second}"
+
+    def table(self) -> Table:
+        """Give a row for each shape, under the status and over what was compared."""
+        rows = self._cells(lambda x: approximate(x + ZERO, self.tolerance))
+        found = {} if self.verdict is None else self.verdict.to_dict()
+        extra = {
+            "status": self.status,
+            "n": self.n,
+            "items": self.items,
+            "condition": self.condition,
+            "parameters": found.get("parameters", {}),
+            "tolerance": self.tolerance,
+            "state": found.get("state"),
+            "witness": found.get("witness"),
+            "compared": self.compared,
+        }
+        return Table(_COLUMNS[: len(rows[0])], rows, self._headline(), self._notes(), extra)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the result in JSON's types. Exact values are strings."""
+        return dict(json.loads(self.to_json()))
+
+    def to_text(self) -> str:
+        return self.table().to_text()
+
+    def to_json(self) -> str:
+        return self.table().to_json()
+
+    def to_csv(self) -> str:
+        return self.table().to_csv()
+
+    def to_markdown(self) -> str:
+        return self.table().to_markdown()
+
+    def to_html(self) -> str:
+        return self.table().to_html()
+
+    def to_latex(self) -> str:
+        """Write LaTeX for a document that loads amsmath and booktabs."""
+        return self.table().to_latex()
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table().abridged().to_html()

@@ -1,0 +1,121 @@
+"""The partition tree of a model: refuse what is too large or has no law, then build and label."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..candidates.eppfs import Eppf
+from ..combinatorics import bell, composition_count, shape_count
+from ..display.report import line_text
+from ..display.tree_labels import Graph
+from ..display.values import pretty
+from ..errors import LimitError, whole_number
+from ..formulas.expression import EVERYWHERE
+from ..laws.tree import full_tree, merged_tree
+from ..verification.counterexamples import approximate
+from ..verification.reports import assignments
+from ..verification.verdict import Verdict
+from .model import PATIENT_BUDGET, Model
+from .spelling import as_model
+
+# The most items. A node takes about 1 kB, and one with a merged tree's edges about 3 kB.
+MAX_N_FULL, MAX_N_MERGED, MAX_N_BY_COMPOSITION = 11, 45, 20
+LIFT = "lift the limit with --no-limit (limit=False)"
+_LARGEST_N_COUNTED = 22
+
+
+def partition_tree(
+    n: int, model: Model | str | None = None, *, merge: bool = False, limit: bool = True
+) -> Graph:
+    """Give the tree from {{1}} to the set partitions of n items, as a networkx DiGraph.
+
+    A node's `level` is its number of items. With a model, a node has its `probability`, and an
+    edge that of the child given the parent; below a node of probability 0, both are 0. With
+    `merge`, the nodes are shapes, and `count` says how many set partitions each stands for.
+
+    >>> tree = partition_tree(3, "crp(1)", merge=True)
+    >>> tree.nodes[2, 1]
+    {'level': 3, 'count': 3, 'probability': Fraction(1, 2)}
+    >>> tree.edges[(1, 1), (2, 1)]  # the third item joins either block
+    {'probability': Fraction(2, 3)}
+    """
+    n = whole_number("n", n)
+    if limit:
+        _require_room(n, merge)
+    title = f"{'Shapes' if merge else 'Set partitions'} of up to {n} item{'s' * (n > 1)}"
+    if model is None:
+        graph = merged_tree(n, None) if merge else full_tree(n, None)
+        graph.graph.update(title=title, notes=[], marked=[])
+        return graph
+
+    model = as_model(model)
+    candidate = model.candidate
+    if limit:
+        require_few_compositions(model, n)
+    if isinstance(candidate, Eppf):
+        model.require_exchangeable(n)
+    verdict = model.verdict(n, PATIENT_BUDGET)
+    model.require_probabilities(n)
+    exchangeable = model.is_exchangeable(n, PATIENT_BUDGET)
+    by_shape = candidate.symmetric or bool(exchangeable)
+    graph = merged_tree(n, candidate, by_shape) if merge else full_tree(n, candidate)
+
+    notes = []
+    if model.parameters and candidate.stated_range != EVERYWHERE:
+        notes.append(f"For {pretty(candidate.stated_range)}.")
+    if exchangeable is None:
+        notes.append(f"Whether the rule is exchangeable for {n} items could not be settled.")
+    if verdict.witness:
+        notes.append(_disagreement(verdict))
+    if candidate.tolerance:
+        notes.append("The model gives floats, so the probabilities are not exact.")
+    paths = [
+        [partition.restrict(m) for m in range(1, partition.n + 1)]
+        for partition, _ in verdict.witness or ()
+    ]
+    marked = [[node.shape for node in path] for path in paths] if merge else paths
+    graph.graph.update(title=f"{title} under {model.title}", notes=notes, marked=marked)
+    return graph
+
+
+def _disagreement(verdict: Verdict) -> str:
+    found = verdict.findings.counterexample
+    first, second = (
+        f"P({x.partition}) = {pretty(approximate(x.probability, verdict.tolerance))}"
+        for x in (found and found.witness) or ()
+    )
+    point = f"at {line_text(assignments(found.point))}, " if found and found.point else ""
+    return (
+        "The rule is not exchangeable. The two marked paths end in the same block sizes, "
+        f"but {point}{first} and {second}."
+    )
+
+
+def _require_room(n: int, merge: bool) -> None:
+    if merge and n > MAX_N_MERGED:
+        raise LimitError(
+            f"n={n} is past the limit of {MAX_N_MERGED}: the merged tree has "
+            f"{_nodes(shape_count, n, 250)} nodes. Ask for the law of the number of blocks "
+            f"(table --of blocks), or {LIFT}."
+        )
+    if not merge and n > MAX_N_FULL:
+        raise LimitError(
+            f"n={n} is past the limit of {MAX_N_FULL}: the full tree has "
+            f"{_nodes(bell, n, _LARGEST_N_COUNTED)} nodes, of about 1 kB each. Merge it by shape "
+            f"with --merge (merge=True), or {LIFT}."
+        )
+
+
+def _nodes(width: Callable[[int], int], n: int, most: int) -> str:
+    """Add up the widths of the levels, or of the first `most` if there are more."""
+    return "over " * (n > most) + f"{sum(map(width, range(1, min(n, most) + 1))):,}"
+
+
+def require_few_compositions(model: Model, n: int) -> None:
+    """A function, or a formula that uses j, has to be followed through every composition."""
+    if n > MAX_N_BY_COMPOSITION and not model.candidate.symmetric:
+        raise LimitError(
+            f"n={n} is past the limit of {MAX_N_BY_COMPOSITION} for a model that may depend on the "
+            f"order of the blocks: it has {composition_count(n):,} compositions. Write it as a "
+            f"formula without j, or {LIFT}."
+        )
