@@ -49,7 +49,9 @@ def plain_runs(sampler, rng, branches):
 
 def job(name, sampler, rng, branches):
     baseline = partial(plain_runs, sampler, rng, branches)
-    return Job(f"{name}, {branches:,} branches", partial(law, sampler), baseline, target=0.1)
+    # A forked process copies each page of memory when it first touches it: let that be untimed.
+    setup = partial(replay, lambda n: n, lambda: 1, int)
+    return Job(f"{name}, {branches:,} branches", partial(law, sampler), baseline, 0.1, setup)
 
 
 STDLIB, NUMPY = random.Random(0), np.random.default_rng(0)

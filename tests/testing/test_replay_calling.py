@@ -60,6 +60,8 @@ CONVENTIONS = [
     lambda n, rng: rng.randint(0, n - 1) + rng.randrange(1),
     lambda n, rng: rng.randint(0, n) + rng.binomial(1, 0),
     lambda n, rng: rng.choice(1, p=[1]) + rng.randint(0, n),
+    lambda n, rng=None: (rng or random.Random()).randint(0, n - 1),
+    lambda n, rng=None: (rng or np.random.RandomState()).randint(0, n),
     seeds_the_globals,
     checks_the_type,
     takes_random_state,

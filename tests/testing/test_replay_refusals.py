@@ -73,6 +73,7 @@ def seed_twice(n, seed):
         (lambda n, rng: rng.random(3).argmax(), "Two continuous"),
         (lambda n, rng: rng.random() ** 2 < 0.5, "power"),
         (lambda n, rng: np.sin(rng.random()) < 0.5, "continuous uniform draw"),
+        (lambda n, rng: (np.sin(rng.random()) < 0.5) + rng.integers(2), "no callable sin"),
         (lambda n, rng: isinstance(rng.random(), float), "its type"),
         (lambda n, rng: rng.random(), "returns a continuous draw"),
         (lambda n: np.random.default_rng().integers(n), "of its own"),
@@ -132,7 +133,7 @@ def test_the_limit_on_branches_is_sharp():
 def test_a_huge_tree_is_refused_long_before_the_limit(draw):
     runs = count()
     with pytest.raises(TooManyBranches):
-        law(lambda n, rng: (next(runs), draw(rng)) and 0)
+        replay(lambda n, rng: draw(rng), lambda: next(runs), str)
     assert next(runs) < 3000
 
 

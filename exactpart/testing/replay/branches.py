@@ -20,11 +20,11 @@ from ...arithmetic.values import as_fraction
 from ...errors import InputError, whole_number
 from .bystanders import Bystanders, global_states_restored
 from .calling import Convention
+from .draws import Draws
 from .generators import stand_ins
 from .refusals import CannotFollow, NeverReturns, SamplerFailed, Stop, TooManyBranches
 from .tracing import GLOBALS_IN_USE, Tracer
-from .tree import NOT_REPEATABLE, Step, Walk
-from .uniform import Draws
+from .tree import Step, Walk
 from .watchdog import PATIENCE, call_sampler, watchdog
 
 Outcome = TypeVar("Outcome", bound=Hashable)
@@ -55,7 +55,7 @@ class Replayed(Generic[Outcome]):
         """Say whether two probabilities are equal, as far as the sampler's rounding can show."""
         if self.tolerance is None:
             return found == expected
-        return abs(found - expected) <= self.tolerance * expected + self.negligible
+        return abs(float(found - expected)) <= self.tolerance * float(expected) + self.negligible
 
 
 def replay(
@@ -109,6 +109,9 @@ class _Failure:
     error: Exception
     in_sampler: bool
 
+    def __str__(self) -> str:
+        return f"{type(self.error).__name__}: {self.error}"
+
 
 # What it takes to run a branch again: its discrete choices and a float for each uniform draw.
 _Script = tuple[list[Step], list[float]]
@@ -138,15 +141,17 @@ class _Runner:
 
     def explore(self) -> Replayed[Any]:
         walk = self._walk
-        masses: dict[Any, list[fmpq]] = {}
+        masses: dict[Any, fmpq] = {}
         branches = depth = 0
         while True:
             outcome = self._run()
             if type(outcome) is _Failure:
                 self._report(outcome)
-            masses.setdefault(outcome, []).append(walk.probability)
+            mass = masses.get(outcome)
+            masses[outcome] = walk.probability if mass is None else mass + walk.probability
             branches += 1
-            depth = max(depth, len(walk.path))
+            if len(walk.path) > depth:
+                depth = len(walk.path)
             if (branches <= _ALL_REPEATED or branches % _STRIDE == 0) and (
                 script := self._script()
             ):
@@ -160,16 +165,15 @@ class _Runner:
                     TooManyBranches,
                 )
         self._repeat_branches()
-        totals = (sum(others, first) for first, *others in masses.values())
-        law = dict(zip(masses, map(as_fraction, totals)))
+        law = {outcome: as_fraction(mass) for outcome, mass in masses.items()}
         negligible = walk.rounding.sliver + walk.slivers * max(depth, 1)
         return Replayed(MappingProxyType(law), branches, walk.rounding.tolerance, negligible)
 
-    def _run(self) -> Any:
+    def _run(self, floats: list[float] | None = None) -> Any:
         """Run the sampler once along the walk's path."""
         walk = self._walk
         self._runs += 1
-        self._draws.count = 0
+        self._draws.start(floats)
         walk.start()
         argument = self._make_argument()
         in_sampler = True
@@ -180,7 +184,7 @@ class _Runner:
         except Exception as error:
             outcome = _Failure(error, in_sampler)
         if walk.refusal or next(walk.ahead, None):
-            walk.refuse(NOT_REPEATABLE)
+            walk.refuse(walk.if_it_strays)
         return outcome
 
     def _script(self) -> _Script | None:
@@ -189,36 +193,38 @@ class _Runner:
 
     def _run_with_floats(self, script: _Script) -> Any:
         walk, (steps, floats) = self._walk, script
-        path, walk.path, self._draws.floats = walk.path, list(steps), iter(floats)
-        outcome = self._run()
+        path, walk.path = walk.path, list(steps)
+        outcome = self._run(floats)
         if len(walk.path) != len(steps):
-            walk.refuse(NOT_REPEATABLE)
-        walk.path, self._draws.floats = path, None
+            walk.refuse(walk.if_it_strays)
+        walk.path = path
         return outcome
 
     def _repeat_branches(self) -> None:
+        walk = self._walk
+        if any(floats for (_, floats), _ in self._to_repeat):
+            walk.if_it_strays += " Or it returns a continuous draw, or looks at its type."
         repeats = max(len(self._to_repeat), _LEAST_REPEATS)
         for script, outcome in islice(cycle(self._to_repeat), repeats):
             if self._run_with_floats(script) != outcome:
-                other = (
-                    " Or it returns a continuous draw, or looks at its type." if script[1] else ""
-                )
-                self._walk.refuse(NOT_REPEATABLE + other)
+                walk.refuse(walk.if_it_strays)
 
     def _report(self, failure: _Failure) -> NoReturn:
         """Blame the sampler for an exception, once it is clear that the replay did not cause it."""
-        error, choices = failure.error, self._walk.describe()
-        raised = f"{type(error).__name__}: {error}"
-        if script := self._script():
-            again = self._run_with_floats(script)
-            self._repeat_branches()
-            if type(again) is not _Failure:
-                cause = f"This use of a continuous uniform draw cannot be followed ({raised})."
-                self._walk.refuse(cause if script[1] else NOT_REPEATABLE)
-            failure, error = again, again.error
-            raised = f"{type(error).__name__}: {error}"
+        walk = self._walk
+        choices, script = walk.describe(), self._script()
+        self._repeat_branches()
+        if script:
+            if script[1]:
+                walk.if_it_strays = (
+                    f"This use of a continuous uniform draw cannot be followed ({failure})."
+                )
+            failure = self._run_with_floats(script)
+            if type(failure) is not _Failure:
+                walk.refuse(walk.if_it_strays)
+        error = failure.error
         if failure.in_sampler:
-            raise SamplerFailed(f"The sampler raised {raised}. This happens {choices}.") from error
+            raise SamplerFailed(f"The sampler raised {failure}. This happens {choices}.") from error
         if isinstance(error, InputError):
             raise InputError(f"{error} This happens {choices}.") from None
         raise error

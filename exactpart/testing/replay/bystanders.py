@@ -26,7 +26,7 @@ def _family(kind: type) -> set[type]:
 
 def _state(generator: Any) -> object:
     if isinstance(generator, Random):
-        return Random.getstate(generator)
+        return super(Random, generator).getstate()  # a subclass may have no state to give
     return None if type(generator) is BitGenerator else pickle.dumps(generator.state)
 
 

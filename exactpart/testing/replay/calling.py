@@ -52,10 +52,19 @@ class Convention:
         self.libraries, self._takes_seed = ANY_LIBRARY, False
         if self.parameter is not None:
             declared = _declared(self.parameter)
-            self.libraries = declared or self._used(self.parameter.name) or ANY_LIBRARY
             self._takes_seed = bool(_SEED_NAME.fullmatch(self.parameter.name)) and not declared
-            if len(declared) > 1:
-                self.libraries = declared & self._used(self.parameter.name) or declared
+            # Each piece of evidence narrows the field, unless stronger evidence contradicts it.
+            name = self.parameter.name
+            for evidence in declared, self._used(name), self._mentioned(name):
+                self.libraries = self.libraries & evidence or self.libraries
+
+    def _mentioned(self, name: str) -> frozenset[Library]:
+        """Give the classes named beside this variable, as in `rng = rng or random.Random()`."""
+        codes = [f.__code__ for f in self.functions if name in f.__code__.co_varnames]
+        words = {word for code in codes for word in code.co_names}
+        if "default_rng" in words:
+            words.add("Generator")
+        return frozenset(library for library in Library if library.value.__name__ in words)
 
     def _used(self, name: str) -> frozenset[Library]:
         """Give the libraries that have every method called on this variable, if one is called."""

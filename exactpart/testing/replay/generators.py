@@ -9,10 +9,10 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.random import PCG64, Generator, RandomState
 
+from .draws import Draws
 from .numpy_draws import GeneratorDraws, LegacyDraws
 from .stdlib_draws import StdlibDraws
 from .tree import Walk
-from .uniform import Draws
 
 
 def _methods(kind: type) -> frozenset[str]:
@@ -51,14 +51,16 @@ class _AnyGenerator(Generator):
 
     def __init__(self, generators: Generators, libraries: frozenset[Library]) -> None:
         super().__init__(generators.of[Library.GENERATOR].bit_generator)
-        self._generators = generators
+        self._refuse = generators.refuse
+        self._stdlib, self._generator, self._legacy = (
+            generators.of[library] for library in Library
+        )
         self._is_numpy = self._used_as_numpy = Library.STDLIB not in libraries
         for library in Library.STDLIB, Library.LEGACY, Library.GENERATOR:  # the last one prevails
             generator = generators.of[library]
             vars(self).update({name: getattr(generator, name) for name in METHODS[library]})
         vars(self).update(choice=self._choice, randint=self._randint)
         if not self._is_numpy:
-            # Like `random`, and unlike a Generator, RandomState takes the bounds in either order.
             vars(self).update(uniform=self._uniform)
 
     def _choice(self, *args: Any, **kwargs: Any) -> Any:
@@ -68,24 +70,25 @@ class _AnyGenerator(Generator):
         else:
             plain = "seq" in kwargs
             self._used_as_numpy |= not plain
-        library = Library.STDLIB if plain else Library.GENERATOR
-        return self._generators.of[library].choice(*args, **kwargs)
+        return (self._stdlib if plain else self._generator).choice(*args, **kwargs)
 
-    def _uniform(self, *args: Any, **kwargs: Any) -> Any:
-        library = Library.STDLIB if "b" in kwargs else Library.LEGACY
-        return self._generators.of[library].uniform(*args, **kwargs)
+    def _uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None, **bounds: Any) -> Any:
+        """Take the bounds in either order, as all but a Generator do."""
+        if bounds:
+            return self._stdlib.uniform(**{"a": low, **bounds})
+        return self._legacy.uniform(low, high, size)
 
     def _randint(self, *args: Any, **kwargs: Any) -> Any:
         if "b" in kwargs:
-            return self._generators.of[Library.STDLIB].randint(*args, **kwargs)
+            return self._stdlib.randint(*args, **kwargs)
         if len(args) == 2 and not kwargs and not self._used_as_numpy:
-            self._generators.refuse(
+            self._refuse(
                 "rng.randint(a, b) includes b in `random` and excludes it in NumPy, and nothing "
                 "shows which is meant. Annotate rng as random.Random or np.random.RandomState, "
                 "or use randrange or integers."
             )
         self._used_as_numpy = True
-        return self._generators.of[Library.LEGACY].randint(*args, **kwargs)
+        return self._legacy.randint(*args, **kwargs)
 
 
 class Seed(int):

@@ -1,19 +1,20 @@
 """The methods of NumPy's `Generator` and `RandomState`, with their choices made by a walk."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 from numpy.random import PCG64, Generator, RandomState
 
+from .draws import Draws
 from .tree import Fork, Walk
-from .uniform import Draws
 
 # Real generators are given each new set of arguments, and raise whatever they would for real.
 REFEREE_BITS = PCG64(0)
-_PLAIN = {int, float, bool, type(None)}
+_REAL = {int, float, np.int64, np.float64}
+_PLAIN = {*_REAL, bool, type, type(None)}
 
 
 def _key(value: Any) -> Any:
@@ -26,7 +27,7 @@ def _key(value: Any) -> Any:
         return value.dtype, value.shape, content
     if isinstance(value, list | tuple):
         return kind, tuple(map(_key, value))
-    return kind, value if kind.__hash__ else tuple(value)
+    return kind, value if isinstance(value, Hashable) else tuple(value)
 
 
 def _fill(draw: Callable[..., Any], size: Any, dtype: Any, *parameters: Any) -> Any:
@@ -45,7 +46,8 @@ class _NumpyDraws:
     _referee: Any
 
     def __init__(self, walk: Walk, draws: Draws) -> None:
-        self._walk, self._draws = walk, draws
+        self._walk = walk
+        self.random = self.random_sample = draws.random
         self._accepted: dict[Any, Any] = {}
         self._forks: dict[Any, Fork] = {}
 
@@ -68,19 +70,16 @@ class _NumpyDraws:
     def _exact(self, numbers: Any) -> list[fmpq]:
         return [self._walk.rounding.exact(number) for number in numbers]
 
-    def _uniforms(self, size: Any) -> Any:
-        """Draw from (0, 1). Undecided draws fill an array of objects."""
-        if size is None:
-            return self._draws.random()
-        return _fill(self._draws.random, size, object if self._draws.floats is None else float)
-
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        if size is None and type(low) in _REAL and type(high) in _REAL and 0 <= high - low < 1e300:
+            u = self.random() * (high - low)  # the usual case, which needs no referee
+            return u + low if low else u
         self._submit("uniform", low, high, size)
         if size is None and not (hasattr(low, "__len__") or hasattr(high, "__len__")):
-            return low + (high - low) * self._draws.random()
+            return low + (high - low) * self.random()
         low, high = np.asarray(low), np.asarray(high)
         shape = np.broadcast_shapes(low.shape, high.shape) if size is None else size
-        return low + (high - low) * self._uniforms(shape)
+        return low + (high - low) * self.random(shape)
 
     def _integers(self, real: Any, low: Any, high: Any, size: Any, endpoint: bool) -> Any:
         """Draw whole numbers, of the type and shape that a real generator gave."""
@@ -128,7 +127,7 @@ class _NumpyDraws:
     def _choice(self, a: Any, size: Any, replace: bool, p: Any, axis: int) -> Any:
         population = np.asarray(a)
         count = population.shape[axis] if population.ndim else a
-        self._submit("choice", count, size, replace, p)
+        self._submit("choice", count if population.size else population, size, replace, p)
         key = _key(p)
         taken: list[int] = []  # stays empty when drawing with replacement
 
@@ -168,13 +167,6 @@ class GeneratorDraws(_NumpyDraws):
 
     _referee = Generator(REFEREE_BITS)
 
-    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
-        if out is not None:
-            self._walk.refuse(
-                "random(out=...) makes floats of its draws, which cannot be followed."
-            )
-        return self._uniforms(size)
-
     def integers(
         self,
         low: Any,
@@ -213,13 +205,8 @@ class LegacyDraws(_NumpyDraws):
 
     _referee = RandomState(REFEREE_BITS)
 
-    def random(self, size: Any = None) -> Any:
-        return self._uniforms(size)
-
-    random_sample = random
-
     def rand(self, *shape: int) -> Any:
-        return self._uniforms(shape or None)
+        return self.random(shape or None)
 
     def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
         real = self._submit("randint", low, high, size, dtype)

@@ -10,11 +10,11 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "sympy", "pytest", "_pytest"}
-_MOST_OBJECTS = 2000  # a draw in code beyond these is still detected, though not followed
+_MOST_OBJECTS = 2000  # a draw in code beyond these is detected, though not followed
 
 
 def reachable(function: Any) -> list[FunctionType]:
-    """List the functions behind a callable: through partials, closures, classes and global names."""
+    """List the functions behind a callable: through partials, closures, classes and globals."""
     seen: dict[int, Any] = {}
     queue = [function]
     for thing in queue:

@@ -23,7 +23,11 @@ def as_partition(result: Any, n: int) -> SetPartition:
     if len(entries) == n and _PLAIN_LABELS.issuperset(map(type, entries)):
         # The usual case, met once a branch, needs none of the checks in `from_labels`.
         first: dict[Any, int] = {}
-        labels = [first.setdefault(label, len(first)) for label in entries]
+        labels = []
+        for label in entries:
+            if label not in first:
+                first[label] = len(first)
+            labels.append(first[label])
         return SetPartition.from_canonical_labels(tuple(labels))
     if entries and all(map(_is_block, entries)):
         return _from_blocks(result, [list(block) for block in entries], n)

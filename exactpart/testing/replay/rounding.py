@@ -40,12 +40,14 @@ class Rounding:
         numerator, denominator = value.as_integer_ratio()
         # Rounding fills the mantissa, so a float that leaves most of it empty is as it was meant.
         if isinstance(number, np.float32 | np.float16):
-            if abs(numerator) >= 4**number.itemsize:
+            if max(abs(numerator), denominator) >= 8**number.itemsize:
                 self._declared.add(number.itemsize)
         elif float(decimal := f"{value:.9g}") == value:
             return fmpq(*Decimal(decimal).as_integer_ratio())
         elif abs(numerator) >= 2**16:
             self._apparent.add(4 if abs(numerator) < 2**24 else 8)
+        elif denominator > 2**32:  # what is left when rounded numbers cancel
+            self._apparent.add(8)
         return fmpq(numerator, denominator)
 
     @property

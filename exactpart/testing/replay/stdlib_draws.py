@@ -2,11 +2,12 @@
 
 import random
 from bisect import bisect
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
+from .draws import Draws
 from .tree import Fork, Walk
-from .uniform import Draws
 
 # A real generator is given each new set of arguments, and raises whatever it would for real.
 REFEREE = random.Random(0)
@@ -21,9 +22,9 @@ class StdlibDraws:
     def __init__(self, walk: Walk, draws: Draws) -> None:
         self._walk = walk
         self._forks: dict[Any, Fork | None] = {}
-        self.random = draws.random
+        self.random = partial(draws.random, None, None, None)  # this one takes no size
         library: Any = random.Random(0)
-        library.random, library._randbelow = draws.random, walk.below
+        library.random, library._randbelow = self.random, walk.below
         for name in "choice", "randint", "randrange", "shuffle", "uniform":
             setattr(self, name, getattr(library, name))
 

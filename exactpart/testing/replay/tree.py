@@ -60,6 +60,7 @@ class Walk:
         self.first: Callable[[int], int] = lambda count: 0  # which answer a new fork gives
         self.slivers = 0.0  # the greatest chance that any one fork left out
         self.refusal: CannotFollow | None = None
+        self.if_it_strays = NOT_REPEATABLE  # the cause to name when a run leaves the path
         self._even: dict[int, Fork] = {}
 
     def fork(self, name: str, answers: Iterable[Any], weights: list[fmpq]) -> Fork:
@@ -94,7 +95,7 @@ class Walk:
             return fork.answers[0]
         for step in self.ahead:
             if step[0] is not fork:
-                self.refuse(NOT_REPEATABLE)
+                self.refuse(self.if_it_strays)
             return step[1]
         if len(self.path) >= MAX_CHOICES:
             self.refuse(

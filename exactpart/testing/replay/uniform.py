@@ -1,8 +1,8 @@
 """A uniform draw that stays undecided until the sampler asks a question about it.
 
 The draw U is known only to lie in an interval, at first (0, 1). Arithmetic makes a monotone
-function of it. Comparing or truncating that function cuts the interval, and the walk chooses a
-piece in proportion to its length. Ties have probability 0, so < and <= are one question.
+function of it. Comparing or truncating that function cuts the interval.
+Ties have probability 0, so < and <= are one question.
 
 Every run asks much the same questions, so each value remembers its arithmetic and its forks.
 """
@@ -11,102 +11,18 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from decimal import Decimal
-from itertools import pairwise
 from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
 from flint import fmpq
 
-from .tree import NOT_REPEATABLE, ONE, Fork, Walk
+from .interval import ZERO, Draw, Interval
+from .tree import ONE, Fork
 
-ZERO = fmpq(0)
 _NUMBERS = (float, int, Real, Decimal, np.bool_)
-_GOLDEN = (math.sqrt(5) - 1) / 2
-
-
-class Interval:
-    """Where a draw is known to lie."""
-
-    __slots__ = ("high", "low", "start", "width")
-
-    def __init__(self, low: fmpq, high: fmpq) -> None:
-        self.low, self.high = low, high
-        self.start, self.width = float(low), float(high - low)
-
-    def __repr__(self) -> str:
-        return f"({self.start:.12g}, {float(self.high):.12g})"
-
-
-WHOLE = Interval(ZERO, ONE)
-
-
-class Draw:
-    """The run's first uniform draw, or its second, and so on."""
-
-    __slots__ = ("interval", "value", "walk")
-
-    def __init__(self, walk: Walk) -> None:
-        self.walk, self.interval = walk, WHOLE
-        self.value = Uniform(self, ONE, ZERO)
-
-    def split(self, cuts: list[fmpq], answers: Iterable[Any]) -> Fork:
-        """Cut the interval at increasing points, with one answer for each piece."""
-        low, high = self.interval.low, self.interval.high
-        ends = [low]
-        for cut in cuts:
-            cut = min(max(cut, low), high)
-            # A cut that misses an end only by rounding is at that end.
-            for end in ends[-1], high:
-                if 0 < (gap := abs(float(cut - end))) <= self.walk.rounding.sliver:
-                    self.walk.slivers = max(self.walk.slivers, gap)
-                    cut = end
-                    break
-            ends.append(cut)
-        pieces = [
-            (a, b, answer) for (a, b), answer in zip(pairwise([*ends, high]), answers) if a < b
-        ]
-        fork = Fork(
-            "a uniform draw",
-            [(Interval(a, b) if pieces[1:] else self.interval, answer) for a, b, answer in pieces],
-            [(b - a) / (high - low) for a, b, _ in pieces],
-        )
-        fork.draw = self
-        return fork
-
-
-class Draws:
-    """The source of a run's uniform draws: undecided ones, or the floats of a given list."""
-
-    def __init__(self, walk: Walk) -> None:
-        self._walk = walk
-        self._draws: list[Draw] = []
-        self.count = 0
-        self.floats: Iterator[float] | None = None
-
-    def random(self) -> Any:
-        """Draw from (0, 1)."""
-        if self.floats is not None:
-            return next(self.floats, None) or self._walk.refuse(NOT_REPEATABLE)
-        if self.count == len(self._draws):
-            self._draws.append(Draw(self._walk))
-        draw = self._draws[self.count]
-        self.count += 1
-        draw.interval = WHOLE
-        return draw.value
-
-    def witnesses(self) -> list[float] | None:
-        """Give distinct floats that follow the run just ended, unless rounding could divert one."""
-        intervals = [draw.interval for draw in self._draws[: self.count]]
-        narrow = 10 * self._walk.rounding.sliver or 1e-11
-        if any(interval.width < narrow for interval in intervals):
-            return None
-        return [
-            interval.start + interval.width * (0.25 + i * _GOLDEN % 0.5)
-            for i, interval in enumerate(intervals, 1)
-        ]
 
 
 def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
@@ -115,7 +31,7 @@ def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
     def compare(self: Uniform, bound: Any) -> Any:
         draw = self._draw
         try:
-            fork = self._forks[bound, draw.interval]
+            fork = self._forks[draw.interval][bound]
         except (KeyError, TypeError):
             if isinstance(bound, np.ndarray):
                 answers = [compare(self, x) for x in bound.flat]
@@ -127,7 +43,8 @@ def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
             if bound != bound or abs(bound) == math.inf:
                 return bound > 0 if below else bound < 0
             cut, rising = self._solve(draw.walk.rounding.exact(bound))
-            fork = self._forks[bound, draw.interval] = draw.split([cut], (rising, not rising))
+            fork = draw.split([cut], (rising, not rising))
+            self._forks.setdefault(draw.interval, {})[bound] = fork
         draw.interval, is_below = fork.answers[0] if fork.certain else draw.walk.choose(fork)
         return is_below is below
 
@@ -141,7 +58,7 @@ def _arithmetic(
 
     def apply(self: Uniform, x: Any) -> Any:
         try:
-            return self._results[apply, x]
+            return self._results[apply][x]
         except (KeyError, TypeError):
             pass
         if isinstance(x, np.ndarray):
@@ -155,10 +72,25 @@ def _arithmetic(
         scale = operation(self._scale, exact) if scales else self._scale
         shift = operation(self._shift, exact)
         result = Uniform(self._draw, sign * scale, sign * shift, self._inner)
-        self._results[apply, x] = result
+        self._results.setdefault(apply, {})[x] = result
         return result
 
     return apply
+
+
+def _truncation(negative: int, positive: int) -> Callable[[Uniform], int]:
+    """Make the operator that adds to a value's floor one of two amounts, by the value's sign."""
+
+    def truncate(self: Uniform) -> int:
+        draw = self._draw
+
+        draw.interval, floor = draw.walk.choose(
+            self._floors.get(draw.interval) or self._cut_at_integers()
+        )
+        whole: int = floor + (negative if floor < 0 else positive)
+        return whole
+
+    return truncate
 
 
 def _unfollowed(use: str) -> Callable[..., NoReturn]:
@@ -173,19 +105,22 @@ def _unfollowed(use: str) -> Callable[..., NoReturn]:
 class Uniform:
     """The number scale * X + shift, where X is the draw U, or the logarithm of an inner Uniform.
 
+    >>> from exactpart.testing.replay.tree import Walk
     >>> walk = Walk(limit=10)
-    >>> u = 4 * Draws(walk).random() - 1
+    >>> u = 4 * Uniform(Draw(walk), ONE, ZERO) - 1
     >>> u < 2, u > 5, int(u + 1), walk.probability
     (True, False, 0, 1/4)
     """
 
-    __slots__ = ("_draw", "_forks", "_inner", "_results", "_scale", "_shift")
+    __slots__ = ("_draw", "_floors", "_forks", "_inner", "_log", "_results", "_scale", "_shift")
     __array_priority__ = 1000  # NumPy then leaves `array < u` to this class
 
     def __init__(self, draw: Draw, scale: fmpq, shift: fmpq, inner: Uniform | None = None) -> None:
         self._draw, self._scale, self._shift, self._inner = draw, scale, shift, inner
-        self._forks: dict[Any, Fork] = {}
-        self._results: dict[Any, Uniform] = {}
+        self._forks: dict[Interval, dict[Any, Fork]] = {}  # then by the bound
+        self._floors: dict[Interval, Fork] = {}
+        self._results: dict[object, dict[Any, Uniform]] = {}  # by the operator, then its operand
+        self._log: Uniform | None = None
 
     __lt__, __le__ = _comparison(below=True, strict=True), _comparison(below=True, strict=False)
     __gt__, __ge__ = _comparison(below=False, strict=True), _comparison(below=False, strict=False)
@@ -222,39 +157,30 @@ class Uniform:
         """Take the natural logarithm. `np.log(u)` calls this."""
         if self < 0:
             return math.nan
-        if "log" not in self._results:
-            self._results["log"] = Uniform(self._draw, ONE, ZERO, self)
-        return self._results["log"]
+        self._log = self._log or Uniform(self._draw, ONE, ZERO, self)
+        return self._log
 
     def log1p(self) -> Any:
         """Take log(1 + u). `np.log1p(u)` calls this."""
         return (self + 1).log()
 
-    def __floor__(self) -> int:
+    def _cut_at_integers(self) -> Fork:
+        """Cut the draw's interval wherever this number is whole."""
         draw = self._draw
-        fork = self._forks.get(draw.interval)
-        if fork is None:
-            if self._inner is not None:
-                self._refuse_rounding()
-            ends = (self._scale * u + self._shift for u in (draw.interval.low, draw.interval.high))
-            least, most = sorted(int(end.floor()) for end in ends)
-            draw.walk.require_room(most - least)
-            floors = range(least, most + 1)
-            cuts = sorted(self._solve(fmpq(m))[0] for m in floors[1:])
-            fork = draw.split(cuts, floors if self._scale > 0 else reversed(floors))
-            self._forks[draw.interval] = fork
-        floor: int
-        draw.interval, floor = draw.walk.choose(fork)
-        return floor
+        if self._inner is not None:
+            self._refuse_rounding()
+        ends = (self._scale * u + self._shift for u in (draw.interval.low, draw.interval.high))
+        least, most = sorted(int(end.floor()) for end in ends)
+        draw.walk.require_room(most - least)
+        floors = range(least, most + 1)
+        cuts = sorted(self._solve(fmpq(m))[0] for m in floors[1:])
+        fork = draw.split(cuts, floors if self._scale > 0 else reversed(floors))
+        self._floors[draw.interval] = fork
+        return fork
 
-    def __ceil__(self) -> int:
-        return self.__floor__() + 1
-
-    def __int__(self) -> int:
-        floor = self.__floor__()
-        return floor + (floor < 0)
-
-    __trunc__ = __int__
+    __floor__ = _truncation(negative=0, positive=0)
+    __ceil__ = _truncation(negative=1, positive=1)
+    __int__ = __trunc__ = _truncation(negative=1, positive=0)
 
     def __round__(self, digits: int | None = None) -> int:
         if digits is not None:
@@ -282,6 +208,10 @@ class Uniform:
 
     def __hash__(self) -> int:
         return id(self._draw)
+
+    def item(self) -> Uniform:
+        """An entry of an array of draws stands in for a NumPy scalar, which has this method."""
+        return self
 
     def __deepcopy__(self, memo: object) -> Uniform:
         return self
