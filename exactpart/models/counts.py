@@ -37,7 +37,7 @@ MAX_N = 60
 MAX_N_ILLUSTRATED = 6
 
 _COMPARED = {
-    "count": "Each shape's count n!/∏ m_i! (i!)^m_i, with its paths in the {} tree",
+    "count": "Each shape's count by the formula, with its paths in the {} tree",
     "stirling": "The Stirling numbers S(n, k), with the paths to k blocks",
     "bell": "The Bell number, with all the paths",
     "shape_law": "Each shape's count · p, with its mass in the {} tree",
