@@ -1,5 +1,6 @@
 """The law at n = 8, beside running the sampler once for each branch with a real generator."""
 
+import gc
 import random
 from functools import partial
 
@@ -49,9 +50,8 @@ def plain_runs(sampler, rng, branches):
 
 def job(name, sampler, rng, branches):
     baseline = partial(plain_runs, sampler, rng, branches)
-    # A forked process copies each page of memory when it first touches it: let that be untimed.
-    setup = partial(replay, lambda n: n, lambda: 1, int)
-    return Job(f"{name}, {branches:,} branches", partial(law, sampler), baseline, 0.1, setup)
+    # A forked process copies each page when it first touches it. A collection does that untimed.
+    return Job(f"{name}, {branches:,} branches", partial(law, sampler), baseline, 0.1, gc.collect)
 
 
 STDLIB, NUMPY = random.Random(0), np.random.default_rng(0)

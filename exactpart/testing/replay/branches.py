@@ -8,6 +8,7 @@ give the same result.
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import count, cycle, islice
 from math import prod
 from random import Random
@@ -16,7 +17,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 from flint import fmpq
 
-from ...arithmetic.values import as_fraction
+from ...arithmetic.values import coprime_fraction
 from ...errors import InputError, whole_number
 from .bystanders import Bystanders, global_states_restored
 from .calling import Convention
@@ -165,7 +166,8 @@ class _Runner:
                     TooManyBranches,
                 )
         self._repeat_branches()
-        law = {outcome: as_fraction(mass) for outcome, mass in masses.items()}
+        fraction = cache(coprime_fraction)  # many outcomes share one probability
+        law = {outcome: fraction(int(mass.p), int(mass.q)) for outcome, mass in masses.items()}
         negligible = walk.rounding.sliver + walk.slivers * max(depth, 1)
         return Replayed(MappingProxyType(law), branches, walk.rounding.tolerance, negligible)
 

@@ -33,10 +33,17 @@ WHOLE = Interval(ZERO, ONE)
 class Draw:
     """The run's first uniform draw, or its second, and so on."""
 
-    __slots__ = ("interval", "walk")
+    __slots__ = ("_pieces", "interval", "walk")
 
     def __init__(self, walk: Walk) -> None:
         self.walk, self.interval = walk, WHOLE
+        self._pieces: dict[tuple[float, float], Interval] = {}
+
+    def _piece(self, low: fmpq, high: fmpq) -> Interval:
+        """Give equal intervals one object, so that they share their forks."""
+        new = Interval(low, high)
+        known = self._pieces.setdefault((new.start, new.width), new)
+        return known if (known.low, known.high) == (low, high) else new
 
     def split(self, cuts: list[fmpq], answers: Iterable[Any]) -> Fork:
         """Cut the interval at increasing points, with one answer for each piece."""
@@ -56,7 +63,10 @@ class Draw:
         ]
         fork = Fork(
             "a uniform draw",
-            [(Interval(a, b) if pieces[1:] else self.interval, answer) for a, b, answer in pieces],
+            [
+                (self._piece(a, b) if pieces[1:] else self.interval, answer)
+                for a, b, answer in pieces
+            ],
             [(b - a) / (high - low) for a, b, _ in pieces],
         )
         fork.draw = self
