@@ -2,6 +2,7 @@ from .combinatorics import SetPartition as SetPartition
 from .combinatorics import compositions as compositions
 from .combinatorics import set_partitions as set_partitions
 from .combinatorics import shapes as shapes
+from .display.plots import plot_frequencies as plot_frequencies
 from .display.tree import write_tree as write_tree
 from .errors import ExactpartError as ExactpartError
 from .errors import FormulaError as FormulaError
@@ -16,6 +17,8 @@ from .models.checking import check as check
 from .models.constructions.from_compositions import from_compositions as from_compositions
 from .models.constructions.paintbox import paintbox as paintbox
 from .models.constructions.product_partition import product_partition as product_partition
+from .models.constructions.sequences import partition_of as partition_of
+from .models.constructions.sequences import sequence_partition_law as sequence_partition_law
 from .models.constructions.size_biased_sticks import size_biased_sticks as size_biased_sticks
 from .models.constructors import eppf as eppf
 from .models.constructors import ppf as ppf
@@ -31,6 +34,7 @@ from .models.families.gnedin import gnedin as gnedin
 from .models.families.mixture import mixture as mixture
 from .models.families.pitman_yor import pitman_yor as pitman_yor
 from .models.model import Model as Model
+from .models.sampling import sample as sample
 from .models.spelling import parse as parse
 from .models.tree import partition_tree as partition_tree
 from .verification.verdict import Verdict as Verdict

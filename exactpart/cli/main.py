@@ -13,6 +13,7 @@ from .check import check
 from .counts import counts
 from .families import families
 from .options import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
+from .sample import sample
 from .tree import tree
 
 
@@ -43,7 +44,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[check, counts, tree, families],
+    commands=[check, counts, tree, sample, families],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

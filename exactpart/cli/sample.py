@@ -1,0 +1,72 @@
+"""exactpart sample"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from .options import format_option, where_option
+
+_PIECE = 1 << 16  # labels that are written at a time
+
+
+@click.command()
+@click.argument("model")
+@where_option
+@click.option("-n", type=int, required=True, help="The number of items.")
+@click.option("--size", type=int, help="Draw this many partitions, not one.")
+@click.option("--seed", type=click.IntRange(min=0), help="The same seed gives the same draws.")
+@click.option("--plot", metavar="FILE", help="Plot the first draw's ranked block frequencies.")
+@click.option("--no-limit", is_flag=True, help="Lift the limit on the result's size.")
+@format_option()
+def sample(
+    model: str,
+    where: tuple[str, ...],
+    n: int,
+    size: int | None,
+    seed: int | None,
+    plot: str | None,
+    no_limit: bool,
+    format: str,
+) -> None:
+    """Draw partitions from MODEL: a line each, of labels in order of appearance."""
+    from ..display import files, plots
+    from ..errors import whole_number
+    from ..models import sampling, spelling
+
+    if plot is not None:
+        files.ending(plot, plots.FIGURE_ENDINGS)
+        whole_number("size", 1 if size is None else size)
+    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+        parsed = spelling.parse(model, where or None)
+        rows = sampling.sample(parsed, n, size=size, rng=seed, limit=not no_limit).reshape(-1, n)
+    if plot is not None:
+        plots.save_figure(
+            lambda ax: plots.plot_frequencies(rows[0], ax=ax, title=parsed.title), plot
+        )
+    if format == "text":
+        start, comma, between, end = "", " ", "\n", "\n" * bool(len(rows))
+    else:
+        depth = 1 + (size is not None and size > 0)
+        start, comma, between, end = '{"labels": ' + "[" * depth, ", ", "], [", "]" * depth + "}\n"
+    sys.stdout.write(start)
+    sys.stdout.writelines(_pieces(rows, comma, between))
+    sys.stdout.write(end)
+
+
+def _pieces(rows: Any, comma: str, between: str) -> Iterator[str]:
+    """Write the labels with a comma between two of one row, and `between` between rows."""
+    import numpy
+
+    flat, n = rows.ravel(), rows.shape[1]
+    words = numpy.array([f"{comma}{x}" for x in range(flat.max(initial=0) + 1)], dtype=object)
+    for start in range(0, len(flat), _PIECE):
+        piece = words[flat[start : start + _PIECE]]
+        piece[-start % n :: n] = between + "0"  # every row starts with the label 0
+        if not start:
+            piece[0] = "0"
+        yield "".join(piece.tolist())

@@ -1,0 +1,149 @@
+"""Random choices with exactly the stated probabilities, made from random integers.
+
+Small rational probabilities are a draw below their denominator. Any other is compared with a
+uniform number whose bits are drawn only as far as the comparison needs them.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from math import lcm
+from typing import Any, TypeAlias
+
+import numpy
+from flint import arb, ctx, fmpq
+
+from ...arithmetic.enclosures import MAX_PRECISION, Ball, Unsettled, bounds, enclose, tightening
+from ...arithmetic.values import ONE, Symbolic, Value
+from ...errors import UndecidedError
+
+Array: TypeAlias = numpy.ndarray[Any, Any]
+
+WORD_BITS = 62
+WORD = 1 << WORD_BITS  # every bound up to this fits NumPy's integers
+_DIRECT_DRAWS, _STOCK = 256, 4096
+
+
+class Source:
+    """A NumPy generator, asked for integers alone."""
+
+    def __init__(self, rng: numpy.random.Generator) -> None:
+        self.rng = rng
+        self._direct_draws = 0
+        self._words: list[int] = []
+
+    def below(self, bound: int) -> int:
+        """Draw from 0, ..., bound - 1, however large the bound."""
+        if bound > WORD:
+            while (x := self.below(-(-bound // WORD)) * WORD + self.below(WORD)) >= bound:
+                pass
+            return x
+        if self._direct_draws < _DIRECT_DRAWS:  # a call is slow, so a long job buys words in bulk
+            self._direct_draws += 1
+            return int(self.rng.integers(bound))
+        while True:
+            if not self._words:
+                self._words = self.rng.integers(WORD, size=_STOCK).tolist()
+            if (word := self._words.pop()) >= WORD % bound:  # what is left is a multiple of bound
+                return word % bound
+
+    def coin(self, p: Value) -> bool:
+        """Say whether a new uniform number is below p, which may lie outside [0, 1]."""
+        if not isinstance(p, Symbolic):
+            return self.below(int(p.q)) < int(p.p)
+        return self.pick(lambda: (enclose(p), arb(2) - enclose(p))) == 0
+
+    def pick(self, probabilities: Callable[[], Iterable[Ball]]) -> int:
+        """Give the first i at which the running sum passes a new uniform number.
+
+        The probabilities are asked for at higher and higher precision until that is certain.
+        """
+        known, bits, precision = 0, 0, 128
+        while precision <= 4 * MAX_PRECISION:
+            known, bits = known * WORD + self.below(WORD), bits + WORD_BITS
+            with ctx.workprec(precision):
+                uniform, passed = arb(2 * known + 1, 1) / (2 << bits), arb(0)
+                for i, p in enumerate(probabilities()):
+                    passed += p
+                    if uniform < passed:
+                        return i
+                    if not uniform > passed:
+                        break
+            precision *= 2
+        raise UndecidedError("The probabilities could not be enclosed tightly enough to draw.")
+
+
+def bracket(x: Value) -> tuple[int, int]:
+    """Give integers low <= x <= high, at most 2 apart, for an x that is not negative."""
+    if not isinstance(x, Symbolic):
+        return int(x.floor()), int(x.ceil())
+    for ball in tightening(x):
+        if ball.rad() < 0.25:
+            low, high = bounds(ball + arb(0, 2**-10))
+            return max(int(low.floor()), 0), int(high.ceil())
+    raise Unsettled(x)
+
+
+def binary_exponent(x: Value) -> int:
+    """Give log2 of a positive value, to within 2."""
+    if not isinstance(x, Symbolic):
+        return int(x.p.bit_length() - x.q.bit_length())
+    for ball in tightening(x):
+        if ball.rel_accuracy_bits() > 2:
+            mantissa, exponent = ball.mid().man_exp()
+            return int(mantissa.bit_length() + exponent)
+    raise Unsettled(x)
+
+
+def common_unit(values: Sequence[Value], reach: int = 1) -> int | None:
+    """Give the common denominator, if in that unit `reach` times the values fit in a word."""
+    unit = 1
+    for x in values:
+        if isinstance(x, Symbolic) or (unit := lcm(unit, int(x.q))) > WORD:
+            return None
+    return unit if sum(map(abs, values)) * unit * reach < WORD else None
+
+
+class Choice:
+    """Index i with probability w_i / Σ w, for weights that are not negative.
+
+    Weight i is given a whole number of cells, rounded up. A draw that lands on the excess of the
+    last cell is made again, and with small rational weights there is no excess.
+
+    >>> Choice([fmpq(0), fmpq(1, 3)]).one(Source(numpy.random.default_rng()))
+    1
+    """
+
+    def __init__(self, weights: Sequence[Value]) -> None:
+        scale = common_unit(weights)
+        if scale is None:
+            largest = max(binary_exponent(w) for w in weights if w != 0)
+            scale = fmpq(2) ** (WORD_BITS - 4 - len(weights).bit_length() - largest)
+        self.units = [w * ONE * scale for w in weights]
+        self.cells = list(map(bracket, self.units))
+        self.starts = [0, *accumulate(high for _, high in self.cells)]
+
+    def one(self, source: Source) -> int:
+        return self._settle(source, source.below(self.starts[-1]))
+
+    def _settle(self, source: Source, x: int) -> int:
+        i = bisect_right(self.starts, x) - 1
+        cell = x - self.starts[i]
+        kept = cell < self.cells[i][0] or source.coin(self.units[i] - cell)
+        return i if kept else self.one(source)
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        starts = numpy.array(self.starts)
+        return starts[1:], starts[:-1] + [low for low, _ in self.cells]
+
+    def many(self, source: Source, shape: int | tuple[int, int]) -> Array:
+        ends, whole_cells_end = self._table
+        x = source.rng.integers(self.starts[-1], size=shape)
+        chosen = ends.searchsorted(x, side="right")
+        for place in zip(*numpy.nonzero(x >= whole_cells_end[chosen])):
+            chosen[place] = self._settle(source, int(x[place]))
+        return chosen

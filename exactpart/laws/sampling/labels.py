@@ -1,0 +1,79 @@
+"""Turn colours, sizes or pointers into labels in order of appearance."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy
+
+from .draws import Array, Source
+
+Sampler: TypeAlias = Callable[[Source, int], Array]  # gives this many rows of labels
+
+_BATCH = 1 << 17  # labels that are worked on together, and stay in the processor's cache
+
+
+def in_batches(size: int, width: int, draw: Callable[[int], Array]) -> Array:
+    """Draw `size` rows, a few at a time, where the work on one row takes `width` cells."""
+    step = max(_BATCH // width, 1)
+    batches = [draw(min(step, size - start)) for start in range(0, size, step)]
+    return batches[0] if len(batches) == 1 else numpy.concatenate(batches)
+
+
+def row_by_row(size: int, n: int, draw: Callable[[], Sequence[int]]) -> Array:
+    labels = numpy.empty((size, n), dtype=numpy.int64)
+    for row in labels:
+        row[:] = draw()
+    return labels
+
+
+def by_appearance(colours: Array) -> Array:
+    """Rename each row's colours, which are small whole numbers, in order of appearance.
+
+    >>> by_appearance(numpy.array([[2, 0, 2, 1]])).tolist()
+    [[0, 1, 0, 2]]
+    """
+    (size, n), palette = colours.shape, int(colours.max()) + 1
+    keys = (colours + palette * numpy.arange(size)[:, None]).ravel()
+    places = numpy.arange(size * n)
+    first = numpy.full(size * palette, size * n)
+    numpy.minimum.at(first, keys, places)
+    opener = first[keys]
+    blocks = (opener == places).reshape(size, n).cumsum(axis=1) - 1
+    return blocks.ravel()[opener].reshape(size, n)
+
+
+def roots(parents: Array) -> Array:
+    """Follow pointers to those that point at themselves, halving each path in a round.
+
+    >>> roots(numpy.array([0, 0, 1, 3])).tolist()
+    [0, 0, 0, 3]
+    """
+    while not numpy.array_equal(grandparents := parents[parents], parents):
+        parents = grandparents
+    return parents
+
+
+def shuffled(source: Source, shapes: Sequence[Sequence[int]], n: int) -> Array:
+    """Give the first n items of a uniform set partition of each shape."""
+    colours = [j for shape in shapes for j in range(len(shape))]
+    items = numpy.repeat(colours, [size for shape in shapes for size in shape])
+    return by_appearance(source.rng.permuted(items.reshape(len(shapes), -1), axis=1)[:, :n])
+
+
+def with_composition(source: Source, sizes: Sequence[int]) -> list[int]:
+    """Draw a uniform set partition among those with these sizes in order of appearance.
+
+    Each block takes the least item that is left, and the next few that are left in a random order.
+    """
+    labels = [-1] * sum(sizes)
+    in_order, at_random = (
+        (item for item in items if labels[item] < 0)
+        for items in (range(len(labels)), source.rng.permutation(len(labels)).tolist())
+    )
+    for j, size in enumerate(sizes):
+        labels[next(in_order)] = j
+        for _ in range(size - 1):
+            labels[next(at_random)] = j
+    return labels

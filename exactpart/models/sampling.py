@@ -1,0 +1,271 @@
+"""Draw partitions from a model: ask for the verdicts that a sampler presumes, and pick one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from typing import Any, NoReturn
+
+import numpy
+from flint import arb, ctx
+
+from ..arithmetic.enclosures import MAX_PRECISION, sign, within
+from ..arithmetic.values import ONE, Undefined, Value, total
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
+from ..candidates.functions import FromFunction
+from ..candidates.gibbs import GibbsForm, Mixture, linear_rule, structure_of
+from ..candidates.paintbox import Paintbox
+from ..candidates.rules import Rule
+from ..combinatorics import (
+    Composition,
+    class_size,
+    composition_class_size,
+    compositions,
+    grow,
+    shapes,
+)
+from ..display.values import plain
+from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
+from ..formulas.refusals import excerpt
+from ..formulas.writing import formula_of
+from ..laws.sampling import block_sizes, mixtures
+from ..laws.sampling.draws import Array, Source
+from ..laws.sampling.labels import Sampler
+from ..laws.sampling.linear import linear_sampler
+from ..laws.sampling.sequential import Improper, by_compositions, sequential_sampler
+from ..verification.check import check
+from ..verification.probabilities import require_probabilities
+from ..verification.prover import has_probabilities
+from ..verification.scope import ALWAYS
+from ..verification.walk import Walk
+from .constructions.from_compositions import Shuffled
+from .constructions.product_partition import ProductPartition
+from .constructions.size_biased_sticks import Sticks
+from .model import QUICK_BUDGET, Model
+from .spelling import as_model
+
+MAX_LABELS = 10**8
+# The most items for an EPPF that is sampled at one n: from a list of its shapes or compositions,
+# or from its sums of cohesions (with a discount, with any other V, and without a V).
+MAX_BY_SHAPE, MAX_BY_COMPOSITION = 50, 20
+MAX_WITH_DISCOUNT, MAX_WITH_V, MAX_WITHOUT_V = 3_000, 1_000, 10_000
+
+_FEW_ITEMS = 10  # whose states can all be listed in a moment
+
+
+def sample(
+    model: Model | str, n: int, *, size: int | None = None, rng: Any = None, limit: bool = True
+) -> Array:
+    """Draw a partition of n items, as labels from 0 in order of appearance, with the exact law.
+
+    size    the number of partitions: the result has the shape (size, n), and without it (n,)
+    rng     a seed or a generator, as `numpy.random.default_rng` takes it
+    limit   False lifts the limits on n and on the number of labels
+
+    >>> sample("coupon(1)", 3, size=2).tolist()
+    [[0, 0, 0], [0, 0, 0]]
+    """
+    model, n = as_model(model), whole_number("n", n)
+    rows = 1 if size is None else whole_number("size", size, least=0)
+    source = source_of(rng)
+    _require_numbers(model.parameters)
+    if limit and n * max(rows, 1) > MAX_LABELS:
+        raise LimitError(
+            f"n={n} and size={rows} are past the limit of {MAX_LABELS:,} labels: draw them in "
+            "parts, or lift it with limit=False (--no-limit)."
+        )
+    if n * max(rows, 1) > numpy.iinfo(numpy.intp).max // 8:
+        raise LimitError(f"n={n} and size={rows} are more labels than an array can hold.")
+    draw = _remembered_sampler(model, id(model), n, limit)
+    labels = draw(source, rows) if rows else numpy.empty((0, n), dtype=numpy.int64)
+    return labels[0] if size is None else labels
+
+
+def source_of(rng: Any) -> Source:
+    try:
+        return Source(numpy.random.default_rng(rng))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"rng={rng!r} must be a seed, which is a whole number from 0, or a NumPy Generator."
+        ) from None
+
+
+def _require_numbers(names: Sequence[str]) -> None:
+    if names:
+        raise InputError(
+            f"A sample needs a value for {' and '.join(names)}: write it into the model, or use "
+            f"subs({', '.join(f'{name}=...' for name in names)})."
+        )
+
+
+@lru_cache(maxsize=2)
+def _remembered_sampler(model: Model, identity: int, n: int, limit: bool) -> Sampler:
+    """People call `sample` in loops. An equal model is not enough: its function may have changed."""
+    return sampler_of(model.candidate, n, limit)
+
+
+def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
+    """Pick the quickest sampler that the candidate's structure allows."""
+    if isinstance(candidate, Rule):
+        return _rule_sampler(candidate, n)
+    if not isinstance(candidate, Eppf):
+        raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
+    if candidate.largest_n and n > candidate.largest_n:
+        raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
+    if isinstance(candidate, Paintbox):
+        return partial(mixtures.paintbox, candidate.masses, candidate.dust, n)
+    if isinstance(candidate, Shuffled):
+        return partial(block_sizes.from_shapes, candidate.shape_law(candidate.largest_n or n), n)
+    if isinstance(candidate, Sticks):
+        return _sticks_sampler(candidate, n)
+    return _eppf_sampler(candidate, n, limit)
+
+
+def _rule_sampler(rule: Rule, n: int) -> Sampler:
+    if has_probabilities(rule, n):
+        if (linear := linear_rule(rule)) and (sampler := linear_sampler(linear, n)):
+            return sampler
+    else:
+        require_probabilities(rule, min(n, _FEW_ITEMS))
+        _require_numbers(rule.parameters)
+        if not isinstance(rule, FromFunction) and n > _FEW_ITEMS:
+            verdict = check(rule, n, budget=QUICK_BUDGET)
+            if verdict.condition == "probability":
+                raise RefutedError(verdict.summary(), verdict)
+    seat = sequential_sampler(rule, n)
+
+    def draw(source: Source, size: int) -> Array:
+        try:
+            return seat(source, size)
+        except Improper as fault:
+            _require_numbers(rule.parameters)
+            Walk(rule).weights(fault.sizes, ALWAYS)  # raises, with the counterexample
+            raise InputError(
+                f"The rule gave no probabilities at {excerpt(plain(fault.sizes))}, and then did: "
+                "it must depend on the sizes alone."
+            ) from None
+
+    return draw
+
+
+def _sticks_sampler(sticks: Sticks, n: int) -> Sampler:
+    stick = cache(sticks.stick)
+
+    def next_stick(sizes: list[int]) -> tuple[Value, Value]:
+        try:
+            return stick(len(sizes) + 1)[:2]
+        except Undefined as fault:
+            _refuse(sticks, n, f"it holds {fault}")
+
+    return partial(block_sizes.from_sticks, next_stick, n)
+
+
+def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
+    structure = structure_of(eppf)
+    if isinstance(structure, Mixture):
+        weights, components = zip(*structure.components)
+        for component in components:
+            if isinstance(component, Rule):
+                Model(component, component.description()).require_not_refuted(n)
+        return partial(mixtures.mixture, weights, [sampler_of(x, n, limit) for x in components], n)
+    if n <= _FEW_ITEMS:
+        return _listed_sampler(eppf, n)
+    verdict = cache(lambda: check(eppf, n, budget=QUICK_BUDGET))
+    if (linear := linear_rule(eppf)) and verdict().proof and (sampler := linear_sampler(linear, n)):
+        return sampler
+    if structure and (sampler := _cohesions_sampler(eppf, structure, n, limit)):
+        return sampler
+    most = MAX_BY_SHAPE if eppf.symmetric else MAX_BY_COMPOSITION
+    if verdict().status == "refuted" or (n <= most and not verdict().proof):
+        _require_within(n, most, limit)
+        return _listed_sampler(eppf, n)
+    return partial(by_compositions, partial(_children, eppf, most), n)
+
+
+def _require_within(n: int, most: int, limit: bool) -> None:
+    if limit and n > most:
+        raise LimitError(
+            f"n={n} is past the limit of {most:,} items for this EPPF, which has to be sampled "
+            "from its law at that n: lift it with limit=False (--no-limit)."
+        )
+
+
+def _listed_sampler(eppf: Eppf, n: int) -> Sampler:
+    if eppf.symmetric:
+        law = {sizes: _probability(eppf, sizes) * class_size(sizes) for sizes in shapes(n)}
+    else:
+        law = {c: _probability(eppf, c) * composition_class_size(c) for c in compositions(n)}
+    if not _are_equal(eppf, mass := total(law.values()), ONE):
+        shown = f"about {float(mass):.6g}" if eppf.tolerance else plain(formula_of(mass))
+        _refuse(eppf, n, f"its probabilities sum to {excerpt(shown)}, not 1")
+    draw = block_sizes.from_shapes if eppf.symmetric else block_sizes.from_compositions
+    return partial(draw, law, n)
+
+
+def _children(eppf: Eppf, most: int, sizes: Composition) -> list[Value]:
+    """Give each p(c + j). Wherever they sum to p(c), the steps of a path multiply to its p."""
+    children = [_probability(eppf, grow(sizes, j)) for j in range(len(sizes) + 1)]
+    if not _are_equal(eppf, total(children), _probability(eppf, sizes)):
+        raise LimitError(
+            f"The EPPF is not consistent at {excerpt(plain(sizes))}, so it can be sampled only "
+            f"from its law at one n, up to the limit of {most} items."
+        )
+    return children
+
+
+def _probability(eppf: Eppf, sizes: Composition) -> Value:
+    try:
+        p = eppf.value(sizes)[0]
+    except Undefined as fault:
+        _refuse(eppf, sum(sizes), f"p{excerpt(plain(sizes))} holds {fault}")
+    if isinstance(eppf, FromFunction):
+        _require_numbers(eppf.parameters)
+    if sign(p) < 0:
+        _refuse(eppf, sum(sizes), f"p{excerpt(plain(sizes))} is negative")
+    return p
+
+
+def _are_equal(eppf: Eppf, x: Value, y: Value) -> bool:
+    return bool(x - y == 0) or within(x, y, eppf.tolerance)
+
+
+def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Sampler | None:
+    """Give None if some factor is negative or undefined: p itself may yet be in order."""
+    has_v = not (isinstance(eppf, ProductPartition) and eppf.v is None)
+    with_v = MAX_WITH_V if form.sigma is None else MAX_WITH_DISCOUNT
+    _require_within(n, with_v if has_v else MAX_WITHOUT_V, limit)
+    with suppress(Undefined):
+        rho = [form.rho(m) for m in range(1, n + 1)]
+        _require_numbers(eppf.parameters)
+        if min(map(sign, rho)) < 0:
+            return None
+        sampler = block_sizes.Cohesions(rho, form if has_v else None, n)
+        mass, negative = _mass(sampler.block_counts)
+        if negative or not mass.is_finite():
+            return None
+        if abs(mass - 1) > (eppf.tolerance or 0):
+            _refuse(eppf, n, f"its probabilities sum to about {mass.str(15, radius=False)}, not 1")
+        return sampler
+    return None
+
+
+def _mass(probabilities: Callable[[], Sequence[Any]]) -> tuple[Any, bool]:
+    """Enclose the sum to 25 digits, and say whether a term is negative."""
+    precision = 128
+    while True:
+        with ctx.workprec(precision):
+            terms = probabilities()
+            mass = sum(terms, arb(0))
+        if mass.rad() < 1e-25 * max(abs(mass.mid()), 1) or precision > MAX_PRECISION:
+            return mass, any(p < 0 for p in terms)
+        precision *= 2
+
+
+def _refuse(eppf: Eppf, n: int, reason: str) -> NoReturn:
+    with suppress(UndecidedError):
+        verdict = check(eppf, n, budget=QUICK_BUDGET)
+        if verdict.condition == "probability":
+            raise RefutedError(verdict.summary(), verdict)
+    raise RefutedError(f"The EPPF is not a law on the partitions of {n} items: {reason}.")
