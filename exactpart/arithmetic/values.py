@@ -167,6 +167,11 @@ def parameters_of(*values: Value) -> frozenset[str]:
     return frozenset[str]().union(*(getattr(x, "parameters", ()) for x in values))
 
 
+def lacks_closed_form(x: Value) -> bool:
+    """Say whether x holds a number that no formula writes: only its digits can be shown."""
+    return any(atom.kind == "enclosed" for atom in getattr(x, "atoms", ()))
+
+
 def numerator_and_denominator(x: Value) -> tuple[Value, Value]:
     """Write x as a quotient of polynomials. A rational is a polynomial."""
     if isinstance(x, Symbolic):

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..arithmetic.conditions import nonzero, positive
 from ..arithmetic.enclosures import within
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, product, total
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, lacks_closed_form, product, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.functions import FromFunction
@@ -31,6 +31,7 @@ Label = Sequence[str | Expression]
 
 # How many states a model lists, at most, to learn whether it is exchangeable.
 QUICK_BUDGET, PATIENT_BUDGET = 2_500, 600_000
+DEFAULT_DIGITS = 15  # of a number that has no closed form
 
 
 class Model:
@@ -167,6 +168,10 @@ class Model:
             return ZERO
 
     def for_users(self, value: Value) -> Any:
+        if lacks_closed_form(value):
+            from ..laws.digits import rounded_value
+
+            return rounded_value(value, DEFAULT_DIGITS).for_users()
         return for_users(value, self.candidate.symbols)
 
     # What is known of it.

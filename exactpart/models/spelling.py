@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from importlib import import_module
@@ -41,6 +42,8 @@ def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
     """
     if not isinstance(text, str):
         raise InputError(f'{text!r} is not a model: write one as ep.crp(1) or "crp(1)".')
+    if (ranged := re.split(r"(?<=\))\s+where\s(?!\s*=)", text, maxsplit=1))[1:]:  # as repr has it
+        text, where = ranged[0], [ranged[1], where]
     name, positional, keywords = read_call(text)
     name = name.lower().replace("-", "_")
     if name not in MODELS:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import replace
 from math import inf, isfinite
 from numbers import Real
@@ -21,7 +22,9 @@ from ..display.report import Line
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.writing import formula_of, formula_of_condition
 from .consistency import Consistency
+from .constructions import argue_from_parts
 from .enumeration import Enumeration
+from .findings import Proof
 from .lemma8 import Lemma8
 from .prover import Argument, argue
 from .verdict import Verdict, about, refutation
@@ -91,7 +94,7 @@ def _decide(
         search.scope.example()
         found = search.advance(min(wanted, FIRST_LOOK), inf, progress)
         if not found and may_prove and search.n < wanted:
-            argument = argue(search, n)
+            argument = argue_from_parts(candidate, _proof) or argue(search, n)
             found = argument.counterexample
             if argument.undecided:
                 return verdict_of(search, "undecided", argument.holds_to, doubt=argument.doubt)
@@ -119,6 +122,15 @@ def _decide(
         doubt = doubt or [f"It stops short of n = {n}, which has too many states to list."]
     example = argument.example if argument.holds_to >= search.n else {}
     return _passed(search, "verified", int(reached), doubt=doubt, example=example)
+
+
+def _proof(part: Candidate) -> Proof | None:
+    """Prove a part of a construction, with no long search if there is no proof."""
+    search = enumeration(part)
+    with suppress(UndecidedError):
+        if not search.advance(FIRST_LOOK, inf, lambda n: None):
+            return (argue_from_parts(part, _proof) or argue(search, None)).proof
+    return None
 
 
 def _passed(search: Enumeration, status: Any, n: int | None, example: Any, **found: Any) -> Verdict:

@@ -19,9 +19,10 @@ class Proof:
     total: Expression
     identities: tuple[Expression, ...]  # the common value of the two sides of each
     steps: tuple[Row, ...]
+    by: str = "Lemma 8"
 
     def report(self) -> Report:
-        return Report(["Proof for all n, by Lemma 8."], self.steps)
+        return Report([f"Proof for all n, by {self.by}."], self.steps)
 
     def to_text(self) -> str:
         return self.report().text()

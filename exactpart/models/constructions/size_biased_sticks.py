@@ -2,7 +2,8 @@
 
 With β_j ~ Beta(a_j, b_j), and r_j items in the blocks after the j-th,
 
-    p(c) = ∏_j E[β_j^(n_j - 1) (1 - β_j)^r_j] = ∏_j (a_j)_(n_j - 1) (b_j)_r_j / (a_j + b_j)_(n_j - 1 + r_j).
+    p(c) = ∏_j E[β_j^(n_j - 1) (1 - β_j)^r_j]
+         = ∏_j (a_j)_(n_j - 1) (b_j)_r_j / (a_j + b_j)_(n_j - 1 + r_j).
 
 If b_j = 0, stick j takes all that is left, and no later stick is consulted. If a_j = 1 - σ and
 b_j = θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitman-Yor's EPPF.

@@ -73,7 +73,7 @@ class GeneralizedGamma(Eppf):
             return sigma ** (k - 1) * gamma(fmpq(k)) / gamma(fmpq(n))
         if names := sorted(parameters_of(sigma, beta)):
             raise UndecidedError(
-                f"The generalised gamma is computed numerically: give {' and '.join(names)} a value."
+                f"The generalised gamma is numerical: give {' and '.join(names)} a value."
             )
         return Coefficient(sigma, beta, n, k).value()
 

@@ -2,7 +2,8 @@
 
 They are consistent when V(1, 1) = 1 and V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1).
 
-Gnedin and Pitman (2006), "Exchangeable Gibbs partitions and Stirling triangles", arXiv:math/0412494.
+Gnedin and Pitman (2006), "Exchangeable Gibbs partitions and Stirling triangles",
+arXiv:math/0412494.
 """
 
 from typing import Any
