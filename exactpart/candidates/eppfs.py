@@ -6,6 +6,8 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..arithmetic.conditions import Condition, nonnegative
+from ..arithmetic.values import Value
 from ..combinatorics import Composition
 from ..formulas.evaluation import Blocks, Formula, Result
 from ..formulas.expression import Expression
@@ -20,6 +22,10 @@ class Eppf(Candidate):
     @abstractmethod
     def value(self, sizes: Composition) -> Result:
         """Give p(sizes) and the condition for it to be defined, or raise `Undefined`."""
+
+    def has_sign(self, p: Value) -> Condition:
+        """Give the condition for one of its values to be >= 0, in range and where it is defined."""
+        return nonnegative(p)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from typing import Self
 
 from flint import fmpq
 
-from ..arithmetic.conditions import Condition, both
+from ..arithmetic.conditions import Condition, both, nonnegative
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..combinatorics import Composition, Shape, multiplicities
 from ..display.report import joined
@@ -85,6 +85,10 @@ class Paintbox(Eppf):
         except _TooManyShapes:
             self._known[shape] = self._by_dealing(shape)
             return self._known[shape], self._needs
+
+    def has_sign(self, p: Value) -> Condition:
+        """p is a sum of products of the atoms and the dust, whose signs are far easier."""
+        return both(*map(nonnegative, [*self.masses, self.dust]))
 
     def _by_power_sums(self, shape: Shape, allowance: list[int]) -> Value:
         if shape not in self._known:

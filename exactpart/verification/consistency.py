@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Executor
 
-from ..arithmetic.conditions import both, nonnegative, nonzero
+from ..arithmetic.conditions import both, nonzero
 from ..arithmetic.enclosures import sign, within
 from ..arithmetic.substitution import Point, at, condition_at
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, rational, total
@@ -91,7 +91,7 @@ class Consistency(Enumeration):
         value, needs = result
         if self.eppf.tolerance:
             value = value + self._negligible(sizes)
-        needed = both(self.scope.settle(needs), self.scope.settle(nonnegative(value)))
+        needed = both(self.scope.settle(needs), self.scope.settle(self.eppf.has_sign(value)))
         return self.scope.require(sizes, ALWAYS, needed)
 
     def _negligible(self, sizes: Composition) -> Value:

@@ -99,6 +99,10 @@ class Sticks(Eppf):
                 break
         return product(factors), both(*needs)
 
+    def has_sign(self, p: Value) -> Condition:
+        """Wherever the sticks exist, p is the mean of something >= 0."""
+        return True
+
     @cached_property
     def pitman_yor(self) -> tuple[Value, Value] | None:
         """σ and θ, if the product telescopes."""
@@ -114,7 +118,8 @@ class Sticks(Eppf):
         *_, first = self.stick(1)
         if self.pitman_yor:
             sigma, theta = self.pitman_yor  # falling b_j must land on 0
-            return both(first, sigma == 0 or either(nonnegative(sigma), integer(theta / sigma)))
+            lands = sigma != 0 and both(positive(-sigma), integer(-theta / sigma))
+            return both(first, either(nonnegative(sigma), lands))
         return "j" in free_names(self.a) | free_names(self.b) or first
 
     def structure(self) -> Mixture | None:

@@ -122,6 +122,11 @@ class MixtureEppf(Eppf):
             )
         return total(terms), both(*conditions)
 
+    def has_sign(self, p: Value) -> Condition:
+        """Exact components are >= 0 wherever the mixture is defined, so the weights settle it."""
+        signed = [p] if self.tolerance else [weight for weight, _, _ in self._terms]
+        return both(*map(nonnegative, signed))
+
     def description(self) -> list[str | Expression]:
         terms = ([c.weight, " of ", *c.label] for c in self.components)
         return ["a mixture: ", *(x for term in joined(list(terms), [", "]) for x in term)]
@@ -132,15 +137,15 @@ def _component_value(model: Model, sizes: Composition) -> Result:
     candidate = model.candidate
     if isinstance(candidate, Eppf):
         p, needs = candidate.value(sizes)
+        needs = needs if candidate.tolerance else both(needs, candidate.has_sign(p))
     else:
         try:
-            p, needs = model.eppf_value(sizes), True
+            p = model.eppf_value(sizes)
         except RefutedError as error:
             message = f"The component {model!r} has no EPPF, so it cannot be mixed. {error}"
             raise RefutedError(message, error.verdict) from None
-        if not candidate.free_parameters:
-            return p, needs
-    if not candidate.tolerance and (needs := both(needs, nonnegative(p))) is False:
+        needs = not candidate.free_parameters or nonnegative(p)
+    if needs is False:
         raise Undefined(f"the component {line_text(model.label)}, which is negative there")
     return p, needs
 
@@ -175,5 +180,5 @@ def mixture(components: Any, *, where: Any = None) -> Model:
     spelled = joined([["(", c.weight, ", ", *c.label, ")"] for c in parts], [", "])
     label = ["mixture([", *(x for pair in spelled for x in pair), "])"]
     result = model_of(eppf, label, where, *masses.inputs)
-    result.narrowed |= any(model.narrowed for model in models)
+    result.narrowed |= any(model.narrowed and model.where for model in models)
     return result
