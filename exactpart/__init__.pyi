@@ -25,6 +25,8 @@ from .models.constructors import ppf as ppf
 from .models.constructors import weights as weights
 from .models.counts import CountCheck as CountCheck
 from .models.counts import check_counts as check_counts
+from .models.dirichlet.distribution import Dirichlet as Dirichlet
+from .models.dirichlet.process import DirichletProcess as DirichletProcess
 from .models.families.coupon import coupon as coupon
 from .models.families.crp import crp as crp
 from .models.families.dirichlet_multinomial import dirichlet_multinomial as dirichlet_multinomial
@@ -33,8 +35,14 @@ from .models.families.gibbs import gibbs as gibbs
 from .models.families.gnedin import gnedin as gnedin
 from .models.families.mixture import mixture as mixture
 from .models.families.pitman_yor import pitman_yor as pitman_yor
+from .models.laws import block_count_law as block_count_law
+from .models.laws import partition_law as partition_law
+from .models.laws import shape_law as shape_law
 from .models.model import Model as Model
 from .models.sampling import sample as sample
+from .models.solving import solve as solve
 from .models.spelling import parse as parse
 from .models.tree import partition_tree as partition_tree
+from .verification.solving.solutions import Solution as Solution
+from .verification.solving.solutions import Solutions as Solutions
 from .verification.verdict import Verdict as Verdict

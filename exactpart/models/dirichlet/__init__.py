@@ -1,0 +1,1 @@
+"""The Dirichlet distribution and the Dirichlet process, with exact numbers."""
