@@ -38,6 +38,7 @@ from .models.families.pitman_yor import pitman_yor as pitman_yor
 from .models.laws import block_count_law as block_count_law
 from .models.laws import partition_law as partition_law
 from .models.laws import shape_law as shape_law
+from .models.predictions import predictive_table as predictive_table
 from .models.model import Model as Model
 from .models.sampling import sample as sample
 from .models.solving import solve as solve

@@ -14,6 +14,8 @@ from .counts import counts
 from .families import families
 from .options import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 from .sample import sample
+from .solve import solve
+from .table import table
 from .tree import tree
 
 
@@ -44,7 +46,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[check, counts, tree, sample, families],
+    commands=[check, solve, counts, table, tree, sample, families],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

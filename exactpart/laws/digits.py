@@ -9,6 +9,7 @@ further digits is rounded as that point is, to even; a 0 is never guessed.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from math import floor, log2, log10
@@ -22,7 +23,7 @@ from ..errors import InputError, LimitError, UndecidedError, whole_number
 from .masses import FIRST_PRECISION, Lift, Mass, exactly
 
 MAX_DIGITS = 100_000
-_GUARD_BITS = 96
+_GUARD_BITS = 78
 _DOUBLINGS = 7
 _TIE = 1e-12  # of a unit in the last place
 
@@ -68,10 +69,11 @@ def rounded(quantity: Callable[[Lift], Mass], digits: int, affordable: bool = Tr
             ball = arb(quantity(enclose))
             decimal = _decimal_of_ball(ball, digits, ties=False)
             if decimal is None and affordable:
-                exact, affordable = quantity(exactly), False
-                if not isinstance(exact, Symbolic):
-                    return Rounded(_decimal_of_rational(fmpq(exact), digits), arb(exact))
-            if decimal is None and precision > precision_for(digits):
+                affordable = False
+                with suppress(LimitError):
+                    if not isinstance(exact := quantity(exactly), Symbolic):
+                        return Rounded(_decimal_of_rational(fmpq(exact), digits), arb(exact))
+            if decimal is None:
                 decimal = _decimal_of_ball(ball, digits, ties=True)
         if decimal is not None:
             return Rounded(decimal, ball)
@@ -104,12 +106,13 @@ def _decimal_of_ball(ball: Ball, digits: int, ties: bool) -> Decimal | None:
     exponent = floor(int(twos + mantissa.bit_length() - 1) * log10(2) - 1e-6) - digits + 1
     while (scaled := size * _power_of_ten(-exponent, ctx.prec)).mid() >= limit.mid():
         exponent += 1
-    whole = (scaled + 0.5).floor().unique_fmpz()
-    if whole is None:
-        if not ties or not scaled.rad() < _TIE:
-            return None
+    if not (scaled + 0.5).contains_integer():
+        whole = (scaled + 0.5).floor().unique_fmpz()
+    elif ties and scaled.rad() < _TIE:
         whole = scaled.floor().unique_fmpz()
         whole += whole % 2
+    else:
+        return None
     return _decimal(ball < 0, whole, exponent, digits)
 
 

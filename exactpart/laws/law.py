@@ -65,7 +65,7 @@ class Law(Mapping[Any, Any]):
 
     def exact_values(self) -> dict[Any, Value]:
         """Give the probabilities in the package's own values, for its other layers."""
-        return dict(zip(self, self._masses.entries(exactly)))
+        return self._masses.by_outcome(exactly)
 
     # As a mapping.
 
@@ -106,8 +106,8 @@ class Law(Mapping[Any, Any]):
     def _entries(self) -> Iterator[Any]:
         classes, numbers = self._distinct
         if isinstance(self._masses, Shared):
-            numbers = list(numbers)
-        return map(numbers.__getitem__, classes)
+            return map(list(numbers).__getitem__, classes)
+        return iter(numbers)
 
     # As a law.
 

@@ -7,21 +7,22 @@ leaves the value as it is, and `enclose` makes it a ball at FLINT's working prec
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.values import ZERO, Value, parameters_of, total
+from ..arithmetic.values import ZERO, Value, total
 from ..formulas.writing import for_users
 
 Mass: TypeAlias = Any  # an exact value or a ball
 Lift: TypeAlias = Callable[[Value], Mass]
 
-FIRST_PRECISION = 192  # bits: enough for about 25 digits, with room for rounding errors
+FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding errors
 
 
 def exactly(x: Value) -> Value:
@@ -70,15 +71,14 @@ class Masses(ABC):
         """Whether the exact masses are small enough to be computed without being asked for."""
         return True
 
-    @property
-    def parameters(self) -> frozenset[str]:
-        return parameters_of(*self.entries(exactly))
-
     def entries(self, lift: Lift) -> Sequence[Mass]:
         precision = ctx.prec if lift is enclose else 0
         if precision not in self._known:
             self._known[precision] = self.compute(lift)
         return self._known[precision]
+
+    def by_outcome(self, lift: Lift) -> dict[Any, Mass]:
+        return dict(zip(self.outcomes, self.entries(lift)))
 
     def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         exact = self.entries(exactly)
@@ -126,6 +126,9 @@ class OnAccess(Sequence[Mass]):
     def __len__(self) -> int:
         return len(self._entries)
 
+    def __iter__(self) -> Iterator[Mass]:
+        return map(self.__getitem__, range(len(self)))
+
     def __getitem__(self, i: Any) -> Mass:
         if self._entries[i] is None:
             self._entries[i] = self._entry(i)
@@ -151,42 +154,54 @@ class Computed(Masses):
     """What `algorithm(lift)` gives: a mass for each outcome, less those that are 0."""
 
     algorithm: Callable[[Lift], Mapping[Any, Mass]]
-    cheap: bool = True  # if not, the outcomes are learnt from a run with balls
+    exact: bool  # whether the outcomes are learnt from an exact run, or from one with balls
+    small: bool
 
     @property
     def affordable(self) -> bool:
-        return self.cheap
+        return self.small
 
     @cached_property
     def outcomes(self) -> Sequence[Any]:
         with ctx.workprec(FIRST_PRECISION):
-            found = self.algorithm(exactly if self.cheap else enclose)
+            found = self.algorithm(exactly if self.exact else enclose)
         kept = {x: mass for x, mass in found.items() if not is_zero(mass)}
-        self._known[0 if self.cheap else FIRST_PRECISION] = list(kept.values())
+        self._known[0 if self.exact else FIRST_PRECISION] = list(kept.values())
         return list(kept)
 
+    def entries(self, lift: Lift) -> Sequence[Mass]:
+        self.outcomes  # noqa: B018  (the run that finds them also finds their masses)
+        return super().entries(lift)
+
     def compute(self, lift: Lift) -> Sequence[Mass]:
-        outcomes = self.outcomes
-        if self.cheap:
-            exact = self._known[0]
+        if self.exact:
+            exact = self.entries(exactly)
             return OnAccess(len(exact), lambda i: lift(exact[i]))
-        if lift is enclose and ctx.prec == FIRST_PRECISION:
-            return self._known[FIRST_PRECISION]
         found = self.algorithm(lift)
-        return [found[x] for x in outcomes]
+        return [found.get(x, ZERO) for x in self.outcomes]
 
 
 @dataclass(frozen=True, eq=False)
 class Shared(Masses):
-    """Many outcomes with few masses: outcome i has the mass at position `classes[i]` of `base`."""
+    """Many outcomes with few masses: `listing()` pairs each with a class, an outcome of `base`."""
 
-    members: Sequence[Any]
-    classes: Sequence[int]
+    listing: Callable[[], Iterable[tuple[Any, Any]]]
     base: Masses
+
+    @cached_property
+    def _columns(self) -> tuple[Sequence[Any], ...]:
+        positions = {name: i for i, name in enumerate(self.base.outcomes)}
+        return tuple(
+            zip(*((x, positions[name]) for x, name in self.listing() if name in positions))
+        )
 
     @property
     def outcomes(self) -> Sequence[Any]:
-        return self.members
+        return self._columns[0]
+
+    @property
+    def classes(self) -> Sequence[int]:
+        return self._columns[1]
 
     @property
     def affordable(self) -> bool:
@@ -220,3 +235,19 @@ class Regrouped(Masses):
             return sums
         whole = summed(sums)
         return OnAccess(len(groups), lambda i: sums[i] / whole)
+
+
+def mixed(components: Sequence[tuple[Value, Masses]], exact: bool, descending: bool) -> Masses:
+    """Give Σ weight * component."""
+    small = all(masses.affordable for _, masses in components)
+    return Computed(partial(_mixed, components, descending), exact, small)
+
+
+def _mixed(
+    components: Sequence[tuple[Value, Masses]], descending: bool, lift: Lift
+) -> dict[Any, Mass]:
+    terms = defaultdict(list)
+    for weight, masses in components:
+        for outcome, mass in masses.by_outcome(lift).items():
+            terms[outcome].append(lift(weight) * mass)
+    return {x: total(terms[x]) for x in sorted(terms, reverse=descending)}

@@ -10,11 +10,11 @@ from typing import Any
 from flint import ctx
 
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.values import parameters_of
+from ..arithmetic.values import Value, parameters_of
 from ..display.values import Cell
 from ..errors import InputError
 from ..formulas.writing import for_display, for_users
-from .digits import require_numbers, rounded, supported_digits
+from .digits import require_numbers, rounded, rounded_value, supported_digits
 from .masses import FIRST_PRECISION, Lift, Mass, Masses, OnAccess, exactly
 
 _FLOAT_DIGITS = 20  # more than a float holds
@@ -81,9 +81,12 @@ class Presentation:
 
     def cell(self, masses: Masses, position: int, over: int = 1) -> Cell:
         """Give a probability, divided by `over`, for a table."""
-        return self.cell_of(lambda lift: masses.entries(lift)[position] / over, masses.affordable)
+        return self._cell(lambda lift: masses.entries(lift)[position] / over, masses.affordable)
 
-    def cell_of(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Cell:
+    def cell_of_value(self, x: Value) -> Cell:
+        return self._cell(lambda lift: lift(x), affordable=True)
+
+    def _cell(self, quantity: Callable[[Lift], Mass], affordable: bool) -> Cell:
         digits = self.digits or (self.tolerance and supported_digits(self.tolerance))
         if digits:
             return rounded(quantity, int(digits), affordable).decimal
@@ -91,9 +94,9 @@ class Presentation:
 
     def heights(self, masses: Masses) -> list[float]:
         """Give the probabilities as floats, for a plot."""
-        if self.is_exact and (names := masses.parameters):
+        if not self.is_exact:
+            return list(map(float, self.entries(masses)))
+        exact = masses.entries(exactly)
+        if names := parameters_of(*exact):
             raise InputError(f"A plot needs a value for {', '.join(sorted(names))}.")
-        return [
-            float(rounded(lambda lift: masses.entries(lift)[i], 6, masses.affordable).decimal)  # noqa: B023
-            for i in range(len(masses.outcomes))
-        ]
+        return [float(rounded_value(x, _FLOAT_DIGITS).decimal) for x in exact]

@@ -1,0 +1,89 @@
+"""The law of K_n, the number of blocks, by the quickest road that the model's structure allows."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from flint import arb_poly, fmpq, fmpq_poly, fmpz
+
+from ..arithmetic.values import ZERO, Symbolic, total
+from ..candidates.gibbs import linear_rule
+from ..candidates.rules import Rule
+from .gibbs import Gibbs, Seated, Written, gibbs_of
+from .gibbs_counts import GibbsCounts, PitmanYorCounts
+from .masses import Computed, Lift, Mass, Masses, exactly, mixed, summed
+from .pushing import OverBlockCounts, pushed
+from .question import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Question
+from .shapes import shape_masses
+from .stirling import StirlingRow
+
+MAX_TRIANGLE_STEPS = 500_000_000
+MAX_N_IN_BALLS = 250_000
+MAX_N_BY_POWERS, MAX_EXACT_N_BY_POWERS = 3_000, 500
+_STEPS = "it would take {} steps"
+
+
+def block_count_masses(question: Question) -> Masses:
+    n, candidate = question.n, question.candidate
+    if question.components:
+        parts = [(weight, block_count_masses(part)) for weight, part in question.components]
+        return mixed(parts, question.exact, descending=False)
+    if gibbs := gibbs_of(question):
+        return gibbs_counts(question, gibbs)
+    if isinstance(candidate, Rule) and (rule := linear_rule(candidate)):
+        return pushed(question, OverBlockCounts(n, rule), FEWER_ITEMS)
+    shapes = shape_masses(question, advice=FEWER_ITEMS)
+    return Computed(partial(_by_length, shapes), question.exact, shapes.affordable)
+
+
+def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
+    """P(K_n = k) is the mass of the shapes with k blocks (Proposition 5)."""
+    terms: dict[int, list[Mass]] = {}
+    for shape, mass in shapes.by_outcome(lift).items():
+        terms.setdefault(len(shape), []).append(mass)
+    return {k: summed(terms[k]) for k in sorted(terms)}
+
+
+def gibbs_counts(question: Question, gibbs: Gibbs) -> Masses:
+    n = question.n
+    last = gibbs.support[-1] if isinstance(gibbs, Seated) else n
+    small = question.allow_entries(last, gibbs.typical_values)
+    if isinstance(gibbs, Written) and not gibbs.form.balls:
+        what = "the row V(n, k), which is computed exactly, would have about {} digits"
+        question.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS)
+    if gibbs.sigma is None:
+        most = MAX_EXACT_N_BY_POWERS if question.exact else MAX_N_BY_POWERS
+        advice = WITH_DIGITS if n <= MAX_N_BY_POWERS else FEWER_ITEMS
+        question.allow(n, most, "it would take {} products of power series", advice)
+        return Computed(partial(_by_powers, gibbs), question.exact, small)
+    if StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(question.exact) == "triangle":
+        advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
+        question.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice)
+    elif last > 1:
+        question.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
+    if isinstance(gibbs, Seated) and gibbs.pitman_yor:
+        return PitmanYorCounts(gibbs, small, gibbs.pitman_yor)
+    return GibbsCounts(gibbs, small)
+
+
+def _by_powers(gibbs: Gibbs, lift: Lift) -> dict[int, Mass]:
+    """For any ρ, P(K_n = k) = V(n, k) n!/k! [x^n] R(x)^k, where R(x) = Σ ρ(m) x^m/m!."""
+    n = gibbs.n
+    steps = [fmpq(fmpz.fac_ui(n)), *(fmpq(1, k) for k in range(2, n + 1))]
+    scales, weights = gibbs.row(lift, steps), gibbs.block_weights(lift, n)
+    law, power = {}, weights  # of R(x)/x, as far as x^(n - k)
+    for k in range(1, max(gibbs.support, default=0) + 1):
+        law[k] = scales[k - 1] * power[n - k]
+        power = _times(power, weights, n - k, lift)
+    return law
+
+
+def _times(first: list[Mass], second: list[Mass], length: int, lift: Lift) -> list[Mass]:
+    """Give the first `length` coefficients of a product of power series."""
+    first, second = first[:length], second[:length]
+    if any(isinstance(x, Symbolic) for x in (*first, *second)):
+        return [total(first[i] * second[m - i] for i in range(m + 1)) for m in range(length)]
+    series: Any = fmpq_poly if lift is exactly else arb_poly
+    coefficients = (series(first) * series(second)).truncate(length).coeffs()
+    return [*coefficients, *[lift(ZERO)] * (length - len(coefficients))]

@@ -1,0 +1,132 @@
+"""Shapes under a Gibbs form. With m_i blocks of size i, and w_i = ρ(i)/i!,
+
+    P(shape) = n! V(n, k) ∏ w_i^(m_i)/m_i!.
+
+For the restaurant w_i = 1/i, and this is Ewens's sampling formula.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import repeat
+from math import factorial, gcd
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from ..arithmetic.values import ONE, coprime_fraction
+from ..combinatorics import Shape, shapes
+from .gibbs import Gibbs
+from .masses import Lift, Mass, Masses, OnAccess, exactly, is_zero
+
+
+def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any]) -> list[Any]:
+    """Give ∏ factor(i, m_i) for each of `shapes(n, k)`. Shapes that end alike share that work.
+
+    >>> products_over_shapes(3, None, lambda i, m: i**m * factorial(m))
+    [3, 2, 6]
+    """
+    factor = cache(factor)
+
+    def below(items: int, blocks: int | None, cap: int) -> list[Any]:
+        if items == 0 or blocks == 0:
+            return [1] if not items and not blocks else []
+        most, least = (items, 1) if blocks is None else (items - blocks + 1, -(-items // blocks))
+        products = []
+        for size in range(min(cap, most), least - 1, -1):
+            products += starting_with(size, items, blocks)
+        return products
+
+    @cache
+    def starting_with(size: int, items: int, blocks: int | None) -> list[Any]:
+        if size == 1:
+            return [factor(1, items)]
+        most = items // size if blocks is None else min(blocks, (items - blocks) // (size - 1))
+        products: list[Any] = []
+        for m in range(most, 0, -1):
+            if tails := below(items - m * size, blocks and blocks - m, size - 1):
+                products += map(operator.mul, repeat(factor(size, m)), tails)
+        return products
+
+    return below(n, k, n)
+
+
+@dataclass(frozen=True, eq=False)
+class GibbsShapes(Masses):
+    """The shapes with these numbers of blocks, or with any. `proportional` leaves out n! V(n, k)."""
+
+    gibbs: Gibbs
+    block_counts: Sequence[int | None]
+    small: bool
+    proportional: bool = False
+
+    @property
+    def affordable(self) -> bool:
+        return self.small
+
+    @property
+    def outcomes(self) -> Sequence[Shape]:
+        return self._listing[0]
+
+    @cached_property
+    def _listing(self) -> tuple[list[Shape], list[int] | None]:
+        """The shapes of positive probability in order, and their places among those generated."""
+        gibbs, n = self.gibbs, self.gibbs.n
+        listed = [shape for k in self.block_counts for shape in shapes(n, k)]
+        weights = gibbs.block_weights(exactly, self._largest) if gibbs.sigma is None else []
+        banned = {size for size, weight in enumerate(weights, 1) if is_zero(weight)}
+        support = set(gibbs.support)
+        if len(self.block_counts) == 1 and not banned and len(support) == n:
+            return listed, None
+        places = [i for i, x in enumerate(listed) if len(x) in support and banned.isdisjoint(x)]
+        places.sort(key=listed.__getitem__, reverse=True)
+        return [listed[i] for i in places], places
+
+    @property
+    def _largest(self) -> int:
+        return self.gibbs.n + 1 - min((k or 1 for k in self.block_counts), default=1)
+
+    def _products(self, factor: Callable[[int, int], Any]) -> list[Any]:
+        products: list[Any] = []
+        for k in self.block_counts:
+            products += products_over_shapes(self.gibbs.n, k, factor)
+        places = self._listing[1]
+        return products if places is None else [products[i] for i in places]
+
+    def _scales(self, lift: Lift) -> list[Mass]:
+        """Give n! V(n, k) at position k."""
+        last = max(k or self.gibbs.support[-1] for k in self.block_counts)
+        steps = [fmpq(fmpz.fac_ui(self.gibbs.n)), *[ONE] * (last - 1)]
+        return [None, *self.gibbs.row(lift, steps)]
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        if not self.outcomes:
+            return []
+        weights = self.gibbs.block_weights(lift, self._largest)
+        products = self._products(lambda i, m: weights[i - 1] ** m / fmpz.fac_ui(m))
+        if self.proportional:
+            return products
+        scales, outcomes = self._scales(lift), self.outcomes
+        return OnAccess(len(outcomes), lambda i: scales[len(outcomes[i])] * products[i])
+
+    def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+        """For the restaurant, shapes with the same k and ∏ i^(m_i) m_i! share one Fraction."""
+        scales = self._scales(exactly) if self.gibbs.sigma == 0 and self.outcomes else []
+        if not scales or not all(isinstance(x, fmpq) for x in scales[1:]):
+            return super().for_users(symbols)
+        n = self.gibbs.n
+        above, below = ([0, *(int(getattr(x, side)) for x in scales[1:])] for side in "pq")
+        products = self._products(lambda i, m: i**m * factorial(m))
+        # One int holds both the product and k, since it hashes faster than a pair.
+        keys = list(
+            map(operator.add, map(operator.mul, products, repeat(n + 1)), map(len, self.outcomes))
+        )
+        fractions = {}
+        for key in set(keys):
+            z, k = divmod(key, n + 1)
+            common = gcd(above[k], z)
+            fractions[key] = coprime_fraction(above[k] // common, below[k] * (z // common))
+        return list(map(fractions.__getitem__, keys))

@@ -1,0 +1,121 @@
+"""The laws of the shape and of the set partition itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ..arithmetic.enclosures import sign
+from ..arithmetic.values import ZERO, Undefined, Value, total
+from ..candidates.candidate import Candidate
+from ..candidates.rules import Rule
+from ..combinatorics import (
+    Composition,
+    Shape,
+    arrangements,
+    class_size,
+    composition_class_size,
+    compositions,
+    set_partitions,
+    shapes,
+)
+from .gibbs import Gibbs, Seated, gibbs_of
+from .gibbs_shapes import GibbsShapes
+from .masses import Computed, Lift, Mass, Masses, Shared, mixed
+from .pushing import OverPartitions, OverSizes, pushed
+from .question import (
+    BY_BLOCKS,
+    BY_SHAPES,
+    FEWER_ITEMS,
+    MAX_ROWS,
+    Question,
+    count_set_partitions,
+    count_shapes,
+)
+
+_MAX_SIZES_LISTED = 100_000_000
+_FEW_BLOCKS = 60  # a model that stops before this may have few shapes, even of many items
+
+
+def shape_masses(
+    question: Question, k: int | None = None, *, advice: str = "", proportional: bool = False
+) -> Masses:
+    """Give P(shape) for each shape, or for those with k blocks; if `proportional`, up to a factor."""
+    n, candidate = question.n, question.candidate
+    advice = advice or (FEWER_ITEMS if k else BY_BLOCKS)
+    if question.components:
+        parts = [(w, shape_masses(part, k, advice=advice)) for w, part in question.components]
+        return mixed(parts, question.exact, descending=True)
+    if gibbs := gibbs_of(question):
+        return _gibbs_shapes(question, gibbs, k, advice, proportional)
+    if isinstance(candidate, Rule):
+        return pushed(question, OverSizes(n, candidate, question.by_shape, k), advice)
+    question.allow_states(question.by_shape, "there are {}", advice, k)
+    algorithm = partial(_eppf_by_shape, candidate, n, k, question.by_shape)
+    return Computed(algorithm, question.exact, small=True)
+
+
+def _gibbs_shapes(
+    question: Question, gibbs: Gibbs, k: int | None, advice: str, proportional: bool
+) -> Masses:
+    n, block_counts = question.n, [k]
+    if k is None and isinstance(gibbs, Seated) and len(gibbs.support) < min(n, _FEW_BLOCKS):
+        block_counts = list(gibbs.support)
+    count = 0
+    for blocks in block_counts:
+        count += count_shapes(n, blocks)
+        what = "there are {} shapes" if len(block_counts) == 1 else "there are {} shapes or more"
+        question.allow(count, MAX_ROWS, what, advice)
+    question.allow(count * (k or 1), _MAX_SIZES_LISTED, "the shapes have {} blocks in all", advice)
+    small = question.allow_entries(count, gibbs.typical_values)
+    return GibbsShapes(gibbs, block_counts, small, proportional)
+
+
+def _eppf_by_shape(
+    eppf: Candidate, n: int, k: int | None, symmetric: bool, lift: Lift
+) -> dict[Shape, Mass]:
+    """Proposition 5 or, if p is not symmetric, the sum over each order of the blocks."""
+    if symmetric:
+        return {shape: lift(_p(eppf, shape) * class_size(shape)) for shape in shapes(n, k)}
+    return {
+        shape: total(lift(_p(eppf, c) * composition_class_size(c)) for c in arrangements(shape))
+        for shape in shapes(n, k)
+    }
+
+
+def _p(eppf: Any, sizes: Composition) -> Value:
+    """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0."""
+    try:
+        p = eppf.value(sizes)[0]
+    except Undefined:
+        return ZERO
+    return ZERO if eppf.tolerance and sign(p) < 0 else p
+
+
+def partition_masses(question: Question) -> Masses:
+    """Plan the law of the set partition. Those with the same sizes share a mass, where they can."""
+    n, candidate = question.n, question.candidate
+    count = count_set_partitions(n)
+    if isinstance(candidate, Rule) and not (question.exchangeable and count <= MAX_ROWS):
+        return pushed(question, OverPartitions(n, candidate), BY_SHAPES)
+    question.allow(count, MAX_ROWS, "there are {} set partitions", BY_SHAPES)
+    if question.by_shape:
+        by_shape = shape_masses(replace(question, limit=False))
+        each = Computed(partial(_of_one_partition, by_shape), question.exact, small=True)
+    else:
+        each = Computed(partial(_eppf_at, candidate, list(compositions(n))), question.exact, True)
+    return Shared(partial(_classified, n, question.by_shape), each)
+
+
+def _of_one_partition(by_shape: Masses, lift: Lift) -> dict[Shape, Mass]:
+    return {shape: mass / class_size(shape) for shape, mass in by_shape.by_outcome(lift).items()}
+
+
+def _eppf_at(eppf: Candidate, states: Iterable[Composition], lift: Lift) -> dict[Composition, Mass]:
+    return {sizes: lift(_p(eppf, sizes)) for sizes in states}
+
+
+def _classified(n: int, by_shape: bool) -> Iterable[tuple[Any, Composition]]:
+    return ((x, x.shape if by_shape else x.sizes) for x in set_partitions(n))

@@ -1,0 +1,160 @@
+"""Put a question about n items to a model, and make sure that it has a law there to give."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from flint import arb, ctx
+
+from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.values import Undefined, parameters_of, rational
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
+from ..candidates.gibbs import GibbsForm, Mixture, structure_of
+from ..errors import InputError, RefutedError, whole_number
+from ..laws.block_counts import gibbs_counts
+from ..laws.digits import read_digits, require_numbers
+from ..laws.gibbs import Written
+from ..laws.masses import FIRST_PRECISION, exactly, summed
+from ..laws.presentation import Presentation
+from ..laws.question import FEWER_ITEMS, MAX_N, Question
+from ..verification.consistency import Consistency
+from ..verification.verdict import refutation
+from .model import DEFAULT_DIGITS, Model
+
+_QUICKLY_LISTED = 20  # items
+
+
+class Standing(NamedTuple):
+    """Whether the law of n items is exchangeable (None if unknown), and what a reader should know."""
+
+    exchangeable: bool | None
+    notes: tuple[str, ...] = ()
+
+
+def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
+    n, digits, candidate = whole_number("n", n), read_digits(digits), model.candidate
+    if isinstance(candidate, Eppf) and candidate.largest_n and n > candidate.largest_n:
+        raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
+    if digits:
+        require_numbers(model.parameters)
+    elif _is_enclosed(candidate):
+        digits = DEFAULT_DIGITS
+    question = Question(candidate, n, digits=digits, limit=limit)
+    question.allow(n, MAX_N, "there are {} items", FEWER_ITEMS)
+    if isinstance(mixture := structure_of(candidate), Mixture):
+        parts = ((w, ask(Model(c, model.label), n, digits, limit)) for w, c in mixture.components)
+        components = tuple(parts)
+        known = all(part.exchangeable for _, part in components)
+        return replace(question, exchangeable=known, components=components)
+    known = _is_enclosed(candidate) or model.is_exchangeable(n) is True
+    return replace(question, exchangeable=known)
+
+
+def _is_enclosed(candidate: Candidate) -> bool:
+    """Say whether its values are known only through balls. Such a family is a law by its theory."""
+    structure = structure_of(candidate)
+    if isinstance(structure, Mixture):
+        return any(_is_enclosed(component) for _, component in structure.components)
+    return isinstance(structure, GibbsForm) and structure.balls is not None
+
+
+def presentation(question: Question) -> Presentation:
+    """Ask this after the law is computed: only then has a function shown what it returns."""
+    candidate = question.candidate
+    if question.digits:
+        require_numbers(candidate.parameters)
+    return Presentation.within(question.digits, _rounding(candidate), dict(candidate.symbols))
+
+
+def _rounding(candidate: Candidate) -> float | None:
+    if isinstance(mixture := structure_of(candidate), Mixture):
+        return max(_rounding(component) or 0 for _, component in mixture.components) or None
+    return None if _is_enclosed(candidate) else candidate.tolerance
+
+
+def require_law(model: Model, question: Question) -> Standing:
+    """Raise with the counterexample unless n items have a law."""
+    n, candidate = question.n, question.candidate
+    if question.exchangeable:
+        return Standing(True)
+    if question.components:
+        return _of_mixture(model, question)
+    if isinstance(candidate, Eppf):
+        return _of_eppf(model, candidate, question)
+    model.require_probabilities(n)
+    sequential = "This is the law of seating the items in order."
+    if model.is_exchangeable(n) is False:
+        fault = f"The rule is not exchangeable: it fails at n = {model.verdict(n).n}."
+        return Standing(False, (f"{fault} {sequential}",))
+    doubt = f"The rule is known to be exchangeable only up to n = {model.verdict(n).n}."
+    return Standing(None, (f"{doubt} {sequential}",))
+
+
+def _of_mixture(model: Model, question: Question) -> Standing:
+    standings = []
+    for _, part in question.components:
+        component = Model(part.candidate, model.label)
+        if not isinstance(part.candidate, Eppf):
+            component.require_exchangeable(question.n)  # or it has no EPPF to be mixed
+            continue
+        standings.append(require_law(component, part))
+    notes = tuple(f"Of a component: {note}" for x in standings for note in x.notes)
+    return Standing(all(x.exchangeable for x in standings) or None, notes)
+
+
+def _of_eppf(model: Model, eppf: Eppf, question: Question) -> Standing:
+    n = question.n
+    if n <= _QUICKLY_LISTED or not _is_gibbs_law(question):
+        what = "to be sure that it is a law, the EPPF would be evaluated at {}"
+        question.allow_states(eppf.symmetric, what, FEWER_ITEMS)
+        if found := Consistency(eppf).examine_alone(n):
+            if found.condition == "symmetry":
+                note = "The EPPF is not symmetric, so this law is not exchangeable."
+                return Standing(False, (note,))
+            verdict = refutation(eppf, found)
+            raise RefutedError(verdict.summary(), verdict)
+    verdict = model.verdict(n)
+    if verdict.status != "refuted":
+        return Standing(True)
+    fault = (
+        "is not consistent" if verdict.condition == "consistency" else f"fails {verdict.condition}"
+    )
+    return Standing(True, (f"The EPPF {fault} at n = {verdict.n}. Each n has its own law.",))
+
+
+def _is_gibbs_law(question: Question) -> bool:
+    """Check V >= 0, ρ >= 0 and Σ_k P(K_n = k) = 1, which takes no list of the shapes.
+
+    With digits the sum is checked as a ball, to many more digits than are given.
+    """
+    n, candidate = question.n, question.candidate
+    if candidate.parameters or not isinstance(structure_of(candidate), GibbsForm):
+        return False
+    gibbs = Written(n, candidate)
+    try:
+        masses = gibbs_counts(question, gibbs)
+        cohesions = map(gibbs.form.rho, range(1, n + 1)) if gibbs.sigma is None else ()
+        if any(parameters_of(x) or sign(x) < 0 for x in (*gibbs.exact_row, *cohesions)):
+            return False
+        if not gibbs.support:
+            return False
+        if question.exact and not candidate.tolerance:
+            if (whole := summed(masses.entries(exactly))) == 1:
+                return True
+            ball = enclose(whole)
+        else:
+            with ctx.workprec(FIRST_PRECISION + 4 * (question.digits or 0)):
+                ball = summed(masses.entries(enclose))
+                if (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0))):
+                    return True
+    except Undefined:
+        return False
+    # For fewer items it is worth listing the shapes, to show the sum as `check` does.
+    if ball != 1 and n > 2 * _QUICKLY_LISTED:
+        raise RefutedError(
+            f"The EPPF is no law at n = {n}: over the set partitions, p sums to about "
+            f"{ball.str(10, radius=False)}, not 1."
+        )
+    return False
