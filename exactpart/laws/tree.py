@@ -6,12 +6,14 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from math import inf
 from typing import Any
 
 from ..arithmetic.values import ZERO, Symbolic, Value, as_fraction
 from ..candidates.candidate import Candidate
 from ..combinatorics import SetPartition, class_size, shapes
 from ..display.tree_labels import Graph
+from ..errors import LimitError
 from ..formulas.writing import for_users
 from .tree_mass import Level, Seats, branches, levels_by_composition, levels_by_shape, subtrees
 
@@ -84,7 +86,9 @@ def _forks(n: int, candidate: Candidate | None) -> tuple[dict[str, Any], list[An
     return made[levels[0][0]]  # type: ignore[no-any-return]
 
 
-def merged_tree(n: int, candidate: Candidate | None, by_shape: bool = True) -> Graph:
+def merged_tree(
+    n: int, candidate: Candidate | None, by_shape: bool = True, longest: float = inf
+) -> Graph:
     """Merge the set partitions of each shape. `by_shape` says that the blocks' order plays no part.
 
     >>> merged_tree(3, None).nodes[2, 1]
@@ -95,7 +99,9 @@ def merged_tree(n: int, candidate: Candidate | None, by_shape: bool = True) -> G
     levels: list[Level] = []
     if candidate:
         push = levels_by_shape if by_shape else levels_by_composition
-        levels = list(push(Seats(candidate), n))
+        for level in push(Seats(candidate), n):
+            levels.append(level)
+            _require_short(level, len(levels), longest)
         written = _writer(candidate)
 
     def chance(values: dict[Any, Value], key: Any) -> dict[str, Any]:
@@ -115,10 +121,33 @@ def merged_tree(n: int, candidate: Candidate | None, by_shape: bool = True) -> G
     return graph
 
 
+def _require_short(level: Level, m: int, longest: float) -> None:
+    """Without exchangeability, the paths to a shape have unlike denominators, which multiply."""
+    lengths = (len(repr(x)) for x in level.mass.values() if isinstance(x, Symbolic))
+    if (length := max(lengths, default=0)) > longest:
+        raise LimitError(
+            f"At n = {m} a shape's exact probability has {length:,} characters, past the limit of "
+            f"{longest:,}. Lower n, give the model rational values, or lift the limit with "
+            "--no-limit (limit=False)."
+        )
+
+
 def _writer(candidate: Candidate) -> Callable[[Value], Any]:
-    """Hand values to users: as floats if the model has given floats. Factor each formula once."""
-    formula = cache(lambda x: for_users(x, candidate.symbols))
-    number = (
-        (lambda x: float(f"{float(as_fraction(x)):.15g}")) if candidate.tolerance else as_fraction
-    )
-    return lambda x: formula(x) if isinstance(x, Symbolic) else number(x)
+    """Hand values to users: as floats if the model has given floats."""
+    factored = cache(lambda x: for_users(x, candidate.symbols))
+
+    @cache
+    def formula(x: Symbolic) -> Any:
+        """Many values differ only by a rational factor, and are factored as one."""
+        scale = abs(x.numerator.leading_coefficient())
+        if x.is_polynomial:  # SymPy would multiply 2(a + 1) out
+            return factored(x)
+        return factored(x / scale) * as_fraction(scale)
+
+    def written(x: Value) -> Any:
+        if isinstance(x, Symbolic):
+            return formula(x)
+        return float(f"{float(as_fraction(x)):.15g}") if rounded else as_fraction(x)
+
+    rounded = candidate.tolerance is not None
+    return written

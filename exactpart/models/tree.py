@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import inf
 
 from ..candidates.eppfs import Eppf
 from ..combinatorics import bell, composition_count, shape_count
@@ -20,6 +21,7 @@ from .spelling import as_model
 
 # The most items. A node takes about 1 kB, and one with a merged tree's edges about 3 kB.
 MAX_N_FULL, MAX_N_MERGED, MAX_N_BY_COMPOSITION = 11, 45, 20
+MAX_CHARACTERS = 50_000  # in one shape's probability
 LIFT = "lift the limit with --no-limit (limit=False)"
 _LARGEST_N_COUNTED = 22
 
@@ -58,7 +60,8 @@ def partition_tree(
     model.require_probabilities(n)
     exchangeable = model.is_exchangeable(n, PATIENT_BUDGET)
     by_shape = candidate.symmetric or bool(exchangeable)
-    graph = merged_tree(n, candidate, by_shape) if merge else full_tree(n, candidate)
+    longest = MAX_CHARACTERS if limit else inf
+    graph = merged_tree(n, candidate, by_shape, longest) if merge else full_tree(n, candidate)
 
     notes = []
     if model.parameters and candidate.stated_range != EVERYWHERE:

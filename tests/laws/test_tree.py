@@ -122,6 +122,18 @@ def test_symbolic_values_are_factored_in_the_users_own_symbols():
 
 
 @pytest.mark.parametrize("merge", [False, True])
+def test_a_symbolic_tree_at_a_point_is_that_points_tree(merge):
+    point = {"sigma": F(1, 3), "theta": F(7, 5)}
+    general, special = (
+        ep.partition_tree(5, model, merge=merge)
+        for model in (ep.pitman_yor(), ep.pitman_yor(**point))
+    )
+    for node, p in general.nodes(data="probability"):
+        values = {x: point[x.name] for x in sympy.S(p).free_symbols}
+        assert sympy.S(p).subs(values) == special.nodes[node]["probability"]
+
+
+@pytest.mark.parametrize("merge", [False, True])
 def test_a_model_in_floats_gives_floats(merge):
     rough = ep.partition_tree(5, ep.weights(lambda c: [*c, 0.7]), merge=merge)
     exact = ep.partition_tree(5, "crp(0.7)", merge=merge)
@@ -144,6 +156,7 @@ def test_the_graph_is_the_users_to_change_and_to_pickle():
         (10**9, "crp(1)", False, "over"),
         (100, None, True, "--of blocks.*--no-limit"),
         (30, "weights(j, 1)", True, "536,870,912 compositions"),
+        (30, "weights(sqrt(n_j), 1)", True, "characters.*--no-limit"),
     ],
 )
 def test_a_tree_past_the_limit_is_refused_with_its_size(n, model, merge, words):
