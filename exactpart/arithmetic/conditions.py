@@ -17,7 +17,7 @@ from typing import TypeAlias
 
 from .enclosures import integer_part, sign
 from .rings import Atom
-from .values import Symbolic, Value
+from .values import Symbolic, Value, numerator_and_denominator
 
 SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
 _OPPOSITES = {"==": "!=", "!=": "==", "integer": "fractional", "fractional": "integer"}
@@ -123,6 +123,13 @@ def negation(condition: Condition) -> Condition:
     if condition.kind in _OPPOSITES:
         return Relation(_OPPOSITES[condition.kind], condition.value)
     return Relation(">=" if condition.kind == ">" else ">", -condition.value)
+
+
+def failure(condition: Condition) -> Condition:
+    """Say where a condition does not hold: where its negation does, or at a pole."""
+    return rewrite(
+        negation(condition), lambda x: either(x, zero(numerator_and_denominator(x.value)[1]))
+    )
 
 
 def implies(premise: Condition, conclusion: Condition) -> Condition:

@@ -163,7 +163,7 @@ class Formula:
                 needs.append(defined)
         defined = True
         if isinstance(expression, Unknown):
-            value = symbol(f"{function}({', '.join(map(str, values))})")
+            value = symbol(name_of_call(function, values))
         elif function in _TESTS:
             value = _TESTS[function](*values)
         elif function == "count":
@@ -201,6 +201,11 @@ class Formula:
             needs = both(needs, part_needs)
             result = (both if is_and else either)(result, False if part is ZERO else part)
         return result, needs
+
+
+def name_of_call(function: str, arguments: list[Value]) -> str:
+    """Name the parameter that stands for one value of an unknown function, as in f(3)."""
+    return f"{function}({', '.join(map(str, arguments))})"
 
 
 def _division(above: Expression, below: Expression) -> tuple[str, tuple[Expression, ...]]:

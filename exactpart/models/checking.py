@@ -56,11 +56,13 @@ def check(
     return verdict
 
 
-def family_of(candidate: Candidate) -> tuple[str, Expression] | None:
+def family_of(
+    candidate: Candidate, write: Callable[[Expression], Expression] = lambda x: x
+) -> tuple[str, Expression] | None:
     """Spell the known family that an exchangeable candidate is, and say where it is that."""
     found = recognise(candidate, {family.name: family.rule for family in _KNOWN})
     if found is None:
         return None
-    arguments = {name: formula_of(x) for name, x in found.parameters.items()}
+    arguments = {name: write(formula_of(x)) for name, x in found.parameters.items()}
     name = "".join(map(plain, spelling(found.family, arguments)))
-    return name, formula_of_condition(found.proviso)
+    return name, write(formula_of_condition(found.proviso))

@@ -21,16 +21,18 @@ from ..arithmetic.conditions import (
     both,
     conjuncts,
     either,
+    failure,
     integer,
     negation,
     nonnegative,
     nonzero,
     positive,
     rewrite,
+    zero,
 )
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import Symbolic, Undefined, Value, parameters_of
+from ..arithmetic.values import Symbolic, Undefined, Value, numerator_and_denominator, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, GenericState, K, N, NoGenericForm
@@ -73,7 +75,8 @@ def recognise(candidate: Candidate, families: Mapping[str, FormulaRule]) -> Reco
                         and _agree(rule, families[name], values, proviso, region, by_identity)
                         and region.point(proviso, names=candidate.parameters) is not None
                     ):
-                        return Recognition(name, values, proviso)
+                        idle = not candidate.free_parameters and region.excludes(failure(proviso))
+                        return Recognition(name, values, idle or proviso)
     return None
 
 
@@ -88,7 +91,8 @@ def _guesses(rule: FormulaRule, region: Region) -> Iterator[tuple[str, Point]]:
     if sigma == 0:
         yield "crp", {"alpha": theta}
     else:
-        if region.simplify(positive(-sigma)) is True:
+        above, below = numerator_and_denominator(sigma)
+        if region.simplify(either(positive(above * below), zero(above))) is False:
             yield "dirichlet_multinomial", {"m": -theta / sigma, "gamma": -sigma}
         yield "pitman_yor", {"sigma": sigma, "theta": theta}
     if 3 * ratio != 2:

@@ -1,0 +1,30 @@
+"""exactpart solve"""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from .options import REFUTED, UNDECIDED, format_option, where_option
+
+
+@click.command()
+@click.argument("model")
+@where_option
+@click.option("--unknown", multiple=True, metavar="NAME", help="A positive function to solve for.")
+@click.option("-n", type=int, help="Ask about this many items, not about every n.")
+@format_option("latex")
+def solve(
+    model: str, where: tuple[str, ...], unknown: tuple[str, ...], n: int | None, format: str
+) -> None:
+    """Find the values, or the functions, that make MODEL exchangeable.
+
+    Exit status: 0 if the solutions are all found, 1 if there is provably none, and 3 if there may
+    be more.
+    """
+    from ..models import solving, spelling
+
+    found = solving.solve(spelling.parse(model, where or None, unknown=" ".join(unknown)), n)
+    print({"text": found.to_text, "json": found.to_json, "latex": found.to_latex}[format]())
+    sys.exit(UNDECIDED if not found.complete else 0 if found.solutions else REFUTED)

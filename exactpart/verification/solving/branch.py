@@ -1,0 +1,150 @@
+"""A branch of the search: some parameters are formulas in the rest, which meet a condition."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ...arithmetic.conditions import (
+    Condition,
+    both,
+    conjuncts,
+    failure,
+    negation,
+    nonnegative,
+)
+from ...arithmetic.regions import Region
+from ...arithmetic.rings import Atom
+from ...arithmetic.substitution import Point, at, condition_at, replace_atoms
+from ...arithmetic.values import Symbolic, Undefined, Value, generator, symbol
+from ...combinatorics import Composition
+
+ONE_BLOCK, SINGLETONS = "one block for ever", "only singletons"
+
+WORK = 60_000  # in terms of polynomials
+QUESTION = 100  # what a question to z3 counts for
+
+
+class OutOfWork(Exception):
+    """The search has spent its budget."""
+
+
+class Budget:
+    """The work that is left, and the one solver that all branches share."""
+
+    def __init__(self) -> None:
+        self.left: float = WORK
+        self.everywhere = Region()
+
+    def spend(self, work: int) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise OutOfWork
+
+
+@dataclass(frozen=True)
+class Branch:
+    """
+    >>> from ...arithmetic.conditions import positive
+    >>> from ...arithmetic.values import symbol
+    >>> a, b = symbol("a"), symbol("b")
+    >>> Branch(Budget(), positive(a - b)).assigning("b", a / 2).condition
+    (1/2*a) > 0
+    """
+
+    budget: Budget
+    condition: Condition = True
+    values: Point = field(default_factory=dict)
+    degeneracy: str | None = None
+    states: tuple[Composition, ...] = ()  # those at which `check` has found fault
+    rounds: int = 0  # how often it has
+    guessed: bool = False  # the branch is a guess, inside one that could not be solved
+
+    @cached_property
+    def region(self) -> Region:
+        return Region(self.condition, within=self.budget.everywhere)
+
+    def assuming(self, *conditions: Condition) -> Branch:
+        return replace(self, condition=both(self.condition, *conditions))
+
+    def only(self, *conditions: Condition) -> Branch:
+        return replace(self, condition=both(*conditions))
+
+    def assigning(self, name: str, x: Value) -> Branch:
+        point = {name: x}
+        try:
+            values = {other: at(y, point) for other, y in self.values.items()}
+        except Undefined:
+            return self.only(False)
+        return replace(self, condition=condition_at(self.condition, point), values=values | point)
+
+    def excludes(self, *conditions: Condition) -> bool:
+        """Say whether it is proved that no value in the branch meets all these conditions."""
+        condition = self.region.simplify(both(*conditions))
+        if condition is False or self.condition is False:
+            return True
+        self.budget.spend(QUESTION)
+        return self.region.excludes(condition)
+
+    def implies(self, condition: Condition) -> bool:
+        """Say whether it is proved that the condition is defined and true throughout."""
+        known = conjuncts(self.condition)
+        rest = self.region.simplify(both(*(x for x in conjuncts(condition) if x not in known)))
+        return rest if isinstance(rest, bool) else self.excludes(failure(rest))
+
+    def value(self, x: Value) -> Value:
+        """Give x in this branch, on the piece of each min, max, abs and if that it lies in."""
+        x = at(x, self.values)
+        self.budget.spend(size(x))
+        if isinstance(x, Symbolic) and any(map(pieces, x.atoms)):
+            return replace_atoms(x, self._piece)
+        return x
+
+    def condition_of(self, condition: Condition) -> Condition:
+        return condition_at(condition, self.values)
+
+    def _piece(self, atom: Atom) -> Value:
+        if atom not in self._pieces:
+            self._pieces[atom] = generator(atom)
+            for test, piece in pieces(atom):
+                if self.implies(test):
+                    self._pieces[atom] = self.value(piece)
+                    break
+        return self._pieces[atom]
+
+    @cached_property
+    def _pieces(self) -> dict[Atom, Value]:
+        return {}
+
+    def contains(self, other: Branch) -> bool:
+        """Say whether it is proved that every value in the other branch is in this one."""
+        if self.degeneracy != other.degeneracy:
+            return False
+        try:
+            if any(
+                at(x, other.values) - other.values.get(name, symbol(name)) != 0
+                for name, x in self.values.items()
+            ):
+                return False
+        except Undefined:
+            return False
+        return other.implies(other.condition_of(self.condition))
+
+
+def pieces(atom: Atom) -> list[tuple[Condition, Value]]:
+    """Give the cases of an atom that is defined by cases."""
+    match atom.kind, atom.arguments:
+        case "if", (test, x, y):
+            return [(test, x), (negation(test), y)]
+        case "abs", (x,):
+            return [(nonnegative(x), x), (nonnegative(-x), -x)]
+        case "max", (x, y):
+            return [(nonnegative(x - y), x), (nonnegative(y - x), y)]
+        case "min", (x, y):
+            return [(nonnegative(y - x), x), (nonnegative(x - y), y)]
+    return []
+
+
+def size(x: Value) -> int:
+    """Count the terms of a value."""
+    return len(x.numerator) + len(x.denominator) if isinstance(x, Symbolic) else 1

@@ -1,0 +1,193 @@
+"""Settle the range of a branch whose equations hold, and put it through `check`.
+
+The range is built from necessary conditions only, so it holds every solution in the branch. If
+`check` passes it, it is exact. If not, the state at fault has more to ask, and the search goes on.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from math import inf
+
+from ...arithmetic.conditions import Condition, both, integer, positive, zero
+from ...arithmetic.values import Undefined, parameters_of
+from ...candidates.eppfs import FormulaEppf
+from ...candidates.generic import N, NoGenericForm
+from ...candidates.product_form import product_form
+from ...candidates.rules import FormulaRule
+from ...formulas.expression import EVERYWHERE, Name, all_of, call
+from ...formulas.writing import formula_of_condition
+from ..check import check
+from ..verdict import Verdict
+from .branch import ONE_BLOCK, Branch
+from .demands import Formulas
+from .functions import positive_calls, written
+from .outcome import Found
+from .rays import Ray, along, narrow, one_block, rays_of, singletons, surely_positive, up_to
+from .roots import Roots
+from .search import DEPTH, Search
+from .substituting import with_values
+from .tidying import tidy
+
+_CHECK = 1_500  # what one check counts for, in the budget of work
+_STATES_A_CHECK = 3_000
+_ROUNDS, _ROUNDS_WITH_AN_OPEN_RAY = 12, 4
+_LARGEST_STATE = 2_000
+
+
+def settle(search: Search, branch: Branch) -> None:
+    """Record the solution in this branch, or send the branch back with more states to meet."""
+    demands, solved = search.demands(branch), with_values(search.candidate, branch.values)
+    owed = [both(demands.signs(x), demands.shut_seats(x)) for x in branch.states]
+    rays = _rays(solved, branch, search.n == inf) if search.n > 2 else []
+    ranged, left = narrow(branch.assuming(demands.signs((1,)), *owed), rays or [], search.n - 1)
+    if ranged.excludes():
+        search.settled.append(branch)
+        return
+    if branch.degeneracy and rays and not left and stays_degenerate(solved, ranged, search.n):
+        accept(search, branch, ranged, None if search.n == inf else int(search.n))
+        return
+    if branch.degeneracy and left and _accept_implicitly(search, branch, solved):
+        return
+    verdict = _check(solved, ranged.only(tidy(ranged)), search.n)
+    if verdict.status in ("proved", "verified"):
+        accept(search, branch, ranged, verdict.n)
+    elif verdict.status == "refuted" and not _parameters(solved, ranged):
+        search.settled.append(branch)
+    elif further := _with_more_states(search, branch, verdict, bool(left)):
+        search.add([further])
+    else:
+        reason = [
+            "the exact range could not be settled, inside ",
+            written(formula_of_condition(tidy(branch))),
+        ]
+        search.outcome.doubt(
+            branch, reason if branch.condition is not True else ["the range could not be settled"]
+        )
+        _accept_a_part(search, branch, ranged, solved)
+
+
+def _parameters(solved: Formulas, branch: Branch) -> frozenset[str]:
+    return parameters_of(branch.condition).union(replace(solved, where=EVERYWHERE).parameters)
+
+
+def _as_rule(solved: Formulas) -> FormulaRule | None:
+    if isinstance(solved, FormulaEppf):
+        form = product_form(solved)
+        return form.rule if form and form.regular is True else None
+    return solved
+
+
+def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:
+    with suppress(NoGenericForm, Undefined):
+        if rule := _as_rule(solved):
+            rays = rays_of(rule, branch.degeneracy, for_ever)
+            return [ray._replace(weight=branch.value(ray.weight)) for ray in rays]
+    return None
+
+
+def stays_degenerate(solved: Formulas, branch: Branch, n: float) -> bool:
+    """Say whether a rule can never leave its ray, given that the weight along it stays positive."""
+    if not isinstance(solved, FormulaRule):
+        return False
+    with suppress(NoGenericForm, Undefined):
+        is_block = branch.degeneracy == ONE_BLOCK
+        old, new, total, needs = along(solved, one_block() if is_block else singletons())
+        taken, shut = (old, new) if is_block else (new, old)
+        branch = up_to(branch, n - 1).assuming(positive_calls(taken, needs))
+        if not branch.implies(needs):
+            branch = branch.assuming(integer(N))
+        return (
+            branch.value(shut) == 0
+            and (not solved.normalised or branch.value(total) == 1)
+            and branch.implies(both(needs, not solved.unknowns or positive(taken)))
+        )
+    return False
+
+
+def in_range(solved: Formulas, condition: Condition) -> Formulas:
+    return replace(solved, where=all_of(formula_of_condition(condition)))
+
+
+def _check(solved: Formulas, branch: Branch, n: float, implicit: bool = False) -> Verdict:
+    """Check every value that meets the branch's condition, or if `implicit` every proper one."""
+    branch.budget.spend(_CHECK)
+    candidate = in_range(solved, branch.condition)
+    if not implicit:
+        mentions = (call("==", Name(x), Name(x)) for x in candidate.free_parameters)
+        candidate = replace(candidate, where=all_of(candidate.where, *mentions))
+    return check(candidate, None if n == inf else int(n), budget=_STATES_A_CHECK)
+
+
+def _with_more_states(
+    search: Search, branch: Branch, verdict: Verdict, has_open_ray: bool
+) -> Branch | None:
+    rounds = _ROUNDS_WITH_AN_OPEN_RAY if has_open_ray and search.n == inf else _ROUNDS
+    if verdict.status != "refuted" or verdict.n is None or branch.rounds >= rounds:
+        return None
+    if verdict.n <= DEPTH - 1 or (verdict.state is None and verdict.n <= 2 * DEPTH):
+        states = list(search.table.states(sum(verdict.state or ()) or max(verdict.n - 1, 1)))
+    else:
+        states = [verdict.state] if verdict.state and verdict.n <= _LARGEST_STATE else []
+    new = tuple(state for state in states if state not in branch.states)
+    return replace(branch, states=branch.states + new, rounds=branch.rounds + 1) if new else None
+
+
+def _accept_implicitly(search: Search, branch: Branch, solved: Formulas) -> bool:
+    """Leave the range to the rule for free parameters: the weights are defined and non-negative."""
+    stated = branch.only(branch.condition_of(search.candidate.region().condition))
+    verdict = _check(solved, stated, search.n, implicit=True)
+    if verdict.findings.degeneracy != branch.degeneracy or not verdict.proof:
+        return False
+    search.settled.append(branch)
+    implicit = bool(verdict.findings.free_parameters)
+    search.outcome.found.append(Found(stated, search.candidate, verdict.n, implicit))
+    return True
+
+
+def _accept_a_part(search: Search, branch: Branch, ranged: Branch, solved: Formulas) -> None:
+    """Fall back on the values at which the weights plainly stay positive."""
+    rays = _rays(solved, branch, for_ever=True) or []
+    exact, left = narrow(ranged, rays, inf)
+    for part in (exact.assuming(*_sure(left)), ranged.assuming(*_sure(rays))):
+        if part.condition != ranged.condition and not part.excludes():
+            verdict = _check(solved, part.only(tidy(part)), search.n)
+            if verdict.proof or (verdict.status == "verified" and verdict.n == search.n):
+                search.outcome.found.append(Found(part, search.candidate, verdict.n))
+                return
+
+
+def _sure(rays: list[Ray]) -> list[Condition]:
+    return [condition for ray in rays for condition in surely_positive(ray)]
+
+
+def accept(search: Search, branch: Branch, ranged: Branch, n: int | None) -> None:
+    """Record that `ranged` is all that is exchangeable in `branch`, for n items."""
+    search.settled.append(branch)
+    if n is not None and n < search.n < inf:
+        search.outcome.doubt(branch, [f"it was checked only to n = {n}"])
+    parts = _coupon_apart(search, ranged) if search.n == inf and not branch.degeneracy else None
+    search.outcome.found += [Found(part, search.candidate, n) for part in parts or [ranged]]
+
+
+def _coupon_apart(search: Search, branch: Branch) -> list[Branch] | None:
+    """Set apart the edge on which blocks of all sizes attract alike: the coupon collector.
+
+    The odds of joining a lone block cannot fall as it grows from one item to two, since they come
+    from moments of its frequency. A solution with a fixed number of blocks is left whole.
+    """
+    rule = _as_rule(with_values(search.candidate, branch.values))
+    if rule is None or not parameters_of(branch.condition):
+        return None
+    with suppress(Undefined, ZeroDivisionError):
+        if any(rule.weights((1,) * k).values[-1] == 0 for k in range(2, DEPTH)):
+            return None
+        first, second = (old / new for old, new in (rule.weights((m,)).values for m in (1, 2)))
+        gain = second - first
+        if gain == 0 or branch.excludes(zero(gain)) or branch.excludes(positive(gain)):
+            return None
+        edges = Roots(search.rank).of([gain], branch.assuming(zero(gain)))
+        if edges is not None:
+            return [branch.assuming(positive(gain)), *(x for x in edges if not x.excludes())]
+    return None

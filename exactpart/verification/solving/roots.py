@@ -1,0 +1,276 @@
+"""Split a branch by the ways in which a value can be 0.
+
+Each function gives branches that together hold every real zero, or None if it cannot. A branch
+may hold more than the zeros: the equation is then simply met again, in fewer parameters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cmp_to_key
+from itertools import combinations, pairwise
+from typing import Any
+
+from flint import fmpq
+
+from ...arithmetic.conditions import Condition, both, implies, nonnegative, nonzero, positive, zero
+from ...arithmetic.enclosures import sign
+from ...arithmetic.powers import exp, log, power
+from ...arithmetic.regions import SIMPLE_VALUES
+from ...arithmetic.rings import Atom, join
+from ...arithmetic.substitution import at
+from ...arithmetic.values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Undefined,
+    Value,
+    generator,
+    parameters_of,
+    quotient,
+    symbol,
+    total,
+)
+from ...errors import LimitError
+from .branch import Branch, pieces, size
+from .demands import Equation
+
+Split = list[Branch] | None
+
+_MAX_RESULTANT = 4_000  # the product of two polynomials' sizes and degrees
+
+
+def factors_of(values: Iterable[Value]) -> list[Symbolic]:
+    """List the irreducible factors that can make one of these values 0."""
+    found = (f for x in values if parameters_of(x) for f, e in x.factors[1] if e > 0)
+    return [f for f in dict.fromkeys(found) if f.parameters]
+
+
+def coefficients(polynomial: Symbolic, atom: Atom) -> list[Value]:
+    """Give the coefficients of 1, atom, atom², ..."""
+    ring = polynomial.ring
+    i = ring.atoms.index(atom)
+    terms: list[dict[Any, Value]] = [{} for _ in range(polynomial.numerator.degrees()[i] + 1)]
+    for exponents, c in polynomial.numerator.terms():
+        terms[exponents[i]][*exponents[:i], 0, *exponents[i + 1 :]] = c
+    return [quotient(ring, ring.context.from_dict(x)) for x in terms]
+
+
+class Roots:
+    """`rank` is highest for the parameter to solve for first. If `bold`, use any square root.
+
+    >>> from .branch import Budget
+    >>> x = power(fmpq(2), symbol("r")) - 8
+    >>> [branch.values for branch in Roots(lambda name: (0, 0)).of([x], Branch(Budget()))]
+    [{'r': 3}]
+    """
+
+    def __init__(self, rank: Callable[[str], Any], bold: bool = False) -> None:
+        self.rank, self.bold = rank, bold
+
+    def of(self, values: Iterable[Value], branch: Branch) -> Split:
+        """Split by the ways in which at least one of the values is 0."""
+        values = list(values)
+        if any(not parameters_of(x) and sign(x) == 0 for x in values):
+            return [branch]
+        found = []
+        for factor in factors_of(values):
+            split = self.of_factor(factor, branch)
+            if split is None:
+                return None
+            found += split
+        return [child for child in found if child.condition is not False]
+
+    def of_factor(self, factor: Symbolic, branch: Branch) -> Split:
+        if branch.region.simplify(zero(factor)) is False:
+            return []
+        branch.budget.spend(size(factor))
+        for method in (self._by_cases, self._in_one_atom, self._by_logarithm, _by_descartes):
+            with suppress(Undefined):
+                if (split := method(factor, branch)) is not None:
+                    return split
+        return [] if branch.excludes(zero(factor)) else None
+
+    def _by_cases(self, factor: Symbolic, branch: Branch) -> Split:
+        """Each case of a min, max, abs or if is a branch, in which the atom is gone."""
+        for atom in factor.atoms:
+            tests = [test for test, _ in pieces(atom)]
+            if tests and not any(map(branch.implies, tests)):
+                return [branch.assuming(test) for test in tests]
+        return None
+
+    def _in_one_atom(self, factor: Symbolic, branch: Branch) -> Split:
+        """Solve for an atom whose parameters are in no other."""
+        alone = [
+            atom
+            for atom in factor.atoms
+            if atom.parameters
+            and all(x is atom or x.parameters.isdisjoint(atom.parameters) for x in factor.atoms)
+        ]
+        options = [(atom, coefficients(factor, atom)) for atom in alone]
+
+        def merit(option: tuple[Atom, list[Value]]) -> tuple[Any, ...]:
+            atom, c = option
+            plain = branch.region.simplify(zero(c[-1])) is False
+            group, *order = self.rank(min(atom.parameters))
+            # A function's later values are always given through its earlier ones.
+            return -len(c), atom.kind == "parameter", group, plain or group > 0, order
+
+        for atom, c in sorted(options, key=merit, reverse=True):
+            roots = self._roots(c)
+            if roots is None:
+                continue
+            splits = [
+                self._equal(atom, root, branch.assuming(nonzero(c[-1]), real))
+                for root, real in roots
+            ]
+            if branch.region.simplify(zero(c[-1])) is not False:
+                splits.append(self.of([c[-1]], branch))
+            if all(split is not None for split in splits):
+                return [child for split in splits for child in split or ()]
+        return None
+
+    def _roots(self, c: list[Value]) -> list[tuple[Value, Condition]] | None:
+        """Give the roots of Σ c_i x^i, each with the condition for it to be real."""
+        degree = len(c) - 1
+        if degree == 1:
+            return [(-c[0] / c[1], True)]
+        if parameters_of(*c) and not self.bold:
+            return None
+        if degree == 2:
+            centre, radicand = -c[1] / (2 * c[2]), c[1] ** 2 - 4 * c[0] * c[2]
+            if (real := nonnegative(radicand)) is False:
+                return []
+            radius = power(radicand, fmpq(1, 2)) / (2 * c[2])
+            return [(centre + radius, real), (centre - radius, real)]
+        if any(x != 0 for x in c[1:-1]):
+            return None
+        x = -c[0] / c[-1]
+        signs = [(1, x), (-1, -x if degree % 2 else x)]
+        return [
+            (power(y, fmpq(1, degree)) * s, real)
+            for s, y in signs
+            if (real := nonnegative(y)) is not False
+        ]
+
+    def _equal(self, atom: Atom, x: Value, branch: Branch) -> Split:
+        """Split by the ways in which the atom is x."""
+        if branch.condition is False:
+            return []
+        match atom.kind, atom.arguments:
+            case "parameter", _:
+                return [branch.assigning(atom.name, x)]
+            case "exp", (u,):
+                return self._given(positive(x), lambda: u / atom.order - log(x), branch)
+            case "log", (u,):
+                return self.of([u - exp(x)], branch)
+            case "root", (u,):
+                return self._given(nonnegative(x), lambda: u - x**atom.order, branch)
+            case "^", (base, _) if x == 0:
+                return self.of([base], branch)
+            case "^", (base, u) if branch.implies(positive(base)):
+                return self._given(positive(x), lambda: u * log(base) - log(x), branch)
+        return None
+
+    def _given(self, condition: Condition, x: Callable[[], Value], branch: Branch) -> Split:
+        return [] if condition is False else self.of([x()], branch.assuming(condition))
+
+    def _by_logarithm(self, factor: Symbolic, branch: Branch) -> Split:
+        """Take the logarithm of a e^u = b e^v, and the exponential of a sum of logarithms."""
+        kinds = {atom.kind for atom in factor.atoms if atom.parameters}
+        terms = _terms(factor)
+        if kinds == {"exp"} and len(terms) == 2:
+            (a, x), (b, y) = terms
+            return [] if sign(a * b) > 0 else self.of([log(-a / b) + log(x / y)], branch)
+        if kinds == {"log"}:
+            simpler = exp(factor) - 1
+            if all(
+                x.kind == "parameter" or not x.parameters for x in getattr(simpler, "atoms", ())
+            ):
+                return self.of([simpler], branch)
+        return None
+
+
+def _terms(polynomial: Symbolic) -> list[tuple[Value, Value]]:
+    """Write a polynomial as Σ c x: constants c, and products x of atoms that have parameters."""
+    ring, terms = polynomial.ring, dict[tuple[int, ...], Value]()
+    for exponents, c in polynomial.numerator.terms():
+        varying = tuple(e * bool(atom.parameters) for e, atom in zip(exponents, ring.atoms))
+        fixed = [e - v for e, v in zip(exponents, varying)]
+        terms[varying] = terms.get(varying, ZERO) + quotient(ring, ring.context.term(c, fixed))
+    return [(c, quotient(ring, ring.context.term(exp_vec=list(e)))) for e, c in terms.items()]
+
+
+def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
+    """Try simple roots of Σ p_i(r) exp(λ_i r), and see whether there is room for more.
+
+    It has fewer real roots than Σ (deg p_i + 1). If each p_i is a constant, it has no more than
+    they have changes of sign, in the order of the λ_i (Descartes' rule, as Laguerre extended it).
+    """
+    name, *others = factor.parameters
+    r, varying = symbol(name), [atom for atom in factor.atoms if atom.parameters]
+    exponentials = [atom for atom in varying if atom.kind != "parameter"]
+    if others or not exponentials:
+        return None
+    if any(x.kind != "exp" or parameters_of(x.arguments[0] / r) for x in exponentials):
+        return None
+    terms = []
+    for c, x in _terms(factor):
+        degrees = dict(zip(x.ring.atoms, x.numerator.degrees())) if x != 1 else {}
+        rate = total(a.arguments[0] / r / a.order * int(degrees.get(a, 0)) for a in exponentials)
+        terms.append((rate, c, int(degrees.get(r.atoms[0], 0))))
+    terms.sort(key=cmp_to_key(lambda s, t: sign(s[0] - t[0])))
+    if len(varying) == len(exponentials):
+        room = sum(sign(s[1] * t[1]) < 0 for s, t in pairwise(terms))
+    else:
+        room = (
+            sum(max(d for x, _, d in terms if x == rate) + 1 for rate in {t[0] for t in terms}) - 1
+        )
+    roots = [x for x in SIMPLE_VALUES[:16] if at(factor, {name: x}) == 0]
+    return [branch.assigning(name, x) for x in roots] if len(roots) == room else None
+
+
+def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | None:
+    """Derive r(r - 1) = 0, if x^r is to be linear on three equally spaced points of one sign."""
+    atoms = {x for e in equations for x in getattr(e.defect, "atoms", ()) if x.kind == "^"}
+    powers = sorted(atoms, key=lambda atom: atom.name)
+    for r in dict.fromkeys(atom.arguments[1] for atom in powers):
+        points = [(x.arguments[0], generator(x)) for x in powers if x.arguments[1] == r]
+        curved = [
+            implies(both(nonzero(x - z), positive(x * z)), nonzero(fx - 2 * fy + fz))
+            for (x, fx), (z, fz) in combinations(points, 2)
+            for y, fy in points
+            if x + z - 2 * y == 0
+        ]
+        stated = (e.condition for e in equations)
+        if curved and branch.excludes(nonzero(r * (r - 1)), *curved, *stated):
+            return Equation(r * (r - 1))
+    return None
+
+
+def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Equation]:
+    """List consequences of pairs of equations: a resultant is 0 wherever both polynomials are."""
+    for one, other in combinations(equations, 2):
+        if not (isinstance(one.defect, Symbolic) and isinstance(other.defect, Symbolic)):
+            continue
+        ring = join(one.defect.ring, other.defect.ring)
+        p, q = (ring.lift(e.defect.numerator, e.defect.ring) for e in (one, other))
+        common = p.gcd(q)
+        p, q = p / common, q / common
+        for i, (atom, dp, dq) in enumerate(zip(ring.atoms, p.degrees(), q.degrees())):
+            work = len(p) * len(q) * int(dp * dq)
+            if atom.parameters and 0 < work <= _MAX_RESULTANT:
+                branch.budget.spend(work // 4)
+                resultant = quotient(ring, p.resultant(q, i))
+                if resultant != 0:
+                    unless = (*one.unless, *other.unless, quotient(ring, common))
+                    yield Equation(resultant, unless)
+
+
+def guesses(equation: Equation, branch: Branch) -> Iterator[Branch]:
+    """List some branches in which a stubborn equation may give way. They need not cover it."""
+    for name in sorted(parameters_of(equation.defect)):
+        for x in (ONE, ZERO, fmpq(2), -ONE):
+            with suppress(Undefined, LimitError):
+                yield branch.assigning(name, x)

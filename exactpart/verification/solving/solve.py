@@ -1,0 +1,181 @@
+"""Candidate in, solutions out."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, count
+from math import inf
+
+from flint import fmpq
+
+from ...arithmetic.conditions import both
+from ...arithmetic.substitution import at
+from ...arithmetic.values import Value, parameters_of, symbol
+from ...candidates.candidate import Candidate
+from ...candidates.eppfs import FormulaEppf
+from ...candidates.generic import N
+from ...candidates.rules import FormulaRule
+from ...errors import InputError, LimitError, UndecidedError, whole_number
+from ...formulas.evaluation import name_of_call
+from ...formulas.expression import Expression, Name, call, substitute
+from ...formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
+from ..check import check
+from .branch import Branch, Budget, OutOfWork
+from .demands import Formulas
+from .functions import (
+    guess_forms,
+    is_call,
+    is_forced,
+    positive_calls,
+    read_call,
+    require_plain_arguments,
+    through_earlier_values,
+    with_forms,
+    with_tables,
+    written,
+)
+from .outcome import Found, Outcome
+from .ranges import accept, in_range, settle, stays_degenerate
+from .rays import Ray, narrow
+from .search import Search
+from .solutions import Solution, Solutions
+from .substituting import with_values
+from .tidying import tidy
+
+MAX_VALUES = 100_000  # of an unknown function, which are listed one by one
+_DEEPEST = 12  # the most items whose every equation is solved, where no closed form is found
+
+
+def solve(candidate: Candidate, n: int | None = None) -> Solutions:
+    """Find every value that makes the candidate exchangeable, for n items or for all."""
+    if not isinstance(candidate, FormulaRule | FormulaEppf):
+        raise InputError(
+            "`solve` takes a model written in formulas, as in weights(n_j^r, alpha); "
+            "`check` takes any other."
+        )
+    if n is not None:
+        n = whole_number("n", n)
+        if candidate.unknowns and n > MAX_VALUES:
+            raise LimitError(
+                f"n={n} would list more than {MAX_VALUES:,} values: leave n out for a formula."
+            )
+    require_plain_arguments(candidate)
+    outcome, budget = Outcome(), Budget()
+    root = Branch(budget, candidate.region().condition)
+    try:
+        with outcome.guarding(root):
+            _start(Search(candidate, n or inf, outcome), root)
+    except OutOfWork:
+        outcome.doubts.append(["the search reached its budget of work"])
+    budget.left = inf  # what follows is bounded by the number of solutions
+    solutions = [_solution(found, candidate, n) for found in outcome.widest()]
+    return Solutions(
+        tuple(sorted(solutions, key=lambda x: x.degenerate)),
+        tuple(outcome.doubts),
+        n,
+        noun="Rule" if isinstance(candidate, FormulaRule) else "EPPF",
+        description=tuple(candidate.description()),
+        where=candidate.stated_range,
+    )
+
+
+def _start(search: Search, root: Branch) -> None:
+    candidate, root = search.candidate, search.with_positive_functions(root)
+    if not candidate.free_parameters and not candidate.unknowns:
+        verdict = check(candidate, None if search.n == inf else int(search.n))
+        if verdict.status == "refuted" and not candidate.parameters:
+            return
+        if verdict.proof or (verdict.status == "verified" and not candidate.parameters):
+            # Every value in range works, so it only remains to set the degenerate ones apart.
+            search.states = []
+            search.add(search.kinds(root))
+            for branch in search.survivors():
+                if not branch.excludes():
+                    accept(search, branch, branch, verdict.n)
+            return
+    _follow(search, *search.kinds(root))
+
+
+def _follow(search: Search, *branches: Branch) -> None:
+    search.add(branches)
+    for branch in search.survivors():
+        with search.outcome.guarding(branch):
+            if not search.candidate.unknowns:
+                settle(search, branch)
+            elif not branch.excludes():
+                _find_functions(search, through_earlier_values(branch))
+                search.settled.append(branch)
+
+
+def _find_functions(search: Search, branch: Branch) -> None:
+    """Put a formula in each unknown function's place, and solve what is left."""
+    candidate, n, outcome = search.candidate, search.n, search.outcome
+    untouched = not any(map(is_call, branch.values))
+    solved = with_values(candidate, branch.values)
+    if branch.degeneracy and untouched and stays_degenerate(solved, branch, n):
+        outcome.found.append(Found(branch, candidate, None if n == inf else int(n)))
+        return
+    forms = guess_forms(candidate, branch, search.last_argument)
+    if forms and n > search.depth and is_forced(candidate, forms, branch, search.last_argument):
+        ranged, left = narrow(branch, [Ray(x, "positive") for x in forms.values()], n - 1)
+        if not left:
+            closed = {name_of_call(function, [N]): x for function, x in forms.items()}
+            ranged = replace(ranged, values={**ranged.values, **closed})
+            _follow(Search(with_forms(candidate, forms), n, outcome), ranged)
+            return
+    if search.depth < n <= _DEEPEST:
+        deeper = Search(candidate, n, outcome, depth=int(n))
+        _follow(deeper, deeper.with_positive_functions(branch))
+        return
+    if n > search.depth:
+        outcome.doubt(branch, [f"no formula was derived for the values past n = {search.depth}"])
+    known = with_forms(candidate, forms) if forms else with_tables(candidate, search.calls)
+    _follow(Search(known, search.depth, outcome), branch)
+
+
+def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
+    branch = found.branch
+    known, where = positive_calls(branch.condition), branch.condition
+    with suppress(UndecidedError, LimitError):
+        where = tidy(branch, known)
+    values = _listed(dict(branch.values), asked, n)
+    solved = with_values(found.candidate, branch.values)
+    return Solution(
+        formulas={name: written(x) for name, x in values.items()},
+        range=written(formula_of_condition(where)),
+        degeneracy=branch.degeneracy,
+        n=found.n,
+        implicit=found.implicit,
+        candidate=in_range(solved, both(positive_calls(*map(symbol, solved.parameters)), where)),
+    )
+
+
+def _listed(values: dict[str, Value], asked: Formulas, n: int | None) -> dict[str, Expression]:
+    """Give the parameters as they were read, then each function: a formula, or value by value."""
+    listed = {name: formula_of(values[name]) for name in asked.parameters if name in values}
+    for function in asked.unknowns:
+        form = values.get(name_of_call(function, [N]))
+        if form is None:
+            names = (x for x in values if x.startswith(f"{function}("))
+            listed |= {name: formula_of(values[name]) for name in sorted(names, key=read_call)}
+        elif n is None:
+            m = next(
+                x for x in chain("milx", map("m{}".format, count())) if x not in asked.parameters
+            )
+            listed[f"{function}({m})"] = substitute(_in_steps(form), {"n": Name(m)})
+        else:
+            points = ((name_of_call(function, [m]), at(form, {"n": fmpq(m)})) for m in range(1, n))
+            listed |= {name: formula_of(x) for name, x in points if x != symbol(name)}
+    return listed
+
+
+def _in_steps(form: Value) -> Expression:
+    """Write a line in n as n f(1), or as f(1) + (n - 1)(f(2) - f(1))."""
+    first = at(form, {"n": fmpq(1)})
+    slope = (form - first) / (N - 1)
+    if slope == 0 or "n" in parameters_of(slope):
+        return formula_of(form)
+    if slope == first:
+        return call("*", Name("n"), formula_of(slope))
+    return call("+", formula_of(first), call("*", formula_of(N - 1), expanded_if_polynomial(slope)))
