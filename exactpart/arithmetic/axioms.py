@@ -19,22 +19,31 @@ from .conditions import (
 )
 from .rings import Atom
 from .substitution import as_call
-from .values import Value, generator, numerator_and_denominator
+from .values import ZERO, Value, generator, numerator_and_denominator
 
 
 def facts_about(atom: Atom) -> Condition:
     """State facts about an atom that has parameters. They bind it only where it is defined."""
     g = generator(atom)
-    if atom.kind == "if":
-        condition, x, y = atom.arguments
-        poles = [_has_pole(part.value) for part in relations(condition)]
-        return either(
-            *poles,
-            both(condition, either(_has_pole(x), zero(g - x))),
-            both(negation(condition), either(_has_pole(y), zero(g - y))),
-        )
+    if cases := branches(atom):
+        return either(*(both(guard, either(_has_pole(x), zero(g - x))) for guard, x in cases))
     name, arguments = as_call(atom)
     return either(*map(_has_pole, arguments), _facts(g, name, arguments))
+
+
+def branches(atom: Atom) -> list[tuple[Condition, Value]]:
+    """Give the cases of a piecewise atom, with its value in each. They cover every point."""
+    match atom.kind, atom.arguments:
+        case "if", (test, x, y):
+            pass
+        case "abs", (x,):
+            test, y = nonnegative(x), -x
+        case (("min" | "max"), (x, y)):
+            test = nonnegative(x - y if atom.kind == "max" else y - x)
+        case _:
+            return []
+    undefined = either(*(_has_pole(part.value) for part in relations(test)))
+    return [(test, x), (negation(test), y), (undefined, ZERO)]
 
 
 def _has_pole(x: Value) -> Condition:
@@ -71,10 +80,4 @@ def _facts(g: Value, name: str, arguments: tuple[Value, ...]) -> Condition:
             return implies(both(nonnegative(m), nonnegative(x - m)), positive(g))
         case "floor", (x,):
             return both(integer(g), nonnegative(x - g), positive(g + 1 - x))
-        case "abs", (x,):
-            return both(nonnegative(g), either(zero(g - x), zero(g + x)))
-        case (("min" | "max"), (x, y)):
-            side = 1 if name == "max" else -1
-            reached = either(zero(g - x), zero(g - y))
-            return both(reached, nonnegative((g - x) * side), nonnegative((g - y) * side))
     return True

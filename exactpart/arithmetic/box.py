@@ -106,9 +106,11 @@ class Box:
 
 def moderate_bounds(atom: Atom) -> tuple[Value, Value] | None:
     """Enclose a constant atom between rationals, unless it is huge or tiny."""
-    with ctx.workprec(64):
+    with ctx.workprec(48):
         ball = enclose(generator(atom))
-        return bounds(ball) if 1e-300 < abs(ball) < 1e300 else None
+        if not 1e-300 < abs(ball) < 1e300:
+            return None
+        return bounds(ball.lower())[0], bounds(ball.upper())[1]
 
 
 def _signs_from(polynomial: Symbolic, corner: dict[Atom, Bound | None]) -> frozenset[int]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from math import lcm, prod
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
 from ..errors import LimitError, UndecidedError
-from .rings import Atom, Polynomial
-from .values import Symbolic, Value, rational
+from .rings import Atom, Polynomial, ring_of
+from .values import Symbolic, Value, quotient, rational
 
 Ball: TypeAlias = Any  # a flint.arb
 
@@ -81,7 +82,40 @@ def sign(x: Value) -> int:
     for ball in tightening(x):
         if ball > 0 or ball < 0:
             return 1 if ball > 0 else -1
+    if _is_algebraic_zero(x):
+        return 0
     raise Unsettled(x)
+
+
+def _is_algebraic_zero(x: Symbolic) -> bool:
+    """Decide a polynomial in nested roots, by the norm.
+
+    The conjugates of an algebraic integer other than 0 multiply to at least 1. So if there are at
+    most D of them, each below M, it is at least M^-D.
+    """
+    whole = quotient(x.ring, x.numerator) * lcm(*(int(c.q) for c in x.numerator.coeffs()))
+    bits = _bits_of_conjugates(whole)
+    if (
+        bits is None
+        or (degree := prod(atom.order for atom in ring_of(*x.atoms).atoms)) * bits > 1 << 18
+    ):
+        return False
+    with ctx.workprec(2 * (degree + 1) * bits + 64):
+        return bool(abs(enclose(whole)) < arb(2) ** (-degree * bits))
+
+
+def _bits_of_conjugates(x: Value) -> int | None:
+    """Bound log2 of every conjugate of x, if it is written as an algebraic integer."""
+    if not isinstance(x, Symbolic):
+        return int(x.p.bit_length()) if x.q == 1 else None
+    if not x.is_polynomial or any(atom.kind != "root" for atom in x.atoms):
+        return None
+    inside = [_bits_of_conjugates(atom.arguments[0]) for atom in x.atoms]
+    sizes = [*inside, max(c.p.bit_length() for c in x.numerator.coeffs())]
+    if None in sizes or any(c.q != 1 for c in x.numerator.coeffs()):
+        return None
+    # In the normal form each root has an exponent below its order, so it is less than its radicand.
+    return int(sum(sizes)) + len(x.numerator).bit_length()
 
 
 def integer_part(x: Value) -> Value:

@@ -111,7 +111,7 @@ def _split(x: Value) -> tuple[Value, Value]:
         if x == 0:
             return ZERO, ZERO
         return _log_of_integer(int(abs(x.p))) - _log_of_integer(int(x.q)), fmpq(sign(x))
-    content = abs(x.numerator.leading_coefficient())
+    content = abs(x.factors[0])
     logarithm, rest = _split(content)[0], x / content
     (above,), (below,) = (side.term_content().monoms() for side in (x.numerator, x.denominator))
     for atom, up, down in zip(x.ring.atoms, above, below):

@@ -101,7 +101,7 @@ class Region:
 
     def guess(self, condition: Condition) -> Point | None:
         """Give the solver's unchecked point: None if there is none, and {} if it cannot tell."""
-        from .solver import Unknown
+        from .smtlib import Unknown
 
         try:
             return self._solver.solve(condition)

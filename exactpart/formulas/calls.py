@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from exactpart.errors import FormulaError
-from exactpart.formulas import limits
-from exactpart.formulas.characters import visible
-from exactpart.formulas.names import canonical_name
-from exactpart.formulas.refusals import Unreadable, excerpt
+from ..errors import FormulaError
+from ..formulas import limits
+from .characters import visible
+from .names import canonical_name
+from .refusals import Unreadable, excerpt
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _OPENING, _CLOSING = "([{（", ")]}）"

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from exactpart.formulas.expression import Call, Expression, Name, Number, call, substitute
-from exactpart.formulas.functions import compared, joined
-from exactpart.formulas.lexing import Token
-from exactpart.formulas.limits import MAX_PARTS, require, within_limits
-from exactpart.formulas.phrases import Phrase, shown, two_readings
-from exactpart.formulas.refusals import Unreadable
+from .expression import Call, Expression, Name, Number, call, joined, substitute
+from .functions import compared
+from .lexing import Token
+from .limits import MAX_PARTS, require, within_limits
+from .phrases import Phrase, shown, two_readings
+from .refusals import Unreadable
 
 _ZERO = Number(Fraction(0))
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}

@@ -13,7 +13,7 @@ Any other `Name` is a parameter. A `Call` applies one of these to its arguments:
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -59,12 +59,26 @@ def call(function: str, *arguments: Expression | int) -> Call:
     )
 
 
-def all_of(*conditions: Expression) -> Call:
-    """Join conditions by `and`, each once."""
-    nested = (
-        x.arguments if isinstance(x, Call) and x.function == "and" else (x,) for x in conditions
-    )
-    return Call("and", tuple(dict.fromkeys(part for group in nested for part in group)))
+def joined(function: str, conditions: Iterable[Expression]) -> Expression:
+    """Join conditions by `and` or by `or`, in one flat list."""
+    flat = [
+        part
+        for x in conditions
+        for part in (x.arguments if isinstance(x, Call) and x.function == function else [x])
+    ]
+    return flat[0] if len(flat) == 1 else Call(function, tuple(flat))
+
+
+def all_of(*conditions: Expression) -> Expression:
+    """Join ranges, with no condition twice."""
+    return joined("and", dict.fromkeys(conjuncts(joined("and", conditions))))
+
+
+def conjuncts(condition: Expression) -> tuple[Expression, ...]:
+    match condition:
+        case Call("and", arguments):
+            return arguments
+    return (condition,)
 
 
 def parts(expression: Expression) -> Iterator[Expression]:

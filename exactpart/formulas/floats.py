@@ -5,9 +5,9 @@ from __future__ import annotations
 from decimal import Decimal
 from fractions import Fraction
 
-from exactpart.errors import InputError
-from exactpart.formulas.limits import MAX_DIGITS, require
-from exactpart.formulas.numerals import read_numeral
+from ..errors import InputError
+from .limits import MAX_DIGITS, require
+from .numerals import read_numeral
 
 SIGNIFICANT_DIGITS = 12
 

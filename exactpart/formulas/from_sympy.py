@@ -9,13 +9,13 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
-from exactpart.errors import FormulaError, InputError
-from exactpart.formulas import floats, limits
-from exactpart.formulas.expression import BINDERS, STATE, Call, Expression, Name, Unknown, call
-from exactpart.formulas.functions import compared, joined, no_such_function
-from exactpart.formulas.names import CONSTANTS, canonical_name, slip, unknown_names
-from exactpart.formulas.numerals import exact_number
-from exactpart.formulas.refusals import excerpt
+from ..errors import FormulaError, InputError
+from ..formulas import floats, limits
+from .expression import BINDERS, STATE, Call, Expression, Name, Unknown, call, joined
+from .functions import compared, no_such_function
+from .names import CONSTANTS, canonical_name, slip, unknown_names
+from .numerals import exact_number
+from .refusals import excerpt
 
 _FUNCTIONS = {
     sympy.exp: "exp",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from exactpart.formulas.expression import Call, Expression, call
-from exactpart.formulas.refusals import Unreadable
+from .expression import Call, Expression, call
+from .refusals import Unreadable
 
 # Each function's number of arguments (None for two or more) and its other names.
 _OWN: dict[str, tuple[int | None, str]] = {
@@ -63,16 +63,6 @@ def apply(function: str, arguments: Sequence[Expression], place: int) -> Express
     if function in _DERIVED:
         return _DERIVED[function][2](*arguments)
     return Call(function, tuple(arguments))
-
-
-def joined(function: str, conditions: Iterable[Expression]) -> Expression:
-    """Join conditions by `and` or by `or`, in one flat list."""
-    flat = [
-        part
-        for x in conditions
-        for part in (x.arguments if isinstance(x, Call) and x.function == function else [x])
-    ]
-    return flat[0] if len(flat) == 1 else Call(function, tuple(flat))
 
 
 def compared(left: Expression, relation: str, right: Expression) -> Expression:

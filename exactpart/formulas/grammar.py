@@ -11,12 +11,12 @@ from typing import Any, cast
 
 from lark import Lark, Transformer, UnexpectedToken, v_args
 
-from exactpart.formulas import conditions, products
-from exactpart.formulas.expression import Call, Expression, Unknown, call
-from exactpart.formulas.functions import apply, joined, no_such_function
-from exactpart.formulas.lexing import Token
-from exactpart.formulas.phrases import Phrase, shown
-from exactpart.formulas.refusals import Unreadable, excerpt
+from ..formulas import conditions, products
+from .expression import Call, Expression, Unknown, call, joined
+from .functions import apply, no_such_function
+from .lexing import Token
+from .phrases import Phrase, shown
+from .refusals import Unreadable, excerpt
 
 GRAMMAR = """
 ?start: items | start COMMA_OR items -> cases

@@ -10,13 +10,13 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from exactpart.errors import FormulaError, InputError, LimitError
-from exactpart.formulas import floats
-from exactpart.formulas.expression import Call, Expression, Name, Number, Unknown
-from exactpart.formulas.functions import CONDITIONS
-from exactpart.formulas.limits import within_limits
-from exactpart.formulas.numerals import exact_number
-from exactpart.formulas.scope import require_scope
+from ..errors import FormulaError, InputError, LimitError
+from ..formulas import floats
+from .expression import Call, Expression, Name, Number, Unknown
+from .functions import CONDITIONS
+from .limits import within_limits
+from .numerals import exact_number
+from .scope import require_scope
 
 
 def as_expression(

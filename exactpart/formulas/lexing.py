@@ -6,14 +6,14 @@ import re
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from exactpart.errors import FormulaError
-from exactpart.formulas import limits, notation
-from exactpart.formulas.characters import respell
-from exactpart.formulas.expression import Call, Name, Number
-from exactpart.formulas.functions import QUALIFIED, SPELLINGS, no_such_function
-from exactpart.formulas.names import COMMANDS, CONSTANTS, NAME, canonical_name, indexed, slip
-from exactpart.formulas.numerals import NUMERAL, read_numeral
-from exactpart.formulas.refusals import Unreadable, excerpt
+from ..errors import FormulaError
+from ..formulas import limits, notation
+from .characters import respell
+from .expression import Call, Name, Number
+from .functions import QUALIFIED, SPELLINGS, no_such_function
+from .names import COMMANDS, CONSTANTS, NAME, canonical_name, indexed, slip
+from .numerals import NUMERAL, read_numeral
+from .refusals import Unreadable, excerpt
 
 _OPERAND_ENDS = frozenset({"NUMBER", "NAME", "CLOSE", "BANG", "SET", "INFINITY"})
 _NAME = re.compile(NAME)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from exactpart.errors import LimitError
-from exactpart.formulas.expression import Call, Expression, Unknown
+from ..errors import LimitError
+from .expression import Call, Expression, Unknown
 
 MAX_CHARACTERS = 300_000
 MAX_TOKENS = 20_000

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from exactpart.errors import FormulaError
-from exactpart.formulas.characters import respell
-from exactpart.formulas.expression import STATE
-from exactpart.formulas.functions import FUNCTIONS
-from exactpart.formulas.refusals import excerpt
+from ..errors import FormulaError
+from .characters import respell
+from .expression import STATE
+from .functions import FUNCTIONS
+from .refusals import excerpt
 
 _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma
     tau upsilon phi chi psi omega Delta Theta Lambda Xi Phi Psi Omega pi Gamma"""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from exactpart.formulas.names import COMMANDS
-from exactpart.formulas.refusals import excerpt
+from .names import COMMANDS
+from .refusals import excerpt
 
 _SPELLINGS = {
     ("SIGN", "+"): "+",

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from exactpart.formulas.expression import Number
-from exactpart.formulas.limits import MAX_DIGITS, require
+from .expression import Number
+from .limits import MAX_DIGITS, require
 
 _DIGITS = "[0-9]+(?:_[0-9]{3})*"
 NUMERAL = rf"(?:{_DIGITS}(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from exactpart.formulas.expression import Call, Expression, free_names
-from exactpart.formulas.functions import CONDITIONS
-from exactpart.formulas.lexing import Token
-from exactpart.formulas.limits import within_limits
-from exactpart.formulas.printing import plain
-from exactpart.formulas.refusals import Unreadable, excerpt
+from .expression import Call, Expression, free_names
+from .functions import CONDITIONS
+from .lexing import Token
+from .limits import within_limits
+from .printing import plain
+from .refusals import Unreadable, excerpt
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
-from exactpart.formulas.expression import (
+from .expression import (
     EVERYWHERE,
     Call,
     Expression,
@@ -20,7 +20,7 @@ from exactpart.formulas.expression import (
     call,
     free_names,
 )
-from exactpart.formulas.numerals import numeral
+from .numerals import numeral
 
 
 class Tight(IntEnum):

@@ -3,9 +3,9 @@
 What `plain` and `pretty` print reads back to the same value. `EVERYWHERE` prints as no text.
 """
 
-from exactpart.formulas.expression import Expression
-from exactpart.formulas.printer import Plain
-from exactpart.formulas.typeset import Latex, Pretty
+from .expression import Expression
+from .printer import Plain
+from .typeset import Latex, Pretty
 
 __all__ = ["latex", "plain", "pretty"]
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from exactpart.formulas.expression import BINDERS, BLOCK, Call, Expression, Name, call
-from exactpart.formulas.functions import apply, no_such_function
-from exactpart.formulas.lexing import Token
-from exactpart.formulas.names import GREEK, multiplies_bracket
-from exactpart.formulas.phrases import Phrase, shown, two_readings
-from exactpart.formulas.refusals import Unreadable
+from .expression import BINDERS, BLOCK, Call, Expression, Name, call
+from .functions import apply, no_such_function
+from .lexing import Token
+from .names import GREEK, multiplies_bracket
+from .phrases import Phrase, shown, two_readings
+from .refusals import Unreadable
 
 #: A factor with the sign before it: "*", "/", or "" where it only stands beside the one before.
 Factor = tuple[str, Phrase]

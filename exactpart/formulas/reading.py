@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from exactpart.formulas.conditions import listed
-from exactpart.formulas.expression import EVERYWHERE, Expression
-from exactpart.formulas.grammar import parse, single
-from exactpart.formulas.lexing import Token, tokens
-from exactpart.formulas.limits import within_limits
-from exactpart.formulas.names import canonical_name, unknown_names
-from exactpart.formulas.refusals import Unreadable
-from exactpart.formulas.scope import out_of_scope, require_scope
+from .conditions import listed
+from .expression import EVERYWHERE, Expression
+from .grammar import parse, single
+from .lexing import Token, tokens
+from .limits import within_limits
+from .names import canonical_name, unknown_names
+from .refusals import Unreadable
+from .scope import out_of_scope, require_scope
 
 __all__ = ["canonical_name", "read_formula", "read_range", "require_scope"]
 

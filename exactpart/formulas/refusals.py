@@ -1,6 +1,6 @@
 """Why a text cannot be read, and the one line that says so."""
 
-from exactpart.errors import FormulaError
+from ..errors import FormulaError
 
 _WIDTH = 60
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from exactpart.errors import FormulaError
-from exactpart.formulas.expression import BINDERS, BLOCK, STATE, Call, Expression, Name, Number
-from exactpart.formulas.printing import plain
-from exactpart.formulas.refusals import excerpt
+from ..errors import FormulaError
+from .expression import BINDERS, BLOCK, STATE, Call, Expression, Name, Number
+from .printing import plain
+from .refusals import excerpt
 
 
 def require_scope(expression: Expression, *, block: bool, state: bool) -> None:

@@ -14,9 +14,9 @@ from typing import Any
 
 import sympy
 
-from exactpart.errors import InputError
-from exactpart.formulas.expression import Expression, Name, Number, Unknown
-from exactpart.formulas.limits import require
+from ..errors import InputError
+from .expression import Expression, Name, Number, Unknown
+from .limits import require
 
 _NEED_A_SIGN: dict[str, Any] = {"abs": sympy.Abs, "floor": sympy.floor, "ceil": sympy.ceiling}
 _NEED_A_SIGN |= {"min": sympy.Min, "max": sympy.Max}

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import ClassVar
 
-from exactpart.formulas.expression import Call, Expression, Name, Number, call, free_names
-from exactpart.formulas.names import GREEK, multiplies_bracket
-from exactpart.formulas.printer import Plain, Printed, Tight
+from .expression import Call, Expression, Name, Number, call, free_names
+from .names import GREEK, multiplies_bracket
+from .printer import Plain, Printed, Tight
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SUPERSCRIPT = str.maketrans("0123456789−", _RAISED + "⁻")

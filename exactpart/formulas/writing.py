@@ -20,6 +20,7 @@ from ..arithmetic.values import (
 from .expression import Call, Expression, Name, Number, call
 
 _MAX_TERMS_TO_FACTOR = 5000
+_COUNTS = ("n", "n_i", "n_j", "k")  # they lead a sum, as in n - k + γ
 
 
 def formula_of(x: Value) -> Expression:
@@ -81,6 +82,8 @@ def expanded(polynomial: Value) -> Expression:
     if not isinstance(polynomial, Symbolic):
         return formula_of(polynomial)
     atoms, terms = polynomial.ring.atoms, list(polynomial.numerator.terms())
+    counts = [i for name in _COUNTS for i, atom in enumerate(atoms) if atom.name == name]
+    terms.sort(key=lambda term: [-sum(term[0][i] for i in counts), *(-term[0][i] for i in counts)])
     first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
     terms.insert(0, terms.pop(first))
     written = [

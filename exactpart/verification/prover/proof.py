@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import count
 
 from ...arithmetic.conditions import Condition, conjuncts
-from ...arithmetic.values import ONE, Value, parameters_of
+from ...arithmetic.values import Value, parameters_of
 from ...candidates.candidate import Candidate
-from ...candidates.generic import Hook, K
 from ...display.report import EQUALS, Line, Row, Symbol, joined
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
@@ -68,7 +67,7 @@ def _block_symbols(
     definitions: list[Line] = []
     symbols = generic.state.symbols
     for letter, binder, known in (("G", "sum", symbols.sums), ("P", "prod", symbols.products)):
-        fresh = (Name(name) for i in count(1) if (name := f"{letter}{i}") not in taken)
+        fresh = (Name(f"{letter}{i}") for i in count(1) if f"{letter}{i}" not in taken)
         for term, whole in known.items():
             (name,) = whole.parameters
             names[name] = next(fresh)
@@ -109,6 +108,8 @@ def _signs(
         yield [*line, " at every state, factor by factor"]
     else:
         yield [*line, " at each reachable state, by real arithmetic (z3)"]
-        opened = generic.states.is_open(generic.rule.new_weight, Hook(ONE, K - 2))
-        if not isinstance(opened, bool):
-            yield ["since a state with ", Symbol("k > 1"), " is reached only if ", state(opened)]
+        new = generic.rule.new_weight
+        if new.reads and not new.reads_blocks:
+            fewer = call("+", Name("k"), call("neg", 1))
+            opened = call("<", 0, substitute(new.expression, {"n": fewer, "k": fewer}))
+            yield ["since a state with ", Symbol("k > 1"), " is reached only if ", opened]

@@ -28,7 +28,7 @@ from ...arithmetic.conditions import (
 from ...arithmetic.enclosures import sign
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
-from ...arithmetic.substitution import at
+from ...arithmetic.substitution import at, replace_atoms
 from ...arithmetic.values import Undefined, Value, generator, parameters_of, product, symbol, total
 from ...candidates.generic import N_U, K, N
 from ...errors import LimitError, UndecidedError
@@ -37,7 +37,7 @@ from .states import States, least
 _COUNTS = ("n", "k", "n_j", "n_i", "n_u")
 _PIECEWISE = ("min", "max", "abs", "floor", "if")
 _STOPS = (Undefined, UndecidedError, LimitError)
-_RUNS, _MAX_DEGREE = 3, 3
+_RUNS, _SHORT_RUN, _MAX_DEGREE = 4, 10, 3
 
 
 def facts_about_runs(states: States, condition: Condition, furthest: int) -> list[Condition]:
@@ -72,6 +72,10 @@ def _sum_of_small_blocks(
     states: States, term: Value, whole: Value, tabulate: _Tables
 ) -> Iterator[Condition]:
     """While every block is within a summand's first, polynomial piece, so is the sum."""
+    if term.parameters == {"n_u"} and term == N_U ** (m := int(term.numerator.total_degree())):
+        yield both(
+            nonnegative(whole - N), nonnegative((N - K + 1) ** m + K - 1 - whole)
+        )  # convexity
     if not term.parameters.isdisjoint({"j", "n", "k"}) or all(
         a.kind == "parameter" for a in term.atoms
     ):
@@ -105,16 +109,28 @@ def _through(values: list[Value], variable: Value, start: int) -> Value:
 class _Tables:
     def __init__(self, furthest: int) -> None:
         self.furthest = furthest
+        self._atoms: dict[tuple[Atom, int], Value] = {}
+
+    def _value(self, x: Value, count: int) -> Value:
+        """Give x at a count. Its atoms, the slow part, recur in the other tables."""
+
+        def image(atom: Atom) -> Value:
+            if (atom, count) not in self._atoms:
+                self._atoms[atom, count] = at(generator(atom), dict.fromkeys(_COUNTS, fmpq(count)))
+            return self._atoms[atom, count]
+
+        return replace_atoms(x, image)
 
     def end_of_run(self, x: Value, start: int, goes_on: Callable[[Value, Value], bool]) -> int:
         """Give the last count of the run from `start` in which goes_on(count, x) holds."""
-        (name,) = x.parameters
-        for count in range(start, self.furthest + 1):
+        # The first long run's end is where a failure lies, if anywhere: look only just past it.
+        last = self.furthest if start <= _SHORT_RUN else min(start + 2, self.furthest)
+        for count in range(start, last + 1):
             with suppress(*_STOPS):
-                if goes_on(fmpq(count), at(x, {name: fmpq(count)})):
+                if goes_on(fmpq(count), self._value(x, count)):
                     continue
             return count - 1
-        return self.furthest
+        return last
 
     def signs(self, x: Value) -> Iterator[Condition]:
         def run(start: int, first: Value, _: Value) -> tuple[int, Condition]:

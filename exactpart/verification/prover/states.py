@@ -19,6 +19,7 @@ from ...arithmetic.conditions import (
     both,
     implies,
     integer,
+    negation,
     nonnegative,
     nonzero,
     positive,
@@ -60,11 +61,13 @@ class States:
         plain = box.simplify(condition_at(condition, {"n": K + N_J - 1 + _SPARE}))
         return plain if isinstance(plain, bool) else condition
 
-    def _signs_of_sums(self) -> Iterator[Condition]:
+    def _signs_of_sums(self, by_solver: bool = False) -> Iterator[Condition]:
         for known in (self.symbols.sums, self.symbols.products, self.symbols.whole_sums):
             for term, whole in known.items():
                 for test in (positive, nonnegative):
-                    if self._box.simplify(test(term)) is True:
+                    if self._box.simplify(test(term)) is True or (
+                        by_solver and self._box.excludes(negation(test(term)))
+                    ):
                         yield test(whole)
                         break
 
@@ -80,7 +83,7 @@ class States:
         if "j" in names:
             yield both(integer(J), nonnegative(J - 1), nonnegative(K - J))
         if any(name.endswith("}") for name in names):
-            yield from self._signs_of_sums()
+            yield from self._signs_of_sums(by_solver=True)
             yield from map(nonzero, self.symbols.products.values())
 
     def _invariants(self, two_blocks: bool) -> Iterator[Condition]:
