@@ -1,0 +1,115 @@
+"""Write a condition, with the facts about its atoms, in SMT-LIB for z3."""
+
+from .axioms import facts_about
+from .box import moderate_bounds
+from .conditions import Condition, Junction, Relation
+from .rings import Atom
+from .values import Symbolic, Value, numerator_and_denominator
+
+_MAX_DEGREE, _MAX_ALGEBRAIC_DEGREE = 40, 4
+
+
+class Unknown(Exception):
+    """The solver cannot answer within its budget."""
+
+
+class Script:
+    """With `linearised`, each product of atoms is a variable of its own: a relaxation."""
+
+    def __init__(self, condition: Condition, linearised: bool = False) -> None:
+        self.linearised, self.products = linearised, dict[tuple[str, ...], str]()
+        self.variables: dict[Atom, str] = {}
+        self.integer_terms: dict[Symbolic, int] = {}  # t3 is the term, and i3 its integrality
+        self.assertions: list[str] = []
+        self.linear, self._degree = True, 1
+        self.assertions.append(self.condition(condition))
+
+    def text(self, extra: list[str]) -> str:
+        lines = [
+            f"(declare-const {name} Real)"
+            for name in (*self.variables.values(), *self.products.values())
+        ]
+        for i in self.integer_terms.values():
+            lines.append(f"(declare-const t{i} Real) (declare-const i{i} Bool)")
+            lines.append(f"(declare-const z{i} Int)")
+        return "\n".join(lines + [f"(assert {line})" for line in self.assertions + extra])
+
+    def condition(self, condition: Condition) -> str:
+        if isinstance(condition, bool):
+            return str(condition).lower()
+        if isinstance(condition, Junction):
+            return f"({condition.kind} {' '.join(map(self.condition, condition.parts))})"
+        return self.relation(condition)
+
+    def relation(self, given: Relation) -> str:
+        """State a sign through the signs of the factors, which keeps the degrees low."""
+        content, factors = given.value.factors
+        terms = [(self.polynomial(factor), exponent) for factor, exponent in factors]
+        defined = " ".join(f"(distinct {f} 0.0)" for f, exponent in terms if exponent < 0)
+        vanishes = "(or false " + " ".join(f"(= {f} 0.0)" for f, e in terms if e > 0) + ")"
+        sign = "true" if content > 0 else "false"
+        for f, exponent in terms:
+            if exponent % 2:
+                sign = f"(xor {sign} (< {f} 0.0))"
+        if given.kind in ("integer", "fractional"):
+            claim = f"i{self.integer_term(given.value)}"
+            claim = claim if given.kind == "integer" else f"(not {claim})"
+        else:
+            claim = {
+                ">": f"(and (not {vanishes}) {sign})",
+                ">=": f"(or {vanishes} {sign})",
+                "==": vanishes,
+                "!=": f"(not {vanishes})",
+            }[given.kind]
+        return f"(and {claim} {defined})"
+
+    def integer_term(self, x: Symbolic) -> int:
+        if x not in self.integer_terms:
+            i = self.integer_terms[x] = len(self.integer_terms)
+            p, q = map(self.polynomial, numerator_and_denominator(x))
+            scaled = f"t{i}" if x.is_polynomial else self.product(f"t{i}", q)
+            self.assertions.append(f"(or (= {q} 0.0) (= {scaled} {p}))")
+        return self.integer_terms[x]
+
+    def polynomial(self, x: Value) -> str:
+        if not isinstance(x, Symbolic):
+            return number(x)
+        if x.numerator.total_degree() > _MAX_DEGREE:
+            raise Unknown
+        names = [self.variable(atom) if atom in x.atoms else "" for atom in x.ring.atoms]
+        terms = [
+            f"(* {number(c)} {self.product(*(x for x, e in zip(names, powers) for _ in range(e)))})"
+            for powers, c in x.numerator.terms()
+        ]
+        return f"(+ 0.0 {' '.join(terms)})"
+
+    def product(self, *factors: str) -> str:
+        if len(factors) <= 1:
+            return factors[0] if factors else "1.0"
+        self.linear = False
+        if self.linearised:
+            return self.products.setdefault(tuple(sorted(factors)), f"m{len(self.products)}")
+        return f"(* {' '.join(factors)})"
+
+    def variable(self, atom: Atom) -> str:
+        if atom not in self.variables:
+            g = self.variables[atom] = f"x{len(self.variables)}"
+            if atom.parameters and atom.kind != "parameter":
+                self.assertions.append(self.condition(facts_about(atom)))
+            elif not atom.parameters and (ends := moderate_bounds(atom)):
+                self.assertions.append(f"(<= {number(ends[0])} {g} {number(ends[1])})")
+            elif atom.kind == "exp":
+                self.assertions.append(f"(> {g} 0.0)")
+            if atom.kind == "root":
+                self.assertions.append(f"(>= {g} 0.0)")
+                # z3 counts little of the work that a tower of roots takes, and would not stop.
+                if self._degree * atom.order <= _MAX_ALGEBRAIC_DEGREE:
+                    self._degree *= atom.order
+                    x, power = self.polynomial(atom.arguments[0]), self.product(*[g] * atom.order)
+                    self.assertions.append(f"(or (< {x} 0.0) (= {power} {x}))")
+        return self.variables[atom]
+
+
+def number(x: Value) -> str:
+    size = f"(/ {abs(x.p)}.0 {x.q}.0)"
+    return f"(- {size})" if x < 0 else size
