@@ -1,3 +1,5 @@
+from . import strategies as strategies
+from . import testing as testing
 from .combinatorics import SetPartition as SetPartition
 from .combinatorics import compositions as compositions
 from .combinatorics import set_partitions as set_partitions
