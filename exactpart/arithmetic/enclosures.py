@@ -47,6 +47,8 @@ def enclose(x: Value) -> Ball:
 
 @lru_cache(maxsize=1 << 12)
 def _enclose_atom(atom: Atom, precision: int) -> Ball:
+    if atom.kind == "enclosed":  # a number with no closed form, which brings its own method
+        return atom.arguments[0].ball()
     return ENCLOSURES[atom.kind](atom.order, *map(enclose, atom.arguments))
 
 
