@@ -15,6 +15,7 @@ from .errors import RefutedError as RefutedError
 from .errors import UndecidedError as UndecidedError
 from .errors import WorkerError as WorkerError
 from .laws.law import Law as Law
+from .models.calibration import calibrate as calibrate
 from .models.checking import check as check
 from .models.constructions.from_compositions import from_compositions as from_compositions
 from .models.constructions.paintbox import paintbox as paintbox
@@ -40,8 +41,8 @@ from .models.families.pitman_yor import pitman_yor as pitman_yor
 from .models.laws import block_count_law as block_count_law
 from .models.laws import partition_law as partition_law
 from .models.laws import shape_law as shape_law
-from .models.predictions import predictive_table as predictive_table
 from .models.model import Model as Model
+from .models.predictions import predictive_table as predictive_table
 from .models.sampling import sample as sample
 from .models.solving import solve as solve
 from .models.spelling import parse as parse

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ..errors import ExactpartError, UndecidedError
+from .calibrate import calibrate
 from .check import check
 from .counts import counts
 from .families import families
@@ -46,7 +47,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[check, solve, counts, table, tree, sample, families],
+    commands=[check, solve, counts, table, tree, sample, calibrate, families],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

@@ -102,7 +102,7 @@ def _require_numbers(names: Sequence[str]) -> None:
 
 @lru_cache(maxsize=2)
 def _remembered_sampler(model: Model, identity: int, n: int, limit: bool) -> Sampler:
-    """People call `sample` in loops. An equal model is not enough: its function may have changed."""
+    """For those who sample in a loop. An equal model will not do: its function may have changed."""
     return sampler_of(model.candidate, n, limit)
 
 

@@ -12,7 +12,8 @@ from .draws import Array, Source
 
 _SHORT_RUN, _LONG_RUN = 1 << 10, 1 << 15  # in labels
 _SHARE = 16  # a run is this much shorter than what precedes it, so few copy from within it
-_ROWS = 1 << 12  # that are seated side by side
+_ROWS = 1 << 14  # that are seated side by side
+_FEW_ITEMS = 32  # for which a loop beats a cumulative sum
 
 
 def restaurant(a: int, b: int, n: int, source: Source, size: int) -> Array:
@@ -30,43 +31,58 @@ def restaurant(a: int, b: int, n: int, source: Source, size: int) -> Array:
 def _side_by_side(a: int, b: int, n: int, source: Source, size: int) -> Array:
     """Give the labels with one column for each partition."""
     labels = numpy.zeros((n, size), dtype=numpy.min_scalar_type(n))
-    kind = (
-        numpy.int32 if max(b * n + a, n * size) < 1 << 31 else numpy.int64
-    )  # the narrower is quicker
-    flat, columns = labels.ravel(), numpy.arange(size, dtype=kind)
-    blocks = numpy.ones(size, labels.dtype)
+    flat, columns, blocks = labels.ravel(), numpy.arange(size), numpy.ones(size, labels.dtype)
     start = 1
     while start < n:
         length = max(_SHORT_RUN // size, min(start // _SHARE, _LONG_RUN // size), 1)
-        end = min(start + length, n)
-        seated = numpy.arange(start, end, dtype=kind)[:, None]
-        copied = _below(source, b * seated + a, size) // b
-        opens = copied >= seated
-        parents = numpy.minimum(copied, seated) * size + columns if size > 1 else copied
-        run = labels[start:end]
-        flat.take(parents, mode="clip", out=run)
-        if opens.any():
-            counts = opens.cumsum(axis=0, dtype=labels.dtype) if length > 1 else opens
-            numpy.copyto(run, blocks + counts - 1, where=opens)
-            blocks += counts[-1]
-        waiting = numpy.flatnonzero((copied >= start) & ~opens)
-        places, parents = waiting + start * size, parents.ravel()[waiting]
+        run = labels[start : start + length]
+        copied = _below(source, b * start + a, b, *run.shape)
+        if b > 1:
+            copied //= b
+        opens = copied >= numpy.arange(start, start + len(run))[:, None]
+        within = numpy.flatnonzero((copied >= start) ^ opens)  # these copy an item of the run
+        if size > 1:
+            copied *= size
+            copied += columns
+        run[:] = flat.take(copied, mode="clip")
+        _open(run, opens, blocks)
+        places, parents = within + start * size, copied.ravel()[within]
         while (flat[places] != flat[parents]).any():
             flat[places] = flat[parents]
-        start = end
+        start += length
     return labels
 
 
-def _below(source: Source, bounds: Array, size: int) -> Array:
-    """Draw `size` integers below each of a column of increasing bounds.
+def _open(run: Array, opens: Array, blocks: Array) -> None:
+    """Give each item that opens a block the next label of its partition, and count the blocks."""
+    if len(blocks) == 1:
+        items = numpy.flatnonzero(opens)
+        run[items, 0] = blocks + numpy.arange(len(items))
+        blocks += len(items)
+    elif len(run) < _FEW_ITEMS:
+        for labels, opened in zip(run, opens):
+            labels += opened * (blocks - labels)
+            blocks += opened
+    else:
+        counts = blocks + opens.cumsum(axis=0, dtype=blocks.dtype)
+        numpy.copyto(run, counts - 1, where=opens)
+        blocks[:] = counts[-1]
+
+
+def _below(source: Source, first: int, step: int, length: int, size: int) -> Array:
+    """Draw a row of `size` integers below each of the bounds first, first + step, ...
 
     One bound for all is several times quicker, and the few draws that it makes too large are
     made again.
     """
-    shape = len(bounds), size
-    if len(bounds) * size <= _SHORT_RUN:
-        return source.rng.integers(bounds, size=shape, dtype=bounds.dtype)
-    x = source.rng.integers(bounds[-1, 0], size=shape, dtype=bounds.dtype)
-    again = numpy.flatnonzero(x >= bounds)
-    x.ravel()[again] = source.rng.integers(bounds.ravel()[again // size])
-    return x
+    last = first + step * (length - 1)
+    if length * size <= _SHORT_RUN:
+        return source.rng.integers(
+            first + step * numpy.arange(length)[:, None], size=(length, size)
+        )
+    x = source.rng.integers(last, size=length * size)
+    doubtful = numpy.flatnonzero(x >= first)
+    bounds = first + step * (doubtful // size)
+    again = x[doubtful] >= bounds
+    x[doubtful[again]] = source.rng.integers(bounds[again])
+    return x.reshape(length, size)

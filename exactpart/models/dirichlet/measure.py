@@ -110,7 +110,9 @@ class BaseMeasure(Mapping[Any, Any]):
                 )
         return list(map(total, masses))
 
-    def updated(self, alpha: Value, observations: Any, numbers: Numbers) -> tuple[Value, BaseMeasure]:
+    def updated(
+        self, alpha: Value, observations: Any, numbers: Numbers
+    ) -> tuple[Value, BaseMeasure]:
         """Give α + n and (αH + Σ δ)/(α + n)."""
         names, counts = dict(self._names), Counter[Point]()
         for name in _sequence(observations, "observations", "points"):
@@ -125,7 +127,10 @@ class BaseMeasure(Mapping[Any, Any]):
                     "can give, so there is no posterior."
                 )
             counts[point] += 1
-            names.setdefault(point, numbers.for_users(point) if isinstance(name, str) and self._variable else name)
+            names.setdefault(
+                point,
+                numbers.for_users(point) if isinstance(name, str) and self._variable else name,
+            )
         strength = alpha + counts.total()
         atoms = {
             point: (alpha * self._atoms.get(point, ZERO) + counts[point]) / strength
@@ -154,7 +159,9 @@ class BaseMeasure(Mapping[Any, Any]):
         if not self._variable:
             return list(self._names)
         marks = dict.fromkeys(mark for cell in cells for mark in cell.marks)
-        if not self._variable.is_diffuse:  # or a gap would count the distribution's mass there again
+        if (
+            not self._variable.is_diffuse
+        ):  # or a gap would count the distribution's mass there again
             marks |= self._atoms
         ends = sorted(marks, key=cmp_to_key(partial(order, numbers=numbers)))
         return [*(Gap(*pair) for pair in pairwise([None, *ends, None])), *(marks | self._atoms)]
@@ -190,16 +197,19 @@ class BaseMeasure(Mapping[Any, Any]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, BaseMeasure):
             return self._variable is None and super().__eq__(other) is True
-        return (self._variable, self._atoms.keys()) == (other._variable, other._atoms.keys()) and all(
-            mass - other._atoms[point] == 0 for point, mass in self._atoms.items()
-        )
+        return (self._variable, self._atoms.keys()) == (
+            other._variable,
+            other._atoms.keys(),
+        ) and all(mass - other._atoms[point] == 0 for point, mass in self._atoms.items())
 
     def __hash__(self) -> int:
         return hash((self._variable, len(self)))
 
     def __repr__(self) -> str:
         text = self._numbers.text
-        entries = (f"{text(x) if is_number(x) else repr(x)}: {text(p)}" for x, p in self._atoms.items())
+        entries = (
+            f"{text(x) if is_number(x) else repr(x)}: {text(p)}" for x, p in self._atoms.items()
+        )
         atoms = "{" + ", ".join(entries) + "}"
         if not self._variable:
             return atoms
@@ -207,6 +217,10 @@ class BaseMeasure(Mapping[Any, Any]):
 
 
 def _sequence(given: Any, name: str, kind: str) -> list[Any]:
-    if isinstance(given, str | Mapping) or not isinstance(given, Iterable) or hasattr(given, "is_Interval"):
+    if (
+        isinstance(given, str | Mapping)
+        or not isinstance(given, Iterable)
+        or hasattr(given, "is_Interval")
+    ):
         raise InputError(f"{name}={reprlib.repr(given)} must be a list of {kind}.")
     return list(given)

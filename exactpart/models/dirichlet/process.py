@@ -9,6 +9,7 @@ Ferguson (1973), Ann. Statist. 1, 209-230. Sethuraman (1994), Statist. Sinica 4,
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from math import ceil, exp, log
 from numbers import Real
 from typing import Any, NamedTuple
@@ -48,7 +49,7 @@ class DirichletProcess:
 
     def __init__(self, alpha: Any, base: Any) -> None:
         self._numbers = Numbers()
-        self._alpha = self._numbers.read(alpha, "alpha")
+        self._alpha, self._given_alpha = self._numbers.read(alpha, "alpha"), alpha
         if self._numbers.rule_out(positive(self._alpha)):
             raise InputError(
                 f"alpha={self._numbers.text(self._alpha)} is outside the Dirichlet process's "
@@ -76,7 +77,7 @@ class DirichletProcess:
 
     def posterior(self, observations: Iterable[Any]) -> DirichletProcess:
         """Give the law of G after n draws θ_i from it: DP(α + n, (αH + Σ δ(θ_i))/(α + n))."""
-        result = object.__new__(DirichletProcess)
+        result = copy(self)
         result._numbers = self._numbers.copy()
         result._alpha, result._base = self._base.updated(self._alpha, observations, result._numbers)
         return result
@@ -92,7 +93,7 @@ class DirichletProcess:
                 f"base={excerpt(repr(self._base))} has atoms, so two blocks of the restaurant may "
                 "draw the same value: the partition is crp(alpha) only for a base without atoms."
             )
-        return crp(self.alpha)
+        return crp(self._given_alpha)  # with no atoms, nothing has been observed
 
     def stick_moment(self, i: int, power: int = 1) -> Any:
         """Give E[π_i^r] = (α/(α + r))^(i - 1) r!/(α + 1)_r. Sticks count from 1.

@@ -38,7 +38,9 @@ def read_distribution(base: Any) -> Variable | dict[Any, Any]:
         )
     if isinstance(law, SingleContinuousDistribution):
         if law.pdf(sympy.Dummy(real=True)).has(sympy.DiracDelta):
-            raise InputError(f"base={base} has a DiracDelta in its density: give atoms as a mapping.")
+            raise InputError(
+                f"base={base} has a DiracDelta in its density: give atoms as a mapping."
+            )
     elif not law.set.is_subset(sympy.S.Integers):
         raise InputError(f"base={base} must take whole values, or be given as a mapping.")
     return Variable(_without_floats(law))
@@ -90,7 +92,9 @@ class Variable:
         if self.is_diffuse:
             return numbers.read(self.law.cdf(sympy.sympify(numbers.for_users(x))), "base")
         if parameters_of(x):
-            raise InputError(f"A cell of a discrete base needs a number in place of {numbers.text(x)}.")
+            raise InputError(
+                f"A cell of a discrete base needs a number in place of {numbers.text(x)}."
+            )
         last, tail = int(integer_part(x)), ZERO
         if low is None:  # one infinite sum serves every cell, so that it cancels where it should
             i, low = sympy.Symbol("i", integer=True), ZERO
@@ -98,7 +102,9 @@ class Variable:
         points = range(int(low), last + 1) or range(last + 1, int(low))
         if abs(last - low) > MAX_TERMS:
             raise LimitError(f"A cell ends at {last}, past the limit of {MAX_TERMS:,} terms.")
-        return tail + total(self.mass(ONE * i, numbers) for i in points) * (1 if last >= low else -1)
+        return tail + total(self.mass(ONE * i, numbers) for i in points) * (
+            1 if last >= low else -1
+        )
 
     def quantiles(self, levels: list[float]) -> list[Any]:
         """Turn uniform numbers into draws, in floating point."""
@@ -134,7 +140,11 @@ def _numerical(x: Any, expression: Any) -> Callable[[float], float]:
     import mpmath
 
     wide = sympy.lambdify(x, expression, "mpmath")
-    quick = wide if expression.has(sympy.Integral) else sympy.lambdify(x, expression, ["math", "mpmath"])
+    quick = (
+        wide
+        if expression.has(sympy.Integral)
+        else sympy.lambdify(x, expression, ["math", "mpmath"])
+    )
 
     def value(point: float) -> float:
         with suppress(ArithmeticError, ValueError, TypeError):

@@ -1,0 +1,32 @@
+"""exactpart calibrate"""
+
+from __future__ import annotations
+
+import json
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from .options import format_option, where_option
+
+
+@click.command()
+@click.argument("model")
+@where_option
+@click.option("-n", type=int, required=True, help="The number of items.")
+@click.option("--mean", required=True, metavar="K", help="The expected number of blocks.")
+@click.option("--digits", type=int, default=15, show_default=True, help="Certified digits.")
+@click.option("--no-limit", is_flag=True, help="Lift the limit on the size of a law.")
+@format_option()
+def calibrate(
+    model: str, where: tuple[str, ...], n: int, mean: str, digits: int, no_limit: bool, format: str
+) -> None:
+    """Find the value of MODEL's one free parameter that gives K blocks on average."""
+    from ..models import calibration, spelling
+
+    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+        parsed = spelling.parse(model, where or None)
+        found = calibration.calibrate(parsed, n, mean=mean, digits=digits, limit=not no_limit)
+    ((name, value),) = found.items()
+    print(json.dumps({name: str(value)}) if format == "json" else f"{name} = {value}")
