@@ -2,9 +2,9 @@
 
 from .axioms import facts_about
 from .box import moderate_bounds
-from .conditions import Condition, Junction, Relation
+from .conditions import Condition, Junction, Relation, conjuncts
 from .rings import Atom
-from .values import Symbolic, Value, numerator_and_denominator
+from .values import Symbolic, Value, generator, numerator_and_denominator
 
 _MAX_DEGREE, _MAX_ALGEBRAIC_DEGREE = 40, 4
 
@@ -18,21 +18,33 @@ class Script:
 
     def __init__(self, condition: Condition, linearised: bool = False) -> None:
         self.linearised, self.products = linearised, dict[tuple[str, ...], str]()
+        self._given = set(conjuncts(condition))
         self.variables: dict[Atom, str] = {}
         self.integer_terms: dict[Symbolic, int] = {}  # t3 is the term, and i3 its integrality
         self.assertions: list[str] = []
         self.linear, self._degree = True, 1
         self.assertions.append(self.condition(condition))
 
-    def text(self, extra: list[str]) -> str:
-        lines = [
-            f"(declare-const {name} Real)"
-            for name in (*self.variables.values(), *self.products.values())
-        ]
+    def text(self, cuts: list[str], integers: bool) -> str:
+        """Without `integers`, nothing but the cuts ties a term to its flag of integrality."""
+        lines = [f"(declare-const {name} Real)" for name in self.products.values()]
+        claims = self.assertions + cuts
+        for atom, name in self.variables.items():
+            if integers and (
+                atom.kind == "floor" or Relation("integer", generator(atom)) in self._given
+            ):
+                lines.append(
+                    f"(declare-const w{name} Int) (define-fun {name} () Real (to_real w{name}))"
+                )
+            else:
+                lines.append(f"(declare-const {name} Real)")
         for i in self.integer_terms.values():
             lines.append(f"(declare-const t{i} Real) (declare-const i{i} Bool)")
-            lines.append(f"(declare-const z{i} Int)")
-        return "\n".join(lines + [f"(assert {line})" for line in self.assertions + extra])
+            if integers:
+                lines.append(f"(declare-const z{i} Int)")
+                low, high = f"(to_real z{i})", f"(to_real (+ z{i} 1))"
+                claims.append(f"(ite i{i} (= t{i} {low}) (< {low} t{i} {high}))")
+        return "\n".join(lines + [f"(assert {claim})" for claim in claims])
 
     def condition(self, condition: Condition) -> str:
         if isinstance(condition, bool):

@@ -99,7 +99,9 @@ class Solver:
         cuts = list[str]()
         with suppress(Unknown):
             for _ in range(_ROUNDS_OF_CUTS):
-                model = self._model(self._over_the_reals.solver(), script.text(cuts))
+                model = self._model(
+                    self._over_the_reals.solver(), script.text(cuts, integers=False)
+                )
                 if model is None:
                     return None
                 violated = list(self._cuts(model, list(script.integer_terms.values())))
@@ -109,11 +111,7 @@ class Solver:
         return self._with_integers(script, cuts)
 
     def _with_integers(self, script: Script, cuts: list[str]) -> dict[str, Value] | None:
-        exact = [
-            f"(ite i{i} (= t{i} (to_real z{i})) (< (to_real z{i}) t{i} (to_real (+ z{i} 1))))"
-            for i in script.integer_terms.values()
-        ]
-        model = self._model(z3.SimpleSolver(self._context), script.text(cuts + exact))
+        model = self._model(z3.SimpleSolver(self._context), script.text(cuts, integers=True))
         return None if model is None else self._point(model, script)
 
     def _model(self, solver: Any, text: str) -> Any:
@@ -146,7 +144,8 @@ class Solver:
                 yield f"(=> (= {term} {number(low)}) {premise})"
 
     def _read(self, model: Any, name: str) -> Any:
-        return model.eval(z3.Real(name, self._context), True)
+        whole = model[z3.Int(f"w{name}", self._context)]
+        return model.eval(z3.Real(name, self._context), True) if whole is None else whole
 
     def _point(self, model: Any, script: Script) -> dict[str, Value]:
         return {

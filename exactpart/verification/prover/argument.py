@@ -29,10 +29,10 @@ from ..walk import checked_steps
 from .flaws import Flaw, GenericRule
 from .probes import MAX_WITNESS, failure_at, shapes_like
 from .proof import write_proof
-from .runs import facts_about_runs
+from .runs import Tables
 
 _NO_ARGUMENT = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError)
-_TABULATED, _MOST_TABULATED = 1_000, 100_000  # counts, when no n is given, and at most
+_TABULATED, _MOST_TABULATED = 2_000, 100_000  # counts, when no n is given, and at most
 _CHOICES_TRIED = 12
 _LONGEST_SYMBOLIC_WALK = 2_000
 
@@ -122,8 +122,15 @@ class _Case:
         return max(tried, key=lambda pair: pair[1].n)
 
     def argue(self) -> Argument:
-        generic, known = self.generic, self.search.n
-        bound = _bound(generic, self.flaws, known, self.horizon)
+        states = self.generic.states
+        doubtful = [x.condition for x in self.flaws if states.settle(x.condition) is not False]
+        tables = Tables(_TABULATED if self.horizon == inf else min(self.horizon, _MOST_TABULATED))
+        # Tables take time, and cannot help a proof for all n: make them only if that fails.
+        if tables.are_needed_for(doubtful) and any(
+            states.may_meet(x.condition, x.two_blocks, x.reachable_only) for x in self.flaws
+        ):
+            states.facts += tables.facts_about_functions(doubtful)
+        bound = _bound(self.generic, self.flaws, self.search.n, self.horizon)
         argument = self._conclude(bound)
         if (
             argument.counterexample
@@ -131,18 +138,10 @@ class _Case:
             or bound.n == inf
         ):
             return argument
-        furthest = _TABULATED if self.horizon == inf else int(min(self.horizon, _MOST_TABULATED))
-        doubtful = both(
-            *(
-                flaw.condition
-                for flaw in self.flaws
-                if generic.states.settle(flaw.condition) is not False and flaw.condition is not True
-            )
-        )
-        generic.states.facts += facts_about_runs(generic.states, doubtful, furthest)
-        if not generic.states.facts:
-            return argument
-        return self._conclude(_bound(generic, self.flaws, int(bound.n) - 1, self.horizon))
+        if facts := tables.facts_about_sums(states, doubtful):
+            states.facts += facts
+            return self._conclude(_bound(self.generic, self.flaws, int(bound.n) - 1, self.horizon))
+        return argument
 
     def _conclude(self, bound: Bound) -> Argument:
         n = min(bound.n, self.in_range.n)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import pairwise
-from math import factorial
+from math import factorial, inf
 
 from flint import fmpq
 
@@ -29,7 +29,16 @@ from ...arithmetic.enclosures import sign
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import at, replace_atoms
-from ...arithmetic.values import Undefined, Value, generator, parameters_of, product, symbol, total
+from ...arithmetic.values import (
+    Symbolic,
+    Undefined,
+    Value,
+    generator,
+    parameters_of,
+    product,
+    symbol,
+    total,
+)
 from ...candidates.generic import N_U, K, N
 from ...errors import LimitError, UndecidedError
 from .states import States, least
@@ -40,21 +49,101 @@ _STOPS = (Undefined, UndecidedError, LimitError)
 _RUNS, _SHORT_RUN, _MAX_DEGREE = 4, 10, 3
 
 
-def facts_about_runs(states: States, condition: Condition, furthest: int) -> list[Condition]:
-    """State facts about the parts of a condition, for counts up to `furthest`."""
-    tabulate, facts = _Tables(furthest), list[Condition]()
-    factors = {f: None for x in relations(condition) for f, _ in x.value.factors[1]}
-    for factor in factors:
-        if _is_beyond_the_solver(factor):
-            facts += tabulate.signs(factor)
-    for atom in dict.fromkeys(atom for factor in factors for atom in factor.atoms):
-        if atom.kind in _PIECEWISE and _is_beyond_the_solver(generator(atom)):
-            facts += tabulate.pieces(generator(atom))
-    for term, whole in list(states.symbols.sums.items()):
-        if whole.parameters <= parameters_of(condition):
+class Tables:
+    """Tabulates functions of one count, up to `furthest`."""
+
+    def __init__(self, furthest: float) -> None:
+        self.furthest = int(furthest)
+        self._atoms: dict[tuple[Atom, int], Value] = {}
+
+    def are_needed_for(self, conditions: list[Condition]) -> bool:
+        return any(map(_is_beyond_the_solver, _parts(conditions)))
+
+    def facts_about_functions(self, conditions: list[Condition]) -> list[Condition]:
+        """State the first runs of one sign of each factor, and the first pieces of each atom."""
+        facts: list[Condition] = []
+        for x in filter(_is_beyond_the_solver, _parts(conditions)):
+            piecewise = x.atoms[0].kind in _PIECEWISE and x == generator(x.atoms[0])
+            facts += self._runs(x, self._line if piecewise else self._sign)
+        return facts
+
+    def facts_about_sums(self, states: States, conditions: list[Condition]) -> list[Condition]:
+        facts: list[Condition] = []
+        for term, whole in list(states.symbols.sums.items()):
+            if whole.parameters <= parameters_of(*conditions):
+                with suppress(*_STOPS):
+                    facts += self._sum(states, term, whole)
+        return facts
+
+    def _sum(self, states: States, term: Value, whole: Value) -> Iterator[Condition]:
+        """While every block is within a summand's first, polynomial piece, so is the sum."""
+        largest = N - K + 1
+        if term == N_U ** (m := int(term.numerator.total_degree())):  # convex in the sizes
+            yield both(nonnegative(whole - N), nonnegative(largest**m + K - 1 - whole))
+        if term.parameters & {"j", "n", "k"} or all(a.kind == "parameter" for a in term.atoms):
+            return
+        values = [at(term, {"n_u": fmpq(size)}) for size in range(1, _MAX_DEGREE + 2)]
+        for degree in range(1, _MAX_DEGREE + 1):
+            piece = _through(values[: degree + 1], N_U, 1)
+            if _is_beyond_the_solver(term):
+                end = self._end_of_run(term - piece, 1, 0)
+            else:
+                apart = both(integer(N_U), nonnegative(N_U - 1), nonzero(term - piece))
+                end = least(Region(apart, within=states.parameters), N_U, degree + 2, inf) - 1
+            if end > degree + 1:
+                yield implies(
+                    nonnegative(end - largest), zero(whole - states.symbols.sum_of(piece))
+                )
+                return
+
+    def _runs(
+        self, x: Value, run: Callable[[Value, int], tuple[int, Condition]]
+    ) -> Iterator[Condition]:
+        count, start = symbol(*x.parameters), 1
+        with suppress(*_STOPS):
+            # A failure lies where the first long run ends, if anywhere, so stop after it.
+            while start <= min(_SHORT_RUN, self.furthest):
+                end, fact = run(x, start)
+                yield implies(both(nonnegative(count - start), nonnegative(end - count)), fact)
+                start = end + 1
+
+    def _sign(self, x: Value, start: int) -> tuple[int, Condition]:
+        side = sign(self._value(x, start))
+        return self._end_of_run(x, start, side), positive(x * side) if side else zero(x)
+
+    def _line(self, x: Value, start: int) -> tuple[int, Condition]:
+        values = [self._value(x, start), self._value(x, start + 1)]
+        if any(isinstance(y, Symbolic) for y in values):
+            return self._sign(x, start)
+        gap = x - _through(values, symbol(*x.parameters), start)
+        return self._end_of_run(gap, start, 0), zero(gap)
+
+    def _end_of_run(self, x: Value, start: int, side: int) -> int:
+        """Give the last count up to which x has this sign, as it has at `start`."""
+        for count in range(start + 1, self.furthest + 1):
             with suppress(*_STOPS):
-                facts += _sum_of_small_blocks(states, term, whole, tabulate)
-    return facts
+                if sign(self._value(x, count)) == side:
+                    continue
+            return count - 1
+        return self.furthest
+
+    def _value(self, x: Value, count: int) -> Value:
+        """Give x at a count. Its atoms, the slow part, recur in the other tables."""
+
+        def image(atom: Atom) -> Value:
+            if (atom, count) not in self._atoms:
+                self._atoms[atom, count] = at(generator(atom), dict.fromkeys(_COUNTS, fmpq(count)))
+            return self._atoms[atom, count]
+
+        return replace_atoms(x, image) if isinstance(x, Symbolic) else x
+
+
+def _parts(conditions: list[Condition]) -> list[Value]:
+    """List the factors of these conditions, and their piecewise atoms."""
+    values = [part.value for condition in conditions for part in relations(condition)]
+    factors = [factor for x in values for factor, _ in x.factors[1]]
+    atoms = [generator(atom) for x in factors for atom in x.atoms if atom.kind in _PIECEWISE]
+    return list(dict.fromkeys(factors + atoms))
 
 
 def _is_beyond_the_solver(x: Value) -> bool:
@@ -68,34 +157,6 @@ def _is_beyond_the_solver(x: Value) -> bool:
     return len(x.parameters) == 1 and x.parameters <= set(_COUNTS) and any(map(opaque, x.atoms))
 
 
-def _sum_of_small_blocks(
-    states: States, term: Value, whole: Value, tabulate: _Tables
-) -> Iterator[Condition]:
-    """While every block is within a summand's first, polynomial piece, so is the sum."""
-    if term.parameters == {"n_u"} and term == N_U ** (m := int(term.numerator.total_degree())):
-        yield both(
-            nonnegative(whole - N), nonnegative((N - K + 1) ** m + K - 1 - whole)
-        )  # convexity
-    if not term.parameters.isdisjoint({"j", "n", "k"}) or all(
-        a.kind == "parameter" for a in term.atoms
-    ):
-        return
-    values = [at(term, {"n_u": fmpq(size)}) for size in range(1, _MAX_DEGREE + 2)]
-    for degree in range(1, _MAX_DEGREE + 1):
-        piece = _through(values[: degree + 1], N_U, 1)
-        if _is_beyond_the_solver(term):
-            end = tabulate.end_of_run(term, 1, lambda size, x: x - at(piece, {"n_u": size}) == 0)  # noqa: B023
-        else:
-            apart = both(integer(N_U), nonnegative(N_U - 1), nonzero(term - piece))
-            end = least(Region(apart, within=states.parameters), N_U, degree + 2, 1 << 60) - 1
-        if end > degree + 1 or degree == 1:
-            yield implies(
-                nonnegative(end - (N - K + 1)), zero(whole - states.symbols.sum_of(piece))
-            )
-        if end > degree + 1:
-            return
-
-
 def _through(values: list[Value], variable: Value, start: int) -> Value:
     """Give the polynomial with these values at start, start + 1, ..., by Newton's formula."""
     terms = []
@@ -104,63 +165,3 @@ def _through(values: list[Value], variable: Value, start: int) -> Value:
         terms.append(values[0] * falling / factorial(order))
         values = [y - x for x, y in pairwise(values)]
     return total(terms)
-
-
-class _Tables:
-    def __init__(self, furthest: int) -> None:
-        self.furthest = furthest
-        self._atoms: dict[tuple[Atom, int], Value] = {}
-
-    def _value(self, x: Value, count: int) -> Value:
-        """Give x at a count. Its atoms, the slow part, recur in the other tables."""
-
-        def image(atom: Atom) -> Value:
-            if (atom, count) not in self._atoms:
-                self._atoms[atom, count] = at(generator(atom), dict.fromkeys(_COUNTS, fmpq(count)))
-            return self._atoms[atom, count]
-
-        return replace_atoms(x, image)
-
-    def end_of_run(self, x: Value, start: int, goes_on: Callable[[Value, Value], bool]) -> int:
-        """Give the last count of the run from `start` in which goes_on(count, x) holds."""
-        # The first long run's end is where a failure lies, if anywhere: look only just past it.
-        last = self.furthest if start <= _SHORT_RUN else min(start + 2, self.furthest)
-        for count in range(start, last + 1):
-            with suppress(*_STOPS):
-                if goes_on(fmpq(count), self._value(x, count)):
-                    continue
-            return count - 1
-        return last
-
-    def signs(self, x: Value) -> Iterator[Condition]:
-        def run(start: int, first: Value, _: Value) -> tuple[int, Condition]:
-            side = sign(first)
-            end = self.end_of_run(x, start, lambda _, value: sign(value) == side)
-            return end, positive(x * side) if side else zero(x)
-
-        return self._runs(x, run)
-
-    def pieces(self, x: Value) -> Iterator[Condition]:
-        (name,) = x.parameters
-
-        def run(start: int, first: Value, second: Value) -> tuple[int, Condition]:
-            line = _through([first, second], symbol(name), start)
-            end = self.end_of_run(
-                x, start, lambda count, value: value - at(line, {name: count}) == 0
-            )
-            return end, zero(x - line)
-
-        return self._runs(x, run)
-
-    def _runs(
-        self, x: Value, run: Callable[[int, Value, Value], tuple[int, Condition]]
-    ) -> Iterator[Condition]:
-        (name,), start = x.parameters, 1
-        count = symbol(name)
-        with suppress(*_STOPS):
-            for _ in range(_RUNS):
-                if start > self.furthest:
-                    return
-                end, fact = run(start, *(at(x, {name: fmpq(start + i)}) for i in (0, 1)))
-                yield implies(both(nonnegative(count - start), nonnegative(end - count)), fact)
-                start = end + 1

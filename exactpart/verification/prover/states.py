@@ -132,6 +132,12 @@ class States:
             self.settle(condition_at(invariant, dict.fromkeys(shifted, ONE))) is True
         )
 
+    def may_meet(self, condition: Condition, two_blocks: bool, reachable: bool) -> bool:
+        if self.settle(condition) is False:
+            return False
+        region = self.region(condition, two_blocks, reachable)
+        return region.guess(region.condition) is not None
+
     def least_n(
         self,
         condition: Condition,
