@@ -32,7 +32,7 @@ from ..arithmetic.conditions import (
 )
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import Symbolic, Undefined, Value, numerator_and_denominator, parameters_of
+from ..arithmetic.values import Symbolic, Undefined, Value, numerator_and_denominator
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, GenericState, K, N, NoGenericForm
@@ -42,6 +42,7 @@ from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import condition_of
 
 _NO_NAME = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError)
+_MAX_QUESTION = 600  # characters: a name is not worth a long search
 
 
 class Recognition(NamedTuple):
@@ -123,7 +124,7 @@ def _agree(
     minors = old * its_new - new * its_old, old * its_other - other * its_old
     if by_identity:
         return all(minor == 0 for minor in minors)
-    if not any(isinstance(x, Symbolic) and parameters_of(x) for x in minors):
+    if any(isinstance(x, Symbolic) and len(str(x)) > _MAX_QUESTION for x in minors):
         return False
     counts = (both(integer(x), nonnegative(x - 1)) for x in (N, K, N_J, N_I))
     state = both(*counts, nonnegative(N - K + 1 - N_J), nonnegative(N - K + 1 - N_I))

@@ -12,17 +12,21 @@ from ...arithmetic.conditions import (
     failure,
     negation,
     nonnegative,
+    positive,
+    relations,
+    zero,
 )
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import Point, at, condition_at, replace_atoms
-from ...arithmetic.values import Symbolic, Undefined, Value, generator, symbol
+from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, generator, symbol
 from ...combinatorics import Composition
 
 ONE_BLOCK, SINGLETONS = "one block for ever", "only singletons"
 
-WORK = 60_000  # in terms of polynomials
-QUESTION = 100  # what a question to z3 counts for
+WORK = 120_000  # in terms of polynomials, for the proper solutions and for each degenerate kind
+_QUESTION = 100  # what a question to z3 counts for, beside its bulk
+MAX_BULK = 160  # z3 does not always keep to its own budget, so larger questions are not put
 
 
 class OutOfWork(Exception):
@@ -72,6 +76,7 @@ class Branch:
 
     def assigning(self, name: str, x: Value) -> Branch:
         point = {name: x}
+        self.budget.spend(size(x) * (1 + len(self.values) + len(conjuncts(self.condition))))
         try:
             values = {other: at(y, point) for other, y in self.values.items()}
         except Undefined:
@@ -83,8 +88,9 @@ class Branch:
         condition = self.region.simplify(both(*conditions))
         if condition is False or self.condition is False:
             return True
-        self.budget.spend(QUESTION)
-        return self.region.excludes(condition)
+        work = bulk(both(self.condition, condition))
+        self.budget.spend(_QUESTION + (10 * work if work <= MAX_BULK else 0))
+        return work <= MAX_BULK and self.region.excludes(condition)
 
     def implies(self, condition: Condition) -> bool:
         """Say whether it is proved that the condition is defined and true throughout."""
@@ -136,6 +142,8 @@ def pieces(atom: Atom) -> list[tuple[Condition, Value]]:
     match atom.kind, atom.arguments:
         case "if", (test, x, y):
             return [(test, x), (negation(test), y)]
+        case "^", (base, x) if base == 0:
+            return [(positive(x), ZERO), (zero(x), ONE)]
         case "abs", (x,):
             return [(nonnegative(x), x), (nonnegative(-x), -x)]
         case "max", (x, y):
@@ -146,5 +154,14 @@ def pieces(atom: Atom) -> list[tuple[Condition, Value]]:
 
 
 def size(x: Value) -> int:
-    """Count the terms of a value."""
-    return len(x.numerator) + len(x.denominator) if isinstance(x, Symbolic) else 1
+    """Count the terms of a value, with those inside its atoms."""
+    if not isinstance(x, Symbolic):
+        return 1
+    inside = sum(size(y) for atom in x.atoms for y in atom.arguments)
+    return len(x.numerator) + len(x.denominator) + 2 * inside
+
+
+def bulk(condition: Condition) -> int:
+    """Measure how hard a condition is: each factor's terms, by the square of its degree less 1."""
+    factors = {f for part in relations(condition) for f, _ in part.value.factors[1]}
+    return sum(len(f.numerator) * int(f.numerator.total_degree() - 1) ** 2 for f in factors)

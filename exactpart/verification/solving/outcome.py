@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...display.report import Line
 from ...errors import LimitError, UndecidedError
 from ..reports import assignments
-from .branch import Branch
+from .branch import WORK, Branch, Budget, OutOfWork
 from .demands import Formulas
 from .functions import is_call
 
@@ -43,6 +43,15 @@ class Outcome:
             yield
         except (UndecidedError, LimitError) as error:
             self.doubt(branch, [str(error).removesuffix(".")])
+
+    @contextmanager
+    def within(self, budget: Budget) -> Iterator[None]:
+        """Start the budget afresh, and stop when it is spent."""
+        budget.left = WORK
+        try:
+            yield
+        except OutOfWork:
+            self.doubt(Branch(budget), ["the search reached its budget of work"])
 
     def widest(self) -> list[Found]:
         """List the solutions that no other holds."""

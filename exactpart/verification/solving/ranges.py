@@ -16,11 +16,12 @@ from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N, NoGenericForm
 from ...candidates.product_form import product_form
 from ...candidates.rules import FormulaRule
+from ...errors import LimitError
 from ...formulas.expression import EVERYWHERE, Name, all_of, call
 from ...formulas.writing import formula_of_condition
 from ..check import check
 from ..verdict import Verdict
-from .branch import ONE_BLOCK, Branch
+from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
 from .demands import Formulas
 from .functions import positive_calls, written
 from .outcome import Found
@@ -30,7 +31,7 @@ from .search import DEPTH, Search
 from .substituting import with_values
 from .tidying import tidy
 
-_CHECK = 1_500  # what one check counts for, in the budget of work
+_CHECK = 4_000  # what one check counts for, in the budget of work
 _STATES_A_CHECK = 3_000
 _ROUNDS, _ROUNDS_WITH_AN_OPEN_RAY = 12, 4
 _LARGEST_STATE = 2_000
@@ -46,11 +47,12 @@ def settle(search: Search, branch: Branch) -> None:
         search.settled.append(branch)
         return
     if branch.degeneracy and rays and not left and stays_degenerate(solved, ranged, search.n):
-        accept(search, branch, ranged, None if search.n == inf else int(search.n))
+        accept(search, branch, ranged, search.items)
         return
-    if branch.degeneracy and left and _accept_implicitly(search, branch, solved):
-        return
-    verdict = _check(solved, ranged.only(tidy(ranged)), search.n)
+    if branch.degeneracy and left:
+        if _accept_implicitly(search, branch, solved, ranged.assuming(*_sure(left))):
+            return
+    verdict = _check(search, solved, ranged.only(tidy(ranged)))
     if verdict.status in ("proved", "verified"):
         accept(search, branch, ranged, verdict.n)
     elif verdict.status == "refuted" and not _parameters(solved, ranged):
@@ -87,37 +89,45 @@ def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:
     return None
 
 
-def stays_degenerate(solved: Formulas, branch: Branch, n: float) -> bool:
-    """Say whether a rule can never leave its ray, given that the weight along it stays positive."""
-    if not isinstance(solved, FormulaRule):
-        return False
+def _is_shut(solved: Formulas, branch: Branch) -> bool:
+    """Say whether a degenerate rule gives all its weight to its ray, at every state on it."""
     with suppress(NoGenericForm, Undefined):
-        is_block = branch.degeneracy == ONE_BLOCK
-        old, new, total, needs = along(solved, one_block() if is_block else singletons())
-        taken, shut = (old, new) if is_block else (new, old)
-        branch = up_to(branch, n - 1).assuming(positive_calls(taken, needs))
-        if not branch.implies(needs):
-            branch = branch.assuming(integer(N))
-        return (
-            branch.value(shut) == 0
-            and (not solved.normalised or branch.value(total) == 1)
-            and branch.implies(both(needs, not solved.unknowns or positive(taken)))
-        )
+        if isinstance(solved, FormulaRule):
+            is_block = branch.degeneracy == ONE_BLOCK
+            old, new, total, _ = along(solved, one_block() if is_block else singletons())
+            branch = up_to(branch, inf)
+            return branch.value(new if is_block else old) == 0 and (
+                not solved.normalised or branch.value(total) == 1
+            )
     return False
+
+
+def stays_degenerate(solved: Formulas, branch: Branch, n: float) -> bool:
+    """Prove that a rule follows its ray. Without unknowns, the range keeps its weight positive."""
+    if not isinstance(solved, FormulaRule) or not _is_shut(solved, branch):
+        return False
+    is_block = branch.degeneracy == ONE_BLOCK
+    old, new, _, needs = along(solved, one_block() if is_block else singletons())
+    taken = old if is_block else new
+    branch = up_to(branch, n - 1).assuming(positive_calls(taken, needs))
+    claim = both(needs, not solved.unknowns or positive(taken))
+    return branch.implies(claim) or branch.assuming(integer(N)).implies(claim)
 
 
 def in_range(solved: Formulas, condition: Condition) -> Formulas:
     return replace(solved, where=all_of(formula_of_condition(condition)))
 
 
-def _check(solved: Formulas, branch: Branch, n: float, implicit: bool = False) -> Verdict:
+def _check(search: Search, solved: Formulas, branch: Branch, implicit: bool = False) -> Verdict:
     """Check every value that meets the branch's condition, or if `implicit` every proper one."""
     branch.budget.spend(_CHECK)
+    if bulk(branch.condition) > MAX_BULK:
+        raise LimitError("its range is too intricate to check")
     candidate = in_range(solved, branch.condition)
     if not implicit:
         mentions = (call("==", Name(x), Name(x)) for x in candidate.free_parameters)
         candidate = replace(candidate, where=all_of(candidate.where, *mentions))
-    return check(candidate, None if n == inf else int(n), budget=_STATES_A_CHECK)
+    return check(candidate, search.items, method=search.method, budget=_STATES_A_CHECK)
 
 
 def _with_more_states(
@@ -134,15 +144,20 @@ def _with_more_states(
     return replace(branch, states=branch.states + new, rounds=branch.rounds + 1) if new else None
 
 
-def _accept_implicitly(search: Search, branch: Branch, solved: Formulas) -> bool:
-    """Leave the range to the rule for free parameters: the weights are defined and non-negative."""
+def _accept_implicitly(search: Search, branch: Branch, solved: Formulas, likely: Branch) -> bool:
+    """Leave the range to the rule for free parameters: the weights are defined and non-negative.
+
+    If the rule cannot leave its ray, all such values work, and one from `likely` shows there are some.
+    """
     stated = branch.only(branch.condition_of(search.candidate.region().condition))
-    verdict = _check(solved, stated, search.n, implicit=True)
+    if stated.condition is True and _is_shut(solved, stated) and bulk(likely.condition) <= MAX_BULK:
+        point = likely.region.point(names=sorted(_parameters(solved, likely)))
+        solved = solved if point is None else with_values(solved, point)
+    verdict = _check(search, solved, stated, implicit=True)
     if verdict.findings.degeneracy != branch.degeneracy or not verdict.proof:
         return False
     search.settled.append(branch)
-    implicit = bool(verdict.findings.free_parameters)
-    search.outcome.found.append(Found(stated, search.candidate, verdict.n, implicit))
+    search.outcome.found.append(Found(stated, search.candidate, verdict.n, implicit=True))
     return True
 
 
@@ -152,7 +167,7 @@ def _accept_a_part(search: Search, branch: Branch, ranged: Branch, solved: Formu
     exact, left = narrow(ranged, rays, inf)
     for part in (exact.assuming(*_sure(left)), ranged.assuming(*_sure(rays))):
         if part.condition != ranged.condition and not part.excludes():
-            verdict = _check(solved, part.only(tidy(part)), search.n)
+            verdict = _check(search, solved, part.only(tidy(part)))
             if verdict.proof or (verdict.status == "verified" and verdict.n == search.n):
                 search.outcome.found.append(Found(part, search.candidate, verdict.n))
                 return

@@ -14,7 +14,16 @@ from typing import Any
 
 from flint import fmpq
 
-from ...arithmetic.conditions import Condition, both, implies, nonnegative, nonzero, positive, zero
+from ...arithmetic.conditions import (
+    Condition,
+    both,
+    either,
+    implies,
+    nonnegative,
+    nonzero,
+    positive,
+    zero,
+)
 from ...arithmetic.enclosures import sign
 from ...arithmetic.powers import exp, log, power
 from ...arithmetic.regions import SIMPLE_VALUES
@@ -38,6 +47,8 @@ from .demands import Equation
 
 Split = list[Branch] | None
 
+_MAX_ROOT, _MAX_EQUATION = 80, 1_500  # in terms
+_MAX_INVERSIONS = 12
 _MAX_RESULTANT = 4_000  # the product of two polynomials' sizes and degrees
 
 
@@ -68,12 +79,15 @@ class Roots:
 
     def __init__(self, rank: Callable[[str], Any], bold: bool = False) -> None:
         self.rank, self.bold = rank, bold
+        self._inversions = 0
 
     def of(self, values: Iterable[Value], branch: Branch) -> Split:
         """Split by the ways in which at least one of the values is 0."""
         values = list(values)
         if any(not parameters_of(x) and sign(x) == 0 for x in values):
             return [branch]
+        if any(size(x) > _MAX_EQUATION for x in values):
+            return None
         found = []
         for factor in factors_of(values):
             split = self.of_factor(factor, branch)
@@ -160,20 +174,24 @@ class Roots:
             return []
         match atom.kind, atom.arguments:
             case "parameter", _:
-                return [branch.assigning(atom.name, x)]
+                return [branch.assigning(atom.name, x)] if size(x) <= _MAX_ROOT else None
             case "exp", (u,):
                 return self._given(positive(x), lambda: u / atom.order - log(x), branch)
             case "log", (u,):
-                return self.of([u - exp(x)], branch)
+                return self._given(True, lambda: u - exp(x), branch)
             case "root", (u,):
                 return self._given(nonnegative(x), lambda: u - x**atom.order, branch)
-            case "^", (base, _) if x == 0:
+            case "^", (base, _) if x == 0 and base != 0:
                 return self.of([base], branch)
             case "^", (base, u) if branch.implies(positive(base)):
                 return self._given(positive(x), lambda: u * log(base) - log(x), branch)
         return None
 
     def _given(self, condition: Condition, x: Callable[[], Value], branch: Branch) -> Split:
+        """Go on with the equation that an inverse function gives. One may undo another."""
+        self._inversions += 1
+        if self._inversions > _MAX_INVERSIONS:
+            return None
         return [] if condition is False else self.of([x()], branch.assuming(condition))
 
     def _by_logarithm(self, factor: Symbolic, branch: Branch) -> Split:
@@ -182,13 +200,13 @@ class Roots:
         terms = _terms(factor)
         if kinds == {"exp"} and len(terms) == 2:
             (a, x), (b, y) = terms
-            return [] if sign(a * b) > 0 else self.of([log(-a / b) + log(x / y)], branch)
+            return self._given(positive(-a * b), lambda: log(-a / b) + log(x / y), branch)
         if kinds == {"log"}:
             simpler = exp(factor) - 1
             if all(
                 x.kind == "parameter" or not x.parameters for x in getattr(simpler, "atoms", ())
             ):
-                return self.of([simpler], branch)
+                return self._given(True, lambda: simpler, branch)
         return None
 
 
@@ -236,7 +254,7 @@ def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | No
     atoms = {x for e in equations for x in getattr(e.defect, "atoms", ()) if x.kind == "^"}
     powers = sorted(atoms, key=lambda atom: atom.name)
     for r in dict.fromkeys(atom.arguments[1] for atom in powers):
-        points = [(x.arguments[0], generator(x)) for x in powers if x.arguments[1] == r]
+        points = [_with_monic_base(x) for x in powers if x.arguments[1] == r]
         curved = [
             implies(both(nonzero(x - z), positive(x * z)), nonzero(fx - 2 * fy + fz))
             for (x, fx), (z, fz) in combinations(points, 2)
@@ -244,9 +262,16 @@ def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | No
             if x + z - 2 * y == 0
         ]
         stated = (e.condition for e in equations)
-        if curved and branch.excludes(nonzero(r * (r - 1)), *curved, *stated):
+        zeros = (either(both(zero(x), zero(fx)), nonzero(x * fx)) for x, fx in points)
+        if curved and branch.excludes(nonzero(r * (r - 1)), *curved, *zeros, *stated):
             return Equation(r * (r - 1))
     return None
+
+
+def _with_monic_base(atom: Atom) -> tuple[Value, Value]:
+    base, r = atom.arguments
+    scale = abs(base.numerator.leading_coefficient()) if isinstance(base, Symbolic) else ONE
+    return base / scale, generator(atom) / power(scale, r)
 
 
 def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Equation]:

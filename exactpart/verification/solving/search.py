@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from heapq import heappop, heappush
 from itertools import count, groupby, islice
+from math import inf
 from typing import Any
 
 from ...arithmetic.conditions import Relation, both, conjuncts, positive, zero
@@ -14,6 +15,7 @@ from ...arithmetic.enclosures import sign
 from ...arithmetic.values import Value, parameters_of, product, symbol
 from ...candidates.rules import FormulaRule
 from ...combinatorics import Composition
+from ...errors import UndecidedError
 from ...formulas.writing import formula_of_condition
 from .branch import ONE_BLOCK, SINGLETONS, Branch, size
 from .demands import Demands, Equation, Formulas, Table, demands_in
@@ -32,9 +34,11 @@ class Search:
 
     def __init__(self, candidate: Formulas, n: float, outcome: Outcome, depth: int = DEPTH) -> None:
         self.candidate, self.n, self.outcome = candidate, n, outcome
+        self.items = None if n == inf else int(n)
         self.table, self.depth = Table(candidate), int(min(n, depth))
         sizes = range(1, max(self.depth, 2))
         self.states = [state for size in sizes for state in self.table.states(size)]
+        self.method = "auto"  # of `check`
         self.settled: list[Branch] = []
         self._waiting: list[tuple[int, int, Branch]] = []
         self._tickets = count()
@@ -118,7 +122,7 @@ class Search:
         """Replace the branch by the cases of the simplest equation that can be solved."""
         for equation in sorted(equations, key=lambda e: (len(e.unless), size(e.defect))):
             split = Roots(self.rank, bold).of((equation.defect, *equation.unless), branch)
-            if split is not None:
+            if split is not None and branch not in split:
                 self.add(split)
                 return True
         return False
@@ -168,4 +172,8 @@ def _distinct(equations: list[Equation], branch: Branch) -> list[Equation]:
 
 
 def _is_open(equation: Equation) -> bool:
-    return bool(parameters_of(equation.defect)) or sign(equation.defect) != 0
+    """A constant that cannot be told from 0 is passed over: `check` has the last word."""
+    try:
+        return bool(parameters_of(equation.defect)) or sign(equation.defect) != 0
+    except UndecidedError:
+        return False

@@ -21,7 +21,7 @@ from ...formulas.evaluation import name_of_call
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
 from ..check import check
-from .branch import Branch, Budget, OutOfWork
+from .branch import Branch, Budget
 from .demands import Formulas
 from .functions import (
     guess_forms,
@@ -63,11 +63,8 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
     require_plain_arguments(candidate)
     outcome, budget = Outcome(), Budget()
     root = Branch(budget, candidate.region().condition)
-    try:
-        with outcome.guarding(root):
-            _start(Search(candidate, n or inf, outcome), root)
-    except OutOfWork:
-        outcome.doubts.append(["the search reached its budget of work"])
+    with outcome.guarding(root), outcome.within(budget):
+        _start(Search(candidate, n or inf, outcome), root)
     budget.left = inf  # what follows is bounded by the number of solutions
     solutions = [_solution(found, candidate, n) for found in outcome.widest()]
     return Solutions(
@@ -83,7 +80,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
 def _start(search: Search, root: Branch) -> None:
     candidate, root = search.candidate, search.with_positive_functions(root)
     if not candidate.free_parameters and not candidate.unknowns:
-        verdict = check(candidate, None if search.n == inf else int(search.n))
+        verdict = check(candidate, search.items)
         if verdict.status == "refuted" and not candidate.parameters:
             return
         if verdict.proof or (verdict.status == "verified" and not candidate.parameters):
@@ -94,11 +91,13 @@ def _start(search: Search, root: Branch) -> None:
                 if not branch.excludes():
                     accept(search, branch, branch, verdict.n)
             return
-    _follow(search, *search.kinds(root))
+    for branch in list(search.kinds(root)):
+        with search.outcome.within(root.budget):
+            _follow(Search(candidate, search.n, search.outcome), branch)
 
 
-def _follow(search: Search, *branches: Branch) -> None:
-    search.add(branches)
+def _follow(search: Search, start: Branch) -> None:
+    search.add([start])
     for branch in search.survivors():
         with search.outcome.guarding(branch):
             if not search.candidate.unknowns:
@@ -114,7 +113,7 @@ def _find_functions(search: Search, branch: Branch) -> None:
     untouched = not any(map(is_call, branch.values))
     solved = with_values(candidate, branch.values)
     if branch.degeneracy and untouched and stays_degenerate(solved, branch, n):
-        outcome.found.append(Found(branch, candidate, None if n == inf else int(n)))
+        outcome.found.append(Found(branch, candidate, search.items))
         return
     forms = guess_forms(candidate, branch, search.last_argument)
     if forms and n > search.depth and is_forced(candidate, forms, branch, search.last_argument):
@@ -131,7 +130,9 @@ def _find_functions(search: Search, branch: Branch) -> None:
     if n > search.depth:
         outcome.doubt(branch, [f"no formula was derived for the values past n = {search.depth}"])
     known = with_forms(candidate, forms) if forms else with_tables(candidate, search.calls)
-    _follow(Search(known, search.depth, outcome), branch)
+    tabulated = Search(known, search.depth, outcome)
+    tabulated.method = "enumerate"  # the formula is not meant for a larger n
+    _follow(tabulated, branch)
 
 
 def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
