@@ -13,12 +13,11 @@ in turn.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import lcm, prod
-from typing import Self
+from math import factorial, lcm, perm, prod
+from typing import Any, Self
 
 from flint import fmpq
 
@@ -108,29 +107,33 @@ class Paintbox(Eppf):
         return self._known[shape]
 
     def _by_dealing(self, shape: Shape) -> Value:
-        """Give each atom to a block or to none, and count the blocks of each size that are left."""
-        counts = {1: 0} | multiplicities(shape)
-        if len(shape) - counts[1] > len(self.masses):
+        """Read p off ∏_i (1 + Σ_a w_i^a t_a), where the power of t_a counts blocks of size a."""
+        import numpy
+
+        counts, atoms = {1: 0} | multiplicities(shape), len(self.masses)
+        if len(shape) - counts[1] > atoms:
             return ZERO
-        states = prod(min(m, len(self.masses)) + 1 for m in counts.values())
-        if states * len(counts) * len(self.masses) > MAX_DEALS:
+        lengths = [min(m, atoms) + 1 for m in counts.values()]
+        if prod(lengths) * len(counts) * atoms > MAX_DEALS:
             raise LimitError(
                 f"{len(shape)} blocks of {len(set(shape))} different sizes are past the limit for "
-                f"a paintbox with {len(self.masses)} atoms: {MAX_DEALS:,} steps."
+                f"a paintbox with {atoms} atoms: {MAX_DEALS:,} steps."
             )
         # In units of the common denominator, no sum has to be reduced.
         unit = fmpq(lcm(*(int(w.q) for w in self.masses if not isinstance(w, Symbolic))))
-        ways = {tuple(counts.values()): ONE}
+        series: Any = numpy.zeros(lengths, dtype=object)
+        series.flat[0] = ONE
         for w in self.masses:
-            powers = [(w * unit) ** size for size in counts]
-            dealt = defaultdict(lambda: ZERO, ways)
-            for left, x in ways.items():
-                for i, m in enumerate(left):
-                    if m:
-                        dealt[(*left[:i], m - 1, *left[i + 1 :])] += powers[i] * m * x
-            ways = dealt
-        in_dust = (x * (self.dust * unit) ** m for (m, *more), x in ways.items() if not any(more))
-        return total(in_dust) / unit ** sum(shape)
+            before = series.copy()
+            for axis, size in enumerate(counts):
+                lower = before.swapaxes(0, axis)[:-1]
+                series.swapaxes(0, axis)[1:] += lower * (w * unit) ** size
+        m, *others = counts.values()
+        terms = (
+            x * perm(m, coloured) * (self.dust * unit) ** (m - coloured)
+            for coloured, x in enumerate(series[(slice(None), *others)])
+        )
+        return total(terms) * prod(map(factorial, others)) / unit ** sum(shape)
 
     def description(self) -> list[str | Expression]:
         if not self.atoms:

@@ -1,12 +1,14 @@
 """Write a value as a formula, factored as a textbook would, and hand values to users."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, Junction
+from ..arithmetic.enclosures import tightening
 from ..arithmetic.rings import Atom
 from ..arithmetic.substitution import as_call
 from ..arithmetic.values import (
@@ -14,9 +16,11 @@ from ..arithmetic.values import (
     Value,
     as_fraction,
     generator,
+    lacks_closed_form,
     numerator_and_denominator,
     quotient,
 )
+from ..errors import UndecidedError
 from .expression import Call, Expression, Name, Number, call
 
 _MAX_TERMS_TO_FACTOR = 5000
@@ -162,9 +166,11 @@ def formula_of_condition(condition: Condition) -> Expression:
 
 
 def for_users(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
-    """Give a Fraction if the value is rational, and else SymPy in the user's own symbols."""
+    """Give a Fraction if the value is rational, else SymPy in the user's symbols or a float."""
     if not isinstance(x, Symbolic):
         return as_fraction(fmpq(x))
+    if lacks_closed_form(x):
+        return float(_decimal(x))
     from .to_sympy import to_sympy
 
     return to_sympy(formula_of(x), symbols or {})
@@ -172,4 +178,14 @@ def for_users(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
 
 def for_display(x: Value) -> Any:
     """Give a cell that the display layer prints without SymPy."""
+    if lacks_closed_form(x):
+        return _decimal(x)
     return formula_of(x) if isinstance(x, Symbolic) else x
+
+
+def _decimal(x: Value) -> Decimal:
+    """Give 15 digits of a number that no formula writes."""
+    for ball in tightening(x):
+        if ball.rel_accuracy_bits() > 100:
+            return Decimal(ball.str(15, radius=False))
+    raise UndecidedError("A number is too close to 0 for any of its digits to be certified.")

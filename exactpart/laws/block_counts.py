@@ -9,10 +9,12 @@ from flint import arb_poly, fmpq, fmpq_poly, fmpz
 
 from ..arithmetic.values import ZERO, Symbolic, total
 from ..candidates.gibbs import linear_rule
+from ..candidates.paintbox import Paintbox
 from ..candidates.rules import Rule
 from .gibbs import Gibbs, Seated, Written, gibbs_of
 from .gibbs_counts import GibbsCounts, PitmanYorCounts
 from .masses import Computed, Lift, Mass, Masses, exactly, mixed, summed
+from .paintbox_counts import paintbox_counts
 from .pushing import OverBlockCounts, pushed
 from .question import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Question
 from .shapes import shape_masses
@@ -21,6 +23,7 @@ from .stirling import StirlingRow
 MAX_TRIANGLE_STEPS = 500_000_000
 MAX_N_IN_BALLS = 250_000
 MAX_N_BY_POWERS, MAX_EXACT_N_BY_POWERS = 3_000, 500
+MAX_PAINTBOX_STEPS = 5_000_000
 _STEPS = "it would take {} steps"
 
 
@@ -29,6 +32,12 @@ def block_count_masses(question: Question) -> Masses:
     if question.components:
         parts = [(weight, block_count_masses(part)) for weight, part in question.components]
         return mixed(parts, question.exact, descending=False)
+    if isinstance(candidate, Paintbox):
+        atoms = min(len(candidate.masses), n)
+        steps = (len(candidate.masses) + 1) * atoms * n
+        question.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS)
+        small = question.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
+        return Computed(partial(paintbox_counts, candidate, n, _times), question.exact, small)
     if gibbs := gibbs_of(question):
         return gibbs_counts(question, gibbs)
     if isinstance(candidate, Rule) and (rule := linear_rule(candidate)):

@@ -27,7 +27,7 @@ _QUICKLY_LISTED = 20  # items
 
 
 class Standing(NamedTuple):
-    """Whether the law of n items is exchangeable (None if unknown), and what a reader should know."""
+    """Whether the law of n items is exchangeable (None if unknown), with notes for a reader."""
 
     exchangeable: bool | None
     notes: tuple[str, ...] = ()
@@ -37,10 +37,10 @@ def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
     n, digits, candidate = whole_number("n", n), read_digits(digits), model.candidate
     if isinstance(candidate, Eppf) and candidate.largest_n and n > candidate.largest_n:
         raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
+    if not digits and _is_enclosed(candidate):
+        digits = DEFAULT_DIGITS
     if digits:
         require_numbers(model.parameters)
-    elif _is_enclosed(candidate):
-        digits = DEFAULT_DIGITS
     question = Question(candidate, n, digits=digits, limit=limit)
     question.allow(n, MAX_N, "there are {} items", FEWER_ITEMS)
     if isinstance(mixture := structure_of(candidate), Mixture):

@@ -27,7 +27,7 @@ def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
         proof = _of_paintbox(candidate)
     elif isinstance(candidate, Structured) and isinstance(parts := candidate.structure(), Mixture):
         proof = _of_mixture(candidate, parts, prove)
-    return proof and Argument(inf, proof)
+    return Argument(inf, proof) if proof else None
 
 
 def _are_probabilities(candidate: Candidate, values: Sequence[Value]) -> bool:

@@ -69,6 +69,5 @@ def listed(given: Any) -> list[Any] | None:
         entries = split_arguments(given)
         is_list = len(entries) != 1 or given.strip().startswith("[") or given.count(",)") == 1
         return entries if is_list else None
-    if isinstance(given, Iterable) and not isinstance(given, Mapping) and getattr(given, "ndim", 1):
-        return list(given)
-    return None
+    is_scalar = getattr(given, "ndim", None) == 0 or not isinstance(given, Iterable)
+    return None if is_scalar or isinstance(given, Mapping) else list(given)

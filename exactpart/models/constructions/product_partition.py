@@ -60,7 +60,7 @@ class ProductPartition(Eppf):
 
     @cached_property
     def _v(self) -> Formula | None:
-        return self.v and Formula(self.v)
+        return Formula(self.v) if self.v else None
 
     def coefficient(self, n: int, k: int) -> Result:
         """Give V(n, k)."""

@@ -22,9 +22,10 @@ GNEDIN = Family(
     "Gnedin",
     old="(n_j + 1)*(n - k + gamma)",
     new="k^2 - gamma*k + zeta",
+    # A root that is met first is the smaller one, or else it is where q is least.
     # For γ <= 3, q(1) is the least. At γ = q(1) = 0, every weight of the second item is 0.
     where="(0 <= gamma <= 3 and zeta > gamma - 1) or (gamma > 0 and zeta == gamma - 1) or "
-    f"(gamma > 3 and zeta > {_VERTEX}*(gamma - {_VERTEX})) or "
+    f"(gamma > 3 and zeta >= {_VERTEX}*(gamma - {_VERTEX})) or "
     f"(gamma > 3 and zeta > gamma - 1 and gamma^2 >= 4*zeta and {_ROOT} integer)",
     range_text="gamma >= 0, with k^2 - gamma*k + zeta positive at every k >= 1 or up to a whole "
     "root, and zeta > -1; for zeta = 0 that is 0 <= gamma <= 1",

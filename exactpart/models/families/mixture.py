@@ -22,7 +22,7 @@ from ...combinatorics import Composition
 from ...display.report import joined, line_text
 from ...errors import InputError, RefutedError
 from ...formulas.evaluation import Formula, Result
-from ...formulas.expression import Expression, all_of, parameters, substitute
+from ...formulas.expression import Call, Expression, all_of, parameters, substitute
 from ..constructions.masses import listed, read_masses
 from ..model import Label, Model
 from ..parameters import narrowed
@@ -96,11 +96,13 @@ class MixtureEppf(Eppf):
     @cached_property
     def _terms(self) -> list[tuple[Value, Condition, Model]]:
         """Each weight that is not 0, with its needs and its model in the mixture's range."""
-        terms = []
+        terms, where = [], self.where
+        is_list = isinstance(where, Call) and where.function == "and"
+        conditions = where.arguments if isinstance(where, Call) and is_list else (where,)
         for c in self.components:
             weight, needs = Formula(c.weight).at()
             own = {*c.candidate.parameters}
-            ranges = (x for x in all_of(self.where).arguments if own & {*parameters(x)})
+            ranges = (x for x in conditions if own & {*parameters(x)})
             candidate = replace(c.candidate, where=all_of(c.candidate.where, *ranges))
             if weight != 0:
                 terms.append((weight, needs, Model(candidate, c.label)))
@@ -165,8 +167,8 @@ def mixture(components: Any, *, where: Any = None) -> Model:
             f"components={reprlib.repr(components)} must be a list of (weight, model) pairs, "
             "as in mixture([(1/2, crp(1)), (1/2, crp(2))])."
         )
-    masses = read_masses("weight", [weight for weight, _ in pairs])
     models = [as_model(model) for _, model in pairs]
+    masses = read_masses("weight", [weight for weight, _ in pairs])
     parts = tuple(Component(w, x.candidate, x.label) for w, x in zip(masses.formulas, models))
     for model in models:
         model.parameters  # noqa: B018  (a function shows its symbols only when it is called)
