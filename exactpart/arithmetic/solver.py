@@ -36,6 +36,8 @@ class Solver:
     def __init__(self) -> None:
         self._context = z3.Context()
         self._over_the_reals = z3.Tactic("qfnra-nlsat", self._context)
+        # z3's default strategy switches method by the clock. This one does not.
+        self._mixed = z3.Then("simplify", "propagate-values", "solve-eqs", "smt", ctx=self._context)
         self._splits_left, self._patience = 0, _PATIENCE
 
     def solve(self, condition: Condition) -> dict[str, Value] | None:
@@ -111,7 +113,7 @@ class Solver:
         return self._with_integers(script, cuts)
 
     def _with_integers(self, script: Script, cuts: list[str]) -> dict[str, Value] | None:
-        model = self._model(z3.SimpleSolver(self._context), script.text(cuts, integers=True))
+        model = self._model(self._mixed.solver(), script.text(cuts, integers=True))
         return None if model is None else self._point(model, script)
 
     def _model(self, solver: Any, text: str) -> Any:
