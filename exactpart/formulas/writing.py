@@ -98,7 +98,7 @@ def expanded(polynomial: Value) -> Expression:
 
 
 def _term(coefficient: Value, powers: list[tuple[Expression, int]]) -> Expression:
-    sides = []
+    sides, powers = [], _under_one_root(powers)
     for number, side in ((abs(coefficient.p), 1), (coefficient.q, -1)):
         factors = [x if e == side else call("^", x, e * side) for x, e in powers if e * side > 0]
         if number != 1 or not factors:
@@ -106,6 +106,18 @@ def _term(coefficient: Value, powers: list[tuple[Expression, int]]) -> Expressio
         sides.append(factors[0] if len(factors) == 1 else call("*", *factors))
     term = sides[0] if sides[1] == Number(Fraction(1)) else call("/", *sides)
     return call("neg", term) if coefficient < 0 else term
+
+
+def _under_one_root(powers: list[tuple[Expression, int]]) -> list[tuple[Expression, int]]:
+    """Write √2·√5 as √10."""
+    radicands, others = {1: Fraction(1), -1: Fraction(1)}, []
+    for x, exponent in powers:
+        match x:
+            case Call("sqrt", (Number(value),)) if exponent in radicands:
+                radicands[exponent] *= value
+            case _:
+                others.append((x, exponent))
+    return [(call("sqrt", Number(x)), side) for side, x in radicands.items() if x != 1] + others
 
 
 def _atom_power(atom: Atom, exponent: int) -> tuple[Expression, int]:

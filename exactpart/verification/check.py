@@ -11,10 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf, isfinite
 from numbers import Real
-from typing import Any, Literal
+from typing import Any
 
 from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
+from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
@@ -23,18 +24,19 @@ from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.writing import formula_of, formula_of_condition
 from .consistency import Consistency
 from .constructions import argue_from_parts
+from .counterexamples import Counterexample
 from .enumeration import Enumeration
 from .findings import Proof
 from .lemma8 import Lemma8
 from .prover import Argument, argue
-from .verdict import Verdict, about, refutation
+from .verdict import Status, Verdict, about, refutation
 from .workers import executor_for
 
 Progress = Callable[[int], None]
 
-FIRST_LOOK = 4  # most wrong rules fail by this n
 LEAST_SEARCH = 12
 FURTHEST_SEARCH = 200
+MAX_SUSPECT = 30
 SEARCH_BUDGET = 2_000  # states, when no n is given
 # The most items whose states can all be listed, by shape and by composition.
 MAX_N_BY_SHAPE, MAX_N_BY_COMPOSITION = 70, 28
@@ -71,7 +73,7 @@ def check(
     with executor_for(workers) as executor:
         search = enumeration(candidate, executor)
         try:
-            return _decide(search, n, method == "auto", progress or (lambda n: None), budget)
+            return _Inquiry(search, n, progress).decide(method == "auto", budget)
         except KeyboardInterrupt as interrupt:
             interrupt.add_note(f"Interrupted: every condition holds for up to n = {search.n}.")
             raise
@@ -85,64 +87,97 @@ def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enume
     raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
 
 
-def _decide(
-    search: Enumeration, n: int | None, may_prove: bool, progress: Progress, budget: float | None
-) -> Verdict:
-    candidate, argument = search.scope.candidate, Argument()
-    wanted = n or LEAST_SEARCH
-    try:
-        search.scope.example()
-        found = search.advance(min(wanted, FIRST_LOOK), inf, progress)
-        if not found and may_prove and search.n < wanted:
-            argument = argue_from_parts(candidate, _proof) or argue(search, n)
-            found = argument.counterexample
-            if argument.undecided:
-                return verdict_of(search, "undecided", argument.holds_to, doubt=argument.doubt)
-        if not found and argument.holds_to < wanted:
-            listable = MAX_N_BY_SHAPE if candidate.symmetric else MAX_N_BY_COMPOSITION
-            budget = budget or (inf if wanted <= listable else LONG_SHOT_BUDGET)
-            found = search.advance(min(wanted, MAX_N), budget, progress)
-    except UndecidedError as error:
-        return verdict_of(
-            search, "undecided", max(search.n, argument.holds_to), doubt=_doubt(error)
-        )
-    if argument.proof:
-        status: Literal["proved", "verified"] = "verified" if n else "proved"
-        return _passed(search, status, n, proof=argument.proof, example=argument.example)
-    doubt = argument.doubt
-    if not found and n is None and argument.holds_to < FURTHEST_SEARCH:
+class _Inquiry:
+    """One question about one candidate. `search` lists states, and `argument` goes beyond it."""
+
+    def __init__(self, search: Enumeration, n: int | None, progress: Progress | None) -> None:
+        self.search, self.n, self.progress = search, n, progress
+        self.candidate, self.argument = search.scope.candidate, Argument()
+
+    @property
+    def holds_to(self) -> float:
+        return max(self.search.n, self.argument.holds_to)
+
+    def decide(self, may_prove: bool, budget: float | None) -> Verdict:
+        doubt: Line = ()
         try:
-            found = search.advance(FURTHEST_SEARCH, SEARCH_BUDGET, progress)
-        except (UndecidedError, LimitError) as error:
-            doubt = _doubt(error)
-    if found:
-        return refutation(candidate, found)
-    reached = min(max(search.n, argument.holds_to), n or inf)
-    if n and reached < n:
-        doubt = doubt or [f"It stops short of n = {n}, which has too many states to list."]
-    example = argument.example if argument.holds_to >= search.n else {}
-    return _passed(search, "verified", int(reached), doubt=doubt, example=example)
+            found = self._as_far_as_asked(may_prove, budget)
+        except UndecidedError as error:
+            return self._verdict("undecided", self.holds_to, doubt=_doubt(error))
+        if not found and self.n is None:
+            try:
+                found = self._further()
+            except (UndecidedError, LimitError) as error:
+                doubt = _doubt(error)
+        if found:
+            return refutation(self.candidate, found)
+        if self.argument.undecided:
+            return self._verdict("undecided", self.holds_to, doubt=self.argument.doubt)
+        return self._passed(doubt or self.argument.doubt)
+
+    def _advance(self, n: float, budget: float = inf) -> Counterexample | None:
+        return self.search.advance(min(n, MAX_N), budget, self.progress)
+
+    def _as_far_as_asked(self, may_prove: bool, budget: float | None) -> Counterexample | None:
+        wanted = self.n or LEAST_SEARCH
+        self.search.scope.example()  # the range is not empty
+        if found := self._advance(min(wanted, _first_look(self.candidate))):
+            return found
+        if may_prove and self.search.n < wanted:
+            self.argument = _argue(self.search, self.n)
+        if self.argument.counterexample or self.holds_to >= wanted:
+            return self.argument.counterexample
+        listable = MAX_N_BY_SHAPE if self.candidate.symmetric else MAX_N_BY_COMPOSITION
+        return self._advance(wanted, budget or (inf if wanted <= listable else LONG_SHOT_BUDGET))
+
+    def _further(self) -> Counterexample | None:
+        """List what is cheap, and go on to an n that the argument suspects if that is near."""
+        if self.argument.holds_to >= FURTHEST_SEARCH:
+            return None
+        found = self._advance(FURTHEST_SEARCH, SEARCH_BUDGET)
+        if not found and self.search.n <= self.argument.holds_to < MAX_SUSPECT:
+            return self._advance(self.argument.holds_to + 1)
+        return found
+
+    def _passed(self, doubt: Line) -> Verdict:
+        reached = min(self.holds_to, self.n or inf)
+        if self.n and reached < self.n:
+            doubt = doubt or [f"It stops short of n = {self.n}, which has too many states to list."]
+        example: Point = {}
+        if self.candidate.free_parameters:
+            furthest = self.argument.example if self.argument.holds_to >= self.search.n else {}
+            example = furthest or self.search.scope.example()
+        return self._verdict(
+            "proved" if reached == inf else "verified",
+            reached,
+            proof=self.argument.proof,
+            doubt=doubt,
+            example=example,
+            degeneracy=self.search.degeneracy(),
+        )
+
+    def _verdict(self, status: Status, n: float, **found: Any) -> Verdict:
+        return Verdict(
+            status, None if n == inf else int(n), replace(about(self.candidate), **found)
+        )
+
+
+def _first_look(candidate: Candidate) -> int:
+    """Most wrong candidates fail early. A symmetric rule's first states cost next to nothing."""
+    return 8 if isinstance(candidate, Rule) and candidate.symmetric else 4
+
+
+def _argue(search: Enumeration, n: int | None) -> Argument:
+    return argue_from_parts(search.scope.candidate, _proof) or argue(search, n)
 
 
 def _proof(part: Candidate) -> Proof | None:
     """Prove a part of a construction, with no long search if there is no proof."""
     search = enumeration(part)
     with suppress(UndecidedError):
-        if not search.advance(FIRST_LOOK, inf, lambda n: None):
-            return (argue_from_parts(part, _proof) or argue(search, None)).proof
+        if not search.advance(_first_look(part), inf):
+            return _argue(search, None).proof
     return None
-
-
-def _passed(search: Enumeration, status: Any, n: int | None, example: Any, **found: Any) -> Verdict:
-    if not search.scope.candidate.free_parameters:
-        example = {}
-    elif not example:
-        example = search.scope.example()
-    return verdict_of(search, status, n, example=example, degeneracy=search.degeneracy(), **found)
-
-
-def verdict_of(search: Enumeration, status: Any, n: Any, **found: Any) -> Verdict:
-    return Verdict(status, n, replace(about(search.scope.candidate), **found))
 
 
 def _doubt(error: Exception) -> Line:

@@ -39,7 +39,7 @@ class Enumeration(ABC):
         """Give the weights with which the second item joins the first, and does not."""
 
     def advance(
-        self, n: int, budget: float, progress: Callable[[int], None]
+        self, n: float, budget: float, progress: Callable[[int], None] | None = None
     ) -> Counterexample | None:
         """Go on to n items, but start no level that would take the work past the budget."""
         while self.n < n:
@@ -52,7 +52,8 @@ class Enumeration(ABC):
             if counterexample := self.examine(shapes):
                 return counterexample
             self.n += 1
-            progress(self.n)
+            if progress:
+                progress(self.n)
         return None
 
     def degeneracy(self) -> str | None:

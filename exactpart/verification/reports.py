@@ -35,8 +35,10 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
             f": every condition holds for up to {_items(n)}." if n else "."
         )
     if findings.tolerance:
-        words = f"values are compared within a relative tolerance of {findings.tolerance:g}"
-        rows.append(Row("Floats", [words]))
+        words = (
+            f"a relative tolerance of {findings.tolerance:g}: the values are not compared exactly"
+        )
+        rows.append(Row("Within", [words]))
     if findings.family:
         rows.append(Row(None, naming(findings.family, findings.family_where)))
     if findings.degeneracy:
@@ -140,7 +142,12 @@ def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Itera
             factors = [x for step in steps for x in (TIMES, *_factor(step, tolerance))]
             line += [*start, *factors[1:], EQUALS]
         value = Seating(seating.partition, steps).probability
-        yield [*line, *start, *(_factor if shared else _alone)(value, tolerance), *_decimal(value)]
+        yield [
+            *line,
+            *start,
+            *(_factor if shared else _alone)(value, tolerance),
+            *_decimal(value, start),
+        ]
     if shared:
         start_of_both = _partition(first.partition.restrict(shared + 1))
         yield ["where ", Symbol("q = P("), start_of_both, Symbol(") > 0")]
@@ -159,8 +166,12 @@ def _factor(x: Value, tolerance: float | None) -> list[Cell]:
     )
 
 
-def _decimal(x: Value) -> list[Cell]:
-    return [Symbol(" ≈ ", r" \approx "), approximate(x, 1.0)] if isinstance(x, Symbolic) else []
+def _decimal(x: Value, start: Line) -> list[Cell]:
+    return (
+        [Symbol(" ≈ ", r" \approx "), *start, approximate(x, 1.0)]
+        if isinstance(x, Symbolic)
+        else []
+    )
 
 
 def _sizes(sizes: Composition) -> Cell:

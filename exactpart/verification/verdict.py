@@ -18,6 +18,8 @@ from .counterexamples import Counterexample
 from .findings import Findings, Proof
 from .reports import verdict_report
 
+Status = Literal["proved", "verified", "refuted", "undecided"]
+
 
 class Witness(NamedTuple):
     partition: SetPartition
@@ -40,7 +42,7 @@ class Verdict:
     degenerate   whether it passes only by making one block for ever, or only singletons
     """
 
-    status: Literal["proved", "verified", "refuted", "undecided"]
+    status: Status
     n: int | None
     findings: Findings
 
