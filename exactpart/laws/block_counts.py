@@ -11,7 +11,7 @@ from ..arithmetic.values import ZERO, Symbolic, total
 from ..candidates.gibbs import linear_rule
 from ..candidates.paintbox import Paintbox
 from ..candidates.rules import Rule
-from .gibbs import Gibbs, Seated, Written, gibbs_of
+from .gibbs import Gibbs, Seated, Written, gibbs_of, preview
 from .gibbs_counts import GibbsCounts, PitmanYorCounts
 from .masses import Computed, Lift, Mass, Masses, exactly, mixed, summed
 from .paintbox_counts import paintbox_counts
@@ -38,6 +38,8 @@ def block_count_masses(question: Question) -> Masses:
         question.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS)
         small = question.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
         return Computed(partial(paintbox_counts, candidate, n, _times), question.exact, small)
+    if start := preview(question):
+        _allow(question, start, n)
     if gibbs := gibbs_of(question):
         return gibbs_counts(question, gibbs)
     if isinstance(candidate, Rule) and (rule := linear_rule(candidate)):
@@ -55,9 +57,17 @@ def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
 
 
 def gibbs_counts(question: Question, gibbs: Gibbs) -> Masses:
-    n = question.n
-    last = gibbs.support[-1] if isinstance(gibbs, Seated) else n
-    small = question.allow_entries(last, gibbs.typical_values)
+    small = _allow(question, gibbs, gibbs.support[-1] if isinstance(gibbs, Seated) else question.n)
+    if gibbs.sigma is None:
+        return Computed(partial(_by_powers, gibbs), question.exact, small)
+    if isinstance(gibbs, Seated) and gibbs.pitman_yor:
+        return PitmanYorCounts(gibbs, small, gibbs.pitman_yor)
+    return GibbsCounts(gibbs, small)
+
+
+def _allow(question: Question, gibbs: Gibbs, last: int) -> bool:
+    """Refuse a row of `last` entries that is past a limit, or say whether it is small."""
+    n, small = question.n, question.allow_entries(last, gibbs.typical_values)
     if isinstance(gibbs, Written) and not gibbs.form.balls:
         what = "the row V(n, k), which is computed exactly, would have about {} digits"
         question.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS)
@@ -65,15 +75,12 @@ def gibbs_counts(question: Question, gibbs: Gibbs) -> Masses:
         most = MAX_EXACT_N_BY_POWERS if question.exact else MAX_N_BY_POWERS
         advice = WITH_DIGITS if n <= MAX_N_BY_POWERS else FEWER_ITEMS
         question.allow(n, most, "it would take {} products of power series", advice)
-        return Computed(partial(_by_powers, gibbs), question.exact, small)
-    if StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(question.exact) == "triangle":
+    elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(question.exact) == "triangle":
         advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
         question.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice)
     elif last > 1:
         question.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
-    if isinstance(gibbs, Seated) and gibbs.pitman_yor:
-        return PitmanYorCounts(gibbs, small, gibbs.pitman_yor)
-    return GibbsCounts(gibbs, small)
+    return small
 
 
 def _by_powers(gibbs: Gibbs, lift: Lift) -> dict[int, Mass]:

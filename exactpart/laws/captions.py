@@ -12,7 +12,7 @@ from ..combinatorics import SetPartition, class_size
 from ..display.table import Column, Table
 from ..display.values import Cell, is_rational
 
-_MOST_MULTIPLICITIES = 100
+_MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,9 @@ class Caption:
 
 
 def _multiplicities(shape: tuple[int, ...]) -> tuple[int, ...]:
-    counts = Counter(shape)
-    return tuple(counts[size] for size in range(1, shape[0] + 1))
+    """Give m_1, ..., m_n or, if that is long, stop at the largest size."""
+    counts, n = Counter(shape), sum(shape)
+    return tuple(counts[size] for size in range(1, (n if n <= _MOST_PADDED else shape[0]) + 1))
 
 
 def as_cell(outcome: Any) -> Cell:

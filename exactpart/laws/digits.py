@@ -2,7 +2,7 @@
 
 A ball settles the rounding when all its points round alike. Two things no ball can settle: that a
 number is exactly 0, and that it lies exactly half-way between two decimals. For those the exact
-value is asked. If it is out of reach, a number that agrees with a half-way point for a dozen
+value is asked. If it is out of reach, a number that agrees with a half-way point for 60
 further digits is rounded as that point is, to even; a 0 is never guessed.
 """
 
@@ -25,7 +25,7 @@ from .masses import FIRST_PRECISION, Lift, Mass, exactly
 MAX_DIGITS = 100_000
 _GUARD_BITS = 78
 _DOUBLINGS = 7
-_TIE = 1e-12  # of a unit in the last place
+_TIE = 1e-60  # of a unit in the last place
 
 
 class Rounded(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import Any
@@ -19,6 +19,8 @@ from ..candidates.gibbs import GibbsForm, LinearRule, PitmanYorWeights, linear_r
 from ..candidates.rules import Rule
 from .masses import FIRST_PRECISION, Lift, Mass, is_zero
 from .question import Question
+
+_PREVIEW_ITEMS = 5_000
 
 
 class Gibbs(ABC):
@@ -151,6 +153,17 @@ def gibbs_of(question: Question) -> Gibbs | None:
         if seated:
             return seated
     return Written(n, candidate) if isinstance(structure_of(candidate), GibbsForm) else None
+
+
+def preview(question: Question) -> Seated | None:
+    """For a very large n, give the form for fewer items if its blocks show no sign of stopping.
+
+    That is enough to refuse a request without first going through all n items.
+    """
+    if question.n <= 10 * _PREVIEW_ITEMS or not question.limit:
+        return None
+    gibbs = gibbs_of(replace(question, n=_PREVIEW_ITEMS))
+    return gibbs if isinstance(gibbs, Seated) and len(gibbs.support) == gibbs.n else None
 
 
 def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:

@@ -17,7 +17,7 @@ from .masses import Lift, Mass, Masses, OnAccess, WithMoments, exactly
 from .stirling import Integer, StirlingRow
 
 _SINGLE_ENTRIES = 3  # so many are computed one by one, before the whole row is
-_LARGEST_PRIME = 1_000_000
+_LEAST_N_TO_REDUCE, _LARGEST_PRIME = 50, 1_000_000  # where a `Reducer` beats a gcd
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,20 +51,26 @@ class GibbsCounts(Masses):
 
         return number
 
-    def compute(self, lift: Lift) -> Sequence[Mass]:
-        gibbs, support, steps = self.gibbs, self.outcomes, self.stirling.steps(lift)
-        if lift is not exactly:
-            scales, numbers = gibbs.row(lift, steps), self.stirling.numbers(lift)
-            return [scales[k - 1] * numbers[k - 1] for k in support]
-        asked: list[int] = []
-        row = cache(lambda: gibbs.row(lift, steps))
+    @cached_property
+    def exact_scale(self) -> Callable[[int], Value]:
+        """V(n, k) times the steps, likewise."""
+        steps, asked = self.stirling.steps(exactly), set[int]()
+        row = cache(lambda: self.gibbs.row(exactly, steps))
 
-        def entry(i: int) -> Value:
-            asked.append(k := support[i])
+        def scale(k: int) -> Value:
+            asked.add(k)
             few = len(asked) <= _SINGLE_ENTRIES
-            return (gibbs.entry(lift, steps[:k]) if few else row()[k - 1]) * self.exact_number(k)
+            return self.gibbs.entry(exactly, steps[:k]) if few else row()[k - 1]
 
-        return OnAccess(len(support), entry)
+        return scale
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        ks = self.outcomes
+        if lift is exactly:
+            return OnAccess(len(ks), lambda i: self.exact_scale(ks[i]) * self.exact_number(ks[i]))
+        scales = self.gibbs.row(lift, self.stirling.steps(lift))
+        numbers = self.stirling.numbers(lift)
+        return [scales[k - 1] * numbers[k - 1] for k in ks]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,39 +108,41 @@ class PitmanYorCounts(GibbsCounts, WithMoments):
         return (self._growth(2, lift) - first * (first + lift(sigma))) / lift(sigma * sigma)
 
     def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
-        sigma, theta, _ = self.weights
+        sigma, theta, slope = self.weights
         n = self.gibbs.n
-        if sigma != 0 or not isinstance(theta, fmpq) or theta.p + n * theta.q > _LARGEST_PRIME:
+        if not isinstance(sigma, fmpq) or not isinstance(theta, fmpq) or n < _LEAST_N_TO_REDUCE:
             return super().for_users(symbols)
-        p, q = theta.p, theta.q
-        reduced = Reducer(product([fmpz(1), *(p + m * q for m in range(1, n))]), p + n * q)
+        # Every denominator is a product of these numbers, of their divisors and of 1, ..., n.
+        factors = [theta.p + slope * m * theta.q for m in range(1, n)]
+        factors += [theta.q, sigma.q, abs(sigma.p) or fmpz(1)]
+        if (largest := int(max(factors))) > _LARGEST_PRIME:
+            return super().for_users(symbols)
+        radical = product(factors).gcd(fmpz.primorial_ui(largest)).lcm(fmpz.primorial_ui(n))
+        times = Reducer(radical).times
         return OnAccess(
-            len(self.outcomes),
-            lambda i: reduced(self.exact_number(i + 1) * (p**i * q ** (n - 1 - i))),
+            len(self.outcomes), lambda i: times(self.exact_scale(i + 1), self.exact_number(i + 1))
         )
 
 
 class Reducer:
-    """Reduces numerators over one denominator whose prime factors are small.
+    """Multiplies rationals by integers, where each prime of a denominator divides `radical`.
 
-    A full gcd costs more than the restaurant's whole row. But neighbouring entries share most of
-    their gcd with the denominator, and what is left divides a small power of its radical.
+    A full gcd for each entry costs more than the whole row does. But neighbouring entries share
+    most of what cancels, and the rest divides a small power of the radical.
 
-    >>> reduced = Reducer(fmpz(24), 3)
-    >>> [str(reduced(fmpz(x))) for x in (6, 11, 16)]
+    >>> reducer = Reducer(fmpz(6))
+    >>> [str(reducer.times(fmpq(1, 24), fmpz(x))) for x in (6, 11, 16)]
     ['1/4', '11/24', '2/3']
     """
 
-    def __init__(self, denominator: Integer, largest_prime: int) -> None:
-        self.denominator = denominator
-        self._radical = denominator.gcd(fmpz.primorial_ui(int(largest_prime)))
-        self._last_gcd = fmpz(1)
+    def __init__(self, radical: Integer) -> None:
+        self._radical, self._last_cancelled = radical, fmpz(1)
 
-    def __call__(self, numerator: Integer) -> Fraction:
-        removed = numerator.gcd(self._last_gcd)
-        above, below = numerator // removed, self.denominator // removed
+    def times(self, x: Value, integer: Integer) -> Fraction:
+        cancelled = self._last_cancelled.gcd(integer).gcd(x.q)
+        above, below = integer // cancelled, x.q // cancelled
         primes = self._radical
         while (primes := above.gcd(primes).gcd(below)) != 1:
-            above, below, removed = above // primes, below // primes, removed * primes
-        self._last_gcd = removed
-        return coprime_fraction(int(above), int(below))
+            above, below, cancelled = above // primes, below // primes, cancelled * primes
+        self._last_cancelled = cancelled
+        return coprime_fraction(int(x.p * above), int(below))

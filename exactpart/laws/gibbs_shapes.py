@@ -11,15 +11,16 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from math import factorial, gcd
 from typing import Any
 
 from flint import fmpq, fmpz
 
-from ..arithmetic.values import ONE, coprime_fraction
+from ..arithmetic.values import ONE
 from ..combinatorics import Shape, shapes
-from .gibbs import Gibbs
+from .bulk import coprime_fractions, without_collection
+from .gibbs import Gibbs, Seated
 from .masses import Lift, Mass, Masses, OnAccess, exactly, is_zero
 
 
@@ -56,7 +57,7 @@ def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any
 
 @dataclass(frozen=True, eq=False)
 class GibbsShapes(Masses):
-    """The shapes with these numbers of blocks, or with any. `proportional` leaves out n! V(n, k)."""
+    """The shapes with so many blocks, or with any. `proportional` leaves out n! V(n, k)."""
 
     gibbs: Gibbs
     block_counts: Sequence[int | None]
@@ -75,7 +76,8 @@ class GibbsShapes(Masses):
     def _listing(self) -> tuple[list[Shape], list[int] | None]:
         """The shapes of positive probability in order, and their places among those generated."""
         gibbs, n = self.gibbs, self.gibbs.n
-        listed = [shape for k in self.block_counts for shape in shapes(n, k)]
+        with without_collection():
+            listed = list(chain.from_iterable(shapes(n, k) for k in self.block_counts))
         weights = gibbs.block_weights(exactly, self._largest) if gibbs.sigma is None else []
         banned = {size for size, weight in enumerate(weights, 1) if is_zero(weight)}
         support = set(gibbs.support)
@@ -113,20 +115,24 @@ class GibbsShapes(Masses):
         return OnAccess(len(outcomes), lambda i: scales[len(outcomes[i])] * products[i])
 
     def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
-        """For the restaurant, shapes with the same k and ∏ i^(m_i) m_i! share one Fraction."""
-        scales = self._scales(exactly) if self.gibbs.sigma == 0 and self.outcomes else []
-        if not scales or not all(isinstance(x, fmpq) for x in scales[1:]):
+        """For the restaurant with α = p/q, each probability is one constant over an integer.
+
+        That integer is ∏ (i q p^(i - 1))^(m_i) m_i!, and shapes that share it share a Fraction.
+        """
+        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, Seated) else None
+        if not weights or weights.sigma != 0 or not isinstance(weights.theta, fmpq):
             return super().for_users(symbols)
-        n = self.gibbs.n
-        above, below = ([0, *(int(getattr(x, side)) for x in scales[1:])] for side in "pq")
-        products = self._products(lambda i, m: i**m * factorial(m))
-        # One int holds both the product and k, since it hashes faster than a pair.
-        keys = list(
-            map(operator.add, map(operator.mul, products, repeat(n + 1)), map(len, self.outcomes))
-        )
-        fractions = {}
-        for key in set(keys):
-            z, k = divmod(key, n + 1)
-            common = gcd(above[k], z)
-            fractions[key] = coprime_fraction(above[k] // common, below[k] * (z // common))
-        return list(map(fractions.__getitem__, keys))
+        n, p, q = self.gibbs.n, int(weights.theta.p), int(weights.theta.q)
+        if p == 0:
+            return super().for_users(symbols)
+        constant = self._scales(exactly)[1] * (q * p ** (n - 1))
+        above, below = int(constant.p), int(constant.q)
+        with without_collection():
+            integers = self._products(lambda i, m: (i * q * p ** (i - 1)) ** m * factorial(m))
+            distinct = dict.fromkeys(integers)
+            common = list(map(gcd, repeat(above), distinct))
+            fractions = coprime_fractions(
+                map(above.__floordiv__, common),
+                map(below.__mul__, map(operator.floordiv, distinct, common)),
+            )
+            return list(map(dict(zip(distinct, fractions)).__getitem__, integers))

@@ -180,6 +180,12 @@ class Computed(Masses):
         found = self.algorithm(lift)
         return [found.get(x, ZERO) for x in self.outcomes]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Exact masses need no algorithm, which may hold a function that cannot be pickled."""
+        if self.exact:
+            return Listed, (self.by_outcome(exactly),)
+        return Computed, (self.algorithm, self.exact, self.small)
+
 
 @dataclass(frozen=True, eq=False)
 class Shared(Masses):
@@ -214,7 +220,7 @@ class Shared(Masses):
 
 @dataclass(frozen=True, eq=False)
 class Regrouped(Masses):
-    """Each outcome gathers some positions of `parent`. A `conditional` law is scaled to sum to 1."""
+    """Each outcome gathers some positions of `parent`. If `conditional`, they are rescaled."""
 
     parent: Masses
     groups: Mapping[Hashable, Sequence[int]]

@@ -15,6 +15,8 @@ from functools import cached_property
 from math import inf, isqrt
 from typing import Any, ClassVar, TypeAlias
 
+from flint import fmpq, fmpz
+
 from ..arithmetic.sizes import allow_sum
 from ..arithmetic.values import ONE, Symbolic, Undefined, Value, total
 from ..candidates.candidate import Candidate
@@ -22,7 +24,7 @@ from ..candidates.gibbs import LinearRule
 from ..candidates.rules import Weights
 from ..combinatorics import Composition, SetPartition, grow
 from ..errors import LimitError
-from .masses import Computed, Lift, Mass, Masses
+from .masses import Computed, Lift, Mass, Masses, exactly
 from .question import (
     WITH_DIGITS,
     Question,
@@ -60,11 +62,17 @@ class Chain(ABC):
     def outcome(self, state: Any) -> Any:
         return state
 
+    def common_denominator(self, states: Iterable[Any], seated: int) -> Value:
+        """Give a number to scale a level's exact masses by, so that adding them takes no gcd."""
+        return ONE
+
     def run(self, lift: Lift, budget: float = inf) -> dict[Any, Mass]:
-        level = {self.start: lift(ONE)}
+        level, scale = {self.start: lift(ONE)}, lift(ONE)
         for seated in range(1, self.n):
             if (budget := budget - len(level)) < 0:
                 raise _OutOfBudget
+            if lift is exactly and (factor := self.common_denominator(level, seated)) != 1:
+                level, scale = {x: mass * factor for x, mass in level.items()}, scale * factor
             flows = defaultdict(list)
             for state, mass in level.items():
                 children, whole = self.moves(state, seated)
@@ -77,7 +85,7 @@ class Chain(ABC):
         gathered = defaultdict(list)
         for state, mass in level.items():
             gathered[self.outcome(state)].append(mass)
-        return {x: _sum(gathered[x]) for x in sorted(gathered, reverse=self.descending)}
+        return {x: _sum(gathered[x]) / scale for x in sorted(gathered, reverse=self.descending)}
 
 
 class _OutOfBudget(Exception):
@@ -96,7 +104,6 @@ def _sum(terms: list[Mass]) -> Mass:
 @dataclass(frozen=True)
 class OverBlockCounts(Chain):
     """
-    >>> from .masses import exactly
     >>> uniform_process = LinearRule(0, ONE, ONE, ONE)
     >>> OverBlockCounts(3, uniform_process).run(exactly)
     {1: 1/4, 2: 7/12, 3: 1/6}
@@ -116,6 +123,15 @@ class OverBlockCounts(Chain):
         except Undefined:
             return (), 0
         return ((state, old), (state + 1, new)), old + new
+
+    def common_denominator(self, states: Iterable[int], seated: int) -> Value:
+        common = fmpz(1)
+        for state in states:
+            children, whole = self.moves(state, seated)
+            for _, weight in children:
+                if whole != 0 and isinstance(step := weight / whole, fmpq):
+                    common = common.lcm(step.q)
+        return common
 
 
 @dataclass(frozen=True)

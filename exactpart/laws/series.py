@@ -26,7 +26,7 @@ def stacked(tables: Mapping[int, Table]) -> Table:
 
 def triangle(tables: Mapping[int, Table]) -> Table:
     """Give the laws of the number of blocks, with a row for each n and a column for each k."""
-    laws: dict[int, dict[int, Any]] = {n: dict(table.rows) for n, table in tables.items()}  # type: ignore[arg-type]
+    laws: dict[int, dict[int, Any]] = {n: dict(table.rows) for n, table in tables.items()}
     ks = range(1, max(map(max, laws.values())) + 1)
     columns = [Column(f"k={k}", f"k = {k}", f"$k = {k}$") for k in ks]
     rows = [(n, *(law.get(k, 0) for k in ks[:n])) for n, law in laws.items()]

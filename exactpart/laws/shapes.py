@@ -21,9 +21,9 @@ from ..combinatorics import (
     set_partitions,
     shapes,
 )
-from .gibbs import Gibbs, Seated, gibbs_of
+from .gibbs import Gibbs, Seated, gibbs_of, preview
 from .gibbs_shapes import GibbsShapes
-from .masses import Computed, Lift, Mass, Masses, Shared, mixed
+from .masses import Computed, Lift, Mass, Masses, Shared, exactly, mixed
 from .pushing import OverPartitions, OverSizes, pushed
 from .question import (
     BY_BLOCKS,
@@ -42,12 +42,14 @@ _FEW_BLOCKS = 60  # a model that stops before this may have few shapes, even of 
 def shape_masses(
     question: Question, k: int | None = None, *, advice: str = "", proportional: bool = False
 ) -> Masses:
-    """Give P(shape) for each shape, or for those with k blocks; if `proportional`, up to a factor."""
+    """Give each shape's mass, or those with k blocks; if `proportional`, up to a factor."""
     n, candidate = question.n, question.candidate
     advice = advice or (FEWER_ITEMS if k else BY_BLOCKS)
     if question.components:
         parts = [(w, shape_masses(part, k, advice=advice)) for w, part in question.components]
         return mixed(parts, question.exact, descending=True)
+    if preview(question):
+        question.allow_states(True, "there are {}", advice, k)
     if gibbs := gibbs_of(question):
         return _gibbs_shapes(question, gibbs, k, advice, proportional)
     if isinstance(candidate, Rule):
@@ -69,7 +71,8 @@ def _gibbs_shapes(
         what = "there are {} shapes" if len(block_counts) == 1 else "there are {} shapes or more"
         question.allow(count, MAX_ROWS, what, advice)
     question.allow(count * (k or 1), _MAX_SIZES_LISTED, "the shapes have {} blocks in all", advice)
-    small = question.allow_entries(count, gibbs.typical_values)
+    values = gibbs.block_weights(exactly, min(n, 3)) if proportional else gibbs.typical_values
+    small = question.allow_entries(count, values)
     return GibbsShapes(gibbs, block_counts, small, proportional)
 
 

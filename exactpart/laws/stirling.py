@@ -164,7 +164,7 @@ class StirlingRow:
 
 
 def _times(polynomial: Any, operator: dict[int, Any]) -> dict[int, Any]:
-    """Multiply by a polynomial in y the function whose differences are Σ_i operator[i](k) D_(k+i)."""
+    """Multiply by a polynomial the function with the differences Σ_i operator[i](k) D_(k+i)."""
     k, zero = fmpz_poly([0, 1]), fmpz_poly()
     result: dict[int, Any] = {}
     for coefficient in reversed(polynomial.coeffs()):  # Horner's rule

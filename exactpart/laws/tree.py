@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from math import inf
 from typing import Any
@@ -15,19 +13,8 @@ from ..combinatorics import SetPartition, class_size, shapes
 from ..display.tree_labels import Graph
 from ..errors import LimitError
 from ..formulas.writing import for_users
+from .bulk import without_collection
 from .tree_mass import Level, Seats, branches, levels_by_composition, levels_by_shape, subtrees
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A growing graph holds no garbage, yet Python would spend half its time looking for some."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def full_tree(n: int, candidate: Candidate | None) -> Graph:
@@ -43,7 +30,7 @@ def full_tree(n: int, candidate: Candidate | None) -> Graph:
     graph, level = networkx.DiGraph(), [(partition((0,)), forks)]
     graph.add_node(level[0][0])
     attributes = [root]
-    with _without_collection():
+    with without_collection():
         for _ in range(1, n):
             edges, below = [], []
             for parent, forks in level:
@@ -108,7 +95,7 @@ def merged_tree(
         return {"probability": written(values.get(key, ZERO))} if candidate else {}
 
     graph = networkx.DiGraph()
-    with _without_collection():
+    with without_collection():
         for m in range(1, n + 1):
             mass, steps = levels.pop(0) if candidate else Level({}, {})
             for shape in shapes(m):

@@ -13,7 +13,7 @@ from ..laws.masses import Masses, Regrouped
 from ..laws.question import Question
 from ..laws.shapes import partition_masses, shape_masses
 from .model import Model
-from .questions import ask, presentation, require_law
+from .questions import ask, presentation, require_law, within_range
 from .spelling import as_model
 
 _TITLES = {"blocks": "The number of blocks", "shapes": "Shapes", "partitions": "Set partitions"}
@@ -24,7 +24,7 @@ def block_count_law(
 ) -> Law:
     """Give the law of K_n, the number of blocks among n items.
 
-    With `digits`, every number has that many certified digits. `limit=False` lifts the limit on size.
+    With `digits`, every number has that many certified digits. `limit=False` lifts the limit.
 
     >>> dict(block_count_law("crp(1)", 3))
     {1: Fraction(1, 3), 2: Fraction(1, 2), 3: Fraction(1, 6)}
@@ -79,6 +79,7 @@ def _law(
     question = ask(model, n, digits, limit)
     masses = plan(question)  # this refuses what is too large, before any long work
     exchangeable, notes = require_law(model, question)
+    masses = within_range(model, masses)
     outcomes, given = masses.outcomes, ""
     if k:
         if not outcomes:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
+from ..arithmetic.conditions import nonzero
 from ..arithmetic.enclosures import enclose, sign
-from ..arithmetic.values import Undefined, parameters_of, rational
+from ..arithmetic.substitution import Point, condition_at
+from ..arithmetic.values import Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.gibbs import GibbsForm, Mixture, structure_of
-from ..errors import InputError, RefutedError, whole_number
+from ..errors import InputError, RefutedError, UndecidedError, whole_number
 from ..laws.block_counts import gibbs_counts
 from ..laws.digits import read_digits, require_numbers
 from ..laws.gibbs import Written
-from ..laws.masses import FIRST_PRECISION, exactly, summed
+from ..laws.masses import FIRST_PRECISION, Masses, Regrouped, exactly, summed
 from ..laws.presentation import Presentation
 from ..laws.question import FEWER_ITEMS, MAX_N, Question
 from ..verification.consistency import Consistency
@@ -127,7 +130,7 @@ def _of_eppf(model: Model, eppf: Eppf, question: Question) -> Standing:
 def _is_gibbs_law(question: Question) -> bool:
     """Check V >= 0, ρ >= 0 and Σ_k P(K_n = k) = 1, which takes no list of the shapes.
 
-    With digits the sum is checked as a ball, to many more digits than are given.
+    A sum that cannot be had as a rational is checked to many more digits than were asked for.
     """
     n, candidate = question.n, question.candidate
     if candidate.parameters or not isinstance(structure_of(candidate), GibbsForm):
@@ -140,21 +143,45 @@ def _is_gibbs_law(question: Question) -> bool:
             return False
         if not gibbs.support:
             return False
-        if question.exact and not candidate.tolerance:
-            if (whole := summed(masses.entries(exactly))) == 1:
-                return True
-            ball = enclose(whole)
-        else:
-            with ctx.workprec(FIRST_PRECISION + 4 * (question.digits or 0)):
-                ball = summed(masses.entries(enclose))
-                if (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0))):
-                    return True
+        exact = masses.affordable and not candidate.tolerance
+        whole = summed(masses.entries(exactly)) if exact else None
+        if whole == 1:
+            return True
+        with ctx.workprec(FIRST_PRECISION + 4 * (question.digits or 0)):
+            ball = summed(masses.entries(enclose))
+            close = (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0)))
     except Undefined:
         return False
+    if close and not isinstance(whole, fmpq) and (question.digits or candidate.tolerance):
+        return True
     # For fewer items it is worth listing the shapes, to show the sum as `check` does.
-    if ball != 1 and n > 2 * _QUICKLY_LISTED:
+    if not close and n > 2 * _QUICKLY_LISTED:
         raise RefutedError(
             f"The EPPF is no law at n = {n}: over the set partitions, p sums to about "
             f"{ball.str(10, radius=False)}, not 1."
         )
     return False
+
+
+def within_range(model: Model, masses: Masses) -> Masses:
+    """Leave out the outcomes that a range which the user stated makes impossible."""
+    candidate = model.candidate
+    if not model.narrowed or not model.where or not candidate.parameters:
+        return masses
+    region, witnesses = candidate.region(), list[Point]()
+
+    @cache
+    def is_possible(p: Value) -> bool:
+        try:
+            if any(condition_at(nonzero(p), point) is True for point in witnesses):
+                return True
+            point = region.point(nonzero(p))
+        except UndecidedError:
+            return True
+        if point is not None:
+            witnesses.append(point)
+        return point is not None
+
+    entries = enumerate(masses.by_outcome(exactly).items())
+    kept = {x: (i,) for i, (x, p) in entries if not parameters_of(p) or is_possible(p)}
+    return masses if len(kept) == len(masses.outcomes) else Regrouped(masses, kept)
