@@ -105,10 +105,54 @@ _RENAMINGS: list[Callable[[int], Hashable]] = [
 
 _COUNTS = st.integers(1, 12)
 _POSITIVE = st.builds(Fraction, _COUNTS, _COUNTS)
-_NONNEGATIVE = st.just(Fraction(0)) | _POSITIVE
-_BETWEEN = _POSITIVE.map(lambda odds: odds / (1 + odds))  # 0 < x < 1
-_DISCOUNTS = st.just(Fraction(0)) | _BETWEEN  # 0 <= x < 1
-_PROPORTIONS = st.sampled_from([Fraction(0), Fraction(1)]) | _BETWEEN
+
+# A maker takes two positive rationals and a count, which it maps onto a part of a family's range.
+# Hypothesis prefers whatever takes fewer draws. All take as many, so it prefers the earlier.
+_Maker = Callable[[Fraction, Fraction, int], Model]
+
+_FAMILIES: list[_Maker] = [
+    lambda x, y, m: crp(x),
+    lambda x, y, m: pitman_yor(sigma=_below_one(x), theta=y - _below_one(x)),
+    lambda x, y, m: pitman_yor(sigma=0, theta=x),
+    lambda x, y, m: pitman_yor(sigma=_below_one(x), theta=0),
+    lambda x, y, m: pitman_yor(sigma=-x, theta=m * x),
+    lambda x, y, m: dirichlet_multinomial(m=m, gamma=x),
+    lambda x, y, m: coupon(m),
+    lambda x, y, m: gnedin(gamma=_below_one(x)),
+    lambda x, y, m: gnedin(gamma=m % 2),
+    # The new block's weight is (k - x)² + y, which is positive, or one with a root at k = m.
+    lambda x, y, m: gnedin(gamma=2 * x, zeta=x * x + y),
+    lambda x, y, m: gnedin(gamma=2 * m + x, zeta=m * (m + x)),
+    lambda x, y, m: gnedin(gamma=2 * m, zeta=m * m),
+    lambda x, y, m: gibbs(v="sigma^(k - 1)*(k - 1)!/(n - 1)!", sigma=_below_one(x)),
+    lambda x, y, m: generalized_gamma(sigma=_below_one(x), beta=0),
+    lambda x, y, m: paintbox(x / (x + y + m - 1), y / (x + y + m - 1)),
+    lambda x, y, m: paintbox(min(x, 1)),
+]
+
+_BAD_RULES: list[_Maker] = [
+    # By Proposition 9, weights f(n_j) and α fail at n = m + 1 if f(m) is not m f(1).
+    lambda x, y, m: weights(f"n_j^{2 + (m - 1) % 3}", x),
+    lambda x, y, m: weights("1", x),
+    lambda x, y, m: weights(f"n_j + {y}", x),
+    lambda x, y, m: weights(f"n_j - {_below_one(y)}", x),
+    lambda x, y, m: weights(f"if(n_j < {3 + m % 2}, n_j, n_j + {y})", x),
+    # This tells {{1, 3}, {2}} from {{1}, {2, 3}}.
+    lambda x, y, m: weights("j*n_j", x),
+    # These tell it from {{1, 2}, {3}}. The last is Pitman-Yor with two different discounts.
+    lambda x, y, m: weights("n_j", f"({x})*n"),
+    lambda x, y, m: weights("n_j", f"{x} + k*({y})"),
+    lambda x, y, m: weights(f"n_j - {_below_one(y)}", f"{x} + k*({y})"),
+]
+
+
+def _below_one(odds: Fraction) -> Fraction:
+    return odds / (1 + odds)
+
+
+def _made_by(makers: list[_Maker]) -> st.SearchStrategy[Model]:
+    draws = st.tuples(st.sampled_from(makers), _POSITIVE, _POSITIVE, _COUNTS)
+    return draws.map(lambda drawn: drawn[0](*drawn[1:]))
 
 
 def models() -> st.SearchStrategy[Model]:
@@ -116,31 +160,14 @@ def models() -> st.SearchStrategy[Model]:
 
     The boundaries of each family's range are among them. They shrink to crp(1).
     """
-    families = st.one_of(
-        st.builds(crp, _POSITIVE),
-        st.builds(lambda s, t: pitman_yor(sigma=s, theta=t - s), _DISCOUNTS, _POSITIVE),
-        st.builds(lambda s: pitman_yor(sigma=s, theta=0), _BETWEEN),
-        st.builds(lambda s, m: pitman_yor(sigma=-s, theta=m * s), _POSITIVE, _COUNTS),
-        st.builds(dirichlet_multinomial, m=_COUNTS, gamma=_POSITIVE),
-        st.builds(coupon, _COUNTS),
-        st.builds(gnedin, gamma=_PROPORTIONS),
-        # The new block's weight is (k - γ/2)² + x, which is positive, or else (k - m)(k - m - x).
-        st.builds(lambda g, x: gnedin(gamma=g, zeta=g * g / 4 + x), _NONNEGATIVE, _POSITIVE),
-        st.builds(lambda m, x: gnedin(gamma=2 * m + x, zeta=m * (m + x)), _COUNTS, _NONNEGATIVE),
-        st.builds(lambda s: gibbs(v=f"({s})^(k - 1)*(k - 1)!/(n - 1)!", sigma=s), _BETWEEN),
-        st.builds(generalized_gamma, sigma=_BETWEEN, beta=st.just(0)),
-        st.builds(_paintbox, st.lists(_COUNTS, min_size=1, max_size=3), _NONNEGATIVE),
-    )
-    return families | st.builds(
+    families = _made_by(_FAMILIES)
+    mixtures = st.builds(
         lambda w, first, second: mixture([(w, first), (1 - w, second)]),
-        _PROPORTIONS,
+        _POSITIVE.map(_below_one),
         families,
         families,
     )
-
-
-def _paintbox(atoms: list[int], dust: Fraction) -> Model:
-    return paintbox([atom / (sum(atoms) + dust) for atom in atoms])
+    return st.integers(0, 7).flatmap(lambda i: families if i < 7 else mixtures)
 
 
 def non_exchangeable_rules() -> st.SearchStrategy[Model]:
@@ -148,25 +175,4 @@ def non_exchangeable_rules() -> st.SearchStrategy[Model]:
 
     They shrink to weights(n_j^2, 1).
     """
-    shifts = _POSITIVE | _BETWEEN.map(lambda x: -x)
-    # By Proposition 9, weights f(n_j) and α fail at n = m + 1 if f(m) is not m f(1).
-    not_linear = st.one_of(
-        st.sampled_from(["n_j^2", "1", "n_j^3", "1/n_j", "2^n_j + 1"]),
-        shifts.map(lambda c: f"n_j + ({c})"),
-        st.builds(lambda m, c: f"if(n_j < {m}, n_j, n_j + ({c}))", st.integers(2, 4), shifts),
-    )
-    return st.one_of(
-        st.builds(weights, not_linear, _POSITIVE),
-        # These tell {{1, 3}, {2}} from {{1}, {2, 3}}.
-        st.builds(weights, st.sampled_from(["j*n_j", "n_j/j"]), _POSITIVE),
-        # These, and Pitman-Yor with two different discounts, tell it from {{1, 2}, {3}}.
-        st.builds(lambda x, a: weights("n_j", f"({a})*{x}"), st.sampled_from("nk"), _POSITIVE),
-        st.builds(
-            lambda sigma, theta, excess: weights(
-                f"n_j - {sigma}", f"{theta} + k*({sigma + excess})"
-            ),
-            _BETWEEN,
-            _NONNEGATIVE,
-            _POSITIVE,
-        ),
-    )
+    return _made_by(_BAD_RULES)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from exactpart.testing.replay import as_partition, replay
+from exactpart.testing import exact_law
 from tests.testing.test_replay_idioms import samplers
 
 from .timing import Job
@@ -39,10 +39,6 @@ def leanest_truncation(n, rng):
     return labels
 
 
-def law(sampler):
-    return replay(sampler, lambda: N, lambda result: as_partition(result, N))
-
-
 def plain_runs(sampler, rng, branches):
     for _ in range(branches):
         sampler(N, rng)
@@ -51,7 +47,9 @@ def plain_runs(sampler, rng, branches):
 def job(name, sampler, rng, branches):
     baseline = partial(plain_runs, sampler, rng, branches)
     # A forked process copies each page when it first touches it. A collection does that untimed.
-    return Job(f"{name}, {branches:,} branches", partial(law, sampler), baseline, 0.1, gc.collect)
+    return Job(
+        f"{name}, {branches:,} branches", partial(exact_law, sampler, N), baseline, 0.1, gc.collect
+    )
 
 
 STDLIB, NUMPY = random.Random(0), np.random.default_rng(0)

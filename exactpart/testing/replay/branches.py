@@ -5,7 +5,7 @@ undecided draw as it would a float. So branches are run a second time with plain
 give the same result.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -22,18 +22,20 @@ from ...errors import InputError, whole_number
 from .bystanders import Bystanders, global_states_restored
 from .calling import Convention
 from .draws import Draws
-from .generators import stand_ins
+from .generators import Library, stand_ins
 from .refusals import CannotFollow, NeverReturns, SamplerFailed, Stop, TooManyBranches
 from .tracing import GLOBALS_IN_USE, Tracer
-from .tree import Step, Walk
+from .tree import NOT_REPEATABLE, Step, Walk
 from .watchdog import PATIENCE, call_sampler, watchdog
+
+__tracebackhide__ = True
 
 Outcome = TypeVar("Outcome", bound=Hashable)
 
 MAX_BRANCHES = 150_000
 _ALL_REPEATED = 256  # so many branches are all run again, and one in _STRIDE of the rest
 _STRIDE = 17
-_LEAST_REPEATS = 64
+_LEAST_REPEATS = 512  # a generator out of sight shows only by chance, so a few will not do
 _ESTIMATE_AFTER = 2000
 _PROBES = 32
 
@@ -51,6 +53,7 @@ class Replayed(Generic[Outcome]):
     branches: int
     tolerance: float | None
     negligible: float
+    complete: bool = True  # whether no event at all was left out
 
     def agrees(self, found: Fraction, expected: Fraction | float) -> bool:
         """Say whether two probabilities are equal, as far as the sampler's rounding can show."""
@@ -76,19 +79,36 @@ def replay(
     >>> dict(dice.law), dice.branches, dice.tolerance
     ({1: Fraction(1, 2), 0: Fraction(3, 8), 2: Fraction(1, 8)}, 4, None)
     """
+    return replay_each(
+        function, [make_argument], read_result, max_branches=max_branches, patience=patience
+    )[0]
+
+
+def replay_each(
+    function: Callable[..., Any],
+    make_arguments: Sequence[Callable[[], Any]],
+    read_result: Callable[[Any], Outcome],
+    *,
+    max_branches: int = MAX_BRANCHES,
+    patience: float = PATIENCE,
+    library: Library | None = None,
+    thorough: bool = False,
+) -> list[Replayed[Outcome]]:
+    """Replay the function on each argument. If `thorough`, every branch is run a second time."""
     limit = whole_number("max_branches", max_branches)
+    stride, repeats = 1 if thorough else _STRIDE, _LEAST_REPEATS // len(make_arguments)
     with GLOBALS_IN_USE, global_states_restored():
         for _ in range(2):  # the first attempt may have imported a module that holds a generator
-            convention, walk = Convention(function), Walk(limit)
+            convention, walk = Convention(function, library), Walk(limit)
             draws = Draws(walk)
             generators = stand_ins(walk, draws)
             # Multiplying by an odd number is one-to-one, so every run has another seed.
             call = convention.bind(generators, (i * 2654435761 % 2**32 for i in count(1)))
-            runner = _Runner(walk, draws, call, make_argument, read_result)
+            runner = _Runner(walk, draws, call, read_result)
             tracer, bystanders = Tracer(generators), Bystanders()
             try:
                 with tracer.tracing(convention.functions), runner.watched(patience):
-                    replayed = runner.explore()
+                    replayed = [runner.explore(make, stride, repeats) for make in make_arguments]
             except (Stop, SamplerFailed, InputError):
                 cause = bystanders.disturbance(convention.functions)
                 if cause and not isinstance(walk.refusal, NeverReturns):
@@ -126,11 +146,10 @@ class _Runner:
         walk: Walk,
         draws: Draws,
         call: Callable[[Any], Any],
-        make_argument: Callable[[], Any],
         read_result: Callable[[Any], Any],
     ) -> None:
         self._walk, self._draws = walk, draws
-        self._call, self._make_argument, self._read_result = call, make_argument, read_result
+        self._call, self._read_result = call, read_result
         self._runs = 0
         self._to_repeat: list[tuple[_Script, Any]] = []
         self._prober = Random(0)
@@ -140,8 +159,11 @@ class _Runner:
             patience, lambda: self._runs, lambda cause: self._walk.refuse(cause, NeverReturns)
         )
 
-    def explore(self) -> Replayed[Any]:
+    def explore(self, make_argument: Callable[[], Any], stride: int, repeats: int) -> Replayed[Any]:
+        """Walk every branch. Then run one in `stride` again, and make at least `repeats` runs."""
         walk = self._walk
+        self._make_argument, self._least_repeats = make_argument, repeats
+        self._to_repeat, walk.if_it_strays = [], NOT_REPEATABLE
         masses: dict[Any, fmpq] = {}
         branches = depth = 0
         while True:
@@ -153,9 +175,7 @@ class _Runner:
             branches += 1
             if len(walk.path) > depth:
                 depth = len(walk.path)
-            if (branches <= _ALL_REPEATED or branches % _STRIDE == 0) and (
-                script := self._script()
-            ):
+            if (branches <= _ALL_REPEATED or branches % stride == 0) and (script := self._script()):
                 self._to_repeat.append((script, outcome))
             if not walk.advance():
                 break
@@ -169,7 +189,8 @@ class _Runner:
         fraction = cache(coprime_fraction)  # many outcomes share one probability
         law = {outcome: fraction(int(mass.p), int(mass.q)) for outcome, mass in masses.items()}
         negligible = walk.rounding.sliver + walk.slivers * max(depth, 1)
-        return Replayed(MappingProxyType(law), branches, walk.rounding.tolerance, negligible)
+        tolerance = walk.rounding.tolerance
+        return Replayed(MappingProxyType(law), branches, tolerance, negligible, not walk.slivers)
 
     def _run(self, floats: list[float] | None = None) -> Any:
         """Run the sampler once along the walk's path."""
@@ -206,7 +227,7 @@ class _Runner:
         walk = self._walk
         if any(floats for (_, floats), _ in self._to_repeat):
             walk.if_it_strays += " Or it returns a continuous draw, or looks at its type."
-        repeats = max(len(self._to_repeat), _LEAST_REPEATS)
+        repeats = max(len(self._to_repeat), self._least_repeats)
         for script, outcome in islice(cycle(self._to_repeat), repeats):
             if self._run_with_floats(script) != outcome:
                 walk.refuse(walk.if_it_strays)
@@ -228,7 +249,7 @@ class _Runner:
         if failure.in_sampler:
             raise SamplerFailed(f"The sampler raised {failure}. This happens {choices}.") from error
         if isinstance(error, InputError):
-            raise InputError(f"{error} This happens {choices}.") from None
+            raise type(error)(f"{error} This happens {choices}.") from None
         raise error
 
     def _is_far_too_large(self) -> bool:

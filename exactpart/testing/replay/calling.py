@@ -13,6 +13,8 @@ from ...errors import InputError
 from .generators import ANY_LIBRARY, METHODS, Generators, Library, Seed
 from .reach import attributes_read, reachable
 
+__tracebackhide__ = True
+
 _GENERATOR_NAME = re.compile(r"(\w+_)?(p?rng|rnd|rs|rand|random|gen|generator)|rng_\w+", re.I)
 _SEED_NAME = re.compile(r"(\w+_)?(seed|rand(om)?_?state)", re.I)
 _MODEL_PARAMETERS = {
@@ -38,7 +40,8 @@ class Convention:
     'rng'
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], library: Library | None = None) -> None:
+        """`library` is the one that the function was written for, if that is known."""
         try:
             self._parameters = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
@@ -57,6 +60,8 @@ class Convention:
             name = self.parameter.name
             for evidence in declared, self._used(name), self._mentioned(name):
                 self.libraries = self.libraries & evidence or self.libraries
+            if library:
+                self.libraries = frozenset({library})
 
     def _mentioned(self, name: str) -> frozenset[Library]:
         """Give the classes named beside this variable, as in `rng = rng or random.Random()`."""

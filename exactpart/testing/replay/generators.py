@@ -11,6 +11,7 @@ from numpy.random import PCG64, Generator, RandomState
 
 from .draws import Draws
 from .numpy_draws import GeneratorDraws, LegacyDraws
+from .refusals import AmbiguousRandint
 from .stdlib_draws import StdlibDraws
 from .tree import Walk
 
@@ -37,7 +38,7 @@ class Generators:
     """One generator of each class, real or standing in, and the way to refuse a call."""
 
     of: dict[Library, Any]
-    refuse: Callable[[str], NoReturn]
+    refuse: Callable[..., NoReturn]
 
     def for_sampler(self, libraries: frozenset[Library]) -> Any:
         """Give the generator for a sampler that was written for one of these libraries."""
@@ -85,7 +86,8 @@ class _AnyGenerator(Generator):
             self._refuse(
                 "rng.randint(a, b) includes b in `random` and excludes it in NumPy, and nothing "
                 "shows which is meant. Annotate rng as random.Random or np.random.RandomState, "
-                "or use randrange or integers."
+                "or use randrange or integers.",
+                AmbiguousRandint,
             )
         self._used_as_numpy = True
         return self._legacy.randint(*args, **kwargs)

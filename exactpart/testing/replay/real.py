@@ -15,6 +15,8 @@ from .refusals import CannotFollow, NeverReturns, SamplerFailed, Stop
 from .tracing import GLOBALS_IN_USE
 from .watchdog import PATIENCE, call_sampler, watchdog
 
+__tracebackhide__ = True
+
 Outcome = TypeVar("Outcome", bound=Hashable)
 
 
@@ -26,6 +28,7 @@ def run_for_real(
     runs: int,
     seed: int = 0,
     patience: float = PATIENCE,
+    library: Library | None = None,
 ) -> Counter[Outcome]:
     """Count the outcomes of so many runs, calling the function as `replay` does.
 
@@ -49,7 +52,7 @@ def run_for_real(
     }
     seeder = random.Random(streams[3])
     seeds = iter(lambda: seeder.getrandbits(32), None)
-    call = Convention(function).bind(Generators(generators, refuse), seeds)
+    call = Convention(function, library).bind(Generators(generators, refuse), seeds)
     counts: Counter[Outcome] = Counter()
     run = 0
     try:

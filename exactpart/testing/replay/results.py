@@ -7,6 +7,9 @@ from typing import Any, NoReturn
 
 from ...combinatorics.set_partition import SetPartition
 from ...errors import InputError
+from .refusals import NotAPartition
+
+__tracebackhide__ = True
 
 _PLAIN_LABELS = frozenset({int, str, bool})
 
@@ -35,7 +38,10 @@ def as_partition(result: Any, n: int) -> SetPartition:
         if all(isinstance(entry, Integral) for entry in entries) and sum(entries) == n:
             _refuse(result, n, "it looks like block sizes, which do not say who is in which block")
         _refuse(result, n, f"it has {len(entries)} entries")
-    return SetPartition.from_labels(entries)
+    try:
+        return SetPartition.from_labels(entries)
+    except InputError as error:
+        raise NotAPartition(str(error)) from None
 
 
 def _entries(result: Any, n: int) -> list[Any]:
@@ -86,7 +92,7 @@ def _from_blocks(result: Any, blocks: list[list[Any]], n: int) -> SetPartition:
 
 def _refuse(result: Any, n: int, cause: str) -> NoReturn:
     shown = " ".join(reprlib.repr(result).split())
-    raise InputError(
+    raise NotAPartition(
         f"The result {shown} is not a partition of {n} items: {cause}. "
         "Return only the labels, one for each item, or a list of blocks."
     )

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+__tracebackhide__ = True
+
 PATIENCE = 5.0
 _TICKS = 5
 

@@ -1,0 +1,106 @@
+"""How an assertion ends: with what was shown, or with the case that fails."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from ..errors import ExactpartError
+
+_MOST_ROWS = 6
+_SHORT = 10**12  # a fraction is printed as one if its terms are below this
+
+
+@dataclass(frozen=True, repr=False)
+class Passed:
+    """What an assertion showed.
+
+    n             the most items that were tried
+    method        "exact" if probabilities were compared, "statistical" if frequencies were
+    tolerance     the relative error allowed for floats, or None if there were none
+    irreducible   for a kernel, whether it joins all partitions of the support; None if unknown
+    runs, seed    of a statistical test
+    false_alarm   a bound on the chance that the statistical test fails correct code
+    could_miss    a greater error in one partition's probability is caught 999 times in 1000
+    """
+
+    claim: str
+    n: int
+    method: Literal["exact", "statistical"] = "exact"
+    tolerance: float | None = None
+    irreducible: bool | None = None
+    runs: int | None = None
+    seed: int | None = None
+    false_alarm: float = 0.0
+    could_miss: float | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def exact(self) -> bool:
+        """Whether no part of the check was statistical."""
+        return self.method == "exact"
+
+    def __repr__(self) -> str:
+        if not self.exact:
+            how = (
+                f"This is a statistical test: {self.runs:,} runs with seed {self.seed}, and a "
+                f"false-alarm rate of at most {self.false_alarm:g}.\nIt could have missed an "
+                f"error of up to {self.could_miss:g} in the probability of a set partition."
+            )
+        elif self.tolerance:
+            how = f"The check is exact but for floats, with a tolerance of {self.tolerance:.2g}."
+        else:
+            how = "The check is exact."
+        return "\n".join([self.claim, how, *self.notes])
+
+
+class Difference(NamedTuple):
+    """One quantity, by its name, that is not what it should be."""
+
+    name: str
+    case: Any
+    expected: Any
+    found: Any
+
+
+class Mismatch(ExactpartError, AssertionError):
+    """The code disagrees with the model, at `n` items. `case` is the first that is listed."""
+
+    n: int | None = None
+    case: Any = None
+    expected: Any = None
+    found: Any = None
+
+
+def mismatch(headline: str, n: int, differences: Sequence[Difference], *notes: str) -> Mismatch:
+    """Lay out a failure.
+
+    >>> print(mismatch("Wrong.", 2, [Difference("p(2)", (2,), Fraction(1, 2), 0.4)]))
+    Wrong.
+      p(2): expected 1/2 = 0.5, found 0.4
+    """
+    rows = [
+        f"  {row.name}: expected {shown(row.expected)}, found {shown(row.found)}"
+        for row in differences[:_MOST_ROWS]
+    ]
+    if len(differences) > _MOST_ROWS:
+        rows.append(f"  and {len(differences) - _MOST_ROWS:,} more")
+    error = Mismatch("\n".join([headline, *rows, *notes]))
+    error.n, (_, error.case, error.expected, error.found) = n, differences[0]
+    return error
+
+
+def shown(x: Any) -> str:
+    """Write a number to 12 digits, however small it is, and as a fraction too if that is short."""
+    if not isinstance(x, Fraction):
+        return f"{x:.12g}" if isinstance(x, float) else str(x)
+    context = Context(prec=12, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    decimal = context.divide(x.numerator, x.denominator).normalize(context)
+    if max(abs(x.numerator), x.denominator) >= _SHORT:
+        return f"{decimal:g}"
+    if x.denominator == 1:
+        return str(x)
+    return f"{x} {'=' if Fraction(decimal) == x else '≈'} {decimal:g}"

@@ -1,0 +1,78 @@
+"""Whether a user's function takes its labels or sizes as a list, a tuple or an array."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from numbers import Number
+from typing import Any, TypeVar
+
+import numpy as np
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+Container = Callable[[Sequence[Any]], Any]
+
+
+class _WantsArray(TypeError):
+    """The function compared the whole container with a number."""
+
+
+class WatchedList(list[Any]):
+    """A list that objects to `labels == 2`: a plain one says False, and array code then runs on."""
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Number) and not isinstance(other, np.generic):
+            raise _WantsArray("a list was compared with a number")
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
+
+    def copy(self) -> WatchedList:
+        return WatchedList(self)
+
+    def __getitem__(self, index: Any) -> Any:
+        entry = super().__getitem__(index)
+        return WatchedList(entry) if type(index) is slice else entry
+
+
+NAMES: dict[Container, str] = {WatchedList: "a list", tuple: "a tuple", np.array: "an array"}
+
+
+def is_about_types(error: BaseException | None) -> bool:
+    return isinstance(error, TypeError | AttributeError)
+
+
+def containers_for(function: Callable[..., Any], *usual: Container) -> list[Container]:
+    """Put an array first if the function's first parameter is annotated as one."""
+    with suppress(TypeError, ValueError, StopIteration):
+        first = next(iter(inspect.signature(function).parameters.values()))
+        if re.search("ndarray", str(first.annotation), re.I):
+            return [np.array]
+    return list(usual)
+
+
+def with_first_accepted(containers: Sequence[Container], attempt: Callable[[Container], T]) -> T:
+    """Try each container until one causes no TypeError or AttributeError, or raise the first."""
+    errors: dict[Container, Exception] = {}
+    wants_array = False
+    for container in containers:
+        if wants_array and container is not np.array:
+            continue
+        try:
+            return attempt(container)
+        except Exception as error:
+            cause = error if is_about_types(error) else error.__cause__
+            if not is_about_types(cause):
+                raise error from error.__cause__
+            wants_array = isinstance(cause, _WantsArray)
+            errors = {} if wants_array else errors | {container: error}
+    first, *others = errors
+    for container in others:
+        errors[first].add_note(f"Given {NAMES[container]}, it fails too: {errors[container]}")
+    raise errors[first]
