@@ -9,8 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import pairwise
-from math import factorial, inf
+from math import inf
 
 from flint import fmpq
 
@@ -26,6 +25,7 @@ from ...arithmetic.conditions import (
     zero,
 )
 from ...arithmetic.enclosures import sign
+from ...arithmetic.interpolation import through
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import at, replace_atoms
@@ -35,9 +35,7 @@ from ...arithmetic.values import (
     Value,
     generator,
     parameters_of,
-    product,
     symbol,
-    total,
 )
 from ...candidates.generic import N_U, K, N
 from ...errors import LimitError, UndecidedError
@@ -84,7 +82,7 @@ class Tables:
             return
         values = [at(term, {"n_u": fmpq(size)}) for size in range(1, _MAX_DEGREE + 2)]
         for degree in range(1, _MAX_DEGREE + 1):
-            piece = _through(values[: degree + 1], N_U, 1)
+            piece = through(values[: degree + 1], N_U, 1)
             if _is_beyond_the_solver(term):
                 end = self._end_of_run(term - piece, 1, 0)
             else:
@@ -115,7 +113,7 @@ class Tables:
         values = [self._value(x, start), self._value(x, start + 1)]
         if any(isinstance(y, Symbolic) for y in values):
             return self._sign(x, start)
-        gap = x - _through(values, symbol(*x.parameters), start)
+        gap = x - through(values, symbol(*x.parameters), start)
         return self._end_of_run(gap, start, 0), zero(gap)
 
     def _end_of_run(self, x: Value, start: int, side: int) -> int:
@@ -155,13 +153,3 @@ def _is_beyond_the_solver(x: Value) -> bool:
         return not known or any(map(opaque, inside))
 
     return len(x.parameters) == 1 and x.parameters <= set(_COUNTS) and any(map(opaque, x.atoms))
-
-
-def _through(values: list[Value], variable: Value, start: int) -> Value:
-    """Give the polynomial with these values at start, start + 1, ..., by Newton's formula."""
-    terms = []
-    for order in range(len(values)):
-        falling = product(variable - start - i for i in range(order))
-        terms.append(values[0] * falling / factorial(order))
-        values = [y - x for x, y in pairwise(values)]
-    return total(terms)
