@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from ..arithmetic.conditions import integer
-from ..arithmetic.enclosures import Ball, enclose, sign
-from ..arithmetic.values import Symbolic, Value
-from ..candidates.candidate import Candidate
-from ..candidates.generic import N_J, GenericState, J, K
+from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.values import Value
 from ..candidates.gibbs import PitmanYorWeights
-from ..candidates.rules import FormulaRule
 
 
 def enclosed_excess(weights: PitmanYorWeights, n: int, mean: Value) -> Ball:
@@ -33,30 +29,3 @@ def enclosed_excess(weights: PitmanYorWeights, n: int, mean: Value) -> Ball:
     else:
         growth = enclose(1 + sigma / theta) ** (n - 1)
     return enclose(1 + theta / sigma) * growth - enclose(theta / sigma + mean)
-
-
-def is_written_plainly(candidate: Candidate, weights: PitmanYorWeights) -> bool:
-    """Say whether the rule is these weights times a positive number, with nothing cancelled."""
-    if not isinstance(candidate, FormulaRule) or candidate.normalised:
-        return False
-    state, (sigma, theta, slope) = GenericState(), weights
-    old, has_old = candidate.old_weight.at(state, N_J, J)
-    new, has_new = candidate.new_weight.at(state)
-    factor = old / (N_J * slope - sigma)
-    plain = has_old is has_new is True and new - factor * (theta + K * sigma) == 0
-    return plain and not isinstance(factor, Symbolic) and factor > 0
-
-
-def seats(weights: PitmanYorWeights, n: int) -> bool:
-    """Say whether these weights give probabilities to each of n items.
-
-    No block may weigh less than 0, and θ + kσ must not be negative before it has been 0.
-
-    >>> from flint import fmpq
-    >>> [seats(PitmanYorWeights(fmpq(-2), fmpq(5)), n) for n in (3, 4)]
-    [True, False]
-    """
-    sigma, theta, slope = weights
-    if sign(slope - sigma) < 0 or sign(theta + sigma) < 0 or sign(slope + theta) <= 0:
-        return n == 1
-    return sign(theta + sigma * max(n - 1, 1)) >= 0 or integer(theta / sigma) is True

@@ -45,7 +45,7 @@ class Curve:
     low: Value = None
     high: Value = None
     whole: bool = False
-    known: dict[Value, Ball | None] = field(default_factory=dict)
+    known: dict[Value, Ball] = field(default_factory=dict)  # what f has given
     jumps: list[tuple[Value, Value]] = field(default_factory=list)
 
     def at(self, t: Value, bits: int = FIRST_BITS) -> Ball | None:

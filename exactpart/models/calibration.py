@@ -14,6 +14,7 @@ from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, symbol
 from ..candidates.gibbs import PitmanYorWeights, pitman_yor_weights
+from ..candidates.pitman_yor import is_written_plainly, seats
 from ..candidates.rules import Rule
 from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.evaluation import condition_of, value_of
@@ -22,7 +23,7 @@ from ..formulas.printing import plain
 from ..formulas.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
-from ..laws.calibration import enclosed_excess, is_written_plainly, seats
+from ..laws.calibration import enclosed_excess
 from ..laws.calibration_range import Piece, pieces
 from ..laws.calibration_search import Curve
 from ..laws.digits import Rounded, precision_for, read_digits, rounded_value
@@ -223,8 +224,8 @@ class _Calibration:
         """E[K_n] grows with σ and with θ, so then the ends of the range show all its values."""
         if not self._weights or not self._is_plain:
             return False
-        lines = [_slope(x, self.name) for x in self._weights[:2]]
-        return None not in lines and lines[0] * lines[1] >= 0
+        first, second = (_slope(x, self.name) for x in self._weights[:2])
+        return first is not None and second is not None and first * second >= 0
 
     def _value(self, excess: Ball) -> float:
         return float(excess + enclose(self.target))

@@ -17,6 +17,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.functions import FromFunction
 from ..candidates.gibbs import GibbsForm, Mixture, linear_rule, structure_of
 from ..candidates.paintbox import Paintbox
+from ..candidates.pitman_yor import is_written_plainly, seats
 from ..candidates.rules import Rule
 from ..combinatorics import (
     Composition,
@@ -27,7 +28,7 @@ from ..combinatorics import (
     shapes,
 )
 from ..display.values import plain
-from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
+from ..errors import InputError, LimitError, RefutedError, whole_number
 from ..formulas.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.sampling import block_sizes, mixtures
@@ -124,8 +125,11 @@ def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
 
 
 def _rule_sampler(rule: Rule, n: int) -> Sampler:
-    if has_probabilities(rule, n):
-        if (linear := linear_rule(rule)) and (sampler := linear_sampler(linear, n)):
+    linear = linear_rule(rule)
+    weights = linear.pitman_yor if linear else None
+    plainly_proper = weights and is_written_plainly(rule, weights) and seats(weights, n)
+    if plainly_proper or has_probabilities(rule, n):
+        if linear and (sampler := linear_sampler(linear, n)):
             return sampler
     else:
         require_probabilities(rule, min(n, _FEW_ITEMS))
@@ -264,8 +268,8 @@ def _mass(probabilities: Callable[[], Sequence[Any]]) -> tuple[Any, bool]:
 
 
 def _refuse(eppf: Eppf, n: int, reason: str) -> NoReturn:
-    with suppress(UndecidedError):
-        verdict = check(eppf, n, budget=QUICK_BUDGET)
-        if verdict.condition == "probability":
-            raise RefutedError(verdict.summary(), verdict)
-    raise RefutedError(f"The EPPF is not a law on the partitions of {n} items: {reason}.")
+    verdict = check(eppf, n, budget=QUICK_BUDGET)
+    raise RefutedError(
+        f"The EPPF is not a law on the partitions of {n} items: {reason}.",
+        verdict if verdict.status == "refuted" else None,
+    )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 from math import sqrt
 
 import mpmath
@@ -11,6 +12,7 @@ from flint import arb, fmpq
 
 import exactpart as ep
 from exactpart.candidates.gibbs import linear_rule, structure_of
+from exactpart.candidates.pitman_yor import is_written_plainly, seats
 from exactpart.laws.sampling import draws, linear, restaurant, sequential
 from exactpart.laws.sampling.block_sizes import Cohesions
 from exactpart.laws.sampling.draws import Choice, Source
@@ -186,9 +188,9 @@ def test_integers_are_uniform_below_any_bound(bound):
     assert_fits(thirds, dict.fromkeys(range(3), 1 / 3))
 
 
-@pytest.mark.parametrize("rows", [1, 3, 50])
-def test_the_restaurants_runs_have_its_law(rows, monkeypatch):
-    for name, value in {"_SHORT_RUN": 0, "_SHARE": 1, "_ROWS": rows}.items():
+@pytest.mark.parametrize(("rows", "few"), [(1, 0), (3, 32), (50, 0), (50, 32)])
+def test_the_restaurants_runs_have_its_law(rows, few, monkeypatch):
+    for name, value in {"_SHORT_RUN": 0, "_SHARE": 1, "_ROWS": rows, "_FEW_ITEMS": few}.items():
         monkeypatch.setattr(restaurant, name, value)
     model = ep.crp("3/2")
     assert_fits(tally(ep.sample(model, 6, size=3000, rng=3)), law_of(model, 6))
@@ -292,6 +294,16 @@ def test_a_model_without_probabilities_is_refused_with_its_counterexample(model,
     with pytest.raises(ep.RefutedError) as raised:
         ep.sample(model, n, rng=1)
     assert (raised.value.verdict.condition, raised.value.verdict.n) == ("probability", fails_at)
+
+
+@pytest.mark.parametrize("old", ["1", "n_j", "n_j + 2", "n_j - 1", "n_j - 2", "n_j - 1/2"])
+def test_the_signs_of_pitman_yor_weights_say_what_a_listing_says(old):
+    sigma = -1 if old == "1" else f"1 - ({old.replace('n_j', '1')})"
+    for theta, n in product(["-1", "-1/2", "0", "1", "5/2", "4"], range(1, 6)):
+        model = ep.weights(old, f"{theta} + k*({sigma})")
+        weights = linear_rule(model.candidate).pitman_yor
+        assert is_written_plainly(model.candidate, weights)
+        assert seats(weights, n) == bool(ep.check(model, n, method="enumerate"))
 
 
 def test_a_rule_is_sampled_up_to_the_item_before_it_fails():

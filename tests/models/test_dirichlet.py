@@ -208,6 +208,7 @@ FINITE = ep.DirichletProcess(1, COLOURS)
         ),
         (lambda: FINITE.marginal([{"red"}, {"blue"}]), "do not cover the point 'green'"),
         (lambda: FINITE.posterior(["Red"]), "'Red' is not a value"),
+        (lambda: ep.DirichletProcess(1, NORMAL).marginal([(-oo, 0), (0, oo)]), "write Interval"),
         (lambda: FINITE.posterior("red"), "must be a list"),
         (lambda: FINITE.stick_breaking(tolerance=0), "between 0 and 1"),
         (lambda: ep.DirichletProcess(a, COLOURS).polya_urn(3), "number in place of a"),

@@ -35,6 +35,12 @@ def _at_each_precision(table: Callable[[], list[Ball]]) -> Callable[[], list[Bal
     return lambda: remembered(ctx.prec)
 
 
+def _normalised(masses: list[Ball]) -> list[Ball]:
+    """Masses that come from floats sum to 1 only within a tolerance."""
+    whole = sum(masses)
+    return [mass / whole for mass in masses]
+
+
 class Cohesions:
     """The law V(n, k) ∏ ρ(n_j), with no factor negative. Without a V, it is in proportion to ∏ ρ.
 
@@ -48,6 +54,7 @@ class Cohesions:
         self.terms = _at_each_precision(self._terms)
         self.sums = _at_each_precision(self._sums)
         self.block_counts = _at_each_precision(self._block_counts)
+        self._shares = _at_each_precision(lambda: _normalised(self.block_counts()))
 
     def _terms(self) -> list[Ball]:
         """Give m a_m for m = 1, ..., n."""
@@ -91,7 +98,7 @@ class Cohesions:
 
     def shape(self, source: Source) -> list[int]:
         left, sizes = self.n, []
-        k = source.pick(self.block_counts) + 1 if self.form else 0
+        k = source.pick(self._shares) + 1 if self.form else 0
         while left:
             sizes.append(left if k == 1 else source.pick(partial(self._first_block, left, k)) + 1)
             left, k = left - sizes[-1], max(k - 1, 0)

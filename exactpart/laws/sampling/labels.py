@@ -41,7 +41,8 @@ def by_appearance(colours: Array) -> Array:
     numpy.minimum.at(first, keys, places)
     opener = first[keys]
     blocks = (opener == places).reshape(size, n).cumsum(axis=1) - 1
-    return blocks.ravel()[opener].reshape(size, n)
+    labels: Array = blocks.take(opener)
+    return labels.reshape(size, n)
 
 
 def roots(parents: Array) -> Array:

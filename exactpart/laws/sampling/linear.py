@@ -124,7 +124,7 @@ def _passages(gaps: Array, sigma: float) -> Array:
 
 
 def _seats(rule: LinearRule, source: Source, opens: Array) -> Array:
-    labels = opens.cumsum(axis=1) - 1
+    labels: Array = opens.cumsum(axis=1) - 1
     joins = ~opens
     blocks = labels[joins] + 1
     if not rule.slope:
@@ -141,7 +141,8 @@ def _seats(rule: LinearRule, source: Source, opens: Array) -> Array:
 def _tosses(source: Source, heads: Array, tails: Array, weight: Value) -> Array:
     """Toss coins that show True with probability heads/(heads + weight · tails)."""
     if unit := common_unit([ONE, weight], reach=int((heads + tails).max(initial=1))):
-        return source.rng.integers(heads * unit + tails * int(weight * unit)) < heads * unit
+        points: Array = source.rng.integers(heads * unit + tails * int(weight * unit))
+        return points < heads * unit
     cells = source.rng.integers(1 << _FLOAT_BITS, size=len(heads))
     ratio = _as_float(weight)
     gaps = numpy.ldexp(cells, -_FLOAT_BITS) * (heads + ratio * tails) - heads

@@ -78,6 +78,12 @@ class CellReader(NamedTuple):
             return self._points(cell.args)
         if hasattr(cell, "is_Interval"):
             return self._sympy_set(cell)
+        is_pair = isinstance(cell, tuple | list) and len(cell) == 2
+        if (is_pair and self.diffuse) or getattr(cell, "is_Relational", False):
+            raise InputError(
+                f"The cell {cell} must be a set: write Interval(a, b) for the points between two "
+                "ends, or {a, b} for two points."
+            )
         if isinstance(cell, range) and len(cell) > MAX_LISTED:
             raise LimitError(f"{cell} is past the limit of {MAX_LISTED:,} points: use an Interval.")
         is_one = isinstance(cell, str | Mapping) or not isinstance(cell, Iterable)

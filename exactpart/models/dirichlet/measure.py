@@ -50,7 +50,7 @@ class BaseMeasure(Mapping[Any, Any]):
                 f"base={reprlib.repr(base)} must be a mapping from points to probabilities, or a "
                 'sympy.stats variable such as Normal("x", 0, 1).'
             )
-        atoms, names = {}, {}
+        atoms, names = dict[Point, Value](), dict[Point, Any]()
         for name, mass in base.items():
             if (point := read_point(name, numbers)) in names:
                 raise InputError(f"base lists one point twice, as {names[point]!r} and {name!r}.")
@@ -139,7 +139,7 @@ class BaseMeasure(Mapping[Any, Any]):
         return strength, BaseMeasure(atoms, names, self._variable, numbers)
 
     def draws(self, source: Source, size: int) -> list[Any]:
-        """Draw independently. Atoms are chosen exactly, and values of the distribution as floats."""
+        """Draw independently. Atoms are chosen exactly; the distribution gives floats."""
         from ...laws.sampling.draws import Choice
 
         weights = [*self._atoms.values(), self._rest]

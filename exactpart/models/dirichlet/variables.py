@@ -41,7 +41,7 @@ def read_distribution(base: Any) -> Variable | dict[Any, Any]:
             raise InputError(
                 f"base={base} has a DiracDelta in its density: give atoms as a mapping."
             )
-    elif not law.set.is_subset(sympy.S.Integers):
+    elif not law.set.is_subset(sympy.S.Integers):  # type: ignore[no-untyped-call]
         raise InputError(f"base={base} must take whole values, or be given as a mapping.")
     return Variable(_without_floats(law))
 
@@ -140,14 +140,10 @@ def _numerical(x: Any, expression: Any) -> Callable[[float], float]:
     import mpmath
 
     wide = sympy.lambdify(x, expression, "mpmath")
-    quick = (
-        wide
-        if expression.has(sympy.Integral)
-        else sympy.lambdify(x, expression, ["math", "mpmath"])
-    )
+    quick = wide if expression.has(sympy.Integral) else sympy.lambdify(x, expression, "math")
 
     def value(point: float) -> float:
-        with suppress(ArithmeticError, ValueError, TypeError):
+        with suppress(ArithmeticError, ValueError, TypeError, NameError):
             if isfinite(result := float(quick(float(point)))):
                 return result
         return float(mpmath.re(wide(mpmath.mpf(point))))
