@@ -2,9 +2,11 @@
 
     demands     what each state asks of the parameters, wherever it is reached
     roots       split a branch of values by the ways in which an equation can hold
+    combining   resultants and convexity, for equations that cannot be solved alone
     rays        the signs that one growing block and a run of singletons ask for
     functions   an unknown function's closed form, by induction
-    search      follow every branch to a solution, and put that through `check`
+    search      follow each branch until its equations hold
+    ranges      settle its range, and put it through `check`
 
 Each step keeps every value that works, so the solutions are complete unless a step gives up.
 """

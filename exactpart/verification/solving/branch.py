@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from ...arithmetic.conditions import (
     Condition,
@@ -19,13 +21,24 @@ from ...arithmetic.conditions import (
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import Point, at, condition_at, replace_atoms
-from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, generator, symbol
+from ...arithmetic.values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Undefined,
+    Value,
+    generator,
+    parameters_of,
+    symbol,
+)
 from ...combinatorics import Composition
+from ...errors import LimitError, UndecidedError
 
 ONE_BLOCK, SINGLETONS = "one block for ever", "only singletons"
 
 WORK = 120_000  # in terms of polynomials, for the proper solutions and for each degenerate kind
 _QUESTION = 100  # what a question to z3 counts for, beside its bulk
+_SIMPLE_POINTS = 12
 MAX_BULK = 160  # z3 does not always keep to its own budget, so larger questions are not put
 
 
@@ -88,9 +101,20 @@ class Branch:
         condition = self.region.simplify(both(*conditions))
         if condition is False or self.condition is False:
             return True
-        work = bulk(both(self.condition, condition))
+        whole = both(condition, self.condition)
+        if self._has_a_simple_point(whole):
+            return False
+        work = bulk(whole)
         self.budget.spend(_QUESTION + (10 * work if work <= MAX_BULK else 0))
         return work <= MAX_BULK and self.region.excludes(condition)
+
+    def _has_a_simple_point(self, condition: Condition) -> bool:
+        """Most questions are answered by one of the first few points, sooner than by z3."""
+        self.budget.spend(_SIMPLE_POINTS)
+        points = self.region.simple_points(sorted(parameters_of(condition)))
+        with suppress(UndecidedError, LimitError):
+            return any(condition_at(condition, x) is True for x in islice(points, _SIMPLE_POINTS))
+        return False
 
     def implies(self, condition: Condition) -> bool:
         """Say whether it is proved that the condition is defined and true throughout."""

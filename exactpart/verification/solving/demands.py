@@ -123,7 +123,8 @@ class RuleDemands(Demands):
 
     def path(self, sizes: Composition) -> Path | None:
         """Give the weights that may be 0 on the way to a state, or None if one surely is."""
-        state, steps = (1,), dict[Value, None]()
+        state: Composition = (1,)
+        steps: dict[Value, None] = {}
         for j in in_order(sizes)[1:]:
             weights = self.at(state)
             if weights is None:

@@ -10,8 +10,17 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
-from ...arithmetic.conditions import Condition, both, integer, positive, zero
-from ...arithmetic.values import Undefined, parameters_of
+from ...arithmetic.conditions import (
+    Condition,
+    Relation,
+    both,
+    conjuncts,
+    integer,
+    nonzero,
+    positive,
+    zero,
+)
+from ...arithmetic.values import Undefined, numerator_and_denominator, parameters_of
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N, NoGenericForm
 from ...candidates.product_form import product_form
@@ -23,7 +32,7 @@ from ..check import check
 from ..verdict import Verdict
 from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
 from .demands import Formulas
-from .functions import positive_calls, written
+from .functions import is_call, positive_calls, written
 from .outcome import Found
 from .rays import Ray, along, narrow, one_block, rays_of, singletons, surely_positive, up_to
 from .roots import Roots
@@ -49,12 +58,13 @@ def settle(search: Search, branch: Branch) -> None:
     if branch.degeneracy and rays and not left and stays_degenerate(solved, ranged, search.n):
         accept(search, branch, ranged, search.items)
         return
-    if branch.degeneracy and left:
-        if _accept_implicitly(search, branch, solved, ranged.assuming(*_sure(left))):
-            return
-    verdict = _check(search, solved, ranged.only(tidy(ranged)))
+    likely = ranged.assuming(*_sure(left))
+    if branch.degeneracy and left and _accept_implicitly(search, branch, solved, likely):
+        return
+    ranged = ranged.only(tidy(ranged))
+    verdict = _check(search, solved, ranged)
     if verdict.status in ("proved", "verified"):
-        accept(search, branch, ranged, verdict.n)
+        accept(search, branch, _widened(search, solved, ranged, verdict), verdict.n)
     elif verdict.status == "refuted" and not _parameters(solved, ranged):
         search.settled.append(branch)
     elif further := _with_more_states(search, branch, verdict, bool(left)):
@@ -130,6 +140,21 @@ def _check(search: Search, solved: Formulas, branch: Branch, implicit: bool = Fa
     return check(candidate, search.items, method=search.method, budget=_STATES_A_CHECK)
 
 
+def _widened(search: Search, solved: Formulas, ranged: Branch, verdict: Verdict) -> Branch:
+    """Put back the values that were set aside only to divide by something, if they work too."""
+    parts = conjuncts(ranged.condition)
+    kept = [x for x in parts if not (isinstance(x, Relation) and x.kind == "!=")]
+    if len(kept) < len(parts) and verdict.proof and not any(map(is_call, ranged.values)):
+        divisors = (nonzero(numerator_and_denominator(x)[1]) for x in ranged.values.values())
+        stated = ranged.condition_of(search.candidate.region().condition)
+        wider = ranged.only(*kept, *divisors, stated)
+        joins_and_opens = search.demands(wider).second_item() or ()
+        wider = wider.assuming(*(positive(x) for x in joins_and_opens if x != 0))
+        if _check(search, solved, wider).proof:
+            return wider
+    return ranged
+
+
 def _with_more_states(
     search: Search, branch: Branch, verdict: Verdict, has_open_ray: bool
 ) -> Branch | None:
@@ -147,7 +172,7 @@ def _with_more_states(
 def _accept_implicitly(search: Search, branch: Branch, solved: Formulas, likely: Branch) -> bool:
     """Leave the range to the rule for free parameters: the weights are defined and non-negative.
 
-    If the rule cannot leave its ray, all such values work, and one from `likely` shows there are some.
+    If the rule cannot leave its ray, all such values work. One from `likely` shows that some exist.
     """
     stated = branch.only(branch.condition_of(search.candidate.region().condition))
     if stated.condition is True and _is_shut(solved, stated) and bulk(likely.condition) <= MAX_BULK:

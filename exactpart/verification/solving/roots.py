@@ -6,19 +6,16 @@ may hold more than the zeros: the equation is then simply met again, in fewer pa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cmp_to_key
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Any
 
 from flint import fmpq
 
 from ...arithmetic.conditions import (
     Condition,
-    both,
-    either,
-    implies,
     nonnegative,
     nonzero,
     positive,
@@ -27,35 +24,35 @@ from ...arithmetic.conditions import (
 from ...arithmetic.enclosures import sign
 from ...arithmetic.powers import exp, log, power
 from ...arithmetic.regions import SIMPLE_VALUES
-from ...arithmetic.rings import Atom, join
+from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import at
 from ...arithmetic.values import (
-    ONE,
     ZERO,
     Symbolic,
     Undefined,
     Value,
-    generator,
     parameters_of,
     quotient,
     symbol,
     total,
 )
-from ...errors import LimitError
 from .branch import Branch, pieces, size
-from .demands import Equation
 
 Split = list[Branch] | None
 
-_MAX_ROOT, _MAX_EQUATION = 80, 1_500  # in terms
+_MAX_ROOT, MAX_EQUATION = 80, 1_500  # in terms
 _MAX_INVERSIONS = 12
-_MAX_RESULTANT = 4_000  # the product of two polynomials' sizes and degrees
 
 
 def factors_of(values: Iterable[Value]) -> list[Symbolic]:
     """List the irreducible factors that can make one of these values 0."""
-    found = (f for x in values if parameters_of(x) for f, e in x.factors[1] if e > 0)
-    return [f for f in dict.fromkeys(found) if f.parameters]
+    found = (f for x in values if isinstance(x, Symbolic) for f, e in x.factors[1] if e > 0)
+    return [f for f in dict.fromkeys(found) if f.parameters or sign(f) == 0]
+
+
+def is_always_zero(x: Value) -> bool:
+    """A constant factor may be 0 without looking so. Raise if that cannot be settled."""
+    return bool(x == 0) or any(not factor.parameters for factor in factors_of([x]))
 
 
 def coefficients(polynomial: Symbolic, atom: Atom) -> list[Value]:
@@ -84,10 +81,10 @@ class Roots:
     def of(self, values: Iterable[Value], branch: Branch) -> Split:
         """Split by the ways in which at least one of the values is 0."""
         values = list(values)
-        if any(not parameters_of(x) and sign(x) == 0 for x in values):
-            return [branch]
-        if any(size(x) > _MAX_EQUATION for x in values):
+        if any(size(x) > MAX_EQUATION for x in values):
             return None
+        if any(map(is_always_zero, values)):
+            return [branch]
         found = []
         for factor in factors_of(values):
             split = self.of_factor(factor, branch)
@@ -233,12 +230,13 @@ def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
         return None
     if any(x.kind != "exp" or parameters_of(x.arguments[0] / r) for x in exponentials):
         return None
-    terms = []
+    terms: list[tuple[Value, Value, int]] = []
     for c, x in _terms(factor):
         degrees = dict(zip(x.ring.atoms, x.numerator.degrees())) if x != 1 else {}
         rate = total(a.arguments[0] / r / a.order * int(degrees.get(a, 0)) for a in exponentials)
         terms.append((rate, c, int(degrees.get(r.atoms[0], 0))))
-    terms.sort(key=cmp_to_key(lambda s, t: sign(s[0] - t[0])))
+    by_value = cmp_to_key(lambda x, y: sign(x - y))  # type: ignore[operator]
+    terms.sort(key=lambda term: by_value(term[0]))
     if len(varying) == len(exponentials):
         room = sum(sign(s[1] * t[1]) < 0 for s, t in pairwise(terms))
     else:
@@ -247,55 +245,3 @@ def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
         )
     roots = [x for x in SIMPLE_VALUES[:16] if at(factor, {name: x}) == 0]
     return [branch.assigning(name, x) for x in roots] if len(roots) == room else None
-
-
-def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | None:
-    """Derive r(r - 1) = 0, if x^r is to be linear on three equally spaced points of one sign."""
-    atoms = {x for e in equations for x in getattr(e.defect, "atoms", ()) if x.kind == "^"}
-    powers = sorted(atoms, key=lambda atom: atom.name)
-    for r in dict.fromkeys(atom.arguments[1] for atom in powers):
-        points = [_with_monic_base(x) for x in powers if x.arguments[1] == r]
-        curved = [
-            implies(both(nonzero(x - z), positive(x * z)), nonzero(fx - 2 * fy + fz))
-            for (x, fx), (z, fz) in combinations(points, 2)
-            for y, fy in points
-            if x + z - 2 * y == 0
-        ]
-        stated = (e.condition for e in equations)
-        zeros = (either(both(zero(x), zero(fx)), nonzero(x * fx)) for x, fx in points)
-        if curved and branch.excludes(nonzero(r * (r - 1)), *curved, *zeros, *stated):
-            return Equation(r * (r - 1))
-    return None
-
-
-def _with_monic_base(atom: Atom) -> tuple[Value, Value]:
-    base, r = atom.arguments
-    scale = abs(base.numerator.leading_coefficient()) if isinstance(base, Symbolic) else ONE
-    return base / scale, generator(atom) / power(scale, r)
-
-
-def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Equation]:
-    """List consequences of pairs of equations: a resultant is 0 wherever both polynomials are."""
-    for one, other in combinations(equations, 2):
-        if not (isinstance(one.defect, Symbolic) and isinstance(other.defect, Symbolic)):
-            continue
-        ring = join(one.defect.ring, other.defect.ring)
-        p, q = (ring.lift(e.defect.numerator, e.defect.ring) for e in (one, other))
-        common = p.gcd(q)
-        p, q = p / common, q / common
-        for i, (atom, dp, dq) in enumerate(zip(ring.atoms, p.degrees(), q.degrees())):
-            work = len(p) * len(q) * int(dp * dq)
-            if atom.parameters and 0 < work <= _MAX_RESULTANT:
-                branch.budget.spend(work // 4)
-                resultant = quotient(ring, p.resultant(q, i))
-                if resultant != 0:
-                    unless = (*one.unless, *other.unless, quotient(ring, common))
-                    yield Equation(resultant, unless)
-
-
-def guesses(equation: Equation, branch: Branch) -> Iterator[Branch]:
-    """List some branches in which a stubborn equation may give way. They need not cover it."""
-    for name in sorted(parameters_of(equation.defect)):
-        for x in (ONE, ZERO, fmpq(2), -ONE):
-            with suppress(Undefined, LimitError):
-                yield branch.assigning(name, x)

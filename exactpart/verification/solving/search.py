@@ -11,17 +11,17 @@ from math import inf
 from typing import Any
 
 from ...arithmetic.conditions import Relation, both, conjuncts, positive, zero
-from ...arithmetic.enclosures import sign
 from ...arithmetic.values import Value, parameters_of, product, symbol
 from ...candidates.rules import FormulaRule
 from ...combinatorics import Composition
 from ...errors import UndecidedError
 from ...formulas.writing import formula_of_condition
 from .branch import ONE_BLOCK, SINGLETONS, Branch, size
+from .combining import by_convexity, by_elimination, guesses
 from .demands import Demands, Equation, Formulas, Table, demands_in
 from .functions import is_call, positive_calls, read_call
 from .outcome import Outcome
-from .roots import Roots, by_convexity, by_elimination, factors_of, guesses
+from .roots import MAX_EQUATION, Roots, factors_of, is_always_zero
 
 DEPTH = 6  # the equations of this many items are tried before `check` is asked for more
 
@@ -161,7 +161,7 @@ class Search:
 
 
 def _distinct(equations: list[Equation], branch: Branch) -> list[Equation]:
-    """Take out the factors that are never 0, and keep the simplest of the equations that are left."""
+    """Take out the factors that are never 0, and keep the simplest equations."""
     vanishes = cache(lambda factor: not branch.excludes(zero(factor)))
     kept: dict[Value, Equation] = {}
     for defect, unless in sorted(equations, key=lambda e: (len(e.unless), size(e.defect))):
@@ -174,6 +174,6 @@ def _distinct(equations: list[Equation], branch: Branch) -> list[Equation]:
 def _is_open(equation: Equation) -> bool:
     """A constant that cannot be told from 0 is passed over: `check` has the last word."""
     try:
-        return bool(parameters_of(equation.defect)) or sign(equation.defect) != 0
+        return size(equation.defect) > MAX_EQUATION or not is_always_zero(equation.defect)
     except UndecidedError:
         return False

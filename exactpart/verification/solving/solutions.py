@@ -68,7 +68,12 @@ class Solution:
 
     def to_dict(self) -> dict[str, Any]:
         """Give the solution in JSON's types. Exact values are strings."""
-        more = {"n": self.n, "family": self.family, "implicit": self.implicit}
+        more = {
+            "n": self.n,
+            "family": self.family,
+            "family_where": plain(self.family_where),
+            "implicit": self.implicit,
+        }
         return {
             "values": {name: plain(x) for name, x in self.formulas.items()},
             "where": self.where,
@@ -168,7 +173,7 @@ class Solutions:
         return self.report().text()
 
     def to_latex(self) -> str:
-        """Write LaTeX for a document that loads amsmath."""
+        """Write LaTeX for a document that loads amsmath and amssymb."""
         return self.report().latex()
 
     def __repr__(self) -> str:

@@ -104,7 +104,7 @@ def _follow(search: Search, start: Branch) -> None:
                 settle(search, branch)
             elif not branch.excludes():
                 _find_functions(search, through_earlier_values(branch))
-                search.settled.append(branch)
+                search.settled += [] if branch.guessed else [branch]
 
 
 def _find_functions(search: Search, branch: Branch) -> None:
@@ -175,7 +175,7 @@ def _in_steps(form: Value) -> Expression:
     """Write a line in n as n f(1), or as f(1) + (n - 1)(f(2) - f(1))."""
     first = at(form, {"n": fmpq(1)})
     slope = (form - first) / (N - 1)
-    if slope == 0 or "n" in parameters_of(slope):
+    if not parameters_of(slope) or "n" in parameters_of(slope):
         return formula_of(form)
     if slope == first:
         return call("*", Name("n"), formula_of(slope))

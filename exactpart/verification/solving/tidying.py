@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from ...arithmetic.conditions import (
     SIGNS,
     Condition,
@@ -28,9 +30,17 @@ def tidy(branch: Branch, known: Condition = True) -> Condition:
     """
     parts = sorted(conjuncts(branch.condition), key=lambda part: len(str(part)))
     for i in reversed(range(len(parts))):
-        rest = branch.only(known, *parts[:i], *parts[i + 1 :])
-        parts[i] = rest.implies(parts[i]) or _briefer(parts[i], rest)
+        # Questions about a floor are slow, and seldom shorten anything.
+        rest = branch.only(known, *filterfalse(_has_floor, parts[:i] + parts[i + 1 :]))
+        if _has_floor(parts[i]):
+            parts[i] = rest.region.simplify(parts[i])
+        else:
+            parts[i] = rest.implies(parts[i]) or _briefer(parts[i], rest)
     return both(*parts)
+
+
+def _has_floor(condition: Condition) -> bool:
+    return any(atom.kind == "floor" for atom in getattr(condition, "atoms", ()))
 
 
 def _briefer(condition: Condition, rest: Branch) -> Condition:
