@@ -19,6 +19,7 @@ class Script:
     def __init__(self, condition: Condition, linearised: bool = False) -> None:
         self.linearised, self.products = linearised, dict[tuple[str, ...], str]()
         self._given = set(conjuncts(condition))
+        self._factors: dict[Symbolic, str] = {}
         self.variables: dict[Atom, str] = {}
         self.integer_terms: dict[Symbolic, int] = {}  # t3 is the term, and i3 its integrality
         self.assertions: list[str] = []
@@ -30,9 +31,7 @@ class Script:
         lines = [f"(declare-const {name} Real)" for name in self.products.values()]
         claims = self.assertions + cuts
         for atom, name in self.variables.items():
-            if integers and (
-                atom.kind == "floor" or Relation("integer", generator(atom)) in self._given
-            ):
+            if integers and self._is_integer(atom):
                 lines.append(
                     f"(declare-const w{name} Int) (define-fun {name} () Real (to_real w{name}))"
                 )
@@ -46,6 +45,17 @@ class Script:
                 claims.append(f"(ite i{i} (= t{i} {low}) (< {low} t{i} {high}))")
         return "\n".join(lines + [f"(assert {claim})" for claim in claims])
 
+    def _is_integer(self, atom: Atom) -> bool:
+        return atom.kind == "floor" or Relation("integer", generator(atom)) in self._given
+
+    def factor(self, x: Symbolic) -> str:
+        """Its coefficients are integers. If its atoms are too, it skips all between 0 and ±1."""
+        if x not in self._factors:
+            f = self._factors[x] = self.polynomial(x)
+            if all(map(self._is_integer, x.atoms)) and all(c.q == 1 for c in x.numerator.coeffs()):
+                self.assertions.append(f"(or (<= {f} (- 1.0)) (= {f} 0.0) (>= {f} 1.0))")
+        return self._factors[x]
+
     def condition(self, condition: Condition) -> str:
         if isinstance(condition, bool):
             return str(condition).lower()
@@ -56,7 +66,7 @@ class Script:
     def relation(self, given: Relation) -> str:
         """State a sign through the signs of the factors, which keeps the degrees low."""
         content, factors = given.value.factors
-        terms = [(self.polynomial(factor), exponent) for factor, exponent in factors]
+        terms = [(self.factor(factor), exponent) for factor, exponent in factors]
         defined = " ".join(f"(distinct {f} 0.0)" for f, exponent in terms if exponent < 0)
         vanishes = "(or false " + " ".join(f"(= {f} 0.0)" for f, e in terms if e > 0) + ")"
         sign = "true" if content > 0 else "false"

@@ -69,13 +69,10 @@ class Solver:
             found = dict.fromkeys(parameters_of(value), ONE) | found
             return found | {name: at(value, found)}
         script = Script(condition, linearised=True)
-        try:
+        with suppress(Unknown):
             found = self._with_integers(script, [])
             if found is None or script.linear:
                 return found
-        except Unknown:
-            if script.linear:
-                raise
         piecewise = next((atom for atom in condition.atoms if branches(atom)), None)
         if piecewise and self._splits_left:
             self._splits_left -= 1

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
 from ..errors import InputError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
@@ -15,7 +16,7 @@ from ..formulas.inputs import as_expression
 from ..formulas.names import canonical_name
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
-from ..formulas.writing import formula_of_condition
+from ..formulas.writing import formula_of, formula_of_condition
 
 C = TypeVar("C", bound=Candidate)
 
@@ -46,7 +47,9 @@ def read_values(values: Mapping[Any, Any]) -> Reading:
         if value is not None:
             name = canonical_name(str(key))
             formulas[name] = as_expression(value, name, block=False, state=False)
-            value_of(formulas[name], f"{name}={plain(formulas[name])}")
+            number = value_of(formulas[name], f"{name}={plain(formulas[name])}")
+            if not isinstance(number, Symbolic) and not parameters(formulas[name]):
+                formulas[name] = formula_of(number)
     return Reading(formulas, *sympy_context(*values.values()))
 
 
