@@ -57,12 +57,15 @@ class Caption:
         rows: Iterable[Iterable[Cell]]
         if self.of == "shapes":
             listed = self.n <= _MOST_MULTIPLICITIES
-            header = "Multiplicities (m₁, m₂, …)", r"Multiplicities $(m_1, m_2, \dots)$"
+            header = "Multiplicities (m₁, m₂, …)", _stacked("Multiplicities", r"$m_1, m_2, \dots$")
             columns += [Column("multiplicities", *header, outcome=True)] * listed
-            columns.append(Column("count", "Set partitions"))
+            columns.append(Column("count", "Set partitions", _stacked("Set", "partitions")))
             each = f"P(one set partition){given or ', the EPPF'}"
-            columns += [Column("eppf", each)] * bool(self.exchangeable)
-            whole = Column("probability", f"P(the whole shape){given}")
+            below = [given.lstrip(", ")] * self.conditional
+            latex = _stacked("P(one set", "partition),", *(below or ["the EPPF"]))
+            columns += [Column("eppf", each, latex)] * bool(self.exchangeable)
+            latex = _stacked("P(the whole", "shape)" + "," * self.conditional, *below)
+            whole = Column("probability", f"P(the whole shape){given}", latex)
 
             def row(i: int) -> list[Cell]:
                 shape, count = outcomes[i], class_size(outcomes[i])
@@ -87,6 +90,11 @@ class Caption:
     @property
     def extra(self) -> dict[str, Any]:
         return {"n": self.n, "exchangeable": self.exchangeable} if self.n else {}
+
+
+def _stacked(*lines: str) -> str:
+    """Set a LaTeX header on several lines, so that the table fits a page."""
+    return r"\shortstack[l]{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
 
 
 def _multiplicities(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -69,9 +69,8 @@ class StirlingRow:
         exact = lift is exactly
         match self.method(exact):
             case "tree":
-                polynomial = fmpz_poly if exact else arb_poly
-                factors = [polynomial([i, 1]) for i in range(1, self.n)]
-                return list(product([polynomial([1]), *factors]).coeffs()[: self.last])
+                rising = _rising(fmpz_poly if exact else arb_poly, 0, self.n)
+                return list(rising.coeffs()[1 : self.last + 1])
             case "recurrence":
                 row = self._recurrence() if exact else map(arb, self._recurrence())
                 return [+x for x in row][::-1][: self.last]  # + rounds a ball, and so shortens it
@@ -161,6 +160,14 @@ class StirlingRow:
             known = sum([c(k) * x for c, x in zip(others, above)])
             above.appendleft(known // -lowest(k))
             yield above[0]
+
+
+def _rising(polynomial: Any, low: int, high: int) -> Any:
+    """Give (x + low) ... (x + high - 1). Equal halves make the last, longest product cheapest."""
+    if high - low == 1:
+        return polynomial([low, 1])
+    middle = (low + high) // 2
+    return _rising(polynomial, low, middle) * _rising(polynomial, middle, high)
 
 
 def _times(polynomial: Any, operator: dict[int, Any]) -> dict[int, Any]:
