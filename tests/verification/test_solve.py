@@ -254,7 +254,7 @@ def test_a_function_that_is_not_determined_is_not_claimed_to_be():
 @pytest.mark.parametrize(
     "model",
     [
-        "weights(n_j^r + a^n_j*log(n_j + b), k^s + Gamma(c + n))",
+        "weights(n_j^r + a^n_j, 1 + Gamma(c + n)^2)",
         "weights(n_j + a^3 - a - 1, 1)",
     ],
 )
