@@ -28,6 +28,8 @@ __tracebackhide__ = True
 
 Labelling = tuple[int | str, ...]
 _BATCH = 20  # labellings
+_REPEATS = 64  # runs from each start, to show a generator out of sight
+_SPARE_LABELS = 10  # a kernel that uses more than n and these is taken to make new ones for ever
 
 
 class Chain:
@@ -82,11 +84,11 @@ class Chain:
     def _place(self) -> str:
         return f"From the labels {list(self._start)}"
 
-    def follow(self, starts: Sequence[Labelling], relabel: bool) -> None:
+    def follow(self, starts: Sequence[Labelling], relabel: bool, repeats: int = _REPEATS) -> None:
         read = self._read_relabelled if relabel else self._read_as_it_is
         makes = [partial(self._make, start) for start in starts]
         with located(self._place):
-            laws = self.subject.replay(makes, read, max_branches=self._limit)
+            laws = self.subject.replay(makes, read, max_branches=self._limit, repeats=repeats)
         self.moves.update(zip(starts, laws))
 
     def run(self, runs: int, seed: int) -> Counter[tuple[SetPartition, SetPartition]]:
@@ -109,7 +111,9 @@ class Chain:
         """Give the kernel its own results, until there are no more or a budget is spent."""
         while labellings > 0 and branches > 0 and (waiting := self.unvisited()):
             batch = self._shuffler.sample(waiting, min(len(waiting), _BATCH))
-            self.follow(batch, relabel=False)
+            self.follow(batch, relabel=False, repeats=1)
+            if len(set().union(*self.moves)) > self._n + _SPARE_LABELS:
+                return
             labellings -= len(batch)
             branches -= sum(self.moves[start].branches for start in batch)
 

@@ -93,10 +93,14 @@ def replay_each(
     patience: float = PATIENCE,
     library: Library | None = None,
     thorough: bool = False,
+    repeats: int = _LEAST_REPEATS,
 ) -> list[Replayed[Outcome]]:
-    """Replay the function on each argument. If `thorough`, every branch is run a second time."""
+    """Replay the function on each argument, and then run at least `repeats` branches again.
+
+    If `thorough`, every branch is among them.
+    """
     limit = whole_number("max_branches", max_branches)
-    stride, repeats = 1 if thorough else _STRIDE, _LEAST_REPEATS // len(make_arguments)
+    stride = 1 if thorough else _STRIDE
     with GLOBALS_IN_USE, global_states_restored():
         for _ in range(2):  # the first attempt may have imported a module that holds a generator
             convention, walk = Convention(function, library), Walk(limit)
