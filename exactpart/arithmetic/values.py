@@ -36,6 +36,8 @@ class Undefined(ArithmeticError):
 class Symbolic:
     """numerator / denominator in `ring`, with no common factor and a monic denominator."""
 
+    _lifted: tuple[Ring | None, tuple[Polynomial, Polynomial]] = None, (None, None)  # the latest
+
     def __init__(self, ring: Ring, numerator: Polynomial, denominator: Polynomial) -> None:
         self.ring, self.numerator, self.denominator = ring, numerator, denominator
 
@@ -84,10 +86,13 @@ class Symbolic:
         if other.ring is self.ring:
             return self.ring, self.numerator, self.denominator, other.numerator, other.denominator
         ring = join(self.ring, other.ring)
-        p, q, r, s = (
-            ring.lift(f, x.ring) for x in (self, other) for f in (x.numerator, x.denominator)
-        )
-        return ring, p, q, r, s
+        return ring, *self._in(ring), *other._in(ring)
+
+    def _in(self, ring: Ring) -> tuple[Polynomial, Polynomial]:
+        if self._lifted[0] is not ring:
+            p, q = self.numerator, self.denominator
+            self._lifted = ring, (ring.lift(p, self.ring), ring.lift(q, self.ring))
+        return self._lifted[1]
 
     def __add__(self, other: Value) -> Value:
         if isinstance(other, Symbolic):

@@ -36,7 +36,8 @@ class Weight:
             return frozenset()
         if not isinstance(self.value, Symbolic):
             return frozenset() if self.value else None
-        return frozenset(factor for factor, exponent in self.value.factors[1] if exponent > 0)
+        factors = (factor for factor, exponent in self.value.factors[1] if exponent > 0)
+        return frozenset(factor for factor in factors if self._settle(nonzero(factor)) is not True)
 
     def vanishes_only_with(self, first: Weight, second: Weight) -> bool:
         if first.zeros is None or second.zeros is None:

@@ -176,10 +176,10 @@ class Scope:
         """List values of the free parameters that may stay valid for every n."""
         example, free = self.example(), list(self.candidate.free_parameters)
         given = {name: x for name, x in example.items() if name not in free}
+        yield from (choice.values for choice in self._choices[: 1 + 2 * len(given)])
         for values in islice(self.region.simple_points(free), _LIKELY_CHOICES):
             if self._valid_at(Choice({**given, **values})) is True:
                 yield from generalisations(values, given)
-        yield from (choice.values for choice in self._choices)
 
     def example(self) -> Point:
         """Give one value of every parameter that is in range."""

@@ -33,7 +33,7 @@ from .runs import Tables
 
 _NO_ARGUMENT = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError)
 _TABULATED, _MOST_TABULATED = 2_000, 100_000  # counts, when no n is given, and at most
-_CHOICES_TRIED = 12
+_CHOICES_TRIED = 10
 _LONGEST_SYMBOLIC_WALK = 2_000
 
 
@@ -109,17 +109,22 @@ class _Case:
         return _bound(generic, generic.sign_flaws, 1, self.horizon)
 
     def _best_choice(self) -> tuple[Point, Bound]:
-        lively = both(*map(positive, self.search.second_item()))
-        choices = sorted(
-            self.search.scope.likely_choices(), key=lambda x: condition_at(lively, x) is False
-        )
-        tried = [({}, Bound(self.search.n + 1))]
-        for values in [*choices[: _CHOICES_TRIED - 3], *choices[_CHOICES_TRIED - 3 :][-3:]]:
+        """Find free values that stay valid for every n, or else for as long as possible."""
+        tried: list[tuple[Point, Bound]] = [({}, Bound(self.search.n + 1))]
+        for values in self._choices():
             with suppress(*_NO_ARGUMENT):
                 tried.append((values, self._valid_until(values)))
                 if tried[-1][1].n == inf:
                     break
         return max(tried, key=lambda pair: pair[1].n)
+
+    def _choices(self) -> Iterator[Point]:
+        """Values that give a degenerate partition make a poor example, so they come last."""
+        lively = both(*map(positive, self.search.second_item()))
+        for degenerate in (False, True):
+            choices = self.search.scope.likely_choices()
+            kept = (x for x in choices if (condition_at(lively, x) is False) == degenerate)
+            yield from islice(kept, _CHOICES_TRIED)
 
     def argue(self) -> Argument:
         states = self.generic.states
