@@ -26,10 +26,13 @@ from .models.constructions.size_biased_sticks import size_biased_sticks as size_
 from .models.constructors import eppf as eppf
 from .models.constructors import ppf as ppf
 from .models.constructors import weights as weights
+from .models.conversion import formulas_of as formulas_of
+from .models.conversion import ppf_of as ppf_of
 from .models.counts import CountCheck as CountCheck
 from .models.counts import check_counts as check_counts
 from .models.dirichlet.distribution import Dirichlet as Dirichlet
 from .models.dirichlet.process import DirichletProcess as DirichletProcess
+from .models.equality import equal as equal
 from .models.families.coupon import coupon as coupon
 from .models.families.crp import crp as crp
 from .models.families.dirichlet_multinomial import dirichlet_multinomial as dirichlet_multinomial
