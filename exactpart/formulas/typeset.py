@@ -94,7 +94,7 @@ class Latex(Pretty):
         " and ": r" \text{ and } ",
         " or ": r" \text{ or } ",
         "not ": r"\text{not } ",
-        " integer": r" \in \mathbb{Z}",
+        " integer": r" \in \mathbf{Z}",
         "count": r"\operatorname{count}",
     } | {name: "\\" + name for name in ("Gamma", "exp", "log", "min", "max")}
 

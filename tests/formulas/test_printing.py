@@ -122,7 +122,7 @@ def test_a_range_prints_with_chains_and_commas():
     typed = "0 <= sigma < 1, theta > -sigma, m integer, (a == 0 or a >= 1)"
     assert plain(read_range(typed)) == typed
     assert pretty(read_range(typed)) == "0 ≤ σ < 1, θ > −σ, m integer, (a = 0 or a ≥ 1)"
-    assert latex(read_range("0 < a, m in Z")) == r"a > 0,\ m \in \mathbb{Z}"
+    assert latex(read_range("0 < a, m in Z")) == r"a > 0,\ m \in \mathbf{Z}"
     assert plain(EVERYWHERE) == ""
     assert value(read_range(plain(Call("or")))) is False
 

@@ -99,9 +99,10 @@ def _signs(
     write: Writer,
     state: Callable[[Condition], Expression],
 ) -> Iterator[Line]:
-    claims = [call("<=", 0, write(generic.old)), call("<=", 0, write(generic.new))]
+    varying = (w for w in (generic.old, generic.new) if parameters_of(w))
+    claims: list[Expression] = [call("<=", 0, write(w)) for w in varying]
     claims += map(state, conjuncts(generic.needs))
-    line = [*joined(claims, ", "), " and ", Symbol("W > 0")]
+    line = [*joined(claims, ", "), " and " if claims else "", Symbol("W > 0")]
     if candidate.free_parameters:
         yield [*line, " at each reachable state: that is the range, and it is not empty"]
     elif all(generic.states.settle(flaw.condition) is False for flaw in generic.sign_flaws):
