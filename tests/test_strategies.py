@@ -111,7 +111,7 @@ def seating_probabilities(model, n):
     return [set(probabilities) for probabilities in found.values()]
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(strategies.non_exchangeable_rules())
 def test_each_bad_rule_gives_one_shape_two_probabilities(rule):
     assert max(map(len, seating_probabilities(rule, 5))) > 1

@@ -27,7 +27,7 @@ from .subject import Subject, located
 __tracebackhide__ = True
 
 Labelling = tuple[int | str, ...]
-_BATCH = 20  # labellings
+_BATCH = 34  # labellings
 _REPEATS = 64  # runs from each start, to show a generator out of sight
 _SPARE_LABELS = 10  # a kernel that uses more than n and these is taken to make new ones for ever
 

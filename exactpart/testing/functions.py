@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from ..candidates.gibbs import structure_of
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, compositions
 from ..errors import InputError, LimitError
@@ -21,6 +22,7 @@ from .trial import MAX_N, Trial, Unreadable
 __tracebackhide__ = True
 
 _ALL_COMPOSITIONS = 8  # items
+_MOST_BY_COMPOSITION = 13
 
 
 def assert_eppf_matches(
@@ -111,6 +113,9 @@ def assert_block_counts_match(
     trial = Trial(function, model, "the law of the number of blocks", max_n, tolerance)
 
     def differences(n: int) -> Iterator[Difference | None]:
+        candidate = trial.model.candidate
+        if n > _MOST_BY_COMPOSITION and not (candidate.symmetric or structure_of(candidate)):
+            raise LimitError(f"Its law is a sum over 2^{n - 1} compositions.")
         # Sums of irrational terms are far quicker as digits than exactly.
         digits = DIGITS if trial.model_numbers.tolerance else None
         law = trial.model_numbers.of_law(block_count_law(trial.model, n, digits=digits))

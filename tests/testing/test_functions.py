@@ -145,6 +145,12 @@ def test_a_stable_law_of_block_counts_passes_though_its_tail_underflows(function
     assert assert_block_counts_match(function, model).n == 500
 
 
+def test_a_model_that_stops_short_of_the_large_cases_says_so():
+    result = assert_block_counts_match(recursion, ep.weights(lambda sizes: [*sizes, 1]))
+    assert result.n == 13
+    assert "no values at n = 14" in str(result)
+
+
 def test_a_factorial_that_overflows_a_double_is_caught_at_171():
     def function(n):
         factorial = math.prod(map(float, range(1, n + 1)))

@@ -114,16 +114,16 @@ def test_a_last_block_skipped_when_a_count_is_zero_is_caught():
 
 def test_a_split_merge_move_needs_its_hastings_ratio():
     assert assert_invariant(split_merge, "crp(2)").irreducible
-    assert failure(partial(split_merge, hastings=False), "crp(2)").n == 3
+    assert failure(partial(split_merge, hastings=False), "crp(2)", 3).n == 3
 
 
 @pytest.mark.parametrize("likelihood", [evidence, lambda x: 1e-200 * float(evidence(x))])
 def test_the_posterior_is_invariant_under_its_own_move_only(likelihood):
     kernel = partial(one_site, alpha=Fraction(1), data=DATA)
-    result = assert_invariant(kernel, "crp(1)", likelihood=likelihood)
+    result = assert_invariant(kernel, "crp(1)", 3, likelihood)
     assert (result.tolerance is None) == (likelihood is evidence)
-    assert "posterior" in str(failure(one_site, "crp(1)", likelihood=likelihood))
-    assert failure(kernel, "crp(1)").n == 2
+    assert "posterior" in str(failure(one_site, "crp(1)", 3, likelihood))
+    assert failure(kernel, "crp(1)", 2).n == 2
 
 
 def test_a_move_of_one_item_is_invariant_but_not_irreducible():
