@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
-from ..arithmetic.conditions import Condition, Relation, both, conjuncts, nonzero
+from ..arithmetic.conditions import Condition, Relation, both, conjuncts, nonnegative, nonzero
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
 from ..arithmetic.rings import Atom, Ring, ring_of
 from ..arithmetic.values import Undefined, Value, quotient, rational, total
 from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import Formula, Result, condition_of
-from ..formulas.expression import STATE, Expression, Name, all_of, substitute
+from ..formulas.expression import (
+    STATE,
+    Call,
+    Expression,
+    Name,
+    all_of,
+    call,
+    parameters,
+    substitute,
+)
 from ..formulas.inputs import as_expression
 from ..formulas.limits import MAX_DEPTH
 from ..formulas.names import canonical_name
@@ -36,14 +46,16 @@ def equal(x: Any, y: Any, where: Any = None) -> bool:
     """
     conditions = where if isinstance(where, list | tuple) else [where]
     symbols = _symbols_in(x, y, *conditions)
-    reader = _Reader(symbols)
-    (left, has_left), (right, has_right) = reader.read(x, "x"), reader.read(y, "y")
     stated = all_of(read_where(where), *(_variable(symbol)[1] for symbol in symbols))
-    domain = both(condition_of(substitute(stated, _VARIABLES)), has_left, has_right)
+    region = Region(condition_of(substitute(stated, _VARIABLES)))
+    reader = _Reader(symbols, region)
+    (left, has_left), (right, has_right) = reader.read(x, "x"), reader.read(y, "y")
+    domain = both(region.condition, has_left, has_right)
     if _can_hold(both(domain, nonzero(left - right))):
         return False
-    if not _can_hold(domain):
-        raise InputError("There is no value in range at which both x and y are defined.")
+    with suppress(UndecidedError):  # they are equal wherever they are defined, in any case
+        if not _can_hold(domain):
+            raise InputError("There is no value in range at which both x and y are defined.")
     return True
 
 
@@ -101,13 +113,14 @@ def _common_ring(atoms: frozenset[Atom]) -> Ring:
 class _Reader:
     """Takes SymPy's sums, products and whole powers apart, so that they may be of any length."""
 
-    def __init__(self, symbols: list[Any]) -> None:
+    def __init__(self, symbols: list[Any], region: Region) -> None:
+        self._region = region
         self._ring = _common_ring(frozenset(_variable(symbol)[0] for symbol in symbols))
         self._part = cache(self._evaluate)
 
     def read(self, x: Any, name: str) -> Result:
         try:
-            return self._part(x, name) if hasattr(x, "is_Add") else _formula(x, name)
+            return self._part(x, name) if hasattr(x, "is_Add") else self._formula(x, name)
         except Undefined as fault:
             raise FormulaError(f"{name} has no value: it holds {fault}.") from None
 
@@ -117,10 +130,43 @@ class _Reader:
         if x.is_Rational:
             return rational(x), True
         if not (x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer)):
-            return _formula(x, name)
+            return self._formula(x, name)
         values, needs = zip(*(self._part(part, name) for part in x.args))
         value, defined = _combined("+" if x.is_Add else "*" if x.is_Mul else "^", values)
         return value, both(*needs, defined)
+
+    def _formula(self, x: Any, name: str) -> Result:
+        expression = as_expression(x, name)
+        if Formula(expression).reads_blocks:
+            raise InputError(
+                f"{name} holds sum, prod or count, which need a state: compare a model's values."
+            )
+        return Formula(self._unfolded(substitute(expression, _VARIABLES))).at()
+
+    def _unfolded(self, x: Expression) -> Expression:
+        """Write a^m, (a)_m and their kin by exp and Γ, whose recurrences in m are known."""
+        if not isinstance(x, Call):
+            return x
+        x = Call(x.function, tuple(map(self._unfolded, x.arguments)))
+        if x.function not in ("^", "rf", "ff", "binomial") or not parameters(x.arguments[1]):
+            return x
+        a, m = x.arguments
+        if x.function == "^":
+            return call("exp", call("*", m, call("log", a))) if self._is_positive(a) else x
+        if x.function == "rf":
+            rising = call("/", call("Gamma", call("+", a, m)), call("Gamma", a))
+            return rising if self._is_positive(a) else x
+        falling = call("/", call("factorial", a), call("factorial", call("+", a, call("neg", m))))
+        if not self._is_positive(call("+", a, 1)):
+            return x
+        return falling if x.function == "ff" else call("/", falling, call("factorial", m))
+
+    def _is_positive(self, x: Expression) -> bool:
+        """Say whether x is proved positive wherever, in the range, it is defined."""
+        try:
+            return self._region.excludes(nonnegative(-Formula(x).at()[0]))
+        except (Undefined, UndecidedError):
+            return False
 
 
 def _combined(operation: str, values: tuple[Value, ...]) -> Result:
@@ -131,12 +177,3 @@ def _combined(operation: str, values: tuple[Value, ...]) -> Result:
         return apply(operation, *values) if len(values) == 2 else (values[0], True)
     halves = values[: len(values) // 2], values[len(values) // 2 :]
     return apply(operation, *(_combined(operation, half)[0] for half in halves))
-
-
-def _formula(x: Any, name: str) -> Result:
-    expression = as_expression(x, name)
-    if Formula(expression).reads_blocks:
-        raise InputError(
-            f"{name} holds sum, prod or count, which need a state: compare a model's values."
-        )
-    return Formula(substitute(expression, _VARIABLES)).at()
