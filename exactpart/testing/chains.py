@@ -22,6 +22,7 @@ from .conclusions import Difference
 from .containers import Container
 from .numbers import Probabilities
 from .replay import Replayed, as_partition
+from .replay.generators import Library
 from .subject import Subject, located
 
 __tracebackhide__ = True
@@ -42,12 +43,13 @@ class Chain:
         container: Container,
         first_label: int,
         max_branches: int,
+        library: Library | None,
     ) -> None:
         self.target, self._container, self._limit = target, container, max_branches
         self._n, self._first_label = next(iter(target)).n, first_label
         self.starts = {partition: self._labelling(partition) for partition in target}
         self.moves: dict[Labelling, Replayed[Labelling]] = {}
-        self.subject = Subject(kernel, self._drawn_from_target(0), self._read_partition)
+        self.subject = Subject(kernel, self._drawn_from_target(0), self._read_partition, library)
         self._start: Labelling = ()
         self._argument: Any = None
         self._shuffler = Random(0)

@@ -41,6 +41,8 @@ class WatchedList(list[Any]):
         return WatchedList(entry) if type(index) is slice else entry
 
 
+WatchedList.__name__ = "list"  # as the user's error messages are to call it
+
 NAMES: dict[Container, str] = {WatchedList: "a list", tuple: "a tuple", np.array: "an array"}
 
 

@@ -7,26 +7,26 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from ..candidates.functions import DOUBLE_TOLERANCE
 from ..combinatorics import SetPartition
-from ..errors import ExactpartError, FunctionError, InputError, described, whole_number
+from ..errors import ExactpartError, InputError, whole_number
 from ..models.model import Model
 from .chains import Chain, joins_all
 from .comparison import allowing, differences
 from .conclusions import Mismatch, Passed, mismatch
 from .containers import Container, WatchedList, containers_for, with_first_accepted
 from .frequencies import FALSE_ALARM, FrequencyTest, how_found
-from .numbers import Numbers, Probabilities, numeric_model
+from .numbers import Numbers, numeric_model
+from .posterior import Likelihood, posterior
 from .replay import MAX_BRANCHES, AmbiguousRandint, CannotFollow, NeverReturns
+from .replay.generators import Library
 
 __tracebackhide__ = True
 
-Likelihood = Callable[[SetPartition], Any]
 
 # Budgets of labellings and of branches: to look for a dependence on labels, and to follow one up.
 _FIRST_LOOK, _CLOSER_LOOK = (100, 8_000), (700, 60_000)
@@ -119,6 +119,7 @@ class _Question:
     runs: int
     seed: int
     max_branches: int
+    library: Library | None = None
 
     @property
     def _target_name(self) -> str:
@@ -128,13 +129,37 @@ class _Question:
         return f"At n = {n} the kernel does not leave {self._target_name} invariant."
 
     def answer(self, n: int) -> Passed:
+        try:
+            passed = self._answer(n)
+        except AmbiguousRandint as ambiguity:
+            passed = self._either_way(n, ambiguity)
+        return replace(passed, notes=(_IRREDUCIBLE[passed.irreducible], *passed.notes))
+
+    def _either_way(self, n: int, ambiguity: AmbiguousRandint) -> Passed:
+        """Claim only what holds for both readings of `randint`."""
+        results = []
+        for library in Library.STDLIB, Library.LEGACY:
+            try:
+                results.append(replace(self, library=library)._answer(n))
+            except AssertionError:
+                raise ambiguity from None
+        first, second = results
+        if first.exact != second.exact:
+            raise ambiguity
+        irreducible = first.irreducible if first.irreducible == second.irreducible else None
+        note = f"This holds for both libraries. {ambiguity}"
+        return replace(first, irreducible=irreducible, notes=(*first.notes, note))
+
+    def _answer(self, n: int) -> Passed:
         numbers = Numbers()
         target = numbers.of_model(self.model, n)
         if self.likelihood:
-            target = _posterior(target, self.likelihood, numbers)
+            target = posterior(target, self.likelihood, numbers)
 
         def attempt(container: Container) -> Passed:
-            chain = Chain(self.kernel, target, container, self.first_label, self.max_branches)
+            chain = Chain(
+                self.kernel, target, container, self.first_label, self.max_branches, self.library
+            )
             # Labels that cannot be replayed, such as a counter's, may give partitions that can.
             for relabel in dict.fromkeys([self.relabel, True]):
                 try:
@@ -147,8 +172,7 @@ class _Question:
                     chain.moves.clear()
             return self._statistically(chain, n, cause)
 
-        passed = with_first_accepted(self.containers, attempt)
-        return replace(passed, notes=(_IRREDUCIBLE[passed.irreducible], *passed.notes))
+        return with_first_accepted(self.containers, attempt)
 
     def _exactly(self, chain: Chain, n: int, tolerance: float | None) -> Passed:
         target, notes = chain.target, chain.subject.notes
@@ -227,32 +251,3 @@ class _Question:
             could_miss=test.could_miss(),
             notes=notes,
         )
-
-
-def _posterior(
-    prior: Probabilities, likelihood: Likelihood, numbers: Numbers
-) -> dict[SetPartition, Fraction]:
-    weights = {}
-    for partition, p in prior.items():
-        try:
-            result = likelihood(partition)
-        except Exception as error:
-            raise FunctionError(
-                f"likelihood({partition}) raised {described(error)}. It is given a SetPartition, "
-                "whose `blocks` count the items from 1 and whose `labels` count from 0."
-            ) from error
-        try:
-            value = numbers.read(result)
-        except InputError:
-            value = None
-        if value is None or value < 0:
-            raise InputError(
-                f"likelihood({partition}) is {reprlib.repr(result)}: it must be a finite number, "
-                "at least 0, and not a logarithm."
-            )
-        weights[partition] = p * value
-    if not (total := sum(weights.values())):
-        raise InputError(
-            "The likelihood is 0 wherever the prior is not. If it underflows, scale it."
-        )
-    return {partition: weight / total for partition, weight in weights.items() if weight}

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
 from ..combinatorics import SetPartition
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from ..laws.digits import rounded_value
 from ..laws.law import Law
 from ..laws.reading import Reader
@@ -21,6 +21,7 @@ from ..models.spelling import as_model
 
 __tracebackhide__ = True
 
+_MOST_ITEMS = 10  # they have 115,975 set partitions
 DIGITS = 20  # of an irrational number
 Probabilities = Mapping[SetPartition, Fraction]
 
@@ -93,4 +94,9 @@ class Numbers:
 
     def of_model(self, model: Model, n: int) -> dict[SetPartition, Fraction]:
         """Give the model's law of the set partitions of n items."""
+        if n > _MOST_ITEMS:
+            raise LimitError(
+                f"n={n} is past the limit of {_MOST_ITEMS} items, since every set partition is "
+                "compared. Most faults show by n = 5."
+            )
         return self.of_law(partition_law(model, n))

@@ -54,9 +54,11 @@ def located(place: Callable[[], str]) -> Iterator[None]:
 class Subject:
     """A function, with the case on which to try the two readings of `randint`."""
 
-    def __init__(self, function: Callable[..., Any], make: Make, read: Read) -> None:
+    def __init__(
+        self, function: Callable[..., Any], make: Make, read: Read, library: Library | None = None
+    ) -> None:
         self._function, self._trial = function, (make, read)
-        self._library: Library | None = None
+        self._library = library
         self.notes: tuple[str, ...] = ()
 
     def replay(self, makes: Sequence[Make], read: Read, **options: Any) -> list[Replayed[Any]]:

@@ -127,7 +127,7 @@ class Trial:
             ]
             largest, ratio = p[0] / p[1], p[2] / p[3]
             largest *= max(Fraction(1), abs((ratio - 1) / (ratio - 2)))
-        return float(min(largest, 10**12))
+        return float(min(largest, Fraction(10**12)))
 
     def _residue(self, scale: Fraction) -> Fraction:
         """Bound what is left of an impossible event by a weight such as 0.3 - 3 * 0.1."""

@@ -130,6 +130,18 @@ def test_a_move_of_one_item_is_invariant_but_not_irreducible():
     assert assert_invariant(lambda z, rng: reseat(z, 0, rng), "crp(1)").irreducible is False
 
 
+def test_an_ambiguous_randint_passes_only_what_holds_for_both_libraries():
+    def kernel(labels, rng, alpha=1):
+        i = rng.randint(0, len(labels) - 1)  # NumPy would never move the last item
+        labels[i] = (
+            9 if rng.random() * (alpha + 2) < alpha else labels[i - 1 - int(2 * rng.random())]
+        )
+
+    assert "both libraries" in str(assert_invariant(kernel, "crp(1)", n=3, relabel=True))
+    with pytest.raises(testing.AmbiguousRandint):
+        assert_invariant(partial(kernel, alpha=2), "crp(1)", n=3, relabel=True)
+
+
 def recolour(labels, rng, steps=(-1, 1)):
     """Move one item round a circle of four colours. How it moves depends on the labels."""
     i = rng.randrange(len(labels))

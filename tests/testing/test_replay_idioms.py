@@ -102,6 +102,7 @@ PICKS = {
     "multinomial, dot": lambda w, rng: rng.multinomial(1, normalised(w)).dot(np.arange(len(w))),
     "binomial": coin_by_coin(lambda p, rng: rng.binomial(1, p)),
     "np.log": coin_by_coin(lambda p, rng: np.log(rng.random()) < np.log(p)),
+    "math.log": coin_by_coin(lambda p, rng: math.log(rng.random(), 2) < math.log(p, 2)),
     "running sum": lambda w, rng: running_sum(w, rng.random() * sum(w)),
     "running sum of p": lambda w, rng: running_sum(normalised(w), rng.rand()),
     "one minus u": lambda w, rng: running_sum(w, sum(w) * (1 - rng.random())),

@@ -66,7 +66,7 @@ def seed_twice(n, seed):
         (lambda n: random.gauss(0, 1) < 1, "gauss"),
         (swallows_everything, "normal"),
         (lambda n, rng: float(rng.random()) < 0.5, r"float\(u\)"),
-        (lambda n, rng: math.log(rng.random()) < -1, r"math\.log.*np\.log"),
+        (lambda n, rng: math.sqrt(rng.random()) < -1, r"math\.sqrt.*logarithm"),
         (store_in_array, "float array"),
         (lambda n, rng: rng.random() < rng.random(), "Two continuous"),
         (lambda n, rng: rng.random() + rng.random() < 1, "Two continuous"),

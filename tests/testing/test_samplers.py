@@ -203,6 +203,11 @@ def test_a_symbolic_model_is_refused():
         assert_samples_from(uniform_old_block, ep.crp())
 
 
+def test_too_many_items_are_refused_at_once():
+    with pytest.raises(ep.LimitError, match="n=30"):
+        assert_samples_from(uniform_old_block, "crp(1)", n=30)
+
+
 def run_python(*arguments, **options):
     command = [sys.executable, *arguments]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)

@@ -4,6 +4,7 @@ Each library function is replaced by a switch, which calls the stand-in on a rep
 and the real function otherwise. So a switch that the sampler keeps does no harm afterwards.
 """
 
+import math
 import os
 import random
 import threading
@@ -18,6 +19,7 @@ import numpy as np
 from numpy.random import RandomState, bit_generator, default_rng
 
 from .generators import METHODS, Generators, Library, Seed
+from .uniform import Uniform
 from .watchdog import importing
 
 GLOBALS_IN_USE = threading.RLock()
@@ -71,11 +73,21 @@ _ENTROPY_SOURCES = [(os, "urandom"), (os, "getrandom"), (random, "_urandom")]
 # Every NumPy generator makes a lock as it is built, under whatever name its class was imported.
 _LOCKS = [(bit_generator, "Lock"), (bit_generator, "RLock")]
 _MAKERS = [(np.random, "default_rng"), (np.random, "RandomState"), (Random, "seed")]
-_PLACES: list[Any] = [*_DRAWS, *_ENTROPY_SOURCES, *_LOCKS, *_MAKERS]
+_PLACES: list[Any] = [*_DRAWS, *_ENTROPY_SOURCES, *_LOCKS, *_MAKERS, (math, "log")]
 _REAL: dict[tuple[Any, str], Any] = {
     (owner, name): getattr(owner, name) for owner, name, *_ in _PLACES if hasattr(owner, name)
 }
 _SWITCHES = {id(real): _switch(real) for real in _REAL.values()}
+
+
+def _log(x: Any, /, *base: Any) -> Any:
+    """Keep the draw undecided in `math.log(u) < log_ratio`, the usual test of a proposal."""
+    real = _REAL[math, "log"]
+    if type(x) is not Uniform:
+        return real(x, *base)
+    if x < 0:
+        return real(-1.0)  # which raises
+    return x.log() / real(*base) if base else x.log()
 
 
 class Tracer:
@@ -95,6 +107,7 @@ class Tracer:
         for place in _LOCKS:
             cause = _PRIVATE.format("default_rng(), Generator() or RandomState()")
             table[place] = partial(self._forbid, cause, _REAL.get(place))
+        table[math, "log"] = _log
         table[random, "seed"] = partial(self._seed, Library.STDLIB)
         table[np.random, "seed"] = partial(self._seed, Library.LEGACY)
         table[np.random, "default_rng"] = partial(self._make, Library.GENERATOR, default_rng)

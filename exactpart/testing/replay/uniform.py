@@ -130,8 +130,8 @@ class Uniform:
     __mul__ = __rmul__ = _arithmetic(operator.mul, scales=True)
     __truediv__ = _arithmetic(operator.truediv, scales=True)
     __float__ = _unfollowed(
-        "made a float, as float(u), math.log(u) or storing it in a float array does; "
-        "compare u itself, or np.log(u)"
+        "made a float, as float(u), math.sqrt(u) or storing it in a float array does; "
+        "compare u itself, or its logarithm"
     )
     __pow__ = __rpow__ = sqrt = exp = _unfollowed("put through a power, a root or exp")
     __rtruediv__ = __rfloordiv__ = __rmod__ = _unfollowed("used as a divisor")
