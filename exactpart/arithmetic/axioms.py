@@ -19,7 +19,7 @@ from .conditions import (
 )
 from .rings import Atom
 from .substitution import as_call
-from .values import ZERO, Value, generator, numerator_and_denominator
+from .values import ZERO, Value, gamma_scale, generator, numerator_and_denominator
 
 
 def facts_about(atom: Atom) -> Condition:
@@ -28,7 +28,7 @@ def facts_about(atom: Atom) -> Condition:
     if cases := branches(atom):
         return either(*(both(guard, either(_has_pole(x), zero(g - x))) for guard, x in cases))
     name, arguments = as_call(atom)
-    return either(*map(_has_pole, arguments), _facts(g, name, arguments))
+    return either(*map(_has_pole, arguments), _facts(g * gamma_scale(atom), name, arguments))
 
 
 def branches(atom: Atom) -> list[tuple[Condition, Value]]:

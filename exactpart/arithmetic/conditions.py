@@ -17,9 +17,10 @@ from typing import TypeAlias
 
 from .enclosures import integer_part, sign
 from .rings import Atom
-from .values import Symbolic, Value, numerator_and_denominator
+from .values import Symbolic, Value, numerator_and_denominator, parameters_of
 
 SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
+_TOTAL = ("parameter", "exp", "rgamma", "floor", "abs", "min", "max", "if")
 _OPPOSITES = {"==": "!=", "!=": "==", "integer": "fractional", "fractional": "integer"}
 
 
@@ -125,15 +126,37 @@ def negation(condition: Condition) -> Condition:
     return Relation(">=" if condition.kind == ">" else ">", -condition.value)
 
 
+def is_total(x: Value | Condition) -> bool:
+    """Say whether a value or a condition is defined at every real value of its parameters.
+
+    A hypothesis must be, or it would be false where it is undefined, and hide those points.
+    """
+    if isinstance(x, Relation | Junction):
+        return all(is_total(part.value) for part in relations(x))
+    if not isinstance(x, Symbolic) or not x.parameters:
+        return True
+    return not parameters_of(numerator_and_denominator(x)[1]) and has_total_atoms(x)
+
+
+def has_total_atoms(x: Symbolic | Relation | Junction) -> bool:
+    """Say whether it is defined everywhere but at the zeros of its denominators."""
+    varying = (atom for atom in x.atoms if atom.parameters)
+    return all(atom.kind in _TOTAL and all(map(is_total, atom.arguments)) for atom in varying)
+
+
 def failure(condition: Condition) -> Condition:
     """Say where a condition does not hold: where its negation does, or at a pole."""
-    return rewrite(
-        negation(condition), lambda x: either(x, zero(numerator_and_denominator(x.value)[1]))
-    )
+
+    def or_at_a_pole(part: Relation) -> Condition:
+        if part.value.is_polynomial:
+            return part
+        return either(part, zero(numerator_and_denominator(part.value)[1]))
+
+    return rewrite(negation(condition), or_at_a_pole)
 
 
 def implies(premise: Condition, conclusion: Condition) -> Condition:
-    return either(negation(premise), conclusion)
+    return either(failure(premise), conclusion)
 
 
 def conjuncts(condition: Condition) -> tuple[Condition, ...]:

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 
 from ..errors import LimitError, UndecidedError
 from .rings import Atom, Polynomial, ring_of
-from .values import Symbolic, Value, quotient, rational
+from .values import Symbolic, Value, gamma_scale, quotient, rational
 
 Ball: TypeAlias = Any  # a flint.arb
 
@@ -22,7 +22,6 @@ ENCLOSURES: dict[str, Callable[..., Ball]] = {
     "root": lambda q, x: x.root(q),
     "log": lambda q, x: x.log(),
     "rgamma": lambda q, x: (x + q).rgamma(),
-    "rgamma of a quotient": lambda q, x: x.rgamma(),
 }
 
 
@@ -49,7 +48,8 @@ def enclose(x: Value) -> Ball:
 def _enclose_atom(atom: Atom, precision: int) -> Ball:
     if atom.kind == "enclosed":  # a number with no closed form, which brings its own method
         return atom.arguments[0].ball()
-    return ENCLOSURES[atom.kind](atom.order, *map(enclose, atom.arguments))
+    ball = ENCLOSURES[atom.kind](atom.order, *map(enclose, atom.arguments))
+    return ball if (scale := gamma_scale(atom)) == 1 else ball / enclose(scale)
 
 
 def _evaluate(polynomial: Polynomial, balls: list[Ball]) -> Ball:

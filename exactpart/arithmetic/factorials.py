@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 from .powers import pi, power
 from .rings import Atom
 from .sizes import allow_power
-from .values import ONE, ZERO, Symbolic, Value, generator, parameters_of, product
+from .values import ONE, ZERO, Symbolic, Value, gamma_scale, generator, parameters_of, product
 
 
 def is_whole(x: Value) -> bool:
@@ -30,10 +30,10 @@ def reciprocal_gamma(x: Value) -> Value:
         half = rest == fmpq(1, 2)
         base = power(pi(), -rest) if half else generator(Atom.of("rgamma", rest, order=0))
         return base / rising(rest, shift)
-    if not x.is_polynomial:
-        return generator(Atom.of("rgamma of a quotient", x))
-    shift = int(x.numerator[(0,) * len(x.ring.atoms)].floor())
-    return generator(Atom.of("rgamma", x - shift, order=shift))
+    # For x = p/q the atom is 1/(q^shift Γ(x + shift)), so that its recurrence has no division.
+    shift = int(x.numerator[x.denominator.monomial(0)].floor())
+    atom = Atom.of("rgamma", x - shift, order=shift)
+    return generator(atom) * gamma_scale(atom)
 
 
 def gamma(x: Value) -> Value:

@@ -49,9 +49,14 @@ class Region:
     (True, {'a': 1/2})
     """
 
-    def __init__(self, condition: Condition = True, within: Region | None = None) -> None:
+    def __init__(
+        self,
+        condition: Condition = True,
+        within: Region | None = None,
+        solver_of: Region | None = None,
+    ) -> None:
         self.condition: Condition = both(within.condition, condition) if within else condition
-        self._outer, self._box = within, Box(self.condition)
+        self._outer, self._box = within or solver_of, Box(self.condition)
         self._excluded: dict[Condition, bool] = {}
 
     @cached_property
@@ -59,6 +64,11 @@ class Region:
         from .solver import Solver
 
         return self._outer._solver if self._outer else Solver()
+
+    @property
+    def questions(self) -> int:
+        """How many questions its solver has been asked."""
+        return self._solver.questions if "_solver" in vars(self) else 0
 
     def simplify(self, condition: Condition) -> Condition:
         """Give a condition that is equivalent in this region, cheaply."""

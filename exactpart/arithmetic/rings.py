@@ -72,7 +72,7 @@ class Ring:
         self._images: dict[Ring, list[Polynomial]] = {}
         # An atom precedes those inside it, so g^q leads its relation, and division reduces by it.
         self.relations = [
-            generator**atom.order - self._argument(atom)
+            generator**atom.order - self._argument(atom)[0]
             for atom, generator in self.generators.items()
             if atom.kind == "root"
         ]
@@ -107,19 +107,20 @@ class Ring:
                 continue
             if atom.kind != "rgamma":
                 return generator ** (own.order // atom.order)
-            x = self._argument(atom)
+            p, q = self._argument(atom)
             for shift in range(atom.order, own.order):
-                generator = generator * (x + shift)
+                generator = generator * (p + q * shift)
             return generator
         return None
 
-    def _argument(self, atom: Atom) -> Polynomial:
-        """Give the polynomial under a root or a Gamma."""
+    def _argument(self, atom: Atom) -> tuple[Polynomial, Polynomial]:
+        """Give the numerator and the denominator under a root or a Gamma."""
         (x,) = atom.arguments
         if not hasattr(x, "ring"):
-            return self.one * x
+            return self.one * x, self.one
         inner = ring_of(*x.atoms)
-        return self.lift(inner.lift(x.numerator, x.ring), inner)
+        p, q = (self.lift(inner.lift(f, x.ring), inner) for f in (x.numerator, x.denominator))
+        return p, q
 
 
 def ring_of(*atoms: Atom) -> Ring:

@@ -16,7 +16,16 @@ from flint import fmpq
 
 from ..errors import LimitError, UndecidedError
 from .axioms import branches
-from .conditions import Condition, Junction, Relation, both, conjuncts, relation, rewrite
+from .conditions import (
+    Condition,
+    Junction,
+    Relation,
+    both,
+    conjuncts,
+    has_total_atoms,
+    relation,
+    rewrite,
+)
 from .powers import power
 from .rings import Atom
 from .smtlib import Script, Unknown, number
@@ -38,7 +47,7 @@ class Solver:
         self._over_the_reals = z3.Tactic("qfnra-nlsat", self._context)
         # z3's default strategy switches method by the clock. This one does not.
         self._mixed = z3.Then("simplify", "propagate-values", "solve-eqs", "smt", ctx=self._context)
-        self._splits_left, self._patience = 0, _PATIENCE
+        self._splits_left, self._patience, self.questions = 0, _PATIENCE, 0
 
     def solve(self, condition: Condition) -> dict[str, Value] | None:
         """Give a likely point, or None if there is provably none. Raise `Unknown` otherwise."""
@@ -73,7 +82,7 @@ class Solver:
             found = self._with_integers(script, [])
             if found is None or script.linear:
                 return found
-        piecewise = next((atom for atom in condition.atoms if branches(atom)), None)
+        piecewise = next((atom for atom in condition.atoms if _can_split(atom)), None)
         if piecewise and self._splits_left:
             self._splits_left -= 1
             return self._by_cases(condition, piecewise)
@@ -114,6 +123,7 @@ class Solver:
         return None if model is None else self._point(model, script)
 
     def _model(self, solver: Any, text: str) -> Any:
+        self.questions += 1
         solver.set(rlimit=WORK, timeout=_BACKSTOP, ctrl_c=False)
         solver.from_string(text)
         answer = solver.check()
@@ -169,6 +179,12 @@ def _solved_for(condition: Condition) -> tuple[str, Value] | None:
                     ):
                         return atom.name, value
     return None
+
+
+def _can_split(atom: Atom) -> bool:
+    """Its cases must cover every point, also those at which it is undefined."""
+    guards = [guard for guard, _ in branches(atom) if not isinstance(guard, bool)]
+    return bool(guards) and all(map(has_total_atoms, guards))
 
 
 def _with_atom(condition: Condition, atom: Atom, value: Value) -> Condition:

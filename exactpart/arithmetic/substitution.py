@@ -9,7 +9,7 @@ from .conditions import Condition, Relation, relation, rewrite
 from .functions import apply, choose
 from .rings import Atom, Polynomial
 from .sizes import allow_power
-from .values import ONE, ZERO, Symbolic, Undefined, Value, generator, product
+from .values import ONE, ZERO, Symbolic, Undefined, Value, gamma_scale, generator, product
 
 Point: TypeAlias = Mapping[str, Value]
 
@@ -72,7 +72,7 @@ def _atom_at(atom: Atom, point: Point) -> Value:
             return at(x if condition else y, point)
         return choose(condition, _branch_at(x, point), _branch_at(y, point))
     name, arguments = as_call(atom)
-    return apply(name, *(at(x, point) for x in arguments))[0]
+    return apply(name, *(at(x, point) for x in arguments))[0] / at(gamma_scale(atom), point)
 
 
 def _branch_at(x: Value, point: Point) -> Value:
@@ -84,7 +84,7 @@ def _branch_at(x: Value, point: Point) -> Value:
 
 
 def as_call(atom: Atom) -> tuple[str, tuple[Value, ...]]:
-    """Give the function, and the arguments, whose value this atom is."""
+    """Give the function, and the arguments, whose value this atom is, up to `gamma_scale`."""
     match atom.kind, atom.arguments:
         case "exp", (u,):
             return "exp", (u / atom.order,)
@@ -92,6 +92,4 @@ def as_call(atom: Atom) -> tuple[str, tuple[Value, ...]]:
             return "^", (x, fmpq(1, atom.order))
         case "rgamma", (x,):
             return "1/Gamma", (x + atom.order,)
-        case "rgamma of a quotient", (x,):
-            return "1/Gamma", (x,)
     return atom.kind, atom.arguments

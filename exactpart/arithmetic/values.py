@@ -184,6 +184,13 @@ def numerator_and_denominator(x: Value) -> tuple[Value, Value]:
     return x, ONE
 
 
+def gamma_scale(atom: Atom) -> Value:
+    """Give the function's value over the atom's: 1, but for Gamma at a quotient."""
+    if atom.kind != "rgamma" or getattr(atom.arguments[0], "is_polynomial", True):
+        return ONE
+    return numerator_and_denominator(atom.arguments[0])[1] ** atom.order
+
+
 def product(values: Iterable[Value]) -> Value:
     return _in_a_tree(operator.mul, list(values) or [ONE])
 

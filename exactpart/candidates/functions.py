@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import math
 import reprlib
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from fractions import Fraction
+from itertools import islice
 from numbers import Rational, Real
 from typing import Any, Self
 
@@ -36,6 +36,9 @@ from .rules import Rule, Weights
 
 TOLERANCES = {"float16": 1e-2, "float32": 1e-5}
 DOUBLE_TOLERANCE = 1e-9
+# What rounding alone can leave of a 0, as a share of the total, at each of those tolerances.
+_NOISE = {1e-2: 2e-3, 1e-5: 3e-7, 1e-9: 1e-14}
+_MIXED = "rounded floats cannot be mixed with symbols, so write 0.1 as Fraction(1, 10)"
 
 
 @dataclass
@@ -60,6 +63,7 @@ class FromFunction(Candidate):
     function: Callable[[Composition], Any]
     name: str
     given_tolerance: float | None = None
+    on_trial: bool = False  # its values are for a verdict, and not for a user
     values: Mapping[str, Expression] = field(default_factory=dict)  # for the symbols it returns
     seen: Seen = field(default_factory=Seen, compare=False)
 
@@ -78,17 +82,18 @@ class FromFunction(Candidate):
         return all_of(self.where, *self.seen.ranges)
 
     def with_tolerance(self, tolerance: float | None) -> Self:
-        return replace(self, given_tolerance=tolerance, seen=Seen())
+        return replace(self, given_tolerance=tolerance, on_trial=True, seen=Seen())
 
     def subs(self, values: Mapping[str, Expression]) -> Self:
         earlier = {name: substitute(x, values) for name, x in self.values.items()}
         where = substitute(self.stated_range, values)
         return replace(self, where=where, values={**values, **earlier}, seen=Seen())
 
-    def call(self, sizes: Composition) -> Any:
+    def call(self, sizes: Composition, rest: Callable[[Composition], Any] | None = None) -> Any:
+        """Run the function, or the `rest` of its work, and name the state if that raises."""
         try:
-            return self.function(sizes)
-        except Exception as error:
+            return (rest or self.function)(sizes)
+        except (Exception, SystemExit) as error:
             raise FunctionError(f"{self.name}({sizes}) raised {described(error)}") from error
 
     def bad_result(self, sizes: Composition, result: Any, advice: str) -> InputError:
@@ -124,10 +129,11 @@ class FromFunction(Candidate):
 
         if x.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
             raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
-        if floats := x.atoms(sympy.Float):
-            if not x.free_symbols:
-                return self.number(float(x), sizes)
-            x = x.xreplace({f: sympy.sympify(Fraction(str(float(f)))) for f in floats})
+        floats = [float(number) for number in x.atoms(sympy.Float)]
+        if floats and not x.free_symbols:
+            return self.number(float(x), sizes)
+        if any(float(f"{number:.12g}") != number for number in floats):
+            raise self.bad_result(sizes, x, _MIXED)
         expression = substitute(from_sympy(x), self.values)
         if not self.seen.parameters.keys() >= set(names := parameters(expression)):
             self.seen.parameters.update(dict.fromkeys(names))
@@ -151,8 +157,8 @@ class FunctionRule(FromFunction, Rule):
             if "float" in (kind := str(result.dtype)):
                 self.seen.note_rounding(kind.removeprefix("torch."))
             entries = result.tolist()
-        elif isinstance(result, Iterable) and not isinstance(result, str | Mapping | Set):
-            entries = list(result) if getattr(result, "ndim", 1) else []
+        elif isinstance(result, Iterable | Sized) and not isinstance(result, str | Mapping | Set):
+            entries = self._drained(result, sizes) if getattr(result, "ndim", 1) else []
         else:
             entries = []
         if len(entries) != len(sizes) + 1:
@@ -164,15 +170,26 @@ class FunctionRule(FromFunction, Rule):
             )
         return entries
 
+    def _drained(self, result: Any, sizes: Composition) -> list[Any]:
+        """A generator runs the user's code only now, and may never end."""
+        return self.call(sizes, lambda _: list(islice(result, len(sizes) + 10)))  # type: ignore[no-any-return]
+
     def read(self, entries: list[Any], sizes: Composition) -> Weights:
-        """Read the entries as weights. A float within tolerance × total of 0 is 0."""
+        """Read the entries as weights.
+
+        For a verdict, a float within tolerance × total of 0 is 0. For a user, a small weight is
+        kept unless it is negative or mere rounding.
+        """
         values, needs = zip(*[self.number(x, sizes) for x in entries])
         total = sum(values[1:], values[0])
         if self.tolerance:
             if any(isinstance(w, Symbolic) for w in values):
-                raise self.bad_result(sizes, entries, "floats cannot be mixed with symbols")
-            negligible = abs(total) * rational(self.tolerance)
-            values = tuple(ZERO if abs(w) <= negligible else w for w in values)
+                raise self.bad_result(sizes, entries, _MIXED)
+            below = -abs(total) * rational(self.tolerance)
+            noise = _NOISE[self.seen.tolerance or DOUBLE_TOLERANCE]
+            above = -below if self.on_trial else abs(total) * rational(noise)
+            values = tuple(ZERO if below <= w <= above else w for w in values)
+            total = total if self.on_trial else sum(values, ZERO)
         return Weights(values, total, both(*needs))
 
     def description(self) -> list[str | Expression]:

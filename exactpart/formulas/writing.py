@@ -15,6 +15,7 @@ from ..arithmetic.values import (
     Symbolic,
     Value,
     as_fraction,
+    gamma_scale,
     generator,
     lacks_closed_form,
     numerator_and_denominator,
@@ -135,7 +136,8 @@ def _atom_power(atom: Atom, exponent: int) -> tuple[Expression, int]:
         base, power = formula_of(arguments[0]), arguments[1] * abs(exponent)
         return call("sqrt", base) if power * 2 == 1 else call("^", base, formula_of(power)), side
     if name == "1/Gamma":
-        return call("Gamma", expanded_if_polynomial(arguments[0])), -exponent
+        gamma, scale = call("Gamma", expanded_if_polynomial(arguments[0])), gamma_scale(atom)
+        return gamma if scale == 1 else call("*", formula_of(scale), gamma), -exponent
     return Call(name, tuple(map(formula_of, arguments))), exponent
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +25,7 @@ from ..formulas.writing import for_users
 from ..verification.check import check
 from ..verification.counterexamples import in_order, steps
 from ..verification.probabilities import require_probabilities, weights_if_reached
+from ..verification.prover import is_plainly_reached
 from ..verification.verdict import Verdict
 from ..verification.walk import checked_steps
 from .parameters import in_range, read_values
@@ -32,6 +35,7 @@ Label = Sequence[str | Expression]
 # How many states a model lists, at most, to learn whether it is exchangeable.
 QUICK_BUDGET, PATIENT_BUDGET = 2_500, 600_000
 DEFAULT_DIGITS = 15  # of a number that has no closed form
+_SHORT_PATH = 200
 
 
 class Model:
@@ -114,6 +118,12 @@ class Model:
             return [ONE]
         n, candidate = sum(sizes), self.candidate
         if isinstance(candidate, Rule):
+            if (
+                n > _SHORT_PATH
+                and self.is_exchangeable(n + 1)
+                and is_plainly_reached(candidate, sizes)
+            ):
+                return candidate.weights(sizes).probabilities
             weights = weights_if_reached(candidate, sizes, detours=False)
             if weights is None and not self.is_exchangeable(n):
                 weights = weights_if_reached(candidate, sizes, detours=True)
@@ -172,7 +182,14 @@ class Model:
             from ..laws.digits import rounded_value
 
             return rounded_value(value, DEFAULT_DIGITS).for_users()
-        return for_users(value, self.candidate.symbols)
+        exact = for_users(value, self.candidate.symbols)
+        if not self.candidate.tolerance or not isinstance(exact, Fraction):
+            return exact
+        if exact == 0 or abs(exact) > sys.float_info.min:
+            return float(exact)  # it came from floats, and is no better than they are
+        import mpmath
+
+        return mpmath.fdiv(exact.numerator, exact.denominator, prec=53)
 
     # What is known of it.
 

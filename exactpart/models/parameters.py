@@ -116,7 +116,10 @@ def in_range(
     where = all_of(result.where, assumed)
     if not all(isinstance(x, Name) for x in values.values()):
         with suppress(UndecidedError):
-            where = all_of(formula_of_condition(condition_of(where)))  # drop what is now settled
+            briefer = all_of(formula_of_condition(condition_of(where)))  # less what is now settled
+            # A parameter that dropped out of the range would be free, which is another question.
+            if set(parameters(briefer)) == set(parameters(where)):
+                where = briefer
     result = replace(result, where=where, symbols={**candidate.symbols, **symbols})
     if _is_empty(result):
         given = ", ".join(f"{name}={plain(x)}" for name, x in values.items())

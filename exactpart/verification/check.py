@@ -36,7 +36,7 @@ Progress = Callable[[int], None]
 
 LEAST_SEARCH = 12
 FURTHEST_SEARCH = 200
-MAX_SUSPECT = 30
+MAX_SUSPECT, SUSPECT_BUDGET = 30, 25_000
 SEARCH_BUDGET = 2_000  # states, when no n is given
 # The most items whose states can all be listed, by shape and by composition.
 MAX_N_BY_SHAPE, MAX_N_BY_COMPOSITION = 70, 28
@@ -136,7 +136,7 @@ class _Inquiry:
             return None
         found = self._advance(FURTHEST_SEARCH, SEARCH_BUDGET)
         if not found and self.search.n <= self.argument.holds_to < MAX_SUSPECT:
-            return self._advance(self.argument.holds_to + 1)
+            return self._advance(self.argument.holds_to + 1, SUSPECT_BUDGET)
         return found
 
     def _passed(self, doubt: Line) -> Verdict:

@@ -16,6 +16,8 @@ from .counterexamples import Counterexample
 from .scope import Scope
 from .workers import arrangement_count
 
+_QUESTION = 5  # the work of a question to the solver, in states
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -46,7 +48,7 @@ class Enumeration(ABC):
             shapes = self.next_shapes()
             symmetric = self.scope.candidate.symmetric
             cost = len(shapes) if symmetric else sum(map(arrangement_count, shapes))
-            if self.work + cost > budget:
+            if self.work + cost + _QUESTION * self.scope.region.questions > budget:
                 break
             self.work += cost
             if counterexample := self.examine(shapes):

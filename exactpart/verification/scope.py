@@ -131,7 +131,7 @@ class Scope:
             given = self.region.point(*unsuited, names=self._mentioned())
             if given is None:
                 return None
-            values = Region(self._valid_at(Choice(given))).point(names=free)
+            values = Region(self._valid_at(Choice(given)), solver_of=self.region).point(names=free)
             if values is None:
                 return self._first_fault(self._completed(given))
             self._choices = [*map(Choice, generalisations(values, given)), *self._choices]

@@ -6,7 +6,7 @@ rearrangement of them. So memory follows the number of shapes, and shapes can go
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from math import isclose
 from typing import Any, Generic, TypeVar
@@ -123,13 +123,15 @@ def _survey_function_eppf(eppf: FunctionEppf, shape: Shape) -> Survey[Result]:
     expected = eppf.call(shape)
     survey = Survey(eppf.read(expected, shape))
     margin = (eppf.tolerance or 0) / 8 if isinstance(expected, float) else None
+    kind = type(expected) if isinstance(expected, Hashable) else None  # a list may be reused
     others = arrangements(shape)
     next(others)
     for sizes in others:
         result = eppf.call(sizes)
-        if type(result) is type(expected) and (
+        if type(result) is kind and (
             result == expected or (margin and isclose(result, expected, rel_tol=margin))
         ):
             continue
-        survey.others[sizes] = eppf.read(result, sizes)
+        if (value := eppf.read(result, sizes)) != survey.own:
+            survey.others[sizes] = value
     return survey

@@ -32,6 +32,7 @@ def value(text):
         "log(e^3*2^r) - 3 - r*log(2)",
         "sqrt(1/a)^2 - 1/a",
         "Gamma(a + 3) - a*(a + 1)*(a + 2)*Gamma(a)",
+        "Gamma(t/s + 2) - (t/s)*(t/s + 1)*Gamma(t/s)",
         "Gamma(7/2) - 15 sqrt(pi)/8",
         "Gamma(-2/3)*(-2/3) - Gamma(1/3)",
         "(1 - t)^-1 - 1/(1 - t)",
@@ -114,11 +115,12 @@ def random_formula(draw, depth):
             (f"log(1 + {x})", lambda u, v: mpmath.log(1 + u)),
             (f"exp(1/(1 + {x}))", lambda u, v: mpmath.exp(1 / (1 + u))),
             (f"Gamma(a + 2)/Gamma(a)*{x}", None),
+            (f"Gamma(1/(1 + {x}) + 2)", lambda u, v: mpmath.gamma(1 / (1 + u) + 2)),
             (f"rf(1/(1 + {x}), b)", None),
             (f"max({x}, {y} + 1/7)", lambda u, v: max(u, v + mpmath.mpf(1) / 7)),
         ]
     )
-    if text.startswith("Gamma"):
+    if text.startswith("Gamma(a + 2)"):
         return f"({text})", lambda p: p["a"] * (p["a"] + 1) * f(p)
     if function is None:
         return f"({text})", lambda p: mpmath.rf(1 / (1 + f(p)), p["b"])

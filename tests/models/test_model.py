@@ -64,6 +64,12 @@ def test_a_state_may_be_reached_only_out_of_order():
     assert model.predictive((2, 1)) == (Fraction(1, 3),) * 3
 
 
+def test_a_large_state_of_a_proved_rule_needs_no_walk():
+    assert ep.crp(1).predictive((10**12, 2))[1] == Fraction(2, 10**12 + 3)
+    with pytest.raises(ep.InputError, match="probability 0"):
+        ep.weights(1, "2 - k").predictive((300, 2, 1))
+
+
 def test_an_improper_rule_gives_no_number():
     with pytest.raises(ep.RefutedError, match="negative"):
         ep.weights("n_j^2", "5/2 - k").probability([[1], [2], [3], [4]])

@@ -82,7 +82,9 @@ def random_change(random, old, new, far):
     factor = random.choice(
         [N + 1, number(c + Fraction(1, 2)) - count, number(1) / (count - c) / (count - c),
          block_sum(SIZE * SIZE), block_product(SIZE), both("max({}, 0)", number(c) - count),
-         both("abs({})", count - c), both("count(1)") + 1, block_sum(J)]
+         both("abs({})", count - c), both("count(1)") + 1, block_sum(J),
+         number(1) / (both("count(1)") - c) / (both("count(1)") - c),
+         both("abs({})", block_sum(SIZE * SIZE) - c * c), block_sum(number(1) / SIZE) - c]
     )  # fmt: skip
     changes = [
         lambda: (old * factor, new * factor),

@@ -70,6 +70,18 @@ def test_the_json_of_a_refutation_is_concrete():
         ("ppf(min(n_j, 500)/(n + 1), 1/(n + 1))", None, 502, "probability"),
         ("weights(n_j*(n_j - 77)/(n_j - 77), 1)", None, 78, "probability"),
         ("weights(n_j/(n - 10^6)^2, 1/(n - 10^6)^2)", None, 10**6 + 1, "probability"),
+        ("weights(n_j/(count(1) - 12)^2, 1/(count(1) - 12)^2)", None, 13, "probability"),
+        ("weights(n_j*if(count(1) == 12, 1/(count(1) - 12), 1), 1)", None, 13, "probability"),
+        ("weights(n_j*(sum(1/n_j) - 10)^2, (sum(1/n_j) - 10)^2)", None, 11, "probability"),
+        ("weights(n_j + 0*sum(log(30 - n_j)), 1)", None, 31, "probability"),
+        ("ppf(min(n_j, 50)/(n + 1), 1 - sum(min(n_j, 50))/(n + 1))", None, 52, "balance"),
+        ("eppf(if(n < 40, 1, 2) prod((n_j - 1)!)/n!)", None, 40, "probability"),
+        (
+            "weights(n_j - s + if(s == 0 and n_j > 20, 1, 0), t + k*s)",
+            "(0 <= s < 1 and t > -s) or (s < 0 and t > 0 and -t/s integer)",
+            22,
+            "balance",
+        ),
         ("weights(n_j*(40 - n), 40 - n)", None, 41, "probability"),
         ("weights(n_j*(5 - log(n)), 5 - log(n))", None, 150, "probability"),
         ("weights(n_j + 1, m - k)", "m > 50", 52, "probability"),
@@ -108,6 +120,7 @@ def test_a_long_witness_has_its_true_probabilities():
         ("weights(n_j^r, 1)", "r == 1"),
         ("weights(n_j + a^2 - 2, 1)", "a^2 == 2"),
         ("eppf(a^k prod(Gamma(n_j)) Gamma(a)/Gamma(a + n))", None),
+        ("eppf(s^k Gamma(t/s + k) prod(rf(1 - s, n_j - 1))/(Gamma(t/s) rf(t, n)))", "0<s<1, t>0"),
         ("eppf(m!/(m - k)!/m^n)", "m integer, m >= 1"),
         ("eppf(binomial(m, k) k! prod(rf(g, n_j))/rf(m*g, n))", "m integer, m >= 1, g > 0"),
         ("eppf((k-1)! rf(1-g, k-1) rf(g, n-k) prod(n_j!)/((n-1)! rf(1+g, n-1)))", "0 < g < 1"),
@@ -181,6 +194,15 @@ def test_an_equality_that_cannot_be_settled_is_undecided():
     assert "could not be settled" in str(verdict)
     with pytest.raises(ep.UndecidedError):
         bool(verdict)
+
+
+@pytest.mark.parametrize("factor", ["abs(23/2 - prod(n_j))", "(a - n)"])
+def test_a_flaw_that_no_real_state_shows_is_no_refutation(factor):
+    assert ep.check(ep.weights(f"n_j*{factor}", factor)).status == "verified"
+
+
+def test_a_parameter_stays_in_its_range_when_another_is_given_a_value():
+    assert not ep.check(ep.weights("n_j", "a*b", where="a > 0 or b > 0").subs(a=1))
 
 
 def test_without_a_proof_or_a_failure_the_n_reached_is_given():

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from decimal import Decimal
@@ -43,6 +44,7 @@ def test_a_refutation_calls_the_function_no_second_time():
     [
         (tuple, None),
         (iter, None),
+        (sympy.Matrix, None),
         (np.array, None),
         (lambda w: [Fraction(x, 7) for x in w], None),
         (lambda w: [np.int64(x) for x in w], None),
@@ -69,6 +71,32 @@ def test_a_weight_within_the_tolerance_of_zero_is_zero():
 @pytest.mark.parametrize("alpha", [1e-12, 1.5e-9, 3e-9, 1e-6, 1e9, 3e9])
 def test_weights_that_cross_the_threshold_are_no_refutation(alpha):
     assert ep.check(ep.weights(lambda sizes: [*sizes, alpha]), 8)
+
+
+def test_a_small_weight_is_kept_in_a_prediction():
+    model = ep.weights(lambda sizes: np.array([*sizes, 0.001], dtype="float32"))
+    assert model.predictive((199,)) == pytest.approx((1, 0.001 / 199), rel=1e-5, abs=0)
+
+
+def test_rounded_floats_beside_symbols_are_refused():
+    a = sympy.Symbol("a", positive=True)
+    with pytest.raises(ep.InputError, match="cannot be mixed"):
+        ep.check(ep.weights(lambda sizes: [size * 0.1 * a for size in sizes] + [a]))
+
+
+def test_an_eppf_may_return_one_list_again_and_again():
+    result, values = [0], {(3,): 8, (2, 1): 5, (1, 2): 2, (1, 1, 1): 4, (2,): 12, (1, 1): 12}
+
+    def p(sizes):
+        result[0] = Fraction(values.get(sizes, 24), 24)
+        return result
+
+    assert ep.check(ep.eppf(p), 3).condition == "symmetry"
+
+
+def test_a_function_that_exits_gives_an_error():
+    with pytest.raises(ep.FunctionError, match="SystemExit"):
+        ep.check(ep.weights(lambda sizes: sys.exit(0)))
 
 
 def test_the_tolerance_can_be_set():

@@ -13,13 +13,15 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
-from ...arithmetic.conditions import both, positive, zero
+from ...arithmetic.conditions import both, either, nonnegative, positive, zero
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point, at, condition_at
-from ...arithmetic.values import Undefined
+from ...arithmetic.values import Undefined, symbol
 from ...candidates.candidate import Candidate
-from ...candidates.generic import N, NoGenericForm
+from ...candidates.eppfs import FormulaEppf
+from ...candidates.generic import K, N, NoGenericForm
 from ...candidates.rules import Rule
+from ...combinatorics import Composition, Shape
 from ...display.report import Line
 from ...errors import LimitError, RefutedError, UndecidedError
 from ..counterexamples import Counterexample, in_order
@@ -27,7 +29,7 @@ from ..enumeration import Enumeration
 from ..findings import Proof
 from ..walk import checked_steps
 from .flaws import Flaw, GenericRule
-from .probes import MAX_WITNESS, failure_at, shapes_like
+from .probes import MAX_WITNESS, failure_at, mass_is_not_one, shapes_like
 from .proof import write_proof
 from .runs import Tables
 
@@ -82,6 +84,16 @@ def has_probabilities(rule: Rule, n: int) -> bool:
     return False
 
 
+def is_plainly_reached(rule: Rule, sizes: Composition) -> bool:
+    """Say whether an old block is always open, and so is a new one up to this many blocks."""
+    with suppress(*_NO_ARGUMENT):
+        generic = GenericRule(rule)
+        early = both(positive(len(sizes) - K), nonnegative(-generic.new))
+        shut = either(nonnegative(-generic.old), early)
+        return not generic.states.may_meet(shut, False, False)
+    return False
+
+
 def argue(search: Enumeration, n: int | None) -> Argument:
     """Go on from the n that an enumeration has reached, to `n` items or to all."""
     try:
@@ -97,7 +109,7 @@ class _Case:
         self.generic = GenericRule(self.candidate, search.scope.validity())
         # Where parameters are free, signs are a matter of range: one valid choice must exist.
         self.choice: Point = {}
-        self.in_range = Bound(inf)
+        self.in_range, self.all_fail_alike = Bound(inf), False
         self.flaws = self.generic.other_flaws
         if self.candidate.free_parameters:
             self.choice, self.in_range = self._best_choice()
@@ -116,7 +128,9 @@ class _Case:
                 tried.append((values, self._valid_until(values)))
                 if tried[-1][1].n == inf:
                     break
-        return max(tried, key=lambda pair: pair[1].n)
+        values, best = max(tried, key=lambda pair: pair[1].n)
+        self.all_fail_alike = sum(bound.n == best.n for _, bound in tried) > len(tried) // 3
+        return values, best
 
     def _choices(self) -> Iterator[Point]:
         """Values that give a degenerate partition make a poor example, so they come last."""
@@ -156,7 +170,8 @@ class _Case:
         if n > self.horizon:
             return passed
         if self.in_range.n == n:
-            return replace(passed, counterexample=self._out_of_range(int(n)))
+            found_at_every_value = self._out_of_range(int(n)) if self.all_fail_alike else None
+            return replace(passed, counterexample=found_at_every_value)
         found = {
             flaw.lag: x
             for flaw in reversed(bound.flaws)
@@ -189,8 +204,25 @@ class _Case:
         for point, hint in self._points(region):
             for shape in shapes_like(n - flaw.lag, hint):
                 found = failure_at(self.candidate, point, shape, balance=flaw.kind == "balance")
+                if not found and flaw.kind == "sum":
+                    found = self._wrong_mass(point, shape)
                 if found and (not self.candidate.free_parameters or self._is_in_range(point, n)):
                     yield found
+
+    def _wrong_mass(self, point: Point, shape: Shape) -> Counterexample | None:
+        """An EPPF's ratios that do not sum to 1 spoil its total, unless they err both ways."""
+        if not isinstance(self.candidate, FormulaEppf):
+            return None
+        size, excess = zero(N - sum(shape)), self.generic.total - 1
+        errors = [both(size, positive(x)) for x in (excess, -excess)]
+        regular = [flaw for flaw in self.flaws if flaw.kind == "form"]
+        states = self.generic.states
+        pinned = both(*(zero(symbol(name) - x) for name, x in point.items()))
+        if all(states.may_meet(both(pinned, x), False, True) for x in errors) or any(
+            states.may_meet(both(pinned, size, flaw.condition), False, False) for flaw in regular
+        ):
+            return None
+        return mass_is_not_one(self.candidate, point, shape)
 
     def _is_in_range(self, point: Point, n: int) -> bool:
         with suppress(*_NO_ARGUMENT):

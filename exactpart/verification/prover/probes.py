@@ -11,13 +11,14 @@ from ...arithmetic.conditions import both, integer, negation, nonnegative, posit
 from ...arithmetic.enclosures import sign
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point
-from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value
+from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, total
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import Hook, N, NoGenericForm
 from ...candidates.rules import FormulaRule
 from ...combinatorics import Shape, grow
 from ...errors import LimitError, UndecidedError
+from ...formulas.writing import for_display
 from ..consistency import improper_value
 from ..counterexamples import Counterexample, in_order, no_probability_vector, steps, unbalanced
 
@@ -51,7 +52,7 @@ def shapes_like(n: int, hint: Point) -> Iterator[Shape]:
 
 
 def _count(x: Value | None) -> int:
-    return 0 if x is None or isinstance(x, Symbolic) else int(x)
+    return 0 if x is None or isinstance(x, Symbolic) else max(int(x), 0)
 
 
 def failure_at(
@@ -66,6 +67,31 @@ def failure_at(
             for j in _seats(shape).values():
                 with suppress(UndecidedError):
                     return improper_value(concrete, point, grow(shape, j))
+    return None
+
+
+def mass_is_not_one(eppf: FormulaEppf, point: Point, shape: Shape) -> Counterexample | None:
+    """Show a state whose children's mass is not its own, given that none errs the other way."""
+    with suppress(UndecidedError, LimitError, Undefined):
+        p, counts = eppf.at(point).value, Counter((*shape, 0))
+        own = p(shape)[0]
+        below = total(p(grow(shape, j))[0] * counts[size] for size, j in _seats(shape).items())
+        if sign(own) > 0 and (side := sign(below - own)):
+            n, more, less = sum(shape) + 1, *("more", "less")[::side]
+            lines = (
+                [
+                    "the children of ",
+                    shape,
+                    " have ",
+                    for_display(below / own),
+                    " times its probability,",
+                ],
+                [
+                    f"and no state's children have {less} than their parent, "
+                    f"so over {n} items p sums to {more} than 1"
+                ],
+            )
+            return Counterexample(n, "probability", point, explanation=lines)
     return None
 
 

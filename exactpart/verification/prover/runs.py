@@ -18,6 +18,7 @@ from ...arithmetic.conditions import (
     both,
     implies,
     integer,
+    is_total,
     nonnegative,
     nonzero,
     positive,
@@ -70,12 +71,14 @@ class Tables:
         for term, whole in list(states.symbols.sums.items()):
             if whole.parameters <= parameters_of(*conditions):
                 with suppress(*_STOPS):
-                    facts += self._sum(states, term, whole)
+                    facts += filter(is_total, self._sum(states, term, whole))
         return facts
 
     def _sum(self, states: States, term: Value, whole: Value) -> Iterator[Condition]:
         """While every block is within a summand's first, polynomial piece, so is the sum."""
         largest = N - K + 1
+        if "j" not in term.parameters:
+            yield implies(zero(K - 1), zero(whole - at(term, {"n_u": N})))
         if term == N_U ** (m := int(term.numerator.total_degree())):  # convex in the sizes
             yield both(nonnegative(whole - N), nonnegative(largest**m + K - 1 - whole))
         if term.parameters & {"j", "n", "k"} or all(a.kind == "parameter" for a in term.atoms):

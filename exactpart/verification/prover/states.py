@@ -17,8 +17,10 @@ from flint import fmpq
 from ...arithmetic.conditions import (
     Condition,
     both,
+    has_total_atoms,
     implies,
     integer,
+    is_total,
     negation,
     nonnegative,
     nonzero,
@@ -49,7 +51,8 @@ class States:
         self._box = Region(both(*at_least_one, nonnegative(_SPARE)), within=self.parameters)
         self.facts: list[Condition] = []  # true of every state
         terms = [x.value for x in relations(self.parameters.condition) if x.kind == "integer"]
-        self.openings: list[Value] = [K - 1, ONE, *terms]  # the values of i in the invariant
+        # The values of i at which the invariant is stated.
+        self.openings: list[Value] = [K - 1, ONE, *filter(has_total_atoms, terms)]
 
     def settle(self, condition: Condition) -> Condition:
         """Give True or False where the signs of the factors decide a condition at every state."""
@@ -64,7 +67,7 @@ class States:
     def _signs_of_sums(self, by_solver: bool = False) -> Iterator[Condition]:
         for known in (self.symbols.sums, self.symbols.products, self.symbols.whole_sums):
             for term, whole in known.items():
-                for test in (positive, nonnegative):
+                for test in (positive, nonnegative) if is_total(whole) else ():
                     if self._box.simplify(test(term)) is True or (
                         by_solver and self._box.excludes(negation(test(term)))
                     ):
