@@ -38,7 +38,7 @@ def with_sum(order: int, length: int) -> Iterator[Sizes]:
     return (r for r in product(range(order + 1), repeat=length) if sum(r) == order)
 
 
-@at_each_n("Merging cells adds their parameters, in each moment of order n.", default=5, limit=20)
+@at_each_n("Merging cells adds their parameters, in each moment of order n.", default=5, limit=12)
 def marginals(n: int, merged: Callable[[Expr, Expr], Expr] = lambda a, b: a + b) -> None:
     process = ep.DirichletProcess(alpha, BASE)
     fine, coarse = process.marginal(POINTS), process.marginal([{"a", "b"}, {"c"}])
@@ -65,7 +65,7 @@ def posterior(base: BaseAfter = base_after) -> None:
     same(parameter(x, n + 1), parameter(x, n), "a draw elsewhere")
 
 
-@at_each_n("Bayes' formula gives that posterior, and the next draw's law.", default=4, limit=10)
+@at_each_n("Bayes' formula gives that posterior, and the next draw's law.", default=4, limit=7)
 def posterior_moments(n: int, base: BaseAfter = base_after) -> None:
     process = ep.DirichletProcess(alpha, BASE)
     prior_moment = cache(process.marginal(POINTS).moment)

@@ -59,7 +59,7 @@ def linear_gives_the_restaurant(f: Weight = linear, parameter: Expr = alpha / f1
     require(ep.check(rule).status == "proved", "the rule is exchangeable")
 
 
-@up_to_n("If n items are exchangeable, then f(m) = m f(1) for m < n.", default=30, limit=300)
+@up_to_n("If n items are exchangeable, then f(m) = m f(1) for m < n.", default=30, limit=1000)
 def finite_necessity(n: int, f: Weight = linear) -> None:
     def value(m: int) -> Expr:
         return f1 if m == 1 else free("f", m)
@@ -78,7 +78,7 @@ def finite_necessity(n: int, f: Weight = linear) -> None:
         same(f(m + 1), f(m) + f1, f"f({m + 1}) = f({m}) + f(1)")
 
 
-@up_to_n("Those values of f are enough, and solve finds no others.", default=30, limit=300)
+@up_to_n("Those values of f are enough, and solve finds no others.", default=30, limit=1000)
 def finite_sufficiency(n: int, f: Weight = linear) -> None:
     # Seating n items consults f only up to n - 1, so they are seated as by the restaurant.
     # `solve` reaches the same answer from Lemma 8, with f unknown.

@@ -64,7 +64,7 @@ def sticks_in_order(moment: Moment = beta_moment) -> None:
     same(moment(n_j - 1, n) * ewens(n, k), longer, "one more block in front", RANGE)
 
 
-@at_each_n("The package's urn, sticks and restaurant agree on each partition.", default=5, limit=8)
+@at_each_n("The package's urn, sticks and restaurant agree on each partition.", default=5, limit=7)
 def three_laws(n: int, parameter: Expr = alpha) -> None:
     process = ep.DirichletProcess(alpha, Normal("x", 0, 1))  # type: ignore[no-untyped-call]
     restaurant, by_sticks = ep.crp(parameter), ep.size_biased_sticks(a=1, b=alpha)
