@@ -117,7 +117,7 @@ def _bits_of_conjugates(x: Value) -> int | None:
     if None in sizes or any(c.q != 1 for c in x.numerator.coeffs()):
         return None
     # In the normal form each root has an exponent below its order, so it is less than its radicand.
-    return int(sum(sizes)) + len(x.numerator).bit_length()
+    return sum(filter(None, sizes)) + len(x.numerator).bit_length()
 
 
 def integer_part(x: Value) -> Value:

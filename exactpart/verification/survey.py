@@ -123,7 +123,7 @@ def _survey_function_eppf(eppf: FunctionEppf, shape: Shape) -> Survey[Result]:
     expected = eppf.call(shape)
     survey = Survey(eppf.read(expected, shape))
     margin = (eppf.tolerance or 0) / 8 if isinstance(expected, float) else None
-    kind = type(expected) if isinstance(expected, Hashable) else None  # a list may be reused
+    kind: Any = type(expected) if isinstance(expected, Hashable) else None  # a list may be reused
     others = arrangements(shape)
     next(others)
     for sizes in others:

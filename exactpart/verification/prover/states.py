@@ -184,9 +184,10 @@ def least(
     high = int(min(high, _FURTHEST))
     if guess is None:
         guess = region.guess(region.condition) or {}
-    step, seen = 1, guess.get(name)
+    step = 1
+    seen: Value = guess.get(name)
     while low < high:
-        met = seen is not None and not isinstance(seen, Symbolic) and seen <= high
+        met = isinstance(seen, fmpq) and seen <= high
         if met:
             high = max(int(seen), low)
             if high == low:
