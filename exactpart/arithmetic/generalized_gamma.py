@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from ..errors import LimitError
 from .enclosures import Ball, enclose
@@ -26,6 +26,7 @@ MAX_N = 5000
 MAX_WORKING_BITS = 1 << 17
 _STRIDE = 16  # one row in so many is kept
 _GUARD_BITS = 24
+_MOST_STEPS, _LARGEST_BETA = 100, 10_000  # for which the recurrence of E_s is the quicker road
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def _row(sigma: Value, beta: Value, n: int, bits: int) -> list[Ball]:
 
 @lru_cache(maxsize=8)
 def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, list[Ball]]:
-    precision = bits + 3 * last
+    loss = 3 - float(enclose(sigma).log_base(2))  # bits for each item, as measured for small β
+    precision = bits + int(min(loss, 16) * last)
     while precision <= MAX_WORKING_BITS:
         with ctx.workprec(precision):
             rows = _by_differences(sigma, beta, last)
@@ -86,16 +88,38 @@ def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, lis
 
 
 def _by_differences(sigma: Value, beta: Value, last: int) -> dict[int, list[Ball]]:
-    s, b = enclose(sigma), enclose(beta)
-    differences = [b.expint(enclose(i / sigma)) for i in range(last)]
-    multiples = [k * s for k in range(1, last)]
+    # σ = p/q: a long ball is quickly multiplied and divided by small integers.
+    p, q = (sigma.p, sigma.q) if isinstance(sigma, fmpq) else (enclose(sigma), 1)
+    b = enclose(beta)
+    differences = _exponential_integrals(sigma, beta, last)
+    multiples = [k * p for k in range(1, last)]
     scale, row, rows = b * b.exp(), [arb(1)], {}
     for n in range(1, last):
         differences = [x - y for x, y in pairwise(differences)]
         scale /= n
         above, row = row, [scale * differences[0]]
-        for v, ks in zip(above, multiples):
-            row.append(v - (n - ks) * row[-1])
+        for v, kp in zip(above, multiples):
+            row.append(v - row[-1] * (n * q - kp) / q)
         if len(row) % _STRIDE == 0:
             rows[len(row)] = row
     return rows
+
+
+def _exponential_integrals(sigma: Value, beta: Value, count: int) -> list[Ball]:
+    """Give E_(i/σ)(β) for i < count. For σ = p/q, the order of term i + p is q more than term i's.
+
+    So all but the first few come from s E_(s + 1)(β) = e^-β - β E_s(β), which magnifies an error
+    by at most about e^β.
+    """
+    b = enclose(beta)
+    if not (isinstance(sigma, fmpq) and sigma.q <= _MOST_STEPS and b < _LARGEST_BETA):
+        return [b.expint(enclose(i / sigma)) for i in range(count)]
+    with ctx.workprec(ctx.prec + int(1.5 * float(b))):
+        b, p, q = enclose(beta), int(sigma.p), int(sigma.q)
+        terms, decay = [b.expint(enclose(i / sigma)) for i in range(min(p + 1, count))], (-b).exp()
+        for i in range(1, count - p):
+            term = terms[i]
+            for step in range(q):
+                term = (decay - b * term) * p / (q * i + p * step)
+            terms.append(term)
+    return terms

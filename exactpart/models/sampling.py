@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import numpy
 from flint import arb, ctx
 
-from ..arithmetic.enclosures import MAX_PRECISION, sign, within
+from ..arithmetic.enclosures import MAX_PRECISION, enclose, sign, within
 from ..arithmetic.values import ONE, Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
@@ -31,6 +31,10 @@ from ..display.values import plain
 from ..errors import InputError, LimitError, RefutedError, whole_number
 from ..formulas.refusals import excerpt
 from ..formulas.writing import formula_of
+from ..laws.block_counts import gibbs_counts
+from ..laws.gibbs import Written
+from ..laws.masses import FIRST_PRECISION
+from ..laws.question import Question
 from ..laws.sampling import block_sizes, mixtures
 from ..laws.sampling.draws import Array, Source
 from ..laws.sampling.labels import Sampler
@@ -44,14 +48,14 @@ from ..verification.walk import Walk
 from .constructions.from_compositions import Shuffled
 from .constructions.product_partition import ProductPartition
 from .constructions.size_biased_sticks import Sticks
-from .model import QUICK_BUDGET, Model
+from .model import DEFAULT_DIGITS, QUICK_BUDGET, Model
 from .spelling import as_model
 
 MAX_LABELS = 10**8
 # The most items for an EPPF that is sampled at one n: from a list of its shapes or compositions,
 # or from its sums of cohesions (with a discount, with any other V, and without a V).
 MAX_BY_SHAPE, MAX_BY_COMPOSITION = 50, 20
-MAX_WITH_DISCOUNT, MAX_WITH_V, MAX_WITHOUT_V = 3_000, 1_000, 10_000
+MAX_WITH_DISCOUNT, MAX_WITH_V, MAX_WITHOUT_V = 5_000, 1_000, 10_000
 
 _FEW_ITEMS = 10  # whose states can all be listed in a moment
 
@@ -241,23 +245,29 @@ def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Samp
     with_v = MAX_WITH_V if form.sigma is None else MAX_WITH_DISCOUNT
     _require_within(n, with_v if has_v else MAX_WITHOUT_V, limit)
     with suppress(Undefined):
-        rho = [form.rho(m) for m in range(1, n + 1)]
+        gibbs = Written(n, eppf)
+        rho = [form.rho(m) for m in range(1, n + 1)] if gibbs.sigma is None else []
         _require_numbers(eppf.parameters)
-        if min(map(sign, rho)) < 0:
+        if any(sign(x) < 0 for x in rho):
             return None
-        sampler = block_sizes.Cohesions(rho, form if has_v else None, n)
-        mass, negative = _mass(sampler.block_counts)
+        if not has_v:
+            sampler = block_sizes.Cohesions(gibbs, None)
+            with ctx.workprec(FIRST_PRECISION):
+                return None if sampler.any_sums()[n].is_zero() else sampler
+        question = Question(eppf, n, digits=DEFAULT_DIGITS, limit=False)
+        counts = gibbs_counts(question, gibbs) if gibbs.support else None
+        mass, negative = _mass(lambda: counts.entries(enclose) if counts else [])
         if negative or not mass.is_finite():
             return None
         if abs(mass - 1) > (eppf.tolerance or 0):
             _refuse(eppf, n, f"its probabilities sum to about {mass.str(15, radius=False)}, not 1")
-        return sampler
+        return block_sizes.Cohesions(gibbs, counts)
     return None
 
 
 def _mass(probabilities: Callable[[], Sequence[Any]]) -> tuple[Any, bool]:
     """Enclose the sum to 25 digits, and say whether a term is negative."""
-    precision = 128
+    precision = FIRST_PRECISION
     while True:
         with ctx.workprec(precision):
             terms = probabilities()

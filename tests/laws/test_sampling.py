@@ -11,8 +11,11 @@ import pytest
 from flint import arb, fmpq
 
 import exactpart as ep
-from exactpart.candidates.gibbs import linear_rule, structure_of
+from exactpart.candidates.gibbs import linear_rule
 from exactpart.candidates.pitman_yor import is_written_plainly, seats
+from exactpart.laws.block_counts import gibbs_counts
+from exactpart.laws.gibbs import Written
+from exactpart.laws.question import Question
 from exactpart.laws.sampling import draws, linear, restaurant, sequential
 from exactpart.laws.sampling.block_sizes import Cohesions
 from exactpart.laws.sampling.draws import Choice, Source
@@ -96,6 +99,8 @@ def source(seed=1):
         "dirichlet_multinomial(m=1, gamma=1)",
         "coupon(3)",
         "gnedin(gamma=1/2)",
+        "gnedin(gamma=0, zeta=-1/2)",
+        "gnedin(gamma=4, zeta=4)",
         "weights(1, 1)",
         "weights(n_j, k)",
         "weights(n_j^2, 1)",
@@ -154,7 +159,7 @@ def test_large_denominators_and_irrationals_have_the_models_law(spelling):
     assert_fits(tally(ep.sample(model, 5, size=3000, rng=1)), law_of(model, 5))
 
 
-@pytest.mark.parametrize("spelling", SPELLINGS[1:6])
+@pytest.mark.parametrize("spelling", SPELLINGS[1:7])
 @pytest.mark.parametrize("many_rows", [1, 10**6])
 def test_close_calls_are_settled_exactly(spelling, many_rows, monkeypatch):
     """With two bits to a float, most comparisons are close."""
@@ -198,12 +203,17 @@ def test_the_restaurants_runs_have_its_law(rows, few, monkeypatch):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["weights(n_j^2, 1)", "weights(j/n_j, k/n)", "weights(sqrt(n_j)/10^40, 10^-40)"],
+    [
+        "weights(n_j^2, k)",
+        "weights(j/n_j, k/n)",
+        "weights(sqrt(n_j)/10^40, 10^-40)",
+        "weights(10^30*n_j^2, 10^30)",
+    ],
 )
 def test_the_tree_of_weights_has_the_rules_law(spelling, monkeypatch):
     monkeypatch.setattr(sequential, "_CELLS", 4)
-    model, drawn = ep.parse(spelling), source()
-    rows = [sequential.by_own_weights(model.candidate, 5, drawn) for _ in range(2000)]
+    model = ep.parse(spelling)
+    rows = sequential.by_own_weights(model.candidate, 5, source(), 2000)
     assert_fits(tally(rows), law_of(model, 5))
 
 
@@ -218,10 +228,10 @@ def test_the_tree_of_weights_has_the_rules_law(spelling, monkeypatch):
 )
 def test_sums_of_cohesions_give_the_law(spelling):
     model = ep.parse(spelling)
-    form = structure_of(model.candidate)
-    rho = [form.rho(m) for m in range(1, 6)]
-    for given in (form, None) if "product" in spelling else (form,):
-        assert_fits(tally(Cohesions(rho, given, 5)(source(), 2000)), law_of(model, 5))
+    gibbs = Written(5, model.candidate)
+    counts = gibbs_counts(Question(model.candidate, 5, digits=15), gibbs)
+    for given in (counts, None) if "product" in spelling else (counts,):
+        assert_fits(tally(Cohesions(gibbs, given)(source(), 2000)), law_of(model, 5))
 
 
 @pytest.mark.parametrize(

@@ -196,3 +196,17 @@ def test_families_command_lists_each_with_its_range():
     rows = json.loads(CliRunner().invoke(commands, ["families", "--format", "json"]).output)["rows"]
     assert all(row["call"] in text and row["range"] in text for row in rows)
     assert len(rows) == text.count("Range:")
+
+
+@pytest.mark.parametrize(("sigma", "beta"), [("1/2", 1), ("7/10", 300), ("101/300", 2)])
+def test_the_generalised_gamma_is_its_integral(sigma, beta):
+    """V(n, k) = σ^(k - 1)/Γ(n) ∫ (1 - (β/t)^(1/σ))^(n - 1) t^(k - 1) e^(β - t) dt, from t = β."""
+    s, n, k = float(F(sigma)), 40, 39
+
+    def integrand(t):
+        return (1 - (beta / t) ** (1 / s)) ** (n - 1) * t ** (k - 1) * mpmath.exp(beta - t)
+
+    integral = mpmath.quad(integrand, [beta + x for x in range(0, 400, 20)])
+    p = (1 - s) * s ** (k - 1) / mpmath.gamma(n) * integral
+    found = ep.generalized_gamma(sigma=sigma, beta=beta).eppf((2, *[1] * (k - 1)))
+    assert abs(found / p - 1) < 1e-11

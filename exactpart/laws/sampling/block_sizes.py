@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 
 from flint import arb, arb_poly, ctx
 
 from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.values import Value
-from ...candidates.gibbs import GibbsForm
 from ...combinatorics import Composition, Shape
+from ..gibbs import Gibbs
+from ..masses import Masses
 from .draws import Array, Choice, Source
 from .labels import in_batches, row_by_row, shuffled, with_composition
 
@@ -35,70 +36,52 @@ def _at_each_precision(table: Callable[[], list[Ball]]) -> Callable[[], list[Bal
     return lambda: remembered(ctx.prec)
 
 
-def _normalised(masses: list[Ball]) -> list[Ball]:
-    """Masses that come from floats sum to 1 only within a tolerance."""
-    whole = sum(masses)
-    return [mass / whole for mass in masses]
-
-
 class Cohesions:
-    """The law V(n, k) ∏ ρ(n_j), with no factor negative. Without a V, it is in proportion to ∏ ρ.
+    """The law V(n, k) ∏ ρ(n_j), with no factor negative. `counts` is its law of K_n.
 
     Let a_m = ρ(m)/m!, and let r! c_k[r] sum ∏ ρ(n_j) over the partitions of r items into k blocks.
-    Then k has the probability V(n, k) n! c_k[n]. Of r items in k blocks, the first is in a block
-    of size m with probability m a_m c_(k-1)[r - m] / (r c_k[r]). Without a V, drop the k.
+    Of r items in k blocks, the first is in a block of size m with probability
+    m a_m c_(k-1)[r - m] / (r c_k[r]). Without `counts`, V does not depend on k: drop the k.
     """
 
-    def __init__(self, rho: Sequence[Value], form: GibbsForm | None, n: int) -> None:
-        self.rho, self.form, self.n = rho, form, n
-        self.terms = _at_each_precision(self._terms)
-        self.sums = _at_each_precision(self._sums)
-        self.block_counts = _at_each_precision(self._block_counts)
-        self._shares = _at_each_precision(lambda: _normalised(self.block_counts()))
+    def __init__(self, gibbs: Gibbs, counts: Masses | None) -> None:
+        self.n, self.sigma, self.counts = gibbs.n, gibbs.sigma, counts
+        self.series = _at_each_precision(lambda: gibbs.block_weights(enclose, gibbs.n))
+        self.terms = _at_each_precision(lambda: [a * m for m, a in enumerate(self.series(), 1)])
+        self.any_sums = _at_each_precision(self._any_sums)
+        self._columns = _at_each_precision(lambda: [[arb(1), *[arb(0)] * gibbs.n]])
+        self._shares = _at_each_precision(lambda: _normalised(counts))
 
-    def _terms(self) -> list[Ball]:
-        """Give m a_m for m = 1, ..., n."""
-        return [enclose(rho) / arb.fac_ui(m) for m, rho in enumerate(self.rho)]
+    def _any_sums(self) -> list[Ball]:
+        """Give the sum of c_k over all k."""
+        c, terms = [arb(1)], self.terms()
+        for r in range(1, self.n + 1):
+            c.append(sum(map(arb.__mul__, terms, reversed(c)), arb(0)) / r)
+        return c
 
-    def _sums(self) -> list[list[Ball]]:
-        """Give c_0, ..., c_n, or without a V their sum alone."""
-        n, terms, zero = self.n, self.terms(), arb(0)
-        if self.form is None:
-            c = [arb(1)]
-            for r in range(1, n + 1):
-                c.append(sum(map(arb.__mul__, terms, reversed(c)), zero) / r)
-            return [c]
-        table = [[arb(1), *[zero] * n]]
-        if self.form.sigma is not None:  # r c_k[r] = c_(k-1)[r - 1] + (r - 1 - kσ) c_k[r - 1]
-            spare = enclose(1 - self.form.sigma)
-            for k in range(1, n + 1):
-                fewer, c, lead = table[-1], [zero] * k, spare * k - k
+    def _sums(self, blocks: int) -> list[Ball]:
+        """Give c_k. The table grows only as far as the numbers of blocks that are drawn."""
+        n, table = self.n, self._columns()
+        for k in range(len(table), blocks + 1):
+            fewer, c = table[-1], [arb(0)] * k
+            if self.sigma is None:  # c_k = (Σ a_m x^m)^k / k!
+                power = arb_poly(fewer[k - 1 : n]) * arb_poly(self.series()[: n - k + 1])
+                c += [power[i] / k for i in range(n - k + 1)]
+            else:  # r c_k[r] = c_(k-1)[r - 1] + (r - 1 - kσ) c_k[r - 1]
+                lead = enclose(-self.sigma * k)
                 for r in range(k, n + 1):
                     c.append((fewer[r - 1] + (lead + (r - 1)) * c[-1]) / r)
-                table.append(c)
-            return table
-        series = [x / m for m, x in enumerate(terms, 1)]
-        for k in range(1, n + 1):  # c_k = (Σ a_m x^m)^k / k!
-            power = arb_poly(table[-1][k - 1 : n]) * arb_poly(series[: n - k + 1])
-            table.append([zero] * k + [power[i] / k for i in range(n - k + 1)])
-        return table
-
-    def _block_counts(self) -> list[Ball]:
-        """Give P(K_n = k) for k = 1, ..., n, or without a V the one number 1."""
-        form, n = self.form, self.n
-        if form is None:
-            return [self.sums()[0][n] / self.sums()[0][n]]
-        row = form.balls(n) if form.balls else map(enclose, form.row(n))
-        return [v * c[n] * arb.fac_ui(n) for v, c in zip(row, self.sums()[1:])]
+            table.append(c)
+        return table[blocks]  # type: ignore[no-any-return]
 
     def _first_block(self, left: int, k: int) -> Iterator[Ball]:
-        sums = self.sums()
-        whole, rest = sums[k][left] * left, sums[max(k - 1, 0)]
+        own, rest = (self._sums(k), self._sums(k - 1)) if k else [self.any_sums()] * 2
+        whole = own[left] * left
         return (term * rest[left - m] / whole for m, term in zip(range(1, left + 1), self.terms()))
 
     def shape(self, source: Source) -> list[int]:
         left, sizes = self.n, []
-        k = source.pick(self._shares) + 1 if self.form else 0
+        k = self.counts.outcomes[source.pick(self._shares)] if self.counts else 0
         while left:
             sizes.append(left if k == 1 else source.pick(partial(self._first_block, left, k)) + 1)
             left, k = left - sizes[-1], max(k - 1, 0)
@@ -109,6 +92,13 @@ class Cohesions:
             return shuffled(source, [self.shape(source) for _ in range(rows)], self.n)
 
         return in_batches(size, self.n, draw)
+
+
+def _normalised(counts: Masses | None) -> list[Ball]:
+    """Masses that come from floats sum to 1 only within a tolerance."""
+    masses = counts.entries(enclose) if counts else []
+    whole = sum(masses)
+    return [mass / whole for mass in masses]
 
 
 def from_sticks(

@@ -19,6 +19,7 @@ from flint import arb, ctx, fmpq
 from ...arithmetic.enclosures import MAX_PRECISION, Ball, Unsettled, bounds, enclose, tightening
 from ...arithmetic.values import ONE, Symbolic, Value
 from ...errors import UndecidedError
+from ..masses import FIRST_PRECISION
 
 Array: TypeAlias = numpy.ndarray[Any, Any]
 
@@ -61,7 +62,7 @@ class Source:
 
         The probabilities are asked for at higher and higher precision until that is certain.
         """
-        known, bits, precision = 0, 0, 128
+        known, bits, precision = 0, 0, FIRST_PRECISION
         while precision <= 4 * MAX_PRECISION:
             known, bits = known * WORD + self.below(WORD), bits + WORD_BITS
             with ctx.workprec(precision):

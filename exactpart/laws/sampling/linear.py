@@ -13,9 +13,12 @@ from functools import lru_cache, partial
 import numpy
 
 from ...arithmetic.enclosures import sign
-from ...arithmetic.values import ONE, Symbolic, Value
-from ...candidates.gibbs import LinearRule, PitmanYorWeights
+from ...arithmetic.values import ONE, Value, parameters_of
+from ...candidates.generic import K, N
+from ...candidates.gibbs import LinearRule
+from ..openings import Quadratic, opening_odds
 from .draws import Array, Source, bracket, common_unit
+from .evaluating import rational_function
 from .labels import Sampler, in_batches, roots, row_by_row
 from .restaurant import restaurant
 
@@ -32,10 +35,10 @@ def linear_sampler(rule: LinearRule, n: int) -> Sampler | None:
     if sign(spare) <= 0 or sign(_FLOAT_RANGE - spare) <= 0:
         return None
     weights = rule.pitman_yor
-    if weights and sign(weights.slope + weights.theta) > 0 < sign(_FLOAT_RANGE - weights.theta):
-        if weights.sigma == 0 and (unit := common_unit([ONE * n, weights.theta])):
-            return partial(restaurant, int(weights.theta * unit), unit, n)
-        openings = partial(_pitman_yor_openings, weights, n)
+    if weights and weights.sigma == 0 and (unit := common_unit([ONE * n, weights.theta])):
+        return partial(restaurant, int(weights.theta * unit), unit, n)
+    if (odds := opening_odds(rule)) and _suits_arrays(*odds):
+        openings = partial(_openings_at_once, *odds, n)
     else:
         openings = partial(_openings, _chance_to_open(rule), n)
 
@@ -46,20 +49,15 @@ def linear_sampler(rule: LinearRule, n: int) -> Sampler | None:
 
 
 def _chance_to_open(rule: LinearRule) -> Callable[[int, int], Value]:
-    def chance(n: int, k: int) -> Value:
+    def by_weights(n: int, k: int) -> Value:
         old, new = rule.weights(n, k)
         return new / (old + new)
 
-    ratio = rule.new / rule.old if rule.old != 0 else None
-    if isinstance(ratio, Symbolic) and all(atom.kind == "parameter" for atom in ratio.atoms):
-        is_k = [atom.name == "k" for atom in ratio.ring.atoms]
-
-        def chance(n: int, k: int) -> Value:  # the same, without walking the formulas
-            point = [k if x else n for x in is_k]
-            new = ratio.numerator(*point)
-            return new / (new + ratio.denominator(*point) * (rule.intercept * k + rule.slope * n))
-
-    return lru_cache(1 << 16)(chance)
+    whole = rule.new + rule.old * (rule.intercept * K + rule.slope * N)
+    if whole == 0:  # it has no second item to seat
+        return by_weights
+    chance = lru_cache(1 << 16)(rational_function(rule.new / whole, "n", "k") or by_weights)
+    return chance if "n" in parameters_of(rule.new, whole) else lambda n, k: chance(k, k)
 
 
 def _openings(chance: Callable[[int, int], Value], n: int, source: Source, size: int) -> Array:
@@ -73,51 +71,60 @@ def _openings(chance: Callable[[int, int], Value], n: int, source: Source, size:
     return row_by_row(size, n, row).astype(bool)
 
 
-def _pitman_yor_openings(weights: PitmanYorWeights, n: int, source: Source, size: int) -> Array:
-    """After i items in k blocks, a uniform point of [0, s i + θ) opens one if it is past s i - kσ.
+def _suits_arrays(new: Quadratic, whole: Quadratic) -> bool:
+    """Say whether W never falls below W(1) = 1, and floats can hold the coefficients."""
+    grows = sign(whole.square) >= 0 <= sign(whole(2) - 1)
+    return grows and all(sign(_FLOAT_RANGE - x * sign(x)) > 0 for x in (*new, *whole))
 
-    The total does not depend on k, so all the points can be drawn first.
+
+def _openings_at_once(new: Quadratic, whole: Quadratic, n: int, source: Source, size: int) -> Array:
+    """After i items in k blocks, a uniform point of [0, W(i)) opens a block if it is below B(k).
+
+    W does not depend on k, so all the points can be drawn first.
     """
-    sigma, theta, slope = weights
-    seated = numpy.arange(1, n)
-    if unit := common_unit([ONE, sigma, theta], reach=n):
-        old = seated * (slope * unit)
-        points = source.rng.integers(old + int(theta * unit), size=(size, n - 1))
-        return _passages(points - old, int(sigma * unit))
+    counts = numpy.arange(n)
+
+    def table(of: Quadratic, number: Callable[[Value], float]) -> Array:
+        values: Array = Quadratic(*map(number, of))(counts)
+        return values
+
+    if unit := common_unit([*new, *whole], reach=n if whole.square == new.square == 0 else n * n):
+        levels, totals = (table(x, lambda c: int(c * unit)) for x in (new, whole))
+        return _passages(source.rng.integers(totals[1:], size=(size, n - 1)), levels)
     cells = source.rng.integers(1 << _FLOAT_BITS, size=(size, n - 1))
-    discount, strength = _as_float(sigma), _as_float(theta)
-    gaps = numpy.ldexp(cells, -_FLOAT_BITS) * (slope * seated + strength) - slope * seated
+    levels, points = table(new, _as_float), cells * (table(whole, _as_float)[1:] / 2**_FLOAT_BITS)
+    level_errors, point_errors = (
+        table(x, lambda c: _MARGIN * (abs(_as_float(c)) + 2**-50)) for x in (new, whole)
+    )
     while True:
-        opens = _passages(gaps, discount)
+        opens = _passages(points, levels)
         blocks = opens.cumsum(axis=1)[:, :-1]
-        shift = blocks * discount
-        close = abs(gaps + shift) <= _MARGIN * (seated + abs(strength) + abs(shift))
+        close = abs(points - levels[blocks]) <= level_errors[blocks] + point_errors[1:]
         if not close.any():
             return opens
         for row in numpy.flatnonzero(close.any(axis=1)):  # up to its first close call, k is right
             i = int(close[row].argmax())
-            stays = (slope * (i + 1) - sigma * int(blocks[row, i])) / (theta + slope * (i + 1))
-            gaps[row, i] = -numpy.inf if _is_below(source, cells[row, i], stays) else numpy.inf
+            chance = new(int(blocks[row, i])) / whole(i + 1)
+            points[row, i] = -numpy.inf if _is_below(source, cells[row, i], chance) else numpy.inf
 
 
-def _passages(gaps: Array, sigma: float) -> Array:
-    """Open a block with the first item, and then whenever gap + kσ >= 0."""
-    opens = numpy.ones((len(gaps), gaps.shape[1] + 1), dtype=bool)
-    if not sigma:
-        opens[:, 1:] = gaps >= 0
-    elif len(gaps) >= _MANY_ROWS:
-        blocks = numpy.ones(len(gaps), dtype=numpy.int64)
-        for i, column in enumerate(gaps.T, 1):
-            opens[:, i] = opened = column >= -sigma * blocks
+def _passages(points: Array, levels: Array) -> Array:
+    """Open a block with the first item, and then whenever a point is below `levels[k]`."""
+    opens = numpy.ones((len(points), len(levels)), dtype=bool)
+    if (levels == levels[0]).all():
+        opens[:, 1:] = points < levels[0]
+    elif len(points) >= _MANY_ROWS:
+        blocks = numpy.ones(len(points), dtype=numpy.int64)
+        for i, column in enumerate(points.T, 1):
+            opens[:, i] = opened = column < levels[blocks]
             blocks += opened
     else:
-        for row, row_gaps in zip(opens, gaps):
-            k, least, found = 1, -sigma, []
-            for i, gap in enumerate(row_gaps.tolist(), 1):
-                if gap >= least:
+        for row, row_points in zip(opens, points):
+            level, found = levels.item(1), list[int]()
+            for i, point in enumerate(row_points.tolist(), 1):
+                if point < level:
                     found.append(i)
-                    k += 1
-                    least = -sigma * k
+                    level = levels.item(min(len(found) + 1, len(levels) - 1))
             row[1:] = False
             row[found] = True
     return opens

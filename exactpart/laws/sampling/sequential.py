@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 
 from flint import fmpq
 
 from ...arithmetic.enclosures import sign, within
 from ...arithmetic.values import ONE, Undefined, Value, parameters_of
+from ...candidates.generic import N_J, J
 from ...candidates.rules import FormulaRule, Rule
 from ...combinatorics import Composition, grow
-from ...formulas.evaluation import NO_BLOCKS, Blocks
-from .draws import Array, Choice, Source, binary_exponent, bracket
+from ...errors import LimitError
+from ...formulas.evaluation import NO_BLOCKS, Blocks, Formula
+from .draws import WORD, Array, Choice, Source, binary_exponent, bracket
+from .evaluating import rational_function
 from .labels import Sampler, row_by_row
 
 _REMEMBERED = 1 << 12  # states
 _SHORT = 12  # so few items have so few states that each is best remembered whole
-_CELLS = 1 << 40  # of the heaviest seat, when a unit is chosen
+_CELLS = 1 << 24  # of the heaviest seat, when a unit is chosen
 
 
 class Improper(Exception):
@@ -33,7 +36,7 @@ def sequential_sampler(rule: Rule, n: int) -> Sampler:
     if isinstance(rule, FormulaRule) and n > _SHORT:
         old, new = rule.old_weight, rule.new_weight
         if not (rule.normalised or old.reads & {"n", "k"} or old.reads_blocks or new.reads_blocks):
-            return lambda source, size: row_by_row(size, n, lambda: by_own_weights(rule, n, source))
+            return partial(by_own_weights, rule, n)
         if rule.symmetric:
             return lambda source, size: row_by_row(size, n, lambda: by_sizes(rule, n, source))
 
@@ -107,20 +110,49 @@ def by_sizes(rule: FormulaRule, n: int, source: Source) -> list[int]:
     return labels
 
 
-def by_own_weights(rule: FormulaRule, n: int, source: Source) -> list[int]:
-    """Where a block's weight depends on that block alone, a step changes only two weights."""
-    labels, sizes, seats = [0], [1], _Seats()
-    state = Blocks(Counter[int]())
-    with _blaming(sizes):
-        for state.n in range(1, n):
-            j, state.k = labels[-1], len(sizes)
-            seats.weigh(j, rule.old_weight.at(NO_BLOCKS, sizes[j], j + 1)[0])
-            seats.weigh(len(sizes), rule.new_weight.at(state)[0])
-            labels.append(j := seats.draw(source))
-            if j == len(sizes):
-                sizes.append(0)
-            sizes[j] += 1
-    return labels
+def by_own_weights(rule: FormulaRule, n: int, source: Source, size: int) -> Array:
+    """Where a block's weight depends on that block alone, a step changes at most two weights."""
+    old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
+    reads_j, reads_n = "j" in old.reads, "n" in new.reads
+    quickly = _without_walking(old)
+
+    @lru_cache(_REMEMBERED)
+    def old_weight(size: int, j: int) -> Value:
+        return _nonnegative(quickly(size, j) if quickly else old.at(NO_BLOCKS, size, j)[0])
+
+    @lru_cache(_REMEMBERED)
+    def new_weight(seated: int, k: int) -> Value:
+        state.n, state.k = seated, k
+        return _nonnegative(new.at(state)[0])
+
+    def row() -> list[int]:
+        labels, sizes, seats, j = [0], [1], _Seats(), 0
+        with _blaming(sizes):
+            for seated in range(1, n):
+                seats.weigh(j, old_weight(sizes[j], j + 1 if reads_j else 1))
+                if reads_n or sizes[j] == 1:
+                    seats.weigh(len(sizes), new_weight(seated if reads_n else 1, len(sizes)))
+                labels.append(j := seats.draw(source))
+                if j == len(sizes):
+                    sizes.append(0)
+                sizes[j] += 1
+        return labels
+
+    return row_by_row(size, n, row)
+
+
+def _without_walking(weight: Formula) -> Callable[[int, int], Value] | None:
+    """Give a block's weight as a rational function of n_j and j, if it is one at every block."""
+    with suppress(Undefined, LimitError):
+        value, needs = weight.at(NO_BLOCKS, N_J, J)
+        return rational_function(value, "n_j", "j") if needs is True else None
+    return None
+
+
+def _nonnegative(weight: Value) -> Value:
+    if sign(weight) < 0:
+        raise Undefined
+    return weight
 
 
 class _Seats:
@@ -138,10 +170,6 @@ class _Seats:
             self.cells.append((0, 0))
             if j == len(self.sums) // 2:
                 self._sum_cells(2 * j)
-        if weight is self.weights[j]:
-            return
-        if sign(weight) < 0:
-            raise Undefined
         cells = bracket(weight * self.scale)
         node, change = len(self.sums) // 2 + j, cells[1] - self.cells[j][1]
         self.weights[j], self.cells[j] = weight, cells
@@ -165,7 +193,8 @@ class _Seats:
         self._sum_cells(len(self.sums) // 2)
 
     def draw(self, source: Source) -> int:
-        if self.sums[1] < 8 * len(self.weights):  # too many draws would land on an excess
+        # With few cells, many draws would land on an excess. With many, a draw takes several words.
+        if not 8 * len(self.weights) <= self.sums[1] <= WORD:
             self._refine()
         sums, leaves = self.sums, len(self.sums) // 2
         while True:
