@@ -1,10 +1,56 @@
-"""E[K_n] under Pitman-Yor weights, in a time that does not grow with n."""
+"""E[K_n] where it has a closed form, in a time that does not grow with n."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
+from flint import arb
+
 from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.values import Value
-from ..candidates.gibbs import PitmanYorWeights
+from ..arithmetic.values import ZERO, Value
+from ..candidates.candidate import Candidate
+from ..candidates.gibbs import Mixture, PitmanYorWeights, linear_rule, structure_of
+from ..candidates.paintbox import Paintbox
+from .openings import opening_odds
+
+
+def closed_mean(candidate: Candidate, n: int) -> Callable[[], Ball] | None:
+    """Give a way to enclose E[K_n] or None, for a candidate that is to be proved exchangeable."""
+    if isinstance(candidate, Paintbox):
+        return partial(_paintbox_mean, candidate, n)
+    if isinstance(mixture := structure_of(candidate), Mixture):
+        means = [(w, mean) for w, part in mixture.components if (mean := closed_mean(part, n))]
+        if len(means) < len(mixture.components):
+            return None
+        return lambda: sum(enclose(w) * mean() for w, mean in means)
+    rule = linear_rule(candidate)
+    if rule and rule.pitman_yor:
+        return partial(enclosed_excess, rule.pitman_yor, n, ZERO)
+    if rule and (odds := opening_odds(rule)):
+        new, whole = odds
+        if (
+            new.constant
+            == whole.constant
+            == new.linear + whole.linear
+            == 0
+            != new.square
+            == whole.square
+        ):
+            return partial(_gnedin_mean, whole.linear / whole.square, n)
+    return None
+
+
+def _paintbox_mean(paintbox: Paintbox, n: int) -> Ball:
+    """An atom w makes a block unless all n items miss it. Each item in the dust makes one."""
+    return sum((1 - enclose(1 - w) ** n for w in paintbox.masses), enclose(paintbox.dust * n))
+
+
+def _gnedin_mean(gamma: Value, n: int) -> Ball:
+    """If a block opens with probability k(k - γ)/(n(n + γ)), then E[K_n] = n!/(1 + γ)_(n - 1)."""
+    if gamma in (0, 1):  # only singletons, or one block: an exact ball can meet a mean exactly
+        return arb(1 if gamma else n)
+    return arb(2).rising(n - 1) / enclose(1 + gamma).rising(n - 1)
 
 
 def enclosed_excess(weights: PitmanYorWeights, n: int, mean: Value) -> Ball:

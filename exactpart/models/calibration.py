@@ -23,7 +23,7 @@ from ..formulas.printing import plain
 from ..formulas.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
-from ..laws.calibration import enclosed_excess
+from ..laws.calibration import closed_mean, enclosed_excess
 from ..laws.calibration_range import Piece, pieces
 from ..laws.calibration_search import Curve
 from ..laws.digits import Rounded, precision_for, read_digits, rounded_value
@@ -41,6 +41,7 @@ MAX_DIGITS = 1_000
 _ROUNDS, _ROUNDS_IN_CLOSED_FORM = 5, 10
 _DOUBLINGS, _DOUBLINGS_IN_CLOSED_FORM = 5, 8  # of the precision, to learn a sign
 _CLEAR_BITS = 32
+_FEW_ITEMS = 30  # whose law costs less than a proof for all n
 _MAX_EXACT_N = 20_000
 _FEW_VALUES = 5  # if a limit stops all but these, it is the limit that the user should hear of
 
@@ -80,6 +81,7 @@ class _Calibration:
     target: Value
     limit: bool
     obstacle: InputError | None = None  # why some value in the stated range gave no mean
+    doubt: UndecidedError | None = None  # some value may itself be a root
 
     def solve(self, digits: int) -> Rounded:
         parts = pieces(self._range, self.name)
@@ -94,7 +96,11 @@ class _Calibration:
                     curve.explore(_ROUNDS_IN_CLOSED_FORM if self._weights else _ROUNDS)
                 roots = _roots(curves, digits)
             if len(roots) != 1:
-                raise self._several(roots, curves) if roots else self._unreached(curves)
+                raise (
+                    self._several(roots, curves)
+                    if roots
+                    else (self.doubt or self._unreached(curves))
+                )
         return roots[0]
 
     # E[K_n] at one value.
@@ -120,17 +126,20 @@ class _Calibration:
         if (x := piece.place(t)) is None or condition_at(self._range, {self.name: x}) is not True:
             return None
         try:
-            excess = self._in_closed_form(x, self._weights) if self._weights else self._by_law(x)
+            excess = self._by_weights(x, self._weights) if self._weights else self._by_structure(x)
             return excess and self._signed(excess, bits)
         except (RefutedError, LimitError) as error:
             if not isinstance(self.obstacle, LimitError):
                 self.obstacle = error
             return None
+        except UndecidedError as error:
+            self.doubt = error
+            raise
 
     def _at(self, x: Value) -> Model:
         return Model(self.model.candidate.at({self.name: x}), self.model.label)
 
-    def _in_closed_form(self, x: Value, weights: PitmanYorWeights) -> Quantity | None:
+    def _by_weights(self, x: Value, weights: PitmanYorWeights) -> Quantity | None:
         if not self._is_plain:
             model = self._at(x)
             rule = model.candidate if isinstance(model.candidate, Rule) else None
@@ -143,11 +152,17 @@ class _Calibration:
         weights = PitmanYorWeights(sigma, theta, weights.slope)
         if self._is_plain and not seats(weights, self.n):
             return None
-        return lambda lift: (
-            enclosed_excess(weights, self.n, self.target)
-            if lift is enclose
-            else self._by_law(x)(lift)
-        )
+        return self._enclosed_by(partial(enclosed_excess, weights, self.n, self.target), x)
+
+    def _by_structure(self, x: Value) -> Quantity:
+        model = self._at(x)
+        mean = closed_mean(model.candidate, self.n) if self.n > _FEW_ITEMS else None
+        if mean is None or not model.verdict(self.n).proof:
+            return self._by_law(x)
+        return self._enclosed_by(lambda: mean() - enclose(self.target), x)
+
+    def _enclosed_by(self, closed_form: Callable[[], Ball], x: Value) -> Quantity:
+        return lambda lift: closed_form() if lift is enclose else self._by_law(x)(lift)
 
     def _by_law(self, x: Value) -> Quantity:
         model = self._at(x)

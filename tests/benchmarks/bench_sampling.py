@@ -48,5 +48,5 @@ JOBS = [
         for n, size in [(100, 10**4), (10**6, 1)]
     ),
     *(sampling(spelling, n, 1) for spelling in LINEAR for n in (10**4, 10**5)),
-    *map(calibration, ["crp()", "pitman_yor(sigma=1/4)", "pitman_yor(theta=1)"]),
+    *map(calibration, ["crp()", "pitman_yor(sigma=1/4)", "pitman_yor(theta=1)", "gnedin()"]),
 ]

@@ -137,3 +137,27 @@ def test_where_picks_one_of_two_roots():
 def test_a_mean_out_of_reach_gets_the_value_and_the_range(model, mean, message):
     with pytest.raises(ep.InputError, match=message):
         ep.calibrate(model, 50, mean=mean)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "gnedin()",
+        "paintbox(w, 1/5)",
+        "size_biased_sticks(a=1)",
+        "mixture([(1/3, crp(a)), (1/3, coupon(3)), (1/3, gnedin(gamma=1/2))])",
+    ],
+)
+def test_other_closed_forms_agree_with_the_law_and_reach_a_million_items(spelling):
+    model = ep.parse(spelling)
+    ((name, value),) = ep.calibrate(model, 40, mean="22/3").items()
+    members = (model.subs({name: x}) for x in half_a_unit_either_side(value))
+    low, high = sorted(ep.block_count_law(member, 40).mean() for member in members)
+    assert low < Fraction(22, 3) < high
+    assert ep.calibrate(model, 10**6, mean=5000)[name] > 0
+
+
+def test_an_end_that_meets_the_mean_is_never_said_to_miss_it():
+    assert ep.calibrate("gnedin()", 10**6, mean=1) == {"gamma": 1}
+    with pytest.raises(ep.UndecidedError):  # the root is about 10^-176092
+        ep.calibrate("mixture([(w, crp(1)), (1 - w, coupon(3))])", 10**6, mean=3)
