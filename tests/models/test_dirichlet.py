@@ -208,7 +208,7 @@ FINITE = ep.DirichletProcess(1, COLOURS)
         ),
         (lambda: FINITE.marginal([{"red"}, {"blue"}]), "do not cover the point 'green'"),
         (lambda: FINITE.posterior(["Red"]), "'Red' is not a value"),
-        (lambda: ep.DirichletProcess(1, NORMAL).marginal([(-oo, 0), (0, oo)]), "write Interval"),
+        (lambda: ep.DirichletProcess(1, NORMAL).base.probability((0, 1)), "write Interval"),
         (lambda: FINITE.posterior("red"), "must be a list"),
         (lambda: FINITE.stick_breaking(tolerance=0), "between 0 and 1"),
         (lambda: ep.DirichletProcess(a, COLOURS).polya_urn(3), "number in place of a"),
@@ -219,3 +219,48 @@ FINITE = ep.DirichletProcess(1, COLOURS)
 def test_bad_input_gets_a_message(call, message):
     with pytest.raises(ep.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [(-oo, 0), (0, 1), (1, oo)],
+        [(-numpy.inf, 0.0), [0, 1], (1, float("inf"))],
+        [NORMAL < 0, (NORMAL >= 0) & (NORMAL < 1), NORMAL >= 1],
+    ],
+)
+def test_cells_may_be_pairs_of_ends_or_comparisons(cells):
+    process = ep.DirichletProcess(2, NORMAL).posterior([0.5])
+    intervals = [Interval(-oo, 0), Interval(0, 1), Interval(1, oo)]
+    assert process.marginal(cells) == process.marginal(intervals)
+
+
+def test_an_end_with_mass_goes_where_a_comparison_puts_it_and_is_never_guessed():
+    process = ep.DirichletProcess(2, NORMAL).posterior([0])
+    assert process.marginal([NORMAL < 0, NORMAL >= 0]).a == (1, 2)
+    assert process.marginal([NORMAL <= 0, NORMAL > 0]).a == (2, 1)
+    assert process.marginal([sympy.Eq(NORMAL, 0), sympy.Ne(NORMAL, 0)]).a == (1, 2)
+    with pytest.raises(ep.InputError, match="do not cover the point 0"):
+        process.marginal([(-oo, 0), (0, oo)])
+
+
+def test_a_discrete_base_predicts_values_that_have_not_been_seen():
+    law = ep.DirichletProcess(2, stats.Geometric("x", Rational(1, 2))).predictive([1])
+    assert (law[1], law[2], law.get(0)) == (F(2, 3), F(1, 6), None)
+
+
+def test_two_categories_are_the_beta_distribution():
+    assert ep.Dirichlet(2, 3).density(0.5) == 12 * F(1, 2) * F(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("base", "middle"),
+    [
+        (stats.ExponentialPower("x", 5, 1, 3), 5),  # `math` has no incomplete gamma function
+        (stats.Frechet("x", 2, 1, 1), 2.2),  # SymPy's formula divides by 0 at x = 1
+        (stats.Hermite("x", 1, Rational(1, 100)), 1),  # a sum as far as x/2
+    ],
+)
+def test_draws_from_awkward_distributions_have_their_median(base, middle):
+    atoms = ep.DirichletProcess(1, base).stick_breaking(101, rng=1).atoms
+    assert median(atoms) == pytest.approx(middle, abs=0.4)

@@ -9,6 +9,7 @@ import numbers as abstract
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from decimal import Decimal
+from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -78,8 +79,9 @@ class CellReader(NamedTuple):
             return self._points(cell.args)
         if hasattr(cell, "is_Interval"):
             return self._sympy_set(cell)
-        is_pair = isinstance(cell, tuple | list) and len(cell) == 2
-        if (is_pair and self.diffuse) or getattr(cell, "is_Relational", False):
+        if getattr(cell, "is_Relational", False) or getattr(cell, "is_Boolean", False):
+            return self.read(_solutions(cell))
+        if self.diffuse and _is_pair(cell):
             raise InputError(
                 f"The cell {cell} must be a set: write Interval(a, b) for the points between two "
                 "ends, or {a, b} for two points."
@@ -88,6 +90,15 @@ class CellReader(NamedTuple):
             raise LimitError(f"{cell} is past the limit of {MAX_LISTED:,} points: use an Interval.")
         is_one = isinstance(cell, str | Mapping) or not isinstance(cell, Iterable)
         return self._points([cell] if is_one else cell)
+
+    def read_part(self, cell: Any) -> Cell:
+        """Read a cell of a partition. Two points hold none of a density, so a pair is an interval.
+
+        It is open: if an end has mass, the cells do not cover it, and the user is asked.
+        """
+        if self.diffuse and _is_pair(cell):
+            return self._interval(cell[0], cell[1], True, True)
+        return self.read(cell)
 
     def _points(self, given: Iterable[Any]) -> Cell:
         points = dict.fromkeys(read_point(x, self.numbers, self.numeric) for x in given)
@@ -124,9 +135,8 @@ class CellReader(NamedTuple):
         )
 
     def _interval(self, start: Any, end: Any, left_open: bool, right_open: bool) -> Cell:
-        low, high = (
-            None if x.is_infinite else read_point(x, self.numbers, True) for x in (start, end)
-        )
+        low = None if start == -inf else read_point(start, self.numbers, True)
+        high = None if end == inf else read_point(end, self.numbers, True)
 
         def passes(x: Value, edge: Value, side: int, is_open: bool) -> bool:
             if edge is None or x is None:
@@ -139,3 +149,31 @@ class CellReader(NamedTuple):
             return is_number(x) and passes(x, low, 1, left_open) and passes(x, high, -1, right_open)
 
         return Cell(holds, [x for x in (low, high) if x is not None])
+
+
+def _is_pair(cell: Any) -> bool:
+    return isinstance(cell, tuple | list) and len(cell) == 2
+
+
+def _solutions(event: Any) -> Any:
+    """Give the set on which a random variable meets comparisons such as (X > 0) & (X <= 1)."""
+    import sympy
+    from sympy.stats.rv import RandomSymbol
+
+    interval: Any = sympy.Interval
+
+    def solved(part: Any) -> Any:
+        if isinstance(part, sympy.And | sympy.Or):
+            join = sympy.Intersection if isinstance(part, sympy.And) else sympy.Union
+            return join(*map(solved, part.args), evaluate=False)
+        for test in (part, part.reversed) if part.is_Relational else ():
+            if {test.lhs} == variables and not test.rhs.has(test.lhs):
+                end, op = test.rhs, test.rel_op
+                below = interval(-sympy.oo, end, right_open=op != "<=")
+                above = interval(end, sympy.oo, left_open=op != ">=")
+                apart = sympy.Union(below, above, evaluate=False)
+                return {"<": below, ">": above, "=": interval(end, end), "!": apart}[op[0]]
+        raise InputError(f"The cell {event} must compare one variable with numbers, as in X <= 0.")
+
+    variables = event.atoms(RandomSymbol) or event.free_symbols
+    return solved(event)

@@ -10,6 +10,7 @@ from ...arithmetic.factorials import gamma, reciprocal_gamma, rising
 from ...arithmetic.functions import apply
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, product, total
 from ...errors import InputError
+from ..constructions.masses import listed
 from .numbers import Numbers
 
 
@@ -20,9 +21,9 @@ class Dirichlet:
     Dirichlet([3, 2, 4])
     """
 
-    def __init__(self, a: Any) -> None:
+    def __init__(self, a: Any, *more: Any) -> None:
         self._numbers = Numbers()
-        self._a = self._numbers.read_all(a, "a")
+        self._a = self._numbers.read_all([a, *more] if more else a, "a")
         if self._numbers.rule_out(*map(positive, self._a)):
             raise InputError(f"a={self._spelled()} is outside Dirichlet's range: each a_i > 0.")
 
@@ -179,7 +180,8 @@ def _counts(numbers: Numbers, given: Any, length: int | None = None) -> list[Val
 
 
 def _probabilities(numbers: Numbers, given: Any, name: str, length: int) -> list[Value]:
-    values = numbers.read_all(given, name)
+    is_first_of_two = length == 2 and listed(given) is None
+    values = numbers.read_all([given] if is_first_of_two else given, name)
     whole = [*values, ONE - total(values)] if len(values) == length - 1 else values
     if len(whole) != length or numbers.rule_out(*map(nonnegative, whole), zero(total(whole) - 1)):
         raise InputError(

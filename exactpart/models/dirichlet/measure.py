@@ -89,7 +89,7 @@ class BaseMeasure(Mapping[Any, Any]):
     def masses_of_partition(self, cells: Any, numbers: Numbers) -> list[Value]:
         """Give each cell's mass. Intervals may share an end, or leave it out, if it has no mass."""
         given = _sequence(cells, "cells", "sets of points or SymPy sets")
-        read = list(map(self._reader(numbers).read, given))
+        read = list(map(self._reader(numbers).read_part, given))
         masses: list[list[Value]] = [[] for _ in read]
         for piece in self._pieces(read, numbers):
             mass = self._mass(piece, numbers)
@@ -188,11 +188,12 @@ class BaseMeasure(Mapping[Any, Any]):
         return map(self._names.__getitem__, self._atoms)
 
     def __getitem__(self, name: Any) -> Any:
-        point = read_point(name, self._numbers.copy(), numeric=bool(self._variable))
-        if point not in self._atoms:
-            raise KeyError(name)
+        """A discrete distribution's atoms can be looked up too, though they are not listed."""
         numbers = self._numbers.copy()
-        return numbers.for_users(self._mass(point, numbers))
+        mass = self._mass(read_point(name, numbers, numeric=bool(self._variable)), numbers)
+        if mass == 0:
+            raise KeyError(name)
+        return numbers.for_users(mass)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, BaseMeasure):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
-from math import inf, isfinite
+from math import inf, isfinite, nextafter
 from typing import Any
 
 import sympy
@@ -139,14 +139,20 @@ def _numerical(x: Any, expression: Any) -> Callable[[float], float]:
     """Evaluate with floats, and with mpmath where they overflow or lack the function."""
     import mpmath
 
-    wide = sympy.lambdify(x, expression, "mpmath")
-    quick = wide if expression.has(sympy.Integral) else sympy.lambdify(x, expression, "math")
+    quick = wide = sympy.lambdify(x, expression, "mpmath")
+    with suppress(NotImplementedError):  # `math` has no integral, nor most special functions
+        quick = sympy.lambdify(x, expression, "math")
 
     def value(point: float) -> float:
         with suppress(ArithmeticError, ValueError, TypeError, NameError):
             if isfinite(result := float(quick(float(point)))):
                 return result
-        return float(mpmath.re(wide(mpmath.mpf(point))))
+        try:
+            return float(mpmath.re(wide(mpmath.mpf(point))))
+        except ZeroDivisionError:  # a distribution function is continuous at an end of its support
+            return value(nextafter(point, inf))
+        except TypeError:  # a sum as far as the point
+            return float(expression.subs(x, point).doit())
 
     return value
 
