@@ -31,7 +31,7 @@ from ..formulas.expression import Expression, substitute
 from .eppfs import Eppf
 
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
-MAX_DEALS = 20_000_000
+MAX_DEALS = 200_000_000
 
 
 class _TooManyShapes(Exception):
@@ -121,17 +121,21 @@ class Paintbox(Eppf):
             )
         # In units of the common denominator, no sum has to be reduced.
         unit = fmpq(lcm(*(int(w.q) for w in self.masses if not isinstance(w, Symbolic))))
-        series: Any = numpy.zeros(lengths, dtype=object)
-        series.flat[0] = ONE
-        for w in self.masses:
-            before = series.copy()
+        units = [w * unit if isinstance(w, Symbolic) else int(w * unit) for w in self.masses]
+        # A term has one block for each atom that it used, and must still be able to fill them all.
+        places = numpy.indices(lengths).reshape(len(lengths), -1)
+        used, unfilled = places.sum(axis=0), len(shape) - counts[1] - places[1:].sum(axis=0)
+        series: Any = numpy.zeros(prod(lengths), dtype=object)
+        series[0] = 1
+        for dealt, w in enumerate(units, 1):
+            before, alive = series.copy(), (used <= dealt) & (unfilled <= atoms - dealt)
             for axis, size in enumerate(counts):
-                lower = before.swapaxes(0, axis)[:-1]
-                series.swapaxes(0, axis)[1:] += lower * (w * unit) ** size
+                grown = numpy.flatnonzero(alive & (places[axis] > 0))
+                series[grown] += before[grown - prod(lengths[axis + 1 :])] * w**size
         m, *others = counts.values()
         terms = (
             x * perm(m, coloured) * (self.dust * unit) ** (m - coloured)
-            for coloured, x in enumerate(series[(slice(None), *others)])
+            for coloured, x in enumerate(series.reshape(lengths)[(slice(None), *others)])
         )
         return total(terms) * prod(map(factorial, others)) / unit ** sum(shape)
 

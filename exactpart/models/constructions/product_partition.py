@@ -17,12 +17,13 @@ from ...arithmetic.conditions import Condition, both, nonzero
 from ...arithmetic.values import ONE, Undefined, Value, product, total
 from ...candidates.eppfs import Eppf, FormulaEppf
 from ...candidates.functions import FromFunction
-from ...candidates.gibbs import GibbsForm, hook, structure_of
+from ...candidates.gibbs import GibbsForm, Mixture, hook, structure_of
 from ...combinatorics import Composition
 from ...formulas.evaluation import Formula, Result
-from ...formulas.expression import Expression, call, parameters, substitute
+from ...formulas.expression import Expression, Name, call, parameters, substitute
+from ...formulas.writing import formula_of
 from ..constructors import function_given
-from ..families.family import Entry, formula_in, model_of
+from ..families.family import Entry, formula_in, model_of, refuse_misnamed
 from ..model import Model
 
 ENTRY = Entry(
@@ -80,7 +81,7 @@ class ProductPartition(Eppf):
         factors, needs = zip(self.coefficient(sum(sizes), len(sizes)), *map(self.rho, sizes))
         return product(factors), both(*needs)
 
-    def structure(self) -> GibbsForm | None:
+    def structure(self) -> GibbsForm | Mixture | None:
         return GibbsForm(
             lambda n: [self.coefficient(n, k)[0] for k in range(1, n + 1)], lambda m: self.rho(m)[0]
         )
@@ -105,11 +106,17 @@ class FormulaCohesion(ProductPartition):
     def cohesion_at(self, size: int) -> Result:
         return Formula(self.cohesion).at(size=size)
 
-    def structure(self) -> GibbsForm | None:
-        """Keep the discount of a cohesion that has one, such as α (n_j - 1)!."""
-        form = structure_of(FormulaEppf(call("prod", self.cohesion)))
+    def structure(self) -> GibbsForm | Mixture | None:
+        """Keep a cohesion's discount. If that is 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
+        blocks, n = call("prod", self.cohesion), Name("n")
+        form = structure_of(FormulaEppf(blocks))
         if not isinstance(form, GibbsForm) or form.sigma is None:
             return super().structure()
+        if form.sigma == 0:
+            first, second = (self.rho(m)[0] for m in (1, 2))
+            c, alpha = formula_of(second / first), formula_of(first**2 / second)
+            ewens = call("/", blocks, call("*", call("^", c, n), call("rf", alpha, n)))
+            return Mixture([(ONE, FormulaEppf(ewens, where=self.where, symbols=self.symbols))])
         return replace(form, row=lambda n: [x * self.coefficient(n, 1)[0] for x in form.row(n)])
 
     def description(self) -> list[str | Expression]:
@@ -156,6 +163,8 @@ def product_partition(cohesion: Any, v: Any = None, *, where: Any = None) -> Mod
         eppf = FunctionCohesion(function, shown, v=factor)
     else:
         shown = formula_in(cohesion, "cohesion", "n_j")
+        if factor is None or "m" not in parameters(factor):
+            refuse_misnamed(shown, "cohesion", "n_j", "m")
         eppf = (
             FormulaEppf(call("*", factor, call("prod", shown)))
             if factor

@@ -41,7 +41,14 @@ from ...formulas.evaluation import NO_BLOCKS, Formula, Result
 from ...formulas.expression import Expression, Name, all_of, free_names
 from ...formulas.printing import plain
 from ...formulas.writing import formula_of, formula_of_condition
-from ..families.family import Entry, formula_in, model_of, require_keywords, spelling
+from ..families.family import (
+    Entry,
+    formula_in,
+    model_of,
+    refuse_misnamed,
+    require_keywords,
+    spelling,
+)
 from ..model import Model
 
 ENTRY = Entry(
@@ -107,6 +114,8 @@ class Sticks(Eppf):
     def pitman_yor(self) -> tuple[Value, Value] | None:
         """σ and θ, if the product telescopes."""
         with suppress(Undefined):
+            if self.stick(1)[1] == 0:  # one block, whatever the other sticks are
+                return ZERO, ZERO
             (a, has_a), (b, has_b) = (Formula(x).at(NO_BLOCKS, None, J) for x in (self.a, self.b))
             sigma, theta = 1 - a, b - J * (1 - a)
             if "j" not in parameters_of(sigma, theta, has_a, has_b):
@@ -154,6 +163,8 @@ def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any =
         name: Name(name) if x is None else formula_in(x, name, "j")
         for name, x in (("a", a), ("b", b))
     }
+    for name, formula in given.items():
+        refuse_misnamed(formula, name, "j", "i")
     sticks = Sticks(given["a"], given["b"])
     try:
         condition = sticks.condition()

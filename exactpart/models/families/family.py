@@ -11,7 +11,7 @@ from ...candidates.candidate import Candidate
 from ...candidates.rules import FormulaRule
 from ...errors import InputError
 from ...formulas.evaluation import Formula, require_small_constants
-from ...formulas.expression import EVERYWHERE, Expression, Name, all_of, parts
+from ...formulas.expression import EVERYWHERE, Expression, Name, all_of, free_names, parts
 from ...formulas.inputs import as_expression
 from ...formulas.printing import plain
 from ...formulas.reading import read_formula, read_range
@@ -90,6 +90,15 @@ def formula_in(value: Any, name: str, *variables: str) -> Expression:
         )
     require_small_constants(formula)
     return formula
+
+
+def refuse_misnamed(formula: Expression, name: str, variable: str, usual: str) -> None:
+    """Books write `usual` for this variable. Read as a parameter, it would give another model."""
+    if usual in (names := free_names(formula)) and variable not in names:
+        raise InputError(
+            f"{name}={excerpt(plain(formula))} must be a formula in {variable}: write {variable} "
+            f"for {usual}, or give that parameter another name."
+        )
 
 
 def spelling(name: str, arguments: dict[str, Expression]) -> list[str | Expression]:
