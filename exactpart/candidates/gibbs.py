@@ -15,7 +15,6 @@ A subclass of `Candidate` declares what it knows of itself by defining one metho
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -27,6 +26,7 @@ from ..arithmetic.factorials import rising
 from ..arithmetic.substitution import at
 from ..arithmetic.values import (
     ONE,
+    ZERO,
     Undefined,
     Value,
     numerator_and_denominator,
@@ -38,7 +38,7 @@ from ..formulas.expression import Call, Expression, Number, Unknown, call, parts
 from ..formulas.writing import formula_of
 from .candidate import Candidate
 from .eppfs import FormulaEppf
-from .generic import N_J, GenericState, J, K, NoGenericForm, is_state_name, reads_state
+from .generic import N_J, GenericState, J, K, N, NoGenericForm, is_state_name, reads_state
 from .product_form import product_form
 from .rules import FormulaRule
 
@@ -81,6 +81,25 @@ class LinearRule:
         state = hook(n, k)
         old, new = self.formulas
         return old.at(state)[0] * (self.intercept * k + self.slope * n), new.at(state)[0]
+
+    @cached_property
+    def opening(self) -> Value:
+        """The chance of a new block, in n and k."""
+        return self.new / self._total if self._total != 0 else ZERO
+
+    @property
+    def _total(self) -> Value:
+        return self.old * (self.intercept * K + self.slope * N) + self.new
+
+    @property
+    def is_balanced(self) -> bool:
+        """Say whether, as an identity, joining and opening have one chance in either order."""
+        try:
+            join, opening = self.old / self._total, self.opening
+            after_joining = at(opening, {"n": N + 1})
+            return bool(join * after_joining - opening * at(join, {"n": N + 1, "k": K + 1}) == 0)
+        except (Undefined, ZeroDivisionError):
+            return False
 
     @cached_property
     def pitman_yor(self) -> PitmanYorWeights | None:
@@ -126,7 +145,7 @@ class Structured(Protocol):
 
 def hook(n: int, k: int) -> Blocks:
     """Give the state with n items in k blocks, all but one of them singletons."""
-    return Blocks(Counter({n - k + 1: 1}) + Counter({1: k - 1}))
+    return Blocks({1: n} if k == n else {n: 1} if k == 1 else {n - k + 1: 1, 1: k - 1})
 
 
 def linear_rule(candidate: Candidate) -> LinearRule | None:
@@ -198,9 +217,11 @@ def structure_of(candidate: Candidate) -> GibbsForm | Mixture | None:
     if ratios is None or not ratios.slope or first == 0 or second == 0:
         return GibbsForm(row, lambda m: rho.at(size=m)[0])
     # ρ(m) = ρ(1) c^(m - 1) (1 - σ)_(m - 1), and the first two factors multiply to ρ(1)^k c^(n - k).
-    return GibbsForm.with_discount(
-        -ratios.intercept,
+    # What is left of ρ is still read from the formula, which may be undefined at some size.
+    return GibbsForm(
         lambda n: [x * first**k * ratios.old ** (n - k) for k, x in enumerate(row(n), 1)],
+        lambda m: rho.at(size=m)[0] / (first * ratios.old ** (m - 1)),
+        -ratios.intercept,
     )
 
 

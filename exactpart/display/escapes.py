@@ -10,6 +10,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]
 # An underscore between letters, as in n_j, marks nothing up.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARKER = re.compile(r"^( *\d*)([-+.)])(?= )")
+_BLOCK_SIZE = re.compile(r"(?<![A-Za-z_])n_j(?![A-Za-z0-9_])")
 
 _SMALL_GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
@@ -72,7 +73,8 @@ def latex_text(text: str) -> str:
     >>> print(latex_text("Pólya: 5% of α²"))
     P\'{o}lya: 5\% of \ensuremath{\alpha}\textsuperscript{2}
     """
-    return "".join(map(_latex_character, unicodedata.normalize("NFC", one_line(text))))
+    pieces = _BLOCK_SIZE.split(unicodedata.normalize("NFC", one_line(text)))
+    return r"\ensuremath{n_j}".join("".join(map(_latex_character, piece)) for piece in pieces)
 
 
 def _latex_character(character: str) -> str:

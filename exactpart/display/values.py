@@ -1,8 +1,8 @@
 """One cell of a table or a tree, in each notation.
 
 A cell is a rational (int, Fraction or FLINT's), an `Expression` or a SymPy expression, a Decimal
-(whose digits are all printed, trailing zeros too), a float, a `SetPartition`, a tuple of sizes or
-of other cells, text, or None for nothing.
+(whose digits are all printed, trailing zeros too) or a certified mpf, a float, a `SetPartition`, a
+tuple of sizes or of other cells, text, or None for nothing.
 """
 
 import math
@@ -52,7 +52,7 @@ def latex(cell: Cell) -> str:
     text = _written(cell, printing.latex)
     if isinstance(cell, SetPartition):
         return text.replace("{", r"\{").replace("}", r"\}")
-    if isinstance(cell, Decimal | float) and "e" in text:
+    if _is_decimal(cell) and "e" in text:
         digits, exponent = text.split("e")
         return rf"{digits} \times 10^{{{int(exponent)}}}"
     if is_rational(cell) and "/" in text:
@@ -94,6 +94,10 @@ def is_rational(cell: Cell) -> bool:
     return hasattr(cell, "denominator")
 
 
+def _is_decimal(cell: Cell) -> bool:
+    return isinstance(cell, Decimal | float) or hasattr(cell, "decimal")
+
+
 def _written(cell: Cell, formula: Callable[[Expression], str]) -> str:
     if type(cell) is int:
         return _digits(cell)
@@ -104,7 +108,7 @@ def _written(cell: Cell, formula: Callable[[Expression], str]) -> str:
         return ""
     if isinstance(cell, str | SetPartition | bool):
         return str(cell)
-    if isinstance(cell, Decimal | float):
+    if _is_decimal(cell):
         return str(cell).lower()
     if is_rational(cell):
         above, below = _digits(cell.numerator), _digits(cell.denominator)

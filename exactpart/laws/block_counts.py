@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
-from flint import arb_poly, fmpq, fmpq_poly, fmpz
-
-from ..arithmetic.values import ZERO, Symbolic, total
 from ..candidates.gibbs import linear_rule
 from ..candidates.paintbox import Paintbox
 from ..candidates.rules import Rule
 from .gibbs import Gibbs, Seated, Written, gibbs_of, preview
 from .gibbs_counts import GibbsCounts, PitmanYorCounts
-from .masses import Computed, Lift, Mass, Masses, exactly, mixed, summed
+from .masses import Computed, Lift, Mass, Masses, mixed, summed
 from .paintbox_counts import paintbox_counts
+from .powers import by_powers
 from .pushing import OverBlockCounts, pushed
 from .question import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Question
 from .shapes import shape_masses
@@ -24,6 +21,7 @@ MAX_TRIANGLE_STEPS = 500_000_000
 MAX_N_IN_BALLS = 250_000
 MAX_N_BY_POWERS, MAX_EXACT_N_BY_POWERS = 3_000, 500
 MAX_PAINTBOX_STEPS = 5_000_000
+_FEW_POWERS = 200  # so many can be had exactly to settle a rounding
 _STEPS = "it would take {} steps"
 
 
@@ -37,7 +35,7 @@ def block_count_masses(question: Question) -> Masses:
         steps = (len(candidate.masses) + 1) * atoms * n
         question.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS)
         small = question.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
-        return Computed(partial(paintbox_counts, candidate, n, _times), question.exact, small)
+        return Computed(partial(paintbox_counts, candidate, n), question.exact, small)
     if start := preview(question):
         _allow(question, start, n)
     if gibbs := gibbs_of(question):
@@ -59,7 +57,8 @@ def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
 def gibbs_counts(question: Question, gibbs: Gibbs) -> Masses:
     small = _allow(question, gibbs, gibbs.support[-1] if isinstance(gibbs, Seated) else question.n)
     if gibbs.sigma is None:
-        return Computed(partial(_by_powers, gibbs), question.exact, small)
+        small = question.exact or (small and question.n <= _FEW_POWERS)
+        return Computed(partial(by_powers, gibbs), question.exact, small)
     if isinstance(gibbs, Seated) and gibbs.pitman_yor:
         return PitmanYorCounts(gibbs, small, gibbs.pitman_yor)
     return GibbsCounts(gibbs, small)
@@ -74,32 +73,10 @@ def _allow(question: Question, gibbs: Gibbs, last: int) -> bool:
     if gibbs.sigma is None:
         most = MAX_EXACT_N_BY_POWERS if question.exact else MAX_N_BY_POWERS
         advice = WITH_DIGITS if n <= MAX_N_BY_POWERS else FEWER_ITEMS
-        question.allow(n, most, "it would take {} products of power series", advice)
+        question.allow(n, most, "it would take powers of a series with {} terms", advice)
     elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(question.exact) == "triangle":
         advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
         question.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice)
     elif last > 1:
         question.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
     return small
-
-
-def _by_powers(gibbs: Gibbs, lift: Lift) -> dict[int, Mass]:
-    """For any ρ, P(K_n = k) = V(n, k) n!/k! [x^n] R(x)^k, where R(x) = Σ ρ(m) x^m/m!."""
-    n = gibbs.n
-    steps = [fmpq(fmpz.fac_ui(n)), *(fmpq(1, k) for k in range(2, n + 1))]
-    scales, weights = gibbs.row(lift, steps), gibbs.block_weights(lift, n)
-    law, power = {}, weights  # of R(x)/x, as far as x^(n - k)
-    for k in range(1, max(gibbs.support, default=0) + 1):
-        law[k] = scales[k - 1] * power[n - k]
-        power = _times(power, weights, n - k, lift)
-    return law
-
-
-def _times(first: list[Mass], second: list[Mass], length: int, lift: Lift) -> list[Mass]:
-    """Give the first `length` coefficients of a product of power series."""
-    first, second = first[:length], second[:length]
-    if any(isinstance(x, Symbolic) for x in (*first, *second)):
-        return [total(first[i] * second[m - i] for i in range(m + 1)) for m in range(length)]
-    series: Any = fmpq_poly if lift is exactly else arb_poly
-    coefficients = (series(first) * series(second)).truncate(length).coeffs()
-    return [*coefficients, *[lift(ZERO)] * (length - len(coefficients))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from typing import Any, Literal
 from ..combinatorics import SetPartition, class_size
 from ..display.table import Column, Table
 from ..display.values import Cell, is_rational
+from ..errors import InputError, whole_number
 
 _MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
 
@@ -38,14 +39,19 @@ class Caption:
         return replace(self, title=title, conditional=True, exchangeable=uniform)
 
     def outcome(self, typed: Any) -> Any:
-        """Read an outcome as people type it: sizes in any order, or a list of blocks."""
-        if isinstance(typed, str) or not isinstance(typed, Iterable):
-            return typed
-        if self.of == "shapes":
-            return tuple(sorted(typed, reverse=True))
+        """Read an outcome as people type it: sizes in any order, multiplicities, or blocks."""
+        if self.of == "outcomes":
+            return tuple(typed) if isinstance(typed, list) else typed
         if self.of == "partitions":
-            return SetPartition(typed)
-        return tuple(typed) if isinstance(typed, list) else typed
+            return typed if isinstance(typed, SetPartition) else SetPartition(typed)
+        if self.of == "blocks":
+            if isinstance(typed, Iterable | SetPartition):
+                raise InputError(f"outcome={typed!r} must be one number of blocks, such as 2.")
+            return typed
+        if isinstance(typed, str) or not isinstance(typed, Iterable):
+            raise InputError(f"outcome={typed!r} must be a shape, such as (2, 1).")
+        sizes = Counter(typed).elements() if isinstance(typed, Mapping) else typed
+        return tuple(sorted((whole_number("A block's size", x) for x in sizes), reverse=True))
 
     def table(
         self, outcomes: Sequence[Any], positions: Iterable[int], cell: Callable[[int, int], Cell]

@@ -79,7 +79,8 @@ def rounded(quantity: Callable[[Lift], Mass], digits: int, affordable: bool = Tr
             return Rounded(decimal, ball)
         precision *= 2
     raise UndecidedError(
-        f"A number is too close to 0 for any of its digits to be certified: it is {ball.str(3)}."
+        f"A number is too close to 0 for any of its digits to be certified: it is {ball.str(3)}. "
+        "Without digits it is given exactly."
     )
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from flint import ctx, fmpq
 
 from ..arithmetic.enclosures import enclose, sign
-from ..arithmetic.values import ONE, Undefined, Value, parameters_of, product
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
 from ..candidates.candidate import Candidate
 from ..candidates.gibbs import GibbsForm, LinearRule, PitmanYorWeights, linear_rule, structure_of
 from ..candidates.rules import Rule
@@ -110,6 +110,13 @@ class Written(Gibbs):
     def exact_row(self) -> Sequence[Value]:
         return self.form.row(self.n)
 
+    def _rho(self, m: int) -> Value:
+        """If the EPPF is a law at n, then no block has a size at which ρ is undefined."""
+        try:
+            return self.form.rho(m)
+        except Undefined:
+            return ZERO
+
     def _lifted(self, lift: Lift) -> Sequence[Mass]:
         if lift is enclose and self.form.balls:
             return self.form.balls(self.n)
@@ -123,7 +130,7 @@ class Written(Gibbs):
 
     @property
     def typical_values(self) -> list[Value]:
-        values = [self.form.rho(m) for m in range(1, min(self.n, 3) + 1)]
+        values = [self._rho(m) for m in range(1, min(self.n, 3) + 1)]
         try:
             return [*values, *self.form.row(min(self.n, 2))]
         except Undefined:
@@ -137,7 +144,7 @@ class Written(Gibbs):
         if self.sigma is not None:
             return super().block_weights(lift, largest)
         factorials = accumulate(map(fmpq, range(1, largest + 1)), operator.mul)
-        return [lift(self.form.rho(m) / x) for m, x in enumerate(factorials, 1)]
+        return [lift(self._rho(m) / x) for m, x in enumerate(factorials, 1)]
 
     def __getstate__(self) -> dict[str, Any]:
         return {"n": self.n, "candidate": self.candidate}
@@ -177,6 +184,11 @@ def _seated(rule: LinearRule, n: int) -> Seated | None:
         ratios = _before_zero(weights.theta + sigma * k for k in range(1, n))
         divisors = [weights.theta + slope * m for m in range(1, n)]
         return Seated(n, sigma, slope, divisors, ratios, weights)
+
+    # A rule may be exchangeable only where A = 0, as at one value of a parameter. Then no path has
+    # one block, and the ratios say nothing.
+    if parameters_of(sigma, rule.old, rule.new) - {"n", "k"} and not rule.is_balanced:
+        return None
 
     def odds(m: int, k: int) -> Value:  # B/A
         old, new = rule.weights(m, k)

@@ -14,9 +14,11 @@ from ..arithmetic.values import ONE, Value, coprime_fraction, product, total
 from ..candidates.gibbs import PitmanYorWeights
 from .gibbs import Gibbs
 from .masses import Lift, Mass, Masses, OnAccess, WithMoments, exactly
+from .powers import by_powers
 from .stirling import Integer, StirlingRow
 
 _SINGLE_ENTRIES = 3  # so many are computed one by one, before the whole row is
+_LONGEST_TRIANGLE = 300  # in balls
 _LEAST_N_TO_REDUCE, _LARGEST_PRIME = 50, 1_000_000  # where a `Reducer` beats a gcd
 
 
@@ -68,6 +70,9 @@ class GibbsCounts(Masses):
         ks = self.outcomes
         if lift is exactly:
             return OnAccess(len(ks), lambda i: self.exact_scale(ks[i]) * self.exact_number(ks[i]))
+        slow = self.stirling.method(exact=False) == "triangle" and len(ks) > _LONGEST_TRIANGLE
+        if slow and lift(self.gibbs.sigma) > 0:  # ρ(m)/m! falls slowly, so series are quick
+            return list(by_powers(self.gibbs, lift).values())
         scales = self.gibbs.row(lift, self.stirling.steps(lift))
         numbers = self.stirling.numbers(lift)
         return [scales[k - 1] * numbers[k - 1] for k in ks]

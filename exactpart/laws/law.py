@@ -14,6 +14,7 @@ from ..display.plots import plot_law
 from ..display.table import Table
 from ..display.values import Cell
 from ..errors import InputError
+from ..formulas.writing import for_users
 from .captions import Caption, as_cell
 from .masses import Lift, Listed, Mass, Masses, Regrouped, Shared, WithMoments, exactly, summed
 from .presentation import Presentation
@@ -119,9 +120,12 @@ class Law(Mapping[Any, Any]):
     def cdf(self, x: Any) -> Any:
         """Give the probability of an outcome that is at most x."""
         self._require_numbers("cdf")
+        bound = for_users(Reader().number(x, "x")) if isinstance(x, str) else x
         try:
-            below = [i for i, outcome in enumerate(self) if outcome <= x]
-        except TypeError:
+            if bound != bound:  # nan
+                raise ValueError
+            below = [i for i, outcome in enumerate(self) if outcome <= bound]
+        except (TypeError, ValueError):
             raise InputError(f"x={x!r} must be a number.") from None
         if len(below) == len(self):
             return self._number(lambda lift: lift(ZERO + 1))
@@ -129,6 +133,10 @@ class Law(Mapping[Any, Any]):
 
     def mean(self) -> Any:
         """Give Σ x P(x)."""
+        return self._mean
+
+    @cached_property
+    def _mean(self) -> Any:  # remembered, for an f such as (x - law.mean())^3
         if isinstance(self._masses, WithMoments):
             return self._number(self._masses.mean)
         self._require_numbers("mean")
@@ -136,6 +144,10 @@ class Law(Mapping[Any, Any]):
 
     def variance(self) -> Any:
         """Give Σ (x - mean)² P(x)."""
+        return self._variance
+
+    @cached_property
+    def _variance(self) -> Any:
         self._require_numbers("variance")
         if len(self) == 1:
             return self._number(lambda lift: lift(ZERO))

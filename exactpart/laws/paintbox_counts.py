@@ -10,7 +10,6 @@ Every coefficient is a sum of positive terms, so balls stay tight.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
 from itertools import accumulate
 
 from flint import fmpq, fmpz
@@ -18,12 +17,11 @@ from flint import fmpq, fmpz
 from ..arithmetic.values import ONE, ZERO, Value
 from ..candidates.paintbox import Paintbox
 from .masses import Lift, Mass, summed
+from .powers import times
 
-Times = Callable[[list[Mass], list[Mass], int, Lift], list[Mass]]
 
-
-def paintbox_counts(paintbox: Paintbox, n: int, times: Times, lift: Lift) -> dict[int, Mass]:
-    """Give P(K_n = k) for each k. `times` multiplies power series, as far as a length."""
+def paintbox_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
+    """Give P(K_n = k) for each k."""
 
     def exponential(w: Value) -> list[Mass]:
         steps = (lift(w / m) for m in range(1, n + 1))

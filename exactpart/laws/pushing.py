@@ -18,7 +18,7 @@ from typing import Any, ClassVar, TypeAlias
 from flint import fmpq, fmpz
 
 from ..arithmetic.sizes import allow_sum
-from ..arithmetic.values import ONE, Symbolic, Undefined, Value, total
+from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, total
 from ..candidates.candidate import Candidate
 from ..candidates.gibbs import LinearRule
 from ..candidates.rules import Weights
@@ -35,6 +35,7 @@ from .question import (
 )
 from .tree_mass import Seats, branches, shape_of
 
+Level: TypeAlias = dict[Any, Mass]  # by state
 Moves: TypeAlias = tuple[Iterable[tuple[Any, Value]], Value]  # children with weights; the total
 
 MAX_STATES, MAX_EXACT_STATES = 2_100_000, 220_000
@@ -57,35 +58,45 @@ class Chain(ABC):
         """About how many states it may visit, and what they are."""
 
     @abstractmethod
-    def moves(self, state: Any, seated: int) -> Moves: ...
+    def step(self, level: Level, seated: int, lift: Lift) -> tuple[Level, Value]:
+        """Seat one more item. The new masses may be too large by a factor, which is given too."""
 
     def outcome(self, state: Any) -> Any:
         return state
 
-    def common_denominator(self, states: Iterable[Any], seated: int) -> Value:
-        """Give a number to scale a level's exact masses by, so that adding them takes no gcd."""
-        return ONE
-
-    def run(self, lift: Lift, budget: float = inf) -> dict[Any, Mass]:
-        level, scale = {self.start: lift(ONE)}, lift(ONE)
+    def run(self, lift: Lift, budget: float = inf) -> Level:
+        level, scale = {self.start: lift(ONE)}, ONE
         for seated in range(1, self.n):
             if (budget := budget - len(level)) < 0:
                 raise _OutOfBudget
-            if lift is exactly and (factor := self.common_denominator(level, seated)) != 1:
-                level, scale = {x: mass * factor for x, mass in level.items()}, scale * factor
-            flows = defaultdict(list)
-            for state, mass in level.items():
-                children, whole = self.moves(state, seated)
-                if whole != 0:
-                    share = mass / lift(whole)
-                    for child, weight in children:
-                        if weight != 0:
-                            flows[child].append(share * lift(weight))
-            level = {child: _sum(terms) for child, terms in flows.items()}
+            level, factor = self.step(level, seated, lift)
+            scale *= factor
         gathered = defaultdict(list)
         for state, mass in level.items():
             gathered[self.outcome(state)].append(mass)
-        return {x: _sum(gathered[x]) / scale for x in sorted(gathered, reverse=self.descending)}
+        outcomes = sorted(gathered, reverse=self.descending)
+        return {x: _sum(gathered[x]) / lift(scale) for x in outcomes}
+
+
+class Branching(Chain):
+    @abstractmethod
+    def moves(self, state: Any, seated: int) -> Moves: ...
+
+    def step(self, level: Level, seated: int, lift: Lift) -> tuple[Level, Value]:
+        """Most rules have one total for a whole level, and it is taken out as the factor.
+
+        Exact masses then stay polynomials, and adding them takes no gcd.
+        """
+        flows, factor = defaultdict(list), None if lift is exactly else ONE
+        for state, mass in level.items():
+            children, whole = self.moves(state, seated)
+            if whole != 0:
+                factor = whole if factor is None else factor
+                share = mass if whole == factor else mass * lift(factor / whole)
+                for child, weight in children:
+                    if weight != 0:
+                        flows[child].append(share * lift(weight))
+        return {child: _sum(terms) for child, terms in flows.items()}, factor or ONE
 
 
 class _OutOfBudget(Exception):
@@ -93,7 +104,9 @@ class _OutOfBudget(Exception):
 
 
 def _sum(terms: list[Mass]) -> Mass:
-    if len(terms) > 1 and any(isinstance(x, Symbolic) for x in terms):
+    if Symbolic not in map(type, terms):
+        return sum(terms[1:], terms[0])
+    if not all(getattr(x, "is_polynomial", True) for x in terms):
         try:
             allow_sum(terms)
         except LimitError as error:
@@ -117,25 +130,50 @@ class OverBlockCounts(Chain):
     def size(self) -> tuple[int, str]:
         return self.n * (self.n - 1) // 2, "states (n, k)"
 
-    def moves(self, state: int, seated: int) -> Moves:
+    def _chances(self, seated: int, k: int) -> tuple[Value, Value]:
+        """Give the chances of joining and of opening. They often depend on only one of n and k."""
+        reads_n, reads_k = self._reads
+        key = seated * reads_n, k * reads_k
+        if key in self._known:
+            return self._known[key]
         try:
-            old, new = self.rule.weights(seated, state)
-        except Undefined:
-            return (), 0
-        return ((state, old), (state + 1, new)), old + new
+            old, new = self.rule.weights(seated, k)
+            opening = new / (old + new)
+        except (Undefined, ZeroDivisionError):
+            return ZERO, ZERO
+        chances = 1 - opening, opening
+        if not (reads_n and reads_k):
+            self._known[key] = chances
+        return chances
 
-    def common_denominator(self, states: Iterable[int], seated: int) -> Value:
-        common = fmpz(1)
-        for state in states:
-            children, whole = self.moves(state, seated)
-            for _, weight in children:
-                if whole != 0 and isinstance(step := weight / whole, fmpq):
-                    common = common.lcm(step.q)
-        return common
+    @cached_property
+    def _reads(self) -> list[bool]:
+        return [name in parameters_of(self.rule.opening) for name in "nk"]
+
+    @cached_property
+    def _known(self) -> dict[tuple[int, int], tuple[Value, Value]]:
+        return {}
+
+    def step(self, level: Level, seated: int, lift: Lift) -> tuple[Level, Value]:
+        """Rational steps are put over their common denominator, so that masses are integers."""
+        steps = [self._chances(seated, k) for k in level]
+        factor = fmpz(1)
+        if lift is exactly:
+            for join, _ in steps:
+                factor = factor if isinstance(join, Symbolic) else factor.lcm(join.q)
+            steps = [(join * factor, opening * factor) for join, opening in steps]
+        below: Level = {}
+        for (k, mass), (join, opening) in zip(level.items(), steps):
+            if join != 0:
+                stays = mass * lift(join)
+                below[k] = _sum([below[k], stays]) if k in below else stays
+            if opening != 0:
+                below[k + 1] = mass * lift(opening)
+        return below, fmpq(factor)
 
 
 @dataclass(frozen=True)
-class OverSizes(Chain):
+class OverSizes(Branching):
     """Over shapes or over compositions, and if k is given only on the way to k blocks."""
 
     rule: Candidate
@@ -153,10 +191,14 @@ class OverSizes(Chain):
         # The shapes of up to n items are about √n times as many as those of n.
         return count_shapes(n, self.k) * (n if self.k else isqrt(n)), "shapes on the way"
 
+    @cached_property
+    def seats(self) -> Seats:
+        return Seats(self.rule)
+
     def moves(self, state: Composition, seated: int) -> Moves:
-        weights, whole, _ = Seats(self.rule)(state)
+        weights, whole, _ = self.seats(state)
         if self.by_shape:
-            children = [(child, weights[j] * m) for child, j, m in branches(state)]
+            children = [(x, weights[j] * m if m > 1 else weights[j]) for x, j, m in branches(state)]
         else:
             children = [(grow(state, j), weight) for j, weight in enumerate(weights)]
         if self.k:
@@ -169,7 +211,7 @@ class OverSizes(Chain):
 
 
 @dataclass(frozen=True)
-class OverPartitions(Chain):
+class OverPartitions(Branching):
     """A state is the items' labels, with the sizes that they make."""
 
     rule: Candidate

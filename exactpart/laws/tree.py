@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from itertools import islice
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..arithmetic.values import ZERO, Symbolic, Value, as_fraction
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, as_fraction, coprime_fraction
 from ..candidates.candidate import Candidate
-from ..combinatorics import SetPartition, class_size, shapes
+from ..combinatorics import Composition, SetPartition, Shape, class_size, grow, shapes
 from ..display.tree_labels import Graph
 from ..errors import LimitError
 from ..formulas.writing import for_users
 from .bulk import without_collection
-from .tree_mass import Level, Seats, branches, levels_by_composition, levels_by_shape, subtrees
+from .presentation import Presentation
+from .tree_mass import Seats, branches, shape_of, subtrees
+
+# Asked for once the mass is pushed: only then has a function shown what kind of number it returns.
+Form = Callable[[], Presentation]
 
 
-def full_tree(n: int, candidate: Candidate | None) -> Graph:
+def full_tree(n: int, candidate: Candidate | None, form: Form = Presentation) -> Graph:
     """Join each set partition of up to n items to its restriction to one item fewer.
 
     >>> list(full_tree(2, None).edges)
@@ -25,7 +31,7 @@ def full_tree(n: int, candidate: Candidate | None) -> Graph:
     """
     import networkx
 
-    root, forks = _forks(n, candidate)
+    root, forks = _forks(n, candidate, form)
     partition = SetPartition.from_canonical_labels
     graph, level = networkx.DiGraph(), [(partition((0,)), forks)]
     graph.add_node(level[0][0])
@@ -47,7 +53,7 @@ def full_tree(n: int, candidate: Candidate | None) -> Graph:
     return graph
 
 
-def _forks(n: int, candidate: Candidate | None) -> tuple[dict[str, Any], list[Any]]:
+def _forks(n: int, candidate: Candidate | None, form: Form) -> tuple[dict[str, Any], list[Any]]:
     """Give the root's attributes and its forks, with every subtree that repeats made once.
 
     A fork is the next item's label, the edge's attributes, the child's, and the child's forks.
@@ -61,7 +67,7 @@ def _forks(n: int, candidate: Candidate | None) -> tuple[dict[str, Any], list[An
 
         return {"level": 1}, bare(1, 1)
     levels = subtrees(Seats(candidate), n)
-    written = _writer(candidate)
+    written = _writer(form())
     made: dict[object, Any] = {}
     for m, level in reversed(list(enumerate(levels, 1))):
         for tree in level:
@@ -74,7 +80,11 @@ def _forks(n: int, candidate: Candidate | None) -> tuple[dict[str, Any], list[An
 
 
 def merged_tree(
-    n: int, candidate: Candidate | None, by_shape: bool = True, longest: float = inf
+    n: int,
+    candidate: Candidate | None,
+    form: Form = Presentation,
+    by_shape: bool = True,
+    longest: float = inf,
 ) -> Graph:
     """Merge the set partitions of each shape. `by_shape` says that the blocks' order plays no part.
 
@@ -85,32 +95,81 @@ def merged_tree(
 
     levels: list[Level] = []
     if candidate:
-        push = levels_by_shape if by_shape else levels_by_composition
-        for level in push(Seats(candidate), n):
+        push = _levels_by_shape if by_shape else _levels_by_composition
+        for m, level in enumerate(islice(push(Seats(candidate)), n), 1):
+            _require_short(level.mass, m, longest)
             levels.append(level)
-            _require_short(level, len(levels), longest)
-        written = _writer(candidate)
+    graph, written = networkx.DiGraph(), _writer(form())
 
-    def chance(values: dict[Any, Value], key: Any) -> dict[str, Any]:
-        return {"probability": written(values.get(key, ZERO))} if candidate else {}
+    def chance(values: dict[Shape, Value], shape: Shape) -> dict[str, Any]:
+        return {"probability": written(values.get(shape, ZERO))} if candidate else {}
 
-    graph = networkx.DiGraph()
+    above: dict[Shape, Shape] = {}
     with without_collection():
         for m in range(1, n + 1):
             mass, steps = levels.pop(0) if candidate else Level({}, {})
-            for shape in shapes(m):
+            nodes = {shape: shape for shape in shapes(m)}  # so that edges hold no copies of them
+            for shape in nodes:
                 graph.add_node(shape, level=m, count=class_size(shape), **chance(mass, shape))
-            for parent in shapes(m - 1) if m > 1 else ():
-                leaving = steps.get(parent, {})
-                graph.add_edges_from(
-                    [(parent, child, chance(leaving, child)) for child, _, _ in branches(parent)]
-                )
+            for parent in above:
+                leaving = steps.pop(parent, None) or {x: ZERO for x, _, _ in branches(parent)}
+                graph.add_edges_from([(parent, nodes[x], chance(leaving, x)) for x in leaving])
+            above = nodes
     return graph
 
 
-def _require_short(level: Level, m: int, longest: float) -> None:
+class Level(NamedTuple):
+    """One level of the merged tree. A shape that is never reached may be left out."""
+
+    mass: dict[Shape, Value]
+    steps: dict[Shape, dict[Shape, Value]]  # that lead here: P(child | parent), by parent
+
+
+def _levels_by_shape(seats: Seats) -> Iterator[Level]:
+    """Push the mass over shapes, for seats that ignore the order of the blocks."""
+    level = Level({(1,): ONE}, {})
+    while True:
+        yield level
+        above, level = level.mass, Level({}, {})
+        for shape, mass in above.items():
+            weights, total, _ = seats(shape)
+            steps = level.steps[shape] = {}
+            for child, j, m in branches(shape):
+                step = steps[child] = weights[j] * m / total
+                if step != 0:
+                    level.mass[child] = level.mass.get(child, ZERO) + mass * step
+
+
+def _levels_by_composition(seats: Seats) -> Iterator[Level]:
+    """Push the mass over compositions, and add it up by shape.
+
+    A step's probability is then the mass that flows along it, out of its parent shape's.
+    """
+    states: dict[Composition, Value] = {(1,): ONE}
+    level = Level(states, {})
+    while True:
+        yield level
+        below: dict[Composition, Value] = defaultdict(int)
+        flows = {shape: {x: ZERO for x, _, _ in branches(shape)} for shape in level.mass}
+        for sizes, mass in states.items():
+            weights, total, _ = seats(sizes)
+            share, leaving = mass / total, flows[shape_of(sizes)]
+            for j, weight in enumerate(weights):
+                if weight != 0:
+                    child, flow = grow(sizes, j), share * weight
+                    below[child] += flow
+                    leaving[shape_of(child)] += flow
+        states, above, level = below, level.mass, Level({}, {})
+        for shape, leaving in flows.items():
+            if above[shape] != 0:
+                level.steps[shape] = {child: x / above[shape] for child, x in leaving.items()}
+            for child, flow in leaving.items():
+                level.mass[child] = level.mass.get(child, ZERO) + flow
+
+
+def _require_short(mass: dict[Shape, Value], m: int, longest: float) -> None:
     """Without exchangeability, the paths to a shape have unlike denominators, which multiply."""
-    lengths = (len(repr(x)) for x in level.mass.values() if isinstance(x, Symbolic))
+    lengths = (len(repr(x)) for x in mass.values() if isinstance(x, Symbolic))
     if (length := max(lengths, default=0)) > longest:
         raise LimitError(
             f"At n = {m} a shape's exact probability has {length:,} characters, past the limit of "
@@ -119,9 +178,11 @@ def _require_short(level: Level, m: int, longest: float) -> None:
         )
 
 
-def _writer(candidate: Candidate) -> Callable[[Value], Any]:
+def _writer(form: Presentation) -> Callable[[Value], Any]:
     """Hand values to users: as floats if the model has given floats."""
-    factored = cache(lambda x: for_users(x, candidate.symbols))
+    if form.digits:
+        return cache(lambda x: form.number(lambda lift: lift(x), affordable=True))
+    factored = cache(lambda x: for_users(x, form.symbols))
 
     @cache
     def formula(x: Symbolic) -> Any:
@@ -131,10 +192,11 @@ def _writer(candidate: Candidate) -> Callable[[Value], Any]:
             return factored(x)
         return factored(x / scale) * as_fraction(scale)
 
+    fraction = lru_cache(1 << 12)(coprime_fraction)  # a level has few distinct steps
+
     def written(x: Value) -> Any:
         if isinstance(x, Symbolic):
             return formula(x)
-        return float(f"{float(as_fraction(x)):.15g}") if rounded else as_fraction(x)
+        return float(f"{float(x):.15g}") if form.tolerance else fraction(int(x.p), int(x.q))
 
-    rounded = candidate.tolerance is not None
     return written

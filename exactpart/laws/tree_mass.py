@@ -6,9 +6,8 @@ EPPF to be exchangeable and consistent.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, as_fraction, rational
 from ..candidates.candidate import Candidate
@@ -66,63 +65,14 @@ def branches(shape: Shape) -> Iterator[tuple[Shape, int, int]]:
     >>> list(branches((2, 1, 1)))
     [((3, 1, 1), 0, 1), ((2, 2, 1), 1, 2), ((2, 1, 1, 1), 3, 1)]
     """
-    j = 0
-    while j < len(shape):
-        seats = shape.count(shape[j])
-        yield grow(shape, j), j, seats
+    j, k, sizes = 0, len(shape), list(shape)
+    while j < k:
+        seats = shape.count(size := shape[j])
+        sizes[j] = size + 1
+        yield tuple(sizes), j, seats
+        sizes[j] = size
         j += seats
     yield (*shape, 1), j, 1
-
-
-class Level(NamedTuple):
-    """One level of the merged tree. A shape that is never reached may be left out."""
-
-    mass: dict[Shape, Value]
-    steps: dict[Shape, dict[Shape, Value]]  # that lead here: P(child | parent), by parent
-
-
-def levels_by_shape(seats: Seats, n: int) -> Iterator[Level]:
-    """Push the mass over shapes, for seats that ignore the order of the blocks."""
-    level = Level({(1,): ONE}, {})
-    yield level
-    for _ in range(1, n):
-        above, level = level.mass, Level({}, {})
-        for shape, mass in above.items():
-            weights, total, _ = seats(shape)
-            steps = level.steps[shape] = {}
-            for child, j, m in branches(shape):
-                if weights[j] != 0:
-                    step = steps[child] = weights[j] * m / total
-                    level.mass[child] = level.mass.get(child, ZERO) + mass * step
-        yield level
-
-
-def levels_by_composition(seats: Seats, n: int) -> Iterator[Level]:
-    """Push the mass over compositions, and add it up by shape.
-
-    A step's probability is then the mass that flows along it, out of its parent shape's.
-    """
-    states: dict[Composition, Value] = {(1,): ONE}
-    level = Level(states, {})
-    yield level
-    for _ in range(1, n):
-        below: dict[Composition, Value] = defaultdict(int)
-        flows: dict[Shape, dict[Shape, Value]] = defaultdict(lambda: defaultdict(int))
-        for sizes, mass in states.items():
-            weights, total, _ = seats(sizes)
-            share, leaving = mass / total, flows[shape_of(sizes)]
-            for j, weight in enumerate(weights):
-                if weight != 0:
-                    child, flow = grow(sizes, j), share * weight
-                    below[child] += flow
-                    leaving[shape_of(child)] += flow
-        states, above, level = below, level.mass, Level({}, {})
-        for shape, leaving in flows.items():
-            if above[shape] != 0:
-                level.steps[shape] = {child: x / above[shape] for child, x in leaving.items()}
-            for child, flow in leaving.items():
-                level.mass[child] = level.mass.get(child, ZERO) + flow
-        yield level
 
 
 class Subtree:

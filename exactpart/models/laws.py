@@ -78,7 +78,7 @@ def _law(
     model = as_model(model)
     question = ask(model, n, digits, limit)
     masses = plan(question)  # this refuses what is too large, before any long work
-    exchangeable, notes = require_law(model, question)
+    exchangeable, notes = require_law(model, question, masses if of == "blocks" else None)
     masses = within_range(model, masses)
     outcomes, given = masses.outcomes, ""
     if k:

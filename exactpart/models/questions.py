@@ -17,9 +17,9 @@ from ..candidates.eppfs import Eppf
 from ..candidates.gibbs import GibbsForm, Mixture, structure_of
 from ..errors import InputError, RefutedError, UndecidedError, whole_number
 from ..laws.block_counts import gibbs_counts
-from ..laws.digits import read_digits, require_numbers
+from ..laws.digits import precision_for, read_digits, require_numbers
 from ..laws.gibbs import Written
-from ..laws.masses import FIRST_PRECISION, Masses, Regrouped, exactly, summed
+from ..laws.masses import Masses, Regrouped, exactly, summed
 from ..laws.presentation import Presentation
 from ..laws.question import FEWER_ITEMS, MAX_N, Question
 from ..verification.consistency import Consistency
@@ -40,9 +40,7 @@ def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
     n, digits, candidate = whole_number("n", n), read_digits(digits), model.candidate
     if isinstance(candidate, Eppf) and candidate.largest_n and n > candidate.largest_n:
         raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
-    if not digits and _is_enclosed(candidate):
-        digits = DEFAULT_DIGITS
-    if digits:
+    if digits := digits or default_digits(candidate):
         require_numbers(model.parameters)
     question = Question(candidate, n, digits=digits, limit=limit)
     question.allow(n, MAX_N, "there are {} items", FEWER_ITEMS)
@@ -53,6 +51,10 @@ def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
         return replace(question, exchangeable=known, components=components)
     known = _is_enclosed(candidate) or model.is_exchangeable(n) is True
     return replace(question, exchangeable=known)
+
+
+def default_digits(candidate: Candidate) -> int | None:
+    return DEFAULT_DIGITS if _is_enclosed(candidate) else None
 
 
 def _is_enclosed(candidate: Candidate) -> bool:
@@ -77,15 +79,18 @@ def _rounding(candidate: Candidate) -> float | None:
     return None if _is_enclosed(candidate) else candidate.tolerance
 
 
-def require_law(model: Model, question: Question) -> Standing:
-    """Raise with the counterexample unless n items have a law."""
+def require_law(model: Model, question: Question, counts: Masses | None = None) -> Standing:
+    """Raise with the counterexample unless n items have a law.
+
+    `counts` are the masses of the number of blocks, if the caller is to compute them anyway.
+    """
     n, candidate = question.n, question.candidate
     if question.exchangeable:
         return Standing(True)
     if question.components:
         return _of_mixture(model, question)
     if isinstance(candidate, Eppf):
-        return _of_eppf(model, candidate, question)
+        return _of_eppf(model, candidate, question, counts)
     model.require_probabilities(n)
     sequential = "This is the law of seating the items in order."
     if model.is_exchangeable(n) is False:
@@ -107,9 +112,9 @@ def _of_mixture(model: Model, question: Question) -> Standing:
     return Standing(all(x.exchangeable for x in standings) or None, notes)
 
 
-def _of_eppf(model: Model, eppf: Eppf, question: Question) -> Standing:
+def _of_eppf(model: Model, eppf: Eppf, question: Question, counts: Masses | None) -> Standing:
     n = question.n
-    if n <= _QUICKLY_LISTED or not _is_gibbs_law(question):
+    if n <= _QUICKLY_LISTED or not _is_gibbs_law(question, counts):
         what = "to be sure that it is a law, the EPPF would be evaluated at {}"
         question.allow_states(eppf.symmetric, what, FEWER_ITEMS)
         if found := Consistency(eppf).examine_alone(n):
@@ -127,7 +132,7 @@ def _of_eppf(model: Model, eppf: Eppf, question: Question) -> Standing:
     return Standing(True, (f"The EPPF {fault} at n = {verdict.n}. Each n has its own law.",))
 
 
-def _is_gibbs_law(question: Question) -> bool:
+def _is_gibbs_law(question: Question, counts: Masses | None) -> bool:
     """Check V >= 0, ρ >= 0 and Σ_k P(K_n = k) = 1, which takes no list of the shapes.
 
     A sum that cannot be had as a rational is checked to many more digits than were asked for.
@@ -135,10 +140,11 @@ def _is_gibbs_law(question: Question) -> bool:
     n, candidate = question.n, question.candidate
     if candidate.parameters or not isinstance(structure_of(candidate), GibbsForm):
         return False
-    gibbs = Written(n, candidate)
+    planned = getattr(counts, "gibbs", None)  # which remembers its row
+    gibbs = planned if isinstance(planned, Written) else Written(n, candidate)
     try:
-        masses = gibbs_counts(question, gibbs)
-        cohesions = map(gibbs.form.rho, range(1, n + 1)) if gibbs.sigma is None else ()
+        masses = counts or gibbs_counts(question, gibbs)
+        cohesions = map(gibbs.form.rho, range(1, n + 1))
         if any(parameters_of(x) or sign(x) < 0 for x in (*gibbs.exact_row, *cohesions)):
             return False
         if not gibbs.support:
@@ -147,7 +153,7 @@ def _is_gibbs_law(question: Question) -> bool:
         whole = summed(masses.entries(exactly)) if exact else None
         if whole == 1:
             return True
-        with ctx.workprec(FIRST_PRECISION + 4 * (question.digits or 0)):
+        with ctx.workprec(precision_for(question.digits or 0)):
             ball = summed(masses.entries(enclose))
             close = (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0)))
     except Undefined:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 
 from ..candidates.eppfs import Eppf
@@ -12,11 +13,13 @@ from ..display.tree_labels import Graph
 from ..display.values import pretty
 from ..errors import LimitError, whole_number
 from ..formulas.expression import EVERYWHERE
+from ..laws.question import Question
 from ..laws.tree import full_tree, merged_tree
 from ..verification.counterexamples import approximate
 from ..verification.reports import assignments
 from ..verification.verdict import Verdict
 from .model import PATIENT_BUDGET, Model
+from .questions import default_digits, presentation
 from .spelling import as_model
 
 # The most items. A node takes about 1 kB, and one with a merged tree's edges about 3 kB.
@@ -61,7 +64,11 @@ def partition_tree(
     exchangeable = model.is_exchangeable(n, PATIENT_BUDGET)
     by_shape = candidate.symmetric or bool(exchangeable)
     longest = MAX_CHARACTERS if limit else inf
-    graph = merged_tree(n, candidate, by_shape, longest) if merge else full_tree(n, candidate)
+    form = partial(presentation, Question(candidate, n, digits=default_digits(candidate)))
+    if merge:
+        graph = merged_tree(n, candidate, form, by_shape, longest)
+    else:
+        graph = full_tree(n, candidate, form)
 
     notes = []
     if model.parameters and candidate.stated_range != EVERYWHERE:
@@ -70,8 +77,10 @@ def partition_tree(
         notes.append(f"Whether the rule is exchangeable for {n} items could not be settled.")
     if verdict.witness:
         notes.append(_disagreement(verdict))
-    if candidate.tolerance:
+    if form().tolerance:
         notes.append("The model gives floats, so the probabilities are not exact.")
+    elif digits := form().digits:
+        notes.append(f"The probabilities have no closed form: {digits} digits are certified.")
     paths = [
         [partition.restrict(m) for m in range(1, partition.n + 1)]
         for partition, _ in verdict.witness or ()

@@ -7,8 +7,9 @@ The other road uses no formula: it counts the paths of the tree, and pushes mass
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from math import factorial, inf, prod
@@ -30,7 +31,9 @@ from ..combinatorics import (
     stirling2,
 )
 from ..errors import UndecidedError
-from ..laws.tree_mass import Seats, branches, levels_by_shape, subtrees
+from ..laws.masses import exactly
+from ..laws.pushing import OverSizes
+from ..laws.tree_mass import Seats, branches, shape_of, subtrees
 from .check import enumeration
 from .scope import Scope
 
@@ -102,7 +105,7 @@ def compare_probabilities(candidate: Candidate, n: int) -> list[Comparison]:
         mass = _mass_of_paths(candidate, n)
         orders = dict.fromkeys(compositions(n), 1)
     else:
-        mass = deque(levels_by_shape(Seats(candidate), n), maxlen=1)[0].mass
+        mass = OverSizes(n, candidate, by_shape=True).run(exactly)
         # A shape is k!/∏ m_i! compositions, and they all give the same term.
         orders = {shape: _multinomial(multiplicities(shape).values()) for shape in shapes(n)}
     sums = _by_blocks((c, p(c) * (m * _multinomial(c))) for c, m in orders.items())
@@ -124,22 +127,27 @@ def _eppf(candidate: Candidate) -> Callable[[Composition], Value]:
     """Give p(c). A rule's is the probability that it fills the blocks one after another."""
     if isinstance(candidate, Eppf):
         return cache(lambda sizes: candidate.value(sizes)[0])
-    seats = Seats(candidate)
+    seats, times = Seats(candidate), cache(operator.mul)  # a level often has just one total
 
     @cache
-    def last_steps(sizes: Composition) -> tuple[Value, Value]:
-        weights, whole, _ = seats(sizes)
-        return weights[-2] / whole, weights[-1] / whole
-
-    @cache
-    def p(sizes: Composition) -> Value:
+    def filled(sizes: Composition) -> tuple[Value, Value]:
+        """Give the product of the weights on the way, and that of the totals."""
         if sizes == (1,):
-            return ONE
+            return ONE, ONE
         opened = sizes[-1] == 1
         parent = sizes[:-1] if opened else (*sizes[:-1], sizes[-1] - 1)
-        return ZERO if p(parent) == 0 else p(parent) * last_steps(parent)[opened]
+        above, below = filled(parent)
+        if above == 0:
+            return ZERO, ONE
+        weights, whole = last_seats(parent)
+        return above * weights[opened], times(below, whole)
 
-    return p
+    @cache
+    def last_seats(sizes: Composition) -> tuple[Sequence[Value], Value]:
+        weights, whole, _ = seats(sizes)
+        return weights[-2:], whole
+
+    return cache(lambda sizes: operator.truediv(*filled(sizes)))
 
 
 def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
@@ -148,7 +156,7 @@ def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
         level = [child for parent in level for _, child in parent.children]
     mass: dict[Shape, Value] = defaultdict(int)
     for leaf, paths in Counter(level).items():
-        mass[tuple(sorted(leaf.sizes, reverse=True))] += leaf.mass * paths
+        mass[shape_of(leaf.sizes)] += leaf.mass * paths
     return dict(mass)
 
 

@@ -2,7 +2,7 @@
 
 from decimal import Context, Decimal
 from fractions import Fraction
-from math import factorial, prod
+from math import comb, factorial, prod
 
 import pytest
 from flint import fmpq
@@ -213,3 +213,50 @@ def test_values_that_other_software_gets_wrong_are_right():
     assert ep.block_count_law("crp(1)", 26)[10] * factorial(26) == 196928100451110820242880
     tail = ep.block_count_law("pitman_yor(sigma=1/2, theta=1)", 500, digits=3)[500]
     assert str(tail) == "1.53e-148"
+
+
+@pytest.mark.parametrize(
+    ("model", "where"),
+    [
+        ("weights(a*n_j, n)", "a == 0"),
+        ("weights(a*n_j, a + (1 - a)*n)", "a == 0 or a == 1"),
+        ("weights(n_j - (1 - a), a*n + 1)", "a == 0"),
+    ],
+)
+def test_a_rule_that_is_exchangeable_only_where_no_item_joins_has_only_singletons(model, where):
+    law = ep.block_count_law(ep.parse(model, where), 6)
+    assert {k: p.subs("a", 0) for k, p in law.items() if p.subs("a", 0)} == {6: 1}
+
+
+def test_a_cohesion_may_be_undefined_at_a_size_that_no_block_has():
+    model = "eppf(if(k == n, prod(2/(3 - n_j)), 0))"
+    assert dict(ep.block_count_law(model, 6)) == {6: 1}
+    assert dict(ep.shape_law(model, 6)) == {(1,) * 6: 1}
+
+
+@pytest.mark.parametrize(
+    ("formula", "n"),
+    [("prod(1/(n_j - 3))", 6), ("prod((n_j - 1)! (n_j - 28)/(n_j - 28))/n!", 30)],
+)
+def test_an_eppf_that_is_undefined_at_a_size_that_a_block_has_is_no_law(formula, n):
+    with pytest.raises(ep.RefutedError):
+        ep.block_count_law(ep.eppf(formula), n)
+
+
+def test_powers_of_a_series_give_the_digits_of_a_long_row_with_an_awkward_discount():
+    s, theta = fmpq(613, 1000), 10
+    expected = seated_block_counts(310, lambda m, k: m - k * s, lambda m, k: theta + k * s)
+    law = ep.block_count_law(ep.pitman_yor(sigma="0.613", theta=theta), 310, digits=25)
+    assert {k: Decimal(str(p)) for k, p in law.items()} == {
+        k: to_digits(p, 25) for k, p in expected.items()
+    }
+
+
+@pytest.mark.parametrize("n", [2, 8, 18, 32])
+def test_blocks_of_even_size_are_never_more_than_half_the_items(n):
+    model = "product_partition(if(floor(n_j/2) == n_j/2, n_j!, 0))"
+    # In order, the blocks are a composition of n/2, and any k blocks have k! orders.
+    weights = {k: Fraction(comb(n // 2 - 1, k - 1), factorial(k)) for k in range(1, n // 2 + 1)}
+    expected = {k: w / sum(weights.values()) for k, w in weights.items()}
+    assert dict(ep.block_count_law(model, n)) == expected
+    assert list(ep.block_count_law(model, n, digits=5)) == list(expected)

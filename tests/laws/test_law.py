@@ -198,3 +198,28 @@ def test_values_of_50000_digits_print_in_every_format():
     law = ep.block_count_law(ep.crp(Fraction(1, 10**5000)), 12)
     for format in "text", "markdown", "csv", "json", "html", "latex":
         assert getattr(law, f"to_{format}")().count("0") > 55_000
+
+
+def test_a_shape_may_be_given_by_its_multiplicities_and_a_bound_as_text():
+    assert ep.shape_law("crp(1)", 4).pmf({1: 2, 2: 1}) == Fraction(1, 4)
+    assert ep.block_count_law("crp(1)", 4).cdf("5/2") == Fraction(17, 24)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: ep.shape_law("crp(1)", 4).pmf(ep.SetPartition([[1, 2], [3, 4]])),
+        lambda: ep.shape_law("crp(1)", 4).pmf((2, 1, 0, 0)),
+        lambda: ep.block_count_law("crp(1)", 4).pmf([1, 2]),
+        lambda: ep.block_count_law("crp(1)", 4).cdf(float("nan")),
+    ],
+)
+def test_an_outcome_of_the_wrong_kind_is_refused_and_not_given_probability_0(ask):
+    with pytest.raises(ep.InputError, match="must be"):
+        ask()
+
+
+def test_the_mean_is_computed_once_however_often_a_function_asks_for_it():
+    law = ep.block_count_law("crp(1)", 4)
+    assert law.mean() is law.mean()
+    assert law.expect(lambda k: (k - law.mean()) ** 2) == law.variance()

@@ -167,3 +167,19 @@ def test_a_tree_past_the_limit_is_refused_with_its_size(n, model, merge, words):
 def test_the_limit_can_be_lifted():
     tree = ep.partition_tree(21, "weights(j, 0)", merge=True, limit=False)
     assert tree.nodes[(21,)]["probability"] == 1
+
+
+@pytest.mark.parametrize("merge", [False, True])
+def test_a_tree_with_no_closed_form_has_the_certified_digits_of_its_law(merge, tmp_path):
+    model = "generalized_gamma(sigma=1/2, beta=1)"
+    tree = ep.partition_tree(4, model, merge=merge)
+    law = (ep.shape_law if merge else ep.partition_law)(model, 4)
+    assert [repr(tree.nodes[x]["probability"]) for x in law] == list(map(repr, law.values()))
+    assert "certified" in tree.graph["notes"][0]
+    ep.write_tree(tree, tmp_path / "tree.tikz")
+    assert all(str(p) in (tmp_path / "tree.tikz").read_text() for p in law.values())
+
+
+def test_a_title_in_tikz_sets_the_block_size_with_a_subscript(tmp_path):
+    ep.write_tree(ep.partition_tree(2, "weights(n_j^2, 1)"), tmp_path / "tree.tikz")
+    assert r"weights(\ensuremath{n_j}" in (tmp_path / "tree.tikz").read_text()
