@@ -151,5 +151,7 @@ def approximate(x: Value, tolerance: float | None) -> Cell:
     ball = next((b for b in tightening(x) if b.rel_accuracy_bits() > 56), None)
     if ball is None:
         return 0
-    rounded = Decimal(ball.str(15, radius=False)).normalize()
-    return int(rounded) if 0 <= rounded.adjusted() < 15 and rounded == int(rounded) else rounded
+    digits, _, exponent = ball.str(15, radius=False).partition("e")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    written = f"{digits}e{exponent}" if exponent else digits
+    return Decimal(written) if len(exponent) < 18 else written  # a Decimal's exponent is bounded

@@ -205,6 +205,10 @@ def test_a_parameter_stays_in_its_range_when_another_is_given_a_value():
     assert not ep.check(ep.weights("n_j", "a*b", where="a > 0 or b > 0").subs(a=1))
 
 
+def test_a_witness_of_astronomical_smallness_can_be_written():
+    assert "e-" in str(ep.check(ep.weights(1, "Gamma(rf(k, log(10^9)))")))
+
+
 def test_without_a_proof_or_a_failure_the_n_reached_is_given():
     verdict = ep.check(ep.weights("n_j + 0*j", 1), 10_000)
     assert verdict.status == "verified" and 12 <= verdict.n < 10_000
