@@ -19,20 +19,16 @@ from typing import NamedTuple
 from ..arithmetic.conditions import (
     Condition,
     both,
-    conjuncts,
     either,
-    failure,
     integer,
     negation,
     nonnegative,
     nonzero,
     positive,
-    rewrite,
     zero,
 )
-from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import Symbolic, Undefined, Value, numerator_and_denominator
+from ..arithmetic.values import Undefined, Value, numerator_and_denominator
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, GenericState, K, N, NoGenericForm
@@ -40,9 +36,10 @@ from ..candidates.product_form import product_form
 from ..candidates.rules import FormulaRule
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import condition_of
+from .solving.branch import Branch, Budget, OutOfWork
+from .solving.tidying import tidy
 
-_NO_NAME = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError)
-_MAX_QUESTION = 600  # characters: a name is not worth a long search
+_NO_NAME = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError, OutOfWork)
 
 
 class Recognition(NamedTuple):
@@ -65,24 +62,26 @@ def recognise(candidate: Candidate, families: Mapping[str, FormulaRule]) -> Reco
         rule = form.rule if form else candidate
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             return None
-        region = candidate.region()
+        branch = Branch(Budget(), candidate.region().condition)
         # An identity costs next to nothing, so the solver is asked only if none holds.
         for by_identity in (True, False):
-            for name, values in _guesses(rule, region):
+            for name, values in _guesses(rule, branch):
                 with suppress(*_NO_NAME):
-                    proviso = _proviso(families[name], values, region)
-                    if (
-                        proviso is not False
-                        and _agree(rule, families[name], values, proviso, region, by_identity)
-                        and region.point(proviso, names=candidate.parameters) is not None
-                    ):
-                        idle = not candidate.free_parameters and region.excludes(failure(proviso))
-                        return Recognition(name, values, idle or proviso)
+                    family = families[name]
+                    asked = condition_at(condition_of(family.where), values)
+                    named = branch.assuming(asked)
+                    if asked is not False and _agree(rule, family, values, named, by_identity):
+                        return Recognition(name, values, _proviso(asked, branch))
     return None
 
 
-def _guesses(rule: FormulaRule, region: Region) -> Iterator[tuple[str, Point]]:
-    first, second = (old / new for old, new in (rule.weights((m,)).values for m in (1, 2)))
+def first_odds(rule: FormulaRule) -> list[Value]:
+    """Give o(1) and o(2)."""
+    return [old / new for old, new in (rule.weights((m,)).values for m in (1, 2))]
+
+
+def _guesses(rule: FormulaRule, branch: Branch) -> Iterator[tuple[str, Point]]:
+    first, second = map(branch.value, first_odds(rule))
     ratio = first / second
     if ratio == 1:
         yield "coupon", {"m": 1 / first + 1}
@@ -93,7 +92,7 @@ def _guesses(rule: FormulaRule, region: Region) -> Iterator[tuple[str, Point]]:
         yield "crp", {"alpha": theta}
     else:
         above, below = numerator_and_denominator(sigma)
-        if region.simplify(either(positive(above * below), zero(above))) is False:
+        if branch.region.simplify(either(positive(above * below), zero(above))) is False:
             yield "dirichlet_multinomial", {"m": -theta / sigma, "gamma": -sigma}
         yield "pitman_yor", {"sigma": sigma, "theta": theta}
     if 3 * ratio != 2:
@@ -101,36 +100,30 @@ def _guesses(rule: FormulaRule, region: Region) -> Iterator[tuple[str, Point]]:
         yield "gnedin", {"gamma": gamma, "zeta": 2 * gamma / first - 1 + gamma}
 
 
-def _proviso(family: FormulaRule, values: Point, region: Region) -> Condition:
+def _proviso(asked: Condition, branch: Branch) -> Condition:
     """Give what the family's range asks beyond the model's own."""
-    asked = condition_at(condition_of(family.where), values)
-    if asked == region.condition:
-        return True
-    known = conjuncts(region.condition)
-    return rewrite(asked, lambda part: part in known or region.simplify(part))
+    return branch.implies(asked) or tidy(branch.only(asked), branch.condition)
 
 
 def _agree(
-    rule: FormulaRule,
-    family: FormulaRule,
-    values: Point,
-    proviso: Condition,
-    region: Region,
-    by_identity: bool,
+    rule: FormulaRule, family: FormulaRule, values: Point, named: Branch, by_identity: bool
 ) -> bool:
-    """Say whether the weights are proportional at every state that the family reaches."""
+    """Say whether the range has values, and the weights are proportional at the states reached."""
     (old, other, new) = _generic_weights(rule)
     its_old, its_other, its_new = (at(x, values) for x in _generic_weights(family))
     minors = old * its_new - new * its_old, old * its_other - other * its_old
-    if by_identity:
-        return all(minor == 0 for minor in minors)
-    if any(isinstance(x, Symbolic) and len(str(x)) > _MAX_QUESTION for x in minors):
+    if by_identity and any(minor != 0 for minor in minors):
         return False
+    example = named.region.point(names=rule.parameters)
+    if example is None or by_identity:
+        return example is not None
     counts = (both(integer(x), nonnegative(x - 1)) for x in (N, K, N_J, N_I))
     state = both(*counts, nonnegative(N - K + 1 - N_J), nonnegative(N - K + 1 - N_I))
     # In every family, the k-th block was opened with a weight that depends on k alone.
     opened = either(negation(positive(K - 1)), positive(at(its_new, {"k": K - 1})))
-    return region.excludes(proviso, state, opened, either(*map(nonzero, minors)))
+    differ = both(state, opened, either(*map(nonzero, minors)))
+    # A wrong guess is far quicker to refute at one value than over the range.
+    return named.only(condition_at(differ, example)).excludes() and named.excludes(differ)
 
 
 def _generic_weights(rule: FormulaRule) -> tuple[Value, ...]:

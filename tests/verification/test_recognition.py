@@ -36,6 +36,11 @@ def test_a_name_that_holds_in_part_of_the_range_says_where():
     assert "family_where" not in narrowed
 
 
+def test_a_name_is_read_on_the_side_of_a_max_that_the_range_lies_on():
+    model = ep.weights("max(n_j, c)", "alpha", where="c <= 1, alpha > 0")
+    assert ep.check(model).family == "crp(alpha)"
+
+
 @pytest.mark.parametrize(
     "spelling",
     ["weights(n_j, 0)", "weights(0, 1)", "weights(n_j^2, 1)", "weights(min(n_j, 500), 1)"],

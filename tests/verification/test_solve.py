@@ -87,6 +87,9 @@ def test_the_brute_force_tells_right_from_wrong():
         ("weights(n_j + a^2 - 2, 1)", [{"a": "sqrt(2)"}, {"a": "-sqrt(2)"}], ["crp(1)"] * 2),
         ("weights(n_j + abs(a) - 1, 1)", [{"a": "1"}, {"a": "-1"}], ["crp(1)"] * 2),
         ("weights(n_j + a*floor(n_j/20), 1)", [{"a": "0"}], ["crp(1)"]),
+        ("weights(n_j + a^2 + b^2, 1)", [{"a": "0", "b": "0"}], ["crp(1)"]),
+        ("weights(max(n_j, c), 2)", [{}], ["crp(2)"]),
+        ("ppf((a*n_j + b)/(a*n + b*k + 1), 1/(a*n + b*k + 1))", [{"b": "0"}], ["crp(1/a)"]),
         ("weights(n_j + a*j, 1)", [{"a": "0"}], ["crp(1)"]),
         ("ppf(n_j/(n + a), b/(n + c))", [{"b": "a", "c": "a"}], ["crp(a)"]),
         ("eppf(c*ff(m, k)/q^n)", [{"c": "1", "q": "m"}], ["coupon(m)"]),
@@ -126,6 +129,7 @@ def test_quadratic_weights_give_pitman_yor_the_coupon_collector_and_two_blocks()
     ]
     names = [x.family.partition("(")[0] for x in proper(found)]
     assert names == ["pitman_yor", "dirichlet_multinomial", "coupon"]
+    assert [x.to_dict().get("family_where") for x in proper(found)] == [None, "b > 0", None]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +173,35 @@ def test_quadratic_weights_give_pitman_yor_the_coupon_collector_and_two_blocks()
                 "u": [0, 1],
             },
         )
-        for n in (None,)
+        for n in (None, 9)
+    ]
+    + [
+        (
+            f"weights({old}, alpha)",
+            n,
+            rule,
+            lambda p, k: p["alpha"],
+            {"a": [-2, -1, F(-1, 2), 0, F(1, 2), 1, 2], "b": [-3, -1, 0, 1, 3], "alpha": [0, 1]},
+        )
+        for old, rule in [
+            ("a^n_j + b", lambda p, m, k: p["a"] ** m + p["b"]),
+            ("if(n_j == 1, a, n_j + b)", lambda p, m, k: p["a"] if m == 1 else m + p["b"]),
+            ("abs(n_j - b)*a", lambda p, m, k: abs(m - p["b"]) * p["a"]),
+        ]
+        for n in (None, 10)
+    ]
+    + [
+        (
+            f"weights({old}, alpha)",
+            None,
+            rule,
+            lambda p, k: p["alpha"],
+            {"r": [-2, -1, 0, 1, 2, 3], "b": [-3, F(-3, 2), -1, F(-1, 2), 0, 1], "alpha": [0, 1]},
+        )
+        for old, rule in [
+            ("n_j^r + b", lambda p, m, k: F(m) ** p["r"] + p["b"]),
+            ("(n_j + b)^r", lambda p, m, k: (m + p["b"]) ** p["r"]),
+        ]
     ],
 )
 def test_the_solutions_hold_exactly_the_grid_points_that_brute_force_passes(
@@ -183,6 +215,32 @@ def test_the_solutions_hold_exactly_the_grid_points_that_brute_force_passes(
         assert works == any(holds(x, p) for x in found.solutions), p
         passed += works
     assert passed >= 4
+
+
+def test_a_ppf_for_ten_items_has_solutions_on_both_sides_of_its_pole():
+    found = ep.solve("ppf((n_j - sigma)/(n + theta), (theta + k*tau)/(n + theta))", 10)
+    assert found.complete
+    for sigma, theta in product([-1, F(1, 2), 2, F(5, 2), 10], [-100, -10, -8, -4, 0, 3]):
+        sign = 1 if theta > -1 else -1  # of n + θ, as long as the rule lasts
+        old, new = (lambda m, k: sign * (m - sigma)), (lambda k: sign * (theta + k * sigma))  # noqa: B023
+        point = {"sigma": F(sigma), "theta": F(theta), "tau": F(sigma)}
+        assert is_exchangeable(old, new, 10) == any(holds(x, point) for x in found), point
+
+
+def test_a_range_that_cannot_be_written_is_given_in_part_and_is_not_complete():
+    found = ep.solve("weights(a^n_j + b*n_j, 0)")
+    assert not found.complete
+    assert [(x.where, x.status) for x in found] == [("a > 0, b >= 0", "proved")]
+
+
+def test_a_degenerate_solution_is_not_widened_to_an_empty_range():
+    (solution,) = (x for x in ep.solve("weights(n_j + floor(n_j/c), 1)") if x.degenerate)
+    assert solution.model.subs(c=-2).predictive((1, 1)) == (0, 0, 1)
+
+
+def test_a_power_of_1_leaves_a_rule_that_ignores_the_position():
+    (solution,) = proper(ep.solve("weights(n_j*a^j, 1)"))
+    assert (solution.values, solution.status, solution.family) == ({"a": 1}, "proved", "crp(1)")
 
 
 def test_a_range_narrows_the_solutions():

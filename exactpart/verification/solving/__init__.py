@@ -4,6 +4,7 @@
     roots       split a branch of values by the ways in which an equation can hold
     combining   resultants and convexity, for equations that cannot be solved alone
     rays        the signs that one growing block and a run of singletons ask for
+    quantifying write a condition that is to hold at every step of a ray
     functions   an unknown function's closed form, by induction
     search      follow each branch until its equations hold
     ranges      settle its range, and put it through `check`

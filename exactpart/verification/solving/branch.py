@@ -47,11 +47,12 @@ class OutOfWork(Exception):
 
 
 class Budget:
-    """The work that is left, and the one solver that all branches share."""
+    """The work that is left, and the one solver that all branches share, with its answers."""
 
     def __init__(self) -> None:
         self.left: float = WORK
         self.everywhere = Region()
+        self.excluded: dict[frozenset[Condition], bool] = {}
 
     def spend(self, work: int) -> None:
         self.left -= work
@@ -102,11 +103,15 @@ class Branch:
         if condition is False or self.condition is False:
             return True
         whole = both(condition, self.condition)
-        if self._has_a_simple_point(whole):
-            return False
-        work = bulk(whole)
+        question, known = frozenset(conjuncts(whole)), self.budget.excluded
+        if question not in known:
+            known[question] = not self._has_a_simple_point(whole) and self._solver_excludes(whole)
+        return known[question]
+
+    def _solver_excludes(self, condition: Condition) -> bool:
+        work = bulk(condition)
         self.budget.spend(_QUESTION + (10 * work if work <= MAX_BULK else 0))
-        return work <= MAX_BULK and self.region.excludes(condition)
+        return work <= MAX_BULK and self.budget.everywhere.excludes(condition)
 
     def _has_a_simple_point(self, condition: Condition) -> bool:
         """Most questions are answered by one of the first few points, sooner than by z3."""
@@ -121,6 +126,10 @@ class Branch:
         known = conjuncts(self.condition)
         rest = self.region.simplify(both(*(x for x in conjuncts(condition) if x not in known)))
         return rest if isinstance(rest, bool) else self.excludes(failure(rest))
+
+    def sign(self, x: Value) -> int | None:
+        """Give 1 or -1, if it is proved that x has that sign throughout."""
+        return next((s for s in (1, -1) if self.implies(positive(x * s))), None)
 
     def value(self, x: Value) -> Value:
         """Give x in this branch, on the piece of each min, max, abs and if that it lies in."""

@@ -24,13 +24,13 @@ from ...arithmetic.conditions import (
 )
 from ...arithmetic.substitution import condition_at
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, total
-from ...candidates.eppfs import FormulaEppf
+from ...candidates.eppfs import Eppf
 from ...candidates.rules import FormulaRule, Weights
 from ...combinatorics import Composition, compositions, grow, shapes
 from ..counterexamples import in_order
 from .branch import Branch
 
-Formulas = FormulaRule | FormulaEppf
+Formulas = FormulaRule | Eppf
 Path = tuple[Value, ...]
 
 

@@ -37,7 +37,8 @@ from ...formulas.printing import plain
 from ...formulas.writing import formula_of
 from .branch import Branch
 from .demands import Formulas
-from .rays import along, one_block, singletons, up_to
+from .quantifying import up_to
+from .rays import along, one_block, singletons
 
 Forms = Mapping[str, Value]  # each function's value at n
 

@@ -10,16 +10,17 @@ from typing import NamedTuple
 from ...display.report import Line
 from ...errors import LimitError, UndecidedError
 from ..reports import assignments
-from .branch import WORK, Branch, Budget, OutOfWork
+from .branch import WORK, Branch, Budget, OutOfWork, size
 from .demands import Formulas
 from .functions import is_call
+
+BRIEF = 25  # terms: a longer formula would not help to say where the search stopped
 
 
 class Found(NamedTuple):
     branch: Branch  # its condition is the range
     candidate: Formulas  # with a formula in place of each unknown function, where there is one
     n: int | None  # how many items it was checked for, or None for all
-    implicit: bool = False  # the range is wherever the weights are defined and non-negative
 
 
 @dataclass
@@ -31,7 +32,9 @@ class Outcome:
         """Note that a branch may hold solutions that are not listed."""
         if branch.guessed:  # the branch that it came from has its own entry
             return
-        values = {name: x for name, x in branch.values.items() if not is_call(name)}
+        values = {
+            name: x for name, x in branch.values.items() if not is_call(name) and size(x) <= BRIEF
+        }
         place = [*assignments(values), ": "] if values else []
         if (line := [*place, *reason]) not in self.doubts:
             self.doubts.append(line)

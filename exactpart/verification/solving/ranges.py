@@ -10,39 +10,48 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
+from flint import fmpq
+
 from ...arithmetic.conditions import (
     Condition,
     Relation,
     both,
     conjuncts,
     integer,
+    negation,
+    nonnegative,
     nonzero,
     positive,
     zero,
 )
+from ...arithmetic.substitution import at
 from ...arithmetic.values import Undefined, numerator_and_denominator, parameters_of
+from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
-from ...candidates.generic import N, NoGenericForm
+from ...candidates.generic import J, N, NoGenericForm
+from ...candidates.mixtures import unwrapped
 from ...candidates.product_form import product_form
 from ...candidates.rules import FormulaRule
 from ...errors import LimitError
 from ...formulas.expression import EVERYWHERE, Name, all_of, call
 from ...formulas.writing import formula_of_condition
 from ..check import check
+from ..recognition import first_odds
 from ..verdict import Verdict
 from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
 from .demands import Formulas
 from .functions import is_call, positive_calls, written
 from .outcome import Found
-from .rays import Ray, along, narrow, one_block, rays_of, singletons, surely_positive, up_to
-from .roots import Roots
+from .quantifying import for_every, in_powers_of_m, up_to
+from .rays import Ray, along, narrow, one_block, past_a_pole, rays_of, singletons, surely_positive
+from .roots import Roots, factors_of
 from .search import DEPTH, Search
 from .substituting import with_values
 from .tidying import tidy
 
 _CHECK = 4_000  # what one check counts for, in the budget of work
 _STATES_A_CHECK = 3_000
-_ROUNDS, _ROUNDS_WITH_AN_OPEN_RAY = 12, 4
+_ROUNDS, _ROUNDS_FOR_EVER = 12, 4  # for every n, a range may shrink without end
 _LARGEST_STATE = 2_000
 
 
@@ -55,11 +64,11 @@ def settle(search: Search, branch: Branch) -> None:
     if ranged.excludes():
         search.settled.append(branch)
         return
-    if branch.degeneracy and rays and not left and stays_degenerate(solved, ranged, search.n):
+    if stays_degenerate(solved, ranged, search.n, is_positive=bool(rays and not left)):
         accept(search, branch, ranged, search.items)
         return
-    likely = ranged.assuming(*_sure(left))
-    if branch.degeneracy and left and _accept_implicitly(search, branch, solved, likely):
+    if sides := _by_pole(ranged, left, search.n - 1):
+        search.add(branch.assuming(side) for side in sides)
         return
     ranged = ranged.only(tidy(ranged))
     verdict = _check(search, solved, ranged)
@@ -67,7 +76,7 @@ def settle(search: Search, branch: Branch) -> None:
         accept(search, branch, _widened(search, solved, ranged, verdict), verdict.n)
     elif verdict.status == "refuted" and not _parameters(solved, ranged):
         search.settled.append(branch)
-    elif further := _with_more_states(search, branch, verdict, bool(left)):
+    elif further := _with_more_states(search, branch, verdict):
         search.add([further])
     else:
         reason = [
@@ -80,15 +89,29 @@ def settle(search: Search, branch: Branch) -> None:
         _accept_a_part(search, branch, ranged, solved)
 
 
+def _by_pole(branch: Branch, rays: list[Ray], last: float) -> list[Condition]:
+    """Split by a divisor's signs at the two ends of a ray, since it may never reach its pole."""
+    divisors = (numerator_and_denominator(ray.weight)[1] for ray in rays if last < inf)
+    for factor in factors_of(divisors):
+        if len(in_powers_of_m(factor) or ()) == 2:
+            x, y = (at(factor, {"n": fmpq(m)}) for m in (1, int(last)))
+            sides = [both(positive(s * x), positive(s * y)) for s in (1, -1)]
+            between = both(*map(negation, sides))
+            if not any(map(branch.implies, [*sides, between])):
+                return [*sides, both(between, *(past_a_pole(ray, factor) for ray in rays))]
+    return []
+
+
 def _parameters(solved: Formulas, branch: Branch) -> frozenset[str]:
     return parameters_of(branch.condition).union(replace(solved, where=EVERYWHERE).parameters)
 
 
-def _as_rule(solved: Formulas) -> FormulaRule | None:
+def _as_rule(solved: Candidate) -> FormulaRule | None:
+    solved = unwrapped(solved)
     if isinstance(solved, FormulaEppf):
         form = product_form(solved)
         return form.rule if form and form.regular is True else None
-    return solved
+    return solved if isinstance(solved, FormulaRule) else None
 
 
 def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:
@@ -99,44 +122,47 @@ def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:
     return None
 
 
-def _is_shut(solved: Formulas, branch: Branch) -> bool:
-    """Say whether a degenerate rule gives all its weight to its ray, at every state on it."""
-    with suppress(NoGenericForm, Undefined):
-        if isinstance(solved, FormulaRule):
-            is_block = branch.degeneracy == ONE_BLOCK
-            old, new, total, _ = along(solved, one_block() if is_block else singletons())
-            branch = up_to(branch, inf)
-            return branch.value(new if is_block else old) == 0 and (
-                not solved.normalised or branch.value(total) == 1
-            )
-    return False
-
-
-def stays_degenerate(solved: Formulas, branch: Branch, n: float) -> bool:
-    """Prove that a rule follows its ray. Without unknowns, the range keeps its weight positive."""
-    if not isinstance(solved, FormulaRule) or not _is_shut(solved, branch):
+def stays_degenerate(solved: Formulas, branch: Branch, n: float, is_positive: bool = False) -> bool:
+    """Prove that a rule gives all its weight to its ray. Its sign may be known already."""
+    if not branch.degeneracy or not isinstance(solved, FormulaRule):
         return False
     is_block = branch.degeneracy == ONE_BLOCK
-    old, new, _, needs = along(solved, one_block() if is_block else singletons())
-    taken = old if is_block else new
-    branch = up_to(branch, n - 1).assuming(positive_calls(taken, needs))
-    claim = both(needs, not solved.unknowns or positive(taken))
-    return branch.implies(claim) or branch.assuming(integer(N)).implies(claim)
+    try:
+        old, new, total, needs = along(solved, one_block() if is_block else singletons())
+    except (NoGenericForm, Undefined):
+        return False
+    taken, shut = (old, new) if is_block else (new, old)
+    ray = up_to(branch, n - 1).assuming(positive_calls(taken, needs), nonnegative(J - 1))
+    if ray.value(shut) != 0 or (solved.normalised and ray.value(total) != 1):
+        return False
+
+    def holds(claim: Condition) -> bool:
+        if ray.implies(claim) or ray.assuming(integer(N)).implies(claim):
+            return True
+        whole = for_every(claim, branch, n - 1)
+        return whole is not None and branch.implies(whole)
+
+    return all(map(holds, conjuncts(both(needs, is_positive or positive(taken)))))
 
 
 def in_range(solved: Formulas, condition: Condition) -> Formulas:
     return replace(solved, where=all_of(formula_of_condition(condition)))
 
 
-def _check(search: Search, solved: Formulas, branch: Branch, implicit: bool = False) -> Verdict:
-    """Check every value that meets the branch's condition, or if `implicit` every proper one."""
+def _check(search: Search, solved: Formulas, branch: Branch) -> Verdict:
+    """Check every value that meets the branch's condition."""
     branch.budget.spend(_CHECK)
     if bulk(branch.condition) > MAX_BULK:
         raise LimitError("its range is too intricate to check")
     candidate = in_range(solved, branch.condition)
-    if not implicit:
-        mentions = (call("==", Name(x), Name(x)) for x in candidate.free_parameters)
-        candidate = replace(candidate, where=all_of(candidate.where, *mentions))
+    mentions = (call("==", Name(x), Name(x)) for x in candidate.free_parameters)
+    candidate = replace(candidate, where=all_of(candidate.where, *mentions))
+    # An EPPF that failed at one state often fails just after it. Listing costs less than a proof.
+    soon = max(map(sum, branch.states), default=inf) + 3
+    if isinstance(solved, FormulaEppf) and soon < min(search.n, 2 * DEPTH):
+        verdict = check(candidate, int(soon), method="enumerate", budget=_STATES_A_CHECK)
+        if verdict.status == "refuted":
+            return verdict
     return check(candidate, search.items, method=search.method, budget=_STATES_A_CHECK)
 
 
@@ -144,21 +170,19 @@ def _widened(search: Search, solved: Formulas, ranged: Branch, verdict: Verdict)
     """Put back the values that were set aside only to divide by something, if they work too."""
     parts = conjuncts(ranged.condition)
     kept = [x for x in parts if not (isinstance(x, Relation) and x.kind == "!=")]
-    if len(kept) < len(parts) and verdict.proof and not any(map(is_call, ranged.values)):
-        divisors = (nonzero(numerator_and_denominator(x)[1]) for x in ranged.values.values())
-        stated = ranged.condition_of(search.candidate.region().condition)
-        wider = ranged.only(*kept, *divisors, stated)
-        joins_and_opens = search.demands(wider).second_item() or ()
-        wider = wider.assuming(*(positive(x) for x in joins_and_opens if x != 0))
-        if _check(search, solved, wider).proof:
-            return wider
-    return ranged
+    if len(kept) == len(parts) or not verdict.proof or any(map(is_call, ranged.values)):
+        return ranged
+    divisors = (nonzero(numerator_and_denominator(x)[1]) for x in ranged.values.values())
+    stated = ranged.condition_of(search.candidate.region().condition)
+    kinds = search.kinds(replace(ranged, degeneracy=None).only(*kept, *divisors, stated))
+    wider = next(x for x in kinds if x.degeneracy == ranged.degeneracy)
+    if wider.implies(ranged.condition) or not _check(search, solved, wider).proof:
+        return ranged
+    return wider
 
 
-def _with_more_states(
-    search: Search, branch: Branch, verdict: Verdict, has_open_ray: bool
-) -> Branch | None:
-    rounds = _ROUNDS_WITH_AN_OPEN_RAY if has_open_ray and search.n == inf else _ROUNDS
+def _with_more_states(search: Search, branch: Branch, verdict: Verdict) -> Branch | None:
+    rounds = _ROUNDS_FOR_EVER if search.n == inf else _ROUNDS
     if verdict.status != "refuted" or verdict.n is None or branch.rounds >= rounds:
         return None
     if verdict.n <= DEPTH - 1 or (verdict.state is None and verdict.n <= 2 * DEPTH):
@@ -169,33 +193,22 @@ def _with_more_states(
     return replace(branch, states=branch.states + new, rounds=branch.rounds + 1) if new else None
 
 
-def _accept_implicitly(search: Search, branch: Branch, solved: Formulas, likely: Branch) -> bool:
-    """Leave the range to the rule for free parameters: the weights are defined and non-negative.
-
-    If the rule cannot leave its ray, all such values work. One from `likely` shows that some exist.
-    """
-    stated = branch.only(branch.condition_of(search.candidate.region().condition))
-    if stated.condition is True and _is_shut(solved, stated) and bulk(likely.condition) <= MAX_BULK:
-        point = likely.region.point(names=sorted(_parameters(solved, likely)))
-        solved = solved if point is None else with_values(solved, point)
-    verdict = _check(search, solved, stated, implicit=True)
-    if verdict.findings.degeneracy != branch.degeneracy or not verdict.proof:
-        return False
-    search.settled.append(branch)
-    search.outcome.found.append(Found(stated, search.candidate, verdict.n, implicit=True))
-    return True
-
-
 def _accept_a_part(search: Search, branch: Branch, ranged: Branch, solved: Formulas) -> None:
     """Fall back on the values at which the weights plainly stay positive."""
     rays = _rays(solved, branch, for_ever=True) or []
     exact, left = narrow(ranged, rays, inf)
     for part in (exact.assuming(*_sure(left)), ranged.assuming(*_sure(rays))):
-        if part.condition != ranged.condition and not part.excludes():
-            verdict = _check(search, solved, part.only(tidy(part)))
-            if verdict.proof or (verdict.status == "verified" and verdict.n == search.n):
-                search.outcome.found.append(Found(part, search.candidate, verdict.n))
-                return
+        if ranged.implies(part.condition) or part.excludes():
+            continue
+        part = part.only(tidy(part))
+        if stays_degenerate(solved, part, search.n) or _passes(search, solved, part):
+            search.outcome.found.append(Found(part, search.candidate, search.items))
+            return
+
+
+def _passes(search: Search, solved: Formulas, branch: Branch) -> bool:
+    verdict = _check(search, solved, branch)
+    return verdict.status in ("proved", "verified") and verdict.n == search.items
 
 
 def _sure(rays: list[Ray]) -> list[Condition]:
@@ -223,7 +236,7 @@ def _coupon_apart(search: Search, branch: Branch) -> list[Branch] | None:
     with suppress(Undefined, ZeroDivisionError):
         if any(rule.weights((1,) * k).values[-1] == 0 for k in range(2, DEPTH)):
             return None
-        first, second = (old / new for old, new in (rule.weights((m,)).values for m in (1, 2)))
+        first, second = first_odds(rule)
         gain = second - first
         if gain == 0 or branch.excludes(zero(gain)) or branch.excludes(positive(gain)):
             return None

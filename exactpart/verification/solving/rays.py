@@ -2,41 +2,37 @@
 
 An exchangeable partition of all the integers in which two items can share a block has a block of
 positive frequency (Kingman), so one block of every size m is reached. Along the singletons, the
-weight of a new block stays positive until it is exactly 0. Both give necessary conditions, which
-have a closed form when the sign hangs on a factor of degree 1 or 2 in m.
+weight of a new block stays positive until it is exactly 0. Both give necessary conditions.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
-from math import inf
 from typing import Literal, NamedTuple
 
 from flint import fmpq
 
 from ...arithmetic.conditions import (
     Condition,
-    Relation,
     both,
     conjuncts,
     either,
     integer,
-    negation,
     nonnegative,
     positive,
     zero,
 )
-from ...arithmetic.functions import apply
+from ...arithmetic.interpolation import through
 from ...arithmetic.powers import power
 from ...arithmetic.substitution import at, condition_at
-from ...arithmetic.values import ONE, ZERO, Value, numerator_and_denominator, parameters_of, product
-from ...candidates.generic import Hook, J, N
+from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ...candidates.generic import N_U, GenericState, Hook, J, K, N, NoGenericForm, is_state_name
 from ...candidates.rules import FormulaRule
 from .branch import ONE_BLOCK, SINGLETONS, Branch
-from .roots import coefficients, factors_of
-
-_LISTED = 8  # so few values of m are simply listed
+from .quantifying import FEW, for_every, in_powers_of_m, open_factors, up_to
+from .roots import terms
 
 
 class Ray(NamedTuple):
@@ -84,17 +80,38 @@ def rays_of(rule: FormulaRule, degeneracy: str | None, for_ever: bool) -> list[R
     block, opening = along(rule, one_block()), Ray(apart.new, "positive until 0")
     if for_ever:
         return [Ray(block.new, "non-negative"), Ray(block.old, "positive", block.needs), opening]
-    return [Ray(block.old, "positive until 0"), opening]
+    return [Ray(block.old, "positive until 0"), opening, *_common_total(rule)]
 
 
-def up_to(branch: Branch, last: float) -> Branch:
-    """Add that 1 <= m <= last."""
-    return branch.assuming(nonnegative(N - 1), last == inf or nonnegative(int(last) - N))
+def _common_total(rule: FormulaRule) -> list[Ray]:
+    """Some state of each size is reached, so a total that depends on n alone stays positive."""
+    with suppress(NoGenericForm, Undefined):
+        state = GenericState()
+        old, (new, needs) = rule.old_weight.at(state, N_U, J)[0], rule.new_weight.at(state)
+        total = _as_far_as(new, K, state.total_of(_as_far_as(old, N_U, old)) + new)
+        if _reads_only_n(total):
+            return [Ray(total, "positive", both(*filter(_reads_only_n, conjuncts(needs))))]
+    return []
+
+
+def _reads_only_n(x: Value | Condition) -> bool:
+    return not any(map(is_state_name, parameters_of(x) - {"n"}))
+
+
+def _as_far_as(weight: Value, count: Value, x: Value) -> Value:
+    """A count never passes a point where its weight is 0. Give a polynomial that is x up to it."""
+    (name,) = parameters_of(count)
+    points = [{name: fmpq(m)} for m in range(1, FEW)]
+    end = next((m for m, point in enumerate(points, 1) if at(weight, point) == 0), 0)
+    return through([at(x, point) for point in points[:end]], count, 1) if end else x
 
 
 def narrow(branch: Branch, rays: list[Ray], last: float) -> tuple[Branch, list[Ray]]:
     """Add what the rays ask for m <= last, and give back those that have no closed form."""
-    branch = branch.assuming(*(without_poles(ray.needs, last) for ray in rays))
+    for needs in (part for ray in rays for part in conjuncts(ray.needs)):
+        if "j" not in parameters_of(needs) and not up_to(branch, last).implies(needs):
+            defined = for_every(needs, branch, last)
+            branch = branch if defined is None else branch.assuming(defined)
     while True:
         left = []
         for ray in rays:
@@ -108,102 +125,53 @@ def narrow(branch: Branch, rays: list[Ray], last: float) -> tuple[Branch, list[R
         rays = left
 
 
-def without_poles(needs: Condition, last: float) -> Condition:
-    """Ask that no divisor that is linear in m be 0 at a whole m, for 1 <= m <= last."""
-    divisors = (x.value for x in conjuncts(needs) if isinstance(x, Relation) and x.kind == "!=")
-    lines = (_coefficients_in_m(x) for x in factors_of(divisors) if _is_polynomial_in_m(x))
-    roots = (-c[0] / c[1] for c in lines if len(c) == 2 and not parameters_of(c[1]))
-    return both(
-        *(
-            either(positive(1 - x), last < inf and positive(x - int(last)), negation(integer(x)))
-            for x in roots
-        )
-    )
-
-
 def _exactly(ray: Ray, branch: Branch, last: float) -> Condition | None:
-    deciding = _deciding_polynomial(ray.weight, up_to(branch, last))
-    if (deciding is None or len(deciding[0]) > 2) and (
-        listed := _by_listing(ray, last)
-    ) is not None:
+    if ray.claim != "positive until 0":
+        test = positive if ray.claim == "positive" else nonnegative
+        return for_every(test(ray.weight), branch, last)
+    scale, factors = open_factors(ray.weight, up_to(branch, last))
+    deciding = scale * product(f for f, _ in factors)
+    c = in_powers_of_m(deciding) if all(e % 2 for _, e in factors) else None
+    has_pole = any(e < 0 for _, e in factors)
+    if c and len(c) <= 2:
+        stop = len(c) == 2 and not has_pole and _linear_stop(*c)
+    elif c and len(c) == 3 and has_pole:
+        return None  # it is simpler to take each side of the pole in turn
+    elif (listed := _by_listing(ray.weight, last)) is not None:
         return listed
-    if deciding is None:
-        return None
-    c, has_pole = deciding
-    if len(c) == 1:
-        return True
-    stops = ray.claim == "positive until 0" and not has_pole
-    if len(c) == 2:
-        if last == inf:
-            stays = nonnegative(c[1])
-        else:
-            stays = (nonnegative if stops else positive)(c[0] + c[1] * int(last))
-        return either(stays, stops and _linear_stop(*c))
-    if len(c) > 3 or has_pole or last < inf or ray.claim == "non-negative":
-        return None
-    return either(_quadratic_stays(*c), stops and _quadratic_stop(*c))
-
-
-def _by_listing(ray: Ray, last: float) -> Condition | None:
-    """Take each m in turn, if the ray ends soon: at the last item, or at a weight that is 0."""
-    stops, stages = ray.claim == "positive until 0", []
-    for m in range(2, int(min(last, _LISTED)) + 1):
-        goes_on, ends = (
-            condition_at(test(ray.weight), {"n": fmpq(m)}) for test in (positive, zero)
-        )
-        stages.append((goes_on, stops and ends))
-        if goes_on is False:
-            break
+    elif c and len(c) == 3:
+        stop = _quadratic_stop(*c)
     else:
-        if last > _LISTED:
-            return None
-    condition: Condition = True
-    for goes_on, ends in reversed(stages):
-        condition = either(ends, both(goes_on, condition))
-    return None if ray.claim == "non-negative" else condition
+        return None
+    stays = for_every(positive(deciding), branch, last)
+    if stays is None:
+        return None
+    first = positive(at(deciding, {"n": ONE}))
+    return both(first, either(both(*(x for x in conjuncts(stays) if x != first)), stop))
 
 
-def _deciding_polynomial(weight: Value, branch: Branch) -> tuple[list[Value], bool] | None:
-    """Give a polynomial in m with the weight's sign, and whether its root is a pole."""
-    if "n" not in parameters_of(weight):
-        return [weight], False
-    content, factors = weight.factors
-    kept, poles = [content], False
-    for factor, exponent in factors:
-        if "n" not in factor.parameters:
-            kept.append(factor**exponent)
-        elif branch.implies(positive(factor)):
-            continue
-        elif branch.implies(positive(-factor)):
-            kept.append(fmpq(-1) ** abs(exponent))
-        elif exponent % 2 and _is_polynomial_in_m(factor):
-            kept.append(factor)
-            poles = poles or exponent < 0
-        else:
-            return None
-    return _coefficients_in_m(product(kept)), poles
+def _by_listing(weight: Value, last: float) -> Condition | None:
+    """Take each m in turn, if the ray ends soon: at the last item, or at a weight that is 0."""
+    stopped: Condition = False
+    going: Condition = True
+    for m in range(2, int(min(last, FEW)) + 1):
+        goes_on, ends = (condition_at(test(weight), {"n": fmpq(m)}) for test in (positive, zero))
+        stopped, going = either(stopped, both(going, ends)), both(going, goes_on)
+    return either(stopped, going) if going is False or last <= FEW else None
 
 
-def _is_polynomial_in_m(x: Value) -> bool:
-    return all(atom.name == "n" or "n" not in atom.parameters for atom in getattr(x, "atoms", ()))
-
-
-def _coefficients_in_m(x: Value) -> list[Value]:
-    if "n" not in parameters_of(x):
-        return [x]
-    above, below = numerator_and_denominator(x)
-    return [c / below for c in coefficients(above, N.atoms[0])]
+def past_a_pole(ray: Ray, divisor: Value) -> Condition:
+    """A line over a line has stopped before its pole, or else both change sign in one step."""
+    match in_powers_of_m(ray.weight * divisor), in_powers_of_m(divisor):
+        case [c, b], [d, a] if not parameters_of(a):
+            root, gap = -c / b, d / a - c / b
+            stop = both(positive(root - 1), positive(-gap), integer(root))
+            return either(stop, both(positive(1 - gap), positive(1 + gap)))
+    return True
 
 
 def _linear_stop(c: Value, b: Value) -> Condition:
     return both(positive(-b), integer(-c / b))
-
-
-def _quadratic_stays(c: Value, b: Value, a: Value) -> Condition:
-    """It rises from m = 1, or else it is least at the integer nearest to its vertex."""
-    least = apply("floor", (a - b) / (2 * a))[0]
-    rises = both(nonnegative(a), nonnegative(3 * a + b))
-    return either(rises, both(positive(a), positive((a * least + b) * least + c)))
 
 
 def _quadratic_stop(c: Value, b: Value, a: Value) -> Condition:
@@ -220,12 +188,14 @@ def _quadratic_stop(c: Value, b: Value, a: Value) -> Condition:
 
 
 def surely_positive(ray: Ray) -> Iterator[Condition]:
-    """Give a part of the range: each polynomial factor moves away from 0, as do its differences."""
+    """Guess a part of the range, in which each factor moves away from 0."""
     for factor, _ in ray.weight.factors[1] if "n" in parameters_of(ray.weight) else ():
-        if "n" in factor.parameters and _is_polynomial_in_m(factor):
-            values = [
-                at(factor, {"n": fmpq(m + 1)}) for m in range(len(_coefficients_in_m(factor)))
-            ]
+        if polynomial := in_powers_of_m(factor):  # and so do its differences
+            values = [at(factor, {"n": fmpq(m + 1)}) for m in range(len(polynomial))]
             first = values[0]
             while values := [y - x for x, y in pairwise(values)]:
                 yield nonnegative(values[0] * first)
+        else:
+            yield from (nonnegative(c) for c, _ in terms(factor, {"n"}) if parameters_of(c))
+            powers = (x for x in factor.atoms if x.kind == "^" and "n" in x.parameters)
+            yield from (condition_at(positive(x.arguments[0]), {"n": ONE}) for x in powers)

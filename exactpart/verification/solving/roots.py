@@ -6,7 +6,7 @@ may hold more than the zeros: the equation is then simply met again, in fewer pa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from contextlib import suppress
 from functools import cmp_to_key
 from itertools import pairwise
@@ -129,6 +129,10 @@ class Roots:
             return -len(c), atom.kind == "parameter", group, plain or group > 0, order
 
         for atom, c in sorted(options, key=merit, reverse=True):
+            if len(c) == 3 and self.bold and branch.implies(positive(c[2] ** 2)):
+                radicand = c[1] ** 2 - 4 * c[0] * c[2]
+                if branch.excludes(positive(radicand)):  # as in a² + b² = 0
+                    return self.of([radicand], branch)
             roots = self._roots(c)
             if roots is None:
                 continue
@@ -194,9 +198,8 @@ class Roots:
     def _by_logarithm(self, factor: Symbolic, branch: Branch) -> Split:
         """Take the logarithm of a e^u = b e^v, and the exponential of a sum of logarithms."""
         kinds = {atom.kind for atom in factor.atoms if atom.parameters}
-        terms = _terms(factor)
-        if kinds == {"exp"} and len(terms) == 2:
-            (a, x), (b, y) = terms
+        if kinds == {"exp"} and len(pair := terms(factor, factor.parameters)) == 2:
+            (a, x), (b, y) = pair
             return self._given(positive(-a * b), lambda: log(-a / b) + log(x / y), branch)
         if kinds == {"log"}:
             simpler = exp(factor) - 1
@@ -207,14 +210,14 @@ class Roots:
         return None
 
 
-def _terms(polynomial: Symbolic) -> list[tuple[Value, Value]]:
-    """Write a polynomial as Σ c x: constants c, and products x of atoms that have parameters."""
-    ring, terms = polynomial.ring, dict[tuple[int, ...], Value]()
+def terms(polynomial: Symbolic, names: Set[str]) -> list[tuple[Value, Value]]:
+    """Write a polynomial as Σ c x, where x is a product of the atoms that read these names."""
+    ring, found = polynomial.ring, dict[tuple[int, ...], Value]()
     for exponents, c in polynomial.numerator.terms():
-        varying = tuple(e * bool(atom.parameters) for e, atom in zip(exponents, ring.atoms))
+        varying = tuple(e * bool(atom.parameters & names) for e, atom in zip(exponents, ring.atoms))
         fixed = [e - v for e, v in zip(exponents, varying)]
-        terms[varying] = terms.get(varying, ZERO) + quotient(ring, ring.context.term(c, fixed))
-    return [(c, quotient(ring, ring.context.term(exp_vec=list(e)))) for e, c in terms.items()]
+        found[varying] = found.get(varying, ZERO) + quotient(ring, ring.context.term(c, fixed))
+    return [(c, quotient(ring, ring.context.term(exp_vec=list(e)))) for e, c in found.items()]
 
 
 def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
@@ -230,18 +233,17 @@ def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
         return None
     if any(x.kind != "exp" or parameters_of(x.arguments[0] / r) for x in exponentials):
         return None
-    terms: list[tuple[Value, Value, int]] = []
-    for c, x in _terms(factor):
+    summands: list[tuple[Value, Value, int]] = []
+    for c, x in terms(factor, {name}):
         degrees = dict(zip(x.ring.atoms, x.numerator.degrees())) if x != 1 else {}
         rate = total(a.arguments[0] / r / a.order * int(degrees.get(a, 0)) for a in exponentials)
-        terms.append((rate, c, int(degrees.get(r.atoms[0], 0))))
+        summands.append((rate, c, int(degrees.get(r.atoms[0], 0))))
     by_value = cmp_to_key(lambda x, y: sign(x - y))  # type: ignore[operator]
-    terms.sort(key=lambda term: by_value(term[0]))
+    summands.sort(key=lambda term: by_value(term[0]))
     if len(varying) == len(exponentials):
-        room = sum(sign(s[1] * t[1]) < 0 for s, t in pairwise(terms))
+        room = sum(sign(s[1] * t[1]) < 0 for s, t in pairwise(summands))
     else:
-        room = (
-            sum(max(d for x, _, d in terms if x == rate) + 1 for rate in {t[0] for t in terms}) - 1
-        )
+        degrees = {rate: max(d for x, _, d in summands if x == rate) for rate, _, _ in summands}
+        room = sum(degree + 1 for degree in degrees.values()) - 1
     roots = [x for x in SIMPLE_VALUES[:16] if at(factor, {name: x}) == 0]
     return [branch.assigning(name, x) for x in roots] if len(roots) == room else None

@@ -20,7 +20,7 @@ from .branch import ONE_BLOCK, SINGLETONS, Branch, size
 from .combining import by_convexity, by_elimination, guesses
 from .demands import Demands, Equation, Formulas, Table, demands_in
 from .functions import is_call, positive_calls, read_call
-from .outcome import Outcome
+from .outcome import BRIEF, Outcome
 from .roots import MAX_EQUATION, Roots, factors_of, is_always_zero
 
 DEPTH = 6  # the equations of this many items are tried before `check` is asked for more
@@ -155,8 +155,9 @@ class Search:
             self.add(guesses(equations[0], replace(branch, guessed=True)))
         if all(atom.kind in _ALGEBRAIC for atom in atoms):
             return branch.assuming(unsolved)
-        shown = formula_of_condition(zero(equations[0].defect))
-        self.outcome.doubt(branch, ["the equation ", shown, " could not be solved"])
+        defect = equations[0].defect
+        shown = [": ", formula_of_condition(zero(defect))] if size(defect) <= BRIEF else []
+        self.outcome.doubt(branch, ["an equation could not be solved", *shown])
         return None
 
 

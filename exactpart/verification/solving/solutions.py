@@ -18,7 +18,6 @@ from ..reports import naming
 from .functions import is_call
 
 _MAX_VALUES_SHOWN = 12
-_IMPLICIT = "wherever each reachable state's values are defined, ≥ 0 and not all 0"
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +36,6 @@ class Solution:
     range: Expression
     degeneracy: str | None
     n: int | None
-    implicit: bool  # parameters that `where` leaves out range over the values that make sense
     candidate: Candidate
     family: str | None = None
     family_where: Expression = EVERYWHERE
@@ -72,7 +70,6 @@ class Solution:
             "n": self.n,
             "family": self.family,
             "family_where": plain(self.family_where),
-            "implicit": self.implicit,
         }
         return {
             "values": {name: plain(x) for name, x in self.formulas.items()},
@@ -91,8 +88,6 @@ class Solution:
         yield [x for equation in equations for x in equation][1:] or [unchanged]
         if has_range:
             yield ["where ", self.range]
-        if self.implicit:
-            yield [_IMPLICIT]
         claim = "Proved for every n" if self.n is None else f"Verified to n = {self.n}"
         yield [f"{claim}: {self.degeneracy}." if self.degeneracy else f"{claim}."]
         if self.family:

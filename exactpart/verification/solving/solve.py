@@ -13,7 +13,8 @@ from ...arithmetic.conditions import both
 from ...arithmetic.substitution import at
 from ...arithmetic.values import Value, parameters_of, symbol
 from ...candidates.candidate import Candidate
-from ...candidates.eppfs import FormulaEppf
+from ...candidates.eppfs import Eppf
+from ...candidates.functions import FromFunction
 from ...candidates.generic import N
 from ...candidates.rules import FormulaRule
 from ...errors import InputError, LimitError, UndecidedError, whole_number
@@ -49,7 +50,7 @@ _DEEPEST = 12  # the most items whose every equation is solved, where no closed 
 
 def solve(candidate: Candidate, n: int | None = None) -> Solutions:
     """Find every value that makes the candidate exchangeable, for n items or for all."""
-    if not isinstance(candidate, FormulaRule | FormulaEppf):
+    if isinstance(candidate, FromFunction) or not isinstance(candidate, FormulaRule | Eppf):
         raise InputError(
             "`solve` takes a model written in formulas, as in weights(n_j^r, alpha); "
             "`check` takes any other."
@@ -60,6 +61,10 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
             raise LimitError(
                 f"n={n} would list more than {MAX_VALUES:,} values: leave n out for a formula."
             )
+    if isinstance(candidate, Eppf) and (largest := candidate.largest_n):
+        n = n or largest
+        if n > largest:
+            raise InputError(f"n={n} is more than this model's {largest} items.")
     require_plain_arguments(candidate)
     outcome, budget = Outcome(), Budget()
     root = Branch(budget, candidate.region().condition)
@@ -112,7 +117,7 @@ def _find_functions(search: Search, branch: Branch) -> None:
     candidate, n, outcome = search.candidate, search.n, search.outcome
     untouched = not any(map(is_call, branch.values))
     solved = with_values(candidate, branch.values)
-    if branch.degeneracy and untouched and stays_degenerate(solved, branch, n):
+    if untouched and stays_degenerate(solved, branch, n):
         outcome.found.append(Found(branch, candidate, search.items))
         return
     forms = guess_forms(candidate, branch, search.last_argument)
@@ -147,7 +152,6 @@ def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
         range=written(formula_of_condition(where)),
         degeneracy=branch.degeneracy,
         n=found.n,
-        implicit=found.implicit,
         candidate=in_range(solved, both(positive_calls(*map(symbol, solved.parameters)), where)),
     )
 

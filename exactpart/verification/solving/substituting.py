@@ -7,6 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from ...arithmetic.substitution import Point
+from ...candidates.eppfs import FormulaEppf
+from ...candidates.rules import FormulaRule
 from ...formulas.expression import Call, Expression, Number, Unknown
 from .demands import Formulas
 
@@ -16,6 +18,8 @@ _TOTAL = ("+", "*", "neg", "sum", "count", "min", "max", "abs", "floor", "ceil",
 
 def with_values(candidate: Formulas, values: Point) -> Formulas:
     solved = candidate.at(values)
+    if not isinstance(solved, FormulaRule | FormulaEppf):
+        return solved
     briefer: dict[str, Any] = {key: _briefer(x) for key, x in solved.formulas.items()}
     return replace(solved, **briefer)
 
@@ -42,6 +46,8 @@ def _briefer(x: Expression) -> Expression:
             return _ZERO
         case "^" | "/", (y, Number(1)):
             return y
+        case "^", (Number(1), y) if _is_always_defined(y):
+            return _ONE
         case "^", (y, Number(0)) if _is_always_defined(y):
             return _ONE
     return Call(x.function, arguments)

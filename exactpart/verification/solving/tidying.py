@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from itertools import filterfalse
 
+from flint import fmpq
+
 from ...arithmetic.conditions import (
     SIGNS,
     Condition,
@@ -12,11 +14,14 @@ from ...arithmetic.conditions import (
     both,
     conjuncts,
     either,
+    nonnegative,
     positive,
     relation,
+    rewrite,
 )
-from ...arithmetic.values import ONE, Value, product
-from .branch import Branch
+from ...arithmetic.values import parameters_of, product
+from .branch import Branch, pieces
+from .roots import coefficients
 
 
 def tidy(branch: Branch, known: Condition = True) -> Condition:
@@ -28,7 +33,8 @@ def tidy(branch: Branch, known: Condition = True) -> Condition:
     >>> tidy(Branch(Budget(), both(positive(a), positive(a * b), positive(a + b))))
     ((a) > 0 and (b) > 0)
     """
-    parts = sorted(conjuncts(branch.condition), key=lambda part: len(str(part)))
+    condition = rewrite(branch.condition, without_extremes)
+    parts = sorted(conjuncts(condition), key=lambda part: len(str(part)))
     for i in reversed(range(len(parts))):
         # Questions about a floor are slow, and seldom shorten anything.
         rest = branch.only(known, *filterfalse(_has_floor, parts[:i] + parts[i + 1 :]))
@@ -40,23 +46,49 @@ def tidy(branch: Branch, known: Condition = True) -> Condition:
 
 
 def _has_floor(condition: Condition) -> bool:
-    return any(atom.kind == "floor" for atom in getattr(condition, "atoms", ()))
+    atoms = getattr(condition, "atoms", ())
+    return isinstance(condition, Junction) and any(atom.kind == "floor" for atom in atoms)
 
 
 def _briefer(condition: Condition, rest: Branch) -> Condition:
     condition = rest.region.simplify(condition)
     if isinstance(condition, Relation) and condition.kind in SIGNS:
         content, factors = condition.value.factors
-        if len(factors) > 1:
-            return relation(
-                condition.kind, content * product(_sign(f, rest) ** e for f, e in factors)
-            )
+        signs = [rest.sign(f) if len(factors) > 1 else None for f, _ in factors]
+        scale = content * product(fmpq(s) ** e for s, (_, e) in zip(signs, factors) if s)
+        match [factor for s, factor in zip(signs, factors) if not s]:
+            case [(f, e)] if e % 2 and (e > 0 or condition.kind in (">", "!=")):
+                return relation(condition.kind, scale * f)
+            case left:
+                return relation(condition.kind, scale * product(f**e for f, e in left))
     if isinstance(condition, Junction) and condition.kind == "or":
         cases = [case for case in condition.parts if not rest.excludes(case)]
         return either(*(tidy(rest.only(case), rest.condition) for case in cases))
     return condition
 
 
-def _sign(factor: Value, branch: Branch) -> Value:
-    """Give the factor's sign if it has but one, and else the factor."""
-    return next((s for s in (ONE, -ONE) if branch.implies(positive(factor * s))), factor)
+def without_extremes(claim: Relation) -> Condition:
+    """Write min(x, y) > c as x > c and y > c, and likewise for max and abs.
+
+    >>> from ...arithmetic.functions import apply
+    >>> from ...arithmetic.values import symbol
+    >>> without_extremes(positive(apply("min", symbol("a"), symbol("b"))[0]))
+    ((a) > 0 and (b) > 0)
+    """
+    x = claim.value
+    for atom in x.atoms if claim.kind in SIGNS and x.is_polynomial else ():
+        rest, slope, *higher = coefficients(x, atom)
+        if atom.kind not in ("min", "max", "abs") or higher or parameters_of(slope):
+            continue
+        sides = [rest + slope * piece for _, piece in pieces(atom)]
+        if atom.kind == "abs" and rest == 0 and claim.kind != ">=" and positive(slope):
+            plain = relation("==" if claim.kind == "==" else "!=", sides[0])
+        elif claim.kind == "==":
+            plain = both(nonnegative(x), nonnegative(-x))
+        elif claim.kind == "!=":
+            plain = either(positive(x), positive(-x))
+        else:
+            join = both if (atom.kind == "min") == positive(slope) else either
+            plain = join(*(relation(claim.kind, side) for side in sides))
+        return rewrite(plain, without_extremes)
+    return claim
