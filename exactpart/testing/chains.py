@@ -111,8 +111,11 @@ class Chain:
 
     def feed_back(self, labellings: int, branches: int) -> None:
         """Give the kernel its own results, until there are no more or a budget is spent."""
+        spent = sum(law.branches for law in self.moves.values())
+        branches = max(branches, spent)
+        size = min(_BATCH, branches * len(self.moves) // spent)
         while labellings > 0 and branches > 0 and (waiting := self.unvisited()):
-            batch = self._shuffler.sample(waiting, min(len(waiting), _BATCH))
+            batch = self._shuffler.sample(waiting, min(len(waiting), size))
             self.follow(batch, relabel=False, repeats=1)
             if len(set().union(*self.moves)) > self._n + _SPARE_LABELS:
                 return

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from .numbers import Numbers, numeric_model
 from .posterior import Likelihood, posterior
 from .replay import MAX_BRANCHES, AmbiguousRandint, CannotFollow, NeverReturns
 from .replay.generators import Library
+from .subject import either_way
 
 __tracebackhide__ = True
 
@@ -119,7 +121,6 @@ class _Question:
     runs: int
     seed: int
     max_branches: int
-    library: Library | None = None
 
     @property
     def _target_name(self) -> str:
@@ -129,28 +130,10 @@ class _Question:
         return f"At n = {n} the kernel does not leave {self._target_name} invariant."
 
     def answer(self, n: int) -> Passed:
-        try:
-            passed = self._answer(n)
-        except AmbiguousRandint as ambiguity:
-            passed = self._either_way(n, ambiguity)
+        passed = either_way(partial(self._answer, n))
         return replace(passed, notes=(_IRREDUCIBLE[passed.irreducible], *passed.notes))
 
-    def _either_way(self, n: int, ambiguity: AmbiguousRandint) -> Passed:
-        """Claim only what holds for both readings of `randint`."""
-        results = []
-        for library in Library.STDLIB, Library.LEGACY:
-            try:
-                results.append(replace(self, library=library)._answer(n))
-            except AssertionError:
-                raise ambiguity from None
-        first, second = results
-        if first.exact != second.exact:
-            raise ambiguity
-        irreducible = first.irreducible if first.irreducible == second.irreducible else None
-        note = f"This holds for both libraries. {ambiguity}"
-        return replace(first, irreducible=irreducible, notes=(*first.notes, note))
-
-    def _answer(self, n: int) -> Passed:
+    def _answer(self, n: int, library: Library | None) -> Passed:
         numbers = Numbers()
         target = numbers.of_model(self.model, n)
         if self.likelihood:
@@ -158,7 +141,7 @@ class _Question:
 
         def attempt(container: Container) -> Passed:
             chain = Chain(
-                self.kernel, target, container, self.first_label, self.max_branches, self.library
+                self.kernel, target, container, self.first_label, self.max_branches, library
             )
             # Labels that cannot be replayed, such as a counter's, may give partitions that can.
             for relabel in dict.fromkeys([self.relabel, True]):

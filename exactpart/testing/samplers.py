@@ -26,7 +26,8 @@ from .replay import (
     Replayed,
     as_partition,
 )
-from .subject import Make, Read, Subject, located
+from .replay.generators import Library
+from .subject import Make, Read, Subject, either_way, located
 
 __tracebackhide__ = True
 
@@ -70,7 +71,19 @@ def assert_samples_from(
     """
     model, n = numeric_model(model), whole_number("n", n)
     runs, seed = whole_number("runs", runs, least=100), whole_number("seed", seed, least=0)
-    subject, numbers = Subject(sampler, *_case(n)), Numbers()
+    return either_way(partial(_judge, sampler, model, n, runs, seed, max_branches))
+
+
+def _judge(
+    sampler: Callable[..., Any],
+    model: Model,
+    n: int,
+    runs: int,
+    seed: int,
+    max_branches: int,
+    library: Library | None,
+) -> Passed:
+    subject, numbers = Subject(sampler, *_case(n), library), Numbers()
     # Largest first, so that an n past the limit is refused at once.
     laws = {m: numbers.of_model(model, m) for m in range(n, 0, -1)}
     for m in range(1, n + 1):

@@ -11,12 +11,14 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
+from .conclusions import Passed
 from .containers import is_about_types
 from .replay import (
     AmbiguousRandint,
@@ -49,6 +51,30 @@ def located(place: Callable[[], str]) -> Iterator[None]:
     except _CRASHES as error:
         error.args = (f"{place()}: {error}",)
         raise
+
+
+def either_way(judge: Callable[[Library | None], Passed]) -> Passed:
+    """Judge the code. If its `randint` has two readings, give only a verdict that both share."""
+    try:
+        return judge(None)
+    except AmbiguousRandint as error:
+        ambiguity = error
+    passes, failures = [], []
+    for library, name in _NAMES.items():
+        try:
+            passes.append(judge(library))
+        except AssertionError as error:
+            failures.append((name, error))
+    if failures:
+        name, failure = failures[0]
+        if passes:
+            raise AmbiguousRandint(f"{ambiguity} It fails with {name} only.") from failure
+        failure.add_note(f"This is with {name}. It fails with the other library's randint too.")
+        raise failure
+    weaker = min(passes, key=lambda passed: passed.exact)
+    if passes[0].irreducible != passes[1].irreducible:
+        weaker = replace(weaker, irreducible=None)
+    return replace(weaker, notes=(*weaker.notes, f"This holds for both libraries. {ambiguity}"))
 
 
 class Subject:

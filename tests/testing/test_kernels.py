@@ -138,7 +138,7 @@ def test_an_ambiguous_randint_passes_only_what_holds_for_both_libraries():
         )
 
     assert "both libraries" in str(assert_invariant(kernel, "crp(1)", n=3, relabel=True))
-    with pytest.raises(testing.AmbiguousRandint):
+    with pytest.raises(testing.Mismatch, match="other library"):
         assert_invariant(partial(kernel, alpha=2), "crp(1)", n=3, relabel=True)
 
 

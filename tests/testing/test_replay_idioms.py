@@ -219,3 +219,32 @@ def test_uniform_draws_serve_as_labels():
         return atoms
 
     assert law_of(polya, 4).law == ewens(4, 2)
+
+
+def outcomes(function):
+    return replay(function, lambda: 3, tuple).law
+
+
+@pytest.mark.parametrize(
+    "search",
+    [np.searchsorted, lambda sums, u: sums.searchsorted(u), lambda sums, u: np.digitize(u, sums)],
+)
+def test_an_array_of_draws_may_be_searched_for(search):
+    p = [Fraction(3, 10), Fraction(5, 10), Fraction(2, 10)]
+    found = outcomes(lambda n, rng: search(np.array([0.3, 0.8, 1]), rng.random(5)))
+    assert found == {z: math.prod(p[j] for j in z) for z in product(range(3), repeat=5)}
+
+
+def test_sorting_draws_gives_each_order_equally():
+    found = outcomes(lambda n, rng: np.argsort(-rng.random(4)))
+    assert list(found.values()) == [Fraction(1, 24)] * 24
+
+
+def test_draws_with_different_ranges_are_compared_by_area():
+    found = outcomes(lambda n, rng: [2 * rng.random() < 3.5 - 3 * rng.random()])
+    assert found[True,] == 1 - Fraction(3, 2) ** 2 / 2 / 6  # all of a 2 by 3 box but one corner
+
+
+def test_a_draw_may_be_rounded_by_numpy_and_printed():
+    found = outcomes(lambda n, rng: [np.round(2 * rng.random(1))[0], not f"{rng.random():.3f}"])
+    assert found == {(0, False): 0.25, (1, False): 0.5, (2, False): 0.25}

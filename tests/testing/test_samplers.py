@@ -234,3 +234,26 @@ def test_pytest_shows_none_of_the_kits_frames():
         with pytest.raises(AssertionError) as caught:
             assert_samples_from(sampler, "crp(1)")
         assert "exactpart/testing" not in str(caught.getrepr(style="short"))
+
+
+def test_a_sampler_that_is_wrong_with_either_randint_fails():
+    error = failure(lambda n, rng: [rng.randint(0, 2) for _ in range(n)], "coupon(4)")
+    assert (error.n, error.expected) == (2, Fraction(1, 4))
+
+
+def test_a_guard_against_zero_weights_is_rounding_and_no_fault():
+    def sampler(n, rng):
+        return rng.choices("abc", [w + 1e-300 for w in (1, 1, 0)], k=n)
+
+    assert assert_samples_from(sampler, "coupon(2)").tolerance == 1e-9
+
+
+@pytest.mark.parametrize(
+    "sampler",
+    [
+        lambda n, rng: [(0, rng.randrange(2)) for _ in range(n)],
+        lambda n, rng: rng.multinomial(1, [0.5, 0.5], size=n),
+    ],
+)
+def test_labels_may_be_vectors(sampler):
+    assert assert_samples_from(sampler, "coupon(2)", n=4).exact

@@ -49,11 +49,9 @@ class Draws:
 
     def witnesses(self) -> list[float] | None:
         """Give distinct floats that follow the run just ended, unless rounding could divert one."""
-        intervals = [draw.interval for draw in self._draws]
         narrow = 10 * self._walk.rounding.sliver or 1e-11
-        if any(interval.width < narrow for interval in intervals):
+        if any(draw.interval.width < narrow for draw in self._draws):
             return None
         return [
-            interval.start + interval.width * (0.25 + i * _GOLDEN % 0.5)
-            for i, interval in enumerate(intervals, 1)
+            draw.witness(0.2 + 0.6 * (i * _GOLDEN % 1)) for i, draw in enumerate(self._draws, 1)
         ]

@@ -32,7 +32,9 @@ def as_partition(result: Any, n: int) -> SetPartition:
                 first[label] = len(first)
             labels.append(first[label])
         return SetPartition.from_canonical_labels(tuple(labels))
-    if entries and all(map(_is_block, entries)):
+    if len(entries) == n and _are_vectors(result, entries):
+        entries = list(map(tuple, entries))
+    elif entries and all(map(_is_block, entries)):
         return _from_blocks(result, [list(block) for block in entries], n)
     if len(entries) != n:
         if all(isinstance(entry, Integral) for entry in entries) and sum(entries) == n:
@@ -64,10 +66,16 @@ def _entries(result: Any, n: int) -> list[Any]:
     return list(entries)
 
 
+def _are_vectors(result: Any, entries: list[Any]) -> bool:
+    """Rows of a matrix, or listed tuples of one length above 1, are too long to be n blocks."""
+    are_tuples = isinstance(result, list) and all(isinstance(entry, tuple) for entry in entries)
+    if not (are_tuples or (getattr(result, "ndim", 0) == 2 and result.shape[1] > 1)):
+        return False
+    return len(set(map(len, entries))) == 1 and len(entries[0]) > 1
+
+
 def _is_block(entry: Any) -> bool:
-    if isinstance(
-        entry, tuple
-    ):  # one that holds anything but items, such as (0.3, 1.2), is a label
+    if isinstance(entry, tuple):  # one that holds anything but items, as (0.3, 1.2), is a label
         return all(isinstance(item, Integral) for item in entry)
     if isinstance(entry, list | set):
         return True

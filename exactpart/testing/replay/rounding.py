@@ -42,6 +42,8 @@ class Rounding:
         if isinstance(number, np.float32 | np.float16):
             if max(abs(numerator), denominator) >= 8**number.itemsize:
                 self._declared.add(number.itemsize)
+        elif value and not 1e-15 < abs(value) < 1e15:  # added to 1, it or the 1 is rounded away
+            self._apparent.add(8)
         elif float(decimal := f"{value:.9g}") == value:
             return fmpq(*Decimal(decimal).as_integer_ratio())
         elif abs(numerator) >= 2**16:

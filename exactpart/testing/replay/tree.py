@@ -31,10 +31,12 @@ class Fork:
 
     __slots__ = ("answers", "certain", "chances", "draw", "name")
 
-    def __init__(self, name: str, answers: list[Any], chances: list[fmpq]) -> None:
+    def __init__(
+        self, name: str, answers: list[Any], chances: list[fmpq], draw: object = None
+    ) -> None:
         self.name, self.answers, self.chances = name, answers, chances
         self.certain = len(answers) == 1
-        self.draw: object = None  # the uniform draw that this fork narrows, if any
+        self.draw = draw  # the uniform draw that this fork narrows, if any
 
 
 # A fork, the answer taken, that answer's index, and the probability of the path so far.

@@ -13,13 +13,14 @@ import math
 import operator
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
 from flint import fmpq
 
-from .interval import ZERO, Draw, Interval
+from .interval import ENTANGLED, ZERO, Draw, Interval
 from .tree import ONE, Fork
 
 _NUMBERS = (float, int, Real, Decimal, np.bool_)
@@ -36,9 +37,9 @@ def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
             if isinstance(bound, np.ndarray):
                 answers = [compare(self, x) for x in bound.flat]
                 return np.array(answers, dtype=bool).reshape(bound.shape)[()]
-            if bound is self:  # searchsorted compares each key with the one before, or with itself
-                return not strict
-            if not self._is_number(bound, "compared"):
+            if isinstance(bound, Uniform):
+                return not strict if bound == self else self._is_below(bound) is below
+            if not isinstance(bound, _NUMBERS):
                 return NotImplemented
             if bound != bound or abs(bound) == math.inf:
                 return bound > 0 if below else bound < 0
@@ -63,7 +64,9 @@ def _arithmetic(
             pass
         if isinstance(x, np.ndarray):
             return np.array([apply(self, entry) for entry in x.flat]).reshape(x.shape)[()]
-        if not self._is_number(x, "added, subtracted, multiplied or divided"):
+        if isinstance(x, Uniform):
+            self._refuse_arithmetic()
+        if not isinstance(x, _NUMBERS):
             return NotImplemented
         if x != x or abs(x) == math.inf or (scales and x == 0):
             # Only the value's sign can matter to the result.
@@ -83,7 +86,6 @@ def _truncation(negative: int, positive: int) -> Callable[[Uniform], int]:
 
     def truncate(self: Uniform) -> int:
         draw = self._draw
-
         draw.interval, floor = draw.walk.choose(
             self._floors.get(draw.interval) or self._cut_at_integers()
         )
@@ -136,13 +138,35 @@ class Uniform:
     __pow__ = __rpow__ = sqrt = exp = _unfollowed("put through a power, a root or exp")
     __rtruediv__ = __rfloordiv__ = __rmod__ = _unfollowed("used as a divisor")
     _refuse_rounding = _unfollowed("rounded to some digits, or truncated after a logarithm")
+    _refuse_arithmetic = _unfollowed("added to a draw, or multiplied or divided by one")
 
-    def _is_number(self, other: Any, use: str) -> bool:
-        if isinstance(other, Uniform):
-            self._draw.walk.refuse(
-                f"Two continuous uniform draws are {use}, which cannot be followed."
-            )
-        return isinstance(other, _NUMBERS)
+    def _range(self) -> list[Fraction]:
+        """Give the least and the greatest value that this number may still have."""
+        if self._inner is not None:
+            self._refuse_rounding()
+        interval = self._draw.interval
+        ends = (self._scale * u + self._shift for u in (interval.low, interval.high))
+        return sorted(Fraction(int(end.p), int(end.q)) for end in ends)
+
+    def _is_below(self, other: Uniform) -> bool:
+        """Compare two draws, as argsort does, and searchsorted with each key and the one before."""
+        refuse = self._draw.walk.refuse
+        if self._draw is other._draw or self._inner or other._inner:
+            refuse(ENTANGLED)
+        # Cut each at the ends of the other's range. Then the ranges are apart, or the same.
+        for x, y in (self, other), (other, self):
+            least, most = y._range()
+            if (below := x < least) or x > most:
+                return below == (x is self)
+        draws = self._draw, other._draw
+        ranking = next((draw.ranking for draw in draws if draw.interval.is_ranked), [])
+        entries = [(x._draw, x._scale, x._shift) for x in (self, other)]
+        for draw, scale, shift in entries:
+            if not draw.interval.is_ranked:
+                draw.rank(ranking, scale, shift)
+            elif (draw, scale, shift) not in ranking:
+                refuse(ENTANGLED)
+        return ranking.index(entries[0]) < ranking.index(entries[1])
 
     def _solve(self, value: fmpq) -> tuple[fmpq, bool]:
         """Give the U at which this number equals `value`, and whether it rises with U."""
@@ -167,10 +191,7 @@ class Uniform:
     def _cut_at_integers(self) -> Fork:
         """Cut the draw's interval wherever this number is whole."""
         draw = self._draw
-        if self._inner is not None:
-            self._refuse_rounding()
-        ends = (self._scale * u + self._shift for u in (draw.interval.low, draw.interval.high))
-        least, most = sorted(int(end.floor()) for end in ends)
+        least, most = map(math.floor, self._range())
         draw.walk.require_room(most - least)
         floors = range(least, most + 1)
         cuts = sorted(self._solve(fmpq(m))[0] for m in floors[1:])
@@ -187,6 +208,10 @@ class Uniform:
             self._refuse_rounding()
         nearest: int = math.floor(self + 0.5)
         return nearest
+
+    def rint(self) -> float:
+        """Round to a whole number. `np.round` calls this."""
+        return float(round(self))
 
     def __floordiv__(self, x: Any) -> float:
         return float(math.floor(self / x))
@@ -217,7 +242,8 @@ class Uniform:
         return self
 
     def __format__(self, specification: str) -> str:
-        return repr(self)
+        """Digits may tie. Let them all tie, so that a run with floats shows whether they matter."""
+        return "<uniform draw>" if specification else repr(self)
 
     def __repr__(self) -> str:
         return f"<uniform draw {id(self):x}>"
