@@ -7,7 +7,7 @@ from .values import Symbolic, Value
 
 MAX_BITS = 4_000_000  # of a rational: about 1.2 million digits
 MAX_DEGREE = 10_000
-MAX_TERMS = 100_000
+MAX_TERMS = 20_000
 MAX_POLYNOMIAL_BITS = 50_000_000
 
 
@@ -33,6 +33,11 @@ def _measure(x: Value) -> tuple[int, int, int]:
     sides = x.numerator, x.denominator
     bits = max(c.height_bits() for side in sides for c in side.coeffs())
     return bits, int(max(side.total_degree() for side in sides)), max(map(len, sides))
+
+
+def allow_operands(bits: int) -> None:
+    """Refuse before the rest of a long sum or product is computed, if this much is held already."""
+    _require(bits // 8)
 
 
 def allow_product(factors: list[Value]) -> None:

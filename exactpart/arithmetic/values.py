@@ -16,16 +16,20 @@ import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
+from math import comb, prod
 from numbers import Rational
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
+from ..errors import LimitError
 from .rings import Atom, Polynomial, Ring, join, ring_of
 
 Value: TypeAlias = Any  # an fmpq or a Symbolic
 
 ZERO, ONE = fmpq(0), fmpq(1)
+_MAX_TERMS_AT_WORK = 3_000_000
+_MAX_TERMS_TO_FACTOR, _MAX_DEGREE_TO_FACTOR = 5000, 1000
 _RATIONAL = (fmpq, int, fmpz)
 
 
@@ -53,8 +57,8 @@ class Symbolic:
 
     @cached_property
     def factors(self) -> tuple[Value, tuple[tuple[Symbolic, int], ...]]:
-        """A rational, and irreducible polynomials with their exponents, negative below the line."""
-        (top, above), (bottom, below) = self.numerator.factor(), self.denominator.factor()
+        """A rational, and polynomials with their exponents, which are negative below the line."""
+        (top, above), (bottom, below) = _factor(self.numerator), _factor(self.denominator)
         powers = [*above, *((factor, -exponent) for factor, exponent in below)]
         return top / bottom, tuple((Symbolic(self.ring, f, self.ring.one), e) for f, e in powers)
 
@@ -101,7 +105,7 @@ class Symbolic:
                 return quotient(ring, p + r, q)
             common = q.gcd(s)
             s /= common
-            return quotient(ring, p * s + r * (q / common), q * s)
+            return quotient(ring, _times(p, s) + _times(r, q / common), _times(q, s))
         if isinstance(other, _RATIONAL):
             return Symbolic(self.ring, self.numerator + self.denominator * other, self.denominator)
         return NotImplemented
@@ -109,7 +113,7 @@ class Symbolic:
     def __mul__(self, other: Value) -> Value:
         if isinstance(other, Symbolic):
             ring, p, q, r, s = self._beside(other)
-            return quotient(ring, p * r, q * s)
+            return quotient(ring, _times(p, r), _times(q, s))
         if isinstance(other, _RATIONAL):
             return Symbolic(self.ring, self.numerator * other, self.denominator) if other else ZERO
         return NotImplemented
@@ -136,6 +140,28 @@ class Symbolic:
         if exponent < 0:
             return (ONE / self) ** -exponent
         return quotient(self.ring, self.numerator**exponent, self.denominator**exponent)
+
+
+def _times(p: Polynomial, q: Polynomial) -> Polynomial:
+    """FLINT aborts the process when memory runs out, so bound the product's terms first."""
+    if len(p) * len(q) > _MAX_TERMS_AT_WORK:
+        atoms = sum(d + e > 0 for d, e in zip(p.degrees(), q.degrees()))
+        dense = prod(int(d + e + 1) for d, e in zip(p.degrees(), q.degrees()))
+        if (
+            min(dense, comb(int(p.total_degree() + q.total_degree()) + atoms, atoms))
+            > _MAX_TERMS_AT_WORK
+        ):
+            raise LimitError(f"A symbolic value is past the limit of {_MAX_TERMS_AT_WORK:,} terms.")
+    return p * q
+
+
+def _factor(p: Polynomial) -> tuple[Value, list[tuple[Polynomial, int]]]:
+    """Factor a polynomial, unless that would take too long. Nothing relies on irreducibility."""
+    if len(p) == 1 or (
+        len(p) <= _MAX_TERMS_TO_FACTOR and p.total_degree() <= _MAX_DEGREE_TO_FACTOR
+    ):
+        return p.factor()  # type: ignore[no-any-return]
+    return p.leading_coefficient(), [(p / p.leading_coefficient(), 1)]
 
 
 def quotient(ring: Ring, numerator: Polynomial, denominator: Polynomial | None = None) -> Value:

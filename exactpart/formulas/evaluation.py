@@ -26,6 +26,7 @@ from ..arithmetic.conditions import (
     zero,
 )
 from ..arithmetic.functions import apply, choose
+from ..arithmetic.sizes import allow_operands
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, rational, symbol
 from ..combinatorics import Composition
 from ..errors import FormulaError, UndecidedError
@@ -155,10 +156,12 @@ class Formula:
                 return self._branch(state, size, position)
             if function in ("and", "or"):
                 return self._join(state, size, position)
-        values, needs = [], list[Condition]()
+        values, needs, held = [], list[Condition](), 0
         for argument in self.arguments:
             value, defined = argument.at(state, size, position)
             values.append(value)
+            if len(values) > 2 and isinstance(value, fmpq):
+                allow_operands(held := held + value.height_bits())
             if defined is not True:
                 needs.append(defined)
         defined = True

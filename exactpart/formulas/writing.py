@@ -18,13 +18,11 @@ from ..arithmetic.values import (
     gamma_scale,
     generator,
     lacks_closed_form,
-    numerator_and_denominator,
     quotient,
 )
 from ..errors import UndecidedError
 from .expression import Call, Expression, Name, Number, call
 
-_MAX_TERMS_TO_FACTOR = 5000
 _COUNTS = ("n", "n_i", "n_j", "k")  # they lead a sum, as in n - k + γ
 
 
@@ -39,10 +37,7 @@ def formula_of(x: Value) -> Expression:
     """
     if not isinstance(x, Symbolic):
         return Number(as_fraction(fmpq(x)))
-    if max(len(x.numerator), len(x.denominator)) > _MAX_TERMS_TO_FACTOR:
-        content, factors = fmpq(1), list(zip(numerator_and_denominator(x), (1, -1)))
-    else:
-        content, factors = x.factors[0], sorted(x.factors[1], key=lambda pair: _rank(pair[0]))
+    content, factors = x.factors[0], sorted(x.factors[1], key=lambda pair: _rank(pair[0]))
     written = []
     for factor, exponent in factors:
         if _reads_better_negated(factor):

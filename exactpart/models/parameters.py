@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
-from ..errors import InputError, UndecidedError
+from ..errors import InputError, LimitError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, parameters, parts
 from ..formulas.inputs import as_expression
@@ -19,6 +19,8 @@ from ..formulas.reading import read_range
 from ..formulas.writing import formula_of, formula_of_condition
 
 C = TypeVar("C", bound=Candidate)
+
+MAX_PARAMETERS = 200
 
 
 class Reading(NamedTuple):
@@ -47,6 +49,7 @@ def read_values(values: Mapping[Any, Any]) -> Reading:
         if value is not None:
             name = canonical_name(str(key))
             formulas[name] = as_expression(value, name, block=False, state=False)
+            _require_few(parameters(formulas[name]))
             number = value_of(formulas[name], f"{name}={plain(formulas[name])}")
             if not isinstance(number, Symbolic) and not parameters(formulas[name]):
                 formulas[name] = formula_of(number)
@@ -71,13 +74,23 @@ def read_where(where: Any) -> Expression:
 def narrowed(candidate: C, where: Expression) -> C:
     """Add to a candidate's range, and refuse a range that nothing meets."""
     result = replace(candidate, where=all_of(candidate.where, where))
+    _require_small(result)
     if candidate.formulas:
         _require_relevant(where, candidate.parameters)
-    for formula in result.formulas.values():
-        require_small_constants(formula)
     if _is_empty(result):
         raise InputError(f'No parameter value meets where="{plain(result.where)}".')
     return result
+
+
+def _require_small(candidate: Candidate) -> None:
+    _require_few(candidate.parameters)
+    for formula in candidate.formulas.values():
+        require_small_constants(formula)
+
+
+def _require_few(names: tuple[str, ...]) -> None:
+    if len(names) > MAX_PARAMETERS:
+        raise LimitError(f"{len(names):,} parameters are past the limit of {MAX_PARAMETERS}.")
 
 
 def _require_relevant(where: Expression, known: tuple[str, ...]) -> None:
@@ -113,6 +126,7 @@ def in_range(
 ) -> C:
     """Give parameters these values, or say that they are outside `owner`'s range."""
     result = candidate.subs(values)
+    _require_small(result)
     where = all_of(result.where, assumed)
     if not all(isinstance(x, Name) for x in values.values()):
         with suppress(UndecidedError):
@@ -126,6 +140,4 @@ def in_range(
         raise InputError(
             f"{given} is outside {owner}'s range: {range_text or plain(candidate.stated_range)}."
         )
-    for formula in result.formulas.values():
-        require_small_constants(formula)
     return result

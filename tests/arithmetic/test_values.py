@@ -91,6 +91,12 @@ def test_a_huge_value_is_refused_before_it_is_computed(text):
         value(text)
 
 
+def test_a_product_too_large_for_memory_is_refused():
+    x, y = (value("*".join(f"({c}{i} + 1)" for i in range(12))) for c in "ab")
+    with pytest.raises(LimitError):
+        x * y
+
+
 def test_a_tolerance_is_relative():
     assert within(fmpq(10**12), fmpq(10**12 + 1), 1e-9)
     assert not within(fmpq(1, 10**12), fmpq(2, 10**12), 1e-9)

@@ -95,6 +95,8 @@ def test_an_improper_rule_gives_no_number():
         (lambda: ep.weights("n_j", "alpha", where="alhpa > 0"), "not a parameter"),
         (lambda: ep.weights("9^9^9^9", 1), "limit"),
         (lambda: ep.weights("n_j + (10^9)!", 1), "limit"),
+        (lambda: ep.weights("+".join(f"a{i}" for i in range(201)), 1), "limit of 200"),
+        (lambda: ep.weights("*".join(["9^999999"] * 500), 1), "limit"),
         (lambda: ep.weights("missing.py:rule"), "no file"),
         (lambda: ep.parse("crpp(1)"), "did you mean crp"),
         (lambda: ep.parse("crp(0,5)"), "decimal comma"),
