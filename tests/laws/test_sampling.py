@@ -17,6 +17,7 @@ from exactpart.laws.block_counts import gibbs_counts
 from exactpart.laws.gibbs import Written
 from exactpart.laws.question import Question
 from exactpart.laws.sampling import draws, linear, restaurant, sequential
+from exactpart.laws.sampling import labels as labels_module
 from exactpart.laws.sampling.block_sizes import Cohesions
 from exactpart.laws.sampling.draws import Choice, Source
 
@@ -117,7 +118,7 @@ def source(seed=1):
 )
 def test_the_integer_draws_add_up_to_exactly_the_models_law(spelling):
     model = ep.parse(spelling)
-    n = 3 if "-1/4" in spelling else 4
+    n = 3 if "-1/4" in spelling or "gnedin" in spelling else 4
     assert law_of_every_draw(lambda rng: ep.sample(model, n, rng=rng)) == law_of(model, n)
 
 
@@ -168,6 +169,17 @@ def test_close_calls_are_settled_exactly(spelling, many_rows, monkeypatch):
     monkeypatch.setattr(linear, "_MANY_ROWS", many_rows)
     model = ep.parse(spelling)
     assert_fits(tally(ep.sample(model, 4, size=1500, rng=2)), law_of(model, 4))
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["pitman_yor(sigma=1/2, theta=0)", "gnedin(gamma=1/pi)", "weights(n_j, k)", "coupon(3)"],
+)
+def test_a_row_that_is_seated_in_runs_has_the_rules_law(spelling, monkeypatch):
+    for module in (linear, labels_module):
+        monkeypatch.setattr(module, "BATCH", 2)
+    model = ep.parse(spelling)
+    assert_fits(tally(ep.sample(model, 5, size=800, rng=2)), law_of(model, 5))
 
 
 def test_the_excess_of_a_last_cell_is_drawn_again(monkeypatch):

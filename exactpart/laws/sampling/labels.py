@@ -11,12 +11,12 @@ from .draws import Array, Source
 
 Sampler: TypeAlias = Callable[[Source, int], Array]  # gives this many rows of labels
 
-_BATCH = 1 << 17  # labels that are worked on together, and stay in the processor's cache
+BATCH = 1 << 17  # labels that are worked on together, and stay in the processor's cache
 
 
 def in_batches(size: int, width: int, draw: Callable[[int], Array]) -> Array:
     """Draw `size` rows, a few at a time, where the work on one row takes `width` cells."""
-    step = max(_BATCH // width, 1)
+    step = max(BATCH // width, 1)
     batches = [draw(min(step, size - start)) for start in range(0, size, step)]
     return batches[0] if len(batches) == 1 else numpy.concatenate(batches)
 

@@ -7,7 +7,7 @@ n - k, and picks a uniform block with weight (1 + t) k. If s = 0 it always picks
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 import numpy
@@ -19,7 +19,7 @@ from ...candidates.gibbs import LinearRule
 from ..openings import Quadratic, opening_odds
 from .draws import Array, Source, bracket, common_unit
 from .evaluating import rational_function
-from .labels import Sampler, in_batches, roots, row_by_row
+from .labels import BATCH, Sampler, in_batches, roots, row_by_row
 from .restaurant import restaurant
 
 # A float is used only to settle a comparison that is too clear for its rounding to matter.
@@ -38,14 +38,22 @@ def linear_sampler(rule: LinearRule, n: int) -> Sampler | None:
     if weights and weights.sigma == 0 and (unit := common_unit([ONE * n, weights.theta])):
         return partial(restaurant, int(weights.theta * unit), unit, n)
     if (odds := opening_odds(rule)) and _suits_arrays(*odds):
-        openings = partial(_openings_at_once, *odds, n)
+        openings = partial(_openings_at_once, *odds)
     else:
-        openings = partial(_openings, _chance_to_open(rule), n)
+        openings = partial(_openings, _chance_to_open(rule))
 
-    def draw(source: Source, size: int) -> Array:
-        return in_batches(size, n, lambda rows: _seats(rule, source, openings(source, rows)))
+    def rows(source: Source, size: int) -> Array:
+        """A long row comes alone, and is seated in runs to keep the working arrays small."""
+        labels, joined = numpy.zeros((size, n), numpy.int64), numpy.empty(size * n, numpy.int64)
+        k = 1
+        for start in range(1, n, BATCH):
+            seated = range(start, min(start + BATCH, n))
+            opens = openings(seated, k, source, size)
+            labels[:, start : seated.stop] = _seats(rule, source, opens, start, k, joined)
+            k += int(opens[0].sum())
+        return labels
 
-    return draw
+    return lambda source, size: in_batches(size, n, partial(rows, source))
 
 
 def _chance_to_open(rule: LinearRule) -> Callable[[int, int], Value]:
@@ -60,15 +68,18 @@ def _chance_to_open(rule: LinearRule) -> Callable[[int, int], Value]:
     return chance if "n" in parameters_of(rule.new, whole) else lambda n, k: chance(k, k)
 
 
-def _openings(chance: Callable[[int, int], Value], n: int, source: Source, size: int) -> Array:
-    def row() -> list[bool]:
-        opens, k = [True], 1
-        for seated in range(1, n):
-            opens.append(source.coin(chance(seated, k)))
-            k += opens[-1]
-        return opens
+def _openings(
+    chance: Callable[[int, int], Value], seated: range, k: int, source: Source, size: int
+) -> Array:
+    """Say which items open a block, after each of these numbers of items and at first k blocks."""
 
-    return row_by_row(size, n, row).astype(bool)
+    def row() -> Iterator[bool]:
+        blocks = k
+        for i in seated:
+            yield (opens := source.coin(chance(i, blocks)))
+            blocks += opens
+
+    return row_by_row(size, len(seated), lambda: list(row())).astype(bool)
 
 
 def _suits_arrays(new: Quadratic, whole: Quadratic) -> bool:
@@ -77,71 +88,76 @@ def _suits_arrays(new: Quadratic, whole: Quadratic) -> bool:
     return grows and all(sign(_FLOAT_RANGE - x * sign(x)) > 0 for x in (*new, *whole))
 
 
-def _openings_at_once(new: Quadratic, whole: Quadratic, n: int, source: Source, size: int) -> Array:
+def _openings_at_once(
+    new: Quadratic, whole: Quadratic, seated: range, k: int, source: Source, size: int
+) -> Array:
     """After i items in k blocks, a uniform point of [0, W(i)) opens a block if it is below B(k).
 
     W does not depend on k, so all the points can be drawn first.
     """
-    counts = numpy.arange(n)
+    steps, shape = numpy.arange(len(seated) + 1), (size, len(seated))
 
-    def table(of: Quadratic, number: Callable[[Value], float]) -> Array:
-        values: Array = Quadratic(*map(number, of))(counts)
-        return values
+    def tables(number: Callable[[Value], float]) -> tuple[Array, Array]:
+        """Give B(k), B(k + 1), ... and each W(i), with the coefficients as these numbers."""
+        above, below = (Quadratic(*map(number, x)) for x in (new, whole))
+        return above(steps + k), below(steps[:-1] + seated.start)
 
-    if unit := common_unit([*new, *whole], reach=n if whole.square == new.square == 0 else n * n):
-        levels, totals = (table(x, lambda c: int(c * unit)) for x in (new, whole))
-        return _passages(source.rng.integers(totals[1:], size=(size, n - 1)), levels)
-    cells = source.rng.integers(1 << _FLOAT_BITS, size=(size, n - 1))
-    levels, points = table(new, _as_float), cells * (table(whole, _as_float)[1:] / 2**_FLOAT_BITS)
-    level_errors, point_errors = (
-        table(x, lambda c: _MARGIN * (abs(_as_float(c)) + 2**-50)) for x in (new, whole)
-    )
+    degree = 1 if whole.square == new.square == 0 else 2
+    if unit := common_unit([*new, *whole], reach=seated.stop**degree):
+        levels, totals = tables(lambda c: int(c * unit))
+        return _passages(source.rng.integers(totals, size=shape), levels)
+    cells, (levels, totals) = source.rng.integers(1 << _FLOAT_BITS, size=shape), tables(_as_float)
+    points = numpy.ldexp(cells, -_FLOAT_BITS) * totals
+    level_errors, point_errors = tables(lambda c: _MARGIN * (abs(_as_float(c)) + 2**-50))
     while True:
         opens = _passages(points, levels)
-        blocks = opens.cumsum(axis=1)[:, :-1]
-        close = abs(points - levels[blocks]) <= level_errors[blocks] + point_errors[1:]
+        more = opens.cumsum(axis=1) - opens
+        close = abs(points - levels[more]) <= level_errors[more] + point_errors
         if not close.any():
             return opens
         for row in numpy.flatnonzero(close.any(axis=1)):  # up to its first close call, k is right
             i = int(close[row].argmax())
-            chance = new(int(blocks[row, i])) / whole(i + 1)
+            chance = new(k + int(more[row, i])) / whole(seated[i])
             points[row, i] = -numpy.inf if _is_below(source, cells[row, i], chance) else numpy.inf
 
 
 def _passages(points: Array, levels: Array) -> Array:
-    """Open a block with the first item, and then whenever a point is below `levels[k]`."""
-    opens = numpy.ones((len(points), len(levels)), dtype=bool)
+    """Open a block whenever a point is below the level, and then move on to the next level."""
+    opens = numpy.zeros(points.shape, dtype=bool)
     if (levels == levels[0]).all():
-        opens[:, 1:] = points < levels[0]
+        opens[:] = points < levels[0]
     elif len(points) >= _MANY_ROWS:
-        blocks = numpy.ones(len(points), dtype=numpy.int64)
-        for i, column in enumerate(points.T, 1):
-            opens[:, i] = opened = column < levels[blocks]
-            blocks += opened
+        more = numpy.zeros(len(points), dtype=numpy.int64)
+        for i, column in enumerate(points.T):
+            opens[:, i] = opened = column < levels[more]
+            more += opened
     else:
         for row, row_points in zip(opens, points):
-            level, found = levels.item(1), list[int]()
-            for i, point in enumerate(row_points.tolist(), 1):
+            level, found = levels.item(0), list[int]()
+            for i, point in enumerate(row_points.tolist()):
                 if point < level:
                     found.append(i)
-                    level = levels.item(min(len(found) + 1, len(levels) - 1))
-            row[1:] = False
+                    level = levels.item(len(found))
             row[found] = True
     return opens
 
 
-def _seats(rule: LinearRule, source: Source, opens: Array) -> Array:
-    labels: Array = opens.cumsum(axis=1) - 1
+def _seats(rule: LinearRule, source: Source, opens: Array, n: int, k: int, joined: Array) -> Array:
+    """Label the items that follow n items in k blocks. `joined` keeps the joiners' labels."""
+    labels: Array = opens.cumsum(axis=1) + (k - 1)
     joins = ~opens
     blocks = labels[joins] + 1
     if not rule.slope:
         labels[joins] = source.rng.integers(blocks)
         return labels
-    earlier = (numpy.arange(opens.shape[1]) - labels - 1)[joins]  # joiners before each joiner
+    earlier = (numpy.arange(n - 1, n - 1 + opens.shape[1]) - labels)[joins]  # joiners before each
     follows = _tosses(source, earlier, blocks, 1 + rule.intercept)
     chosen = source.rng.integers(numpy.where(follows, earlier, blocks))
+    if before := n - k:  # whoever follows a joiner of an earlier run has a label at once
+        settled = follows & (chosen < before)
+        chosen[settled], follows[settled] = joined[chosen[settled]], False
     leaders = numpy.arange(len(blocks)) - follows * (earlier - chosen)
-    labels[joins] = chosen[roots(leaders)]
+    labels[joins] = joined[before : before + len(blocks)] = chosen[roots(leaders)]
     return labels
 
 
