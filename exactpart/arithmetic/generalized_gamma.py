@@ -26,7 +26,7 @@ MAX_N = 5000
 MAX_WORKING_BITS = 1 << 17
 _STRIDE = 16  # one row in so many is kept
 _GUARD_BITS = 24
-_MOST_STEPS, _LARGEST_BETA = 100, 10_000  # for which the recurrence of E_s is the quicker road
+_MOST_STEPS = 100  # for which the recurrence of E_s is the quicker road
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _exponential_integrals(sigma: Value, beta: Value, count: int) -> list[Ball]:
     by at most about e^β.
     """
     b = enclose(beta)
-    if not (isinstance(sigma, fmpq) and sigma.q <= _MOST_STEPS and b < _LARGEST_BETA):
+    if not (isinstance(sigma, fmpq) and sigma.q <= _MOST_STEPS and 2 * b < ctx.prec):
         return [b.expint(enclose(i / sigma)) for i in range(count)]
     with ctx.workprec(ctx.prec + int(1.5 * float(b))):
         b, p, q = enclose(beta), int(sigma.p), int(sigma.q)

@@ -121,6 +121,11 @@ class _Calibration:
     def _is_plain(self) -> bool:
         return self._weights is not None and is_written_plainly(self.model.candidate, self._weights)
 
+    @cached_property
+    def _is_proved(self) -> bool:
+        """Whether one proof covers every value in the stated range."""
+        return not self.model.candidate.free_parameters and bool(self.model.verdict(self.n).proof)
+
     def _excess(self, piece: Piece, t: Value, bits: int) -> Ball | None:
         """Enclose E[K_n] - mean so that its sign is certain, or give None if there is no law."""
         if (x := piece.place(t)) is None or condition_at(self._range, {self.name: x}) is not True:
@@ -157,7 +162,7 @@ class _Calibration:
     def _by_structure(self, x: Value) -> Quantity:
         model = self._at(x)
         mean = closed_mean(model.candidate, self.n) if self.n > _FEW_ITEMS else None
-        if mean is None or not model.verdict(self.n).proof:
+        if mean is None or not (self._is_proved or model.verdict(self.n).proof):
             return self._by_law(x)
         return self._enclosed_by(lambda: mean() - enclose(self.target), x)
 
