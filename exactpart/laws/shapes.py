@@ -11,6 +11,7 @@ from ..arithmetic.enclosures import sign
 from ..arithmetic.values import ZERO, Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
+from ..candidates.shuffled import Shuffled
 from ..combinatorics import (
     Composition,
     Shape,
@@ -48,6 +49,8 @@ def shape_masses(
     if question.components:
         parts = [(w, shape_masses(part, k, advice=advice)) for w, part in question.components]
         return mixed(parts, question.exact, descending=True)
+    if isinstance(candidate, Shuffled):
+        return Computed(partial(_as_listed, candidate, n, k), question.exact, small=True)
     if preview(question):
         question.allow_states(True, "there are {}", advice, k)
     if gibbs := gibbs_of(question):
@@ -74,6 +77,11 @@ def _gibbs_shapes(
     values = gibbs.block_weights(exactly, min(n, 3)) if proportional else gibbs.typical_values
     small = question.allow_entries(count, values)
     return GibbsShapes(gibbs, block_counts, small, proportional)
+
+
+def _as_listed(eppf: Shuffled, n: int, k: int | None, lift: Lift) -> dict[Shape, Mass]:
+    law = eppf.shape_law(n)
+    return {x: lift(law[x]) for x in sorted(law, reverse=True) if k in (None, len(x))}
 
 
 def _eppf_by_shape(

@@ -19,6 +19,7 @@ from ..candidates.gibbs import GibbsForm, Mixture, linear_rule, structure_of
 from ..candidates.paintbox import Paintbox
 from ..candidates.pitman_yor import is_written_plainly, seats
 from ..candidates.rules import Rule
+from ..candidates.shuffled import Shuffled
 from ..combinatorics import (
     Composition,
     class_size,
@@ -45,7 +46,6 @@ from ..verification.probabilities import require_probabilities
 from ..verification.prover import has_probabilities
 from ..verification.scope import ALWAYS
 from ..verification.walk import Walk
-from .constructions.from_compositions import Shuffled
 from .constructions.product_partition import ProductPartition
 from .constructions.size_biased_sticks import Sticks
 from .model import DEFAULT_DIGITS, QUICK_BUDGET, Model

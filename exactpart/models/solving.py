@@ -6,8 +6,10 @@ from dataclasses import replace
 from itertools import count
 
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.mixtures import unwrapped
 from ..candidates.rules import FormulaRule
-from ..formulas.expression import EVERYWHERE, Expression, Name
+from ..formulas.expression import EVERYWHERE, Expression, Name, substitute
 from ..verification.solving import solve as solving
 from ..verification.solving.functions import is_call, written
 from ..verification.solving.solutions import Solution, Solutions
@@ -26,14 +28,20 @@ def solve(model: Model | str, n: int | None = None) -> Solutions:
     >>> found.complete, [(x.values, x.family) for x in found.solutions]
     (True, [({'r': Fraction(1, 1)}, 'crp(2)')])
     """
-    found = solving.solve(as_model(model).written, n)
-    return replace(found, solutions=tuple(map(_with_model, found.solutions)))
+    model = as_model(model)
+    found = solving.solve(model.written, n)
+    return replace(found, solutions=tuple(_with_model(x, model) for x in found.solutions))
 
 
-def _with_model(solution: Solution) -> Solution:
-    named = None if solution.degenerate else family_of(solution.candidate, written)
+def _with_model(solution: Solution, asked: Model) -> Solution:
+    named = None if solution.degenerate else family_of(unwrapped(solution.candidate), written)
     family, where = named or (None, EVERYWHERE)
-    return replace(solution, family=family, family_where=where, model=_model(solution.candidate))
+    if isinstance(solution.candidate, FormulaRule | FormulaEppf):
+        model = _model(solution.candidate)
+    else:  # a construction keeps its own spelling
+        label = [x if isinstance(x, str) else substitute(x, solution.formulas) for x in asked.label]
+        model = Model(solution.candidate, label, narrowed=True)
+    return replace(solution, family=family, family_where=where, model=model)
 
 
 def _model(candidate: Candidate) -> Model:

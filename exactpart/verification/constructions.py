@@ -10,6 +10,7 @@ from ..arithmetic.values import ONE, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.gibbs import Mixture, Structured
 from ..candidates.paintbox import Paintbox
+from ..candidates.shuffled import Shuffled
 from ..display.report import Row, joined
 from ..formulas.writing import for_display, formula_of
 from .findings import Proof
@@ -19,10 +20,13 @@ Prove = Callable[[Candidate], Proof | None]
 
 
 def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
-    """Prove a paintbox, or a mixture of candidates that `prove` proves. Otherwise give None."""
+    """Argue for a shuffle, a paintbox, or a mixture of what `prove` proves. Or give None."""
     proof = None
     if candidate.free_parameters:  # their range is itself a matter for the enumeration
         return None
+    if isinstance(candidate, Shuffled):  # Example 4, which speaks of no more than its n items
+        is_law = _are_probabilities(candidate, candidate.masses)
+        return Argument(candidate.largest_n or 0) if is_law else None
     if isinstance(candidate, Paintbox):
         proof = _of_paintbox(candidate)
     elif isinstance(candidate, Structured) and isinstance(parts := candidate.structure(), Mixture):

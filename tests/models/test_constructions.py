@@ -184,3 +184,55 @@ def test_a_later_stick_that_does_not_exist_is_named():
 def test_bad_arguments_are_refused_with_the_value_and_the_range(text, message):
     with pytest.raises(ep.InputError, match=message):
         ep.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "values", "family"),
+    [
+        ("size_biased_sticks()", {"a": 1}, "crp(b)"),
+        ("size_biased_sticks(a=1/2, b=1 + c*j)", {"c": F(1, 2)}, "pitman_yor(sigma=1/2, theta=1)"),
+        ("product_partition((n_j - 1)!^r)", {"r": 1}, "crp(1)"),
+        ("mixture([(w, crp(2)), (1 - w, product_partition(n_j))])", {"w": 1}, "crp(2)"),
+    ],
+)
+def test_solve_finds_the_one_exchangeable_member_of_a_construction(spelling, values, family):
+    found = ep.solve(spelling)
+    (only,) = (x for x in found.solutions if not x.degenerate)
+    assert found.complete and (only.values, only.family, only.status) == (values, family, "proved")
+    assert only.model.eppf((2, 1)) == ep.parse(family).eppf((2, 1))
+
+
+def test_normalised_factorial_cohesions_are_the_restaurant():
+    model = ep.product_partition("2 * 3^n_j * (n_j - 1)!")
+    assert ep.check(model).status == "proved"
+    assert all(model.eppf(x) == ep.crp(2).eppf(x) for x in ep.shapes(6))
+    assert (ep.sample(model, 20_000, rng=1) == ep.sample("crp(2)", 20_000, rng=1)).all()
+    assert ep.check(ep.product_partition("(n_j - 1)! (n_j - 30)/(n_j - 30)")).status != "proved"
+
+
+@pytest.mark.parametrize(
+    ("spelling", "repair"),
+    [
+        ("product_partition((m - 1)!)", "write n_j for m"),
+        ("size_biased_sticks(a=1 - sigma, b=theta + i*sigma)", "write j for i"),
+    ],
+)
+def test_a_books_letter_for_the_variable_is_not_taken_for_a_parameter(spelling, repair):
+    with pytest.raises(ep.InputError, match=repair):
+        ep.parse(spelling)
+
+
+def test_a_large_shape_of_unequal_atoms_obeys_the_addition_rule():
+    model, sizes = ep.paintbox([F(i, 1400) for i in range(1, 51)]), (4, 3, 2, 1) * 4
+    children = [4 * model.eppf((*sizes[:j], sizes[j] + 1, *sizes[j + 1 :])) for j in range(4)]
+    assert model.eppf(sizes) == sum(children) + model.eppf((*sizes, 1)) > 0
+
+
+def test_a_few_compositions_of_many_items_need_no_list_of_all_shapes():
+    model = ep.from_compositions(
+        {(300, 700): "1/4", (999, 1): "1/4", (1000,): "1/2", (500, 500): 0}
+    )
+    assert (ep.check(model).status, ep.check(model).n) == ("verified", 1000)
+    assert dict(ep.block_count_law(model, 999)) == {1: F(2001, 4000), 2: F(1999, 4000)}
+    assert dict(ep.shape_law(model, 1000, k=2)) == {(999, 1): F(1, 2), (700, 300): F(1, 2)}
+    assert ep.check(ep.mixture([("1/2", model), ("1/2", "crp(1)")]), 6).proof is None

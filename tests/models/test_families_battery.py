@@ -101,7 +101,7 @@ def test_predictive_is_a_ratio_of_eppfs(text):
 
 @every_model
 def test_it_passes_check_by_proof_and_by_enumeration(text):
-    unproved = ("generalized_gamma", "from_compositions", "product_partition(2")
+    unproved = ("generalized_gamma", "from_compositions")
     status = "verified" if any(name in text for name in unproved) else "proved"
     assert ep.check(text).status == status
     listed = ep.check(text, N, method="enumerate")
@@ -121,6 +121,17 @@ def test_fast_laws_equal_sums_over_set_partitions(text):
     decimals = {k: float(p) for k, p in ep.block_count_law(model, N, digits=15).items()}
     listed = listed_law(model, N, lambda partition: partition.k)
     assert decimals == pytest.approx({k: float(p) for k, p in listed.items()}, rel=1e-13)
+
+
+@every_model
+def test_it_gets_the_tree_the_counts_the_predictions_and_solve(text):
+    model = ep.parse(text)
+    assert len(ep.partition_tree(3, model)) >= 3
+    assert ep.check_counts(4, model).status == "verified"
+    assert ep.predictive_table(model, 2).rows
+    found = ep.solve(model, 4)
+    assert found.complete and found.solutions
+    assert all(ep.check(x.model, 4) for x in found.solutions)
 
 
 @every_numeric
