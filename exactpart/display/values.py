@@ -8,6 +8,7 @@ tuple of sizes or of other cells, text, or None for nothing.
 import math
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ..combinatorics import SetPartition
@@ -113,13 +114,19 @@ def _written(cell: Cell, formula: Callable[[Expression], str]) -> str:
     if is_rational(cell):
         above, below = _digits(cell.numerator), _digits(cell.denominator)
         return above if below == "1" else f"{above}/{below}"
+    if isinstance(cell, Expression) or hasattr(cell, "free_symbols"):
+        return _formula_written(cell, formula)
+    raise TypeError(f"A {type(cell).__name__} is not a kind of cell.")
+
+
+@lru_cache(maxsize=1 << 10, typed=True)
+def _formula_written(cell: Cell, formula: Callable[[Expression], str]) -> str:
+    """Many set partitions share each probability."""
     if isinstance(cell, Expression):
         return formula(cell)
-    if hasattr(cell, "free_symbols"):
-        from ..formulas.from_sympy import from_sympy
+    from ..formulas.from_sympy import from_sympy
 
-        return formula(from_sympy(cell))
-    raise TypeError(f"A {type(cell).__name__} is not a kind of cell.")
+    return formula(from_sympy(cell))
 
 
 def _digits(integer: Any) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -218,8 +218,13 @@ class Law(Mapping[Any, Any]):
         return self._table(range(len(self)))
 
     def _table(self, positions: Iterable[int]) -> Table:
+        masses = self._masses
+        of_class = cache(self._presentation.cell)
+
         def cell(i: int, over: int) -> Cell:
-            return self._presentation.cell(self._masses, i, over)
+            if isinstance(masses, Shared):
+                return of_class(masses.base, masses.classes[i], over)
+            return self._presentation.cell(masses, i, over)
 
         caption = replace(self._caption, notes=self._caption.notes + self._presentation.notes)
         return caption.table(self._masses.outcomes, positions, cell)

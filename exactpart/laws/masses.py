@@ -17,7 +17,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.values import ZERO, Value, total
-from ..formulas.writing import for_users
+from .multiples import number_of
 
 Mass: TypeAlias = Any  # an exact value or a ball
 Lift: TypeAlias = Callable[[Value], Mass]
@@ -82,7 +82,7 @@ class Masses(ABC):
 
     def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         exact = self.entries(exactly)
-        return OnAccess(len(exact), lambda i: for_users(exact[i], symbols))
+        return OnAccess(len(exact), lambda i: number_of(exact[i], symbols))
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
         """Add up some masses. A list that extends the last one asked for costs only its end."""

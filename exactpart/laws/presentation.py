@@ -13,9 +13,10 @@ from ..arithmetic.enclosures import enclose
 from ..arithmetic.values import Value, parameters_of
 from ..display.values import Cell
 from ..errors import InputError
-from ..formulas.writing import for_display, for_users
+from ..formulas.writing import for_users
 from .digits import require_numbers, rounded, rounded_value, supported_digits
 from .masses import FIRST_PRECISION, Lift, Mass, Masses, OnAccess, exactly
+from .multiples import cell_of
 
 _FLOAT_DIGITS = 20  # more than a float holds
 
@@ -90,7 +91,7 @@ class Presentation:
         digits = self.digits or (self.tolerance and supported_digits(self.tolerance))
         if digits:
             return rounded(quantity, int(digits), affordable).decimal
-        return for_display(quantity(exactly))
+        return cell_of(quantity(exactly))
 
     def heights(self, masses: Masses) -> list[float]:
         """Give the probabilities as floats, for a plot."""

@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf, isqrt
 from typing import Any, ClassVar, TypeAlias
 
@@ -40,6 +40,7 @@ Moves: TypeAlias = tuple[Iterable[tuple[Any, Value]], Value]  # children with we
 
 MAX_STATES, MAX_EXACT_STATES = 2_100_000, 220_000
 _FEW_STATES = 3_000
+_MAX_DIGITS_BELOW = 10_000_000  # in the denominators of one level
 _LONG_SHOT = 20_000  # states to try when too many are possible, since a rule may reach few of them
 
 
@@ -64,13 +65,15 @@ class Chain(ABC):
     def outcome(self, state: Any) -> Any:
         return state
 
-    def run(self, lift: Lift, budget: float = inf) -> Level:
+    def run(self, lift: Lift, budget: float = inf, room: float = inf) -> Level:
         level, scale = {self.start: lift(ONE)}, ONE
         for seated in range(1, self.n):
             if (budget := budget - len(level)) < 0:
                 raise _OutOfBudget
             level, factor = self.step(level, seated, lift)
             scale *= factor
+            if lift is exactly:
+                _require_room(level, seated + 1, room)
         gathered = defaultdict(list)
         for state, mass in level.items():
             gathered[self.outcome(state)].append(mass)
@@ -101,6 +104,17 @@ class Branching(Chain):
 
 class _OutOfBudget(Exception):
     pass
+
+
+def _require_room(level: Level, items: int, room: float) -> None:
+    """Without exchangeability, the paths to a state have unlike denominators, which multiply."""
+    below = (x.denominator for x in level.values() if isinstance(x, Symbolic))
+    if (digits := sum(len(q) * int(q.total_degree()) for q in below)) > room:
+        raise LimitError(
+            f"At n = {items} the exact law has denominators of about {about(digits)} digits, and "
+            f"the limit is {about(room)}. Give each parameter a value and {WITH_DIGITS}, or lift "
+            "the limit with --no-limit (limit=False)."
+        )
 
 
 def _sum(terms: list[Mass]) -> Mass:
@@ -249,7 +263,9 @@ def pushed(question: Question, chain: Chain, advice: str) -> Masses:
             size = f"there may be {about(states)} {what}, and the limit is {about(most)}"
             raise question.refusal(size, advice) from None
     small = question.exact or states <= _FEW_STATES
-    return Computed(chain.run, question.exact, small)
+    return Computed(
+        partial(chain.run, room=_MAX_DIGITS_BELOW if question.limit else inf), question.exact, small
+    )
 
 
 def any_weight(x: Value) -> float:

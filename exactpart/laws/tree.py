@@ -9,13 +9,13 @@ from itertools import islice
 from math import inf
 from typing import Any, NamedTuple
 
-from ..arithmetic.values import ONE, ZERO, Symbolic, Value, as_fraction, coprime_fraction
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, coprime_fraction
 from ..candidates.candidate import Candidate
 from ..combinatorics import Composition, SetPartition, Shape, class_size, grow, shapes
 from ..display.tree_labels import Graph
 from ..errors import LimitError
-from ..formulas.writing import for_users
 from .bulk import without_collection
+from .multiples import number_of
 from .presentation import Presentation
 from .tree_mass import Seats, branches, shape_of, subtrees
 
@@ -182,16 +182,7 @@ def _writer(form: Presentation) -> Callable[[Value], Any]:
     """Hand values to users: as floats if the model has given floats."""
     if form.digits:
         return cache(lambda x: form.number(lambda lift: lift(x), affordable=True))
-    factored = cache(lambda x: for_users(x, form.symbols))
-
-    @cache
-    def formula(x: Symbolic) -> Any:
-        """Many values differ only by a rational factor, and are factored as one."""
-        scale = abs(x.numerator.leading_coefficient())
-        if x.is_polynomial:  # SymPy would multiply 2(a + 1) out
-            return factored(x)
-        return factored(x / scale) * as_fraction(scale)
-
+    formula = cache(lambda x: number_of(x, form.symbols))
     fraction = lru_cache(1 << 12)(coprime_fraction)  # a level has few distinct steps
 
     def written(x: Value) -> Any:

@@ -15,7 +15,7 @@ from ..combinatorics import shape_count
 from ..display.table import Column, Table
 from ..display.values import pretty
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
-from ..formulas.writing import for_users
+from ..laws.multiples import cell_of, number_of
 from ..verification.check import check
 from ..verification.counterexamples import approximate
 from ..verification.counts import (
@@ -176,7 +176,7 @@ class CountCheck:
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        cells = self._cells(lambda x: for_users(x, self._symbols))
+        cells = self._cells(lambda x: number_of(x, self._symbols))
         return [{column.key: x for column, x in zip(_COLUMNS, row)} for row in cells]
 
     def _cells(self, write: Any) -> list[list[Any]]:
@@ -224,7 +224,8 @@ class CountCheck:
 
     def table(self) -> Table:
         """Give a row for each shape, under the status and over what was compared."""
-        rows = self._cells(lambda x: approximate(x + ZERO, self.tolerance))
+        tolerance = self.tolerance
+        rows = self._cells((lambda x: approximate(x + ZERO, tolerance)) if tolerance else cell_of)
         found = {} if self.verdict is None else self.verdict.to_dict()
         extra = {
             "status": self.status,

@@ -85,4 +85,10 @@ JOBS = [
         )
         for model in ("crp(3/2)", "pitman_yor(sigma=1/3, theta=7/5)")
     ),
+    job(
+        "pitman_yor(sigma=0.613, theta=10), n = 10,000: every block count to 15 digits",
+        partial(
+            every_entry, ep.block_count_law, "pitman_yor(sigma=0.613, theta=10)", 10_000, digits=15
+        ),
+    ),
 ]

@@ -15,7 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactpart as ep
+from exactpart.formulas.writing import for_display, for_users
 from exactpart.laws.digits import rounded
+from exactpart.laws.multiples import cell_of, number_of
 
 DIE = ep.Law({face: Fraction(1, 6) for face in range(1, 7)} | {7: 0})
 
@@ -223,3 +225,20 @@ def test_the_mean_is_computed_once_however_often_a_function_asks_for_it():
     law = ep.block_count_law("crp(1)", 4)
     assert law.mean() is law.mean()
     assert law.expect(lambda k: (k - law.mean()) ** 2) == law.variance()
+
+
+@pytest.mark.parametrize(
+    "model", ["pitman_yor()", "dirichlet_multinomial()", "weights(2 n_j^2, 3a)"]
+)
+def test_a_multiple_of_a_known_value_is_written_as_it_would_be_alone(model):
+    for p in ep.shape_law(model, 5).exact_values().values():
+        for x in (p, p * 7 / 6, -p, 1 / p):
+            assert cell_of(x) == for_display(x)
+            assert number_of(x, {}) == for_users(x)
+
+
+def test_a_symbolic_law_that_swells_is_refused_unless_the_limit_is_lifted(monkeypatch):
+    monkeypatch.setattr("exactpart.laws.pushing._MAX_DIGITS_BELOW", 100)
+    with pytest.raises(ep.LimitError, match="--no-limit"):
+        ep.block_count_law("weights(1, a)", 9)
+    assert len(ep.block_count_law("weights(1, a)", 9, limit=False)) == 9
