@@ -5,9 +5,10 @@ Claim       The laws Dirichlet(αH(A_1), ..., αH(A_r)) of G's masses agree when
             measure is the law of the next draw.
 Hypotheses  α > 0. The space is finite, and H's masses are free symbols; there are three points
             where moments are compared. A law on the simplex is fixed by its moments.
-Unproved    Moments of a higher order than the n that is run. On an infinite space, that the process
-            exists, and that a draw says no more of the cells' masses than which cell it fell in:
-            both are in Ferguson (1973).
+Unproved    Moments of a higher order than the n that is run. The formula of `Dirichlet.moment`,
+            which is Dirichlet's integral. On an infinite space, that the process exists, and that
+            a draw says no more of the cells' masses than which cell it fell in: both are in
+            Ferguson (1973).
 """
 
 from collections.abc import Callable, Iterator

@@ -85,12 +85,16 @@ class Subject:
     ) -> None:
         self._function, self._trial = function, (make, read)
         self._library = library
+        self._census: list[Any] = []
         self.notes: tuple[str, ...] = ()
 
     def replay(self, makes: Sequence[Make], read: Read, **options: Any) -> list[Replayed[Any]]:
-        return self._settled(partial(replay_each, self._function, makes, read, **options))
+        return self._settled(
+            partial(replay_each, self._function, makes, read, census=self._census, **options)
+        )
 
     def run(self, make: Make, read: Read, runs: int, seed: int) -> Counter[Any]:
+        self._census.clear()  # a real run may make a generator, and keep it
         return self._settled(
             partial(run_for_real, self._function, make, read, runs=runs, seed=seed)
         )
@@ -105,6 +109,7 @@ class Subject:
         return attempt(library=self._library)
 
     def _only_reading(self, ambiguity: AmbiguousRandint) -> tuple[Library, str]:
+        self._census.clear()
         crashes: dict[Library, Exception] = {}
         for library in _NAMES:
             try:

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import islice
 from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -32,6 +32,8 @@ from ..models.model import Model
 from .conclusions import Difference, Passed, mismatch
 from .containers import WatchedList, containers_for, with_first_accepted
 from .numbers import Numbers, numeric_model
+from .replay.refusals import NeverReturns, Stop
+from .replay.watchdog import watchdog
 
 __tracebackhide__ = True
 
@@ -40,6 +42,7 @@ _EVERY_N = 30  # 64-bit integers have overflowed by then
 _LARGE = 50, 100, 171, 300, 500  # 171! is the first factorial that a double cannot hold
 _MOST_FOR_PARAMETERS = 1e-7  # so that an error of one part in a million always shows
 _MOST_LISTED = 1000
+PATIENCE = 20.0  # seconds of CPU time for one call: exact sums over 500 items may take several
 
 
 @dataclass(frozen=True)
@@ -81,11 +84,17 @@ class Trial:
             result = self._function(argument)
             return list(result) if isinstance(result, Iterator) else result
 
+        def stop(cause: str) -> NoReturn:
+            raise Stop(f"At n = {self._n}: {cause} If it is only slow, pass a smaller max_n.")
+
         self._calls += 1
         try:
-            if isinstance(case, int):
-                return attempt(case)
-            return with_first_accepted(self._containers, lambda container: attempt(container(case)))
+            with watchdog(PATIENCE, lambda: self._calls, stop):
+                if isinstance(case, int):
+                    return attempt(case)
+                return with_first_accepted(self._containers, lambda kind: attempt(kind(case)))
+        except Stop as stopped:
+            raise NeverReturns(*stopped.args) from None
         except Exception as error:
             return Unreadable(error)
 

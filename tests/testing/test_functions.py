@@ -1,6 +1,7 @@
 """Correct formulas pass in double precision, and the published faults do not."""
 
 import math
+import signal
 from fractions import Fraction
 from functools import partial
 from math import lgamma, log
@@ -219,3 +220,15 @@ def test_an_undecided_verdict_is_no_pass():
     model = ep.weights("n_j + Gamma(1/3)*Gamma(2/3) - 2*pi/sqrt(3)", 1)
     assert ep.check(model).status == "undecided"
     assert "ndecided" in str(failure(assert_exchangeable, model))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
+def test_a_function_that_never_returns_is_stopped(monkeypatch):
+    def stuck(n):
+        while n == 3:
+            pass
+        return {1: 1}
+
+    monkeypatch.setattr("exactpart.testing.trial.PATIENCE", 0.25)
+    with pytest.raises(AssertionError, match=r"At n = 3.*without returning.*max_n"):
+        assert_block_counts_match(stuck, "coupon(1)")

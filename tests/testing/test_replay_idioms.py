@@ -248,3 +248,8 @@ def test_draws_with_different_ranges_are_compared_by_area():
 def test_a_draw_may_be_rounded_by_numpy_and_printed():
     found = outcomes(lambda n, rng: [np.round(2 * rng.random(1))[0], not f"{rng.random():.3f}"])
     assert found == {(0, False): 0.25, (1, False): 0.5, (2, False): 0.25}
+
+
+def test_np_searchsorted_takes_one_branch_for_each_result():
+    found = replay(lambda n, rng: np.searchsorted([0.5, 1], rng.random(n)), lambda: 6, tuple)
+    assert found.branches == len(found.law) == 2**6

@@ -257,3 +257,11 @@ def test_a_guard_against_zero_weights_is_rounding_and_no_fault():
 )
 def test_labels_may_be_vectors(sampler):
     assert assert_samples_from(sampler, "coupon(2)", n=4).exact
+
+
+def test_a_private_generator_first_used_at_three_items_is_seen():
+    private = random.Random(0)
+    passed = assert_samples_from(
+        lambda n: [n > 2 and private.random() < 1e-9] * n, "coupon(1)", n=3, runs=100
+    )
+    assert "At n = 3 the sampler could not be replayed" in str(passed)

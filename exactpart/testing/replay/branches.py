@@ -19,7 +19,7 @@ from flint import fmpq
 
 from ...arithmetic.values import coprime_fraction
 from ...errors import InputError, whole_number
-from .bystanders import Bystanders, global_states_restored
+from .bystanders import Bystanders, generators_in_memory, global_states_restored
 from .calling import Convention
 from .draws import Draws
 from .generators import Library, stand_ins
@@ -94,22 +94,26 @@ def replay_each(
     library: Library | None = None,
     thorough: bool = False,
     repeats: int = _LEAST_REPEATS,
+    census: list[Any] | None = None,
 ) -> list[Replayed[Outcome]]:
     """Replay the function on each argument, and then run at least `repeats` branches again.
 
-    If `thorough`, every branch is among them.
+    If `thorough`, every branch is among them. `census` is filled with the generators in memory,
+    and may be given to the next replay, since a sampler can make none while it is replayed.
     """
+    census = [] if census is None else census
     limit = whole_number("max_branches", max_branches)
     stride = 1 if thorough else _STRIDE
     with GLOBALS_IN_USE, global_states_restored():
         for _ in range(2):  # the first attempt may have imported a module that holds a generator
+            census[:] = census or generators_in_memory()
             convention, walk = Convention(function, library), Walk(limit)
             draws = Draws(walk)
             generators = stand_ins(walk, draws)
             # Multiplying by an odd number is one-to-one, so every run has another seed.
             call = convention.bind(generators, (i * 2654435761 % 2**32 for i in count(1)))
             runner = _Runner(walk, draws, call, read_result)
-            tracer, bystanders = Tracer(generators), Bystanders()
+            tracer, bystanders = Tracer(generators), Bystanders([*census, *generators.of.values()])
             try:
                 with tracer.tracing(convention.functions), runner.watched(patience):
                     replayed = [runner.explore(make, stride, repeats) for make in make_arguments]
@@ -120,6 +124,9 @@ def replay_each(
                 if walk.refusal:
                     raise walk.refusal from None
                 raise
+            finally:
+                if tracer.missed_a_generator:
+                    census.clear()
             if cause := bystanders.disturbance(convention.functions):
                 raise CannotFollow(cause)
             if not tracer.missed_a_generator:
@@ -264,11 +271,10 @@ class _Runner:
         """
         walk, total = self._walk, 0
         path, first = walk.path, walk.first
-        state, walk.first = self._prober.getstate(), self._prober.randrange
+        walk.first = self._prober.randrange
         for _ in range(_PROBES):
             walk.path = []
             self._run()
             total += prod(len(fork.answers) for fork, *_ in walk.path)
-        self._prober.setstate(state)  # it is among the generators that are watched
         walk.path, walk.first = path, first
         return total > 20 * walk.limit * _PROBES

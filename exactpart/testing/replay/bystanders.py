@@ -3,7 +3,7 @@
 import gc
 import pickle
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import compress
 from random import Random
@@ -24,23 +24,30 @@ def _family(kind: type) -> set[type]:
     return {kind}.union(*map(_family, type.__subclasses__(kind)))
 
 
+def _source(x: Any) -> Any:
+    """Give the object that holds a generator's state."""
+    return x._bit_generator if isinstance(x, np.random.Generator | np.random.RandomState) else x
+
+
 def _state(generator: Any) -> object:
     if isinstance(generator, Random):
         return super(Random, generator).getstate()  # a subclass may have no state to give
     return None if type(generator) is BitGenerator else pickle.dumps(generator.state)
 
 
-class Bystanders:
-    """The state of every generator that exists now, wherever it is kept."""
+def generators_in_memory() -> list[Any]:
+    """Find every generator that exists now, wherever it is kept, by looking at every object."""
+    kinds, objects = _family(Random) | _family(BitGenerator), gc.get_objects()
+    found = compress(objects, map(kinds.__contains__, map(type, objects)))
+    return [x for x in found if x is not REFEREE and x is not REFEREE_BITS]
 
-    def __init__(self) -> None:
-        kinds, objects = _family(Random) | _family(BitGenerator), gc.get_objects()
-        found = compress(objects, map(kinds.__contains__, map(type, objects)))
-        self._states = [
-            (generator, _state(generator))
-            for generator in (_GLOBAL_RANDOM, _GLOBAL_NUMPY._bit_generator, *found)
-            if generator is not REFEREE and generator is not REFEREE_BITS
-        ]
+
+class Bystanders:
+    """The states of the two global generators, and of these others."""
+
+    def __init__(self, others: Iterable[Any]) -> None:
+        watched = map(_source, (_GLOBAL_RANDOM, _GLOBAL_NUMPY, *others))
+        self._states = [(generator, _state(generator)) for generator in watched]
 
     def disturbance(self, functions: list[FunctionType]) -> str | None:
         """Name a generator that has moved since, if one has."""
@@ -61,8 +68,7 @@ class Bystanders:
 def _name(generator: Any, functions: list[FunctionType]) -> str:
     for function in functions:
         for name, value in function.__globals__.items():
-            wraps = isinstance(value, np.random.Generator | np.random.RandomState)
-            if (value._bit_generator if wraps else value) is generator:
+            if _source(value) is generator:
                 return f", {name}"
     return ""
 

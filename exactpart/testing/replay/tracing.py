@@ -73,7 +73,8 @@ _ENTROPY_SOURCES = [(os, "urandom"), (os, "getrandom"), (random, "_urandom")]
 # Every NumPy generator makes a lock as it is built, under whatever name its class was imported.
 _LOCKS = [(bit_generator, "Lock"), (bit_generator, "RLock")]
 _MAKERS = [(np.random, "default_rng"), (np.random, "RandomState"), (Random, "seed")]
-_PLACES: list[Any] = [*_DRAWS, *_ENTROPY_SOURCES, *_LOCKS, *_MAKERS, (math, "log")]
+_READERS = [(math, "log"), (np, "searchsorted")]
+_PLACES: list[Any] = [*_DRAWS, *_ENTROPY_SOURCES, *_LOCKS, *_MAKERS, *_READERS]
 _REAL: dict[tuple[Any, str], Any] = {
     (owner, name): getattr(owner, name) for owner, name, *_ in _PLACES if hasattr(owner, name)
 }
@@ -88,6 +89,15 @@ def _log(x: Any, /, *base: Any) -> Any:
     if x < 0:
         return real(-1.0)  # which raises
     return x.log() / real(*base) if base else x.log()
+
+
+def _searchsorted(a: Any, v: Any, *args: Any, **kwargs: Any) -> Any:
+    """Look for one draw at a time. NumPy would compare them, and each order is one more branch."""
+    real = _REAL[np, "searchsorted"]
+    if not (isinstance(v, np.ndarray) and v.dtype.hasobject):
+        return real(a, v, *args, **kwargs)
+    places = [real(a, v.flat[i : i + 1], *args, **kwargs) for i in range(v.size)]
+    return np.array(places, np.intp).reshape(v.shape)[()]
 
 
 class Tracer:
@@ -107,7 +117,7 @@ class Tracer:
         for place in _LOCKS:
             cause = _PRIVATE.format("default_rng(), Generator() or RandomState()")
             table[place] = partial(self._forbid, cause, _REAL.get(place))
-        table[math, "log"] = _log
+        table[math, "log"], table[np, "searchsorted"] = _log, _searchsorted
         table[random, "seed"] = partial(self._seed, Library.STDLIB)
         table[np.random, "seed"] = partial(self._seed, Library.LEGACY)
         table[np.random, "default_rng"] = partial(self._make, Library.GENERATOR, default_rng)

@@ -52,7 +52,7 @@ def watchdog(
         last = runs()
         if stalled >= _TICKS:
             stop(
-                f"One run of the sampler computed for {patience:g} s without returning: "
+                f"One run computed for {patience:g} s without returning: "
                 "it seems to have a loop without end."
             )
 
