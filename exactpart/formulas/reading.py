@@ -38,14 +38,14 @@ write (1/2)*n or 1/(2*n).
         raise refusal.within(text) from None
 
 
-def read_range(text: str) -> Expression:
+def read_range(text: str, unknown: Iterable[str] = ()) -> Expression:
     """Read a condition on the parameters. A comma is `and`, and no text at all is no condition.
 
     >>> read_range("σ ∈ [0, 1)") == read_range("0 <= sigma, 1 > sigma")
     True
     """
     try:
-        found = tokens(text, frozenset())
+        found = tokens(text, unknown_names(unknown))
         if len(found) == 1:
             return EVERYWHERE
         return _in_scope(listed(parse(found)), found, block=False, state=False)

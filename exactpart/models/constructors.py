@@ -52,7 +52,7 @@ def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
     formula = as_expression(p, "eppf", unknown=_unknowns(unknown), block=False, state=True)
     _require_used(unknown, formula)
     symbols, assumed = sympy_context(p)
-    stated = all_of(read_where(where), assumed)
+    stated = all_of(read_where(where, _unknowns(unknown)), assumed)
     return Model(
         narrowed(FormulaEppf(formula, symbols=symbols), stated),
         ["eppf(", formula, ")"],
@@ -78,7 +78,7 @@ def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:
     symbols, assumed = sympy_context(old, new)
     rule = FormulaRule(first, second, normalised=normalised, symbols=symbols)
     label = [f"{kind}(", first, ", ", second, ")"]
-    return Model(narrowed(rule, all_of(read_where(where), assumed)), label, narrowed=True)
+    return Model(narrowed(rule, all_of(read_where(where, names), assumed)), label, narrowed=True)
 
 
 def function_given(given: Any, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:

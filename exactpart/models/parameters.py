@@ -56,14 +56,14 @@ def read_values(values: Mapping[Any, Any]) -> Reading:
     return Reading(formulas, *sympy_context(*values.values()))
 
 
-def read_where(where: Any) -> Expression:
+def read_where(where: Any, unknown: tuple[str, ...] = ()) -> Expression:
     """Read a range: text, a SymPy condition, or a list of them."""
     if where is None:
         return EVERYWHERE
     if isinstance(where, list | tuple):
-        return all_of(*map(read_where, where))
+        return all_of(*(read_where(part, unknown) for part in where))
     if isinstance(where, str):
-        return all_of(read_range(where))
+        return all_of(read_range(where, unknown))
     if not hasattr(where, "free_symbols"):
         raise InputError(f'where={where!r} must be a range, such as "0 <= sigma < 1".')
     from ..formulas.from_sympy import from_sympy

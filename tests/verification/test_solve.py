@@ -303,6 +303,17 @@ def test_two_unknown_functions_are_affine_with_linked_slopes():
         solution.model.subs(f1=2, f2=3, g1=7)
 
 
+def test_a_range_may_use_the_first_values_of_an_unknown_function():
+    found = ep.solve(ep.weights("f(n_j)", "alpha", unknown="f", where="f(2) = 6"))
+    assert found.complete
+    assert written(found) == [{"f(m)": "3*m"}]
+    (solution,) = ep.solve(ep.weights("f(n_j)", "g(k)", unknown="f g"))
+    (again,) = ep.solve(ep.weights("f(n_j)", "g(k)", unknown="f g", where=solution.where))
+    assert again.to_dict() == solution.to_dict()
+    with pytest.raises(ep.InputError, match=r"f\(9\)"):
+        ep.solve(ep.weights("f(n_j)", 1, unknown="f", where="f(9) = 3"))
+
+
 def test_a_function_that_is_not_determined_is_not_claimed_to_be():
     found = ep.solve(ep.weights("n_j*h(n)", "h(n)", unknown="h"))
     assert not found.complete
@@ -312,7 +323,7 @@ def test_a_function_that_is_not_determined_is_not_claimed_to_be():
 @pytest.mark.parametrize(
     "model",
     [
-        "weights(n_j^r + a^n_j, 1 + Gamma(c + n)^2)",
+        "weights(n_j^r + a^n_j, 1 + c^n)",
         "weights(n_j + a^3 - a - 1, 1)",
     ],
 )

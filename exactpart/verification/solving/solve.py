@@ -69,7 +69,10 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
     outcome, budget = Outcome(), Budget()
     root = Branch(budget, candidate.region().condition)
     with outcome.guarding(root), outcome.within(budget):
-        _start(Search(candidate, n or inf, outcome), root)
+        search = Search(candidate, n or inf, outcome)
+        if stray := sorted(filter(is_call, parameters_of(root.condition) - {*search.calls})):
+            raise InputError(f"where= mentions {stray[0]}; it may use {', '.join(search.calls)}.")
+        _start(search, root)
     budget.left = inf  # what follows is bounded by the number of solutions
     solutions = [_solution(found, candidate, n) for found in outcome.widest()]
     return Solutions(
@@ -115,9 +118,8 @@ def _follow(search: Search, start: Branch) -> None:
 def _find_functions(search: Search, branch: Branch) -> None:
     """Put a formula in each unknown function's place, and solve what is left."""
     candidate, n, outcome = search.candidate, search.n, search.outcome
-    untouched = not any(map(is_call, branch.values))
     solved = with_values(candidate, branch.values)
-    if untouched and stays_degenerate(solved, branch, n):
+    if stays_degenerate(solved, branch, n):
         outcome.found.append(Found(branch, candidate, search.items))
         return
     forms = guess_forms(candidate, branch, search.last_argument)
