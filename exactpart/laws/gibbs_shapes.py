@@ -10,6 +10,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, repeat
 from math import factorial, gcd
@@ -22,6 +23,8 @@ from ..combinatorics import Shape, shapes
 from .bulk import coprime_fractions, without_collection
 from .gibbs import Gibbs, Seated
 from .masses import Lift, Mass, Masses, OnAccess, exactly, is_zero
+
+_SHORT = 100  # items
 
 
 def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any]) -> list[Any]:
@@ -115,16 +118,23 @@ class GibbsShapes(Masses):
         return OnAccess(len(outcomes), lambda i: scales[len(outcomes[i])] * products[i])
 
     def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+        """Many short rationals are quicker to make together than one at a time."""
+        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, Seated) else None
+        if weights and weights.sigma == 0 and isinstance(weights.theta, fmpq) and weights.theta:
+            return self._ewens(int(weights.theta.p), int(weights.theta.q))
+        if self.gibbs.n <= _SHORT and all(type(x) is fmpq for x in self.gibbs.typical_values):
+            with without_collection():
+                exact = list(self.entries(exactly))
+                if all(type(x) is fmpq for x in exact):
+                    return coprime_fractions([int(x.p) for x in exact], [int(x.q) for x in exact])
+        return super().for_users(symbols)
+
+    def _ewens(self, p: int, q: int) -> list[Fraction]:
         """For the restaurant with α = p/q, each probability is one constant over an integer.
 
         That integer is ∏ (i q p^(i - 1))^(m_i) m_i!, and shapes that share it share a Fraction.
         """
-        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, Seated) else None
-        if not weights or weights.sigma != 0 or not isinstance(weights.theta, fmpq):
-            return super().for_users(symbols)
-        n, p, q = self.gibbs.n, int(weights.theta.p), int(weights.theta.q)
-        if p == 0:
-            return super().for_users(symbols)
+        n = self.gibbs.n
         constant = self._scales(exactly)[1] * (q * p ** (n - 1))
         above, below = int(constant.p), int(constant.q)
         with without_collection():

@@ -80,7 +80,8 @@ class Law(Mapping[Any, Any]):
         return outcome in self._positions
 
     def __getitem__(self, outcome: Any) -> Any:
-        return self._entry(self._positions[outcome])
+        classes, numbers = self._distinct
+        return numbers[classes[self._positions[outcome]]]
 
     def values(self) -> ValuesView[Any]:
         return _Values(self)
@@ -99,10 +100,6 @@ class Law(Mapping[Any, Any]):
         if isinstance(masses, Shared):
             return masses.classes, self._presentation.entries(masses.base)
         return range(len(self)), self._presentation.entries(masses)
-
-    def _entry(self, position: int) -> Any:
-        classes, numbers = self._distinct
-        return numbers[classes[position]]
 
     def _entries(self) -> Iterator[Any]:
         classes, numbers = self._distinct
