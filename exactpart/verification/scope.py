@@ -29,6 +29,8 @@ from ..arithmetic.substitution import Point, at, condition_at
 from ..arithmetic.values import parameters_of, symbol
 from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
+from ..errors import InputError
+from ..formulas.printing import plain
 
 Reach: TypeAlias = int
 ALWAYS: Reach = 0
@@ -81,6 +83,7 @@ class Scope:
         """Take in the assumptions on any symbols that a function has newly returned."""
         if self.candidate.stated_range != self._stated:
             self._stated, self.region = self.candidate.stated_range, self.candidate.region()
+            self.example()  # the range is still not empty
 
     def settle(self, condition: Condition) -> Condition:
         """Simplify a condition: to True if it holds throughout `where`."""
@@ -183,7 +186,10 @@ class Scope:
 
     def example(self) -> Point:
         """Give one value of every parameter that is in range."""
-        return self._completed(self.region.point(names=self._mentioned()) or {})
+        point = self.region.point(names=self._mentioned())
+        if point is None:
+            raise InputError(f'No parameter value meets where="{plain(self._stated)}".')
+        return self._completed(point)
 
     def point_where(self, failure: Condition, reach: Reach = ALWAYS) -> Point | None:
         """Find any values in range at which a state is reached and `failure` holds."""

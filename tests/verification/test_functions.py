@@ -94,6 +94,12 @@ def test_an_eppf_may_return_one_list_again_and_again():
     assert ep.check(ep.eppf(p), 3).condition == "symmetry"
 
 
+def test_assumptions_that_contradict_the_range_are_bad_input():
+    a = sympy.Symbol("a", positive=True)
+    with pytest.raises(ep.InputError, match="No parameter value"):
+        ep.check(ep.weights(lambda sizes: [*sizes, a], where="a < 0"))
+
+
 def test_a_function_that_exits_gives_an_error():
     with pytest.raises(ep.FunctionError, match="SystemExit"):
         ep.check(ep.weights(lambda sizes: sys.exit(0)))
