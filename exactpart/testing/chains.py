@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from .containers import Container
 from .numbers import Probabilities
 from .replay import Replayed, as_partition
 from .replay.generators import Library
+from .replay.stdlib_draws import OwnRandom
 from .subject import Subject, located
 
 __tracebackhide__ = True
@@ -52,7 +52,7 @@ class Chain:
         self.subject = Subject(kernel, self._drawn_from_target(0), self._read_partition, library)
         self._start: Labelling = ()
         self._argument: Any = None
-        self._shuffler = Random(0)
+        self._shuffler = OwnRandom(0)
 
     def _labelling(self, partition: SetPartition) -> Labelling:
         return tuple(label + self._first_label for label in partition.labels)
@@ -62,7 +62,7 @@ class Chain:
         return self._argument
 
     def _drawn_from_target(self, seed: int) -> Callable[[], Any]:
-        starts, choose = list(self.starts.values()), Random(f"starts {seed}").choices
+        starts, choose = list(self.starts.values()), OwnRandom(f"starts {seed}").choices
         sums = np.cumsum([float(p) for p in self.target.values()]).tolist()
         return lambda: self._make(choose(starts, cum_weights=sums)[0])
 

@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import cache
 from itertools import count, cycle, islice
 from math import prod
-from random import Random
 from types import MappingProxyType
 from typing import Any, Generic, NoReturn, TypeVar
 
@@ -24,6 +23,7 @@ from .calling import Convention
 from .draws import Draws
 from .generators import Library, stand_ins
 from .refusals import CannotFollow, NeverReturns, SamplerFailed, Stop, TooManyBranches
+from .stdlib_draws import OwnRandom
 from .tracing import GLOBALS_IN_USE, Tracer
 from .tree import NOT_REPEATABLE, Step, Walk
 from .watchdog import PATIENCE, call_sampler, watchdog
@@ -163,7 +163,7 @@ class _Runner:
         self._call, self._read_result = call, read_result
         self._runs = 0
         self._to_repeat: list[tuple[_Script, Any]] = []
-        self._prober = Random(0)
+        self._prober = OwnRandom(0)
 
     def watched(self, patience: float) -> Any:
         return watchdog(

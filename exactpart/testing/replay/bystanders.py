@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import BitGenerator
 
 from .numpy_draws import REFEREE_BITS
-from .stdlib_draws import REFEREE
+from .stdlib_draws import OwnRandom
 
 _GLOBAL_RANDOM = vars(random)["_inst"]
 _GLOBAL_NUMPY = vars(np.random.mtrand)["_rand"]
@@ -26,7 +26,8 @@ def _family(kind: type) -> set[type]:
 
 def _source(x: Any) -> Any:
     """Give the object that holds a generator's state."""
-    return x._bit_generator if isinstance(x, np.random.Generator | np.random.RandomState) else x
+    wraps = isinstance(x, np.random.Generator | np.random.RandomState)
+    return x._bit_generator if wraps else x
 
 
 def _state(generator: Any) -> object:
@@ -37,9 +38,9 @@ def _state(generator: Any) -> object:
 
 def generators_in_memory() -> list[Any]:
     """Find every generator that exists now, wherever it is kept, by looking at every object."""
-    kinds, objects = _family(Random) | _family(BitGenerator), gc.get_objects()
+    kinds, objects = (_family(Random) | _family(BitGenerator)) - {OwnRandom}, gc.get_objects()
     found = compress(objects, map(kinds.__contains__, map(type, objects)))
-    return [x for x in found if x is not REFEREE and x is not REFEREE_BITS]
+    return [x for x in found if x is not REFEREE_BITS]
 
 
 class Bystanders:

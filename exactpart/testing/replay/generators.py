@@ -31,6 +31,9 @@ class Library(Enum):
 METHODS = {library: _methods(library.value) for library in Library}
 ANY_LIBRARY = frozenset(Library)
 _RESEEDING = {"seed", "getstate", "setstate", "get_state", "set_state", "spawn"}
+# An instance of a subclass can have its methods replaced.
+_KINDS = {library: type(library.value.__name__, (library.value,), {}) for library in Library}
+_BITS = PCG64(0)  # behind NumPy's stand-ins, which never draw from it
 
 
 @dataclass(frozen=True)
@@ -113,8 +116,7 @@ def stand_ins(walk: Walk, draws: Draws) -> Generators:
     }
     generators = {}
     for library, methods in followed.items():
-        kind = type(library.value.__name__, (library.value,), {})
-        generator = generators[library] = kind(0 if library is Library.STDLIB else PCG64(0))
+        generator = generators[library] = _KINDS[library](0 if library is Library.STDLIB else _BITS)
         for name in METHODS[library]:
             setattr(generator, name, getattr(methods, name, None) or walk.refusing(_cause(name)))
     return Generators(generators, walk.refuse)

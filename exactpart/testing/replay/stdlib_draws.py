@@ -9,8 +9,13 @@ from typing import Any
 from .draws import Draws
 from .tree import Fork, Walk
 
+
+class OwnRandom(random.Random):
+    """A generator of the kit's. No sampler holds one, so it need not be watched."""
+
+
 # A real generator is given each new set of arguments, and raises whatever it would for real.
-REFEREE = random.Random(0)
+REFEREE = OwnRandom(0)
 
 
 class StdlibDraws:
@@ -23,7 +28,7 @@ class StdlibDraws:
         self._walk = walk
         self._forks: dict[Any, Fork | None] = {}
         self.random = partial(draws.random, None, None, None)  # this one takes no size
-        library: Any = random.Random(0)
+        library: Any = OwnRandom(0)
         library.random, library._randbelow = self.random, walk.below
         for name in "choice", "randint", "randrange", "shuffle", "uniform":
             setattr(self, name, getattr(library, name))

@@ -23,7 +23,7 @@ from flint import fmpq
 from .interval import ENTANGLED, ZERO, Draw, Interval
 from .tree import ONE, Fork
 
-_NUMBERS = (float, int, Real, Decimal, np.bool_)
+_NUMBERS: tuple[type[Any], ...] = (float, int, Real, Decimal, np.bool_)
 
 
 def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
@@ -157,7 +157,7 @@ class Uniform:
         for x, y in (self, other), (other, self):
             least, most = y._range()
             if (below := x < least) or x > most:
-                return below == (x is self)
+                return bool(below) == (x is self)
         draws = self._draw, other._draw
         ranking = next((draw.ranking for draw in draws if draw.interval.is_ranked), [])
         entries = [(x._draw, x._scale, x._shift) for x in (self, other)]
