@@ -23,7 +23,7 @@ from .containers import Container, WatchedList, containers_for, with_first_accep
 from .frequencies import FALSE_ALARM, FrequencyTest, how_found
 from .numbers import Numbers, numeric_model
 from .posterior import Likelihood, posterior
-from .replay import MAX_BRANCHES, AmbiguousRandint, CannotFollow, NeverReturns
+from .replay import MAX_BRANCHES, AmbiguousRandint, CannotFollow, NeverReturns, SamplerFailed
 from .replay.generators import Library
 from .subject import either_way
 
@@ -94,19 +94,26 @@ def assert_invariant(
         whole_number("seed", seed, least=0),
         max_branches,
     )
+    n = whole_number("n", n)
     try:
-        return question.answer(whole_number("n", n))
-    except Mismatch as error:
+        return question.answer(n)
+    except (Mismatch, SamplerFailed) as error:
         failure = error
     # The verdict is about n items. A kernel or a likelihood need not accept fewer.
-    for fewer in range(2, n):
+    for fewer in range(2, n) if isinstance(failure, Mismatch) else ():
         with suppress(ExactpartError):
             try:
                 question.answer(fewer)
             except Mismatch as error:
                 error.args = (f"{error}\nIt fails at n = {n} too.",)
-                failure = error
+                failure, n = error, fewer
                 break
+    if first_label == 0:  # a hint and no pass, since mishandling the label 0 is a common fault
+        with suppress(ExactpartError):
+            replace(question, first_label=1).answer(n)
+            failure.add_note(
+                f"At n = {n} it passes with labels from 1. If yours are so, pass first_label=1."
+            )
     raise failure
 
 

@@ -209,3 +209,12 @@ def test_a_move_that_cannot_be_followed_gets_a_statistical_test():
 def test_a_senseless_likelihood_is_refused(likelihood, words):
     with pytest.raises(ep.InputError, match=words):
         assert_invariant(one_site, "crp(1)", likelihood=likelihood)
+
+
+def test_a_kernel_for_labels_from_one_is_told_how_to_ask():
+    def kernel(labels, rng):
+        labels[rng.randrange(len(labels))] = rng.randrange(1, 3)
+
+    with pytest.raises(testing.Mismatch, match="pass first_label=1"):
+        assert_invariant(kernel, "coupon(2)", n=3)
+    assert assert_invariant(kernel, "coupon(2)", n=3, first_label=1).irreducible
