@@ -46,7 +46,7 @@ def product_form(eppf: FormulaEppf) -> ProductForm | None:
     >>> from ..formulas.reading import read_formula
     >>> rule = product_form(FormulaEppf(read_formula("a^k prod((n_j - 1)!)/rf(a, n)"))).rule
     >>> plain(rule.old), plain(rule.new)
-    ('n_j/(a + n)', 'a/(a + n)')
+    ('n_j/(n + a)', 'a/(n + a)')
     """
     state = GenericState()
     try:
