@@ -5,6 +5,7 @@ A candidate is a rule or an EPPF as it was given. It may well be wrong: nothing 
 
 from __future__ import annotations
 
+import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -83,4 +84,17 @@ class Candidate(ABC):
         return ()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self)}
+        values = {f.name: getattr(self, f.name) for f in fields(self)}
+        return {name: _ByValue(x) if callable(x) else x for name, x in values.items()}
+
+
+@dataclass(frozen=True)
+class _ByValue:
+    """Pickles as the function that it holds, even a lambda or one from a notebook."""
+
+    function: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        return pickle.loads, (cloudpickle.dumps(self.function),)

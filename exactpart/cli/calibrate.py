@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-import sys
-from contextlib import redirect_stdout
 
 import click
 
-from .options import format_option, where_option
+from .options import format_option, prints_aside, where_option
 
 
 @click.command()
@@ -25,7 +23,7 @@ def calibrate(
     """Find the value of MODEL's one free parameter that gives K blocks on average."""
     from ..models import calibration, spelling
 
-    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+    with prints_aside():
         parsed = spelling.parse(model, where or None)
         found = calibration.calibrate(parsed, n, mean=mean, digits=digits, limit=not no_limit)
     ((name, value),) = found.items()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 
 import click
 
-from .options import EXIT_STATUS, format_option, where_option
+from .options import EXIT_STATUS, format_option, prints_aside, where_option
 
 
 @click.command()
@@ -31,8 +31,7 @@ def check(
     """Prove MODEL exchangeable, or find the smallest counterexample."""
     from ..models import checking, spelling
 
-    # What a user's function prints must not land in the result.
-    with redirect_stdout(sys.stderr), _progress(n) as progress:
+    with prints_aside(), _progress(n) as progress:
         verdict = checking.check(
             spelling.parse(model, where or None),
             n,
@@ -41,7 +40,7 @@ def check(
             workers=workers,
             progress=progress,
         )
-    print({"text": verdict.to_text, "json": verdict.to_json, "latex": verdict.to_latex}[format]())
+    print(verdict.render(format))
     sys.exit(EXIT_STATUS[verdict.status])
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
 
 import click
 
-from .options import EXIT_STATUS, format_option, optional_model, where_option
+from .options import EXIT_STATUS, format_option, optional_model, prints_aside, where_option
 
 
 @click.command()
@@ -20,7 +19,7 @@ def counts(model: str | None, where: tuple[str, ...], n: int, no_limit: bool, fo
     """Check Proposition 5 against the tree: its counts, and MODEL's probabilities if given."""
     from ..models.counts import check_counts
 
-    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+    with prints_aside():
         result = check_counts(n, optional_model(model, where), limit=not no_limit)
     for line in result.table().lines(format):
         print(line)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -28,6 +30,11 @@ def format_option(*formats: str) -> Callable[[F], F]:
     """Offer text, JSON and these other formats."""
     choices = click.Choice(["text", "json", *formats], case_sensitive=False)
     return click.option("--format", type=choices, default="text", help="How to write the result.")
+
+
+def prints_aside() -> AbstractContextManager[Any]:
+    """Keep what a user's function prints out of the result."""
+    return redirect_stdout(sys.stderr)
 
 
 def optional_model(text: str | None, where: tuple[str, ...]) -> Model | None:

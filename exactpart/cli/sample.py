@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
-from .options import format_option, where_option
+from .options import format_option, prints_aside, where_option
 
 _PIECE = 1 << 16  # labels that are written at a time
 
@@ -41,7 +40,7 @@ def sample(
     if plot is not None:
         files.ending(plot, plots.FIGURE_ENDINGS)
         whole_number("size", 1 if size is None else size)
-    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+    with prints_aside():
         parsed = spelling.parse(model, where or None)
         rows = sampling.sample(parsed, n, size=size, rng=seed, limit=not no_limit).reshape(-1, n)
     if plot is not None:

@@ -26,5 +26,5 @@ def solve(
     from ..models import solving, spelling
 
     found = solving.solve(spelling.parse(model, where or None, unknown=" ".join(unknown)), n)
-    print({"text": found.to_text, "json": found.to_json, "latex": found.to_latex}[format]())
+    print(found.render(format))
     sys.exit(UNDECIDED if not found.complete else 0 if found.solutions else REFUTED)

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import LimitError
-from .options import format_option, where_option
+from .options import format_option, prints_aside, where_option
 
 if TYPE_CHECKING:
     from ..display.table import Table
@@ -77,7 +75,7 @@ def table(
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."
         )
     wanted = [n for n in ns if n >= (k or 1)] or [ns[-1]]
-    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+    with prints_aside():
         parsed = parse(model, where or None)
         # The largest n comes first, since it is the one that may be refused.
         tables = {n: _table(parsed, n, of, k, digits, plot, not no_limit) for n in wanted[::-1]}

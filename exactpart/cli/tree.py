@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import redirect_stdout
-
 import click
 
-from .options import format_option, optional_model, where_option
+from .options import format_option, optional_model, prints_aside, where_option
 
 
 @click.command()
@@ -39,7 +36,7 @@ def tree(
 
     if output is not None:
         ending(output, TREE_ENDINGS)  # before the work, not after it
-    with redirect_stdout(sys.stderr):  # what a user's function prints must not land in the result
+    with prints_aside():
         graph = partition_tree(n, optional_model(model, where), merge=merge, limit=not no_limit)
     if output is not None:
         write_tree(graph, output)

@@ -56,7 +56,7 @@ class SetPartition:
         >>> SetPartition.from_blocks([[3], [2, 1]])
         {{1, 2}, {3}}
         """
-        return cls(blocks)
+        return SetPartition(blocks)
 
     @classmethod
     def from_labels(cls, labels: Iterable[Hashable]) -> SetPartition:
@@ -71,10 +71,10 @@ class SetPartition:
             )
         return cls.from_canonical_labels(_canonical(_listed("labels", labels)))
 
-    @classmethod
-    def from_canonical_labels(cls, labels: tuple[int, ...]) -> SetPartition:
+    @staticmethod
+    def from_canonical_labels(labels: tuple[int, ...]) -> SetPartition:
         """Wrap a tuple of ints that is known to be canonical. Nothing is checked."""
-        partition = _new(cls)
+        partition = _new(SetPartition)
         partition._labels = labels
         return partition
 

@@ -3,10 +3,12 @@
 A line is a sequence of pieces. A str is text. A `Symbol` or any other cell is mathematics.
 """
 
+import json
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from .escapes import html_text, latex_text
 from .values import Cell, latex, pretty
@@ -95,3 +97,34 @@ class Report:
         ]
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<p><b>{html_text(line_text(self.headline))}</b></p><table>{body}</table>"
+
+
+class Reported(ABC):
+    """A result that is shown as a report, and has a JSON form."""
+
+    @abstractmethod
+    def report(self) -> Report: ...
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Give it in JSON's types. Exact values are strings."""
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    def to_text(self) -> str:
+        return self.report().text()
+
+    def to_latex(self) -> str:
+        """Write LaTeX for a document that loads amsmath."""
+        return self.report().latex()
+
+    def render(self, format: str) -> str:
+        """Write it as text, json or latex."""
+        return {"text": self.to_text, "json": self.to_json, "latex": self.to_latex}[format]()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.report().html()

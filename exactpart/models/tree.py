@@ -83,7 +83,7 @@ def partition_tree(
         notes.append(f"The probabilities have no closed form: {digits} digits are certified.")
     paths = [
         [partition.restrict(m) for m in range(1, partition.n + 1)]
-        for partition, _ in verdict.witness or ()
+        for partition in verdict.witness or ()
     ]
     marked = [[node.shape for node in path] for path in paths] if merge else paths
     graph.graph.update(title=f"{title} under {model.title}", notes=notes, marked=marked)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..arithmetic.substitution import Point
-from ..display.report import Line, Report, Row, line_text
+from ..display.report import Line, Report, Reported, Row, line_text
 from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.printing import plain
 from .counterexamples import Counterexample
 
 
 @dataclass(frozen=True, repr=False)
-class Proof:
+class Proof(Reported):
     """A proof for all n: the total weight, the two identities of balance, and the signs."""
 
     total: Expression
@@ -24,25 +24,12 @@ class Proof:
     def report(self) -> Report:
         return Report([f"Proof for all n, by {self.by}."], self.steps)
 
-    def to_text(self) -> str:
-        return self.report().text()
-
-    def to_latex(self) -> str:
-        """Write LaTeX for a document that loads amsmath."""
-        return self.report().latex()
-
     def to_dict(self) -> dict[str, Any]:
         return {
             "total": plain(self.total),
             "identities": list(map(plain, self.identities)),
             "steps": [f"{label or ''} {line_text(line)}".strip() for label, line in self.steps],
         }
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def _repr_html_(self) -> str:
-        return self.report().html()
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition
-from ..display.report import Report, line_text
+from ..display.report import Report, Reported, line_text
 from ..display.values import jsonable
 from ..errors import UndecidedError
 from ..formulas.writing import for_display, for_users
@@ -21,13 +20,24 @@ from .reports import verdict_report
 Status = Literal["proved", "verified", "refuted", "undecided"]
 
 
-class Witness(NamedTuple):
-    partition: SetPartition
-    probability: Any
+class Witness(SetPartition):
+    """A set partition that carries its `probability`, at the verdict's parameter values."""
+
+    __slots__ = ("probability",)
+
+    def __init__(self, partition: SetPartition, probability: Any) -> None:
+        self._labels, self.probability = partition.labels, probability
+
+    @property
+    def partition(self) -> SetPartition:
+        return self.from_canonical_labels(self._labels)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Witness, (self.partition, self.probability)
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(Reported):
     """What `check` found. It is true if proved or verified, false if refuted, and else raises.
 
     status       "proved", "verified", "refuted" or "undecided"
@@ -35,7 +45,7 @@ class Verdict:
     condition    the first that fails at that n
     parameters   for a refutation, a value of each parameter
     state        the composition at fault, where there is one
-    witness      for balance and symmetry, two set partitions of one shape and their probabilities
+    witness      for balance and symmetry, two set partitions of one shape, with `probability`
     tolerance    the relative error allowed for floats, or None if all was exact
     proof        the proof for all n, if there is one
     family       the known family that a proved model is, as in "crp(2/3)"
@@ -95,7 +105,7 @@ class Verdict:
     def summary(self) -> str:
         """Give the verdict and its reason in one line."""
         report = self.report()
-        reasons = [row for row in report.rows if row.label not in ("Rule", "EPPF", "Next")]
+        reasons = [row for row in report.rows if row.label not in ("Rule", "EPPF")]
         text = " ".join(
             f"{label or ''} {line_text(line)}".strip(" .") + ";" for label, line in reasons
         )
@@ -130,22 +140,6 @@ class Verdict:
             "reason": line_text(findings.doubt),
         }
         return written | {key: value for key, value in more.items() if value}
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict())
-
-    def to_text(self) -> str:
-        return self.report().text()
-
-    def to_latex(self) -> str:
-        """Write LaTeX for a document that loads amsmath."""
-        return self.report().latex()
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def _repr_html_(self) -> str:
-        return self.report().html()
 
 
 def refutation(candidate: Candidate, found: Counterexample) -> Verdict:

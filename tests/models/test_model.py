@@ -115,6 +115,21 @@ def test_bad_input_gets_one_line_that_names_the_cause(ask, words):
     assert "\n" not in str(refusal.value)
 
 
+def test_a_lambdas_model_and_its_law_pickle():
+    model = ep.weights(lambda sizes: [*sizes, 2])
+    assert pickle.loads(pickle.dumps(model)).eppf((1, 1)) == Fraction(2, 3)
+    law = pickle.loads(pickle.dumps(ep.block_count_law(model, 2, digits=5)))
+    assert str(law[2]) == "0.66667"
+
+
+def test_a_witness_is_a_set_partition():
+    model = ep.weights("n_j^2", 1)
+    first, second = pickle.loads(pickle.dumps(ep.check(model).witness))
+    assert {first, second} == {ep.SetPartition([[1, 2], [3]]), ep.SetPartition([[1, 3], [2]])}
+    assert model.probability(first) == first.probability != second.probability
+    assert type(first.restrict(2)) is ep.SetPartition
+
+
 def test_a_model_pickles_after_use():
     model = ep.weights("n_j - s", "sqrt(2) + k*s", where="0 < s < 1")
     before = model.eppf((3, 2))

@@ -33,10 +33,12 @@ def confirm(verdict, rule, normalised):
         assert brute_force.probability_of(rule, in_order, normalised) > 0
         return
     first, second = verdict.witness
-    assert first.partition.shape == second.partition.shape
-    assert first.partition.n == verdict.n and first.probability != second.probability
-    for partition, probability in verdict.witness:
-        assert brute_force.probability_of(rule, partition.labels, normalised) == probability
+    assert first.shape == second.shape
+    assert first.n == verdict.n and first.probability != second.probability
+    for partition in verdict.witness:
+        assert (
+            brute_force.probability_of(rule, partition.labels, normalised) == partition.probability
+        )
 
 
 def agree_with_brute_force(seed):

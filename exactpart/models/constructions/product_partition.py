@@ -10,8 +10,9 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import comb
 from typing import Any, Self
+
+from flint import fmpz_poly
 
 from ...arithmetic.conditions import Condition, both, nonzero
 from ...arithmetic.values import ONE, Undefined, Value, product, total
@@ -69,8 +70,9 @@ class ProductPartition(Eppf):
             return self._v.at(hook(n, k))
         totals = self._totals
         for items in range(len(totals), n + 1):
-            cohesions = ((m, rho) for m in range(1, items + 1) if (rho := self.rho(m)[0]) != 0)
-            terms = (rho * comb(items - 1, m - 1) * totals[items - m][0] for m, rho in cohesions)
+            binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)
+            cohesions = ((m, c, rho) for m, c in binomials if (rho := self.rho(m)[0]) != 0)
+            terms = (rho * c * totals[items - m][0] for m, c, rho in cohesions)
             totals.append((total(terms), both(totals[-1][1], self.rho(items)[1])))
         z, needs = totals[n]
         if z == 0:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ...candidates.candidate import Candidate
-from ...display.report import EQUALS, Line, Report, Row, line_text
+from ...display.report import EQUALS, Line, Report, Reported, Row, line_text
 from ...display.values import Cell
 from ...formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown
 from ...formulas.printing import plain
@@ -108,7 +107,7 @@ def _called(name: str) -> Cell:
 
 
 @dataclass(frozen=True, repr=False)
-class Solutions:
+class Solutions(Reported):
     """What `solve` found.
 
     solutions   each `Solution`, with the degenerate ones last
@@ -160,19 +159,3 @@ class Solutions:
         """Give the solutions in JSON's types. Exact values are strings."""
         written = {"complete": self.complete, "solutions": [x.to_dict() for x in self.solutions]}
         return written | ({"open": list(map(line_text, self.doubts))} if self.doubts else {})
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict())
-
-    def to_text(self) -> str:
-        return self.report().text()
-
-    def to_latex(self) -> str:
-        """Write LaTeX for a document that loads amsmath and amssymb."""
-        return self.report().latex()
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def _repr_html_(self) -> str:
-        return self.report().html()
