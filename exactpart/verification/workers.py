@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import pickle
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from math import factorial, prod
+from multiprocessing import get_context
 from typing import Any, TypeVar
 
 from ..candidates.candidate import Candidate
@@ -32,7 +34,9 @@ def executor_for(workers: int | Executor | None) -> Iterator[Executor | None]:
     elif whole_number("workers", workers) == 1:
         yield None
     else:
-        pool = ProcessPoolExecutor(workers)
+        # Any other way to start a process runs the user's script again, unless it has a guard.
+        context = get_context("fork" if sys.platform == "linux" else None)
+        pool = ProcessPoolExecutor(min(workers, _TASKS), context)
         try:
             yield pool
         finally:
