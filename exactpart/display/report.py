@@ -82,7 +82,7 @@ class Report:
                 continue
             lines.append(r"\begin{description}\raggedright")
             for label, line in rows:
-                start = rf"\item[{latex_text(label)}]" if label else r"\newline"
+                start = rf"\item[{latex_text(label)}]" if label else r"\\[4pt]"
                 lines.append(f"{start} {line_latex(line)}")
             lines.append(r"\end{description}")
         return "\n".join(lines)

@@ -49,7 +49,7 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
         rows.append(Row(None, ["Nothing is claimed beyond that."]))
     rows += [Row(None, [remark]) for remark in findings.remarks]
     if found and findings.solvable:
-        rows.append(Row(None, ["`solve` looks for the parameter values that do work."]))
+        rows.append(Row(None, ["To find the parameter values that do work, use solve."]))
     if findings.proof and status == "proved":
         rows += [Row(None, []), *findings.proof.steps]
     return Report([headline], rows)
