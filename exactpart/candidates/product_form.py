@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ..arithmetic.conditions import Condition, both, nonzero
 from ..arithmetic.factorials import is_whole, rising
 from ..arithmetic.functions import apply
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, parameters_of, product
 from ..formulas.evaluation import Formula
 from ..formulas.expression import Unknown
 from ..formulas.writing import formula_of
@@ -22,6 +22,7 @@ from .generic import N_J, GenericState, J, K, NoGenericForm, reads_state
 from .rules import FormulaRule
 
 _Place = tuple[Any, Value, Value]  # a state, a block's size and its position
+_NO_FACTOR = ("exp", "^", "rgamma", "rf", "binomial")  # left in a ratio, they were inside a sum
 
 
 class Ratio(NamedTuple):
@@ -92,7 +93,15 @@ def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
         if ratio_by_shift := _by_shift(factor.function, values, shifts):
             return _times(ratio_by_shift, Ratio(ONE, both(*(needs for _, needs in ends))))
     (x, _), (y, needs) = factor.at(*before), factor.at(*after)
-    return Ratio(ONE, needs) if x == y else Ratio(y / x, needs, nonzero(x))
+    if x == y:
+        return Ratio(ONE, needs)
+    ratio = y / x
+    if any(
+        atom.kind in _NO_FACTOR and reads_state(generator(atom))
+        for atom in getattr(ratio, "atoms", ())
+    ):
+        raise NoGenericForm
+    return Ratio(ratio, needs, nonzero(x))
 
 
 def _ratio_of_products(factor: Formula, state: GenericState, child: GenericState) -> Ratio:
