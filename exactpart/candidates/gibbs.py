@@ -55,10 +55,6 @@ class PitmanYorWeights(NamedTuple):
     theta: Value
     slope: int = 1
 
-    @property
-    def coupons(self) -> Value | None:
-        return None if self.slope else self.theta
-
 
 @dataclass(frozen=True)
 class LinearRule:
