@@ -1,5 +1,6 @@
 """Each function has the textbook's value on exactly its domain, and each axiom is true of it."""
 
+import re
 from fractions import Fraction
 from itertools import product
 from math import ceil, exp, factorial, floor, gamma, log, prod, sqrt
@@ -11,10 +12,13 @@ from exactpart.arithmetic.axioms import facts_about
 from exactpart.arithmetic.enclosures import enclose
 from exactpart.arithmetic.substitution import at, condition_at
 from exactpart.arithmetic.values import Undefined, rational
+from exactpart.arithmetic.values import product as multiply
 from exactpart.formulas.evaluation import Formula
 from exactpart.formulas.reading import read_formula
 
-GRID = [Fraction(x) for x in ["-3", "-2", "-3/2", "-1", "-1/2", "0", "1/3", "1/2", "1", "3/2", "2", "3"]]
+GRID = [
+    Fraction(x) for x in ["-3", "-2", "-3/2", "-1", "-1/2", "0", "1/3", "1/2", "1", "3/2", "2", "3"]
+]
 
 
 def over_gamma(x):
@@ -49,6 +53,12 @@ MEANINGS = {
     "if(1/a > b, 1, 2)": lambda a, b: 1 if 1 / a > b else 2,
     "if(a > 0, 1/0, 2)": lambda a, b: 1 / 0 if a > 0 else 2,
     "if(a > 0 and 1/0 > 1, 1, 2)": lambda a, b: 1 / 0 if a > 0 else 2,
+    "if(a > 0, b, -b)": lambda a, b: b if a > 0 else -b,
+    "if(1/a > 0 and b > 0, 1, 2)": lambda a, b: 1 if 1 / a > 0 and b > 0 else 2,
+    "max(a, -a)": lambda a, b: abs(a),
+    "exp(a) + sqrt(a)": lambda a, b: exp(a) + sqrt(a),
+    "log(sqrt(a))": lambda a, b: log(sqrt(a)),
+    "binomial(3, a)": lambda a, b: binomial(3, a),
     "a^0": lambda a, b: 1,
     "a^-1": lambda a, b: 1 / a,
     "0^a": lambda a, b: 0**a,
@@ -80,7 +90,7 @@ def evaluate(text):
 
 
 def points(text):
-    for a, b in product(GRID, GRID if "b" in text.replace("abs", "") else GRID[:1]):
+    for a, b in product(GRID, GRID if re.search(r"\bb\b", text) else GRID[:1]):
         try:
             expected = pytest.approx(float(MEANINGS[text](a, b)))
         except (ValueError, TypeError, ZeroDivisionError):
@@ -109,3 +119,22 @@ def test_the_axioms_about_an_atom_are_true_wherever_it_is_defined(text):
 def test_a_value_at_a_pole_is_undefined():
     with pytest.raises(Undefined):
         at(evaluate("1/(a - 1)")[0], {"a": fmpq(1)})
+    with pytest.raises(Undefined):  # one of the two is at a pole, whatever a is
+        evaluate("1/(sqrt(a^2) - a)")[0] * evaluate("1/(sqrt(a^2) + a)")[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(1/sqrt(2))^2", fmpq(1, 2)),
+        ("sqrt(a + sqrt(1 + sqrt(2)))^4 - (a + sqrt(1 + sqrt(2)))^2", 0),
+    ],
+)
+def test_a_power_of_a_root_reduces_to_a_rational(text, expected):
+    assert evaluate(text)[0] == expected
+
+
+def test_a_polynomial_too_large_to_factor_is_still_the_product_of_its_factors():
+    x = evaluate("1 - 2 a^600*a^600")[0]
+    content, factors = x.factors
+    assert content * multiply(factor**exponent for factor, exponent in factors) == x

@@ -1,5 +1,6 @@
 """Conditions, boxes and the solver, each against plain evaluation at points."""
 
+from contextlib import suppress
 from itertools import product
 
 import pytest
@@ -9,6 +10,7 @@ from exactpart.arithmetic.box import Box, moderate_bounds
 from exactpart.arithmetic.conditions import failure, is_total, negation
 from exactpart.arithmetic.enclosures import Unsettled, bounds, integer_part, sign, within
 from exactpart.arithmetic.regions import Region, Undecidable
+from exactpart.arithmetic.smtlib import Unknown
 from exactpart.arithmetic.solver import Solver
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.formulas.evaluation import Formula, condition_of
@@ -48,7 +50,8 @@ def test_a_total_value_is_defined_at_every_real_point(text, total):
 @pytest.mark.parametrize(
     "box",
     ["a > 0", "a >= 0", "a <= -1", "2a + 1 > 0, a <= 2", "a == 1", "a >= 1, a > 1, a > -2",
-     "a^2 >= 1", "1/a >= 1", "(a - 1)/(a + 2) > 0", "a + b >= 1", "a != 1", "a > 0 or a < -1"],
+     "a^2 >= 1", "1/a >= 1", "(a - 1)/(a + 2) > 0", "a + b >= 1", "a != 1", "a > 0 or a < -1",
+     "2a >= 1", "a - b >= 0"],
 )  # fmt: skip
 def test_a_box_keeps_the_truth_of_a_sign_at_each_of_its_points(box):
     given = Formula(read_range(box)).at()[0]
@@ -140,6 +143,7 @@ def test_the_solver_knows_enough_to_exclude(text):
         "a == 2b + 1/7",
         "a*b == 3, b > 11",
         "a + floor(a) == 41/2",
+        "a + floor(a) + b == 41/2, b > 3",
         "1/(a - 17) == 2",
         "max(a, b)*a == -30, b > 20",
         "a^2 == 2, a < 0",
@@ -165,3 +169,46 @@ def test_a_point_lies_in_each_region_around_it():
     point = inner.point(condition("c > a*b"), names=["d"])
     assert condition_at(condition("a < -7, c > a*b > 50"), point) is True
     assert "d" in point
+
+
+@pytest.mark.parametrize("tiny", ["((sqrt(2) - 1)^7000)^2", "exp(-10^6)"])
+def test_a_root_very_near_one_is_not_taken_for_one(tiny):
+    found = None
+    with suppress(Unsettled):
+        found = sign(value(f"sqrt(1 + {tiny}) - 1"))
+    assert found in (1, None)
+
+
+@pytest.mark.parametrize(
+    "branch",
+    [
+        "exp(1/a)",
+        "max(1/a, 1)",
+        "if(b > 0, 1/a, 2/a)",
+        "if(1/a > 0 and 1/b > 0, 1, 2)",
+        "log(a - 1)",
+    ],
+)
+def test_a_branch_that_is_not_taken_rules_out_no_point(branch):
+    assert Solver().solve(condition(f"0 <= a <= 0, b > 1, if(a > 1, {branch}, 5) == 5")) is not None
+
+
+def test_cases_are_not_split_on_a_test_that_may_be_undefined():
+    given = condition("(a < 0 or max(log(a), 1) > 5), if(a == -1, 1, 0)*b^2 > 1")
+    assert condition_at(given, {"a": fmpq(-1), "b": fmpq(2)}) is True
+    assert Solver().solve(given) is not None
+
+
+@pytest.mark.parametrize("text", ["a*b > 7, a + b < 1", "a*max(a, b) > 7, a + b < 1"])
+def test_a_solver_that_runs_out_of_work_excludes_nothing(text, monkeypatch):
+    monkeypatch.setattr("exactpart.arithmetic.solver.WORK", 1)
+    with pytest.raises(Unknown):
+        Solver().solve(condition(text))
+
+
+def test_a_region_excludes_what_only_its_own_condition_and_all_the_others_rule_out():
+    assert Region(condition("a > b")).excludes(condition("b > c"), condition("c > a"))
+
+
+def test_a_comparison_with_no_value_is_false_in_a_range():
+    assert condition("a > 0 or 1/0 > 1") == condition("a > 0")

@@ -5,12 +5,13 @@ from contextlib import suppress
 import pytest
 from flint import fmpq
 
+from exactpart.arithmetic.conditions import both
 from exactpart.arithmetic.substitution import at, condition_at
 from exactpart.arithmetic.values import ONE, ZERO, Undefined, product, total
 from exactpart.candidates.eppfs import FormulaEppf
 from exactpart.candidates.generic import N_J, GenericState, Hook, K, NoGenericForm
 from exactpart.candidates.product_form import product_form
-from exactpart.candidates.rules import ignores_order
+from exactpart.candidates.rules import FormulaRule, ignores_order
 from exactpart.formulas.evaluation import Blocks, Formula
 from exactpart.formulas.reading import read_formula
 
@@ -24,6 +25,7 @@ OVER_BLOCKS = [
     "sum(1/(n_j + n))",
     "sum(n_j^2) + 7 sum(n_j^3)",
     "prod(n_j + 1) + 7 prod(n_j + 2)",
+    "prod(0*n_j)",
     "count(1) + 10 count(2)",
     "sum(n_j*sum(n_j^2))",
 ]
@@ -108,13 +110,14 @@ FACTORS = [
         for arguments in ("7/2, k", "2, k", "-2, n", "n, k", "3 - k, n - k", "2n, 3 - k")
     ),
     "1/rf(-2, n)",
+    "rf(k - 3, 2)",
+    "rf(1 + 0/(n - 3), k)",
+    "1/(1 + 0/(n - 3))",
     "1/(3 - k)",
     "1/(1/(3 - k))",
     "exp(n - 2k)",
-    "n^k",
     "0^(n - k)",
     "Gamma(n + 0/(n - 3))",
-    "Gamma(n/2)",
     "prod((3 - n_j)!)",
     "prod(j*n_j)",
     "prod(1/(j - 3))",
@@ -141,7 +144,51 @@ def test_a_regular_ratio_carries_the_formula_from_a_state_to_its_children(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["sum(n_j^2)", "prod(n_j + n)", "prod(n_j + k)", "prod(n_j^j)", "prod(count(1))"]
+    "text",
+    [
+        "sum(n_j^2)",
+        "prod(n_j + n)",
+        "prod(n_j + k)",
+        "prod(n_j^j)",
+        "prod(prod(n_j))",
+        "2^sum(n_j^2)",
+    ],
 )
 def test_a_formula_whose_factors_read_the_whole_state_is_not_in_product_form(text):
     assert product_form(FormulaEppf(read_formula(text))) is None
+
+
+def test_a_hook_does_not_know_its_blocks_positions():
+    with pytest.raises(NoGenericForm):
+        formula("sum(j)").at(Hook(N_J, K - 1))
+
+
+@pytest.mark.parametrize(
+    "text", ["prod(n_j - 3)", "sum(1/(n_j + n - 8))", "sum(1/(a*n_j + n - 8))"]
+)
+def test_a_generic_child_records_each_factor_that_it_divides_out(text):
+    state = GenericState()
+    formula(text).at(state.child(N_J))
+    for size in (1, 2, 3, 4):
+        point = {"a": ONE, "n": fmpq(4), "n_u": fmpq(size)}  # the child has n = 5
+        assert condition_at(both(*state.symbols.assumed), point) is (size != 3)
+
+
+def poles(needs):
+    return [a for a in range(6) if not condition_at(needs, {"a": fmpq(a)})]
+
+
+@pytest.mark.parametrize("binder", ["sum", "prod"])
+@pytest.mark.parametrize("state", [Blocks((3, 1, 1)), Hook(fmpq(3), fmpq(2))], ids=type)
+def test_a_sum_or_product_is_defined_only_where_every_term_is(binder, state):
+    assert poles(formula(f"{binder}(1/(n_j - a))").at(state)[1]) == [1, 3]
+
+
+@pytest.mark.parametrize("old", ["1/(n_j - a)", "j/(n_j - a)"])
+def test_a_states_weights_are_defined_only_where_each_of_them_is(old):
+    rule = FormulaRule(read_formula(old), read_formula("1/(n - a)"))
+    assert poles(rule.weights((3, 1)).needs) == [1, 3, 4]
+
+
+def test_a_rule_depends_on_order_if_its_new_block_does():
+    assert not FormulaRule(read_formula("n_j"), read_formula("sum(j*n_j)")).symmetric

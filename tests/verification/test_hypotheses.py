@@ -51,6 +51,7 @@ def about_every_symbol(generic):
         ("n_j + 1", "m - k", 3, 9),
         ("n_j + 1", "1 - k", 1, 9),
         ("0", "1", 9, 1),
+        ("n_j*sum(j)", "sum(j)", 9, 9),
         ("n_j*(6 - n)", "6 - n", 9, 9),  # the last item that has a seat is the sixth
         ("(n_j + 1)*(6 - n)", "(2 - k)*(6 - n)", 2, 9),
         ("n_j*prod(n_j + 1)", "prod(n_j + 1)", 9, 9),
@@ -97,6 +98,8 @@ def test_a_flaw_of_form_is_looked_for_at_states_that_are_not_reached():
     ("condition", "two_blocks", "n"),
     [
         (zero(N - 1), False, 1),
+        (positive(N), False, 1),
+        (positive(N - K - N_J + 1), False, 3),
         (zero(N_J - 5), False, 5),
         (zero(N_J - 5), True, 6),
         (zero(N_J * N_I - 6), True, 5),
@@ -173,3 +176,48 @@ def test_a_bad_weight_at_a_state_that_is_not_reached_is_no_failure():
     assert failure_at(rule, {}, (1,) * 30_000, balance=False) is None
     rule = ep.weights("2 - n_j", "1").candidate
     assert failure_at(rule, {}, (30_000,), balance=False) is None
+
+
+def test_an_invariant_speaks_only_of_whole_numbers_of_blocks():
+    generic = GenericRule(
+        ep.weights("n_j*(k - m)^2", "(k - m)^2", where="m integer or m > 1").candidate
+    )
+    known = generic.states.region(True).condition
+    assert all(condition_at(known, x) is True for x in points(generic, (1, 1, 1), m=fmpq(3, 2)))
+
+
+def test_the_last_count_of_a_table_is_looked_at():
+    x = Formula(read_formula("log(a) - 3")).at()[0]  # e^3 = 20.08...
+    (fact,) = Tables(21).facts_about_functions([positive(at(x, {"a": N_J}))])
+    assert condition_at(fact, {"n_j": fmpq(21)}) is True
+
+
+def test_only_a_function_of_one_count_is_tabulated():
+    x = Formula(read_formula("log(a)")).at()[0]
+    assert not Tables(9).are_needed_for([positive(x), positive(at(x, {"a": N + K}))])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shape"),
+    [
+        ("2 - n_j", "1", (30_000, 1)),
+        ("(n_j - 2)^2*(29999.5 - n_j)", "1", (30_000,)),
+        ("(n_j - 1)*(29999.5 - n_j)", "1", (30_000,)),
+        ("1", "(k - 1)*(29999.5 - k)", (1,) * 30_000),
+    ],
+    ids=["two blocks", "shut at 2", "shut at 1", "no second block"],
+)
+def test_a_far_state_behind_one_shut_seat_is_not_reached(old, new, shape):
+    assert failure_at(ep.weights(old, new).candidate, {}, shape, balance=False) is None
+
+
+@pytest.mark.parametrize(
+    ("hint", "shape"),
+    [
+        ({"k": 3, "n_j": 4}, (4, 3, 3)),
+        ({"k": 4, "n_j": 5}, (5, 3, 1, 1)),
+        ({"k": 2, "n_j": 7, "n_i": 3}, (7, 3)),
+    ],
+)
+def test_some_probe_fits_the_hint(hint, shape):
+    assert shape in shapes_like(10, {name: fmpq(x) for name, x in hint.items()})
