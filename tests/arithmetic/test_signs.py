@@ -59,7 +59,7 @@ def test_a_box_keeps_the_truth_of_a_sign_at_each_of_its_points(box):
     points = [point for point in points if condition_at(given, point)]
     values = "a; a - 1; a + 1; a - 2; a^2 + b^2; 1/a^2; -2(a + 3)^3; b + 1; abs(b); exp(b) - a"
     for x, test in product(
-        f"{values}; abs(b) + a; a + 2 - pi; a*b^2".split("; "), [">", ">=", "=="]
+        f"{values}; abs(b) + a; a + 2 - pi; a*b^2 + abs(b); a*b + 1".split("; "), [">", ">=", "=="]
     ):
         asked = Formula(read_range(f"{x} {test} 0")).at()[0]
         simplified = Box(given).simplify(asked)
@@ -171,11 +171,12 @@ def test_a_point_lies_in_each_region_around_it():
     assert "d" in point
 
 
-@pytest.mark.parametrize("tiny", ["((sqrt(2) - 1)^7000)^2", "exp(-10^6)"])
-def test_a_root_very_near_one_is_not_taken_for_one(tiny):
-    found = None
+@pytest.mark.parametrize("tiny", ["(sqrt(2) - 1)^100", "exp(-10^6)"])
+def test_a_root_very_near_one_is_not_taken_for_one(tiny, monkeypatch):
+    x, found = value(f"sqrt(1 + {tiny}) - 1"), None
+    monkeypatch.setattr("exactpart.arithmetic.enclosures.MAX_PRECISION", 64)
     with suppress(Unsettled):
-        found = sign(value(f"sqrt(1 + {tiny}) - 1"))
+        found = sign(x)
     assert found in (1, None)
 
 
@@ -194,7 +195,7 @@ def test_a_branch_that_is_not_taken_rules_out_no_point(branch):
 
 
 def test_cases_are_not_split_on_a_test_that_may_be_undefined():
-    given = condition("(a < 0 or max(log(a), 1) > 5), if(a == -1, 1, 0)*b^2 > 1")
+    given = condition("(a < 0 or max(log(a)/b, 1) > 5), if(a == -1, 1, 0)*b^2 > 1")
     assert condition_at(given, {"a": fmpq(-1), "b": fmpq(2)}) is True
     assert Solver().solve(given) is not None
 

@@ -6,6 +6,7 @@ from flint import fmpq
 import exactpart as ep
 from exactpart.verification.counterexamples import steps, unbalanced, unequal_seatings
 from exactpart.verification.prover.argument import has_probabilities, is_plainly_reached
+from exactpart.verification.prover.probes import mass_is_not_one
 
 EWENS = "prod((n_j - 1)!)/n!"
 ONLY_AT_4_3_1 = "count(4)*count(3)*count(1) == 1"
@@ -189,3 +190,26 @@ def test_a_model_of_a_few_items_is_checked_to_all_of_them_and_no_further():
 def test_laws_that_each_sum_to_one_but_do_not_fit_together_fail_consistency():
     tilted = f"{EWENS}*if(n == 5, 1 + (k - 137/60)/9, 1)"  # 137/60 is the mean of k at n = 5
     assert outcome(ep.check(ep.eppf(tilted))) == ("refuted", 5, "consistency")
+
+
+def test_mass_that_moves_to_a_state_of_probability_zero_fails_consistency():
+    moved = "if(n == 5, if(k < 3, 1, if(k == 5, 360, 0)), if(k < 3, 2, 0)) prod(n_j!)/rf(2, n)"
+    assert outcome(ep.check(ep.eppf(moved))) == ("refuted", 5, "consistency")
+
+
+def test_the_mass_of_a_states_children_counts_each_block():
+    assert mass_is_not_one(ep.eppf(EWENS).candidate, {}, (2, 2, 1)) is None
+
+
+def test_a_factor_that_moves_by_no_fixed_step_is_still_checked():
+    assert ep.check(ep.eppf(f"{EWENS}*Gamma(n*k + 1)/(n*k)!"), 6)
+
+
+def test_a_refutation_moves_a_free_parameter_with_the_one_that_it_follows():
+    verdict = ep.check(ep.weights("n_j + 0/(n + b - 10)", "(t - 3b)*(4b - t)", where="1 <= b <= 7"))
+    assert (verdict.n, verdict.parameters["b"]) == (4, 7) and 21 <= verdict.parameters["t"] <= 28
+
+
+def test_balance_is_asked_only_at_the_values_that_reach_the_state():
+    model = ep.weights("if(a == 0 and k > 1, n_j^2, n_j)", "a", where="a >= 0")
+    assert outcome(ep.check(model, 6, method="enumerate")) == ("verified", 6, None)

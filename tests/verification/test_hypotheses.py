@@ -203,7 +203,7 @@ def test_only_a_function_of_one_count_is_tabulated():
         ("2 - n_j", "1", (30_000, 1)),
         ("(n_j - 2)^2*(29999.5 - n_j)", "1", (30_000,)),
         ("(n_j - 1)*(29999.5 - n_j)", "1", (30_000,)),
-        ("1", "(k - 1)*(29999.5 - k)", (1,) * 30_000),
+        ("29999.5 - n", "k - 1", (1,) * 30_000),
     ],
     ids=["two blocks", "shut at 2", "shut at 1", "no second block"],
 )

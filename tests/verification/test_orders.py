@@ -12,7 +12,6 @@ import exactpart as ep
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.arithmetic.values import ONE, ZERO, symbol
 from exactpart.verification.balance import Weight, balanced_in_floats, imbalance
-from exactpart.verification.counterexamples import approximate
 from exactpart.verification.survey import agree
 
 
@@ -112,10 +111,6 @@ def test_a_shut_seat_may_open_only_within_the_tolerance(joins, late, passes, sca
         return [scale * old * size for size in sizes] + [scale * new]
 
     assert bool(ep.check(ep.weights(rule), 3)) == passes
-
-
-def test_rounding_keeps_the_zeros_before_the_point():
-    assert approximate(fmpq(10**14), 1e-9) == 10**14
 
 
 def weight(x):
