@@ -8,7 +8,14 @@ from flint import arb, fmpq
 
 from exactpart.arithmetic.box import Box, moderate_bounds
 from exactpart.arithmetic.conditions import failure, is_total, negation
-from exactpart.arithmetic.enclosures import Unsettled, bounds, integer_part, sign, within
+from exactpart.arithmetic.enclosures import (
+    Unsettled,
+    _bits_of_conjugates,
+    bounds,
+    integer_part,
+    sign,
+    within,
+)
 from exactpart.arithmetic.regions import Region, Undecidable
 from exactpart.arithmetic.smtlib import Unknown
 from exactpart.arithmetic.solver import Solver
@@ -171,7 +178,7 @@ def test_a_point_lies_in_each_region_around_it():
     assert "d" in point
 
 
-@pytest.mark.parametrize("tiny", ["(sqrt(2) - 1)^100", "exp(-10^6)"])
+@pytest.mark.parametrize("tiny", ["(sqrt(2) - 1)^100", "log(1 + 10^-25)"])
 def test_a_root_very_near_one_is_not_taken_for_one(tiny, monkeypatch):
     x, found = value(f"sqrt(1 + {tiny}) - 1"), None
     monkeypatch.setattr("exactpart.arithmetic.enclosures.MAX_PRECISION", 64)
@@ -213,3 +220,9 @@ def test_a_region_excludes_what_only_its_own_condition_and_all_the_others_rule_o
 
 def test_a_comparison_with_no_value_is_false_in_a_range():
     assert condition("a > 0 or 1/0 > 1") == condition("a > 0")
+
+
+def test_the_zero_test_bounds_only_algebraic_integers_and_bounds_them_above():
+    assert sign(2 ** _bits_of_conjugates(x := value("1000 + sqrt(2)")) - x) > 0
+    for text in ("1 + sqrt(2)/3", "1/(3 + sqrt(2))", "sqrt(1 + pi)"):
+        assert _bits_of_conjugates(value(text)) is None

@@ -188,8 +188,8 @@ def test_a_model_of_a_few_items_is_checked_to_all_of_them_and_no_further():
 
 
 def test_laws_that_each_sum_to_one_but_do_not_fit_together_fail_consistency():
-    tilted = f"{EWENS}*if(n == 5, 1 + (k - 137/60)/9, 1)"  # 137/60 is the mean of k at n = 5
-    assert outcome(ep.check(ep.eppf(tilted))) == ("refuted", 5, "consistency")
+    switched = f"{EWENS}*if(n < 5, 1, 2^k/(n + 1))"  # from crp(1) to crp(2)
+    assert outcome(ep.check(ep.eppf(switched), 5)) == ("refuted", 5, "consistency")
 
 
 def test_mass_that_moves_to_a_state_of_probability_zero_fails_consistency():
@@ -202,7 +202,7 @@ def test_the_mass_of_a_states_children_counts_each_block():
 
 
 def test_a_factor_that_moves_by_no_fixed_step_is_still_checked():
-    assert ep.check(ep.eppf(f"{EWENS}*Gamma(n*k + 1)/(n*k)!"), 6)
+    assert ep.check(ep.eppf(f"{EWENS}*Gamma(n*k + 1)/(n*k)!*rf(n, k^2)/rf(n, k^2)"), 6)
 
 
 def test_a_refutation_moves_a_free_parameter_with_the_one_that_it_follows():
