@@ -221,3 +221,11 @@ def test_a_far_state_behind_one_shut_seat_is_not_reached(old, new, shape):
 )
 def test_some_probe_fits_the_hint(hint, shape):
     assert shape in shapes_like(10, {name: fmpq(x) for name, x in hint.items()})
+
+
+@pytest.mark.parametrize("scale", ["sum(n_j^2)", "sum(n_j^2 - 5 n_j + 7)", "prod(2 n_j - 5)^2"])
+def test_a_sum_of_positive_terms_and_a_product_are_known_not_to_vanish(scale):
+    generic = GenericRule(ep.weights(f"n_j*{scale}", scale).candidate)
+    assert not generic.states.may_meet(
+        both(nonnegative(-generic.new), positive(N - 9)), False, False
+    )
