@@ -69,12 +69,12 @@ def tightening(x: Value) -> Iterator[Ball]:
         [*x.numerator.coeffs(), *x.denominator.coeffs()] if isinstance(x, Symbolic) else [x]
     )
     own_bits = max(c.height_bits() for c in coefficients)
-    precision = 64
-    while precision <= MAX_PRECISION + 2 * min(own_bits, 4 * MAX_PRECISION):
+    limit, precision = MAX_PRECISION + 2 * min(own_bits, 4 * MAX_PRECISION), 16
+    while precision < limit:
+        precision = min(4 * precision, limit)
         with ctx.workprec(precision):
             ball = enclose(x)
         yield ball
-        precision *= 4
 
 
 def sign(x: Value) -> int:
@@ -142,6 +142,14 @@ def _dyadic(exact: Ball) -> Value:
     if abs(exponent) > 1 << 22:
         raise LimitError("An irrational number is past the limit on a number's size.")
     return mantissa * fmpq(2) ** exponent
+
+
+def nearest_rational(x: Value) -> Value:
+    """Give a rational as it is, and any other constant to more digits than a float has."""
+    if not isinstance(x, Symbolic):
+        return x
+    ball = next((ball for ball in tightening(x) if ball.rel_accuracy_bits() > 80), None)
+    return fmpq(0) if ball is None else _dyadic(ball.mid())
 
 
 def within(x: Value, y: Value, tolerance: float | None) -> bool:

@@ -23,7 +23,7 @@ class Script:
         self.variables: dict[Atom, str] = {}
         self.integer_terms: dict[Symbolic, int] = {}  # t3 is the term, and i3 its integrality
         self.assertions: list[str] = []
-        self.linear, self._degree = True, 1
+        self.degree, self._algebraic_degree = 1, 1
         self.assertions.append(self.condition(condition))
 
     def text(self, cuts: list[str], integers: bool) -> str:
@@ -108,7 +108,7 @@ class Script:
     def product(self, *factors: str) -> str:
         if len(factors) <= 1:
             return factors[0] if factors else "1.0"
-        self.linear = False
+        self.degree = max(self.degree, len(factors))
         if self.linearised:
             return self.products.setdefault(tuple(sorted(factors)), f"m{len(self.products)}")
         return f"(* {' '.join(factors)})"
@@ -125,8 +125,8 @@ class Script:
             if atom.kind == "root":
                 self.assertions.append(f"(>= {g} 0.0)")
                 # z3 counts little of the work that a tower of roots takes, and would not stop.
-                if self._degree * atom.order <= _MAX_ALGEBRAIC_DEGREE:
-                    self._degree *= atom.order
+                if self._algebraic_degree * atom.order <= _MAX_ALGEBRAIC_DEGREE:
+                    self._algebraic_degree *= atom.order
                     x, power = self.polynomial(atom.arguments[0]), self.product(*[g] * atom.order)
                     self.assertions.append(f"(or (< {x} 0.0) (= {power} {x}))")
         return self.variables[atom]

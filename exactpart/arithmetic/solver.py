@@ -35,8 +35,9 @@ from .values import ONE, Undefined, Value, generator, parameters_of
 WORK = 400_000  # z3's resource units for one question
 _ROUNDS_OF_CUTS = 12
 _MAX_SPLITS = 40
+_MAX_DEGREE_WITH_INTEGERS = 3
 _PATIENCE = 6  # after this many questions that used up their work, only linear ones are asked
-_BACKSTOP = 20_000  # milliseconds, for work that z3 fails to count; a question takes a few
+_BACKSTOP = 10_000  # milliseconds, for work that z3 fails to count; a question takes a few
 
 
 class Solver:
@@ -80,7 +81,7 @@ class Solver:
         script = Script(condition, linearised=True)
         with suppress(Unknown):
             found = self._with_integers(script, [])
-            if found is None or script.linear:
+            if found is None or script.degree == 1:
                 return found
         piecewise = next((atom for atom in condition.atoms if _can_split(atom)), None)
         if piecewise and self._splits_left:
@@ -116,6 +117,8 @@ class Solver:
                 if not violated:
                     return self._point(model, script)
                 cuts += violated
+        if script.degree > _MAX_DEGREE_WITH_INTEGERS:  # z3 would not count that work
+            raise Unknown
         return self._with_integers(script, cuts)
 
     def _with_integers(self, script: Script, cuts: list[str]) -> dict[str, Value] | None:
@@ -128,7 +131,7 @@ class Solver:
         solver.from_string(text)
         answer = solver.check()
         if answer == z3.unknown:
-            self._patience -= 1
+            self._patience -= _PATIENCE if solver.reason_unknown() == "timeout" else 1
             raise Unknown
         return solver.model() if answer == z3.sat else None
 

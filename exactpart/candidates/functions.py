@@ -18,7 +18,8 @@ from typing import Any, Self
 from flint import fmpq
 
 from ..arithmetic.conditions import both
-from ..arithmetic.values import ZERO, Symbolic, rational
+from ..arithmetic.enclosures import nearest_rational
+from ..arithmetic.values import ZERO, rational
 from ..combinatorics import Composition
 from ..errors import FunctionError, InputError, described
 from ..formulas.evaluation import Formula, Result
@@ -102,9 +103,15 @@ class FromFunction(Candidate):
 
     def number(self, x: Any, sizes: Composition) -> Result:
         """Read one number that the function returned."""
+        result = self._number(x, sizes)
+        if self.seen.tolerance and self.seen.parameters:
+            raise self.bad_result(sizes, x, _MIXED)
+        return result
+
+    def _number(self, x: Any, sizes: Composition) -> Result:
         if type(x) is int:
             return fmpq(x), True
-        if type(x).__module__.startswith("sympy") and not x.is_Rational:
+        if type(x).__module__.startswith("sympy") and not getattr(x, "is_Rational", False):
             return self._from_sympy(x, sizes)
         if hasattr(x, "dtype") and getattr(x, "size", 0) == 1 and hasattr(x, "item"):
             if "float" in str(x.dtype):
@@ -114,7 +121,7 @@ class FromFunction(Candidate):
             return rational(x), True
         if not isinstance(x, Real | Decimal):
             raise self.bad_result(sizes, x, "that is not a real number")
-        if x != x or x in (math.inf, -math.inf):
+        if not x.is_finite() if isinstance(x, Decimal) else x != x or x in (math.inf, -math.inf):
             raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
         self.seen.note_rounding("float64")
         if hasattr(x, "man_exp"):  # an mpmath.mpf, which may lie far below the least float
@@ -127,6 +134,8 @@ class FromFunction(Candidate):
 
         from ..formulas.from_sympy import assumed_range, from_sympy, symbols_of
 
+        if not isinstance(x, sympy.Expr) or x.has(sympy.I):
+            raise self.bad_result(sizes, x, "that is not a real number")
         if x.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
             raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
         floats = [float(number) for number in x.atoms(sympy.Float)]
@@ -183,8 +192,8 @@ class FunctionRule(FromFunction, Rule):
         values, needs = zip(*[self.number(x, sizes) for x in entries])
         total = sum(values[1:], values[0])
         if self.tolerance:
-            if any(isinstance(w, Symbolic) for w in values):
-                raise self.bad_result(sizes, entries, _MIXED)
+            values = tuple(nearest_rational(w) for w in values)
+            total = sum(values, ZERO)
             below = -abs(total) * rational(self.tolerance)
             noise = _NOISE[self.seen.tolerance or DOUBLE_TOLERANCE]
             above = -below if self.on_trial else abs(total) * rational(noise)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import traceback
 from typing import Any
 
 import click
@@ -13,7 +14,7 @@ from .calibrate import calibrate
 from .check import check
 from .counts import counts
 from .families import families
-from .options import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
+from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 from .sample import sample
 from .solve import solve
 from .table import table
@@ -41,6 +42,11 @@ class Commands(click.Group):
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
             ctx.exit(PIPE_CLOSED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:  # Python's own status for it, 1, would read as "refuted"
+            traceback.print_exc()
+            message, status = "That is a fault in exactpart, and there is no result.", FAULT
         click.echo(f"exactpart: {' '.join(message.split())}", err=True)
         ctx.exit(status)
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 REFUTED, BAD_INPUT, UNDECIDED = 1, 2, 3
+FAULT = 70  # in the package itself
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 EXIT_STATUS = {"proved": 0, "verified": 0, "refuted": REFUTED, "undecided": UNDECIDED}
 

@@ -92,6 +92,8 @@ class _Lexer:
 
     def condition_in_words(self) -> bool:
         """Take a phrase such as `is a positive integer` or `not in`, if one comes next."""
+        if self.ahead(notation.ARTICLE_OR_FACTOR):
+            self.refuse("two readings: write `is a` for the article, or `*a` for the parameter")
         if match := notation.SET.match(self.text, self.at):
             self.emit("SET", match.groupdict(), match[0])
         elif match := notation.IN.match(self.text, self.at):

@@ -73,10 +73,15 @@ IN = re.compile(_IN)
 #: `in Z`, `is a positive integer`, `real` and the like.
 SET = re.compile(
     rf"(?P<in>{_IN})[\s$]*(?P<letter>[ZNR])(?P<mark>[\s$]*[_^]?(?:\{{[^{{}}]*\}}|[+*0]))?(?!\w)"
-    r"|(?:is\s+)?(?P<not>not\s+|non-?(?=integer))?(?:an?\s+)?"
+    r"|(?:(?=is\s|not\s)|(?!a\s))"  # with no verb before it, `a` is the parameter
+    r"(?:is\s+)?(?P<not>not\s+|non-?(?=integer))?(?:an?\s+)?"
     rf"(?=(?:{_SIGN}|integer|whole|real|natural))(?P<sign>{_SIGN})?\s*"
     r"(?P<noun>integers?|whole\s+numbers?|(?:real|natural)(?:s|\s+numbers?)?)?(?<=[a-z\s])"
     r"(?(sign)|(?(noun)|(?!)))(?:(?<=\s)|\b)"
+)
+#: After `m`, this is "m is a positive integer", or else the product m*a is.
+ARTICLE_OR_FACTOR = re.compile(
+    rf"(?<=\s)a\s+(?:(?:{_SIGN})\s+integer|(?:(?:{_SIGN})\s+)?(?:whole|real|natural))"
 )
 
 _ADVICE = {

@@ -9,6 +9,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from flint import fmpq
+
 from ..arithmetic.conditions import nonzero, positive
 from ..arithmetic.enclosures import within
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, lacks_closed_form, product, total
@@ -19,7 +21,7 @@ from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition, grow
 from ..display.report import Report, Row, line_text
 from ..display.values import plain
-from ..errors import InputError, RefutedError, UndecidedError, whole_number
+from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.writing import for_users
 from ..verification.check import check
@@ -35,7 +37,7 @@ Label = Sequence[str | Expression]
 # How many states a model lists, at most, to learn whether it is exchangeable.
 QUICK_BUDGET, PATIENT_BUDGET = 2_500, 600_000
 DEFAULT_DIGITS = 15  # of a number that has no closed form
-_SHORT_PATH = 200
+_SHORT_PATH, MAX_PATH = 200, 2_000_000
 
 
 class Model:
@@ -154,9 +156,16 @@ class Model:
             if (largest := self.candidate.largest_n) and sum(sizes) > largest:
                 raise InputError(f"n={sum(sizes)} is more than this model's {largest} items.")
             try:
-                return self.candidate.value(sizes)[0]
+                value = self.candidate.value(sizes)[0]
             except Undefined as fault:
                 raise InputError(f"p{sizes} is undefined: its formula holds {fault}.") from None
+            if isinstance(value, fmpq) and value < 0 and not self.candidate.tolerance:
+                raise RefutedError(f"p{sizes} = {value} is negative, so it is no probability.")
+            return value
+        if sum(sizes) > MAX_PATH:
+            raise LimitError(
+                f"n={sum(sizes)} is past the limit of {MAX_PATH:,} items for a rule's EPPF."
+            )
         self.require_exchangeable(sum(sizes))
         return self._along(in_order(sizes), proper=True)
 

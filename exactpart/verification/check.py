@@ -17,7 +17,7 @@ from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import Eppf
+from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..display.report import Line
 from ..errors import InputError, LimitError, UndecidedError, whole_number
@@ -163,8 +163,8 @@ class _Inquiry:
 
 
 def _first_look(candidate: Candidate) -> int:
-    """Most wrong candidates fail early. A symmetric rule's first states cost next to nothing."""
-    return 8 if isinstance(candidate, Rule) and candidate.symmetric else 4
+    """Most wrong candidates fail early. A symmetric formula's first states cost next to nothing."""
+    return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
 
 
 def _argue(search: Enumeration, n: int | None) -> Argument:

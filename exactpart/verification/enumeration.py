@@ -48,7 +48,10 @@ class Enumeration(ABC):
             shapes = self.next_shapes()
             symmetric = self.scope.candidate.symmetric
             cost = len(shapes) if symmetric else sum(map(arrangement_count, shapes))
-            if self.work + cost + _QUESTION * self.scope.region.questions > budget:
+            if (
+                self.work + cost + self.scope.work + _QUESTION * self.scope.region.questions
+                > budget
+            ):
                 break
             self.work += cost
             if counterexample := self.examine(shapes):

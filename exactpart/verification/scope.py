@@ -12,6 +12,7 @@ conditions, as the bits of an int.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -20,16 +21,26 @@ from ..arithmetic.conditions import (
     Relation,
     both,
     conjuncts,
+    has_total_atoms,
     implies,
     negation,
+    nonzero,
+    relations,
     rewrite,
 )
 from ..arithmetic.regions import Region, Undecidable
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import parameters_of, symbol
+from ..arithmetic.values import (
+    ONE,
+    ZERO,
+    Undefined,
+    numerator_and_denominator,
+    parameters_of,
+    symbol,
+)
 from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
-from ..errors import InputError
+from ..errors import InputError, UndecidedError
 from ..formulas.printing import plain
 
 Reach: TypeAlias = int
@@ -37,6 +48,7 @@ ALWAYS: Reach = 0
 
 _ROUNDS_OF_CHOICES = 8
 _LIKELY_CHOICES = 60
+_LIMITS_SOLVED, _LIMITS_PER_STATE = 3, 5
 
 
 class Fault(NamedTuple):
@@ -78,6 +90,7 @@ class Scope:
         self._required: dict[Condition, list[Reach]] = {}
         self._limits: list[_Limit] = []
         self._choices: list[Choice] = []
+        self.work = 0  # in states, like an enumeration's
 
     def refresh(self) -> None:
         """Take in the assumptions on any symbols that a function has newly returned."""
@@ -131,14 +144,38 @@ class Scope:
         free = self.candidate.free_parameters
         for _ in range(_ROUNDS_OF_CHOICES):
             unsuited = [negation(self._valid_at(choice)) for choice in self._choices]
+            self.work += len(self._limits) * (len(self._choices) + 1) // _LIMITS_PER_STATE
             given = self.region.point(*unsuited, names=self._mentioned())
             if given is None:
                 return None
             values = Region(self._valid_at(Choice(given)), solver_of=self.region).point(names=free)
             if values is None:
                 return self._first_fault(self._completed(given))
-            self._choices = [*map(Choice, generalisations(values, given)), *self._choices]
+            guesses = [*generalisations(values, given), *self._solved_for_free(values)]
+            self._keep_choices([*map(Choice, guesses), *self._choices])
         raise Undecidable(self.validity())
+
+    def _solved_for_free(self, values: Point) -> Iterator[Point]:
+        """Guess free values that make one of the first limits 1, as a = b² + 1 does for a - b²."""
+        needed = (part for limit in self._limits for part in relations(limit.needed))
+        for x in islice(dict.fromkeys(part.value for part in needed), _LIMITS_SOLVED):
+            for name in sorted(values.keys() & x.parameters):
+                others = {other: y for other, y in values.items() if other != name}
+                with suppress(Undefined, UndecidedError):
+                    start, end = (at(x, {**others, name: y}) for y in (ZERO, ONE))
+                    if end - start == 0 or not parameters_of(start, end):
+                        continue
+                    solution = (1 - start) / (end - start)
+                    below = numerator_and_denominator(solution)[1]
+                    everywhere = not parameters_of(solution) or has_total_atoms(solution)
+                    if everywhere and self.settle(nonzero(below)) is True:
+                        yield {**others, name: solution}
+
+    def _keep_choices(self, choices: list[Choice]) -> None:
+        """Keep those that may still suit some value, and first any that plainly suits all."""
+        distinct = {str(choice.values): choice for choice in choices}.values()
+        useful = [choice for choice in distinct if self._valid_at(choice) is not False]
+        self._choices = sorted(useful, key=lambda choice: not self._plainly_suits(choice))
 
     def _plainly_suits(self, choice: Choice) -> bool:
         for limit in self._limits[choice.known_to_meet :]:

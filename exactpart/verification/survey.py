@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from math import isclose
 from typing import Any, Generic, TypeVar
 
-from ..arithmetic.enclosures import within
+from ..arithmetic.enclosures import sign, within
 from ..arithmetic.values import ONE, Symbolic, Undefined, Value, rational
 from ..candidates.eppfs import Eppf
 from ..candidates.functions import FunctionEppf, FunctionRule
@@ -105,7 +105,7 @@ def _rearranges(
 def agree(x: Value, y: Value, tolerance: float | None, scale: Value = ONE) -> bool:
     """Compare two probabilities. With floats, a 0 may stand for up to tolerance × scale."""
     if tolerance and (x == 0 or y == 0):
-        return bool(abs(x + y) <= 2 * rational(tolerance) * scale)
+        return sign(2 * rational(tolerance) * scale - (x + y) * sign(x + y)) >= 0
     return within(x, y, tolerance)
 
 

@@ -61,6 +61,7 @@ def test_an_identity_reduces_to_zero(text):
         ("sqrt(3 + 2 sqrt(2) + 10^-300) - 1 - sqrt(2)", 1),
         ("(7 + 5 sqrt(2))^(1/3) - 1 - sqrt(2)", 0),
         ("exp(-10^6)", 1),
+        ("1 + ((sqrt(2) - 1)^7000)^2", 1),
     ],
 )
 def test_a_sign_near_zero_is_exact(text, expected):

@@ -63,6 +63,11 @@ def test_a_broken_file_is_bad_input(tmp_path, source, words):
     assert result.exit_code == 2 and words in result.stderr
 
 
+def test_a_fault_in_the_package_is_not_taken_for_a_refutation(monkeypatch):
+    monkeypatch.setattr("exactpart.models.checking.check", None)
+    assert check("crp()").exit_code == 70
+
+
 def test_a_terminal_shows_progress_and_an_interrupt_reports_the_n_reached():
     terminal, its_end = pty.openpty()
     command = [*EXACTPART, "check", "crp()", "-n", "70", "--enumerate"]

@@ -209,6 +209,21 @@ def test_a_witness_of_astronomical_smallness_can_be_written():
     assert "e-" in str(ep.check(ep.weights(1, "Gamma(rf(k, log(10^9)))")))
 
 
+@pytest.mark.parametrize("factor", ["ff(m, k) rf(m + 1, -k)", "ff(m, n) rf(m + 1, -n)"])
+def test_a_pole_narrows_a_free_parameters_range_and_refutes_nothing(factor):
+    assert ep.check(ep.eppf(f"{factor} prod((n_j - 1)!)/n!"))
+
+
+@pytest.mark.parametrize("new", ["a - b^2", "a*b - 1", "a - 1/b"])
+def test_a_free_parameter_may_have_to_follow_a_mentioned_one(new):
+    assert ep.check(ep.weights("n_j", new, where="b > 0")).status == "proved"
+
+
+def test_no_free_value_rescues_a_mentioned_value_at_which_its_coefficient_vanishes():
+    verdict = ep.check(ep.weights("n_j", "a*b - 1", where="b >= 0"))
+    assert (*outcome(verdict), verdict.parameters["b"]) == ("refuted", 2, "probability", 0)
+
+
 def test_without_a_proof_or_a_failure_the_n_reached_is_given():
     verdict = ep.check(ep.weights("n_j + 0*j", 1), 10_000)
     assert verdict.status == "verified" and 12 <= verdict.n < 10_000

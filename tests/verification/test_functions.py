@@ -82,6 +82,9 @@ def test_rounded_floats_beside_symbols_are_refused():
     a = sympy.Symbol("a", positive=True)
     with pytest.raises(ep.InputError, match="cannot be mixed"):
         ep.check(ep.weights(lambda sizes: [size * 0.1 * a for size in sizes] + [a]))
+    with pytest.raises(ep.InputError, match="cannot be mixed"):
+        ep.check(ep.weights(lambda sizes: [*sizes, a if len(sizes) < 3 else 0.0]))
+    assert ep.check(ep.weights(lambda sizes: [*map(float, sizes), sympy.sqrt(2)]), 6)
 
 
 def test_an_eppf_may_return_one_list_again_and_again():
@@ -138,6 +141,9 @@ def test_a_function_may_return_symbols_whose_assumptions_are_the_range():
         ([1, float("nan")], "NaN"),
         (np.array([1, np.inf]), "finite"),
         ([1, "1"], "not a real number"),
+        ([1, sympy.sqrt(-0.5)], "not a real number"),
+        ([1, sympy.true], "not a real number"),
+        ([1, Decimal("sNaN")], "NaN"),
         ([1, 1j], "not a real number"),
     ],
 )

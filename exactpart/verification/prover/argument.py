@@ -118,7 +118,9 @@ class _Case:
 
     def _valid_until(self, values: Point) -> Bound:
         generic = GenericRule(self.candidate.at(values))
-        return _bound(generic, generic.sign_flaws, 1, self.horizon)
+        # Where the argument's form breaks down, the formula itself may be undefined.
+        doubts = [flaw for flaw in generic.form_flaws if flaw.kind == "form"]
+        return _bound(generic, [*generic.sign_flaws, *doubts], 1, self.horizon)
 
     def _best_choice(self) -> tuple[Point, Bound]:
         """Find free values that stay valid for every n, or else for as long as possible."""
