@@ -11,6 +11,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from numbers import Rational, Real
 from typing import Any, Self
@@ -40,6 +41,7 @@ DOUBLE_TOLERANCE = 1e-9
 # What rounding alone can leave of a 0, as a share of the total, at each of those tolerances.
 _NOISE = {1e-2: 2e-3, 1e-5: 3e-7, 1e-9: 1e-14}
 _MIXED = "rounded floats cannot be mixed with symbols, so write 0.1 as Fraction(1, 10)"
+_whole = lru_cache(maxsize=1 << 10)(fmpq)  # a value that recurs is sent between processes once
 
 
 @dataclass
@@ -110,7 +112,7 @@ class FromFunction(Candidate):
 
     def _number(self, x: Any, sizes: Composition) -> Result:
         if type(x) is int:
-            return fmpq(x), True
+            return _whole(x), True
         if type(x).__module__.startswith("sympy") and not getattr(x, "is_Rational", False):
             return self._from_sympy(x, sizes)
         if hasattr(x, "dtype") and getattr(x, "size", 0) == 1 and hasattr(x, "item"):

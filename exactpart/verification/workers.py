@@ -5,9 +5,10 @@ from __future__ import annotations
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from math import factorial, prod
+from functools import lru_cache
+from math import factorial, isqrt, prod
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
@@ -18,10 +19,11 @@ from ..errors import ExactpartError, InputError, WorkerError, described, whole_n
 C = TypeVar("C", bound=Candidate)
 T = TypeVar("T")
 
-_TASKS = 64
-_LEAST_TASK = 2000  # compositions; a smaller task costs more to send than to do
+_MAX_WORKERS = 256
+_SENDING = 1000  # what it costs to send a task, in compositions
 
 
+@lru_cache(maxsize=1 << 12)
 def arrangement_count(shape: Shape) -> int:
     return factorial(len(shape)) // prod(map(factorial, multiplicities(shape).values()))
 
@@ -36,7 +38,7 @@ def executor_for(workers: int | Executor | None) -> Iterator[Executor | None]:
     else:
         # Any other way to start a process runs the user's script again, unless it has a guard.
         context = get_context("fork" if sys.platform == "linux" else None)
-        pool = ProcessPoolExecutor(min(workers, _TASKS), context)
+        pool = ProcessPoolExecutor(min(workers, _MAX_WORKERS), context)
         try:
             yield pool
         finally:
@@ -55,11 +57,14 @@ def survey_all(
         task = cloudpickle.dumps((survey, candidate))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The model cannot be sent to workers: {error}.") from error
-    futures, results = [], []
+    futures, results = dict[int, Future[Any]](), []
     try:
-        futures += [executor.submit(_run, task, chunk) for chunk in _chunks(candidate, shapes)]
-        for future in futures:
-            surveys, seen = future.result()
+        chunks = list(_chunks(candidate, shapes))
+        # The longest tasks go first, so that the workers finish together.
+        for i in sorted(range(len(chunks)), key=lambda i: -chunks[i][0]):
+            futures[i] = executor.submit(_run, task, chunks[i][1])
+        for i in range(len(chunks)):
+            surveys, seen = futures[i].result()
             results += surveys
             if own := getattr(candidate, "seen", None):
                 own.include(seen)
@@ -70,7 +75,7 @@ def survey_all(
             f"A worker stopped before it finished, so there is no verdict ({described(error)})"
         ) from error
     finally:
-        for future in futures:
+        for future in futures.values():
             future.cancel()
     return results
 
@@ -80,11 +85,13 @@ def _run(task: bytes, shapes: list[Shape]) -> tuple[list[Any], Any]:
     return [survey(candidate, shape) for shape in shapes], getattr(candidate, "seen", None)
 
 
-def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[list[Shape]]:
+def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[tuple[int, list[Shape]]]:
+    """Cut the shapes into runs of about equal cost, and give each with its cost."""
     costs = [1 if candidate.symmetric else arrangement_count(shape) for shape in shapes]
-    target, start, cost = max(sum(costs) // _TASKS, _LEAST_TASK), 0, 0
+    # A task costs something to send, and the last one leaves a worker idle: balance the two.
+    target, start, cost = isqrt(_SENDING * sum(costs)), 0, 0
     for end, own in enumerate(costs, 1):
         cost += own
         if cost >= target or end == len(shapes):
-            yield shapes[start:end]
+            yield cost, shapes[start:end]
             start, cost = end, 0

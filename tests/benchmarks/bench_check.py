@@ -45,6 +45,12 @@ def _function(name, rule, n, target, **baseline):
     return Job(name, ours, partial(baselines.lemma8, rule, n, **baseline), target, _load)
 
 
+def _two_workers(name, rule):
+    serial = partial(ep.check, ep.weights(rule), 22)
+    ours = partial(serial, workers=2)
+    return Job(f"{name}, n = 22, two workers against one", ours, serial, 1.6, _load, wall=True)
+
+
 def _command(*arguments):
     return partial(subprocess.run, [sys.executable, *arguments], stdout=subprocess.DEVNULL)
 
@@ -71,14 +77,8 @@ JOBS = [
         same=lambda x, y: abs(x - y) <= 1e-9 * y,
         one=1.0,
     ),
-    Job(
-        "A function of ints, n = 22, two workers against one",
-        lambda: ep.check(ep.weights(_integers), 22, workers=2),
-        lambda: ep.check(ep.weights(_integers), 22),
-        1.6,
-        _load,
-        wall=True,
-    ),
+    _two_workers("A function of ints", _integers),
+    _two_workers("A function of floats", _floats),
     _start("`--help`, against importing SymPy", 1, "--help"),
     _start("A small check, against importing SymPy", 0.5, "check", "weights(n_j^2, alpha)"),
     _start("A proof that needs z3, against importing SymPy", 0.5, "check", "pitman_yor()"),
