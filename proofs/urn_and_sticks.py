@@ -66,7 +66,7 @@ def sticks_in_order(moment: Moment = beta_moment) -> None:
 
 @at_each_n("The package's urn, sticks and restaurant agree on each partition.", default=5, limit=7)
 def three_laws(n: int, parameter: Expr = alpha) -> None:
-    process = ep.DirichletProcess(alpha, Normal("x", 0, 1))  # type: ignore[no-untyped-call]
+    process = ep.DirichletProcess(alpha, Normal("x", 0, 1))
     restaurant, by_sticks = ep.crp(parameter), ep.size_biased_sticks(a=1, b=alpha)
     for partition in ep.set_partitions(n):
         draws = partition.labels

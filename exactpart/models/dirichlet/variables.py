@@ -41,7 +41,7 @@ def read_distribution(base: Any) -> Variable | dict[Any, Any]:
             raise InputError(
                 f"base={base} has a DiracDelta in its density: give atoms as a mapping."
             )
-    elif not law.set.is_subset(sympy.S.Integers):  # type: ignore[no-untyped-call]
+    elif not law.set.is_subset(sympy.S.Integers):
         raise InputError(f"base={base} must take whole values, or be given as a mapping.")
     return Variable(_without_floats(law))
 
