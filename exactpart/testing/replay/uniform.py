@@ -24,6 +24,7 @@ from .interval import ENTANGLED, ZERO, Draw, Interval
 from .tree import ONE, Fork
 
 _NUMBERS: tuple[type[Any], ...] = (float, int, Real, Decimal, np.bool_)
+_MAX_SHIFT = 10**6  # times the scale: rounding then moves a probability by under 1e-9
 
 
 def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
@@ -138,6 +139,7 @@ class Uniform:
     __pow__ = __rpow__ = sqrt = exp = _unfollowed("put through a power, a root or exp")
     __rtruediv__ = __rfloordiv__ = __rmod__ = _unfollowed("used as a divisor")
     _refuse_rounding = _unfollowed("rounded to some digits, or truncated after a logarithm")
+    _refuse_coarse = _unfollowed("added to a number so large that rounding takes its digits")
     _refuse_arithmetic = _unfollowed("added to a draw, or multiplied or divided by one")
 
     def _range(self) -> list[Fraction]:
@@ -172,6 +174,8 @@ class Uniform:
         """Give the U at which this number equals `value`, and whether it rises with U."""
         x, rising = (value - self._shift) / self._scale, self._scale > 0
         if self._inner is None:
+            if 0 <= x <= 1:
+                self._require_fine()
             return x, rising
         power = math.exp(float(min(max(x, -750), 700)))  # further out, a float under- or overflows
         cut, inner_rising = self._inner._solve(self._draw.walk.rounding.exact(power))
@@ -227,12 +231,20 @@ class Uniform:
 
     def __eq__(self, other: object) -> bool:
         """A continuous number equals nothing but itself, so it can serve as a label."""
+        self._require_fine()
         if not isinstance(other, Uniform) or self._draw is not other._draw:
             return False
         return (self._scale, self._shift, self._inner) == (other._scale, other._shift, other._inner)
 
     def __hash__(self) -> int:
-        return id(self._draw)
+        """Hashes may tie. Let them all tie, so that a run with floats shows whether they matter."""
+        self._require_fine()
+        return 0
+
+    def _require_fine(self) -> None:
+        """Beside a much larger shift, a float keeps few of the draw's digits, and values tie."""
+        if abs(self._shift) > _MAX_SHIFT * abs(self._scale):
+            self._refuse_coarse()
 
     def item(self) -> Uniform:
         """An entry of an array of draws stands in for a NumPy scalar, which has this method."""
