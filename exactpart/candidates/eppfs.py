@@ -9,6 +9,7 @@ from functools import cached_property
 from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.values import Value
 from ..combinatorics import Composition
+from ..errors import InputError
 from ..formulas.evaluation import Blocks, Formula, Result
 from ..formulas.expression import Expression
 from .candidate import Candidate
@@ -18,6 +19,11 @@ from .rules import ignores_order
 @dataclass(frozen=True, kw_only=True)
 class Eppf(Candidate):
     largest_n: int | None = None  # the greatest number of items that it speaks of
+
+    def require_items(self, n: int) -> None:
+        """Refuse more items than it speaks of."""
+        if self.largest_n and n > self.largest_n:
+            raise InputError(f"n={n} is more than this model's {self.largest_n} items.")
 
     @abstractmethod
     def value(self, sizes: Composition) -> Result:

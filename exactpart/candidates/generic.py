@@ -178,4 +178,9 @@ def reads_state(x: Value | Condition) -> bool:
 
 
 def is_state_name(name: str) -> bool:
-    return name in ("n", "k", "j", "n_i", "n_j", "n_u") or name.endswith("}")
+    return name in ("n", "k", "j", "n_i", "n_j", "n_u") or is_block_symbol(name)
+
+
+def is_block_symbol(name: str) -> bool:
+    """Say whether a name stands for a sum or a product over the blocks. No user can type one."""
+    return name.endswith("}")

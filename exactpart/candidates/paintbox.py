@@ -23,7 +23,7 @@ from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, nonnegative
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
-from ..combinatorics import Composition, Shape, multiplicities
+from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..display.report import joined
 from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
@@ -78,7 +78,7 @@ class Paintbox(Eppf):
         return {(): ONE, (1,): ONE}
 
     def value(self, sizes: Composition) -> Result:
-        shape = tuple(sorted(sizes, reverse=True))
+        shape = shape_of(sizes)
         try:
             return self._by_power_sums(shape, [_NEW_SHAPES]), self._needs
         except _TooManyShapes:
@@ -101,7 +101,7 @@ class Paintbox(Eppf):
                 p = self._by_power_sums((a,), allowance) * self._by_power_sums(rest, allowance)
             for size, m in multiplicities(rest).items():
                 j = rest.index(size)
-                merged = tuple(sorted((*rest[:j], size + a, *rest[j + 1 :]), reverse=True))
+                merged = shape_of((*rest[:j], size + a, *rest[j + 1 :]))
                 p -= self._by_power_sums(merged, allowance) * m
             self._known[shape] = p
         return self._known[shape]

@@ -14,7 +14,7 @@ from typing import Self
 
 from ..arithmetic.conditions import Condition, both
 from ..arithmetic.values import ZERO, Value
-from ..combinatorics import Composition, Shape, class_size, multiplicities
+from ..combinatorics import Composition, Shape, class_size, multiplicities, shape_of
 from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
@@ -52,7 +52,7 @@ class Shuffled(Eppf):
         """The laws of the shape of n, n - 1, ... items, as far as they have been needed."""
         law = defaultdict[Shape, Value](lambda: ZERO)
         for (sizes, _), p in zip(self.law, self.masses):
-            law[tuple(sorted(sizes, reverse=True))] += p
+            law[shape_of(sizes)] += p
         return {sum(self.law[0][0]): law}
 
     def shape_law(self, n: int) -> Mapping[Shape, Value]:
@@ -69,7 +69,7 @@ class Shuffled(Eppf):
         return margins[n]
 
     def value(self, sizes: Composition) -> Result:
-        shape = tuple(sorted(sizes, reverse=True))
+        shape = shape_of(sizes)
         return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self._needs
 
     def description(self) -> list[str | Expression]:

@@ -9,7 +9,16 @@ from .counts import (
     stirling2,
 )
 from .set_partition import SetPartition, set_partitions
-from .sizes import Composition, Shape, arrangements, compositions, grow, multiplicities, shapes
+from .sizes import (
+    Composition,
+    Shape,
+    arrangements,
+    compositions,
+    grow,
+    multiplicities,
+    shape_of,
+    shapes,
+)
 
 __all__ = [
     "Composition",
@@ -25,6 +34,7 @@ __all__ = [
     "multiplicities",
     "set_partitions",
     "shape_count",
+    "shape_of",
     "shapes",
     "stirling2",
 ]

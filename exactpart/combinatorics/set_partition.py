@@ -13,7 +13,7 @@ from functools import cache, total_ordering
 from typing import Any
 
 from ..errors import InputError, whole_number
-from .sizes import Composition, Shape, multiplicities
+from .sizes import Composition, Shape, multiplicities, shape_of
 
 _TAIL_ITEMS = 4
 _new = object.__new__
@@ -109,7 +109,7 @@ class SetPartition:
     @property
     def shape(self) -> Shape:
         """The block sizes, largest first."""
-        return tuple(sorted(self.sizes, reverse=True))
+        return shape_of(self.sizes)
 
     @property
     def multiplicities(self) -> dict[int, int]:

@@ -35,6 +35,15 @@ def grow(sizes: Composition, j: int) -> Composition:
     return tuple(grown)
 
 
+def shape_of(sizes: Iterable[int]) -> Shape:
+    """Put block sizes in decreasing order.
+
+    >>> shape_of((1, 3, 2))
+    (3, 2, 1)
+    """
+    return tuple(sorted(sizes, reverse=True))
+
+
 def multiplicities(sizes: Iterable[int]) -> dict[int, int]:
     """Give m_i, the number of blocks of size i, for each size that occurs, smallest first.
 

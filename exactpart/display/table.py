@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -11,7 +12,7 @@ from ..errors import InputError
 from .table_formats import FORMATS
 from .values import Cell
 
-__all__ = ["FORMATS", "Column", "Table"]
+__all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 
 _NOTEBOOK_ROWS = 60
 
@@ -31,8 +32,45 @@ class Column:
     outcome: bool = False
 
 
+class Tabulated(ABC):
+    """A result that is written as a table, in any of the six formats."""
+
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    def to_text(self) -> str:
+        """Write aligned columns for a terminal."""
+        return self.table().render("text")
+
+    def to_markdown(self) -> str:
+        """Write a pipe table."""
+        return self.table().render("markdown")
+
+    def to_csv(self) -> str:
+        """Write CSV that a spreadsheet leaves as it is.
+
+        A cell that could be taken for a date or a formula, or an integer that would be rounded,
+        starts with an apostrophe, as in '1/2. So `Fraction(cell.removeprefix("'"))` is the exact
+        value. Shapes and set partitions are JSON lists. Notes fill the first cell of a last
+        column, `note`.
+        """
+        return self.table().render("csv")
+
+    def to_json(self) -> str:
+        """Write {"rows": [{key: value}]}, with the title, the notes and the extra keys."""
+        return self.table().render("json")
+
+    def to_html(self) -> str:
+        """Write a <table> element."""
+        return self.table().render("html")
+
+    def to_latex(self) -> str:
+        """Write LaTeX to paste into a document that loads amsmath and booktabs."""
+        return self.table().render("latex")
+
+
 @dataclass(frozen=True, init=False, repr=False)
-class Table:
+class Table(Tabulated):
     """An immutable table of cells. A short row ends in empty cells.
 
     Every format carries the `notes`. `extra` holds more keys for the top level of the JSON.
@@ -78,6 +116,9 @@ class Table:
             extra=MappingProxyType(dict(extra or {})),
         )
 
+    def table(self) -> Table:
+        return self
+
     def lines(self, format: str = "text") -> Iterator[str]:
         """Write the table a line at a time, without the line ends."""
         if format not in FORMATS:
@@ -87,36 +128,6 @@ class Table:
     def render(self, format: str = "text") -> str:
         """Write the table as text, markdown, csv, json, html or latex."""
         return "\n".join(self.lines(format))
-
-    def to_text(self) -> str:
-        """Write aligned columns for a terminal."""
-        return self.render("text")
-
-    def to_markdown(self) -> str:
-        """Write a pipe table."""
-        return self.render("markdown")
-
-    def to_csv(self) -> str:
-        """Write CSV that a spreadsheet leaves as it is.
-
-        A cell that could be taken for a date or a formula, or an integer that would be rounded,
-        starts with an apostrophe, as in '1/2. So `Fraction(cell.removeprefix("'"))` is the exact
-        value. Shapes and set partitions are JSON lists. Notes fill the first cell of a last
-        column, `note`.
-        """
-        return self.render("csv")
-
-    def to_json(self) -> str:
-        """Write {"rows": [{key: value}]}, with the title, the notes and the extra keys."""
-        return self.render("json")
-
-    def to_html(self) -> str:
-        """Write a <table> element."""
-        return self.render("html")
-
-    def to_latex(self) -> str:
-        """Write LaTeX to paste into a document that loads amsmath and booktabs."""
-        return self.render("latex")
 
     def __repr__(self) -> str:
         return self.abridged().to_text()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Literal
 
-from ..combinatorics import SetPartition, class_size
+from ..combinatorics import SetPartition, class_size, shape_of
 from ..display.table import Column, Table
 from ..display.values import Cell, is_rational
 from ..errors import InputError, whole_number
@@ -51,7 +51,7 @@ class Caption:
         if isinstance(typed, str) or not isinstance(typed, Iterable):
             raise InputError(f"outcome={typed!r} must be a shape, such as (2, 1).")
         sizes = Counter(typed).elements() if isinstance(typed, Mapping) else typed
-        return tuple(sorted((whole_number("A block's size", x) for x in sizes), reverse=True))
+        return shape_of(whole_number("A block's size", x) for x in sizes)
 
     def table(
         self, outcomes: Sequence[Any], positions: Iterable[int], cell: Callable[[int, int], Cell]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..arithmetic.values import ZERO, Value, parameters_of
 from ..display.plots import plot_law
-from ..display.table import Table
+from ..display.table import Table, Tabulated
 from ..display.values import Cell
 from ..errors import InputError
 from ..formulas.writing import for_users
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_SHOWN, _ENDS_SHOWN = 60, 10
 
 
-class Law(Mapping[Any, Any]):
+class Law(Mapping[Any, Any], Tabulated):
     """A law on finitely many outcomes.
 
     Its numbers are Fractions or SymPy expressions; with `digits`, each is an `mpmath.mpf` with that
@@ -233,24 +233,6 @@ class Law(Mapping[Any, Any]):
         rows = [*ends.rows[:_ENDS_SHOWN], ("…",) * len(ends.columns), *ends.rows[_ENDS_SHOWN:]]
         note = f"{2 * _ENDS_SHOWN} of {len(self):,} outcomes are shown; table() has them all."
         return Table(ends.columns, rows, ends.title, (*ends.notes, note))
-
-    def to_text(self) -> str:
-        return self.table().to_text()
-
-    def to_markdown(self) -> str:
-        return self.table().to_markdown()
-
-    def to_csv(self) -> str:
-        return self.table().to_csv()
-
-    def to_json(self) -> str:
-        return self.table().to_json()
-
-    def to_html(self) -> str:
-        return self.table().to_html()
-
-    def to_latex(self) -> str:
-        return self.table().to_latex()
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the law as bars, on `ax` or on a new figure."""

@@ -22,7 +22,7 @@ from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameter
 from ..candidates.candidate import Candidate
 from ..candidates.gibbs import LinearRule
 from ..candidates.rules import Weights
-from ..combinatorics import Composition, SetPartition, grow
+from ..combinatorics import Composition, SetPartition, grow, shape_of
 from ..errors import LimitError
 from .masses import Computed, Lift, Mass, Masses, exactly
 from .question import (
@@ -33,7 +33,7 @@ from .question import (
     count_set_partitions,
     count_shapes,
 )
-from .tree_mass import Seats, branches, shape_of
+from .tree_mass import Seats, branches
 
 Level: TypeAlias = dict[Any, Mass]  # by state
 Moves: TypeAlias = tuple[Iterable[tuple[Any, Value]], Value]  # children with weights; the total

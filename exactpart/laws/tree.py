@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, coprime_fraction
 from ..candidates.candidate import Candidate
-from ..combinatorics import Composition, SetPartition, Shape, class_size, grow, shapes
+from ..combinatorics import Composition, SetPartition, Shape, class_size, grow, shape_of, shapes
 from ..display.tree_labels import Graph
 from ..errors import LimitError
 from .bulk import without_collection
 from .multiples import number_of
 from .presentation import Presentation
-from .tree_mass import Seats, branches, shape_of, subtrees
+from .tree_mass import Seats, branches, subtrees
 
 # Asked for once the mass is pushed: only then has a function shown what kind of number it returns.
 Form = Callable[[], Presentation]

@@ -12,7 +12,7 @@ from typing import Any
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, as_fraction, rational
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule, Weights
-from ..combinatorics import Composition, Shape, grow
+from ..combinatorics import Composition, Shape, grow, shape_of
 
 
 class Seats:
@@ -53,10 +53,6 @@ def no_seats(sizes: Composition) -> Weights:
 def _rounded(p: Value) -> Value:
     """A quotient of floats is rounded to a float, or the sums' denominators would explode."""
     return p if isinstance(p, Symbolic) else rational(max(float(as_fraction(p)), 0.0))
-
-
-def shape_of(sizes: Composition) -> Shape:
-    return tuple(sorted(sizes, reverse=True))
 
 
 def branches(shape: Shape) -> Iterator[tuple[Shape, int, int]]:

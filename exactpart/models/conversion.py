@@ -10,7 +10,7 @@ from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_U, GenericState, J, NoGenericForm
 from ..candidates.product_form import product_form
 from ..candidates.rules import FormulaRule
-from ..errors import InputError, RefutedError, UndecidedError
+from ..errors import InputError, UndecidedError
 from ..formulas.expression import Expression, call
 from ..formulas.writing import formula_of
 from ..verification.check import check
@@ -44,7 +44,7 @@ def ppf_of(model: Model | str) -> Model:
         )
     verdict = check(candidate, None)
     if verdict.status == "refuted" and (form or verdict.condition == "probability"):
-        raise RefutedError(verdict.summary(), verdict)
+        raise verdict.as_error()
     if form and verdict.status != "proved":
         raise UndecidedError(
             f"{model!r} is known to be an EPPF only to n = {verdict.n}, so its ratios may not be "

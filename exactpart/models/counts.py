@@ -12,7 +12,7 @@ from ..arithmetic.values import ZERO
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import shape_count
-from ..display.table import Column, Table
+from ..display.table import Column, Table, Tabulated
 from ..display.values import pretty
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..laws.multiples import cell_of, number_of
@@ -108,7 +108,7 @@ def _holds_to(verdict: Verdict, n: int) -> bool:
 
 
 @dataclass(frozen=True, repr=False)
-class CountCheck:
+class CountCheck(Tabulated):
     """What `check_counts` found. It is true if verified, false if refuted, and else raises.
 
     status       "verified", "refuted" or "undecided"
@@ -243,25 +243,6 @@ class CountCheck:
     def to_dict(self) -> dict[str, Any]:
         """Give the result in JSON's types. Exact values are strings."""
         return dict(json.loads(self.to_json()))
-
-    def to_text(self) -> str:
-        return self.table().to_text()
-
-    def to_json(self) -> str:
-        return self.table().to_json()
-
-    def to_csv(self) -> str:
-        return self.table().to_csv()
-
-    def to_markdown(self) -> str:
-        return self.table().to_markdown()
-
-    def to_html(self) -> str:
-        return self.table().to_html()
-
-    def to_latex(self) -> str:
-        """Write LaTeX for a document that loads amsmath and booktabs."""
-        return self.table().to_latex()
 
     def __str__(self) -> str:
         return self.to_text()

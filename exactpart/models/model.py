@@ -153,8 +153,7 @@ class Model:
         if not sizes:
             return ONE
         if isinstance(self.candidate, Eppf):
-            if (largest := self.candidate.largest_n) and sum(sizes) > largest:
-                raise InputError(f"n={sum(sizes)} is more than this model's {largest} items.")
+            self.candidate.require_items(sum(sizes))
             try:
                 value = self.candidate.value(sizes)[0]
             except Undefined as fault:
@@ -174,7 +173,7 @@ class Model:
             return self.eppf_value(partition.sizes)
         verdict = self.verdict(partition.n)
         if verdict.condition == "probability":
-            raise RefutedError(verdict.summary(), verdict)
+            raise verdict.as_error()
         return self._along(partition.labels, proper=self.is_exchangeable(partition.n) is True)
 
     def _along(self, labels: Sequence[int], proper: bool) -> Value:
@@ -223,7 +222,7 @@ class Model:
     def require_not_refuted(self, n: int, budget: int = QUICK_BUDGET) -> None:
         if self.is_exchangeable(n, budget) is False:
             verdict = self.verdict(n, budget)
-            raise RefutedError(verdict.summary(), verdict)
+            raise verdict.as_error()
 
     def require_exchangeable(self, n: int) -> None:
         self.require_not_refuted(n, PATIENT_BUDGET)
@@ -238,7 +237,7 @@ class Model:
         """For a rule, raise with the counterexample unless it seats each of n items."""
         if isinstance(self.candidate, Rule) and not self.is_exchangeable(n):
             if (verdict := self.verdict(n)).condition == "probability":
-                raise RefutedError(verdict.summary(), verdict)
+                raise verdict.as_error()
             require_probabilities(self.candidate, n)
 
     # How it is shown.

@@ -15,7 +15,7 @@ from ..arithmetic.values import Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.gibbs import GibbsForm, Mixture, structure_of
-from ..errors import InputError, RefutedError, UndecidedError, whole_number
+from ..errors import RefutedError, UndecidedError, whole_number
 from ..laws.block_counts import gibbs_counts
 from ..laws.digits import precision_for, read_digits, require_numbers
 from ..laws.gibbs import Written
@@ -38,8 +38,8 @@ class Standing(NamedTuple):
 
 def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
     n, digits, candidate = whole_number("n", n), read_digits(digits), model.candidate
-    if isinstance(candidate, Eppf) and candidate.largest_n and n > candidate.largest_n:
-        raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
+    if isinstance(candidate, Eppf):
+        candidate.require_items(n)
     if digits := digits or default_digits(candidate):
         require_numbers(model.parameters)
     question = Question(candidate, n, digits=digits, limit=limit)
@@ -122,7 +122,7 @@ def _of_eppf(model: Model, eppf: Eppf, question: Question, counts: Masses | None
                 note = "The EPPF is not symmetric, so this law is not exchangeable."
                 return Standing(False, (note,))
             verdict = refutation(eppf, found)
-            raise RefutedError(verdict.summary(), verdict)
+            raise verdict.as_error()
     verdict = model.verdict(n)
     if verdict.status != "refuted":
         return Standing(True)

@@ -117,8 +117,7 @@ def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
         return _rule_sampler(candidate, n)
     if not isinstance(candidate, Eppf):
         raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
-    if candidate.largest_n and n > candidate.largest_n:
-        raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
+    candidate.require_items(n)
     if isinstance(candidate, Paintbox):
         return partial(mixtures.paintbox, candidate.masses, candidate.dust, n)
     if isinstance(candidate, Shuffled):
@@ -141,7 +140,7 @@ def _rule_sampler(rule: Rule, n: int) -> Sampler:
         if not isinstance(rule, FromFunction) and n > _FEW_ITEMS:
             verdict = check(rule, n, budget=QUICK_BUDGET)
             if verdict.condition == "probability":
-                raise RefutedError(verdict.summary(), verdict)
+                raise verdict.as_error()
     seat = sequential_sampler(rule, n)
 
     def draw(source: Source, size: int) -> Array:

@@ -66,9 +66,8 @@ def check(
             f"tolerance={tolerance!r} must be a number between 0 and 0.1, such as 1e-9."
         )
     if isinstance(candidate, Eppf) and candidate.largest_n:
-        if n and n > candidate.largest_n:
-            raise InputError(f"n={n} is more than this model's {candidate.largest_n} items.")
         n = n or candidate.largest_n
+        candidate.require_items(n)
     candidate = candidate.with_tolerance(tolerance and float(tolerance))
     with executor_for(workers) as executor:
         search = enumeration(candidate, executor)

@@ -23,6 +23,7 @@ from ..combinatorics import (
     composition_class_size,
     grow,
     multiplicities,
+    shape_of,
     shapes,
 )
 from ..display.report import EQUALS, PLUS, TIMES, Line, Symbol, joined
@@ -124,7 +125,7 @@ class Consistency(Enumeration):
     def _sum(self) -> Counterexample | None:
         terms = [(class_size(shape), p) for shape, p in self._level.items()]
         for sizes, p in self._exceptions.items():
-            usual = self._level[tuple(sorted(sizes, reverse=True))]
+            usual = self._level[shape_of(sizes)]
             terms.append((composition_class_size(sizes), p - usual))
         mass = total(p * count for count, p in terms)
         point = self._differ(mass, ONE)
@@ -141,7 +142,7 @@ class Consistency(Enumeration):
         )
 
     def _symmetry(self, sizes: Composition) -> Counterexample | None:
-        shape = tuple(sorted(sizes, reverse=True))
+        shape = shape_of(sizes)
         values = self._level[shape], self._exceptions[sizes]
         point = self._differ(*values, sizes)
         if point is None:

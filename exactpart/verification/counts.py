@@ -27,13 +27,14 @@ from ..combinatorics import (
     class_size,
     compositions,
     multiplicities,
+    shape_of,
     shapes,
     stirling2,
 )
 from ..errors import UndecidedError
 from ..laws.masses import exactly
 from ..laws.pushing import OverSizes
-from ..laws.tree_mass import Seats, branches, shape_of, subtrees
+from ..laws.tree_mass import Seats, branches, subtrees
 from .check import enumeration
 from .scope import Scope
 
@@ -75,7 +76,7 @@ def _paths(n: int) -> dict[Shape, int]:
             for sizes in level
             for j in range(len(sizes) + 1)
         ]
-    return dict(Counter(tuple(sorted(sizes, reverse=True)) for sizes in level))
+    return dict(Counter(shape_of(sizes) for sizes in level))
 
 
 def _merged_paths(n: int) -> dict[Shape, int]:

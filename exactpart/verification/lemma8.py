@@ -18,11 +18,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ..arithmetic.conditions import Condition, both, nonzero
-from ..arithmetic.enclosures import within
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import ONE, Symbolic, Undefined, Value
+from ..arithmetic.values import Symbolic, Undefined, Value
 from ..candidates.rules import FormulaRule, Rule, Weights
-from ..combinatorics import Composition, Shape, arrangements, grow
+from ..combinatorics import Composition, Shape, arrangements, grow, shape_of
 from .balance import Route, Weight, balanced_in_floats, imbalance
 from .counterexamples import (
     Counterexample,
@@ -134,7 +133,7 @@ class Lemma8(Enumeration):
     def _by_position(self, sizes: Composition) -> State | None:
         if sizes in self._exceptions:
             return self._exceptions[sizes]
-        state = self._levels[sum(sizes)].get(tuple(sorted(sizes, reverse=True)))
+        state = self._levels[sum(sizes)].get(shape_of(sizes))
         if state is None:
             return None
         return state._replace(weights={j: state.weights[i] for j, i in enumerate((*sizes, 0))})
@@ -158,9 +157,7 @@ class Lemma8(Enumeration):
     def _signs(self, item: tuple[Composition, State | None]) -> Fault | None:
         sizes, state = item
         if state is None:
-            return self.scope.require(
-                sizes, self._reaches[tuple(sorted(sizes, reverse=True))], False
-            )
+            return self.scope.require(sizes, self._reaches[shape_of(sizes)], False)
         signs = [w.nonnegative for w in state.weights.values()]
         if not any(w.positive is True for w in state.weights.values()):
             signs.append(state.total.positive)
@@ -169,12 +166,7 @@ class Lemma8(Enumeration):
 
     def _sum(self, item: tuple[Composition, State | None]) -> Fault | None:
         sizes, state = item
-        if state is None or state.total.value == 1:
-            return None
-        if self.rule.tolerance:
-            return None if within(state.total.value, ONE, self.rule.tolerance) else Fault(sizes, {})
-        point = self.scope.point_where(nonzero(state.total.value - 1), state.reach)
-        return None if point is None else Fault(sizes, point)
+        return self.scope.require_sum(sizes, state.reach, state.total.value) if state else None
 
     # Condition 2
 
@@ -215,7 +207,7 @@ class Lemma8(Enumeration):
     # Condition 3
 
     def _symmetry(self, sizes: Composition) -> Counterexample | None:
-        shape = tuple(sorted(sizes, reverse=True))
+        shape = shape_of(sizes)
         state, model = self._exceptions[sizes], self._levels[self.n].get(shape)
         if state is None or model is None:
             return None

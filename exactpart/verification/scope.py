@@ -28,12 +28,14 @@ from ..arithmetic.conditions import (
     relations,
     rewrite,
 )
+from ..arithmetic.enclosures import within
 from ..arithmetic.regions import Region, Undecidable
 from ..arithmetic.substitution import Point, at, condition_at
 from ..arithmetic.values import (
     ONE,
     ZERO,
     Undefined,
+    Value,
     numerator_and_denominator,
     parameters_of,
     symbol,
@@ -130,6 +132,15 @@ class Scope:
             if point is not None:
                 return Fault(state, self._completed(point))
         return None
+
+    def require_sum(self, state: Composition, reach: Reach, total: Value) -> Fault | None:
+        """Ask that probabilities sum to 1 wherever their state is reached. It narrows no range."""
+        if total == 1:
+            return None
+        if tolerance := self.candidate.tolerance:
+            return None if within(total, ONE, tolerance) else Fault(state, {})
+        point = self.point_where(nonzero(total - 1), reach)
+        return None if point is None else Fault(state, point)
 
     def _mentioned(self) -> list[str]:
         return [x for x in self.candidate.parameters if x not in self.candidate.free_parameters]

@@ -11,7 +11,7 @@ from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition
 from ..display.report import Report, Reported, line_text
 from ..display.values import jsonable
-from ..errors import UndecidedError
+from ..errors import RefutedError, UndecidedError
 from ..formulas.writing import for_display, for_users
 from .counterexamples import Counterexample
 from .findings import Findings, Proof
@@ -110,6 +110,10 @@ class Verdict(Reported):
             f"{label or ''} {line_text(line)}".strip(" .") + ";" for label, line in reasons
         )
         return f"{line_text(report.headline)} {text.removesuffix(';')}".strip(" .") + "."
+
+    def as_error(self) -> RefutedError:
+        """Give a refutation as the error for a question that presumed otherwise."""
+        return RefutedError(self.summary(), self)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the verdict in JSON's types. Exact values are strings."""

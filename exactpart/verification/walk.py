@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..arithmetic.conditions import both, nonnegative, nonzero, positive
-from ..arithmetic.enclosures import within
-from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, ZERO, Undefined, Value
+from ..arithmetic.conditions import both, nonnegative, positive
+from ..arithmetic.values import ZERO, Undefined, Value
 from ..candidates.rules import Rule, Weights
 from ..combinatorics import Composition, grow
-from ..errors import RefutedError
 from .counterexamples import no_probability_vector
 from .scope import ALWAYS, Fault, Reach, Scope
 from .survey import attempt
@@ -34,13 +31,8 @@ class Walk:
         needed = both(*map(scope.settle, signs))
         if needed is not True:
             self._refuse(scope.require(sizes, reach, needed) or scope.close())
-        if self.rule.normalised and weights.total != 1:
-            point: Point | None
-            if self.rule.tolerance:
-                point = None if within(weights.total, ONE, self.rule.tolerance) else {}
-            else:
-                point = scope.point_where(nonzero(weights.total - 1), reach)
-            self._refuse(None if point is None else Fault(sizes, point))
+        if self.rule.normalised:
+            self._refuse(scope.require_sum(sizes, reach, weights.total))
         return None if needed is False else weights
 
     def onward(self, reach: Reach, weight: Value) -> Reach | None:
@@ -59,7 +51,7 @@ class Walk:
                 rule.tolerance,
             )
             verdict = refutation(rule, found)
-            raise RefutedError(verdict.summary(), verdict)
+            raise verdict.as_error()
 
 
 def checked_steps(rule: Rule, labels: Sequence[int]) -> list[Value]:

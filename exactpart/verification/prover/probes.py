@@ -16,7 +16,7 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import Hook, N, NoGenericForm
 from ...candidates.rules import FormulaRule
-from ...combinatorics import Shape, grow
+from ...combinatorics import Shape, grow, shape_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.writing import for_display
 from ..consistency import improper_value
@@ -45,7 +45,7 @@ def shapes_like(n: int, hint: Point) -> Iterator[Shape]:
         size, larger = divmod(left, others or 1)
         hook = [left - others + 1, *[1] * (others - 1)] if others else []
         for rest in (hook, [size + 1] * larger + [size] * (others - larger)):
-            shape = tuple(sorted([*start, *rest], reverse=True))
+            shape = shape_of([*start, *rest])
             if shape not in seen:
                 seen.add(shape)
                 yield shape

@@ -31,7 +31,18 @@ from ...arithmetic.conditions import (
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point, condition_at
 from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, symbol
-from ...candidates.generic import N_I, N_J, N_U, BlockSymbols, Hook, J, K, N, NoGenericForm
+from ...candidates.generic import (
+    N_I,
+    N_J,
+    N_U,
+    BlockSymbols,
+    Hook,
+    J,
+    K,
+    N,
+    NoGenericForm,
+    is_block_symbol,
+)
 from ...candidates.rules import FormulaRule
 from ...errors import UndecidedError
 from ...formulas.evaluation import Formula
@@ -59,7 +70,7 @@ class States:
         if isinstance(condition, bool):
             return condition
         box = self._box
-        if any(name.endswith("}") for name in condition.parameters):
+        if any(map(is_block_symbol, condition.parameters)):
             box = Region(both(*self._signs_of_sums()), within=box)
         plain = box.simplify(condition_at(condition, {"n": K + N_J - 1 + _SPARE}))
         return plain if isinstance(plain, bool) else condition
@@ -85,7 +96,7 @@ class States:
             yield both(integer(N_U), nonnegative(N_U - 1), nonnegative(N - K + 1 - N_U))
         if "j" in names:
             yield both(integer(J), nonnegative(J - 1), nonnegative(K - J))
-        if any(name.endswith("}") for name in names):
+        if any(map(is_block_symbol, names)):
             yield from self._signs_of_sums(by_solver=True)
             yield from map(nonzero, self.symbols.products.values())
 

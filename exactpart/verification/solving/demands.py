@@ -26,7 +26,7 @@ from ...arithmetic.substitution import condition_at
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, total
 from ...candidates.eppfs import Eppf
 from ...candidates.rules import FormulaRule, Weights
-from ...combinatorics import Composition, compositions, grow, shapes
+from ...combinatorics import Composition, compositions, grow, shape_of, shapes
 from ..counterexamples import in_order
 from .branch import Branch
 
@@ -56,7 +56,7 @@ class Table:
         return shapes(n) if self.candidate.symmetric else compositions(n)
 
     def canonical(self, sizes: Composition) -> Composition:
-        return tuple(sorted(sizes, reverse=True)) if self.candidate.symmetric else sizes
+        return shape_of(sizes) if self.candidate.symmetric else sizes
 
     def at(self, sizes: Composition) -> Weights | None:
         """Give None where a formula is undefined."""
@@ -180,7 +180,7 @@ class RuleDemands(Demands):
     def _symmetry(self, sizes: Composition, weights: Weights, path: Path) -> Iterator[Equation]:
         if self.table.candidate.symmetric:
             return
-        shape = tuple(sorted(sizes, reverse=True))
+        shape = shape_of(sizes)
         other_path, other = self.path(shape), self.at(shape)
         if other_path is not None and other is not None:
             for j, size in enumerate((*sizes, 0)):
@@ -234,7 +234,7 @@ class EppfDemands(Demands):
         if not self.table.candidate.symmetric:
             for j in range(len(children)):
                 child = grow(sizes, j)
-                if sorted_child := self.at(tuple(sorted(child, reverse=True))):
+                if sorted_child := self.at(shape_of(child)):
                     yield Equation(children[j].total - sorted_child.total)
 
     def signs(self, sizes: Composition) -> Condition:

@@ -63,8 +63,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
             )
     if isinstance(candidate, Eppf) and (largest := candidate.largest_n):
         n = n or largest
-        if n > largest:
-            raise InputError(f"n={n} is more than this model's {largest} items.")
+        candidate.require_items(n)
     require_plain_arguments(candidate)
     outcome, budget = Outcome(), Budget()
     root = Branch(budget, candidate.region().condition)
