@@ -1,6 +1,7 @@
 """The package's one family of exceptions. Each message is one line that names the cause."""
 
 import operator
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 
@@ -52,6 +53,16 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     Traceback (most recent call last):
     exactpart.errors.InputError: n=0 must be a whole number, at least 1.
     """
-    if isinstance(value, bool) or not hasattr(type(value), "__index__") or value < least:
+    try:
+        whole = operator.index(value)
+    except TypeError:
+        whole = None
+    if whole is None or isinstance(value, bool) or whole < least:
         raise InputError(f"{name}={value!r} must be a whole number, at least {least}.")
-    return operator.index(value)
+    return whole
+
+
+def is_sequence(value: Any) -> bool:
+    """Say whether a value can be gone through as a list. A text, a table or a 0-d array cannot."""
+    flat = getattr(value, "ndim", 1) == 1
+    return flat and isinstance(value, Iterable) and not isinstance(value, str | Mapping)

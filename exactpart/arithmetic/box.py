@@ -7,10 +7,9 @@ a polynomial in these t >= 0 all have one sign, the polynomial has that sign thr
 from dataclasses import dataclass
 from itertools import islice, product
 
-from flint import ctx
-
 from .conditions import SIGNS, Condition, Relation, conjuncts, relation, rewrite
 from .enclosures import bounds, enclose
+from .precision import at_precision
 from .rings import Atom
 from .values import ZERO, Symbolic, Value, generator
 from .values import product as multiply
@@ -106,7 +105,7 @@ class Box:
 
 def moderate_bounds(atom: Atom) -> tuple[Value, Value] | None:
     """Enclose a constant atom between rationals, unless it is huge or tiny."""
-    with ctx.workprec(48):
+    with at_precision(48):
         ball = enclose(generator(atom))
         if not 1e-300 < abs(ball) < 1e300:
             return None

@@ -5,9 +5,10 @@ from functools import lru_cache
 from math import lcm, prod
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ..errors import LimitError, UndecidedError
+from .precision import at_precision, working_bits
 from .rings import Atom, Polynomial, ring_of
 from .values import Symbolic, Value, gamma_scale, quotient, rational
 
@@ -40,7 +41,9 @@ def enclose(x: Value) -> Ball:
     """Enclose a value without parameters, at FLINT's working precision."""
     if not isinstance(x, Symbolic):
         return arb(x)
-    balls = [_enclose_atom(atom, ctx.prec) if atom in x.atoms else None for atom in x.ring.atoms]
+    balls = [
+        _enclose_atom(atom, working_bits()) if atom in x.atoms else None for atom in x.ring.atoms
+    ]
     return _evaluate(x.numerator, balls) / _evaluate(x.denominator, balls)
 
 
@@ -72,7 +75,7 @@ def tightening(x: Value) -> Iterator[Ball]:
     limit, precision = MAX_PRECISION + 2 * min(own_bits, 4 * MAX_PRECISION), 16
     while precision < limit:
         precision = min(4 * precision, limit)
-        with ctx.workprec(precision):
+        with at_precision(precision):
             ball = enclose(x)
         yield ball
 
@@ -102,7 +105,7 @@ def _is_algebraic_zero(x: Symbolic) -> bool:
         or (degree := prod(atom.order for atom in ring_of(*x.atoms).atoms)) * bits > 1 << 18
     ):
         return False
-    with ctx.workprec(2 * (degree + 1) * bits + 64):
+    with at_precision(2 * (degree + 1) * bits + 64):
         return bool(abs(enclose(whole)) < arb(2) ** (-degree * bits))
 
 

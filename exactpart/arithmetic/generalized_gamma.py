@@ -15,10 +15,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ..errors import LimitError
 from .enclosures import Ball, enclose
+from .precision import at_precision, working_bits
 from .rings import Atom
 from .values import Value, generator
 
@@ -58,7 +59,7 @@ def enclosed_row(sigma: Value, beta: Value, n: int) -> list[Ball]:
     """
     if n > MAX_N:
         raise LimitError(f"n={n} is past the generalised gamma's limit of {MAX_N:,} items.")
-    return _row(sigma, beta, n, max(128, ctx.prec) + _GUARD_BITS)
+    return _row(sigma, beta, n, max(128, working_bits()) + _GUARD_BITS)
 
 
 @lru_cache(maxsize=256)
@@ -66,7 +67,7 @@ def _row(sigma: Value, beta: Value, n: int, bits: int) -> list[Ball]:
     if n % _STRIDE == 0:
         step = 1 << n.bit_length() - 3  # so that growing n starts afresh only now and then
         return _kept_rows(sigma, beta, -(-n // step) * step, bits)[n]
-    with ctx.workprec(bits):
+    with at_precision(bits):
         s, below = enclose(sigma), _row(sigma, beta, n + 1, bits)
         return [(n - k * s) * x + y for k, (x, y) in enumerate(pairwise(below), 1)]
 
@@ -76,10 +77,10 @@ def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, lis
     loss = 3 - float(enclose(sigma).log_base(2))  # bits for each item, as measured for small β
     precision = bits + int(min(loss, 16) * last)
     while precision <= MAX_WORKING_BITS:
-        with ctx.workprec(precision):
+        with at_precision(precision):
             rows = _by_differences(sigma, beta, last)
         if all(x.rel_accuracy_bits() >= bits for row in rows.values() for x in row):
-            with ctx.workprec(bits):
+            with at_precision(bits):
                 return {n: [+x for x in row] for n, row in rows.items()}
         precision *= 2
     raise LimitError(
@@ -112,9 +113,9 @@ def _exponential_integrals(sigma: Value, beta: Value, count: int) -> list[Ball]:
     by at most about e^β.
     """
     b = enclose(beta)
-    if not (isinstance(sigma, fmpq) and sigma.q <= _MOST_STEPS and 2 * b < ctx.prec):
+    if not (isinstance(sigma, fmpq) and sigma.q <= _MOST_STEPS and 2 * b < working_bits()):
         return [b.expint(enclose(i / sigma)) for i in range(count)]
-    with ctx.workprec(ctx.prec + int(1.5 * float(b))):
+    with at_precision(working_bits() + int(1.5 * float(b))):
         b, p, q = enclose(beta), int(sigma.p), int(sigma.q)
         terms, decay = [b.expint(enclose(i / sigma)) for i in range(min(p + 1, count))], (-b).exp()
         for i in range(1, count - p):

@@ -1,6 +1,8 @@
 """Limits on a value's size. FLINT aborts the process when memory runs out, so we look first."""
 
+from contextlib import suppress
 from math import comb, prod
+from pathlib import Path
 
 from ..errors import LimitError
 from .values import Symbolic, Value
@@ -9,6 +11,34 @@ MAX_BITS = 4_000_000  # of a rational: about 1.2 million digits
 MAX_DEGREE = 10_000
 MAX_TERMS = 20_000
 MAX_POLYNOMIAL_BITS = 50_000_000
+_FEW_BYTES = 20_000_000
+
+
+def require_memory(size: float) -> None:
+    """Refuse work that would take about so many bytes, if the process cannot have them."""
+    if size < _FEW_BYTES:
+        return
+    import psutil
+
+    process, free = psutil.Process(), psutil.virtual_memory().available
+    used = process.memory_info()
+    with suppress(AttributeError):  # `ulimit -v`, where there is such a thing
+        if (most := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            free = min(free, most - used.vms)
+    with suppress(OSError, ValueError):  # a container's own limit
+        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+    if size > free:
+        needed = f"about {size / 1e9:,.2f}" if size < 10**18 else "over a billion"
+        raise LimitError(
+            f"The result does not fit in memory: it would take {needed} GB, and {free / 1e9:.2f} "
+            "GB are free."
+        )
+
+
+def bytes_of(x: Value) -> int:
+    """Give about how much memory an exact value takes."""
+    bits, _, terms = _measure(x)
+    return terms * (bits // 4 + 100)
 
 
 def _refuse(what: str) -> LimitError:

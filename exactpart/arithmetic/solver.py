@@ -6,10 +6,14 @@ if are split into cases. Then integrality is relaxed, and restored by cuts (t <=
 as solutions violate it, on each integer term and on the difference of each two.
 """
 
-from collections.abc import Iterator
+import signal
+import threading
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import z3
 from flint import fmpq
@@ -40,15 +44,57 @@ _PATIENCE = 6  # after this many questions that used up their work, only linear 
 _BACKSTOP = 10_000  # milliseconds, for work that z3 fails to count; a question takes a few
 
 
+class _Z3(NamedTuple):
+    context: Any
+    over_the_reals: Any
+    mixed: Any
+
+
+_IN_USE: dict[weakref.ref[Any], _Z3] = {}  # by solver, so that `_uninterrupted` frees them
+_Question = Callable[..., dict[str, Value] | None]
+
+
+def _uninterrupted(question: _Question) -> _Question:
+    """Hold Ctrl-C back while z3's objects are made, used and freed.
+
+    Their finalisers are Python code, and Python drops a KeyboardInterrupt that is raised in one.
+    """
+
+    def asked(*arguments: Any) -> dict[str, Value] | None:
+        handler, pressed = signal.getsignal(signal.SIGINT), []
+        holds = callable(handler) and threading.current_thread() is threading.main_thread()
+        if holds:
+            signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+        try:
+            for solver in list(_IN_USE):
+                if solver() is None:
+                    _IN_USE.pop(solver, None)
+            with suppress(Unknown):  # its traceback would keep the objects alive
+                return question(*arguments)
+            raise Unknown
+        finally:
+            if holds:
+                signal.signal(signal.SIGINT, handler)
+            if pressed:
+                signal.raise_signal(signal.SIGINT)
+
+    return asked
+
+
 class Solver:
     """One z3 context. Each check has its own, so an answer never depends on earlier checks."""
 
     def __init__(self) -> None:
-        self._context = z3.Context()
-        self._over_the_reals = z3.Tactic("qfnra-nlsat", self._context)
-        # z3's default strategy switches method by the clock. This one does not.
-        self._mixed = z3.Then("simplify", "propagate-values", "solve-eqs", "smt", ctx=self._context)
         self._splits_left, self._patience, self.questions = 0, _PATIENCE, 0
+
+    @cached_property
+    def _z3(self) -> _Z3:
+        context = z3.Context()
+        # z3's default strategy switches method by the clock. This one does not.
+        mixed = z3.Then("simplify", "propagate-values", "solve-eqs", "smt", ctx=context)
+        own = _Z3(context, z3.Tactic("qfnra-nlsat", context), mixed)
+        _IN_USE[weakref.ref(self)] = own
+        return own
 
     def solve(self, condition: Condition) -> dict[str, Value] | None:
         """Give a likely point, or None if there is provably none. Raise `Unknown` otherwise."""
@@ -104,12 +150,13 @@ class Solver:
             raise doubt
         return None
 
+    @_uninterrupted
     def _by_cuts(self, script: Script) -> dict[str, Value] | None:
         cuts = list[str]()
         with suppress(Unknown):
             for _ in range(_ROUNDS_OF_CUTS):
                 model = self._model(
-                    self._over_the_reals.solver(), script.text(cuts, integers=False)
+                    self._z3.over_the_reals.solver(), script.text(cuts, integers=False)
                 )
                 if model is None:
                     return None
@@ -121,8 +168,9 @@ class Solver:
             raise Unknown
         return self._with_integers(script, cuts)
 
+    @_uninterrupted
     def _with_integers(self, script: Script, cuts: list[str]) -> dict[str, Value] | None:
-        model = self._model(self._mixed.solver(), script.text(cuts, integers=True))
+        model = self._model(self._z3.mixed.solver(), script.text(cuts, integers=True))
         return None if model is None else self._point(model, script)
 
     def _model(self, solver: Any, text: str) -> Any:
@@ -138,7 +186,7 @@ class Solver:
     def _cuts(self, model: Any, terms: list[int]) -> Iterator[str]:
         """List true statements about integers that this solution breaks."""
         values = {i: _approximate(self._read(model, f"t{i}")) for i in terms}
-        flag = {i: z3.is_true(model.eval(z3.Bool(f"i{i}", self._context), True)) for i in terms}
+        flag = {i: z3.is_true(model.eval(z3.Bool(f"i{i}", self._z3.context), True)) for i in terms}
         sums = [(f"t{i}", values[i], f"i{i}", flag[i]) for i in terms]
         for i, j in combinations(terms, 2):
             difference = f"(- t{i} t{j})", values[i] - values[j]
@@ -156,8 +204,8 @@ class Solver:
                 yield f"(=> (= {term} {number(low)}) {premise})"
 
     def _read(self, model: Any, name: str) -> Any:
-        whole = model[z3.Int(f"w{name}", self._context)]
-        return model.eval(z3.Real(name, self._context), True) if whole is None else whole
+        whole = model[z3.Int(f"w{name}", self._z3.context)]
+        return model.eval(z3.Real(name, self._z3.context), True) if whole is None else whole
 
     def _point(self, model: Any, script: Script) -> dict[str, Value]:
         return {

@@ -93,10 +93,11 @@ class Symbolic:
         return ring, *self._in(ring), *other._in(ring)
 
     def _in(self, ring: Ring) -> tuple[Polynomial, Polynomial]:
-        if self._lifted[0] is not ring:
+        lifted = self._lifted  # read once, since another thread may replace it
+        if lifted[0] is not ring:
             p, q = self.numerator, self.denominator
-            self._lifted = ring, (ring.lift(p, self.ring), ring.lift(q, self.ring))
-        return self._lifted[1]
+            self._lifted = lifted = ring, (ring.lift(p, self.ring), ring.lift(q, self.ring))
+        return lifted[1]
 
     def __add__(self, other: Value) -> Value:
         if isinstance(other, Symbolic):

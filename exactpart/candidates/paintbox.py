@@ -22,6 +22,7 @@ from typing import Any, Self
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, nonnegative
+from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..display.report import joined
@@ -79,6 +80,8 @@ class Paintbox(Eppf):
 
     def value(self, sizes: Composition) -> Result:
         shape = shape_of(sizes)
+        for w in self.masses if sum(shape) > 1000 else ():
+            allow_power(w, sum(shape))
         try:
             return self._by_power_sums(shape, [_NEW_SHAPES]), self._needs
         except _TooManyShapes:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -22,33 +24,47 @@ from .tree import tree
 
 
 class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reported():  # --help and --version write their result here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        with _reported():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    """Give each error its status. Python and click would give 1, which here means "refuted"."""
+    details = ""
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except click.UsageError as error:
-            message, status = error.format_message(), BAD_INPUT
-        except ExactpartError as error:
-            message, status = (
-                str(error),
-                UNDECIDED if isinstance(error, UndecidedError) else BAD_INPUT,
-            )
-        except MemoryError:
-            message, status = "The result does not fit in memory.", BAD_INPUT
-        except KeyboardInterrupt as interrupt:
-            message, status = getattr(interrupt, "__notes__", ["Interrupted."])[-1], INTERRUPTED
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-            ctx.exit(PIPE_CLOSED)
-        except (click.ClickException, click.exceptions.Exit, click.Abort):
-            raise
-        except Exception:  # Python's own status for it, 1, would read as "refuted"
-            traceback.print_exc()
-            message, status = "That is a fault in exactpart, and there is no result.", FAULT
-        click.echo(f"exactpart: {' '.join(message.split())}", err=True)
-        ctx.exit(status)
+            yield
+        finally:
+            sys.stdout.flush()
+        return
+    except (SystemExit, click.exceptions.Exit):
+        raise
+    except click.exceptions.NoArgsIsHelpError as error:
+        details, message, status = error.format_message() + "\n", "Give a command.", BAD_INPUT
+    except click.ClickException as error:
+        message, status = error.format_message(), BAD_INPUT
+    except ExactpartError as error:
+        message, status = str(error), UNDECIDED if isinstance(error, UndecidedError) else BAD_INPUT
+    except MemoryError:
+        message, status = "The result does not fit in memory.", BAD_INPUT
+    except KeyboardInterrupt as interrupt:
+        message, status = getattr(interrupt, "__notes__", ["Interrupted."])[-1], INTERRUPTED
+    except BrokenPipeError:
+        sys.exit(PIPE_CLOSED)
+    except OSError as error:
+        message, status = f"The result could not be written: {error}.", BAD_INPUT
+    except BaseException:
+        details = traceback.format_exc()
+        message, status = "That is a fault in exactpart, and there is no result.", FAULT
+    with suppress(OSError):
+        click.echo(f"{details}exactpart: {' '.join(message.split())}", err=True)
+    sys.exit(status)
 
 
 @click.group(
@@ -73,6 +89,16 @@ def commands() -> None:
 
 
 def main() -> None:
+    # In place of a closed stream: a result cannot be written, and a message goes nowhere.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    commands(prog_name="exactpart")
+    try:
+        commands(prog_name="exactpart")
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # Python would try again as it exits, and change the status
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -57,8 +57,10 @@ def table(
     format: str,
 ) -> None:
     """Tabulate MODEL's law of blocks, shapes or partitions, or its predictions."""
+    from ..arithmetic.sizes import require_memory
     from ..display.files import ending
     from ..display.plots import FIGURE_ENDINGS
+    from ..laws.question import ROW_BYTES
     from ..laws.series import stacked, triangle
     from ..models.spelling import parse
 
@@ -69,7 +71,9 @@ def table(
         if len(ns) > 1 or of == "predictive":
             raise click.UsageError("--plot draws one law: give one n, and not --of predictive.")
         ending(plot, FIGURE_ENDINGS)  # before the work, not after it
-    if len(ns) > 1 and len(ns) * ns[-1] > _MAX_CELLS_OF_A_RANGE and not no_limit:
+    if no_limit:
+        require_memory(len(ns) * ROW_BYTES)
+    elif len(ns) > 1 and len(ns) * ns[-1] > _MAX_CELLS_OF_A_RANGE:
         raise LimitError(
             f"-n {ns[0]}..{ns[-1]} is past the limit: it has {len(ns) * ns[-1]:,} cells, and the "
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."

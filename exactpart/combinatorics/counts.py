@@ -1,9 +1,19 @@
 """How many set partitions, compositions and shapes there are. Every count is an int."""
 
-from math import comb, factorial
+from math import comb, factorial, isqrt
+from operator import index
 
-from ..errors import whole_number
+from ..errors import InputError, LimitError, whole_number
 from .sizes import Composition, Shape
+
+MAX_BITS = 20_000_000  # of a count: enough for bell(1,000,000)
+MAX_STEPS = 1_000_000_000
+
+
+def _allow(bits: float) -> None:
+    """FLINT aborts the process when memory runs out, so a count's size is bounded first."""
+    if bits > MAX_BITS:
+        raise LimitError(f"The count is past the limit of about {MAX_BITS * 3 // 10:,} digits.")
 
 
 def class_size(shape: Shape) -> int:
@@ -12,12 +22,19 @@ def class_size(shape: Shape) -> int:
     >>> class_size((2, 1))  # the pair is {1, 2}, {1, 3} or {2, 3}
     3
     """
+    try:
+        sizes = sorted(map(index, shape))
+    except TypeError:
+        sizes = [0]
+    if sizes and sizes[0] < 1:
+        raise InputError(f"shape={shape!r} must be a sequence of block sizes, such as (2, 1).")
+    _allow((n := sum(sizes)) * n.bit_length())
     symmetries, previous, repeats = 1, 0, 0
-    for size in sorted(shape):
+    for size in sizes:
         repeats = repeats + 1 if size == previous else 1
         symmetries *= factorial(size) * repeats
         previous = size
-    return factorial(sum(shape)) // symmetries
+    return factorial(n) // symmetries
 
 
 def composition_class_size(sizes: Composition) -> int:
@@ -43,7 +60,9 @@ def bell(n: int) -> int:
     """
     from flint import fmpz
 
-    return int(fmpz.bell_number(whole_number("n", n, least=0)))
+    n = whole_number("n", n, least=0)
+    _allow(n * n.bit_length())
+    return int(fmpz.bell_number(n))
 
 
 def stirling2(n: int, k: int) -> int:
@@ -54,7 +73,11 @@ def stirling2(n: int, k: int) -> int:
     """
     from flint import fmpz
 
-    return int(fmpz.stirling_s2(whole_number("n", n, least=0), whole_number("k", k, least=0)))
+    n, k = whole_number("n", n, least=0), whole_number("k", k, least=0)
+    if k <= 1 or k >= n - 1:
+        return comb(n, 2) if k == n - 1 else int(k == n or k == 1 <= n)
+    _allow(n * (k - 1).bit_length())
+    return int(fmpz.stirling_s2(n, k))
 
 
 def composition_count(n: int) -> int:
@@ -63,7 +86,8 @@ def composition_count(n: int) -> int:
     >>> composition_count(3)
     4
     """
-    return 1 << (whole_number("n", n) - 1)
+    _allow(n := whole_number("n", n))
+    return 1 << (n - 1)
 
 
 def shape_count(n: int, k: int | None = None) -> int:
@@ -76,6 +100,7 @@ def shape_count(n: int, k: int | None = None) -> int:
 
     n = whole_number("n", n, least=0)
     if k is None:
+        _allow(4 * isqrt(n))
         return int(fmpz(n).partitions_p())
     k = whole_number("k", k, least=0)
     # Take an item from each block and transpose: what is left is a shape of n - k with no size
@@ -85,6 +110,10 @@ def shape_count(n: int, k: int | None = None) -> int:
         return 0
     if rest <= k:
         return shape_count(rest)
+    if k <= 2:
+        return (0, 1, n // 2)[k]
+    if rest * max(k, 100) > MAX_STEPS:
+        raise LimitError(f"The count is past the limit of {MAX_STEPS:,} steps.")
     ways = [1] + [0] * rest
     for size in range(1, k + 1):
         for total in range(size, rest + 1):

@@ -12,10 +12,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from functools import cache, total_ordering
 from typing import Any
 
-from ..errors import InputError, whole_number
+from ..errors import InputError, LimitError, whole_number
 from .sizes import Composition, Shape, multiplicities, shape_of
 
-_TAIL_ITEMS = 4
+_TAIL_ITEMS, _MAX_ITEMS = 4, 100_000_000
 _new = object.__new__
 
 
@@ -140,7 +140,7 @@ class SetPartition:
             images = list(({item: item for item in items} | dict(permutation)).values())
         else:
             images = _listed("permutation", permutation)
-        if isinstance(permutation, Set) or Counter(images) != Counter(items):
+        if isinstance(permutation, Set) or not _rearranges(images, items):
             raise InputError(
                 f"permutation={reprlib.repr(permutation)} must rearrange the items 1 to {self.n}."
             )
@@ -178,6 +178,10 @@ def _listed(name: str, values: Any) -> list[Any]:
     return listed
 
 
+def _rearranges(images: list[Any], items: range) -> bool:
+    return all(isinstance(x, Hashable) for x in images) and Counter(images) == Counter(items)
+
+
 def _canonical(labels: list[Any]) -> tuple[int, ...]:
     """Number the distinct labels in order of appearance."""
     try:
@@ -195,7 +199,9 @@ def set_partitions(n: int) -> Iterator[SetPartition]:
     >>> list(set_partitions(3))
     [{{1, 2, 3}}, {{1, 2}, {3}}, {{1, 3}, {2}}, {{1}, {2, 3}}, {{1}, {2}, {3}}]
     """
-    return _set_partitions(whole_number("n", n))
+    if (n := whole_number("n", n)) > _MAX_ITEMS:
+        raise LimitError(f"n is past the limit of {_MAX_ITEMS:,} items for a listing.")
+    return _set_partitions(n)
 
 
 def _set_partitions(n: int) -> Iterator[SetPartition]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
+from . import borrowed
 from .expression import Call, Expression, call
 from .refusals import Unreadable
 
@@ -17,9 +19,9 @@ _OWN: dict[str, tuple[int | None, str]] = {
     "abs": (1, "Abs fabs"),
     "floor": (1, "Floor"),
     "ceil": (1, "ceiling Ceiling"),
-    "binomial": (2, "binom comb choose Binomial"),
+    "binomial": (2, "binom Binomial"),
     "rf": (2, "poch RisingFactorial"),
-    "ff": (2, "perm FallingFactorial"),
+    "ff": (2, "FallingFactorial"),
     "min": (None, "Min minimum pmin"),
     "max": (None, "Max maximum pmax"),
     "if": (3, "If ifelse"),
@@ -27,7 +29,7 @@ _OWN: dict[str, tuple[int | None, str]] = {
     "prod": (1, "Prod"),
     "count": (1, ""),
 }
-_DERIVED: dict[str, tuple[int, str, Callable[..., Expression]]] = {
+_DERIVED: dict[str, tuple[int | None, str, Callable[..., Expression]]] = {
     "pow": (2, "", lambda x, y: call("^", x, y)),
     "Fraction": (2, "Rational frac", lambda p, q: call("/", p, q)),
     "lgamma": (1, "gammaln loggamma", lambda x: call("log", call("abs", call("Gamma", x)))),
@@ -35,6 +37,14 @@ _DERIVED: dict[str, tuple[int, str, Callable[..., Expression]]] = {
     "log10": (1, "", lambda x: call("/", call("log", x), call("log", 10))),
     "log1p": (1, "", lambda x: call("log", call("+", 1, x))),
     "expm1": (1, "", lambda x: call("+", call("exp", x), call("neg", 1))),
+    "comb": (2, "", borrowed.scipy_comb),
+    "perm": (2, "", borrowed.scipy_perm),
+    "choose": (2, "", borrowed.r_choose),
+    "special.factorial": (1, "", borrowed.scipy_factorial),
+    "math.comb": (2, "", partial(borrowed.of_counts, "binomial")),
+    "math.perm": (2, "", partial(borrowed.of_counts, "ff")),
+    "np.max": (None, "", partial(borrowed.along_an_axis, "max")),
+    "np.min": (None, "", partial(borrowed.along_an_axis, "min")),
 }
 _ARITY = {name: row[0] for name, row in _OWN.items()} | {n: row[0] for n, row in _DERIVED.items()}
 
@@ -49,7 +59,14 @@ SPELLINGS = {
     for spelling in (name, *row[1].split())
 }
 #: Names that are functions only after a module's name, as in math.gamma.
-QUALIFIED = {"gamma": "Gamma", "power": "pow", "where": "if"}
+_QUALIFIED = {"gamma": "Gamma", "power": "pow", "where": "if"}
+
+
+def function_called(name: str, module: str) -> str | None:
+    """Give the function of this name, which may follow a module's, such as "scipy.special."."""
+    library = ["", *module.replace("numpy", "np").split(".")][-2]
+    found = SPELLINGS.get(f"{library}.{name}") or SPELLINGS.get(name)
+    return found or (_QUALIFIED.get(name) if module else None)
 
 
 def apply(function: str, arguments: Sequence[Expression], place: int) -> Expression:
@@ -61,7 +78,10 @@ def apply(function: str, arguments: Sequence[Expression], place: int) -> Express
         takes = count[wanted] if wanted else "two or more arguments"
         raise Unreadable(f"{function} takes {takes}, not {given}{hint}", place)
     if function in _DERIVED:
-        return _DERIVED[function][2](*arguments)
+        try:
+            return _DERIVED[function][2](*arguments)
+        except Unreadable as refusal:
+            raise Unreadable(refusal.cause, place) from None
     return Call(function, tuple(arguments))
 
 
@@ -84,7 +104,7 @@ def no_such_function(name: str) -> str:
         return f"there is no function {name}; write Gamma(a)*Gamma(b)/Gamma(a + b), or {name}*(...)"
     if name.lower().startswith("poch"):
         return f"{name} has two readings; write rf(x, m) if it rises, or ff(x, m) if it falls"
-    by_lower_case = {spelling.lower(): function for spelling, function in SPELLINGS.items()}
+    by_lower_case = {x.lower(): function for x, function in SPELLINGS.items() if "." not in x}
     by_lower_case |= {"fact": "factorial", "product": "prod", "rising": "rf", "falling": "ff"}
     if len(name) > 2 and (close := get_close_matches(name.lower(), by_lower_case, 1, 0.76)):
         return f"there is no function {name}; probably {by_lower_case[close[0]]}"

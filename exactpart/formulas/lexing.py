@@ -10,12 +10,13 @@ from ..errors import FormulaError
 from ..formulas import limits, notation
 from .characters import respell
 from .expression import Call, Name, Number
-from .functions import QUALIFIED, SPELLINGS, no_such_function
+from .functions import SPELLINGS, function_called, no_such_function
 from .names import COMMANDS, CONSTANTS, NAME, canonical_name, indexed, slip
 from .numerals import NUMERAL, read_numeral
 from .refusals import Unreadable, excerpt
 
 _OPERAND_ENDS = frozenset({"NUMBER", "NAME", "CLOSE", "BANG", "SET", "INFINITY"})
+_OR = "; between conditions write or"
 _NAME = re.compile(NAME)
 _NUMERAL = re.compile(NUMERAL)
 
@@ -66,8 +67,8 @@ class _Lexer:
             limits.require(len(self.found), limits.MAX_TOKENS, "numbers, names and signs")
         if self.open:
             bracket = self.open[-1][0]
-            hint = "; between conditions write or" if bracket.value == "|" else ""
-            raise Unreadable(f"the bracket {bracket.text} is not closed{hint}", bracket.place)
+            cause = f"the bracket {bracket.text} is not closed"
+            raise Unreadable(cause + _OR * (bracket.value == "|"), bracket.place)
         self.emit("$END", None, "")
         return self.found
 
@@ -103,6 +104,10 @@ class _Lexer:
     def number(self, text: str) -> None:
         if self.ahead(notation.OTHER_BASE):
             self.refuse("write numbers in decimal digits")
+        if typed := notation.TYPED_NUMBER.match(self.text, self.at):
+            number, suffix = typed.groups()
+            plain = f"{number}e{suffix[1:]}" if suffix[1:].strip("0L") else number
+            self.refuse(f"it has two readings; write {plain} or {number}*{suffix}")
         value, digits = read_numeral(text)
         self.digits += digits
         limits.require(self.digits, limits.MAX_DIGITS_IN_ALL, "digits in all its numbers")
@@ -119,6 +124,8 @@ class _Lexer:
             in_bars = bool(self.open) and self.open[-1][0].value == "|"
             if after_operand and not in_bars and self.text.startswith("||", self.at):
                 text, kind = "||", "OR"
+            elif after_operand and not in_bars and self.ahead(notation.BAR_AS_OR):
+                kind = "OR"
             else:
                 kind = "CLOSE" if after_operand and in_bars else "OPEN"
         elif kind == "BANG" and not after_operand:
@@ -146,7 +153,7 @@ class _Lexer:
         opening, closers = self.open.pop()
         if bracket.value not in closers:
             cause = f"{bracket.text} does not match {opening.text} at column {opening.place + 1}"
-            raise Unreadable(cause, bracket.place)
+            raise Unreadable(cause + _OR * (opening.value == "|"), bracket.place)
 
     def word(self) -> None:
         """Take a function, a constant or a name."""
@@ -154,7 +161,7 @@ class _Lexer:
         self.at += len(module)
         text = self.ahead(_NAME)
         name, bracket = self.canonical(text), self.follows(text)
-        function = SPELLINGS.get(name) or (QUALIFIED.get(name) if module else None)
+        function = function_called(name, module)
         if name in self.unknown and not module:
             if bracket != "(":
                 self.refuse(f"{name} is declared an unknown function; write {name}(...)")

@@ -30,11 +30,24 @@ NAME = (
 )
 
 _WORDS = """and or not if else for in is integer integers real positive negative nonnegative
-    nonpositive nonzero inf Inf infty infinity Infinity oo nan NaN NA None
+    nonpositive nonzero inf Inf infty infinity Infinity oo zoo nan NaN NA None NULL null
     True False TRUE FALSE true false"""
 RESERVED = frozenset(_WORDS.split())
 
 _PROBABLY = {"N": "n", "K": "k", "J": "j", "E": "e", "Pi": "pi", "PI": "pi", "K_n": "k", "k_n": "k"}
+_PROBABLY |= {"M_PI": "pi", "M_E": "e"}
+_USUALLY = {
+    name: meaning
+    for names, meaning in {
+        "i": "an index: write j for a block's position, or n + 1 for the arriving item's",
+        "I": "an indicator: write if(condition, 1, 0)",
+        "singletons": "the number of blocks of size 1: write count(1)",
+        "blocks clusters tables species K_plus": "the number of blocks: write k",
+        "items customers obs n_tot n_total": "the number of items: write n",
+        "size sizes counts block_size cluster_size table_size": "a block's size: write n_j",
+    }.items()
+    for name in names.split()
+}
 _PIECES = sorted(
     {*STATE, "nj", "N", "K", *GREEK, "log", "ln", "sqrt", "exp"}, key=lambda x: (-len(x), x)
 )
@@ -79,6 +92,19 @@ def slip(name: str) -> str | None:
     if re.fullmatch(r"[A-Za-z0-9]+_(?:[ijnk]{1,2}|n_j)", name):
         return indexed(name)
     return None
+
+
+def usual_meaning(name: str) -> str | None:
+    """Say what books or programs mean by a name that could also be a parameter's.
+
+    >>> usual_meaning("m1"), usual_meaning("theta1")
+    ('the number of blocks of size 1: write count(1)', None)
+    """
+    if found := re.fullmatch(r"[mMf]([1-9][0-9]*)|[mMf]_([a-z])|[KN]([1-9][0-9]*)", name):
+        size = found[1] or found[2] or found[3]
+        return f"the number of blocks of size {size}: write count({size})"
+    stem = re.sub("^(?:number|num|[nNkK])_?(?:of_)?", "", name).lower()
+    return _USUALLY.get(name) or _USUALLY.get(stem if len(stem) > 1 else "")
 
 
 def indexed(name: str) -> str:

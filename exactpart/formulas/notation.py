@@ -60,6 +60,13 @@ _FONT = re.compile(
 
 MODULE = re.compile(r"(?:(?:math|np|numpy|scipy|special|sp|sympy|mp|mpmath|Math)\.)+(?=[A-Za-z])")
 SIZE_BY_INDEX = re.compile(r"n\[j\]")
+#: R's 3L, C's 0.5f and Fortran's 1.5d0 are plain numbers there.
+TYPED_NUMBER = re.compile(
+    r"([0-9._]+(?:[eE][+-]?[0-9]+)?(?=L)|[0-9]*\.[0-9]*|[0-9]+(?=[dD]0))"
+    r"(LL?|[fF][0-9]*|[dD][0-9]+)(?![\w(])"
+)
+#: A bar with a comparison before the next bar is R's or NumPy's `or`, and opens no absolute value.
+BAR_AS_OR = re.compile(r"\|(?:(?![iI]f|where)[^|])*?(?:[<>=]|\\[lgn]eq?\b|\bin\b)")
 OTHER_BASE = re.compile(r"0[xob][0-9]|0x[A-Fa-f]")
 INFINITY = re.compile(r"[+-]?\s*(?:\\infty|(?:(?:math|np)\.)?(?:[iI]nf(?:inity)?|oo)(?!\w))")
 BIG_OPERATOR = re.compile(

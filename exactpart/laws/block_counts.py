@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from math import isqrt
 
 from ..candidates.gibbs import linear_rule
 from ..candidates.paintbox import Paintbox
@@ -33,7 +34,7 @@ def block_count_masses(question: Question) -> Masses:
     if isinstance(candidate, Paintbox):
         atoms = min(len(candidate.masses), n)
         steps = (len(candidate.masses) + 1) * atoms * n
-        question.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS)
+        question.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS, each=0)
         small = question.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
         return Computed(partial(paintbox_counts, candidate, n), question.exact, small)
     if start := preview(question):
@@ -69,14 +70,15 @@ def _allow(question: Question, gibbs: Gibbs, last: int) -> bool:
     n, small = question.n, question.allow_entries(last, gibbs.typical_values)
     if isinstance(gibbs, Written) and not gibbs.form.balls:
         what = "the row V(n, k), which is computed exactly, would have about {} digits"
-        question.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS)
+        question.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS, 1)
     if gibbs.sigma is None:
         most = MAX_EXACT_N_BY_POWERS if question.exact else MAX_N_BY_POWERS
         advice = WITH_DIGITS if n <= MAX_N_BY_POWERS else FEWER_ITEMS
-        question.allow(n, most, "it would take powers of a series with {} terms", advice)
+        each = isqrt(n) * (100 + (question.digits or n * n.bit_length() // 4))  # √n powers are kept
+        question.allow(n, most, "it would take powers of a series with {} terms", advice, each)
     elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(question.exact) == "triangle":
         advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
-        question.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice)
+        question.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice, each=0)
     elif last > 1:
         question.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
     return small

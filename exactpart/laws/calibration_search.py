@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ..arithmetic.enclosures import Ball, bounds
+from ..arithmetic.precision import working_bits
 from ..arithmetic.values import Value
 from ..errors import UndecidedError
 from .digits import Rounded, rounded
@@ -143,7 +144,7 @@ class Curve:
 
     def _root(self, low: Value, high: Value, lift: Lift) -> Ball:
         """Enclose the root of a crossing, nearly to the working precision, or raise `_Jump`."""
-        bits = ctx.prec - _SPARE_BITS
+        bits = working_bits() - _SPARE_BITS
         start = high - low, abs(self.known[high] - self.known[low])
         for bracket in self._brackets(low, high, bits):
             low, high = bracket

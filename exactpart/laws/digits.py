@@ -15,9 +15,10 @@ from functools import lru_cache
 from math import floor, log2, log10
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.values import Symbolic, Value, parameters_of
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from .masses import FIRST_PRECISION, Lift, Mass, exactly
@@ -65,7 +66,7 @@ def rounded(quantity: Callable[[Lift], Mass], digits: int, affordable: bool = Tr
     """
     precision = precision_for(digits)
     for _ in range(_DOUBLINGS):
-        with ctx.workprec(precision):
+        with at_precision(precision):
             ball = arb(quantity(enclose))
             decimal = _decimal_of_ball(ball, digits, ties=False)
             if decimal is None and affordable:
@@ -101,11 +102,11 @@ def _decimal_of_ball(ball: Ball, digits: int, ties: bool) -> Decimal | None:
         return Decimal(0)
     if not ball.is_finite() or ball.rel_accuracy_bits() < digits * 3.33 + 8:
         return None
-    size, limit = abs(ball), _power_of_ten(digits, ctx.prec)
+    size, limit = abs(ball), _power_of_ten(digits, working_bits())
     mantissa, twos = size.mid().man_exp()
     # Start at or below the exponent of the last digit, and go up until only D digits are left.
     exponent = floor(int(twos + mantissa.bit_length() - 1) * log10(2) - 1e-6) - digits + 1
-    while (scaled := size * _power_of_ten(-exponent, ctx.prec)).mid() >= limit.mid():
+    while (scaled := size * _power_of_ten(-exponent, working_bits())).mid() >= limit.mid():
         exponent += 1
     if not (scaled + 0.5).contains_integer():
         whole = (scaled + 0.5).floor().unique_fmpz()

@@ -10,9 +10,10 @@ from functools import cached_property
 from itertools import accumulate, takewhile
 from typing import Any
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.precision import at_precision
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
 from ..candidates.candidate import Candidate
 from ..candidates.gibbs import GibbsForm, LinearRule, PitmanYorWeights, linear_rule, structure_of
@@ -124,7 +125,7 @@ class Written(Gibbs):
 
     @cached_property
     def support(self) -> Sequence[int]:
-        with ctx.workprec(FIRST_PRECISION):
+        with at_precision(FIRST_PRECISION):
             row = self.form.balls(self.n) if self.form.balls else self.exact_row
         return [k for k, v in enumerate(row, 1) if not is_zero(v)]
 

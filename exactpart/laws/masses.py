@@ -13,9 +13,10 @@ from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from ..arithmetic.enclosures import enclose
+from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.values import ZERO, Value, total
 from .multiples import number_of
 
@@ -72,7 +73,7 @@ class Masses(ABC):
         return True
 
     def entries(self, lift: Lift) -> Sequence[Mass]:
-        precision = ctx.prec if lift is enclose else 0
+        precision = working_bits() if lift is enclose else 0
         if precision not in self._known:
             self._known[precision] = self.compute(lift)
         return self._known[precision]
@@ -86,7 +87,7 @@ class Masses(ABC):
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
         """Add up some masses. A list that extends the last one asked for costs only its end."""
-        precision, masses = ctx.prec if lift is enclose else 0, self.entries(lift)
+        precision, masses = working_bits() if lift is enclose else 0, self.entries(lift)
         earlier, mass = self._last_sums.get(precision, ([], ZERO))
         if positions[: len(earlier)] != earlier:
             earlier, mass = [], ZERO
@@ -163,7 +164,7 @@ class Computed(Masses):
 
     @cached_property
     def outcomes(self) -> Sequence[Any]:
-        with ctx.workprec(FIRST_PRECISION):
+        with at_precision(FIRST_PRECISION):
             found = self.algorithm(exactly if self.exact else enclose)
         kept = {x: mass for x, mass in found.items() if not is_zero(mass)}
         self._known[0 if self.exact else FIRST_PRECISION] = list(kept.values())

@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from flint import ctx
-
 from ..arithmetic.enclosures import enclose
+from ..arithmetic.precision import at_precision
 from ..arithmetic.values import Value, parameters_of
 from ..display.values import Cell
 from ..errors import InputError
@@ -63,7 +62,7 @@ class Presentation:
         if self.digits:
             return rounded(quantity, self.digits, affordable).for_users()
         if self.tolerance and not affordable:
-            with ctx.workprec(FIRST_PRECISION):
+            with at_precision(FIRST_PRECISION):
                 return float(quantity(enclose))
         exact = quantity(exactly)
         if not self.tolerance:

@@ -17,7 +17,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from flint import fmpq, fmpz
 
-from ..arithmetic.sizes import allow_sum
+from ..arithmetic.sizes import allow_sum, bytes_of, require_memory
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, total
 from ..candidates.candidate import Candidate
 from ..candidates.gibbs import LinearRule
@@ -26,12 +26,14 @@ from ..combinatorics import Composition, SetPartition, grow, shape_of
 from ..errors import LimitError
 from .masses import Computed, Lift, Mass, Masses, exactly
 from .question import (
+    ROW_BYTES,
     WITH_DIGITS,
     Question,
     about,
     count_compositions,
     count_set_partitions,
     count_shapes,
+    in_decimals,
 )
 from .tree_mass import Seats, branches
 
@@ -70,6 +72,9 @@ class Chain(ABC):
         for seated in range(1, self.n):
             if (budget := budget - len(level)) < 0:
                 raise _OutOfBudget
+            if room == budget == inf:  # no limit holds it back, and a state has a dozen children
+                masses = level.values() if lift is exactly else ()
+                require_memory(12 * sum(map(bytes_of, masses)) + 2 * len(level) * ROW_BYTES)
             level, factor = self.step(level, seated, lift)
             scale *= factor
             if lift is exactly:
@@ -108,12 +113,13 @@ class _OutOfBudget(Exception):
 
 def _require_room(level: Level, items: int, room: float) -> None:
     """Without exchangeability, the paths to a state have unlike denominators, which multiply."""
-    below = (x.denominator for x in level.values() if isinstance(x, Symbolic))
-    if (digits := sum(len(q) * int(q.total_degree()) for q in below)) > room:
+    symbolic = [x for x in level.values() if isinstance(x, Symbolic)]
+    digits = sum(len(x.denominator) * int(x.denominator.total_degree()) for x in symbolic)
+    if digits > room:
         raise LimitError(
             f"At n = {items} the exact law has denominators of about {about(digits)} digits, and "
-            f"the limit is {about(room)}. Give each parameter a value and {WITH_DIGITS}, or lift "
-            "the limit with --no-limit (limit=False)."
+            f"the limit is {about(room)}. Instead {in_decimals(parameters_of(*symbolic))}, or "
+            "lift the limit with --no-limit (limit=False)."
         )
 
 
@@ -124,7 +130,7 @@ def _sum(terms: list[Mass]) -> Mass:
         try:
             allow_sum(terms)
         except LimitError as error:
-            raise LimitError(f"{error} Give each parameter a value and {WITH_DIGITS}.") from None
+            raise LimitError(f"{error} Instead {in_decimals(parameters_of(*terms))}.") from None
     return total(terms)
 
 

@@ -5,10 +5,11 @@ FLINT aborts the process when memory runs out, so every size is estimated before
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from math import comb, log2, log10
 
+from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import Symbolic, Value
 from ..candidates.candidate import Candidate
 from ..combinatorics import bell, shape_count
@@ -16,6 +17,7 @@ from ..errors import LimitError
 
 MAX_N = 1_000_000
 MAX_ROWS = 2_100_000
+ROW_BYTES = 2_000  # for an outcome, from its computation to its line in a table
 MAX_BITS = 4_000_000_000  # in all the entries of an exact law
 MAX_DIGITS_IN_ALL = 200_000_000
 _COST_OF_SYMBOLS = 30  # a bit of a polynomial, against a bit of a rational
@@ -51,9 +53,16 @@ class Question:
             "--no-limit (limit=False)."
         )
 
-    def allow(self, size: float, most: float, what: str, advice: str) -> None:
-        """Refuse if size > most. `what` has a {} for the size."""
-        if self.limit and size > most:
+    def allow(
+        self, size: float, most: float, what: str, advice: str, each: float = ROW_BYTES
+    ) -> None:
+        """Refuse if size > most or, with the limit lifted, if size * each bytes are not free.
+
+        `what` has a {} for the size.
+        """
+        if not self.limit:
+            require_memory(size * each)
+        elif size > most:
             raise self.refusal(
                 f"{what.format(about(size))}, and the limit is {about(most)}", advice
             )
@@ -68,15 +77,29 @@ class Question:
 
         Say whether they are so small that they could be had exactly even if digits were asked for.
         """
-        bits = count * _bits_of_product(self.n, list(values))
+        bits = count * _bits_of_product(self.n, values := list(values))
         if self.digits:
             what = "the law would have {} digits in all"
-            self.allow(count * self.digits, MAX_DIGITS_IN_ALL, what, "ask for fewer digits")
+            self.allow(
+                count * self.digits, MAX_DIGITS_IN_ALL, what, "ask for fewer digits", each=10
+            )
         else:
-            advice = "give each parameter a value and " * bool(self.candidate.parameters)
+            # A bit of the law takes about a byte by the time that it is printed.
+            each = 3 if all(not isinstance(x, Symbolic) for x in values) else 3 / _COST_OF_SYMBOLS
             what = "the exact law would take room for about {} digits"
-            self.allow(bits * 3 // 10, MAX_BITS * 3 // 10, what, advice + WITH_DIGITS)
+            self.allow(
+                bits * 3 // 10,
+                MAX_BITS * 3 // 10,
+                what,
+                in_decimals(self.candidate.parameters),
+                each,
+            )
         return self.exact or bits <= _SMALL_BITS
+
+
+def in_decimals(parameters: Collection[str]) -> str:
+    """Give the advice to ask for decimals, which need a value for any parameters."""
+    return "give each parameter a value and " * bool(parameters) + WITH_DIGITS
 
 
 def _bits_of_product(n: int, values: list[Value]) -> int:

@@ -73,7 +73,9 @@ def _gibbs_shapes(
         count += count_shapes(n, blocks)
         what = "there are {} shapes" if len(block_counts) == 1 else "there are {} shapes or more"
         question.allow(count, MAX_ROWS, what, advice)
-    question.allow(count * (k or 1), _MAX_SIZES_LISTED, "the shapes have {} blocks in all", advice)
+    question.allow(
+        count * (k or 1), _MAX_SIZES_LISTED, "the shapes have {} blocks in all", advice, 8
+    )
     values = gibbs.block_weights(exactly, min(n, 3)) if proportional else gibbs.typical_values
     small = question.allow_entries(count, values)
     return GibbsShapes(gibbs, block_counts, small, proportional)

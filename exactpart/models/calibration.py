@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeAlias
 
-from flint import arb, ctx
+from flint import arb
 
 from ..arithmetic.conditions import Condition
 from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, symbol
 from ..candidates.gibbs import PitmanYorWeights, pitman_yor_weights
@@ -86,7 +87,7 @@ class _Calibration:
     def solve(self, digits: int) -> Rounded:
         parts = pieces(self._range, self.name)
         curves = [(x.place, Curve(partial(self._excess, x), x.low, x.high, x.whole)) for x in parts]
-        with ctx.workprec(precision_for(DEFAULT_DIGITS)):
+        with at_precision(precision_for(DEFAULT_DIGITS)):
             for _, curve in curves:
                 curve.survey()
             if not (roots := _roots(curves, digits)):
@@ -183,7 +184,7 @@ class _Calibration:
         """Raise the precision until the sign shows. Only exact arithmetic can show a 0."""
         exact_is_cheap = self.n <= _MAX_EXACT_N
         for doubling in range(_DOUBLINGS_IN_CLOSED_FORM if self._weights else _DOUBLINGS):
-            with ctx.workprec(2 * bits << doubling):
+            with at_precision(2 * bits << doubling):
                 ball = arb(excess(enclose))
             if ball.is_zero() or ball.rel_accuracy_bits() > _CLEAR_BITS:
                 return ball

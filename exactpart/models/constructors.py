@@ -8,13 +8,13 @@ from typing import Any
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.functions import FunctionEppf, FunctionRule
 from ..candidates.rules import FormulaRule
-from ..errors import InputError
+from ..errors import InputError, is_sequence
 from ..formulas.expression import Expression, Unknown, all_of, parts
 from ..formulas.inputs import as_expression
 from ..formulas.names import canonical_name
 from .files import function_in_file, names_a_function
 from .model import Model
-from .parameters import narrowed, read_where, sympy_context
+from .parameters import narrowed, read_where, require_plain_names, sympy_context
 
 Names = str | Iterable[str] | None
 
@@ -53,6 +53,7 @@ def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
     _require_used(unknown, formula)
     symbols, assumed = sympy_context(p)
     stated = all_of(read_where(where, _unknowns(unknown)), assumed)
+    require_plain_names([formula], stated)
     return Model(
         narrowed(FormulaEppf(formula, symbols=symbols), stated),
         ["eppf(", formula, ")"],
@@ -78,7 +79,9 @@ def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:
     symbols, assumed = sympy_context(old, new)
     rule = FormulaRule(first, second, normalised=normalised, symbols=symbols)
     label = [f"{kind}(", first, ", ", second, ")"]
-    return Model(narrowed(rule, all_of(read_where(where, names), assumed)), label, narrowed=True)
+    stated = all_of(read_where(where, names), assumed)
+    require_plain_names([first, second], stated)
+    return Model(narrowed(rule, stated), label, narrowed=True)
 
 
 def function_given(given: Any, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:
@@ -87,14 +90,17 @@ def function_given(given: Any, unknown: Names = None) -> tuple[Callable[..., Any
         found = function_in_file(given), given.strip()
     elif callable(given) and not hasattr(given, "free_symbols"):
         found = given, getattr(given, "__name__", type(given).__name__)
-    if found and unknown:
+    if found and _unknowns(unknown):
         raise InputError("unknown= needs formulas: a Python function cannot hold an unknown.")
     return found
 
 
 def _unknowns(unknown: Names) -> tuple[str, ...]:
-    names = unknown.replace(",", " ").split() if isinstance(unknown, str) else unknown or ()
-    return tuple(canonical_name(str(name)) for name in names)
+    if isinstance(unknown, str | None):
+        unknown = (unknown or "").replace(",", " ").split()
+    if not is_sequence(unknown):
+        raise InputError(f'unknown={unknown!r} must name functions, as "f" or ["f", "g"] does.')
+    return tuple(canonical_name(str(name)) for name in unknown)
 
 
 def _require_used(unknown: Names, *formulas: Expression) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ZERO
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
@@ -16,6 +17,7 @@ from ..display.table import Column, Table, Tabulated
 from ..display.values import pretty
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..laws.multiples import cell_of, number_of
+from ..laws.question import ROW_BYTES, count_shapes
 from ..verification.check import check
 from ..verification.counterexamples import approximate
 from ..verification.counts import (
@@ -65,6 +67,8 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
         raise LimitError(
             f"n={n} is past the limit of {MAX_N}: it has {size} shapes. Lower n, or {LIFT}."
         )
+    if not limit:
+        require_memory(3 * ROW_BYTES * count_shapes(n))
     verdict, candidate = None, None
     if model is not None:
         model = as_model(model)

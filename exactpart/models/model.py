@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import reprlib
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -21,7 +22,7 @@ from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition, grow
 from ..display.report import Report, Row, line_text
 from ..display.values import plain
-from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
+from ..errors import InputError, LimitError, RefutedError, UndecidedError, is_sequence, whole_number
 from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.writing import for_users
 from ..verification.check import check
@@ -88,9 +89,15 @@ class Model:
         stated = self.written.stated_range
         return None if stated == EVERYWHERE else plain(stated)
 
-    def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Model:
+    def subs(self, values: Any = None, /, **named: Any) -> Model:
         """Give some parameters a value, as in `model.subs(alpha=2)`."""
-        given, symbols, assumed = read_values({**(values or {}), **named})
+        try:
+            named = {**dict({} if values is None else values), **named}
+        except (TypeError, ValueError):
+            raise InputError(
+                f"values={reprlib.repr(values)} must be a mapping, or (name, value) pairs."
+            ) from None
+        given, symbols, assumed = read_values(named)
         for name in given:
             if name not in self.parameters:
                 known = ", ".join(self.parameters) or "none"
@@ -275,6 +282,6 @@ class Model:
 def as_sizes(sizes: Iterable[int]) -> Composition:
     if isinstance(sizes, SetPartition):
         return sizes.sizes
-    if isinstance(sizes, str | Mapping | set) or not isinstance(sizes, Iterable):
+    if isinstance(sizes, set) or not is_sequence(sizes):
         raise InputError(f"sizes={sizes!r} must be a sequence of block sizes, such as (2, 1).")
     return tuple(whole_number("A block's size", size) for size in sizes)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
-from ..errors import InputError, LimitError, UndecidedError
+from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, parameters, parts
 from ..formulas.inputs import as_expression
-from ..formulas.names import canonical_name
+from ..formulas.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of, formula_of_condition
@@ -64,7 +64,7 @@ def read_where(where: Any, unknown: tuple[str, ...] = ()) -> Expression:
         return all_of(*(read_where(part, unknown) for part in where))
     if isinstance(where, str):
         return all_of(read_range(where, unknown))
-    if not hasattr(where, "free_symbols"):
+    if not hasattr(where, "free_symbols") or not hasattr(where, "as_set"):
         raise InputError(f'where={where!r} must be a range, such as "0 <= sigma < 1".')
     from ..formulas.from_sympy import from_sympy
 
@@ -80,6 +80,16 @@ def narrowed(candidate: C, where: Expression) -> C:
     if _is_empty(result):
         raise InputError(f'No parameter value meets where="{plain(result.where)}".')
     return result
+
+
+def require_plain_names(formulas: Iterable[Expression], where: Expression) -> None:
+    """In a formula of the state, a name such as m_1 is a parameter only if the range says so."""
+    for name in parameters(*formulas):
+        if (meaning := usual_meaning(name)) and name not in parameters(where):
+            raise FormulaError(
+                f"{name} usually means {meaning}. For a parameter, use another name or give it a "
+                f'range with where (--where), such as "{name} > 0".'
+            )
 
 
 def _require_small(candidate: Candidate) -> None:

@@ -10,7 +10,14 @@ from ..combinatorics import Composition, compositions, shapes
 from ..display.table import Column, Table
 from ..errors import whole_number
 from ..laws.pushing import OverSizes, any_weight
-from ..laws.question import FEWER_ITEMS, MAX_ROWS, Question, count_compositions, count_shapes
+from ..laws.question import (
+    FEWER_ITEMS,
+    MAX_ROWS,
+    ROW_BYTES,
+    Question,
+    count_compositions,
+    count_shapes,
+)
 from ..laws.tree_mass import Seats
 from .model import Model
 from .questions import ask, presentation, require_law
@@ -44,7 +51,8 @@ def predictive_table(
     by_shape = question.by_shape
     states = (count_shapes if by_shape else count_compositions)(n)
     seated = Question(question.candidate, n, digits=question.digits, limit=limit)
-    seated.allow(states * (1 + n // 3), MAX_ROWS, "the table may have {} rows", FEWER_ITEMS)
+    each = 0 if isinstance(model.candidate, Rule) else ROW_BYTES  # a rule may reach few states
+    seated.allow(states * (1 + n // 3), MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
     if not isinstance(model.candidate, Rule):
         model.require_not_refuted(n + 1)
     exchangeable, notes = require_law(model, question)

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ..arithmetic.conditions import nonzero
 from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import Point, condition_at
 from ..arithmetic.values import Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
@@ -43,7 +44,7 @@ def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
     if digits := digits or default_digits(candidate):
         require_numbers(model.parameters)
     question = Question(candidate, n, digits=digits, limit=limit)
-    question.allow(n, MAX_N, "there are {} items", FEWER_ITEMS)
+    question.allow(n, MAX_N, "there are {} items", FEWER_ITEMS, each=300)
     if isinstance(mixture := structure_of(candidate), Mixture):
         parts = ((w, ask(Model(c, model.label), n, digits, limit)) for w, c in mixture.components)
         components = tuple(parts)
@@ -153,7 +154,7 @@ def _is_gibbs_law(question: Question, counts: Masses | None) -> bool:
         whole = summed(masses.entries(exactly)) if exact else None
         if whole == 1:
             return True
-        with ctx.workprec(precision_for(question.digits or 0)):
+        with at_precision(precision_for(question.digits or 0)):
             ball = summed(masses.entries(enclose))
             close = (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0)))
     except Undefined:

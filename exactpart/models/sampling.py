@@ -8,9 +8,11 @@ from functools import cache, lru_cache, partial
 from typing import Any, NoReturn
 
 import numpy
-from flint import arb, ctx
+from flint import arb
 
 from ..arithmetic.enclosures import MAX_PRECISION, enclose, sign, within
+from ..arithmetic.precision import at_precision
+from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
@@ -35,7 +37,7 @@ from ..formulas.writing import formula_of
 from ..laws.block_counts import gibbs_counts
 from ..laws.gibbs import Written
 from ..laws.masses import FIRST_PRECISION
-from ..laws.question import Question
+from ..laws.question import ROW_BYTES, Question, count_compositions, count_shapes
 from ..laws.sampling import block_sizes, mixtures
 from ..laws.sampling.draws import Array, Source
 from ..laws.sampling.labels import Sampler
@@ -81,8 +83,8 @@ def sample(
             f"n={n} and size={rows} are past the limit of {MAX_LABELS:,} labels: draw them in "
             "parts, or lift it with limit=False (--no-limit)."
         )
-    if n * max(rows, 1) > numpy.iinfo(numpy.intp).max // 8:
-        raise LimitError(f"n={n} and size={rows} are more labels than an array can hold.")
+    if not limit:
+        require_memory(n * (8 * rows + 50))  # the labels, and the work on one row
     draw = _remembered_sampler(model, id(model), n, limit)
     labels = draw(source, rows) if rows else numpy.empty((0, n), dtype=numpy.int64)
     return labels[0] if size is None else labels
@@ -187,6 +189,7 @@ def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
     most = MAX_BY_SHAPE if eppf.symmetric else MAX_BY_COMPOSITION
     if verdict().status == "refuted" or (n <= most and not verdict().proof):
         _require_within(n, most, limit)
+        require_memory((count_shapes if eppf.symmetric else count_compositions)(n) * ROW_BYTES // 4)
         return _listed_sampler(eppf, n)
     return partial(by_compositions, partial(_children, eppf, most), n)
 
@@ -243,6 +246,7 @@ def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Samp
     has_v = not (isinstance(eppf, ProductPartition) and eppf.v is None)
     with_v = MAX_WITH_V if form.sigma is None else MAX_WITH_DISCOUNT
     _require_within(n, with_v if has_v else MAX_WITHOUT_V, limit)
+    require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
     with suppress(Undefined):
         gibbs = Written(n, eppf)
         rho = [form.rho(m) for m in range(1, n + 1)] if gibbs.sigma is None else []
@@ -251,7 +255,7 @@ def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Samp
             return None
         if not has_v:
             sampler = block_sizes.Cohesions(gibbs, None)
-            with ctx.workprec(FIRST_PRECISION):
+            with at_precision(FIRST_PRECISION):
                 return None if sampler.any_sums()[n].is_zero() else sampler
         question = Question(eppf, n, digits=DEFAULT_DIGITS, limit=False)
         counts = gibbs_counts(question, gibbs) if gibbs.support else None
@@ -268,7 +272,7 @@ def _mass(probabilities: Callable[[], Sequence[Any]]) -> tuple[Any, bool]:
     """Enclose the sum to 25 digits, and say whether a term is negative."""
     precision = FIRST_PRECISION
     while True:
-        with ctx.workprec(precision):
+        with at_precision(precision):
             terms = probabilities()
             mass = sum(terms, arb(0))
         if mass.rad() < 1e-25 * max(abs(mass.mid()), 1) or precision > MAX_PRECISION:

@@ -6,14 +6,22 @@ from collections.abc import Callable
 from functools import partial
 from math import inf
 
+from ..arithmetic.sizes import require_memory
 from ..candidates.eppfs import Eppf
-from ..combinatorics import bell, composition_count, shape_count
+from ..combinatorics import bell, shape_count
 from ..display.report import line_text
 from ..display.tree_labels import Graph
 from ..display.values import pretty
 from ..errors import LimitError, whole_number
 from ..formulas.expression import EVERYWHERE
-from ..laws.question import Question
+from ..laws.question import (
+    ROW_BYTES,
+    Question,
+    about,
+    count_compositions,
+    count_set_partitions,
+    count_shapes,
+)
 from ..laws.tree import full_tree, merged_tree
 from ..verification.counterexamples import approximate
 from ..verification.reports import assignments
@@ -47,6 +55,8 @@ def partition_tree(
     n = whole_number("n", n)
     if limit:
         _require_room(n, merge)
+    else:
+        require_memory(ROW_BYTES * (7 * count_shapes(n) if merge else count_set_partitions(n)))
     title = f"{'Shapes' if merge else 'Set partitions'} of up to {n} item{'s' * (n > 1)}"
     if model is None:
         graph = merged_tree(n, None) if merge else full_tree(n, None)
@@ -128,6 +138,6 @@ def require_few_compositions(model: Model, n: int) -> None:
     if n > MAX_N_BY_COMPOSITION and not model.candidate.symmetric:
         raise LimitError(
             f"n={n} is past the limit of {MAX_N_BY_COMPOSITION} for a model that may depend on the "
-            f"order of the blocks: it has {composition_count(n):,} compositions. Write it as a "
-            f"formula without j, or {LIFT}."
+            f"order of the blocks: it has {about(count_compositions(n))} compositions. Write it "
+            f"as a formula without j, or {LIFT}."
         )

@@ -18,6 +18,7 @@ from exactpart.combinatorics import (
     shapes,
     stirling2,
 )
+from exactpart.errors import LimitError
 
 
 @pytest.mark.parametrize("n", range(1, 9))
@@ -86,3 +87,19 @@ def test_growing_a_composition_follows_the_last_item_of_a_set_partition():
 
 def test_counts_are_plain_ints():
     assert {type(x) for x in (bell(30), stirling2(30, 4), shape_count(30))} == {int}
+
+
+@pytest.mark.parametrize(
+    ("count", "arguments"),
+    [(bell, [10**12]), (stirling2, [10**20, 5]), (shape_count, [10**30]), (class_size, [[10**20]]),
+     (shape_count, [10**12, 1000]), (composition_count, [10**20])],
+)  # fmt: skip
+def test_a_count_too_large_to_hold_is_refused(count, arguments):
+    with pytest.raises(LimitError):
+        count(*arguments)
+
+
+def test_a_small_count_of_many_items_is_given():
+    n = 10**20
+    assert [stirling2(n, k) for k in (0, 1, n - 1, n, n + 1)] == [0, 1, n * (n - 1) // 2, 1, 0]
+    assert (stirling2(5, n), shape_count(n, 2), shape_count(n, n - 4)) == (0, n // 2, 5)

@@ -71,7 +71,6 @@ REFUSALS = {
     "a in [0, 1, 2]": "interval",
     "a > b integer": "which side",
     "a > inf": "finite",
-    "a > 0 | b > 0": "write or",
     "m > k": "depends on the state",
     "sum(a) > 0": "depends on the state",
     "K > 0": "probably k",

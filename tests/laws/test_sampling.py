@@ -340,7 +340,7 @@ def test_a_rule_is_sampled_up_to_the_item_before_it_fails():
         (lambda: ep.sample("crp(1)", 5, size=-1), "size=-1"),
         (lambda: ep.sample("crp(1)", 5, rng="seed"), "rng='seed'"),
         (lambda: ep.sample("crp(1)", 10**12), "limit=False"),
-        (lambda: ep.sample("crp(1)", 10**30, limit=False), "array can hold"),
+        (lambda: ep.sample("crp(1)", 10**30, limit=False), "fit in memory"),
         (lambda: ep.sample("from_compositions({(2, 1): 1})", 4), "3 items"),
         (lambda: ep.sample("mixture([(1, weights(n_j^2, 1))])", 4), "not exchangeable"),
     ],

@@ -214,7 +214,7 @@ def test_normalised_factorial_cohesions_are_the_restaurant():
     ("spelling", "repair"),
     [
         ("product_partition((m - 1)!)", "write n_j for m"),
-        ("size_biased_sticks(a=1 - sigma, b=theta + i*sigma)", "write j for i"),
+        ("size_biased_sticks(a=1 - sigma, b=theta + i*sigma)", "write j for"),
     ],
 )
 def test_a_books_letter_for_the_variable_is_not_taken_for_a_parameter(spelling, repair):

@@ -264,3 +264,20 @@ def test_two_categories_are_the_beta_distribution():
 def test_draws_from_awkward_distributions_have_their_median(base, middle):
     atoms = ep.DirichletProcess(1, base).stick_breaking(101, rng=1).atoms
     assert median(atoms) == pytest.approx(middle, abs=0.4)
+
+
+def test_a_series_is_matched_by_its_labels():
+    series = pytest.importorskip("pandas").Series
+    prior, counts = ep.Dirichlet(series([1, 2], index=["a", "b"])), series([3, 4], index=["b", "a"])
+    assert prior.posterior(counts).a == (5, 5)
+    assert prior.posterior([0, 0]).posterior(counts).a == (5, 5)
+    assert prior.posterior(series([4, 3])).a == (5, 5)
+    assert prior.moment(counts) == prior.moment([4, 3])
+    assert prior.dirichlet_multinomial(counts) == prior.dirichlet_multinomial([4, 3])
+    p = series(["3/4", "1/4"], index=["b", "a"])
+    assert prior.density(p) * 2 == 3
+    assert prior.multinomial(series([1, 0], index=["a", "b"]), p) * 4 == 1
+    with pytest.raises(ep.InputError, match="reindex"):
+        prior.posterior(series([3, 4], index=["b", "c"]))
+    with pytest.raises(ep.InputError, match="reindex"):
+        ep.Dirichlet([1, 2]).posterior(series([1, 1, 0]).value_counts())

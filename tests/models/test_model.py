@@ -1,6 +1,7 @@
 import pickle
 from fractions import Fraction
 
+import numpy
 import numpy as np
 import pytest
 import sympy
@@ -136,3 +137,25 @@ def test_a_model_pickles_after_use():
     model = ep.weights("n_j - s", "sqrt(2) + k*s", where="0 < s < 1")
     before = model.eppf((3, 2))
     assert pickle.loads(pickle.dumps(model)).eppf((3, 2)) == before
+
+
+def test_subs_takes_pairs_as_sympy_does():
+    assert ep.crp().subs([("alpha", 2)]) == ep.crp(2)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ep.crp(1).eppf(numpy.array(3)),
+        lambda: ep.crp(1).predictive(numpy.ones((2, 2), int)),
+        lambda: ep.crp().subs(["alpha", 2]),
+        lambda: ep.block_count_law("crp(1)", numpy.array([2, 3])),
+        lambda: ep.weights("n_j", 1, unknown=3),
+        lambda: ep.paintbox("1/2").eppf([10**12]),
+        lambda: ep.set_partitions(10**20),
+        lambda: ep.DirichletProcess(1, {0: 1}).posterior(numpy.array(0)),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_gets_the_packages_own_error(call):
+    with pytest.raises(ep.InputError):
+        call()

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 
-from flint import arb, arb_poly, ctx
+from flint import arb, arb_poly
 
 from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.precision import working_bits
+from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
 from ..gibbs import Gibbs
 from ..masses import Masses
 from .draws import Array, Choice, Source
 from .labels import in_batches, row_by_row, shuffled, with_composition
+
+_BYTES_OF_A_BALL = 150
 
 
 def from_shapes(law: Mapping[Shape, Value], n: int, source: Source, size: int) -> Array:
@@ -33,7 +37,7 @@ def from_compositions(law: Mapping[Composition, Value], n: int, source: Source, 
 
 def _at_each_precision(table: Callable[[], list[Ball]]) -> Callable[[], list[Ball]]:
     remembered = cache(lambda precision: table())
-    return lambda: remembered(ctx.prec)
+    return lambda: remembered(working_bits())
 
 
 class Cohesions:
@@ -63,7 +67,8 @@ class Cohesions:
         """Give c_k. The table grows only as far as the numbers of blocks that are drawn."""
         n, table = self.n, self._columns()
         for k in range(len(table), blocks + 1):
-            fewer, c = table[-1], [arb(0)] * k
+            require_memory((blocks + 1 - k) * n * _BYTES_OF_A_BALL)
+            fewer, c = table[k - 1], [arb(0)] * k
             if self.sigma is None:  # c_k = (Σ a_m x^m)^k / k!
                 power = arb_poly(fewer[k - 1 : n]) * arb_poly(self.series()[: n - k + 1])
                 c += [power[i] / k for i in range(n - k + 1)]
@@ -71,7 +76,7 @@ class Cohesions:
                 lead = enclose(-self.sigma * k)
                 for r in range(k, n + 1):
                     c.append((fewer[r - 1] + (lead + (r - 1)) * c[-1]) / r)
-            table.append(c)
+            table[k : k + 1] = [c]  # another thread may have been here first
         return table[blocks]  # type: ignore[no-any-return]
 
     def _first_block(self, left: int, k: int) -> Iterator[Ball]:

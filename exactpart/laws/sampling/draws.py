@@ -14,9 +14,10 @@ from math import lcm
 from typing import Any, TypeAlias
 
 import numpy
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from ...arithmetic.enclosures import MAX_PRECISION, Ball, Unsettled, bounds, enclose, tightening
+from ...arithmetic.precision import at_precision
 from ...arithmetic.values import ONE, Symbolic, Value
 from ...errors import UndecidedError
 from ..masses import FIRST_PRECISION
@@ -65,7 +66,7 @@ class Source:
         known, bits, precision = 0, 0, FIRST_PRECISION
         while precision <= 4 * MAX_PRECISION:
             known, bits = known * WORD + self.below(WORD), bits + WORD_BITS
-            with ctx.workprec(precision):
+            with at_precision(precision):
                 uniform, passed = arb(2 * known + 1, 1) / (2 << bits), arb(0)
                 for i, p in enumerate(probabilities()):
                     passed += p

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...arithmetic.conditions import both, nonnegative, zero
 from ...arithmetic.regions import Region
 from ...arithmetic.values import total
-from ...errors import InputError
+from ...errors import InputError, is_sequence
 from ...formulas.calls import split_arguments
 from ...formulas.evaluation import condition_of, value_of
 from ...formulas.expression import Expression, all_of
@@ -69,5 +69,6 @@ def listed(given: Any) -> list[Any] | None:
         entries = split_arguments(given)
         is_list = len(entries) != 1 or given.strip().startswith("[") or given.count(",)") == 1
         return entries if is_list else None
-    is_scalar = getattr(given, "ndim", None) == 0 or not isinstance(given, Iterable)
-    return None if is_scalar or isinstance(given, Mapping) else list(given)
+    if hasattr(given, "tolist") and getattr(given, "ndim", 0) > 1:  # an array, by its rows
+        return list(given)
+    return list(given) if is_sequence(given) else None

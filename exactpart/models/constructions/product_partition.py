@@ -14,8 +14,8 @@ from typing import Any, Self
 
 from flint import fmpz_poly
 
-from ...arithmetic.conditions import Condition, both, nonzero
-from ...arithmetic.values import ONE, Undefined, Value, product, total
+from ...arithmetic.conditions import both, nonzero
+from ...arithmetic.values import ONE, Undefined, product, total
 from ...candidates.eppfs import Eppf, FormulaEppf
 from ...candidates.functions import FromFunction
 from ...candidates.gibbs import GibbsForm, Mixture, hook, structure_of
@@ -56,9 +56,9 @@ class ProductPartition(Eppf):
         return self._cohesions[size]
 
     @cached_property
-    def _totals(self) -> list[tuple[Value, Condition]]:
+    def _totals(self) -> dict[int, Result]:
         """Z_0, Z_1, ..., as far as they have been needed."""
-        return [(ONE, True)]
+        return {0: (ONE, True)}
 
     @cached_property
     def _v(self) -> Formula | None:
@@ -73,7 +73,7 @@ class ProductPartition(Eppf):
             binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)
             cohesions = ((m, c, rho) for m, c in binomials if (rho := self.rho(m)[0]) != 0)
             terms = (rho * c * totals[items - m][0] for m, c, rho in cohesions)
-            totals.append((total(terms), both(totals[-1][1], self.rho(items)[1])))
+            totals[items] = total(terms), both(totals[items - 1][1], self.rho(items)[1])
         z, needs = totals[n]
         if z == 0:
             raise Undefined(f"a division by 0, since the products of cohesions sum to 0 at n = {n}")
@@ -157,14 +157,14 @@ def product_partition(cohesion: Any, v: Any = None, *, where: Any = None) -> Mod
     >>> product_partition("n_j").eppf((2, 1))  # 2/(3 + 3·2 + 1)
     Fraction(1, 5)
     """
-    factor = None if v is None else formula_in(v, "v", "n", "k")
+    factor = None if v is None else formula_in(v, "v", "n", "k", where=where)
     eppf: Eppf
     shown: str | Expression
     if found := function_given(cohesion):
         function, shown = found
         eppf = FunctionCohesion(function, shown, v=factor)
     else:
-        shown = formula_in(cohesion, "cohesion", "n_j")
+        shown = formula_in(cohesion, "cohesion", "n_j", where=where)
         if factor is None or "m" not in parameters(factor):
             refuse_misnamed(shown, "cohesion", "n_j", "m")
         eppf = (

@@ -45,7 +45,6 @@ from ..families.family import (
     Entry,
     formula_in,
     model_of,
-    refuse_misnamed,
     require_keywords,
     spelling,
 )
@@ -160,11 +159,9 @@ def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any =
     """
     require_keywords("size_biased_sticks", unnamed, "a", "b")
     given = {
-        name: Name(name) if x is None else formula_in(x, name, "j")
+        name: Name(name) if x is None else formula_in(x, name, "j", where=where)
         for name, x in (("a", a), ("b", b))
     }
-    for name, formula in given.items():
-        refuse_misnamed(formula, name, "j", "i")
     sticks = Sticks(given["a"], given["b"])
     try:
         condition = sticks.condition()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numbers as abstract
 import reprlib
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
@@ -17,7 +17,7 @@ from flint import fmpq
 from ...arithmetic.conditions import integer, nonnegative
 from ...arithmetic.enclosures import sign
 from ...arithmetic.values import ONE, Symbolic, Value, parameters_of
-from ...errors import InputError, LimitError
+from ...errors import InputError, LimitError, is_sequence
 from .numbers import Numbers
 
 Point: TypeAlias = Any
@@ -88,7 +88,7 @@ class CellReader(NamedTuple):
             )
         if isinstance(cell, range) and len(cell) > MAX_LISTED:
             raise LimitError(f"{cell} is past the limit of {MAX_LISTED:,} points: use an Interval.")
-        is_one = isinstance(cell, str | Mapping) or not isinstance(cell, Iterable)
+        is_one = not is_sequence(cell)
         return self._points([cell] if is_one else cell)
 
     def read_part(self, cell: Any) -> Cell:

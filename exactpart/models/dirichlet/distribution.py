@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,14 +25,15 @@ class Dirichlet:
     def __init__(self, a: Any, *more: Any) -> None:
         self._numbers = Numbers()
         self._a = self._numbers.read_all([a, *more] if more else a, "a")
+        self._labels = _labels(a)
         if self._numbers.rule_out(*map(positive, self._a)):
             raise InputError(f"a={self._spelled()} is outside Dirichlet's range: each a_i > 0.")
 
     @classmethod
-    def _of(cls, a: Sequence[Value], numbers: Numbers) -> Dirichlet:
+    def _of(cls, a: Sequence[Value], numbers: Numbers, labels: Any = None) -> Dirichlet:
         """Here an a_i may be 0, as for a cell of mass 0, and X_i is then always 0."""
         result = object.__new__(cls)
-        result._a, result._numbers = list(a), numbers
+        result._a, result._numbers, result._labels = list(a), numbers, labels
         return result
 
     @property
@@ -47,7 +49,7 @@ class Dirichlet:
         if ZERO in self._a:
             raise InputError(f"{self!r} has no density: one of its coordinates is always 0.")
         numbers = self._numbers.copy()
-        point = _probabilities(numbers, x, "x", len(self._a))
+        point = _probabilities(numbers, _aligned(x, "x", self._labels), "x", len(self._a))
         try:
             powers = [apply("^", x_i, a - 1)[0] for x_i, a in zip(point, self._a)]
         except Undefined:
@@ -87,6 +89,7 @@ class Dirichlet:
         Fraction(1, 6)
         """
         numbers = self._numbers.copy()
+        powers = _aligned(powers, "powers", self._labels)
         exponents = _one_each(numbers, powers, "powers", len(self._a))
         if numbers.rule_out(*(positive(a + r) for a, r in zip(self._a, exponents) if r != 0)):
             raise InputError(
@@ -109,7 +112,7 @@ class Dirichlet:
         """
         numbers = Numbers()
         drawn = _counts(numbers, counts)
-        chances = _probabilities(numbers, p, "p", len(drawn))
+        chances = _probabilities(numbers, _aligned(p, "p", _labels(counts)), "p", len(drawn))
         powers = (apply("^", chance, x)[0] for chance, x in zip(chances, drawn))
         return numbers.for_users(_orders(drawn) * product(powers))
 
@@ -120,19 +123,20 @@ class Dirichlet:
         Fraction(1, 4)
         """
         numbers = self._numbers.copy()
-        drawn = _counts(numbers, counts, len(self._a))
+        drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
         return numbers.for_users(_orders(drawn) * self._moment(drawn))
 
     def posterior(self, counts: Any) -> Dirichlet:
         """Give the law of X after draws with these counts: Dirichlet(a + counts)."""
         numbers = self._numbers.copy()
-        drawn = _counts(numbers, counts, len(self._a))
+        drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
         if numbers.rule_out(*(zero(x) for a, x in zip(self._a, drawn) if a == 0)):
             raise InputError(
                 f"counts={_spelled(numbers, drawn)} has probability 0 under {self!r}, so there is "
                 "no posterior."
             )
-        return Dirichlet._of([a + x for a, x in zip(self._a, drawn)], numbers)
+        labels = self._labels or _labels(counts)
+        return Dirichlet._of([a + x for a, x in zip(self._a, drawn)], numbers, labels)
 
     def _spelled(self) -> str:
         return _spelled(self._numbers, self._a)
@@ -161,6 +165,27 @@ def _orders(counts: Sequence[Value]) -> Value:
 
 def _spelled(numbers: Numbers, values: Sequence[Value]) -> str:
     return f"[{', '.join(map(numbers.text, values))}]"
+
+
+def _labels(given: Any) -> list[Any] | None:
+    """Give the index of a pandas Series."""
+    return list(given.keys()) if hasattr(given, "iloc") else None
+
+
+def _aligned(given: Any, name: str, labels: list[Any] | None) -> Any:
+    """Put a Series in the order of the categories' labels. An index 0, 1, ... names none."""
+    own = _labels(given)
+    if own is None or own == labels:
+        return given
+    places = list(range(len(own)))
+    if labels and len(own) == len(labels) == len({*own}) and {*own} == {*labels}:
+        return given.iloc[list(map(own.index, labels))]
+    if own == places or (labels in (None, places) and {*own} != {*places}):
+        return given
+    raise InputError(
+        f"{name} has the labels {reprlib.repr(own)}, but the categories are "
+        f"{reprlib.repr(labels or places)}: reindex it, or give a list in their order."
+    )
 
 
 def _one_each(numbers: Numbers, given: Any, name: str, length: int | None) -> list[Value]:

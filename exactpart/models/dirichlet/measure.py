@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cmp_to_key, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from ...arithmetic.conditions import nonnegative, zero
 from ...arithmetic.values import ONE, ZERO, Value, total
-from ...errors import InputError
+from ...errors import InputError, is_sequence
 from ...formulas.refusals import excerpt
 from .cells import Cell, CellReader, Gap, Point, is_number, order, read_point
 from .numbers import Numbers
@@ -218,10 +218,7 @@ class BaseMeasure(Mapping[Any, Any]):
 
 
 def _sequence(given: Any, name: str, kind: str) -> list[Any]:
-    if (
-        isinstance(given, str | Mapping)
-        or not isinstance(given, Iterable)
-        or hasattr(given, "is_Interval")
-    ):
+    given = given.tolist() if hasattr(given, "tolist") and given.ndim != 1 else given
+    if not is_sequence(given) or hasattr(given, "is_Interval"):
         raise InputError(f"{name}={reprlib.repr(given)} must be a list of {kind}.")
     return list(given)

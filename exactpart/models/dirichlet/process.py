@@ -20,7 +20,7 @@ from ...arithmetic.factorials import rising
 from ...arithmetic.functions import apply
 from ...arithmetic.values import ONE, ZERO, Value
 from ...display.escapes import html_text
-from ...errors import InputError, LimitError, whole_number
+from ...errors import InputError, LimitError, is_sequence, whole_number
 from ...formulas.refusals import excerpt
 from ..families.crp import crp
 from ..model import Model
@@ -106,7 +106,7 @@ class DirichletProcess:
 
     def joint_stick_moment(self, powers: Iterable[int]) -> Any:
         """Give E[π_1^r_1 π_2^r_2 ...] = ∏ E[β^r_i (1 - β)^(r_(i + 1) + r_(i + 2) + ...)]."""
-        if isinstance(powers, str) or not isinstance(powers, Iterable):
+        if not is_sequence(powers):
             raise InputError(f"powers={powers!r} must be a list, with a power for each stick.")
         moment, later = ONE, 0
         for r in reversed([whole_number("power", r, least=0) for r in powers]):
@@ -151,13 +151,13 @@ class DirichletProcess:
         if sticks is not None and tolerance is not None:
             raise InputError(f"Give sticks={sticks} or tolerance={tolerance}, but not both.")
         tolerance = DEFAULT_LEFTOVER if tolerance is None else tolerance
-        if not isinstance(tolerance, Real) or not 0 < float(tolerance) < 1:
+        if not isinstance(tolerance, Real) or not 0 < tolerance < 1:
             raise InputError(f"tolerance={tolerance!r} must be a number between 0 and 1.")
         # -log(1 - β) is exponential with rate α, so the sticks end at a Poisson process's points.
         depth = -log(tolerance)
         batch = alpha * depth + 1 if sticks is None else whole_number("sticks", sticks)
         if batch > MAX_STICKS:
-            raise LimitError(f"{batch:,.0f} sticks are past the limit of {MAX_STICKS:,}.")
+            raise LimitError(f"So many sticks are past the limit of {MAX_STICKS:,}.")
         steps = source.rng.standard_exponential(ceil(batch)) / max(alpha, 1e-300)
         if sticks is None:
             while steps.cumsum()[-1] <= depth:

@@ -17,7 +17,14 @@ from ...formulas.printing import plain
 from ...formulas.reading import read_formula, read_range
 from ...formulas.refusals import excerpt
 from ..model import Label, Model
-from ..parameters import in_range, narrowed, read_values, read_where, sympy_context
+from ..parameters import (
+    in_range,
+    narrowed,
+    read_values,
+    read_where,
+    require_plain_names,
+    sympy_context,
+)
 
 
 class Entry(NamedTuple):
@@ -72,7 +79,7 @@ def model_of(candidate: Candidate, label: Label, where: Any, *inputs: Any) -> Mo
     return Model(candidate, label, narrowed=stated != EVERYWHERE)
 
 
-def formula_in(value: Any, name: str, *variables: str) -> Expression:
+def formula_in(value: Any, name: str, *variables: str, where: Any) -> Expression:
     """Read the argument `name` as a formula that depends on the state through these alone.
 
     A sum or product over j = 1, ..., k counts as a formula in k.
@@ -89,6 +96,7 @@ def formula_in(value: Any, name: str, *variables: str) -> Expression:
             f"but it depends on {stray[0]}."
         )
     require_small_constants(formula)
+    require_plain_names([formula], all_of(read_where(where), sympy_context(value)[1]))
     return formula
 
 

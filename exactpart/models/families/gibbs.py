@@ -30,7 +30,7 @@ def gibbs(*unnamed: Any, v: Any = None, sigma: Any = None, where: Any = None) ->
     require_keywords("gibbs", unnamed, "v", "sigma")
     if v is None:
         raise InputError("gibbs needs v, a formula in n and k, as in gibbs(v=1/n!, sigma=0).")
-    factor = formula_in(v, "v", "n", "k")
+    factor = formula_in(v, "v", "n", "k", where=where)
     template = FormulaEppf(read_formula(_BLOCKS), where=read_range(ENTRY.range))
     blocks, arguments = with_values(template, {"sigma": sigma}, "the Gibbs family", ENTRY.range)
     if "sigma" not in parameters(arguments["sigma"]):  # or it is a parameter in its own right

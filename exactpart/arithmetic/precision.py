@@ -1,0 +1,50 @@
+"""The working precision of balls, for each thread.
+
+FLINT has one precision for the whole process. A ball is right at any precision, and is only
+tighter at a higher one. So while several threads work, FLINT runs at the highest that any of them
+asks for, and when the last is done it gets back the one that it had. No thread waits for another's
+work, which could deadlock with the lock of a `cached_property`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock, get_ident
+
+from flint import ctx
+
+_lock = Lock()
+_asked: dict[int, int] = {}  # by thread
+_at_rest = 0  # FLINT's precision before the first of them asked
+
+
+def working_bits() -> int:
+    """Give the precision that this thread can count on."""
+    return _asked.get(get_ident()) or (_at_rest if _asked else int(ctx.prec))
+
+
+@contextmanager
+def at_precision(bits: int) -> Iterator[None]:
+    """Compute balls with at least so many bits.
+
+    >>> with at_precision(200):
+    ...     working_bits()
+    200
+    """
+    before = _asked.get(get_ident())
+    try:
+        _ask(bits)
+        yield
+    finally:
+        _ask(before)
+
+
+def _ask(bits: int | None) -> None:
+    global _at_rest
+    with _lock:
+        if not _asked:
+            _at_rest = ctx.prec
+        if bits:
+            _asked[get_ident()] = bits
+        else:
+            _asked.pop(get_ident(), None)
+        ctx.prec = max(_asked.values(), default=_at_rest)
