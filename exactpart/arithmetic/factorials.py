@@ -5,6 +5,8 @@ The atom is 1/Γ, which has no poles, so its recurrence 1/Γ(x) = x/Γ(x + 1) ho
 
 from flint import fmpq, fmpz
 
+from .conditions import integer
+from .enclosures import integer_part
 from .powers import pi, power
 from .rings import Atom
 from .sizes import allow_power
@@ -49,6 +51,8 @@ def rising(x: Value, count: Value) -> Value:
     if not is_whole(count):
         if parameters_of(count):
             return generator(Atom.of("rf", x, count))
+        if integer(count):  # though it is not written as one, and then both Γ may be at a pole
+            return rising(x, integer_part(count))
         return gamma(x + count) * reciprocal_gamma(x)
     m = int(count)
     if m < 0:

@@ -52,8 +52,12 @@ def _extreme(kind: str, x: Value, *others: Value) -> Value:
 
 
 def choose(condition: Condition, x: Value, y: Value) -> Value:
-    """Give x where the condition holds, and y elsewhere."""
-    if isinstance(condition, bool) or x - y == 0:
+    """Give x where the condition holds, and y elsewhere.
+
+    The two merge only if they are written alike. It is not enough that x - y cancels: x may have
+    a pole where y is chosen, as a Γ(a) has where a! has none.
+    """
+    if isinstance(condition, bool) or x == y:
         return x if condition else y
     return generator(Atom.of("if", condition, x, y))
 

@@ -16,7 +16,7 @@ from functools import lru_cache
 from math import lcm
 from typing import Any, TypeAlias
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx, fmpz
 
 Polynomial: TypeAlias = Any  # a flint.fmpq_mpoly
 
@@ -38,7 +38,7 @@ class Atom:
     def of(kind: str, *arguments: Any, order: int = 1) -> Atom:
         inside = [atom for x in arguments for atom in getattr(x, "atoms", ())]
         return Atom(
-            f"{kind}[{order}]({', '.join(map(str, arguments))})",
+            f"{kind}[{fmpz(order)}]({', '.join(map(str, arguments))})",
             kind,
             arguments,
             order,

@@ -3,54 +3,76 @@
 A generic state has n items in k blocks, and nothing else is known of it. A sum over its blocks is
 split as Σ_r a_r G_r, where G_r = Σ_u g_r(n_u) is k for g = 1, n for g = n_u, and otherwise a new
 symbol. Adding to a block of size a moves G_r by g_r(a + 1) - g_r(a), and opening one by g_r(1).
+
+A sum may stand in a branch of `if` that is taken at a child and not at its parent. So each g_r is
+extended by 0 to the blocks at which the summand is undefined, and G_r has a value at every state.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import Literal
 
-from ..arithmetic.conditions import Condition, both, nonzero, zero
+from ..arithmetic.box import Box
+from ..arithmetic.conditions import (
+    Condition,
+    both,
+    is_total,
+    nonnegative,
+    nonzero,
+    positive,
+    zero,
+)
 from ..arithmetic.functions import apply, choose
 from ..arithmetic.substitution import at
-from ..arithmetic.values import (
-    ONE,
-    ZERO,
-    Symbolic,
-    Value,
-    parameters_of,
-    product,
-    quotient,
-    symbol,
-    total,
-)
+from ..arithmetic.values import ONE, ZERO, Value, parameters_of, product, quotient, symbol, total
 from ..formulas.evaluation import Formula, Result
 
 N, K, J = symbol("n"), symbol("k"), symbol("j")
 N_I, N_J, N_U = symbol("n_i"), symbol("n_j"), symbol("n_u")  # two given blocks, and any block
+COUNTS_ARE_POSITIVE = both(*(nonnegative(x - 1) for x in (N, K, J, N_I, N_J, N_U)))
 _BOUND = frozenset({"n_u", "j"})
 
 
 class NoGenericForm(Exception):
     """The formula asks more of the blocks than a generic state can say."""
 
+    def __init__(self, obstacle: Literal["blocks", "order", "function", "ratios"] = "blocks"):
+        self.obstacle = obstacle
 
-@dataclass
+
 class BlockSymbols:
-    """The sums and products over a generic state's blocks that have been given a symbol."""
+    """The sums and products over a generic state's blocks that have been given a symbol.
 
-    sums: dict[Value, Value] = field(default_factory=dict)  # g(n_u): its sum
-    products: dict[Value, Value] = field(default_factory=dict)
-    whole_sums: dict[Value, Value] = field(default_factory=dict)  # each summand that was asked for
-    assumed: list[Condition] = field(default_factory=list)  # of every block, to divide it out
+    Each dictionary maps a term in n_u and j, which has a value at every block, to its sum or
+    product. No factor of a product is 0.
+    """
 
-    def sum_of(self, term: Value) -> Value:
-        self.whole_sums[term] = total(a * self._sum_of_basis(g) for a, g in _separated(term))
-        return self.whole_sums[term]
+    def __init__(self, parameter_range: Condition = True) -> None:
+        self.sums: dict[Value, Value] = {}
+        self.products: dict[Value, Value] = {}
+        self.whole_sums: dict[Value, Value] = {}  # the summands as they were asked for
+        self._range = parameter_range
+
+    def simplify(self, condition: Condition) -> Condition:
+        """Drop what plainly holds at every block."""
+        return condition is True or Box(both(self._range, COUNTS_ARE_POSITIVE)).simplify(condition)
+
+    def sum_of(self, term: Value, defined_if: Condition = True) -> tuple[Value, Value]:
+        """Give the term, extended to every block, and its sum."""
+        defined_if = self.simplify(defined_if)
+        pieces = [
+            (a, g if is_total(g) else choose(defined_if, g, ZERO)) for a, g in _separated(term)
+        ]
+        whole = total(a * self._sum_of_basis(g) for a, g in pieces)
+        if defined_if is True:
+            self.whole_sums[term] = whole
+            return term, whole
+        return total(a * g for a, g in pieces), whole
 
     def _sum_of_basis(self, g: Value) -> Value:
-        if g in (1, N_U, J):
-            return K if g == 1 else N if g == N_U else K * (K + 1) / 2
+        if g in (0, 1, N_U, J):
+            return N if g == N_U else K * (K + 1) / 2 if g == J else K * g
         return self.sums.setdefault(g, symbol(f"G_{{{len(self.sums) + 1}}}"))
 
     def product_of(self, factor: Value) -> Value:
@@ -92,33 +114,30 @@ class GenericState:
     def child(self, joined: Value) -> GenericState:
         return GenericState(self.symbols, joined)
 
-    def total_of(self, term: Value) -> Value:
+    def total_of(self, term: Value, defined_if: Condition) -> Value:
         """Sum over the blocks a value that is written in n_u and j."""
+        term, whole = self.symbols.sum_of(term, defined_if)
         before, after = self._moved(term, ZERO)
-        if self.joined is not None and isinstance(term, Symbolic):
-            # The parent's blocks are summed at the child's n and k, which is no state of the rule.
-            mixed = (f for f, e in term.factors[1] if e < 0 and f.parameters & _BOUND)
-            self.symbols.assumed += [
-                nonzero(f) for f in mixed if any(map(is_state_name, f.parameters - _BOUND))
-            ]
-        return self.symbols.sum_of(term) + _free_of_position(after - before)
+        return whole + _free_of_position(after - before)
 
     def sum(self, term: Formula) -> Result:
         value, needs = self._of_any_block(term)
-        return self.total_of(value), needs
+        return self.total_of(value, needs), needs
 
     def prod(self, factor: Formula) -> Result:
+        """A factor of 0 cannot be divided out again, so such blocks are counted apart."""
         value, needs = self._of_any_block(factor)
-        if value == 0:
-            return ZERO, needs
-        self.symbols.assumed.append(nonzero(value))
-        before, after = self._moved(value, ONE)
-        return self.symbols.product_of(value) * _free_of_position(after / before), needs
+        invertible = self.symbols.simplify(both(needs, nonzero(value)))
+        unit = choose(invertible, value, ONE)
+        before, after = self._moved(unit, ONE)
+        units = self.symbols.product_of(unit) * _free_of_position(after / before)
+        zeros = self.total_of(choose(invertible, ZERO, ONE), True)
+        return choose(zero(zeros), units, ZERO), needs
 
-    def count(self, size: Value) -> Value:
+    def count(self, size: Value, defined_if: Condition) -> Value:
         if parameters_of(size) & {"n_u", "j"}:
             raise NoGenericForm
-        return self.total_of(choose(zero(N_U - size), ONE, ZERO))
+        return self.total_of(choose(zero(N_U - size), ONE, ZERO), defined_if)
 
     def _of_any_block(self, term: Formula) -> Result:
         """The condition speaks of n_u and j, and is to hold for each block."""
@@ -155,8 +174,9 @@ class Hook:
         large, needs = term.at(self, self.size)
         if self.singletons == 0 or self.size == 1:
             return large, large, needs
-        small, more = term.at(self, ONE)
-        return large, small, both(needs, more)
+        some = positive(self.singletons)  # or else the term is never read at a singleton
+        small, more = term.provided(some, self, ONE)
+        return large, small if more is True else choose(some, small, large), both(needs, more)
 
     def sum(self, term: Formula) -> Result:
         large, small, needs = self._terms(term)
@@ -166,10 +186,9 @@ class Hook:
         large, small, needs = self._terms(factor)
         return large * apply("^", small, self.singletons)[0], needs
 
-    def count(self, size: Value) -> Value:
-        return choose(zero(size - self.size), ONE, ZERO) + choose(
-            zero(size - 1), self.singletons, ZERO
-        )
+    def count(self, size: Value, defined_if: Condition) -> Value:
+        large = choose(zero(size - self.size), ONE, ZERO)
+        return large + choose(zero(size - 1), self.singletons, ZERO)
 
 
 def reads_state(x: Value | Condition) -> bool:

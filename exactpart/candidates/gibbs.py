@@ -21,6 +21,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from ..arithmetic.conditions import both
 from ..arithmetic.enclosures import Ball
 from ..arithmetic.factorials import rising
 from ..arithmetic.substitution import at
@@ -157,6 +158,8 @@ def linear_rule(candidate: Candidate) -> LinearRule | None:
     if _has_unknowns(candidate):
         return None
     if isinstance(candidate, FormulaEppf) and (form := product_form(candidate)):
+        if not form.holds(form.regular):  # or else p(c + j) may be other than p(c) times the ratio
+            return None
         candidate = form.rule
     if not isinstance(candidate, FormulaRule):
         return None
@@ -209,15 +212,16 @@ def structure_of(candidate: Candidate) -> GibbsForm | Mixture | None:
     def row(n: int) -> list[Value]:
         return [v.at(hook(n, k))[0] for k in range(1, n + 1)]
 
-    ratios = linear_rule(FormulaEppf(call("prod", rho.expression)))
+    form = product_form(FormulaEppf(call("prod", rho.expression), where=candidate.where))
+    ratios = (
+        linear_rule(form.rule) if form and form.holds(both(form.defined, form.regular)) else None
+    )
     if ratios is None or not ratios.slope or first == 0 or second == 0:
         return GibbsForm(row, lambda m: rho.at(size=m)[0])
     # ρ(m) = ρ(1) c^(m - 1) (1 - σ)_(m - 1), and the first two factors multiply to ρ(1)^k c^(n - k).
-    # What is left of ρ is still read from the formula, which may be undefined at some size.
-    return GibbsForm(
-        lambda n: [x * first**k * ratios.old ** (n - k) for k, x in enumerate(row(n), 1)],
-        lambda m: rho.at(size=m)[0] / (first * ratios.old ** (m - 1)),
+    return GibbsForm.with_discount(
         -ratios.intercept,
+        lambda n: [x * first**k * ratios.old ** (n - k) for k, x in enumerate(row(n), 1)],
     )
 
 
@@ -226,9 +230,12 @@ def _separated(expression: Expression) -> tuple[Expression, Expression]:
     if not isinstance(expression, Call) or not _reads_sizes(expression):
         return expression, _ONE
     function, inside = expression.function, expression.arguments
-    if function in ("*", "/"):
+    if function == "*":
         vs, rhos = zip(*map(_separated, inside))
         return Call(function, vs), Call(function, rhos)
+    if function == "/":  # as a power, since 1/prod(Γ(...)) is undefined at a pole where 1/Γ is 0
+        (v, rho), (below, rho_below) = map(_separated, inside)
+        return call("/", v, below), call("*", rho, call("^", rho_below, -1))
     if function == "^" and isinstance(inside[1], Number) and rational(inside[1].value).q == 1:
         v, rho = _separated(inside[0])
         return call("^", v, inside[1]), call("^", rho, inside[1])

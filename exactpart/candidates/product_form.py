@@ -10,15 +10,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..arithmetic.conditions import Condition, both, nonzero
+from ..arithmetic.conditions import Condition, both, integer, negation, nonnegative, nonzero
 from ..arithmetic.factorials import is_whole, rising
 from ..arithmetic.functions import apply
+from ..arithmetic.regions import Region
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, parameters_of, product
 from ..formulas.evaluation import Formula
 from ..formulas.expression import Unknown
 from ..formulas.writing import formula_of
 from .eppfs import FormulaEppf
-from .generic import N_J, GenericState, J, K, NoGenericForm, reads_state
+from .generic import COUNTS_ARE_POSITIVE, N_J, GenericState, J, K, N, NoGenericForm, reads_state
 from .rules import FormulaRule
 
 _Place = tuple[Any, Value, Value]  # a state, a block's size and its position
@@ -39,6 +40,11 @@ class ProductForm:
     defined: Condition
     regular: Condition
 
+    def holds(self, condition: Condition) -> bool:
+        """Say whether it is proved that a condition holds at every state, throughout the range."""
+        states = both(COUNTS_ARE_POSITIVE, *map(integer, (N, K, N_J)), nonnegative(N - K + 1 - N_J))
+        return condition is True or Region(states, self.rule.region()).excludes(negation(condition))
+
 
 def product_form(eppf: FormulaEppf) -> ProductForm | None:
     """Give the EPPF's ratios as a rule, or None if it is not in product form.
@@ -55,7 +61,7 @@ def product_form(eppf: FormulaEppf) -> ProductForm | None:
             _ratio(eppf.probability, (state, None, None), (state.child(size), None, None))
             for size in (N_J, ZERO)
         )
-    except (NoGenericForm, Undefined, ZeroDivisionError):
+    except (NoGenericForm, Undefined):
         return None
     if "j" in parameters_of(old.value, new.value) or not eppf.symmetric:
         return None
@@ -95,7 +101,7 @@ def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
     (x, _), (y, needs) = factor.at(*before), factor.at(*after)
     if x == y:
         return Ratio(ONE, needs)
-    ratio = y / x
+    ratio = y * _inverse(x)
     if any(
         atom.kind in _NO_FACTOR and reads_state(generator(atom))
         for atom in getattr(ratio, "atoms", ())
@@ -117,9 +123,13 @@ def _times(*ratios: Ratio) -> Ratio:
     return Ratio(product(values), both(*defined), both(*regular))
 
 
+def _inverse(x: Value) -> Value:
+    return apply("/", ONE, x)[0]
+
+
 def _over(ratio: Ratio) -> Ratio:
     """Below the line no factor may be 0, so there each ratio is regular if p is defined."""
-    return Ratio(ONE / ratio.value, both(ratio.defined, ratio.regular, nonzero(ratio.value)))
+    return Ratio(_inverse(ratio.value), both(ratio.defined, ratio.regular, nonzero(ratio.value)))
 
 
 def _gamma(x: Value, shift: Value) -> Ratio:
@@ -131,7 +141,7 @@ def _reciprocal_gamma(x: Value, shift: Value) -> Ratio:
     """Γ(x)/Γ(x + shift). Going up from a pole, 1/Γ comes back from 0."""
     if shift <= 0:
         return Ratio(rising(x + shift, -shift))
-    return Ratio(ONE / rising(x, shift), regular=nonzero(rising(x, shift)))
+    return Ratio(_inverse(rising(x, shift)), regular=nonzero(rising(x, shift)))
 
 
 def _rising(x: Value, m: Value, dx: Value, dm: Value) -> Ratio:

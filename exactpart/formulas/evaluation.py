@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq
@@ -30,7 +31,7 @@ from ..arithmetic.sizes import allow_operands
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, rational, symbol
 from ..combinatorics import Composition
 from ..errors import FormulaError, UndecidedError
-from .expression import BINDERS, STATE, Call, Expression, Name, Number, Unknown, free_names
+from .expression import BINDERS, STATE, Call, Expression, Name, Number, Unknown, call, free_names
 
 Result: TypeAlias = tuple[Any, Condition]  # a value or a condition, and where it is defined
 
@@ -54,7 +55,7 @@ class State(Protocol):
 
     def sum(self, term: Formula) -> Result: ...
     def prod(self, factor: Formula) -> Result: ...
-    def count(self, size: Value) -> Value: ...
+    def count(self, size: Value, defined_if: Condition) -> Value: ...
 
 
 class Blocks:
@@ -90,7 +91,7 @@ class Blocks:
         powers = (x if m == 1 else apply("^", x, fmpq(m))[0] for (x, _), m in terms)
         return apply("*", *powers)[0], both(*(needs for (_, needs), _ in terms))
 
-    def count(self, size: Value) -> Value:
+    def count(self, size: Value, defined_if: Condition) -> Value:
         counts = (choose(zero(size - i), fmpq(m), ZERO) for i, m in self.multiplicities.items())
         return sum(counts, ZERO)
 
@@ -170,12 +171,12 @@ class Formula:
         elif function in _TESTS:
             value = _TESTS[function](*values)
         elif function == "count":
-            value = state.count(*values)
+            value = state.count(values[0], both(*needs))
         else:
             value, defined = apply(function, *values)
         return value, both(*needs, defined) if needs else defined
 
-    def _provided(self, guard: Condition, *place: Any) -> Result:
+    def provided(self, guard: Condition, *place: Any) -> Result:
         """Evaluate a part that matters only where `guard` holds."""
         if guard is False:
             return ZERO, True
@@ -190,8 +191,8 @@ class Formula:
     def _branch(self, *place: Any) -> Result:
         test, first, second = self.arguments
         condition, needs = test.at(*place)
-        x, x_needs = first._provided(condition, *place)
-        y, y_needs = second._provided(negation(condition), *place)
+        x, x_needs = first.provided(condition, *place)
+        y, y_needs = second.provided(negation(condition), *place)
         return choose(condition, x, y), both(needs, x_needs, y_needs)
 
     def _join(self, *place: Any) -> Result:
@@ -200,7 +201,7 @@ class Formula:
         result: Condition = is_and
         needs: Condition = True
         for argument in self.arguments:
-            part, part_needs = argument._provided(result if is_and else negation(result), *place)
+            part, part_needs = argument.provided(result if is_and else negation(result), *place)
             needs = both(needs, part_needs)
             result = (both if is_and else either)(result, False if part is ZERO else part)
         return result, needs
@@ -213,27 +214,39 @@ def name_of_call(function: str, arguments: list[Value]) -> str:
 
 def _division(above: Expression, below: Expression) -> tuple[str, tuple[Expression, ...]]:
     """Dividing by Gamma or a factorial at a pole gives 0, as m!/(m - k)! does for k > m."""
-    factors = below.arguments if isinstance(below, Call) and below.function == "*" else (below,)
-    gammas = [x for x in factors if isinstance(x, Call) and x.function in ("Gamma", "factorial")]
-    if not gammas:
+    reciprocals, rest = _reciprocal_gammas(below)
+    if not reciprocals:
         return "/", (above, below)
-    if rest := tuple(x for x in factors if x not in gammas):
-        above = Call("/", (above, Call("*", rest)))
-    return "*", (above, *(Call(f"1/{x.function}", x.arguments) for x in gammas))
+    return "*", (Call("/", (above, call("*", *rest))) if rest else above, *reciprocals)
+
+
+def _reciprocal_gammas(divisor: Expression) -> tuple[list[Expression], list[Expression]]:
+    """Split a divisor into the reciprocals of its Γ(x), x! and their powers, and the rest."""
+    match divisor:
+        case Call("Gamma" | "factorial", arguments):
+            return [Call(f"1/{divisor.function}", arguments)], []
+        case Call("*", factors):
+            gammas, rest = zip(*map(_reciprocal_gammas, factors))
+            return [*chain(*gammas)], [*chain(*rest)]
+        case Call("^", (base, Number(m) as exponent)) if m > 0 and m.denominator == 1:
+            above, below = _reciprocal_gammas(base)
+            return [call("^", x, exponent) for x in above], [call("^", x, exponent) for x in below]
+    return [], [divisor]
 
 
 def require_small_constants(expression: Expression) -> None:
     """Evaluate each part that reads no state, so that 9^9^9^9 is refused as it is read."""
-    waiting = [Formula(expression)]
-    while waiting:
-        formula = waiting.pop()
-        if formula.reads or formula.reads_blocks:
-            waiting.extend(formula.arguments)
-            continue
-        try:
-            formula.at()
-        except (Undefined, UndecidedError):
-            continue
+    constants_in(Formula(expression))
+
+
+def constants_in(formula: Formula) -> list[Any]:
+    """Give the values of the largest parts that read no state, as far as they have one."""
+    if formula.reads or formula.reads_blocks:
+        return [x for argument in formula.arguments for x in constants_in(argument)]
+    try:
+        return [formula.at()[0]]
+    except (Undefined, UndecidedError):
+        return []
 
 
 def value_of(expression: Expression, name: str = "The formula") -> Value:

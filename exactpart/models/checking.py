@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 
 from ..candidates.candidate import Candidate
+from ..candidates.mixtures import unwrapped
 from ..display.values import plain
 from ..formulas.expression import Expression
 from ..formulas.writing import formula_of, formula_of_condition
@@ -47,10 +48,23 @@ def check(
     ('refuted', 3, 'balance')
     """
     candidate = as_model(model).candidate
-    verdict = verification.check(
-        candidate, n, method=method, tolerance=tolerance, workers=workers, progress=progress
-    )
-    if verdict.status == "proved" and (named := family_of(candidate)):
+    reached = 0
+
+    def note(items: int) -> None:
+        nonlocal reached
+        reached = items
+        if progress:
+            progress(items)
+
+    try:
+        verdict = verification.check(
+            candidate, n, method=method, tolerance=tolerance, workers=workers, progress=note
+        )
+    except KeyboardInterrupt as interrupt:
+        if reached:
+            interrupt.add_note(f"Interrupted: every condition holds for up to n = {reached}.")
+        raise
+    if verdict.status == "proved" and (named := family_of(unwrapped(candidate))):
         findings = replace(verdict.findings, family=named[0], family_where=named[1])
         return replace(verdict, findings=findings)
     return verdict

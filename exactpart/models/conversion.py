@@ -63,7 +63,7 @@ def _total_weight(rule: FormulaRule) -> Expression:
     if not (rule.old_weight.reads_blocks or rule.new_weight.reads_blocks):
         state = GenericState()
         with suppress(NoGenericForm, Undefined):
-            total = state.total_of(rule.old_weight.at(state, N_U, J)[0])
+            total = state.total_of(*rule.old_weight.at(state, N_U, J))
             if not state.symbols.sums:
                 return formula_of(total + rule.new_weight.at(state)[0])
     return call("+", call("sum", rule.old), rule.new)

@@ -13,20 +13,16 @@ from math import inf, isfinite
 from numbers import Real
 from typing import Any
 
-from ..arithmetic.enclosures import Unsettled
-from ..arithmetic.regions import Undecidable
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
-from ..display.report import Line
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from ..formulas.writing import formula_of, formula_of_condition
 from .consistency import Consistency
 from .constructions import argue_from_parts
 from .counterexamples import Counterexample
 from .enumeration import Enumeration
-from .findings import Proof
+from .findings import Doubt, Proof
 from .lemma8 import Lemma8
 from .prover import Argument, argue
 from .verdict import Status, Verdict, about, refutation
@@ -70,12 +66,8 @@ def check(
         candidate.require_items(n)
     candidate = candidate.with_tolerance(tolerance and float(tolerance))
     with executor_for(workers) as executor:
-        search = enumeration(candidate, executor)
-        try:
-            return _Inquiry(search, n, progress).decide(method == "auto", budget)
-        except KeyboardInterrupt as interrupt:
-            interrupt.add_note(f"Interrupted: every condition holds for up to n = {search.n}.")
-            raise
+        inquiry = _Inquiry(enumeration(candidate, executor), n, progress)
+        return inquiry.decide(method == "auto", budget)
 
 
 def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enumeration:
@@ -98,21 +90,24 @@ class _Inquiry:
         return max(self.search.n, self.argument.holds_to)
 
     def decide(self, may_prove: bool, budget: float | None) -> Verdict:
-        doubt: Line = ()
+        doubts: list[Doubt] = []
         try:
             found = self._as_far_as_asked(may_prove, budget)
         except UndecidedError as error:
-            return self._verdict("undecided", self.holds_to, doubt=_doubt(error))
+            return self._verdict("undecided", self.holds_to, doubts=(Doubt.of(error),))
         if not found and self.n is None:
             try:
                 found = self._further()
             except (UndecidedError, LimitError) as error:
-                doubt = _doubt(error)
+                doubts.append(Doubt.of(error))
         if found:
             return refutation(self.candidate, found)
         if self.argument.undecided:
-            return self._verdict("undecided", self.holds_to, doubt=self.argument.doubt)
-        return self._passed(doubt or self.argument.doubt)
+            return self._verdict("undecided", self.holds_to, doubts=(self.argument.doubt,))
+        if self.holds_to < (self.n or inf):
+            doubts += [Doubt("too many states", self.n)] if self.n else []
+            doubts.append(self.argument.doubt or Doubt("not tried"))
+        return self._passed(tuple(doubts))
 
     def _advance(self, n: float, budget: float = inf) -> Counterexample | None:
         return self.search.advance(min(n, MAX_N), budget, self.progress)
@@ -138,10 +133,8 @@ class _Inquiry:
             return self._advance(self.argument.holds_to + 1, SUSPECT_BUDGET)
         return found
 
-    def _passed(self, doubt: Line) -> Verdict:
+    def _passed(self, doubts: tuple[Doubt, ...]) -> Verdict:
         reached = min(self.holds_to, self.n or inf)
-        if self.n and reached < self.n:
-            doubt = doubt or [f"It stops short of n = {self.n}, which has too many states to list."]
         example: Point = {}
         if self.candidate.free_parameters:
             furthest = self.argument.example if self.argument.holds_to >= self.search.n else {}
@@ -150,7 +143,7 @@ class _Inquiry:
             "proved" if reached == inf else "verified",
             reached,
             proof=self.argument.proof,
-            doubt=doubt,
+            doubts=doubts,
             example=example,
             degeneracy=self.search.degeneracy(),
         )
@@ -177,12 +170,3 @@ def _proof(part: Candidate) -> Proof | None:
         if not search.advance(_first_look(part), inf):
             return _argue(search, None).proof
     return None
-
-
-def _doubt(error: Exception) -> Line:
-    if isinstance(error, Unsettled):
-        return ["It could not be settled whether ", formula_of(error.value), " is 0."]
-    if isinstance(error, Undecidable):
-        condition = formula_of_condition(error.condition)
-        return ["It could not be settled whether some value in range has ", condition, "."]
-    return [str(error)]

@@ -13,7 +13,7 @@ from ..candidates.paintbox import Paintbox
 from ..candidates.shuffled import Shuffled
 from ..display.report import Row, joined
 from ..formulas.writing import for_display, formula_of
-from .findings import Proof
+from .findings import Doubt, Proof
 from .prover import Argument
 
 Prove = Callable[[Candidate], Proof | None]
@@ -21,7 +21,6 @@ Prove = Callable[[Candidate], Proof | None]
 
 def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
     """Argue for a shuffle, a paintbox, or a mixture of what `prove` proves. Or give None."""
-    proof = None
     if candidate.free_parameters:  # their range is itself a matter for the enumeration
         return None
     if isinstance(candidate, Shuffled):  # Example 4, which speaks of no more than its n items
@@ -31,7 +30,9 @@ def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
         proof = _of_paintbox(candidate)
     elif isinstance(candidate, Structured) and isinstance(parts := candidate.structure(), Mixture):
         proof = _of_mixture(candidate, parts, prove)
-    return Argument(inf, proof) if proof else None
+    else:
+        return None
+    return Argument(inf, proof) if proof else Argument(doubt=Doubt("part"))
 
 
 def _are_probabilities(candidate: Candidate, values: Sequence[Value]) -> bool:

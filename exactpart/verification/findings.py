@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..arithmetic.enclosures import Unsettled
+from ..arithmetic.regions import Undecidable
 from ..arithmetic.substitution import Point
+from ..candidates.generic import NoGenericForm
 from ..display.report import Line, Report, Reported, Row, line_text
 from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.printing import plain
+from ..formulas.writing import formula_of, formula_of_condition
 from .counterexamples import Counterexample
 
 
@@ -32,6 +36,23 @@ class Proof(Reported):
         }
 
 
+class Doubt(NamedTuple):
+    """Why a check went no further. The report has a sentence for each `kind`."""
+
+    kind: str
+    subject: Any = None  # a number of items, or what could not be settled
+
+    @staticmethod
+    def of(error: Exception) -> Doubt:
+        if isinstance(error, NoGenericForm):
+            return Doubt(error.obstacle)
+        if isinstance(error, Unsettled):
+            return Doubt("zero", formula_of(error.value))
+        if isinstance(error, Undecidable):
+            return Doubt("condition", formula_of_condition(error.condition))
+        return Doubt("error", str(error))
+
+
 @dataclass(frozen=True)
 class Findings:
     noun: str  # "rule" or "EPPF"
@@ -45,7 +66,7 @@ class Findings:
     proof: Proof | None = None
     example: Point = field(default_factory=dict)  # one value of the parameters that is in range
     degeneracy: str | None = None
-    doubt: Line = ()  # why it went no further
+    doubts: tuple[Doubt, ...] = ()
     remarks: tuple[str, ...] = ()
     family: str | None = None
     family_where: Expression = EVERYWHERE  # the part of the range in which it has that name

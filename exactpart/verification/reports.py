@@ -13,9 +13,31 @@ from ..display.values import Cell
 from ..formulas.expression import EVERYWHERE, Expression, Name, parts
 from ..formulas.writing import for_display
 from .counterexamples import Counterexample, Seating, approximate
-from .findings import Findings
+from .findings import Doubt, Findings
 
 _MAX_STEPS_SHOWN = 9
+_NO_PROOF = "There is no proof for all n: "
+_DOUBTS = {
+    "zero": "It could not be settled whether {} is 0.",
+    "condition": "It could not be settled whether some value in range has {}.",
+    "error": "{}",
+    "too many states": "It stops short of n = {}, which has too many states to list.",
+    "large witness": "It may fail at n = {}: a witness that large is past the limit.",
+    "which condition": "Balance fails at n = {}, but whether the weights fail there too is not "
+    "settled.",
+    "not tried": _NO_PROOF + "none was tried.",
+    "function": _NO_PROOF
+    + "it is not given by formulas in the state alone, so it can only be listed.",
+    "part": _NO_PROOF + "one of its parts has none.",
+    "order": _NO_PROOF + "its formulas read the position j of a block.",
+    "blocks": _NO_PROOF + "its sums and products over the blocks are too intricate for the prover.",
+    "ratios": _NO_PROOF + "it is not a product of powers and factorials, whose ratios are a rule.",
+    "range": _NO_PROOF + "no value of its free parameters is known to be valid at n = {}.",
+    "sign": _NO_PROOF + "a negative or undefined value could not be ruled out at n = {}.",
+    "sum": _NO_PROOF + "a total other than 1 could not be ruled out at n = {}.",
+    "balance": _NO_PROOF + "a failure of balance could not be ruled out at n = {}.",
+    "form": _NO_PROOF + "at n = {} it may no longer follow its ratios p(c + j)/p(c).",
+}
 
 
 def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
@@ -43,8 +65,7 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
         rows.append(Row(None, naming(findings.family, findings.family_where)))
     if findings.degeneracy:
         rows.append(Row(None, [f"It passes only by being degenerate: {findings.degeneracy}."]))
-    if findings.doubt:
-        rows.append(Row(None, findings.doubt))
+    rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
     if status == "verified" and not findings.proof:
         rows.append(Row(None, ["Nothing is claimed beyond that."]))
     rows += [Row(None, [remark]) for remark in findings.remarks]
@@ -53,6 +74,11 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
     if findings.proof and status == "proved":
         rows += [Row(None, []), *findings.proof.steps]
     return Report([headline], rows)
+
+
+def doubt_line(doubt: Doubt) -> Line:
+    subject = str(doubt.subject) if isinstance(doubt.subject, int) else doubt.subject
+    return joined(_DOUBTS[doubt.kind].split("{}"), subject)
 
 
 def naming(family: str, where: Expression) -> Line:

@@ -15,7 +15,7 @@ from ..errors import RefutedError, UndecidedError
 from ..formulas.writing import for_display, for_users
 from .counterexamples import Counterexample
 from .findings import Findings, Proof
-from .reports import verdict_report
+from .reports import doubt_line, verdict_report
 
 Status = Literal["proved", "verified", "refuted", "undecided"]
 
@@ -141,7 +141,7 @@ class Verdict(Reported):
             "family": self.family,
             "family_where": jsonable(findings.family_where),
             "proof": self.proof and self.proof.to_dict(),
-            "reason": line_text(findings.doubt),
+            "reason": " ".join(line_text(doubt_line(doubt)) for doubt in findings.doubts),
         }
         return written | {key: value for key, value in more.items() if value}
 

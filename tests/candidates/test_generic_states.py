@@ -5,7 +5,6 @@ from contextlib import suppress
 import pytest
 from flint import fmpq
 
-from exactpart.arithmetic.conditions import both
 from exactpart.arithmetic.substitution import at, condition_at
 from exactpart.arithmetic.values import ONE, ZERO, Undefined, product, total
 from exactpart.candidates.eppfs import FormulaEppf
@@ -28,6 +27,12 @@ OVER_BLOCKS = [
     "prod(0*n_j)",
     "count(1) + 10 count(2)",
     "sum(n_j*sum(n_j^2))",
+    # Each of these is defined at some child of a state at which its sum or product is not.
+    "prod(n_j - 3)",
+    "if(count(1) == 0, sum(1/(n_j - 1)), 7)",
+    "if(k == 1 and n > 1, prod(1/(n_j - 1)), 7)",
+    "if(k == 1 and n > 2, sum(log(n_j - 2)), 7)",
+    "if(k == 1, sum(1/(n - n_j - 1)), 7)",
 ]
 
 
@@ -161,17 +166,6 @@ def test_a_formula_whose_factors_read_the_whole_state_is_not_in_product_form(tex
 def test_a_hook_does_not_know_its_blocks_positions():
     with pytest.raises(NoGenericForm):
         formula("sum(j)").at(Hook(N_J, K - 1))
-
-
-@pytest.mark.parametrize(
-    "text", ["prod(n_j - 3)", "sum(1/(n_j + n - 8))", "sum(1/(a*n_j + n - 8))"]
-)
-def test_a_generic_child_records_each_factor_that_it_divides_out(text):
-    state = GenericState()
-    formula(text).at(state.child(N_J))
-    for size in (1, 2, 3, 4):
-        point = {"a": ONE, "n": fmpq(4), "n_u": fmpq(size)}  # the child has n = 5
-        assert condition_at(both(*state.symbols.assumed), point) is (size != 3)
 
 
 def poles(needs):

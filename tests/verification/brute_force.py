@@ -5,7 +5,7 @@ A rule is a function from a tuple of sizes to k + 1 weights, and a set partition
 
 from fractions import Fraction
 from itertools import combinations
-from math import floor, prod
+from math import ceil, floor, gamma, isqrt, log, prod
 
 
 def sizes_of(labels):
@@ -79,6 +79,44 @@ def first_failure_of_eppf(p, most):
     return None
 
 
+def _require(in_domain):
+    if not in_domain:
+        raise ZeroDivisionError
+
+
+def _sqrt(x):
+    """An irrational value is replaced by a rational close by, which is the same every time."""
+    _require(x >= 0)
+    return Fraction(isqrt(x.numerator * x.denominator * 10**40), x.denominator * 10**20)
+
+
+def _log(x):
+    _require(x > 0)
+    return Fraction(log(x))
+
+
+def _gamma(x):
+    _require(x > 0 or x.denominator > 1)
+    start = x - ceil(x) + 1
+    above, below = (prod(start + i for i in r) for r in (range(ceil(x) - 1), range(ceil(x) - 1, 0)))
+    return Fraction(gamma(start)) * above / below
+
+
+def _binomial(x, m):
+    return Fraction(m >= 0) * prod((x - i) / (i + 1) for i in range(int(m)))
+
+
+FUNCTIONS = {
+    "floor": lambda x: Fraction(floor(x)),
+    "sqrt": _sqrt,
+    "log": _log,
+    "Gamma": _gamma,
+    "factorial": lambda x: _gamma(x + 1),
+    "over_factorial": lambda x: Fraction(0) if x < 0 and x.denominator == 1 else 1 / _gamma(x + 1),
+    "binomial": _binomial,
+}
+
+
 def python_rule(old, new, **parameters):
     """Read two formulas as Python. Write F(1) for a number, and S(lambda n_j, j: ...) for a sum."""
     old, new = (compile(text, "formula", "eval") for text in (old, new))
@@ -86,7 +124,7 @@ def python_rule(old, new, **parameters):
     def rule(sizes):
         blocks = [(Fraction(size), Fraction(j)) for j, size in enumerate(sizes, 1)]
         names = {"n": Fraction(sum(sizes)), "k": Fraction(len(sizes)), "F": Fraction, **parameters}
-        names["floor"] = lambda x: Fraction(floor(x))
+        names |= FUNCTIONS
         names["count"] = lambda r: Fraction(sizes.count(r))
         names["S"] = lambda term: sum(term(*block) for block in blocks)
         names["P"] = lambda factor: prod(factor(*block) for block in blocks)

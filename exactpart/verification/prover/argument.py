@@ -16,24 +16,23 @@ from typing import NamedTuple
 from ...arithmetic.conditions import both, either, nonnegative, positive, zero
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point, at, condition_at
-from ...arithmetic.values import Undefined, symbol
+from ...arithmetic.values import symbol
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import K, N, NoGenericForm
 from ...candidates.rules import Rule
 from ...combinatorics import Composition, Shape
-from ...display.report import Line
 from ...errors import LimitError, RefutedError, UndecidedError
 from ..counterexamples import Counterexample, in_order
 from ..enumeration import Enumeration
-from ..findings import Proof
+from ..findings import Doubt, Proof
 from ..walk import checked_steps
 from .flaws import Flaw, GenericRule
-from .probes import MAX_WITNESS, failure_at, mass_is_not_one, shapes_like
+from .probes import MAX_WITNESS, failure_at, mass_is_not_one, second_opinion, shapes_like
 from .proof import write_proof
 from .runs import Tables
 
-_NO_ARGUMENT = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError)
+_NO_ARGUMENT = (NoGenericForm, UndecidedError, LimitError)  # any other exception is a fault
 _TABULATED, _MOST_TABULATED = 2_000, 100_000  # counts, when no n is given, and at most
 _CHOICES_TRIED = 10
 _LONGEST_SYMBOLIC_WALK = 2_000
@@ -45,7 +44,7 @@ class Argument:
     proof: Proof | None = None
     counterexample: Counterexample | None = None
     example: Point = field(default_factory=dict)  # values in range up to `holds_to`
-    doubt: Line = ()
+    doubt: Doubt | None = None  # why it goes no further
     undecided: bool = False  # it fails just past `holds_to`, but which condition does so first?
 
 
@@ -97,9 +96,13 @@ def is_plainly_reached(rule: Rule, sizes: Composition) -> bool:
 def argue(search: Enumeration, n: int | None) -> Argument:
     """Go on from the n that an enumeration has reached, to `n` items or to all."""
     try:
-        return _Case(search, n or inf).argue()
-    except _NO_ARGUMENT:
-        return Argument()
+        argument = _Case(search, n or inf).argue()
+    except _NO_ARGUMENT as error:
+        return Argument(doubt=Doubt.of(error))
+    if argument.holds_to > search.n:
+        point = argument.example or search.scope.example()
+        second_opinion(search.scope.candidate, point, search.n, argument.holds_to)
+    return argument
 
 
 class _Case:
@@ -173,7 +176,9 @@ class _Case:
             return passed
         if self.in_range.n == n:
             found_at_every_value = self._out_of_range(int(n)) if self.all_fail_alike else None
-            return replace(passed, counterexample=found_at_every_value)
+            return replace(
+                passed, counterexample=found_at_every_value, doubt=Doubt("range", int(n))
+            )
         found = {
             flaw.lag: x
             for flaw in reversed(bound.flaws)
@@ -182,15 +187,9 @@ class _Case:
         if 1 in found or (found and all(flaw.lag == 2 for flaw in bound.flaws)):
             return replace(passed, counterexample=found[min(found)])
         if found:
-            doubt = (
-                f"Balance fails at n = {n}, but whether the weights fail there too is not settled."
-            )
-            return replace(passed, doubt=[doubt], undecided=True)
-        if n > MAX_WITNESS:
-            return replace(
-                passed, doubt=[f"It may fail at n = {n}: a witness that large is past the limit."]
-            )
-        return passed
+            return replace(passed, doubt=Doubt("which condition", int(n)), undecided=True)
+        kind = "large witness" if n > MAX_WITNESS else bound.flaws[0].kind
+        return replace(passed, doubt=Doubt(kind, int(n)))
 
     def _example(self) -> Point:
         example = self.search.scope.example()

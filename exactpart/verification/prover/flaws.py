@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ...arithmetic.conditions import Condition, both, either, negation, nonzero, positive, zero
-from ...arithmetic.values import ONE, ZERO, Value
+from ...arithmetic.conditions import Condition, both, negation, nonzero, positive, zero
+from ...arithmetic.values import ONE, ZERO, Undefined, Value
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
-from ...candidates.generic import N_I, N_J, N_U, GenericState, NoGenericForm
+from ...candidates.generic import N_I, N_J, N_U, BlockSymbols, GenericState, NoGenericForm
 from ...candidates.product_form import product_form
 from ...candidates.rules import FormulaRule
 from ..balance import Route, Weight, imbalance
@@ -51,10 +51,13 @@ class GenericRule:
         self.form = product_form(candidate) if isinstance(candidate, FormulaEppf) else None
         rule = self.form.rule if self.form else candidate
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
-            raise NoGenericForm
-        self.rule, self.state = rule, GenericState()
-        self.old, old_needs = rule.old_weight.at(self.state, N_J)
-        self.new, new_needs = rule.new_weight.at(self.state)
+            raise NoGenericForm(_obstacle(candidate))
+        self.rule, self.state = rule, GenericState(BlockSymbols(rule.region().condition))
+        try:
+            self.old, old_needs = rule.old_weight.at(self.state, N_J)
+            self.new, new_needs = rule.new_weight.at(self.state)
+        except Undefined:
+            raise NoGenericForm from None
         self.needs = both(old_needs, new_needs)
         self.total = self._total(self.state)
         self.states = States(rule, self.state.symbols, given, exchangeable)
@@ -64,7 +67,7 @@ class GenericRule:
         return formula.at(state, size)[0]
 
     def _total(self, state: GenericState) -> Value:
-        return state.total_of(self._weight(state, N_U)) + self._weight(state, ZERO)
+        return state.total_of(*self.rule.old_weight.at(state, N_U)) + self._weight(state, ZERO)
 
     @cached_property
     def sign_flaws(self) -> list[Flaw]:
@@ -87,8 +90,8 @@ class GenericRule:
 
     @property
     def form_flaws(self) -> list[Flaw]:
-        """The sum to 1, and what the generic evaluation took for granted."""
-        flaws = [Flaw("form", either(*map(negation, self.state.symbols.assumed)))]
+        """The sum to 1, and what an EPPF's ratios took for granted."""
+        flaws = []
         if self.form:
             flaws.append(Flaw("form", negation(self.form.regular), reachable_only=False))
         if self.rule.normalised:
@@ -122,3 +125,9 @@ class GenericRule:
             )
             for other in (ZERO, N_I)
         ]
+
+
+def _obstacle(candidate: Candidate) -> Literal["function", "order", "ratios"]:
+    if not isinstance(candidate, FormulaRule | FormulaEppf):
+        return "function"
+    return "ratios" if candidate.symmetric else "order"

@@ -1,4 +1,4 @@
-"""Turn the solver's hint into a real counterexample: a reachable state, worked out exactly."""
+"""Lemma 8 at real states, worked out exactly: to confirm the solver's hint, and to test a proof."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
+from typing import Any
+
+from flint import fmpq
 
 from ...arithmetic.conditions import both, integer, negation, nonnegative, positive
-from ...arithmetic.enclosures import sign
+from ...arithmetic.enclosures import nearest_rational, sign
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point
 from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, total
@@ -18,12 +21,14 @@ from ...candidates.generic import Hook, N, NoGenericForm
 from ...candidates.rules import FormulaRule
 from ...combinatorics import Shape, grow, shape_of
 from ...errors import LimitError, UndecidedError
+from ...formulas.evaluation import Formula, constants_in
 from ...formulas.writing import for_display
 from ..consistency import improper_value
-from ..counterexamples import Counterexample, in_order, no_probability_vector, steps, unbalanced
+from ..counterexamples import Counterexample, no_probability_vector, unbalanced
 
 MAX_WITNESS = 1_100_000  # items in a witness, or blocks in a state
-_MAX_WALK = 20_000  # past it, ask the solver whether the path is open
+_MAX_WALK = 1_000  # past it, ask the solver whether the path is open
+_FURTHEST_RULE, _FURTHEST_EPPF = 100_000, 3_000  # the largest constants that get a second opinion
 
 
 def shapes_like(n: int, hint: Point) -> Iterator[Shape]:
@@ -60,23 +65,89 @@ def failure_at(
 ) -> Counterexample | None:
     """Give the failure at this state and these parameter values, if there is one."""
     concrete = candidate.at(point)
-    with suppress(UndecidedError, LimitError, Undefined, ZeroDivisionError):
-        if isinstance(concrete, FormulaRule):
-            return (_imbalance if balance else _improper)(concrete, point, shape)
+    with suppress(UndecidedError, LimitError):
         if isinstance(concrete, FormulaEppf):
-            for j in _seats(shape).values():
-                with suppress(UndecidedError):
-                    return improper_value(concrete, point, grow(shape, j))
+            children = (grow(shape, j) for j in _seats(shape).values())
+            improper = next((x for x in children if _probability(concrete, x) is None), None)
+            return improper_value(concrete, point, improper) if improper else None
+        if not isinstance(concrete, FormulaRule):
+            return None
+        if balance:
+            seats = _unbalanced_seats(concrete, shape) if sum(shape) <= MAX_WITNESS else None
+            if seats and _is_reached(concrete, shape):
+                return unbalanced(concrete, point, shape, *seats)
+        elif _probabilities(concrete, shape) is None and _is_reached(concrete, shape):
+            return no_probability_vector(concrete.weights, point, shape, concrete.normalised, None)
     return None
+
+
+def second_opinion(candidate: Candidate, point: Point, listed: int, holds_to: float) -> None:
+    """Raise if a real state contradicts the argument that `holds_to` items are exchangeable.
+
+    The states are hooks on each side of every constant in the formulas, beyond those that were
+    listed. Nothing that the generic state assumes plays a part here.
+    """
+    concrete = candidate.at(point)
+    for shape in _hooks_at_constants(concrete, listed):
+        with suppress(UndecidedError, LimitError):
+            if _fails_at(concrete, shape, holds_to - sum(shape)):
+                raise RuntimeError(
+                    f"The prover found no failure, but there is one at {sum(shape)} items in "
+                    f"{len(shape)} blocks, the largest of size {shape[0]}, with {dict(point)}."
+                )
+
+
+def _hooks_at_constants(candidate: Candidate, listed: int) -> list[Shape]:
+    furthest = _FURTHEST_RULE if isinstance(candidate, FormulaRule) else _FURTHEST_EPPF
+    values = (x for formula in candidate.formulas.values() for x in constants_in(Formula(formula)))
+    constants = (int(abs(nearest_rational(x))) for x in values if isinstance(x, fmpq | Symbolic))
+    near = {c + side for c in constants if listed <= c + 2 <= furthest for side in (-2, -1, 0, 1)}
+    # The constant may be meant for n, for a block's size or for k.
+    return [
+        (size, *[1] * singletons)
+        for m in sorted({listed + 3, *near} - {-2, -1, 0, 1})
+        for size, singletons in ((m, 0), (1, m - 1), (m - m // 2, m // 2), (m, 2), (3, m - 1))
+    ]
+
+
+def _fails_at(candidate: Candidate, shape: Shape, more_items: float) -> bool:
+    """Say whether seating up to this many more items from a real state breaks a condition."""
+    if more_items < 1:
+        return False
+    if isinstance(candidate, FormulaRule):
+        fails = _probabilities(candidate, shape) is None or (
+            more_items > 1 and _unbalanced_seats(candidate, shape) is not None
+        )
+        return fails and _is_reached(candidate, shape)
+    own, below = _probability(candidate, shape), _mass_of_children(candidate, shape)
+    return own is None or below is None or sign(own - below) != 0
+
+
+def _probability(eppf: Any, shape: Shape) -> Value | None:
+    """Give p, or None if it is undefined or negative."""
+    try:
+        p = eppf.value(shape)[0]
+    except Undefined:
+        return None
+    return p if sign(p) >= 0 else None
+
+
+def _mass_of_children(eppf: Candidate, shape: Shape) -> Value | None:
+    counts = Counter((*shape, 0))
+    terms = []
+    for size, j in _seats(shape).items():
+        if (p := _probability(eppf, grow(shape, j))) is None:
+            return None
+        terms.append(p * counts[size])
+    return total(terms)
 
 
 def mass_is_not_one(eppf: FormulaEppf, point: Point, shape: Shape) -> Counterexample | None:
     """Show a state whose children's mass is not its own, given that none errs the other way."""
-    with suppress(UndecidedError, LimitError, Undefined):
-        p, counts = eppf.at(point).value, Counter((*shape, 0))
-        own = p(shape)[0]
-        below = total(p(grow(shape, j))[0] * counts[size] for size, j in _seats(shape).items())
-        if sign(own) > 0 and (side := sign(below - own)):
+    with suppress(UndecidedError, LimitError):
+        concrete = eppf.at(point)
+        own, below = _probability(concrete, shape), _mass_of_children(concrete, shape)
+        if own is not None and below is not None and sign(own) and (side := sign(below - own)):
             n, more, less = sum(shape) + 1, *("more", "less")[::side]
             lines = (
                 [
@@ -100,36 +171,61 @@ def _seats(shape: Shape) -> dict[int, int]:
     return {size: shape.index(size) for size in dict.fromkeys(shape)} | {0: len(shape)}
 
 
-def _improper(rule: FormulaRule, point: Point, shape: Shape) -> Counterexample | None:
-    found = no_probability_vector(rule.weights, point, shape, rule.normalised, None)
-    return found if _is_reached(rule, shape) else None
+def _probabilities(rule: FormulaRule, shape: Shape) -> dict[int, Value] | None:
+    """Give the probability of a seat in a block of each size, or None if there is none."""
+    try:
+        weights, whole, _ = rule.weights_by_size(Counter(shape))
+    except Undefined:
+        return None
+    proper = min(map(sign, weights.values())) >= 0 and sign(whole) > 0
+    if not proper or (rule.normalised and sign(whole - 1)):
+        return None
+    return {size: w / whole for size, w in weights.items()}
+
+
+def _unbalanced_seats(rule: FormulaRule, shape: Shape) -> tuple[int, int] | None:
+    """Find two seats whose order matters. A state with no probability vector is passed over."""
+    here, seats = _probabilities(rule, shape), _seats(shape)
+    if here is None:
+        return None
+    shut = dict.fromkeys(seats, ZERO)
+    after = {
+        a: _probabilities(rule, grow(shape, i)) if sign(here[a]) else shut for a, i in seats.items()
+    }
+    for (a, after_a), (b, after_b) in combinations(after.items(), 2):
+        if after_a and after_b and sign(here[a] * after_a[b] - here[b] * after_b[a]):
+            return seats[a], seats[b]
+    return None
 
 
 def _is_reached(rule: FormulaRule, shape: Shape) -> bool:
+    """Unseat the items, the last first: what shuts off a state is most often a step near it."""
+    n, counts = sum(shape), Counter(shape)
+    for step, size in enumerate(m for last in reversed(shape) for m in range(last, 0, -1)):
+        if step == n - 1 or (step == _MAX_WALK and _is_open_ray(rule, shape)):
+            return True
+        counts[size] -= 1
+        counts[size - 1] += size > 1
+        counts = +counts
+        try:
+            weights, whole, _ = rule.weights_by_size(counts)
+        except Undefined:
+            return False
+        if step > MAX_WITNESS or sign(weights[size - 1]) <= 0 or sign(whole) <= 0:
+            return False
+    return False
+
+
+def _is_open_ray(rule: FormulaRule, shape: Shape) -> bool:
+    """Ask the solver whether every step to one block, or to singletons, has a positive weight."""
     n = sum(shape)
-    if n > _MAX_WALK and len(shape) in (1, n):
-        weight, state = (
-            (rule.old_weight, Hook(N, ZERO))
-            if len(shape) == 1
-            else (rule.new_weight, Hook(ONE, N - 1))
-        )
-        with suppress(NoGenericForm):
-            shut = negation(positive(weight.at(state, state.size)[0]))
-            if Region(both(integer(N), nonnegative(N - 1), positive(n - N))).excludes(shut):
-                return True
-    return n <= MAX_WITNESS and all(sign(step) > 0 for step in steps(rule, in_order(shape)))
-
-
-def _imbalance(rule: FormulaRule, point: Point, shape: Shape) -> Counterexample | None:
-    weights, _, _ = rule.weights_by_size(Counter(shape))
-
-    def route(first: int, position: int, second: int) -> Value:
-        if sign(weights[first]) == 0:
-            return ZERO
-        after, total, _ = rule.weights_by_size(Counter(grow(shape, position)))
-        return weights[first] * after[second] / total
-
-    for (a, i), (b, j) in combinations(_seats(shape).items(), 2):
-        if sign(route(a, i, b) - route(b, j, a)) and sum(shape) <= MAX_WITNESS:
-            return unbalanced(rule, point, shape, i, j)
-    return None
+    if len(shape) not in (1, n):
+        return False
+    weight, state = (
+        (rule.old_weight, Hook(N, ZERO)) if len(shape) == 1 else (rule.new_weight, Hook(ONE, N - 1))
+    )
+    with suppress(NoGenericForm, Undefined):
+        value, defined_if = weight.at(state, state.size)
+        ray = Region(both(integer(N), nonnegative(N - 1), positive(n - N)))
+        return ray.excludes(negation(both(defined_if, positive(value))))
+    return False

@@ -71,14 +71,13 @@ class Tables:
         for term, whole in list(states.symbols.sums.items()):
             if whole.parameters <= parameters_of(*conditions):
                 with suppress(*_STOPS):
+                    facts += states.facts_about_sum(term, whole)
                     facts += filter(is_total, self._sum(states, term, whole))
         return facts
 
     def _sum(self, states: States, term: Value, whole: Value) -> Iterator[Condition]:
         """While every block is within a summand's first, polynomial piece, so is the sum."""
         largest = N - K + 1
-        if "j" not in term.parameters:
-            yield implies(zero(K - 1), zero(whole - at(term, {"n_u": N})))
         if term == N_U ** (m := int(term.numerator.total_degree())):  # convex in the sizes
             yield both(nonnegative(whole - N), nonnegative(largest**m + K - 1 - whole))
         if term.parameters & {"j", "n", "k"} or all(a.kind == "parameter" for a in term.atoms):
@@ -93,7 +92,7 @@ class Tables:
                 end = least(Region(apart, within=states.parameters), N_U, degree + 2, inf) - 1
             if end > degree + 1:
                 yield implies(
-                    nonnegative(end - largest), zero(whole - states.symbols.sum_of(piece))
+                    nonnegative(end - largest), zero(whole - states.symbols.sum_of(piece)[1])
                 )
                 return
 

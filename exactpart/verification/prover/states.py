@@ -20,7 +20,6 @@ from ...arithmetic.conditions import (
     has_total_atoms,
     implies,
     integer,
-    is_total,
     negation,
     nonnegative,
     nonzero,
@@ -29,9 +28,10 @@ from ...arithmetic.conditions import (
     zero,
 )
 from ...arithmetic.regions import Region
-from ...arithmetic.substitution import Point, condition_at
+from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, symbol
 from ...candidates.generic import (
+    COUNTS_ARE_POSITIVE,
     N_I,
     N_J,
     N_U,
@@ -58,8 +58,7 @@ class States:
     ) -> None:
         self.rule, self.symbols, self.exchangeable = rule, symbols, exchangeable
         self.parameters = Region(given, within=rule.region())
-        at_least_one = (nonnegative(x - 1) for x in (K, N_J, N_I, N_U, J))
-        self._box = Region(both(*at_least_one, nonnegative(_SPARE)), within=self.parameters)
+        self._box = Region(both(COUNTS_ARE_POSITIVE, nonnegative(_SPARE)), within=self.parameters)
         self.facts: list[Condition] = []  # true of every state
         terms = [x.value for x in relations(self.parameters.condition) if x.kind == "integer"]
         # The values of i at which the invariant is stated.
@@ -78,12 +77,21 @@ class States:
     def _signs_of_sums(self, by_solver: bool = False) -> Iterator[Condition]:
         for known in (self.symbols.sums, self.symbols.products, self.symbols.whole_sums):
             for term, whole in known.items():
-                for test in (positive, nonnegative) if is_total(whole) else ():
-                    if self._box.simplify(test(term)) is True or (
-                        by_solver and self._box.excludes(negation(test(term)))
-                    ):
-                        yield test(whole)
-                        break
+                signs = (positive, zero, nonnegative)
+                test = next((x for x in signs if self._always(x(term), by_solver)), None)
+                yield test(whole) if test else True
+
+    def _always(self, condition: Condition, by_solver: bool) -> bool:
+        return self._box.simplify(condition) is True or (
+            by_solver and self._box.excludes(integer(N_U), negation(condition))
+        )
+
+    def facts_about_sum(self, term: Value, whole: Value) -> Iterator[Condition]:
+        """Tie a sum to the blocks in hand: it is one term if k = 1, and at least any term >= 0."""
+        if "j" not in term.parameters:
+            yield implies(zero(K - 1), zero(whole - at(term, {"n_u": N})))
+            if self._always(nonnegative(term), by_solver=True):
+                yield from (nonnegative(whole - at(term, {"n_u": size})) for size in (N_J, N_U))
 
     def _shape(self, names: frozenset[str], two_blocks: bool) -> Iterator[Condition]:
         """Say that the symbols are the sizes of a real state."""
@@ -94,6 +102,7 @@ class States:
         yield implies(zero(K - len(blocks)), zero(spare))
         if "n_u" in names:
             yield both(integer(N_U), nonnegative(N_U - 1), nonnegative(N - K + 1 - N_U))
+            yield implies(zero(K - 1), zero(N - N_U))
         if "j" in names:
             yield both(integer(J), nonnegative(J - 1), nonnegative(K - J))
         if any(map(is_block_symbol, names)):
@@ -115,12 +124,14 @@ class States:
                 yield implies(positive(size - 1), self.is_open(old, Hook(size - 1, K - 1)))
 
     def is_open(self, weight: Formula, state: Hook) -> Condition:
-        """Say where the large block of a hook, or a new block, has positive weight."""
+        """Say where the large block of a hook, or a new block, is not known to be shut.
+
+        A value says nothing where its formula is undefined, so no state is ruled out there.
+        """
         try:
-            return positive(weight.at(state, state.size)[0])
-        except Undefined:
-            return False
-        except (NoGenericForm, UndecidedError):
+            value, defined_if = weight.at(state, state.size)
+            return implies(defined_if, positive(value))
+        except (Undefined, NoGenericForm, UndecidedError):
             return True
 
     def region(
@@ -134,7 +145,7 @@ class States:
         facts = [
             x
             for x in self.facts
-            if parameters_of(x) - {"n", "k"} <= names | set(self.rule.parameters)
+            if parameters_of(x) - {"n", "k", "n_j"} <= names | set(self.rule.parameters)
         ]
         known = both(*self._shape(names, two_blocks), *invariants, *facts)
         return Region(both(known, condition), within=self.parameters)

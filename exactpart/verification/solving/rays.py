@@ -87,8 +87,9 @@ def _common_total(rule: FormulaRule) -> list[Ray]:
     """Some state of each size is reached, so a total that depends on n alone stays positive."""
     with suppress(NoGenericForm, Undefined):
         state = GenericState()
-        old, (new, needs) = rule.old_weight.at(state, N_U, J)[0], rule.new_weight.at(state)
-        total = _as_far_as(new, K, state.total_of(_as_far_as(old, N_U, old)) + new)
+        old, has_old = rule.old_weight.at(state, N_U, J)
+        new, needs = rule.new_weight.at(state)
+        total = _as_far_as(new, K, state.total_of(_as_far_as(old, N_U, old), has_old) + new)
         if _reads_only_n(total):
             return [Ray(total, "positive", both(*filter(_reads_only_n, conjuncts(needs))))]
     return []
