@@ -127,7 +127,7 @@ class Solver:
         script = Script(condition, linearised=True)
         with suppress(Unknown):
             found = self._with_integers(script, [])
-            if found is None or script.degree == 1:
+            if found is None or script.degree == 1 or _meets(condition, found):
                 return found
         piecewise = next((atom for atom in condition.atoms if _can_split(atom)), None)
         if piecewise and self._splits_left:
@@ -213,6 +213,13 @@ class Solver:
             for atom, name in script.variables.items()
             if atom.kind == "parameter"
         }
+
+
+def _meets(condition: Condition, point: dict[str, Value]) -> bool:
+    """A point of the relaxation often meets the condition itself, which saves every split."""
+    with suppress(UndecidedError, LimitError):
+        return condition_at(condition, point) is True
+    return False
 
 
 def _solved_for(condition: Condition) -> tuple[str, Value] | None:

@@ -148,7 +148,7 @@ class States:
             if parameters_of(x) - {"n", "k", "n_j"} <= names | set(self.rule.parameters)
         ]
         known = both(*self._shape(names, two_blocks), *invariants, *facts)
-        return Region(both(known, condition), within=self.parameters)
+        return Region(both(condition, known), within=self.parameters)
 
     def _is_plain(self, invariant: Condition) -> bool:
         """Say whether an invariant holds anyway. It speaks of k - 1 and n_j - 1, so shift those."""
