@@ -118,6 +118,7 @@ class GibbsForm:
     rho: Callable[[int], Value]
     sigma: Value | None = None
     balls: Callable[[int], Sequence[Ball]] | None = None
+    normalised: bool = False  # whether V is, by its definition, what makes p sum to 1 at each n
 
     @classmethod
     def with_discount(

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
 from ..candidates.mixtures import unwrapped
+from ..candidates.rules import FormulaRule
 from ..display.values import plain
 from ..formulas.expression import Expression
 from ..formulas.writing import formula_of, formula_of_condition
 from ..verification import check as verification
+from ..verification.findings import WorkingRange
 from ..verification.recognition import recognise
 from ..verification.verdict import Verdict
 from .families.coupon import COUPON
@@ -64,10 +68,23 @@ def check(
         if reached:
             interrupt.add_note(f"Interrupted: every condition holds for up to n = {reached}.")
         raise
+    findings = verdict.findings
     if verdict.status == "proved" and (named := family_of(unwrapped(candidate))):
-        findings = replace(verdict.findings, family=named[0], family_where=named[1])
-        return replace(verdict, findings=findings)
-    return verdict
+        findings = replace(findings, family=named[0], family_where=named[1])
+    # A refutation may be about one value or all, and free parameters have a range to be stated.
+    passed = verdict.status in ("proved", "verified") and verdict.n == n
+    is_open = (
+        candidate.free_parameters if passed else findings.counterexample and findings.parameters
+    )
+    if is_open and method == "auto" and isinstance(candidate, FormulaRule | FormulaEppf):
+        findings = replace(findings, solve=partial(_working_range, candidate, n))
+    return replace(verdict, findings=findings)
+
+
+def _working_range(candidate: FormulaRule | FormulaEppf, n: int | None) -> WorkingRange:
+    from ..verification.solving.solve import working_range
+
+    return working_range(candidate, n)
 
 
 def family_of(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb
 
 from ..arithmetic.conditions import nonzero
 from ..arithmetic.enclosures import enclose, sign
@@ -16,7 +16,7 @@ from ..arithmetic.values import Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.gibbs import GibbsForm, Mixture, structure_of
-from ..errors import RefutedError, UndecidedError, whole_number
+from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..laws.block_counts import gibbs_counts
 from ..laws.digits import precision_for, read_digits, require_numbers
 from ..laws.gibbs import Written
@@ -134,40 +134,50 @@ def _of_eppf(model: Model, eppf: Eppf, question: Question, counts: Masses | None
 
 
 def _is_gibbs_law(question: Question, counts: Masses | None) -> bool:
-    """Check V >= 0, ρ >= 0 and Σ_k P(K_n = k) = 1, which takes no list of the shapes.
-
-    A sum that cannot be had as a rational is checked to many more digits than were asked for.
-    """
+    """Check V >= 0, ρ >= 0 and Σ_k P(K_n = k) = 1, which takes no list of the shapes."""
     n, candidate = question.n, question.candidate
     if candidate.parameters or not isinstance(structure_of(candidate), GibbsForm):
         return False
     planned = getattr(counts, "gibbs", None)  # which remembers its row
     gibbs = planned if isinstance(planned, Written) else Written(n, candidate)
     try:
-        masses = counts or gibbs_counts(question, gibbs)
         cohesions = map(gibbs.form.rho, range(1, n + 1))
         if any(parameters_of(x) or sign(x) < 0 for x in (*gibbs.exact_row, *cohesions)):
             return False
-        if not gibbs.support:
-            return False
-        exact = masses.affordable and not candidate.tolerance
-        whole = summed(masses.entries(exactly)) if exact else None
-        if whole == 1:
-            return True
-        with at_precision(precision_for(question.digits or 0)):
-            ball = summed(masses.entries(enclose))
-            close = (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0)))
+        wrong = wrong_total(question, gibbs, counts)
     except Undefined:
         return False
-    if close and not isinstance(whole, fmpq) and (question.digits or candidate.tolerance):
-        return True
     # For fewer items it is worth listing the shapes, to show the sum as `check` does.
-    if not close and n > 2 * _QUICKLY_LISTED:
+    if wrong and n > 2 * _QUICKLY_LISTED:
         raise RefutedError(
-            f"The EPPF is no law at n = {n}: over the set partitions, p sums to about "
-            f"{ball.str(10, radius=False)}, not 1."
+            f"The EPPF is no law at n = {n}: over the set partitions, p sums to {wrong}, not 1."
         )
-    return False
+    return not wrong
+
+
+def wrong_total(question: Question, gibbs: Written, counts: Masses | None) -> str | None:
+    """Give Σ_k P(K_n = k) in words, unless it is 1. A ball can show only that it is not."""
+    if not gibbs.support:
+        return "0"
+    if gibbs.form.normalised:
+        return None
+    counts, tolerance = counts or gibbs_counts(question, gibbs), question.candidate.tolerance
+    with at_precision(precision_for(question.digits or 0)):
+        ball = arb(summed(counts.entries(enclose)))
+        if not (ball - 1).overlaps(arb(0, rational(tolerance or 0))):
+            return f"about {ball.str(10, radius=False)}"
+    if tolerance:
+        return None
+    try:
+        exact = counts if question.exact else gibbs_counts(replace(question, digits=None), gibbs)
+    except LimitError:
+        raise UndecidedError(
+            f"At n = {question.n} the EPPF sums to 1 within {ball.rad().str(1, radius=False)}, but "
+            "it is not proved to be a law, and its exact sum is past the limit: lift that with "
+            "--no-limit (limit=False)."
+        ) from None
+    side = sign(summed(exact.entries(exactly)) - 1)
+    return f"just {'over' if side > 0 else 'under'} 1" if side else None
 
 
 def within_range(model: Model, masses: Masses) -> Masses:

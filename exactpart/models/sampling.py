@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from typing import Any, NoReturn
 
 import numpy
-from flint import arb
 
-from ..arithmetic.enclosures import MAX_PRECISION, enclose, sign, within
+from ..arithmetic.enclosures import sign, within
 from ..arithmetic.precision import at_precision
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, Value, total
@@ -51,6 +50,7 @@ from ..verification.walk import Walk
 from .constructions.product_partition import ProductPartition
 from .constructions.size_biased_sticks import Sticks
 from .model import DEFAULT_DIGITS, QUICK_BUDGET, Model
+from .questions import wrong_total
 from .spelling import as_model
 
 MAX_LABELS = 10**8
@@ -259,25 +259,12 @@ def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Samp
                 return None if sampler.any_sums()[n].is_zero() else sampler
         question = Question(eppf, n, digits=DEFAULT_DIGITS, limit=False)
         counts = gibbs_counts(question, gibbs) if gibbs.support else None
-        mass, negative = _mass(lambda: counts.entries(enclose) if counts else [])
-        if negative or not mass.is_finite():
+        if not form.balls and any(sign(v) < 0 for v in gibbs.exact_row):
             return None
-        if abs(mass - 1) > (eppf.tolerance or 0):
-            _refuse(eppf, n, f"its probabilities sum to about {mass.str(15, radius=False)}, not 1")
+        if wrong := wrong_total(question, gibbs, counts):
+            _refuse(eppf, n, f"its probabilities sum to {wrong}, not 1")
         return block_sizes.Cohesions(gibbs, counts)
     return None
-
-
-def _mass(probabilities: Callable[[], Sequence[Any]]) -> tuple[Any, bool]:
-    """Enclose the sum to 25 digits, and say whether a term is negative."""
-    precision = FIRST_PRECISION
-    while True:
-        with at_precision(precision):
-            terms = probabilities()
-            mass = sum(terms, arb(0))
-        if mass.rad() < 1e-25 * max(abs(mass.mid()), 1) or precision > MAX_PRECISION:
-            return mass, any(p < 0 for p in terms)
-        precision *= 2
 
 
 def _refuse(eppf: Eppf, n: int, reason: str) -> NoReturn:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
@@ -53,6 +55,15 @@ class Doubt(NamedTuple):
         return Doubt("error", str(error))
 
 
+class WorkingRange(NamedTuple):
+    """The parameter values that `solve` found to work. None stands for no value at all."""
+
+    where: Expression | None
+    nondegenerate: Expression | None
+    complete: bool  # whether there is no other
+    n: int | None  # the number of items, or None for every n
+
+
 @dataclass(frozen=True)
 class Findings:
     noun: str  # "rule" or "EPPF"
@@ -60,7 +71,6 @@ class Findings:
     where: Expression
     parameters: tuple[str, ...]
     free_parameters: tuple[str, ...]
-    solvable: bool  # whether `solve` takes this kind of model
     tolerance: float | None = None
     counterexample: Counterexample | None = None
     proof: Proof | None = None
@@ -70,3 +80,27 @@ class Findings:
     remarks: tuple[str, ...] = ()
     family: str | None = None
     family_where: Expression = EVERYWHERE  # the part of the range in which it has that name
+    solve: Callable[[], WorkingRange] | None = field(default=None, compare=False)
+
+    @cached_property
+    def working_range(self) -> WorkingRange | None:
+        """Only a report needs it, so it is not worked out until then."""
+        return self.solve() if self.solve else None
+
+    @property
+    def fails_for(self) -> Literal["some", "all", "all but degenerate", "unknown"] | None:
+        """For which values in range a refuted model fails."""
+        if not self.counterexample or not self.parameters:
+            return None
+        works = self.working_range
+        if works and works.nondegenerate:
+            return "some"
+        if not works or not works.complete:
+            return "unknown"
+        return "all but degenerate" if works.where else "all"
+
+    @property
+    def valid_range(self) -> Expression | None:
+        """The values of the free parameters that a verdict which passes is about, if known."""
+        works = None if self.counterexample else self.working_range
+        return works.where if works and works.complete else None

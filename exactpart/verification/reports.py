@@ -15,7 +15,7 @@ from ..formulas.writing import for_display
 from .counterexamples import Counterexample, Seating, approximate
 from .findings import Doubt, Findings
 
-_MAX_STEPS_SHOWN = 9
+_MAX_STEPS_SHOWN, _MAX_PARTS_OF_A_RANGE = 9, 80
 _NO_PROOF = "There is no proof for all n: "
 _DOUBTS = {
     "zero": "It could not be settled whether {} is 0.",
@@ -44,7 +44,8 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
     noun, found = findings.noun, findings.counterexample
     rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings)]
     if found:
-        headline = f"Refuted at n = {n}: {_fault(found, noun)}."
+        some = " for some values, though not for all" * (findings.fails_for == "some")
+        headline = f"Refuted at n = {n}: {_fault(found, noun)}{some}."
         rows += _counterexample(found, findings)
     elif status == "proved":
         headline = (
@@ -69,11 +70,24 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
     if status == "verified" and not findings.proof:
         rows.append(Row(None, ["Nothing is claimed beyond that."]))
     rows += [Row(None, [remark]) for remark in findings.remarks]
-    if found and findings.solvable:
-        rows.append(Row(None, ["To find the parameter values that do work, use solve."]))
+    if findings.fails_for:
+        rows.append(Row(None, _other_values(findings)))
     if findings.proof and status == "proved":
         rows += [Row(None, []), *findings.proof.steps]
     return Report([headline], rows)
+
+
+def _other_values(findings: Findings) -> Line:
+    """Say whether a refutation is about the value that it takes, or about all."""
+    works = findings.working_range
+    if findings.fails_for == "unknown" or not works:
+        return [f"That is one value, and others may work{': use solve' * bool(works)}."]
+    if works.nondegenerate:
+        items = f" for {_items(works.n)}" if works.n else ""
+        return [f"Not every value fails: it works{items} where ", works.nondegenerate, "."]
+    if works.where:
+        return ["Every value fails, except where ", works.where, ", which is degenerate."]
+    return [f"Every value in range fails {f'by n = {works.n}' if works.n else 'at some n'}."]
 
 
 def doubt_line(doubt: Doubt) -> Line:
@@ -119,6 +133,10 @@ def _range(findings: Findings) -> Iterator[Row]:
             condition = "p is defined and ≥ 0"
         example = [", such as ", *assignments(findings.example)] if findings.example else []
         yield Row(label, ["every real ", *names, f" for which {condition}", *example])
+        if (valid := findings.valid_range) is not None:
+            brief = sum(1 for _ in parts(valid)) <= _MAX_PARTS_OF_A_RANGE
+            stated = "every value" if valid == EVERYWHERE else valid
+            yield Row("", ["that is, ", stated if brief else "the cases that solve lists"])
 
 
 def assignments(point: Point) -> Line:

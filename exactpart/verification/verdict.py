@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import FormulaEppf
-from ..candidates.rules import FormulaRule, Rule
+from ..candidates.rules import Rule
 from ..combinatorics import Composition, SetPartition
 from ..display.report import Report, Reported, line_text
-from ..display.values import jsonable
+from ..display.values import jsonable, plain
 from ..errors import RefutedError, UndecidedError
 from ..formulas.writing import for_display, for_users
 from .counterexamples import Counterexample
@@ -44,6 +43,8 @@ class Verdict(Reported):
     n            None if proved; the smallest n that fails if refuted; else the n that holds
     condition    the first that fails at that n
     parameters   for a refutation, a value of each parameter
+    fails_for    for a refutation: "some", "all" or "all but degenerate" values, or "unknown"
+    range        for a pass, the range of the free parameters, if it can be worked out
     state        the composition at fault, where there is one
     witness      for balance and symmetry, two set partitions of one shape, with `probability`
     tolerance    the relative error allowed for floats, or None if all was exact
@@ -96,6 +97,15 @@ class Verdict(Reported):
         return self.findings.family
 
     @property
+    def range(self) -> str | None:
+        valid = self.findings.valid_range
+        return None if valid is None else plain(valid)
+
+    @property
+    def fails_for(self) -> str | None:
+        return self.findings.fails_for
+
+    @property
     def degenerate(self) -> bool:
         return self.findings.degeneracy is not None
 
@@ -135,8 +145,10 @@ class Verdict(Reported):
                 for x in seatings
             ],
         }
+        works = findings.working_range if found else None
         more = {
             "example": _written(findings.example),
+            "works_where": jsonable(works.nondegenerate if works else None),
             "degenerate": findings.degeneracy,
             "family": self.family,
             "family_where": jsonable(findings.family_where),
@@ -160,7 +172,6 @@ def about(candidate: Candidate) -> Findings:
         where=candidate.stated_range,
         parameters=candidate.parameters,
         free_parameters=candidate.free_parameters,
-        solvable=isinstance(candidate, FormulaRule | FormulaEppf) and bool(candidate.parameters),
         tolerance=candidate.tolerance,
     )
 

@@ -85,7 +85,9 @@ class ProductPartition(Eppf):
 
     def structure(self) -> GibbsForm | Mixture | None:
         return GibbsForm(
-            lambda n: [self.coefficient(n, k)[0] for k in range(1, n + 1)], lambda m: self.rho(m)[0]
+            lambda n: [self.coefficient(n, k)[0] for k in range(1, n + 1)],
+            lambda m: self.rho(m)[0],
+            normalised=self.v is None,
         )
 
     def _described(self, cohesion: str | Expression) -> list[str | Expression]:
@@ -119,7 +121,11 @@ class FormulaCohesion(ProductPartition):
             c, alpha = formula_of(second / first), formula_of(first**2 / second)
             ewens = call("/", blocks, call("*", call("^", c, n), call("rf", alpha, n)))
             return Mixture([(ONE, FormulaEppf(ewens, where=self.where, symbols=self.symbols))])
-        return replace(form, row=lambda n: [x * self.coefficient(n, 1)[0] for x in form.row(n)])
+        return replace(
+            form,
+            row=lambda n: [x * self.coefficient(n, 1)[0] for x in form.row(n)],
+            normalised=True,
+        )
 
     def description(self) -> list[str | Expression]:
         return self._described(self.cohesion)

@@ -82,11 +82,12 @@ class GeneralizedGamma(Eppf):
         return self.v(sum(sizes), len(sizes)) * blocks, True
 
     def structure(self) -> GibbsForm:
-        return GibbsForm.with_discount(
+        form = GibbsForm.with_discount(
             self._values[0],
             lambda n: [self.v(n, k) for k in range(1, n + 1)],
             partial(enclosed_row, *self._values) if self._is_enclosed else None,
         )
+        return replace(form, normalised=True)
 
     def description(self) -> list[str | Expression]:
         return ["the generalised gamma, with discount ", self.sigma, " and tilt ", self.beta]

@@ -29,6 +29,7 @@ from ...arithmetic.values import (
     Value,
     generator,
     parameters_of,
+    product,
     symbol,
 )
 from ...combinatorics import Composition
@@ -49,8 +50,9 @@ class OutOfWork(Exception):
 class Budget:
     """The work that is left, and the one solver that all branches share, with its answers."""
 
-    def __init__(self) -> None:
-        self.left: float = WORK
+    def __init__(self, work: int = WORK) -> None:
+        self.work = work
+        self.left: float = work
         self.everywhere = Region()
         self.excluded: dict[frozenset[Condition], bool] = {}
 
@@ -179,11 +181,19 @@ def pieces(atom: Atom) -> list[tuple[Condition, Value]]:
             return [(positive(x), ZERO), (zero(x), ONE)]
         case "abs", (x,):
             return [(nonnegative(x), x), (nonnegative(-x), -x)]
+        case "root", (x,) if atom.order == 2 and (root := _square_root(x)) is not None:
+            return [(nonnegative(root), root), (nonnegative(-root), -root)]
         case "max", (x, y):
             return [(nonnegative(x - y), x), (nonnegative(y - x), y)]
         case "min", (x, y):
             return [(nonnegative(y - x), x), (nonnegative(x - y), y)]
     return []
+
+
+def _square_root(x: Value) -> Value | None:
+    if not parameters_of(x) or x.factors[0] != 1 or any(e % 2 for _, e in x.factors[1]):
+        return None
+    return product(factor ** (e // 2) for factor, e in x.factors[1])
 
 
 def size(x: Value) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...display.report import Line
 from ...errors import LimitError, UndecidedError
 from ..reports import assignments
-from .branch import WORK, Branch, Budget, OutOfWork, size
+from .branch import Branch, Budget, OutOfWork, size
 from .demands import Formulas
 from .functions import is_call
 
@@ -27,6 +27,7 @@ class Found(NamedTuple):
 class Outcome:
     found: list[Found] = field(default_factory=list)
     doubts: list[Line] = field(default_factory=list)
+    reasons: list[Line] = field(default_factory=list)  # why there may be no solution at all
 
     def doubt(self, branch: Branch, reason: Line) -> None:
         """Note that a branch may hold solutions that are not listed."""
@@ -50,7 +51,7 @@ class Outcome:
     @contextmanager
     def within(self, budget: Budget) -> Iterator[None]:
         """Start the budget afresh, and stop when it is spent."""
-        budget.left = WORK
+        budget.left = budget.work
         try:
             yield
         except OutOfWork:

@@ -218,8 +218,8 @@ def _sure(rays: list[Ray]) -> list[Condition]:
 def accept(search: Search, branch: Branch, ranged: Branch, n: int | None) -> None:
     """Record that `ranged` is all that is exchangeable in `branch`, for n items."""
     search.settled.append(branch)
-    if n is not None and n < search.n < inf:
-        search.outcome.doubt(branch, [f"it was checked only to n = {n}"])
+    if n is not None and n < search.n:
+        search.outcome.doubt(branch, [f"it was checked only to n = {n}, and may fail after that"])
     parts = _coupon_apart(search, ranged) if search.n == inf and not branch.degeneracy else None
     search.outcome.found += [Found(part, search.candidate, n) for part in parts or [ranged]]
 

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ...candidates.candidate import Candidate
-from ...display.report import EQUALS, Line, Report, Reported, Row, line_text
+from ...display.report import EQUALS, Line, Report, Reported, Row, joined, line_text
 from ...display.values import Cell
-from ...formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown
+from ...formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ...formulas.printing import plain
 from ..reports import naming
 from .functions import is_call
@@ -111,7 +111,7 @@ class Solutions(Reported):
     """What `solve` found.
 
     solutions   each `Solution`, with the degenerate ones last
-    complete    whether it is proved that no other real value in range works
+    complete    whether it is proved that these work, and that no other real value in range does
     """
 
     solutions: tuple[Solution, ...]
@@ -120,6 +120,8 @@ class Solutions(Reported):
     noun: str
     description: Line
     where: Expression
+    unknowns: tuple[str, ...] = ()  # the functions, of which only positive ones were sought
+    reasons: tuple[Line, ...] = ()  # why there is no solution
 
     @property
     def complete(self) -> bool:
@@ -142,20 +144,42 @@ class Solutions(Reported):
         if degenerate:
             found += f"{', and' if proper else ' but'} {degenerate} degenerate"
         if not self.complete:
+            if not proper:
+                listed = f", apart from {degenerate} degenerate" * bool(degenerate)
+                return f"Incomplete: it could not be solved{listed}. There may be solutions."
+            if any(x.n != self.n for x in self.solutions):
+                return f"Incomplete. {found}, not all shown to work; there may be others."
             return f"Incomplete. {found}; there may be others."
-        return f"{found}. There is no other." if self.solutions else f"{found}: no value works."
+        positive = f" with positive {' and '.join(self.unknowns)}" if self.unknowns else ""
+        if self.solutions:
+            return f"{found}. There is no other{positive}."
+        return f"{found}{positive}{'.' if positive else ': no value works.'}"
+
+    @property
+    def assumptions(self) -> list[Expression]:
+        """What the search took for granted, beyond `where`."""
+        return [call("<", 0, Name(function)) for function in self.unknowns]
 
     def report(self) -> Report:
         rows = [Row(self.noun, self.description)]
         if self.where != EVERYWHERE:
             rows.append(Row("Range", [self.where]))
+        if self.assumptions:
+            rows.append(Row("Assuming", [*joined(self.assumptions, ", "), " at every argument"]))
         for solution in self.solutions:
             label = "Degenerate" if solution.degenerate else "Solution"
             rows += [Row("" if i else label, line) for i, line in enumerate(solution.lines())]
+        rows += [Row("Because", line) for line in self.reasons]
         rows += [Row("Open", line) for line in self.doubts]
         return Report([self._headline()], rows)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the solutions in JSON's types. Exact values are strings."""
         written = {"complete": self.complete, "solutions": [x.to_dict() for x in self.solutions]}
-        return written | ({"open": list(map(line_text, self.doubts))} if self.doubts else {})
+        more = {
+            "where": plain(self.where),
+            "assumptions": list(map(plain, self.assumptions)),
+            "because": list(map(line_text, self.reasons)),
+            "open": list(map(line_text, self.doubts)),
+        }
+        return written | {key: value for key, value in more.items() if value}

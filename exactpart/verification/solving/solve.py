@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
@@ -9,20 +10,23 @@ from math import inf
 
 from flint import fmpq
 
-from ...arithmetic.conditions import both
+from ...arithmetic.conditions import both, either, zero
 from ...arithmetic.substitution import at
 from ...arithmetic.values import Value, parameters_of, symbol
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import Eppf
 from ...candidates.functions import FromFunction
 from ...candidates.generic import N
-from ...candidates.rules import FormulaRule
+from ...candidates.gibbs import Mixture, structure_of
+from ...candidates.mixtures import unwrapped
+from ...candidates.rules import FormulaRule, Rule
 from ...errors import InputError, LimitError, UndecidedError, whole_number
 from ...formulas.evaluation import name_of_call
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
 from ..check import check
-from .branch import Branch, Budget
+from ..findings import WorkingRange
+from .branch import WORK, Branch, Budget, OutOfWork
 from .demands import Formulas
 from .functions import (
     guess_forms,
@@ -39,12 +43,14 @@ from .functions import (
 from .outcome import Found, Outcome
 from .ranges import accept, in_range, settle, stays_degenerate
 from .rays import Ray, narrow
+from .roots import Roots
 from .search import Search
 from .solutions import Solution, Solutions
 from .substituting import with_values
-from .tidying import tidy
+from .tidying import tidy, union
 
 MAX_VALUES = 100_000  # of an unknown function, which are listed one by one
+_WORK_FOR_A_REPORT = 20_000
 _DEEPEST = 12  # the most items whose every equation is solved, where no closed form is found
 
 
@@ -65,14 +71,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         n = n or largest
         candidate.require_items(n)
     require_plain_arguments(candidate)
-    outcome, budget = Outcome(), Budget()
-    root = Branch(budget, candidate.region().condition)
-    with outcome.guarding(root), outcome.within(budget):
-        search = Search(candidate, n or inf, outcome)
-        if stray := sorted(filter(is_call, parameters_of(root.condition) - {*search.calls})):
-            raise InputError(f"where= mentions {stray[0]}; it may use {', '.join(search.calls)}.")
-        _start(search, root)
-    budget.left = inf  # what follows is bounded by the number of solutions
+    outcome = _search(candidate, n, Budget())
     solutions = [_solution(found, candidate, n) for found in outcome.widest()]
     return Solutions(
         tuple(sorted(solutions, key=lambda x: x.degenerate)),
@@ -81,7 +80,84 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         noun="Rule" if isinstance(candidate, FormulaRule) else "EPPF",
         description=tuple(candidate.description()),
         where=candidate.stated_range,
+        unknowns=candidate.unknowns,
+        reasons=() if solutions else tuple(outcome.reasons),
     )
+
+
+def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
+    """Solve with little work, for the sake of a verdict's report."""
+    outcome = _search(candidate, n, Budget(_WORK_FOR_A_REPORT))
+    found = [x.branch for x in outcome.widest() if x.n == n]
+    known = Branch(Budget(WORK), candidate.region().condition)
+
+    def stated(branches: list[Branch]) -> Expression | None:
+        cases = [
+            both(*(zero(symbol(name) - x) for name, x in branch.values.items()), branch.condition)
+            for branch in branches
+        ]
+        where = either(*cases)
+        with suppress(UndecidedError, LimitError, OutOfWork):
+            where = union(cases, known)
+        return formula_of_condition(where) if branches else None
+
+    proper = [branch for branch in found if not branch.degeneracy]
+    return WorkingRange(stated(found), stated(proper), not outcome.doubts, n)
+
+
+def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
+    outcome, root = Outcome(), Branch(budget, candidate.region().condition)
+    with outcome.guarding(root), outcome.within(budget):
+        search = Search(candidate, n or inf, outcome)
+        if stray := sorted(filter(is_call, parameters_of(root.condition) - {*search.calls})):
+            raise InputError(f"where= mentions {stray[0]}; it may use {', '.join(search.calls)}.")
+        for mixable, branch in _with_exchangeable_parts(candidate, root, n, outcome):
+            _start(Search(mixable, n or inf, outcome), branch)
+    budget.left = inf  # what follows is bounded by the number of solutions
+    return outcome
+
+
+def _with_exchangeable_parts(
+    candidate: Formulas, branch: Branch, n: int | None, outcome: Outcome, done: int = 0
+) -> Iterator[tuple[Formulas, Branch]]:
+    """A rule in a mixture has an EPPF only where it is exchangeable, so solve for that first.
+
+    Where its weight is 0 it plays no part.
+    """
+    mixture = structure_of(candidate)
+    parts = mixture.components if isinstance(mixture, Mixture) else ()
+    rules = [(w, x) for w, x in parts if isinstance(x, Rule) and unwrapped(candidate) is candidate]
+    if done >= len(rules):
+        yield candidate, branch
+        return
+    weight, rule = rules[done]
+    if (verdict := check(rule, n)).status != "refuted" and verdict.n == n:
+        yield from _with_exchangeable_parts(candidate, branch, n, outcome, done + 1)
+        return
+    solved = Outcome(doubts=[] if verdict.status == "refuted" else [["a component has no proof"]])
+    if rule.parameters and isinstance(rule, FormulaRule):
+        solved = _search(rule, n, Budget(branch.budget.work))
+    if not solved.found and not solved.doubts:
+        outcome.reasons.append(
+            ["the component with ", *rule.description(), " is never exchangeable"]
+        )
+    outcome.doubts += solved.doubts
+    cases = [(_within(branch, x.branch), done + 1) for x in solved.widest() if x.n == n]
+    unweighted = Roots(Search(candidate, 1, outcome).rank).of([weight], branch)
+    if unweighted is None:
+        outcome.doubt(branch, ["it is not known where a weight of the mixture is 0"])
+    for case, settled in [*cases, *((case, done) for case in unweighted or ())]:
+        if case.values == branch.values and settled == done:
+            outcome.doubt(case, ["a weight of the mixture may be 0"])
+        elif not case.excludes():
+            narrower = in_range(candidate.at(case.values), case.condition)
+            yield from _with_exchangeable_parts(narrower, case, n, outcome, settled)
+
+
+def _within(branch: Branch, solution: Branch) -> Branch:
+    for name, x in solution.values.items():
+        branch = branch.assigning(name, x)
+    return branch.assuming(solution.condition)
 
 
 def _start(search: Search, root: Branch) -> None:

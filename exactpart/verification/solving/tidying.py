@@ -45,6 +45,20 @@ def tidy(branch: Branch, known: Condition = True) -> Condition:
     return both(*parts)
 
 
+def union(cases: list[Condition], known: Branch) -> Condition:
+    """State briefly that one of the cases holds, as m >= 1 does for m > 1 or m = 1."""
+    whole = either(*cases)
+    for case in cases if len(cases) > 1 else ():
+        parts = conjuncts(case)
+        for edge in (x for x in parts if isinstance(x, Relation) and x.kind == ">"):
+            closed = both(*(nonnegative(edge.value) if x == edge else x for x in parts))
+            if known.assuming(closed).implies(whole):
+                rest = [x for x in cases if not known.assuming(x).implies(closed)]
+                if len(rest) + 1 < len(cases):
+                    return union([closed, *rest], known)
+    return either(*(tidy(known.only(case), known.condition) for case in cases))
+
+
 def _has_floor(condition: Condition) -> bool:
     atoms = getattr(condition, "atoms", ())
     return isinstance(condition, Junction) and any(atom.kind == "floor" for atom in atoms)
@@ -78,10 +92,10 @@ def without_extremes(claim: Relation) -> Condition:
     x = claim.value
     for atom in x.atoms if claim.kind in SIGNS and x.is_polynomial else ():
         rest, slope, *higher = coefficients(x, atom)
-        if atom.kind not in ("min", "max", "abs") or higher or parameters_of(slope):
-            continue
         sides = [rest + slope * piece for _, piece in pieces(atom)]
-        if atom.kind == "abs" and rest == 0 and claim.kind != ">=" and positive(slope):
+        if atom.kind in ("if", "^") or not sides or higher or parameters_of(slope):
+            continue
+        if atom.kind in ("abs", "root") and rest == 0 and claim.kind != ">=" and positive(slope):
             plain = relation("==" if claim.kind == "==" else "!=", sides[0])
         elif claim.kind == "==":
             plain = both(nonnegative(x), nonnegative(-x))
