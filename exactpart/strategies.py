@@ -12,16 +12,16 @@ from typing import Any
 
 from .combinatorics import Composition, SetPartition, Shape
 from .errors import InputError, whole_number
-from .models.constructions.paintbox import paintbox
+from .families.coupon import coupon
+from .families.crp import crp
+from .families.dirichlet_multinomial import dirichlet_multinomial
+from .families.generalized_gamma import generalized_gamma
+from .families.gibbs import gibbs
+from .families.gnedin import gnedin
+from .families.mixture import mixture
+from .families.paintbox import paintbox
+from .families.pitman_yor import pitman_yor
 from .models.constructors import weights
-from .models.families.coupon import coupon
-from .models.families.crp import crp
-from .models.families.dirichlet_multinomial import dirichlet_multinomial
-from .models.families.generalized_gamma import generalized_gamma
-from .models.families.gibbs import gibbs
-from .models.families.gnedin import gnedin
-from .models.families.mixture import mixture
-from .models.families.pitman_yor import pitman_yor
 from .models.model import Model
 
 try:

@@ -14,15 +14,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ..arithmetic.box import Box
-from ..arithmetic.conditions import (
-    Condition,
-    both,
-    is_total,
-    nonnegative,
-    nonzero,
-    positive,
-    zero,
-)
+from ..arithmetic.conditions import Condition, both, is_total, nonnegative, nonzero, positive, zero
 from ..arithmetic.functions import apply, choose
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of, product, quotient, symbol, total

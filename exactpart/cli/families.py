@@ -9,7 +9,7 @@ from .options import format_option
 @format_option("csv", "markdown", "latex", "html")
 def families(format: str) -> None:
     """List the families and constructions, each with its formula and its range."""
-    from ..models.families.catalogue import family_table
+    from ..families.catalogue import family_table
 
     table = family_table()
     if format != "text":

@@ -60,8 +60,8 @@ def table(
     from ..arithmetic.sizes import require_memory
     from ..display.files import ending
     from ..display.plots import FIGURE_ENDINGS
-    from ..laws.question import ROW_BYTES
-    from ..laws.series import stacked, triangle
+    from ..laws.request import ROW_BYTES
+    from ..laws.tables import stacked, triangle
     from ..models.spelling import parse
 
     of = of or ("blocks" if k is None else "shapes")
@@ -96,8 +96,7 @@ def _table(
     model: Model, n: int, of: str, k: int | None, digits: int | None, plot: str | None, limit: bool
 ) -> Table:
     from ..display.plots import save_figure
-    from ..models.laws import block_count_law, partition_law, shape_law
-    from ..models.predictions import predictive_table
+    from ..models.laws import block_count_law, partition_law, predictive_table, shape_law
 
     if of == "predictive":
         return predictive_table(model, n, digits=digits, limit=limit)

@@ -31,7 +31,7 @@ def tree(
 ) -> None:
     """Show the tree of set partitions, with MODEL's probabilities if it is given."""
     from ..display.files import ending
-    from ..display.tree import TREE_ENDINGS, tree_json, tree_table, write_tree
+    from ..display.tree.formats import TREE_ENDINGS, tree_json, tree_table, write_tree
     from ..models.tree import partition_tree
 
     if output is not None:

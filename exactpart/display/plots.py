@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..combinatorics import SetPartition
 from ..errors import ExactpartError, InputError, whole_number
+from .cells import Cell, is_rational, pretty
 from .escapes import one_line
 from .files import FilePath, ending, write_file
-from .values import Cell, is_rational, pretty
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
+from .cells import Cell, latex, pretty
 from .escapes import html_text, latex_text
-from .values import Cell, latex, pretty
 
 
 @dataclass(frozen=True)

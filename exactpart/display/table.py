@@ -9,8 +9,8 @@ from types import MappingProxyType
 from typing import Any
 
 from ..errors import InputError
+from .cells import Cell
 from .table_formats import FORMATS
-from .values import Cell
 
 __all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 

@@ -10,9 +10,9 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from ..combinatorics import SetPartition
+from .cells import Cell, is_rational, jsonable, plain, pretty
 from .escapes import html_text, markdown_text, one_line
 from .table_latex import latex_table
-from .values import Cell, is_rational, jsonable, plain, pretty
 
 if TYPE_CHECKING:
     from .table import Table

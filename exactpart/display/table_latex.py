@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from .cells import is_rational, latex_cell, pretty
 from .escapes import latex_text
-from .values import is_rational, latex_cell, pretty
 
 if TYPE_CHECKING:
     from .table import Table

@@ -10,12 +10,13 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from ..errors import FormulaError, InputError
-from ..formulas import floats, limits
+from . import inputs as floats
+from . import limits
 from .expression import BINDERS, STATE, Call, Expression, Name, Unknown, call, joined
-from .functions import compared, no_such_function
-from .names import CONSTANTS, canonical_name, slip, unknown_names
 from .numerals import exact_number
-from .refusals import excerpt
+from .parsing.names import CONSTANTS, canonical_name, slip, unknown_names
+from .parsing.refusals import excerpt
+from .parsing.vocabulary import compared, no_such_function
 
 _FUNCTIONS = {
     sympy.exp: "exp",
@@ -40,7 +41,7 @@ _SIGNS |= {"nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 def from_sympy(expr: Any, unknown: str | Iterable[str] = ()) -> Expression:
     """Translate an expression or a condition. `unknown` names the undefined functions allowed.
 
-    >>> from exactpart.formulas.printing import plain
+    >>> from .printing import plain
     >>> alpha = sympy.Symbol("α")
     >>> plain(from_sympy(alpha / (2 * (alpha + 1) ** 2)))
     'alpha/(2*(alpha + 1)^2)'
@@ -58,7 +59,7 @@ def symbols_of(expr: Any) -> dict[str, Any]:
 def assumed_range(expr: Any) -> Expression:
     """Give what the parameters' assumptions say, as a condition.
 
-    >>> from exactpart.formulas.printing import plain
+    >>> from .printing import plain
     >>> plain(assumed_range(sympy.Symbol("m", positive=True, integer=True)))
     'm integer, m > 0'
     """

@@ -11,12 +11,12 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import FormulaError, InputError, LimitError
-from ..formulas import floats
+from . import inputs as floats
 from .expression import Call, Expression, Name, Number, Unknown
-from .functions import CONDITIONS
-from .limits import within_limits
-from .numerals import exact_number
-from .scope import require_scope
+from .limits import MAX_DIGITS, require, within_limits
+from .numerals import exact_number, read_numeral
+from .parsing.scope import require_scope
+from .parsing.vocabulary import CONDITIONS
 
 
 def as_expression(
@@ -36,13 +36,13 @@ def as_expression(
     """
     try:
         if isinstance(value, str):
-            from exactpart.formulas.reading import read_formula
+            from .reading import read_formula
 
             return read_formula(value, unknown, block=block, state=state)
         if isinstance(value, Number | Name | Call | Unknown):
             expression = within_limits(value)
         elif _is_instance(value, "sympy", "Basic"):
-            from exactpart.formulas.from_sympy import from_sympy
+            from .from_sympy import from_sympy
 
             expression = from_sympy(value, unknown)
         else:
@@ -97,3 +97,43 @@ def _from_mpmath(value: Any) -> Fraction:
 def _is_instance(value: object, module: str, kind: str) -> bool:
     """Test a value's type without an import: a library that is not loaded has made no values."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], kind))
+
+
+SIGNIFICANT_DIGITS = 12
+
+#: mpmath's form of a float: its sign bit, mantissa, exponent of 2 and mantissa's length in bits.
+Binary = tuple[int, int, int, int]
+
+
+def decimal_value(text: str) -> Fraction:
+    """Give the exact value of a decimal with an optional minus sign."""
+    size = read_numeral(text.lstrip("-"))[0]
+    return -size if text.startswith("-") else size
+
+
+def typed_decimal(printed: str, subject: str, digits: int = SIGNIFICANT_DIGITS) -> Fraction:
+    """Take a float's shortest decimal as exact if it is short enough to have been typed.
+
+    >>> typed_decimal(repr(0.1), "alpha=0.1")
+    Fraction(1, 10)
+    """
+    value = decimal_value(printed)
+    if len("".join(map(str, Decimal(printed).as_tuple().digits)).strip("0")) <= digits:
+        return value
+    simple = value.limit_denominator(10_000)
+    near = simple and abs(simple - value) <= abs(value) / 10**digits
+    raise InputError(
+        f"{subject} is a float of more than {digits} significant digits, so it has probably been"
+        f' rounded; give the exact number as text, such as "{simple if near else "1/3"}",'
+        " or pass Fraction(x) for the float's own value."
+    )
+
+
+def shortest_decimal(binary: Binary, precision: int, digits: int) -> str | None:
+    """Give the shortest decimal of up to `digits` digits that rounds to this float, if any does."""
+    from mpmath.libmp import from_str, round_nearest, to_str
+
+    _, _, exponent, bits = binary
+    require((abs(exponent) + bits) * 3 // 10, MAX_DIGITS, "digits in a number")
+    decimals = (str(to_str(binary, count)) for count in range(1, digits + 1))
+    return next((x for x in decimals if from_str(x, precision, round_nearest) == binary), None)

@@ -3,9 +3,18 @@
 What `plain` and `pretty` print reads back to the same value. `EVERYWHERE` prints as no text.
 """
 
-from .expression import Expression
-from .printer import Plain
-from .typeset import Latex, Pretty
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from fractions import Fraction
+from itertools import pairwise
+from typing import ClassVar, NamedTuple
+
+from .expression import EVERYWHERE, Call, Expression, Name, Number, call, free_names
+from .numerals import numeral
+from .parsing.names import GREEK, multiplies_bracket
 
 __all__ = ["latex", "plain", "pretty"]
 
@@ -13,7 +22,7 @@ __all__ = ["latex", "plain", "pretty"]
 def plain(expression: Expression) -> str:
     """Print in ASCII.
 
-    >>> from exactpart.formulas.expression import Name, call
+    >>> from .expression import Name, call
     >>> plain(call("/", call("^", Name("alpha"), 2), call("+", Name("alpha"), 1)))
     'alpha^2/(alpha + 1)'
     """
@@ -23,7 +32,7 @@ def plain(expression: Expression) -> str:
 def pretty(expression: Expression) -> str:
     """Print in Unicode, as a textbook would.
 
-    >>> from exactpart.formulas.expression import Name, call
+    >>> from .expression import Name, call
     >>> pretty(call("and", call("<=", 0, Name("sigma")), call("<", Name("sigma"), 1)))
     '0 ≤ σ < 1'
     """
@@ -33,8 +42,314 @@ def pretty(expression: Expression) -> str:
 def latex(expression: Expression) -> str:
     r"""Print in LaTeX's math mode, without the dollars.
 
-    >>> from exactpart.formulas.expression import Name, call
+    >>> from .expression import Name, call
     >>> print(latex(call("/", Name("alpha0"), 2)))
     \frac{\alpha_{0}}{2}
     """
     return Latex().whole(expression)
+
+
+class Tight(IntEnum):
+    """How tightly an operation binds."""
+
+    OR, AND, NOT, RELATION, SUM, SIGNED, QUOTIENT, PRODUCT, POWER, FACTORIAL, ATOM = range(11)
+
+
+class Printed(NamedTuple):
+    text: str
+    tightness: Tight = Tight.ATOM
+
+
+_TURNED = {"<": ">", "<=": ">=", "==": "==", "!=": "!="}
+
+
+class Plain:
+    """The walk that prints a tree, in ASCII. The other notations override its pieces.
+
+    Each part is printed together with the tightness of its outermost operation, and is put in
+    brackets only where something tighter is due.
+    """
+
+    #: The spelling of each sign and word that this notation does not print as it is.
+    words: ClassVar[dict[str, str]] = {}
+
+    def whole(self, x: Expression) -> str:
+        if isinstance(x, Call) and x.function == "and":
+            return self.word(", ").join(self.clauses(x)) if x != EVERYWHERE else ""
+        return self.part(x).text
+
+    def part(self, x: Expression) -> Printed:
+        if isinstance(x, Number):
+            return self.number(x.value)
+        if isinstance(x, Name):
+            return Printed(self.name(x.name))
+        if not isinstance(x, Call):
+            return self.applied(self.name(x.function), x.arguments)
+        match x.function, x.arguments:
+            case "+" | "*" | "and" | "or", [only]:
+                return self.part(only)
+            case "+", terms:
+                return self.sum(terms)
+            case "*", factors:
+                return self.product(_flat("*", factors))
+            case "/", [top, bottom]:
+                return self.quotient(self.part(top), self.part(bottom))
+            case "^", [base, exponent]:
+                return self.power(self.part(base), exponent)
+            case "neg", [inner]:
+                return self.negated(self.part(inner))
+            case "pi" | "e", []:
+                return Printed(self.name(x.function))
+            case "<" | "<=" | "==" | "!=", _:
+                return Printed(self.chain([x]), Tight.RELATION)
+            case "integer", [inner]:
+                return Printed(self.part(inner).text + self.word(" integer"), Tight.RELATION)
+            case "not", [inner]:
+                return Printed(self.word("not ") + self.bracket(self.part(inner).text), Tight.NOT)
+            case "and" | "or", []:
+                return self.part(call("==", 0, int(x.function == "or")))
+            case "and", _:
+                return Printed(self.word(" and ").join(self.clauses(x)), Tight.AND)
+            case "or", cases:  # `and` binds tighter, but brackets spare the reader knowing it
+                printed = (self.at(Tight.NOT, self.part(case)) for case in cases)
+                return Printed(self.word(" or ").join(printed), Tight.OR)
+        return self.function(x.function, x.arguments)
+
+    def number(self, value: Fraction) -> Printed:
+        size = Printed(numeral(abs(value.numerator)))
+        if value.denominator != 1:
+            size = self.quotient(size, Printed(numeral(value.denominator)))
+        return self.negated(size) if value.numerator < 0 else size
+
+    def name(self, name: str) -> str:
+        return name
+
+    def negated(self, x: Printed) -> Printed:
+        return Printed(self.word("-") + self.at(Tight.QUOTIENT, x), Tight.SIGNED)
+
+    def sum(self, terms: Sequence[Expression]) -> Printed:
+        minus = self.word("-")
+        first, *rest = (self.part(term).text for term in terms)
+        later = (f" {minus} {x[1:]}" if x.startswith(minus) else f" + {x}" for x in rest)
+        return Printed(first + "".join(later), Tight.SUM)
+
+    def product(self, factors: Sequence[Expression]) -> Printed:
+        first, *rest = map(self.part, factors)
+        texts = [self.at(Tight.SIGNED, first), *(self.at(Tight.QUOTIENT, x) for x in rest)]
+        divides = any(x.tightness == Tight.QUOTIENT for x in (first, *rest))
+        tightness = Tight.QUOTIENT if divides else Tight.PRODUCT
+        return Printed("*".join(texts), Tight.SIGNED if texts[0][0] == "-" else tightness)
+
+    def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        text = f"{self.at(Tight.SIGNED, top)}/{self.at(Tight.POWER, bottom)}"
+        return Printed(text, Tight.SIGNED if top.tightness == Tight.SIGNED else Tight.QUOTIENT)
+
+    def power(self, base: Printed, exponent: Expression) -> Printed:
+        text = f"{self.at(Tight.ATOM, base)}^{self.at(Tight.ATOM, self.part(exponent))}"
+        return Printed(text, Tight.POWER)
+
+    def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
+        return self.applied(self.word(name), arguments)
+
+    def applied(self, head: str, arguments: Sequence[Expression]) -> Printed:
+        return Printed(head + self.bracket(", ".join(self.part(x).text for x in arguments)))
+
+    def clauses(self, conjunction: Call) -> list[str]:
+        """Print the parts of an `and`, with a < b and b <= c joined into a < b <= c."""
+        runs: list[list[Expression]] = []
+        for x in _flat("and", conjunction.arguments):
+            if runs and _links(runs[-1][-1], x):
+                runs[-1].append(x)
+            else:
+                runs.append([x])
+        return [
+            self.chain(run) if len(run) > 1 else self.at(Tight.NOT, self.part(run[0]))
+            for run in runs or [[call("==", 0, 0)]]
+        ]
+
+    def chain(self, links: Sequence[Expression]) -> str:
+        calls = [link for link in links if isinstance(link, Call)]
+        relations = [link.function for link in calls]
+        sides = [calls[0].arguments[0], *(link.arguments[1] for link in calls)]
+        if len(calls) == 1 and _subject(sides[1]) > _subject(sides[0]):
+            relations, sides = [_TURNED[relations[0]]], sides[::-1]
+        first, *rest = (self.part(side).text for side in sides)
+        return first + "".join(f" {self.word(sign)} {x}" for sign, x in zip(relations, rest))
+
+    def at(self, tightness: Tight, x: Printed) -> str:
+        return x.text if x.tightness >= tightness else self.bracket(x.text)
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def word(self, text: str) -> str:
+        return self.words.get(text, text)
+
+
+def _flat(function: str, arguments: Sequence[Expression]) -> list[Expression]:
+    return [
+        part
+        for x in arguments
+        for part in (
+            _flat(function, x.arguments) if isinstance(x, Call) and x.function == function else [x]
+        )
+    ]
+
+
+def _links(first: Expression, second: Expression) -> bool:
+    """Say whether one inequality starts where the other ends, at something that varies."""
+    match first, second:
+        case Call("<" | "<=", (_, end)), Call("<" | "<=", (start, _)):
+            return end == start and _subject(start) > 0
+    return False
+
+
+def _subject(side: Expression) -> int:
+    """Rank a side by its claim to come first: a name, then a formula, then a constant."""
+    return 2 if isinstance(side, Name) else int(bool(free_names(side)))
+
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SUPERSCRIPT = str.maketrans("0123456789−", _RAISED + "⁻")
+_SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_GLYPHS = frozenset(GREEK.values())
+_STEM = re.compile(r"([A-Za-z]+)(?:([0-9]+)|_([A-Za-z0-9]+))?")
+_TEXT = {c: "\\" + c for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+}
+
+
+class Pretty(Plain):
+    words: ClassVar[dict[str, str]] = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"} | {
+        "Gamma": "Γ",
+        "sqrt": "√",
+    }
+
+    def name(self, name: str) -> str:
+        if not (match := _STEM.fullmatch(name)):
+            return name
+        stem, digits, letters = match.groups("")
+        return GREEK.get(stem, stem) + digits.translate(_SUBSCRIPT) + (letters and f"_{letters}")
+
+    def product(self, factors: Sequence[Expression]) -> Printed:
+        if (size := _without_minus(factors[0])) is not None:
+            return self.negated(self.part(call("*", size, *factors[1:])))
+        texts = [self.at(Tight.PRODUCT, self.part(x)) for x in factors]
+        pairs = pairwise(zip(factors, texts))
+        text = texts[0] + "".join(self.times(*left, *right) + right[1] for left, right in pairs)
+        return Printed(text, Tight.PRODUCT)
+
+    def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
+        """Leave out the dot wherever the reader can do without it."""
+        last, first = left[-1], right[0]
+        if first.isdigit() or "|" in (last, first) or "^" in left or left[0] == "√":
+            return "·"
+        if last in ")!⌋⌉" + _RAISED or isinstance(x, Number):
+            return "·" if last.isascii() and last.isdigit() and first in "eE" else ""
+        if first == "(":
+            head = y.arguments[0] if isinstance(y, Call) and right[-1] != ")" else y
+            bare = isinstance(x, Name) and multiplies_bracket(x.name, free_names(head))
+            return "" if bare and head != Name("j") else "·"
+        if left[0] in _GLYPHS and "_" not in left and isinstance(x, Name):
+            return "" if re.match(r"[^A-Za-z]|[A-Za-z](?![A-Za-z])", right) else "·"
+        return "" if len(left) == 1 and first in _GLYPHS else "·"
+
+    def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        stacked = top.tightness == Tight.QUOTIENT
+        return super().quotient(Printed(self.bracket(top.text)) if stacked else top, bottom)
+
+    def power(self, base: Printed, exponent: Expression) -> Printed:
+        printed = self.part(exponent)
+        if re.fullmatch("−?[0-9]+", printed.text):
+            raised = printed.text.translate(_SUPERSCRIPT)
+        else:
+            raised = "^" + self.at(Tight.ATOM, printed)
+        return Printed(self.at(Tight.ATOM, base) + raised, Tight.POWER)
+
+    def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
+        if name not in ("sqrt", "factorial", "floor", "ceil", "abs"):
+            return super().function(name, arguments)
+        x = self.part(arguments[0])
+        if name == "factorial":
+            return Printed(self.at(Tight.ATOM, x) + "!", Tight.FACTORIAL)
+        if name == "sqrt":
+            short = isinstance(arguments[0], Name | Number) and x.tightness == Tight.ATOM
+            return Printed("√" + (x.text if short else self.bracket(x.text)), Tight.POWER)
+        if name == "abs":
+            return Printed(f"abs({x.text})" if "|" in x.text else f"|{x.text}|")
+        return Printed(f"⌊{x.text}⌋" if name == "floor" else f"⌈{x.text}⌉")
+
+
+class Latex(Pretty):
+    words: ClassVar[dict[str, str]] = {
+        "<=": r"\le",
+        ">=": r"\ge",
+        "==": "=",
+        "!=": r"\ne",
+        ", ": r",\ ",
+        " and ": r" \text{ and } ",
+        " or ": r" \text{ or } ",
+        "not ": r"\text{not } ",
+        " integer": r" \in \mathbf{Z}",
+        "count": r"\operatorname{count}",
+    } | {name: "\\" + name for name in ("Gamma", "exp", "log", "min", "max")}
+
+    _FORMS: ClassVar[dict[str, str]] = {
+        "sqrt": r"\sqrt{%s}",
+        "abs": r"\left|%s\right|",
+        "floor": r"\left\lfloor %s \right\rfloor",
+        "ceil": r"\left\lceil %s \right\rceil",
+        "binomial": r"\binom{%s}{%s}",
+        "rf": r"\left(%s\right)^{\overline{%s}}",
+        "ff": r"\left(%s\right)^{\underline{%s}}",
+    }
+
+    def name(self, name: str) -> str:
+        if not (match := _STEM.fullmatch(name)):
+            return rf"\text{{{''.join(_TEXT.get(c, c) for c in name)}}}"
+        stem, digits, letters = match.groups("")
+        subscript = digits or (letters and self.letters(letters))
+        braced = subscript if name == "n_j" else f"{{{subscript}}}"
+        return self.letters(stem) + (subscript and f"_{braced}")
+
+    def letters(self, word: str) -> str:
+        if word in GREEK:
+            return "\\" + word
+        return word if len(word) == 1 else rf"\mathit{{{word}}}"
+
+    def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
+        words = any(text.startswith((r"\mathit", r"\text")) for text in (left, right))
+        mixed_number = left[-1].isdigit() and right.startswith(r"\frac")
+        return r" \cdot " if right[0].isdigit() or words or mixed_number else " "
+
+    def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        if top.tightness == Tight.SIGNED:
+            return Printed(rf"-\frac{{{top.text[1:]}}}{{{bottom.text}}}", Tight.SIGNED)
+        return Printed(rf"\frac{{{top.text}}}{{{bottom.text}}}", Tight.POWER)
+
+    def power(self, base: Printed, exponent: Expression) -> Printed:
+        return Printed(f"{self.at(Tight.ATOM, base)}^{{{self.part(exponent).text}}}", Tight.POWER)
+
+    def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
+        if name in self._FORMS:
+            text = self._FORMS[name] % tuple(self.part(x).text for x in arguments)
+            return Printed(text, Tight.POWER if name in ("rf", "ff", "sqrt") else Tight.ATOM)
+        if name in ("sum", "prod"):  # as a factor it needs brackets, to show where it ends
+            operand = self.at(Tight.PRODUCT, self.part(arguments[0]))
+            return Printed(rf"\{name}_{{j=1}}^{{k}} {operand}", Tight.QUOTIENT)
+        if name == "if":
+            test, yes, no = (self.part(x).text for x in arguments)
+            rows = rf"{yes} & \text{{if }} {test} \\ {no} & \text{{otherwise}}"
+            return Printed(rf"\begin{{cases}} {rows} \end{{cases}}", Tight.QUOTIENT)
+        return super().function(name, arguments)
+
+    def bracket(self, text: str) -> str:
+        return rf"\left({text}\right)"
+
+
+def _without_minus(x: Expression) -> Expression | None:
+    if isinstance(x, Number) and x.value < 0:
+        return Number(-x.value)
+    return x.arguments[0] if isinstance(x, Call) and x.function == "neg" else None

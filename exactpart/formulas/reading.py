@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .conditions import listed
 from .expression import EVERYWHERE, Expression
-from .grammar import parse, single
-from .lexing import Token, tokens
 from .limits import within_limits
-from .names import canonical_name, unknown_names
-from .refusals import Unreadable
-from .scope import out_of_scope, require_scope
+from .parsing.grammar import parse, single
+from .parsing.lexing import Token, tokens
+from .parsing.names import canonical_name, unknown_names
+from .parsing.ranges import listed
+from .parsing.refusals import Unreadable
+from .parsing.scope import out_of_scope, require_scope
 
 __all__ = ["canonical_name", "read_formula", "read_range", "require_scope"]
 

@@ -33,7 +33,7 @@ _MAX_POWER_BITS = 10_000_000
 def to_sympy(expression: Expression, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
     """Translate a formula with no sum, prod or count. A name not in `symbols` gets a plain Symbol.
 
-    >>> from exactpart.formulas.reading import read_formula
+    >>> from .reading import read_formula
     >>> to_sympy(read_formula("2(α + 1)"))
     2*(alpha + 1)
     """

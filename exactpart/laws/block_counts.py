@@ -5,18 +5,18 @@ from __future__ import annotations
 from functools import partial
 from math import isqrt
 
-from ..candidates.gibbs import linear_rule
-from ..candidates.paintbox import Paintbox
+from ..arithmetic.lifts import Lift, Mass, summed
 from ..candidates.rules import Rule
-from .gibbs import Gibbs, Seated, Written, gibbs_of, preview
-from .gibbs_counts import GibbsCounts, PitmanYorCounts
-from .masses import Computed, Lift, Mass, Masses, mixed, summed
-from .paintbox_counts import paintbox_counts
-from .powers import by_powers
-from .pushing import OverBlockCounts, pushed
-from .question import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Question
+from ..candidates.structure import linear_rule
+from ..families.paintbox import Paintbox, paintbox_counts
+from .chains import OverBlockCounts, pushed
+from .gibbs.counts import GibbsCounts, PitmanYorCounts
+from .gibbs.form import Gibbs, Seated, Written, gibbs_of, preview
+from .gibbs.series import by_powers
+from .gibbs.stirling import StirlingRow
+from .masses import Computed, Masses, mixed
+from .request import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Question
 from .shapes import shape_masses
-from .stirling import StirlingRow
 
 MAX_TRIANGLE_STEPS = 500_000_000
 MAX_N_IN_BALLS = 250_000

@@ -10,8 +10,8 @@ from flint import arb
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.values import ZERO, Value
 from ..candidates.candidate import Candidate
-from ..candidates.gibbs import Mixture, PitmanYorWeights, linear_rule, structure_of
-from ..candidates.paintbox import Paintbox
+from ..candidates.structure import Mixture, PitmanYorWeights, linear_rule, structure_of
+from ..families.paintbox import Paintbox
 from .openings import opening_odds
 
 

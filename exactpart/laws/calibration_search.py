@@ -15,12 +15,12 @@ from itertools import pairwise
 
 from flint import arb, fmpq
 
+from ..arithmetic.digits import Rounded, rounded
 from ..arithmetic.enclosures import Ball, bounds
+from ..arithmetic.lifts import Lift
 from ..arithmetic.precision import working_bits
 from ..arithmetic.values import Value
 from ..errors import UndecidedError
-from .digits import Rounded, rounded
-from .masses import Lift
 
 FIRST_BITS = 64
 _SPARE_BITS = 64  # of the working precision, which a bracket need not have

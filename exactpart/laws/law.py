@@ -9,16 +9,17 @@ from functools import cache, cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.values import ZERO, Value, parameters_of
+from ..display.cells import Cell
 from ..display.plots import plot_law
 from ..display.table import Table, Tabulated
-from ..display.values import Cell
 from ..errors import InputError
+from ..formulas.computed import Reader, read_probabilities
+from ..formulas.presentation import Presentation
 from ..formulas.writing import for_users
-from .captions import Caption, as_cell
-from .masses import Lift, Listed, Mass, Masses, Regrouped, Shared, WithMoments, exactly, summed
-from .presentation import Presentation
-from .reading import Reader, read_probabilities
+from .masses import Listed, Masses, Regrouped, Shared, WithMoments
+from .tables import Caption, as_cell
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,8 +1,4 @@
-"""The probabilities behind a law, which can be had exactly or as balls of any precision.
-
-An algorithm is written once, for a `lift` that takes an exact value into its field: `exactly`
-leaves the value as it is, and `enclose` makes it a ball at FLINT's working precision.
-"""
+"""The probabilities behind a law, which can be had exactly or as balls of any precision."""
 
 from __future__ import annotations
 
@@ -11,48 +7,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from typing import Any, TypeAlias
-
-from flint import arb, fmpq, fmpz
+from typing import Any
 
 from ..arithmetic.enclosures import enclose
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero, summed
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.values import ZERO, Value, total
-from .multiples import number_of
-
-Mass: TypeAlias = Any  # an exact value or a ball
-Lift: TypeAlias = Callable[[Value], Mass]
-
-FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding errors
-
-
-def exactly(x: Value) -> Value:
-    return x
-
-
-def is_zero(x: Mass) -> bool:
-    """Say whether x is written as 0. A ball that merely contains 0 is not."""
-    return bool(x.is_zero() if isinstance(x, arb) else x == 0)
-
-
-def summed(terms: Iterable[Mass]) -> Mass:
-    """Add up. Rationals go over one shared denominator, so that only the sum is reduced.
-
-    >>> summed([fmpq(1, 2), fmpq(1, 3), fmpq(1, 6)])
-    1
-    """
-    terms = list(terms)
-    if not all(type(x) is fmpq for x in terms):
-        return total(terms)
-    above, below = fmpz(0), fmpz(1)
-    for x in terms:
-        times, rest = divmod(below, x.q)
-        if rest:
-            missing = x.q // rest.gcd(x.q)
-            above, below = above * missing, below * missing
-            times = below // x.q
-        above += x.p * times
-    return fmpq(above, below)
+from ..formulas.presentation import number_of
 
 
 @dataclass(frozen=True, eq=False)

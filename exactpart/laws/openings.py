@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, Undefined, Value, numerator_and_denominator, parameters_of
 from ..candidates.generic import K, N
-from ..candidates.gibbs import LinearRule
+from ..candidates.structure import LinearRule
 
 
 class Quadratic(NamedTuple):

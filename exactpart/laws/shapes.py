@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from ..arithmetic.enclosures import sign
+from ..arithmetic.lifts import Lift, Mass, exactly
 from ..arithmetic.values import ZERO, Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
-from ..candidates.shuffled import Shuffled
 from ..combinatorics import (
     Composition,
     Shape,
@@ -22,11 +22,12 @@ from ..combinatorics import (
     set_partitions,
     shapes,
 )
-from .gibbs import Gibbs, Seated, gibbs_of, preview
-from .gibbs_shapes import GibbsShapes
-from .masses import Computed, Lift, Mass, Masses, Shared, exactly, mixed
-from .pushing import OverPartitions, OverSizes, pushed
-from .question import (
+from ..families.from_compositions import Shuffled
+from .chains import OverPartitions, OverSizes, pushed
+from .gibbs.form import Gibbs, Seated, gibbs_of, preview
+from .gibbs.shapes import GibbsShapes
+from .masses import Computed, Masses, Shared, mixed
+from .request import (
     BY_BLOCKS,
     BY_SHAPES,
     FEWER_ITEMS,

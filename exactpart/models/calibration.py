@@ -10,25 +10,25 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from ..arithmetic.conditions import Condition
+from ..arithmetic.digits import Rounded, precision_for, read_digits, rounded_value
 from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, symbol
-from ..candidates.gibbs import PitmanYorWeights, pitman_yor_weights
-from ..candidates.pitman_yor import is_written_plainly, seats
 from ..candidates.rules import Rule
+from ..candidates.structure import PitmanYorWeights, is_written_plainly, pitman_yor_weights, seats
 from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.inputs import as_expression
+from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
-from ..formulas.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
 from ..laws.calibration import closed_mean, enclosed_excess
 from ..laws.calibration_range import Piece, pieces
 from ..laws.calibration_search import Curve
-from ..laws.digits import Rounded, precision_for, read_digits, rounded_value
-from ..laws.masses import Lift, Mass, WithMoments, exactly, summed
+from ..laws.masses import WithMoments
 from ..verification.prover import has_probabilities
 from .model import DEFAULT_DIGITS, Model
 from .questions import ask, require_law

@@ -6,24 +6,28 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
-from ..candidates.mixtures import unwrapped
 from ..candidates.rules import FormulaRule
-from ..display.values import plain
-from ..formulas.expression import Expression
+from ..candidates.structure import unwrapped
+from ..display.cells import plain
+from ..families.coupon import COUPON
+from ..families.crp import RESTAURANT
+from ..families.dirichlet_multinomial import DIRICHLET_MULTINOMIAL
+from ..families.family import spelling
+from ..families.gnedin import GNEDIN
+from ..families.pitman_yor import PITMAN_YOR
+from ..formulas.expression import EVERYWHERE, Expression, Name, substitute
 from ..formulas.writing import formula_of, formula_of_condition
+from ..solving import solve as solving
+from ..solving.recognition import recognise
+from ..solving.solutions import Solution, Solutions
+from ..solving.unknowns import is_call, written
 from ..verification import check as verification
 from ..verification.findings import WorkingRange
-from ..verification.recognition import recognise
 from ..verification.verdict import Verdict
-from .families.coupon import COUPON
-from .families.crp import RESTAURANT
-from .families.dirichlet_multinomial import DIRICHLET_MULTINOMIAL
-from .families.family import spelling
-from .families.gnedin import GNEDIN
-from .families.pitman_yor import PITMAN_YOR
 from .model import Model
 from .spelling import as_model
 
@@ -82,7 +86,7 @@ def check(
 
 
 def _working_range(candidate: FormulaRule | FormulaEppf, n: int | None) -> WorkingRange:
-    from ..verification.solving.solve import working_range
+    from ..solving.solve import working_range
 
     return working_range(candidate, n)
 
@@ -97,3 +101,46 @@ def family_of(
     arguments = {name: write(formula_of(x)) for name, x in found.parameters.items()}
     name = "".join(map(plain, spelling(found.family, arguments)))
     return name, write(formula_of_condition(found.proviso))
+
+
+def solve(model: Model | str, n: int | None = None) -> Solutions:
+    """Find the parameter values, or the unknown functions, that make the model exchangeable.
+
+    With `n`, the question is about that many items. An unknown function is positive.
+
+    >>> import exactpart as ep
+    >>> found = solve(ep.weights("n_j^r", 2))
+    >>> found.complete, [(x.values, x.family) for x in found.solutions]
+    (True, [({'r': Fraction(1, 1)}, 'crp(2)')])
+    """
+    model = as_model(model)
+    found = solving.solve(model.written, n)
+    return replace(found, solutions=tuple(_with_model(x, model) for x in found.solutions))
+
+
+def _with_model(solution: Solution, asked: Model) -> Solution:
+    named = None if solution.degenerate else family_of(unwrapped(solution.candidate), written)
+    family, where = named or (None, EVERYWHERE)
+    if isinstance(solution.candidate, FormulaRule | FormulaEppf):
+        model = _model(solution.candidate)
+    else:  # a construction keeps its own spelling
+        label = [x if isinstance(x, str) else substitute(x, solution.formulas) for x in asked.label]
+        model = Model(solution.candidate, label, narrowed=True)
+    return replace(solution, family=family, family_where=where, model=model)
+
+
+def _model(candidate: Candidate) -> Model:
+    """A function's value that is still free, such as f(1), becomes a parameter, such as f1."""
+    renamed: dict[str, Expression] = {}
+    for name in filter(is_call, candidate.parameters):
+        stem = "".join(filter(str.isalnum, name))
+        options = (stem + "0" * zeros for zeros in count())
+        taken = {*map(Name, candidate.parameters), *renamed.values()}
+        renamed[name] = next(Name(x) for x in options if Name(x) not in taken)
+    candidate = candidate.subs(renamed)
+    if isinstance(candidate, FormulaRule):
+        kind = "ppf" if candidate.normalised else "weights"
+        return Model(
+            candidate, [f"{kind}(", candidate.old, ", ", candidate.new, ")"], narrowed=True
+        )
+    return Model(candidate, ["eppf(", candidate.formulas["formula"], ")"], narrowed=True)

@@ -13,14 +13,11 @@ from ..arithmetic.values import ZERO
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import shape_count
+from ..display.cells import pretty
 from ..display.table import Column, Table, Tabulated
-from ..display.values import pretty
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
-from ..laws.multiples import cell_of, number_of
-from ..laws.question import ROW_BYTES, count_shapes
-from ..verification.check import check
-from ..verification.counterexamples import approximate
-from ..verification.counts import (
+from ..formulas.presentation import cell_of, number_of
+from ..laws.proposition_5 import (
     MAX_N_UNMERGED,
     Comparison,
     Judge,
@@ -28,7 +25,10 @@ from ..verification.counts import (
     compare_counts,
     compare_probabilities,
 )
-from ..verification.probabilities import require_probabilities
+from ..laws.request import ROW_BYTES, count_shapes
+from ..verification.check import check
+from ..verification.counterexamples import approximate
+from ..verification.validity import require_probabilities
 from ..verification.verdict import Verdict, Witness
 from .model import Model
 from .spelling import as_model

@@ -25,7 +25,7 @@ from ..formulas.expression import (
 )
 from ..formulas.inputs import as_expression
 from ..formulas.limits import MAX_DEPTH
-from ..formulas.names import canonical_name
+from ..formulas.parsing.names import canonical_name
 from .parameters import read_where, sympy_context
 
 MAX_SYMBOLS = 500

@@ -17,20 +17,20 @@ from ..arithmetic.enclosures import within
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, lacks_closed_form, product, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.functions import FromFunction
+from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition, grow
+from ..display.cells import plain
 from ..display.report import Report, Row, line_text
-from ..display.values import plain
 from ..errors import InputError, LimitError, RefutedError, UndecidedError, is_sequence, whole_number
 from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.writing import for_users
 from ..verification.check import check
 from ..verification.counterexamples import in_order, steps
-from ..verification.probabilities import require_probabilities, weights_if_reached
+from ..verification.finite.walk import checked_steps
 from ..verification.prover import is_plainly_reached
+from ..verification.validity import require_probabilities, weights_if_reached
 from ..verification.verdict import Verdict
-from ..verification.walk import checked_steps
 from .parameters import in_range, read_values
 
 Label = Sequence[str | Expression]
@@ -194,7 +194,7 @@ class Model:
 
     def for_users(self, value: Value) -> Any:
         if lacks_closed_form(value):
-            from ..laws.digits import rounded_value
+            from ..arithmetic.digits import rounded_value
 
             return rounded_value(value, DEFAULT_DIGITS).for_users()
         exact = for_users(value, self.candidate.symbols)

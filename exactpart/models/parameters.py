@@ -13,7 +13,7 @@ from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, parameters, parts
 from ..formulas.inputs import as_expression
-from ..formulas.names import canonical_name, usual_meaning
+from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of, formula_of_condition

@@ -9,21 +9,22 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from ..arithmetic.conditions import nonzero
+from ..arithmetic.digits import precision_for, read_digits, require_numbers
 from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.lifts import exactly, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import Point, condition_at
 from ..arithmetic.values import Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.gibbs import GibbsForm, Mixture, structure_of
+from ..candidates.structure import GibbsForm, Mixture, structure_of
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
+from ..formulas.presentation import Presentation
 from ..laws.block_counts import gibbs_counts
-from ..laws.digits import precision_for, read_digits, require_numbers
-from ..laws.gibbs import Written
-from ..laws.masses import Masses, Regrouped, exactly, summed
-from ..laws.presentation import Presentation
-from ..laws.question import FEWER_ITEMS, MAX_N, Question
-from ..verification.consistency import Consistency
+from ..laws.gibbs.form import Written
+from ..laws.masses import Masses, Regrouped
+from ..laws.request import FEWER_ITEMS, MAX_N, Question
+from ..verification.finite.consistency import Consistency
 from ..verification.verdict import refutation
 from .model import DEFAULT_DIGITS, Model
 

@@ -10,17 +10,22 @@ from typing import Any, NoReturn
 import numpy
 
 from ..arithmetic.enclosures import sign, within
+from ..arithmetic.lifts import FIRST_PRECISION
 from ..arithmetic.precision import at_precision
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.functions import FromFunction
-from ..candidates.gibbs import GibbsForm, Mixture, linear_rule, structure_of
-from ..candidates.paintbox import Paintbox
-from ..candidates.pitman_yor import is_written_plainly, seats
+from ..candidates.python_functions import FromFunction
 from ..candidates.rules import Rule
-from ..candidates.shuffled import Shuffled
+from ..candidates.structure import (
+    GibbsForm,
+    Mixture,
+    is_written_plainly,
+    linear_rule,
+    seats,
+    structure_of,
+)
 from ..combinatorics import (
     Composition,
     class_size,
@@ -29,26 +34,27 @@ from ..combinatorics import (
     grow,
     shapes,
 )
-from ..display.values import plain
+from ..display.cells import plain
 from ..errors import InputError, LimitError, RefutedError, whole_number
-from ..formulas.refusals import excerpt
+from ..families.from_compositions import Shuffled
+from ..families.paintbox import Paintbox
+from ..families.product_partition import ProductPartition
+from ..families.size_biased_sticks import Sticks
+from ..formulas.parsing.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.block_counts import gibbs_counts
-from ..laws.gibbs import Written
-from ..laws.masses import FIRST_PRECISION
-from ..laws.question import ROW_BYTES, Question, count_compositions, count_shapes
+from ..laws.gibbs.form import Written
+from ..laws.request import ROW_BYTES, Question, count_compositions, count_shapes
 from ..laws.sampling import block_sizes, mixtures
 from ..laws.sampling.draws import Array, Source
 from ..laws.sampling.labels import Sampler
 from ..laws.sampling.linear import linear_sampler
 from ..laws.sampling.sequential import Improper, by_compositions, sequential_sampler
 from ..verification.check import check
-from ..verification.probabilities import require_probabilities
+from ..verification.finite.parameter_range import ALWAYS
+from ..verification.finite.walk import Walk
 from ..verification.prover import has_probabilities
-from ..verification.scope import ALWAYS
-from ..verification.walk import Walk
-from .constructions.product_partition import ProductPartition
-from .constructions.size_biased_sticks import Sticks
+from ..verification.validity import require_probabilities
 from .model import DEFAULT_DIGITS, QUICK_BUDGET, Model
 from .questions import wrong_total
 from .spelling import as_model

@@ -10,27 +10,27 @@ from inspect import Parameter, signature
 from typing import Any
 
 from ..errors import InputError
-from ..formulas.calls import read_call
+from ..formulas.parsing.calls import read_call
 from .constructors import Names
 from .model import Model
 
 # Each name's module, which is imported only if the name is used.
 MODELS = {
-    "weights": "constructors",
-    "ppf": "constructors",
-    "eppf": "constructors",
-    "crp": "families.crp",
-    "coupon": "families.coupon",
-    "dirichlet_multinomial": "families.dirichlet_multinomial",
-    "gnedin": "families.gnedin",
-    "pitman_yor": "families.pitman_yor",
-    "gibbs": "families.gibbs",
-    "generalized_gamma": "families.generalized_gamma",
-    "mixture": "families.mixture",
-    "product_partition": "constructions.product_partition",
-    "from_compositions": "constructions.from_compositions",
-    "paintbox": "constructions.paintbox",
-    "size_biased_sticks": "constructions.size_biased_sticks",
+    "weights": ".constructors",
+    "ppf": ".constructors",
+    "eppf": ".constructors",
+    "crp": "..families.crp",
+    "coupon": "..families.coupon",
+    "dirichlet_multinomial": "..families.dirichlet_multinomial",
+    "gnedin": "..families.gnedin",
+    "pitman_yor": "..families.pitman_yor",
+    "gibbs": "..families.gibbs",
+    "generalized_gamma": "..families.generalized_gamma",
+    "mixture": "..families.mixture",
+    "product_partition": "..families.product_partition",
+    "from_compositions": "..families.from_compositions",
+    "paintbox": "..families.paintbox",
+    "size_biased_sticks": "..families.size_biased_sticks",
 }
 
 
@@ -50,9 +50,7 @@ def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
         close = get_close_matches(name, MODELS, 1)
         advice = f"did you mean {close[0]}?" if close else f"there are {', '.join(MODELS)}."
         raise InputError(f"There is no model called {name}: {advice}")
-    constructor: Callable[..., Model] = getattr(
-        import_module(f".{MODELS[name]}", __package__), name
-    )
+    constructor: Callable[..., Model] = getattr(import_module(MODELS[name], __package__), name)
     arguments: dict[str, Any] = dict(keywords)
     if where is not None:
         arguments["where"] = [keywords["where"], where] if "where" in keywords else where

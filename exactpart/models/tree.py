@@ -9,12 +9,12 @@ from math import inf
 from ..arithmetic.sizes import require_memory
 from ..candidates.eppfs import Eppf
 from ..combinatorics import bell, shape_count
+from ..display.cells import pretty
 from ..display.report import line_text
-from ..display.tree_labels import Graph
-from ..display.values import pretty
+from ..display.tree.labels import Graph
 from ..errors import LimitError, whole_number
 from ..formulas.expression import EVERYWHERE
-from ..laws.question import (
+from ..laws.request import (
     ROW_BYTES,
     Question,
     about,

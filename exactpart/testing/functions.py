@@ -9,8 +9,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from ..candidates.gibbs import structure_of
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, compositions
 from ..errors import InputError, LimitError
 from ..models.laws import block_count_law

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..candidates.functions import DOUBLE_TOLERANCE
+from ..candidates.python_functions import DOUBLE_TOLERANCE
 from ..combinatorics import SetPartition
 from ..errors import ExactpartError, InputError, whole_number
 from ..models.model import Model

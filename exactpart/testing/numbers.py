@@ -9,12 +9,12 @@ from fractions import Fraction
 from numbers import Number
 from typing import Any
 
+from ..arithmetic.digits import rounded_value
 from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
 from ..combinatorics import SetPartition
 from ..errors import InputError, LimitError
-from ..laws.digits import rounded_value
+from ..formulas.computed import Reader
 from ..laws.law import Law
-from ..laws.reading import Reader
 from ..models.laws import partition_law
 from ..models.model import Model
 from ..models.spelling import as_model

@@ -9,10 +9,10 @@ from typing import Any
 from ..arithmetic.values import rational
 from ..combinatorics import SetPartition
 from ..errors import whole_number
-from ..laws.captions import Caption
+from ..formulas.presentation import Presentation
 from ..laws.law import Law
 from ..laws.masses import Listed
-from ..laws.presentation import Presentation
+from ..laws.tables import Caption
 from ..models.model import Model
 from .comparison import allowing, differences
 from .conclusions import Mismatch, Passed, mismatch

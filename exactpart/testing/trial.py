@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..arithmetic.values import Value
-from ..candidates.functions import DOUBLE_TOLERANCE
+from ..candidates.python_functions import DOUBLE_TOLERANCE
 from ..combinatorics import Composition
 from ..errors import (
     ExactpartError,

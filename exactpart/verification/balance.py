@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from ..arithmetic.conditions import Condition, both, either, nonnegative, nonzero, positive, zero
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value
-from .survey import agree
+from .finite.orbits import agree
 
 
 class Weight:

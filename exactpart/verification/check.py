@@ -18,15 +18,15 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from .consistency import Consistency
 from .constructions import argue_from_parts
 from .counterexamples import Counterexample
-from .enumeration import Enumeration
 from .findings import Doubt, Proof
-from .lemma8 import Lemma8
+from .finite.consistency import Consistency
+from .finite.enumeration import Enumeration
+from .finite.lemma8 import Lemma8
+from .finite.workers import executor_for
 from .prover import Argument, argue
 from .verdict import Status, Verdict, about, refutation
-from .workers import executor_for
 
 Progress = Callable[[int], None]
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
+from typing import Any
 
 from ..arithmetic.conditions import both, negation, nonnegative, zero
 from ..arithmetic.values import ONE, Value, total
 from ..candidates.candidate import Candidate
-from ..candidates.gibbs import Mixture, Structured
-from ..candidates.paintbox import Paintbox
-from ..candidates.shuffled import Shuffled
+from ..candidates.structure import Mixture, Structured
 from ..display.report import Row, joined
 from ..formulas.writing import for_display, formula_of
 from .findings import Doubt, Proof
@@ -21,6 +20,9 @@ Prove = Callable[[Candidate], Proof | None]
 
 def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
     """Argue for a shuffle, a paintbox, or a mixture of what `prove` proves. Or give None."""
+    from ..families.from_compositions import Shuffled
+    from ..families.paintbox import Paintbox
+
     if candidate.free_parameters:  # their range is itself a matter for the enumeration
         return None
     if isinstance(candidate, Shuffled):  # Example 4, which speaks of no more than its n items
@@ -40,7 +42,7 @@ def _are_probabilities(candidate: Candidate, values: Sequence[Value]) -> bool:
     return candidate.region().excludes(negation(holds))
 
 
-def _of_paintbox(paintbox: Paintbox) -> Proof | None:
+def _of_paintbox(paintbox: Any) -> Proof | None:
     if not _are_probabilities(paintbox, [*paintbox.masses, paintbox.dust]):
         return None
     steps = (

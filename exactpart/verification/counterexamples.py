@@ -14,8 +14,8 @@ from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, Undefined, Value, product
 from ..candidates.rules import FormulaRule, Weights
 from ..combinatorics import Composition, SetPartition
+from ..display.cells import Cell
 from ..display.report import EQUALS, PLUS, Line, joined
-from ..display.values import Cell
 from ..errors import UndecidedError
 from ..formulas.writing import for_display
 

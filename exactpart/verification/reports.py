@@ -8,8 +8,8 @@ from itertools import groupby
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Symbolic, Value
 from ..combinatorics import Composition, SetPartition
+from ..display.cells import Cell
 from ..display.report import EQUALS, TIMES, Line, Report, Row, Symbol, joined
-from ..display.values import Cell
 from ..formulas.expression import EVERYWHERE, Expression, Name, parts
 from ..formulas.writing import for_display
 from .counterexamples import Counterexample, Seating, approximate

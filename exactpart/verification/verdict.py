@@ -8,8 +8,8 @@ from typing import Any, Literal
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, SetPartition
+from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported, line_text
-from ..display.values import jsonable, plain
 from ..errors import RefutedError, UndecidedError
 from ..formulas.writing import for_display, for_users
 from .counterexamples import Counterexample

@@ -9,9 +9,9 @@ import networkx
 import pytest
 
 from exactpart import InputError, LimitError
-from exactpart.display.tree import tree_json, tree_text, write_tree
-from exactpart.display.tree_layout import lay_out
-from exactpart.display.values import pretty
+from exactpart.display.cells import pretty
+from exactpart.display.tree.formats import tree_json, tree_text, write_tree
+from exactpart.display.tree.layout import lay_out
 
 from .trees import HOSTILE, merged_tree, path_to, restaurant_tree
 

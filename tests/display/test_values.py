@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactpart import SetPartition
-from exactpart.display.values import jsonable, latex, plain, pretty
+from exactpart.display.cells import jsonable, latex, plain, pretty
 from exactpart.formulas.expression import Name, call
 
 

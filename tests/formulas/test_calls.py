@@ -1,7 +1,7 @@
 import pytest
 
 from exactpart.errors import FormulaError
-from exactpart.formulas.calls import read_call, split_arguments
+from exactpart.formulas.parsing.calls import read_call, split_arguments
 
 CALLS = {
     "weights(n_j^2, alpha)": ("weights", ["n_j^2", "alpha"], {}),

@@ -7,7 +7,9 @@ import pytest
 
 from exactpart.errors import FormulaError, LimitError
 from exactpart.formulas.expression import Name, Number, Unknown, call, parameters
-from exactpart.formulas.reading import canonical_name, read_formula, require_scope
+from exactpart.formulas.parsing.names import canonical_name
+from exactpart.formulas.parsing.scope import require_scope
+from exactpart.formulas.reading import read_formula
 from tests.formulas.arithmetic_by_hand import generic, value
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "formulas.json").read_text("utf-8"))

@@ -10,8 +10,8 @@ import atheris
 
 with atheris.instrument_imports(include=["exactpart"]):
     from exactpart.errors import ExactpartError, LimitError
-    from exactpart.formulas.calls import read_call, split_arguments
-    from exactpart.formulas.notation import SYMBOLS
+    from exactpart.formulas.parsing.calls import read_call, split_arguments
+    from exactpart.formulas.parsing.notation import SYMBOLS
     from exactpart.formulas.printing import latex, plain, pretty
     from exactpart.formulas.reading import read_formula, read_range
 

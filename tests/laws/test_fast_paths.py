@@ -8,10 +8,10 @@ import pytest
 from flint import fmpq
 
 import exactpart as ep
-from exactpart.candidates.gibbs import linear_rule, pitman_yor_weights, structure_of
-from exactpart.laws.masses import exactly
-from exactpart.laws.pushing import OverSizes
-from exactpart.laws.stirling import StirlingRow
+from exactpart.arithmetic.lifts import exactly
+from exactpart.candidates.structure import linear_rule, pitman_yor_weights, structure_of
+from exactpart.laws.chains import OverSizes
+from exactpart.laws.gibbs.stirling import StirlingRow
 
 
 def seated_block_counts(n, old, new):

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactpart as ep
+from exactpart.arithmetic.digits import rounded
+from exactpart.formulas.presentation import cell_of, number_of
 from exactpart.formulas.writing import for_display, for_users
-from exactpart.laws.digits import rounded
-from exactpart.laws.multiples import cell_of, number_of
 
 DIE = ep.Law({face: Fraction(1, 6) for face in range(1, 7)} | {7: 0})
 
@@ -238,7 +238,7 @@ def test_a_multiple_of_a_known_value_is_written_as_it_would_be_alone(model):
 
 
 def test_a_symbolic_law_that_swells_is_refused_unless_the_limit_is_lifted(monkeypatch):
-    monkeypatch.setattr("exactpart.laws.pushing._MAX_DIGITS_BELOW", 100)
+    monkeypatch.setattr("exactpart.laws.chains._MAX_DIGITS_BELOW", 100)
     with pytest.raises(ep.LimitError, match="--no-limit"):
         ep.block_count_law("weights(1, a)", 9)
     assert len(ep.block_count_law("weights(1, a)", 9, limit=False)) == 9

@@ -11,11 +11,10 @@ import pytest
 from flint import arb, fmpq
 
 import exactpart as ep
-from exactpart.candidates.gibbs import linear_rule
-from exactpart.candidates.pitman_yor import is_written_plainly, seats
+from exactpart.candidates.structure import is_written_plainly, linear_rule, seats
 from exactpart.laws.block_counts import gibbs_counts
-from exactpart.laws.gibbs import Written
-from exactpart.laws.question import Question
+from exactpart.laws.gibbs.form import Written
+from exactpart.laws.request import Question
 from exactpart.laws.sampling import draws, linear, restaurant, sequential
 from exactpart.laws.sampling import labels as labels_module
 from exactpart.laws.sampling.block_sizes import Cohesions

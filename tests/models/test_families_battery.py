@@ -8,7 +8,7 @@ from math import log, sqrt
 import pytest
 
 import exactpart as ep
-from exactpart.models.families.catalogue import family_table
+from exactpart.families.catalogue import family_table
 from exactpart.models.spelling import MODELS
 
 N = 5

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import exactpart as ep
 from exactpart.cli.main import commands
-from exactpart.verification import lemma8
+from exactpart.verification.finite import lemma8
 
 from . import brute_force
 from .edge_rules import cases_that_cancel, partial_function

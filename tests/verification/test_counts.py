@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import exactpart as ep
-from exactpart.verification import counts
+from exactpart.laws import proposition_5 as counts
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "rules.json").read_text())
 BOTH_TREES = [5, counts.MAX_N_UNMERGED + 1]

@@ -5,7 +5,7 @@ from flint import fmpq
 
 import exactpart as ep
 from exactpart.verification.counterexamples import steps, unbalanced, unequal_seatings
-from exactpart.verification.prover.argument import has_probabilities, is_plainly_reached
+from exactpart.verification.prover.attempt import has_probabilities, is_plainly_reached
 from exactpart.verification.prover.probes import mass_is_not_one
 
 EWENS = "prod((n_j - 1)!)/n!"

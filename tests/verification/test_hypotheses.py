@@ -15,10 +15,10 @@ from exactpart.candidates.generic import N_I, N_J, N_U, J, K, N
 from exactpart.combinatorics import shapes
 from exactpart.formulas.evaluation import Formula
 from exactpart.formulas.reading import read_formula
-from exactpart.verification.prover.flaws import GenericRule
+from exactpart.verification.prover.obligations import GenericRule
 from exactpart.verification.prover.probes import failure_at, shapes_like
-from exactpart.verification.prover.runs import Tables
 from exactpart.verification.prover.states import least
+from exactpart.verification.prover.tabulation import Tables
 
 SHAPES = [shape for n in range(1, 7) for shape in shapes(n)]
 

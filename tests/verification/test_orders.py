@@ -12,7 +12,7 @@ import exactpart as ep
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.arithmetic.values import ONE, ZERO, symbol
 from exactpart.verification.balance import Weight, balanced_in_floats, imbalance
-from exactpart.verification.survey import agree
+from exactpart.verification.finite.orbits import agree
 
 
 def outcome(verdict):

@@ -13,7 +13,9 @@ import pytest
 
 import exactpart as ep
 from exactpart.verification.check import enumeration
-from exactpart.verification.prover import argue, argument, flaws
+from exactpart.verification.prover import argue
+from exactpart.verification.prover import attempt as argument
+from exactpart.verification.prover import obligations as flaws
 
 from . import brute_force
 from .edge_rules import edge_eppf, edge_rule

@@ -12,7 +12,7 @@ from ...arithmetic.precision import working_bits
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
-from ..gibbs import Gibbs
+from ..gibbs.form import Gibbs
 from ..masses import Masses
 from .draws import Array, Choice, Source
 from .labels import in_batches, row_by_row, shuffled, with_composition

@@ -17,10 +17,10 @@ import numpy
 from flint import arb, fmpq
 
 from ...arithmetic.enclosures import MAX_PRECISION, Ball, Unsettled, bounds, enclose, tightening
+from ...arithmetic.lifts import FIRST_PRECISION
 from ...arithmetic.precision import at_precision
 from ...arithmetic.values import ONE, Symbolic, Value
 from ...errors import UndecidedError
-from ..masses import FIRST_PRECISION
 
 Array: TypeAlias = numpy.ndarray[Any, Any]
 

@@ -13,12 +13,12 @@ from functools import lru_cache, partial
 import numpy
 
 from ...arithmetic.enclosures import sign
+from ...arithmetic.substitution import rational_function
 from ...arithmetic.values import ONE, Value, parameters_of
 from ...candidates.generic import K, N
-from ...candidates.gibbs import LinearRule
+from ...candidates.structure import LinearRule
 from ..openings import Quadratic, opening_odds
 from .draws import Array, Source, bracket, common_unit
-from .evaluating import rational_function
 from .labels import BATCH, Sampler, in_batches, roots, row_by_row
 from .restaurant import restaurant
 

@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from flint import fmpq
 
 from ...arithmetic.enclosures import sign, within
+from ...arithmetic.substitution import rational_function
 from ...arithmetic.values import ONE, Undefined, Value, parameters_of
 from ...candidates.generic import N_J, J
 from ...candidates.rules import FormulaRule, Rule
@@ -17,7 +18,6 @@ from ...combinatorics import Composition, grow
 from ...errors import LimitError
 from ...formulas.evaluation import NO_BLOCKS, Blocks, Formula
 from .draws import WORD, Array, Choice, Source, binary_exponent, bracket
-from .evaluating import rational_function
 from .labels import Sampler, row_by_row
 
 _REMEMBERED = 1 << 12  # states

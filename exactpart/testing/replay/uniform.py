@@ -108,7 +108,7 @@ def _unfollowed(use: str) -> Callable[..., NoReturn]:
 class Uniform:
     """The number scale * X + shift, where X is the draw U, or the logarithm of an inner Uniform.
 
-    >>> from exactpart.testing.replay.tree import Walk
+    >>> from .tree import Walk
     >>> walk = Walk(limit=10)
     >>> u = 4 * Uniform(Draw(walk), ONE, ZERO) - 1
     >>> u < 2, u > 5, int(u + 1), walk.probability

@@ -1,5 +1,5 @@
 """The proof for all n, and the smallest late failure where there is no proof."""
 
-from .argument import Argument, argue, has_probabilities, is_plainly_reached
+from .attempt import Argument, argue, has_probabilities, is_plainly_reached
 
 __all__ = ["Argument", "argue", "has_probabilities", "is_plainly_reached"]

@@ -23,8 +23,8 @@ from ...combinatorics import Shape, grow, shape_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import Formula, constants_in
 from ...formulas.writing import for_display
-from ..consistency import improper_value
 from ..counterexamples import Counterexample, no_probability_vector, unbalanced
+from ..finite.consistency import improper_value
 
 MAX_WITNESS = 1_100_000  # items in a witness, or blocks in a state
 _MAX_WALK = 1_000  # past it, ask the solver whether the path is open

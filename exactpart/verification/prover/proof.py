@@ -12,7 +12,7 @@ from ...display.report import EQUALS, Line, Row, Symbol, joined
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
 from ..findings import Proof
-from .flaws import GenericRule, Identity
+from .obligations import GenericRule, Identity
 
 Writer = Callable[[Value], Expression]
 

@@ -1,0 +1,137 @@
+"""Round a number to D significant digits, with an enclosure to prove each of them.
+
+A ball settles the rounding when all its points round alike. Two things no ball can settle: that a
+number is exactly 0, and that it lies exactly half-way between two decimals. For those the exact
+value is asked. If it is out of reach, a number that agrees with a half-way point for 60
+further digits is rounded as that point is, to even; a 0 is never guessed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from functools import lru_cache
+from math import floor, log2, log10
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq, fmpz
+
+from ..errors import InputError, LimitError, UndecidedError, whole_number
+from .enclosures import Ball, enclose
+from .lifts import FIRST_PRECISION, Lift, Mass, exactly
+from .precision import at_precision, working_bits
+from .values import Symbolic, Value, parameters_of
+
+MAX_DIGITS = 100_000
+_GUARD_BITS = 78
+_DOUBLINGS = 7
+_TIE = 1e-60  # of a unit in the last place
+
+
+class Rounded(NamedTuple):
+    decimal: Decimal
+    ball: Ball
+
+    def for_users(self) -> Any:
+        from .certified import certified
+
+        return certified(self.decimal, *map(int, self.ball.mid().man_exp()))
+
+
+def read_digits(digits: Any) -> int | None:
+    if digits is not None and whole_number("digits", digits) > MAX_DIGITS:
+        raise LimitError(f"digits={digits} is past the limit of {MAX_DIGITS:,}.")
+    return None if digits is None else int(digits)
+
+
+def supported_digits(tolerance: float) -> int:
+    """Give the digits that may be shown of a result whose inputs have this relative error.
+
+    >>> supported_digits(1e-9)
+    8
+    """
+    return max(1, floor(-log10(tolerance) + 1e-9) - 1)
+
+
+def precision_for(digits: int) -> int:
+    return max(FIRST_PRECISION, int(digits * log2(10)) + _GUARD_BITS)
+
+
+def rounded(quantity: Callable[[Lift], Mass], digits: int, affordable: bool = True) -> Rounded:
+    """Round what `quantity(lift)` computes. It is run exactly only if that is `affordable`.
+
+    >>> [str(rounded(lambda lift: lift(fmpq(x, 40)), 2).decimal) for x in (1, 5, 0)]
+    ['0.025', '0.12', '0']
+    """
+    precision = precision_for(digits)
+    for _ in range(_DOUBLINGS):
+        with at_precision(precision):
+            ball = arb(quantity(enclose))
+            decimal = _decimal_of_ball(ball, digits, ties=False)
+            if decimal is None and affordable:
+                affordable = False
+                with suppress(LimitError):
+                    if not isinstance(exact := quantity(exactly), Symbolic):
+                        return Rounded(_decimal_of_rational(fmpq(exact), digits), arb(exact))
+            if decimal is None:
+                decimal = _decimal_of_ball(ball, digits, ties=True)
+        if decimal is not None:
+            return Rounded(decimal, ball)
+        precision *= 2
+    raise UndecidedError(
+        f"A number is too close to 0 for any of its digits to be certified: it is {ball.str(3)}. "
+        "Without digits it is given exactly."
+    )
+
+
+def rounded_value(x: Value, digits: int) -> Rounded:
+    require_numbers(parameters_of(x))
+    return rounded(lambda lift: lift(x), digits)
+
+
+def require_numbers(parameters: Any) -> None:
+    if parameters:
+        raise InputError(
+            f"Digits need a value for each parameter: give one to {', '.join(sorted(parameters))}."
+        )
+
+
+def _decimal_of_ball(ball: Ball, digits: int, ties: bool) -> Decimal | None:
+    if ball.is_zero():
+        return Decimal(0)
+    if not ball.is_finite() or ball.rel_accuracy_bits() < digits * 3.33 + 8:
+        return None
+    size, limit = abs(ball), _power_of_ten(digits, working_bits())
+    mantissa, twos = size.mid().man_exp()
+    # Start at or below the exponent of the last digit, and go up until only D digits are left.
+    exponent = floor(int(twos + mantissa.bit_length() - 1) * log10(2) - 1e-6) - digits + 1
+    while (scaled := size * _power_of_ten(-exponent, working_bits())).mid() >= limit.mid():
+        exponent += 1
+    if not (scaled + 0.5).contains_integer():
+        whole = (scaled + 0.5).floor().unique_fmpz()
+    elif ties and scaled.rad() < _TIE:
+        whole = scaled.floor().unique_fmpz()
+        whole += whole % 2
+    else:
+        return None
+    return _decimal(ball < 0, whole, exponent, digits)
+
+
+def _decimal_of_rational(x: Value, digits: int) -> Decimal:
+    if x == 0:
+        return Decimal(0)
+    exponent = floor((x.p.bit_length() - x.q.bit_length() - 1) * log10(2) - 1e-6) - digits + 1
+    while (scaled := abs(x) / fmpq(10) ** exponent) >= fmpz(10) ** digits:
+        exponent += 1
+    return _decimal(x < 0, scaled.round(), exponent, digits)
+
+
+def _decimal(negative: bool, whole: Any, exponent: int, digits: int) -> Decimal:
+    text = str(whole)  # 9.99 may have been rounded up to 10.0, which has a digit too many
+    return Decimal(f"{'-' * negative}{text[:digits]}e{exponent + len(text) - digits}")
+
+
+@lru_cache(maxsize=16)
+def _power_of_ten(exponent: int, precision: int) -> Ball:
+    return arb(10) ** exponent

@@ -1,0 +1,48 @@
+"""One algorithm for exact values and for balls.
+
+An algorithm is written for a `lift`, which takes an exact value into the field that it works in:
+`exactly` leaves the value as it is, and `enclose` makes it a ball at the working precision.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+from .values import Value, total
+
+Mass: TypeAlias = Any  # an exact value or a ball
+Lift: TypeAlias = Callable[[Value], Mass]
+
+FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding errors
+
+
+def exactly(x: Value) -> Value:
+    return x
+
+
+def is_zero(x: Mass) -> bool:
+    """Say whether x is written as 0. A ball that merely contains 0 is not."""
+    return bool(x.is_zero() if isinstance(x, arb) else x == 0)
+
+
+def summed(terms: Iterable[Mass]) -> Mass:
+    """Add up. Rationals go over one shared denominator, so that only the sum is reduced.
+
+    >>> summed([fmpq(1, 2), fmpq(1, 3), fmpq(1, 6)])
+    1
+    """
+    terms = list(terms)
+    if not all(type(x) is fmpq for x in terms):
+        return total(terms)
+    above, below = fmpz(0), fmpz(1)
+    for x in terms:
+        times, rest = divmod(below, x.q)
+        if rest:
+            missing = x.q // rest.gcd(x.q)
+            above, below = above * missing, below * missing
+            times = below // x.q
+        above += x.p * times
+    return fmpq(above, below)

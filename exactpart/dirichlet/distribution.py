@@ -1,0 +1,216 @@
+"""The Dirichlet distribution of a probability vector X, with parameters a and their sum A."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Sequence
+from typing import Any
+
+from ..arithmetic.conditions import integer, nonnegative, positive, zero
+from ..arithmetic.factorials import gamma, reciprocal_gamma, rising
+from ..arithmetic.functions import apply
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, product, total
+from ..errors import InputError
+from ..models.probabilities import listed
+from .numbers import Numbers
+
+
+class Dirichlet:
+    """The law with density Γ(A) ∏ x_i^(a_i - 1)/Γ(a_i) on the probability vectors x.
+
+    >>> Dirichlet([1, 2, 3]).posterior([2, 0, 1])
+    Dirichlet([3, 2, 4])
+    """
+
+    def __init__(self, a: Any, *more: Any) -> None:
+        self._numbers = Numbers()
+        self._a = self._numbers.read_all([a, *more] if more else a, "a")
+        self._labels = _labels(a)
+        if self._numbers.rule_out(*map(positive, self._a)):
+            raise InputError(f"a={self._spelled()} is outside Dirichlet's range: each a_i > 0.")
+
+    @classmethod
+    def _of(cls, a: Sequence[Value], numbers: Numbers, labels: Any = None) -> Dirichlet:
+        """Here an a_i may be 0, as for a cell of mass 0, and X_i is then always 0."""
+        result = object.__new__(cls)
+        result._a, result._numbers, result._labels = list(a), numbers, labels
+        return result
+
+    @property
+    def a(self) -> tuple[Any, ...]:
+        return self._numbers.all_for_users(self._a)
+
+    def density(self, x: Any) -> Any:
+        """Give the density of all but the last coordinate, which x may leave out.
+
+        >>> Dirichlet([2, 1]).density(["1/4", "3/4"])
+        Fraction(1, 2)
+        """
+        if ZERO in self._a:
+            raise InputError(f"{self!r} has no density: one of its coordinates is always 0.")
+        numbers = self._numbers.copy()
+        point = _probabilities(numbers, _aligned(x, "x", self._labels), "x", len(self._a))
+        try:
+            powers = [apply("^", x_i, a - 1)[0] for x_i, a in zip(point, self._a)]
+        except Undefined:
+            raise InputError(
+                f"The density is unbounded at x={_spelled(numbers, point)}, where x_i = 0 and "
+                "a_i < 1."
+            ) from None
+        factors = [gamma(total(self._a)), *map(reciprocal_gamma, self._a), *powers]
+        return numbers.for_users(product(factors))
+
+    def mean(self) -> tuple[Any, ...]:
+        """Give each E[X_i] = a_i/A."""
+        whole = total(self._a)
+        return self._numbers.all_for_users(a / whole for a in self._a)
+
+    def variance(self) -> tuple[Any, ...]:
+        """Give each a_i (A - a_i)/(A² (A + 1))."""
+        whole = total(self._a)
+        scale = whole**2 * (whole + 1)
+        return self._numbers.all_for_users(a * (whole - a) / scale for a in self._a)
+
+    def covariance(self) -> tuple[tuple[Any, ...], ...]:
+        """Give the rows of the matrix a_i (A δ_ij - a_j)/(A² (A + 1))."""
+        whole, parts = total(self._a), list(enumerate(self._a))
+        scale = whole**2 * (whole + 1)
+        return tuple(
+            self._numbers.all_for_users(a * (whole * int(i == j) - b) / scale for j, b in parts)
+            for i, a in parts
+        )
+
+    def moment(self, powers: Any) -> Any:
+        """Give E[∏ X_i^r_i] = ∏ (a_i)_r_i / (A)_(Σ r_i).
+
+        For whole powers it is also the probability of one sequence of draws with these counts.
+
+        >>> Dirichlet([1, 1]).moment([1, 1])
+        Fraction(1, 6)
+        """
+        numbers = self._numbers.copy()
+        powers = _aligned(powers, "powers", self._labels)
+        exponents = _one_each(numbers, powers, "powers", len(self._a))
+        if numbers.rule_out(*(positive(a + r) for a, r in zip(self._a, exponents) if r != 0)):
+            raise InputError(
+                f"powers={_spelled(numbers, exponents)} gives an infinite moment: each power must "
+                "be above -a_i."
+            )
+        return numbers.for_users(self._moment(exponents))
+
+    def _moment(self, powers: Sequence[Value]) -> Value:
+        if any(a == 0 and r != 0 for a, r in zip(self._a, powers)):
+            return ZERO
+        return product(map(rising, self._a, powers)) / rising(total(self._a), total(powers))
+
+    @staticmethod
+    def multinomial(counts: Any, p: Any) -> Any:
+        """Give the probability of these counts when X is p: n! ∏ p_i^x_i / x_i!.
+
+        >>> Dirichlet.multinomial([2, 1], ["1/2", "1/2"])
+        Fraction(3, 8)
+        """
+        numbers = Numbers()
+        drawn = _counts(numbers, counts)
+        chances = _probabilities(numbers, _aligned(p, "p", _labels(counts)), "p", len(drawn))
+        powers = (apply("^", chance, x)[0] for chance, x in zip(chances, drawn))
+        return numbers.for_users(_orders(drawn) * product(powers))
+
+    def dirichlet_multinomial(self, counts: Any) -> Any:
+        """Give the probability of these counts when X is not known: the multinomial's mean.
+
+        >>> Dirichlet([1, 1]).dirichlet_multinomial([2, 1])
+        Fraction(1, 4)
+        """
+        numbers = self._numbers.copy()
+        drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
+        return numbers.for_users(_orders(drawn) * self._moment(drawn))
+
+    def posterior(self, counts: Any) -> Dirichlet:
+        """Give the law of X after draws with these counts: Dirichlet(a + counts)."""
+        numbers = self._numbers.copy()
+        drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
+        if numbers.rule_out(*(zero(x) for a, x in zip(self._a, drawn) if a == 0)):
+            raise InputError(
+                f"counts={_spelled(numbers, drawn)} has probability 0 under {self!r}, so there is "
+                "no posterior."
+            )
+        labels = self._labels or _labels(counts)
+        return Dirichlet._of([a + x for a, x in zip(self._a, drawn)], numbers, labels)
+
+    def _spelled(self) -> str:
+        return _spelled(self._numbers, self._a)
+
+    def __repr__(self) -> str:
+        return f"Dirichlet({self._spelled()})"
+
+    def _repr_latex_(self) -> str:
+        arguments = ", ".join(map(self._numbers.latex, self._a))
+        return rf"$\operatorname{{Dirichlet}}\left({arguments}\right)$"
+
+    def __eq__(self, other: object) -> bool:
+        """Say whether the parameters are equal in their exact normal form."""
+        if not isinstance(other, Dirichlet) or len(self._a) != len(other._a):
+            return False
+        return all(a - b == 0 for a, b in zip(self._a, other._a))
+
+    def __hash__(self) -> int:
+        return hash(self._spelled())
+
+
+def _orders(counts: Sequence[Value]) -> Value:
+    """Count the sequences with these counts."""
+    return gamma(total(counts) + 1) * product(reciprocal_gamma(x + 1) for x in counts)
+
+
+def _spelled(numbers: Numbers, values: Sequence[Value]) -> str:
+    return f"[{', '.join(map(numbers.text, values))}]"
+
+
+def _labels(given: Any) -> list[Any] | None:
+    """Give the index of a pandas Series."""
+    return list(given.keys()) if hasattr(given, "iloc") else None
+
+
+def _aligned(given: Any, name: str, labels: list[Any] | None) -> Any:
+    """Put a Series in the order of the categories' labels. An index 0, 1, ... names none."""
+    own = _labels(given)
+    if own is None or own == labels:
+        return given
+    places = list(range(len(own)))
+    if labels and len(own) == len(labels) == len({*own}) and {*own} == {*labels}:
+        return given.iloc[list(map(own.index, labels))]
+    if own == places or (labels in (None, places) and {*own} != {*places}):
+        return given
+    raise InputError(
+        f"{name} has the labels {reprlib.repr(own)}, but the categories are "
+        f"{reprlib.repr(labels or places)}: reindex it, or give a list in their order."
+    )
+
+
+def _one_each(numbers: Numbers, given: Any, name: str, length: int | None) -> list[Value]:
+    values = numbers.read_all(given, name)
+    if length and len(values) != length:
+        raise InputError(
+            f"{name}={_spelled(numbers, values)} must have {length} entries, one for each category."
+        )
+    return values
+
+
+def _counts(numbers: Numbers, given: Any, length: int | None = None) -> list[Value]:
+    counts = _one_each(numbers, given, "counts", length)
+    if numbers.rule_out(*map(nonnegative, counts), *map(integer, counts)):
+        raise InputError(f"counts={_spelled(numbers, counts)} must be whole numbers, at least 0.")
+    return counts
+
+
+def _probabilities(numbers: Numbers, given: Any, name: str, length: int) -> list[Value]:
+    is_first_of_two = length == 2 and listed(given) is None
+    values = numbers.read_all([given] if is_first_of_two else given, name)
+    whole = [*values, ONE - total(values)] if len(values) == length - 1 else values
+    if len(whole) != length or numbers.rule_out(*map(nonnegative, whole), zero(total(whole) - 1)):
+        raise InputError(
+            f"{name}={_spelled(numbers, values)} must be {length} probabilities that sum to 1; "
+            "the last may be left out."
+        )
+    return whole

@@ -1,0 +1,162 @@
+"""Draw the tree's layout, with matplotlib or as TikZ."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ..cells import Cell, latex, latex_cell, pretty
+from ..escapes import latex_text, one_line
+from .labels import UNMARKED_COLOUR, Graph
+from .layout import Box, Layout, lay_out
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_FONT = 9.0
+_LEADING = 12.0
+_NARROWEST_CAPTION = 260.0
+# Points in Computer Modern at that size, with the space that TeX puts round an operator.
+_GLYPH_WIDTHS = {" ": 1.6, ",": 2.6, "(": 3.6, ")": 3.6, "+": 9.0, "-": 9.0, "−": 9.0}
+
+
+def draw_tree(graph: Graph, ax: Axes) -> None:
+    """Draw the tree on the only axes of a figure, and give the figure the tree's own size."""
+    from matplotlib.collections import LineCollection
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.patches import FancyBboxPatch
+    from matplotlib.textpath import text_to_path
+
+    font = FontProperties(size=_FONT)
+
+    @cache
+    def advance(character: str) -> float:
+        """Twice a character less once leaves out the white space at its sides."""
+        once, twice = (
+            text_to_path.get_text_width_height_descent(character * i, font, False)[0]
+            for i in (1, 2)
+        )
+        return twice - once
+
+    def write(x: float, y: float, text: str, **style: object) -> None:
+        ax.text(x, y, text, {"size": _FONT, "parse_math": False, "usetex": False, **style})
+
+    layout = lay_out(graph, lambda cell: (sum(map(advance, pretty(cell))), _LEADING))
+    figure = ax.get_figure(root=True)
+    if figure is not None:
+        figure.set_layout_engine("none")
+        figure.set_size_inches(layout.width / 72, layout.height / 72)
+    ax.set(position=(0, 0, 1, 1), xlim=(0, layout.width), ylim=(layout.height, 0))
+    ax.set_axis_off()
+
+    colours = [edge.colour or UNMARKED_COLOUR for edge in layout.edges]
+    widths = [1.6 if edge.colour else 0.6 for edge in layout.edges]
+    routes = [edge.points for edge in layout.edges]
+    ax.add_collection(LineCollection(routes, colors=colours, linewidths=widths, zorder=1))
+    for boxes, framed in ((layout.labels, False), (layout.nodes, True)):
+        for box in boxes:
+            frame = FancyBboxPatch(
+                (box.x - box.width / 2, box.y - box.height / 2),
+                box.width,
+                box.height,
+                "round, pad=0, rounding_size=3",
+                facecolor="white",
+                edgecolor=(box.colour or UNMARKED_COLOUR) if framed else "none",
+                linewidth=1.6 if box.colour else 0.6,
+                clip_on=False,
+                zorder=2,
+            )
+            ax.add_artist(frame)
+            for i, cell in enumerate(box.lines):
+                baseline = box.y + (i - (len(box.lines) - 1) / 2) * _LEADING + _FONT / 3
+                write(box.x, baseline, pretty(cell), ha="center", color=box.colour or "black")
+
+    characters = int(_caption_width(layout) / (0.55 * _FONT))
+    title = textwrap.fill(one_line(layout.title), characters)
+    write(0, -_FONT, title, va="bottom", size=_FONT + 1)
+    notes = "\n".join(textwrap.fill(one_line(note), characters) for note in layout.notes)
+    write(0, layout.height + _FONT, notes, va="top", linespacing=1.4)
+
+
+def tree_tikz(graph: Graph) -> str:
+    """Write a tikzpicture, which shrinks to fit the page if it is larger."""
+    return "\n".join(_tikz(lay_out(graph, _typeset_size)))
+
+
+def tree_tex(graph: Graph) -> str:
+    """Write the tikzpicture with a preamble that is skipped inside a document that has TikZ."""
+    layout = lay_out(graph, _typeset_size)
+    return "\n".join(
+        [
+            r"% Compile this file alone, or \input it.",
+            r"\ifdefined\tikzpicture\let\closetree\relax\else",
+            r"\documentclass{article}",
+            r"\usepackage{amsmath, tikz}",
+            r"\begin{document}",
+            r"\setlength{\linewidth}{\maxdimen}\setlength{\textheight}{\maxdimen}",
+            r"\setlength{\hoffset}{-1in}\setlength{\voffset}{-1in}",
+            r"\setbox0=\hbox\bgroup",
+            r"\def\closetree{\egroup\pdfpagewidth=\wd0 \pdfpageheight=\dimexpr\ht0+\dp0\relax",
+            r"  \shipout\box0 \end{document}}",
+            r"\fi",
+            *_tikz(layout),
+            r"\closetree",
+        ]
+    )
+
+
+def _tikz(layout: Layout) -> Iterator[str]:
+    def colour(code: str | None) -> str:
+        red, green, blue = bytes.fromhex((code or UNMARKED_COLOUR)[1:])
+        return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
+
+    def node(box: Box, style: str) -> str:
+        if box.colour:
+            style += f", very thick, text={colour(box.colour)}"
+        text = r"\\[1.5pt]".join(map(latex_cell, box.lines))
+        return rf"\node[{style}] at ({box.x:.1f}, {box.y:.1f}) {{{text}}};"
+
+    yield r"% Needs \usepackage{amsmath, tikz}."
+    yield r"\noindent"
+    yield r"\resizebox*{!}{\ifdim\totalheight>\textheight.99\textheight\else\totalheight\fi}{%"
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield r"\begin{tikzpicture}[x=1pt, y=-1pt, font=\fontsize{9}{12}\selectfont, draw=gray,"
+    yield r"  state/.style={draw, fill=white, rounded corners=3pt, inner sep=2pt, align=center},"
+    yield r"  chance/.style={fill=white, inner sep=1.5pt}]"
+    for edge in layout.edges:
+        style = f"[very thick, draw={colour(edge.colour)}]" if edge.colour else ""
+        yield rf"\draw{style} " + " -- ".join(f"({x:.1f}, {y:.1f})" for x, y in edge.points) + ";"
+    for box in layout.labels:
+        yield node(box, "chance")
+    for box in layout.nodes:
+        frame = f", draw={colour(box.colour)}" if box.colour else ""
+        size = f"minimum width={box.width:.1f}pt, minimum height={box.height:.1f}pt"
+        yield node(box, f"state, {size}{frame}")
+    paragraph = f"text width={_caption_width(layout):.0f}pt, align=flush left, inner xsep=0pt"
+    if layout.title:
+        yield rf"\node[above right, {paragraph}] at (0, -3) {{{latex_text(layout.title)}}};"
+    if notes := r"\\".join(map(latex_text, layout.notes)):
+        yield rf"\node[below right, {paragraph}] at (0, {layout.height + 3:.1f}) {{{notes}}};"
+    yield r"\path (current bounding box.north west) +(-4, -4)"
+    yield r"  (current bounding box.south east) +(4, 4);"
+    yield r"\end{tikzpicture}}}%"
+
+
+def _caption_width(layout: Layout) -> float:
+    return min(max(layout.width, _NARROWEST_CAPTION), 2 * _NARROWEST_CAPTION)
+
+
+def _typeset_size(cell: Cell) -> tuple[float, float]:
+    """Estimate generously how large TeX will set a cell at 9 points."""
+    text = pretty(cell)
+    stacked = not isinstance(cell, str) and r"\frac" in latex(cell)
+    if stacked and latex(cell).lstrip("-").startswith(r"\frac") and text.count("/") == 1:
+        # One fraction is as wide as the wider of its parts, which TeX sets in smaller type.
+        return 4 + 0.8 * max(map(_typeset_width, text.split("/"))), 18.0
+    return _typeset_width(text), 18.0 if stacked else _LEADING
+
+
+def _typeset_width(text: str) -> float:
+    return sum(_GLYPH_WIDTHS.get(x, 5.8 if x.isalpha() else 4.7) for x in text)

@@ -1,0 +1,139 @@
+"""Draw block sizes from any law on the compositions of n, then shuffle the items (Example 4).
+
+Each set partition of shape λ then has the probability P(λ)/class_size(λ). The first n - 1 items
+have lost one item at random, which was in a block of size a with probability a m_a/n.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from ..arithmetic.conditions import Condition, both
+from ..arithmetic.values import ZERO, Value
+from ..candidates.eppfs import Eppf
+from ..combinatorics import Composition, Shape, class_size, multiplicities, shape_of
+from ..errors import InputError, LimitError
+from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import Expression, substitute
+from ..formulas.parsing.calls import split_arguments
+from ..models.model import Model, as_sizes
+from ..models.probabilities import read_law, read_masses
+from .family import Entry, model_of
+
+MAX_SHAPES = 1_000_000  # in all its margins together
+
+
+@dataclass(frozen=True)
+class Shuffled(Eppf):
+    law: tuple[tuple[Composition, Expression], ...]
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {str(sizes): p for sizes, p in self.law}
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        law = tuple((sizes, substitute(p, values)) for sizes, p in self.law)
+        return replace(self, law=law, where=substitute(self.where, values))
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    @cached_property
+    def masses(self) -> list[Value]:
+        return [Formula(p).at()[0] for _, p in self.law]
+
+    @cached_property
+    def _needs(self) -> Condition:
+        return both(*(Formula(p).at()[1] for _, p in self.law))
+
+    @cached_property
+    def _margins(self) -> dict[int, dict[Shape, Value]]:
+        """The laws of the shape of n, n - 1, ... items, as far as they have been needed."""
+        law = defaultdict[Shape, Value](lambda: ZERO)
+        for (sizes, _), p in zip(self.law, self.masses):
+            law[shape_of(sizes)] += p
+        return {sum(self.law[0][0]): law}
+
+    def shape_law(self, n: int) -> Mapping[Shape, Value]:
+        margins = self._margins
+        if n > (largest := sum(self.law[0][0])):
+            raise InputError(f"n={n} is more than this model's {largest} items.")
+        while n not in margins:
+            if sum(map(len, margins.values())) > MAX_SHAPES:
+                raise LimitError(
+                    f"The margin of {n} items is past the limit of {MAX_SHAPES:,} shapes."
+                )
+            least = min(margins)
+            margins[least - 1] = _without_one_item(margins[least], least)
+        return margins[n]
+
+    def value(self, sizes: Composition) -> Result:
+        shape = shape_of(sizes)
+        return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self._needs
+
+    def description(self) -> list[str | Expression]:
+        return ["block sizes from ", *spelled(self.law), ", then a uniform shuffle"]
+
+
+def _without_one_item(law: Mapping[Shape, Value], n: int) -> dict[Shape, Value]:
+    margin = defaultdict[Shape, Value](lambda: ZERO)
+    for shape, p in law.items():
+        for size, m in multiplicities(shape).items():
+            last = shape.index(size) + m - 1
+            smaller = (*shape[:last], size - 1, *shape[last + 1 :]) if size > 1 else shape[:-1]
+            margin[smaller] += p * (size * m) / n
+    return margin
+
+
+def spelled(law: tuple[tuple[Composition, Expression], ...]) -> list[str | Expression]:
+    pieces: list[str | Expression] = []
+    for sizes, p in law:
+        pieces += [", ", f"{sizes}: ", p]
+    return ["{", *pieces[1:], "}"]
+
+
+ENTRY = Entry(
+    "from_compositions({(2, 1): 1/2, (3,): 1/2})",
+    "block sizes from this law, then a uniform shuffle; for that n and fewer items",
+    "probabilities >= 0 that sum to 1, on compositions of one n",
+)
+
+
+def _composition(key: Any) -> Composition:
+    if isinstance(key, str):
+        key = [int(x) if x.isdecimal() and len(x) < 19 else x for x in split_arguments(key)]
+    sizes = as_sizes([key] if isinstance(key, int) else key)
+    if not sizes:
+        raise InputError("law has a composition with no blocks.")
+    return sizes
+
+
+def from_compositions(law: Any, *, where: Any = None) -> Model:
+    """Draw the block sizes from {composition: probability}, and shuffle the n items uniformly.
+
+    It is a model for that n, and for fewer items by its margins.
+
+    >>> model = from_compositions({(2, 1): "1/2", (3,): "1/2"})
+    >>> model.eppf((1, 2)), model.eppf((2,))
+    (Fraction(1, 6), Fraction(2, 3))
+    """
+    keys, probabilities = zip(*read_law(law, "{(2, 1): 1/2, (3,): 1/2}"))
+    compositions = list(map(_composition, keys))
+    seen, n = set(), sum(compositions[0])
+    for sizes in compositions:
+        if sum(sizes) != n:
+            raise InputError(
+                f"law has {compositions[0]} with {n} items and {sizes} with {sum(sizes)}: "
+                "its compositions must be of one n."
+            )
+        if sizes in seen:
+            raise InputError(f"law lists {sizes} twice.")
+        seen.add(sizes)
+    masses = read_masses("probability", probabilities)
+    eppf = Shuffled(tuple(zip(compositions, masses.formulas)), largest_n=n, where=masses.where)
+    return model_of(eppf, ["from_compositions(", *spelled(eppf.law), ")"], where, *probabilities)

@@ -1,0 +1,217 @@
+"""The partition of the normalised generalised gamma process: Gibbs-type, with V(n, k) an integral.
+
+Lijoi, Mena and Prünster (2007), "Controlling the reinforcement in Bayesian non-parametric mixture
+models", J. R. Stat. Soc. B 69, 715-740.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
+from typing import Any, Self
+
+from flint import arb, fmpq
+
+from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.factorials import gamma, rising
+from ..arithmetic.precision import at_precision, working_bits
+from ..arithmetic.rings import Atom
+from ..arithmetic.values import ONE, Value, generator, parameters_of, product
+from ..candidates.eppfs import Eppf
+from ..candidates.python_functions import DOUBLE_TOLERANCE
+from ..candidates.structure import GibbsForm
+from ..combinatorics import Composition
+from ..errors import LimitError, UndecidedError
+from ..formulas.evaluation import Result, value_of
+from ..formulas.expression import Expression, Name
+from ..formulas.reading import read_range
+from ..models.model import Model
+from .family import Entry, model_of, require_keywords, spelling, with_values
+
+ENTRY = Entry(
+    "generalized_gamma(sigma=, beta=)",
+    "gibbs with v = e^beta sigma^(k-1)/Gamma(n) "
+    "Σ_i binomial(n-1, i) (-1)^i beta^(i/sigma) Γ(k - i/sigma, beta)",
+    "0 < sigma < 1, beta >= 0",
+)
+
+
+@dataclass(frozen=True)
+class GeneralizedGamma(Eppf):
+    """Its values are known through enclosures, which can show two numbers close but never equal."""
+
+    sigma: Expression
+    beta: Expression
+    given_tolerance: float | None = None
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {"sigma": self.sigma, "beta": self.beta}
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    @cached_property
+    def _values(self) -> tuple[Value, Value]:
+        return value_of(self.sigma), value_of(self.beta)
+
+    @property
+    def _is_enclosed(self) -> bool:
+        return self._values[1] != 0 and not parameters_of(*self._values)
+
+    @property
+    def tolerance(self) -> float | None:
+        return (self.given_tolerance or DOUBLE_TOLERANCE) if self._is_enclosed else None
+
+    def with_tolerance(self, tolerance: float | None) -> Self:
+        return replace(self, given_tolerance=tolerance)
+
+    def v(self, n: int, k: int) -> Value:
+        sigma, beta = self._values
+        if n == 1:
+            return ONE
+        if beta == 0:  # only the term i = 0 is left
+            return sigma ** (k - 1) * gamma(fmpq(k)) / gamma(fmpq(n))
+        if names := sorted(parameters_of(sigma, beta)):
+            raise UndecidedError(
+                f"The generalised gamma is numerical: give {' and '.join(names)} a value."
+            )
+        return Coefficient(sigma, beta, n, k).value()
+
+    def value(self, sizes: Composition) -> Result:
+        blocks = product(rising(1 - self._values[0], fmpq(size - 1)) for size in sizes)
+        return self.v(sum(sizes), len(sizes)) * blocks, True
+
+    def structure(self) -> GibbsForm:
+        form = GibbsForm.with_discount(
+            self._values[0],
+            lambda n: [self.v(n, k) for k in range(1, n + 1)],
+            partial(enclosed_row, *self._values) if self._is_enclosed else None,
+        )
+        return replace(form, normalised=True)
+
+    def description(self) -> list[str | Expression]:
+        return ["the generalised gamma, with discount ", self.sigma, " and tilt ", self.beta]
+
+
+def generalized_gamma(
+    *unnamed: Any, sigma: Any = None, beta: Any = None, where: Any = None
+) -> Model:
+    """The Gibbs-type partition of a normalised σ-stable process, tilted exponentially by β.
+
+    Its probabilities have no closed form, and come as `mpmath.mpf` with certified digits.
+    β = 0 is Pitman-Yor with θ = 0, which is exact.
+
+    >>> print(generalized_gamma(sigma="1/2", beta=1).eppf((2,)))  # e (E_0(1) - E_2(1))/2
+    0.298173681161597
+    """
+    require_keywords("generalized_gamma", unnamed, "sigma", "beta")
+    template = GeneralizedGamma(Name("sigma"), Name("beta"), where=read_range(ENTRY.range))
+    values = {"sigma": sigma, "beta": beta}
+    eppf, arguments = with_values(template, values, "the generalised gamma", ENTRY.range)
+    return model_of(eppf, spelling("generalized_gamma", arguments), where, sigma, beta)
+
+
+MAX_N = 5000
+MAX_WORKING_BITS = 1 << 17
+_STRIDE = 16  # one row in so many is kept
+_GUARD_BITS = 24
+_MOST_STEPS = 100  # for which the recurrence of E_s is the quicker road
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """The number V(n, k)."""
+
+    sigma: Value
+    beta: Value
+    n: int
+    k: int
+
+    def value(self) -> Value:
+        return generator(Atom.of("enclosed", self))
+
+    def ball(self) -> Ball:
+        return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]
+
+    def __str__(self) -> str:
+        return f"V({self.n}, {self.k}; {self.sigma}, {self.beta})"
+
+
+def enclosed_row(sigma: Value, beta: Value, n: int) -> list[Ball]:
+    """Enclose V(n, 1), ..., V(n, n), each as tightly as FLINT's working precision allows.
+
+    >>> from flint import fmpq
+    >>> one, two = enclosed_row(fmpq(1, 2), fmpq(1), 2)
+    >>> (one / 2 + two).str(10, radius=False)
+    '1.000000000'
+    """
+    if n > MAX_N:
+        raise LimitError(f"n={n} is past the generalised gamma's limit of {MAX_N:,} items.")
+    return _row(sigma, beta, n, max(128, working_bits()) + _GUARD_BITS)
+
+
+@lru_cache(maxsize=256)
+def _row(sigma: Value, beta: Value, n: int, bits: int) -> list[Ball]:
+    if n % _STRIDE == 0:
+        step = 1 << n.bit_length() - 3  # so that growing n starts afresh only now and then
+        return _kept_rows(sigma, beta, -(-n // step) * step, bits)[n]
+    with at_precision(bits):
+        s, below = enclose(sigma), _row(sigma, beta, n + 1, bits)
+        return [(n - k * s) * x + y for k, (x, y) in enumerate(pairwise(below), 1)]
+
+
+@lru_cache(maxsize=8)
+def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, list[Ball]]:
+    loss = 3 - float(enclose(sigma).log_base(2))  # bits for each item, as measured for small β
+    precision = bits + int(min(loss, 16) * last)
+    while precision <= MAX_WORKING_BITS:
+        with at_precision(precision):
+            rows = _by_differences(sigma, beta, last)
+        if all(x.rel_accuracy_bits() >= bits for row in rows.values() for x in row):
+            with at_precision(bits):
+                return {n: [+x for x in row] for n, row in rows.items()}
+        precision *= 2
+    raise LimitError(
+        f"The generalised gamma at these values is past the limit of {MAX_WORKING_BITS:,} bits."
+    )
+
+
+def _by_differences(sigma: Value, beta: Value, last: int) -> dict[int, list[Ball]]:
+    # σ = p/q: a long ball is quickly multiplied and divided by small integers.
+    p, q = (sigma.p, sigma.q) if isinstance(sigma, fmpq) else (enclose(sigma), 1)
+    b = enclose(beta)
+    differences = _exponential_integrals(sigma, beta, last)
+    multiples = [k * p for k in range(1, last)]
+    scale, row, rows = b * b.exp(), [arb(1)], {}
+    for n in range(1, last):
+        differences = [x - y for x, y in pairwise(differences)]
+        scale /= n
+        above, row = row, [scale * differences[0]]
+        for v, kp in zip(above, multiples):
+            row.append(v - row[-1] * (n * q - kp) / q)
+        if len(row) % _STRIDE == 0:
+            rows[len(row)] = row
+    return rows
+
+
+def _exponential_integrals(sigma: Value, beta: Value, count: int) -> list[Ball]:
+    """Give E_(i/σ)(β) for i < count. For σ = p/q, the order of term i + p is q more than term i's.
+
+    So all but the first few come from s E_(s + 1)(β) = e^-β - β E_s(β), which magnifies an error
+    by at most about e^β.
+    """
+    b = enclose(beta)
+    if not (isinstance(sigma, fmpq) and sigma.q <= _MOST_STEPS and 2 * b < working_bits()):
+        return [b.expint(enclose(i / sigma)) for i in range(count)]
+    with at_precision(working_bits() + int(1.5 * float(b))):
+        b, p, q = enclose(beta), int(sigma.p), int(sigma.q)
+        terms, decay = [b.expint(enclose(i / sigma)) for i in range(min(p + 1, count))], (-b).exp()
+        for i in range(1, count - p):
+            term = terms[i]
+            for step in range(q):
+                term = (decay - b * term) * p / (q * i + p * step)
+            terms.append(term)
+    return terms

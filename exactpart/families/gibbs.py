@@ -1,0 +1,39 @@
+"""Gibbs-type partitions: p(c) = V(n, k) ∏ (1 - σ)_(n_j - 1).
+
+They are consistent when V(1, 1) = 1 and V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1).
+
+Gnedin and Pitman (2006), "Exchangeable Gibbs partitions and Stirling triangles",
+arXiv:math/0412494.
+"""
+
+from typing import Any
+
+from ..candidates.eppfs import FormulaEppf
+from ..errors import InputError
+from ..formulas.expression import call, parameters, substitute
+from ..formulas.reading import read_formula, read_range
+from ..models.model import Model
+from .family import Entry, formula_in, model_of, require_keywords, spelling, with_values
+
+_BLOCKS = "prod(rf(1 - sigma, n_j - 1))"
+ENTRY = Entry("gibbs(v=, sigma=)", f"p = v*{_BLOCKS}, with v a formula in n and k", "sigma < 1")
+
+
+def gibbs(*unnamed: Any, v: Any = None, sigma: Any = None, where: Any = None) -> Model:
+    """Give a set partition the probability v ∏ (1 - σ)_(n_j - 1), where v is a formula in n and k.
+
+    A `sigma` in v is the same σ. That v makes a consistent law is for `check` to say.
+
+    >>> gibbs(v="1/n!", sigma=0).eppf((3, 1))  # the restaurant with α = 1
+    Fraction(1, 12)
+    """
+    require_keywords("gibbs", unnamed, "v", "sigma")
+    if v is None:
+        raise InputError("gibbs needs v, a formula in n and k, as in gibbs(v=1/n!, sigma=0).")
+    factor = formula_in(v, "v", "n", "k", where=where)
+    template = FormulaEppf(read_formula(_BLOCKS), where=read_range(ENTRY.range))
+    blocks, arguments = with_values(template, {"sigma": sigma}, "the Gibbs family", ENTRY.range)
+    if "sigma" not in parameters(arguments["sigma"]):  # or it is a parameter in its own right
+        factor = substitute(factor, arguments)
+    eppf = FormulaEppf(call("*", factor, blocks.formulas["formula"]), where=blocks.where)
+    return model_of(eppf, spelling("gibbs", {"v": factor, **arguments}), where, v, sigma)

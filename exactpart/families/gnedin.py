@@ -1,0 +1,47 @@
+"""Gnedin's species sampling model, which has finitely many blocks but no bound on their number.
+
+A new block has the weight q(k) = k² - γk + ζ. Either q is positive at every k >= 1, or it is
+positive up to a whole root, at which the number of blocks stops.
+
+Gnedin (2010), "A species sampling model with finitely many types", arXiv:0910.1988.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from ..formulas.evaluation import value_of
+from ..models.model import Model
+from ..models.parameters import read_values
+from .family import Family, require_keywords
+
+_VERTEX = "floor((gamma + 1)/2)"  # the integer at which q is least
+_ROOT = "(gamma - sqrt(gamma^2 - 4*zeta))/2"  # the smaller root of q
+
+GNEDIN = Family(
+    "gnedin",
+    "Gnedin",
+    old="(n_j + 1)*(n - k + gamma)",
+    new="k^2 - gamma*k + zeta",
+    # A root that is met first is the smaller one, or else it is where q is least.
+    # For γ <= 3, q(1) is the least. At γ = q(1) = 0, every weight of the second item is 0.
+    where="(0 <= gamma <= 3 and zeta > gamma - 1) or (gamma > 0 and zeta == gamma - 1) or "
+    f"(gamma > 3 and zeta >= {_VERTEX}*(gamma - {_VERTEX})) or "
+    f"(gamma > 3 and zeta > gamma - 1 and gamma^2 >= 4*zeta and {_ROOT} integer)",
+    range_text="gamma >= 0, with k^2 - gamma*k + zeta positive at every k >= 1 or up to a whole "
+    "root, and zeta > -1; for zeta = 0 that is 0 <= gamma <= 1",
+)
+_WITHOUT_ZETA = replace(GNEDIN, where="0 <= gamma <= 1")
+
+
+def gnedin(*unnamed: Any, gamma: Any = None, zeta: Any = 0, where: Any = None) -> Model:
+    """Join block j with weight (n_j + 1)(n - k + γ), and open a block with weight k² - γk + ζ.
+
+    ζ is 0 unless it is given; zeta="zeta" makes it a symbol.
+
+    >>> gnedin(gamma="1/2").predictive((2, 1))  # 9/2, 3 and 3, over 21/2
+    (Fraction(3, 7), Fraction(2, 7), Fraction(2, 7))
+    """
+    require_keywords("gnedin", unnamed, "gamma", "zeta")
+    given = read_values({"zeta": zeta}).formulas
+    family = _WITHOUT_ZETA if given and value_of(given["zeta"], "zeta") == 0 else GNEDIN
+    return family.member(where, gamma=gamma, zeta=zeta)

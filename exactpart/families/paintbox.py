@@ -1,0 +1,197 @@
+"""Kingman's paintbox: an item falls on atom i with probability w_i, or else in the dust, alone.
+
+p(c) is the sum of ∏_j w_i(j)^n_j over the ways to give each block its own atom, where any number of
+singletons may take the dust instead. That sum is never listed. With the power sums s_a = Σ w_i^a
+for a > 1, and s_1 = 1 because it includes the dust,
+
+    p(c, a) = s_a p(c) - Σ_j p(c with a more items in block j),
+
+since a further items of one colour either have a colour of their own or share that of a block.
+The recurrence is cheap when all shapes are wanted. For one large shape, the atoms are dealt out
+in turn.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from math import factorial, lcm, perm, prod
+from typing import Any, Self
+
+from flint import fmpq, fmpz
+
+from ..arithmetic.conditions import Condition, both, nonnegative
+from ..arithmetic.lifts import Lift, Mass, summed
+from ..arithmetic.sizes import allow_power
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
+from ..candidates.eppfs import Eppf
+from ..combinatorics import Composition, Shape, multiplicities, shape_of
+from ..display.report import joined
+from ..errors import LimitError
+from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import Expression, substitute
+from ..laws.gibbs.series import times
+from ..models.model import Model
+from ..models.probabilities import listed, read_masses
+from .family import Entry, model_of
+
+_NEW_SHAPES = 200  # that the recurrence may start on, for one value
+MAX_DEALS = 200_000_000
+
+
+class _TooManyShapes(Exception):
+    """The recurrence would need many shapes that nobody has asked for."""
+
+
+@dataclass(frozen=True)
+class Paintbox(Eppf):
+    """
+    >>> from ..formulas.expression import call
+    >>> Paintbox((call("/", 1, 2), call("/", 1, 4))).value((2,))  # 1/4 + 1/16
+    (5/16, True)
+    """
+
+    atoms: tuple[Expression, ...]
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {f"atom {i}": atom for i, atom in enumerate(self.atoms, 1)}
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        atoms = tuple(substitute(atom, values) for atom in self.atoms)
+        return replace(self, atoms=atoms, where=substitute(self.where, values))
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    @cached_property
+    def masses(self) -> list[Value]:
+        """The atoms that are not 0."""
+        return [w for atom in self.atoms if (w := Formula(atom).at()[0]) != 0]
+
+    @cached_property
+    def dust(self) -> Value:
+        return ONE - total(self.masses)
+
+    @cached_property
+    def _needs(self) -> Condition:
+        return both(*(Formula(atom).at()[1] for atom in self.atoms))
+
+    @cached_property
+    def _known(self) -> dict[Shape, Value]:
+        return {(): ONE, (1,): ONE}
+
+    def value(self, sizes: Composition) -> Result:
+        shape = shape_of(sizes)
+        for w in self.masses if sum(shape) > 1000 else ():
+            allow_power(w, sum(shape))
+        try:
+            return self._by_power_sums(shape, [_NEW_SHAPES]), self._needs
+        except _TooManyShapes:
+            self._known[shape] = self._by_dealing(shape)
+            return self._known[shape], self._needs
+
+    def has_sign(self, p: Value) -> Condition:
+        """p is a sum of products of the atoms and the dust, whose signs are far easier."""
+        return both(*map(nonnegative, [*self.masses, self.dust]))
+
+    def _by_power_sums(self, shape: Shape, allowance: list[int]) -> Value:
+        if shape not in self._known:
+            allowance[0] -= 1
+            if allowance[0] < 0:
+                raise _TooManyShapes
+            rest, a = shape[:-1], shape[-1]
+            if not rest:
+                p = total(w**a for w in self.masses)
+            else:
+                p = self._by_power_sums((a,), allowance) * self._by_power_sums(rest, allowance)
+            for size, m in multiplicities(rest).items():
+                j = rest.index(size)
+                merged = shape_of((*rest[:j], size + a, *rest[j + 1 :]))
+                p -= self._by_power_sums(merged, allowance) * m
+            self._known[shape] = p
+        return self._known[shape]
+
+    def _by_dealing(self, shape: Shape) -> Value:
+        """Read p off ∏_i (1 + Σ_a w_i^a t_a), where the power of t_a counts blocks of size a."""
+        import numpy
+
+        counts, atoms = {1: 0} | multiplicities(shape), len(self.masses)
+        if len(shape) - counts[1] > atoms:
+            return ZERO
+        lengths = [min(m, atoms) + 1 for m in counts.values()]
+        if prod(lengths) * len(counts) * atoms > MAX_DEALS:
+            raise LimitError(
+                f"{len(shape)} blocks of {len(set(shape))} different sizes are past the limit for "
+                f"a paintbox with {atoms} atoms: {MAX_DEALS:,} steps."
+            )
+        # In units of the common denominator, no sum has to be reduced.
+        unit = fmpq(lcm(*(int(w.q) for w in self.masses if not isinstance(w, Symbolic))))
+        units = [w * unit if isinstance(w, Symbolic) else int(w * unit) for w in self.masses]
+        # A term has one block for each atom that it used, and must still be able to fill them all.
+        places = numpy.indices(lengths).reshape(len(lengths), -1)
+        used, unfilled = places.sum(axis=0), len(shape) - counts[1] - places[1:].sum(axis=0)
+        series: Any = numpy.zeros(prod(lengths), dtype=object)
+        series[0] = 1
+        for dealt, w in enumerate(units, 1):
+            before, alive = series.copy(), (used <= dealt) & (unfilled <= atoms - dealt)
+            for axis, size in enumerate(counts):
+                grown = numpy.flatnonzero(alive & (places[axis] > 0))
+                series[grown] += before[grown - prod(lengths[axis + 1 :])] * w**size
+        m, *others = counts.values()
+        terms = (
+            x * perm(m, coloured) * (self.dust * unit) ** (m - coloured)
+            for coloured, x in enumerate(series.reshape(lengths)[(slice(None), *others)])
+        )
+        return total(terms) * prod(map(factorial, others)) / unit ** sum(shape)
+
+    def description(self) -> list[str | Expression]:
+        if not self.atoms:
+            return ["a paintbox that is all dust"]
+        return ["a paintbox with the atoms ", *joined(self.atoms, ", "), "; the rest is dust"]
+
+
+def paintbox_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
+    """Give P(K_n = k) for each k."""
+
+    def exponential(w: Value) -> list[Mass]:
+        steps = (lift(w / m) for m in range(1, n + 1))
+        return list(accumulate(steps, operator.mul, initial=lift(ONE)))
+
+    # by_atoms[r] is the coefficient of y^r in the product so far, divided by x^r.
+    by_atoms = [exponential(ZERO)]
+    for w in paintbox.masses:
+        hit = exponential(w)[1:]
+        more = [times(series, hit, n - r, lift) for r, series in enumerate(by_atoms[:n])]
+        sums = (list(map(operator.add, *pair)) for pair in zip(by_atoms[1:], more))
+        by_atoms = [by_atoms[0], *sums, *more[len(by_atoms) - 1 :]]
+    dust, scale = exponential(paintbox.dust), lift(fmpq(fmpz.fac_ui(n)))
+    return {
+        k: scale * summed(x[n - k] * dust[k - r] for r, x in enumerate(by_atoms[: k + 1]))
+        for k in range(1, n + 1)
+    }
+
+
+ENTRY = Entry(
+    "paintbox(w1, w2, ...)",
+    "an item takes colour i with probability wi, and otherwise stays alone",
+    "each wi >= 0, with a sum of at most 1",
+)
+
+
+def paintbox(*atoms: Any, where: Any = None) -> Model:
+    """Give each item colour i with the probability atoms[i]. The rest is dust: it makes singletons.
+
+    The atoms may also come as one list.
+
+    >>> paintbox("1/2", "1/4").eppf((2, 1))  # 1/4 · 1/2 + 1/16 · 3/4
+    Fraction(11, 64)
+    """
+    entries = listed(atoms[0]) if len(atoms) == 1 else None
+    masses = read_masses("atom", atoms if entries is None else entries, may_fall_short=True)
+    label = ["paintbox(", *joined(masses.formulas, ", "), ")"]
+    return model_of(Paintbox(masses.formulas, where=masses.where), label, where, *masses.inputs)

@@ -1,0 +1,182 @@
+"""Product partition models (Example 2): p(c) = V(n, k) ∏ ρ(n_j), for a cohesion ρ.
+
+If no V is given it is 1/Z_n, where Z_n sums ∏ ρ(n_j) over the set partitions of n items. The last
+item's block has some size m, so Z_n = Σ_m C(n - 1, m - 1) ρ(m) Z_(n - m).
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from flint import fmpz_poly
+
+from ..arithmetic.conditions import both, nonzero
+from ..arithmetic.values import ONE, Undefined, product, total
+from ..candidates.eppfs import Eppf, FormulaEppf
+from ..candidates.python_functions import FromFunction
+from ..candidates.structure import GibbsForm, Mixture, hook, structure_of
+from ..combinatorics import Composition
+from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import Expression, Name, call, parameters, substitute
+from ..formulas.writing import formula_of
+from ..models.constructors import function_given
+from ..models.model import Model
+from .family import Entry, formula_in, model_of, refuse_misnamed
+
+ENTRY = Entry(
+    "product_partition(cohesion, v=)",
+    "p = v*prod(cohesion); without v, normalised for each n",
+    "a cohesion >= 0 in n_j, and v in n and k",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProductPartition(Eppf):
+    v: Expression | None = None
+
+    @abstractmethod
+    def cohesion_at(self, size: int) -> Result:
+        """Give ρ(size) and the condition for it to be defined, or raise `Undefined`."""
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    @cached_property
+    def _cohesions(self) -> dict[int, Result]:
+        return {}
+
+    def rho(self, size: int) -> Result:
+        if size not in self._cohesions:
+            self._cohesions[size] = self.cohesion_at(size)
+        return self._cohesions[size]
+
+    @cached_property
+    def _totals(self) -> dict[int, Result]:
+        """Z_0, Z_1, ..., as far as they have been needed."""
+        return {0: (ONE, True)}
+
+    @cached_property
+    def _v(self) -> Formula | None:
+        return Formula(self.v) if self.v else None
+
+    def coefficient(self, n: int, k: int) -> Result:
+        """Give V(n, k)."""
+        if self._v:
+            return self._v.at(hook(n, k))
+        totals = self._totals
+        for items in range(len(totals), n + 1):
+            binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)
+            cohesions = ((m, c, rho) for m, c in binomials if (rho := self.rho(m)[0]) != 0)
+            terms = (rho * c * totals[items - m][0] for m, c, rho in cohesions)
+            totals[items] = total(terms), both(totals[items - 1][1], self.rho(items)[1])
+        z, needs = totals[n]
+        if z == 0:
+            raise Undefined(f"a division by 0, since the products of cohesions sum to 0 at n = {n}")
+        return ONE / z, both(needs, nonzero(z))
+
+    def value(self, sizes: Composition) -> Result:
+        factors, needs = zip(self.coefficient(sum(sizes), len(sizes)), *map(self.rho, sizes))
+        return product(factors), both(*needs)
+
+    def structure(self) -> GibbsForm | Mixture | None:
+        return GibbsForm(
+            lambda n: [self.coefficient(n, k)[0] for k in range(1, n + 1)],
+            lambda m: self.rho(m)[0],
+            normalised=self.v is None,
+        )
+
+    def _described(self, cohesion: str | Expression) -> list[str | Expression]:
+        rest: list[str | Expression] = (
+            [" times ", self.v] if self.v else [", normalised for each n"]
+        )
+        return ["the product over the blocks of ", cohesion, *rest]
+
+
+@dataclass(frozen=True)
+class FormulaCohesion(ProductPartition):
+    """A cohesion that is a formula, normalised for each n."""
+
+    cohesion: Expression
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {"cohesion": self.cohesion}
+
+    def cohesion_at(self, size: int) -> Result:
+        return Formula(self.cohesion).at(size=size)
+
+    def structure(self) -> GibbsForm | Mixture | None:
+        """Keep a cohesion's discount. If that is 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
+        blocks, n = call("prod", self.cohesion), Name("n")
+        form = structure_of(FormulaEppf(blocks))
+        if not isinstance(form, GibbsForm) or form.sigma is None:
+            return super().structure()
+        if form.sigma == 0:
+            first, second = (self.rho(m)[0] for m in (1, 2))
+            c, alpha = formula_of(second / first), formula_of(first**2 / second)
+            ewens = call("/", blocks, call("*", call("^", c, n), call("rf", alpha, n)))
+            return Mixture([(ONE, FormulaEppf(ewens, where=self.where, symbols=self.symbols))])
+        return replace(
+            form,
+            row=lambda n: [x * self.coefficient(n, 1)[0] for x in form.row(n)],
+            normalised=True,
+        )
+
+    def description(self) -> list[str | Expression]:
+        return self._described(self.cohesion)
+
+
+@dataclass(frozen=True)
+class FunctionCohesion(FromFunction, ProductPartition):
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {"v": self.v} if self.v else {}
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*super().parameters, *parameters(*self.formulas.values())]))
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        return replace(super().subs(values), v=self.v and substitute(self.v, values))
+
+    def cohesion_at(self, size: Any) -> Result:
+        rho, needs = self.number(self.call(size), size)
+        if self.tolerance and self.parameters:
+            raise self.bad_result(size, float(rho), "floats cannot be mixed with symbols")
+        return rho, needs
+
+    def description(self) -> list[str | Expression]:
+        return self._described(f"{self.name}(size)")
+
+
+def product_partition(cohesion: Any, v: Any = None, *, where: Any = None) -> Model:
+    """Give a set partition the probability v ∏ cohesion(n_j).
+
+    The cohesion is a formula in n_j, or a function of one size, and v is a formula in n and k.
+    Without v, each n is normalised by itself, and the laws need not be consistent.
+
+    >>> product_partition("n_j").eppf((2, 1))  # 2/(3 + 3·2 + 1)
+    Fraction(1, 5)
+    """
+    factor = None if v is None else formula_in(v, "v", "n", "k", where=where)
+    eppf: Eppf
+    shown: str | Expression
+    if found := function_given(cohesion):
+        function, shown = found
+        eppf = FunctionCohesion(function, shown, v=factor)
+    else:
+        shown = formula_in(cohesion, "cohesion", "n_j", where=where)
+        if factor is None or "m" not in parameters(factor):
+            refuse_misnamed(shown, "cohesion", "n_j", "m")
+        eppf = (
+            FormulaEppf(call("*", factor, call("prod", shown)))
+            if factor
+            else FormulaCohesion(shown)
+        )
+    label = ["product_partition(", shown, *([", v=", factor] if factor else []), ")"]
+    return model_of(eppf, label, where, cohesion, v)

@@ -1,0 +1,161 @@
+"""Independent Beta sticks, taken as the blocks' frequencies in order of appearance.
+
+With β_j ~ Beta(a_j, b_j), and r_j items in the blocks after the j-th,
+
+    p(c) = ∏_j E[β_j^(n_j - 1) (1 - β_j)^r_j]
+         = ∏_j (a_j)_(n_j - 1) (b_j)_r_j / (a_j + b_j)_(n_j - 1 + r_j).
+
+If b_j = 0, stick j takes all that is left, and no later stick is consulted. If a_j = 1 - σ and
+b_j = θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitman-Yor's EPPF.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+from flint import fmpq
+
+from ..arithmetic.conditions import Condition, both, either, implies, integer, nonnegative, positive
+from ..arithmetic.factorials import rising
+from ..arithmetic.regions import Region
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ..candidates.eppfs import Eppf
+from ..candidates.generic import N_J, J, K
+from ..candidates.rules import FormulaRule
+from ..candidates.structure import Mixture
+from ..combinatorics import Composition
+from ..errors import InputError
+from ..formulas.evaluation import NO_BLOCKS, Formula, Result
+from ..formulas.expression import Expression, Name, all_of, free_names
+from ..formulas.printing import plain
+from ..formulas.writing import formula_of, formula_of_condition
+from ..models.model import Model
+from .family import Entry, formula_in, model_of, require_keywords, spelling
+
+ENTRY = Entry(
+    "size_biased_sticks(a=, b=)",
+    "Beta(a, b) sticks are the frequencies in order of appearance; a and b are formulas in j",
+    "a > 0 and b >= 0 at each stick j that is reached",
+)
+
+
+@dataclass(frozen=True)
+class Sticks(Eppf):
+    a: Expression
+    b: Expression
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {"a": self.a, "b": self.b}
+
+    def stick(self, j: int) -> tuple[Value, Value, Condition]:
+        """Give a_j, b_j and the condition for Beta(a_j, b_j) to exist, or raise `Undefined`."""
+        (a, has_a), (b, has_b) = (Formula(x).at(NO_BLOCKS, None, j) for x in (self.a, self.b))
+        needs = both(has_a, has_b, positive(a), nonnegative(b))
+        if needs is False:
+            raise Undefined(f"Beta({plain(formula_of(a))}, {plain(formula_of(b))}) as stick {j}")
+        return a, b, needs
+
+    @cached_property
+    def _moment(self) -> Callable[[int, int, int], tuple[Value, Condition, Condition]]:
+        @cache
+        def moment(j: int, joining: int, later: int) -> tuple[Value, Condition, Condition]:
+            """Give E[β^joining (1 - β)^later], its needs, and when the stick leaves something."""
+            a, b, needs = self.stick(j)
+            above = rising(a, fmpq(joining)) * rising(b, fmpq(later))
+            return above / rising(a + b, fmpq(joining + later)), needs, positive(b)
+
+        return moment
+
+    def value(self, sizes: Composition) -> Result:
+        later, factors, needs = sum(sizes), [], []
+        reached: Condition = True
+        for j, size in enumerate(sizes, 1):
+            later -= size
+            if size == 1 and not later:
+                break
+            try:
+                factor, exists, leaves_some = self._moment(j, size - 1, later)
+            except Undefined:
+                if reached is True:
+                    raise
+                factor, exists, leaves_some = ZERO, False, False
+            factors.append(factor)
+            needs.append(implies(reached, exists))
+            reached = both(reached, leaves_some)
+            if reached is False:
+                break
+        return product(factors), both(*needs)
+
+    def has_sign(self, p: Value) -> Condition:
+        """Wherever the sticks exist, p is the mean of something >= 0."""
+        return True
+
+    @cached_property
+    def pitman_yor(self) -> tuple[Value, Value] | None:
+        """σ and θ, if the product telescopes."""
+        with suppress(Undefined):
+            if self.stick(1)[1] == 0:  # one block, whatever the other sticks are
+                return ZERO, ZERO
+            (a, has_a), (b, has_b) = (Formula(x).at(NO_BLOCKS, None, J) for x in (self.a, self.b))
+            sigma, theta = 1 - a, b - J * (1 - a)
+            if "j" not in parameters_of(sigma, theta, has_a, has_b):
+                return sigma, theta
+        return None
+
+    def condition(self) -> Condition:
+        """Say when every stick that is reached exists, or give True and leave it to the values."""
+        *_, first = self.stick(1)
+        if self.pitman_yor:
+            sigma, theta = self.pitman_yor  # falling b_j must land on 0
+            lands = sigma != 0 and both(positive(-sigma), integer(-theta / sigma))
+            return both(first, either(nonnegative(sigma), lands))
+        return "j" in free_names(self.a) | free_names(self.b) or first
+
+    def structure(self) -> Mixture | None:
+        if not self.pitman_yor:
+            return None
+        sigma, theta = self.pitman_yor
+        old, new = formula_of(N_J - sigma), formula_of(theta + K * sigma)
+        return Mixture([(ONE, FormulaRule(old, new, where=self.where, symbols=self.symbols))])
+
+    def description(self) -> list[str | Expression]:
+        return ["stick j ~ Beta(", self.a, ", ", self.b, "), in order of appearance"]
+
+    def remarks_on(self, condition: str) -> tuple[str, ...]:
+        if condition != "symmetry":
+            return ()
+        return (
+            "So these sticks cannot be the frequencies in order of appearance. Sampling from them "
+            "is still exchangeable (Theorem 7), but its blocks appear in another order.",
+        )
+
+
+def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any = None) -> Model:
+    """Let the j-th block to appear take a Beta(a, b) share of what the earlier blocks leave.
+
+    a and b are formulas in j. (1, α) is the restaurant, and (1 - σ, θ + jσ) is Pitman-Yor.
+
+    >>> size_biased_sticks(a=1, b=1).eppf((2, 1))  # E[β(1 - β)]
+    Fraction(1, 6)
+    """
+    require_keywords("size_biased_sticks", unnamed, "a", "b")
+    given = {
+        name: Name(name) if x is None else formula_in(x, name, "j", where=where)
+        for name, x in (("a", a), ("b", b))
+    }
+    sticks = Sticks(given["a"], given["b"])
+    try:
+        condition = sticks.condition()
+    except Undefined:
+        condition = False
+    if Region().excludes(condition):
+        raise InputError(
+            f"a={plain(sticks.a)}, b={plain(sticks.b)} is outside the sticks' range: {ENTRY.range}."
+        )
+    sticks = replace(sticks, where=all_of(formula_of_condition(condition)))
+    return model_of(sticks, spelling("size_biased_sticks", given), where, a, b)

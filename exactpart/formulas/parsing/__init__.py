@@ -1,0 +1,1 @@
+"""From typed text to a tree: characters, tokens, the grammar, and what has two readings."""

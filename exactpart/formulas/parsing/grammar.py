@@ -1,0 +1,206 @@
+"""The grammar of formulas and ranges, and the expression that each of its rules stands for.
+
+One grammar serves numbers and conditions: a `Phrase` refuses to be the one where the other is due.
+The parser is LALR and builds from the leaves up, so no text can make it recurse.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, cast
+
+from lark import Lark, Transformer, UnexpectedToken, v_args
+
+from ..expression import Call, Expression, Unknown, call, joined
+from . import products
+from . import ranges as conditions
+from .lexing import Token
+from .phrases import Phrase, shown
+from .refusals import Unreadable, excerpt
+from .vocabulary import apply, no_such_function
+
+GRAMMAR = """
+?start: items | start COMMA_OR items -> cases
+items: choice (COMMA choice)*
+?choice: either | either IF either ELSE choice
+?either: both (OR both)*
+?both: negation (AND negation)*
+?negation: chain | NOT negation | INTEGER total -> integer
+    | chain SET -> in_named_set | total IN OPEN items CLOSE -> in_brackets
+?chain: side (RELATION side)*
+?side: total | INFINITY -> infinity
+?total: term (SIGN term)*
+?term: product | SIGN term -> signed
+?product: factor (factor | TIMES operand)*
+?operand: factor | SIGN operand -> signed
+?factor: power | PREFIX factor -> prefixed
+?power: postfix | postfix POWER exponent
+?exponent: power | SIGN exponent -> signed
+?postfix: atom | postfix BANG -> factorial
+atom: NUMBER | NAME | OPEN start CLOSE -> group | PAIR atom atom -> pair
+    | FUNCTION OPEN items CLOSE -> function | UNKNOWN OPEN items CLOSE -> function
+%declare NUMBER NAME INFINITY FUNCTION UNKNOWN PREFIX PAIR OPEN CLOSE SIGN TIMES POWER BANG
+%declare RELATION IN SET INTEGER NOT AND OR IF ELSE COMMA COMMA_OR
+"""
+
+_BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+
+
+def parse(tokens: list[Token]) -> list[Phrase]:
+    """Give the phrases that commas separate."""
+    state = _parser().parse_interactive("")
+    result: Any = None
+    for index, token in enumerate(tokens):
+        if token.type == "OPEN" and index and tokens[index - 1].type == "NAME":
+            _refuse_call_with_several_arguments(tokens, index)
+        try:
+            result = state.feed_token(cast(Any, token))
+        except UnexpectedToken:
+            raise _unexpected(tokens[index - 1] if index else None, token) from None
+    return cast(list[Phrase], result)
+
+
+def single(items: list[Phrase]) -> Phrase:
+    """Give the one phrase of a list in which no comma belongs."""
+    if len(items) > 1:
+        conditions.refuse_decimal_comma(items[0], items[1])
+        raise Unreadable(
+            "one formula is due here, but a comma starts another", items[1].first.place
+        )
+    return items[0]
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(GRAMMAR, parser="lalr", lexer="basic", transformer=_Meaning())
+
+
+def _refuse_call_with_several_arguments(tokens: list[Token], opening: int) -> None:
+    depth = 0
+    for index in range(opening, len(tokens)):
+        depth += {"OPEN": 1, "CLOSE": -1}.get(tokens[index].type, 0)
+        if depth == 0:
+            return
+        digits = tokens[index - 1].type == tokens[index + 1].type == "NUMBER"
+        name = tokens[opening - 1]
+        if (
+            depth == 1
+            and tokens[index].type == "COMMA"
+            and not (digits and name.text in ("n", "k"))
+        ):
+            raise Unreadable(no_such_function(shown(name.value)), name.place)
+
+
+def _unexpected(before: Token | None, token: Token) -> Unreadable:
+    if "INFINITY" in (token.type, before and before.type):
+        return Unreadable("infinity can only be the end of a range", token.place)
+    if before and before.type == "IN":
+        return Unreadable("write an interval as [a, b), a set as {a, b}, or Z", token.place)
+    if before and before.type == "FUNCTION":
+        return Unreadable(f"{before.text} needs its arguments in brackets", before.place)
+    if before and before.type == "PREFIX" and token.type == "POWER":
+        return Unreadable(f"write the power after the bracket: {before.value}(x)^2", token.place)
+    if token.type == "$END":
+        after = f"something is missing after {excerpt(before.text)}" if before else "it is empty"
+        return Unreadable(after, token.place)
+    where = f"after {excerpt(before.text)}" if before else "at the start"
+    return Unreadable(f"{excerpt(token.text)} cannot come {where}", token.place)
+
+
+def _spanning(expression: Expression, form: str, *items: Phrase | Token) -> Phrase:
+    first = items[0].first if isinstance(items[0], Phrase) else items[0]
+    last = items[-1].last if isinstance(items[-1], Phrase) else items[-1]
+    return Phrase(expression, form, first, last, tuple(x for x in items if isinstance(x, Phrase)))
+
+
+@v_args(inline=True)
+class _Meaning(Transformer[Any, Any]):
+    """One method for each rule, given the rule's phrases and tokens in order."""
+
+    def cases(self, left: list[Phrase], word: Token, right: list[Phrase]) -> list[Phrase]:
+        either = joined("or", map(conditions.listed, (left, right)))
+        return [Phrase(either, "cases", left[0].first, right[-1].last)]
+
+    def items(self, *items: Any) -> list[Phrase]:
+        return list(items[::2])
+
+    def choice(self, yes: Phrase, _if: Token, test: Phrase, _else: Token, no: Phrase) -> Phrase:
+        return _spanning(call("if", test.condition, yes.value, no.value), "choice", yes, no)
+
+    def either(self, *items: Any) -> Phrase:
+        return _spanning(joined("or", [x.condition for x in items[::2]]), "or", *items)
+
+    def both(self, *items: Any) -> Phrase:
+        return _spanning(joined("and", [x.condition for x in items[::2]]), "and", *items)
+
+    def negation(self, word: Token, x: Phrase) -> Phrase:
+        return _spanning(call("not", x.condition), "not", word, x)
+
+    def integer(self, word: Token, x: Phrase) -> Phrase:
+        return _spanning(call("integer", x.value), "integer", word, x)
+
+    def in_named_set(self, x: Phrase, words: Token) -> Phrase:
+        return conditions.in_named_set(x, words)
+
+    def in_brackets(self, *items: Any) -> Phrase:
+        return conditions.in_brackets(*items)
+
+    def chain(self, *items: Any) -> Phrase:
+        return conditions.chain(items[::2], items[1::2])
+
+    def infinity(self, token: Token) -> Phrase:
+        return _spanning(Call("infinity"), "infinity", token)
+
+    def total(self, *items: Any) -> Phrase:
+        rest = (self.signed(sign, term).value for sign, term in zip(items[1::2], items[2::2]))
+        return _spanning(call("+", items[0].value, *rest), "sum", *items)
+
+    def signed(self, sign: Token, x: Phrase) -> Phrase:
+        return _spanning(call("neg", x.value) if sign.value == "-" else x.value, "signed", sign, x)
+
+    def product(self, *items: Phrase | Token) -> Phrase:
+        return products.product(items)
+
+    def prefixed(self, function: Token, x: Phrase) -> Phrase:
+        return products.prefixed(function, x)
+
+    def power(self, base: Phrase, sign: Token, exponent: Phrase) -> Phrase:
+        return products.power(base, sign, exponent)
+
+    def factorial(self, x: Phrase, bang: Token) -> Phrase:
+        if x.form == "factorial":
+            raise Unreadable("there is no double factorial; write (x!)! for two", bang.place)
+        return _spanning(call("factorial", x.value), "factorial", x, bang)
+
+    def atom(self, token: Token) -> Phrase:
+        return _spanning(token.value, token.type.lower(), token)
+
+    def group(self, start: Token, items: list[Phrase], end: Token) -> Phrase:
+        if start.value in _BRACKET_FUNCTIONS:
+            expression: Expression = call(_BRACKET_FUNCTIONS[start.value], single(items).value)
+        elif any(item.is_condition for item in items):
+            expression = conditions.listed(items)
+        else:
+            expression = single(items).value
+        return _spanning(expression, "group", start, *items, end)
+
+    def pair(self, command: Token, x: Phrase, y: Phrase) -> Phrase:
+        for argument in (x, y):  # LaTeX takes one character where there are no braces
+            text = argument.first.text
+            if argument.form != "group" and len(text) > 1 and not text.startswith("\\"):
+                cause = f"put the arguments of {command.text} in braces"
+                raise Unreadable(cause, argument.first.place)
+        if command.value == "root":
+            return _spanning(call("^", y.value, call("/", 1, x.value)), "root", command, y)
+        numeric = all((z.pieces or [z])[0].form == "number" for z in (x, y))
+        form = "numeric fraction" if numeric and command.value == "Fraction" else "pair"
+        return _spanning(apply(command.value, [x.value, y.value], command.place), form, command, y)
+
+    def function(self, name: Token, start: Token, items: list[Phrase], end: Token) -> Phrase:
+        tests = 1 if name.value == "if" else 0
+        arguments = [x.condition for x in items[:tests]] + [x.value for x in items[tests:]]
+        if name.type == "UNKNOWN":
+            return _spanning(Unknown(name.value, tuple(arguments)), "call", name, end)
+        if len(items) == 2 and name.value in ("sqrt", "exp", "Gamma", "abs", "floor", "ceil"):
+            conditions.refuse_decimal_comma(*items)
+        return _spanning(apply(name.value, arguments, name.place), "call", name, end)

@@ -1,0 +1,220 @@
+"""Cut a text into tokens. Plain text, LaTeX, Python and R all come out as the same few kinds."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from ...errors import FormulaError
+from .. import limits
+from ..expression import Call, Name, Number
+from ..numerals import NUMERAL, read_numeral
+from . import notation
+from .characters import respell
+from .names import COMMANDS, CONSTANTS, NAME, canonical_name, indexed, slip
+from .refusals import Unreadable, excerpt
+from .vocabulary import SPELLINGS, function_called, no_such_function
+
+_OPERAND_ENDS = frozenset({"NUMBER", "NAME", "CLOSE", "BANG", "SET", "INFINITY"})
+_OR = "; between conditions write or"
+_NAME = re.compile(NAME)
+_NUMERAL = re.compile(NUMERAL)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A kind that the grammar knows, what it stands for, and how and where it was typed."""
+
+    type: str
+    value: Any
+    text: str
+    place: int
+    spaced: bool
+
+
+def tokens(text: str, unknown: frozenset[str]) -> list[Token]:
+    """List the tokens, ending with `$END`. Their brackets match, and their names are no slips.
+
+    >>> [token.type for token in tokens("2σ!", frozenset())]
+    ['NUMBER', 'NAME', 'BANG', '$END']
+    """
+    limits.require(len(text), limits.MAX_CHARACTERS, "characters")
+    return _Lexer(text, unknown).run()
+
+
+class _Lexer:
+    def __init__(self, text: str, unknown: frozenset[str]) -> None:
+        self.text, self.places = respell(text)
+        self.unknown = unknown
+        self.has_else = re.search(r"\belse\b", self.text) is not None
+        self.at = self.digits = 0
+        self.spaced = False
+        self.found: list[Token] = []
+        self.open: list[tuple[Token, str]] = []  # each bracket, with those that may close it
+
+    def run(self) -> list[Token]:
+        if escape := notation.swallowed_backslash(self.text):
+            self.at, command = escape
+            self.refuse(f'Python took the backslash of \\{command}; use a raw string, r"..."')
+        self.text = notation.without_fonts(self.text)
+        while True:
+            gap = self.ahead(notation.GAP)
+            self.spaced = bool(re.search(r"\s|\\[,;:]|quad", gap))
+            self.at += len(gap)
+            if self.at == len(self.text):
+                break
+            self.step()
+            limits.require(len(self.found), limits.MAX_TOKENS, "numbers, names and signs")
+        if self.open:
+            bracket = self.open[-1][0]
+            cause = f"the bracket {bracket.text} is not closed"
+            raise Unreadable(cause + _OR * (bracket.value == "|"), bracket.place)
+        self.emit("$END", None, "")
+        return self.found
+
+    def step(self) -> None:
+        """Take the next token."""
+        if self.last in ("NUMBER", "NAME", "CLOSE") and self.condition_in_words():
+            return
+        if text := self.ahead(notation.INFINITY):
+            self.emit("INFINITY", -1 if text[0] == "-" else 1, text)
+        elif text := self.ahead(_NUMERAL):
+            self.number(text[0] if self.last == "PAIR" and text[0] != "." else text)  # \frac12
+        elif text := self.ahead(notation.BIG_OPERATOR):
+            self.big_operator(text)
+        elif (text := self.ahead(notation.SYMBOL)) in notation.SYMBOLS:
+            self.symbol(text, *notation.SYMBOLS[text])
+        elif text := self.ahead(notation.SIZE_BY_INDEX):
+            self.emit("NAME", Name("n_j"), text)
+        elif self.ahead(_NAME):
+            self.word()
+        else:
+            self.refuse(notation.stray(self.text[self.at :]))
+
+    def condition_in_words(self) -> bool:
+        """Take a phrase such as `is a positive integer` or `not in`, if one comes next."""
+        if self.ahead(notation.ARTICLE_OR_FACTOR):
+            self.refuse("two readings: write `is a` for the article, or `*a` for the parameter")
+        if match := notation.SET.match(self.text, self.at):
+            self.emit("SET", match.groupdict(), match[0])
+        elif match := notation.IN.match(self.text, self.at):
+            self.emit("IN", "not" in match[0], match[0])
+        return match is not None
+
+    def number(self, text: str) -> None:
+        if self.ahead(notation.OTHER_BASE):
+            self.refuse("write numbers in decimal digits")
+        if typed := notation.TYPED_NUMBER.match(self.text, self.at):
+            number, suffix = typed.groups()
+            plain = f"{number}e{suffix[1:]}" if suffix[1:].strip("0L") else number
+            self.refuse(f"it has two readings; write {plain} or {number}*{suffix}")
+        value, digits = read_numeral(text)
+        self.digits += digits
+        limits.require(self.digits, limits.MAX_DIGITS_IN_ALL, "digits in all its numbers")
+        self.emit("NUMBER", Number(value), text)
+
+    def big_operator(self, text: str) -> None:
+        self.emit("PREFIX", "sum" if "sum" in text else "prod", text)
+        if self.follows("") in ("_", "^"):
+            self.refuse("a sum or product runs over all the blocks, j = 1 to k, with index j")
+
+    def symbol(self, text: str, kind: str, value: str) -> None:
+        after_operand = self.last in _OPERAND_ENDS
+        if kind == "BAR":
+            in_bars = bool(self.open) and self.open[-1][0].value == "|"
+            if after_operand and not in_bars and self.text.startswith("||", self.at):
+                text, kind = "||", "OR"
+            elif after_operand and not in_bars and self.ahead(notation.BAR_AS_OR):
+                kind = "OR"
+            else:
+                kind = "CLOSE" if after_operand and in_bars else "OPEN"
+        elif kind == "BANG" and not after_operand:
+            kind = "NOT"
+        elif kind == "IF":  # Python's `a if c else b`, or our if(c, a, b)
+            kind = "IF" if after_operand and self.has_else else "FUNCTION"
+        elif kind == "PREFIX" and self.follows(text) in ("(", "{"):
+            kind = "FUNCTION"
+        elif kind == "OR" and self.last == "COMMA":
+            kind = "COMMA_OR"
+        if kind in ("AND", "COMMA_OR") and self.last == "COMMA":
+            self.found.pop()
+            kind = "COMMA" if kind == "AND" else kind
+        interval = self.last == "IN" and value in ("(", "[")
+        self.emit(kind, value, text)
+        if kind == "OPEN":
+            self.open.append((self.found[-1], ")]" if interval else notation.CLOSERS[value]))
+            limits.require(len(self.open), limits.MAX_BRACKETS, "nested brackets")
+        elif kind == "CLOSE":
+            self.close(self.found[-1])
+
+    def close(self, bracket: Token) -> None:
+        if not self.open:
+            raise Unreadable(f"the bracket {bracket.text} was never opened", bracket.place)
+        opening, closers = self.open.pop()
+        if bracket.value not in closers:
+            cause = f"{bracket.text} does not match {opening.text} at column {opening.place + 1}"
+            raise Unreadable(cause + _OR * (opening.value == "|"), bracket.place)
+
+    def word(self) -> None:
+        """Take a function, a constant or a name."""
+        module = self.ahead(notation.MODULE)
+        self.at += len(module)
+        text = self.ahead(_NAME)
+        name, bracket = self.canonical(text), self.follows(text)
+        function = function_called(name, module)
+        if name in self.unknown and not module:
+            if bracket != "(":
+                self.refuse(f"{name} is declared an unknown function; write {name}(...)")
+            self.emit("UNKNOWN", name, text)
+        elif text == r"\sqrt" and bracket == "[":
+            self.emit("PAIR", "root", text)
+        elif function and bracket in ("(", "{", "["):
+            self.emit("FUNCTION", function, text)
+        elif function in ("log", "log2", "log10", "exp", "sqrt") and bracket:
+            self.emit("PREFIX", function, text)
+        elif text == "for":
+            self.refuse("sum and prod run over the blocks by themselves; write sum(n_j^2)")
+        elif name == "integer" and bracket:
+            self.emit("INTEGER", name, text)
+        elif name in CONSTANTS or (module and name == "E"):
+            self.emit("NAME", Call(name.lower()), text)
+        elif module:
+            self.refuse(no_such_function(name).partition("; write")[0])
+        elif cause := slip(name):
+            called = bracket == "(" and len(name) > 2 and "probably" in no_such_function(name)
+            self.refuse(no_such_function(name) if called else cause)
+        else:
+            self.emit("NAME", Name(name), text)
+
+    def canonical(self, text: str) -> str:
+        command = re.match(r"\\([A-Za-z]+)", text)
+        if command and command[1] not in COMMANDS and command[1] not in SPELLINGS:
+            self.refuse(notation.stray(command[0]))
+        try:
+            return canonical_name(text)
+        except FormulaError:
+            if re.search(r"_\{.*\b[ijkn]\b", text):
+                self.refuse(indexed(text))
+            self.refuse(f"{excerpt(text)} is not a name")
+
+    @property
+    def last(self) -> str:
+        return self.found[-1].type if self.found else ""
+
+    def ahead(self, pattern: re.Pattern[str]) -> str:
+        match = pattern.match(self.text, self.at)
+        return match[0] if match else ""
+
+    def follows(self, text: str) -> str:
+        """Give the first character that matters after `text`, which comes next."""
+        gap = notation.GAP.match(self.text, self.at + len(text))
+        start = gap.end() if gap else self.at + len(text)
+        return self.text[start : start + 2].replace("\\{", "{")[:1]
+
+    def emit(self, kind: str, value: Any, text: str) -> None:
+        self.found.append(Token(kind, value, text, self.places[self.at], self.spaced))
+        self.at += len(text)
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise Unreadable(cause, self.places[self.at])

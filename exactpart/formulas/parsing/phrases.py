@@ -1,0 +1,63 @@
+"""A piece of a formula with how it was typed, which decides whether it has two readings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..expression import Call, Expression, free_names
+from ..limits import within_limits
+from ..printing import plain
+from .lexing import Token
+from .refusals import Unreadable, excerpt
+from .vocabulary import CONDITIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """An expression, the rule of the grammar that made it, its end tokens and its sub-phrases."""
+
+    expression: Expression
+    form: str
+    first: Token
+    last: Token
+    pieces: tuple[Phrase, ...] = ()
+
+    @property
+    def is_condition(self) -> bool:
+        return isinstance(self.expression, Call) and self.expression.function in CONDITIONS
+
+    @property
+    def value(self) -> Expression:
+        """Give the expression, which must stand for a number."""
+        if self.form == "infinity":
+            raise Unreadable("infinity can only be the end of a range", self.first.place)
+        if self.is_condition:
+            cause = "a condition stands where a number should; write if(condition, 1, 0)"
+            if any(self.first.type == "NAME" and x.first is self.first for x in self.pieces):
+                cause += ", or give only the formula on the right of the sign"
+            raise Unreadable(cause, self.first.place)
+        return self.expression
+
+    @property
+    def condition(self) -> Expression:
+        """Give the expression, which must be true or false."""
+        if not self.is_condition:
+            text = shown(self.value)
+            cause = f"{text} is not a condition; write one such as {text} > 0"
+            raise Unreadable(cause, self.first.place)
+        return self.expression
+
+    @property
+    def names(self) -> frozenset[str]:
+        return free_names(within_limits(self.expression))
+
+
+def shown(expression: Expression) -> str:
+    """Print an expression for a message."""
+    return excerpt(plain(within_limits(expression)))
+
+
+def two_readings(one: Expression | str, other: Expression | str, at: Token) -> Unreadable:
+    """Refuse to choose."""
+    first, second = (x if isinstance(x, str) else shown(x) for x in (one, other))
+    return Unreadable(f"it has two readings; write {first} or {second}", at.place)

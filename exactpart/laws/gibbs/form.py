@@ -1,0 +1,217 @@
+"""A law of Gibbs form at one n: p(c) = V(n, k) ∏ ρ(n_j), from a rule or from an EPPF."""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, takewhile
+from typing import Any
+
+from flint import fmpq
+
+from ...arithmetic.enclosures import enclose, sign
+from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, is_zero
+from ...arithmetic.precision import at_precision
+from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ...candidates.candidate import Candidate
+from ...candidates.rules import Rule
+from ...candidates.structure import (
+    GibbsForm,
+    LinearRule,
+    PitmanYorWeights,
+    linear_rule,
+    structure_of,
+)
+from ..request import Question
+
+_PREVIEW_ITEMS = 5_000
+
+
+class Gibbs(ABC):
+    """If `sigma` is not None, then ρ(m) = (s - σ)(2s - σ) ... ((m - 1)s - σ) for the slope s."""
+
+    n: int
+    sigma: Value | None
+    slope: int
+
+    @property
+    @abstractmethod
+    def support(self) -> Sequence[int]:
+        """The k at which V(n, k) is not 0."""
+
+    @property
+    @abstractmethod
+    def typical_values(self) -> list[Value]:
+        """A few values of the kind that a probability is a product of."""
+
+    @abstractmethod
+    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+        """Give V(n, k) times the product of `steps[:k]`, for as many k as there are steps."""
+
+    def entry(self, lift: Lift, steps: Sequence[Value]) -> Mass:
+        """Give only the last of the row."""
+        return self.row(lift, steps)[-1]
+
+    def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
+        """Give ρ(m)/m! for m = 1, ..., largest."""
+        growth = (lift((self.slope * m - self.sigma) / (m + 1)) for m in range(1, largest))  # type: ignore[operator]
+        return list(accumulate(growth, operator.mul, initial=lift(ONE)))
+
+
+@dataclass(frozen=True)
+class Seated(Gibbs):
+    """From an exchangeable rule with the weights (s n_j - σ) A(n, k) and B(n, k).
+
+    V(n, 1) is the product of A/total along the path with one block. Two children of one state
+    show that V(n, k + 1)/V(n, k) = B(n - 1, k)/A(n - 1, k).
+    """
+
+    n: int
+    sigma: Value
+    slope: int
+    divisors: list[Value]  # 1/V(n, 1) is their product
+    ratios: list[Value]
+    pitman_yor: PitmanYorWeights | None = None
+
+    @property
+    def support(self) -> Sequence[int]:
+        return range(1, len(self.ratios) + 2)
+
+    @property
+    def typical_values(self) -> list[Value]:
+        return [self.sigma, *self.divisors[:2], *self.ratios[:2]]
+
+    def _factors(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+        first = lift(steps[0]) / product([lift(ONE), *map(lift, self.divisors)])
+        return [first, *(lift(ratio * step) for ratio, step in zip(self.ratios, steps[1:]))]
+
+    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+        return list(accumulate(self._factors(lift, steps), operator.mul))
+
+    def entry(self, lift: Lift, steps: Sequence[Value]) -> Mass:
+        return product(self._factors(lift, steps))
+
+
+@dataclass(frozen=True)
+class Written(Gibbs):
+    """From an EPPF that states V and ρ."""
+
+    n: int
+    candidate: Candidate
+    slope: int = 1
+
+    @cached_property
+    def form(self) -> GibbsForm:
+        form: Any = structure_of(self.candidate)
+        return form  # type: ignore[no-any-return]
+
+    @cached_property
+    def sigma(self) -> Value | None:  # type: ignore[override]
+        sigma = self.form.sigma
+        return sigma if sigma is not None and _keeps_blocks_growing(sigma) else None
+
+    @cached_property
+    def exact_row(self) -> Sequence[Value]:
+        return self.form.row(self.n)
+
+    def _rho(self, m: int) -> Value:
+        """If the EPPF is a law at n, then no block has a size at which ρ is undefined."""
+        try:
+            return self.form.rho(m)
+        except Undefined:
+            return ZERO
+
+    def _lifted(self, lift: Lift) -> Sequence[Mass]:
+        if lift is enclose and self.form.balls:
+            return self.form.balls(self.n)
+        return list(map(lift, self.exact_row))
+
+    @cached_property
+    def support(self) -> Sequence[int]:
+        with at_precision(FIRST_PRECISION):
+            row = self.form.balls(self.n) if self.form.balls else self.exact_row
+        return [k for k, v in enumerate(row, 1) if not is_zero(v)]
+
+    @property
+    def typical_values(self) -> list[Value]:
+        values = [self._rho(m) for m in range(1, min(self.n, 3) + 1)]
+        try:
+            return [*values, *self.form.row(min(self.n, 2))]
+        except Undefined:
+            return values
+
+    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+        scales = accumulate(map(lift, steps), operator.mul)
+        return list(map(operator.mul, self._lifted(lift), scales))
+
+    def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
+        if self.sigma is not None:
+            return super().block_weights(lift, largest)
+        factorials = accumulate(map(fmpq, range(1, largest + 1)), operator.mul)
+        return [lift(self._rho(m) / x) for m, x in enumerate(factorials, 1)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"n": self.n, "candidate": self.candidate}
+
+
+def gibbs_of(question: Question) -> Gibbs | None:
+    """Give the Gibbs form of the law that is asked for, or None if it is not known to have one."""
+    candidate, n = question.candidate, question.n
+    rule = linear_rule(candidate)
+    # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
+    if rule and (question.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
+        seated = _seated(rule, n) if _keeps_blocks_growing(-rule.intercept, rule.slope) else None
+        if seated:
+            return seated
+    return Written(n, candidate) if isinstance(structure_of(candidate), GibbsForm) else None
+
+
+def preview(question: Question) -> Seated | None:
+    """For a very large n, give the form for fewer items if its blocks show no sign of stopping.
+
+    That is enough to refuse a request without first going through all n items.
+    """
+    if question.n <= 10 * _PREVIEW_ITEMS or not question.limit:
+        return None
+    gibbs = gibbs_of(replace(question, n=_PREVIEW_ITEMS))
+    return gibbs if isinstance(gibbs, Seated) and len(gibbs.support) == gibbs.n else None
+
+
+def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
+    """Say whether no ρ(m) is written as 0 or is a negative number."""
+    return bool(parameters_of(sigma)) or sign(slope - sigma) > 0
+
+
+def _seated(rule: LinearRule, n: int) -> Seated | None:
+    sigma, slope = -rule.intercept, rule.slope
+    if weights := rule.pitman_yor:
+        ratios = _before_zero(weights.theta + sigma * k for k in range(1, n))
+        divisors = [weights.theta + slope * m for m in range(1, n)]
+        return Seated(n, sigma, slope, divisors, ratios, weights)
+
+    # A rule may be exchangeable only where A = 0, as at one value of a parameter. Then no path has
+    # one block, and the ratios say nothing.
+    if parameters_of(sigma, rule.old, rule.new) - {"n", "k"} and not rule.is_balanced:
+        return None
+
+    def odds(m: int, k: int) -> Value:  # B/A
+        old, new = rule.weights(m, k)
+        return new * (slope * m - sigma * k) / old
+
+    try:
+        divisors = [odds(m, 1) + (slope * m - sigma) for m in range(1, n)]
+        ratios = _before_zero(odds(n - 1, k) for k in range(1, n))
+        last = len(ratios) + 1
+        # The row ends at a ratio of 0, unless there is another way to more blocks.
+        if last < n and rule.weights(last, last)[1] != 0:
+            return None
+    except (Undefined, ZeroDivisionError):  # some state lets no item join an old block
+        return None
+    return Seated(n, sigma, slope, divisors, ratios)
+
+
+def _before_zero(values: Iterable[Value]) -> list[Value]:
+    return list(takewhile(lambda x: x != 0, values))

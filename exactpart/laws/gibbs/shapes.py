@@ -1,0 +1,149 @@
+"""Shapes under a Gibbs form. With m_i blocks of size i, and w_i = ρ(i)/i!,
+
+    P(shape) = n! V(n, k) ∏ w_i^(m_i)/m_i!.
+
+For the restaurant w_i = 1/i, and this is Ewens's sampling formula.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import chain, repeat
+from math import factorial, gcd
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from ...arithmetic.bulk import coprime_fractions, without_collection
+from ...arithmetic.lifts import Lift, Mass, exactly, is_zero
+from ...arithmetic.values import ONE
+from ...combinatorics import Shape, shapes
+from ..masses import Masses, OnAccess
+from .form import Gibbs, Seated
+
+_SHORT = 100  # items
+
+
+def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any]) -> list[Any]:
+    """Give ∏ factor(i, m_i) for each of `shapes(n, k)`. Shapes that end alike share that work.
+
+    >>> products_over_shapes(3, None, lambda i, m: i**m * factorial(m))
+    [3, 2, 6]
+    """
+    factor = cache(factor)
+
+    def below(items: int, blocks: int | None, cap: int) -> list[Any]:
+        if items == 0 or blocks == 0:
+            return [1] if not items and not blocks else []
+        most, least = (items, 1) if blocks is None else (items - blocks + 1, -(-items // blocks))
+        products = []
+        for size in range(min(cap, most), least - 1, -1):
+            products += starting_with(size, items, blocks)
+        return products
+
+    @cache
+    def starting_with(size: int, items: int, blocks: int | None) -> list[Any]:
+        if size == 1:
+            return [factor(1, items)]
+        most = items // size if blocks is None else min(blocks, (items - blocks) // (size - 1))
+        products: list[Any] = []
+        for m in range(most, 0, -1):
+            if tails := below(items - m * size, blocks and blocks - m, size - 1):
+                products += map(operator.mul, repeat(factor(size, m)), tails)
+        return products
+
+    return below(n, k, n)
+
+
+@dataclass(frozen=True, eq=False)
+class GibbsShapes(Masses):
+    """The shapes with so many blocks, or with any. `proportional` leaves out n! V(n, k)."""
+
+    gibbs: Gibbs
+    block_counts: Sequence[int | None]
+    small: bool
+    proportional: bool = False
+
+    @property
+    def affordable(self) -> bool:
+        return self.small
+
+    @property
+    def outcomes(self) -> Sequence[Shape]:
+        return self._listing[0]
+
+    @cached_property
+    def _listing(self) -> tuple[list[Shape], list[int] | None]:
+        """The shapes of positive probability in order, and their places among those generated."""
+        gibbs, n = self.gibbs, self.gibbs.n
+        with without_collection():
+            listed = list(chain.from_iterable(shapes(n, k) for k in self.block_counts))
+        weights = gibbs.block_weights(exactly, self._largest) if gibbs.sigma is None else []
+        banned = {size for size, weight in enumerate(weights, 1) if is_zero(weight)}
+        support = set(gibbs.support)
+        if len(self.block_counts) == 1 and not banned and len(support) == n:
+            return listed, None
+        places = [i for i, x in enumerate(listed) if len(x) in support and banned.isdisjoint(x)]
+        places.sort(key=listed.__getitem__, reverse=True)
+        return [listed[i] for i in places], places
+
+    @property
+    def _largest(self) -> int:
+        return self.gibbs.n + 1 - min((k or 1 for k in self.block_counts), default=1)
+
+    def _products(self, factor: Callable[[int, int], Any]) -> list[Any]:
+        products: list[Any] = []
+        for k in self.block_counts:
+            products += products_over_shapes(self.gibbs.n, k, factor)
+        places = self._listing[1]
+        return products if places is None else [products[i] for i in places]
+
+    def _scales(self, lift: Lift) -> list[Mass]:
+        """Give n! V(n, k) at position k."""
+        last = max(k or self.gibbs.support[-1] for k in self.block_counts)
+        steps = [fmpq(fmpz.fac_ui(self.gibbs.n)), *[ONE] * (last - 1)]
+        return [None, *self.gibbs.row(lift, steps)]
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        if not self.outcomes:
+            return []
+        weights = self.gibbs.block_weights(lift, self._largest)
+        products = self._products(lambda i, m: weights[i - 1] ** m / fmpz.fac_ui(m))
+        if self.proportional:
+            return products
+        scales, outcomes = self._scales(lift), self.outcomes
+        return OnAccess(len(outcomes), lambda i: scales[len(outcomes[i])] * products[i])
+
+    def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+        """Many short rationals are quicker to make together than one at a time."""
+        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, Seated) else None
+        if weights and weights.sigma == 0 and isinstance(weights.theta, fmpq) and weights.theta:
+            return self._ewens(int(weights.theta.p), int(weights.theta.q))
+        if self.gibbs.n <= _SHORT and all(type(x) is fmpq for x in self.gibbs.typical_values):
+            with without_collection():
+                exact = list(self.entries(exactly))
+                if all(type(x) is fmpq for x in exact):
+                    return coprime_fractions([int(x.p) for x in exact], [int(x.q) for x in exact])
+        return super().for_users(symbols)
+
+    def _ewens(self, p: int, q: int) -> list[Fraction]:
+        """For the restaurant with α = p/q, each probability is one constant over an integer.
+
+        That integer is ∏ (i q p^(i - 1))^(m_i) m_i!, and shapes that share it share a Fraction.
+        """
+        n = self.gibbs.n
+        constant = self._scales(exactly)[1] * (q * p ** (n - 1))
+        above, below = int(constant.p), int(constant.q)
+        with without_collection():
+            integers = self._products(lambda i, m: (i * q * p ** (i - 1)) ** m * factorial(m))
+            distinct = dict.fromkeys(integers)
+            common = list(map(gcd, repeat(above), distinct))
+            fractions = coprime_fractions(
+                map(above.__floordiv__, common),
+                map(below.__mul__, map(operator.floordiv, distinct, common)),
+            )
+            return list(map(dict(zip(distinct, fractions)).__getitem__, integers))

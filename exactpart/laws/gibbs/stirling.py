@@ -1,0 +1,208 @@
+"""Generalised Stirling numbers: S(n + 1, k) = S(n, k - 1) + (s n - kσ) S(n, k), S(1, 1) = 1.
+
+With the slope s = 1, S(n, k) is the sum of ∏ (1 - σ)_(n_j - 1) over the set partitions of n items
+with k blocks. With s = 0 and σ = -1 it counts them. The triangle takes n² steps. Faster:
+
+- For σ = 0 the row holds the coefficients of (x)_n, which a product tree gives.
+- Otherwise (-σy)_n = Σ_k S(n, k) (-σ)^k y (y - 1) ... (y - k + 1), so the row is read off the
+  forward differences of (-σy)_n at y = 0. For s = 0 the same holds of y^n.
+
+The triangle and the tree add only positive terms, so balls stay tight in them. Differences cancel,
+so they are taken exactly.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb, prod
+from typing import Any, TypeAlias
+
+from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
+
+from ...arithmetic.lifts import Lift, Mass, exactly
+from ...arithmetic.values import ONE, Symbolic, Value, numerator_and_denominator, product
+
+Integer: TypeAlias = Any  # a flint.fmpz
+
+
+@dataclass(frozen=True)
+class StirlingRow:
+    """S(n, 1), ..., S(n, last), each as `numbers[k - 1]` times the product of `steps[:k]`.
+
+    >>> row = StirlingRow(4, 4, fmpq(1, 2))
+    >>> [x * product(row.steps(exactly)[:k]) for k, x in enumerate(row.numbers(exactly), 1)]
+    [15/8, 15/4, 3, 1]
+    """
+
+    n: int
+    last: int
+    sigma: Value
+    slope: int = 1
+
+    def method(self, exact: bool) -> str:
+        if isinstance(self.sigma, Symbolic):
+            return "triangle"
+        if self.sigma == 0:
+            return "tree"
+        a, b = abs(int(self.sigma.p)), int(self.sigma.q)
+        # A step of the recurrence makes a + b products, by numbers of about a/3 words.
+        if self.slope and (a + b) * (1 + a // 3) < min(self.last / 4, 1000 if exact else 200):
+            return "recurrence"
+        return "differences" if exact else "triangle"
+
+    def steps(self, lift: Lift) -> list[Value]:
+        method = self.method(lift is exactly)
+        if method == "tree":
+            return [ONE] * self.last
+        if method == "triangle":
+            b = self._sigma_as_quotient[1]
+            return [ONE / b ** (self.n - 1), *[ONE * b] * (self.last - 1)]
+        steps = [-1 / (self.sigma * k) for k in range(1, self.last + 1)]
+        if self.slope:
+            steps[0] *= fmpq(self._common_factor, self.sigma.q**self.n)
+        return steps
+
+    def numbers(self, lift: Lift) -> Sequence[Mass]:
+        exact = lift is exactly
+        match self.method(exact):
+            case "tree":
+                rising = _rising(fmpz_poly if exact else arb_poly, 0, self.n)
+                return list(rising.coeffs()[1 : self.last + 1])
+            case "recurrence":
+                row = self._recurrence() if exact else map(arb, self._recurrence())
+                return [+x for x in row][::-1][: self.last]  # + rounds a ball, and so shortens it
+            case "differences":
+                return forward_differences(self._samples(self.last))[1:]
+        return self._triangle(lift)
+
+    def number(self, k: int) -> Integer | None:
+        """Give one of the exact `numbers`, if that is much quicker than giving them all."""
+        match self.method(exact=True):
+            case "tree":
+                return abs(fmpz.stirling_s1(self.n, k))
+            case "differences":
+                difference, binomial = fmpz(0), fmpz(1)
+                for j, sample in enumerate(reversed(self._samples(k))):
+                    difference += binomial * sample
+                    binomial = binomial * (j - k) // (j + 1)
+                return difference
+        return None
+
+    @cached_property
+    def _sigma_as_quotient(self) -> tuple[Value, Value]:
+        if isinstance(self.sigma, Symbolic):
+            return numerator_and_denominator(self.sigma)
+        return self.sigma.p, self.sigma.q
+
+    def _triangle(self, lift: Lift) -> list[Mass]:
+        """For σ = a/b, run the recurrence on b^(n - k) S(n, k), which has no denominator."""
+        a, b = (lift(x) if isinstance(x, Symbolic) else int(x) for x in self._sigma_as_quotient)
+        discounts = [a * k for k in range(1, self.last + 1)]
+        row = [lift(ONE)]
+        for m in range(1, self.n):
+            weight = b * (m * self.slope)
+            row = [x * (weight - d) + y for x, y, d in zip([*row, 0], [0, *row], discounts)]
+        return row
+
+    @cached_property
+    def _common_factor(self) -> Integer:
+        """The part of n! that is prime to b divides any product of n terms that are b apart."""
+        factor = fmpz.fac_ui(self.n)
+        return factor // factor.gcd(self.sigma.q**self.n)
+
+    def _samples(self, last: int) -> list[Integer]:
+        """Give f(0), ..., f(last), where f(y) is b^n (-σy)_n over the common factor."""
+        n, a, b = self.n, int(self.sigma.p), int(self.sigma.q)
+        if not self.slope:
+            return [fmpz(y) ** n for y in range(last + 1)]
+        samples: list[Integer] = []
+        for y in range(last + 1):
+            if y <= b or 4 * abs(a) > n:
+                samples.append(_progression(-a * y, b, n) // self._common_factor)
+            else:
+                gained, lost = (
+                    _progression(start - a * (y - b), b, abs(a)) for start in self._moved_ends
+                )
+                samples.append(samples[y - b] * gained // lost)
+        return samples
+
+    @property
+    def _moved_ends(self) -> tuple[int, int]:
+        """From f(y) to f(y + b) the n factors slide by a places, so |a| come and |a| go.
+
+        Give the first of each lot, at y = 0.
+        """
+        n, a, b = self.n, int(self.sigma.p), int(self.sigma.q)
+        return (-a * b, (n - a) * b) if a > 0 else (n * b, 0)
+
+    def _recurrence(self) -> Iterator[Integer]:
+        """Give the differences D_n, ..., D_1 of f, from lost(y) f(y + b) = gained(y) f(y).
+
+        On differences, a shift of y by 1 is D_k + D_(k+1), and a product by y is k (D_k + D_(k-1)).
+        So the identity ties together a + b neighbours, of which the lowest can be solved for.
+        """
+        n, a, b = self.n, int(self.sigma.p), int(self.sigma.q)
+        gained, lost = (
+            product([fmpz_poly([start + i * b, -a]) for i in range(abs(a))])
+            for start in self._moved_ends
+        )
+        relation = _times(lost, {i: fmpz_poly([comb(b, i)]) for i in range(b + 1)})
+        for offset, coefficient in _times(gained, {0: fmpz_poly([1])}).items():
+            relation[offset] -= coefficient
+        low = min(offset for offset, coefficient in relation.items() if coefficient != 0)
+        lowest, *others = (relation[offset] for offset in range(low, b + 1))
+        above = deque([fmpz(-a) ** n * (fmpz.fac_ui(n) // self._common_factor)], len(others))
+        yield above[0]
+        for k in range(n - 1 - low, -low, -1):
+            known = sum([c(k) * x for c, x in zip(others, above)])
+            above.appendleft(known // -lowest(k))
+            yield above[0]
+
+
+def _rising(polynomial: Any, low: int, high: int) -> Any:
+    """Give (x + low) ... (x + high - 1). Equal halves make the last, longest product cheapest."""
+    if high - low == 1:
+        return polynomial([low, 1])
+    middle = (low + high) // 2
+    return _rising(polynomial, low, middle) * _rising(polynomial, middle, high)
+
+
+def _times(polynomial: Any, operator: dict[int, Any]) -> dict[int, Any]:
+    """Multiply by a polynomial the function with the differences Σ_i operator[i](k) D_(k+i)."""
+    k, zero = fmpz_poly([0, 1]), fmpz_poly()
+    result: dict[int, Any] = {}
+    for coefficient in reversed(polynomial.coeffs()):  # Horner's rule
+        earlier, result = result, {i: coefficient * c for i, c in operator.items()}
+        for i, c in earlier.items():
+            result[i] = result.get(i, zero) + k * c
+            result[i - 1] = result.get(i - 1, zero) + k * c(k - 1)
+    return result
+
+
+def _progression(start: int, step: int, count: int) -> Integer:
+    """Multiply `count` terms of an arithmetic progression."""
+    terms = range(start, start + step * count, step)
+    return product([fmpz(prod(terms[i : i + 32])) for i in range(0, count, 32)])
+
+
+def forward_differences(samples: list[Integer]) -> list[Integer]:
+    """Give Δ^k f(0) for k < m, from f(0), ..., f(m - 1).
+
+    Their generating function is Σ_j f(j) t^j (1 + t)^(m - 1 - j), a Taylor shift, over (1 + t)^m.
+
+    >>> forward_differences([0, 1, 8, 27])
+    [0, 1, 6, 6]
+    """
+    m = len(samples)
+
+    def padded(polynomial: Any) -> list[Integer]:
+        return [*polynomial.coeffs(), *[fmpz(0)] * (m - len(polynomial))]
+
+    shifted = fmpz_poly(padded(fmpz_poly(samples[::-1])(fmpz_poly([1, 1])))[::-1])
+    inverse = [fmpz(1)]
+    for i in range(1, m):
+        inverse.append(inverse[-1] * -(m + i - 1) // i)
+    return padded(shifted.mul_low(fmpz_poly(inverse), m))

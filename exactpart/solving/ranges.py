@@ -1,0 +1,245 @@
+"""Settle the range of a branch whose equations hold, and put it through `check`.
+
+The range is built from necessary conditions only, so it holds every solution in the branch. If
+`check` passes it, it is exact. If not, the state at fault has more to ask, and the search goes on.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from math import inf
+
+from flint import fmpq
+
+from ..arithmetic.conditions import (
+    Condition,
+    Relation,
+    both,
+    conjuncts,
+    integer,
+    negation,
+    nonnegative,
+    nonzero,
+    positive,
+    zero,
+)
+from ..arithmetic.substitution import at
+from ..arithmetic.values import Undefined, numerator_and_denominator, parameters_of
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.generic import J, N, NoGenericForm
+from ..candidates.product_form import product_form
+from ..candidates.rules import FormulaRule
+from ..candidates.structure import unwrapped
+from ..errors import LimitError
+from ..formulas.expression import EVERYWHERE, Name, all_of, call
+from ..formulas.writing import formula_of_condition
+from ..verification.check import check
+from ..verification.verdict import Verdict
+from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
+from .constraints import Formulas
+from .outcome import Found
+from .quantifying import for_every, in_powers_of_m, up_to
+from .rays import Ray, along, narrow, one_block, past_a_pole, rays_of, singletons, surely_positive
+from .recognition import first_odds
+from .roots import Roots, factors_of
+from .search import DEPTH, Search
+from .tidying import tidy, with_values
+from .unknowns import is_call, positive_calls, written
+
+_CHECK = 4_000  # what one check counts for, in the budget of work
+_STATES_A_CHECK = 3_000
+_ROUNDS, _ROUNDS_FOR_EVER = 12, 4  # for every n, a range may shrink without end
+_LARGEST_STATE = 2_000
+
+
+def settle(search: Search, branch: Branch) -> None:
+    """Record the solution in this branch, or send the branch back with more states to meet."""
+    demands, solved = search.demands(branch), with_values(search.candidate, branch.values)
+    owed = [both(demands.signs(x), demands.shut_seats(x)) for x in branch.states]
+    rays = _rays(solved, branch, search.n == inf) if search.n > 2 else []
+    ranged, left = narrow(branch.assuming(demands.signs((1,)), *owed), rays or [], search.n - 1)
+    if ranged.excludes():
+        search.settled.append(branch)
+        return
+    if stays_degenerate(solved, ranged, search.n, is_positive=bool(rays and not left)):
+        accept(search, branch, ranged, search.items)
+        return
+    if sides := _by_pole(ranged, left, search.n - 1):
+        search.add(branch.assuming(side) for side in sides)
+        return
+    ranged = ranged.only(tidy(ranged))
+    verdict = _check(search, solved, ranged)
+    if verdict.status in ("proved", "verified"):
+        accept(search, branch, _widened(search, solved, ranged, verdict), verdict.n)
+    elif verdict.status == "refuted" and not _parameters(solved, ranged):
+        search.settled.append(branch)
+    elif further := _with_more_states(search, branch, verdict):
+        search.add([further])
+    else:
+        reason = [
+            "the exact range could not be settled, inside ",
+            written(formula_of_condition(tidy(branch))),
+        ]
+        search.outcome.doubt(
+            branch, reason if branch.condition is not True else ["the range could not be settled"]
+        )
+        _accept_a_part(search, branch, ranged, solved)
+
+
+def _by_pole(branch: Branch, rays: list[Ray], last: float) -> list[Condition]:
+    """Split by a divisor's signs at the two ends of a ray, since it may never reach its pole."""
+    divisors = (numerator_and_denominator(ray.weight)[1] for ray in rays if last < inf)
+    for factor in factors_of(divisors):
+        if len(in_powers_of_m(factor) or ()) == 2:
+            x, y = (at(factor, {"n": fmpq(m)}) for m in (1, int(last)))
+            sides = [both(positive(s * x), positive(s * y)) for s in (1, -1)]
+            between = both(*map(negation, sides))
+            if not any(map(branch.implies, [*sides, between])):
+                return [*sides, both(between, *(past_a_pole(ray, factor) for ray in rays))]
+    return []
+
+
+def _parameters(solved: Formulas, branch: Branch) -> frozenset[str]:
+    return parameters_of(branch.condition).union(replace(solved, where=EVERYWHERE).parameters)
+
+
+def _as_rule(solved: Candidate) -> FormulaRule | None:
+    solved = unwrapped(solved)
+    if isinstance(solved, FormulaEppf):
+        form = product_form(solved)
+        return form.rule if form and form.regular is True else None
+    return solved if isinstance(solved, FormulaRule) else None
+
+
+def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:
+    with suppress(NoGenericForm, Undefined):
+        if rule := _as_rule(solved):
+            rays = rays_of(rule, branch.degeneracy, for_ever)
+            return [ray._replace(weight=branch.value(ray.weight)) for ray in rays]
+    return None
+
+
+def stays_degenerate(solved: Formulas, branch: Branch, n: float, is_positive: bool = False) -> bool:
+    """Prove that a rule gives all its weight to its ray. Its sign may be known already."""
+    if not branch.degeneracy or not isinstance(solved, FormulaRule):
+        return False
+    is_block = branch.degeneracy == ONE_BLOCK
+    try:
+        old, new, total, needs = along(solved, one_block() if is_block else singletons())
+    except (NoGenericForm, Undefined):
+        return False
+    taken, shut = (old, new) if is_block else (new, old)
+    ray = up_to(branch, n - 1).assuming(positive_calls(taken, needs), nonnegative(J - 1))
+    if ray.value(shut) != 0 or (solved.normalised and ray.value(total) != 1):
+        return False
+
+    def holds(claim: Condition) -> bool:
+        if ray.implies(claim) or ray.assuming(integer(N)).implies(claim):
+            return True
+        whole = for_every(claim, branch, n - 1)
+        return whole is not None and branch.implies(whole)
+
+    return all(map(holds, conjuncts(both(needs, is_positive or positive(taken)))))
+
+
+def in_range(solved: Formulas, condition: Condition) -> Formulas:
+    return replace(solved, where=all_of(formula_of_condition(condition)))
+
+
+def _check(search: Search, solved: Formulas, branch: Branch) -> Verdict:
+    """Check every value that meets the branch's condition."""
+    branch.budget.spend(_CHECK)
+    if bulk(branch.condition) > MAX_BULK:
+        raise LimitError("its range is too intricate to check")
+    candidate = in_range(solved, branch.condition)
+    mentions = (call("==", Name(x), Name(x)) for x in candidate.free_parameters)
+    candidate = replace(candidate, where=all_of(candidate.where, *mentions))
+    # An EPPF that failed at one state often fails just after it. Listing costs less than a proof.
+    soon = max(map(sum, branch.states), default=inf) + 3
+    if isinstance(solved, FormulaEppf) and soon < min(search.n, 2 * DEPTH):
+        verdict = check(candidate, int(soon), method="enumerate", budget=_STATES_A_CHECK)
+        if verdict.status == "refuted":
+            return verdict
+    return check(candidate, search.items, method=search.method, budget=_STATES_A_CHECK)
+
+
+def _widened(search: Search, solved: Formulas, ranged: Branch, verdict: Verdict) -> Branch:
+    """Put back the values that were set aside only to divide by something, if they work too."""
+    parts = conjuncts(ranged.condition)
+    kept = [x for x in parts if not (isinstance(x, Relation) and x.kind == "!=")]
+    if len(kept) == len(parts) or not verdict.proof or any(map(is_call, ranged.values)):
+        return ranged
+    divisors = (nonzero(numerator_and_denominator(x)[1]) for x in ranged.values.values())
+    stated = ranged.condition_of(search.candidate.region().condition)
+    kinds = search.kinds(replace(ranged, degeneracy=None).only(*kept, *divisors, stated))
+    wider = next(x for x in kinds if x.degeneracy == ranged.degeneracy)
+    if wider.implies(ranged.condition) or not _check(search, solved, wider).proof:
+        return ranged
+    return wider
+
+
+def _with_more_states(search: Search, branch: Branch, verdict: Verdict) -> Branch | None:
+    rounds = _ROUNDS_FOR_EVER if search.n == inf else _ROUNDS
+    if verdict.status != "refuted" or verdict.n is None or branch.rounds >= rounds:
+        return None
+    if verdict.n <= DEPTH - 1 or (verdict.state is None and verdict.n <= 2 * DEPTH):
+        states = list(search.table.states(sum(verdict.state or ()) or max(verdict.n - 1, 1)))
+    else:
+        states = [verdict.state] if verdict.state and verdict.n <= _LARGEST_STATE else []
+    new = tuple(state for state in states if state not in branch.states)
+    return replace(branch, states=branch.states + new, rounds=branch.rounds + 1) if new else None
+
+
+def _accept_a_part(search: Search, branch: Branch, ranged: Branch, solved: Formulas) -> None:
+    """Fall back on the values at which the weights plainly stay positive."""
+    rays = _rays(solved, branch, for_ever=True) or []
+    exact, left = narrow(ranged, rays, inf)
+    for part in (exact.assuming(*_sure(left)), ranged.assuming(*_sure(rays))):
+        if ranged.implies(part.condition) or part.excludes():
+            continue
+        part = part.only(tidy(part))
+        if stays_degenerate(solved, part, search.n) or _passes(search, solved, part):
+            search.outcome.found.append(Found(part, search.candidate, search.items))
+            return
+
+
+def _passes(search: Search, solved: Formulas, branch: Branch) -> bool:
+    verdict = _check(search, solved, branch)
+    return verdict.status in ("proved", "verified") and verdict.n == search.items
+
+
+def _sure(rays: list[Ray]) -> list[Condition]:
+    return [condition for ray in rays for condition in surely_positive(ray)]
+
+
+def accept(search: Search, branch: Branch, ranged: Branch, n: int | None) -> None:
+    """Record that `ranged` is all that is exchangeable in `branch`, for n items."""
+    search.settled.append(branch)
+    if n is not None and n < search.n:
+        search.outcome.doubt(branch, [f"it was checked only to n = {n}, and may fail after that"])
+    parts = _coupon_apart(search, ranged) if search.n == inf and not branch.degeneracy else None
+    search.outcome.found += [Found(part, search.candidate, n) for part in parts or [ranged]]
+
+
+def _coupon_apart(search: Search, branch: Branch) -> list[Branch] | None:
+    """Set apart the edge on which blocks of all sizes attract alike: the coupon collector.
+
+    The odds of joining a lone block cannot fall as it grows from one item to two, since they come
+    from moments of its frequency. A solution with a fixed number of blocks is left whole.
+    """
+    rule = _as_rule(with_values(search.candidate, branch.values))
+    if rule is None or not parameters_of(branch.condition):
+        return None
+    with suppress(Undefined, ZeroDivisionError):
+        if any(rule.weights((1,) * k).values[-1] == 0 for k in range(2, DEPTH)):
+            return None
+        first, second = first_odds(rule)
+        gain = second - first
+        if gain == 0 or branch.excludes(zero(gain)) or branch.excludes(positive(gain)):
+            return None
+        edges = Roots(search.rank).of([gain], branch.assuming(zero(gain)))
+        if edges is not None:
+            return [branch.assuming(positive(gain)), *(x for x in edges if not x.excludes())]
+    return None

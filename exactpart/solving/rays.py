@@ -1,0 +1,202 @@
+"""The range of a solution, from two rays of states: one block of m items, and m singletons.
+
+An exchangeable partition of all the integers in which two items can share a block has a block of
+positive frequency (Kingman), so one block of every size m is reached. Along the singletons, the
+weight of a new block stays positive until it is exactly 0. Both give necessary conditions.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from flint import fmpq
+
+from ..arithmetic.conditions import (
+    Condition,
+    both,
+    conjuncts,
+    either,
+    integer,
+    nonnegative,
+    positive,
+    zero,
+)
+from ..arithmetic.interpolation import through
+from ..arithmetic.powers import power
+from ..arithmetic.substitution import at, condition_at
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ..candidates.generic import N_U, GenericState, Hook, J, K, N, NoGenericForm, is_state_name
+from ..candidates.rules import FormulaRule
+from .branch import ONE_BLOCK, SINGLETONS, Branch
+from .quantifying import FEW, for_every, in_powers_of_m, open_factors, up_to
+from .roots import terms
+
+
+class Ray(NamedTuple):
+    """A weight as a function of m, which is written n. It is positive at m = 1.
+
+    It is to stay "positive", to be "positive until 0", or to stay "non-negative".
+    """
+
+    weight: Value
+    claim: Literal["positive", "positive until 0", "non-negative"]
+    needs: Condition = True  # for the weights to be defined, if every state on the ray is reached
+
+
+class Along(NamedTuple):
+    """A rule's weights along a ray, and the condition for them to be defined."""
+
+    old: Value
+    new: Value
+    total: Value
+    needs: Condition
+
+
+def along(rule: FormulaRule, state: Hook) -> Along:
+    """Evaluate at one block, or at singletons."""
+    old, old_needs = rule.old_weight.at(state, state.size, ONE if state.singletons == 0 else J)
+    new, new_needs = rule.new_weight.at(state)
+    return Along(old, new, old * state.k + new, both(old_needs, new_needs))
+
+
+def one_block(m: Value = N) -> Hook:
+    return Hook(m, ZERO)
+
+
+def singletons(m: Value = N) -> Hook:
+    return Hook(ONE, m - 1)
+
+
+def rays_of(rule: FormulaRule, degeneracy: str | None, for_ever: bool) -> list[Ray]:
+    if degeneracy == ONE_BLOCK:
+        block = along(rule, one_block())
+        return [Ray(block.old, "positive", block.needs)]
+    apart = along(rule, singletons())
+    if degeneracy == SINGLETONS:
+        return [Ray(apart.new, "positive", apart.needs)]
+    block, opening = along(rule, one_block()), Ray(apart.new, "positive until 0")
+    if for_ever:
+        return [Ray(block.new, "non-negative"), Ray(block.old, "positive", block.needs), opening]
+    return [Ray(block.old, "positive until 0"), opening, *_common_total(rule)]
+
+
+def _common_total(rule: FormulaRule) -> list[Ray]:
+    """Some state of each size is reached, so a total that depends on n alone stays positive."""
+    with suppress(NoGenericForm, Undefined):
+        state = GenericState()
+        old, has_old = rule.old_weight.at(state, N_U, J)
+        new, needs = rule.new_weight.at(state)
+        total = _as_far_as(new, K, state.total_of(_as_far_as(old, N_U, old), has_old) + new)
+        if _reads_only_n(total):
+            return [Ray(total, "positive", both(*filter(_reads_only_n, conjuncts(needs))))]
+    return []
+
+
+def _reads_only_n(x: Value | Condition) -> bool:
+    return not any(map(is_state_name, parameters_of(x) - {"n"}))
+
+
+def _as_far_as(weight: Value, count: Value, x: Value) -> Value:
+    """A count never passes a point where its weight is 0. Give a polynomial that is x up to it."""
+    (name,) = parameters_of(count)
+    points = [{name: fmpq(m)} for m in range(1, FEW)]
+    end = next((m for m, point in enumerate(points, 1) if at(weight, point) == 0), 0)
+    return through([at(x, point) for point in points[:end]], count, 1) if end else x
+
+
+def narrow(branch: Branch, rays: list[Ray], last: float) -> tuple[Branch, list[Ray]]:
+    """Add what the rays ask for m <= last, and give back those that have no closed form."""
+    for needs in (part for ray in rays for part in conjuncts(ray.needs)):
+        if "j" not in parameters_of(needs) and not up_to(branch, last).implies(needs):
+            defined = for_every(needs, branch, last)
+            branch = branch if defined is None else branch.assuming(defined)
+    while True:
+        left = []
+        for ray in rays:
+            condition = _exactly(ray, branch, last)
+            if condition is None:
+                left.append(ray)
+            else:
+                branch = branch.assuming(condition)
+        if len(left) in (0, len(rays)):
+            return branch, left
+        rays = left
+
+
+def _exactly(ray: Ray, branch: Branch, last: float) -> Condition | None:
+    if ray.claim != "positive until 0":
+        test = positive if ray.claim == "positive" else nonnegative
+        return for_every(test(ray.weight), branch, last)
+    scale, factors = open_factors(ray.weight, up_to(branch, last))
+    deciding = scale * product(f for f, _ in factors)
+    c = in_powers_of_m(deciding) if all(e % 2 for _, e in factors) else None
+    has_pole = any(e < 0 for _, e in factors)
+    if c and len(c) <= 2:
+        stop = len(c) == 2 and not has_pole and _linear_stop(*c)
+    elif c and len(c) == 3 and has_pole:
+        return None  # it is simpler to take each side of the pole in turn
+    elif (listed := _by_listing(ray.weight, last)) is not None:
+        return listed
+    elif c and len(c) == 3:
+        stop = _quadratic_stop(*c)
+    else:
+        return None
+    stays = for_every(positive(deciding), branch, last)
+    if stays is None:
+        return None
+    first = positive(at(deciding, {"n": ONE}))
+    return both(first, either(both(*(x for x in conjuncts(stays) if x != first)), stop))
+
+
+def _by_listing(weight: Value, last: float) -> Condition | None:
+    """Take each m in turn, if the ray ends soon: at the last item, or at a weight that is 0."""
+    stopped: Condition = False
+    going: Condition = True
+    for m in range(2, int(min(last, FEW)) + 1):
+        goes_on, ends = (condition_at(test(weight), {"n": fmpq(m)}) for test in (positive, zero))
+        stopped, going = either(stopped, both(going, ends)), both(going, goes_on)
+    return either(stopped, going) if going is False or last <= FEW else None
+
+
+def past_a_pole(ray: Ray, divisor: Value) -> Condition:
+    """A line over a line has stopped before its pole, or else both change sign in one step."""
+    match in_powers_of_m(ray.weight * divisor), in_powers_of_m(divisor):
+        case [c, b], [d, a] if not parameters_of(a):
+            root, gap = -c / b, d / a - c / b
+            stop = both(positive(root - 1), positive(-gap), integer(root))
+            return either(stop, both(positive(1 - gap), positive(1 + gap)))
+    return True
+
+
+def _linear_stop(c: Value, b: Value) -> Condition:
+    return both(positive(-b), integer(-c / b))
+
+
+def _quadratic_stop(c: Value, b: Value, a: Value) -> Condition:
+    """It falls to a whole root, or dips below 0 between two integers and rises to one."""
+    radicand = b**2 - 4 * a * c
+    if nonnegative(radicand) is False:
+        return False
+    falling, rising = ((s * power(radicand, fmpq(1, 2)) - b) / (2 * a) for s in (-1, 1))
+    roots = either(
+        both(positive(falling - 1), integer(falling)),
+        both(positive(a), positive(rising - 1), integer(rising), positive(falling + 1 - rising)),
+    )
+    return either(both(nonnegative(radicand), roots), b != 0 and both(zero(a), _linear_stop(c, b)))
+
+
+def surely_positive(ray: Ray) -> Iterator[Condition]:
+    """Guess a part of the range, in which each factor moves away from 0."""
+    for factor, _ in ray.weight.factors[1] if "n" in parameters_of(ray.weight) else ():
+        if polynomial := in_powers_of_m(factor):  # and so do its differences
+            values = [at(factor, {"n": fmpq(m + 1)}) for m in range(len(polynomial))]
+            first = values[0]
+            while values := [y - x for x, y in pairwise(values)]:
+                yield nonnegative(values[0] * first)
+        else:
+            yield from (nonnegative(c) for c, _ in terms(factor, {"n"}) if parameters_of(c))
+            powers = (x for x in factor.atoms if x.kind == "^" and "n" in x.parameters)
+            yield from (condition_at(positive(x.arguments[0]), {"n": ONE}) for x in powers)

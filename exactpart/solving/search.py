@@ -1,0 +1,180 @@
+"""Follow each branch until its equations hold, then hand it on to have its range settled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+from heapq import heappop, heappush
+from itertools import count, groupby, islice
+from math import inf
+from typing import Any
+
+from ..arithmetic.conditions import Relation, both, conjuncts, positive, zero
+from ..arithmetic.values import Value, parameters_of, product, symbol
+from ..candidates.rules import FormulaRule
+from ..combinatorics import Composition
+from ..errors import UndecidedError
+from ..formulas.writing import formula_of_condition
+from .branch import ONE_BLOCK, SINGLETONS, Branch, size
+from .combining import by_convexity, by_elimination, guesses
+from .constraints import Demands, Equation, Formulas, Table, demands_in
+from .outcome import BRIEF, Outcome
+from .roots import MAX_EQUATION, Roots, factors_of, is_always_zero
+from .unknowns import is_call, positive_calls, read_call
+
+DEPTH = 6  # the equations of this many items are tried before `check` is asked for more
+
+_KEPT, _RESULTANTS = 8, 12  # of the equations that cannot be solved alone
+_ALGEBRAIC = ("parameter", "root", "floor", "abs", "min", "max", "if")
+
+
+class Search:
+    """The search for one candidate and `n` items."""
+
+    def __init__(self, candidate: Formulas, n: float, outcome: Outcome, depth: int = DEPTH) -> None:
+        self.candidate, self.n, self.outcome = candidate, n, outcome
+        self.items = None if n == inf else int(n)
+        self.table, self.depth = Table(candidate), int(min(n, depth))
+        sizes = range(1, max(self.depth, 2))
+        self.states = [state for size in sizes for state in self.table.states(size)]
+        self.method = "auto"  # of `check`
+        self.settled: list[Branch] = []
+        self._waiting: list[tuple[int, int, Branch]] = []
+        self._tickets = count()
+        self._order = {x: i for i, x in enumerate((*candidate.parameters, *candidate.unknowns))}
+
+    def demands(self, branch: Branch) -> Demands:
+        return demands_in(self.table, branch, self.depth if self.candidate.unknowns else self.n)
+
+    def rank(self, name: str) -> tuple[Any, ...]:
+        """Solve for a function's latest value first, and else for the parameter read last."""
+        if not is_call(name):
+            return 0, self._order.get(name, -1)
+        function, arguments = read_call(name)
+        return 1, sum(arguments), self._order.get(function, -1), arguments
+
+    @property
+    def last_argument(self) -> int:
+        """The largest state at which the formulas are read. A rule is not read at the last."""
+        return max(self.depth - isinstance(self.candidate, FormulaRule), 1)
+
+    @cached_property
+    def calls(self) -> list[str]:
+        """The values of unknown functions that those states ask for."""
+        sizes = range(1, self.last_argument + 1) if self.candidate.unknowns else ()
+        known = (self.table.at(state) for size in sizes for state in self.table.states(size))
+        values = (x for weights in known if weights for x in (*weights.values, weights.needs))
+        return sorted(filter(is_call, parameters_of(*values)), key=read_call)
+
+    def with_positive_functions(self, branch: Branch) -> Branch:
+        return branch.assuming(branch.condition_of(positive_calls(*map(symbol, self.calls))))
+
+    def kinds(self, branch: Branch) -> Iterator[Branch]:
+        """Split by what the second item can do. If it has one choice, so has every later item."""
+        if self.n == 1:
+            yield branch
+        elif second := self.demands(branch).second_item():
+            joins, opens = second
+            yield branch.assuming(positive(joins), positive(opens))
+            yield replace(branch, degeneracy=ONE_BLOCK).assuming(positive(joins), zero(opens))
+            yield replace(branch, degeneracy=SINGLETONS).assuming(zero(joins), positive(opens))
+
+    def add(self, branches: Iterable[Branch]) -> None:
+        for branch in branches:
+            if branch.condition is not False:
+                heappush(self._waiting, (len(branch.values), next(self._tickets), branch))
+
+    def survivors(self) -> Iterator[Branch]:
+        """List the branches in which every equation holds, the widest first."""
+        while self._waiting:
+            *_, branch = heappop(self._waiting)
+            survivor = None
+            with self.outcome.guarding(branch):
+                if not any(wider.contains(branch) for wider in self.settled):
+                    survivor = self._explore(branch)
+            if survivor:
+                yield survivor
+
+    def _explore(self, branch: Branch) -> Branch | None:
+        demands, seen = self.demands(branch), set[Equation]()
+        stated = [
+            Equation(branch.value(part.value))
+            for part in conjuncts(branch.condition)
+            if isinstance(part, Relation) and part.kind == "=="
+        ]
+        if self._split([e for e in stated if _is_open(e)], branch):
+            return None
+        stubborn: list[Equation] = []
+        states = sorted({*self.states, *branch.states}, key=lambda state: (sum(state), state))
+        for _, level in groupby(states, key=sum):
+            found = (e for state in level for e in demands.equations(state))
+            equations = [e for e in dict.fromkeys(found) if e not in seen and _is_open(e)]
+            seen.update(equations)
+            if equations and (branch.excludes() or self._split(equations, branch)):
+                return None
+            stubborn += equations
+        if not stubborn:
+            return branch
+        return self._persist(branch, stubborn, demands, [e for e in stated if _is_open(e)])
+
+    def _split(self, equations: Iterable[Equation], branch: Branch, bold: bool = False) -> bool:
+        """Replace the branch by the cases of the simplest equation that can be solved."""
+        for equation in sorted(equations, key=lambda e: (len(e.unless), size(e.defect))):
+            split = Roots(self.rank, bold).of((equation.defect, *equation.unless), branch)
+            if split is not None and branch not in split:
+                self.add(split)
+                return True
+        return False
+
+    def _persist(
+        self, branch: Branch, equations: list[Equation], demands: Demands, stated: list[Equation]
+    ) -> Branch | None:
+        """No equation can be solved alone. Bring in the signs, and combine the equations."""
+        first: list[Composition] = [state for state in self.states if sum(state) <= 3]
+        proper = branch.assuming(*map(demands.signs, first))
+        equations = _distinct(equations, proper)
+        if stated and all(proper.implies(e.condition) for e in equations):
+            return branch
+        simplest = [*stated, *equations]
+        if proper.excludes(*(e.condition for e in simplest)) or self._split(equations, proper):
+            return None
+        curved = by_convexity(simplest, proper)
+        if curved and self._split([curved], branch):
+            return None
+        derived = simplest
+        for _ in range(2):
+            derived = list(islice(by_elimination(derived, branch), _RESULTANTS))
+            if self._split(derived, branch):
+                return None
+        if self._split(simplest, branch, bold=True):
+            return None
+        unsolved = both(*(e.condition for e in equations[:3]))
+        atoms = (atom for atom in getattr(unsolved, "atoms", ()) if atom.parameters)
+        if not branch.guessed:
+            self.add(guesses(equations[0], replace(branch, guessed=True)))
+        if all(atom.kind in _ALGEBRAIC for atom in atoms):
+            return branch.assuming(unsolved)
+        defect = equations[0].defect
+        shown = [": ", formula_of_condition(zero(defect))] if size(defect) <= BRIEF else []
+        self.outcome.doubt(branch, ["an equation could not be solved", *shown])
+        return None
+
+
+def _distinct(equations: list[Equation], branch: Branch) -> list[Equation]:
+    """Take out the factors that are never 0, and keep the simplest equations."""
+    vanishes = cache(lambda factor: not branch.excludes(zero(factor)))
+    kept: dict[Value, Equation] = {}
+    for defect, unless in sorted(equations, key=lambda e: (len(e.unless), size(e.defect))):
+        if len(kept) < _KEPT:
+            core = product(filter(vanishes, factors_of([defect])))
+            kept.setdefault(core, Equation(core, tuple(filter(vanishes, factors_of(unless)))))
+    return list(kept.values())
+
+
+def _is_open(equation: Equation) -> bool:
+    """A constant that cannot be told from 0 is passed over: `check` has the last word."""
+    try:
+        return size(equation.defect) > MAX_EQUATION or not is_always_zero(equation.defect)
+    except UndecidedError:
+        return False

@@ -1,0 +1,261 @@
+"""Candidate in, solutions out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, count
+from math import inf
+
+from flint import fmpq
+
+from ..arithmetic.conditions import both, either, zero
+from ..arithmetic.substitution import at
+from ..arithmetic.values import Value, parameters_of, symbol
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
+from ..candidates.generic import N
+from ..candidates.python_functions import FromFunction
+from ..candidates.rules import FormulaRule, Rule
+from ..candidates.structure import Mixture, structure_of, unwrapped
+from ..errors import InputError, LimitError, UndecidedError, whole_number
+from ..formulas.evaluation import name_of_call
+from ..formulas.expression import Expression, Name, call, substitute
+from ..formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
+from ..verification.check import check
+from ..verification.findings import WorkingRange
+from .branch import WORK, Branch, Budget, OutOfWork
+from .constraints import Formulas
+from .outcome import Found, Outcome
+from .ranges import accept, in_range, settle, stays_degenerate
+from .rays import Ray, narrow
+from .roots import Roots
+from .search import Search
+from .solutions import Solution, Solutions
+from .tidying import tidy, union, with_values
+from .unknowns import (
+    guess_forms,
+    is_call,
+    is_forced,
+    positive_calls,
+    read_call,
+    require_plain_arguments,
+    through_earlier_values,
+    with_forms,
+    with_tables,
+    written,
+)
+
+MAX_VALUES = 100_000  # of an unknown function, which are listed one by one
+_WORK_FOR_A_REPORT = 20_000
+_DEEPEST = 12  # the most items whose every equation is solved, where no closed form is found
+
+
+def solve(candidate: Candidate, n: int | None = None) -> Solutions:
+    """Find every value that makes the candidate exchangeable, for n items or for all."""
+    if isinstance(candidate, FromFunction) or not isinstance(candidate, FormulaRule | Eppf):
+        raise InputError(
+            "`solve` takes a model written in formulas, as in weights(n_j^r, alpha); "
+            "`check` takes any other."
+        )
+    if n is not None:
+        n = whole_number("n", n)
+        if candidate.unknowns and n > MAX_VALUES:
+            raise LimitError(
+                f"n={n} would list more than {MAX_VALUES:,} values: leave n out for a formula."
+            )
+    if isinstance(candidate, Eppf) and (largest := candidate.largest_n):
+        n = n or largest
+        candidate.require_items(n)
+    require_plain_arguments(candidate)
+    outcome = _search(candidate, n, Budget())
+    solutions = [_solution(found, candidate, n) for found in outcome.widest()]
+    return Solutions(
+        tuple(sorted(solutions, key=lambda x: x.degenerate)),
+        tuple(outcome.doubts),
+        n,
+        noun="Rule" if isinstance(candidate, FormulaRule) else "EPPF",
+        description=tuple(candidate.description()),
+        where=candidate.stated_range,
+        unknowns=candidate.unknowns,
+        reasons=() if solutions else tuple(outcome.reasons),
+    )
+
+
+def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
+    """Solve with little work, for the sake of a verdict's report."""
+    outcome = _search(candidate, n, Budget(_WORK_FOR_A_REPORT))
+    found = [x.branch for x in outcome.widest() if x.n == n]
+    known = Branch(Budget(WORK), candidate.region().condition)
+
+    def stated(branches: list[Branch]) -> Expression | None:
+        cases = [
+            both(*(zero(symbol(name) - x) for name, x in branch.values.items()), branch.condition)
+            for branch in branches
+        ]
+        where = either(*cases)
+        with suppress(UndecidedError, LimitError, OutOfWork):
+            where = union(cases, known)
+        return formula_of_condition(where) if branches else None
+
+    proper = [branch for branch in found if not branch.degeneracy]
+    return WorkingRange(stated(found), stated(proper), not outcome.doubts, n)
+
+
+def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
+    outcome, root = Outcome(), Branch(budget, candidate.region().condition)
+    with outcome.guarding(root), outcome.within(budget):
+        search = Search(candidate, n or inf, outcome)
+        if stray := sorted(filter(is_call, parameters_of(root.condition) - {*search.calls})):
+            raise InputError(f"where= mentions {stray[0]}; it may use {', '.join(search.calls)}.")
+        for mixable, branch in _with_exchangeable_parts(candidate, root, n, outcome):
+            _start(Search(mixable, n or inf, outcome), branch)
+    budget.left = inf  # what follows is bounded by the number of solutions
+    return outcome
+
+
+def _with_exchangeable_parts(
+    candidate: Formulas, branch: Branch, n: int | None, outcome: Outcome, done: int = 0
+) -> Iterator[tuple[Formulas, Branch]]:
+    """A rule in a mixture has an EPPF only where it is exchangeable, so solve for that first.
+
+    Where its weight is 0 it plays no part.
+    """
+    mixture = structure_of(candidate)
+    parts = mixture.components if isinstance(mixture, Mixture) else ()
+    rules = [(w, x) for w, x in parts if isinstance(x, Rule) and unwrapped(candidate) is candidate]
+    if done >= len(rules):
+        yield candidate, branch
+        return
+    weight, rule = rules[done]
+    if (verdict := check(rule, n)).status != "refuted" and verdict.n == n:
+        yield from _with_exchangeable_parts(candidate, branch, n, outcome, done + 1)
+        return
+    solved = Outcome(doubts=[] if verdict.status == "refuted" else [["a component has no proof"]])
+    if rule.parameters and isinstance(rule, FormulaRule):
+        solved = _search(rule, n, Budget(branch.budget.work))
+    if not solved.found and not solved.doubts:
+        outcome.reasons.append(
+            ["the component with ", *rule.description(), " is never exchangeable"]
+        )
+    outcome.doubts += solved.doubts
+    cases = [(_within(branch, x.branch), done + 1) for x in solved.widest() if x.n == n]
+    unweighted = Roots(Search(candidate, 1, outcome).rank).of([weight], branch)
+    if unweighted is None:
+        outcome.doubt(branch, ["it is not known where a weight of the mixture is 0"])
+    for case, settled in [*cases, *((case, done) for case in unweighted or ())]:
+        if case.values == branch.values and settled == done:
+            outcome.doubt(case, ["a weight of the mixture may be 0"])
+        elif not case.excludes():
+            narrower = in_range(candidate.at(case.values), case.condition)
+            yield from _with_exchangeable_parts(narrower, case, n, outcome, settled)
+
+
+def _within(branch: Branch, solution: Branch) -> Branch:
+    for name, x in solution.values.items():
+        branch = branch.assigning(name, x)
+    return branch.assuming(solution.condition)
+
+
+def _start(search: Search, root: Branch) -> None:
+    candidate, root = search.candidate, search.with_positive_functions(root)
+    if not candidate.free_parameters and not candidate.unknowns:
+        verdict = check(candidate, search.items)
+        if verdict.status == "refuted" and not candidate.parameters:
+            return
+        if verdict.proof or (verdict.status == "verified" and not candidate.parameters):
+            # Every value in range works, so it only remains to set the degenerate ones apart.
+            search.states = []
+            search.add(search.kinds(root))
+            for branch in search.survivors():
+                if not branch.excludes():
+                    accept(search, branch, branch, verdict.n)
+            return
+    for branch in list(search.kinds(root)):
+        with search.outcome.within(root.budget):
+            _follow(Search(candidate, search.n, search.outcome), branch)
+
+
+def _follow(search: Search, start: Branch) -> None:
+    search.add([start])
+    for branch in search.survivors():
+        with search.outcome.guarding(branch):
+            if not search.candidate.unknowns:
+                settle(search, branch)
+            elif not branch.excludes():
+                _find_functions(search, through_earlier_values(branch))
+                search.settled += [] if branch.guessed else [branch]
+
+
+def _find_functions(search: Search, branch: Branch) -> None:
+    """Put a formula in each unknown function's place, and solve what is left."""
+    candidate, n, outcome = search.candidate, search.n, search.outcome
+    solved = with_values(candidate, branch.values)
+    if stays_degenerate(solved, branch, n):
+        outcome.found.append(Found(branch, candidate, search.items))
+        return
+    forms = guess_forms(candidate, branch, search.last_argument)
+    if forms and n > search.depth and is_forced(candidate, forms, branch, search.last_argument):
+        ranged, left = narrow(branch, [Ray(x, "positive") for x in forms.values()], n - 1)
+        if not left:
+            closed = {name_of_call(function, [N]): x for function, x in forms.items()}
+            ranged = replace(ranged, values={**ranged.values, **closed})
+            _follow(Search(with_forms(candidate, forms), n, outcome), ranged)
+            return
+    if search.depth < n <= _DEEPEST:
+        deeper = Search(candidate, n, outcome, depth=int(n))
+        _follow(deeper, deeper.with_positive_functions(branch))
+        return
+    if n > search.depth:
+        outcome.doubt(branch, [f"no formula was derived for the values past n = {search.depth}"])
+    known = with_forms(candidate, forms) if forms else with_tables(candidate, search.calls)
+    tabulated = Search(known, search.depth, outcome)
+    tabulated.method = "enumerate"  # the formula is not meant for a larger n
+    _follow(tabulated, branch)
+
+
+def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
+    branch = found.branch
+    known, where = positive_calls(branch.condition), branch.condition
+    with suppress(UndecidedError, LimitError):
+        where = tidy(branch, known)
+    values = _listed(dict(branch.values), asked, n)
+    solved = with_values(found.candidate, branch.values)
+    return Solution(
+        formulas={name: written(x) for name, x in values.items()},
+        range=written(formula_of_condition(where)),
+        degeneracy=branch.degeneracy,
+        n=found.n,
+        candidate=in_range(solved, both(positive_calls(*map(symbol, solved.parameters)), where)),
+    )
+
+
+def _listed(values: dict[str, Value], asked: Formulas, n: int | None) -> dict[str, Expression]:
+    """Give the parameters as they were read, then each function: a formula, or value by value."""
+    listed = {name: formula_of(values[name]) for name in asked.parameters if name in values}
+    for function in asked.unknowns:
+        form = values.get(name_of_call(function, [N]))
+        if form is None:
+            names = (x for x in values if x.startswith(f"{function}("))
+            listed |= {name: formula_of(values[name]) for name in sorted(names, key=read_call)}
+        elif n is None:
+            m = next(
+                x for x in chain("milx", map("m{}".format, count())) if x not in asked.parameters
+            )
+            listed[f"{function}({m})"] = substitute(_in_steps(form), {"n": Name(m)})
+        else:
+            points = ((name_of_call(function, [m]), at(form, {"n": fmpq(m)})) for m in range(1, n))
+            listed |= {name: formula_of(x) for name, x in points if x != symbol(name)}
+    return listed
+
+
+def _in_steps(form: Value) -> Expression:
+    """Write a line in n as n f(1), or as f(1) + (n - 1)(f(2) - f(1))."""
+    first = at(form, {"n": fmpq(1)})
+    slope = (form - first) / (N - 1)
+    if not parameters_of(slope) or "n" in parameters_of(slope):
+        return formula_of(form)
+    if slope == first:
+        return call("*", Name("n"), formula_of(slope))
+    return call("+", formula_of(first), call("*", formula_of(N - 1), expanded_if_polynomial(slope)))

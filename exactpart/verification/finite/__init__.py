@@ -1,0 +1,1 @@
+"""Exchangeability for one n after another, by listing the states."""

@@ -1,0 +1,187 @@
+"""Definitions 1 and 6 for an EPPF, one n at a time.
+
+probability   p is defined and non-negative, and sums to 1 over the set partitions of n items;
+symmetry      p(c) depends only on the shape of c;
+consistency   p(c) = Σ_j p(c + j), for |c| = n - 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+
+from ...arithmetic.conditions import both, nonzero
+from ...arithmetic.enclosures import sign, within
+from ...arithmetic.substitution import Point, at, condition_at
+from ...arithmetic.values import ONE, ZERO, Undefined, Value, rational, total
+from ...candidates.eppfs import Eppf, FormulaEppf
+from ...combinatorics import (
+    Composition,
+    SetPartition,
+    Shape,
+    class_size,
+    composition_class_size,
+    grow,
+    multiplicities,
+    shape_of,
+    shapes,
+)
+from ...display.cells import Cell
+from ...display.report import EQUALS, PLUS, TIMES, Line, Symbol, joined
+from ...errors import UndecidedError
+from ...formulas.evaluation import Result
+from ..counterexamples import Counterexample, Seating, approximate, in_order, unequal
+from .enumeration import Enumeration, first_found
+from .orbits import survey_eppf
+from .parameter_range import ALWAYS, Fault
+from .workers import survey_all
+
+_P = Symbol("p")
+_MAX_TERMS_SHOWN = 7
+
+
+class Consistency(Enumeration):
+    def __init__(self, eppf: Eppf, executor: Executor | None = None) -> None:
+        super().__init__(eppf, executor)
+        self.eppf = eppf
+        self._parents: dict[Shape, Value] = {}
+        self._level: dict[Shape, Value] = {}
+        self._exceptions: dict[Composition, Value] = {}
+        self._pair = ZERO, ZERO
+
+    def next_shapes(self) -> list[Shape]:
+        return list(shapes(self.n + 1))
+
+    def second_item(self) -> tuple[Value, Value]:
+        return self._pair
+
+    def examine(self, shapes: list[Shape]) -> Counterexample | None:
+        self._parents = self._level
+        found = (
+            self.examine_law(shapes)
+            or first_found(self._exceptions, self._symmetry)
+            or first_found(self._parents, self._addition_rule)
+        )
+        if self.n == 1 and not found:
+            self._pair = self._level[(2,)], self._level[(1, 1)]
+        return found
+
+    def examine_alone(self, n: int) -> Counterexample | None:
+        """Check that n items have an exchangeable law, whatever fewer items have."""
+        self.n = n - 1
+        return self.examine_law(self.next_shapes()) or first_found(self._exceptions, self._symmetry)
+
+    def examine_law(self, shapes: list[Shape]) -> Counterexample | None:
+        surveys = survey_all(survey_eppf, self.eppf, shapes, self.executor)
+        self.scope.refresh()
+        own = {shape: survey.own for shape, survey in zip(shapes, surveys)}
+        others = {sizes: x for survey in surveys for sizes, x in survey.others.items()}
+        results = own | others
+        if fault := first_found(results.items(), self._sign) or self.scope.close():
+            return self._no_probability(fault, results[fault.state])
+        self._level, self._exceptions = (
+            {sizes: x[0] for sizes, x in part.items() if not isinstance(x, Undefined)}
+            for part in (own, others)
+        )
+        return self._sum()
+
+    def _sign(self, item: tuple[Composition, Result | Undefined]) -> Fault | None:
+        sizes, result = item
+        if isinstance(result, Undefined):
+            return self.scope.require(sizes, ALWAYS, False)
+        value, needs = result
+        if self.eppf.tolerance:
+            value = value + self._negligible(sizes)
+        needed = both(self.scope.settle(needs), self.scope.settle(self.eppf.has_sign(value)))
+        return self.scope.require(sizes, ALWAYS, needed)
+
+    def _negligible(self, sizes: Composition) -> Value:
+        """With floats, a shape whose whole probability is within the tolerance of 0 has none."""
+        return rational(self.eppf.tolerance or 0) / class_size(sizes)
+
+    def _differ(self, x: Value, y: Value, sizes: Composition | None = None) -> Point | None:
+        """Find parameter values at which two probabilities differ."""
+        if x - y == 0:
+            return None
+        if not self.eppf.tolerance:
+            return self.scope.point_where(nonzero(x - y))
+        if sizes and all(sign(self._negligible(sizes) - z) > 0 for z in (x, y)):
+            return None
+        return None if within(x, y, self.eppf.tolerance) else {}
+
+    def _shown(self, point: Point) -> Callable[[Value], Cell]:
+        return lambda x: approximate(at(x, point), self.eppf.tolerance)
+
+    def _no_probability(self, fault: Fault, result: Result | Undefined) -> Counterexample:
+        sizes, point = fault
+        if isinstance(self.eppf, FormulaEppf):
+            return improper_value(self.eppf, point, sizes)
+        if isinstance(result, Undefined) or not condition_at(result[1], point):
+            line: Line = [_P, sizes, " is undefined"]
+        else:
+            line = [_P, sizes, EQUALS, self._shown(point)(result[0]), ", which is negative"]
+        return Counterexample(sum(sizes), "probability", point, sizes, explanation=(line,))
+
+    def _sum(self) -> Counterexample | None:
+        terms = [(class_size(shape), p) for shape, p in self._level.items()]
+        for sizes, p in self._exceptions.items():
+            usual = self._level[shape_of(sizes)]
+            terms.append((composition_class_size(sizes), p - usual))
+        mass = total(p * count for count, p in terms)
+        point = self._differ(mass, ONE)
+        if point is None:
+            return None
+        n, shown = self.n + 1, self._shown(point)
+        line: list[Cell] = [f"over the set partitions of {n} item{'s' * (n > 1)}, p sums to "]
+        if 1 < len(terms) <= _MAX_TERMS_SHOWN and not self._exceptions:
+            for count, p in terms:
+                line += [count, TIMES, shown(p), PLUS] if count > 1 else [shown(p), PLUS]
+            line[-1] = EQUALS
+        return Counterexample(
+            n, "probability", point, explanation=([*line, shown(mass), ", not 1"],)
+        )
+
+    def _symmetry(self, sizes: Composition) -> Counterexample | None:
+        shape = shape_of(sizes)
+        values = self._level[shape], self._exceptions[sizes]
+        point = self._differ(*values, sizes)
+        if point is None:
+            return None
+        first, second = (
+            Seating(SetPartition.from_labels(in_order(c)), (at(p, point),))
+            for c, p in zip((shape, sizes), values)
+        )
+        return unequal("symmetry", point, sizes, first, second)
+
+    def _addition_rule(self, shape: Shape) -> Counterexample | None:
+        children = [
+            (m, grow(shape, shape.index(size))) for size, m in multiplicities(shape).items()
+        ]
+        children = [*children[::-1], (1, (*shape, 1))]
+        below = total(self._level[child] * m for m, child in children)
+        point = self._differ(self._parents[shape], below, shape)
+        if point is None:
+            return None
+        shown, line = self._shown(point), list[Cell]()
+        for m, child in children:
+            line += [m, _P, child, PLUS] if m > 1 else [_P, child, PLUS]
+        terms = joined([shown(self._level[child] * m) for m, child in children], PLUS)
+        lines = (
+            [_P, shape, EQUALS, shown(self._parents[shape]), ", but"],
+            [*line[:-1], EQUALS, *terms, EQUALS, shown(below)],
+        )
+        return Counterexample(self.n + 1, "consistency", point, shape, explanation=lines)
+
+
+def improper_value(eppf: FormulaEppf, point: Point, sizes: Composition) -> Counterexample:
+    """Say why p(sizes) is no probability at these parameter values."""
+    line: Line
+    try:
+        value, _ = eppf.at(point).value(sizes)
+    except Undefined as fault:
+        line = [_P, sizes, f" is undefined: its formula holds {fault}"]
+    else:
+        if sign(value) >= 0:
+            raise UndecidedError("A counterexample was found, but could not be confirmed.")
+        line = [_P, sizes, EQUALS, approximate(value, None), ", which is negative"]
+    return Counterexample(sum(sizes), "probability", point, sizes, explanation=(line,))

@@ -1,0 +1,227 @@
+"""Lemma 8 for a rule, one n at a time.
+
+For n items we ask, at every reachable state c:
+
+    probability   for |c| = n - 1: the weights are defined and non-negative, with a positive total;
+    balance       for |c| = n - 2: p_i(c) p_j(c + i) = p_j(c) p_i(c + j), for i, j in 1..k + 1;
+    symmetry      for |c| = n - 1: permuting the blocks permutes the probabilities.
+
+Once n - 1 items are exchangeable, all paths to a shape are equally likely. So one path tells where
+it is reached, and one composition stands for the rest unless symmetry fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from itertools import combinations
+from typing import NamedTuple
+
+from ...arithmetic.conditions import Condition, both, nonzero
+from ...arithmetic.substitution import Point, at, condition_at
+from ...arithmetic.values import Symbolic, Undefined, Value
+from ...candidates.rules import FormulaRule, Rule, Weights
+from ...combinatorics import Composition, Shape, arrangements, grow, shape_of
+from ..balance import Route, Weight, balanced_in_floats, imbalance
+from ..counterexamples import (
+    Counterexample,
+    WeightsAt,
+    in_order,
+    no_probability_vector,
+    unbalanced,
+    unequal_seatings,
+)
+from .enumeration import Enumeration, first_found
+from .orbits import Survey, agree, by_size, survey_rule
+from .parameter_range import ALWAYS, Fault, Reach
+from .workers import survey_all
+
+_MAX_REMEMBERED = 1 << 20  # equations of balance
+
+
+class State(NamedTuple):
+    """The weights at one composition, by position, or at a shape, by size with 0 for new."""
+
+    weights: dict[int, Weight]
+    total: Weight
+    needs: Condition
+    reach: Reach
+
+    def route(self, first: int, child: State | None, second: int) -> Route:
+        return self.weights[first], (child.weights[second], child.total) if child else None
+
+
+class Lemma8(Enumeration):
+    def __init__(self, rule: Rule, executor: Executor | None = None) -> None:
+        super().__init__(rule, executor)
+        self.rule, self.n = rule, 1
+        self._weights: dict[Value, Weight] = {}
+        self._balanced: set[tuple[Route, Route]] = set()
+        self._levels: dict[int, dict[Shape, State]] = {}
+        self._exceptions: dict[Composition, State | None] = {}  # at the last level
+        self._reaches: dict[Shape, Reach] = {(1,): ALWAYS}
+
+    def next_shapes(self) -> list[Shape]:
+        """Each shape has one parent here: itself, less an item of its last block."""
+        if self.n > 1:
+            self._reaches = {}
+            for shape, state in self._levels[self.n - 1].items():
+                moves = [(0, (*shape, 1))]
+                if len(shape) == 1 or shape[-2] > shape[-1]:
+                    moves.insert(0, (shape[-1], (*shape[:-1], shape[-1] + 1)))
+                for size, child in moves:
+                    if (step := state.weights[size].positive) is not False:
+                        self._reaches[child] = self.scope.further(state.reach, step)
+        return list(self._reaches)
+
+    def second_item(self) -> tuple[Value, Value]:
+        weights = self._levels[1][(1,)].weights
+        return weights[1].value, weights[0].value
+
+    def examine(self, shapes: list[Shape]) -> Counterexample | None:
+        surveys = survey_all(survey_rule, self.rule, shapes, self.executor)
+        self.scope.refresh()
+        level = self._levels[self.n] = {}
+        self._exceptions = {}
+        if self.n > 3 and isinstance(self.rule, FormulaRule):
+            del self._levels[self.n - 2]  # a function is not called twice, so its values are kept
+        states = [x for shape, survey in zip(shapes, surveys) for x in self._keep(shape, survey)]
+        fault = first_found(states, self._signs) or self.scope.close()
+        if self.rule.normalised and not fault:
+            fault = first_found(states, self._sum)
+        if fault:
+            return no_probability_vector(
+                self._at(fault.point),
+                fault.point,
+                fault.state,
+                self.rule.normalised,
+                self.rule.tolerance,
+            )
+        asymmetry = first_found(self._exceptions, self._symmetry)
+        parents = self._levels.get(self.n - 1, {})
+        if asymmetry:
+            compositions = (sizes for shape in parents for sizes in arrangements(shape))
+            return first_found(compositions, self._balance_by_position) or asymmetry
+        return first_found(parents, lambda shape: self._balance_by_size(shape, level))
+
+    def _keep(
+        self, shape: Shape, survey: Survey[Weights]
+    ) -> Iterator[tuple[Composition, State | None]]:
+        state = self._state(survey.own, shape, lambda values: by_size(shape, values))
+        if state:
+            self._levels[self.n][shape] = state
+        yield shape, state
+        for sizes, weights in survey.others.items():
+            self._exceptions[sizes] = self._state(weights, shape, lambda x: dict(enumerate(x)))
+            yield sizes, self._exceptions[sizes]
+
+    def _state(
+        self, weights: Weights | Undefined, shape: Shape, index: Callable[..., dict[int, Value]]
+    ) -> State | None:
+        if isinstance(weights, Undefined):
+            return None
+        indexed = {key: self._weight(w) for key, w in index(weights.values).items()}
+        return State(indexed, self._weight(weights.total), weights.needs, self._reaches[shape])
+
+    def _weight(self, value: Value) -> Weight:
+        key = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
+        weight = self._weights.get(key)
+        if weight is None:
+            weight = self._weights[key] = Weight(value, self.scope.settle)
+        return weight
+
+    def _by_position(self, sizes: Composition) -> State | None:
+        if sizes in self._exceptions:
+            return self._exceptions[sizes]
+        state = self._levels[sum(sizes)].get(shape_of(sizes))
+        if state is None:
+            return None
+        return state._replace(weights={j: state.weights[i] for j, i in enumerate((*sizes, 0))})
+
+    def _at(self, point: Point) -> WeightsAt:
+        """Give the rule at these parameter values, with no new call of a user's function."""
+        if isinstance(self.rule, FormulaRule):
+            return self.rule.at(point).weights
+
+        def weights(sizes: Composition) -> Weights:
+            state = self._by_position(sizes)
+            if state is None or not condition_at(state.needs, point):
+                raise Undefined("a step that has no value")
+            values = [at(w.value, point) for w in state.weights.values()]
+            return Weights(values, at(state.total.value, point))
+
+        return weights
+
+    # Condition 1
+
+    def _signs(self, item: tuple[Composition, State | None]) -> Fault | None:
+        sizes, state = item
+        if state is None:
+            return self.scope.require(sizes, self._reaches[shape_of(sizes)], False)
+        signs = [w.nonnegative for w in state.weights.values()]
+        if not any(w.positive is True for w in state.weights.values()):
+            signs.append(state.total.positive)
+        needs = state.needs is True or self.scope.settle(state.needs)
+        return self.scope.require(sizes, state.reach, both(needs, *signs))
+
+    def _sum(self, item: tuple[Composition, State | None]) -> Fault | None:
+        sizes, state = item
+        return self.scope.require_sum(sizes, state.reach, state.total.value) if state else None
+
+    # Condition 2
+
+    def _balance_by_size(self, shape: Shape, level: dict[Shape, State]) -> Counterexample | None:
+        """Two blocks of one size balance by symmetry, so take one block of each size."""
+        state = self._levels[self.n - 1][shape]
+        seats = [(size, shape.index(size) if size else len(shape)) for size in state.weights]
+        return self._balance(
+            shape, state, [(a, i, level.get(grow(shape, i))) for a, i in seats[::-1]]
+        )
+
+    def _balance_by_position(self, sizes: Composition) -> Counterexample | None:
+        state = self._by_position(sizes)
+        if state is None:
+            return None
+        seats = [(i, i, self._by_position(grow(sizes, i))) for i in state.weights]
+        return self._balance(sizes, state, seats)
+
+    def _balance(
+        self, sizes: Composition, state: State, seats: list[tuple[int, int, State | None]]
+    ) -> Counterexample | None:
+        """Each seat is the key of its weight, its position, and the state that it leads to."""
+        for (a, i, after_i), (b, j, after_j) in combinations(seats, 2):
+            routes = state.route(a, after_i, b), state.route(b, after_j, a)
+            if routes in self._balanced:
+                continue
+            if tolerance := self.rule.tolerance:
+                failure: Condition = not balanced_in_floats(state.total, *routes, tolerance)
+            else:
+                failure = imbalance(*routes)
+            if failure is False:
+                if len(self._balanced) < _MAX_REMEMBERED:
+                    self._balanced.add(routes)
+            elif (point := self.scope.point_where(failure, state.reach)) is not None:
+                return unbalanced(self._at(point), point, sizes, i, j)
+        return None
+
+    # Condition 3
+
+    def _symmetry(self, sizes: Composition) -> Counterexample | None:
+        shape = shape_of(sizes)
+        state, model = self._exceptions[sizes], self._levels[self.n].get(shape)
+        if state is None or model is None:
+            return None
+        for j, size in enumerate((*sizes, 0)):
+            here = state.weights[j].value * model.total.value
+            there = model.weights[size].value * state.total.value
+            point: Point | None
+            if tolerance := self.rule.tolerance:
+                scale = model.total.value * state.total.value
+                point = None if agree(here, there, tolerance, scale) else {}
+            else:
+                point = self.scope.point_where(nonzero(here - there), state.reach)
+            if point is not None:
+                i = shape.index(size) if size else len(shape)
+                labels = (*in_order(shape), i), (*in_order(sizes), j)
+                return unequal_seatings("symmetry", self._at(point), point, sizes, *labels)
+        return None

@@ -1,0 +1,137 @@
+"""Evaluate a candidate at every composition of a shape, once, and keep only what is news.
+
+That is the values at the shape itself, and at each composition whose values are not a plain
+rearrangement of them. So memory follows the number of shapes, and shapes can go to workers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from math import isclose
+from typing import Any, Generic, TypeVar
+
+from ...arithmetic.enclosures import sign, within
+from ...arithmetic.values import ONE, Symbolic, Undefined, Value, rational
+from ...candidates.eppfs import Eppf
+from ...candidates.python_functions import FunctionEppf, FunctionRule
+from ...candidates.rules import Rule, Weights
+from ...combinatorics import Composition, Shape, arrangements
+from ...formulas.evaluation import Result
+
+T = TypeVar("T")
+
+
+@dataclass
+class Survey(Generic[T]):
+    own: T | Undefined
+    others: dict[Composition, T | Undefined] = field(default_factory=dict)
+
+
+def attempt(evaluate: Callable[[Composition], T], sizes: Composition) -> T | Undefined:
+    try:
+        return evaluate(sizes)
+    except Undefined as fault:
+        return fault.with_traceback(None)
+
+
+def by_size(sizes: Composition, values: Iterable[T]) -> dict[int, T]:
+    """Give the value of the first block of each size. Size 0 stands for a new block."""
+    return dict(reversed(list(zip((*sizes, 0), values))))
+
+
+def survey_rule(rule: Rule, shape: Shape) -> Survey[Weights]:
+    if isinstance(rule, FunctionRule):
+        return _survey_function_rule(rule, shape)
+    survey = Survey(own := attempt(rule.weights, shape))
+    if not rule.symmetric and isinstance(own, Weights):
+        for sizes in arrangements(shape):
+            weights = own if sizes == shape else attempt(rule.weights, sizes)
+            if not _rearranges(rule, weights, sizes, own, shape):
+                survey.others[sizes] = weights
+    return survey
+
+
+def _survey_function_rule(rule: FunctionRule, shape: Shape) -> Survey[Weights]:
+    """Compare results as they come, before they are read as numbers: this is the hot loop."""
+    entries = rule.listed(rule.call(shape), shape)
+    survey = Survey(own := rule.read(entries, shape))
+    expected = by_size(shape, entries).__getitem__
+    regular = _rearranges(rule, own, shape, own, shape)
+    if not regular:
+        survey.others[shape] = own
+    in_floats = regular and all(isinstance(x, float | int) for x in entries) and rule.tolerance
+    margin, new, call = (rule.tolerance or 0) / 8, expected(0), rule.call
+
+    def close(x: Any, y: float) -> bool:
+        return isinstance(x, float | int) and isclose(x, y, rel_tol=margin)
+
+    others = arrangements(shape)
+    next(others)
+    for sizes in others:
+        result = call(sizes)
+        if type(result) is not list or len(result) != len(entries):
+            result = rule.listed(result, sizes)
+        rearranged = [*map(expected, sizes), new]
+        if (regular and result == rearranged) or (
+            in_floats and all(map(close, result, rearranged))
+        ):
+            continue
+        weights = rule.read(result, sizes)
+        if not (regular and _rearranges(rule, weights, sizes, own, shape)):
+            survey.others[sizes] = weights
+    return survey
+
+
+def _rearranges(
+    rule: Rule, weights: Weights | Undefined, sizes: Composition, own: Weights, shape: Shape
+) -> bool:
+    """Say whether these are plainly as valid as the shape's weights, with its probabilities."""
+    if isinstance(weights, Undefined) or weights.needs != own.needs:
+        return False
+    expected = list(map(by_size(shape, own.values).__getitem__, (*sizes, 0)))
+    if list(weights.values) == expected and weights.total == own.total:
+        return True
+    if any(isinstance(x, Symbolic) for x in (*weights.values, *expected, own.total)):
+        return False
+    if min(*weights.values, *expected) < 0 or min(weights.total, own.total) <= 0:
+        return False
+    if rule.normalised and not within(weights.total, ONE, rule.tolerance):
+        return False
+    pairs = zip(weights.probabilities, expected)
+    return all(agree(p, w / own.total, rule.tolerance) for p, w in pairs)
+
+
+def agree(x: Value, y: Value, tolerance: float | None, scale: Value = ONE) -> bool:
+    """Compare two probabilities. With floats, a 0 may stand for up to tolerance × scale."""
+    if tolerance and (x == 0 or y == 0):
+        return sign(2 * rational(tolerance) * scale - (x + y) * sign(x + y)) >= 0
+    return within(x, y, tolerance)
+
+
+def survey_eppf(eppf: Eppf, shape: Shape) -> Survey[Result]:
+    if isinstance(eppf, FunctionEppf):
+        return _survey_function_eppf(eppf, shape)
+    survey = Survey(own := attempt(eppf.value, shape))
+    if not eppf.symmetric and not isinstance(own, Undefined):
+        results = ((c, attempt(eppf.value, c)) for c in arrangements(shape) if c != shape)
+        survey.others = {sizes: result for sizes, result in results if result != own}
+    return survey
+
+
+def _survey_function_eppf(eppf: FunctionEppf, shape: Shape) -> Survey[Result]:
+    expected = eppf.call(shape)
+    survey = Survey(eppf.read(expected, shape))
+    margin = (eppf.tolerance or 0) / 8 if isinstance(expected, float) else None
+    kind: Any = type(expected) if isinstance(expected, Hashable) else None  # a list may be reused
+    others = arrangements(shape)
+    next(others)
+    for sizes in others:
+        result = eppf.call(sizes)
+        if type(result) is kind and (
+            result == expected or (margin and isclose(result, expected, rel_tol=margin))
+        ):
+            continue
+        if (value := eppf.read(result, sizes)) != survey.own:
+            survey.others[sizes] = value
+    return survey

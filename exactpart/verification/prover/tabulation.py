@@ -1,0 +1,150 @@
+"""Facts about the first stretch of a function of one count, for the solver, which lacks them.
+
+The solver knows min and floor, but neither log nor the sum over the blocks. So tabulate:
+floor(log(n_j)/6) is 0 up to n_j = 403, and the sum of min(n_u, 500) is n while no block is
+larger than 500.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from math import inf
+
+from flint import fmpq
+
+from ...arithmetic.conditions import (
+    Condition,
+    both,
+    implies,
+    integer,
+    is_total,
+    nonnegative,
+    nonzero,
+    positive,
+    relations,
+    zero,
+)
+from ...arithmetic.enclosures import sign
+from ...arithmetic.interpolation import through
+from ...arithmetic.regions import Region
+from ...arithmetic.rings import Atom
+from ...arithmetic.substitution import at, replace_atoms
+from ...arithmetic.values import Symbolic, Undefined, Value, generator, parameters_of, symbol
+from ...candidates.generic import N_U, K, N
+from ...errors import LimitError, UndecidedError
+from .states import States, least
+
+_COUNTS = ("n", "k", "n_j", "n_i", "n_u")
+_PIECEWISE = ("min", "max", "abs", "floor", "if")
+_STOPS = (Undefined, UndecidedError, LimitError)
+_RUNS, _SHORT_RUN, _MAX_DEGREE = 4, 10, 3
+
+
+class Tables:
+    """Tabulates functions of one count, up to `furthest`."""
+
+    def __init__(self, furthest: float) -> None:
+        self.furthest = int(furthest)
+        self._atoms: dict[tuple[Atom, int], Value] = {}
+
+    def are_needed_for(self, conditions: list[Condition]) -> bool:
+        return any(map(_is_beyond_the_solver, _parts(conditions)))
+
+    def facts_about_functions(self, conditions: list[Condition]) -> list[Condition]:
+        """State the first runs of one sign of each factor, and the first pieces of each atom."""
+        facts: list[Condition] = []
+        for x in filter(_is_beyond_the_solver, _parts(conditions)):
+            piecewise = x.atoms[0].kind in _PIECEWISE and x == generator(x.atoms[0])
+            facts += self._runs(x, self._line if piecewise else self._sign)
+        return facts
+
+    def facts_about_sums(self, states: States, conditions: list[Condition]) -> list[Condition]:
+        facts: list[Condition] = []
+        for term, whole in list(states.symbols.sums.items()):
+            if whole.parameters <= parameters_of(*conditions):
+                with suppress(*_STOPS):
+                    facts += states.facts_about_sum(term, whole)
+                    facts += filter(is_total, self._sum(states, term, whole))
+        return facts
+
+    def _sum(self, states: States, term: Value, whole: Value) -> Iterator[Condition]:
+        """While every block is within a summand's first, polynomial piece, so is the sum."""
+        largest = N - K + 1
+        if term == N_U ** (m := int(term.numerator.total_degree())):  # convex in the sizes
+            yield both(nonnegative(whole - N), nonnegative(largest**m + K - 1 - whole))
+        if term.parameters & {"j", "n", "k"} or all(a.kind == "parameter" for a in term.atoms):
+            return
+        values = [at(term, {"n_u": fmpq(size)}) for size in range(1, _MAX_DEGREE + 2)]
+        for degree in range(1, _MAX_DEGREE + 1):
+            piece = through(values[: degree + 1], N_U, 1)
+            if _is_beyond_the_solver(term):
+                end = self._end_of_run(term - piece, 1, 0)
+            else:
+                apart = both(integer(N_U), nonnegative(N_U - 1), nonzero(term - piece))
+                end = least(Region(apart, within=states.parameters), N_U, degree + 2, inf) - 1
+            if end > degree + 1:
+                yield implies(
+                    nonnegative(end - largest), zero(whole - states.symbols.sum_of(piece)[1])
+                )
+                return
+
+    def _runs(
+        self, x: Value, run: Callable[[Value, int], tuple[int, Condition]]
+    ) -> Iterator[Condition]:
+        count, start = symbol(*x.parameters), 1
+        with suppress(*_STOPS):
+            # A failure lies where the first long run ends, if anywhere, so stop after it.
+            while start <= min(_SHORT_RUN, self.furthest):
+                end, fact = run(x, start)
+                yield implies(both(nonnegative(count - start), nonnegative(end - count)), fact)
+                start = end + 1
+
+    def _sign(self, x: Value, start: int) -> tuple[int, Condition]:
+        side = sign(self._value(x, start))
+        return self._end_of_run(x, start, side), positive(x * side) if side else zero(x)
+
+    def _line(self, x: Value, start: int) -> tuple[int, Condition]:
+        values = [self._value(x, start), self._value(x, start + 1)]
+        if any(isinstance(y, Symbolic) for y in values):
+            return self._sign(x, start)
+        gap = x - through(values, symbol(*x.parameters), start)
+        return self._end_of_run(gap, start, 0), zero(gap)
+
+    def _end_of_run(self, x: Value, start: int, side: int) -> int:
+        """Give the last count up to which x has this sign, as it has at `start`."""
+        for count in range(start + 1, self.furthest + 1):
+            with suppress(*_STOPS):
+                if sign(self._value(x, count)) == side:
+                    continue
+            return count - 1
+        return self.furthest
+
+    def _value(self, x: Value, count: int) -> Value:
+        """Give x at a count. Its atoms, the slow part, recur in the other tables."""
+
+        def image(atom: Atom) -> Value:
+            if (atom, count) not in self._atoms:
+                self._atoms[atom, count] = at(generator(atom), dict.fromkeys(_COUNTS, fmpq(count)))
+            return self._atoms[atom, count]
+
+        return replace_atoms(x, image) if isinstance(x, Symbolic) else x
+
+
+def _parts(conditions: list[Condition]) -> list[Value]:
+    """List the factors of these conditions, and their piecewise atoms."""
+    values = [part.value for condition in conditions for part in relations(condition)]
+    factors = [factor for x in values for factor, _ in x.factors[1]]
+    atoms = [generator(atom) for x in factors for atom in x.atoms if atom.kind in _PIECEWISE]
+    return list(dict.fromkeys(factors + atoms))
+
+
+def _is_beyond_the_solver(x: Value) -> bool:
+    """Say whether x is a function of one count alone, with an atom that z3 does not know."""
+
+    def opaque(atom: Atom) -> bool:
+        inside = (inner for x in atom.arguments for inner in getattr(x, "atoms", ()))
+        known = atom.kind in (*_PIECEWISE, "parameter") or not atom.parameters
+        return not known or any(map(opaque, inside))
+
+    return len(x.parameters) == 1 and x.parameters <= set(_COUNTS) and any(map(opaque, x.atoms))
