@@ -33,7 +33,7 @@ class Rounded(NamedTuple):
     decimal: Decimal
     ball: Ball
 
-    def for_users(self) -> Any:
+    def to_python(self) -> Any:
         from .certified import certified
 
         return certified(self.decimal, *map(int, self.ball.mid().man_exp()))

@@ -137,7 +137,7 @@ def apply(name: str, *arguments: Value) -> tuple[Value, Condition]:
     (1, (a) != 0)
     """
     function = FUNCTIONS[name]
-    needs = function.domain(*arguments)
-    if needs is False:
+    defined_if = function.domain(*arguments)
+    if defined_if is False:
         raise Undefined(function.fault)
-    return function.value(*arguments), needs
+    return function.value(*arguments), defined_if

@@ -6,11 +6,11 @@ from math import factorial
 from .values import Value, product, total
 
 
-def through(values: list[Value], variable: Value, start: int) -> Value:
+def interpolate(values: list[Value], variable: Value, start: int) -> Value:
     """Give the polynomial with these values at start, start + 1, ..., by Newton's formula.
 
     >>> from .values import ONE, symbol
-    >>> through([ONE, 4 * ONE, 9 * ONE], symbol("m"), 1)
+    >>> interpolate([ONE, 4 * ONE, 9 * ONE], symbol("m"), 1)
     (m^2)
     """
     terms = []

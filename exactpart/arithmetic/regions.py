@@ -111,11 +111,11 @@ class Region:
 
     def guess(self, condition: Condition) -> Point | None:
         """Give the solver's unchecked point: None if there is none, and {} if it cannot tell."""
-        from .smtlib import Unknown
+        from .smtlib import Inconclusive
 
         try:
             return self._solver.solve(condition)
-        except Unknown:
+        except Inconclusive:
             return {}
 
     def simplifications(

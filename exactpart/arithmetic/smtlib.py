@@ -9,7 +9,7 @@ from .values import Symbolic, Value, generator, numerator_and_denominator
 _MAX_DEGREE, _MAX_ALGEBRAIC_DEGREE = 40, 4
 
 
-class Unknown(Exception):
+class Inconclusive(Exception):
     """The solver cannot answer within its budget."""
 
 
@@ -97,7 +97,7 @@ class Script:
         if not isinstance(x, Symbolic):
             return number(x)
         if x.numerator.total_degree() > _MAX_DEGREE:
-            raise Unknown
+            raise Inconclusive
         names = [self.variable(atom) if atom in x.atoms else "" for atom in x.ring.atoms]
         terms = [
             f"(* {number(c)} {self.product(*(x for x, e in zip(names, powers) for _ in range(e)))})"

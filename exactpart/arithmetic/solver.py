@@ -32,7 +32,7 @@ from .conditions import (
 )
 from .powers import power
 from .rings import Atom
-from .smtlib import Script, Unknown, number
+from .smtlib import Inconclusive, Script, number
 from .substitution import at, condition_at, replace_atoms
 from .values import ONE, Undefined, Value, generator, parameters_of
 
@@ -69,9 +69,9 @@ def _uninterrupted(question: _Question) -> _Question:
             for solver in list(_IN_USE):
                 if solver() is None:
                     _IN_USE.pop(solver, None)
-            with suppress(Unknown):  # its traceback would keep the objects alive
+            with suppress(Inconclusive):  # its traceback would keep the objects alive
                 return question(*arguments)
-            raise Unknown
+            raise Inconclusive
         finally:
             if holds:
                 signal.signal(signal.SIGINT, handler)
@@ -97,12 +97,12 @@ class Solver:
         return own
 
     def solve(self, condition: Condition) -> dict[str, Value] | None:
-        """Give a likely point, or None if there is provably none. Raise `Unknown` otherwise."""
+        """Give a likely point, or None if there is provably none. Raise `Inconclusive` otherwise."""
         self._splits_left = _MAX_SPLITS
         try:
             return self._solve(condition)
         except (UndecidedError, LimitError, Undefined):
-            raise Unknown from None
+            raise Inconclusive from None
 
     def _solve(self, condition: Condition) -> dict[str, Value] | None:
         found = (
@@ -125,7 +125,7 @@ class Solver:
             found = dict.fromkeys(parameters_of(value), ONE) | found
             return found | {name: at(value, found)}
         script = Script(condition, linearised=True)
-        with suppress(Unknown):
+        with suppress(Inconclusive):
             found = self._with_integers(script, [])
             if found is None or script.degree == 1 or _meets(condition, found):
                 return found
@@ -134,7 +134,7 @@ class Solver:
             self._splits_left -= 1
             return self._by_cases(condition, piecewise)
         if self._patience <= 0:
-            raise Unknown
+            raise Inconclusive
         return self._by_cuts(Script(condition))
 
     def _by_cases(self, condition: Condition, atom: Atom) -> dict[str, Value] | None:
@@ -144,7 +144,7 @@ class Solver:
                 case = guard and both(guard, _with_atom(condition, atom, value))
                 if (found := self._solve(case)) is not None:
                     return found
-            except Unknown as unknown:
+            except Inconclusive as unknown:
                 doubt, self._splits_left = unknown, 0
         if doubt:
             raise doubt
@@ -153,7 +153,7 @@ class Solver:
     @_uninterrupted
     def _by_cuts(self, script: Script) -> dict[str, Value] | None:
         cuts = list[str]()
-        with suppress(Unknown):
+        with suppress(Inconclusive):
             for _ in range(_ROUNDS_OF_CUTS):
                 model = self._model(
                     self._z3.over_the_reals.solver(), script.text(cuts, integers=False)
@@ -165,7 +165,7 @@ class Solver:
                     return self._point(model, script)
                 cuts += violated
         if script.degree > _MAX_DEGREE_WITH_INTEGERS:  # z3 would not count that work
-            raise Unknown
+            raise Inconclusive
         return self._with_integers(script, cuts)
 
     @_uninterrupted
@@ -180,7 +180,7 @@ class Solver:
         answer = solver.check()
         if answer == z3.unknown:
             self._patience -= _PATIENCE if solver.reason_unknown() == "timeout" else 1
-            raise Unknown
+            raise Inconclusive
         return solver.model() if answer == z3.sat else None
 
     def _cuts(self, model: Any, terms: list[int]) -> Iterator[str]:

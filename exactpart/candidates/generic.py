@@ -113,18 +113,18 @@ class GenericState:
         return whole + _free_of_position(after - before)
 
     def sum(self, term: Formula) -> Result:
-        value, needs = self._of_any_block(term)
-        return self.total_of(value, needs), needs
+        value, defined_if = self._of_any_block(term)
+        return self.total_of(value, defined_if), defined_if
 
     def prod(self, factor: Formula) -> Result:
         """A factor of 0 cannot be divided out again, so such blocks are counted apart."""
-        value, needs = self._of_any_block(factor)
-        invertible = self.symbols.simplify(both(needs, nonzero(value)))
+        value, defined_if = self._of_any_block(factor)
+        invertible = self.symbols.simplify(both(defined_if, nonzero(value)))
         unit = choose(invertible, value, ONE)
         before, after = self._moved(unit, ONE)
         units = self.symbols.product_of(unit) * _free_of_position(after / before)
         zeros = self.total_of(choose(invertible, ZERO, ONE), True)
-        return choose(zero(zeros), units, ZERO), needs
+        return choose(zero(zeros), units, ZERO), defined_if
 
     def count(self, size: Value, defined_if: Condition) -> Value:
         if parameters_of(size) & {"n_u", "j"}:
@@ -133,10 +133,10 @@ class GenericState:
 
     def _of_any_block(self, term: Formula) -> Result:
         """The condition speaks of n_u and j, and is to hold for each block."""
-        value, needs = term.at(self, N_U, J)
-        if term.reads_blocks and parameters_of(needs) & _BOUND:
+        value, defined_if = term.at(self, N_U, J)
+        if term.reads_blocks and parameters_of(defined_if) & _BOUND:
             raise NoGenericForm  # the inner blocks would be mistaken for the outer one
-        return value, needs
+        return value, defined_if
 
     def _moved(self, term: Value, empty: Value) -> tuple[Value, Value]:
         """Give the term of the block that was joined, before and after."""
@@ -163,20 +163,20 @@ class Hook:
     def _terms(self, term: Formula) -> tuple[Value, Value, Condition]:
         if "j" in term.reads:
             raise NoGenericForm
-        large, needs = term.at(self, self.size)
+        large, defined_if = term.at(self, self.size)
         if self.singletons == 0 or self.size == 1:
-            return large, large, needs
+            return large, large, defined_if
         some = positive(self.singletons)  # or else the term is never read at a singleton
         small, more = term.provided(some, self, ONE)
-        return large, small if more is True else choose(some, small, large), both(needs, more)
+        return large, small if more is True else choose(some, small, large), both(defined_if, more)
 
     def sum(self, term: Formula) -> Result:
-        large, small, needs = self._terms(term)
-        return large + small * self.singletons, needs
+        large, small, defined_if = self._terms(term)
+        return large + small * self.singletons, defined_if
 
     def prod(self, factor: Formula) -> Result:
-        large, small, needs = self._terms(factor)
-        return large * apply("^", small, self.singletons)[0], needs
+        large, small, defined_if = self._terms(factor)
+        return large * apply("^", small, self.singletons)[0], defined_if
 
     def count(self, size: Value, defined_if: Condition) -> Value:
         large = choose(zero(size - self.size), ONE, ZERO)

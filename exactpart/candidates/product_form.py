@@ -97,17 +97,17 @@ def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
         values = [x for x, _ in starts]
         shifts = [y - x for x, (y, _) in zip(values, ends)]
         if ratio_by_shift := _by_shift(factor.function, values, shifts):
-            return _times(ratio_by_shift, Ratio(ONE, both(*(needs for _, needs in ends))))
-    (x, _), (y, needs) = factor.at(*before), factor.at(*after)
+            return _times(ratio_by_shift, Ratio(ONE, both(*(defined_if for _, defined_if in ends))))
+    (x, _), (y, defined_if) = factor.at(*before), factor.at(*after)
     if x == y:
-        return Ratio(ONE, needs)
+        return Ratio(ONE, defined_if)
     ratio = y * _inverse(x)
     if any(
         atom.kind in _NO_FACTOR and reads_state(generator(atom))
         for atom in getattr(ratio, "atoms", ())
     ):
         raise NoGenericForm
-    return Ratio(ratio, needs, nonzero(x))
+    return Ratio(ratio, defined_if, nonzero(x))
 
 
 def _ratio_of_products(factor: Formula, state: GenericState, child: GenericState) -> Ratio:
@@ -169,8 +169,8 @@ def _by_shift(function: str, values: list[Value], shifts: list[Value]) -> Ratio 
     if function == "^":
         if reads_state(values[0]):
             return None
-        value, needs = apply("^", values[0], shifts[1])
-        return Ratio(value, regular=needs)
+        value, defined_if = apply("^", values[0], shifts[1])
+        return Ratio(value, regular=defined_if)
     if not all(is_whole(shift) and abs(shift) <= 50 for shift in shifts):
         return None
     ratio: Ratio = _SHIFT_RULES[function](*values, *shifts)

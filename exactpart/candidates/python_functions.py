@@ -184,7 +184,7 @@ class FunctionRule(FromFunction, Rule):
         For a verdict, a float within tolerance × total of 0 is 0. For a user, a small weight is
         kept unless it is negative or mere rounding.
         """
-        values, needs = zip(*[self.number(x, sizes) for x in entries])
+        values, defined_if = zip(*[self.number(x, sizes) for x in entries])
         total = sum(values[1:], values[0])
         if self.tolerance:
             values = tuple(nearest_rational(w) for w in values)
@@ -194,7 +194,7 @@ class FunctionRule(FromFunction, Rule):
             above = -below if self.on_trial else abs(total) * rational(noise)
             values = tuple(ZERO if below <= w <= above else w for w in values)
             total = total if self.on_trial else sum(values, ZERO)
-        return Weights(values, total, both(*needs))
+        return Weights(values, total, both(*defined_if))
 
     def description(self) -> list[str | Expression]:
         return [f"the {'probabilities' if self.normalised else 'weights'} that {self.name} returns"]

@@ -23,7 +23,7 @@ from .candidate import Candidate
 class Weights(NamedTuple):
     values: Sequence[Value]  # the new block's comes last
     total: Value
-    needs: Condition = True  # for them to be defined
+    defined_if: Condition = True  # for them to be defined
 
     @property
     def probabilities(self) -> list[Value]:
@@ -69,8 +69,8 @@ class FormulaRule(Rule):
     def weights(self, sizes: Composition) -> Weights:
         blocks = Blocks(sizes)
         if "j" not in self.old_weight.reads:
-            by_size, total, needs = self._by_size(blocks)
-            return Weights([*map(by_size.__getitem__, sizes), by_size[0]], total, needs)
+            by_size, total, defined_if = self._by_size(blocks)
+            return Weights([*map(by_size.__getitem__, sizes), by_size[0]], total, defined_if)
         results = [self.old_weight.at(blocks, size, j) for j, size in enumerate(sizes, 1)]
         values, conditions = zip(*results, self.new_weight.at(blocks))
         return Weights(list(values), sum(values[1:], values[0]), both(*conditions))
@@ -83,16 +83,16 @@ class FormulaRule(Rule):
 
     def _by_size(self, blocks: Blocks) -> tuple[dict[int, Value], Value, Condition]:
         by_size = {}
-        total, needs = self.new_weight.at(blocks)
+        total, defined_if = self.new_weight.at(blocks)
         new = total
         for size, m in blocks.multiplicities.items():
             weight, defined = self.old_weight.at(blocks, size)
             by_size[size] = weight
             total = total + (weight if m == 1 else weight * m)
             if defined is not True:
-                needs = both(needs, defined)
+                defined_if = both(defined_if, defined)
         by_size[0] = new
-        return by_size, total, needs
+        return by_size, total, defined_if
 
     def description(self) -> list[str | Expression]:
         sign = "=" if self.normalised else "∝"

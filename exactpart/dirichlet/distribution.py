@@ -38,7 +38,7 @@ class Dirichlet:
 
     @property
     def a(self) -> tuple[Any, ...]:
-        return self._numbers.all_for_users(self._a)
+        return self._numbers.all_to_python(self._a)
 
     def density(self, x: Any) -> Any:
         """Give the density of all but the last coordinate, which x may leave out.
@@ -58,25 +58,25 @@ class Dirichlet:
                 "a_i < 1."
             ) from None
         factors = [gamma(total(self._a)), *map(reciprocal_gamma, self._a), *powers]
-        return numbers.for_users(product(factors))
+        return numbers.to_python(product(factors))
 
     def mean(self) -> tuple[Any, ...]:
         """Give each E[X_i] = a_i/A."""
         whole = total(self._a)
-        return self._numbers.all_for_users(a / whole for a in self._a)
+        return self._numbers.all_to_python(a / whole for a in self._a)
 
     def variance(self) -> tuple[Any, ...]:
         """Give each a_i (A - a_i)/(A² (A + 1))."""
         whole = total(self._a)
         scale = whole**2 * (whole + 1)
-        return self._numbers.all_for_users(a * (whole - a) / scale for a in self._a)
+        return self._numbers.all_to_python(a * (whole - a) / scale for a in self._a)
 
     def covariance(self) -> tuple[tuple[Any, ...], ...]:
         """Give the rows of the matrix a_i (A δ_ij - a_j)/(A² (A + 1))."""
         whole, parts = total(self._a), list(enumerate(self._a))
         scale = whole**2 * (whole + 1)
         return tuple(
-            self._numbers.all_for_users(a * (whole * int(i == j) - b) / scale for j, b in parts)
+            self._numbers.all_to_python(a * (whole * int(i == j) - b) / scale for j, b in parts)
             for i, a in parts
         )
 
@@ -96,7 +96,7 @@ class Dirichlet:
                 f"powers={_spelled(numbers, exponents)} gives an infinite moment: each power must "
                 "be above -a_i."
             )
-        return numbers.for_users(self._moment(exponents))
+        return numbers.to_python(self._moment(exponents))
 
     def _moment(self, powers: Sequence[Value]) -> Value:
         if any(a == 0 and r != 0 for a, r in zip(self._a, powers)):
@@ -114,7 +114,7 @@ class Dirichlet:
         drawn = _counts(numbers, counts)
         chances = _probabilities(numbers, _aligned(p, "p", _labels(counts)), "p", len(drawn))
         powers = (apply("^", chance, x)[0] for chance, x in zip(chances, drawn))
-        return numbers.for_users(_orders(drawn) * product(powers))
+        return numbers.to_python(_orders(drawn) * product(powers))
 
     def dirichlet_multinomial(self, counts: Any) -> Any:
         """Give the probability of these counts when X is not known: the multinomial's mean.
@@ -124,7 +124,7 @@ class Dirichlet:
         """
         numbers = self._numbers.copy()
         drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
-        return numbers.for_users(_orders(drawn) * self._moment(drawn))
+        return numbers.to_python(_orders(drawn) * self._moment(drawn))
 
     def posterior(self, counts: Any) -> Dirichlet:
         """Give the law of X after draws with these counts: Dirichlet(a + counts)."""

@@ -66,7 +66,7 @@ class BaseMeasure(Mapping[Any, Any]):
 
     @property
     def rest(self) -> Any:
-        return self._numbers.for_users(self._rest)
+        return self._numbers.to_python(self._rest)
 
     @property
     def distribution(self) -> Any:
@@ -82,7 +82,7 @@ class BaseMeasure(Mapping[Any, Any]):
         numbers = self._numbers.copy()
         read = self._reader(numbers).read(cell)
         pieces = filter(read.holds, self._pieces([read], numbers))
-        return numbers.for_users(total(self._mass(piece, numbers) for piece in pieces))
+        return numbers.to_python(total(self._mass(piece, numbers) for piece in pieces))
 
     # What a Dirichlet process asks of it.
 
@@ -129,7 +129,7 @@ class BaseMeasure(Mapping[Any, Any]):
             counts[point] += 1
             names.setdefault(
                 point,
-                numbers.for_users(point) if isinstance(name, str) and self._variable else name,
+                numbers.to_python(point) if isinstance(name, str) and self._variable else name,
             )
         strength = alpha + counts.total()
         atoms = {
@@ -193,7 +193,7 @@ class BaseMeasure(Mapping[Any, Any]):
         mass = self._mass(read_point(name, numbers, numeric=bool(self._variable)), numbers)
         if mass == 0:
             raise KeyError(name)
-        return numbers.for_users(mass)
+        return numbers.to_python(mass)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, BaseMeasure):

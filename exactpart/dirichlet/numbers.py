@@ -19,7 +19,7 @@ from ..display.cells import latex, plain
 from ..errors import FormulaError, InputError
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.inputs import as_expression
-from ..formulas.writing import for_users, formula_of
+from ..formulas.writing import formula_of, to_python
 from ..models.parameters import sympy_context
 from ..models.probabilities import listed
 
@@ -72,21 +72,21 @@ class Numbers:
         """Say whether it is proved that these cannot all hold."""
         return Region(self.assumed).excludes(*conditions)
 
-    def for_users(self, x: Value) -> Any:
-        return for_users(x, self.symbols)
+    def to_python(self, x: Value) -> Any:
+        return to_python(x, self.symbols)
 
-    def all_for_users(self, values: Iterable[Value]) -> tuple[Any, ...]:
-        return tuple(map(self.for_users, values))
+    def all_to_python(self, values: Iterable[Value]) -> tuple[Any, ...]:
+        return tuple(map(self.to_python, values))
 
     def text(self, x: Value) -> str:
-        return str(self.for_users(x)) if _is_foreign(x) else plain(formula_of(x))
+        return str(self.to_python(x)) if _is_foreign(x) else plain(formula_of(x))
 
     def latex(self, x: Value) -> str:
         if not _is_foreign(x):
             return latex(formula_of(x))
         import sympy
 
-        return str(sympy.latex(self.for_users(x)))
+        return str(sympy.latex(self.to_python(x)))
 
     def require_plain(self, x: Value) -> None:
         if parameters_of(x):

@@ -59,7 +59,7 @@ class DirichletProcess:
 
     @property
     def alpha(self) -> Any:
-        return self._numbers.for_users(self._alpha)
+        return self._numbers.to_python(self._alpha)
 
     @property
     def base(self) -> BaseMeasure:
@@ -102,7 +102,7 @@ class DirichletProcess:
         Fraction(1, 4)
         """
         earlier, r = whole_number("i", i) - 1, whole_number("power", power, least=0)
-        return self._numbers.for_users(self._passed(earlier, r) * self._beta_moment(r, 0))
+        return self._numbers.to_python(self._passed(earlier, r) * self._beta_moment(r, 0))
 
     def joint_stick_moment(self, powers: Iterable[int]) -> Any:
         """Give E[π_1^r_1 π_2^r_2 ...] = ∏ E[β^r_i (1 - β)^(r_(i + 1) + r_(i + 2) + ...)]."""
@@ -111,12 +111,12 @@ class DirichletProcess:
         moment, later = ONE, 0
         for r in reversed([whole_number("power", r, least=0) for r in powers]):
             moment, later = moment * self._beta_moment(r, later), later + r
-        return self._numbers.for_users(moment)
+        return self._numbers.to_python(moment)
 
     def leftover_moment(self, sticks: int, power: int = 1) -> Any:
         """Give E[(1 - π_1 - ... - π_m)^r] = (α/(α + r))^m, for m sticks."""
         m, r = whole_number("sticks", sticks, least=0), whole_number("power", power, least=0)
-        return self._numbers.for_users(self._passed(m, r))
+        return self._numbers.to_python(self._passed(m, r))
 
     def _passed(self, sticks: int, r: int) -> Value:
         return apply("^", self._alpha / (self._alpha + r), ZERO + sticks)[0]

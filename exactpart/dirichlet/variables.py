@@ -49,7 +49,7 @@ def read_distribution(base: Any) -> Variable | dict[Any, Any]:
 def _without_floats(law: Any) -> Any:
     numbers = Numbers()
     floats = law.atoms(sympy.Float)
-    exact = {x: sympy.sympify(numbers.for_users(numbers.read(float(x), "base"))) for x in floats}
+    exact = {x: sympy.sympify(numbers.to_python(numbers.read(float(x), "base"))) for x in floats}
     return law.xreplace(exact)
 
 
@@ -78,7 +78,7 @@ class Variable:
             return self._at_most(piece.high, numbers) - self.mass(piece.high, numbers) - below
         if self.is_diffuse or integer(piece) is False or not self.may_give(piece, numbers):
             return ZERO
-        return numbers.read(self.law.pdf(sympy.sympify(numbers.for_users(piece))), "base")
+        return numbers.read(self.law.pdf(sympy.sympify(numbers.to_python(piece))), "base")
 
     def _at_most(self, x: Value, numbers: Numbers) -> Value:
         low, high = (
@@ -90,7 +90,7 @@ class Variable:
         if high is not None and order(x, high, numbers) >= 0:
             return ONE
         if self.is_diffuse:
-            return numbers.read(self.law.cdf(sympy.sympify(numbers.for_users(x))), "base")
+            return numbers.read(self.law.cdf(sympy.sympify(numbers.to_python(x))), "base")
         if parameters_of(x):
             raise InputError(
                 f"A cell of a discrete base needs a number in place of {numbers.text(x)}."

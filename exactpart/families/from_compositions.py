@@ -21,7 +21,7 @@ from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..formulas.parsing.calls import split_arguments
 from ..models.model import Model, as_sizes
-from ..models.probabilities import read_law, read_masses
+from ..models.probabilities import read_distribution, read_law
 from .family import Entry, model_of
 
 MAX_SHAPES = 1_000_000  # in all its margins together
@@ -48,7 +48,7 @@ class Shuffled(Eppf):
         return [Formula(p).at()[0] for _, p in self.law]
 
     @cached_property
-    def _needs(self) -> Condition:
+    def _defined_if(self) -> Condition:
         return both(*(Formula(p).at()[1] for _, p in self.law))
 
     @cached_property
@@ -74,7 +74,7 @@ class Shuffled(Eppf):
 
     def value(self, sizes: Composition) -> Result:
         shape = shape_of(sizes)
-        return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self._needs
+        return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self._defined_if
 
     def description(self) -> list[str | Expression]:
         return ["block sizes from ", *spelled(self.law), ", then a uniform shuffle"]
@@ -134,6 +134,6 @@ def from_compositions(law: Any, *, where: Any = None) -> Model:
         if sizes in seen:
             raise InputError(f"law lists {sizes} twice.")
         seen.add(sizes)
-    masses = read_masses("probability", probabilities)
+    masses = read_distribution("probability", probabilities)
     eppf = Shuffled(tuple(zip(compositions, masses.formulas)), largest_n=n, where=masses.where)
     return model_of(eppf, ["from_compositions(", *spelled(eppf.law), ")"], where, *probabilities)

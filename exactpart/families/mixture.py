@@ -25,7 +25,7 @@ from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Call, Expression, all_of, parameters, substitute
 from ..models.model import Label, Model
 from ..models.parameters import narrowed
-from ..models.probabilities import listed, read_masses
+from ..models.probabilities import listed, read_distribution
 from ..models.spelling import as_model
 from .family import Entry, model_of
 
@@ -100,12 +100,12 @@ class MixtureEppf(Eppf):
         is_list = isinstance(where, Call) and where.function == "and"
         conditions = where.arguments if isinstance(where, Call) and is_list else (where,)
         for c in self.components:
-            weight, needs = Formula(c.weight).at()
+            weight, defined_if = Formula(c.weight).at()
             own = {*c.candidate.parameters}
             ranges = (x for x in conditions if own & {*parameters(x)})
             candidate = replace(c.candidate, where=all_of(c.candidate.where, *ranges))
             if weight != 0:
-                terms.append((weight, needs, Model(candidate, c.label)))
+                terms.append((weight, defined_if, Model(candidate, c.label)))
         return terms
 
     def structure(self) -> Mixture:
@@ -114,9 +114,9 @@ class MixtureEppf(Eppf):
     def value(self, sizes: Composition) -> Result:
         terms, conditions = [], []
         for weight, has_weight, model in self._terms:
-            p, needs = _component_value(model, sizes)
+            p, defined_if = _component_value(model, sizes)
             terms.append(weight * p)
-            conditions += [has_weight, needs is True or implies(nonzero(weight), needs)]
+            conditions += [has_weight, defined_if is True or implies(nonzero(weight), defined_if)]
         if self.tolerance and (names := self.parameters):
             raise InputError(
                 "A component of the mixture is known only within a tolerance, which cannot be "
@@ -138,18 +138,18 @@ def _component_value(model: Model, sizes: Composition) -> Result:
     """Give a component's p(c). No other component may make up for its being negative."""
     candidate = model.candidate
     if isinstance(candidate, Eppf):
-        p, needs = candidate.value(sizes)
-        needs = needs if candidate.tolerance else both(needs, candidate.has_sign(p))
+        p, defined_if = candidate.value(sizes)
+        defined_if = defined_if if candidate.tolerance else both(defined_if, candidate.has_sign(p))
     else:
         try:
             p = model.eppf_value(sizes)
         except RefutedError as error:
             message = f"The component {model!r} has no EPPF, so it cannot be mixed. {error}"
             raise RefutedError(message, error.verdict) from None
-        needs = not candidate.free_parameters or nonnegative(p)
-    if needs is False:
+        defined_if = not candidate.free_parameters or nonnegative(p)
+    if defined_if is False:
         raise Undefined(f"the component {line_text(model.label)}, which is negative there")
-    return p, needs
+    return p, defined_if
 
 
 def mixture(components: Any, *, where: Any = None) -> Model:
@@ -168,7 +168,7 @@ def mixture(components: Any, *, where: Any = None) -> Model:
             "as in mixture([(1/2, crp(1)), (1/2, crp(2))])."
         )
     models = [as_model(model) for _, model in pairs]
-    masses = read_masses("weight", [weight for weight, _ in pairs])
+    masses = read_distribution("weight", [weight for weight, _ in pairs])
     parts = tuple(Component(w, x.candidate, x.label) for w, x in zip(masses.formulas, models))
     for model in models:
         model.parameters  # noqa: B018  (a function shows its symbols only when it is called)

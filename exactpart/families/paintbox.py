@@ -35,7 +35,7 @@ from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..laws.gibbs.series import times
 from ..models.model import Model
-from ..models.probabilities import listed, read_masses
+from ..models.probabilities import listed, read_distribution
 from .family import Entry, model_of
 
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
@@ -78,7 +78,7 @@ class Paintbox(Eppf):
         return ONE - total(self.masses)
 
     @cached_property
-    def _needs(self) -> Condition:
+    def _defined_if(self) -> Condition:
         return both(*(Formula(atom).at()[1] for atom in self.atoms))
 
     @cached_property
@@ -90,10 +90,10 @@ class Paintbox(Eppf):
         for w in self.masses if sum(shape) > 1000 else ():
             allow_power(w, sum(shape))
         try:
-            return self._by_power_sums(shape, [_NEW_SHAPES]), self._needs
+            return self._by_power_sums(shape, [_NEW_SHAPES]), self._defined_if
         except _TooManyShapes:
             self._known[shape] = self._by_dealing(shape)
-            return self._known[shape], self._needs
+            return self._known[shape], self._defined_if
 
     def has_sign(self, p: Value) -> Condition:
         """p is a sum of products of the atoms and the dust, whose signs are far easier."""
@@ -192,6 +192,6 @@ def paintbox(*atoms: Any, where: Any = None) -> Model:
     Fraction(11, 64)
     """
     entries = listed(atoms[0]) if len(atoms) == 1 else None
-    masses = read_masses("atom", atoms if entries is None else entries, may_fall_short=True)
+    masses = read_distribution("atom", atoms if entries is None else entries, may_fall_short=True)
     label = ["paintbox(", *joined(masses.formulas, ", "), ")"]
     return model_of(Paintbox(masses.formulas, where=masses.where), label, where, *masses.inputs)

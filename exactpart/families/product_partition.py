@@ -74,14 +74,14 @@ class ProductPartition(Eppf):
             cohesions = ((m, c, rho) for m, c in binomials if (rho := self.rho(m)[0]) != 0)
             terms = (rho * c * totals[items - m][0] for m, c, rho in cohesions)
             totals[items] = total(terms), both(totals[items - 1][1], self.rho(items)[1])
-        z, needs = totals[n]
+        z, defined_if = totals[n]
         if z == 0:
             raise Undefined(f"a division by 0, since the products of cohesions sum to 0 at n = {n}")
-        return ONE / z, both(needs, nonzero(z))
+        return ONE / z, both(defined_if, nonzero(z))
 
     def value(self, sizes: Composition) -> Result:
-        factors, needs = zip(self.coefficient(sum(sizes), len(sizes)), *map(self.rho, sizes))
-        return product(factors), both(*needs)
+        factors, defined_if = zip(self.coefficient(sum(sizes), len(sizes)), *map(self.rho, sizes))
+        return product(factors), both(*defined_if)
 
     def structure(self) -> GibbsForm | Mixture | None:
         return GibbsForm(
@@ -145,10 +145,10 @@ class FunctionCohesion(FromFunction, ProductPartition):
         return replace(super().subs(values), v=self.v and substitute(self.v, values))
 
     def cohesion_at(self, size: Any) -> Result:
-        rho, needs = self.number(self.call(size), size)
+        rho, defined_if = self.number(self.call(size), size)
         if self.tolerance and self.parameters:
             raise self.bad_result(size, float(rho), "floats cannot be mixed with symbols")
-        return rho, needs
+        return rho, defined_if
 
     def description(self) -> list[str | Expression]:
         return self._described(f"{self.name}(size)")

@@ -55,24 +55,24 @@ class Sticks(Eppf):
     def stick(self, j: int) -> tuple[Value, Value, Condition]:
         """Give a_j, b_j and the condition for Beta(a_j, b_j) to exist, or raise `Undefined`."""
         (a, has_a), (b, has_b) = (Formula(x).at(NO_BLOCKS, None, j) for x in (self.a, self.b))
-        needs = both(has_a, has_b, positive(a), nonnegative(b))
-        if needs is False:
+        defined_if = both(has_a, has_b, positive(a), nonnegative(b))
+        if defined_if is False:
             raise Undefined(f"Beta({plain(formula_of(a))}, {plain(formula_of(b))}) as stick {j}")
-        return a, b, needs
+        return a, b, defined_if
 
     @cached_property
     def _moment(self) -> Callable[[int, int, int], tuple[Value, Condition, Condition]]:
         @cache
         def moment(j: int, joining: int, later: int) -> tuple[Value, Condition, Condition]:
             """Give E[β^joining (1 - β)^later], its needs, and when the stick leaves something."""
-            a, b, needs = self.stick(j)
+            a, b, defined_if = self.stick(j)
             above = rising(a, fmpq(joining)) * rising(b, fmpq(later))
-            return above / rising(a + b, fmpq(joining + later)), needs, positive(b)
+            return above / rising(a + b, fmpq(joining + later)), defined_if, positive(b)
 
         return moment
 
     def value(self, sizes: Composition) -> Result:
-        later, factors, needs = sum(sizes), [], []
+        later, factors, defined_if = sum(sizes), [], []
         reached: Condition = True
         for j, size in enumerate(sizes, 1):
             later -= size
@@ -85,11 +85,11 @@ class Sticks(Eppf):
                     raise
                 factor, exists, leaves_some = ZERO, False, False
             factors.append(factor)
-            needs.append(implies(reached, exists))
+            defined_if.append(implies(reached, exists))
             reached = both(reached, leaves_some)
             if reached is False:
                 break
-        return product(factors), both(*needs)
+        return product(factors), both(*defined_if)
 
     def has_sign(self, p: Value) -> Condition:
         """Wherever the sticks exist, p is the mean of something >= 0."""

@@ -19,7 +19,7 @@ from ..display.cells import plain
 from ..errors import InputError
 from .evaluation import value_of
 from .inputs import as_expression
-from .writing import for_display
+from .writing import to_cell
 
 
 @dataclass
@@ -76,7 +76,7 @@ def read_probabilities(
     whole = summed(values.values())
     if whole != 1 and (parameters_of(whole) or not within(whole, ONE, tolerance)):
         inexact = tolerance and not isinstance(whole, Symbolic)
-        shown = plain(float(whole) if inexact else for_display(whole))
+        shown = plain(float(whole) if inexact else to_cell(whole))
         raise InputError(f"The probabilities sum to {shown}, not to 1.")
     kept = {x: p for x, p in values.items() if parameters_of(p) or sign(p) > 0}
     return kept, reader.symbols, tolerance

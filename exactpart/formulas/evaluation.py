@@ -84,12 +84,12 @@ class Blocks:
     def sum(self, term: Formula) -> Result:
         terms = self._terms(term)
         total, _ = apply("+", ZERO, *(x * m for (x, _), m in terms))
-        return total, both(*(needs for (_, needs), _ in terms))
+        return total, both(*(defined_if for (_, defined_if), _ in terms))
 
     def prod(self, factor: Formula) -> Result:
         terms = self._terms(factor)
         powers = (x if m == 1 else apply("^", x, fmpq(m))[0] for (x, _), m in terms)
-        return apply("*", *powers)[0], both(*(needs for (_, needs), _ in terms))
+        return apply("*", *powers)[0], both(*(defined_if for (_, defined_if), _ in terms))
 
     def count(self, size: Value, defined_if: Condition) -> Value:
         counts = (choose(zero(size - i), fmpq(m), ZERO) for i, m in self.multiplicities.items())
@@ -157,54 +157,56 @@ class Formula:
                 return self._branch(state, size, position)
             if function in ("and", "or"):
                 return self._join(state, size, position)
-        values, needs, held = [], list[Condition](), 0
+        values, defined_if, held = [], list[Condition](), 0
         for argument in self.arguments:
             value, defined = argument.at(state, size, position)
             values.append(value)
             if len(values) > 2 and isinstance(value, fmpq):
                 allow_operands(held := held + value.height_bits())
             if defined is not True:
-                needs.append(defined)
+                defined_if.append(defined)
         defined = True
         if isinstance(expression, Unknown):
             value = symbol(name_of_call(function, values))
         elif function in _TESTS:
             value = _TESTS[function](*values)
         elif function == "count":
-            value = state.count(values[0], both(*needs))
+            value = state.count(values[0], both(*defined_if))
         else:
             value, defined = apply(function, *values)
-        return value, both(*needs, defined) if needs else defined
+        return value, both(*defined_if, defined) if defined_if else defined
 
     def provided(self, guard: Condition, *place: Any) -> Result:
         """Evaluate a part that matters only where `guard` holds."""
         if guard is False:
             return ZERO, True
         try:
-            value, needs = self.at(*place)
+            value, defined_if = self.at(*place)
         except Undefined:
             if guard is True:
                 raise
-            value, needs = ZERO, False
-        return value, implies(guard, needs)
+            value, defined_if = ZERO, False
+        return value, implies(guard, defined_if)
 
     def _branch(self, *place: Any) -> Result:
         test, first, second = self.arguments
-        condition, needs = test.at(*place)
-        x, x_needs = first.provided(condition, *place)
-        y, y_needs = second.provided(negation(condition), *place)
-        return choose(condition, x, y), both(needs, x_needs, y_needs)
+        condition, defined_if = test.at(*place)
+        x, x_defined_if = first.provided(condition, *place)
+        y, y_defined_if = second.provided(negation(condition), *place)
+        return choose(condition, x, y), both(defined_if, x_defined_if, y_defined_if)
 
     def _join(self, *place: Any) -> Result:
         """Read `and` and `or` from the left, as in `k > 1 and 1/(k - 1) < a`."""
         is_and = self.function == "and"
         result: Condition = is_and
-        needs: Condition = True
+        defined_if: Condition = True
         for argument in self.arguments:
-            part, part_needs = argument.provided(result if is_and else negation(result), *place)
-            needs = both(needs, part_needs)
+            part, part_defined_if = argument.provided(
+                result if is_and else negation(result), *place
+            )
+            defined_if = both(defined_if, part_defined_if)
             result = (both if is_and else either)(result, False if part is ZERO else part)
-        return result, needs
+        return result, defined_if
 
 
 def name_of_call(function: str, arguments: list[Value]) -> str:
@@ -263,7 +265,7 @@ def condition_of(expression: Expression) -> Condition:
         join = both if expression.function == "and" else either
         return join(*map(condition_of, expression.arguments))
     try:
-        condition, needs = Formula(expression).at()
+        condition, defined_if = Formula(expression).at()
     except Undefined:
         return False
-    return both(needs, condition)
+    return both(defined_if, condition)

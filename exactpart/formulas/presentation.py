@@ -17,7 +17,7 @@ from ..arithmetic.values import ZERO, Symbolic, Value, as_fraction, parameters_o
 from ..display.cells import Cell
 from ..errors import InputError
 from .expression import Call, Expression, Number, call
-from .writing import for_display, for_users, formula_of
+from .writing import formula_of, to_cell, to_python
 
 _FLOAT_DIGITS = 20  # more than a float holds
 
@@ -62,21 +62,21 @@ class Presentation:
 
     def number(self, quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
         if self.digits:
-            return rounded(quantity, self.digits, affordable).for_users()
+            return rounded(quantity, self.digits, affordable).to_python()
         if self.tolerance and not affordable:
             with at_precision(FIRST_PRECISION):
                 return float(quantity(enclose))
         exact = quantity(exactly)
         if not self.tolerance:
-            return for_users(exact, self.symbols)
+            return to_python(exact, self.symbols)
         if parameters_of(exact):
-            return for_users(exact, self.symbols).evalf()
+            return to_python(exact, self.symbols).evalf()
         return float(rounded(lambda lift: lift(exact), _FLOAT_DIGITS).decimal)
 
     def entries(self, masses: Any) -> Sequence[Any]:
         count = len(masses.outcomes)
         if self.is_exact:
-            return masses.for_users(self.symbols)
+            return masses.to_python(self.symbols)
         from ..laws.masses import OnAccess
 
         return OnAccess(
@@ -110,17 +110,17 @@ _REMEMBERED = 256
 
 
 def cell_of(x: Value) -> Any:
-    """Give what `for_display` does."""
+    """Give what `to_cell` does."""
     if not _is_quotient(x):
-        return for_display(x + ZERO)
+        return to_cell(x + ZERO)
     scale = abs(x.numerator.leading_coefficient())
     return _times(_formula(x / scale), as_fraction(scale))
 
 
 def number_of(x: Value, symbols: Mapping[str, Any]) -> Any:
-    """Give what `for_users` does."""
+    """Give what `to_python` does."""
     if not _is_quotient(x):
-        return for_users(x, symbols)
+        return to_python(x, symbols)
     scale = abs(x.numerator.leading_coefficient())
     return _in_sympy(x / scale, tuple(symbols.items())) * as_fraction(scale)
 
@@ -137,7 +137,7 @@ _formula = lru_cache(_REMEMBERED)(formula_of)
 
 @lru_cache(_REMEMBERED)
 def _in_sympy(x: Symbolic, symbols: tuple[tuple[str, Any], ...]) -> Any:
-    return for_users(x, dict(symbols))
+    return to_python(x, dict(symbols))
 
 
 def _times(formula: Any, scale: Fraction) -> Expression:

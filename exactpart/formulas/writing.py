@@ -174,7 +174,7 @@ def formula_of_condition(condition: Condition) -> Expression:
     return call(condition.kind, *((less, more) if isinstance(more, Number) else (more, less)))
 
 
-def for_users(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
+def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
     """Give a Fraction if the value is rational, else SymPy in the user's symbols or a float."""
     if not isinstance(x, Symbolic):
         return as_fraction(fmpq(x))
@@ -185,7 +185,7 @@ def for_users(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
     return to_sympy(formula_of(x), symbols or {})
 
 
-def for_display(x: Value) -> Any:
+def to_cell(x: Value) -> Any:
     """Give a cell that the display layer prints without SymPy."""
     if lacks_closed_form(x):
         return _decimal(x)

@@ -11,11 +11,11 @@ from ..candidates.structure import linear_rule
 from ..families.paintbox import Paintbox, paintbox_counts
 from .chains import OverBlockCounts, pushed
 from .gibbs.counts import GibbsCounts, PitmanYorCounts
-from .gibbs.form import Gibbs, Seated, Written, gibbs_of, preview
+from .gibbs.form import Gibbs, GibbsFromEppf, GibbsFromRule, gibbs_of, preview
 from .gibbs.series import by_powers
 from .gibbs.stirling import StirlingRow
 from .masses import Computed, Masses, mixed
-from .request import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Question
+from .request import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Request
 from .shapes import shape_masses
 
 MAX_TRIANGLE_STEPS = 500_000_000
@@ -26,25 +26,25 @@ _FEW_POWERS = 200  # so many can be had exactly to settle a rounding
 _STEPS = "it would take {} steps"
 
 
-def block_count_masses(question: Question) -> Masses:
-    n, candidate = question.n, question.candidate
-    if question.components:
-        parts = [(weight, block_count_masses(part)) for weight, part in question.components]
-        return mixed(parts, question.exact, descending=False)
+def block_count_masses(request: Request) -> Masses:
+    n, candidate = request.n, request.candidate
+    if request.components:
+        parts = [(weight, block_count_masses(part)) for weight, part in request.components]
+        return mixed(parts, request.exact, descending=False)
     if isinstance(candidate, Paintbox):
         atoms = min(len(candidate.masses), n)
         steps = (len(candidate.masses) + 1) * atoms * n
-        question.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS, each=0)
-        small = question.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
-        return Computed(partial(paintbox_counts, candidate, n), question.exact, small)
-    if start := preview(question):
-        _allow(question, start, n)
-    if gibbs := gibbs_of(question):
-        return gibbs_counts(question, gibbs)
+        request.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS, each=0)
+        small = request.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
+        return Computed(partial(paintbox_counts, candidate, n), request.exact, small)
+    if start := preview(request):
+        _allow(request, start, n)
+    if gibbs := gibbs_of(request):
+        return gibbs_counts(request, gibbs)
     if isinstance(candidate, Rule) and (rule := linear_rule(candidate)):
-        return pushed(question, OverBlockCounts(n, rule), FEWER_ITEMS)
-    shapes = shape_masses(question, advice=FEWER_ITEMS)
-    return Computed(partial(_by_length, shapes), question.exact, shapes.affordable)
+        return pushed(request, OverBlockCounts(n, rule), FEWER_ITEMS)
+    shapes = shape_masses(request, advice=FEWER_ITEMS)
+    return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
 
 
 def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
@@ -55,30 +55,32 @@ def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
     return {k: summed(terms[k]) for k in sorted(terms)}
 
 
-def gibbs_counts(question: Question, gibbs: Gibbs) -> Masses:
-    small = _allow(question, gibbs, gibbs.support[-1] if isinstance(gibbs, Seated) else question.n)
+def gibbs_counts(request: Request, gibbs: Gibbs) -> Masses:
+    small = _allow(
+        request, gibbs, gibbs.support[-1] if isinstance(gibbs, GibbsFromRule) else request.n
+    )
     if gibbs.sigma is None:
-        small = question.exact or (small and question.n <= _FEW_POWERS)
-        return Computed(partial(by_powers, gibbs), question.exact, small)
-    if isinstance(gibbs, Seated) and gibbs.pitman_yor:
+        small = request.exact or (small and request.n <= _FEW_POWERS)
+        return Computed(partial(by_powers, gibbs), request.exact, small)
+    if isinstance(gibbs, GibbsFromRule) and gibbs.pitman_yor:
         return PitmanYorCounts(gibbs, small, gibbs.pitman_yor)
     return GibbsCounts(gibbs, small)
 
 
-def _allow(question: Question, gibbs: Gibbs, last: int) -> bool:
+def _allow(request: Request, gibbs: Gibbs, last: int) -> bool:
     """Refuse a row of `last` entries that is past a limit, or say whether it is small."""
-    n, small = question.n, question.allow_entries(last, gibbs.typical_values)
-    if isinstance(gibbs, Written) and not gibbs.form.balls:
+    n, small = request.n, request.allow_entries(last, gibbs.typical_values)
+    if isinstance(gibbs, GibbsFromEppf) and not gibbs.form.balls:
         what = "the row V(n, k), which is computed exactly, would have about {} digits"
-        question.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS, 1)
+        request.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS, 1)
     if gibbs.sigma is None:
-        most = MAX_EXACT_N_BY_POWERS if question.exact else MAX_N_BY_POWERS
+        most = MAX_EXACT_N_BY_POWERS if request.exact else MAX_N_BY_POWERS
         advice = WITH_DIGITS if n <= MAX_N_BY_POWERS else FEWER_ITEMS
-        each = isqrt(n) * (100 + (question.digits or n * n.bit_length() // 4))  # √n powers are kept
-        question.allow(n, most, "it would take powers of a series with {} terms", advice, each)
-    elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(question.exact) == "triangle":
+        each = isqrt(n) * (100 + (request.digits or n * n.bit_length() // 4))  # √n powers are kept
+        request.allow(n, most, "it would take powers of a series with {} terms", advice, each)
+    elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(request.exact) == "triangle":
         advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
-        question.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice, each=0)
+        request.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice, each=0)
     elif last > 1:
-        question.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
+        request.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
     return small

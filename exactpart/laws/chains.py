@@ -29,7 +29,7 @@ from .masses import Computed, Masses
 from .request import (
     ROW_BYTES,
     WITH_DIGITS,
-    Question,
+    Request,
     about,
     count_compositions,
     count_set_partitions,
@@ -257,21 +257,21 @@ class OverPartitions(Branching):
         return SetPartition.from_canonical_labels(state[0])
 
 
-def pushed(question: Question, chain: Chain, advice: str) -> Masses:
+def pushed(request: Request, chain: Chain, advice: str) -> Masses:
     """Give the law of a chain, if the limits allow."""
     (states, what), most = chain.size, chain.most_states
-    if question.exact and not isinstance(chain, OverPartitions):  # there nothing is added up
+    if request.exact and not isinstance(chain, OverPartitions):  # there nothing is added up
         advice = WITH_DIGITS if states <= most else advice
         most = MAX_EXACT_STATES
-    if question.limit and states > most:
+    if request.limit and states > most:
         try:
             chain.run(any_weight, min(_LONG_SHOT, 200 * _LONG_SHOT // chain.n))
         except _OutOfBudget:
             size = f"there may be {about(states)} {what}, and the limit is {about(most)}"
-            raise question.refusal(size, advice) from None
-    small = question.exact or states <= _FEW_STATES
+            raise request.refusal(size, advice) from None
+    small = request.exact or states <= _FEW_STATES
     return Computed(
-        partial(chain.run, room=_MAX_DIGITS_BELOW if question.limit else inf), question.exact, small
+        partial(chain.run, room=_MAX_DIGITS_BELOW if request.limit else inf), request.exact, small
     )
 
 

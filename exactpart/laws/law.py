@@ -17,8 +17,8 @@ from ..display.table import Table, Tabulated
 from ..errors import InputError
 from ..formulas.computed import Reader, read_probabilities
 from ..formulas.presentation import Presentation
-from ..formulas.writing import for_users
-from .masses import Listed, Masses, Regrouped, Shared, WithMoments
+from ..formulas.writing import to_python
+from .masses import Listed, Masses, Pushforward, Shared, WithMoments
 from .tables import Caption, as_cell
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class Law(Mapping[Any, Any], Tabulated):
     def cdf(self, x: Any) -> Any:
         """Give the probability of an outcome that is at most x."""
         self._require_numbers("cdf")
-        bound = for_users(Reader().number(x, "x")) if isinstance(x, str) else x
+        bound = to_python(Reader().number(x, "x")) if isinstance(x, str) else x
         try:
             if bound != bound:  # nan
                 raise ValueError
@@ -177,7 +177,7 @@ class Law(Mapping[Any, Any], Tabulated):
                 raise InputError(f"f returned {shown}: return a number or a tuple.") from None
         if all(isinstance(image, Real) for image in groups):
             groups = dict(sorted(groups.items()))
-        return Law.of(Regrouped(self._masses, groups), self._presentation, self._caption.mapped())
+        return Law.of(Pushforward(self._masses, groups), self._presentation, self._caption.mapped())
 
     def given(self, predicate: Callable[[Any], Any]) -> Law:
         """Give the law conditional on `predicate(x)`."""
@@ -185,7 +185,7 @@ class Law(Mapping[Any, Any], Tabulated):
         groups = {outcome: (i,) for i, outcome in enumerate(self) if holds(outcome)}
         if not groups:
             raise InputError("The predicate holds for no outcome: its probability is 0.")
-        masses = Regrouped(self._masses, groups, conditional=True)
+        masses = Pushforward(self._masses, groups, conditional=True)
         return Law.of(masses, self._presentation, self._caption.conditioned())
 
     def _number(self, quantity: Callable[[Lift], Mass]) -> Any:

@@ -42,7 +42,7 @@ class Masses(ABC):
     def by_outcome(self, lift: Lift) -> dict[Any, Mass]:
         return dict(zip(self.outcomes, self.entries(lift)))
 
-    def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+    def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         exact = self.entries(exactly)
         return OnAccess(len(exact), lambda i: number_of(exact[i], symbols))
 
@@ -181,7 +181,7 @@ class Shared(Masses):
 
 
 @dataclass(frozen=True, eq=False)
-class Regrouped(Masses):
+class Pushforward(Masses):
     """Each outcome gathers some positions of `parent`. If `conditional`, they are rescaled."""
 
     parent: Masses

@@ -34,7 +34,7 @@ from ..combinatorics import (
 )
 from ..errors import UndecidedError
 from ..verification.check import enumeration
-from ..verification.finite.parameter_range import Scope
+from ..verification.finite.parameter_range import ParameterRange
 from .chains import OverSizes
 from .tree import Seats, branches, subtrees
 
@@ -161,7 +161,7 @@ def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
     return dict(mass)
 
 
-class Outcome(NamedTuple):
+class Agreement(NamedTuple):
     """How a comparison came out. `agrees` is None if that could not be settled."""
 
     name: str
@@ -175,10 +175,10 @@ class Judge:
 
     def __init__(self, candidate: Candidate | None, n: int) -> None:
         self.candidate, self.n = candidate, n
-        self._scope: Scope | None = None
+        self._parameter_range: ParameterRange | None = None
 
-    def __call__(self, comparison: Comparison) -> Outcome:
-        result = Outcome(comparison.name, len(comparison.formula), True)
+    def __call__(self, comparison: Comparison) -> Agreement:
+        result = Agreement(comparison.name, len(comparison.formula), True)
         for outcome, x, y in comparison.pairs():
             if x - y == 0:
                 continue
@@ -200,12 +200,12 @@ class Judge:
             slack = candidate.tolerance * self.n**2
             negligible = all(sign(rational(candidate.tolerance) - z) > 0 for z in (x, y))
             return negligible or within(x, y, slack)
-        if self._scope is None:
+        if self._parameter_range is None:
             search = enumeration(candidate)
             if candidate.free_parameters:  # their range is learnt from the states
                 search.advance(self.n, inf, lambda reached: None)
-            self._scope = search.scope
-        point = self._scope.point_where(nonzero(x - y))
+            self._parameter_range = search.parameter_range
+        point = self._parameter_range.point_where(nonzero(x - y))
         if point is None:
             return True
         # Cancelling forgets poles, so the difference counts only if it is found afresh there.

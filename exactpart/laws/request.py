@@ -30,13 +30,13 @@ FEWER_ITEMS = "take a smaller n"
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     candidate: Candidate
     n: int
     exchangeable: bool = False  # whether it is known to be, for up to n items
     digits: int | None = None
     limit: bool = True
-    components: tuple[tuple[Value, Question], ...] = ()  # of a mixture, with their weights
+    components: tuple[tuple[Value, Request], ...] = ()  # of a mixture, with their weights
 
     @property
     def exact(self) -> bool:

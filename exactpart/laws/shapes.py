@@ -24,7 +24,7 @@ from ..combinatorics import (
 )
 from ..families.from_compositions import Shuffled
 from .chains import OverPartitions, OverSizes, pushed
-from .gibbs.form import Gibbs, Seated, gibbs_of, preview
+from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of, preview
 from .gibbs.shapes import GibbsShapes
 from .masses import Computed, Masses, Shared, mixed
 from .request import (
@@ -32,7 +32,7 @@ from .request import (
     BY_SHAPES,
     FEWER_ITEMS,
     MAX_ROWS,
-    Question,
+    Request,
     count_set_partitions,
     count_shapes,
 )
@@ -42,43 +42,43 @@ _FEW_BLOCKS = 60  # a model that stops before this may have few shapes, even of 
 
 
 def shape_masses(
-    question: Question, k: int | None = None, *, advice: str = "", proportional: bool = False
+    request: Request, k: int | None = None, *, advice: str = "", proportional: bool = False
 ) -> Masses:
     """Give each shape's mass, or those with k blocks; if `proportional`, up to a factor."""
-    n, candidate = question.n, question.candidate
+    n, candidate = request.n, request.candidate
     advice = advice or (FEWER_ITEMS if k else BY_BLOCKS)
-    if question.components:
-        parts = [(w, shape_masses(part, k, advice=advice)) for w, part in question.components]
-        return mixed(parts, question.exact, descending=True)
+    if request.components:
+        parts = [(w, shape_masses(part, k, advice=advice)) for w, part in request.components]
+        return mixed(parts, request.exact, descending=True)
     if isinstance(candidate, Shuffled):
-        return Computed(partial(_as_listed, candidate, n, k), question.exact, small=True)
-    if preview(question):
-        question.allow_states(True, "there are {}", advice, k)
-    if gibbs := gibbs_of(question):
-        return _gibbs_shapes(question, gibbs, k, advice, proportional)
+        return Computed(partial(_as_listed, candidate, n, k), request.exact, small=True)
+    if preview(request):
+        request.allow_states(True, "there are {}", advice, k)
+    if gibbs := gibbs_of(request):
+        return _gibbs_shapes(request, gibbs, k, advice, proportional)
     if isinstance(candidate, Rule):
-        return pushed(question, OverSizes(n, candidate, question.by_shape, k), advice)
-    question.allow_states(question.by_shape, "there are {}", advice, k)
-    algorithm = partial(_eppf_by_shape, candidate, n, k, question.by_shape)
-    return Computed(algorithm, question.exact, small=True)
+        return pushed(request, OverSizes(n, candidate, request.by_shape, k), advice)
+    request.allow_states(request.by_shape, "there are {}", advice, k)
+    algorithm = partial(_eppf_by_shape, candidate, n, k, request.by_shape)
+    return Computed(algorithm, request.exact, small=True)
 
 
 def _gibbs_shapes(
-    question: Question, gibbs: Gibbs, k: int | None, advice: str, proportional: bool
+    request: Request, gibbs: Gibbs, k: int | None, advice: str, proportional: bool
 ) -> Masses:
-    n, block_counts = question.n, [k]
-    if k is None and isinstance(gibbs, Seated) and len(gibbs.support) < min(n, _FEW_BLOCKS):
+    n, block_counts = request.n, [k]
+    if k is None and isinstance(gibbs, GibbsFromRule) and len(gibbs.support) < min(n, _FEW_BLOCKS):
         block_counts = list(gibbs.support)
     count = 0
     for blocks in block_counts:
         count += count_shapes(n, blocks)
         what = "there are {} shapes" if len(block_counts) == 1 else "there are {} shapes or more"
-        question.allow(count, MAX_ROWS, what, advice)
-    question.allow(
+        request.allow(count, MAX_ROWS, what, advice)
+    request.allow(
         count * (k or 1), _MAX_SIZES_LISTED, "the shapes have {} blocks in all", advice, 8
     )
     values = gibbs.block_weights(exactly, min(n, 3)) if proportional else gibbs.typical_values
-    small = question.allow_entries(count, values)
+    small = request.allow_entries(count, values)
     return GibbsShapes(gibbs, block_counts, small, proportional)
 
 
@@ -108,19 +108,19 @@ def _p(eppf: Any, sizes: Composition) -> Value:
     return ZERO if eppf.tolerance and sign(p) < 0 else p
 
 
-def partition_masses(question: Question) -> Masses:
+def partition_masses(request: Request) -> Masses:
     """Plan the law of the set partition. Those with the same sizes share a mass, where they can."""
-    n, candidate = question.n, question.candidate
+    n, candidate = request.n, request.candidate
     count = count_set_partitions(n)
-    if isinstance(candidate, Rule) and not (question.exchangeable and count <= MAX_ROWS):
-        return pushed(question, OverPartitions(n, candidate), BY_SHAPES)
-    question.allow(count, MAX_ROWS, "there are {} set partitions", BY_SHAPES)
-    if question.by_shape:
-        by_shape = shape_masses(replace(question, limit=False))
-        each = Computed(partial(_of_one_partition, by_shape), question.exact, small=True)
+    if isinstance(candidate, Rule) and not (request.exchangeable and count <= MAX_ROWS):
+        return pushed(request, OverPartitions(n, candidate), BY_SHAPES)
+    request.allow(count, MAX_ROWS, "there are {} set partitions", BY_SHAPES)
+    if request.by_shape:
+        by_shape = shape_masses(replace(request, limit=False))
+        each = Computed(partial(_of_one_partition, by_shape), request.exact, small=True)
     else:
-        each = Computed(partial(_eppf_at, candidate, list(compositions(n))), question.exact, True)
-    return Shared(partial(_classified, n, question.by_shape), each)
+        each = Computed(partial(_eppf_at, candidate, list(compositions(n))), request.exact, True)
+    return Shared(partial(_classified, n, request.by_shape), each)
 
 
 def _of_one_partition(by_shape: Masses, lift: Lift) -> dict[Shape, Mass]:

@@ -31,7 +31,7 @@ from ..laws.calibration_search import Curve
 from ..laws.masses import WithMoments
 from ..verification.prover import has_probabilities
 from .model import DEFAULT_DIGITS, Model
-from .questions import ask, require_law
+from .questions import make_request, require_law
 from .spelling import as_model
 
 Quantity: TypeAlias = Callable[[Lift], Mass]
@@ -71,7 +71,7 @@ def calibrate(
     target = value_of(formula := as_expression(mean, "mean", block=False, state=False), "mean")
     if parameters_of(target):
         raise InputError(f"mean={plain(formula)} must be a number, from 1 to n={n}.")
-    return {names[0]: _Calibration(model, names[0], n, target, limit).solve(digits).for_users()}
+    return {names[0]: _Calibration(model, names[0], n, target, limit).solve(digits).to_python()}
 
 
 @dataclass
@@ -172,7 +172,7 @@ class _Calibration:
 
     def _by_law(self, x: Value) -> Quantity:
         model = self._at(x)
-        question = ask(model, self.n, DEFAULT_DIGITS, self.limit)
+        question = make_request(model, self.n, DEFAULT_DIGITS, self.limit)
         masses = block_count_masses(question)
         require_law(model, question)
         if isinstance(masses, WithMoments):

@@ -19,9 +19,9 @@ from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import cell_of, number_of
 from ..laws.proposition_5 import (
     MAX_N_UNMERGED,
+    Agreement,
     Comparison,
     Judge,
-    Outcome,
     compare_counts,
     compare_probabilities,
 )
@@ -127,7 +127,7 @@ class CountCheck(Tabulated):
 
     items: int
     verdict: Verdict | None
-    _outcomes: tuple[Outcome, ...]
+    _outcomes: tuple[Agreement, ...]
     _by_shape: tuple[Comparison, ...]
     _under: str
     _symbols: dict[str, Any] = field(compare=False)
@@ -218,7 +218,7 @@ class CountCheck(Tabulated):
             notes.append(f"The model gives floats: the relative tolerance is {slack:g}.")
         return notes
 
-    def _result(self, outcome: Outcome) -> str:
+    def _result(self, outcome: Agreement) -> str:
         if outcome.at is None:
             return "they agree" if outcome.values == 1 else f"all {outcome.values:,} agree"
         place, x, y = outcome.at

@@ -131,9 +131,9 @@ class _Reader:
             return rational(x), True
         if not (x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer)):
             return self._formula(x, name)
-        values, needs = zip(*(self._part(part, name) for part in x.args))
+        values, defined_if = zip(*(self._part(part, name) for part in x.args))
         value, defined = _combined("+" if x.is_Add else "*" if x.is_Mul else "^", values)
-        return value, both(*needs, defined)
+        return value, both(*defined_if, defined)
 
     def _formula(self, x: Any, name: str) -> Result:
         expression = as_expression(x, name)

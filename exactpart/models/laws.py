@@ -13,12 +13,12 @@ from ..errors import InputError, whole_number
 from ..laws.block_counts import block_count_masses
 from ..laws.chains import OverSizes, any_weight
 from ..laws.law import Law
-from ..laws.masses import Masses, Regrouped
+from ..laws.masses import Masses, Pushforward
 from ..laws.request import (
     FEWER_ITEMS,
     MAX_ROWS,
     ROW_BYTES,
-    Question,
+    Request,
     count_compositions,
     count_shapes,
 )
@@ -26,7 +26,7 @@ from ..laws.shapes import partition_masses, shape_masses
 from ..laws.tables import Caption
 from ..laws.tree import Seats
 from .model import Model
-from .questions import ask, presentation, require_law, within_range
+from .questions import make_request, presentation, require_law, within_range
 from .spelling import as_model
 
 _TITLES = {"blocks": "The number of blocks", "shapes": "Shapes", "partitions": "Set partitions"}
@@ -85,23 +85,23 @@ def _law(
     digits: int | None,
     limit: bool,
     of: Any,
-    plan: Callable[[Question], Masses],
+    plan: Callable[[Request], Masses],
     k: int | None = None,
 ) -> Law:
     model = as_model(model)
-    question = ask(model, n, digits, limit)
-    masses = plan(question)  # this refuses what is too large, before any long work
-    exchangeable, notes = require_law(model, question, masses if of == "blocks" else None)
+    request = make_request(model, n, digits, limit)
+    masses = plan(request)  # this refuses what is too large, before any long work
+    exchangeable, notes = require_law(model, request, masses if of == "blocks" else None)
     masses = within_range(model, masses)
     outcomes, given = masses.outcomes, ""
     if k:
         if not outcomes:
             raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}.")
-        masses = Regrouped(masses, {x: (i,) for i, x in enumerate(outcomes)}, conditional=True)
+        masses = Pushforward(masses, {x: (i,) for i, x in enumerate(outcomes)}, conditional=True)
         given = f", given k = {k}"
-    title = f"{_TITLES[of]} under {model.title}, n = {question.n}{given}"
-    caption = Caption(of, title, notes, question.n, exchangeable, conditional=bool(k))
-    return Law.of(masses, presentation(question), caption)
+    title = f"{_TITLES[of]} under {model.title}, n = {request.n}{given}"
+    caption = Caption(of, title, notes, request.n, exchangeable, conditional=bool(k))
+    return Law.of(masses, presentation(request), caption)
 
 
 _COLUMNS = (
@@ -128,17 +128,17 @@ def predictive_table(
     (1)          2  new        2/3
     """
     model, n = as_model(model), whole_number("n", n)
-    question = ask(model, n + 1, digits, limit)
-    by_shape = question.by_shape
+    request = make_request(model, n + 1, digits, limit)
+    by_shape = request.by_shape
     states = (count_shapes if by_shape else count_compositions)(n)
-    seated = Question(question.candidate, n, digits=question.digits, limit=limit)
+    seated = Request(request.candidate, n, digits=request.digits, limit=limit)
     each = 0 if isinstance(model.candidate, Rule) else ROW_BYTES  # a rule may reach few states
     seated.allow(states * (1 + n // 3), MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
     if not isinstance(model.candidate, Rule):
         model.require_not_refuted(n + 1)
-    exchangeable, notes = require_law(model, question)
+    exchangeable, notes = require_law(model, request)
     predictions = list(_predictions(model, n, by_shape))
-    form = presentation(question)
+    form = presentation(request)
     rows = (
         (sizes, j, f"of size {sizes[j - 1]}" if j <= len(sizes) else "new", form.cell_of_value(p))
         for sizes, probabilities in predictions

@@ -24,7 +24,7 @@ from ..display.cells import plain
 from ..display.report import Report, Row, line_text
 from ..errors import InputError, LimitError, RefutedError, UndecidedError, is_sequence, whole_number
 from ..formulas.expression import EVERYWHERE, Expression, substitute
-from ..formulas.writing import for_users
+from ..formulas.writing import to_python
 from ..verification.check import check
 from ..verification.counterexamples import in_order, steps
 from ..verification.finite.walk import checked_steps
@@ -108,17 +108,17 @@ class Model:
 
     def predictive(self, sizes: Iterable[int]) -> tuple[Any, ...]:
         """Give the probability that the next item joins each block, then that it opens one."""
-        return tuple(map(self.for_users, self.predictive_values(as_sizes(sizes))))
+        return tuple(map(self.to_python, self.predictive_values(as_sizes(sizes))))
 
     def eppf(self, sizes: Iterable[int]) -> Any:
         """Give the probability of any one set partition with these block sizes."""
-        return self.for_users(self.eppf_value(as_sizes(sizes)))
+        return self.to_python(self.eppf_value(as_sizes(sizes)))
 
     def probability(self, set_partition: SetPartition | Iterable[Iterable[int]]) -> Any:
         """Give the probability of this set partition, whether or not the model is exchangeable."""
         if not isinstance(set_partition, SetPartition):
             set_partition = SetPartition.from_blocks(set_partition)
-        return self.for_users(self.probability_value(set_partition))
+        return self.to_python(self.probability_value(set_partition))
 
     # The same, in the package's own values.
 
@@ -192,12 +192,12 @@ class Model:
         except (Undefined, ZeroDivisionError):  # a proper rule is defined wherever it goes
             return ZERO
 
-    def for_users(self, value: Value) -> Any:
+    def to_python(self, value: Value) -> Any:
         if lacks_closed_form(value):
             from ..arithmetic.digits import rounded_value
 
-            return rounded_value(value, DEFAULT_DIGITS).for_users()
-        exact = for_users(value, self.candidate.symbols)
+            return rounded_value(value, DEFAULT_DIGITS).to_python()
+        exact = to_python(value, self.candidate.symbols)
         if not self.candidate.tolerance or not isinstance(exact, Fraction):
             return exact
         if exact == 0 or abs(exact) > sys.float_info.min:

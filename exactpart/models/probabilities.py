@@ -20,16 +20,18 @@ from ..formulas.writing import formula_of, formula_of_condition
 from .parameters import sympy_context
 
 
-class Masses(NamedTuple):
+class Probabilities(NamedTuple):
     formulas: tuple[Expression, ...]
     where: Expression  # the values of their parameters at which they are probabilities
     inputs: Sequence[Any]
 
 
-def read_masses(noun: str, inputs: Sequence[Any], *, may_fall_short: bool = False) -> Masses:
+def read_distribution(
+    noun: str, inputs: Sequence[Any], *, may_fall_short: bool = False
+) -> Probabilities:
     """Read numbers that are at least 0 and sum to 1, or to at most 1 if they may fall short.
 
-    >>> read_masses("weight", ["1/2", "1/3"])
+    >>> read_distribution("weight", ["1/2", "1/3"])
     Traceback (most recent call last):
     exactpart.errors.InputError: The weights 1/2, 1/3 sum to 5/6, but their sum must be 1.
     """
@@ -47,7 +49,7 @@ def read_masses(noun: str, inputs: Sequence[Any], *, may_fall_short: bool = Fals
             f"{plain(formula_of(mass))}, but their sum must be {'at most ' * may_fall_short}1"
             f"{'' if isinstance(needed, bool) else ', with none of them negative'}."
         )
-    return Masses(formulas, all_of(formula_of_condition(needed)), inputs)
+    return Probabilities(formulas, all_of(formula_of_condition(needed)), inputs)
 
 
 def read_law(law: Any, example: str) -> list[tuple[Any, Any]]:

@@ -21,9 +21,9 @@ from ..candidates.structure import GibbsForm, Mixture, structure_of
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import Presentation
 from ..laws.block_counts import gibbs_counts
-from ..laws.gibbs.form import Written
-from ..laws.masses import Masses, Regrouped
-from ..laws.request import FEWER_ITEMS, MAX_N, Question
+from ..laws.gibbs.form import GibbsFromEppf
+from ..laws.masses import Masses, Pushforward
+from ..laws.request import FEWER_ITEMS, MAX_N, Request
 from ..verification.finite.consistency import Consistency
 from ..verification.verdict import refutation
 from .model import DEFAULT_DIGITS, Model
@@ -38,21 +38,24 @@ class Standing(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def ask(model: Model, n: Any, digits: Any, limit: bool) -> Question:
+def make_request(model: Model, n: Any, digits: Any, limit: bool) -> Request:
     n, digits, candidate = whole_number("n", n), read_digits(digits), model.candidate
     if isinstance(candidate, Eppf):
         candidate.require_items(n)
     if digits := digits or default_digits(candidate):
         require_numbers(model.parameters)
-    question = Question(candidate, n, digits=digits, limit=limit)
-    question.allow(n, MAX_N, "there are {} items", FEWER_ITEMS, each=300)
+    request = Request(candidate, n, digits=digits, limit=limit)
+    request.allow(n, MAX_N, "there are {} items", FEWER_ITEMS, each=300)
     if isinstance(mixture := structure_of(candidate), Mixture):
-        parts = ((w, ask(Model(c, model.label), n, digits, limit)) for w, c in mixture.components)
+        parts = (
+            (w, make_request(Model(c, model.label), n, digits, limit))
+            for w, c in mixture.components
+        )
         components = tuple(parts)
         known = all(part.exchangeable for _, part in components)
-        return replace(question, exchangeable=known, components=components)
+        return replace(request, exchangeable=known, components=components)
     known = _is_enclosed(candidate) or model.is_exchangeable(n) is True
-    return replace(question, exchangeable=known)
+    return replace(request, exchangeable=known)
 
 
 def default_digits(candidate: Candidate) -> int | None:
@@ -67,12 +70,12 @@ def _is_enclosed(candidate: Candidate) -> bool:
     return isinstance(structure, GibbsForm) and structure.balls is not None
 
 
-def presentation(question: Question) -> Presentation:
+def presentation(request: Request) -> Presentation:
     """Ask this after the law is computed: only then has a function shown what it returns."""
-    candidate = question.candidate
-    if question.digits:
+    candidate = request.candidate
+    if request.digits:
         require_numbers(candidate.parameters)
-    return Presentation.within(question.digits, _rounding(candidate), dict(candidate.symbols))
+    return Presentation.within(request.digits, _rounding(candidate), dict(candidate.symbols))
 
 
 def _rounding(candidate: Candidate) -> float | None:
@@ -81,18 +84,18 @@ def _rounding(candidate: Candidate) -> float | None:
     return None if _is_enclosed(candidate) else candidate.tolerance
 
 
-def require_law(model: Model, question: Question, counts: Masses | None = None) -> Standing:
+def require_law(model: Model, request: Request, counts: Masses | None = None) -> Standing:
     """Raise with the counterexample unless n items have a law.
 
     `counts` are the masses of the number of blocks, if the caller is to compute them anyway.
     """
-    n, candidate = question.n, question.candidate
-    if question.exchangeable:
+    n, candidate = request.n, request.candidate
+    if request.exchangeable:
         return Standing(True)
-    if question.components:
-        return _of_mixture(model, question)
+    if request.components:
+        return _of_mixture(model, request)
     if isinstance(candidate, Eppf):
-        return _of_eppf(model, candidate, question, counts)
+        return _of_eppf(model, candidate, request, counts)
     model.require_probabilities(n)
     sequential = "This is the law of seating the items in order."
     if model.is_exchangeable(n) is False:
@@ -102,23 +105,23 @@ def require_law(model: Model, question: Question, counts: Masses | None = None) 
     return Standing(None, (f"{doubt} {sequential}",))
 
 
-def _of_mixture(model: Model, question: Question) -> Standing:
+def _of_mixture(model: Model, request: Request) -> Standing:
     standings = []
-    for _, part in question.components:
+    for _, part in request.components:
         component = Model(part.candidate, model.label)
         if not isinstance(part.candidate, Eppf):
-            component.require_exchangeable(question.n)  # or it has no EPPF to be mixed
+            component.require_exchangeable(request.n)  # or it has no EPPF to be mixed
             continue
         standings.append(require_law(component, part))
     notes = tuple(f"Of a component: {note}" for x in standings for note in x.notes)
     return Standing(all(x.exchangeable for x in standings) or None, notes)
 
 
-def _of_eppf(model: Model, eppf: Eppf, question: Question, counts: Masses | None) -> Standing:
-    n = question.n
-    if n <= _QUICKLY_LISTED or not _is_gibbs_law(question, counts):
+def _of_eppf(model: Model, eppf: Eppf, request: Request, counts: Masses | None) -> Standing:
+    n = request.n
+    if n <= _QUICKLY_LISTED or not _is_gibbs_law(request, counts):
         what = "to be sure that it is a law, the EPPF would be evaluated at {}"
-        question.allow_states(eppf.symmetric, what, FEWER_ITEMS)
+        request.allow_states(eppf.symmetric, what, FEWER_ITEMS)
         if found := Consistency(eppf).examine_alone(n):
             if found.condition == "symmetry":
                 note = "The EPPF is not symmetric, so this law is not exchangeable."
@@ -134,18 +137,18 @@ def _of_eppf(model: Model, eppf: Eppf, question: Question, counts: Masses | None
     return Standing(True, (f"The EPPF {fault} at n = {verdict.n}. Each n has its own law.",))
 
 
-def _is_gibbs_law(question: Question, counts: Masses | None) -> bool:
+def _is_gibbs_law(request: Request, counts: Masses | None) -> bool:
     """Check V >= 0, ρ >= 0 and Σ_k P(K_n = k) = 1, which takes no list of the shapes."""
-    n, candidate = question.n, question.candidate
+    n, candidate = request.n, request.candidate
     if candidate.parameters or not isinstance(structure_of(candidate), GibbsForm):
         return False
     planned = getattr(counts, "gibbs", None)  # which remembers its row
-    gibbs = planned if isinstance(planned, Written) else Written(n, candidate)
+    gibbs = planned if isinstance(planned, GibbsFromEppf) else GibbsFromEppf(n, candidate)
     try:
         cohesions = map(gibbs.form.rho, range(1, n + 1))
         if any(parameters_of(x) or sign(x) < 0 for x in (*gibbs.exact_row, *cohesions)):
             return False
-        wrong = wrong_total(question, gibbs, counts)
+        wrong = wrong_total(request, gibbs, counts)
     except Undefined:
         return False
     # For fewer items it is worth listing the shapes, to show the sum as `check` does.
@@ -156,24 +159,24 @@ def _is_gibbs_law(question: Question, counts: Masses | None) -> bool:
     return not wrong
 
 
-def wrong_total(question: Question, gibbs: Written, counts: Masses | None) -> str | None:
+def wrong_total(request: Request, gibbs: GibbsFromEppf, counts: Masses | None) -> str | None:
     """Give Σ_k P(K_n = k) in words, unless it is 1. A ball can show only that it is not."""
     if not gibbs.support:
         return "0"
     if gibbs.form.normalised:
         return None
-    counts, tolerance = counts or gibbs_counts(question, gibbs), question.candidate.tolerance
-    with at_precision(precision_for(question.digits or 0)):
+    counts, tolerance = counts or gibbs_counts(request, gibbs), request.candidate.tolerance
+    with at_precision(precision_for(request.digits or 0)):
         ball = arb(summed(counts.entries(enclose)))
         if not (ball - 1).overlaps(arb(0, rational(tolerance or 0))):
             return f"about {ball.str(10, radius=False)}"
     if tolerance:
         return None
     try:
-        exact = counts if question.exact else gibbs_counts(replace(question, digits=None), gibbs)
+        exact = counts if request.exact else gibbs_counts(replace(request, digits=None), gibbs)
     except LimitError:
         raise UndecidedError(
-            f"At n = {question.n} the EPPF sums to 1 within {ball.rad().str(1, radius=False)}, but "
+            f"At n = {request.n} the EPPF sums to 1 within {ball.rad().str(1, radius=False)}, but "
             "it is not proved to be a law, and its exact sum is past the limit: lift that with "
             "--no-limit (limit=False)."
         ) from None
@@ -202,4 +205,4 @@ def within_range(model: Model, masses: Masses) -> Masses:
 
     entries = enumerate(masses.by_outcome(exactly).items())
     kept = {x: (i,) for i, (x, p) in entries if not parameters_of(p) or is_possible(p)}
-    return masses if len(kept) == len(masses.outcomes) else Regrouped(masses, kept)
+    return masses if len(kept) == len(masses.outcomes) else Pushforward(masses, kept)

@@ -43,8 +43,8 @@ from ..families.size_biased_sticks import Sticks
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.block_counts import gibbs_counts
-from ..laws.gibbs.form import Written
-from ..laws.request import ROW_BYTES, Question, count_compositions, count_shapes
+from ..laws.gibbs.form import GibbsFromEppf
+from ..laws.request import ROW_BYTES, Request, count_compositions, count_shapes
 from ..laws.sampling import block_sizes, mixtures
 from ..laws.sampling.draws import Array, Source
 from ..laws.sampling.labels import Sampler
@@ -254,7 +254,7 @@ def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Samp
     _require_within(n, with_v if has_v else MAX_WITHOUT_V, limit)
     require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
     with suppress(Undefined):
-        gibbs = Written(n, eppf)
+        gibbs = GibbsFromEppf(n, eppf)
         rho = [form.rho(m) for m in range(1, n + 1)] if gibbs.sigma is None else []
         _require_numbers(eppf.parameters)
         if any(sign(x) < 0 for x in rho):
@@ -263,11 +263,11 @@ def _cohesions_sampler(eppf: Eppf, form: GibbsForm, n: int, limit: bool) -> Samp
             sampler = block_sizes.Cohesions(gibbs, None)
             with at_precision(FIRST_PRECISION):
                 return None if sampler.any_sums()[n].is_zero() else sampler
-        question = Question(eppf, n, digits=DEFAULT_DIGITS, limit=False)
-        counts = gibbs_counts(question, gibbs) if gibbs.support else None
+        request = Request(eppf, n, digits=DEFAULT_DIGITS, limit=False)
+        counts = gibbs_counts(request, gibbs) if gibbs.support else None
         if not form.balls and any(sign(v) < 0 for v in gibbs.exact_row):
             return None
-        if wrong := wrong_total(question, gibbs, counts):
+        if wrong := wrong_total(request, gibbs, counts):
             _refuse(eppf, n, f"its probabilities sum to {wrong}, not 1")
         return block_sizes.Cohesions(gibbs, counts)
     return None

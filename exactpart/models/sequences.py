@@ -15,7 +15,7 @@ from ..laws.law import Law
 from ..laws.masses import Listed
 from ..laws.tables import Caption
 from .parameters import sympy_context
-from .probabilities import read_law, read_masses
+from .probabilities import read_distribution, read_law
 
 
 def partition_of(sequence: Iterable[Hashable]) -> SetPartition:
@@ -45,7 +45,7 @@ def sequence_partition_law(law: Mapping[Any, Any]) -> Law:
             f"law has sequences of {lengths[0]} and of {lengths[-1]} terms: give them one length."
         )
     terms = defaultdict[SetPartition, list[Value]](list)
-    for partition, p in zip(partitions, read_masses("probability", probabilities).formulas):
+    for partition, p in zip(partitions, read_distribution("probability", probabilities).formulas):
         terms[partition].append(value_of(p))
     values = {partition: p for partition in sorted(terms) if (p := total(terms[partition])) != 0}
     presentation = Presentation(symbols=sympy_context(*probabilities)[0])

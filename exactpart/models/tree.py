@@ -16,7 +16,7 @@ from ..errors import LimitError, whole_number
 from ..formulas.expression import EVERYWHERE
 from ..laws.request import (
     ROW_BYTES,
-    Question,
+    Request,
     about,
     count_compositions,
     count_set_partitions,
@@ -74,7 +74,7 @@ def partition_tree(
     exchangeable = model.is_exchangeable(n, PATIENT_BUDGET)
     by_shape = candidate.symmetric or bool(exchangeable)
     longest = MAX_CHARACTERS if limit else inf
-    form = partial(presentation, Question(candidate, n, digits=default_digits(candidate)))
+    form = partial(presentation, Request(candidate, n, digits=default_digits(candidate)))
     if merge:
         graph = merged_tree(n, candidate, form, by_shape, longest)
     else:

@@ -30,7 +30,7 @@ _MAX_RESULTANT = 4_000  # the product of two polynomials' sizes and degrees
 
 def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | None:
     """Derive r(r - 1) = 0, if x^r is to be linear on three equally spaced points of one sign."""
-    atoms = {x for e in equations for x in getattr(e.defect, "atoms", ()) if x.kind == "^"}
+    atoms = {x for e in equations for x in getattr(e.residual, "atoms", ()) if x.kind == "^"}
     powers = sorted(atoms, key=lambda atom: atom.name)
     for r in dict.fromkeys(atom.arguments[1] for atom in powers):
         points = [_with_monic_base(x) for x in powers if x.arguments[1] == r]
@@ -56,10 +56,10 @@ def _with_monic_base(atom: Atom) -> tuple[Value, Value]:
 def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Equation]:
     """List consequences of pairs of equations: a resultant is 0 wherever both polynomials are."""
     for one, other in combinations(equations, 2):
-        if not (isinstance(one.defect, Symbolic) and isinstance(other.defect, Symbolic)):
+        if not (isinstance(one.residual, Symbolic) and isinstance(other.residual, Symbolic)):
             continue
-        ring = join(one.defect.ring, other.defect.ring)
-        p, q = (ring.lift(e.defect.numerator, e.defect.ring) for e in (one, other))
+        ring = join(one.residual.ring, other.residual.ring)
+        p, q = (ring.lift(e.residual.numerator, e.residual.ring) for e in (one, other))
         common = p.gcd(q)
         p, q = p / common, q / common
         for i, (atom, dp, dq) in enumerate(zip(ring.atoms, p.degrees(), q.degrees())):
@@ -74,7 +74,7 @@ def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Eq
 
 def guesses(equation: Equation, branch: Branch) -> Iterator[Branch]:
     """List some branches in which a stubborn equation may give way. They need not cover it."""
-    for name in sorted(parameters_of(equation.defect)):
+    for name in sorted(parameters_of(equation.residual)):
         for x in (ONE, ZERO, fmpq(2), -ONE):
             with suppress(Undefined, LimitError):
                 yield branch.assigning(name, x)

@@ -35,17 +35,17 @@ Path = tuple[Value, ...]
 
 
 class Equation(NamedTuple):
-    """`defect` is 0, or else one of `unless` is."""
+    """`residual` is 0, or else one of `unless` is."""
 
-    defect: Value
+    residual: Value
     unless: Path = ()
 
     @property
     def condition(self) -> Condition:
-        return either(zero(self.defect), *map(zero, self.unless))
+        return either(zero(self.residual), *map(zero, self.unless))
 
 
-class Table:
+class SymbolicValues:
     """A candidate's values at each state, with every parameter a symbol. An EPPF's has one."""
 
     def __init__(self, candidate: Formulas) -> None:
@@ -65,17 +65,17 @@ class Table:
                 if isinstance(self.candidate, FormulaRule):
                     self._known[sizes] = self.candidate.weights(sizes)
                 else:
-                    p, needs = self.candidate.value(sizes)
-                    self._known[sizes] = Weights([p], p, needs)
+                    p, defined_if = self.candidate.value(sizes)
+                    self._known[sizes] = Weights([p], p, defined_if)
             except Undefined:
                 self._known[sizes] = None
         return self._known[sizes]
 
 
-class Demands(ABC):
+class Constraints(ABC):
     """The demands within one branch. `n` is the number of items that are to be seated."""
 
-    def __init__(self, table: Table, branch: Branch, n: float) -> None:
+    def __init__(self, table: SymbolicValues, branch: Branch, n: float) -> None:
         self.table, self.branch, self.n = table, branch, n
         self._known: dict[Composition, Weights | None] = {}
         self._values: dict[Value, Value] = {}
@@ -86,11 +86,16 @@ class Demands(ABC):
         return self._known[sizes]
 
     def _in_branch(self, given: Weights | None) -> Weights | None:
-        if given is None or (needs := condition_at(given.needs, self.branch.values)) is False:
+        if (
+            given is None
+            or (defined_if := condition_at(given.defined_if, self.branch.values)) is False
+        ):
             return None
         self.branch.budget.spend(1 + len(given.values) // 8)
         try:
-            return Weights(list(map(self._value, given.values)), self._value(given.total), needs)
+            return Weights(
+                list(map(self._value, given.values)), self._value(given.total), defined_if
+            )
         except Undefined:
             return None
 
@@ -116,7 +121,7 @@ class Demands(ABC):
         return True
 
 
-class RuleDemands(Demands):
+class RuleConstraints(Constraints):
     def second_item(self) -> tuple[Value, Value] | None:
         weights = self.at((1,))
         return weights and (weights.values[0], weights.values[1])
@@ -185,8 +190,8 @@ class RuleDemands(Demands):
         if other_path is not None and other is not None:
             for j, size in enumerate((*sizes, 0)):
                 there = other.values[shape.index(size) if size else -1]
-                defect = weights.values[j] * other.total - there * weights.total
-                yield Equation(defect, (*path, *other_path))
+                residual = weights.values[j] * other.total - there * weights.total
+                yield Equation(residual, (*path, *other_path))
 
     def signs(self, sizes: Composition) -> Condition:
         path, weights = self.path(sizes), self.at(sizes)
@@ -195,7 +200,9 @@ class RuleDemands(Demands):
         reached = both(*map(positive, path))
         if weights is None:
             return negation(reached)
-        proper = both(weights.needs, *map(nonnegative, weights.values), positive(weights.total))
+        proper = both(
+            weights.defined_if, *map(nonnegative, weights.values), positive(weights.total)
+        )
         return implies(reached, proper)
 
     def shut_seats(self, sizes: Composition) -> Condition:
@@ -212,7 +219,7 @@ class RuleDemands(Demands):
         return both(*conditions)
 
 
-class EppfDemands(Demands):
+class EppfConstraints(Constraints):
     def second_item(self) -> tuple[Value, Value] | None:
         joins, opens = self.at((2,)), self.at((1, 1))
         return joins and opens and (joins.total, opens.total)
@@ -239,9 +246,9 @@ class EppfDemands(Demands):
 
     def signs(self, sizes: Composition) -> Condition:
         family = self._family(sizes)
-        return both(*(x is not None and both(x.needs, nonnegative(x.total)) for x in family))
+        return both(*(x is not None and both(x.defined_if, nonnegative(x.total)) for x in family))
 
 
-def demands_in(table: Table, branch: Branch, n: float) -> Demands:
-    kind = RuleDemands if isinstance(table.candidate, FormulaRule) else EppfDemands
+def constraints_in(table: SymbolicValues, branch: Branch, n: float) -> Constraints:
+    kind = RuleConstraints if isinstance(table.candidate, FormulaRule) else EppfConstraints
     return kind(table, branch, n)

@@ -56,10 +56,10 @@ _LARGEST_STATE = 2_000
 
 def settle(search: Search, branch: Branch) -> None:
     """Record the solution in this branch, or send the branch back with more states to meet."""
-    demands, solved = search.demands(branch), with_values(search.candidate, branch.values)
-    owed = [both(demands.signs(x), demands.shut_seats(x)) for x in branch.states]
+    constraints, solved = search.constraints(branch), with_values(search.candidate, branch.values)
+    owed = [both(constraints.signs(x), constraints.shut_seats(x)) for x in branch.states]
     rays = _rays(solved, branch, search.n == inf) if search.n > 2 else []
-    ranged, left = narrow(branch.assuming(demands.signs((1,)), *owed), rays or [], search.n - 1)
+    ranged, left = narrow(branch.assuming(constraints.signs((1,)), *owed), rays or [], search.n - 1)
     if ranged.excludes():
         search.settled.append(branch)
         return
@@ -127,11 +127,11 @@ def stays_degenerate(solved: Formulas, branch: Branch, n: float, is_positive: bo
         return False
     is_block = branch.degeneracy == ONE_BLOCK
     try:
-        old, new, total, needs = along(solved, one_block() if is_block else singletons())
+        old, new, total, defined_if = along(solved, one_block() if is_block else singletons())
     except (NoGenericForm, Undefined):
         return False
     taken, shut = (old, new) if is_block else (new, old)
-    ray = up_to(branch, n - 1).assuming(positive_calls(taken, needs), nonnegative(J - 1))
+    ray = up_to(branch, n - 1).assuming(positive_calls(taken, defined_if), nonnegative(J - 1))
     if ray.value(shut) != 0 or (solved.normalised and ray.value(total) != 1):
         return False
 
@@ -141,7 +141,7 @@ def stays_degenerate(solved: Formulas, branch: Branch, n: float, is_positive: bo
         whole = for_every(claim, branch, n - 1)
         return whole is not None and branch.implies(whole)
 
-    return all(map(holds, conjuncts(both(needs, is_positive or positive(taken)))))
+    return all(map(holds, conjuncts(both(defined_if, is_positive or positive(taken)))))
 
 
 def in_range(solved: Formulas, condition: Condition) -> Formulas:

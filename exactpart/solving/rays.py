@@ -24,7 +24,7 @@ from ..arithmetic.conditions import (
     positive,
     zero,
 )
-from ..arithmetic.interpolation import through
+from ..arithmetic.interpolation import interpolate
 from ..arithmetic.powers import power
 from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
@@ -43,7 +43,9 @@ class Ray(NamedTuple):
 
     weight: Value
     claim: Literal["positive", "positive until 0", "non-negative"]
-    needs: Condition = True  # for the weights to be defined, if every state on the ray is reached
+    defined_if: Condition = (
+        True  # for the weights to be defined, if every state on the ray is reached
+    )
 
 
 class Along(NamedTuple):
@@ -52,14 +54,14 @@ class Along(NamedTuple):
     old: Value
     new: Value
     total: Value
-    needs: Condition
+    defined_if: Condition
 
 
 def along(rule: FormulaRule, state: Hook) -> Along:
     """Evaluate at one block, or at singletons."""
-    old, old_needs = rule.old_weight.at(state, state.size, ONE if state.singletons == 0 else J)
-    new, new_needs = rule.new_weight.at(state)
-    return Along(old, new, old * state.k + new, both(old_needs, new_needs))
+    old, old_defined_if = rule.old_weight.at(state, state.size, ONE if state.singletons == 0 else J)
+    new, new_defined_if = rule.new_weight.at(state)
+    return Along(old, new, old * state.k + new, both(old_defined_if, new_defined_if))
 
 
 def one_block(m: Value = N) -> Hook:
@@ -73,13 +75,17 @@ def singletons(m: Value = N) -> Hook:
 def rays_of(rule: FormulaRule, degeneracy: str | None, for_ever: bool) -> list[Ray]:
     if degeneracy == ONE_BLOCK:
         block = along(rule, one_block())
-        return [Ray(block.old, "positive", block.needs)]
+        return [Ray(block.old, "positive", block.defined_if)]
     apart = along(rule, singletons())
     if degeneracy == SINGLETONS:
-        return [Ray(apart.new, "positive", apart.needs)]
+        return [Ray(apart.new, "positive", apart.defined_if)]
     block, opening = along(rule, one_block()), Ray(apart.new, "positive until 0")
     if for_ever:
-        return [Ray(block.new, "non-negative"), Ray(block.old, "positive", block.needs), opening]
+        return [
+            Ray(block.new, "non-negative"),
+            Ray(block.old, "positive", block.defined_if),
+            opening,
+        ]
     return [Ray(block.old, "positive until 0"), opening, *_common_total(rule)]
 
 
@@ -88,10 +94,10 @@ def _common_total(rule: FormulaRule) -> list[Ray]:
     with suppress(NoGenericForm, Undefined):
         state = GenericState()
         old, has_old = rule.old_weight.at(state, N_U, J)
-        new, needs = rule.new_weight.at(state)
+        new, defined_if = rule.new_weight.at(state)
         total = _as_far_as(new, K, state.total_of(_as_far_as(old, N_U, old), has_old) + new)
         if _reads_only_n(total):
-            return [Ray(total, "positive", both(*filter(_reads_only_n, conjuncts(needs))))]
+            return [Ray(total, "positive", both(*filter(_reads_only_n, conjuncts(defined_if))))]
     return []
 
 
@@ -104,14 +110,14 @@ def _as_far_as(weight: Value, count: Value, x: Value) -> Value:
     (name,) = parameters_of(count)
     points = [{name: fmpq(m)} for m in range(1, FEW)]
     end = next((m for m, point in enumerate(points, 1) if at(weight, point) == 0), 0)
-    return through([at(x, point) for point in points[:end]], count, 1) if end else x
+    return interpolate([at(x, point) for point in points[:end]], count, 1) if end else x
 
 
 def narrow(branch: Branch, rays: list[Ray], last: float) -> tuple[Branch, list[Ray]]:
     """Add what the rays ask for m <= last, and give back those that have no closed form."""
-    for needs in (part for ray in rays for part in conjuncts(ray.needs)):
-        if "j" not in parameters_of(needs) and not up_to(branch, last).implies(needs):
-            defined = for_every(needs, branch, last)
+    for defined_if in (part for ray in rays for part in conjuncts(ray.defined_if)):
+        if "j" not in parameters_of(defined_if) and not up_to(branch, last).implies(defined_if):
+            defined = for_every(defined_if, branch, last)
             branch = branch if defined is None else branch.assuming(defined)
     while True:
         left = []

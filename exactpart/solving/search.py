@@ -18,7 +18,7 @@ from ..errors import UndecidedError
 from ..formulas.writing import formula_of_condition
 from .branch import ONE_BLOCK, SINGLETONS, Branch, size
 from .combining import by_convexity, by_elimination, guesses
-from .constraints import Demands, Equation, Formulas, Table, demands_in
+from .constraints import Constraints, Equation, Formulas, SymbolicValues, constraints_in
 from .outcome import BRIEF, Outcome
 from .roots import MAX_EQUATION, Roots, factors_of, is_always_zero
 from .unknowns import is_call, positive_calls, read_call
@@ -35,7 +35,7 @@ class Search:
     def __init__(self, candidate: Formulas, n: float, outcome: Outcome, depth: int = DEPTH) -> None:
         self.candidate, self.n, self.outcome = candidate, n, outcome
         self.items = None if n == inf else int(n)
-        self.table, self.depth = Table(candidate), int(min(n, depth))
+        self.table, self.depth = SymbolicValues(candidate), int(min(n, depth))
         sizes = range(1, max(self.depth, 2))
         self.states = [state for size in sizes for state in self.table.states(size)]
         self.method = "auto"  # of `check`
@@ -44,8 +44,8 @@ class Search:
         self._tickets = count()
         self._order = {x: i for i, x in enumerate((*candidate.parameters, *candidate.unknowns))}
 
-    def demands(self, branch: Branch) -> Demands:
-        return demands_in(self.table, branch, self.depth if self.candidate.unknowns else self.n)
+    def constraints(self, branch: Branch) -> Constraints:
+        return constraints_in(self.table, branch, self.depth if self.candidate.unknowns else self.n)
 
     def rank(self, name: str) -> tuple[Any, ...]:
         """Solve for a function's latest value first, and else for the parameter read last."""
@@ -64,7 +64,7 @@ class Search:
         """The values of unknown functions that those states ask for."""
         sizes = range(1, self.last_argument + 1) if self.candidate.unknowns else ()
         known = (self.table.at(state) for size in sizes for state in self.table.states(size))
-        values = (x for weights in known if weights for x in (*weights.values, weights.needs))
+        values = (x for weights in known if weights for x in (*weights.values, weights.defined_if))
         return sorted(filter(is_call, parameters_of(*values)), key=read_call)
 
     def with_positive_functions(self, branch: Branch) -> Branch:
@@ -74,7 +74,7 @@ class Search:
         """Split by what the second item can do. If it has one choice, so has every later item."""
         if self.n == 1:
             yield branch
-        elif second := self.demands(branch).second_item():
+        elif second := self.constraints(branch).second_item():
             joins, opens = second
             yield branch.assuming(positive(joins), positive(opens))
             yield replace(branch, degeneracy=ONE_BLOCK).assuming(positive(joins), zero(opens))
@@ -97,7 +97,7 @@ class Search:
                 yield survivor
 
     def _explore(self, branch: Branch) -> Branch | None:
-        demands, seen = self.demands(branch), set[Equation]()
+        constraints, seen = self.constraints(branch), set[Equation]()
         stated = [
             Equation(branch.value(part.value))
             for part in conjuncts(branch.condition)
@@ -108,7 +108,7 @@ class Search:
         stubborn: list[Equation] = []
         states = sorted({*self.states, *branch.states}, key=lambda state: (sum(state), state))
         for _, level in groupby(states, key=sum):
-            found = (e for state in level for e in demands.equations(state))
+            found = (e for state in level for e in constraints.equations(state))
             equations = [e for e in dict.fromkeys(found) if e not in seen and _is_open(e)]
             seen.update(equations)
             if equations and (branch.excludes() or self._split(equations, branch)):
@@ -116,23 +116,27 @@ class Search:
             stubborn += equations
         if not stubborn:
             return branch
-        return self._persist(branch, stubborn, demands, [e for e in stated if _is_open(e)])
+        return self._persist(branch, stubborn, constraints, [e for e in stated if _is_open(e)])
 
     def _split(self, equations: Iterable[Equation], branch: Branch, bold: bool = False) -> bool:
         """Replace the branch by the cases of the simplest equation that can be solved."""
-        for equation in sorted(equations, key=lambda e: (len(e.unless), size(e.defect))):
-            split = Roots(self.rank, bold).of((equation.defect, *equation.unless), branch)
+        for equation in sorted(equations, key=lambda e: (len(e.unless), size(e.residual))):
+            split = Roots(self.rank, bold).of((equation.residual, *equation.unless), branch)
             if split is not None and branch not in split:
                 self.add(split)
                 return True
         return False
 
     def _persist(
-        self, branch: Branch, equations: list[Equation], demands: Demands, stated: list[Equation]
+        self,
+        branch: Branch,
+        equations: list[Equation],
+        constraints: Constraints,
+        stated: list[Equation],
     ) -> Branch | None:
         """No equation can be solved alone. Bring in the signs, and combine the equations."""
         first: list[Composition] = [state for state in self.states if sum(state) <= 3]
-        proper = branch.assuming(*map(demands.signs, first))
+        proper = branch.assuming(*map(constraints.signs, first))
         equations = _distinct(equations, proper)
         if stated and all(proper.implies(e.condition) for e in equations):
             return branch
@@ -155,8 +159,8 @@ class Search:
             self.add(guesses(equations[0], replace(branch, guessed=True)))
         if all(atom.kind in _ALGEBRAIC for atom in atoms):
             return branch.assuming(unsolved)
-        defect = equations[0].defect
-        shown = [": ", formula_of_condition(zero(defect))] if size(defect) <= BRIEF else []
+        residual = equations[0].residual
+        shown = [": ", formula_of_condition(zero(residual))] if size(residual) <= BRIEF else []
         self.outcome.doubt(branch, ["an equation could not be solved", *shown])
         return None
 
@@ -165,9 +169,9 @@ def _distinct(equations: list[Equation], branch: Branch) -> list[Equation]:
     """Take out the factors that are never 0, and keep the simplest equations."""
     vanishes = cache(lambda factor: not branch.excludes(zero(factor)))
     kept: dict[Value, Equation] = {}
-    for defect, unless in sorted(equations, key=lambda e: (len(e.unless), size(e.defect))):
+    for residual, unless in sorted(equations, key=lambda e: (len(e.unless), size(e.residual))):
         if len(kept) < _KEPT:
-            core = product(filter(vanishes, factors_of([defect])))
+            core = product(filter(vanishes, factors_of([residual])))
             kept.setdefault(core, Equation(core, tuple(filter(vanishes, factors_of(unless)))))
     return list(kept.values())
 
@@ -175,6 +179,6 @@ def _distinct(equations: list[Equation], branch: Branch) -> list[Equation]:
 def _is_open(equation: Equation) -> bool:
     """A constant that cannot be told from 0 is passed over: `check` has the last word."""
     try:
-        return size(equation.defect) > MAX_EQUATION or not is_always_zero(equation.defect)
+        return size(equation.residual) > MAX_EQUATION or not is_always_zero(equation.residual)
     except UndecidedError:
         return False

@@ -42,9 +42,9 @@ class Solution:
 
     @cached_property
     def values(self) -> dict[str, Any]:
-        return {name: self._for_users(x) for name, x in self.formulas.items()}
+        return {name: self._to_python(x) for name, x in self.formulas.items()}
 
-    def _for_users(self, x: Expression) -> Any:
+    def _to_python(self, x: Expression) -> Any:
         if isinstance(x, Number):
             return x.value
         from ..formulas.to_sympy import to_sympy

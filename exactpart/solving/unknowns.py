@@ -13,7 +13,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, either, nonzero, positive, zero
-from ..arithmetic.interpolation import through
+from ..arithmetic.interpolation import interpolate
 from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ONE, Value, parameters_of, symbol
 from ..candidates.generic import Hook, N
@@ -157,7 +157,7 @@ def _fits(values: list[Value]) -> Iterator[Value]:
     for count in range(1, len(values) + 1):
         for exponent in (1, -1):
             powers = [x**exponent for x in values]
-            fit = through(powers[:count], N, 1)
+            fit = interpolate(powers[:count], N, 1)
             if all(at(fit, {"n": fmpq(m)}) - x == 0 for m, x in enumerate(powers, 1)):
                 yield fit**exponent
 

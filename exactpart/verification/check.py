@@ -18,14 +18,14 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from .constructions import argue_from_parts
+from .constructions import prove_from_parts
 from .counterexamples import Counterexample
 from .findings import Doubt, Proof
 from .finite.consistency import Consistency
 from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
 from .finite.workers import executor_for
-from .prover import Argument, argue
+from .prover import ProofAttempt, prove
 from .verdict import Status, Verdict, about, refutation
 
 Progress = Callable[[int], None]
@@ -66,7 +66,7 @@ def check(
         candidate.require_items(n)
     candidate = candidate.with_tolerance(tolerance and float(tolerance))
     with executor_for(workers) as executor:
-        inquiry = _Inquiry(enumeration(candidate, executor), n, progress)
+        inquiry = Checker(enumeration(candidate, executor), n, progress)
         return inquiry.decide(method == "auto", budget)
 
 
@@ -78,16 +78,16 @@ def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enume
     raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
 
 
-class _Inquiry:
-    """One question about one candidate. `search` lists states, and `argument` goes beyond it."""
+class Checker:
+    """One question about one candidate. `search` lists states, and `attempt` goes beyond it."""
 
     def __init__(self, search: Enumeration, n: int | None, progress: Progress | None) -> None:
         self.search, self.n, self.progress = search, n, progress
-        self.candidate, self.argument = search.scope.candidate, Argument()
+        self.candidate, self.attempt = search.parameter_range.candidate, ProofAttempt()
 
     @property
     def holds_to(self) -> float:
-        return max(self.search.n, self.argument.holds_to)
+        return max(self.search.n, self.attempt.holds_to)
 
     def decide(self, may_prove: bool, budget: float | None) -> Verdict:
         doubts: list[Doubt] = []
@@ -102,11 +102,11 @@ class _Inquiry:
                 doubts.append(Doubt.of(error))
         if found:
             return refutation(self.candidate, found)
-        if self.argument.undecided:
-            return self._verdict("undecided", self.holds_to, doubts=(self.argument.doubt,))
+        if self.attempt.undecided:
+            return self._verdict("undecided", self.holds_to, doubts=(self.attempt.doubt,))
         if self.holds_to < (self.n or inf):
             doubts += [Doubt("too many states", self.n)] if self.n else []
-            doubts.append(self.argument.doubt or Doubt("not tried"))
+            doubts.append(self.attempt.doubt or Doubt("not tried"))
         return self._passed(tuple(doubts))
 
     def _advance(self, n: float, budget: float = inf) -> Counterexample | None:
@@ -114,35 +114,35 @@ class _Inquiry:
 
     def _as_far_as_asked(self, may_prove: bool, budget: float | None) -> Counterexample | None:
         wanted = self.n or LEAST_SEARCH
-        self.search.scope.example()  # the range is not empty
+        self.search.parameter_range.example()  # the range is not empty
         if found := self._advance(min(wanted, _first_look(self.candidate))):
             return found
         if may_prove and self.search.n < wanted:
-            self.argument = _argue(self.search, self.n)
-        if self.argument.counterexample or self.holds_to >= wanted:
-            return self.argument.counterexample
+            self.attempt = _argue(self.search, self.n)
+        if self.attempt.counterexample or self.holds_to >= wanted:
+            return self.attempt.counterexample
         listable = MAX_N_BY_SHAPE if self.candidate.symmetric else MAX_N_BY_COMPOSITION
         return self._advance(wanted, budget or (inf if wanted <= listable else LONG_SHOT_BUDGET))
 
     def _further(self) -> Counterexample | None:
         """List what is cheap, and go on to an n that the argument suspects if that is near."""
-        if self.argument.holds_to >= FURTHEST_SEARCH:
+        if self.attempt.holds_to >= FURTHEST_SEARCH:
             return None
         found = self._advance(FURTHEST_SEARCH, SEARCH_BUDGET)
-        if not found and self.search.n <= self.argument.holds_to < MAX_SUSPECT:
-            return self._advance(self.argument.holds_to + 1, SUSPECT_BUDGET)
+        if not found and self.search.n <= self.attempt.holds_to < MAX_SUSPECT:
+            return self._advance(self.attempt.holds_to + 1, SUSPECT_BUDGET)
         return found
 
     def _passed(self, doubts: tuple[Doubt, ...]) -> Verdict:
         reached = min(self.holds_to, self.n or inf)
         example: Point = {}
         if self.candidate.free_parameters:
-            furthest = self.argument.example if self.argument.holds_to >= self.search.n else {}
-            example = furthest or self.search.scope.example()
+            furthest = self.attempt.example if self.attempt.holds_to >= self.search.n else {}
+            example = furthest or self.search.parameter_range.example()
         return self._verdict(
             "proved" if reached == inf else "verified",
             reached,
-            proof=self.argument.proof,
+            proof=self.attempt.proof,
             doubts=doubts,
             example=example,
             degeneracy=self.search.degeneracy(),
@@ -159,8 +159,8 @@ def _first_look(candidate: Candidate) -> int:
     return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
 
 
-def _argue(search: Enumeration, n: int | None) -> Argument:
-    return argue_from_parts(search.scope.candidate, _proof) or argue(search, n)
+def _argue(search: Enumeration, n: int | None) -> ProofAttempt:
+    return prove_from_parts(search.parameter_range.candidate, _proof) or prove(search, n)
 
 
 def _proof(part: Candidate) -> Proof | None:

@@ -11,14 +11,14 @@ from ..arithmetic.values import ONE, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.structure import Mixture, Structured
 from ..display.report import Row, joined
-from ..formulas.writing import for_display, formula_of
+from ..formulas.writing import formula_of, to_cell
 from .findings import Doubt, Proof
-from .prover import Argument
+from .prover import ProofAttempt
 
 Prove = Callable[[Candidate], Proof | None]
 
 
-def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
+def prove_from_parts(candidate: Candidate, prove: Prove) -> ProofAttempt | None:
     """Argue for a shuffle, a paintbox, or a mixture of what `prove` proves. Or give None."""
     from ..families.from_compositions import Shuffled
     from ..families.paintbox import Paintbox
@@ -27,14 +27,14 @@ def argue_from_parts(candidate: Candidate, prove: Prove) -> Argument | None:
         return None
     if isinstance(candidate, Shuffled):  # Example 4, which speaks of no more than its n items
         is_law = _are_probabilities(candidate, candidate.masses)
-        return Argument(candidate.largest_n or 0) if is_law else None
+        return ProofAttempt(candidate.largest_n or 0) if is_law else None
     if isinstance(candidate, Paintbox):
         proof = _of_paintbox(candidate)
     elif isinstance(candidate, Structured) and isinstance(parts := candidate.structure(), Mixture):
         proof = _of_mixture(candidate, parts, prove)
     else:
         return None
-    return Argument(inf, proof) if proof else Argument(doubt=Doubt("part"))
+    return ProofAttempt(inf, proof) if proof else ProofAttempt(doubt=Doubt("part"))
 
 
 def _are_probabilities(candidate: Candidate, values: Sequence[Value]) -> bool:
@@ -46,7 +46,7 @@ def _of_paintbox(paintbox: Any) -> Proof | None:
     if not _are_probabilities(paintbox, [*paintbox.masses, paintbox.dust]):
         return None
     steps = (
-        Row("Dust", [for_display(paintbox.dust), ", which like each atom is ≥ 0"]),
+        Row("Dust", [to_cell(paintbox.dust), ", which like each atom is ≥ 0"]),
         Row("Colours", ["are independent and alike in law, so the sequence is exchangeable"]),
         Row(None, ["So is its partition, and each n is a margin of the next."]),
     )
@@ -69,7 +69,7 @@ def _of_mixture(candidate: Candidate, mixture: Mixture, prove: Prove) -> Proof |
 
 
 def _steps(mixture: Mixture, proofs: list[Proof]) -> Iterator[Row]:
-    weights = joined([for_display(weight) for weight, _ in mixture.components], ", ")
+    weights = joined([to_cell(weight) for weight, _ in mixture.components], ", ")
     yield Row("Weights", [*weights, " are ≥ 0 and sum to 1"])
     yield Row(None, ["Definitions 1 and 6 are linear in p, so it is enough that each part holds."])
     for i, ((_, component), proof) in enumerate(zip(mixture.components, proofs), 1):

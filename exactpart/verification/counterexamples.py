@@ -17,7 +17,7 @@ from ..combinatorics import Composition, SetPartition
 from ..display.cells import Cell
 from ..display.report import EQUALS, PLUS, Line, joined
 from ..errors import UndecidedError
-from ..formulas.writing import for_display
+from ..formulas.writing import to_cell
 
 WeightsAt: TypeAlias = Callable[[Composition], Weights]  # with no parameters left
 
@@ -147,7 +147,7 @@ def no_probability_vector(
 def approximate(x: Value, tolerance: float | None) -> Cell:
     """Give a cell: exact, or to 15 digits where the value is only good to a tolerance."""
     if not tolerance or x == 0:
-        return for_display(x)
+        return to_cell(x)
     ball = next((b for b in tightening(x) if b.rel_accuracy_bits() > 56), None)
     if ball is None:
         return 0

@@ -11,7 +11,7 @@ from ..combinatorics import Composition, SetPartition
 from ..display.cells import Cell
 from ..display.report import EQUALS, TIMES, Line, Report, Row, Symbol, joined
 from ..formulas.expression import EVERYWHERE, Expression, Name, parts
-from ..formulas.writing import for_display
+from ..formulas.writing import to_cell
 from .counterexamples import Counterexample, Seating, approximate
 from .findings import Doubt, Findings
 
@@ -140,7 +140,7 @@ def _range(findings: Findings) -> Iterator[Row]:
 
 
 def assignments(point: Point) -> Line:
-    pieces = [[", ", Name(name), EQUALS, for_display(x)] for name, x in point.items()]
+    pieces = [[", ", Name(name), EQUALS, to_cell(x)] for name, x in point.items()]
     return [piece for group in pieces for piece in group][1:]
 
 

@@ -11,7 +11,7 @@ from ..combinatorics import Composition, SetPartition
 from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported, line_text
 from ..errors import RefutedError, UndecidedError
-from ..formulas.writing import for_display, for_users
+from ..formulas.writing import to_cell, to_python
 from .counterexamples import Counterexample
 from .findings import Findings, Proof
 from .reports import doubt_line, verdict_report
@@ -77,12 +77,12 @@ class Verdict(Reported):
     @property
     def parameters(self) -> dict[str, Any]:
         point = self._counterexample.point if self._counterexample else {}
-        return {name: for_users(x) for name, x in point.items()}
+        return {name: to_python(x) for name, x in point.items()}
 
     @property
     def witness(self) -> tuple[Witness, ...] | None:
         seatings = self._counterexample.witness if self._counterexample else None
-        return seatings and tuple(Witness(x.partition, for_users(x.probability)) for x in seatings)
+        return seatings and tuple(Witness(x.partition, to_python(x.probability)) for x in seatings)
 
     @property
     def tolerance(self) -> float | None:
@@ -140,7 +140,7 @@ class Verdict(Reported):
             and [
                 {
                     "partition": jsonable(x.partition),
-                    "probability": jsonable(for_display(x.probability)),
+                    "probability": jsonable(to_cell(x.probability)),
                 }
                 for x in seatings
             ],
@@ -177,4 +177,4 @@ def about(candidate: Candidate) -> Findings:
 
 
 def _written(point: Any) -> dict[str, str]:
-    return {name: jsonable(for_display(x)) for name, x in point.items()}
+    return {name: jsonable(to_cell(x)) for name, x in point.items()}

@@ -100,9 +100,9 @@ def points(text):
 
 @pytest.mark.parametrize("text", MEANINGS)
 def test_a_symbolic_value_is_defined_and_right_exactly_where_the_function_is(text):
-    x, needs = evaluate(text)
+    x, defined_if = evaluate(text)
     for point, expected in points(text):
-        found = float(enclose(at(x, point))) if condition_at(needs, point) else None
+        found = float(enclose(at(x, point))) if condition_at(defined_if, point) else None
         assert found == expected, point
 
 

@@ -17,7 +17,7 @@ from exactpart.arithmetic.enclosures import (
     within,
 )
 from exactpart.arithmetic.regions import Region, Undecidable
-from exactpart.arithmetic.smtlib import Unknown
+from exactpart.arithmetic.smtlib import Inconclusive
 from exactpart.arithmetic.solver import Solver
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.formulas.evaluation import Formula, condition_of
@@ -210,7 +210,7 @@ def test_cases_are_not_split_on_a_test_that_may_be_undefined():
 @pytest.mark.parametrize("text", ["a*b > 7, a + b < 1", "a*max(a, b) > 7, a + b < 1"])
 def test_a_solver_that_runs_out_of_work_excludes_nothing(text, monkeypatch):
     monkeypatch.setattr("exactpart.arithmetic.solver.WORK", 1)
-    with pytest.raises(Unknown):
+    with pytest.raises(Inconclusive):
         Solver().solve(condition(text))
 
 

@@ -168,8 +168,8 @@ def test_a_hook_does_not_know_its_blocks_positions():
         formula("sum(j)").at(Hook(N_J, K - 1))
 
 
-def poles(needs):
-    return [a for a in range(6) if not condition_at(needs, {"a": fmpq(a)})]
+def poles(defined_if):
+    return [a for a in range(6) if not condition_at(defined_if, {"a": fmpq(a)})]
 
 
 @pytest.mark.parametrize("binder", ["sum", "prod"])
@@ -181,7 +181,7 @@ def test_a_sum_or_product_is_defined_only_where_every_term_is(binder, state):
 @pytest.mark.parametrize("old", ["1/(n_j - a)", "j/(n_j - a)"])
 def test_a_states_weights_are_defined_only_where_each_of_them_is(old):
     rule = FormulaRule(read_formula(old), read_formula("1/(n - a)"))
-    assert poles(rule.weights((3, 1)).needs) == [1, 3, 4]
+    assert poles(rule.weights((3, 1)).defined_if) == [1, 3, 4]
 
 
 def test_a_rule_depends_on_order_if_its_new_block_does():

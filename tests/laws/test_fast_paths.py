@@ -96,7 +96,7 @@ def test_shapes_in_product_form_are_those_of_pushing_the_mass(model):
     pushed = OverSizes(13, model.candidate, by_shape=True).run(exactly)
     law = ep.shape_law(model, 13)
     assert list(law.exact_values().items()) == list(pushed.items())
-    assert list(law.values()) == list(map(model.for_users, pushed.values()))
+    assert list(law.values()) == list(map(model.to_python, pushed.values()))
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from flint import arb, fmpq
 import exactpart as ep
 from exactpart.candidates.structure import is_written_plainly, linear_rule, seats
 from exactpart.laws.block_counts import gibbs_counts
-from exactpart.laws.gibbs.form import Written
-from exactpart.laws.request import Question
+from exactpart.laws.gibbs.form import GibbsFromEppf
+from exactpart.laws.request import Request
 from exactpart.laws.sampling import draws, linear, restaurant, sequential
 from exactpart.laws.sampling import labels as labels_module
 from exactpart.laws.sampling.block_sizes import Cohesions
@@ -239,8 +239,8 @@ def test_the_tree_of_weights_has_the_rules_law(spelling, monkeypatch):
 )
 def test_sums_of_cohesions_give_the_law(spelling):
     model = ep.parse(spelling)
-    gibbs = Written(5, model.candidate)
-    counts = gibbs_counts(Question(model.candidate, 5, digits=15), gibbs)
+    gibbs = GibbsFromEppf(5, model.candidate)
+    counts = gibbs_counts(Request(model.candidate, 5, digits=15), gibbs)
     for given in (counts, None) if "product" in spelling else (counts,):
         assert_fits(tally(Cohesions(gibbs, given)(source(), 2000)), law_of(model, 5))
 

@@ -155,9 +155,9 @@ def test_mixture_answers_in_the_users_symbols():
 
 def test_mixture_in_decimals_needs_a_value_for_each_symbol():
     text = "mixture([(w, generalized_gamma(sigma=1/2, beta=1)), (1 - w, crp(1))])"
-    for question in (ep.check, ep.block_count_law):
+    for request in (ep.check, ep.block_count_law):
         with pytest.raises(ep.InputError, match=r"give (one to )?w"):
-            question(text, 3)
+            request(text, 3)
 
 
 def test_symbolic_weights_are_held_to_a_sum_of_one():

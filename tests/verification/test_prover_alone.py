@@ -13,9 +13,9 @@ import pytest
 
 import exactpart as ep
 from exactpart.verification.check import enumeration
-from exactpart.verification.prover import argue
-from exactpart.verification.prover import attempt as argument
-from exactpart.verification.prover import obligations as flaws
+from exactpart.verification.prover import attempt as attempt
+from exactpart.verification.prover import obligations as obligations
+from exactpart.verification.prover import prove
 
 from . import brute_force
 from .edge_rules import edge_eppf, edge_rule
@@ -27,7 +27,7 @@ def prover_alone(model):
     search = enumeration(model.candidate)
     if found := search.advance(2, inf):
         return found.n - 1, found
-    claim = argue(search, None)
+    claim = prove(search, None)
     return max(claim.holds_to, 2), claim.counterexample
 
 
@@ -128,13 +128,13 @@ def test_a_late_branch_is_not_read_at_its_pole():
     ],
 )
 def test_real_states_contradict_a_prover_that_overlooks_a_failure(model, monkeypatch):
-    monkeypatch.setattr(flaws.States, "settle", lambda self, condition: False)
+    monkeypatch.setattr(obligations.States, "settle", lambda self, condition: False)
     with pytest.raises(RuntimeError, match="The prover found no failure, but there is one"):
         ep.check(model)
 
 
 def test_a_fault_inside_the_prover_is_not_a_verdict(monkeypatch):
-    monkeypatch.setattr(argument, "write_proof", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(attempt, "write_proof", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         ep.check("weights(n_j, 1)")
 

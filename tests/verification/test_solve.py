@@ -349,9 +349,9 @@ def test_solutions_pickle_and_print():
 
 def test_what_cannot_be_solved_or_checked_is_refused_with_the_repair():
     unknown = ep.weights("f(n_j)", 1, unknown="f")
-    for question in (ep.check, lambda x: x.predictive((1,)), lambda x: x.eppf((2,))):
+    for request in (ep.check, lambda x: x.predictive((1,)), lambda x: x.eppf((2,))):
         with pytest.raises(ep.InputError, match="`solve`"):
-            question(unknown)
+            request(unknown)
     with pytest.raises(ep.InputError, match="formulas"):
         ep.solve(ep.weights(lambda sizes: [*sizes, 1]))
     with pytest.raises(ep.InputError, match="argument"):

@@ -27,7 +27,7 @@ _MOST_LABELS_IN_A_GAP = 60
 
 
 @dataclass(frozen=True)
-class Box:
+class NodeBox:
     """Lines of text about a centre. `colour` is that of its marked path, if it is on one."""
 
     x: float
@@ -37,7 +37,7 @@ class Box:
     lines: tuple[Cell, ...]
     colour: str | None
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: "NodeBox") -> bool:
         return (
             2 * abs(self.x - other.x) < self.width + other.width
             and 2 * abs(self.y - other.y) < self.height + other.height
@@ -54,9 +54,9 @@ class Line:
 class Layout:
     width: float
     height: float
-    nodes: list[Box]
+    nodes: list[NodeBox]
     edges: list[Line]  # the marked ones last, to be drawn on top
-    labels: list[Box]
+    labels: list[NodeBox]
     title: str
     notes: list[str]
 
@@ -123,9 +123,9 @@ def _too_large(graph: Graph, reason: str) -> LimitError:
     )
 
 
-def _box(lines: list[Cell], measure: Measure, padding: float, colour: str | None) -> Box:
+def _box(lines: list[Cell], measure: Measure, padding: float, colour: str | None) -> NodeBox:
     widths, heights = zip(*map(measure, lines))
-    return Box(0, 0, max(widths) + 2 * padding, sum(heights) + padding, tuple(lines), colour)
+    return NodeBox(0, 0, max(widths) + 2 * padding, sum(heights) + padding, tuple(lines), colour)
 
 
 def _even_rows(columns: list[list[Node]]) -> dict[Node, float]:
@@ -149,20 +149,20 @@ def _tidy_rows(graph: Graph, roots: Iterable[Node]) -> dict[Node, float]:
     return rows
 
 
-def _route(parent: Box, child: Box, straight: bool) -> tuple[Point, ...]:
+def _route(parent: NodeBox, child: NodeBox, straight: bool) -> tuple[Point, ...]:
     start, end = (parent.x + parent.width / 2, parent.y), (child.x - child.width / 2, child.y)
     if straight:
         return start, end
     return start, (start[0] + _ELBOW, parent.y), (start[0] + _ELBOW, child.y), end
 
 
-def _along(line: Line, label: Box, share: float) -> Box:
+def _along(line: Line, label: NodeBox, share: float) -> NodeBox:
     """Put a label on the last stretch of its edge."""
     (x0, y0), (x1, y1) = line.points[-2:]
     return replace(label, x=x0 + share * (x1 - x0), y=y0 + share * (y1 - y0))
 
 
-def _clear_spots(labelled: list[tuple[Line, Box]]) -> list[Box] | None:
+def _clear_spots(labelled: list[tuple[Line, NodeBox]]) -> list[NodeBox] | None:
     """Put each label clear of the others and over the fewest edges; None if one will not fit."""
     if len(labelled) > _MOST_LABELS_IN_A_GAP:
         return None
@@ -173,7 +173,7 @@ def _clear_spots(labelled: list[tuple[Line, Box]]) -> list[Box] | None:
         spots = [x for x in spots if start < x.x - x.width / 2 and x.x + x.width / 2 < end]
         spots.sort(key=lambda spot: sum(_crosses(other, spot) for other, _ in labelled))
         options.append(spots)
-    placed: list[Box] = []
+    placed: list[NodeBox] = []
     while options:
         options.sort(key=len, reverse=True)  # the label with the least choice goes next
         if not (spots := options.pop()):
@@ -183,7 +183,7 @@ def _clear_spots(labelled: list[tuple[Line, Box]]) -> list[Box] | None:
     return placed
 
 
-def _crosses(line: Line, box: Box) -> bool:
+def _crosses(line: Line, box: NodeBox) -> bool:
     """Tell whether a straight edge passes through a box that lies between its ends."""
     (x0, y0), (x1, y1) = line.points
     slope = (y1 - y0) / (x1 - x0)

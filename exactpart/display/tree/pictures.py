@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..cells import Cell, latex, latex_cell, pretty
 from ..escapes import latex_text, one_line
 from .labels import UNMARKED_COLOUR, Graph
-from .layout import Box, Layout, lay_out
+from .layout import Layout, NodeBox, lay_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -112,7 +112,7 @@ def _tikz(layout: Layout) -> Iterator[str]:
         red, green, blue = bytes.fromhex((code or UNMARKED_COLOUR)[1:])
         return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
 
-    def node(box: Box, style: str) -> str:
+    def node(box: NodeBox, style: str) -> str:
         if box.colour:
             style += f", very thick, text={colour(box.colour)}"
         text = r"\\[1.5pt]".join(map(latex_cell, box.lines))

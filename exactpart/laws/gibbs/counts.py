@@ -113,16 +113,16 @@ class PitmanYorCounts(GibbsCounts, WithMoments):
         first = self._growth(1, lift)
         return (self._growth(2, lift) - first * (first + lift(sigma))) / lift(sigma * sigma)
 
-    def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+    def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         sigma, theta, slope = self.weights
         n = self.gibbs.n
         if not isinstance(sigma, fmpq) or not isinstance(theta, fmpq) or n < _LEAST_N_TO_REDUCE:
-            return super().for_users(symbols)
+            return super().to_python(symbols)
         # Every denominator is a product of these numbers, of their divisors and of 1, ..., n.
         factors = [theta.p + slope * m * theta.q for m in range(1, n)]
         factors += [theta.q, sigma.q, abs(sigma.p) or fmpz(1)]
         if (largest := int(max(factors))) > _LARGEST_PRIME:
-            return super().for_users(symbols)
+            return super().to_python(symbols)
         radical = product(factors).gcd(fmpz.primorial_ui(largest)).lcm(fmpz.primorial_ui(n))
         times = Reducer(radical).times
         return OnAccess(

@@ -25,7 +25,7 @@ from ...candidates.structure import (
     linear_rule,
     structure_of,
 )
-from ..request import Question
+from ..request import Request
 
 _PREVIEW_ITEMS = 5_000
 
@@ -62,7 +62,7 @@ class Gibbs(ABC):
 
 
 @dataclass(frozen=True)
-class Seated(Gibbs):
+class GibbsFromRule(Gibbs):
     """From an exchangeable rule with the weights (s n_j - σ) A(n, k) and B(n, k).
 
     V(n, 1) is the product of A/total along the path with one block. Two children of one state
@@ -96,7 +96,7 @@ class Seated(Gibbs):
 
 
 @dataclass(frozen=True)
-class Written(Gibbs):
+class GibbsFromEppf(Gibbs):
     """From an EPPF that states V and ρ."""
 
     n: int
@@ -157,27 +157,27 @@ class Written(Gibbs):
         return {"n": self.n, "candidate": self.candidate}
 
 
-def gibbs_of(question: Question) -> Gibbs | None:
+def gibbs_of(request: Request) -> Gibbs | None:
     """Give the Gibbs form of the law that is asked for, or None if it is not known to have one."""
-    candidate, n = question.candidate, question.n
+    candidate, n = request.candidate, request.n
     rule = linear_rule(candidate)
     # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
-    if rule and (question.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
+    if rule and (request.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
         seated = _seated(rule, n) if _keeps_blocks_growing(-rule.intercept, rule.slope) else None
         if seated:
             return seated
-    return Written(n, candidate) if isinstance(structure_of(candidate), GibbsForm) else None
+    return GibbsFromEppf(n, candidate) if isinstance(structure_of(candidate), GibbsForm) else None
 
 
-def preview(question: Question) -> Seated | None:
+def preview(request: Request) -> GibbsFromRule | None:
     """For a very large n, give the form for fewer items if its blocks show no sign of stopping.
 
     That is enough to refuse a request without first going through all n items.
     """
-    if question.n <= 10 * _PREVIEW_ITEMS or not question.limit:
+    if request.n <= 10 * _PREVIEW_ITEMS or not request.limit:
         return None
-    gibbs = gibbs_of(replace(question, n=_PREVIEW_ITEMS))
-    return gibbs if isinstance(gibbs, Seated) and len(gibbs.support) == gibbs.n else None
+    gibbs = gibbs_of(replace(request, n=_PREVIEW_ITEMS))
+    return gibbs if isinstance(gibbs, GibbsFromRule) and len(gibbs.support) == gibbs.n else None
 
 
 def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
@@ -185,12 +185,12 @@ def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
     return bool(parameters_of(sigma)) or sign(slope - sigma) > 0
 
 
-def _seated(rule: LinearRule, n: int) -> Seated | None:
+def _seated(rule: LinearRule, n: int) -> GibbsFromRule | None:
     sigma, slope = -rule.intercept, rule.slope
     if weights := rule.pitman_yor:
         ratios = _before_zero(weights.theta + sigma * k for k in range(1, n))
         divisors = [weights.theta + slope * m for m in range(1, n)]
-        return Seated(n, sigma, slope, divisors, ratios, weights)
+        return GibbsFromRule(n, sigma, slope, divisors, ratios, weights)
 
     # A rule may be exchangeable only where A = 0, as at one value of a parameter. Then no path has
     # one block, and the ratios say nothing.
@@ -210,7 +210,7 @@ def _seated(rule: LinearRule, n: int) -> Seated | None:
             return None
     except (Undefined, ZeroDivisionError):  # some state lets no item join an old block
         return None
-    return Seated(n, sigma, slope, divisors, ratios)
+    return GibbsFromRule(n, sigma, slope, divisors, ratios)
 
 
 def _before_zero(values: Iterable[Value]) -> list[Value]:

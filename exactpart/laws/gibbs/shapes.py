@@ -23,7 +23,7 @@ from ...arithmetic.lifts import Lift, Mass, exactly, is_zero
 from ...arithmetic.values import ONE
 from ...combinatorics import Shape, shapes
 from ..masses import Masses, OnAccess
-from .form import Gibbs, Seated
+from .form import Gibbs, GibbsFromRule
 
 _SHORT = 100  # items
 
@@ -118,9 +118,9 @@ class GibbsShapes(Masses):
         scales, outcomes = self._scales(lift), self.outcomes
         return OnAccess(len(outcomes), lambda i: scales[len(outcomes[i])] * products[i])
 
-    def for_users(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+    def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         """Many short rationals are quicker to make together than one at a time."""
-        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, Seated) else None
+        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, GibbsFromRule) else None
         if weights and weights.sigma == 0 and isinstance(weights.theta, fmpq) and weights.theta:
             return self._ewens(int(weights.theta.p), int(weights.theta.q))
         if self.gibbs.n <= _SHORT and all(type(x) is fmpq for x in self.gibbs.typical_values):
@@ -128,7 +128,7 @@ class GibbsShapes(Masses):
                 exact = list(self.entries(exactly))
                 if all(type(x) is fmpq for x in exact):
                     return coprime_fractions([int(x.p) for x in exact], [int(x.q) for x in exact])
-        return super().for_users(symbols)
+        return super().to_python(symbols)
 
     def _ewens(self, p: int, q: int) -> list[Fraction]:
         """For the restaurant with α = p/q, each probability is one constant over an integer.

@@ -144,8 +144,8 @@ def by_own_weights(rule: FormulaRule, n: int, source: Source, size: int) -> Arra
 def _without_walking(weight: Formula) -> Callable[[int, int], Value] | None:
     """Give a block's weight as a rational function of n_j and j, if it is one at every block."""
     with suppress(Undefined, LimitError):
-        value, needs = weight.at(NO_BLOCKS, N_J, J)
-        return rational_function(value, "n_j", "j") if needs is True else None
+        value, defined_if = weight.at(NO_BLOCKS, N_J, J)
+        return rational_function(value, "n_j", "j") if defined_if is True else None
     return None
 
 

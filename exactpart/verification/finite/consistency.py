@@ -32,9 +32,9 @@ from ...errors import UndecidedError
 from ...formulas.evaluation import Result
 from ..counterexamples import Counterexample, Seating, approximate, in_order, unequal
 from .enumeration import Enumeration, first_found
-from .orbits import survey_eppf
+from .orbits import eppf_on_orbit
 from .parameter_range import ALWAYS, Fault
-from .workers import survey_all
+from .workers import on_each_orbit
 
 _P = Symbol("p")
 _MAX_TERMS_SHOWN = 7
@@ -72,12 +72,12 @@ class Consistency(Enumeration):
         return self.examine_law(self.next_shapes()) or first_found(self._exceptions, self._symmetry)
 
     def examine_law(self, shapes: list[Shape]) -> Counterexample | None:
-        surveys = survey_all(survey_eppf, self.eppf, shapes, self.executor)
-        self.scope.refresh()
-        own = {shape: survey.own for shape, survey in zip(shapes, surveys)}
-        others = {sizes: x for survey in surveys for sizes, x in survey.others.items()}
+        orbits = on_each_orbit(eppf_on_orbit, self.eppf, shapes, self.executor)
+        self.parameter_range.refresh()
+        own = {shape: orbit.own for shape, orbit in zip(shapes, orbits)}
+        others = {sizes: x for orbit in orbits for sizes, x in orbit.others.items()}
         results = own | others
-        if fault := first_found(results.items(), self._sign) or self.scope.close():
+        if fault := first_found(results.items(), self._sign) or self.parameter_range.close():
             return self._no_probability(fault, results[fault.state])
         self._level, self._exceptions = (
             {sizes: x[0] for sizes, x in part.items() if not isinstance(x, Undefined)}
@@ -88,12 +88,15 @@ class Consistency(Enumeration):
     def _sign(self, item: tuple[Composition, Result | Undefined]) -> Fault | None:
         sizes, result = item
         if isinstance(result, Undefined):
-            return self.scope.require(sizes, ALWAYS, False)
-        value, needs = result
+            return self.parameter_range.require(sizes, ALWAYS, False)
+        value, defined_if = result
         if self.eppf.tolerance:
             value = value + self._negligible(sizes)
-        needed = both(self.scope.settle(needs), self.scope.settle(self.eppf.has_sign(value)))
-        return self.scope.require(sizes, ALWAYS, needed)
+        needed = both(
+            self.parameter_range.settle(defined_if),
+            self.parameter_range.settle(self.eppf.has_sign(value)),
+        )
+        return self.parameter_range.require(sizes, ALWAYS, needed)
 
     def _negligible(self, sizes: Composition) -> Value:
         """With floats, a shape whose whole probability is within the tolerance of 0 has none."""
@@ -104,7 +107,7 @@ class Consistency(Enumeration):
         if x - y == 0:
             return None
         if not self.eppf.tolerance:
-            return self.scope.point_where(nonzero(x - y))
+            return self.parameter_range.point_where(nonzero(x - y))
         if sizes and all(sign(self._negligible(sizes) - z) > 0 for z in (x, y)):
             return None
         return None if within(x, y, self.eppf.tolerance) else {}

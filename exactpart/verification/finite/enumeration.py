@@ -13,7 +13,7 @@ from ...candidates.candidate import Candidate
 from ...combinatorics import Shape
 from ...errors import UndecidedError
 from ..counterexamples import Counterexample
-from .parameter_range import Scope
+from .parameter_range import ParameterRange
 from .workers import arrangement_count
 
 _QUESTION = 5  # the work of a question to the solver, in states
@@ -24,7 +24,7 @@ R = TypeVar("R")
 
 class Enumeration(ABC):
     def __init__(self, candidate: Candidate, executor: Executor | None) -> None:
-        self.scope, self.executor = Scope(candidate), executor
+        self.parameter_range, self.executor = ParameterRange(candidate), executor
         self.n = 0  # every condition holds for up to this many items
         self.work = 0  # the states evaluated so far
 
@@ -46,10 +46,13 @@ class Enumeration(ABC):
         """Go on to n items, but start no level that would take the work past the budget."""
         while self.n < n:
             shapes = self.next_shapes()
-            symmetric = self.scope.candidate.symmetric
+            symmetric = self.parameter_range.candidate.symmetric
             cost = len(shapes) if symmetric else sum(map(arrangement_count, shapes))
             if (
-                self.work + cost + self.scope.work + _QUESTION * self.scope.region.questions
+                self.work
+                + cost
+                + self.parameter_range.work
+                + _QUESTION * self.parameter_range.region.questions
                 > budget
             ):
                 break
@@ -67,11 +70,11 @@ class Enumeration(ABC):
             return None
         try:
             joins, opens = map(positive, self.second_item())
-            if self.scope.point_where(both(joins, opens)) is not None:
+            if self.parameter_range.point_where(both(joins, opens)) is not None:
                 return None
-            if self.scope.point_where(opens) is None:
+            if self.parameter_range.point_where(opens) is None:
                 return "one block for ever"
-            if self.scope.point_where(joins) is None:
+            if self.parameter_range.point_where(joins) is None:
                 return "only singletons"
         except UndecidedError:
             return None

@@ -32,22 +32,22 @@ from ..counterexamples import (
     unequal_seatings,
 )
 from .enumeration import Enumeration, first_found
-from .orbits import Survey, agree, by_size, survey_rule
-from .parameter_range import ALWAYS, Fault, Reach
-from .workers import survey_all
+from .orbits import OrbitValues, agree, by_size, rule_on_orbit
+from .parameter_range import ALWAYS, Fault, PathCondition
+from .workers import on_each_orbit
 
 _MAX_REMEMBERED = 1 << 20  # equations of balance
 
 
-class State(NamedTuple):
+class StateWeights(NamedTuple):
     """The weights at one composition, by position, or at a shape, by size with 0 for new."""
 
     weights: dict[int, Weight]
     total: Weight
-    needs: Condition
-    reach: Reach
+    defined_if: Condition
+    path: PathCondition
 
-    def route(self, first: int, child: State | None, second: int) -> Route:
+    def route(self, first: int, child: StateWeights | None, second: int) -> Route:
         return self.weights[first], (child.weights[second], child.total) if child else None
 
 
@@ -57,36 +57,36 @@ class Lemma8(Enumeration):
         self.rule, self.n = rule, 1
         self._weights: dict[Value, Weight] = {}
         self._balanced: set[tuple[Route, Route]] = set()
-        self._levels: dict[int, dict[Shape, State]] = {}
-        self._exceptions: dict[Composition, State | None] = {}  # at the last level
-        self._reaches: dict[Shape, Reach] = {(1,): ALWAYS}
+        self._levels: dict[int, dict[Shape, StateWeights]] = {}
+        self._exceptions: dict[Composition, StateWeights | None] = {}  # at the last level
+        self._paths: dict[Shape, PathCondition] = {(1,): ALWAYS}
 
     def next_shapes(self) -> list[Shape]:
         """Each shape has one parent here: itself, less an item of its last block."""
         if self.n > 1:
-            self._reaches = {}
+            self._paths = {}
             for shape, state in self._levels[self.n - 1].items():
                 moves = [(0, (*shape, 1))]
                 if len(shape) == 1 or shape[-2] > shape[-1]:
                     moves.insert(0, (shape[-1], (*shape[:-1], shape[-1] + 1)))
                 for size, child in moves:
                     if (step := state.weights[size].positive) is not False:
-                        self._reaches[child] = self.scope.further(state.reach, step)
-        return list(self._reaches)
+                        self._paths[child] = self.parameter_range.further(state.path, step)
+        return list(self._paths)
 
     def second_item(self) -> tuple[Value, Value]:
         weights = self._levels[1][(1,)].weights
         return weights[1].value, weights[0].value
 
     def examine(self, shapes: list[Shape]) -> Counterexample | None:
-        surveys = survey_all(survey_rule, self.rule, shapes, self.executor)
-        self.scope.refresh()
+        orbits = on_each_orbit(rule_on_orbit, self.rule, shapes, self.executor)
+        self.parameter_range.refresh()
         level = self._levels[self.n] = {}
         self._exceptions = {}
         if self.n > 3 and isinstance(self.rule, FormulaRule):
             del self._levels[self.n - 2]  # a function is not called twice, so its values are kept
-        states = [x for shape, survey in zip(shapes, surveys) for x in self._keep(shape, survey)]
-        fault = first_found(states, self._signs) or self.scope.close()
+        states = [x for shape, orbit in zip(shapes, orbits) for x in self._keep(shape, orbit)]
+        fault = first_found(states, self._signs) or self.parameter_range.close()
         if self.rule.normalised and not fault:
             fault = first_found(states, self._sum)
         if fault:
@@ -105,32 +105,34 @@ class Lemma8(Enumeration):
         return first_found(parents, lambda shape: self._balance_by_size(shape, level))
 
     def _keep(
-        self, shape: Shape, survey: Survey[Weights]
-    ) -> Iterator[tuple[Composition, State | None]]:
-        state = self._state(survey.own, shape, lambda values: by_size(shape, values))
+        self, shape: Shape, orbit: OrbitValues[Weights]
+    ) -> Iterator[tuple[Composition, StateWeights | None]]:
+        state = self._state(orbit.own, shape, lambda values: by_size(shape, values))
         if state:
             self._levels[self.n][shape] = state
         yield shape, state
-        for sizes, weights in survey.others.items():
+        for sizes, weights in orbit.others.items():
             self._exceptions[sizes] = self._state(weights, shape, lambda x: dict(enumerate(x)))
             yield sizes, self._exceptions[sizes]
 
     def _state(
         self, weights: Weights | Undefined, shape: Shape, index: Callable[..., dict[int, Value]]
-    ) -> State | None:
+    ) -> StateWeights | None:
         if isinstance(weights, Undefined):
             return None
         indexed = {key: self._weight(w) for key, w in index(weights.values).items()}
-        return State(indexed, self._weight(weights.total), weights.needs, self._reaches[shape])
+        return StateWeights(
+            indexed, self._weight(weights.total), weights.defined_if, self._paths[shape]
+        )
 
     def _weight(self, value: Value) -> Weight:
         key = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
         weight = self._weights.get(key)
         if weight is None:
-            weight = self._weights[key] = Weight(value, self.scope.settle)
+            weight = self._weights[key] = Weight(value, self.parameter_range.settle)
         return weight
 
-    def _by_position(self, sizes: Composition) -> State | None:
+    def _by_position(self, sizes: Composition) -> StateWeights | None:
         if sizes in self._exceptions:
             return self._exceptions[sizes]
         state = self._levels[sum(sizes)].get(shape_of(sizes))
@@ -145,7 +147,7 @@ class Lemma8(Enumeration):
 
         def weights(sizes: Composition) -> Weights:
             state = self._by_position(sizes)
-            if state is None or not condition_at(state.needs, point):
+            if state is None or not condition_at(state.defined_if, point):
                 raise Undefined("a step that has no value")
             values = [at(w.value, point) for w in state.weights.values()]
             return Weights(values, at(state.total.value, point))
@@ -154,23 +156,29 @@ class Lemma8(Enumeration):
 
     # Condition 1
 
-    def _signs(self, item: tuple[Composition, State | None]) -> Fault | None:
+    def _signs(self, item: tuple[Composition, StateWeights | None]) -> Fault | None:
         sizes, state = item
         if state is None:
-            return self.scope.require(sizes, self._reaches[shape_of(sizes)], False)
+            return self.parameter_range.require(sizes, self._paths[shape_of(sizes)], False)
         signs = [w.nonnegative for w in state.weights.values()]
         if not any(w.positive is True for w in state.weights.values()):
             signs.append(state.total.positive)
-        needs = state.needs is True or self.scope.settle(state.needs)
-        return self.scope.require(sizes, state.reach, both(needs, *signs))
+        defined_if = state.defined_if is True or self.parameter_range.settle(state.defined_if)
+        return self.parameter_range.require(sizes, state.path, both(defined_if, *signs))
 
-    def _sum(self, item: tuple[Composition, State | None]) -> Fault | None:
+    def _sum(self, item: tuple[Composition, StateWeights | None]) -> Fault | None:
         sizes, state = item
-        return self.scope.require_sum(sizes, state.reach, state.total.value) if state else None
+        return (
+            self.parameter_range.require_sum(sizes, state.path, state.total.value)
+            if state
+            else None
+        )
 
     # Condition 2
 
-    def _balance_by_size(self, shape: Shape, level: dict[Shape, State]) -> Counterexample | None:
+    def _balance_by_size(
+        self, shape: Shape, level: dict[Shape, StateWeights]
+    ) -> Counterexample | None:
         """Two blocks of one size balance by symmetry, so take one block of each size."""
         state = self._levels[self.n - 1][shape]
         seats = [(size, shape.index(size) if size else len(shape)) for size in state.weights]
@@ -186,7 +194,10 @@ class Lemma8(Enumeration):
         return self._balance(sizes, state, seats)
 
     def _balance(
-        self, sizes: Composition, state: State, seats: list[tuple[int, int, State | None]]
+        self,
+        sizes: Composition,
+        state: StateWeights,
+        seats: list[tuple[int, int, StateWeights | None]],
     ) -> Counterexample | None:
         """Each seat is the key of its weight, its position, and the state that it leads to."""
         for (a, i, after_i), (b, j, after_j) in combinations(seats, 2):
@@ -200,7 +211,7 @@ class Lemma8(Enumeration):
             if failure is False:
                 if len(self._balanced) < _MAX_REMEMBERED:
                     self._balanced.add(routes)
-            elif (point := self.scope.point_where(failure, state.reach)) is not None:
+            elif (point := self.parameter_range.point_where(failure, state.path)) is not None:
                 return unbalanced(self._at(point), point, sizes, i, j)
         return None
 
@@ -219,7 +230,7 @@ class Lemma8(Enumeration):
                 scale = model.total.value * state.total.value
                 point = None if agree(here, there, tolerance, scale) else {}
             else:
-                point = self.scope.point_where(nonzero(here - there), state.reach)
+                point = self.parameter_range.point_where(nonzero(here - there), state.path)
             if point is not None:
                 i = shape.index(size) if size else len(shape)
                 labels = (*in_order(shape), i), (*in_order(sizes), j)

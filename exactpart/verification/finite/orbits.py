@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Survey(Generic[T]):
+class OrbitValues(Generic[T]):
     own: T | Undefined
     others: dict[Composition, T | Undefined] = field(default_factory=dict)
 
@@ -40,26 +40,26 @@ def by_size(sizes: Composition, values: Iterable[T]) -> dict[int, T]:
     return dict(reversed(list(zip((*sizes, 0), values))))
 
 
-def survey_rule(rule: Rule, shape: Shape) -> Survey[Weights]:
+def rule_on_orbit(rule: Rule, shape: Shape) -> OrbitValues[Weights]:
     if isinstance(rule, FunctionRule):
-        return _survey_function_rule(rule, shape)
-    survey = Survey(own := attempt(rule.weights, shape))
+        return _function_rule_on_orbit(rule, shape)
+    orbit = OrbitValues(own := attempt(rule.weights, shape))
     if not rule.symmetric and isinstance(own, Weights):
         for sizes in arrangements(shape):
             weights = own if sizes == shape else attempt(rule.weights, sizes)
             if not _rearranges(rule, weights, sizes, own, shape):
-                survey.others[sizes] = weights
-    return survey
+                orbit.others[sizes] = weights
+    return orbit
 
 
-def _survey_function_rule(rule: FunctionRule, shape: Shape) -> Survey[Weights]:
+def _function_rule_on_orbit(rule: FunctionRule, shape: Shape) -> OrbitValues[Weights]:
     """Compare results as they come, before they are read as numbers: this is the hot loop."""
     entries = rule.listed(rule.call(shape), shape)
-    survey = Survey(own := rule.read(entries, shape))
+    orbit = OrbitValues(own := rule.read(entries, shape))
     expected = by_size(shape, entries).__getitem__
     regular = _rearranges(rule, own, shape, own, shape)
     if not regular:
-        survey.others[shape] = own
+        orbit.others[shape] = own
     in_floats = regular and all(isinstance(x, float | int) for x in entries) and rule.tolerance
     margin, new, call = (rule.tolerance or 0) / 8, expected(0), rule.call
 
@@ -79,15 +79,15 @@ def _survey_function_rule(rule: FunctionRule, shape: Shape) -> Survey[Weights]:
             continue
         weights = rule.read(result, sizes)
         if not (regular and _rearranges(rule, weights, sizes, own, shape)):
-            survey.others[sizes] = weights
-    return survey
+            orbit.others[sizes] = weights
+    return orbit
 
 
 def _rearranges(
     rule: Rule, weights: Weights | Undefined, sizes: Composition, own: Weights, shape: Shape
 ) -> bool:
     """Say whether these are plainly as valid as the shape's weights, with its probabilities."""
-    if isinstance(weights, Undefined) or weights.needs != own.needs:
+    if isinstance(weights, Undefined) or weights.defined_if != own.defined_if:
         return False
     expected = list(map(by_size(shape, own.values).__getitem__, (*sizes, 0)))
     if list(weights.values) == expected and weights.total == own.total:
@@ -109,19 +109,19 @@ def agree(x: Value, y: Value, tolerance: float | None, scale: Value = ONE) -> bo
     return within(x, y, tolerance)
 
 
-def survey_eppf(eppf: Eppf, shape: Shape) -> Survey[Result]:
+def eppf_on_orbit(eppf: Eppf, shape: Shape) -> OrbitValues[Result]:
     if isinstance(eppf, FunctionEppf):
-        return _survey_function_eppf(eppf, shape)
-    survey = Survey(own := attempt(eppf.value, shape))
+        return _function_eppf_on_orbit(eppf, shape)
+    orbit = OrbitValues(own := attempt(eppf.value, shape))
     if not eppf.symmetric and not isinstance(own, Undefined):
         results = ((c, attempt(eppf.value, c)) for c in arrangements(shape) if c != shape)
-        survey.others = {sizes: result for sizes, result in results if result != own}
-    return survey
+        orbit.others = {sizes: result for sizes, result in results if result != own}
+    return orbit
 
 
-def _survey_function_eppf(eppf: FunctionEppf, shape: Shape) -> Survey[Result]:
+def _function_eppf_on_orbit(eppf: FunctionEppf, shape: Shape) -> OrbitValues[Result]:
     expected = eppf.call(shape)
-    survey = Survey(eppf.read(expected, shape))
+    orbit = OrbitValues(eppf.read(expected, shape))
     margin = (eppf.tolerance or 0) / 8 if isinstance(expected, float) else None
     kind: Any = type(expected) if isinstance(expected, Hashable) else None  # a list may be reused
     others = arrangements(shape)
@@ -132,6 +132,6 @@ def _survey_function_eppf(eppf: FunctionEppf, shape: Shape) -> Survey[Result]:
             result == expected or (margin and isclose(result, expected, rel_tol=margin))
         ):
             continue
-        if (value := eppf.read(result, sizes)) != survey.own:
-            survey.others[sizes] = value
-    return survey
+        if (value := eppf.read(result, sizes)) != orbit.own:
+            orbit.others[sizes] = value
+    return orbit

@@ -5,7 +5,7 @@ such value is a failure. The others are free: they range over the values at whic
 far is defined and non-negative. That fails only if, for some value of the mentioned parameters,
 no value of the free ones will do.
 
-A state is reached where each weight on a path to it is positive. A `Reach` is that set of
+A state is reached where each weight on a path to it is positive. A `PathCondition` is that set of
 conditions, as the bits of an int.
 """
 
@@ -45,8 +45,8 @@ from ...combinatorics import Composition
 from ...errors import InputError, UndecidedError
 from ...formulas.printing import plain
 
-Reach: TypeAlias = int
-ALWAYS: Reach = 0
+PathCondition: TypeAlias = int
+ALWAYS: PathCondition = 0
 
 _ROUNDS_OF_CHOICES = 8
 _LIKELY_CHOICES = 60
@@ -62,11 +62,11 @@ class Fault(NamedTuple):
 
 class _Limit(NamedTuple):
     state: Composition
-    reach: Condition
+    path: Condition
     needed: Condition
 
 
-class Choice:
+class FreeValues:
     """Values for the free parameters, which may be formulas in the mentioned ones."""
 
     def __init__(self, values: Point) -> None:
@@ -83,15 +83,15 @@ class Choice:
         return self._results[part]
 
 
-class Scope:
+class ParameterRange:
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         self._stated = candidate.stated_range
         self.region = candidate.region()
         self._bits: dict[Condition, int] = {}
-        self._required: dict[Condition, list[Reach]] = {}
+        self._required: dict[Condition, list[PathCondition]] = {}
         self._limits: list[_Limit] = []
-        self._choices: list[Choice] = []
+        self._choices: list[FreeValues] = []
         self.work = 0  # in states, like an enumeration's
 
     def refresh(self) -> None:
@@ -110,21 +110,21 @@ class Scope:
     def _is_free(self, *conditions: Condition) -> bool:
         return not parameters_of(*conditions).isdisjoint(self.candidate.free_parameters)
 
-    def further(self, reach: Reach, step: Condition) -> Reach:
+    def further(self, path: PathCondition, step: Condition) -> PathCondition:
         """Give the reach of a child, whose weight is positive where `step` holds."""
-        return reach if step is True else reach | 1 << self._bits.setdefault(step, len(self._bits))
+        return path if step is True else path | 1 << self._bits.setdefault(step, len(self._bits))
 
-    def reached(self, reach: Reach) -> Condition:
-        return both(*(step for step, bit in self._bits.items() if reach >> bit & 1))
+    def reached(self, path: PathCondition) -> Condition:
+        return both(*(step for step, bit in self._bits.items() if path >> bit & 1))
 
-    def require(self, state: Composition, reach: Reach, needed: Condition) -> Fault | None:
+    def require(self, state: Composition, path: PathCondition, needed: Condition) -> Fault | None:
         """Ask that a condition hold wherever the state is reached."""
         for part in conjuncts(needed):
             earlier = self._required.setdefault(part, [])
-            if any(wider & reach == wider for wider in earlier):
+            if any(wider & path == wider for wider in earlier):
                 continue
-            earlier.append(reach)
-            reached = self.reached(reach)
+            earlier.append(path)
+            reached = self.reached(path)
             if self._is_free(reached, part):
                 self._limits.append(_Limit(state, reached, part))
                 continue
@@ -133,13 +133,13 @@ class Scope:
                 return Fault(state, self._completed(point))
         return None
 
-    def require_sum(self, state: Composition, reach: Reach, total: Value) -> Fault | None:
+    def require_sum(self, state: Composition, path: PathCondition, total: Value) -> Fault | None:
         """Ask that probabilities sum to 1 wherever their state is reached. It narrows no range."""
         if total == 1:
             return None
         if tolerance := self.candidate.tolerance:
             return None if within(total, ONE, tolerance) else Fault(state, {})
-        point = self.point_where(nonzero(total - 1), reach)
+        point = self.point_where(nonzero(total - 1), path)
         return None if point is None else Fault(state, point)
 
     def _mentioned(self) -> list[str]:
@@ -159,11 +159,13 @@ class Scope:
             given = self.region.point(*unsuited, names=self._mentioned())
             if given is None:
                 return None
-            values = Region(self._valid_at(Choice(given)), solver_of=self.region).point(names=free)
+            values = Region(self._valid_at(FreeValues(given)), solver_of=self.region).point(
+                names=free
+            )
             if values is None:
                 return self._first_fault(self._completed(given))
             guesses = [*generalisations(values, given), *self._solved_for_free(values)]
-            self._keep_choices([*map(Choice, guesses), *self._choices])
+            self._keep_choices([*map(FreeValues, guesses), *self._choices])
         raise Undecidable(self.validity())
 
     def _solved_for_free(self, values: Point) -> Iterator[Point]:
@@ -182,25 +184,25 @@ class Scope:
                     if everywhere and self.settle(nonzero(below)) is True:
                         yield {**others, name: solution}
 
-    def _keep_choices(self, choices: list[Choice]) -> None:
+    def _keep_choices(self, choices: list[FreeValues]) -> None:
         """Keep those that may still suit some value, and first any that plainly suits all."""
         distinct = {str(choice.values): choice for choice in choices}.values()
         useful = [choice for choice in distinct if self._valid_at(choice) is not False]
         self._choices = sorted(useful, key=lambda choice: not self._plainly_suits(choice))
 
-    def _plainly_suits(self, choice: Choice) -> bool:
+    def _plainly_suits(self, choice: FreeValues) -> bool:
         for limit in self._limits[choice.known_to_meet :]:
             if self.settle(choice.apply(limit.needed)) is not True:
                 return False
             choice.known_to_meet += 1
         return True
 
-    def _valid_at(self, choice: Choice) -> Condition:
-        return both(*(implies(choice.apply(x.reach), choice.apply(x.needed)) for x in self._limits))
+    def _valid_at(self, choice: FreeValues) -> Condition:
+        return both(*(implies(choice.apply(x.path), choice.apply(x.needed)) for x in self._limits))
 
     def _first_fault(self, point: Point) -> Fault:
-        choice = Choice(point)
-        faults = (x for x in self._limits if choice.apply(x.reach) and not choice.apply(x.needed))
+        choice = FreeValues(point)
+        faults = (x for x in self._limits if choice.apply(x.path) and not choice.apply(x.needed))
         return Fault(next(faults).state, point)
 
     def _completed(self, given: Point) -> Point:
@@ -215,13 +217,13 @@ class Scope:
         return {name: best[name] for name in self.candidate.parameters}
 
     def _limits_met(self, point: Point) -> int:
-        choice = Choice(point)
-        met = (choice.apply(x.needed) or not choice.apply(x.reach) for x in self._limits)
+        choice = FreeValues(point)
+        met = (choice.apply(x.needed) or not choice.apply(x.path) for x in self._limits)
         return next((i for i, ok in enumerate(met) if not ok), len(self._limits))
 
     def validity(self) -> Condition:
         """Give the condition on the free parameters that the states so far impose."""
-        return self._valid_at(Choice({}))
+        return self._valid_at(FreeValues({}))
 
     def likely_choices(self) -> Iterator[Point]:
         """List values of the free parameters that may stay valid for every n."""
@@ -229,7 +231,7 @@ class Scope:
         given = {name: x for name, x in example.items() if name not in free}
         yield from (choice.values for choice in self._choices[: 1 + 2 * len(given)])
         for values in islice(self.region.simple_points(free), _LIKELY_CHOICES):
-            if self._valid_at(Choice({**given, **values})) is True:
+            if self._valid_at(FreeValues({**given, **values})) is True:
                 yield from generalisations(values, given)
 
     def example(self) -> Point:
@@ -239,11 +241,11 @@ class Scope:
             raise InputError(f'No parameter value meets where="{plain(self._stated)}".')
         return self._completed(point)
 
-    def point_where(self, failure: Condition, reach: Reach = ALWAYS) -> Point | None:
+    def point_where(self, failure: Condition, path: PathCondition = ALWAYS) -> Point | None:
         """Find any values in range at which a state is reached and `failure` holds."""
         if self.region.simplify(failure) is False:
             return None
-        conditions, example = both(failure, self.reached(reach)), self.example()
+        conditions, example = both(failure, self.reached(path)), self.example()
         if condition_at(conditions, example) is True:
             return example
         try:

@@ -11,34 +11,34 @@ from ...combinatorics import Composition, grow
 from ..counterexamples import no_probability_vector
 from ..verdict import refutation
 from .orbits import attempt
-from .parameter_range import ALWAYS, Fault, Reach, Scope
+from .parameter_range import ALWAYS, Fault, ParameterRange, PathCondition
 
 
 class Walk:
     """Evaluates a rule at reachable states, and raises `RefutedError` where it is improper."""
 
     def __init__(self, rule: Rule) -> None:
-        self.rule, self.scope = rule, Scope(rule)
+        self.rule, self.parameter_range = rule, ParameterRange(rule)
 
-    def weights(self, sizes: Composition, reach: Reach) -> Weights | None:
+    def weights(self, sizes: Composition, path: PathCondition) -> Weights | None:
         """Give the weights, or None if no parameter value in range reaches the state after all."""
-        weights, scope = attempt(self.rule.weights, sizes), self.scope
-        scope.refresh()
+        weights, parameter_range = attempt(self.rule.weights, sizes), self.parameter_range
+        parameter_range.refresh()
         if isinstance(weights, Undefined):
-            self._refuse(scope.require(sizes, reach, False) or scope.close())
+            self._refuse(parameter_range.require(sizes, path, False) or parameter_range.close())
             return None
-        signs = [weights.needs, *map(nonnegative, weights.values), positive(weights.total)]
-        needed = both(*map(scope.settle, signs))
+        signs = [weights.defined_if, *map(nonnegative, weights.values), positive(weights.total)]
+        needed = both(*map(parameter_range.settle, signs))
         if needed is not True:
-            self._refuse(scope.require(sizes, reach, needed) or scope.close())
+            self._refuse(parameter_range.require(sizes, path, needed) or parameter_range.close())
         if self.rule.normalised:
-            self._refuse(scope.require_sum(sizes, reach, weights.total))
+            self._refuse(parameter_range.require_sum(sizes, path, weights.total))
         return None if needed is False else weights
 
-    def onward(self, reach: Reach, weight: Value) -> Reach | None:
+    def onward(self, path: PathCondition, weight: Value) -> PathCondition | None:
         """Give the reach after a step of this weight, or None if the step is never taken."""
-        step = self.scope.settle(positive(weight))
-        return None if step is False else self.scope.further(reach, step)
+        step = self.parameter_range.settle(positive(weight))
+        return None if step is False else self.parameter_range.further(path, step)
 
     def _refuse(self, fault: Fault | None) -> None:
         if fault:
@@ -58,11 +58,11 @@ def checked_steps(rule: Rule, labels: Sequence[int]) -> list[Value]:
     """Give the probability of each item's seat, from the second on. Stop after a 0."""
     walk, steps = Walk(rule), list[Value]()
     sizes: Composition = (1,)
-    reach: Reach | None = ALWAYS
+    path: PathCondition | None = ALWAYS
     for label in labels[1:]:
-        weights = None if reach is None else walk.weights(sizes, reach)
-        if reach is None or weights is None:
+        weights = None if path is None else walk.weights(sizes, path)
+        if path is None or weights is None:
             return [*steps, ZERO]
         steps.append(weights.values[label] / weights.total)
-        sizes, reach = grow(sizes, label), walk.onward(reach, weights.values[label])
+        sizes, path = grow(sizes, label), walk.onward(path, weights.values[label])
     return steps

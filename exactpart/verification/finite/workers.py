@@ -45,16 +45,16 @@ def executor_for(workers: int | Executor | None) -> Iterator[Executor | None]:
             pool.shutdown(cancel_futures=True)
 
 
-def survey_all(
-    survey: Callable[[C, Shape], T], candidate: C, shapes: list[Shape], executor: Executor | None
+def on_each_orbit(
+    orbit: Callable[[C, Shape], T], candidate: C, shapes: list[Shape], executor: Executor | None
 ) -> list[T]:
     """Give survey(candidate, shape) for each shape."""
     if executor is None:
-        return [survey(candidate, shape) for shape in shapes]
+        return [orbit(candidate, shape) for shape in shapes]
     import cloudpickle
 
     try:
-        task = cloudpickle.dumps((survey, candidate))
+        task = cloudpickle.dumps((orbit, candidate))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The model cannot be sent to workers: {error}.") from error
     futures, results = dict[int, Future[Any]](), []
@@ -64,8 +64,8 @@ def survey_all(
         for i in sorted(range(len(chunks)), key=lambda i: -chunks[i][0]):
             futures[i] = executor.submit(_run, task, chunks[i][1])
         for i in range(len(chunks)):
-            surveys, seen = futures[i].result()
-            results += surveys
+            orbits, seen = futures[i].result()
+            results += orbits
             if own := getattr(candidate, "seen", None):
                 own.include(seen)
     except ExactpartError:
@@ -81,8 +81,8 @@ def survey_all(
 
 
 def _run(task: bytes, shapes: list[Shape]) -> tuple[list[Any], Any]:
-    survey, candidate = pickle.loads(task)
-    return [survey(candidate, shape) for shape in shapes], getattr(candidate, "seen", None)
+    orbit, candidate = pickle.loads(task)
+    return [orbit(candidate, shape) for shape in shapes], getattr(candidate, "seen", None)
 
 
 def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[tuple[int, list[Shape]]]:

@@ -27,7 +27,7 @@ from ..counterexamples import Counterexample, in_order
 from ..findings import Doubt, Proof
 from ..finite.enumeration import Enumeration
 from ..finite.walk import checked_steps
-from .obligations import Flaw, GenericRule
+from .obligations import GenericRule, Obligation
 from .probes import MAX_WITNESS, failure_at, mass_is_not_one, second_opinion, shapes_like
 from .proof import write_proof
 from .tabulation import Tables
@@ -39,7 +39,7 @@ _LONGEST_SYMBOLIC_WALK = 2_000
 
 
 @dataclass(frozen=True)
-class Argument:
+class ProofAttempt:
     holds_to: float = 0  # every condition holds for up to this many items
     proof: Proof | None = None
     counterexample: Counterexample | None = None
@@ -48,22 +48,24 @@ class Argument:
     undecided: bool = False  # it fails just past `holds_to`, but which condition does so first?
 
 
-class Bound(NamedTuple):
+class LeastN(NamedTuple):
     """No flaw shows in fewer than `n` items. These may show in exactly n."""
 
     n: float
-    flaws: tuple[Flaw, ...] = ()
+    obligations: tuple[Obligation, ...] = ()
 
 
-def _bound(generic: GenericRule, flaws: list[Flaw], known: int, horizon: float) -> Bound:
-    best = Bound(inf)
-    for flaw in flaws:
-        low, high = max(known + 1 - flaw.lag, 1), min(horizon, best.n) + 1 - flaw.lag
-        n = flaw.lag + generic.states.least_n(
-            flaw.condition, low, high, flaw.two_blocks, flaw.reachable_only
+def _least_n(
+    generic: GenericRule, obligations: list[Obligation], known: int, horizon: float
+) -> LeastN:
+    best = LeastN(inf)
+    for obligation in obligations:
+        low, high = max(known + 1 - obligation.lag, 1), min(horizon, best.n) + 1 - obligation.lag
+        n = obligation.lag + generic.states.least_n(
+            obligation.condition, low, high, obligation.two_blocks, obligation.reachable_only
         )
         if n <= best.n and n < inf:
-            best = Bound(n, (*best.flaws, flaw) if n == best.n else (flaw,))
+            best = LeastN(n, (*best.obligations, obligation) if n == best.n else (obligation,))
     return best
 
 
@@ -71,7 +73,7 @@ def has_probabilities(rule: Rule, n: int) -> bool:
     """Say whether it is proved that the rule seats each of n items, exchangeable or not."""
     with suppress(*_NO_ARGUMENT):
         generic = GenericRule(rule, exchangeable=False)
-        if _bound(generic, generic.form_flaws, 1, n).n <= n:
+        if _least_n(generic, generic.form_obligations, 1, n).n <= n:
             return False
         free = rule.free_parameters
         example = (
@@ -79,7 +81,7 @@ def has_probabilities(rule: Rule, n: int) -> bool:
             if free
             else generic
         )
-        return _bound(example, example.sign_flaws, 1, n).n > n
+        return _least_n(example, example.sign_obligations, 1, n).n > n
     return False
 
 
@@ -93,41 +95,43 @@ def is_plainly_reached(rule: Rule, sizes: Composition) -> bool:
     return False
 
 
-def argue(search: Enumeration, n: int | None) -> Argument:
+def prove(search: Enumeration, n: int | None) -> ProofAttempt:
     """Go on from the n that an enumeration has reached, to `n` items or to all."""
     try:
-        argument = _Case(search, n or inf).argue()
+        attempt = _Prover(search, n or inf).prove()
     except _NO_ARGUMENT as error:
-        return Argument(doubt=Doubt.of(error))
-    if argument.holds_to > search.n:
-        point = argument.example or search.scope.example()
-        second_opinion(search.scope.candidate, point, search.n, argument.holds_to)
-    return argument
+        return ProofAttempt(doubt=Doubt.of(error))
+    if attempt.holds_to > search.n:
+        point = attempt.example or search.parameter_range.example()
+        second_opinion(search.parameter_range.candidate, point, search.n, attempt.holds_to)
+    return attempt
 
 
-class _Case:
+class _Prover:
     def __init__(self, search: Enumeration, horizon: float) -> None:
         self.search, self.horizon = search, horizon
-        self.candidate: Candidate = search.scope.candidate
-        self.generic = GenericRule(self.candidate, search.scope.validity())
+        self.candidate: Candidate = search.parameter_range.candidate
+        self.generic = GenericRule(self.candidate, search.parameter_range.validity())
         # Where parameters are free, signs are a matter of range: one valid choice must exist.
         self.choice: Point = {}
-        self.in_range, self.all_fail_alike = Bound(inf), False
-        self.flaws = self.generic.other_flaws
+        self.in_range, self.all_fail_alike = LeastN(inf), False
+        self.obligations = self.generic.other_obligations
         if self.candidate.free_parameters:
             self.choice, self.in_range = self._best_choice()
         else:
-            self.flaws = [*self.generic.sign_flaws, *self.flaws]
+            self.obligations = [*self.generic.sign_obligations, *self.obligations]
 
-    def _valid_until(self, values: Point) -> Bound:
+    def _valid_until(self, values: Point) -> LeastN:
         generic = GenericRule(self.candidate.at(values))
         # Where the argument's form breaks down, the formula itself may be undefined.
-        doubts = [flaw for flaw in generic.form_flaws if flaw.kind == "form"]
-        return _bound(generic, [*generic.sign_flaws, *doubts], 1, self.horizon)
+        doubts = [
+            obligation for obligation in generic.form_obligations if obligation.kind == "form"
+        ]
+        return _least_n(generic, [*generic.sign_obligations, *doubts], 1, self.horizon)
 
-    def _best_choice(self) -> tuple[Point, Bound]:
+    def _best_choice(self) -> tuple[Point, LeastN]:
         """Find free values that stay valid for every n, or else for as long as possible."""
-        tried: list[tuple[Point, Bound]] = [({}, Bound(self.search.n + 1))]
+        tried: list[tuple[Point, LeastN]] = [({}, LeastN(self.search.n + 1))]
         for values in self._choices():
             with suppress(*_NO_ARGUMENT):
                 tried.append((values, self._valid_until(values)))
@@ -141,35 +145,35 @@ class _Case:
         """Values that give a degenerate partition make a poor example, so they come last."""
         lively = both(*map(positive, self.search.second_item()))
         for degenerate in (False, True):
-            choices = self.search.scope.likely_choices()
+            choices = self.search.parameter_range.likely_choices()
             kept = (x for x in choices if (condition_at(lively, x) is False) == degenerate)
             yield from islice(kept, _CHOICES_TRIED)
 
-    def argue(self) -> Argument:
+    def prove(self) -> ProofAttempt:
         states = self.generic.states
-        doubtful = [x.condition for x in self.flaws if states.settle(x.condition) is not False]
+        doubtful = [
+            x.condition for x in self.obligations if states.settle(x.condition) is not False
+        ]
         tables = Tables(_TABULATED if self.horizon == inf else min(self.horizon, _MOST_TABULATED))
         # Tables take time, and cannot help a proof for all n: make them only if that fails.
         if tables.are_needed_for(doubtful) and any(
-            states.may_meet(x.condition, x.two_blocks, x.reachable_only) for x in self.flaws
+            states.may_meet(x.condition, x.two_blocks, x.reachable_only) for x in self.obligations
         ):
             states.facts += tables.facts_about_functions(doubtful)
-        bound = _bound(self.generic, self.flaws, self.search.n, self.horizon)
-        argument = self._conclude(bound)
-        if (
-            argument.counterexample
-            or min(bound.n, self.in_range.n) > self.horizon
-            or bound.n == inf
-        ):
-            return argument
+        bound = _least_n(self.generic, self.obligations, self.search.n, self.horizon)
+        attempt = self._conclude(bound)
+        if attempt.counterexample or min(bound.n, self.in_range.n) > self.horizon or bound.n == inf:
+            return attempt
         if facts := tables.facts_about_sums(states, doubtful):
             states.facts += facts
-            return self._conclude(_bound(self.generic, self.flaws, int(bound.n) - 1, self.horizon))
-        return argument
+            return self._conclude(
+                _least_n(self.generic, self.obligations, int(bound.n) - 1, self.horizon)
+            )
+        return attempt
 
-    def _conclude(self, bound: Bound) -> Argument:
+    def _conclude(self, bound: LeastN) -> ProofAttempt:
         n = min(bound.n, self.in_range.n)
-        passed = Argument(n - 1, example=self._example())
+        passed = ProofAttempt(n - 1, example=self._example())
         if n == inf:
             return replace(passed, proof=write_proof(self.generic, self.candidate))
         if n > self.horizon:
@@ -180,32 +184,36 @@ class _Case:
                 passed, counterexample=found_at_every_value, doubt=Doubt("range", int(n))
             )
         found = {
-            flaw.lag: x
-            for flaw in reversed(bound.flaws)
-            for x in islice(self._confirm(flaw, int(n)), 1)
+            obligation.lag: x
+            for obligation in reversed(bound.obligations)
+            for x in islice(self._confirm(obligation, int(n)), 1)
         }
-        if 1 in found or (found and all(flaw.lag == 2 for flaw in bound.flaws)):
+        if 1 in found or (found and all(obligation.lag == 2 for obligation in bound.obligations)):
             return replace(passed, counterexample=found[min(found)])
         if found:
             return replace(passed, doubt=Doubt("which condition", int(n)), undecided=True)
-        kind = "large witness" if n > MAX_WITNESS else bound.flaws[0].kind
+        kind = "large witness" if n > MAX_WITNESS else bound.obligations[0].kind
         return replace(passed, doubt=Doubt(kind, int(n)))
 
     def _example(self) -> Point:
-        example = self.search.scope.example()
+        example = self.search.parameter_range.example()
         return (
             {**example, **{name: at(x, example) for name, x in self.choice.items()}}
             if self.choice
             else {}
         )
 
-    def _confirm(self, flaw: Flaw, n: int) -> Iterator[Counterexample]:
-        condition = both(flaw.condition, zero(N - (n - flaw.lag)))
-        region = self.generic.states.region(condition, flaw.two_blocks, flaw.reachable_only)
+    def _confirm(self, obligation: Obligation, n: int) -> Iterator[Counterexample]:
+        condition = both(obligation.condition, zero(N - (n - obligation.lag)))
+        region = self.generic.states.region(
+            condition, obligation.two_blocks, obligation.reachable_only
+        )
         for point, hint in self._points(region):
-            for shape in shapes_like(n - flaw.lag, hint):
-                found = failure_at(self.candidate, point, shape, balance=flaw.kind == "balance")
-                if not found and flaw.kind == "sum":
+            for shape in shapes_like(n - obligation.lag, hint):
+                found = failure_at(
+                    self.candidate, point, shape, balance=obligation.kind == "balance"
+                )
+                if not found and obligation.kind == "sum":
                     found = self._wrong_mass(point, shape)
                 if found and (not self.candidate.free_parameters or self._is_in_range(point, n)):
                     yield found
@@ -216,11 +224,12 @@ class _Case:
             return None
         size, excess = zero(N - sum(shape)), self.generic.total - 1
         errors = [both(size, positive(x)) for x in (excess, -excess)]
-        regular = [flaw for flaw in self.flaws if flaw.kind == "form"]
+        regular = [obligation for obligation in self.obligations if obligation.kind == "form"]
         states = self.generic.states
         pinned = both(*(zero(symbol(name) - x) for name, x in point.items()))
         if all(states.may_meet(both(pinned, x), False, True) for x in errors) or any(
-            states.may_meet(both(pinned, size, flaw.condition), False, False) for flaw in regular
+            states.may_meet(both(pinned, size, obligation.condition), False, False)
+            for obligation in regular
         ):
             return None
         return mass_is_not_one(self.candidate, point, shape)
@@ -232,12 +241,12 @@ class _Case:
 
     def _points(self, region: Region) -> Iterator[tuple[Point, Point]]:
         """List parameter values in range, simple ones first, each with a hint at the state."""
-        names, scope = list(self.candidate.parameters), self.search.scope
+        names, parameter_range = list(self.candidate.parameters), self.search.parameter_range
         in_range = self.generic.states.parameters.condition
 
         def candidates() -> Iterator[Point]:
-            yield self._example() or scope.example()
-            yield from islice(scope.region.simple_points(names), 8 * bool(names))
+            yield self._example() or parameter_range.example()
+            yield from islice(parameter_range.region.simple_points(names), 8 * bool(names))
             if names and (guess := region.guess(region.condition)):
                 yield from region.simplifications(region.condition, names, guess)
 

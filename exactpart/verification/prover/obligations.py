@@ -23,7 +23,7 @@ from .states import States
 
 
 @dataclass(frozen=True)
-class Flaw:
+class Obligation:
     kind: str  # "sign", "sum", "balance", or "form": the argument itself breaks down
     condition: Condition
     two_blocks: bool = False
@@ -54,11 +54,11 @@ class GenericRule:
             raise NoGenericForm(_obstacle(candidate))
         self.rule, self.state = rule, GenericState(BlockSymbols(rule.region().condition))
         try:
-            self.old, old_needs = rule.old_weight.at(self.state, N_J)
-            self.new, new_needs = rule.new_weight.at(self.state)
+            self.old, old_defined_if = rule.old_weight.at(self.state, N_J)
+            self.new, new_defined_if = rule.new_weight.at(self.state)
         except Undefined:
             raise NoGenericForm from None
-        self.needs = both(old_needs, new_needs)
+        self.defined_if = both(old_defined_if, new_defined_if)
         self.total = self._total(self.state)
         self.states = States(rule, self.state.symbols, given, exchangeable)
 
@@ -70,33 +70,37 @@ class GenericRule:
         return state.total_of(*self.rule.old_weight.at(state, N_U)) + self._weight(state, ZERO)
 
     @cached_property
-    def sign_flaws(self) -> list[Flaw]:
+    def sign_obligations(self) -> list[Obligation]:
         """The ways to leave the range of a free parameter."""
         # If no weight is negative, a total of 0 makes every weight 0.
         nothing = both(zero(self.old), zero(self.new), zero(self.total))
-        ways = negation(self.needs), positive(-self.old), positive(-self.new), nothing
-        flaws = [Flaw("sign", condition) for condition in ways]
+        ways = negation(self.defined_if), positive(-self.old), positive(-self.new), nothing
+        obligations = [Obligation("sign", condition) for condition in ways]
         if self.form:
-            flaws.append(Flaw("sign", negation(self.form.defined), reachable_only=False))
-        return flaws
+            obligations.append(
+                Obligation("sign", negation(self.form.defined), reachable_only=False)
+            )
+        return obligations
 
     @cached_property
-    def other_flaws(self) -> list[Flaw]:
+    def other_obligations(self) -> list[Obligation]:
         balance = [
-            Flaw("balance", imbalance(*self._routes(other)), two_blocks=other != 0)
+            Obligation("balance", imbalance(*self._routes(other)), two_blocks=other != 0)
             for other in (ZERO, N_I)
         ]
-        return [*self.form_flaws, *balance]
+        return [*self.form_obligations, *balance]
 
     @property
-    def form_flaws(self) -> list[Flaw]:
+    def form_obligations(self) -> list[Obligation]:
         """The sum to 1, and what an EPPF's ratios took for granted."""
-        flaws = []
+        obligations = []
         if self.form:
-            flaws.append(Flaw("form", negation(self.form.regular), reachable_only=False))
+            obligations.append(
+                Obligation("form", negation(self.form.regular), reachable_only=False)
+            )
         if self.rule.normalised:
-            flaws.append(Flaw("sum", nonzero(self.total - ONE)))
-        return flaws
+            obligations.append(Obligation("sum", nonzero(self.total - ONE)))
+        return obligations
 
     def _routes(self, other: Value) -> list[Route]:
         routes: list[Route] = []

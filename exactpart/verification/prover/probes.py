@@ -22,7 +22,7 @@ from ...candidates.rules import FormulaRule
 from ...combinatorics import Shape, grow, shape_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import Formula, constants_in
-from ...formulas.writing import for_display
+from ...formulas.writing import to_cell
 from ..counterexamples import Counterexample, no_probability_vector, unbalanced
 from ..finite.consistency import improper_value
 
@@ -154,7 +154,7 @@ def mass_is_not_one(eppf: FormulaEppf, point: Point, shape: Shape) -> Counterexa
                     "the children of ",
                     shape,
                     " have ",
-                    for_display(below / own),
+                    to_cell(below / own),
                     " times its probability,",
                 ],
                 [

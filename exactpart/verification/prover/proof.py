@@ -101,11 +101,14 @@ def _signs(
 ) -> Iterator[Line]:
     varying = (w for w in (generic.old, generic.new) if parameters_of(w))
     claims: list[Expression] = [call("<=", 0, write(w)) for w in varying]
-    claims += map(state, conjuncts(generic.needs))
+    claims += map(state, conjuncts(generic.defined_if))
     line = [*joined(claims, ", "), " and " if claims else "", Symbol("W > 0")]
     if candidate.free_parameters:
         yield [*line, " at each reachable state: that is the range, and it is not empty"]
-    elif all(generic.states.settle(flaw.condition) is False for flaw in generic.sign_flaws):
+    elif all(
+        generic.states.settle(obligation.condition) is False
+        for obligation in generic.sign_obligations
+    ):
         yield [*line, " at every state, factor by factor"]
     else:
         yield [*line, " at each reachable state, by real arithmetic (z3)"]

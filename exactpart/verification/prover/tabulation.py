@@ -26,7 +26,7 @@ from ...arithmetic.conditions import (
     zero,
 )
 from ...arithmetic.enclosures import sign
-from ...arithmetic.interpolation import through
+from ...arithmetic.interpolation import interpolate
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import at, replace_atoms
@@ -77,7 +77,7 @@ class Tables:
             return
         values = [at(term, {"n_u": fmpq(size)}) for size in range(1, _MAX_DEGREE + 2)]
         for degree in range(1, _MAX_DEGREE + 1):
-            piece = through(values[: degree + 1], N_U, 1)
+            piece = interpolate(values[: degree + 1], N_U, 1)
             if _is_beyond_the_solver(term):
                 end = self._end_of_run(term - piece, 1, 0)
             else:
@@ -108,7 +108,7 @@ class Tables:
         values = [self._value(x, start), self._value(x, start + 1)]
         if any(isinstance(y, Symbolic) for y in values):
             return self._sign(x, start)
-        gap = x - through(values, symbol(*x.parameters), start)
+        gap = x - interpolate(values, symbol(*x.parameters), start)
         return self._end_of_run(gap, start, 0), zero(gap)
 
     def _end_of_run(self, x: Value, start: int, side: int) -> int:
