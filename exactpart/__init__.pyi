@@ -16,25 +16,10 @@ from .errors import LimitError as LimitError
 from .errors import RefutedError as RefutedError
 from .errors import UndecidedError as UndecidedError
 from .errors import WorkerError as WorkerError
-from .families.coupon import coupon as coupon
-from .families.crp import crp as crp
-from .families.dirichlet_multinomial import dirichlet_multinomial as dirichlet_multinomial
-from .families.from_compositions import from_compositions as from_compositions
-from .families.generalized_gamma import generalized_gamma as generalized_gamma
-from .families.gibbs import gibbs as gibbs
-from .families.gnedin import gnedin as gnedin
-from .families.mixture import mixture as mixture
-from .families.paintbox import paintbox as paintbox
-from .families.pitman_yor import pitman_yor as pitman_yor
-from .families.product_partition import product_partition as product_partition
-from .families.size_biased_sticks import size_biased_sticks as size_biased_sticks
 from .laws.law import Law as Law
 from .models.calibration import calibrate as calibrate
 from .models.checking import check as check
 from .models.checking import solve as solve
-from .models.constructors import eppf as eppf
-from .models.constructors import ppf as ppf
-from .models.constructors import weights as weights
 from .models.conversion import formulas_of as formulas_of
 from .models.conversion import ppf_of as ppf_of
 from .models.counts import CountCheck as CountCheck
@@ -53,3 +38,21 @@ from .models.tree import partition_tree as partition_tree
 from .solving.solutions import Solution as Solution
 from .solving.solutions import Solutions as Solutions
 from .verification.verdict import Verdict as Verdict
+
+# The registry of models: `parse`, `exactpart families` and `check` find them here, in this order.
+# isort: off
+from .models.constructors import weights as weights
+from .models.constructors import ppf as ppf
+from .models.constructors import eppf as eppf
+from .families.crp import crp as crp
+from .families.pitman_yor import pitman_yor as pitman_yor
+from .families.dirichlet_multinomial import dirichlet_multinomial as dirichlet_multinomial
+from .families.coupon import coupon as coupon
+from .families.gnedin import gnedin as gnedin
+from .families.gibbs import gibbs as gibbs
+from .families.generalized_gamma import generalized_gamma as generalized_gamma
+from .families.mixture import mixture as mixture
+from .families.product_partition import product_partition as product_partition
+from .families.from_compositions import from_compositions as from_compositions
+from .families.paintbox import paintbox as paintbox
+from .families.size_biased_sticks import size_biased_sticks as size_biased_sticks

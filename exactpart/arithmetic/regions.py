@@ -6,7 +6,7 @@ has been evaluated there exactly. Anything else is undecided.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import count, islice
@@ -16,9 +16,9 @@ from flint import fmpq
 
 from ..errors import LimitError, UndecidedError
 from .box import Box
-from .conditions import Condition, both, zero
+from .conditions import Condition, both, negation, nonnegative, zero
 from .substitution import Point, condition_at
-from .values import ONE, Symbolic, Value, parameters_of, symbol
+from .values import ONE, Symbolic, Value, parameters_of, symbol, total
 
 if TYPE_CHECKING:
     from .solver import Solver
@@ -84,6 +84,10 @@ class Region:
             self._excluded[condition] = whole is not True and self.guess(whole) is None
         return self._excluded[condition]
 
+    def has_only_probabilities(self, values: Sequence[Value]) -> bool:
+        """Say whether it is proved that these are >= 0 and sum to 1 throughout."""
+        return self.excludes(negation(both(*map(nonnegative, values), zero(total(values) - 1))))
+
     def point(self, *conditions: Condition, names: Iterable[str] = ()) -> Point | None:
         """Find a simple point that meets the conditions, or None if there is provably none.
 
@@ -138,8 +142,8 @@ class Region:
     def simple_points(self, names: list[str]) -> Iterator[Point]:
         """List points of the box around the region, the simplest first."""
         choices = [self._choices(name) for name in names]
-        for total in count():
-            ranks = list(islice(_ranks(total, [len(values) for values in choices]), _LAST_TRIES))
+        for rank_sum in count():
+            ranks = list(islice(_ranks(rank_sum, [len(values) for values in choices]), _LAST_TRIES))
             if not ranks:
                 return
             for rank in ranks:
@@ -154,14 +158,14 @@ class Region:
         return [x for x in values if all(bound.admits(x) for bound in bounds)] or [ONE]
 
 
-def _ranks(total: int, limits: list[int]) -> Iterator[tuple[int, ...]]:
+def _ranks(rank_sum: int, limits: list[int]) -> Iterator[tuple[int, ...]]:
     """List the tuples below `limits` with this sum."""
     if not limits:
-        yield from [()] * (total == 0)
+        yield from [()] * (rank_sum == 0)
         return
     room = sum(limits[1:]) - len(limits[1:])
-    for first in range(max(0, total - room), min(total + 1, limits[0])):
-        for rest in _ranks(total - first, limits[1:]):
+    for first in range(max(0, rank_sum - room), min(rank_sum + 1, limits[0])):
+        for rest in _ranks(rank_sum - first, limits[1:]):
             yield (first, *rest)
 
 

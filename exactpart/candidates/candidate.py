@@ -7,15 +7,20 @@ from __future__ import annotations
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
+from ..arithmetic.values import Value
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import EVERYWHERE, Expression, Unknown, parameters, parts, substitute
 from ..formulas.writing import formula_of
+
+if TYPE_CHECKING:
+    from .structure import GibbsForm, Structure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +44,7 @@ class Candidate(ABC):
         mentioned = parameters(self.stated_range)
         return tuple(name for name in self.parameters if name not in mentioned)
 
-    @property
+    @cached_property
     def unknowns(self) -> tuple[str, ...]:
         """The names of the unknown functions, in the order of reading."""
         inside = (x for formula in self.formulas.values() for x in parts(formula))
@@ -56,11 +61,43 @@ class Candidate(ABC):
         return None
 
     @property
+    def numerical(self) -> bool:
+        """Whether its values are known only through balls. Such a family is a law by its theory."""
+        return False
+
+    @property
+    def rounding(self) -> float | None:
+        """The tolerance that floats call for. Balls need one only to be compared."""
+        return None if self.numerical else self.tolerance
+
+    @cached_property
+    def structure(self) -> Structure:
+        from .structure import Structure
+
+        return Structure(self)
+
+    def equivalent(self) -> Candidate | None:
+        """Give a simpler candidate with the same law, if it knows one."""
+        return None
+
+    def gibbs_form(self) -> GibbsForm | None:
+        """Give V and ρ, if it knows them and no formula shows them."""
+        return None
+
+    def components(self) -> Sequence[tuple[Value, Candidate]]:
+        """Give the weights and candidates whose weighted sum it is, if it is one."""
+        return ()
+
+    @property
     def stated_range(self) -> Expression:
         return self.where
 
     def region(self) -> Region:
         return Region(condition_of(self.stated_range))
+
+    def show_symbols(self) -> None:
+        """Make `parameters` complete: a Python function shows its symbols only when it is called."""
+        return
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         """Start afresh, with this tolerance for any values that turn out not to be exact."""
@@ -82,6 +119,11 @@ class Candidate(ABC):
     def remarks_on(self, condition: str) -> tuple[str, ...]:
         """Say what a failure of this condition does and does not mean for this kind of model."""
         return ()
+
+    @cached_property
+    def memory(self) -> dict[Any, Any]:
+        """What the layers above have found out about it, such as verdicts. It is not pickled."""
+        return {}
 
     def __getstate__(self) -> dict[str, Any]:
         values = {f.name: getattr(self, f.name) for f in fields(self)}

@@ -1,57 +1,28 @@
-"""Rules and EPPFs that are Python functions of the tuple of sizes.
-
-A function may return exact numbers, SymPy expressions or floats. A float is read as the rational
-that it is, and the candidate then carries a tolerance.
-"""
+"""Rules and EPPFs that are Python functions of the tuple of sizes."""
 
 from __future__ import annotations
 
-import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set, Sized
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from functools import lru_cache
 from itertools import islice
-from numbers import Rational, Real
 from typing import Any, Self
-
-from flint import fmpq
 
 from ..arithmetic.conditions import both
 from ..arithmetic.enclosures import nearest_rational
-from ..arithmetic.values import ZERO, rational
+from ..arithmetic.values import ZERO, Undefined, rational
 from ..combinatorics import Composition
 from ..errors import FunctionError, InputError, described
-from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import STATE, Expression, all_of, free_names, parameters, substitute
+from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber, ComputedNumbers
+from ..formulas.evaluation import Result
+from ..formulas.expression import Expression, all_of, parameters, substitute
 from .candidate import Candidate
 from .eppfs import Eppf
 from .rules import Rule, Weights
 
-TOLERANCES = {"float16": 1e-2, "float32": 1e-5}
-DOUBLE_TOLERANCE = 1e-9
 # What rounding alone can leave of a 0, as a share of the total, at each of those tolerances.
 _NOISE = {1e-2: 2e-3, 1e-5: 3e-7, 1e-9: 1e-14}
-_MIXED = "rounded floats cannot be mixed with symbols, so write 0.1 as Fraction(1, 10)"
-_whole = lru_cache(maxsize=1 << 10)(fmpq)  # a value that recurs is sent between processes once
-
-
-@dataclass
-class Seen:
-    """What a function's results have shown so far."""
-
-    tolerance: float | None = None
-    parameters: dict[str, None] = field(default_factory=dict)
-    ranges: dict[Expression, None] = field(default_factory=dict)  # its symbols' assumptions
-
-    def note_rounding(self, type_name: str) -> None:
-        self.tolerance = max(self.tolerance or 0, TOLERANCES.get(type_name, DOUBLE_TOLERANCE))
-
-    def include(self, other: Seen) -> None:
-        self.tolerance = max(self.tolerance or 0, other.tolerance or 0) or None
-        self.parameters.update(other.parameters)
-        self.ranges.update(other.ranges)
 
 
 @dataclass(frozen=True)
@@ -61,7 +32,7 @@ class FromFunction(Candidate):
     given_tolerance: float | None = None
     on_trial: bool = False  # its values are for a verdict, and not for a user
     values: Mapping[str, Expression] = field(default_factory=dict)  # for the symbols it returns
-    seen: Seen = field(default_factory=Seen, compare=False)
+    seen: ComputedNumbers = field(default_factory=ComputedNumbers, compare=False)
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -77,13 +48,23 @@ class FromFunction(Candidate):
     def stated_range(self) -> Expression:
         return all_of(self.where, *self.seen.ranges)
 
+    def show_symbols(self) -> None:
+        if not self.seen.parameters and "called" not in self.memory:
+            self.memory["called"] = True
+            with suppress(Undefined):
+                if isinstance(self, Rule):
+                    self.weights((1,))
+                elif isinstance(self, Eppf):
+                    self.value((2,))
+                    self.value((1, 1))
+
     def with_tolerance(self, tolerance: float | None) -> Self:
-        return replace(self, given_tolerance=tolerance, on_trial=True, seen=Seen())
+        return replace(self, given_tolerance=tolerance, on_trial=True, seen=ComputedNumbers())
 
     def subs(self, values: Mapping[str, Expression]) -> Self:
         earlier = {name: substitute(x, values) for name, x in self.values.items()}
         where = substitute(self.stated_range, values)
-        return replace(self, where=where, values={**values, **earlier}, seen=Seen())
+        return replace(self, where=where, values={**values, **earlier}, seen=ComputedNumbers())
 
     def call(self, sizes: Composition, rest: Callable[[Composition], Any] | None = None) -> Any:
         """Run the function, or the `rest` of its work, and name the state if that raises."""
@@ -98,54 +79,13 @@ class FromFunction(Candidate):
 
     def number(self, x: Any, sizes: Composition) -> Result:
         """Read one number that the function returned."""
-        result = self._number(x, sizes)
-        if self.seen.tolerance and self.seen.parameters:
-            raise self.bad_result(sizes, x, _MIXED)
+        try:
+            result = self.seen.read(x, self.values)
+        except BadNumber as fault:
+            raise self.bad_result(sizes, x, str(fault)) from None
+        if self.seen.symbols:
+            self.symbols.update(self.seen.symbols)  # type: ignore[attr-defined]
         return result
-
-    def _number(self, x: Any, sizes: Composition) -> Result:
-        if type(x) is int:
-            return _whole(x), True
-        if type(x).__module__.startswith("sympy") and not getattr(x, "is_Rational", False):
-            return self._from_sympy(x, sizes)
-        if hasattr(x, "dtype") and getattr(x, "size", 0) == 1 and hasattr(x, "item"):
-            if "float" in str(x.dtype):
-                self.seen.note_rounding(str(x.dtype).removeprefix("torch."))
-            x = x.item()
-        if isinstance(x, Rational | fmpq):
-            return rational(x), True
-        if not isinstance(x, Real | Decimal):
-            raise self.bad_result(sizes, x, "that is not a real number")
-        if not x.is_finite() if isinstance(x, Decimal) else x != x or x in (math.inf, -math.inf):
-            raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
-        self.seen.note_rounding("float64")
-        if hasattr(x, "man_exp"):  # an mpmath.mpf, which may lie far below the least float
-            mantissa, exponent = x.man_exp
-            return fmpq(int(mantissa)) * fmpq(2) ** exponent * (-1 if x < 0 else 1), True
-        return fmpq(*x.as_integer_ratio()), True  # type: ignore[union-attr]
-
-    def _from_sympy(self, x: Any, sizes: Composition) -> Result:
-        import sympy
-
-        from ..formulas.from_sympy import assumed_range, from_sympy, symbols_of
-
-        if not isinstance(x, sympy.Expr) or x.has(sympy.I):
-            raise self.bad_result(sizes, x, "that is not a real number")
-        if x.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
-            raise self.bad_result(sizes, x, "a value must be finite, and not NaN")
-        floats = [float(number) for number in x.atoms(sympy.Float)]
-        if floats and not x.free_symbols:
-            return self.number(float(x), sizes)
-        if any(float(f"{number:.12g}") != number for number in floats):
-            raise self.bad_result(sizes, x, _MIXED)
-        expression = substitute(from_sympy(x), self.values)
-        if not self.seen.parameters.keys() >= set(names := parameters(expression)):
-            self.seen.parameters.update(dict.fromkeys(names))
-            self.seen.ranges[substitute(assumed_range(x), self.values)] = None
-            self.symbols.update(symbols_of(x))  # type: ignore[attr-defined]
-        if reserved := free_names(expression) & STATE:
-            raise self.bad_result(sizes, x, f"{min(reserved)} cannot be the name of a parameter")
-        return Formula(expression).at()
 
 
 @dataclass(frozen=True)
@@ -158,8 +98,7 @@ class FunctionRule(FromFunction, Rule):
         if type(result) is list:
             entries = result
         elif hasattr(result, "dtype") and getattr(result, "ndim", 0) == 1:
-            if "float" in (kind := str(result.dtype)):
-                self.seen.note_rounding(kind.removeprefix("torch."))
+            self.seen.note_rounding(result.dtype)
             entries = result.tolist()
         elif isinstance(result, Iterable | Sized) and not isinstance(result, str | Mapping | Set):
             entries = self._drained(result, sizes) if getattr(result, "ndim", 1) else []

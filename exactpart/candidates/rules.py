@@ -7,13 +7,15 @@ to be 1.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ..arithmetic.conditions import Condition, both
-from ..arithmetic.values import Value
+from ..arithmetic.enclosures import sign, within
+from ..arithmetic.values import ONE, Value
 from ..combinatorics import Composition
 from ..formulas.evaluation import Blocks, Formula
 from ..formulas.expression import BINDERS, Call, Expression, free_names, parts
@@ -30,6 +32,9 @@ class Weights(NamedTuple):
         return [w / self.total for w in self.values]
 
 
+WeightsAt: TypeAlias = Callable[[Composition], Weights]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rule(Candidate):
     normalised: bool = False  # the weights are claimed to sum to 1
@@ -37,6 +42,11 @@ class Rule(Candidate):
     @abstractmethod
     def weights(self, sizes: Composition) -> Weights:
         """Give the k + 1 weights at a state, or raise `Undefined`."""
+
+    def gives_probabilities(self, weights: Iterable[Value], total: Value) -> bool:
+        """Say whether these numbers are >= 0, with a positive total that is 1 if it should be."""
+        proper = min(map(sign, weights)) >= 0 and sign(total) > 0
+        return proper and (not self.normalised or within(total, ONE, self.tolerance))
 
 
 @dataclass(frozen=True)
@@ -114,3 +124,32 @@ def _ties_size_to_position(binder: Call) -> bool:
     )
     pieces = body.arguments if isinstance(body, Call) and splits else (body,)
     return any({"j", "n_j"} <= free_names(piece) for piece in pieces)
+
+
+def steps(
+    rule: FormulaRule | WeightsAt, labels: Iterable[int], start: Composition = (1,)
+) -> Iterator[Value]:
+    """Give the probability of each of these seats in turn, from a state. Stop after a 0.
+
+    >>> from ..formulas.expression import Name
+    >>> list(steps(FormulaRule(Name("n_j"), Name("k")), [0, 1]))
+    [1/2, 1/3]
+    """
+    sizes, counts = list(start), Counter(start)
+    for label in labels:
+        size = sizes[label] if label < len(sizes) else 0
+        if isinstance(rule, FormulaRule) and rule.symmetric:
+            by_size, total, _ = rule.weights_by_size(counts)
+            step = by_size[size] / total
+        else:
+            weights = (rule.weights if isinstance(rule, FormulaRule) else rule)(tuple(sizes))
+            step = weights.values[label] / weights.total
+        yield step
+        if step == 0:
+            return
+        sizes[label : label + 1] = [size + 1]
+        counts[size + 1] += 1
+        if size:
+            counts[size] -= 1
+            if not counts[size]:
+                del counts[size]

@@ -1,16 +1,6 @@
-"""Structure that makes a model quick to work with, read off its formulas and never off its name.
-
-- `linear_rule`: block j weighs (s n_j + t) A(n, k), and a new block B(n, k). The number of blocks
-  is then a Markov chain, whether or not the rule is exchangeable.
-- `pitman_yor_weights`: the special case in which the weights are n_j - σ and θ + kσ.
-- `structure_of`: an EPPF V(n, k) ∏ ρ(n_j), which is a `GibbsForm`, or a `Mixture` of candidates.
+"""What makes a candidate quick to work with, read off its formulas and never off its name.
 
 Nothing here judges a candidate: whether its values are probabilities is for the caller to ask.
-
-A subclass of `Candidate` declares what it knows of itself by defining one method:
-
-    def structure(self) -> GibbsForm | Mixture | None:
-        return GibbsForm.with_discount(self.sigma, self.exact_row, balls=self.enclosed_row)
 """
 
 from __future__ import annotations
@@ -19,9 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
-from ..arithmetic.conditions import both, integer
+from ..arithmetic.conditions import integer
 from ..arithmetic.enclosures import Ball, sign
 from ..arithmetic.factorials import rising
 from ..arithmetic.substitution import at
@@ -36,12 +26,12 @@ from ..arithmetic.values import (
     rational,
 )
 from ..formulas.evaluation import Blocks, Formula
-from ..formulas.expression import Call, Expression, Number, Unknown, call, parts
+from ..formulas.expression import Call, Expression, Number, call, parts
 from ..formulas.writing import formula_of
 from .candidate import Candidate
 from .eppfs import FormulaEppf
 from .generic import N_J, GenericState, J, K, N, NoGenericForm, is_state_name, reads_state
-from .product_form import product_form
+from .product_form import ProductForm, product_form
 from .rules import FormulaRule
 
 _ZERO, _ONE = Number(Fraction(0)), Number(Fraction(1))
@@ -56,6 +46,19 @@ class PitmanYorWeights(NamedTuple):
     sigma: Value
     theta: Value
     slope: int = 1
+
+    def seat(self, n: int) -> bool:
+        """Say whether these numbers give probabilities to each of n items, with no solver.
+
+        No block may weigh less than 0, and θ + kσ must not be negative before it has been 0.
+
+        >>> [PitmanYorWeights(-2 * ONE, 5 * ONE).seat(n) for n in (3, 4)]
+        [True, False]
+        """
+        sigma, theta, slope = self
+        if sign(slope - sigma) < 0 or sign(theta + sigma) < 0 or sign(slope + theta) <= 0:
+            return n == 1
+        return sign(theta + sigma * max(n - 1, 1)) >= 0 or integer(theta / sigma) is True
 
 
 @dataclass(frozen=True)
@@ -83,17 +86,17 @@ class LinearRule:
     @cached_property
     def opening(self) -> Value:
         """The chance of a new block, in n and k."""
-        return self.new / self._total if self._total != 0 else ZERO
+        return self.new / self.total if self.total != 0 else ZERO
 
     @property
-    def _total(self) -> Value:
+    def total(self) -> Value:
         return self.old * (self.intercept * K + self.slope * N) + self.new
 
     @property
     def is_balanced(self) -> bool:
         """Say whether, as an identity, joining and opening have one chance in either order."""
         try:
-            join, opening = self.old / self._total, self.opening
+            join, opening = self.old / self.total, self.opening
             after_joining = at(opening, {"n": N + 1})
             return bool(join * after_joining - opening * at(join, {"n": N + 1, "k": K + 1}) == 0)
         except (Undefined, ZeroDivisionError):
@@ -131,15 +134,80 @@ class GibbsForm:
         return cls(row, lambda m: rising(1 - sigma, ONE * (m - 1)), sigma, balls)
 
 
-class Mixture(NamedTuple):
-    """Σ weight * component, where each component is a law at every n that the mixture is."""
+class Structure:
+    """A candidate's forms, each worked out when it is first asked for.
 
-    components: Sequence[tuple[Value, Candidate]]
+    >>> from ..formulas.reading import read_formula
+    >>> FormulaRule(read_formula("3 n_j - 1"), read_formula("k + 6")).structure.pitman_yor
+    PitmanYorWeights(sigma=1/3, theta=2, slope=1)
+    >>> form = FormulaEppf(read_formula("prod(2^n_j (n_j - 1)!)/(2^n n!)")).structure.gibbs
+    >>> form.sigma, form.row(3)
+    (0, [1/6, 1/6, 1/6])
+    """
 
+    def __init__(self, candidate: Candidate) -> None:
+        self.candidate = candidate
 
-@runtime_checkable
-class Structured(Protocol):
-    def structure(self) -> GibbsForm | Mixture | None: ...
+    @cached_property
+    def equivalent(self) -> Candidate | None:
+        """A simpler candidate that is declared to have the same law."""
+        return self.candidate.equivalent()
+
+    @cached_property
+    def components(self) -> Sequence[tuple[Value, Candidate]]:
+        return self.candidate.components()
+
+    @cached_property
+    def simplest(self) -> Candidate:
+        """The simplest candidate that it equals, which may be itself."""
+        match self.components:
+            case [(weight, only)] if weight == 1:
+                return only.structure.simplest
+        return self.equivalent.structure.simplest if self.equivalent else self.candidate
+
+    @cached_property
+    def ratios(self) -> ProductForm | None:
+        """An EPPF's ratios p(c + j)/p(c), if it is in product form."""
+        return product_form(self.candidate) if isinstance(self.candidate, FormulaEppf) else None
+
+    @cached_property
+    def rule(self) -> FormulaRule | None:
+        """The rule in formulas that it is, or that its ratios are shown to be at every state.
+
+        An EPPF has that rule's law for as many items as it is exchangeable and consistent.
+        """
+        if self.ratios:
+            return self.ratios.rule if self.ratios.holds(self.ratios.regular) else None
+        return self.candidate if isinstance(self.candidate, FormulaRule) else None
+
+    @cached_property
+    def linear(self) -> LinearRule | None:
+        """Its rule, if the weights are linear in n_j. Then K_n is a Markov chain."""
+        return None if self.candidate.unknowns or not self.rule else _linear_rule(self.rule)
+
+    @property
+    def pitman_yor(self) -> PitmanYorWeights | None:
+        return self.linear.pitman_yor if self.linear else None
+
+    @cached_property
+    def plain_pitman_yor(self) -> PitmanYorWeights | None:
+        """The same, if it is those weights times a positive number, with nothing cancelled."""
+        rule, weights = self.candidate, self.pitman_yor
+        if not weights or not isinstance(rule, FormulaRule) or rule.normalised:
+            return None
+        state, (sigma, theta, slope) = GenericState(), weights
+        old, has_old = rule.old_weight.at(state, N_J, J)
+        new, has_new = rule.new_weight.at(state)
+        factor = old / (N_J * slope - sigma)
+        plain = has_old is has_new is True and new - factor * (theta + K * sigma) == 0
+        return weights if plain and not isinstance(factor, Symbolic) and factor > 0 else None
+
+    @cached_property
+    def gibbs(self) -> GibbsForm | None:
+        """An EPPF's V and ρ, as it declares them or as its formula shows them."""
+        if isinstance(self.candidate, FormulaEppf) and not self.candidate.unknowns:
+            return _gibbs_form(self.candidate)
+        return self.candidate.gibbs_form()
 
 
 def hook(n: int, k: int) -> Blocks:
@@ -147,29 +215,12 @@ def hook(n: int, k: int) -> Blocks:
     return Blocks({1: n} if k == n else {n: 1} if k == 1 else {n - k + 1: 1, 1: k - 1})
 
 
-def linear_rule(candidate: Candidate) -> LinearRule | None:
-    """Describe a rule whose weights are linear in n_j, or give None.
-
-    An EPPF is described through its ratios p(c + j)/p(c), which say what its law is only for as
-    many items as it is exchangeable.
-
-    >>> from ..formulas.reading import read_formula
-    >>> linear_rule(FormulaRule(read_formula("2 n_j + 2"), read_formula("k")))
-    LinearRule(slope=1, intercept=1, old=2, new=(k))
-    """
-    if _has_unknowns(candidate):
-        return None
-    if isinstance(candidate, FormulaEppf) and (form := product_form(candidate)):
-        if not form.holds(form.regular):  # or else p(c + j) may be other than p(c) times the ratio
-            return None
-        candidate = form.rule
-    if not isinstance(candidate, FormulaRule):
-        return None
+def _linear_rule(candidate: FormulaRule) -> LinearRule | None:
     state = GenericState()
     try:
         weight, new = candidate.old_weight.at(state, N_J, J)[0], candidate.new_weight.at(state)[0]
         first, second = (at(weight, {"n_j": ONE * size}) for size in (1, 2))
-    except (NoGenericForm, Undefined, ZeroDivisionError):
+    except (NoGenericForm, Undefined):
         return None
     step = second - first
     if weight - first - step * (N_J - 1) != 0:
@@ -182,29 +233,7 @@ def linear_rule(candidate: Candidate) -> LinearRule | None:
     return LinearRule(slope, intercept, old, new)
 
 
-def pitman_yor_weights(candidate: Candidate) -> PitmanYorWeights | None:
-    """Give σ and θ, however the model was written. For an EPPF, see `linear_rule`.
-
-    >>> from ..formulas.reading import read_formula
-    >>> pitman_yor_weights(FormulaRule(read_formula("3 n_j - 1"), read_formula("k + 6")))
-    PitmanYorWeights(sigma=1/3, theta=2, slope=1)
-    """
-    rule = linear_rule(candidate)
-    return rule.pitman_yor if rule else None
-
-
-def structure_of(candidate: Candidate) -> GibbsForm | Mixture | None:
-    """Give the structure that a candidate declares, or the Gibbs form of its formula.
-
-    >>> from ..formulas.reading import read_formula
-    >>> form = structure_of(FormulaEppf(read_formula("prod(2^n_j (n_j - 1)!)/(2^n n!)")))
-    >>> form.sigma, form.row(3)
-    (0, [1/6, 1/6, 1/6])
-    """
-    if isinstance(candidate, Structured):
-        return candidate.structure()
-    if not isinstance(candidate, FormulaEppf) or _has_unknowns(candidate):
-        return None
+def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
     try:
         v, rho = map(Formula, _separated(candidate.formula))
         first, second = (rho.at(size=m)[0] for m in (1, 2))
@@ -214,10 +243,8 @@ def structure_of(candidate: Candidate) -> GibbsForm | Mixture | None:
     def row(n: int) -> list[Value]:
         return [v.at(hook(n, k))[0] for k in range(1, n + 1)]
 
-    form = product_form(FormulaEppf(call("prod", rho.expression), where=candidate.where))
-    ratios = (
-        linear_rule(form.rule) if form and form.holds(both(form.defined, form.regular)) else None
-    )
+    blocks = FormulaEppf(call("prod", rho.expression), where=candidate.where).structure
+    ratios = blocks.linear if blocks.ratios and blocks.ratios.holds(blocks.ratios.defined) else None
     if ratios is None or not ratios.slope or first == 0 or second == 0:
         return GibbsForm(row, lambda m: rho.at(size=m)[0])
     # ρ(m) = ρ(1) c^(m - 1) (1 - σ)_(m - 1), and the first two factors multiply to ρ(1)^k c^(n - k).
@@ -263,42 +290,3 @@ def _reads_sizes(expression: Expression) -> bool:
 
 def _reads_blocks(*values: Value) -> bool:
     return any(map(is_state_name, parameters_of(*values) - {"n", "k"}))
-
-
-def _has_unknowns(candidate: Candidate) -> bool:
-    return any(isinstance(x, Unknown) for f in candidate.formulas.values() for x in parts(f))
-
-
-def unwrapped(candidate: Candidate) -> Candidate:
-    """Give the simplest candidate that this one is declared to equal, which may be itself."""
-    match candidate.structure() if isinstance(candidate, Structured) else None:
-        case Mixture([(weight, only)]) if weight == 1:
-            return unwrapped(only)
-    return candidate
-
-
-def is_written_plainly(candidate: Candidate, weights: PitmanYorWeights) -> bool:
-    """Say whether the rule is these weights times a positive number, with nothing cancelled."""
-    if not isinstance(candidate, FormulaRule) or candidate.normalised:
-        return False
-    state, (sigma, theta, slope) = GenericState(), weights
-    old, has_old = candidate.old_weight.at(state, N_J, J)
-    new, has_new = candidate.new_weight.at(state)
-    factor = old / (N_J * slope - sigma)
-    plain = has_old is has_new is True and new - factor * (theta + K * sigma) == 0
-    return plain and not isinstance(factor, Symbolic) and factor > 0
-
-
-def seats(weights: PitmanYorWeights, n: int) -> bool:
-    """Say whether these weights give probabilities to each of n items.
-
-    No block may weigh less than 0, and θ + kσ must not be negative before it has been 0.
-
-    >>> from flint import fmpq
-    >>> [seats(PitmanYorWeights(fmpq(-2), fmpq(5)), n) for n in (3, 4)]
-    [True, False]
-    """
-    sigma, theta, slope = weights
-    if sign(slope - sigma) < 0 or sign(theta + sigma) < 0 or sign(slope + theta) <= 0:
-        return n == 1
-    return sign(theta + sigma * max(n - 1, 1)) >= 0 or integer(theta / sigma) is True

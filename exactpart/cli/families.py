@@ -9,9 +9,12 @@ from .options import format_option
 @format_option("csv", "markdown", "latex", "html")
 def families(format: str) -> None:
     """List the families and constructions, each with its formula and its range."""
-    from ..families.catalogue import family_table
+    from ..display.table import Column, Table
+    from ..models import spelling
 
-    table = family_table()
+    columns = [Column(key, key.title()) for key in ("name", "call", "formula", "range")]
+    rows = ((x.name, f"{x.name}({x.arguments})", x.formula, x.range) for x in spelling.families())
+    table = Table(columns, rows)
     if format != "text":
         print(table.render(format))
         return

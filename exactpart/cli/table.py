@@ -61,7 +61,8 @@ def table(
     from ..display.files import ending
     from ..display.plots import FIGURE_ENDINGS
     from ..laws.request import ROW_BYTES
-    from ..laws.tables import stacked, triangle
+    from ..laws.tables import stacked, title_for, triangle
+    from ..models.model import title_of
     from ..models.spelling import parse
 
     of = of or ("blocks" if k is None else "shapes")
@@ -86,8 +87,10 @@ def table(
     if len(ns) == 1:
         result = tables[ns[0]]
     else:
-        join = triangle if of == "blocks" and format != "json" else stacked
-        result = join({n: tables[n] for n in wanted})
+        tables = {n: tables[n] for n in wanted}
+        title = title_for(of, title_of(parsed), f"{wanted[0]} to {wanted[-1]}", k)
+        as_triangle = of == "blocks" and format != "json"
+        result = triangle(tables, title) if as_triangle else stacked(tables, title, of)
     for line in result.lines(format):
         print(line)
 

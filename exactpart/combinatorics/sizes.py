@@ -145,3 +145,24 @@ def _arrangement_runs(sizes: list[int]) -> _Runs:
 @lru_cache(maxsize=1024)
 def _arrangement_table(shape: Shape) -> tuple[Composition, ...]:
     return tuple(sorted(set(permutations(shape)), reverse=True))
+
+
+def children_of(shape: Shape) -> Iterator[tuple[Shape, int, int]]:
+    """Give each shape one item larger, the first seat that leads to it, and how many seats do.
+
+    >>> list(children_of((2, 1, 1)))
+    [((3, 1, 1), 0, 1), ((2, 2, 1), 1, 2), ((2, 1, 1, 1), 3, 1)]
+    """
+    j, k, sizes = 0, len(shape), list(shape)
+    while j < k:
+        seats = shape.count(size := shape[j])
+        sizes[j] = size + 1
+        yield tuple(sizes), j, seats
+        sizes[j] = size
+        j += seats
+    yield (*shape, 1), j, 1
+
+
+def in_order(sizes: Composition) -> tuple[int, ...]:
+    """Give the labels that fill the blocks one after another."""
+    return tuple(label for label, size in enumerate(sizes) for _ in range(size))

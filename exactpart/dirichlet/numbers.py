@@ -18,9 +18,9 @@ from ..arithmetic.values import Value, parameters_of, product, symbol, total
 from ..display.cells import latex, plain
 from ..errors import FormulaError, InputError
 from ..formulas.evaluation import condition_of, value_of
-from ..formulas.inputs import as_expression
-from ..formulas.writing import formula_of, to_python
-from ..models.parameters import sympy_context
+from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.presentation import to_python
+from ..formulas.writing import formula_of
 from ..models.probabilities import listed
 
 _FOREIGN = "sympy"

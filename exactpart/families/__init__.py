@@ -1,1 +1,4 @@
-"""The families of the literature. Each is a few formulas and a range, in a file of its own."""
+"""The families and constructions of the literature, one to a file.
+
+A file has a constructor of its own name and a `FAMILY`, and one line in `exactpart/__init__.pyi`.
+"""

@@ -2,10 +2,25 @@
 
 from typing import Any
 
+from ..arithmetic.regions import Region
+from ..arithmetic.values import Value
 from ..models.model import Model
-from .family import Family
+from .family import RuleFamily
 
-COUPON = Family("coupon", "the coupon collector", old="1", new="m - k", where="m >= 1, m integer")
+
+def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    return {"m": 1 / first + 1} if first - second == 0 else None
+
+
+FAMILY = RuleFamily(
+    "coupon",
+    "m",
+    "the coupon collector",
+    old="1",
+    new="m - k",
+    where="m >= 1, m integer",
+    from_odds=_from_odds,
+)
 
 
 def coupon(m: Any = None, *, where: Any = None) -> Model:
@@ -14,4 +29,4 @@ def coupon(m: Any = None, *, where: Any = None) -> Model:
     >>> coupon(3).eppf((2, 1))  # 1/3 · 2/3
     Fraction(2, 9)
     """
-    return COUPON.member(where, m=m)
+    return FAMILY.member(where, m=m)

@@ -2,10 +2,26 @@
 
 from typing import Any
 
+from ..arithmetic.regions import Region
+from ..arithmetic.values import Value
 from ..models.model import Model
-from .family import Family
+from .family import RuleFamily, discount_and_strength
 
-RESTAURANT = Family("crp", "the restaurant", old="n_j", new="alpha", where="alpha > 0")
+
+def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    sigma, theta = discount_and_strength(first, second)
+    return {"alpha": theta} if sigma == 0 else None
+
+
+FAMILY = RuleFamily(
+    "crp",
+    "alpha",
+    "the restaurant",
+    old="n_j",
+    new="alpha",
+    where="alpha > 0",
+    from_odds=_from_odds,
+)
 
 
 def crp(alpha: Any = None, *, where: Any = None) -> Model:
@@ -14,4 +30,4 @@ def crp(alpha: Any = None, *, where: Any = None) -> Model:
     >>> crp(1).eppf((2, 1))  # 1/2 · 1/3
     Fraction(1, 6)
     """
-    return RESTAURANT.member(where, alpha=alpha)
+    return FAMILY.member(where, alpha=alpha)

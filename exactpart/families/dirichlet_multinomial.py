@@ -2,15 +2,25 @@
 
 from typing import Any
 
+from ..arithmetic.regions import Region
+from ..arithmetic.values import Value
 from ..models.model import Model
-from .family import Family, require_keywords
+from .family import RuleFamily, discount_and_strength, require_keywords
 
-DIRICHLET_MULTINOMIAL = Family(
+
+def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    sigma, theta = discount_and_strength(first, second)
+    return None if sigma == 0 else {"m": -theta / sigma, "gamma": -sigma}
+
+
+FAMILY = RuleFamily(
     "dirichlet_multinomial",
+    "m=, gamma=",
     "the Dirichlet-multinomial",
     old="n_j + gamma",
     new="gamma*(m - k)",
     where="m >= 1, m integer, gamma > 0",
+    from_odds=_from_odds,
 )
 
 
@@ -25,4 +35,4 @@ def dirichlet_multinomial(
     (Fraction(1, 2), Fraction(1, 3), Fraction(1, 6))
     """
     require_keywords("dirichlet_multinomial", unnamed, "m", "gamma")
-    return DIRICHLET_MULTINOMIAL.member(where, m=m, gamma=gamma)
+    return FAMILY.member(where, m=m, gamma=gamma)

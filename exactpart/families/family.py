@@ -2,62 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
+from ..arithmetic.functions import apply
+from ..arithmetic.regions import Region
+from ..arithmetic.values import ONE, Value
 from ..candidates.candidate import Candidate
 from ..candidates.rules import FormulaRule
 from ..errors import InputError
 from ..formulas.evaluation import Formula, require_small_constants
 from ..formulas.expression import EVERYWHERE, Expression, Name, all_of, free_names, parts
-from ..formulas.inputs import as_expression
+from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
 from ..formulas.reading import read_formula, read_range
 from ..models.model import Label, Model
-from ..models.parameters import (
-    in_range,
-    narrowed,
-    read_values,
-    read_where,
-    require_plain_names,
-    sympy_context,
-)
-
-
-class Entry(NamedTuple):
-    """A row of `exactpart families`."""
-
-    spelling: str
-    formula: str
-    range: str
+from ..models.parameters import in_range, narrowed, read_values, read_where, require_plain_names
+from ..models.spelling import spelling
 
 
 @dataclass(frozen=True)
 class Family:
+    """A row of `exactpart families`."""
+
     name: str
-    title: str  # as in "Pitman-Yor's range"
-    old: str  # the weight of block j
-    new: str  # the weight of a new block
-    where: str
-    range_text: str = ""  # the range in plainer words, if `where` is hard to read
+    arguments: str
+    formula: str
+    range: str
+
+
+class RuleFamily(Family):
+    """A family of seating rules, with the weights `old` and `new` in the range `where`.
+
+    `from_odds` guesses its parameters from o(1) and o(2), where o(m) is the odds that the next item
+    joins one block of m items rather than opening a second. `check` then tests the guess.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        arguments: str,
+        title: str,  # as in "Pitman-Yor's range"
+        *,
+        old: str,
+        new: str,
+        where: str,
+        from_odds: Callable[[Value, Value, Region], Point | None],
+        range_text: str = "",  # the range in plainer words, if `where` is hard to read
+    ) -> None:
+        super().__init__(
+            name, arguments, f"block j ∝ {old}, new block ∝ {new}", range_text or where
+        )
+        self.title, self.from_odds, self._texts = title, from_odds, (old, new, where)
 
     @cached_property
     def rule(self) -> FormulaRule:
-        return FormulaRule(
-            read_formula(self.old), read_formula(self.new), where=read_range(self.where)
-        )
+        old, new, where = self._texts
+        return FormulaRule(read_formula(old), read_formula(new), where=read_range(where))
 
-    def member(self, where: Any, **values: Any) -> Model:
+    def member(self, where: Any, rule: FormulaRule | None = None, **values: Any) -> Model:
         """Give the model with these parameter values. One that is None stays a symbol."""
-        rule, arguments = with_values(self.rule, values, self.title, self.range_text or self.where)
-        return model_of(rule, spelling(self.name, arguments), where, *values.values())
+        member, arguments = with_values(rule or self.rule, values, self.title, self.range)
+        return model_of(member, spelling(self.name, arguments), where, *values.values())
 
-    def entry(self, arguments: str) -> Entry:
-        formula = f"block j ∝ {self.old}, new block ∝ {self.new}"
-        return Entry(f"{self.name}({arguments})", formula, self.range_text or self.where)
+
+def discount_and_strength(first: Value, second: Value) -> tuple[Value, Value]:
+    """Solve o(m) = (m - σ)/(θ + σ) at m = 1 and 2."""
+    sigma = apply("/", second - 2 * first, second - first)[0]
+    return sigma, apply("/", ONE, second - first)[0] - sigma
 
 
 def with_values(
@@ -107,14 +122,6 @@ def refuse_misnamed(formula: Expression, name: str, variable: str, usual: str) -
             f"{name}={excerpt(plain(formula))} must be a formula in {variable}: write {variable} "
             f"for {usual}, or give that parameter another name."
         )
-
-
-def spelling(name: str, arguments: dict[str, Expression]) -> list[str | Expression]:
-    """Spell a call: one argument goes by position, and more by keyword."""
-    pieces: list[str | Expression] = []
-    for key, value in arguments.items():
-        pieces += [", ", f"{key}=" if len(arguments) > 1 else "", value]
-    return [f"{name}(", *pieces[1:], ")"]
 
 
 def require_keywords(name: str, unnamed: tuple[Any, ...], *keywords: str) -> None:

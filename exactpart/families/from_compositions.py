@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.conditions import Condition, both
+from ..arithmetic.lifts import Lift, Mass
 from ..arithmetic.values import ZERO, Value
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition, Shape, class_size, multiplicities, shape_of
@@ -20,9 +21,15 @@ from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..formulas.parsing.calls import split_arguments
+from ..laws.masses import Computed, Masses
+from ..laws.request import Request
 from ..models.model import Model, as_sizes
 from ..models.probabilities import read_distribution, read_law
-from .family import Entry, model_of
+from ..verification.prover.attempt import ProofAttempt
+from .family import Family, model_of
+
+if TYPE_CHECKING:
+    from ..laws.sampling.labels import Sampler
 
 MAX_SHAPES = 1_000_000  # in all its margins together
 
@@ -61,8 +68,7 @@ class Shuffled(Eppf):
 
     def shape_law(self, n: int) -> Mapping[Shape, Value]:
         margins = self._margins
-        if n > (largest := sum(self.law[0][0])):
-            raise InputError(f"n={n} is more than this model's {largest} items.")
+        self.require_items(n)
         while n not in margins:
             if sum(map(len, margins.values())) > MAX_SHAPES:
                 raise LimitError(
@@ -75,6 +81,22 @@ class Shuffled(Eppf):
     def value(self, sizes: Composition) -> Result:
         shape = shape_of(sizes)
         return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self._defined_if
+
+    def prove(self) -> ProofAttempt | None:
+        is_law = self.region().has_only_probabilities(self.masses)
+        return ProofAttempt(self.largest_n or 0) if is_law else None
+
+    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
+        return Computed(partial(self._shapes, request.n, k), request.exact, small=True)
+
+    def _shapes(self, n: int, k: int | None, lift: Lift) -> dict[Shape, Mass]:
+        law = self.shape_law(n)
+        return {x: lift(law[x]) for x in sorted(law, reverse=True) if k in (None, len(x))}
+
+    def sampler(self, n: int, limit: bool) -> Sampler:
+        from ..laws.sampling.block_sizes import from_shapes
+
+        return partial(from_shapes, self.shape_law(self.largest_n or n), n)
 
     def description(self) -> list[str | Expression]:
         return ["block sizes from ", *spelled(self.law), ", then a uniform shuffle"]
@@ -97,8 +119,9 @@ def spelled(law: tuple[tuple[Composition, Expression], ...]) -> list[str | Expre
     return ["{", *pieces[1:], "}"]
 
 
-ENTRY = Entry(
-    "from_compositions({(2, 1): 1/2, (3,): 1/2})",
+FAMILY = Family(
+    "from_compositions",
+    "{(2, 1): 1/2, (3,): 1/2}",
     "block sizes from this law, then a uniform shuffle; for that n and fewer items",
     "probabilities >= 0 that sum to 1, on compositions of one n",
 )

@@ -2,6 +2,14 @@
 
 Lijoi, Mena and Prünster (2007), "Controlling the reinforcement in Bayesian non-parametric mixture
 models", J. R. Stat. Soc. B 69, 715-740.
+
+    V(n, k) = e^β σ^(k - 1)/Γ(n) · Σ_i C(n - 1, i) (-1)^i β^(i/σ) Γ(k - i/σ, β)
+
+At k = 1 the terms are exponential integrals, β^s Γ(1 - s, β) = β E_s(β), and the sum is their
+(n - 1)-th difference. The addition rule V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1) gives the
+rest of each row from the row before. So n rows need n integrals. Both steps subtract, and lose a
+few bits for each item: the precision is raised until the balls are tight. From a row to the one
+before it, the same rule only adds.
 """
 
 from __future__ import annotations
@@ -19,18 +27,20 @@ from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.rings import Atom
 from ..arithmetic.values import ONE, Value, generator, parameters_of, product
 from ..candidates.eppfs import Eppf
-from ..candidates.python_functions import DOUBLE_TOLERANCE
 from ..candidates.structure import GibbsForm
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
+from ..formulas.computed import DOUBLE_TOLERANCE
 from ..formulas.evaluation import Result, value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
 from ..models.model import Model
-from .family import Entry, model_of, require_keywords, spelling, with_values
+from ..models.spelling import spelling
+from .family import Family, model_of, require_keywords, with_values
 
-ENTRY = Entry(
-    "generalized_gamma(sigma=, beta=)",
+FAMILY = Family(
+    "generalized_gamma",
+    "sigma=, beta=",
     "gibbs with v = e^beta sigma^(k-1)/Gamma(n) "
     "Σ_i binomial(n-1, i) (-1)^i beta^(i/sigma) Γ(k - i/sigma, beta)",
     "0 < sigma < 1, beta >= 0",
@@ -58,12 +68,12 @@ class GeneralizedGamma(Eppf):
         return value_of(self.sigma), value_of(self.beta)
 
     @property
-    def _is_enclosed(self) -> bool:
+    def numerical(self) -> bool:
         return self._values[1] != 0 and not parameters_of(*self._values)
 
     @property
     def tolerance(self) -> float | None:
-        return (self.given_tolerance or DOUBLE_TOLERANCE) if self._is_enclosed else None
+        return (self.given_tolerance or DOUBLE_TOLERANCE) if self.numerical else None
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         return replace(self, given_tolerance=tolerance)
@@ -84,11 +94,11 @@ class GeneralizedGamma(Eppf):
         blocks = product(rising(1 - self._values[0], fmpq(size - 1)) for size in sizes)
         return self.v(sum(sizes), len(sizes)) * blocks, True
 
-    def structure(self) -> GibbsForm:
+    def gibbs_form(self) -> GibbsForm:
         form = GibbsForm.with_discount(
             self._values[0],
             lambda n: [self.v(n, k) for k in range(1, n + 1)],
-            partial(enclosed_row, *self._values) if self._is_enclosed else None,
+            partial(enclosed_row, *self._values) if self.numerical else None,
         )
         return replace(form, normalised=True)
 
@@ -108,9 +118,9 @@ def generalized_gamma(
     0.298173681161597
     """
     require_keywords("generalized_gamma", unnamed, "sigma", "beta")
-    template = GeneralizedGamma(Name("sigma"), Name("beta"), where=read_range(ENTRY.range))
+    template = GeneralizedGamma(Name("sigma"), Name("beta"), where=read_range(FAMILY.range))
     values = {"sigma": sigma, "beta": beta}
-    eppf, arguments = with_values(template, values, "the generalised gamma", ENTRY.range)
+    eppf, arguments = with_values(template, values, "the generalised gamma", FAMILY.range)
     return model_of(eppf, spelling("generalized_gamma", arguments), where, sigma, beta)
 
 

@@ -13,10 +13,11 @@ from ..errors import InputError
 from ..formulas.expression import call, parameters, substitute
 from ..formulas.reading import read_formula, read_range
 from ..models.model import Model
-from .family import Entry, formula_in, model_of, require_keywords, spelling, with_values
+from ..models.spelling import spelling
+from .family import Family, formula_in, model_of, require_keywords, with_values
 
 _BLOCKS = "prod(rf(1 - sigma, n_j - 1))"
-ENTRY = Entry("gibbs(v=, sigma=)", f"p = v*{_BLOCKS}, with v a formula in n and k", "sigma < 1")
+FAMILY = Family("gibbs", "v=, sigma=", f"p = v*{_BLOCKS}, with v a formula in n and k", "sigma < 1")
 
 
 def gibbs(*unnamed: Any, v: Any = None, sigma: Any = None, where: Any = None) -> Model:
@@ -31,8 +32,8 @@ def gibbs(*unnamed: Any, v: Any = None, sigma: Any = None, where: Any = None) ->
     if v is None:
         raise InputError("gibbs needs v, a formula in n and k, as in gibbs(v=1/n!, sigma=0).")
     factor = formula_in(v, "v", "n", "k", where=where)
-    template = FormulaEppf(read_formula(_BLOCKS), where=read_range(ENTRY.range))
-    blocks, arguments = with_values(template, {"sigma": sigma}, "the Gibbs family", ENTRY.range)
+    template = FormulaEppf(read_formula(_BLOCKS), where=read_range(FAMILY.range))
+    blocks, arguments = with_values(template, {"sigma": sigma}, "the Gibbs family", FAMILY.range)
     if "sigma" not in parameters(arguments["sigma"]):  # or it is a parameter in its own right
         factor = substitute(factor, arguments)
     eppf = FormulaEppf(call("*", factor, blocks.formulas["formula"]), where=blocks.where)

@@ -9,16 +9,28 @@ Gnedin (2010), "A species sampling model with finitely many types", arXiv:0910.1
 from dataclasses import replace
 from typing import Any
 
+from ..arithmetic.functions import apply
+from ..arithmetic.regions import Region
+from ..arithmetic.values import Value
 from ..formulas.evaluation import value_of
+from ..formulas.reading import read_range
 from ..models.model import Model
 from ..models.parameters import read_values
-from .family import Family, require_keywords
+from .family import RuleFamily, require_keywords
 
 _VERTEX = "floor((gamma + 1)/2)"  # the integer at which q is least
 _ROOT = "(gamma - sqrt(gamma^2 - 4*zeta))/2"  # the smaller root of q
 
-GNEDIN = Family(
+
+def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    """o(m) = (m + 1)(m - 1 + γ)/(1 - γ + ζ)"""
+    gamma = apply("/", 3 * first, 2 * second - 3 * first)[0]
+    return {"gamma": gamma, "zeta": 2 * gamma / first - 1 + gamma}
+
+
+FAMILY = RuleFamily(
     "gnedin",
+    "gamma=, zeta=0",
     "Gnedin",
     old="(n_j + 1)*(n - k + gamma)",
     new="k^2 - gamma*k + zeta",
@@ -29,8 +41,8 @@ GNEDIN = Family(
     f"(gamma > 3 and zeta > gamma - 1 and gamma^2 >= 4*zeta and {_ROOT} integer)",
     range_text="gamma >= 0, with k^2 - gamma*k + zeta positive at every k >= 1 or up to a whole "
     "root, and zeta > -1; for zeta = 0 that is 0 <= gamma <= 1",
+    from_odds=_from_odds,
 )
-_WITHOUT_ZETA = replace(GNEDIN, where="0 <= gamma <= 1")
 
 
 def gnedin(*unnamed: Any, gamma: Any = None, zeta: Any = 0, where: Any = None) -> Model:
@@ -43,5 +55,7 @@ def gnedin(*unnamed: Any, gamma: Any = None, zeta: Any = 0, where: Any = None) -
     """
     require_keywords("gnedin", unnamed, "gamma", "zeta")
     given = read_values({"zeta": zeta}).formulas
-    family = _WITHOUT_ZETA if given and value_of(given["zeta"], "zeta") == 0 else GNEDIN
-    return family.member(where, gamma=gamma, zeta=zeta)
+    rule = FAMILY.rule
+    if given and value_of(given["zeta"], "zeta") == 0:
+        rule = replace(rule, where=read_range("0 <= gamma <= 1"))
+    return FAMILY.member(where, rule, gamma=gamma, zeta=zeta)

@@ -7,30 +7,46 @@ so a rule among the components is asked for its verdict first.
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.conditions import Condition, both, implies, nonnegative, nonzero
+from ..arithmetic.lifts import Lift, Mass
 from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.python_functions import Seen
-from ..candidates.structure import Mixture
 from ..combinatorics import Composition
-from ..display.report import joined, line_text
+from ..display.report import Row, joined, line_text
 from ..errors import InputError, RefutedError
+from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import Call, Expression, all_of, parameters, substitute
-from ..models.model import Label, Model
+from ..formulas.expression import Expression, all_of, conjuncts, parameters, substitute
+from ..formulas.presentation import to_cell
+from ..laws.block_counts import block_count_masses
+from ..laws.masses import Computed, Masses
+from ..laws.request import Request
+from ..laws.shapes import shape_masses
+from ..models.model import Label, Model, candidate_of, definition_of, label_with
 from ..models.parameters import narrowed
 from ..models.probabilities import listed, read_distribution
+from ..models.requests import make_request
 from ..models.spelling import as_model
-from .family import Entry, model_of
+from ..verification.check import from_parts
+from ..verification.proof import Proof, WrittenProof, by_equivalent
+from ..verification.prover.attempt import ProofAttempt
+from ..verification.validity import LawOfItems, Shortcut, Validity
+from .family import Family, model_of
 
-ENTRY = Entry(
-    "mixture([(w1, model1), (w2, model2), ...])",
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Array, Source
+    from ..laws.sampling.labels import Sampler
+
+FAMILY = Family(
+    "mixture",
+    "[(w1, model1), (w2, model2), ...]",
     "p = w1*p1 + w2*p2 + ...",
     "weights >= 0 that sum to 1",
 )
@@ -43,11 +59,11 @@ class Component:
     label: Label
 
     def subs(self, values: Mapping[str, Expression]) -> Component:
-        label = tuple(x if isinstance(x, str) else substitute(x, values) for x in self.label)
+        label = label_with(self.label, values)
         return Component(substitute(self.weight, values), self.candidate.subs(values), label)
 
 
-class _SeenByEach(list[Seen]):
+class _SeenByEach(list[ComputedNumbers]):
     def include(self, other: _SeenByEach) -> None:
         for own, theirs in zip(self, other):
             own.include(theirs)
@@ -55,66 +71,74 @@ class _SeenByEach(list[Seen]):
 
 @dataclass(frozen=True)
 class MixtureEppf(Eppf):
-    components: tuple[Component, ...]
+    parts: tuple[Component, ...]
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        own = (x for c in self.components for x in (*parameters(c.weight), *c.candidate.parameters))
+        own = (x for c in self.parts for x in (*parameters(c.weight), *c.candidate.parameters))
         return tuple(dict.fromkeys([*own, *parameters(self.where)]))
 
     @property
     def stated_range(self) -> Expression:
         """`where` holds the components' ranges, but for what their functions have since shown."""
-        candidates = (c.candidate for c in self.components)
+        candidates = (c.candidate for c in self.parts)
         return all_of(
             self.where, *(c.stated_range for c in candidates if c.stated_range != c.where)
         )
 
     @property
     def symmetric(self) -> bool:
-        return all(c.symmetric or not isinstance(c, Eppf) for _, c in self.structure().components)
+        return all(c.symmetric or not isinstance(c, Eppf) for _, c in self.structure.components)
 
     @property
     def tolerance(self) -> float | None:
-        return max(c.candidate.tolerance or 0 for c in self.components) or None
+        return max(c.candidate.tolerance or 0 for c in self.parts) or None
+
+    @property
+    def numerical(self) -> bool:
+        return any(c.numerical for _, c in self.structure.components)
+
+    @property
+    def rounding(self) -> float | None:
+        return max(c.candidate.rounding or 0 for c in self.parts) or None
+
+    def show_symbols(self) -> None:
+        for c in self.parts:
+            c.candidate.show_symbols()
 
     @property
     def seen(self) -> _SeenByEach:
         """What the components' functions have shown, for a worker to report."""
-        return _SeenByEach(getattr(c.candidate, "seen", Seen()) for c in self.components)
+        return _SeenByEach(getattr(c.candidate, "seen", ComputedNumbers()) for c in self.parts)
 
     def with_tolerance(self, tolerance: float | None) -> Self:
-        fresh = (
-            replace(c, candidate=c.candidate.with_tolerance(tolerance)) for c in self.components
-        )
-        return replace(self, components=tuple(fresh))
+        fresh = (replace(c, candidate=c.candidate.with_tolerance(tolerance)) for c in self.parts)
+        return replace(self, parts=tuple(fresh))
 
     def subs(self, values: Mapping[str, Expression]) -> Self:
-        components = tuple(c.subs(values) for c in self.components)
-        return replace(self, components=components, where=substitute(self.where, values))
+        parts = tuple(c.subs(values) for c in self.parts)
+        return replace(self, parts=parts, where=substitute(self.where, values))
 
     @cached_property
-    def _terms(self) -> list[tuple[Value, Condition, Model]]:
-        """Each weight that is not 0, with its needs and its model in the mixture's range."""
-        terms, where = [], self.where
-        is_list = isinstance(where, Call) and where.function == "and"
-        conditions = where.arguments if isinstance(where, Call) and is_list else (where,)
-        for c in self.components:
+    def _terms(self) -> list[tuple[Value, Condition, Component]]:
+        """Each weight that is not 0, with where it is defined, and its part in the mixture's range."""
+        terms, conditions = [], conjuncts(self.where)
+        for c in self.parts:
             weight, defined_if = Formula(c.weight).at()
             own = {*c.candidate.parameters}
             ranges = (x for x in conditions if own & {*parameters(x)})
             candidate = replace(c.candidate, where=all_of(c.candidate.where, *ranges))
             if weight != 0:
-                terms.append((weight, defined_if, Model(candidate, c.label)))
+                terms.append((weight, defined_if, replace(c, candidate=candidate)))
         return terms
 
-    def structure(self) -> Mixture:
-        return Mixture([(weight, model.candidate) for weight, _, model in self._terms])
+    def components(self) -> list[tuple[Value, Candidate]]:
+        return [(weight, part.candidate) for weight, _, part in self._terms]
 
     def value(self, sizes: Composition) -> Result:
         terms, conditions = [], []
-        for weight, has_weight, model in self._terms:
-            p, defined_if = _component_value(model, sizes)
+        for weight, has_weight, part in self._terms:
+            p, defined_if = _component_value(part, sizes)
             terms.append(weight * p)
             conditions += [has_weight, defined_if is True or implies(nonzero(weight), defined_if)]
         if self.tolerance and (names := self.parameters):
@@ -129,26 +153,110 @@ class MixtureEppf(Eppf):
         signed = [p] if self.tolerance else [weight for weight, _, _ in self._terms]
         return both(*map(nonnegative, signed))
 
+    def prove(self) -> ProofAttempt | None:
+        weights, candidates = zip(*self.structure.components)
+        if not self.region().has_only_probabilities(weights):
+            return None
+        return from_parts(candidates, self._write_proof)
+
+    def _write_proof(self, *proofs: Proof) -> WrittenProof:
+        weights, candidates = zip(*self.structure.components)
+        if len(proofs) == 1:
+            return by_equivalent(candidates[0], proofs[0])
+        steps = [
+            Row("Weights", [*joined(list(map(to_cell, weights)), ", "), " are ≥ 0 and sum to 1"]),
+            Row(
+                None, ["Definitions 1 and 6 are linear in p, so it is enough that each part holds."]
+            ),
+        ]
+        for i, (candidate, proof) in enumerate(zip(candidates, proofs), 1):
+            steps += [Row(None, []), Row(f"Part {i}", candidate.description()), *proof.steps]
+        identities = tuple(x for proof in proofs for x in proof.written.identities)
+        return WrittenProof(tuple(steps), "its components", identities=identities)
+
+    def is_known_exchangeable(self, n: int) -> bool:
+        return all(_validity(c).is_known_exchangeable(n) for _, c in self.structure.components)
+
+    def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
+        laws = []
+        for _, candidate in self.structure.components:
+            if isinstance(candidate, Eppf):
+                laws.append(_validity(candidate).require_law(n, shortcut))
+            else:
+                _validity(candidate).require_exchangeable(n)  # or it has no EPPF to be mixed
+        caveats = tuple(x._replace(of_component=True) for law in laws for x in law.caveats)
+        return LawOfItems(all(law.exchangeable for law in laws) or None, caveats)
+
+    def block_counts(self, request: Request) -> Masses:
+        return self._mixed(request, block_count_masses, descending=False)
+
+    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
+        return self._mixed(request, partial(shape_masses, k=k, advice=advice), descending=True)
+
+    def _mixed(
+        self, request: Request, law: Callable[[Request], Masses], descending: bool
+    ) -> Masses:
+        laws = [
+            (weight, law(make_request(candidate, request.n, request.digits, request.limit)))
+            for weight, candidate in self.structure.components
+        ]
+        small = all(masses.affordable for _, masses in laws)
+        return Computed(partial(_weighted_sum, laws, descending), request.exact, small)
+
+    def sampler(self, n: int, limit: bool) -> Sampler:
+        import numpy
+
+        from ..laws.sampling.draws import Choice
+        from ..models.sampling import sampler_of
+
+        weights, candidates = zip(*self.structure.components)
+        for rule in (x for x in candidates if not isinstance(x, Eppf)):
+            Validity(rule).require_not_refuted(n)
+        choice, samplers = Choice(weights), [sampler_of(x, n, limit) for x in candidates]
+
+        def draw(source: Source, size: int) -> Array:
+            chosen, labels = choice.many(source, size), numpy.empty((size, n), dtype=numpy.int64)
+            for i in numpy.unique(chosen):
+                rows = numpy.flatnonzero(chosen == i)
+                labels[rows] = samplers[i](source, len(rows))
+            return labels
+
+        return draw
+
     def description(self) -> list[str | Expression]:
-        terms = ([c.weight, " of ", *c.label] for c in self.components)
+        terms = ([c.weight, " of ", *c.label] for c in self.parts)
         return ["a mixture: ", *(x for term in joined(list(terms), [", "]) for x in term)]
 
 
-def _component_value(model: Model, sizes: Composition) -> Result:
+def _validity(component: Candidate) -> Validity:
+    return Validity.of(component.structure.equivalent or component)
+
+
+def _weighted_sum(
+    components: Sequence[tuple[Value, Masses]], descending: bool, lift: Lift
+) -> dict[Any, Mass]:
+    terms = defaultdict(list)
+    for weight, masses in components:
+        for outcome, mass in masses.by_outcome(lift).items():
+            terms[outcome].append(lift(weight) * mass)
+    return {x: total(terms[x]) for x in sorted(terms, reverse=descending)}
+
+
+def _component_value(part: Component, sizes: Composition) -> Result:
     """Give a component's p(c). No other component may make up for its being negative."""
-    candidate = model.candidate
+    candidate = part.candidate
     if isinstance(candidate, Eppf):
         p, defined_if = candidate.value(sizes)
         defined_if = defined_if if candidate.tolerance else both(defined_if, candidate.has_sign(p))
     else:
         try:
-            p = model.eppf_value(sizes)
+            p = Validity.of(candidate).eppf(sizes)
         except RefutedError as error:
-            message = f"The component {model!r} has no EPPF, so it cannot be mixed. {error}"
+            message = f"The component {Model(candidate, part.label)!r} has no EPPF, so it cannot be mixed. {error}"
             raise RefutedError(message, error.verdict) from None
         defined_if = not candidate.free_parameters or nonnegative(p)
     if defined_if is False:
-        raise Undefined(f"the component {line_text(model.label)}, which is negative there")
+        raise Undefined(f"the component {line_text(part.label)}, which is negative there")
     return p, defined_if
 
 
@@ -168,19 +276,19 @@ def mixture(components: Any, *, where: Any = None) -> Model:
             "as in mixture([(1/2, crp(1)), (1/2, crp(2))])."
         )
     models = [as_model(model) for _, model in pairs]
-    masses = read_distribution("weight", [weight for weight, _ in pairs])
-    parts = tuple(Component(w, x.candidate, x.label) for w, x in zip(masses.formulas, models))
-    for model in models:
-        model.parameters  # noqa: B018  (a function shows its symbols only when it is called)
-    sizes = (getattr(model.candidate, "largest_n", None) for model in models)
+    candidates, definitions = list(map(candidate_of, models)), list(map(definition_of, models))
+    weights = read_distribution("weight", [weight for weight, _ in pairs])
+    parts = tuple(Component(w, x.candidate, x.label) for w, x in zip(weights.formulas, definitions))
+    for candidate in candidates:
+        candidate.show_symbols()
     eppf = MixtureEppf(
         parts,
-        largest_n=min(filter(None, sizes), default=None),
-        symbols={name: x for model in models for name, x in model.candidate.symbols.items()},
+        largest_n=min(filter(None, (getattr(x, "largest_n", 0) for x in candidates)), default=None),
+        symbols={name: symbol for x in candidates for name, symbol in x.symbols.items()},
     )
-    eppf = narrowed(eppf, all_of(masses.where, *(x.candidate.stated_range for x in models)))
+    eppf = narrowed(eppf, all_of(weights.where, *(x.stated_range for x in candidates)))
     spelled = joined([["(", c.weight, ", ", *c.label, ")"] for c in parts], [", "])
     label = ["mixture([", *(x for pair in spelled for x in pair), "])"]
-    result = model_of(eppf, label, where, *masses.inputs)
-    result.narrowed |= any(model.narrowed and model.where for model in models)
-    return result
+    candidate, _, is_narrowed = definition_of(model_of(eppf, label, where, *weights.inputs))
+    has_ranges = any(x.narrowed and model.where for x, model in zip(definitions, models))
+    return Model(candidate, label, narrowed=is_narrowed or has_ranges)

@@ -9,6 +9,10 @@ for a > 1, and s_1 = 1 because it includes the dust,
 since a further items of one colour either have a colour of their own or share that of a block.
 The recurrence is cheap when all shapes are wanted. For one large shape, the atoms are dealt out
 in turn.
+
+With dust d, the number of blocks has the generating function below, whose terms are all positive:
+
+    Σ_k P(K_n = k) y^k = n! [x^n] e^(d x y) ∏_i (1 + y (e^(w_i x) - 1)).
 """
 
 from __future__ import annotations
@@ -16,10 +20,10 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
-from math import factorial, lcm, perm, prod
-from typing import Any, Self
+from math import factorial, inf, lcm, perm, prod
+from typing import TYPE_CHECKING, Any, Self
 
 from flint import fmpq, fmpz
 
@@ -29,17 +33,27 @@ from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
-from ..display.report import joined
+from ..display.report import Row, joined
 from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
+from ..formulas.presentation import to_cell
+from ..laws.block_counts import STEPS
 from ..laws.gibbs.series import times
+from ..laws.masses import Computed, Masses
+from ..laws.request import FEWER_ITEMS, Request
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
-from .family import Entry, model_of
+from ..verification.proof import Proof, WrittenProof
+from ..verification.prover.attempt import ProofAttempt
+from .family import Family, model_of
+
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Array, Source
+    from ..laws.sampling.labels import Sampler
 
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
-MAX_DEALS = 200_000_000
+MAX_DEALS, MAX_STEPS = 200_000_000, 5_000_000
 
 
 class _TooManyShapes(Exception):
@@ -149,13 +163,46 @@ class Paintbox(Eppf):
         )
         return total(terms) * prod(map(factorial, others)) / unit ** sum(shape)
 
+    def prove(self) -> ProofAttempt | None:
+        is_law = self.region().has_only_probabilities([*self.masses, self.dust])
+        return ProofAttempt(inf, Proof(self._write_proof)) if is_law else None
+
+    def _write_proof(self) -> WrittenProof:
+        steps = (
+            Row("Dust", [to_cell(self.dust), ", which like each atom is ≥ 0"]),
+            Row("Colours", ["are independent and alike in law, so the sequence is exchangeable"]),
+            Row(None, ["So is its partition, and each n is a margin of the next."]),
+        )
+        return WrittenProof(steps, "Example 3")
+
+    def block_counts(self, request: Request) -> Masses:
+        n, atoms = request.n, min(len(self.masses), request.n)
+        request.allow((len(self.masses) + 1) * atoms * n, MAX_STEPS, STEPS, FEWER_ITEMS, each=0)
+        small = request.allow_entries(n * (atoms + 1), [*self.masses, self.dust])
+        return Computed(partial(_block_counts, self, n), request.exact, small)
+
+    def sampler(self, n: int, limit: bool) -> Sampler:
+        """Colour each item by itself. One that falls in the dust gets a colour of its own."""
+        import numpy
+
+        from ..laws.sampling.draws import Choice
+        from ..laws.sampling.labels import by_appearance, in_batches
+
+        choice, atoms = Choice([*self.masses, self.dust]), len(self.masses)
+
+        def draw(source: Source, rows: int) -> Array:
+            colours = choice.many(source, (rows, n))
+            return by_appearance(colours + (colours == atoms) * numpy.arange(n))
+
+        return lambda source, size: in_batches(size, n + atoms, partial(draw, source))
+
     def description(self) -> list[str | Expression]:
         if not self.atoms:
             return ["a paintbox that is all dust"]
         return ["a paintbox with the atoms ", *joined(self.atoms, ", "), "; the rest is dust"]
 
 
-def paintbox_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
+def _block_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
     """Give P(K_n = k) for each k."""
 
     def exponential(w: Value) -> list[Mass]:
@@ -176,8 +223,9 @@ def paintbox_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
     }
 
 
-ENTRY = Entry(
-    "paintbox(w1, w2, ...)",
+FAMILY = Family(
+    "paintbox",
+    "w1, w2, ...",
     "an item takes colour i with probability wi, and otherwise stays alone",
     "each wi >= 0, with a sum of at most 1",
 )

@@ -2,11 +2,24 @@
 
 from typing import Any
 
+from ..arithmetic.conditions import either, positive, zero
+from ..arithmetic.regions import Region
+from ..arithmetic.values import Value, numerator_and_denominator
 from ..models.model import Model
-from .family import Family, require_keywords
+from .family import RuleFamily, discount_and_strength, require_keywords
 
-PITMAN_YOR = Family(
+
+def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    """A discount that is 0, or negative throughout, has a better name."""
+    sigma, theta = discount_and_strength(first, second)
+    above, below = numerator_and_denominator(sigma)
+    negative = region.simplify(either(positive(above * below), zero(above))) is False
+    return None if sigma == 0 or negative else {"sigma": sigma, "theta": theta}
+
+
+FAMILY = RuleFamily(
     "pitman_yor",
+    "sigma=, theta=",
     "Pitman-Yor",
     old="n_j - sigma",
     new="theta + k*sigma",
@@ -14,6 +27,7 @@ PITMAN_YOR = Family(
     "(sigma < 0 and theta > 0 and -theta/sigma integer)",
     range_text="0 <= sigma < 1 with theta > -sigma, "
     "or sigma < 0 with theta = -m*sigma for a whole m >= 1",
+    from_odds=_from_odds,
 )
 
 
@@ -26,4 +40,4 @@ def pitman_yor(*unnamed: Any, sigma: Any = None, theta: Any = None, where: Any =
     (Fraction(3, 8), Fraction(1, 8), Fraction(1, 2))
     """
     require_keywords("pitman_yor", unnamed, "sigma", "theta")
-    return PITMAN_YOR.member(where, sigma=sigma, theta=theta)
+    return FAMILY.member(where, sigma=sigma, theta=theta)

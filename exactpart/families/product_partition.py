@@ -8,27 +8,40 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 from flint import fmpz_poly
 
 from ..arithmetic.conditions import both, nonzero
+from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.lifts import FIRST_PRECISION
+from ..arithmetic.precision import at_precision
+from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, product, total
+from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.python_functions import FromFunction
-from ..candidates.structure import GibbsForm, Mixture, hook, structure_of
+from ..candidates.structure import GibbsForm, hook
 from ..combinatorics import Composition
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, Name, call, parameters, substitute
 from ..formulas.writing import formula_of
+from ..laws.gibbs.form import over_factorials
 from ..models.constructors import function_given
 from ..models.model import Model
-from .family import Entry, formula_in, model_of, refuse_misnamed
+from .family import Family, formula_in, model_of, refuse_misnamed
 
-ENTRY = Entry(
-    "product_partition(cohesion, v=)",
+if TYPE_CHECKING:
+    from ..laws.sampling.labels import Sampler
+
+MAX_SAMPLED = 10_000  # items, without a V
+
+FAMILY = Family(
+    "product_partition",
+    "cohesion, v=",
     "p = v*prod(cohesion); without v, normalised for each n",
     "a cohesion >= 0 in n_j, and v in n and k",
 )
@@ -83,12 +96,30 @@ class ProductPartition(Eppf):
         factors, defined_if = zip(self.coefficient(sum(sizes), len(sizes)), *map(self.rho, sizes))
         return product(factors), both(*defined_if)
 
-    def structure(self) -> GibbsForm | Mixture | None:
+    def gibbs_form(self) -> GibbsForm:
         return GibbsForm(
             lambda n: [self.coefficient(n, k)[0] for k in range(1, n + 1)],
             lambda m: self.rho(m)[0],
             normalised=self.v is None,
         )
+
+    def sampler(self, n: int, limit: bool) -> Sampler | None:
+        """Without a V the number of blocks need not be drawn first, nor Z_n be had exactly."""
+        from ..laws.sampling.block_sizes import Cohesions
+        from ..models.sampling import FEW_ITEMS, require_values, require_within
+
+        if self.v or n <= FEW_ITEMS or self.structure.equivalent:
+            return None
+        require_within(n, MAX_SAMPLED, limit)
+        require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
+        with suppress(Undefined):
+            cohesions = [self.rho(m)[0] for m in range(1, n + 1)]
+            require_values(self.parameters)
+            if min(map(sign, cohesions)) >= 0:
+                sampler = Cohesions(n, partial(over_factorials, cohesions, enclose))
+                with at_precision(FIRST_PRECISION):
+                    return None if sampler.any_sums()[n].is_zero() else sampler
+        return None
 
     def _described(self, cohesion: str | Expression) -> list[str | Expression]:
         rest: list[str | Expression] = (
@@ -110,17 +141,26 @@ class FormulaCohesion(ProductPartition):
     def cohesion_at(self, size: int) -> Result:
         return Formula(self.cohesion).at(size=size)
 
-    def structure(self) -> GibbsForm | Mixture | None:
-        """Keep a cohesion's discount. If that is 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
-        blocks, n = call("prod", self.cohesion), Name("n")
-        form = structure_of(FormulaEppf(blocks))
-        if not isinstance(form, GibbsForm) or form.sigma is None:
-            return super().structure()
-        if form.sigma == 0:
-            first, second = (self.rho(m)[0] for m in (1, 2))
-            c, alpha = formula_of(second / first), formula_of(first**2 / second)
-            ewens = call("/", blocks, call("*", call("^", c, n), call("rf", alpha, n)))
-            return Mixture([(ONE, FormulaEppf(ewens, where=self.where, symbols=self.symbols))])
+    @cached_property
+    def _blocks(self) -> GibbsForm | None:
+        """The product of the cohesions alone, if they have a discount."""
+        form = FormulaEppf(call("prod", self.cohesion), where=self.where).structure.gibbs
+        return form if form and form.sigma is not None else None
+
+    def equivalent(self) -> Candidate | None:
+        """With the discount 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
+        if not self._blocks or self._blocks.sigma != 0:
+            return None
+        (first, second), n = (self.rho(m)[0] for m in (1, 2)), Name("n")
+        c, alpha = formula_of(second / first), formula_of(first**2 / second)
+        ewens = call(
+            "/", call("prod", self.cohesion), call("*", call("^", c, n), call("rf", alpha, n))
+        )
+        return FormulaEppf(ewens, where=self.where, symbols=self.symbols)
+
+    def gibbs_form(self) -> GibbsForm:
+        if not (form := self._blocks):
+            return super().gibbs_form()
         return replace(
             form,
             row=lambda n: [x * self.coefficient(n, 1)[0] for x in form.row(n)],

@@ -11,33 +11,40 @@ b_j = θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitm
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, either, implies, integer, nonnegative, positive
+from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import rising
 from ..arithmetic.regions import Region
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ..arithmetic.values import ZERO, Undefined, Value, parameters_of, product
+from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.generic import N_J, J, K
 from ..candidates.rules import FormulaRule
-from ..candidates.structure import Mixture
 from ..combinatorics import Composition
-from ..errors import InputError
+from ..errors import InputError, RefutedError
 from ..formulas.evaluation import NO_BLOCKS, Formula, Result
 from ..formulas.expression import Expression, Name, all_of, free_names
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from ..models.model import Model
-from .family import Entry, formula_in, model_of, require_keywords, spelling
+from ..models.spelling import spelling
+from .family import Family, formula_in, model_of, require_keywords
 
-ENTRY = Entry(
-    "size_biased_sticks(a=, b=)",
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Source
+    from ..laws.sampling.labels import Sampler
+
+FAMILY = Family(
+    "size_biased_sticks",
+    "a=, b=",
     "Beta(a, b) sticks are the frequencies in order of appearance; a and b are formulas in j",
     "a > 0 and b >= 0 at each stick j that is reached",
 )
@@ -116,12 +123,35 @@ class Sticks(Eppf):
             return both(first, either(nonnegative(sigma), lands))
         return "j" in free_names(self.a) | free_names(self.b) or first
 
-    def structure(self) -> Mixture | None:
+    def equivalent(self) -> Candidate | None:
         if not self.pitman_yor:
             return None
         sigma, theta = self.pitman_yor
         old, new = formula_of(N_J - sigma), formula_of(theta + K * sigma)
-        return Mixture([(ONE, FormulaRule(old, new, where=self.where, symbols=self.symbols))])
+        return FormulaRule(old, new, where=self.where, symbols=self.symbols)
+
+    def sampler(self, n: int, limit: bool) -> Sampler:
+        """Besides its first item, each block takes a beta-binomial number of those that are left."""
+        from ..laws.sampling.labels import row_by_row, with_composition
+
+        stick = cache(self.stick)
+
+        def row(source: Source) -> list[int]:
+            left, sizes = n, list[int]()
+            while left > 1:
+                try:
+                    a, b, _ = stick(len(sizes) + 1)
+                except Undefined as fault:
+                    raise RefutedError(
+                        f"The sticks are no law on {n} items: they hold {fault}."
+                    ) from None
+                sizes.append(
+                    source.pick(partial(_beta_binomial, a, b, left - 1)) + 1 if b != 0 else left
+                )
+                left -= sizes[-1]
+            return with_composition(source, sizes + [1] * left)
+
+        return lambda source, size: row_by_row(size, n, partial(row, source))
 
     def description(self) -> list[str | Expression]:
         return ["stick j ~ Beta(", self.a, ", ", self.b, "), in order of appearance"]
@@ -133,6 +163,15 @@ class Sticks(Eppf):
             "So these sticks cannot be the frequencies in order of appearance. Sampling from them "
             "is still exchangeable (Theorem 7), but its blocks appear in another order.",
         )
+
+
+def _beta_binomial(a: Value, b: Value, trials: int) -> Iterator[Ball]:
+    alpha, beta = enclose(a), enclose(b)
+    p = beta.rising(trials) / (alpha + beta).rising(trials)
+    for m in range(trials):
+        yield p
+        p *= (alpha + m) * (trials - m) / ((beta + (trials - m - 1)) * (m + 1))
+    yield p
 
 
 def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any = None) -> Model:
@@ -155,7 +194,7 @@ def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any =
         condition = False
     if Region().excludes(condition):
         raise InputError(
-            f"a={plain(sticks.a)}, b={plain(sticks.b)} is outside the sticks' range: {ENTRY.range}."
+            f"a={plain(sticks.a)}, b={plain(sticks.b)} is outside the sticks' range: {FAMILY.range}."
         )
     sticks = replace(sticks, where=all_of(formula_of_condition(condition)))
     return model_of(sticks, spelling("size_biased_sticks", given), where, a, b)

@@ -1,4 +1,7 @@
-"""The one door for whatever a user passes as a number or a formula."""
+"""Read a number or a formula that a user typed. A short float stands for its decimal.
+
+What a user's code computed is read by `computed`, for which a float is a rounding.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +14,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import FormulaError, InputError, LimitError
-from . import inputs as floats
-from .expression import Call, Expression, Name, Number, Unknown
+from .expression import EVERYWHERE, Call, Expression, Name, Number, Unknown, all_of
 from .limits import MAX_DIGITS, require, within_limits
 from .numerals import exact_number, read_numeral
 from .parsing.scope import require_scope
@@ -71,12 +73,12 @@ def _rational(value: Any, name: str) -> Fraction:
     if "nan" in printed.lower() or "inf" in printed.lower():
         raise InputError(f"{name}={printed} must be a finite number.")
     if isinstance(value, Decimal):
-        return floats.decimal_value(printed)
+        return decimal_value(printed)
     if is_numpy:  # a float32 holds 6 digits, so 7 show that it was rounded
-        digits = min(floats.SIGNIFICANT_DIGITS, sys.modules["numpy"].finfo(value).precision)
-        return floats.typed_decimal(_numpy_decimal(value), f"{name}={printed}", digits)
+        digits = min(SIGNIFICANT_DIGITS, sys.modules["numpy"].finfo(value).precision)
+        return typed_decimal(_numpy_decimal(value), f"{name}={printed}", digits)
     if isinstance(value, float):
-        return floats.typed_decimal(printed, f"{name}={printed}")
+        return typed_decimal(printed, f"{name}={printed}")
     return _from_mpmath(value)
 
 
@@ -89,8 +91,8 @@ def _from_mpmath(value: Any) -> Fraction:
     """Take mpf("0.1") for 1/10, and an mpf that is no short decimal for its exact binary value."""
     sign, mantissa, exponent, _ = value._mpf_
     precision = max(value.context.prec, sys.float_info.mant_dig)
-    if decimal := floats.shortest_decimal(value._mpf_, precision, floats.SIGNIFICANT_DIGITS):
-        return floats.decimal_value(decimal)
+    if decimal := shortest_decimal(value._mpf_, precision, SIGNIFICANT_DIGITS):
+        return decimal_value(decimal)
     return int(-mantissa if sign else mantissa) * Fraction(2) ** int(exponent)
 
 
@@ -137,3 +139,14 @@ def shortest_decimal(binary: Binary, precision: int, digits: int) -> str | None:
     require((abs(exponent) + bits) * 3 // 10, MAX_DIGITS, "digits in a number")
     decimals = (str(to_str(binary, count)) for count in range(1, digits + 1))
     return next((x for x in decimals if from_str(x, precision, round_nearest) == binary), None)
+
+
+def sympy_context(*inputs: Any) -> tuple[dict[str, Any], Expression]:
+    """Give the SymPy symbols among these inputs, by name, and their assumptions as a range."""
+    symbolic = [x for x in inputs if hasattr(x, "free_symbols")]
+    if not symbolic:
+        return {}, EVERYWHERE
+    from .from_sympy import assumed_range, symbols_of
+
+    symbols = {name: symbol for x in symbolic for name, symbol in symbols_of(x).items()}
+    return symbols, all_of(*map(assumed_range, symbolic))

@@ -1,32 +1,40 @@
-"""The form in which numbers reach the user: exact, as certified digits, or as floats."""
+"""The one writer of numbers: exact, as certified digits, or as floats.
+
+Python gets a Fraction, a SymPy expression, an mpf or a float. A table gets a cell: a rational, a
+formula or a Decimal, which is printed without SymPy.
+"""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from ..arithmetic.digits import require_numbers, rounded, rounded_value, supported_digits
-from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly
-from ..arithmetic.precision import at_precision
-from ..arithmetic.values import ZERO, Symbolic, Value, as_fraction, parameters_of
-from ..display.cells import Cell
-from ..errors import InputError
-from .expression import Call, Expression, Number, call
-from .writing import formula_of, to_cell, to_python
+from flint import fmpq
 
+from ..arithmetic.digits import Rounded, require_numbers, rounded, rounded_value, supported_digits
+from ..arithmetic.enclosures import tightening
+from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.values import ONE, Symbolic, Value, as_fraction, lacks_closed_form, parameters_of
+from .expression import Call, Expression, Number, call
+from .writing import formula_of
+
+DEFAULT_DIGITS = 15  # of a number that has no closed form
 _FLOAT_DIGITS = 20  # more than a float holds
+_REMEMBERED = 256
 
 
 @dataclass(frozen=True)
 class Presentation:
+    """`tolerance` is the relative error of the floats that the numbers came from, if any did."""
+
     digits: int | None = None
     tolerance: float | None = None
-    symbols: Mapping[str, Any] = field(default_factory=dict)
+    symbols: Mapping[str, Any] = field(default_factory=dict)  # the user's, in SymPy
 
     @classmethod
     def within(
@@ -41,15 +49,6 @@ class Presentation:
     def is_exact(self) -> bool:
         return not self.digits and not self.tolerance
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        if not self.tolerance:
-            return ()
-        return (
-            f"These come from floats with a tolerance of {self.tolerance:g}, which supports "
-            f"{supported_digits(self.tolerance)} digits.",
-        )
-
     def of_sum(self, parameters: Set[str], rounding: float | None) -> Presentation:
         """Give the form for a sum whose terms hold these parameters, or floats."""
         if not self.is_exact:
@@ -60,76 +59,81 @@ class Presentation:
         digits = self.digits and min(self.digits, held)
         return replace(self, digits=digits, tolerance=self.tolerance or rounding)
 
-    def number(self, quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
+    def number(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
+        """Write what `quantity(lift)` computes. With digits, it is run exactly only if `affordable`."""
         if self.digits:
             return rounded(quantity, self.digits, affordable).to_python()
         if self.tolerance and not affordable:
-            with at_precision(FIRST_PRECISION):
-                return float(quantity(enclose))
-        exact = quantity(exactly)
+            return _as_float(rounded(quantity, _FLOAT_DIGITS, affordable))
+        return self.value(quantity(exactly))
+
+    def value(self, x: Value) -> Any:
+        if self.digits or lacks_closed_form(x):
+            return rounded_value(x, self.digits or DEFAULT_DIGITS).to_python()
         if not self.tolerance:
-            return to_python(exact, self.symbols)
-        if parameters_of(exact):
-            return to_python(exact, self.symbols).evalf()
-        return float(rounded(lambda lift: lift(exact), _FLOAT_DIGITS).decimal)
+            return to_python(x, self.symbols)
+        if parameters_of(x):
+            return to_python(x, self.symbols).evalf()
+        if isinstance(x, fmpq) and abs(number := float(as_fraction(x))) > sys.float_info.min:
+            return number
+        return _as_float(rounded_value(x, _FLOAT_DIGITS))
 
-    def entries(self, masses: Any) -> Sequence[Any]:
-        count = len(masses.outcomes)
-        if self.is_exact:
-            return masses.to_python(self.symbols)
-        from ..laws.masses import OnAccess
-
-        return OnAccess(
-            count, lambda i: self.number(lambda lift: masses.entries(lift)[i], masses.affordable)
-        )
-
-    def cell(self, masses: Any, position: int, over: int = 1) -> Cell:
-        """Give a probability, divided by `over`, for a table."""
-        return self._cell(lambda lift: masses.entries(lift)[position] / over, masses.affordable)
-
-    def cell_of_value(self, x: Value) -> Cell:
-        return self._cell(lambda lift: lift(x), affordable=True)
-
-    def _cell(self, quantity: Callable[[Lift], Mass], affordable: bool) -> Cell:
-        digits = self.digits or (self.tolerance and supported_digits(self.tolerance))
-        if digits:
+    def cell(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
+        if digits := self.digits or (self.tolerance and supported_digits(self.tolerance)):
             return rounded(quantity, int(digits), affordable).decimal
-        return cell_of(quantity(exactly))
-
-    def heights(self, masses: Any) -> list[float]:
-        """Give the probabilities as floats, for a plot."""
-        if not self.is_exact:
-            return list(map(float, self.entries(masses)))
-        exact = masses.entries(exactly)
-        if names := parameters_of(*exact):
-            raise InputError(f"A plot needs a value for {', '.join(sorted(names))}.")
-        return [float(rounded_value(x, _FLOAT_DIGITS).decimal) for x in exact]
+        return to_cell(quantity(exactly))
 
 
-_REMEMBERED = 256
+def _as_float(x: Rounded) -> Any:
+    """Give a float, or an mpf where a float would underflow."""
+    if x.decimal == 0 or abs(x.decimal) > sys.float_info.min:
+        return float(x.decimal)
+    import mpmath
+
+    return mpmath.mpf(str(x.decimal), prec=sys.float_info.mant_dig)
 
 
-def cell_of(x: Value) -> Any:
-    """Give what `to_cell` does."""
-    if not _is_quotient(x):
-        return to_cell(x + ZERO)
-    scale = abs(x.numerator.leading_coefficient())
-    return _times(_formula(x / scale), as_fraction(scale))
+def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
+    """Give a Fraction if the value is rational, and else SymPy, in the user's symbols."""
+    if not isinstance(x, Symbolic):
+        return as_fraction(fmpq(x))
+    if lacks_closed_form(x):
+        return Presentation().value(x)
+    scale = _content(x)
+    written = _in_sympy(x / scale, tuple((symbols or {}).items()))
+    return written if scale == 1 else written * as_fraction(scale)
 
 
-def number_of(x: Value, symbols: Mapping[str, Any]) -> Any:
-    """Give what `to_python` does."""
-    if not _is_quotient(x):
-        return to_python(x, symbols)
-    scale = abs(x.numerator.leading_coefficient())
-    return _in_sympy(x / scale, tuple(symbols.items())) * as_fraction(scale)
+def to_cell(x: Value, tolerance: float | None = None) -> Any:
+    """Give a cell: exact or, if the value is only good to a tolerance, to at most 15 digits."""
+    if tolerance and x != 0:
+        return _approximately(x)
+    if not isinstance(x, Symbolic):
+        return x
+    if lacks_closed_form(x):
+        return rounded_value(x, DEFAULT_DIGITS).decimal
+    scale = _content(x)
+    return _formula(x) if scale == 1 else _times(_formula(x / scale), as_fraction(scale))
 
 
-def _is_quotient(x: Value) -> bool:
-    """Say whether x is in parameters, and no polynomial: SymPy would multiply 2(a + 1) out."""
-    if not isinstance(x, Symbolic) or x.is_polynomial:
-        return False
-    return all(atom.kind == "parameter" for atom in x.atoms)
+def _approximately(x: Value) -> Decimal | str | int:
+    ball = next((b for b in tightening(x) if b.rel_accuracy_bits() > 56), None)
+    if ball is None:
+        return 0
+    digits, _, exponent = ball.str(DEFAULT_DIGITS, radius=False).partition("e")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    written = f"{digits}e{exponent}" if exponent else digits
+    return Decimal(written) if len(exponent) < 18 else written  # a Decimal's exponent is bounded
+
+
+def _content(x: Symbolic) -> Value:
+    """Give the rational to take out of x, so that its multiples are factored only once.
+
+    Under the restaurant, every shape with k blocks has a multiple of α^k/(α)_n as its probability.
+    A polynomial keeps its content, since SymPy would multiply 2(a + 1) out.
+    """
+    plain = not x.is_polynomial and all(atom.kind == "parameter" for atom in x.atoms)
+    return abs(x.numerator.leading_coefficient()) if plain else ONE
 
 
 _formula = lru_cache(_REMEMBERED)(formula_of)
@@ -137,7 +141,9 @@ _formula = lru_cache(_REMEMBERED)(formula_of)
 
 @lru_cache(_REMEMBERED)
 def _in_sympy(x: Symbolic, symbols: tuple[tuple[str, Any], ...]) -> Any:
-    return to_python(x, dict(symbols))
+    from .to_sympy import to_sympy
+
+    return to_sympy(formula_of(x), dict(symbols))
 
 
 def _times(formula: Any, scale: Fraction) -> Expression:

@@ -1,14 +1,11 @@
-"""Write a value as a formula, factored as a textbook would, and hand values to users."""
+"""Write a value as a formula, factored as a textbook would."""
 
-from collections.abc import Mapping
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, Junction
-from ..arithmetic.enclosures import tightening
 from ..arithmetic.rings import Atom
 from ..arithmetic.substitution import as_call
 from ..arithmetic.values import (
@@ -17,10 +14,8 @@ from ..arithmetic.values import (
     as_fraction,
     gamma_scale,
     generator,
-    lacks_closed_form,
     quotient,
 )
-from ..errors import UndecidedError
 from .expression import Call, Expression, Name, Number, call
 
 _COUNTS = ("n", "n_i", "n_j", "k")  # they lead a sum, as in n - k + γ
@@ -172,29 +167,3 @@ def formula_of_condition(condition: Condition) -> Expression:
     if condition.kind in (">", ">="):
         return call("<" if condition.kind == ">" else "<=", less, more)
     return call(condition.kind, *((less, more) if isinstance(more, Number) else (more, less)))
-
-
-def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
-    """Give a Fraction if the value is rational, else SymPy in the user's symbols or a float."""
-    if not isinstance(x, Symbolic):
-        return as_fraction(fmpq(x))
-    if lacks_closed_form(x):
-        return float(_decimal(x))
-    from .to_sympy import to_sympy
-
-    return to_sympy(formula_of(x), symbols or {})
-
-
-def to_cell(x: Value) -> Any:
-    """Give a cell that the display layer prints without SymPy."""
-    if lacks_closed_form(x):
-        return _decimal(x)
-    return formula_of(x) if isinstance(x, Symbolic) else x
-
-
-def _decimal(x: Value) -> Decimal:
-    """Give 15 digits of a number that no formula writes."""
-    for ball in tightening(x):
-        if ball.rel_accuracy_bits() > 100:
-            return Decimal(ball.str(15, radius=False))
-    raise UndecidedError("A number is too close to 0 for any of its digits to be certified.")

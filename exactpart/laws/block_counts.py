@@ -2,46 +2,46 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from math import isqrt
+from typing import NamedTuple
 
-from ..arithmetic.lifts import Lift, Mass, summed
+from flint import arb
+
+from ..arithmetic.digits import precision_for
+from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.lifts import Lift, Mass, exactly, summed
+from ..arithmetic.precision import at_precision
+from ..arithmetic.values import Undefined, rational
 from ..candidates.rules import Rule
-from ..candidates.structure import linear_rule
-from ..families.paintbox import Paintbox, paintbox_counts
+from ..errors import LimitError, UndecidedError
 from .chains import OverBlockCounts, pushed
 from .gibbs.counts import GibbsCounts, PitmanYorCounts
 from .gibbs.form import Gibbs, GibbsFromEppf, GibbsFromRule, gibbs_of, preview
 from .gibbs.series import by_powers
 from .gibbs.stirling import StirlingRow
-from .masses import Computed, Masses, mixed
+from .masses import Computed, Masses
+from .protocols import CountsBlocks
 from .request import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Request
 from .shapes import shape_masses
 
 MAX_TRIANGLE_STEPS = 500_000_000
 MAX_N_IN_BALLS = 250_000
 MAX_N_BY_POWERS, MAX_EXACT_N_BY_POWERS = 3_000, 500
-MAX_PAINTBOX_STEPS = 5_000_000
 _FEW_POWERS = 200  # so many can be had exactly to settle a rounding
-_STEPS = "it would take {} steps"
+STEPS = "it would take {} steps"
 
 
 def block_count_masses(request: Request) -> Masses:
     n, candidate = request.n, request.candidate
-    if request.components:
-        parts = [(weight, block_count_masses(part)) for weight, part in request.components]
-        return mixed(parts, request.exact, descending=False)
-    if isinstance(candidate, Paintbox):
-        atoms = min(len(candidate.masses), n)
-        steps = (len(candidate.masses) + 1) * atoms * n
-        request.allow(steps, MAX_PAINTBOX_STEPS, _STEPS, FEWER_ITEMS, each=0)
-        small = request.allow_entries(n * (atoms + 1), [*candidate.masses, candidate.dust])
-        return Computed(partial(paintbox_counts, candidate, n), request.exact, small)
+    if isinstance(candidate, CountsBlocks):
+        return candidate.block_counts(request)
     if start := preview(request):
         _allow(request, start, n)
     if gibbs := gibbs_of(request):
         return gibbs_counts(request, gibbs)
-    if isinstance(candidate, Rule) and (rule := linear_rule(candidate)):
+    if isinstance(candidate, Rule) and (rule := candidate.structure.linear):
         return pushed(request, OverBlockCounts(n, rule), FEWER_ITEMS)
     shapes = shape_masses(request, advice=FEWER_ITEMS)
     return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
@@ -80,7 +80,50 @@ def _allow(request: Request, gibbs: Gibbs, last: int) -> bool:
         request.allow(n, most, "it would take powers of a series with {} terms", advice, each)
     elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(request.exact) == "triangle":
         advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
-        request.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, _STEPS, advice, each=0)
+        request.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, STEPS, advice, each=0)
     elif last > 1:
         request.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
     return small
+
+
+class Total(NamedTuple):
+    """Σ_k P(K_n = k): the side of 1 that it is on, and its digits if they show that."""
+
+    side: int
+    digits: str = ""
+
+
+def gibbs_total(request: Request, counts: Masses | None = None) -> Total | None:
+    """Compare an EPPF's total with 1, with no list of the shapes. A ball can only tell them apart.
+
+    Give None unless the EPPF has a Gibbs form whose factors are numbers >= 0. `counts` are the
+    masses of the number of blocks, if the caller is to compute them anyway.
+    """
+    n, candidate = request.n, request.candidate
+    if candidate.parameters or not candidate.structure.gibbs:
+        return None
+    planned = getattr(counts, "gibbs", None)  # which remembers its row
+    gibbs = planned if isinstance(planned, GibbsFromEppf) else GibbsFromEppf(n, candidate)
+    try:
+        if not gibbs.has_signs:
+            return None
+        if not gibbs.support or gibbs.form.normalised:
+            return Total(0) if gibbs.support else Total(-1, "0")
+        counts = counts or gibbs_counts(request, gibbs)
+        with at_precision(precision_for(request.digits or 0)):
+            ball = arb(summed(counts.entries(enclose)))
+            if not (ball - 1).overlaps(arb(0, rational(candidate.tolerance or 0))):
+                return Total(1 if ball > 1 else -1, ball.str(10, radius=False))
+    except Undefined:
+        return None
+    if candidate.tolerance:
+        return Total(0)
+    try:
+        exact = counts if request.exact else gibbs_counts(replace(request, digits=None), gibbs)
+    except LimitError:
+        raise UndecidedError(
+            f"At n = {n} the EPPF sums to 1 within {ball.rad().str(1, radius=False)}, but it is not "
+            "proved to be a law, and its exact sum is past the limit: lift that with --no-limit "
+            "(limit=False)."
+        ) from None
+    return Total(sign(summed(exact.entries(exactly)) - 1))

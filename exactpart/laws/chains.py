@@ -9,21 +9,32 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import inf, isqrt
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from flint import fmpq, fmpz
 
 from ..arithmetic.lifts import Lift, Mass, exactly
 from ..arithmetic.sizes import allow_sum, bytes_of, require_memory
-from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, total
+from ..arithmetic.values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Undefined,
+    Value,
+    as_fraction,
+    parameters_of,
+    rational,
+    total,
+)
 from ..candidates.candidate import Candidate
-from ..candidates.rules import Weights
+from ..candidates.rules import Rule, Weights
 from ..candidates.structure import LinearRule
-from ..combinatorics import Composition, SetPartition, grow, shape_of
+from ..combinatorics import Composition, SetPartition, Shape, grow, in_order, shape_of
+from ..combinatorics.sizes import children_of
 from ..errors import LimitError
 from .masses import Computed, Masses
 from .request import (
@@ -36,10 +47,10 @@ from .request import (
     count_shapes,
     in_decimals,
 )
-from .tree import Seats, branches
 
-Level: TypeAlias = dict[Any, Mass]  # by state
-Moves: TypeAlias = tuple[Iterable[tuple[Any, Value]], Value]  # children with weights; the total
+Labels: TypeAlias = tuple[int, ...]
+State = TypeVar("State", bound=Hashable)
+Moves: TypeAlias = tuple[Iterable[tuple[State, Value]], Value]  # children with weights; the total
 
 MAX_STATES, MAX_EXACT_STATES = 2_100_000, 220_000
 _FEW_STATES = 3_000
@@ -47,14 +58,59 @@ _MAX_DIGITS_BELOW = 10_000_000  # in the denominators of one level
 _LONG_SHOT = 20_000  # states to try when too many are possible, since a rule may reach few of them
 
 
+class Seats:
+    """The next item's weights at a state. For an EPPF they are the p(c + j), out of p(c)."""
+
+    def __init__(self, candidate: Candidate) -> None:
+        self.candidate: Any = candidate
+        self._eppf: dict[Shape, Value] = {}
+
+    def __call__(self, sizes: Composition) -> Weights:
+        try:
+            weights = self._weights(sizes)
+        except Undefined:  # so no parameter value in range reaches this state
+            return no_seats(sizes)
+        if weights.total == 0:
+            return no_seats(sizes)
+        if self.candidate.tolerance:
+            return Weights([_rounded(p) for p in weights.probabilities], ONE)
+        return weights
+
+    def _weights(self, sizes: Composition) -> Weights:
+        if isinstance(self.candidate, Rule):
+            return self.candidate.weights(sizes)
+        return Weights([self._p(grow(sizes, j)) for j in range(len(sizes) + 1)], self._p(sizes))
+
+    def _p(self, sizes: Composition) -> Value:
+        shape = shape_of(sizes)
+        if shape not in self._eppf:
+            self._eppf[shape] = self.candidate.value(shape)[0]
+        return self._eppf[shape]
+
+
+def no_seats(sizes: Composition) -> Weights:
+    """Below a state of probability 0 every step has probability 0, and no rule is asked."""
+    return Weights([ZERO] * (len(sizes) + 1), ONE)
+
+
+def _rounded(p: Value) -> Value:
+    """A quotient of floats is rounded to a float, or the sums' denominators would explode."""
+    return p if isinstance(p, Symbolic) else rational(max(float(as_fraction(p)), 0.0))
+
+
 @dataclass(frozen=True)
-class Chain(ABC):
-    """A Markov chain that seats n items."""
+class Chain(ABC, Generic[State]):
+    """A Markov chain that seats items until there are n. The first fill blocks of sizes `given`."""
 
     n: int
+    given: Composition = field(default=(1,), kw_only=True)
     most_states = MAX_STATES
-    start: ClassVar[Any] = (1,)
     descending = False  # the order in which the outcomes are listed
+
+    @property
+    @abstractmethod
+    def start(self) -> State:
+        """The state of the given items."""
 
     @property
     @abstractmethod
@@ -62,15 +118,15 @@ class Chain(ABC):
         """About how many states it may visit, and what they are."""
 
     @abstractmethod
-    def step(self, level: Level, seated: int, lift: Lift) -> tuple[Level, Value]:
-        """Seat one more item. The new masses may be too large by a factor, which is given too."""
+    def moves(self, state: State, seated: int) -> Moves[State]: ...
 
-    def outcome(self, state: Any) -> Any:
+    def outcome(self, state: State) -> Any:
         return state
 
-    def run(self, lift: Lift, budget: float = inf, room: float = inf) -> Level:
+    def run(self, lift: Lift, budget: float = inf, room: float = inf) -> dict[Any, Mass]:
+        """Give the mass of each outcome of n items."""
         level, scale = {self.start: lift(ONE)}, ONE
-        for seated in range(1, self.n):
+        for seated in range(sum(self.given), self.n):
             if (budget := budget - len(level)) < 0:
                 raise _OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children
@@ -79,26 +135,26 @@ class Chain(ABC):
             level, factor = self.step(level, seated, lift)
             scale *= factor
             if lift is exactly:
-                _require_room(level, seated + 1, room)
-        gathered = defaultdict(list)
-        for state, mass in level.items():
-            gathered[self.outcome(state)].append(mass)
-        outcomes = sorted(gathered, reverse=self.descending)
-        return {x: _sum(gathered[x]) / lift(scale) for x in outcomes}
+                _require_room(level.values(), seated + 1, room)
+        gathered = self.gathered(level)
+        return {x: gathered[x] / lift(scale) for x in sorted(gathered, reverse=self.descending)}
 
+    def step(
+        self, level: dict[State, Mass], seated: int, lift: Lift
+    ) -> tuple[dict[State, Mass], Value]:
+        """Seat one more item. The new masses may be too large by a factor, which is given too."""
+        return self.push(level, partial(self.moves, seated=seated), lift)
 
-class Branching(Chain):
-    @abstractmethod
-    def moves(self, state: Any, seated: int) -> Moves: ...
-
-    def step(self, level: Level, seated: int, lift: Lift) -> tuple[Level, Value]:
+    def push(
+        self, level: dict[State, Mass], moves: Callable[[State], Moves[State]], lift: Lift
+    ) -> tuple[dict[State, Mass], Value]:
         """Most rules have one total for a whole level, and it is taken out as the factor.
 
         Exact masses then stay polynomials, and adding them takes no gcd.
         """
         flows, factor = defaultdict(list), None if lift is exactly else ONE
         for state, mass in level.items():
-            children, whole = self.moves(state, seated)
+            children, whole = moves(state)
             if whole != 0:
                 factor = whole if factor is None else factor
                 share = mass if whole == factor else mass * lift(factor / whole)
@@ -107,14 +163,20 @@ class Branching(Chain):
                         flows[child].append(share * lift(weight))
         return {child: _sum(terms) for child, terms in flows.items()}, factor or ONE
 
+    def gathered(self, level: dict[State, Mass]) -> dict[Any, Mass]:
+        terms = defaultdict(list)
+        for state, mass in level.items():
+            terms[self.outcome(state)].append(mass)
+        return {outcome: _sum(masses) for outcome, masses in terms.items()}
+
 
 class _OutOfBudget(Exception):
     pass
 
 
-def _require_room(level: Level, items: int, room: float) -> None:
+def _require_room(masses: Iterable[Mass], items: int, room: float) -> None:
     """Without exchangeability, the paths to a state have unlike denominators, which multiply."""
-    symbolic = [x for x in level.values() if isinstance(x, Symbolic)]
+    symbolic = [x for x in masses if isinstance(x, Symbolic)]
     digits = sum(len(x.denominator) * int(x.denominator.total_degree()) for x in symbolic)
     if digits > room:
         raise LimitError(
@@ -136,7 +198,7 @@ def _sum(terms: list[Mass]) -> Mass:
 
 
 @dataclass(frozen=True)
-class OverBlockCounts(Chain):
+class OverBlockCounts(Chain[int]):
     """
     >>> uniform_process = LinearRule(0, ONE, ONE, ONE)
     >>> OverBlockCounts(3, uniform_process).run(exactly)
@@ -145,7 +207,10 @@ class OverBlockCounts(Chain):
 
     rule: LinearRule
     most_states = 6 * MAX_STATES  # each has only two children
-    start = 1
+
+    @property
+    def start(self) -> int:
+        return len(self.given)
 
     @property
     def size(self) -> tuple[int, str]:
@@ -175,7 +240,12 @@ class OverBlockCounts(Chain):
     def _known(self) -> dict[tuple[int, int], tuple[Value, Value]]:
         return {}
 
-    def step(self, level: Level, seated: int, lift: Lift) -> tuple[Level, Value]:
+    def moves(self, state: int, seated: int) -> Moves[int]:
+        return zip((state, state + 1), self._chances(seated, state)), ONE
+
+    def step(
+        self, level: dict[int, Mass], seated: int, lift: Lift
+    ) -> tuple[dict[int, Mass], Value]:
         """Rational steps are put over their common denominator, so that masses are integers."""
         steps = [self._chances(seated, k) for k in level]
         factor = fmpz(1)
@@ -183,7 +253,7 @@ class OverBlockCounts(Chain):
             for join, _ in steps:
                 factor = factor if isinstance(join, Symbolic) else factor.lcm(join.q)
             steps = [(join * factor, opening * factor) for join, opening in steps]
-        below: Level = {}
+        below: dict[int, Mass] = {}
         for (k, mass), (join, opening) in zip(level.items(), steps):
             if join != 0:
                 stays = mass * lift(join)
@@ -194,10 +264,10 @@ class OverBlockCounts(Chain):
 
 
 @dataclass(frozen=True)
-class OverSizes(Branching):
+class OverSizes(Chain[Composition]):
     """Over shapes or over compositions, and if k is given only on the way to k blocks."""
 
-    rule: Candidate
+    seats: Callable[[Composition], Weights]
     by_shape: bool
     k: int | None = None
     ordered: bool = False  # whether the outcomes are the states themselves, or their shapes
@@ -212,14 +282,16 @@ class OverSizes(Branching):
         # The shapes of up to n items are about √n times as many as those of n.
         return count_shapes(n, self.k) * (n if self.k else isqrt(n)), "shapes on the way"
 
-    @cached_property
-    def seats(self) -> Seats:
-        return Seats(self.rule)
+    @property
+    def start(self) -> Composition:
+        return shape_of(self.given) if self.by_shape else self.given
 
-    def moves(self, state: Composition, seated: int) -> Moves:
+    def moves(self, state: Composition, seated: int) -> Moves[Composition]:
         weights, whole, _ = self.seats(state)
         if self.by_shape:
-            children = [(x, weights[j] * m if m > 1 else weights[j]) for x, j, m in branches(state)]
+            children = [
+                (x, weights[j] * m if m > 1 else weights[j]) for x, j, m in children_of(state)
+            ]
         else:
             children = [(grow(state, j), weight) for j, weight in enumerate(weights)]
         if self.k:
@@ -232,11 +304,14 @@ class OverSizes(Branching):
 
 
 @dataclass(frozen=True)
-class OverPartitions(Branching):
+class OverPartitions(Chain[tuple[Labels, Composition]]):
     """A state is the items' labels, with the sizes that they make."""
 
-    rule: Candidate
-    start = ((0,), (1,))
+    seats: Callable[[Composition], Weights]
+
+    @property
+    def start(self) -> tuple[Labels, Composition]:
+        return in_order(self.given), self.given
 
     @property
     def size(self) -> tuple[int, str]:
@@ -246,10 +321,12 @@ class OverPartitions(Branching):
     def _weights(self) -> dict[Composition, Weights]:
         return {}
 
-    def moves(self, state: tuple[tuple[int, ...], Composition], seated: int) -> Moves:
+    def moves(
+        self, state: tuple[Labels, Composition], seated: int
+    ) -> Moves[tuple[Labels, Composition]]:
         labels, sizes = state
         if sizes not in self._weights:
-            self._weights[sizes] = Seats(self.rule)(sizes)
+            self._weights[sizes] = self.seats(sizes)
         weights, whole, _ = self._weights[sizes]
         return [(((*labels, j), grow(sizes, j)), w) for j, w in enumerate(weights)], whole
 
@@ -257,7 +334,7 @@ class OverPartitions(Branching):
         return SetPartition.from_canonical_labels(state[0])
 
 
-def pushed(request: Request, chain: Chain, advice: str) -> Masses:
+def pushed(request: Request, chain: Chain[Any], advice: str) -> Masses:
     """Give the law of a chain, if the limits allow."""
     (states, what), most = chain.size, chain.most_states
     if request.exact and not isinstance(chain, OverPartitions):  # there nothing is added up

@@ -5,29 +5,23 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..arithmetic.enclosures import sign, within
 from ..arithmetic.lifts import Lift, Mass, exactly, summed
-from ..arithmetic.values import ZERO, Value, parameters_of
-from ..display.cells import Cell
-from ..display.plots import plot_law
-from ..display.table import Table, Tabulated
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, parameters_of, rational
 from ..errors import InputError
-from ..formulas.computed import Reader, read_probabilities
-from ..formulas.presentation import Presentation
-from ..formulas.writing import to_python
-from .masses import Listed, Masses, Pushforward, Shared, WithMoments
-from .tables import Caption, as_cell
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MOST_SHOWN, _ENDS_SHOWN = 60, 10
+from ..formulas.computed import ComputedNumbers
+from ..formulas.presentation import Presentation, to_python
+from ..formulas.printing import plain
+from ..formulas.writing import formula_of
+from .masses import Listed, Masses, Pushforward, WithMoments
+from .tables import Caption, TabulatedLaw
 
 
-class Law(Mapping[Any, Any], Tabulated):
+class Law(Mapping[Any, Any], TabulatedLaw):
     """A law on finitely many outcomes.
 
     Its numbers are Fractions or SymPy expressions; with `digits`, each is an `mpmath.mpf` with that
@@ -38,22 +32,11 @@ class Law(Mapping[Any, Any], Tabulated):
     (Fraction(11, 6), Fraction(3, 4))
     """
 
-    _masses: Masses
-    _presentation: Presentation
-    _caption: Caption
-
     def __init__(self, probabilities: Mapping[Any, Any], tolerance: float | None = None) -> None:
         """Take probabilities that sum to 1. Floats need do so only within a relative tolerance."""
-        values, symbols, tolerance = read_probabilities(probabilities, tolerance)
+        values, symbols, tolerance = _read_probabilities(probabilities, tolerance)
         presentation = Presentation(None, tolerance, symbols)
-        vars(self).update(vars(Law.of(Listed(values), presentation, Caption())))
-
-    @classmethod
-    def of(cls, masses: Masses, presentation: Presentation, caption: Caption) -> Law:
-        """Wrap masses that are known to be a law."""
-        law = object.__new__(cls)
-        vars(law).update(_masses=masses, _presentation=presentation, _caption=caption)
-        return law
+        vars(self).update(vars(law_of(Listed(values), presentation, Caption())))
 
     @property
     def digits(self) -> int | None:
@@ -64,10 +47,6 @@ class Law(Mapping[Any, Any], Tabulated):
     def tolerance(self) -> float | None:
         """The relative error of the floats that it came from, or None if there were none."""
         return self._presentation.tolerance
-
-    def exact_values(self) -> dict[Any, Value]:
-        """Give the probabilities in the package's own values, for its other layers."""
-        return self._masses.by_outcome(exactly)
 
     # As a mapping.
 
@@ -97,16 +76,14 @@ class Law(Mapping[Any, Any], Tabulated):
     @cached_property
     def _distinct(self) -> tuple[Sequence[int], Sequence[Any]]:
         """Each outcome's class, and each class's probability as users get it."""
-        masses = self._masses
-        if isinstance(masses, Shared):
-            return masses.classes, self._presentation.entries(masses.base)
-        return range(len(self)), self._presentation.entries(masses)
+        base, classes = self._masses.distinct
+        return classes, base.written(self._presentation)
 
     def _entries(self) -> Iterator[Any]:
         classes, numbers = self._distinct
-        if isinstance(self._masses, Shared):
-            return map(list(numbers).__getitem__, classes)
-        return iter(numbers)
+        return (
+            iter(numbers) if isinstance(classes, range) else map(list(numbers).__getitem__, classes)
+        )
 
     # As a law.
 
@@ -118,7 +95,7 @@ class Law(Mapping[Any, Any], Tabulated):
     def cdf(self, x: Any) -> Any:
         """Give the probability of an outcome that is at most x."""
         self._require_numbers("cdf")
-        bound = to_python(Reader().number(x, "x")) if isinstance(x, str) else x
+        bound = to_python(ComputedNumbers().value(x, "x")) if isinstance(x, str) else x
         try:
             if bound != bound:  # nan
                 raise ValueError
@@ -177,7 +154,7 @@ class Law(Mapping[Any, Any], Tabulated):
                 raise InputError(f"f returned {shown}: return a number or a tuple.") from None
         if all(isinstance(image, Real) for image in groups):
             groups = dict(sorted(groups.items()))
-        return Law.of(Pushforward(self._masses, groups), self._presentation, self._caption.mapped())
+        return law_of(Pushforward(self._masses, groups), self._presentation, self._caption.mapped())
 
     def given(self, predicate: Callable[[Any], Any]) -> Law:
         """Give the law conditional on `predicate(x)`."""
@@ -186,16 +163,16 @@ class Law(Mapping[Any, Any], Tabulated):
         if not groups:
             raise InputError("The predicate holds for no outcome: its probability is 0.")
         masses = Pushforward(self._masses, groups, conditional=True)
-        return Law.of(masses, self._presentation, self._caption.conditioned())
+        return law_of(masses, self._presentation, self._caption.conditioned())
 
     def _number(self, quantity: Callable[[Lift], Mass]) -> Any:
         return self._presentation.number(quantity, self._masses.affordable)
 
     def _read(self, numbers: Iterable[Any]) -> tuple[list[Value], Presentation]:
-        reader = Reader(dict(self._presentation.symbols))
-        values = [reader.number(x, "f(x)") for x in numbers]
+        reader = ComputedNumbers(symbols=dict(self._presentation.symbols))
+        values = [reader.value(x, "f(x)") for x in numbers]
         presentation = replace(self._presentation, symbols=reader.symbols)
-        return values, presentation.of_sum(parameters_of(*values), reader.seen.tolerance)
+        return values, presentation.of_sum(parameters_of(*values), reader.tolerance)
 
     def _expectation(self, values: Sequence[Value], lift: Lift) -> Mass:
         masses = self._masses.entries(lift)
@@ -209,54 +186,23 @@ class Law(Mapping[Any, Any], Tabulated):
                 f"use law.map(f).{method}, with an f that gives one."
             )
 
-    # How it is shown.
-
-    def table(self) -> Table:
-        """Give the law as a table."""
-        return self._table(range(len(self)))
-
-    def _table(self, positions: Iterable[int]) -> Table:
-        masses = self._masses
-        of_class = cache(self._presentation.cell)
-
-        def cell(i: int, over: int) -> Cell:
-            if isinstance(masses, Shared):
-                return of_class(masses.base, masses.classes[i], over)
-            return self._presentation.cell(masses, i, over)
-
-        caption = replace(self._caption, notes=self._caption.notes + self._presentation.notes)
-        return caption.table(self._masses.outcomes, positions, cell)
-
-    def _abridged(self) -> Table:
-        if len(self) <= _MOST_SHOWN:
-            return self.table()
-        ends = self._table([*range(_ENDS_SHOWN), *range(len(self) - _ENDS_SHOWN, len(self))])
-        rows = [*ends.rows[:_ENDS_SHOWN], ("…",) * len(ends.columns), *ends.rows[_ENDS_SHOWN:]]
-        note = f"{2 * _ENDS_SHOWN} of {len(self):,} outcomes are shown; table() has them all."
-        return Table(ends.columns, rows, ends.title, (*ends.notes, note))
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the law as bars, on `ax` or on a new figure."""
-        caption = self._caption
-        return plot_law(
-            map(as_cell, self),
-            self._presentation.heights(self._masses),
-            title="\n".join([caption.title, *caption.notes]).strip(),
-            xlabel=caption.outcome_name,
-            ax=ax,
-        )
-
-    def __repr__(self) -> str:
-        return self._abridged().to_text()
-
-    def _repr_html_(self) -> str:
-        return self._abridged().to_html()
-
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Law is immutable.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Law.of, (self._masses, self._presentation, self._caption)
+        return law_of, (self._masses, self._presentation, self._caption)
+
+
+def law_of(masses: Masses, presentation: Presentation, caption: Caption) -> Law:
+    """Wrap masses that are known to be a law."""
+    law = object.__new__(Law)
+    vars(law).update(_masses=masses, _presentation=presentation, _caption=caption)
+    return law
+
+
+def exact_values(law: Law) -> dict[Any, Value]:
+    """Give a law's probabilities in the package's own values."""
+    return law._masses.by_outcome(exactly)
 
 
 class _Values(ValuesView[Any]):
@@ -279,3 +225,29 @@ def _function(name: str, f: Callable[[Any], Any]) -> Callable[[Any], Any]:
             f"{name}={f!r} must be a function of the outcome, such as lambda k: k > 2."
         )
     return f
+
+
+def _read_probabilities(
+    probabilities: Mapping[Any, Any], tolerance: float | None
+) -> tuple[dict[Any, Value], dict[str, Any], float | None]:
+    """Check a law, and give its positive entries, its symbols and its tolerance."""
+    if not isinstance(probabilities, Mapping):
+        shown = reprlib.repr(probabilities)
+        raise InputError(f"probabilities={shown} must map each outcome to its probability.")
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < 0.1):
+        raise InputError(f"tolerance={tolerance!r} must be a number between 0 and 0.1.")
+    reader = ComputedNumbers()
+    values = {x: reader.value(p, "A probability") for x, p in probabilities.items()}
+    tolerance = float(tolerance) if tolerance else reader.tolerance
+    if tolerance and parameters_of(*values.values()):
+        raise InputError("A law cannot mix symbols with floats or a tolerance.")
+    for outcome, p in values.items():
+        if not parameters_of(p) and sign(p + rational(tolerance or 0)) < 0:
+            raise InputError(f"The probability of {outcome!r} is negative.")
+    whole = summed(values.values())
+    if whole != 1 and (parameters_of(whole) or not within(whole, ONE, tolerance)):
+        inexact = tolerance and not isinstance(whole, Symbolic)
+        shown = str(float(whole)) if inexact else plain(formula_of(whole))
+        raise InputError(f"The probabilities sum to {shown}, not to 1.")
+    kept = {x: p for x, p in values.items() if parameters_of(p) or sign(p) > 0}
+    return kept, reader.symbols, tolerance

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero, summed
 from ..arithmetic.precision import at_precision, working_bits
-from ..arithmetic.values import ZERO, Value, total
-from ..formulas.presentation import number_of
+from ..arithmetic.values import ZERO, Value
+from ..formulas.presentation import Presentation, to_python
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +41,23 @@ class Masses(ABC):
     def by_outcome(self, lift: Lift) -> dict[Any, Mass]:
         return dict(zip(self.outcomes, self.entries(lift)))
 
+    @property
+    def distinct(self) -> tuple[Masses, Sequence[int]]:
+        """Masses that are shared by many outcomes, and each outcome's position among them."""
+        return self, range(len(self.outcomes))
+
+    def written(self, form: Presentation) -> Sequence[Any]:
+        """Give the masses as users get them."""
+        if form.is_exact:
+            return self.to_python(form.symbols)
+        return OnAccess(
+            len(self.outcomes),
+            lambda i: form.number(lambda lift: self.entries(lift)[i], self.affordable),
+        )
+
     def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         exact = self.entries(exactly)
-        return OnAccess(len(exact), lambda i: number_of(exact[i], symbols))
+        return OnAccess(len(exact), lambda i: to_python(exact[i], symbols))
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
         """Add up some masses. A list that extends the last one asked for costs only its end."""
@@ -168,16 +181,16 @@ class Shared(Masses):
         return self._columns[0]
 
     @property
-    def classes(self) -> Sequence[int]:
-        return self._columns[1]
+    def distinct(self) -> tuple[Masses, Sequence[int]]:
+        return self.base, self._columns[1]
 
     @property
     def affordable(self) -> bool:
         return self.base.affordable
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
-        shared = self.base.entries(lift)
-        return OnAccess(len(self.classes), lambda i: shared[self.classes[i]])
+        shared, classes = self.base.entries(lift), self._columns[1]
+        return OnAccess(len(classes), lambda i: shared[classes[i]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,19 +216,3 @@ class Pushforward(Masses):
             return sums
         whole = summed(sums)
         return OnAccess(len(groups), lambda i: sums[i] / whole)
-
-
-def mixed(components: Sequence[tuple[Value, Masses]], exact: bool, descending: bool) -> Masses:
-    """Give Σ weight * component."""
-    small = all(masses.affordable for _, masses in components)
-    return Computed(partial(_mixed, components, descending), exact, small)
-
-
-def _mixed(
-    components: Sequence[tuple[Value, Masses]], descending: bool, lift: Lift
-) -> dict[Any, Mass]:
-    terms = defaultdict(list)
-    for weight, masses in components:
-        for outcome, mass in masses.by_outcome(lift).items():
-            terms[outcome].append(lift(weight) * mass)
-    return {x: total(terms[x]) for x in sorted(terms, reverse=descending)}

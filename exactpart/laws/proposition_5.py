@@ -10,17 +10,15 @@ from __future__ import annotations
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
-from math import factorial, inf, prod
+from math import factorial, prod
 from typing import Any, NamedTuple
 
-from ..arithmetic.conditions import nonzero
-from ..arithmetic.enclosures import sign, within
 from ..arithmetic.lifts import exactly
-from ..arithmetic.values import ONE, ZERO, Value, parameters_of, rational, total
+from ..arithmetic.values import ONE, ZERO, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
+from ..candidates.rules import Weights
 from ..combinatorics import (
     Composition,
     Shape,
@@ -32,11 +30,8 @@ from ..combinatorics import (
     shapes,
     stirling2,
 )
-from ..errors import UndecidedError
-from ..verification.check import enumeration
-from ..verification.finite.parameter_range import ParameterRange
-from .chains import OverSizes
-from .tree import Seats, branches, subtrees
+from .chains import OverPartitions, OverSizes, Seats
+from .tree import subtrees
 
 MAX_N_UNMERGED = 9  # up to here, each path of the full tree is followed
 
@@ -59,7 +54,7 @@ def compare_counts(n: int) -> list[Comparison]:
     >>> compare_counts(3)[1]
     Comparison(name='stirling', formula={1: 1, 2: 3, 3: 1}, tree={1: 1, 2: 3, 3: 1})
     """
-    paths = _paths(n) if n <= MAX_N_UNMERGED else _merged_paths(n)
+    paths = _paths(n)
     stirling = {k: stirling2(n, k) for k in range(1, n + 1)}
     return [
         Comparison("count", {shape: class_size(shape) for shape in shapes(n)}, paths),
@@ -69,24 +64,14 @@ def compare_counts(n: int) -> list[Comparison]:
 
 
 def _paths(n: int) -> dict[Shape, int]:
-    level = [[1]]
-    for _ in range(1, n):
-        level = [
-            [size + (i == j) for i, size in enumerate(sizes)] + [1] * (j == len(sizes))
-            for sizes in level
-            for j in range(len(sizes) + 1)
-        ]
-    return dict(Counter(shape_of(sizes) for sizes in level))
+    """Push a mass of 1 along every edge, in the full tree or in the merged one."""
 
+    def every_seat(sizes: Composition) -> Weights:
+        return Weights([ONE] * (len(sizes) + 1), ONE)
 
-def _merged_paths(n: int) -> dict[Shape, int]:
-    level: dict[Shape, int] = {(1,): 1}
-    for _ in range(1, n):
-        above, level = level, defaultdict(int)
-        for shape, paths in above.items():
-            for child, _, seats in branches(shape):
-                level[child] += paths * seats
-    return dict(level)
+    if n > MAX_N_UNMERGED:
+        return {shape: int(x) for shape, x in OverSizes(n, every_seat, True).run(exactly).items()}
+    return dict(Counter(leaf.shape for leaf in OverPartitions(n, every_seat).run(exactly)))
 
 
 def _by_blocks(terms: Iterable[tuple[Composition, Value]]) -> dict[int, Value]:
@@ -106,7 +91,7 @@ def compare_probabilities(candidate: Candidate, n: int) -> list[Comparison]:
         mass = _mass_of_paths(candidate, n)
         orders = dict.fromkeys(compositions(n), 1)
     else:
-        mass = OverSizes(n, candidate, by_shape=True).run(exactly)
+        mass = OverSizes(n, Seats(candidate), by_shape=True).run(exactly)
         # A shape is k!/∏ m_i! compositions, and they all give the same term.
         orders = {shape: _multinomial(multiplicities(shape).values()) for shape in shapes(n)}
     sums = _by_blocks((c, p(c) * (m * _multinomial(c))) for c, m in orders.items())
@@ -159,57 +144,3 @@ def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
     for leaf, paths in Counter(level).items():
         mass[shape_of(leaf.sizes)] += leaf.mass * paths
     return dict(mass)
-
-
-class Agreement(NamedTuple):
-    """How a comparison came out. `agrees` is None if that could not be settled."""
-
-    name: str
-    values: int
-    agrees: bool | None
-    at: tuple[Any, Value, Value] | None = None  # an outcome where they differ, or may
-
-
-class Judge:
-    """Decides whether the two sides of a comparison are equal throughout the parameters' range."""
-
-    def __init__(self, candidate: Candidate | None, n: int) -> None:
-        self.candidate, self.n = candidate, n
-        self._parameter_range: ParameterRange | None = None
-
-    def __call__(self, comparison: Comparison) -> Agreement:
-        result = Agreement(comparison.name, len(comparison.formula), True)
-        for outcome, x, y in comparison.pairs():
-            if x - y == 0:
-                continue
-            agrees = None
-            with suppress(UndecidedError):
-                agrees = self._equal(comparison.name, outcome, x, y)
-            if agrees is False:
-                return result._replace(agrees=False, at=(outcome, x, y))
-            if agrees is None and result.agrees:
-                result = result._replace(agrees=None, at=(outcome, x, y))
-        return result
-
-    def _equal(self, name: str, outcome: Any, x: Value, y: Value) -> bool | None:
-        candidate = self.candidate
-        if candidate is None or not parameters_of(x - y):
-            if candidate is None or not candidate.tolerance:
-                return sign(x - y) == 0
-            # Two paths to a shape are fewer than n² swaps apart, each good to the tolerance.
-            slack = candidate.tolerance * self.n**2
-            negligible = all(sign(rational(candidate.tolerance) - z) > 0 for z in (x, y))
-            return negligible or within(x, y, slack)
-        if self._parameter_range is None:
-            search = enumeration(candidate)
-            if candidate.free_parameters:  # their range is learnt from the states
-                search.advance(self.n, inf, lambda reached: None)
-            self._parameter_range = search.parameter_range
-        point = self._parameter_range.point_where(nonzero(x - y))
-        if point is None:
-            return True
-        # Cancelling forgets poles, so the difference counts only if it is found afresh there.
-        again = next(
-            c for c in compare_probabilities(candidate.at(point), self.n) if c.name == name
-        )
-        return False if sign(again.formula[outcome] - again.tree.get(outcome, ZERO)) else None

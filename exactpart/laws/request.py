@@ -1,4 +1,4 @@
-"""A question about n items, with what is known of the candidate and the limits on the answer.
+"""A request for a law of n items, with what is known of the candidate and the limits on the answer.
 
 FLINT aborts the process when memory runs out, so every size is estimated before the work starts.
 """
@@ -9,11 +9,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from math import comb, log2, log10
 
+from ..arithmetic.digits import require_numbers
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import Symbolic, Value
 from ..candidates.candidate import Candidate
 from ..combinatorics import bell, shape_count
 from ..errors import LimitError
+from ..formulas.presentation import Presentation
 
 MAX_N = 1_000_000
 MAX_ROWS = 2_100_000
@@ -36,7 +38,6 @@ class Request:
     exchangeable: bool = False  # whether it is known to be, for up to n items
     digits: int | None = None
     limit: bool = True
-    components: tuple[tuple[Value, Request], ...] = ()  # of a mixture, with their weights
 
     @property
     def exact(self) -> bool:
@@ -46,6 +47,15 @@ class Request:
     def by_shape(self) -> bool:
         """Whether the order of the blocks is known to play no part."""
         return self.exchangeable or self.candidate.symmetric
+
+    @property
+    def presentation(self) -> Presentation:
+        """Ask this after the law is computed: only then has a function shown what it returns."""
+        if self.digits:
+            require_numbers(self.candidate.parameters)
+        return Presentation.within(
+            self.digits, self.candidate.rounding, dict(self.candidate.symbols)
+        )
 
     def refusal(self, size: str, advice: str) -> LimitError:
         return LimitError(

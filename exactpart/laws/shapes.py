@@ -22,11 +22,11 @@ from ..combinatorics import (
     set_partitions,
     shapes,
 )
-from ..families.from_compositions import Shuffled
-from .chains import OverPartitions, OverSizes, pushed
+from .chains import OverPartitions, OverSizes, Seats, pushed
 from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of, preview
 from .gibbs.shapes import GibbsShapes
-from .masses import Computed, Masses, Shared, mixed
+from .masses import Computed, Masses, Shared
+from .protocols import ListsShapes
 from .request import (
     BY_BLOCKS,
     BY_SHAPES,
@@ -47,17 +47,14 @@ def shape_masses(
     """Give each shape's mass, or those with k blocks; if `proportional`, up to a factor."""
     n, candidate = request.n, request.candidate
     advice = advice or (FEWER_ITEMS if k else BY_BLOCKS)
-    if request.components:
-        parts = [(w, shape_masses(part, k, advice=advice)) for w, part in request.components]
-        return mixed(parts, request.exact, descending=True)
-    if isinstance(candidate, Shuffled):
-        return Computed(partial(_as_listed, candidate, n, k), request.exact, small=True)
+    if isinstance(candidate, ListsShapes):
+        return candidate.shapes(request, k, advice)
     if preview(request):
         request.allow_states(True, "there are {}", advice, k)
     if gibbs := gibbs_of(request):
         return _gibbs_shapes(request, gibbs, k, advice, proportional)
     if isinstance(candidate, Rule):
-        return pushed(request, OverSizes(n, candidate, request.by_shape, k), advice)
+        return pushed(request, OverSizes(n, Seats(candidate), request.by_shape, k), advice)
     request.allow_states(request.by_shape, "there are {}", advice, k)
     algorithm = partial(_eppf_by_shape, candidate, n, k, request.by_shape)
     return Computed(algorithm, request.exact, small=True)
@@ -82,24 +79,23 @@ def _gibbs_shapes(
     return GibbsShapes(gibbs, block_counts, small, proportional)
 
 
-def _as_listed(eppf: Shuffled, n: int, k: int | None, lift: Lift) -> dict[Shape, Mass]:
-    law = eppf.shape_law(n)
-    return {x: lift(law[x]) for x in sorted(law, reverse=True) if k in (None, len(x))}
-
-
 def _eppf_by_shape(
     eppf: Candidate, n: int, k: int | None, symmetric: bool, lift: Lift
 ) -> dict[Shape, Mass]:
     """Proposition 5 or, if p is not symmetric, the sum over each order of the blocks."""
     if symmetric:
-        return {shape: lift(_p(eppf, shape) * class_size(shape)) for shape in shapes(n, k)}
+        return {
+            shape: lift(probability_of(eppf, shape) * class_size(shape)) for shape in shapes(n, k)
+        }
     return {
-        shape: total(lift(_p(eppf, c) * composition_class_size(c)) for c in arrangements(shape))
+        shape: total(
+            lift(probability_of(eppf, c) * composition_class_size(c)) for c in arrangements(shape)
+        )
         for shape in shapes(n, k)
     }
 
 
-def _p(eppf: Any, sizes: Composition) -> Value:
+def probability_of(eppf: Any, sizes: Composition) -> Value:
     """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0."""
     try:
         p = eppf.value(sizes)[0]
@@ -113,7 +109,7 @@ def partition_masses(request: Request) -> Masses:
     n, candidate = request.n, request.candidate
     count = count_set_partitions(n)
     if isinstance(candidate, Rule) and not (request.exchangeable and count <= MAX_ROWS):
-        return pushed(request, OverPartitions(n, candidate), BY_SHAPES)
+        return pushed(request, OverPartitions(n, Seats(candidate)), BY_SHAPES)
     request.allow(count, MAX_ROWS, "there are {} set partitions", BY_SHAPES)
     if request.by_shape:
         by_shape = shape_masses(replace(request, limit=False))
@@ -128,7 +124,7 @@ def _of_one_partition(by_shape: Masses, lift: Lift) -> dict[Shape, Mass]:
 
 
 def _eppf_at(eppf: Candidate, states: Iterable[Composition], lift: Lift) -> dict[Composition, Mass]:
-    return {sizes: lift(_p(eppf, sizes)) for sizes in states}
+    return {sizes: lift(probability_of(eppf, sizes)) for sizes in states}
 
 
 def _classified(n: int, by_shape: bool) -> Iterable[tuple[Any, Composition]]:

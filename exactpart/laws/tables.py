@@ -1,4 +1,4 @@
-"""What a law is the law of, and so how its table is headed."""
+"""Laws as tables and plots: their titles, columns and notes."""
 
 from __future__ import annotations
 
@@ -6,14 +6,44 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any, Literal
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
 
-from ..combinatorics import SetPartition, class_size, shape_of
+from ..arithmetic.digits import supported_digits
+from ..arithmetic.lifts import exactly
+from ..arithmetic.values import Value, parameters_of
+from ..combinatorics import Composition, SetPartition, class_size, shape_of
 from ..display.cells import Cell, is_rational
-from ..display.table import Column, Table
+from ..display.plots import plot_law
+from ..display.table import Column, Table, Tabulated
 from ..errors import InputError, whole_number
+from ..formulas.presentation import Presentation
+from .masses import Masses
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
+_MOST_SHOWN, _ENDS_SHOWN = 60, 10
+_TITLES = {
+    "blocks": "The number of blocks under {model}, n = {n}",
+    "shapes": "Shapes under {model}, n = {n}",
+    "partitions": "Set partitions under {model}, n = {n}",
+    "predictive": "Predictive probabilities under {model}, with n = {n} seated",
+}
+
+
+def title_for(of: str, model: str, n: int | str, k: int | None = None) -> str:
+    return _TITLES[of].format(model=model, n=n) + f", given k = {k}" * bool(k)
+
+
+def rounding_notes(presentation: Presentation) -> tuple[str, ...]:
+    if not (tolerance := presentation.tolerance):
+        return ()
+    digits = supported_digits(tolerance)
+    return (
+        f"These come from floats with a tolerance of {tolerance:g}, which supports {digits} digits.",
+    )
 
 
 @dataclass(frozen=True)
@@ -98,6 +128,87 @@ class Caption:
         return {"n": self.n, "exchangeable": self.exchangeable} if self.n else {}
 
 
+class TabulatedLaw(Tabulated):
+    """How a `Law` is shown."""
+
+    _masses: Masses
+    _presentation: Presentation
+    _caption: Caption
+
+    def table(self) -> Table:
+        """Give the law as a table."""
+        return self._table(range(len(self._masses.outcomes)))
+
+    def _table(self, positions: Iterable[int]) -> Table:
+        masses = self._masses
+        base, classes = masses.distinct
+
+        def cell(i: int, over: int) -> Cell:
+            return self._presentation.cell(
+                lambda lift: base.entries(lift)[i] / over, base.affordable
+            )
+
+        of_class = cell if base is masses else cache(cell)
+        notes = self._caption.notes + rounding_notes(self._presentation)
+        caption = replace(self._caption, notes=notes)
+        return caption.table(masses.outcomes, positions, lambda i, over: of_class(classes[i], over))
+
+    def _abridged(self) -> Table:
+        if len(self._masses.outcomes) <= _MOST_SHOWN:
+            return self.table()
+        ends = self._table(
+            [
+                *range(_ENDS_SHOWN),
+                *range(len(self._masses.outcomes) - _ENDS_SHOWN, len(self._masses.outcomes)),
+            ]
+        )
+        rows = [*ends.rows[:_ENDS_SHOWN], ("…",) * len(ends.columns), *ends.rows[_ENDS_SHOWN:]]
+        note = f"{2 * _ENDS_SHOWN} of {len(self._masses.outcomes):,} outcomes are shown; table() has them all."
+        return Table(ends.columns, rows, ends.title, (*ends.notes, note))
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the law as bars, on `ax` or on a new figure."""
+        caption = self._caption
+        return plot_law(
+            map(as_cell, self._masses.outcomes),
+            self._heights(),
+            title="\n".join([caption.title, *caption.notes]).strip(),
+            xlabel=caption.outcome_name,
+            ax=ax,
+        )
+
+    def _heights(self) -> list[float]:
+        masses, form = self._masses, self._presentation
+        if form.is_exact and (names := parameters_of(*masses.entries(exactly))):
+            raise InputError(f"A plot needs a value for {', '.join(sorted(names))}.")
+        return list(map(float, masses.written(replace(form, digits=form.digits or 17))))
+
+    def __repr__(self) -> str:
+        return self._abridged().to_text()
+
+    def _repr_html_(self) -> str:
+        return self._abridged().to_html()
+
+
+def prediction_table(
+    predictions: Iterable[tuple[Composition, Sequence[Value]]], form: Presentation, caption: Caption
+) -> Table:
+    """Give a row to each seat of each state."""
+    columns = (
+        Column("state", "Block sizes", outcome=True),
+        Column("outcome", "j", "$j$", outcome=True),
+        Column("block", "Block j", "Block $j$"),
+        Column("probability", "P(the next item goes there)"),
+    )
+
+    def row(sizes: Composition, j: int, p: Value) -> tuple[Cell, ...]:
+        block = f"of size {sizes[j - 1]}" if j <= len(sizes) else "new"
+        return sizes, j, block, form.cell(lambda lift: lift(p))
+
+    rows = (row(sizes, j, p) for sizes, vector in predictions for j, p in enumerate(vector, 1))
+    return Table(columns, rows, caption.title, caption.notes + rounding_notes(form), caption.extra)
+
+
 def _stacked(*lines: str) -> str:
     """Set a LaTeX header on several lines, so that the table fits a page."""
     return r"\shortstack[l]{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
@@ -122,33 +233,32 @@ _N = Column("n", "n", "$n$", outcome=True)
 _BLOCKS = Column("probability", "P(k blocks)", "$P(K_n = k)$")
 
 
-def stacked(tables: Mapping[int, Table]) -> Table:
+def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:
     """Give each table's rows in turn, after a column for n."""
     columns = {c.key: c for table in tables.values() for c in table.columns}
-    if columns["probability"].header == _BLOCKS.header:
+    if of == "blocks":
         columns["probability"] = _BLOCKS
     keys = sorted(columns, key=lambda key: key == "probability")
     rows = []
     for n, table in tables.items():
         own = [column.key for column in table.columns]
         rows += [(n, *map(dict(zip(own, row)).get, keys)) for row in table.rows]
-    return _joined(tables, [_N, *map(columns.__getitem__, keys)], rows)
+    return _joined(tables, title, [_N, *map(columns.__getitem__, keys)], rows)
 
 
-def triangle(tables: Mapping[int, Table]) -> Table:
+def triangle(tables: Mapping[int, Table], title: str) -> Table:
     """Give the laws of the number of blocks, with a row for each n and a column for each k."""
     laws: dict[int, dict[int, Any]] = {n: dict(table.rows) for n, table in tables.items()}
     ks = range(1, max(map(max, laws.values())) + 1)
     columns = [Column(f"k={k}", f"k = {k}", f"$k = {k}$") for k in ks]
     rows = [(n, *(law.get(k, 0) for k in ks[:n])) for n, law in laws.items()]
-    return _joined(tables, [_N, *columns], rows)
+    return _joined(tables, title, [_N, *columns], rows)
 
 
-def _joined(tables: Mapping[int, Table], columns: list[Column], rows: list[Any]) -> Table:
+def _joined(
+    tables: Mapping[int, Table], title: str, columns: list[Column], rows: list[Any]
+) -> Table:
     """The last table's notes will do: what fails for fewer items is known to fail by then."""
-    first, last = min(tables), max(tables)
-    final = tables[last]
-    before, _, after = final.title.rpartition(f"n = {last}")
     exchangeable = [table.extra["exchangeable"] for table in tables.values()]
     extra = {"exchangeable": False if False in exchangeable else all(exchangeable) or None}
-    return Table(columns, rows, f"{before}n = {first} to {last}{after}", final.notes, extra)
+    return Table(columns, rows, title, tables[max(tables)].notes, extra)

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
-from itertools import islice
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ..arithmetic.bulk import without_collection
+from ..arithmetic.lifts import exactly
 from ..arithmetic.values import (
     ONE,
     ZERO,
     Symbolic,
-    Undefined,
     Value,
-    as_fraction,
     coprime_fraction,
-    rational,
 )
 from ..candidates.candidate import Candidate
-from ..candidates.rules import Rule, Weights
-from ..combinatorics import Composition, SetPartition, Shape, class_size, grow, shape_of, shapes
-from ..display.tree.labels import Graph
+from ..combinatorics import (
+    Composition,
+    SetPartition,
+    Shape,
+    children_of,
+    class_size,
+    grow,
+    shape_of,
+    shapes,
+)
 from ..errors import LimitError
-from ..formulas.presentation import Presentation, number_of
+from ..formulas.presentation import Presentation
+from .chains import OverSizes, Seats, no_seats
 
+Graph: TypeAlias = Any  # a networkx.DiGraph
 # Asked for once the mass is pushed: only then has a function shown what kind of number it returns.
 Form = Callable[[], Presentation]
 
@@ -103,8 +108,7 @@ def merged_tree(
 
     levels: list[Level] = []
     if candidate:
-        push = _levels_by_shape if by_shape else _levels_by_composition
-        for m, level in enumerate(islice(push(Seats(candidate)), n), 1):
+        for m, level in enumerate(_levels(OverSizes(n, Seats(candidate), by_shape)), 1):
             _require_short(level.mass, m, longest)
             levels.append(level)
     graph, written = networkx.DiGraph(), _writer(form())
@@ -120,7 +124,7 @@ def merged_tree(
             for shape in nodes:
                 graph.add_node(shape, level=m, count=class_size(shape), **chance(mass, shape))
             for parent in above:
-                leaving = steps.pop(parent, None) or {x: ZERO for x, _, _ in branches(parent)}
+                leaving = steps.pop(parent, None) or {x: ZERO for x, _, _ in children_of(parent)}
                 graph.add_edges_from([(parent, nodes[x], chance(leaving, x)) for x in leaving])
             above = nodes
     return graph
@@ -133,46 +137,22 @@ class Level(NamedTuple):
     steps: dict[Shape, dict[Shape, Value]]  # that lead here: P(child | parent), by parent
 
 
-def _levels_by_shape(seats: Seats) -> Iterator[Level]:
-    """Push the mass over shapes, for seats that ignore the order of the blocks."""
-    level = Level({(1,): ONE}, {})
-    while True:
-        yield level
-        above, level = level.mass, Level({}, {})
-        for shape, mass in above.items():
-            weights, total, _ = seats(shape)
-            steps = level.steps[shape] = {}
-            for child, j, m in branches(shape):
-                step = steps[child] = weights[j] * m / total
-                if step != 0:
-                    level.mass[child] = level.mass.get(child, ZERO) + mass * step
-
-
-def _levels_by_composition(seats: Seats) -> Iterator[Level]:
-    """Push the mass over compositions, and add it up by shape.
-
-    A step's probability is then the mass that flows along it, out of its parent shape's.
-    """
-    states: dict[Composition, Value] = {(1,): ONE}
-    level = Level(states, {})
-    while True:
-        yield level
-        below: dict[Composition, Value] = defaultdict(int)
-        flows = {shape: {x: ZERO for x, _, _ in branches(shape)} for shape in level.mass}
-        for sizes, mass in states.items():
-            weights, total, _ = seats(sizes)
-            share, leaving = mass / total, flows[shape_of(sizes)]
-            for j, weight in enumerate(weights):
-                if weight != 0:
-                    child, flow = grow(sizes, j), share * weight
-                    below[child] += flow
-                    leaving[shape_of(child)] += flow
-        states, above, level = below, level.mass, Level({}, {})
-        for shape, leaving in flows.items():
-            if above[shape] != 0:
-                level.steps[shape] = {child: x / above[shape] for child, x in leaving.items()}
-            for child, flow in leaving.items():
-                level.mass[child] = level.mass.get(child, ZERO) + flow
+def _levels(chain: OverSizes) -> Iterator[Level]:
+    """Add up a chain's mass by shape. A step's probability is its share of its parent's mass."""
+    states, steps, mass = {chain.start: ONE}, {}, {chain.start: ONE}
+    for seated in range(1, chain.n):
+        yield Level(mass, steps)
+        moves = {state: chain.moves(state, seated) for state in states}
+        steps = {shape: {x: ZERO for x, _, _ in children_of(shape)} for shape in mass}
+        for state, (children, whole) in moves.items():
+            shape = shape_of(state)
+            share = whole if chain.by_shape else whole * mass[shape] / states[state]
+            for child, weight in children:
+                steps[shape][shape_of(child)] += weight / share
+        states, scale = chain.push(states, moves.__getitem__, exactly)
+        states = {state: x / scale for state, x in states.items() if x != 0}
+        mass = chain.gathered(states)
+    yield Level(mass, steps)
 
 
 def _require_short(mass: dict[Shape, Value], m: int, longest: float) -> None:
@@ -188,73 +168,15 @@ def _require_short(mass: dict[Shape, Value], m: int, longest: float) -> None:
 
 def _writer(form: Presentation) -> Callable[[Value], Any]:
     """Hand values to users: as floats if the model has given floats."""
-    if form.digits:
-        return cache(lambda x: form.number(lambda lift: lift(x), affordable=True))
-    formula = cache(lambda x: number_of(x, form.symbols))
+    written = cache(form.value)
     fraction = lru_cache(1 << 12)(coprime_fraction)  # a level has few distinct steps
 
-    def written(x: Value) -> Any:
-        if isinstance(x, Symbolic):
-            return formula(x)
+    def quickly(x: Value) -> Any:
+        if form.digits or isinstance(x, Symbolic):
+            return written(x)
         return float(f"{float(x):.15g}") if form.tolerance else fraction(int(x.p), int(x.q))
 
-    return written
-
-
-class Seats:
-    """The next item's weights at a state. For an EPPF they are the p(c + j), out of p(c)."""
-
-    def __init__(self, candidate: Candidate) -> None:
-        self.candidate: Any = candidate
-        self._eppf: dict[Shape, Value] = {}
-
-    def __call__(self, sizes: Composition) -> Weights:
-        try:
-            weights = self._weights(sizes)
-        except Undefined:  # so no parameter value in range reaches this state
-            return no_seats(sizes)
-        if weights.total == 0:
-            return no_seats(sizes)
-        if self.candidate.tolerance:
-            return Weights([_rounded(p) for p in weights.probabilities], ONE)
-        return weights
-
-    def _weights(self, sizes: Composition) -> Weights:
-        if isinstance(self.candidate, Rule):
-            return self.candidate.weights(sizes)
-        return Weights([self._p(grow(sizes, j)) for j in range(len(sizes) + 1)], self._p(sizes))
-
-    def _p(self, sizes: Composition) -> Value:
-        shape = shape_of(sizes)
-        if shape not in self._eppf:
-            self._eppf[shape] = self.candidate.value(shape)[0]
-        return self._eppf[shape]
-
-
-def no_seats(sizes: Composition) -> Weights:
-    """Below a state of probability 0 every step has probability 0, and no rule is asked."""
-    return Weights([ZERO] * (len(sizes) + 1), ONE)
-
-
-def _rounded(p: Value) -> Value:
-    """A quotient of floats is rounded to a float, or the sums' denominators would explode."""
-    return p if isinstance(p, Symbolic) else rational(max(float(as_fraction(p)), 0.0))
-
-
-def branches(shape: Shape) -> Iterator[tuple[Shape, int, int]]:
-    """Give each shape one item larger, the first seat that leads to it, and how many seats do.
-
-    >>> list(branches((2, 1, 1)))
-    [((3, 1, 1), 0, 1), ((2, 2, 1), 1, 2), ((2, 1, 1, 1), 3, 1)]
-    """
-    j, k, sizes = 0, len(shape), list(shape)
-    while j < k:
-        seats = shape.count(size := shape[j])
-        sizes[j] = size + 1
-        yield tuple(sizes), j, seats
-        sizes[j] = size
-        j += seats
-    yield (*shape, 1), j, 1
+    return quickly
 
 
 class Subtree:

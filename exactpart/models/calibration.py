@@ -22,6 +22,7 @@ from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.inputs import as_expression
 from ..formulas.parsing.refusals import excerpt
+from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
@@ -30,8 +31,8 @@ from ..laws.calibration_range import Piece, pieces
 from ..laws.calibration_search import Curve
 from ..laws.masses import WithMoments
 from ..verification.prover import has_probabilities
-from .model import DEFAULT_DIGITS, Model
-from .questions import make_request, require_law
+from .model import Model, candidate_of, validity_of
+from .requests import make_request, require_law
 from .spelling import as_model
 
 Quantity: TypeAlias = Callable[[Lift], Mass]
@@ -108,24 +109,30 @@ class _Calibration:
 
     @cached_property
     def _range(self) -> Condition:
-        return condition_of(self.model.candidate.stated_range)
+        return condition_of(candidate_of(self.model).stated_range)
 
     @cached_property
     def _weights(self) -> PitmanYorWeights | None:
         """An EPPF's ratios give its law only if it is consistent."""
-        candidate = self.model.candidate
+        candidate = candidate_of(self.model)
         weights = pitman_yor_weights(candidate)
-        trusted = weights and (isinstance(candidate, Rule) or self.model.is_exchangeable(self.n))
+        trusted = weights and (
+            isinstance(candidate, Rule) or validity_of(self.model).is_exchangeable(self.n)
+        )
         return weights if trusted else None
 
     @cached_property
     def _is_plain(self) -> bool:
-        return self._weights is not None and is_written_plainly(self.model.candidate, self._weights)
+        return self._weights is not None and is_written_plainly(
+            candidate_of(self.model), self._weights
+        )
 
     @cached_property
     def _is_proved(self) -> bool:
         """Whether one proof covers every value in the stated range."""
-        return not self.model.candidate.free_parameters and bool(self.model.verdict(self.n).proof)
+        return not candidate_of(self.model).free_parameters and bool(
+            validity_of(self.model).verdict(self.n).proof
+        )
 
     def _excess(self, piece: Piece, t: Value, bits: int) -> Ball | None:
         """Enclose E[K_n] - mean so that its sign is certain, or give None if there is no law."""
@@ -143,13 +150,17 @@ class _Calibration:
             raise
 
     def _at(self, x: Value) -> Model:
-        return Model(self.model.candidate.at({self.name: x}), self.model.label)
+        return Model(candidate_of(self.model).at({self.name: x}), self.model.label)
 
     def _by_weights(self, x: Value, weights: PitmanYorWeights) -> Quantity | None:
         if not self._is_plain:
             model = self._at(x)
-            rule = model.candidate if isinstance(model.candidate, Rule) else None
-            if not (has_probabilities(rule, self.n) if rule else model.is_exchangeable(self.n)):
+            rule = candidate_of(model) if isinstance(candidate_of(model), Rule) else None
+            if not (
+                has_probabilities(rule, self.n)
+                if rule
+                else validity_of(model).is_exchangeable(self.n)
+            ):
                 return None
         try:
             sigma, theta = (at(value, {self.name: x}) for value in weights[:2])
@@ -162,8 +173,8 @@ class _Calibration:
 
     def _by_structure(self, x: Value) -> Quantity:
         model = self._at(x)
-        mean = closed_mean(model.candidate, self.n) if self.n > _FEW_ITEMS else None
-        if mean is None or not (self._is_proved or model.verdict(self.n).proof):
+        mean = closed_mean(candidate_of(model), self.n) if self.n > _FEW_ITEMS else None
+        if mean is None or not (self._is_proved or validity_of(model).verdict(self.n).proof):
             return self._by_law(x)
         return self._enclosed_by(lambda: mean() - enclose(self.target), x)
 

@@ -11,15 +11,8 @@ from itertools import count
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
-from ..candidates.structure import unwrapped
 from ..display.cells import plain
-from ..families.coupon import COUPON
-from ..families.crp import RESTAURANT
-from ..families.dirichlet_multinomial import DIRICHLET_MULTINOMIAL
-from ..families.family import spelling
-from ..families.gnedin import GNEDIN
-from ..families.pitman_yor import PITMAN_YOR
-from ..formulas.expression import EVERYWHERE, Expression, Name, substitute
+from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
 from ..solving import solve as solving
 from ..solving.recognition import recognise
@@ -28,10 +21,8 @@ from ..solving.unknowns import is_call, written
 from ..verification import check as verification
 from ..verification.findings import WorkingRange
 from ..verification.verdict import Verdict
-from .model import Model
-from .spelling import as_model
-
-_KNOWN = (RESTAURANT, PITMAN_YOR, DIRICHLET_MULTINOMIAL, COUPON, GNEDIN)
+from .model import Model, candidate_of, definition_of, label_with
+from .spelling import as_model, families, spelling
 
 
 def check(
@@ -55,7 +46,7 @@ def check(
     >>> verdict.status, verdict.n, verdict.condition
     ('refuted', 3, 'balance')
     """
-    candidate = as_model(model).candidate
+    candidate = candidate_of(as_model(model))
     reached = 0
 
     def note(items: int) -> None:
@@ -73,7 +64,7 @@ def check(
             interrupt.add_note(f"Interrupted: every condition holds for up to n = {reached}.")
         raise
     findings = verdict.findings
-    if verdict.status == "proved" and (named := family_of(unwrapped(candidate))):
+    if verdict.status == "proved" and (named := family_of(candidate)):
         findings = replace(findings, family=named[0], family_where=named[1])
     # A refutation may be about one value or all, and free parameters have a range to be stated.
     passed = verdict.status in ("proved", "verified") and verdict.n == n
@@ -95,7 +86,7 @@ def family_of(
     candidate: Candidate, write: Callable[[Expression], Expression] = lambda x: x
 ) -> tuple[str, Expression] | None:
     """Spell the known family that an exchangeable candidate is, and say where it is that."""
-    found = recognise(candidate, {family.name: family.rule for family in _KNOWN})
+    found = recognise(candidate, families)
     if found is None:
         return None
     arguments = {name: write(formula_of(x)) for name, x in found.parameters.items()}
@@ -114,17 +105,17 @@ def solve(model: Model | str, n: int | None = None) -> Solutions:
     (True, [({'r': Fraction(1, 1)}, 'crp(2)')])
     """
     model = as_model(model)
-    found = solving.solve(model.written, n)
+    found = solving.solve(definition_of(model).candidate, n)
     return replace(found, solutions=tuple(_with_model(x, model) for x in found.solutions))
 
 
 def _with_model(solution: Solution, asked: Model) -> Solution:
-    named = None if solution.degenerate else family_of(unwrapped(solution.candidate), written)
+    named = None if solution.degenerate else family_of(solution.candidate, written)
     family, where = named or (None, EVERYWHERE)
     if isinstance(solution.candidate, FormulaRule | FormulaEppf):
         model = _model(solution.candidate)
     else:  # a construction keeps its own spelling
-        label = [x if isinstance(x, str) else substitute(x, solution.formulas) for x in asked.label]
+        label = label_with(definition_of(asked).label, solution.formulas)
         model = Model(solution.candidate, label, narrowed=True)
     return replace(solution, family=family, family_where=where, model=model)
 

@@ -16,10 +16,10 @@ from ..candidates.python_functions import FunctionEppf, FunctionRule
 from ..candidates.rules import FormulaRule
 from ..errors import FunctionError, InputError, described, is_sequence
 from ..formulas.expression import Expression, Unknown, all_of, parts
-from ..formulas.inputs import as_expression
+from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
 from .model import Model
-from .parameters import narrowed, read_where, require_plain_names, sympy_context
+from .parameters import narrowed, read_where, require_plain_names
 
 Names = str | Iterable[str] | None
 

@@ -6,15 +6,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..arithmetic.values import Undefined
-from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_U, GenericState, J, NoGenericForm
-from ..candidates.product_form import product_form
 from ..candidates.rules import FormulaRule
 from ..errors import InputError, UndecidedError
 from ..formulas.expression import Expression, call
 from ..formulas.writing import formula_of
 from ..verification.check import check
-from .model import Model
+from .model import Model, candidate_of, definition_of
 from .spelling import as_model
 
 
@@ -34,8 +32,8 @@ def ppf_of(model: Model | str) -> Model:
     ppf((n_j + 1)/(n + k + 2), 2/(n + k + 2))
     """
     model = as_model(model)
-    candidate = model.candidate
-    form = product_form(candidate) if isinstance(candidate, FormulaEppf) else None
+    candidate = candidate_of(model)
+    form = candidate.structure.ratios
     rule = form.rule if form else candidate
     if not isinstance(rule, FormulaRule):
         raise InputError(
@@ -78,7 +76,7 @@ def formulas_of(rule: Model | str) -> Formulas:
     from ..formulas.to_sympy import to_sympy
 
     rule = as_model(rule)
-    written = rule.written
+    written = definition_of(rule).candidate
     if not isinstance(written, FormulaRule):
         raise InputError(
             f"rule={rule!r} must be a rule in formulas; `ppf_of` makes one from an EPPF in "

@@ -6,31 +6,27 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from math import inf
+from typing import Any, Literal, NamedTuple
 
+from ..arithmetic.conditions import nonzero
+from ..arithmetic.enclosures import sign, within
 from ..arithmetic.sizes import require_memory
-from ..arithmetic.values import ZERO
+from ..arithmetic.values import ZERO, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import shape_count
 from ..display.cells import pretty
 from ..display.table import Column, Table, Tabulated
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
-from ..formulas.presentation import cell_of, number_of
-from ..laws.proposition_5 import (
-    MAX_N_UNMERGED,
-    Agreement,
-    Comparison,
-    Judge,
-    compare_counts,
-    compare_probabilities,
-)
+from ..formulas.presentation import to_cell, to_python
+from ..laws.proposition_5 import MAX_N_UNMERGED, Comparison, compare_counts, compare_probabilities
 from ..laws.request import ROW_BYTES, count_shapes
-from ..verification.check import check
-from ..verification.counterexamples import approximate
-from ..verification.validity import require_probabilities
+from ..verification.check import check, enumeration
+from ..verification.finite.parameter_range import ParameterRange
+from ..verification.validity import Validity
 from ..verification.verdict import Verdict, Witness
-from .model import Model
+from .model import Model, candidate_of, title_of, validity_of
 from .spelling import as_model
 from .tree import LIFT, require_few_compositions
 
@@ -73,12 +69,12 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
     if model is not None:
         model = as_model(model)
         # Errors in single set partitions can cancel in every total, so Lemma 8 is asked as well.
-        verdict = model.verdict(n)
-        if model.is_exchangeable(n) is None:
+        verdict = validity_of(model).verdict(n)
+        if validity_of(model).is_exchangeable(n) is None:
             if limit:
                 require_few_compositions(model, n)
-            verdict = check(model.candidate, n)
-        candidate = _with_mass(model.candidate, verdict, n)
+            verdict = check(candidate_of(model), n)
+        candidate = _with_mass(candidate_of(model), verdict, n)
     comparisons = compare_counts(n)
     outcomes = list(map(Judge(None, n), comparisons))
     if candidate:
@@ -89,7 +85,7 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
         verdict,
         tuple(outcomes),
         tuple(c for c in comparisons if c.name in ("count", "shape_law")),
-        f" under {model.title}" if model else "",
+        f" under {title_of(model)}" if model else "",
         dict(candidate.symbols) if candidate else {},
     )
 
@@ -102,7 +98,7 @@ def _with_mass(candidate: Candidate, verdict: Verdict, n: int) -> Candidate | No
     candidate = candidate.at(found.point)
     if isinstance(candidate, Rule) and n <= MAX_N_ILLUSTRATED:
         with suppress(RefutedError, UndecidedError):
-            require_probabilities(candidate, n)
+            Validity(candidate).require_probabilities(n)
             return candidate
     return None
 
@@ -180,7 +176,7 @@ class CountCheck(Tabulated):
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
-        cells = self._cells(lambda x: number_of(x, self._symbols))
+        cells = self._cells(lambda x: to_python(x, self._symbols))
         return [{column.key: x for column, x in zip(_COLUMNS, row)} for row in cells]
 
     def _cells(self, write: Any) -> list[list[Any]]:
@@ -222,14 +218,14 @@ class CountCheck(Tabulated):
         if outcome.at is None:
             return "they agree" if outcome.values == 1 else f"all {outcome.values:,} agree"
         place, x, y = outcome.at
-        first, second = (pretty(approximate(z + ZERO, self.tolerance)) for z in (x, y))
+        first, second = (pretty(to_cell(z + ZERO, self.tolerance)) for z in (x, y))
         verb = "is not" if outcome.agrees is False else "could not be told from"
         return f"at {pretty(place)}, {first} {verb} {second}"
 
     def table(self) -> Table:
         """Give a row for each shape, under the status and over what was compared."""
         tolerance = self.tolerance
-        rows = self._cells((lambda x: approximate(x + ZERO, tolerance)) if tolerance else cell_of)
+        rows = self._cells((lambda x: to_cell(x + ZERO, tolerance)) if tolerance else to_cell)
         found = {} if self.verdict is None else self.verdict.to_dict()
         extra = {
             "status": self.status,
@@ -256,3 +252,57 @@ class CountCheck(Tabulated):
 
     def _repr_html_(self) -> str:
         return self.table().abridged().to_html()
+
+
+class Agreement(NamedTuple):
+    """How a comparison came out. `agrees` is None if that could not be settled."""
+
+    name: str
+    values: int
+    agrees: bool | None
+    at: tuple[Any, Value, Value] | None = None  # an outcome where they differ, or may
+
+
+class Judge:
+    """Decides whether the two sides of a comparison are equal throughout the parameters' range."""
+
+    def __init__(self, candidate: Candidate | None, n: int) -> None:
+        self.candidate, self.n = candidate, n
+        self._parameter_range: ParameterRange | None = None
+
+    def __call__(self, comparison: Comparison) -> Agreement:
+        result = Agreement(comparison.name, len(comparison.formula), True)
+        for outcome, x, y in comparison.pairs():
+            if x - y == 0:
+                continue
+            agrees = None
+            with suppress(UndecidedError):
+                agrees = self._equal(comparison.name, outcome, x, y)
+            if agrees is False:
+                return result._replace(agrees=False, at=(outcome, x, y))
+            if agrees is None and result.agrees:
+                result = result._replace(agrees=None, at=(outcome, x, y))
+        return result
+
+    def _equal(self, name: str, outcome: Any, x: Value, y: Value) -> bool | None:
+        candidate = self.candidate
+        if candidate is None or not parameters_of(x - y):
+            if candidate is None or not candidate.tolerance:
+                return sign(x - y) == 0
+            # Two paths to a shape are fewer than n² swaps apart, each good to the tolerance.
+            slack = candidate.tolerance * self.n**2
+            negligible = all(sign(rational(candidate.tolerance) - z) > 0 for z in (x, y))
+            return negligible or within(x, y, slack)
+        if self._parameter_range is None:
+            search = enumeration(candidate)
+            if candidate.free_parameters:  # their range is learnt from the states
+                search.advance(self.n, inf, lambda reached: None)
+            self._parameter_range = search.parameter_range
+        point = self._parameter_range.point_where(nonzero(x - y))
+        if point is None:
+            return True
+        # Cancelling forgets poles, so the difference counts only if it is found afresh there.
+        again = next(
+            c for c in compare_probabilities(candidate.at(point), self.n) if c.name == name
+        )
+        return False if sign(again.formula[outcome] - again.tree.get(outcome, ZERO)) else None

@@ -23,10 +23,10 @@ from ..formulas.expression import (
     parameters,
     substitute,
 )
-from ..formulas.inputs import as_expression
+from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.limits import MAX_DEPTH
 from ..formulas.parsing.names import canonical_name
-from .parameters import read_where, sympy_context
+from .parameters import read_where
 
 MAX_SYMBOLS = 500
 # Here n, k, n_j and j are variables like any other, so they go by names that no state supplies.

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ..arithmetic.values import Value
+from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, compositions, shapes
-from ..display.table import Column, Table
+from ..display.table import Table
 from ..errors import InputError, whole_number
 from ..laws.block_counts import block_count_masses
-from ..laws.chains import OverSizes, any_weight
-from ..laws.law import Law
+from ..laws.chains import OverSizes, Seats, any_weight
+from ..laws.law import Law, law_of
 from ..laws.masses import Masses, Pushforward
 from ..laws.request import (
     FEWER_ITEMS,
@@ -23,13 +26,12 @@ from ..laws.request import (
     count_shapes,
 )
 from ..laws.shapes import partition_masses, shape_masses
-from ..laws.tables import Caption
-from ..laws.tree import Seats
-from .model import Model
-from .questions import make_request, presentation, require_law, within_range
+from ..laws.tables import Caption, prediction_table, title_for
+from ..verification.reports import caveat_text
+from ..verification.validity import LawOfItems, Validity
+from .model import Model, candidate_of, title_of, validity_of
+from .requests import make_request, require_law, within_range
 from .spelling import as_model
-
-_TITLES = {"blocks": "The number of blocks", "shapes": "Shapes", "partitions": "Set partitions"}
 
 
 def block_count_law(
@@ -89,27 +91,23 @@ def _law(
     k: int | None = None,
 ) -> Law:
     model = as_model(model)
-    request = make_request(model, n, digits, limit)
+    request = make_request(candidate_of(model), n, digits, limit)
     masses = plan(request)  # this refuses what is too large, before any long work
-    exchangeable, notes = require_law(model, request, masses if of == "blocks" else None)
+    caption = _caption(
+        model, of, request.n, require_law(request, masses if of == "blocks" else None), k
+    )
     masses = within_range(model, masses)
-    outcomes, given = masses.outcomes, ""
+    outcomes = masses.outcomes
     if k:
         if not outcomes:
             raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}.")
         masses = Pushforward(masses, {x: (i,) for i, x in enumerate(outcomes)}, conditional=True)
-        given = f", given k = {k}"
-    title = f"{_TITLES[of]} under {model.title}, n = {request.n}{given}"
-    caption = Caption(of, title, notes, request.n, exchangeable, conditional=bool(k))
-    return Law.of(masses, presentation(request), caption)
+    return law_of(masses, request.presentation, caption)
 
 
-_COLUMNS = (
-    Column("state", "Block sizes", outcome=True),
-    Column("outcome", "j", "$j$", outcome=True),
-    Column("block", "Block j", "Block $j$"),
-    Column("probability", "P(the next item goes there)"),
-)
+def _caption(model: Model, of: Any, n: int, law: LawOfItems, k: int | None = None) -> Caption:
+    title, notes = title_for(of, title_of(model), n, k), tuple(map(caveat_text, law.caveats))
+    return Caption(of, title, notes, n, law.exchangeable, conditional=bool(k))
 
 
 def predictive_table(
@@ -128,37 +126,28 @@ def predictive_table(
     (1)          2  new        2/3
     """
     model, n = as_model(model), whole_number("n", n)
-    request = make_request(model, n + 1, digits, limit)
-    by_shape = request.by_shape
-    states = (count_shapes if by_shape else count_compositions)(n)
-    seated = Request(request.candidate, n, digits=request.digits, limit=limit)
-    each = 0 if isinstance(model.candidate, Rule) else ROW_BYTES  # a rule may reach few states
-    seated.allow(states * (1 + n // 3), MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
-    if not isinstance(model.candidate, Rule):
-        model.require_not_refuted(n + 1)
-    exchangeable, notes = require_law(model, request)
-    predictions = list(_predictions(model, n, by_shape))
-    form = presentation(request)
-    rows = (
-        (sizes, j, f"of size {sizes[j - 1]}" if j <= len(sizes) else "new", form.cell_of_value(p))
-        for sizes, probabilities in predictions
-        for j, p in enumerate(probabilities, 1)
-    )
-    title = f"Predictive probabilities under {model.title}, with n = {n} seated"
-    extra = {"n": n, "exchangeable": exchangeable}
-    return Table(_COLUMNS, rows, title, (*notes, *form.notes), extra)
+    candidate = candidate_of(model)
+    request = make_request(candidate, n + 1, digits, limit)
+    rows = (count_shapes if request.by_shape else count_compositions)(n) * (1 + n // 3)
+    each = 0 if isinstance(candidate, Rule) else ROW_BYTES  # a rule may reach few states
+    replace(request, n=n).allow(rows, MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
+    if not isinstance(candidate, Rule):
+        validity_of(model).require_not_refuted(n + 1)
+    caption = _caption(model, "predictive", n, require_law(request))
+    predictions = list(_predictions(candidate, n, request.by_shape))
+    return prediction_table(predictions, request.presentation, caption)
 
 
 def _predictions(
-    model: Model, n: int, by_shape: bool
+    candidate: Candidate, n: int, by_shape: bool
 ) -> Iterator[tuple[Composition, Sequence[Value]]]:
-    candidate = model.candidate
     if isinstance(candidate, Rule):
-        for sizes in OverSizes(n, candidate, by_shape, ordered=True).run(any_weight):
-            probabilities = Seats(candidate)(sizes).probabilities
-            if any(p != 0 for p in probabilities):
-                yield sizes, probabilities
+        seats = cache(Seats(candidate))
+        for sizes in OverSizes(n, seats, by_shape, ordered=True).run(any_weight):
+            if any(p != 0 for p in seats(sizes).values):
+                yield sizes, seats(sizes).probabilities
         return
+    validity = Validity.of(candidate)
     for sizes in shapes(n) if by_shape else compositions(n):
-        if model.eppf_value(sizes) != 0:
-            yield sizes, model.predictive_values(sizes)
+        if validity.eppf(sizes) != 0:
+            yield sizes, validity.predictive(sizes)

@@ -12,7 +12,7 @@ from ..candidates.candidate import Candidate
 from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, parameters, parts
-from ..formulas.inputs import as_expression
+from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
@@ -29,17 +29,6 @@ class Reading(NamedTuple):
     formulas: dict[str, Expression]
     symbols: dict[str, Any]
     assumed: Expression
-
-
-def sympy_context(*inputs: Any) -> tuple[dict[str, Any], Expression]:
-    """Give the SymPy symbols among these inputs, by name, and their assumptions as a range."""
-    symbolic = [x for x in inputs if hasattr(x, "free_symbols")]
-    if not symbolic:
-        return {}, EVERYWHERE
-    from ..formulas.from_sympy import assumed_range, symbols_of
-
-    symbols = {name: symbol for x in symbolic for name, symbol in symbols_of(x).items()}
-    return symbols, all_of(*map(assumed_range, symbolic))
 
 
 def read_values(values: Mapping[Any, Any]) -> Reading:

@@ -12,12 +12,11 @@ from ..arithmetic.values import total
 from ..errors import InputError, is_sequence
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import Expression, all_of
-from ..formulas.inputs import as_expression
+from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.calls import split_arguments
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
-from .parameters import sympy_context
 
 
 class Probabilities(NamedTuple):

@@ -10,11 +10,11 @@ from ..arithmetic.values import Value, total
 from ..combinatorics import SetPartition
 from ..errors import InputError
 from ..formulas.evaluation import value_of
+from ..formulas.inputs import sympy_context
 from ..formulas.presentation import Presentation
-from ..laws.law import Law
+from ..laws.law import Law, law_of
 from ..laws.masses import Listed
 from ..laws.tables import Caption
-from .parameters import sympy_context
 from .probabilities import read_distribution, read_law
 
 
@@ -49,4 +49,4 @@ def sequence_partition_law(law: Mapping[Any, Any]) -> Law:
         terms[partition].append(value_of(p))
     values = {partition: p for partition in sorted(terms) if (p := total(terms[partition])) != 0}
     presentation = Presentation(symbols=sympy_context(*probabilities)[0])
-    return Law.of(Listed(values), presentation, Caption())
+    return law_of(Listed(values), presentation, Caption())

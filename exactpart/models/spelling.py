@@ -3,35 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from functools import cache
 from importlib import import_module
 from inspect import Parameter, signature
 from typing import Any
 
 from ..errors import InputError
+from ..formulas.expression import Expression
 from ..formulas.parsing.calls import read_call
+from ..solving.constraints import Path
 from .constructors import Names
 from .model import Model
 
-# Each name's module, which is imported only if the name is used.
-MODELS = {
-    "weights": ".constructors",
-    "ppf": ".constructors",
-    "eppf": ".constructors",
-    "crp": "..families.crp",
-    "coupon": "..families.coupon",
-    "dirichlet_multinomial": "..families.dirichlet_multinomial",
-    "gnedin": "..families.gnedin",
-    "pitman_yor": "..families.pitman_yor",
-    "gibbs": "..families.gibbs",
-    "generalized_gamma": "..families.generalized_gamma",
-    "mixture": "..families.mixture",
-    "product_partition": "..families.product_partition",
-    "from_compositions": "..families.from_compositions",
-    "paintbox": "..families.paintbox",
-    "size_biased_sticks": "..families.size_biased_sticks",
-}
+
+@cache
+def modules_of_models() -> dict[str, str]:
+    """Give the module of each kind of model, from the package's list of its public names.
+
+    That list is the one registry. A module is imported only if its model is used.
+    """
+    public = Path(__file__).parents[1].joinpath("__init__.pyi").read_text("utf-8")
+    found = re.findall(r"^from (\.families\.\w+|\.models\.constructors) import (\w+)", public, re.M)
+    return {name: f".{module}" for module, name in found}
+
+
+def families() -> Iterator[Any]:
+    """List the `FAMILY` of each file in families/, in the registry's order."""
+    modules = (x for x in modules_of_models().values() if x.startswith("..families"))
+    return (import_module(module, __package__).FAMILY for module in modules)
 
 
 def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
@@ -46,11 +47,11 @@ def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
         text, where = ranged[0], [ranged[1], where]
     name, positional, keywords = read_call(text)
     name = name.lower().replace("-", "_")
-    if name not in MODELS:
-        close = get_close_matches(name, MODELS, 1)
-        advice = f"did you mean {close[0]}?" if close else f"there are {', '.join(MODELS)}."
+    if name not in (models := modules_of_models()):
+        close = get_close_matches(name, models, 1)
+        advice = f"did you mean {close[0]}?" if close else f"there are {', '.join(models)}."
         raise InputError(f"There is no model called {name}: {advice}")
-    constructor: Callable[..., Model] = getattr(import_module(MODELS[name], __package__), name)
+    constructor: Callable[..., Model] = getattr(import_module(models[name], __package__), name)
     arguments: dict[str, Any] = dict(keywords)
     if where is not None:
         arguments["where"] = [keywords["where"], where] if "where" in keywords else where
@@ -70,3 +71,11 @@ def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
 def as_model(model: Model | str) -> Model:
     """Take a model, or its spelling."""
     return model if isinstance(model, Model) else parse(model)
+
+
+def spelling(name: str, arguments: dict[str, Expression]) -> list[str | Expression]:
+    """Spell a call: one argument goes by position, and more by keyword."""
+    pieces: list[str | Expression] = []
+    for key, value in arguments.items():
+        pieces += [", ", f"{key}=" if len(arguments) > 1 else "", value]
+    return [f"{name}(", *pieces[1:], ")"]

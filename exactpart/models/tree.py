@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from math import inf
 
 from ..arithmetic.sizes import require_memory
 from ..candidates.eppfs import Eppf
 from ..combinatorics import bell, shape_count
 from ..display.cells import pretty
-from ..display.report import line_text
-from ..display.tree.labels import Graph
 from ..errors import LimitError, whole_number
 from ..formulas.expression import EVERYWHERE
+from ..formulas.presentation import Presentation
 from ..laws.request import (
     ROW_BYTES,
     Request,
@@ -22,12 +20,11 @@ from ..laws.request import (
     count_set_partitions,
     count_shapes,
 )
-from ..laws.tree import full_tree, merged_tree
-from ..verification.counterexamples import approximate
-from ..verification.reports import assignments
-from ..verification.verdict import Verdict
-from .model import PATIENT_BUDGET, Model
-from .questions import default_digits, presentation
+from ..laws.tree import Graph, full_tree, merged_tree
+from ..verification.reports import disagreement
+from ..verification.validity import PATIENT_BUDGET
+from .model import Model, candidate_of, title_of, validity_of
+from .requests import default_digits
 from .spelling import as_model
 
 # The most items. A node takes about 1 kB, and one with a merged tree's edges about 3 kB.
@@ -64,17 +61,21 @@ def partition_tree(
         return graph
 
     model = as_model(model)
-    candidate = model.candidate
+    candidate, validity = candidate_of(model), validity_of(model)
     if limit:
         require_few_compositions(model, n)
     if isinstance(candidate, Eppf):
-        model.require_exchangeable(n)
-    verdict = model.verdict(n, PATIENT_BUDGET)
-    model.require_probabilities(n)
-    exchangeable = model.is_exchangeable(n, PATIENT_BUDGET)
+        validity.require_exchangeable(n)
+    verdict = validity.verdict(n, PATIENT_BUDGET)
+    validity.require_probabilities(n)
+    exchangeable = validity.is_exchangeable(n, PATIENT_BUDGET)
     by_shape = candidate.symmetric or bool(exchangeable)
     longest = MAX_CHARACTERS if limit else inf
-    form = partial(presentation, Request(candidate, n, digits=default_digits(candidate)))
+    request = Request(candidate, n, digits=default_digits(candidate))
+
+    def form() -> Presentation:
+        return request.presentation
+
     if merge:
         graph = merged_tree(n, candidate, form, by_shape, longest)
     else:
@@ -85,8 +86,8 @@ def partition_tree(
         notes.append(f"For {pretty(candidate.stated_range)}.")
     if exchangeable is None:
         notes.append(f"Whether the rule is exchangeable for {n} items could not be settled.")
-    if verdict.witness:
-        notes.append(_disagreement(verdict))
+    if (found := verdict.findings.counterexample) and found.witness:
+        notes.append(disagreement(found, verdict.tolerance))
     if form().tolerance:
         notes.append("The model gives floats, so the probabilities are not exact.")
     elif digits := form().digits:
@@ -96,21 +97,8 @@ def partition_tree(
         for partition in verdict.witness or ()
     ]
     marked = [[node.shape for node in path] for path in paths] if merge else paths
-    graph.graph.update(title=f"{title} under {model.title}", notes=notes, marked=marked)
+    graph.graph.update(title=f"{title} under {title_of(model)}", notes=notes, marked=marked)
     return graph
-
-
-def _disagreement(verdict: Verdict) -> str:
-    found = verdict.findings.counterexample
-    first, second = (
-        f"P({x.partition}) = {pretty(approximate(x.probability, verdict.tolerance))}"
-        for x in (found and found.witness) or ()
-    )
-    point = f"at {line_text(assignments(found.point))}, " if found and found.point else ""
-    return (
-        "The rule is not exchangeable. The two marked paths end in the same block sizes, "
-        f"but {point}{first} and {second}."
-    )
 
 
 def _require_room(n: int, merge: bool) -> None:
@@ -135,7 +123,7 @@ def _nodes(width: Callable[[int], int], n: int, most: int) -> str:
 
 def require_few_compositions(model: Model, n: int) -> None:
     """A function, or a formula that uses j, has to be followed through every composition."""
-    if n > MAX_N_BY_COMPOSITION and not model.candidate.symmetric:
+    if n > MAX_N_BY_COMPOSITION and not candidate_of(model).symmetric:
         raise LimitError(
             f"n={n} is past the limit of {MAX_N_BY_COMPOSITION} for a model that may depend on the "
             f"order of the blocks: it has {about(count_compositions(n))} compositions. Write it "

@@ -27,7 +27,7 @@ from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
 from ..candidates.eppfs import Eppf
 from ..candidates.rules import FormulaRule, Weights
 from ..combinatorics import Composition, compositions, grow, shape_of, shapes
-from ..verification.counterexamples import in_order
+from ..combinatorics.sizes import in_order
 from .branch import Branch
 
 Formulas = FormulaRule | Eppf

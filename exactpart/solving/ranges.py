@@ -29,9 +29,7 @@ from ..arithmetic.values import Undefined, numerator_and_denominator, parameters
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import J, N, NoGenericForm
-from ..candidates.product_form import product_form
 from ..candidates.rules import FormulaRule
-from ..candidates.structure import unwrapped
 from ..errors import LimitError
 from ..formulas.expression import EVERYWHERE, Name, all_of, call
 from ..formulas.writing import formula_of_condition
@@ -106,11 +104,8 @@ def _parameters(solved: Formulas, branch: Branch) -> frozenset[str]:
 
 
 def _as_rule(solved: Candidate) -> FormulaRule | None:
-    solved = unwrapped(solved)
-    if isinstance(solved, FormulaEppf):
-        form = product_form(solved)
-        return form.rule if form and form.regular is True else None
-    return solved if isinstance(solved, FormulaRule) else None
+    structure = solved.structure.simplest.structure
+    return None if structure.ratios and structure.ratios.regular is not True else structure.rule
 
 
 def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:

@@ -1,20 +1,14 @@
 """Name the known family that a model is, from its probabilities.
 
-Let o(m) be the odds that the next item joins one block of m items rather than opening a second.
-In each family o(1) and o(2) fix the parameters:
-
-    Pitman-Yor   o(m) = (m - σ)/(θ + σ)
-    coupon       o(m) = 1/(coupons - 1)
-    Gnedin       o(m) = (m + 1)(m - 1 + γ)/(1 - γ + ζ)
-
-That is only a guess. It stands if the two rules' weights are proportional at a generic state.
+Each family guesses its parameters from the odds at the first two states. A guess stands if the two
+rules' weights are proportional at a generic state.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from ..arithmetic.conditions import (
     Condition,
@@ -25,21 +19,20 @@ from ..arithmetic.conditions import (
     nonnegative,
     nonzero,
     positive,
-    zero,
 )
+from ..arithmetic.functions import apply
+from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at, condition_at
-from ..arithmetic.values import Undefined, Value, numerator_and_denominator
+from ..arithmetic.values import Undefined, Value
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, GenericState, K, N, NoGenericForm
-from ..candidates.product_form import product_form
 from ..candidates.rules import FormulaRule
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import condition_of
 from .branch import Branch, Budget, OutOfWork
 from .tidying import tidy
 
-_NO_NAME = (NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError, OutOfWork)
+_NO_NAME = (NoGenericForm, Undefined, UndecidedError, LimitError, OutOfWork)
 
 
 class Recognition(NamedTuple):
@@ -50,54 +43,43 @@ class Recognition(NamedTuple):
     proviso: Condition
 
 
-def recognise(candidate: Candidate, families: Mapping[str, FormulaRule]) -> Recognition | None:
-    """Find an exchangeable candidate among the families, which are given by name.
+@runtime_checkable
+class Recognisable(Protocol):
+    name: str
+    from_odds: Callable[[Value, Value, Region], Point | None]
 
-    >>> import exactpart as ep
-    >>> recognise(ep.weights("3 n_j", 2).candidate, {"crp": ep.crp().candidate})
-    Recognition(family='crp', parameters={'alpha': 2/3}, proviso=True)
-    """
+    @property
+    def rule(self) -> FormulaRule: ...
+
+
+def recognise(candidate: Candidate, families: Callable[[], Iterable[Any]]) -> Recognition | None:
+    """Find an exchangeable candidate among the families, of which the first that fits is named."""
+    candidate = candidate.structure.simplest
     with suppress(*_NO_NAME):
-        form = product_form(candidate) if isinstance(candidate, FormulaEppf) else None
+        form = candidate.structure.ratios
         rule = form.rule if form else candidate
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             return None
         branch = Branch(Budget(), candidate.region().condition)
+        first, second = map(branch.value, first_odds(rule))
+        if first == 0:
+            return None
         # An identity costs next to nothing, so the solver is asked only if none holds.
         for by_identity in (True, False):
-            for name, values in _guesses(rule, branch):
+            for family in (x for x in families() if isinstance(x, Recognisable)):
                 with suppress(*_NO_NAME):
-                    family = families[name]
-                    asked = condition_at(condition_of(family.where), values)
+                    if (values := family.from_odds(first, second, branch.region)) is None:
+                        continue
+                    asked = condition_at(condition_of(family.rule.where), values)
                     named = branch.assuming(asked)
-                    if asked is not False and _agree(rule, family, values, named, by_identity):
-                        return Recognition(name, values, _proviso(asked, branch))
+                    if asked is not False and _agree(rule, family.rule, values, named, by_identity):
+                        return Recognition(family.name, values, _proviso(asked, branch))
     return None
 
 
 def first_odds(rule: FormulaRule) -> list[Value]:
-    """Give o(1) and o(2)."""
-    return [old / new for old, new in (rule.weights((m,)).values for m in (1, 2))]
-
-
-def _guesses(rule: FormulaRule, branch: Branch) -> Iterator[tuple[str, Point]]:
-    first, second = map(branch.value, first_odds(rule))
-    ratio = first / second
-    if ratio == 1:
-        yield "coupon", {"m": 1 / first + 1}
-        return
-    sigma = (1 - 2 * ratio) / (1 - ratio)
-    theta = (1 - sigma) / first - sigma
-    if sigma == 0:
-        yield "crp", {"alpha": theta}
-    else:
-        above, below = numerator_and_denominator(sigma)
-        if branch.region.simplify(either(positive(above * below), zero(above))) is False:
-            yield "dirichlet_multinomial", {"m": -theta / sigma, "gamma": -sigma}
-        yield "pitman_yor", {"sigma": sigma, "theta": theta}
-    if 3 * ratio != 2:
-        gamma = 3 * ratio / (2 - 3 * ratio)
-        yield "gnedin", {"gamma": gamma, "zeta": 2 * gamma / first - 1 + gamma}
+    """Give the odds of joining a lone block of 1, and of 2, rather than opening a second."""
+    return [apply("/", *rule.weights((m,)).values)[0] for m in (1, 2)]
 
 
 def _proviso(asked: Condition, branch: Branch) -> Condition:

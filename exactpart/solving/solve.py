@@ -18,7 +18,6 @@ from ..candidates.eppfs import Eppf
 from ..candidates.generic import N
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
-from ..candidates.structure import Mixture, structure_of, unwrapped
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
@@ -122,9 +121,7 @@ def _with_exchangeable_parts(
 
     Where its weight is 0 it plays no part.
     """
-    mixture = structure_of(candidate)
-    parts = mixture.components if isinstance(mixture, Mixture) else ()
-    rules = [(w, x) for w, x in parts if isinstance(x, Rule) and unwrapped(candidate) is candidate]
+    rules = [(w, x) for w, x in candidate.structure.components if isinstance(x, Rule)]
     if done >= len(rules):
         yield candidate, branch
         return

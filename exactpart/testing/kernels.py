@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..candidates.python_functions import DOUBLE_TOLERANCE
 from ..combinatorics import SetPartition
 from ..errors import ExactpartError, InputError, whole_number
+from ..formulas.computed import DOUBLE_TOLERANCE
 from ..models.model import Model
 from .chains import Chain, joins_all
 from .comparison import allowing, differences

@@ -18,7 +18,6 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..arithmetic.values import Value
-from ..candidates.python_functions import DOUBLE_TOLERANCE
 from ..combinatorics import Composition
 from ..errors import (
     ExactpartError,
@@ -28,6 +27,7 @@ from ..errors import (
     described,
     whole_number,
 )
+from ..formulas.computed import DOUBLE_TOLERANCE
 from ..models.model import Model
 from .conclusions import Difference, Passed, mismatch
 from .containers import WatchedList, containers_for, with_first_accepted

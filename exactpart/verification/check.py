@@ -5,26 +5,27 @@ Budgets count states, never seconds, so a call gives the same verdict on every m
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import inf, isfinite
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from .constructions import prove_from_parts
 from .counterexamples import Counterexample
-from .findings import Doubt, Proof
+from .findings import Doubt
 from .finite.consistency import Consistency
 from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
 from .finite.workers import executor_for
+from .proof import Proof, WrittenProof, by_equivalent
 from .prover import ProofAttempt, prove
 from .verdict import Status, Verdict, about, refutation
 
@@ -118,7 +119,7 @@ class Checker:
         if found := self._advance(min(wanted, _first_look(self.candidate))):
             return found
         if may_prove and self.search.n < wanted:
-            self.attempt = _argue(self.search, self.n)
+            self.attempt = _attempt(self.search, self.n)
         if self.attempt.counterexample or self.holds_to >= wanted:
             return self.attempt.counterexample
         listable = MAX_N_BY_SHAPE if self.candidate.symmetric else MAX_N_BY_COMPOSITION
@@ -159,14 +160,32 @@ def _first_look(candidate: Candidate) -> int:
     return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
 
 
-def _argue(search: Enumeration, n: int | None) -> ProofAttempt:
-    return prove_from_parts(search.parameter_range.candidate, _proof) or prove(search, n)
+@runtime_checkable
+class ProvesItself(Protocol):
+    """A construction that is exchangeable for a reason of its own, such as its parts being so."""
+
+    def prove(self) -> ProofAttempt | None: ...
 
 
-def _proof(part: Candidate) -> Proof | None:
-    """Prove a part of a construction, with no long search if there is no proof."""
-    search = enumeration(part)
-    with suppress(UndecidedError):
-        if not search.advance(_first_look(part), inf):
-            return _argue(search, None).proof
-    return None
+def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
+    candidate = search.parameter_range.candidate
+    if not candidate.free_parameters:  # or else their range is itself a matter for the listing
+        if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
+            return attempt
+        if equivalent := candidate.structure.equivalent:
+            return from_parts([equivalent], partial(by_equivalent, equivalent))
+    return prove(search, n)
+
+
+def from_parts(parts: Iterable[Candidate], write: Callable[..., WrittenProof]) -> ProofAttempt:
+    """Prove each part, with no long search if there is no proof. `write` joins their proofs."""
+    proofs = []
+    for part in parts:
+        search, proof = enumeration(part), None
+        with suppress(UndecidedError):
+            if not search.advance(_first_look(part), inf):
+                proof = _attempt(search, None).proof
+        if proof is None:
+            return ProofAttempt(doubt=Doubt("part"))
+        proofs.append(proof)
+    return ProofAttempt(inf, Proof(partial(write, *proofs)))

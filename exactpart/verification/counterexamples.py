@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import takewhile
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from ..arithmetic.enclosures import sign, tightening, within
+from ..arithmetic.enclosures import sign
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, Undefined, Value, product
-from ..candidates.rules import FormulaRule, Weights
-from ..combinatorics import Composition, SetPartition
-from ..display.cells import Cell
-from ..display.report import EQUALS, PLUS, Line, joined
+from ..arithmetic.values import Undefined, Value, product
+from ..candidates.eppfs import Eppf
+from ..candidates.rules import FormulaRule, Rule, Weights, WeightsAt, steps
+from ..combinatorics import Composition, SetPartition, Shape, in_order
 from ..errors import UndecidedError
-from ..formulas.writing import to_cell
 
-WeightsAt: TypeAlias = Callable[[Composition], Weights]  # with no parameters left
+_UNCONFIRMED = "A counterexample was found, but could not be confirmed."
 
 
 @dataclass(frozen=True)
@@ -39,41 +35,58 @@ class Seating:
         return len(list(takewhile(lambda pair: pair[0] == pair[1], labels)))
 
 
+class NoValue(NamedTuple):
+    """A formula is undefined at the state. The cause is as in "a division by 0", if it is known."""
+
+    cause: str = ""
+
+
+class BadWeights(NamedTuple):
+    """A rule's weights at the state. One is negative, or their total is 0, or not the 1 claimed."""
+
+    weights: Weights
+
+
+class Negative(NamedTuple):
+    """An EPPF's value at the state."""
+
+    p: Value
+
+
+class WrongTotal(NamedTuple):
+    """An EPPF's sum over the set partitions, with its terms count · p if it is symmetric."""
+
+    total: Value
+    terms: Sequence[tuple[int, Value]]
+
+
+class WrongChildren(NamedTuple):
+    """p at the state is not the sum of m · p over its children (m, shape, p)."""
+
+    p: Value
+    children: Sequence[tuple[int, Shape, Value]]
+
+
+class MassDrifts(NamedTuple):
+    """A shape's children have `ratio` times its probability, and none errs the other way."""
+
+    shape: Shape
+    ratio: Value
+
+
+Cause: TypeAlias = NoValue | BadWeights | Negative | WrongTotal | WrongChildren | MassDrifts
+
+
 @dataclass(frozen=True)
 class Counterexample:
+    """A failure of `condition` for n items, at the parameter values `point`."""
+
     n: int
     condition: str
     point: Point
     state: Composition | None = None
     witness: tuple[Seating, Seating] | None = None
-    explanation: tuple[Line, ...] = ()
-
-
-def in_order(sizes: Composition) -> tuple[int, ...]:
-    """Give the labels that fill the blocks one after another."""
-    return tuple(label for label, size in enumerate(sizes) for _ in range(size))
-
-
-def steps(rule: FormulaRule | WeightsAt, labels: Sequence[int]) -> tuple[Value, ...]:
-    """Give the probability of each item's seat, from the second on. Stop after a 0."""
-    sizes, counts, found = [1], Counter({1: 1}), []
-    for label in labels[1:]:
-        size = sizes[label] if label < len(sizes) else 0
-        if isinstance(rule, FormulaRule) and rule.symmetric:
-            by_size, total, _ = rule.weights_by_size(counts)
-            found.append(by_size[size] / total)
-        else:
-            weights = (rule.weights if isinstance(rule, FormulaRule) else rule)(tuple(sizes))
-            found.append(weights.values[label] / weights.total)
-        if found[-1] == 0:
-            break
-        sizes[label : label + 1] = [size + 1]
-        counts[size + 1] += 1
-        if size:
-            counts[size] -= 1
-            if not counts[size]:
-                del counts[size]
-    return tuple(found)
+    cause: Cause | None = None  # where there is no witness
 
 
 def unequal_seatings(
@@ -85,7 +98,9 @@ def unequal_seatings(
     second: Sequence[int],
 ) -> Counterexample:
     """Show two label sequences, of one shape, whose probabilities differ."""
-    witness = [Seating(SetPartition.from_labels(x), steps(rule, x)) for x in (first, second)]
+    witness = [
+        Seating(SetPartition.from_labels(x), tuple(steps(rule, x[1:]))) for x in (first, second)
+    ]
     return unequal(condition, point, state, *witness)
 
 
@@ -98,7 +113,7 @@ def unequal(
     if first.partition.shape != second.partition.shape or not all(
         map(sign, [gap, *first.steps[:shared]])
     ):
-        raise UndecidedError("A counterexample was found, but could not be confirmed.")
+        raise UndecidedError(_UNCONFIRMED)
     return Counterexample(first.partition.n, condition, point, state, (first, second))
 
 
@@ -112,46 +127,28 @@ def unbalanced(
 
 
 def no_probability_vector(
-    weights_at: WeightsAt,
-    point: Point,
-    state: Composition,
-    normalised: bool,
-    tolerance: float | None,
+    rule: Rule, weights_at: WeightsAt, point: Point, state: Composition
 ) -> Counterexample:
     """Say why the rule gives no probabilities at this state, which it reaches."""
-    noun = "probability" if normalised else "weight"
-    lines: list[Line]
+    cause: Cause
     try:
-        values, total, _ = weights_at(state)
+        cause = BadWeights(weights := weights_at(state))
     except Undefined as fault:
-        lines = [[f"a {noun} is undefined: its formula holds {fault}"]]
+        cause = NoValue(str(fault))
     else:
-        shown = [approximate(w, tolerance) for w in values]
-        negative = [j for j, w in enumerate(values) if sign(w) < 0]
-        if negative:
-            j = negative[0]
-            seat = "a new block" if j == len(state) else f"block {j + 1}"
-            lines = [[f"{seat} has the {noun} ", shown[j], ", which is negative"]]
-        elif sign(total) == 0 and not normalised:
-            lines = [["every weight is 0, so the next item has no seat"]]
-        elif normalised and not within(total, ONE, tolerance):
-            terms = [*joined(shown, PLUS), EQUALS] if len(shown) <= 12 else []
-            lines = [
-                ["the probabilities sum to ", *terms, approximate(total, tolerance), ", not 1"]
-            ]
-        else:
-            raise UndecidedError("A counterexample was found, but could not be confirmed.")
-    return Counterexample(sum(state) + 1, "probability", point, state, explanation=tuple(lines))
+        if rule.gives_probabilities(weights.values, weights.total):
+            raise UndecidedError(_UNCONFIRMED)
+    return Counterexample(sum(state) + 1, "probability", point, state, cause=cause)
 
 
-def approximate(x: Value, tolerance: float | None) -> Cell:
-    """Give a cell: exact, or to 15 digits where the value is only good to a tolerance."""
-    if not tolerance or x == 0:
-        return to_cell(x)
-    ball = next((b for b in tightening(x) if b.rel_accuracy_bits() > 56), None)
-    if ball is None:
-        return 0
-    digits, _, exponent = ball.str(15, radius=False).partition("e")
-    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-    written = f"{digits}e{exponent}" if exponent else digits
-    return Decimal(written) if len(exponent) < 18 else written  # a Decimal's exponent is bounded
+def improper_value(eppf: Eppf, point: Point, sizes: Composition) -> Counterexample:
+    """Say why p(sizes) is no probability at these parameter values."""
+    cause: Cause
+    try:
+        cause = Negative(p := eppf.at(point).value(sizes)[0])
+    except Undefined as fault:
+        cause = NoValue(str(fault))
+    else:
+        if sign(p) >= 0:
+            raise UndecidedError(_UNCONFIRMED)
+    return Counterexample(sum(sizes), "probability", point, sizes, cause=cause)

@@ -2,40 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
 from ..arithmetic.substitution import Point
 from ..candidates.generic import NoGenericForm
-from ..display.report import Line, Report, Reported, Row, line_text
 from ..formulas.expression import EVERYWHERE, Expression
-from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from .counterexamples import Counterexample
 
-
-@dataclass(frozen=True, repr=False)
-class Proof(Reported):
-    """A proof for all n: the total weight, the two identities of balance, and the signs."""
-
-    total: Expression
-    identities: tuple[Expression, ...]  # the common value of the two sides of each
-    steps: tuple[Row, ...]
-    by: str = "Lemma 8"
-
-    def report(self) -> Report:
-        return Report([f"Proof for all n, by {self.by}."], self.steps)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "total": plain(self.total),
-            "identities": list(map(plain, self.identities)),
-            "steps": [f"{label or ''} {line_text(line)}".strip() for label, line in self.steps],
-        }
+if TYPE_CHECKING:
+    from .proof import Proof
 
 
 class Doubt(NamedTuple):
@@ -55,6 +36,14 @@ class Doubt(NamedTuple):
         return Doubt("error", str(error))
 
 
+class Caveat(NamedTuple):
+    """What a reader of the law of n items should know. The report has a sentence for each `kind`."""
+
+    kind: str
+    n: int | None = None
+    of_component: bool = False
+
+
 class WorkingRange(NamedTuple):
     """The parameter values that `solve` found to work. None stands for no value at all."""
 
@@ -67,7 +56,8 @@ class WorkingRange(NamedTuple):
 @dataclass(frozen=True)
 class Findings:
     noun: str  # "rule" or "EPPF"
-    description: Line
+    weight: str  # what a rule gives to a seat: "weight" or "probability"
+    description: Sequence[str | Expression]
     where: Expression
     parameters: tuple[str, ...]
     free_parameters: tuple[str, ...]

@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 
+from ..arithmetic.enclosures import sign
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import Symbolic, Value
+from ..arithmetic.values import Symbolic, Value, total
+from ..candidates.rules import Weights
 from ..combinatorics import Composition, SetPartition
-from ..display.cells import Cell
-from ..display.report import EQUALS, TIMES, Line, Report, Row, Symbol, joined
+from ..display.cells import Cell, pretty
+from ..display.report import EQUALS, PLUS, TIMES, Line, Report, Row, Symbol, joined, line_text
 from ..formulas.expression import EVERYWHERE, Expression, Name, parts
-from ..formulas.writing import to_cell
-from .counterexamples import Counterexample, Seating, approximate
-from .findings import Doubt, Findings
+from ..formulas.parsing.ranges import chain
+from ..formulas.presentation import to_cell
+from .counterexamples import (
+    BadWeights,
+    Counterexample,
+    MassDrifts,
+    Negative,
+    NoValue,
+    Seating,
+    WrongChildren,
+    WrongTotal,
+)
+from .findings import Caveat, Doubt, Findings
 
 _MAX_STEPS_SHOWN, _MAX_PARTS_OF_A_RANGE = 9, 80
+_P = Symbol("p")
 _NO_PROOF = "There is no proof for all n: "
 _DOUBTS = {
     "zero": "It could not be settled whether {} is 0.",
@@ -37,6 +51,15 @@ _DOUBTS = {
     "sum": _NO_PROOF + "a total other than 1 could not be ruled out at n = {}.",
     "balance": _NO_PROOF + "a failure of balance could not be ruled out at n = {}.",
     "form": _NO_PROOF + "at n = {} it may no longer follow its ratios p(c + j)/p(c).",
+}
+_IN_ORDER, _OWN_LAW = "This is the law of seating the items in order.", "Each n has its own law."
+_CAVEATS = {
+    "rule fails": "The rule is not exchangeable: it fails at n = {}. " + _IN_ORDER,
+    "rule unknown": "The rule is known to be exchangeable only up to n = {}. " + _IN_ORDER,
+    "asymmetric": "The EPPF is not symmetric, so this law is not exchangeable.",
+    "consistency": "The EPPF is not consistent at n = {}. " + _OWN_LAW,
+    "probability": "The EPPF fails probability at n = {}. " + _OWN_LAW,
+    "symmetry": "The EPPF fails symmetry at n = {}. " + _OWN_LAW,
 }
 
 
@@ -88,6 +111,23 @@ def _other_values(findings: Findings) -> Line:
     if works.where:
         return ["Every value fails, except where ", works.where, ", which is degenerate."]
     return [f"Every value in range fails {f'by n = {works.n}' if works.n else 'at some n'}."]
+
+
+def caveat_text(caveat: Caveat) -> str:
+    return "Of a component: " * caveat.of_component + _CAVEATS[caveat.kind].format(caveat.n)
+
+
+def disagreement(found: Counterexample, tolerance: float | None) -> str:
+    """Give the note under a tree whose marked paths lead to a witness."""
+    first, second = (
+        f"P({x.partition}) = {pretty(to_cell(x.probability, tolerance))}"
+        for x in found.witness or ()
+    )
+    point = f"at {line_text(assignments(found.point))}, " if found.point else ""
+    return (
+        "The rule is not exchangeable. The two marked paths end in the same block sizes, "
+        f"but {point}{first} and {second}."
+    )
 
 
 def doubt_line(doubt: Doubt) -> Line:
@@ -149,11 +189,9 @@ def _counterexample(found: Counterexample, findings: Findings) -> Iterator[Row]:
     if found.point:
         yield Row("Take", assignments(found.point))
         label = ""
-    lines = list(found.explanation)
+    lines = list(_cause(found, findings))
     if found.witness:
         lines += _seatings(*found.witness, findings.tolerance)
-    elif found.state and findings.noun == "rule":
-        lines[0] = ["at block sizes ", _sizes(found.state), ", ", *lines[0]]
     for line in lines:
         yield Row(label, [_sizes(x) if isinstance(x, tuple) else x for x in line])
         label = ""
@@ -171,6 +209,51 @@ def _counterexample(found: Counterexample, findings: Findings) -> Iterator[Row]:
         )
     elif findings.noun == "rule":
         yield Row(None, ["That state has positive probability (Lemma 8, probability)."])
+
+
+def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
+    shown, state = partial(to_cell, tolerance=findings.tolerance), found.state or ()
+    match found.cause:
+        case NoValue(cause):
+            holds = f": its formula holds {cause}" * bool(cause)
+            if findings.noun == "rule":
+                yield ["at block sizes ", state, f", a {findings.weight} is undefined{holds}"]
+            else:
+                yield [_P, state, f" is undefined{holds}"]
+        case BadWeights(weights):
+            yield ["at block sizes ", state, ", ", *_bad_weights(weights, findings)]
+        case Negative(p):
+            yield [_P, state, EQUALS, shown(p), ", which is negative"]
+        case WrongTotal(whole, terms):
+            products = [[m, TIMES, shown(p)] if m > 1 else [shown(p)] for m, p in terms]
+            sum_ = [*chain(*joined(products, [PLUS])), EQUALS] if 1 < len(terms) <= 7 else []
+            start = f"over the set partitions of {_items(found.n)}, p sums to "
+            yield [start, *sum_, shown(whole), ", not 1"]
+        case WrongChildren(p, children):
+            names = [[m, _P, child] if m > 1 else [_P, child] for m, child, _ in children]
+            masses = [x * m for m, _, x in children]
+            values = [*joined(list(map(shown, masses)), PLUS), EQUALS, shown(total(masses))]
+            yield [_P, state, EQUALS, shown(p), ", but"]
+            yield [*chain(*joined(names, [PLUS])), EQUALS, *values]
+        case MassDrifts(shape, ratio):
+            more, less = ("more", "less")[:: sign(ratio - 1)]
+            yield ["the children of ", shape, " have ", to_cell(ratio), " times its probability,"]
+            yield [
+                f"and no state's children have {less} than their parent, "
+                f"so over {found.n} items p sums to {more} than 1"
+            ]
+
+
+def _bad_weights(weights: Weights, findings: Findings) -> Line:
+    values, shown = weights.values, partial(to_cell, tolerance=findings.tolerance)
+    for j, w in enumerate(values, 1):
+        if sign(w) < 0:
+            seat = "a new block" if j == len(values) else f"block {j}"
+            return [f"{seat} has the {findings.weight} ", shown(w), ", which is negative"]
+    if findings.weight == "weight":
+        return ["every weight is 0, so the next item has no seat"]
+    terms = [*joined(list(map(shown, values)), PLUS), EQUALS] if len(values) <= 12 else []
+    return ["the probabilities sum to ", *terms, shown(weights.total), ", not 1"]
 
 
 def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Iterator[Line]:
@@ -198,11 +281,11 @@ def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Itera
 
 
 def _alone(x: Value, tolerance: float | None) -> list[Cell]:
-    return [approximate(x, tolerance)]
+    return [to_cell(x, tolerance)]
 
 
 def _factor(x: Value, tolerance: float | None) -> list[Cell]:
-    cell = approximate(x, tolerance)
+    cell = to_cell(x, tolerance)
     return (
         [Symbol("(", r"\left("), cell, Symbol(")", r"\right)")]
         if isinstance(x, Symbolic)
@@ -211,11 +294,7 @@ def _factor(x: Value, tolerance: float | None) -> list[Cell]:
 
 
 def _decimal(x: Value, start: Line) -> list[Cell]:
-    return (
-        [Symbol(" ≈ ", r" \approx "), *start, approximate(x, 1.0)]
-        if isinstance(x, Symbolic)
-        else []
-    )
+    return [Symbol(" ≈ ", r" \approx "), *start, to_cell(x, 1.0)] if isinstance(x, Symbolic) else []
 
 
 def _sizes(sizes: Composition) -> Cell:

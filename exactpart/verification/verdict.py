@@ -11,9 +11,10 @@ from ..combinatorics import Composition, SetPartition
 from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported, line_text
 from ..errors import RefutedError, UndecidedError
-from ..formulas.writing import to_cell, to_python
+from ..formulas.presentation import to_cell, to_python
 from .counterexamples import Counterexample
-from .findings import Findings, Proof
+from .findings import Findings
+from .proof import Proof
 from .reports import doubt_line, verdict_report
 
 Status = Literal["proved", "verified", "refuted", "undecided"]
@@ -115,7 +116,7 @@ class Verdict(Reported):
     def summary(self) -> str:
         """Give the verdict and its reason in one line."""
         report = self.report()
-        reasons = [row for row in report.rows if row.label not in ("Rule", "EPPF")]
+        reasons = report.rows[1:]  # the first describes the model
         text = " ".join(
             f"{label or ''} {line_text(line)}".strip(" .") + ";" for label, line in reasons
         )
@@ -168,6 +169,7 @@ def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
 def about(candidate: Candidate) -> Findings:
     return Findings(
         noun="rule" if isinstance(candidate, Rule) else "EPPF",
+        weight="probability" if getattr(candidate, "normalised", False) else "weight",
         description=tuple(candidate.description()),
         where=candidate.stated_range,
         parameters=candidate.parameters,

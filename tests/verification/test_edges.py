@@ -4,7 +4,8 @@ import pytest
 from flint import fmpq
 
 import exactpart as ep
-from exactpart.verification.counterexamples import steps, unbalanced, unequal_seatings
+from exactpart.candidates.rules import steps
+from exactpart.verification.counterexamples import unbalanced, unequal_seatings
 from exactpart.verification.prover.attempt import has_probabilities, is_plainly_reached
 from exactpart.verification.prover.probes import mass_is_not_one
 

@@ -56,7 +56,7 @@ class GibbsCounts(Masses):
 
     @cached_property
     def exact_scale(self) -> Callable[[int], Value]:
-        """V(n, k) times the steps, likewise."""
+        """P(K_n = k) over `exact_number(k)`. A few entries do not cost the row here either."""
         steps, asked = self.stirling.steps(exactly), set[int]()
         row = cache(lambda: self.gibbs.row(exactly, steps))
 

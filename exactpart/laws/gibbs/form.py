@@ -22,8 +22,6 @@ from ...candidates.structure import (
     GibbsForm,
     LinearRule,
     PitmanYorWeights,
-    linear_rule,
-    structure_of,
 )
 from ..request import Request
 
@@ -105,8 +103,8 @@ class GibbsFromEppf(Gibbs):
 
     @cached_property
     def form(self) -> GibbsForm:
-        form: Any = structure_of(self.candidate)
-        return form  # type: ignore[no-any-return]
+        assert self.candidate.structure.gibbs
+        return self.candidate.structure.gibbs
 
     @cached_property
     def sigma(self) -> Value | None:  # type: ignore[override]
@@ -116,6 +114,13 @@ class GibbsFromEppf(Gibbs):
     @cached_property
     def exact_row(self) -> Sequence[Value]:
         return self.form.row(self.n)
+
+    @property
+    def has_signs(self) -> bool:
+        """Whether V and ρ are numbers >= 0. Raises `Undefined` if one of them has no value."""
+        cohesions = map(self.form.rho, range(1, self.n + 1)) if self.sigma is None else ()
+        row = () if self.form.balls else self.exact_row
+        return not any(parameters_of(x) or sign(x) < 0 for x in (*row, *cohesions))
 
     def _rho(self, m: int) -> Value:
         """If the EPPF is a law at n, then no block has a size at which ρ is undefined."""
@@ -150,23 +155,28 @@ class GibbsFromEppf(Gibbs):
     def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
         if self.sigma is not None:
             return super().block_weights(lift, largest)
-        factorials = accumulate(map(fmpq, range(1, largest + 1)), operator.mul)
-        return [lift(self._rho(m) / x) for m, x in enumerate(factorials, 1)]
+        return over_factorials(list(map(self._rho, range(1, largest + 1))), lift)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"n": self.n, "candidate": self.candidate}
 
 
+def over_factorials(cohesions: Sequence[Value], lift: Lift) -> list[Mass]:
+    """Give ρ(m)/m! for m = 1, 2, ..."""
+    factorials = accumulate(map(fmpq, range(1, len(cohesions) + 1)), operator.mul)
+    return [lift(rho / x) for rho, x in zip(cohesions, factorials)]
+
+
 def gibbs_of(request: Request) -> Gibbs | None:
     """Give the Gibbs form of the law that is asked for, or None if it is not known to have one."""
     candidate, n = request.candidate, request.n
-    rule = linear_rule(candidate)
+    rule = candidate.structure.linear
     # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
     if rule and (request.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
-        seated = _seated(rule, n) if _keeps_blocks_growing(-rule.intercept, rule.slope) else None
-        if seated:
-            return seated
-    return GibbsFromEppf(n, candidate) if isinstance(structure_of(candidate), GibbsForm) else None
+        form = _from_rule(rule, n) if _keeps_blocks_growing(-rule.intercept, rule.slope) else None
+        if form:
+            return form
+    return GibbsFromEppf(n, candidate) if candidate.structure.gibbs else None
 
 
 def preview(request: Request) -> GibbsFromRule | None:
@@ -185,7 +195,7 @@ def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
     return bool(parameters_of(sigma)) or sign(slope - sigma) > 0
 
 
-def _seated(rule: LinearRule, n: int) -> GibbsFromRule | None:
+def _from_rule(rule: LinearRule, n: int) -> GibbsFromRule | None:
     sigma, slope = -rule.intercept, rule.slope
     if weights := rule.pitman_yor:
         ratios = _before_zero(weights.theta + sigma * k for k in range(1, n))

@@ -12,7 +12,6 @@ from ...arithmetic.precision import working_bits
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
-from ..gibbs.form import Gibbs
 from ..masses import Masses
 from .draws import Array, Choice, Source
 from .labels import in_batches, row_by_row, shuffled, with_composition
@@ -48,12 +47,18 @@ class Cohesions:
     m a_m c_(k-1)[r - m] / (r c_k[r]). Without `counts`, V does not depend on k: drop the k.
     """
 
-    def __init__(self, gibbs: Gibbs, counts: Masses | None) -> None:
-        self.n, self.sigma, self.counts = gibbs.n, gibbs.sigma, counts
-        self.series = _at_each_precision(lambda: gibbs.block_weights(enclose, gibbs.n))
+    def __init__(
+        self,
+        n: int,
+        a: Callable[[], list[Ball]],
+        counts: Masses | None = None,
+        sigma: Value | None = None,
+    ) -> None:
+        self.n, self.sigma, self.counts = n, sigma, counts
+        self.series = _at_each_precision(a)
         self.terms = _at_each_precision(lambda: [a * m for m, a in enumerate(self.series(), 1)])
         self.any_sums = _at_each_precision(self._any_sums)
-        self._columns = _at_each_precision(lambda: [[arb(1), *[arb(0)] * gibbs.n]])
+        self._columns = _at_each_precision(lambda: [[arb(1), *[arb(0)] * n]])
         self._shares = _at_each_precision(lambda: _normalised(counts))
 
     def _any_sums(self) -> list[Ball]:
@@ -104,31 +109,3 @@ def _normalised(counts: Masses | None) -> list[Ball]:
     masses = counts.entries(enclose) if counts else []
     whole = sum(masses)
     return [mass / whole for mass in masses]
-
-
-def from_sticks(
-    stick: Callable[[list[int]], tuple[Value, Value]], n: int, source: Source, size: int
-) -> Array:
-    """Let each block, in order of appearance, take a Beta(a, b) share of the items that are left.
-
-    `stick` gives a and b for the block that follows blocks of these sizes. Besides its first item,
-    that block takes a beta-binomial number of the others.
-    """
-
-    def joiners(a: Value, b: Value, others: int) -> Iterator[Ball]:
-        a, b = enclose(a), enclose(b)
-        p = b.rising(others) / (a + b).rising(others)
-        for m in range(others):
-            yield p
-            p *= (a + m) * (others - m) / ((b + (others - m - 1)) * (m + 1))
-        yield p
-
-    def row() -> list[int]:
-        left, sizes = n, list[int]()
-        while left > 1:
-            a, b = stick(sizes)
-            sizes.append(left if b == 0 else source.pick(partial(joiners, a, b, left - 1)) + 1)
-            left -= sizes[-1]
-        return with_composition(source, sizes + [1] * left)
-
-    return row_by_row(size, n, row)

@@ -9,9 +9,9 @@ from functools import lru_cache, partial
 
 from flint import fmpq
 
-from ...arithmetic.enclosures import sign, within
+from ...arithmetic.enclosures import sign
 from ...arithmetic.substitution import rational_function
-from ...arithmetic.values import ONE, Undefined, Value, parameters_of
+from ...arithmetic.values import Undefined, Value, parameters_of
 from ...candidates.generic import N_J, J
 from ...candidates.rules import FormulaRule, Rule
 from ...combinatorics import Composition, grow
@@ -49,9 +49,7 @@ def sequential_sampler(rule: Rule, n: int) -> Sampler:
 
 
 def _require_probabilities(rule: Rule, values: Sequence[Value], total: Value) -> None:
-    if parameters_of(*values) or min(map(sign, values)) < 0 or sign(total) == 0:
-        raise Undefined
-    if rule.normalised and not within(total, ONE, rule.tolerance):
+    if parameters_of(*values) or not rule.gives_probabilities(values, total):
         raise Undefined
 
 

@@ -7,7 +7,6 @@ consistency   p(c) = Σ_j p(c + j), for |c| = n - 1.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 
 from ...arithmetic.conditions import both, nonzero
@@ -19,25 +18,29 @@ from ...combinatorics import (
     Composition,
     SetPartition,
     Shape,
+    children_of,
     class_size,
     composition_class_size,
-    grow,
-    multiplicities,
     shape_of,
     shapes,
 )
-from ...display.cells import Cell
-from ...display.report import EQUALS, PLUS, TIMES, Line, Symbol, joined
-from ...errors import UndecidedError
+from ...combinatorics.sizes import in_order
 from ...formulas.evaluation import Result
-from ..counterexamples import Counterexample, Seating, approximate, in_order, unequal
+from ..counterexamples import (
+    Cause,
+    Counterexample,
+    Negative,
+    NoValue,
+    Seating,
+    WrongChildren,
+    WrongTotal,
+    improper_value,
+    unequal,
+)
 from .enumeration import Enumeration, first_found
 from .orbits import eppf_on_orbit
 from .parameter_range import ALWAYS, Fault
 from .workers import on_each_orbit
-
-_P = Symbol("p")
-_MAX_TERMS_SHOWN = 7
 
 
 class Consistency(Enumeration):
@@ -112,18 +115,14 @@ class Consistency(Enumeration):
             return None
         return None if within(x, y, self.eppf.tolerance) else {}
 
-    def _shown(self, point: Point) -> Callable[[Value], Cell]:
-        return lambda x: approximate(at(x, point), self.eppf.tolerance)
-
     def _no_probability(self, fault: Fault, result: Result | Undefined) -> Counterexample:
         sizes, point = fault
         if isinstance(self.eppf, FormulaEppf):
             return improper_value(self.eppf, point, sizes)
-        if isinstance(result, Undefined) or not condition_at(result[1], point):
-            line: Line = [_P, sizes, " is undefined"]
-        else:
-            line = [_P, sizes, EQUALS, self._shown(point)(result[0]), ", which is negative"]
-        return Counterexample(sum(sizes), "probability", point, sizes, explanation=(line,))
+        cause: Cause = NoValue()  # a function is not called again
+        if not isinstance(result, Undefined) and condition_at(result[1], point):
+            cause = Negative(at(result[0], point))
+        return Counterexample(sum(sizes), "probability", point, sizes, cause=cause)
 
     def _sum(self) -> Counterexample | None:
         terms = [(class_size(shape), p) for shape, p in self._level.items()]
@@ -134,14 +133,9 @@ class Consistency(Enumeration):
         point = self._differ(mass, ONE)
         if point is None:
             return None
-        n, shown = self.n + 1, self._shown(point)
-        line: list[Cell] = [f"over the set partitions of {n} item{'s' * (n > 1)}, p sums to "]
-        if 1 < len(terms) <= _MAX_TERMS_SHOWN and not self._exceptions:
-            for count, p in terms:
-                line += [count, TIMES, shown(p), PLUS] if count > 1 else [shown(p), PLUS]
-            line[-1] = EQUALS
+        listed = [] if self._exceptions else [(count, at(p, point)) for count, p in terms]
         return Counterexample(
-            n, "probability", point, explanation=([*line, shown(mass), ", not 1"],)
+            self.n + 1, "probability", point, cause=WrongTotal(at(mass, point), listed)
         )
 
     def _symmetry(self, sizes: Composition) -> Counterexample | None:
@@ -157,34 +151,10 @@ class Consistency(Enumeration):
         return unequal("symmetry", point, sizes, first, second)
 
     def _addition_rule(self, shape: Shape) -> Counterexample | None:
-        children = [
-            (m, grow(shape, shape.index(size))) for size, m in multiplicities(shape).items()
-        ]
-        children = [*children[::-1], (1, (*shape, 1))]
-        below = total(self._level[child] * m for m, child in children)
-        point = self._differ(self._parents[shape], below, shape)
+        children = [(m, child, self._level[child]) for child, _, m in children_of(shape)]
+        own = self._parents[shape]
+        point = self._differ(own, total(p * m for m, _, p in children), shape)
         if point is None:
             return None
-        shown, line = self._shown(point), list[Cell]()
-        for m, child in children:
-            line += [m, _P, child, PLUS] if m > 1 else [_P, child, PLUS]
-        terms = joined([shown(self._level[child] * m) for m, child in children], PLUS)
-        lines = (
-            [_P, shape, EQUALS, shown(self._parents[shape]), ", but"],
-            [*line[:-1], EQUALS, *terms, EQUALS, shown(below)],
-        )
-        return Counterexample(self.n + 1, "consistency", point, shape, explanation=lines)
-
-
-def improper_value(eppf: FormulaEppf, point: Point, sizes: Composition) -> Counterexample:
-    """Say why p(sizes) is no probability at these parameter values."""
-    line: Line
-    try:
-        value, _ = eppf.at(point).value(sizes)
-    except Undefined as fault:
-        line = [_P, sizes, f" is undefined: its formula holds {fault}"]
-    else:
-        if sign(value) >= 0:
-            raise UndecidedError("A counterexample was found, but could not be confirmed.")
-        line = [_P, sizes, EQUALS, approximate(value, None), ", which is negative"]
-    return Counterexample(sum(sizes), "probability", point, sizes, explanation=(line,))
+        cause = WrongChildren(at(own, point), [(m, c, at(p, point)) for m, c, p in children])
+        return Counterexample(self.n + 1, "consistency", point, shape, cause=cause)

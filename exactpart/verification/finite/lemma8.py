@@ -20,17 +20,11 @@ from typing import NamedTuple
 from ...arithmetic.conditions import Condition, both, nonzero
 from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import Symbolic, Undefined, Value
-from ...candidates.rules import FormulaRule, Rule, Weights
-from ...combinatorics import Composition, Shape, arrangements, grow, shape_of
+from ...candidates.rules import FormulaRule, Rule, Weights, WeightsAt
+from ...combinatorics import Composition, Shape, arrangements, children_of, grow, shape_of
+from ...combinatorics.sizes import in_order
 from ..balance import Route, Weight, balanced_in_floats, imbalance
-from ..counterexamples import (
-    Counterexample,
-    WeightsAt,
-    in_order,
-    no_probability_vector,
-    unbalanced,
-    unequal_seatings,
-)
+from ..counterexamples import Counterexample, no_probability_vector, unbalanced, unequal_seatings
 from .enumeration import Enumeration, first_found
 from .orbits import OrbitValues, agree, by_size, rule_on_orbit
 from .parameter_range import ALWAYS, Fault, PathCondition
@@ -90,13 +84,7 @@ class Lemma8(Enumeration):
         if self.rule.normalised and not fault:
             fault = first_found(states, self._sum)
         if fault:
-            return no_probability_vector(
-                self._at(fault.point),
-                fault.point,
-                fault.state,
-                self.rule.normalised,
-                self.rule.tolerance,
-            )
+            return no_probability_vector(self.rule, self._at(fault.point), fault.point, fault.state)
         asymmetry = first_found(self._exceptions, self._symmetry)
         parents = self._levels.get(self.n - 1, {})
         if asymmetry:
@@ -181,10 +169,8 @@ class Lemma8(Enumeration):
     ) -> Counterexample | None:
         """Two blocks of one size balance by symmetry, so take one block of each size."""
         state = self._levels[self.n - 1][shape]
-        seats = [(size, shape.index(size) if size else len(shape)) for size in state.weights]
-        return self._balance(
-            shape, state, [(a, i, level.get(grow(shape, i))) for a, i in seats[::-1]]
-        )
+        seats = [((*shape, 0)[j], j, level.get(child)) for child, j, _ in children_of(shape)]
+        return self._balance(shape, state, seats)
 
     def _balance_by_position(self, sizes: Composition) -> Counterexample | None:
         state = self._by_position(sizes)

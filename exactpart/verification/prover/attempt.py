@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from math import inf
 from typing import NamedTuple
@@ -22,15 +23,17 @@ from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import K, N, NoGenericForm
 from ...candidates.rules import Rule
 from ...combinatorics import Composition, Shape
+from ...combinatorics.sizes import in_order
 from ...errors import LimitError, RefutedError, UndecidedError
-from ..counterexamples import Counterexample, in_order
-from ..findings import Doubt, Proof
+from ..counterexamples import Counterexample
+from ..findings import Doubt
 from ..finite.enumeration import Enumeration
 from ..finite.walk import checked_steps
+from ..proof import Proof
 from .obligations import GenericRule, Obligation
 from .probes import MAX_WITNESS, failure_at, mass_is_not_one, second_opinion, shapes_like
-from .proof import write_proof
 from .tabulation import Tables
+from .write_up import write_proof
 
 _NO_ARGUMENT = (NoGenericForm, UndecidedError, LimitError)  # any other exception is a fault
 _TABULATED, _MOST_TABULATED = 2_000, 100_000  # counts, when no n is given, and at most
@@ -175,7 +178,7 @@ class _Prover:
         n = min(bound.n, self.in_range.n)
         passed = ProofAttempt(n - 1, example=self._example())
         if n == inf:
-            return replace(passed, proof=write_proof(self.generic, self.candidate))
+            return replace(passed, proof=Proof(partial(write_proof, self.candidate)))
         if n > self.horizon:
             return passed
         if self.in_range.n == n:

@@ -16,7 +16,6 @@ from ...arithmetic.values import ONE, ZERO, Undefined, Value
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, BlockSymbols, GenericState, NoGenericForm
-from ...candidates.product_form import product_form
 from ...candidates.rules import FormulaRule
 from ..balance import Route, Weight, imbalance
 from .states import States
@@ -48,7 +47,7 @@ class GenericRule:
     def __init__(
         self, candidate: Candidate, given: Condition = True, exchangeable: bool = True
     ) -> None:
-        self.form = product_form(candidate) if isinstance(candidate, FormulaEppf) else None
+        self.form = candidate.structure.ratios
         rule = self.form.rule if self.form else candidate
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             raise NoGenericForm(_obstacle(candidate))

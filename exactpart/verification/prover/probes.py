@@ -19,12 +19,16 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import Hook, N, NoGenericForm
 from ...candidates.rules import FormulaRule
-from ...combinatorics import Shape, grow, shape_of
+from ...combinatorics import Shape, children_of, shape_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import Formula, constants_in
-from ...formulas.writing import to_cell
-from ..counterexamples import Counterexample, no_probability_vector, unbalanced
-from ..finite.consistency import improper_value
+from ..counterexamples import (
+    Counterexample,
+    MassDrifts,
+    improper_value,
+    no_probability_vector,
+    unbalanced,
+)
 
 MAX_WITNESS = 1_100_000  # items in a witness, or blocks in a state
 _MAX_WALK = 1_000  # past it, ask the solver whether the path is open
@@ -67,7 +71,7 @@ def failure_at(
     concrete = candidate.at(point)
     with suppress(UndecidedError, LimitError):
         if isinstance(concrete, FormulaEppf):
-            children = (grow(shape, j) for j in _seats(shape).values())
+            children = (child for child, _, _ in children_of(shape))
             improper = next((x for x in children if _probability(concrete, x) is None), None)
             return improper_value(concrete, point, improper) if improper else None
         if not isinstance(concrete, FormulaRule):
@@ -77,7 +81,7 @@ def failure_at(
             if seats and _is_reached(concrete, shape):
                 return unbalanced(concrete, point, shape, *seats)
         elif _probabilities(concrete, shape) is None and _is_reached(concrete, shape):
-            return no_probability_vector(concrete.weights, point, shape, concrete.normalised, None)
+            return no_probability_vector(concrete, concrete.weights, point, shape)
     return None
 
 
@@ -133,12 +137,11 @@ def _probability(eppf: Any, shape: Shape) -> Value | None:
 
 
 def _mass_of_children(eppf: Candidate, shape: Shape) -> Value | None:
-    counts = Counter((*shape, 0))
     terms = []
-    for size, j in _seats(shape).items():
-        if (p := _probability(eppf, grow(shape, j))) is None:
+    for child, _, m in children_of(shape):
+        if (p := _probability(eppf, child)) is None:
             return None
-        terms.append(p * counts[size])
+        terms.append(p * m)
     return total(terms)
 
 
@@ -147,28 +150,11 @@ def mass_is_not_one(eppf: FormulaEppf, point: Point, shape: Shape) -> Counterexa
     with suppress(UndecidedError, LimitError):
         concrete = eppf.at(point)
         own, below = _probability(concrete, shape), _mass_of_children(concrete, shape)
-        if own is not None and below is not None and sign(own) and (side := sign(below - own)):
-            n, more, less = sum(shape) + 1, *("more", "less")[::side]
-            lines = (
-                [
-                    "the children of ",
-                    shape,
-                    " have ",
-                    to_cell(below / own),
-                    " times its probability,",
-                ],
-                [
-                    f"and no state's children have {less} than their parent, "
-                    f"so over {n} items p sums to {more} than 1"
-                ],
+        if own is not None and below is not None and sign(own) and sign(below - own):
+            return Counterexample(
+                sum(shape) + 1, "probability", point, cause=MassDrifts(shape, below / own)
             )
-            return Counterexample(n, "probability", point, explanation=lines)
     return None
-
-
-def _seats(shape: Shape) -> dict[int, int]:
-    """Give the first block of each size. Size 0 stands for a new block."""
-    return {size: shape.index(size) for size in dict.fromkeys(shape)} | {0: len(shape)}
 
 
 def _probabilities(rule: FormulaRule, shape: Shape) -> dict[int, Value] | None:
@@ -177,24 +163,23 @@ def _probabilities(rule: FormulaRule, shape: Shape) -> dict[int, Value] | None:
         weights, whole, _ = rule.weights_by_size(Counter(shape))
     except Undefined:
         return None
-    proper = min(map(sign, weights.values())) >= 0 and sign(whole) > 0
-    if not proper or (rule.normalised and sign(whole - 1)):
+    if not rule.gives_probabilities(weights.values(), whole):
         return None
     return {size: w / whole for size, w in weights.items()}
 
 
 def _unbalanced_seats(rule: FormulaRule, shape: Shape) -> tuple[int, int] | None:
     """Find two seats whose order matters. A state with no probability vector is passed over."""
-    here, seats = _probabilities(rule, shape), _seats(shape)
-    if here is None:
+    if (here := _probabilities(rule, shape)) is None:
         return None
-    shut = dict.fromkeys(seats, ZERO)
-    after = {
-        a: _probabilities(rule, grow(shape, i)) if sign(here[a]) else shut for a, i in seats.items()
-    }
-    for (a, after_a), (b, after_b) in combinations(after.items(), 2):
+    routes = []
+    for child, j, _ in children_of(shape):
+        size = (*shape, 0)[j]
+        after = _probabilities(rule, child) if sign(here[size]) else dict.fromkeys(here, ZERO)
+        routes.append((j, size, after))
+    for (i, a, after_a), (j, b, after_b) in combinations(routes, 2):
         if after_a and after_b and sign(here[a] * after_a[b] - here[b] * after_b[a]):
-            return seats[a], seats[b]
+            return i, j
     return None
 
 

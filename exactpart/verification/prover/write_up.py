@@ -11,7 +11,7 @@ from ...candidates.candidate import Candidate
 from ...display.report import EQUALS, Line, Row, Symbol, joined
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
-from ..findings import Proof
+from ..proof import WrittenProof
 from .obligations import GenericRule, Identity
 
 Writer = Callable[[Value], Expression]
@@ -22,7 +22,8 @@ _OLD = Symbol("p_j(c) p_i(c + j)", r"p_j(c)\,p_i(c + j)")
 _OLD_FIRST = Symbol("p_i(c) p_j(c + i)", r"p_i(c)\,p_j(c + i)")
 
 
-def write_proof(generic: GenericRule, candidate: Candidate) -> Proof:
+def write_proof(candidate: Candidate) -> WrittenProof:
+    generic = GenericRule(candidate)
     identities = generic.identities()
     used = parameters_of(generic.total, generic.old, generic.new, *identities[0], *identities[1])
     names, definitions = _block_symbols(generic, used, candidate.parameters)
@@ -52,7 +53,9 @@ def write_proof(generic: GenericRule, candidate: Candidate) -> Proof:
         Row("Symmetry", ["no weight depends on the order of the blocks"]),
         *_labelled("Signs", _signs(generic, candidate, write, state)),
     ]
-    return Proof(write(generic.total), tuple(write(x.left) for x in identities), tuple(rows))
+    return WrittenProof(
+        tuple(rows), "Lemma 8", write(generic.total), tuple(write(x.left) for x in identities)
+    )
 
 
 def _labelled(label: str, lines: Iterator[Line] | list[Line]) -> list[Row]:

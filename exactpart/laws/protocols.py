@@ -1,0 +1,29 @@
+"""What a family can do by itself. The general algorithms ask for these, and name no family."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from .masses import Masses
+from .request import Request
+
+if TYPE_CHECKING:
+    from .sampling.labels import Sampler
+
+
+@runtime_checkable
+class CountsBlocks(Protocol):
+    def block_counts(self, request: Request) -> Masses:
+        """Give the law of the number of blocks."""
+
+
+@runtime_checkable
+class ListsShapes(Protocol):
+    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
+        """Give the mass of each shape, or of those with k blocks. `advice` ends a refusal."""
+
+
+@runtime_checkable
+class Samples(Protocol):
+    def sampler(self, n: int, limit: bool) -> Sampler | None:
+        """Give an exact sampler of n items, or None to leave it to the general methods."""

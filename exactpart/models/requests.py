@@ -1,0 +1,94 @@
+"""Make a request about n items, and make sure that the candidate has a law there to give."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from ..arithmetic.conditions import nonzero
+from ..arithmetic.digits import read_digits, require_numbers
+from ..arithmetic.lifts import exactly
+from ..arithmetic.substitution import Point, condition_at
+from ..arithmetic.values import Value, parameters_of
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
+from ..errors import RefutedError, UndecidedError, whole_number
+from ..formulas.presentation import DEFAULT_DIGITS
+from ..laws.block_counts import Total, gibbs_total
+from ..laws.masses import Masses, Pushforward
+from ..laws.request import FEWER_ITEMS, MAX_N, Request
+from ..verification.validity import LawOfItems, Validity
+from .model import Model, definition_of
+
+_QUICKLY_LISTED = 20  # items
+
+
+def make_request(candidate: Candidate, n: Any, digits: Any, limit: bool) -> Request:
+    n, digits = whole_number("n", n), read_digits(digits)
+    if isinstance(candidate, Eppf):
+        candidate.require_items(n)
+    if digits := digits or default_digits(candidate):
+        candidate.show_symbols()
+        require_numbers(candidate.parameters)
+    request = Request(candidate.structure.equivalent or candidate, n, digits=digits, limit=limit)
+    request.allow(n, MAX_N, "there are {} items", FEWER_ITEMS, each=300)
+    return replace(request, exchangeable=Validity.of(request.candidate).is_known_exchangeable(n))
+
+
+def default_digits(candidate: Candidate) -> int | None:
+    return DEFAULT_DIGITS if candidate.numerical else None
+
+
+def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
+    """Raise with the counterexample unless the items have a law.
+
+    `counts` are the masses of the number of blocks, if the caller is to compute them anyway.
+    """
+    n = request.n
+
+    def shortcut(eppf: Eppf) -> bool:
+        own = counts if eppf is request.candidate else None
+        found = gibbs_total(replace(request, candidate=eppf), own) if n > _QUICKLY_LISTED else None
+        if found and not found.side:
+            return True
+        if found and n > 2 * _QUICKLY_LISTED:  # for fewer, a listing shows the sum as `check` does
+            raise wrong_total(found, n)
+        what = "to be sure that it is a law, the EPPF would be evaluated at {}"
+        request.allow_states(eppf.symmetric, what, FEWER_ITEMS)
+        return False
+
+    return Validity.of(request.candidate).require_law(n, shortcut)
+
+
+def wrong_total(found: Total, n: int) -> RefutedError:
+    shown = (
+        f"about {found.digits}" if found.digits else f"just {('under', 'over')[found.side > 0]} 1"
+    )
+    return RefutedError(
+        f"The EPPF is no law at n = {n}: over the set partitions, p sums to {shown}, not 1."
+    )
+
+
+def within_range(model: Model, masses: Masses) -> Masses:
+    """Leave out the outcomes that a range which the user stated makes impossible."""
+    candidate, _, narrowed = definition_of(model)
+    if not narrowed or not model.where or not candidate.parameters:
+        return masses
+    region, witnesses = candidate.region(), list[Point]()
+
+    @cache
+    def is_possible(p: Value) -> bool:
+        try:
+            if any(condition_at(nonzero(p), point) is True for point in witnesses):
+                return True
+            point = region.point(nonzero(p))
+        except UndecidedError:
+            return True
+        if point is not None:
+            witnesses.append(point)
+        return point is not None
+
+    entries = enumerate(masses.by_outcome(exactly).items())
+    kept = {x: (i,) for i, (x, p) in entries if not parameters_of(p) or is_possible(p)}
+    return masses if len(kept) == len(masses.outcomes) else Pushforward(masses, kept)
