@@ -23,6 +23,7 @@ ENCLOSURES: dict[str, Callable[..., Ball]] = {
     "root": lambda q, x: x.root(q),
     "log": lambda q, x: x.log(),
     "rgamma": lambda q, x: (x + q).rgamma(),
+    "digamma": lambda q, x: x.digamma(),  # only in derivatives
 }
 
 

@@ -118,6 +118,7 @@ FUNCTIONS = {
     "factorial": Function(lambda x: gamma(x + 1), lambda x: _is_no_pole(x + 1), _POLE),
     "1/Gamma": Function(reciprocal_gamma),
     "1/factorial": Function(lambda x: reciprocal_gamma(x + 1)),
+    "digamma": Function(lambda x: generator(Atom.of("digamma", x)), _is_no_pole, _POLE),
     "rf": Function(rising, _rising_is_finite, _POLE),
     "ff": Function(falling, lambda x, m: _rising_is_finite(x - m + 1, m), _POLE),
     "binomial": Function(binomial, _binomial_is_finite, _POLE),

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ..arithmetic.conditions import integer
-from ..arithmetic.enclosures import sign
+from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
 from ..arithmetic.values import Symbolic
 from .candidate import Candidate
 from .generic import N_J, GenericState, J, K
@@ -23,8 +22,8 @@ def is_written_plainly(candidate: Candidate, weights: PitmanYorWeights) -> bool:
     return plain and not isinstance(factor, Symbolic) and factor > 0
 
 
-def seats(weights: PitmanYorWeights, n: int) -> bool:
-    """Say whether these weights give probabilities to each of n items.
+def seats(weights: PitmanYorWeights, n: int) -> Condition:
+    """Say when these weights give probabilities to each of n items.
 
     No block may weigh less than 0, and θ + kσ must not be negative before it has been 0.
 
@@ -33,6 +32,6 @@ def seats(weights: PitmanYorWeights, n: int) -> bool:
     [True, False]
     """
     sigma, theta, slope = weights
-    if sign(slope - sigma) < 0 or sign(theta + sigma) < 0 or sign(slope + theta) <= 0:
-        return n == 1
-    return sign(theta + sigma * max(n - 1, 1)) >= 0 or integer(theta / sigma) is True
+    lands = sigma != 0 and both(positive(-sigma), integer(theta / sigma))
+    starts = both(nonnegative(slope - sigma), nonnegative(theta + sigma), positive(slope + theta))
+    return n == 1 or both(starts, either(nonnegative(theta + sigma * (n - 1)), lands))

@@ -3,48 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from flint import arb
 
-from ..arithmetic.conditions import Condition
-from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.precision import at_precision
+from ..arithmetic.conditions import Condition, positive
+from ..arithmetic.enclosures import Ball, bounds, enclose
+from ..arithmetic.intervals import Interval
+from ..arithmetic.isolation import Bounds, Bracket, Isolation
+from ..arithmetic.open_boxes import OpenBox, Span
+from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.substitution import at, condition_at
-from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, symbol
+from ..arithmetic.values import ONE, Symbolic, Undefined, Value, parameters_of
+from ..candidates.candidate import Candidate
 from ..candidates.gibbs import PitmanYorWeights, pitman_yor_weights
+from ..candidates.mixtures import unwrapped
 from ..candidates.pitman_yor import is_written_plainly, seats
 from ..candidates.rules import Rule
-from ..errors import InputError, LimitError, RefutedError, UndecidedError, whole_number
+from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.evaluation import condition_of, value_of
+from ..formulas.expression import EVERYWHERE
 from ..formulas.inputs import as_expression
 from ..formulas.printing import plain
 from ..formulas.refusals import excerpt
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
-from ..laws.calibration import closed_mean, enclosed_excess
-from ..laws.calibration_range import Piece, pieces
-from ..laws.calibration_search import Curve
-from ..laws.digits import Rounded, precision_for, read_digits, rounded_value
+from ..laws.digits import Rounded, read_digits, rounded, rounded_value
 from ..laws.masses import Lift, Mass, WithMoments, exactly, summed
-from ..verification.prover import has_probabilities
+from ..laws.mean_bounds import MeanBounds
+from ..laws.means import closed_mean, pitman_yor_mean, telescoped_mean, telescopes
 from .model import DEFAULT_DIGITS, Model
 from .questions import ask, require_law
 from .spelling import as_model
 
 Quantity: TypeAlias = Callable[[Lift], Mass]
-Curves: TypeAlias = list[tuple[Callable[[Value], Value], Curve]]  # each with its piece's `place`
 
 MAX_DIGITS = 1_000
-# A search goes as far as 10^(2^rounds) towards an end of the range.
-_ROUNDS, _ROUNDS_IN_CLOSED_FORM = 5, 10
+_FEWEST_SPANS, _MOST_SPANS, _STATES_IN_ALL = 80, 1_500, 1_000_000
 _DOUBLINGS, _DOUBLINGS_IN_CLOSED_FORM = 5, 8  # of the precision, to learn a sign
 _CLEAR_BITS = 32
 _FEW_ITEMS = 30  # whose law costs less than a proof for all n
 _MAX_EXACT_N = 20_000
-_FEW_VALUES = 5  # if a limit stops all but these, it is the limit that the user should hear of
+_MOST_SHOWN = 8
 
 
 def calibrate(
@@ -52,8 +55,8 @@ def calibrate(
 ) -> dict[str, Any]:
     """Give {name: value} for the one parameter, such that n items make `mean` blocks on average.
 
-    The value is an `mpmath.mpf` whose digits are certified. `limit=False` lifts the limits on the
-    laws that have to be computed where the mean has no closed form.
+    The value is proved to be the only one, and is an `mpmath.mpf` whose digits are certified.
+    `limit=False` lifts the limits on the work where the mean has no closed form.
 
     >>> calibrate("crp()", 3, mean="11/6", digits=5)  # 1 + 1/2 + 1/3
     {'alpha': mpf('1.0000')}
@@ -71,40 +74,64 @@ def calibrate(
     target = value_of(formula := as_expression(mean, "mean", block=False, state=False), "mean")
     if parameters_of(target):
         raise InputError(f"mean={plain(formula)} must be a number, from 1 to n={n}.")
-    return {names[0]: _Calibration(model, names[0], n, target, limit).solve(digits).for_users()}
+    return {names[0]: _only_root(_Excess(model, names[0], n, target, limit), digits).for_users()}
 
 
 @dataclass
-class _Calibration:
+class _Excess:
+    """E[K_n] - mean, as a function of the parameter. Its domain is where n items have a law."""
+
     model: Model
     name: str
     n: int
     target: Value
     limit: bool
     obstacle: InputError | None = None  # why some value in the stated range gave no mean
-    doubt: UndecidedError | None = None  # some value may itself be a root
+    _constants: dict[tuple[int, int], Ball] = field(default_factory=dict)
 
-    def solve(self, digits: int) -> Rounded:
-        parts = pieces(self._range, self.name)
-        curves = [(x.place, Curve(partial(self._excess, x), x.low, x.high, x.whole)) for x in parts]
-        with at_precision(precision_for(DEFAULT_DIGITS)):
-            for _, curve in curves:
-                curve.survey()
-            if not (roots := _roots(curves, digits)):
-                if isinstance(self.obstacle, LimitError) and len(_excesses(curves)) < _FEW_VALUES:
-                    raise self.obstacle
-                for _, curve in curves:
-                    curve.explore(_ROUNDS_IN_CLOSED_FORM if self._weights else _ROUNDS)
-                roots = _roots(curves, digits)
-            if len(roots) != 1:
-                raise (
-                    self._several(roots, curves)
-                    if roots
-                    else (self.doubt or self._unreached(curves))
-                )
-        return roots[0]
+    @cached_property
+    def bounds(self) -> MeanBounds:
+        def mean_of(part: Candidate) -> Ball:
+            if (key := (id(part), working_bits())) not in self._constants:
+                self._constants[key] = arb(self._mean(Model(part, self.model.label))(enclose))
+            return self._constants[key]
 
-    # E[K_n] at one value.
+        def is_exchangeable(part: Candidate) -> bool:
+            return Model(part, self.model.label).is_exchangeable(self.n) is True
+
+        candidate = self.model.candidate
+        return MeanBounds(candidate, self.name, self.n, self.limit, mean_of, is_exchangeable)
+
+    def over(self, span: Span, closely: bool) -> Bounds | None:
+        box = OpenBox({self.name: span})
+        if (not closely and box.holds(self._misses_the_end)) or not (
+            found := self.bounds.over(box, closely)
+        ):
+            return None
+
+        def limit(end: Value) -> Ball | None:
+            with suppress(UndecidedError):
+                return self._signed(end, 64) if box.reaches({self.name: end}) else None
+            return None
+
+        return found._replace(values=found.values - Interval.of(self.target), limit=limit)
+
+    @cached_property
+    def _misses_the_end(self) -> Condition:
+        """A mean of 1 needs that the second item never opens a block, and one of n that it does."""
+        if (
+            isinstance(rule := self.model.candidate, Rule)
+            and self.n > 1
+            and self.target in (1, self.n)
+        ):
+            with suppress(Undefined):
+                return positive(rule.weights((1,)).values[self.target == 1])
+        return False
+
+    # At one value.
+
+    def at(self, x: Value, bits: int) -> Ball | None:
+        return self._signed(x, bits) if condition_at(self._range, {self.name: x}) else None
 
     @cached_property
     def _range(self) -> Condition:
@@ -112,167 +139,206 @@ class _Calibration:
 
     @cached_property
     def _weights(self) -> PitmanYorWeights | None:
-        """An EPPF's ratios give its law only if it is consistent."""
+        """σ and θ, if they alone decide whether there is a law."""
         candidate = self.model.candidate
         weights = pitman_yor_weights(candidate)
-        trusted = weights and (isinstance(candidate, Rule) or self.model.is_exchangeable(self.n))
-        return weights if trusted else None
-
-    @cached_property
-    def _is_plain(self) -> bool:
-        return self._weights is not None and is_written_plainly(self.model.candidate, self._weights)
+        return weights if weights and is_written_plainly(candidate, weights) else None
 
     @cached_property
     def _is_proved(self) -> bool:
         """Whether one proof covers every value in the stated range."""
         return not self.model.candidate.free_parameters and bool(self.model.verdict(self.n).proof)
 
-    def _excess(self, piece: Piece, t: Value, bits: int) -> Ball | None:
-        """Enclose E[K_n] - mean so that its sign is certain, or give None if there is no law."""
-        if (x := piece.place(t)) is None or condition_at(self._range, {self.name: x}) is not True:
-            return None
-        try:
-            excess = self._by_weights(x, self._weights) if self._weights else self._by_structure(x)
-            return excess and self._signed(excess, bits)
-        except (RefutedError, LimitError) as error:
-            if not isinstance(self.obstacle, LimitError):
-                self.obstacle = error
-            return None
-        except UndecidedError as error:
-            self.doubt = error
-            raise
-
-    def _at(self, x: Value) -> Model:
-        return Model(self.model.candidate.at({self.name: x}), self.model.label)
-
-    def _by_weights(self, x: Value, weights: PitmanYorWeights) -> Quantity | None:
-        if not self._is_plain:
-            model = self._at(x)
-            rule = model.candidate if isinstance(model.candidate, Rule) else None
-            if not (has_probabilities(rule, self.n) if rule else model.is_exchangeable(self.n)):
-                return None
-        try:
-            sigma, theta = (at(value, {self.name: x}) for value in weights[:2])
-        except Undefined:  # the weights have another form at this one value
-            return self._by_law(x)
-        weights = PitmanYorWeights(sigma, theta, weights.slope)
-        if self._is_plain and not seats(weights, self.n):
-            return None
-        return self._enclosed_by(partial(enclosed_excess, weights, self.n, self.target), x)
-
-    def _by_structure(self, x: Value) -> Quantity:
-        model = self._at(x)
-        mean = closed_mean(model.candidate, self.n) if self.n > _FEW_ITEMS else None
-        if mean is None or not (self._is_proved or model.verdict(self.n).proof):
-            return self._by_law(x)
-        return self._enclosed_by(lambda: mean() - enclose(self.target), x)
-
-    def _enclosed_by(self, closed_form: Callable[[], Ball], x: Value) -> Quantity:
-        return lambda lift: closed_form() if lift is enclose else self._by_law(x)(lift)
-
-    def _by_law(self, x: Value) -> Quantity:
-        model = self._at(x)
-        question = ask(model, self.n, DEFAULT_DIGITS, self.limit)
-        masses = block_count_masses(question)
-        require_law(model, question)
-        if isinstance(masses, WithMoments):
-            return lambda lift: masses.mean(lift) - lift(self.target)
-        weights = [k - self.target for k in masses.outcomes]
-        return lambda lift: summed([p * lift(w) for p, w in zip(masses.entries(lift), weights)])
-
-    def _signed(self, excess: Quantity, bits: int) -> Ball:
+    def _signed(self, x: Value, bits: int) -> Ball | None:
         """Raise the precision until the sign shows. Only exact arithmetic can show a 0."""
-        exact_is_cheap = self.n <= _MAX_EXACT_N
-        for doubling in range(_DOUBLINGS_IN_CLOSED_FORM if self._weights else _DOUBLINGS):
-            with at_precision(2 * bits << doubling):
-                ball = arb(excess(enclose))
-            if ball.is_zero() or ball.rel_accuracy_bits() > _CLEAR_BITS:
-                return ball
-            if doubling and exact_is_cheap and ball.rad() < arb(2) ** -bits:
-                exact, exact_is_cheap = excess(exactly), False
-                if not isinstance(exact, Symbolic):
-                    return arb(exact)
-        raise UndecidedError(
-            f"At some value of {self.name}, {self._mean} is too close to mean={self._target} to "
-            "tell whether they are equal."
-        )
+        try:
+            if (mean := self._mean_at(x)) is None:
+                return None
+            exact_is_cheap = self.n <= _MAX_EXACT_N or self._telescopes(x)
+            first = 2 * max(bits, x.height_bits() - 128)
+            for doubling in range(_DOUBLINGS_IN_CLOSED_FORM if self._weights else _DOUBLINGS):
+                with at_precision(first << doubling):
+                    ball = arb(mean(enclose)) - enclose(self.target)
+                if ball.is_zero() or ball.rel_accuracy_bits() > _CLEAR_BITS:
+                    return ball
+                if doubling and exact_is_cheap and ball.rad() < arb(2) ** -bits:
+                    exact, exact_is_cheap = mean(exactly) - self.target, False
+                    if not isinstance(exact, Symbolic):
+                        return arb(exact)
+        except LimitError as error:
+            self.obstacle = error
+        except Undefined:
+            return None
+        except InputError as error:  # there is no law
+            self.obstacle = self.obstacle or error
+            return None
+        raise UndecidedError(f"E[K_{self.n}] could not be told from the mean at some {self.name}.")
 
-    # What to say if there is not exactly one root.
+    def _telescopes(self, x: Value) -> bool:
+        return self._weights is not None and telescopes(self._weights_at(x))
 
-    @property
-    def _mean(self) -> str:
-        return f"E[K_{self.n}]"
+    def _weights_at(self, x: Value) -> PitmanYorWeights:
+        assert self._weights
+        sigma, theta = (at(value, {self.name: x}) for value in self._weights[:2])
+        return PitmanYorWeights(sigma, theta, self._weights.slope)
 
-    @property
-    def _target(self) -> str:
-        return excerpt(plain(formula_of(self.target)))
+    def _mean_at(self, x: Value) -> Quantity | None:
+        point = {self.name: x}
 
-    def _several(self, roots: list[Rounded], curves: Curves) -> InputError:
-        if all(y.is_zero() for y in _excesses(curves)):
-            return InputError(f"{self._mean} is {self._target} whatever {self.name} is.")
-        values = sorted(float(root.decimal) for root in roots)
-        shown = ", ".join(map(_short, values[:6])) + ", ..." * (len(values) > 6)
-        return InputError(
-            f"mean={self._target} is reached at more than one {self.name} ({shown}): narrow its "
-            f'range with where (--where), as in "{self.name} > {sum(values[-2:]) / 2:.6g}".'
-        )
-
-    def _unreached(self, curves: Curves) -> InputError:
-        if not (means := list(map(self._value, _excesses(curves)))):
-            return self.obstacle or InputError(f"No {self.name} was found that gives a law.")
-        low, high = _short(min(means)), _short(max(means))
-        span = f"stays at {low}" if low == high else f"runs from {low} to {high}"
-        where = self.model.where
-        among = f"its range{f', {where}' * (' or ' not in where)}" if where else "its values"
-        message = f"mean={self._target} cannot be reached: {self._mean} {span} over {among}."
-        if not self._is_monotone:
-            message = (
-                f"No {self.name} was found that can reach mean={self._target}: in a search of "
-                f"{among}, {self._mean} {span}."
+        def model() -> Model:
+            return Model(
+                replace(self.model.candidate, where=EVERYWHERE).at(point), self.model.label
             )
-        for place, curve in curves:
-            for ends in curve.jumps:
-                first, second = (
-                    f"{_short(self._value(curve.known[t]))} at {self.name}={_simple(place(t))}"
-                    for t in ends
-                )
-                return InputError(f"{message} It jumps from {first} to {second}.")
-        at_an_end = low != high and _short(self._value(arb(0))) in (low, high)
-        return InputError(message + " It only approaches that end." * at_an_end)
 
-    @property
-    def _is_monotone(self) -> bool:
-        """E[K_n] grows with σ and with θ, so then the ends of the range show all its values."""
-        if not self._weights or not self._is_plain:
-            return False
-        first, second = (_slope(x, self.name) for x in self._weights[:2])
-        return first is not None and second is not None and first * second >= 0
+        if not self._weights:
+            is_proved = self.n > _FEW_ITEMS and self._is_proved
+            return self._mean(model(), is_proved and bool(condition_at(self._range, point)))
+        if not seats(weights := self._weights_at(x), self.n):
+            return None
+        if telescopes(weights):
+            return lambda lift: lift(telescoped_mean(weights, self.n))
+        return lambda lift: (
+            pitman_yor_mean(weights, self.n) if lift is enclose else self._by_law(model())(lift)
+        )
 
-    def _value(self, excess: Ball) -> float:
-        return float(excess + enclose(self.target))
+    def _mean(self, model: Model, is_proved: bool = False) -> Quantity:
+        mean = closed_mean(model.candidate, self.n) if self.n > _FEW_ITEMS else None
+        if mean is None or not (is_proved or model.is_exchangeable(self.n)):
+            return self._by_law(model)
+        return lambda lift: mean() if lift is enclose else self._by_law(model)(lift)
+
+    def _by_law(self, model: Model) -> Quantity:
+        question = ask(model, self.n, DEFAULT_DIGITS, self.limit)
+        try:
+            masses = block_count_masses(question)
+            require_law(model, question)
+        except LimitError:
+            self._refute_quickly(model)
+            raise
+        if isinstance(masses, WithMoments):
+            return masses.mean
+        if len(masses.outcomes) == 1:
+            return lambda lift: lift(ONE * masses.outcomes[0])
+        return lambda lift: summed([p * k for p, k in zip(masses.entries(lift), masses.outcomes)])
+
+    def _refute_quickly(self, model: Model) -> None:
+        """Raise if there is plainly no law, since then it does not matter how large it would be."""
+        if isinstance(model.candidate, Rule):
+            if (verdict := model.verdict(self.n)).condition == "probability":
+                raise verdict.as_error()
+        elif Model(unwrapped(self.model.candidate), model.label).is_exchangeable(self.n):
+            model.require_not_refuted(self.n)
+        else:
+            for sizes in (self.n,), (self.n - 1, 1):
+                model.eppf_value(sizes)
 
 
-def _roots(curves: Curves, digits: int) -> list[Rounded]:
-    found = [root for _, curve in curves for root in curve.inexact_roots(digits)]
-    exact = {place(t) for place, curve in curves for t in curve.zeros()}
-    return found + [rounded_value(x, digits) for x in exact]
+def _only_root(f: _Excess, digits: int) -> Rounded:
+    patience = min(max(_STATES_IN_ALL // f.bounds.cost, _FEWEST_SPANS), _MOST_SPANS)
+    with at_precision(128):
+        found = Isolation(f, patience if f.limit else _MOST_SPANS)
+        if isinstance(f.obstacle, LimitError) and found.doubts and not _has_values(found):
+            raise f.obstacle
+        roots = [rounded_value(x, digits) for x in found.points]
+        roots += [_root(bracket, digits) for bracket in found.brackets]
+        if len(roots) == 1 and not found.doubts and not found.stretches:
+            return roots[0]
+        mean = f"mean={excerpt(plain(formula_of(f.target)))}"
+        if found.stretches:
+            stretches = _spans(f.name, found.stretches, found.points.__contains__)
+            raise InputError(f"{mean} is reached at every {stretches}: the mean is constant there.")
+        values = sorted(root.ball.mid() for root in roots)
+        if found.doubts:
+            raise UndecidedError(_in_doubt(f, found, mean, values, digits))
+        if roots:
+            raise InputError(
+                f"{mean} is reached at more than one {f.name} ({_listed(values)}): narrow its "
+                f'range with where (--where), as in "{f.name} > {_between(*values[-2:])}".'
+            )
+        raise _unreached(f, found, mean, patience)
 
 
-def _excesses(curves: Curves) -> list[Ball]:
-    return [y for _, curve in curves for y in curve.known.values() if y is not None]
+def _root(bracket: Bracket, digits: int) -> Rounded:
+    return rounded(lambda lift: bracket.root(), digits, affordable=False)
 
 
-def _slope(x: Value, name: str) -> Value | None:
-    """Give the rational slope of x in the parameter, or None if it has none."""
-    if not parameters_of(x):
-        return 0
-    slope = (x - at(x, {name: ZERO})) / symbol(name)
-    return None if isinstance(slope, Symbolic) else slope
+def _has_values(found: Isolation) -> bool:
+    return any(y is not None for y in found.known.values())
 
 
-def _short(x: float) -> str:
-    return f"{x:.0f}" if 1e5 < abs(x) < 1e15 else f"{x:.6g}"
+def _in_doubt(f: _Excess, found: Isolation, mean: str, values: list[Ball], digits: int) -> str:
+    said = [f"{mean} is reached at {f.name} = {_listed(values, digits)}"] if values else []
+    crossings = []
+    for bracket in found.crossings[:_MOST_SHOWN]:
+        with suppress(UndecidedError):
+            if Span(bracket.low[0], bracket.high[0]) in found.doubts:
+                crossings.append(_root(bracket, digits).ball)
+    if crossings:
+        said.append(f"E[K_{f.n}] passes {mean} at {f.name} = {_listed(crossings, digits)}")
+    doubt = f"could not be settled for {_spans(f.name, found.doubts, lambda x: True)}"
+    if said:
+        return f"{', and '.join(said)}. Whether there are other values {doubt}."
+    return f"Whether {mean} can be reached {doubt}. It is reached nowhere else."
+
+
+def _unreached(f: _Excess, found: Isolation, mean: str, patience: int) -> InputError:
+    jumps, tolerance = found.crossings, 2e-7
+    least, most = (found.supremum(side, tolerance, patience // 8) for side in (-1, 1))
+    if not most.high.is_finite():
+        return f.obstacle or InputError(f"No {f.name} gives {f.n} items a law.")
+
+    def shown(excess: Ball) -> str:
+        return _short(excess + enclose(f.target))
+
+    low, high = shown(-least.high), shown(most.high)
+    span = f"stays at {low}" if low == high else f"runs from {low} to {high}"
+    if not all(x.high - x.low < tolerance for x in (least, most)):
+        span = f"stays between {low} and {high}"
+    where = f.model.where
+    among = f"its range{f', {where}' * (' or ' not in where)}" if where else "its values"
+    message = f"{mean} cannot be reached: E[K_{f.n}] {span} over {among}."
+    if jumps:
+        first, second = (f"{shown(y)} at {f.name}={_simple(x)}" for x, y in jumps[0][1:])
+        return InputError(f"{message} It jumps from {first} to {second}.")
+    is_an_end = low != high and span.startswith("runs") and _short(enclose(f.target)) in (low, high)
+    return InputError(
+        message + " It only approaches that end." * (is_an_end and f.target in (1, f.n))
+    )
+
+
+def _short(x: Ball, digits: int = 6) -> str:
+    if 10**digits <= abs(x) < 1e15:
+        return f"{float(x):.0f}"
+    if digits <= 15 and 1e-300 < abs(x) < 1e300:
+        return f"{float(x):.{digits}g}"
+    return str(x.mid().str(digits, radius=False))
+
+
+def _listed(values: list[Ball], digits: int = 6) -> str:
+    """Write the first few, with enough digits to tell them apart."""
+    while len({_short(x, digits) for x in values}) < len(values) and digits < 30:
+        digits += 3
+    texts = [_short(x, digits) for x in values]
+    return ", ".join(texts[:_MOST_SHOWN]) + ", ..." * (len(texts) > _MOST_SHOWN)
+
+
+def _between(low: Ball, high: Ball) -> str:
+    return str(Span(bounds(low)[0], bounds(high)[0]).inner) if low < high else _short(low)
 
 
 def _simple(x: Value) -> str:
-    return str(x) if x.height_bits() < 32 else _short(float(x))
+    return str(x) if x.height_bits() < 32 else _short(arb(x))
+
+
+def _spans(name: str, spans: list[Span], may_join: Callable[[Value], bool]) -> str:
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.inner):
+        joins = merged and merged[-1].high == span.low and may_join(span.low)
+        merged.append(Span(merged.pop().low, span.high) if joins else span)
+
+    def text(low: Value, high: Value) -> str:
+        ends = "-inf" if low is None else _simple(low), "inf" if high is None else _simple(high)
+        return f"near {ends[0]}" if ends[0] == ends[1] else f"in ({', '.join(ends)})"
+
+    texts = list(dict.fromkeys(text(*span) for span in merged))
+    return f"{name} {' or '.join(texts[:_MOST_SHOWN])}{' or ...' * (len(texts) > _MOST_SHOWN)}"

@@ -65,6 +65,14 @@ class GeneralizedGamma(Eppf):
     def with_tolerance(self, tolerance: float | None) -> Self:
         return replace(self, given_tolerance=tolerance)
 
+    @property
+    def blocks_grow_with(self) -> Value | None:
+        """β, if σ is a number. For V(n, k) is in proportion to the integral of
+        σ^k y^(k - 1) e^-y (1 - (β/y)^(1/σ))^(n - 1) over y > β, whose last factor is log-concave in
+        log(y/β): a greater β raises y, and so k, in the order of likelihood ratios.
+        """
+        return None if parameters_of(self._values[0]) else self._values[1]
+
     def v(self, n: int, k: int) -> Value:
         sigma, beta = self._values
         if n == 1:
