@@ -35,6 +35,7 @@ from ..arithmetic.intervals import AT_ONE, AT_ZERO, NONNEGATIVE, REALS, Interval
 from ..arithmetic.isolation import Bounds
 from ..arithmetic.open_boxes import OpenBox, derivative
 from ..arithmetic.regions import Region
+from ..arithmetic.substitution import condition_at
 from ..arithmetic.values import (
     ONE,
     Undefined,
@@ -46,7 +47,7 @@ from ..arithmetic.values import (
 )
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
-from ..candidates.generic import N_J, N_U, GenericState, J, K, N, reads_state
+from ..candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, reads_state
 from ..candidates.gibbs import (
     GibbsForm,
     LinearRule,
@@ -70,6 +71,7 @@ from .tree_mass import branches
 
 MAX_STATES = 250_000
 _FEW_STATES = 1_000
+_ITEMS = K + N_J - 1 + N_I  # n, written so that most signs show from each symbol's lower bound
 _RISING, _FALLING = NONNEGATIVE, -NONNEGATIVE
 
 
@@ -213,14 +215,15 @@ class MeanBounds:
 
     @cached_property
     def _any_state(self) -> Region:
-        counts = (K - 1, N - 1, N_J - 1, N_U - 1, J - 1, N - K - N_J + 1, self.n - 1 - N)
+        counts = (K - 1, N_I, N_J - 1, N_U - 1, J - 1, self.n - 1 - _ITEMS)
         return Region(both(*map(nonnegative, counts)))
 
     def _always(self, box: OpenBox, condition: Condition, given: Condition = True) -> bool:
         """Say whether the condition is proved at every state, throughout the box."""
         if not reads_state(condition):
             return box.holds(condition) is True
-        return Region(box.condition, self._any_state).excludes(failure(condition), given)
+        fails = condition_at(both(failure(condition), given), {"n": _ITEMS})
+        return Region(box.condition, self._any_state).excludes(fails)
 
     def _of_linear(self, box: OpenBox, rule: LinearRule, closely: bool) -> Bounds | None:
         size = self.n**2 // 2
