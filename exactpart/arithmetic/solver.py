@@ -97,7 +97,7 @@ class Solver:
         return own
 
     def solve(self, condition: Condition) -> dict[str, Value] | None:
-        """Give a likely point, or None if there is provably none. Raise `Inconclusive` otherwise."""
+        """Give a likely point, or None if there is provably none, or raise `Inconclusive`."""
         self._splits_left = _MAX_SPLITS
         try:
             return self._solve(condition)

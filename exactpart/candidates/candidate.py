@@ -96,7 +96,7 @@ class Candidate(ABC):
         return Region(condition_of(self.stated_range))
 
     def show_symbols(self) -> None:
-        """Make `parameters` complete: a Python function shows its symbols only when it is called."""
+        """Make `parameters` complete: a Python function shows its symbols only when called."""
         return
 
     def with_tolerance(self, tolerance: float | None) -> Self:

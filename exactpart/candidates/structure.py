@@ -11,8 +11,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from ..arithmetic.conditions import integer
-from ..arithmetic.enclosures import Ball, sign
+from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
+from ..arithmetic.enclosures import Ball
 from ..arithmetic.factorials import rising
 from ..arithmetic.substitution import at
 from ..arithmetic.values import (
@@ -47,8 +47,8 @@ class PitmanYorWeights(NamedTuple):
     theta: Value
     slope: int = 1
 
-    def seat(self, n: int) -> bool:
-        """Say whether these numbers give probabilities to each of n items, with no solver.
+    def seat(self, n: int) -> Condition:
+        """Say when these weights give probabilities to each of n items.
 
         No block may weigh less than 0, and θ + kσ must not be negative before it has been 0.
 
@@ -56,9 +56,9 @@ class PitmanYorWeights(NamedTuple):
         [True, False]
         """
         sigma, theta, slope = self
-        if sign(slope - sigma) < 0 or sign(theta + sigma) < 0 or sign(slope + theta) <= 0:
-            return n == 1
-        return sign(theta + sigma * max(n - 1, 1)) >= 0 or integer(theta / sigma) is True
+        lands = sigma != 0 and both(positive(-sigma), integer(theta / sigma))
+        starts = nonnegative(slope - sigma), nonnegative(theta + sigma), positive(slope + theta)
+        return n == 1 or both(*starts, either(nonnegative(theta + sigma * (n - 1)), lands))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ..models.model import title_of
 from .options import format_option, prints_aside, where_option
 
 _PIECE = 1 << 16  # labels that are written at a time
@@ -45,7 +46,7 @@ def sample(
         rows = sampling.sample(parsed, n, size=size, rng=seed, limit=not no_limit).reshape(-1, n)
     if plot is not None:
         plots.save_figure(
-            lambda ax: plots.plot_frequencies(rows[0], ax=ax, title=parsed.title), plot
+            lambda ax: plots.plot_frequencies(rows[0], ax=ax, title=title_of(parsed)), plot
         )
     if format == "text":
         start, comma, between, end = "", " ", "\n", "\n" * bool(len(rows))

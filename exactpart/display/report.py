@@ -5,7 +5,7 @@ A line is a sequence of pieces. A str is text. A `Symbol` or any other cell is m
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
@@ -32,7 +32,7 @@ class Row(NamedTuple):
     line: Line
 
 
-def joined(pieces: Sequence[Cell], between: Cell) -> list[Cell]:
+def joined(pieces: Iterable[Any], between: Any) -> list[Any]:
     """Put `between` between the pieces."""
     return [x for piece in pieces for x in (between, piece)][1:]
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..arithmetic.regions import Region
+from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..models.model import Model
 from .family import RuleFamily, discount_and_strength

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
+from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, Value
 from ..candidates.candidate import Candidate
 from ..candidates.rules import FormulaRule

@@ -23,6 +23,9 @@ from flint import arb, fmpq
 
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import gamma, rising
+from ..arithmetic.intervals import Interval
+from ..arithmetic.isolation import Bounds
+from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.rings import Atom
 from ..arithmetic.values import ONE, Value, generator, parameters_of, product
@@ -77,6 +80,15 @@ class GeneralizedGamma(Eppf):
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         return replace(self, given_tolerance=tolerance)
+
+    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
+        """For a fixed σ the mean grows with β. For V(n, k) is in proportion to the integral of
+        σ^k y^(k - 1) e^-y (1 - (β/y)^(1/σ))^(n - 1) over y > β, whose last factor is log-concave in
+        log(y/β): a greater β raises y, and so k, in the order of likelihood ratios.
+        """
+        sigma, beta = self._values
+        trend = None if parameters_of(sigma) else box.trend(name, beta)
+        return Bounds(Interval(arb(1), arb(n)), lambda: trend)
 
     def v(self, n: int, k: int) -> Value:
         sigma, beta = self._values

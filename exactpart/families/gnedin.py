@@ -11,6 +11,7 @@ from typing import Any
 
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
+from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..formulas.evaluation import value_of
 from ..formulas.reading import read_range

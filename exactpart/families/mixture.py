@@ -121,7 +121,7 @@ class MixtureEppf(Eppf):
 
     @cached_property
     def _terms(self) -> list[tuple[Value, Condition, Component]]:
-        """Each weight that is not 0, with where it is defined, and its part in the mixture's range."""
+        """Each weight that is not 0, where it is defined, and its part in the mixture's range."""
         terms, conditions = [], conjuncts(self.where)
         for c in self.parts:
             weight, defined_if = Formula(c.weight).at()
@@ -252,7 +252,8 @@ def _component_value(part: Component, sizes: Composition) -> Result:
         try:
             p = Validity.of(candidate).eppf(sizes)
         except RefutedError as error:
-            message = f"The component {Model(candidate, part.label)!r} has no EPPF, so it cannot be mixed. {error}"
+            model = Model(candidate, part.label)
+            message = f"The component {model!r} has no EPPF, so it cannot be mixed. {error}"
             raise RefutedError(message, error.verdict) from None
         defined_if = not candidate.free_parameters or nonnegative(p)
     if defined_if is False:

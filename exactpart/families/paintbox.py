@@ -28,7 +28,10 @@ from typing import TYPE_CHECKING, Any, Self
 from flint import fmpq, fmpz
 
 from ..arithmetic.conditions import Condition, both, nonnegative
+from ..arithmetic.intervals import AT_ONE, AT_ZERO, REALS, Interval
+from ..arithmetic.isolation import Bounds
 from ..arithmetic.lifts import Lift, Mass, summed
+from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..candidates.eppfs import Eppf
@@ -112,6 +115,18 @@ class Paintbox(Eppf):
     def has_sign(self, p: Value) -> Condition:
         """p is a sum of products of the atoms and the dust, whose signs are far easier."""
         return both(*map(nonnegative, [*self.masses, self.dust]))
+
+    def mean_blocks(self, n: int, lift: Lift) -> Mass:
+        """An atom w makes a block unless all n items miss it. Each item in the dust makes one."""
+        return summed([lift(self.dust * n), *(1 - lift(1 - w) ** n for w in self.masses)])
+
+    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
+        items, unit = Interval.of(n), AT_ZERO | AT_ONE
+        missed = [(box.enclose(1 - w) & unit, box.slope(w, name)) for w in self.masses]
+        mean = sum((AT_ONE - x**n for x, _ in missed), items * (box.enclose(self.dust) & unit))
+        terms = [(x ** (n - 1) & unit, slope) for x, slope in missed if slope]
+        slope = sum((x * s for x, s in terms), box.slope(self.dust, name) or REALS)
+        return Bounds(mean, lambda: items * slope if len(terms) == len(missed) else None)
 
     def _by_power_sums(self, shape: Shape, allowance: list[int]) -> Value:
         if shape not in self._known:

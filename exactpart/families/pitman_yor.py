@@ -4,6 +4,7 @@ from typing import Any
 
 from ..arithmetic.conditions import either, positive, zero
 from ..arithmetic.regions import Region
+from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value, numerator_and_denominator
 from ..models.model import Model
 from .family import RuleFamily, discount_and_strength, require_keywords

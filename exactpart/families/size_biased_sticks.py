@@ -131,7 +131,7 @@ class Sticks(Eppf):
         return FormulaRule(old, new, where=self.where, symbols=self.symbols)
 
     def sampler(self, n: int, limit: bool) -> Sampler:
-        """Besides its first item, each block takes a beta-binomial number of those that are left."""
+        """Besides its first item, each block takes a beta-binomial number of those left."""
         from ..laws.sampling.labels import row_by_row, with_composition
 
         stick = cache(self.stick)
@@ -194,7 +194,8 @@ def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any =
         condition = False
     if Region().excludes(condition):
         raise InputError(
-            f"a={plain(sticks.a)}, b={plain(sticks.b)} is outside the sticks' range: {FAMILY.range}."
+            f"a={plain(sticks.a)}, b={plain(sticks.b)} is outside the sticks' range: "
+            f"{FAMILY.range}."
         )
     sticks = replace(sticks, where=all_of(formula_of_condition(condition)))
     return model_of(sticks, spelling("size_biased_sticks", given), where, a, b)

@@ -60,7 +60,7 @@ class Presentation:
         return replace(self, digits=digits, tolerance=self.tolerance or rounding)
 
     def number(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
-        """Write what `quantity(lift)` computes. With digits, it is run exactly only if `affordable`."""
+        """Write what `quantity(lift)` computes. With digits, exactly only if `affordable`."""
         if self.digits:
             return rounded(quantity, self.digits, affordable).to_python()
         if self.tolerance and not affordable:

@@ -122,8 +122,8 @@ def gibbs_total(request: Request, counts: Masses | None = None) -> Total | None:
         exact = counts if request.exact else gibbs_counts(replace(request, digits=None), gibbs)
     except LimitError:
         raise UndecidedError(
-            f"At n = {n} the EPPF sums to 1 within {ball.rad().str(1, radius=False)}, but it is not "
-            "proved to be a law, and its exact sum is past the limit: lift that with --no-limit "
-            "(limit=False)."
+            f"At n = {n} the EPPF sums to 1 within {ball.rad().str(1, radius=False)}, but it is "
+            "not proved to be a law, and its exact sum is past the limit: lift that with "
+            "--no-limit (limit=False)."
         ) from None
     return Total(sign(summed(exact.entries(exactly)) - 1))

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
+from ..arithmetic.lifts import Lift, Mass
 from .masses import Masses
 from .request import Request
 
 if TYPE_CHECKING:
+    from ..arithmetic.isolation import Bounds
+    from ..arithmetic.open_boxes import OpenBox
     from .sampling.labels import Sampler
 
 
@@ -27,3 +30,15 @@ class ListsShapes(Protocol):
 class Samples(Protocol):
     def sampler(self, n: int, limit: bool) -> Sampler | None:
         """Give an exact sampler of n items, or None to leave it to the general methods."""
+
+
+@runtime_checkable
+class KnowsMean(Protocol):
+    def mean_blocks(self, n: int, lift: Lift) -> Mass:
+        """Give E[K_n] in closed form."""
+
+
+@runtime_checkable
+class BoundsMean(Protocol):
+    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
+        """Bound E[K_n], and its slope in the parameter `name`, over a box."""

@@ -42,7 +42,8 @@ def rounding_notes(presentation: Presentation) -> tuple[str, ...]:
         return ()
     digits = supported_digits(tolerance)
     return (
-        f"These come from floats with a tolerance of {tolerance:g}, which supports {digits} digits.",
+        f"These come from floats with a tolerance of {tolerance:g}, "
+        f"which supports {digits} digits.",
     )
 
 
@@ -163,7 +164,8 @@ class TabulatedLaw(Tabulated):
             ]
         )
         rows = [*ends.rows[:_ENDS_SHOWN], ("…",) * len(ends.columns), *ends.rows[_ENDS_SHOWN:]]
-        note = f"{2 * _ENDS_SHOWN} of {len(self._masses.outcomes):,} outcomes are shown; table() has them all."
+        count = len(self._masses.outcomes)
+        note = f"{2 * _ENDS_SHOWN} of {count:,} outcomes are shown; table() has them all."
         return Table(ends.columns, rows, ends.title, (*ends.notes, note))
 
     def plot(self, ax: Axes | None = None) -> Axes:

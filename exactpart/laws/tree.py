@@ -139,7 +139,8 @@ class Level(NamedTuple):
 
 def _levels(chain: OverSizes) -> Iterator[Level]:
     """Add up a chain's mass by shape. A step's probability is its share of its parent's mass."""
-    states, steps, mass = {chain.start: ONE}, {}, {chain.start: ONE}
+    states, mass = {chain.start: ONE}, {chain.start: ONE}
+    steps: dict[Shape, dict[Shape, Value]] = {}
     for seated in range(1, chain.n):
         yield Level(mass, steps)
         moves = {state: chain.moves(state, seated) for state in states}

@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from inspect import Parameter, signature
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..formulas.expression import Expression
 from ..formulas.parsing.calls import read_call
-from ..solving.constraints import Path
 from .constructors import Names
 from .model import Model
 

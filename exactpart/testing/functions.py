@@ -10,11 +10,10 @@ from itertools import count
 from typing import Any
 
 from ..candidates.rules import Rule
-from ..candidates.structure import structure_of
 from ..combinatorics import Composition, compositions
 from ..errors import InputError, LimitError
 from ..models.laws import block_count_law
-from ..models.model import Model
+from ..models.model import Model, candidate_of, validity_of
 from .conclusions import Difference, Passed
 from .numbers import DIGITS
 from .trial import MAX_N, Trial, Unreadable
@@ -44,13 +43,13 @@ def assert_eppf_matches(
     compare = trial.log_difference if log else trial.difference
 
     def differences(n: int) -> Iterator[Difference | None]:
-        is_rule = isinstance(trial.model.candidate, Rule)
-        if is_rule and n > _ALL_COMPOSITIONS and not trial.model.is_exchangeable(n):
+        is_rule = isinstance(candidate_of(trial.model), Rule)
+        if is_rule and n > _ALL_COMPOSITIONS and not validity_of(trial.model).is_exchangeable(n):
             raise LimitError(f"It is not known to be exchangeable at n = {n}.")
         for sizes in _sizes(n):
             # Rounding may leave a residue where a block should be impossible. That is a small part
             # of the probability of the blocks before it.
-            prefixes = (trial.model.eppf_value(sizes[:k]) for k in range(len(sizes), -1, -1))
+            prefixes = (validity_of(trial.model).eppf(sizes[:k]) for k in range(len(sizes), -1, -1))
             p = trial.expected(next(prefixes))
             scale = p or next(filter(None, map(trial.expected, prefixes)))
             name = f"{'log p' if log else 'p'}({_written(sizes)})"
@@ -84,7 +83,7 @@ def assert_predictive_matches(
     def differences(n: int) -> Iterator[Difference | None]:
         for sizes in _sizes(n):
             try:
-                expected = list(map(trial.expected, trial.model.predictive_values(sizes)))
+                expected = list(map(trial.expected, validity_of(trial.model).predictive(sizes)))
             except InputError as error:
                 if type(error) is not InputError:
                     raise
@@ -113,8 +112,13 @@ def assert_block_counts_match(
     trial = Trial(function, model, "the law of the number of blocks", max_n, tolerance)
 
     def differences(n: int) -> Iterator[Difference | None]:
-        candidate = trial.model.candidate
-        if n > _MOST_BY_COMPOSITION and not (candidate.symmetric or structure_of(candidate)):
+        candidate = candidate_of(trial.model)
+        if n > _MOST_BY_COMPOSITION and not (
+            candidate.symmetric
+            or candidate.structure.gibbs
+            or candidate.structure.linear
+            or candidate.structure.components
+        ):
             raise LimitError(f"Its law is a sum over 2^{n - 1} compositions.")
         # Sums of irrational terms are far quicker as digits than exactly.
         digits = DIGITS if trial.model_numbers.tolerance else None

@@ -13,8 +13,8 @@ from ..arithmetic.digits import rounded_value
 from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
 from ..combinatorics import SetPartition
 from ..errors import InputError, LimitError
-from ..formulas.computed import Reader
-from ..laws.law import Law
+from ..formulas.computed import ComputedNumbers
+from ..laws.law import Law, exact_values
 from ..models.laws import partition_law
 from ..models.model import Model
 from ..models.spelling import as_model
@@ -51,12 +51,12 @@ class Numbers:
     """
 
     def __init__(self) -> None:
-        self._reader = Reader()
+        self._reader = ComputedNumbers()
         self._tolerance = 0.0
 
     @property
     def tolerance(self) -> float | None:
-        return max(self._tolerance, self._reader.seen.tolerance or 0) or None
+        return max(self._tolerance, self._reader.tolerance or 0) or None
 
     def allow(self, tolerance: float | None) -> None:
         self._tolerance = max(self._tolerance, tolerance or 0)
@@ -66,14 +66,14 @@ class Numbers:
         if getattr(x, "size", None) == 1 and hasattr(x, "flat"):
             x = x.flat[0]
         if isinstance(x, Decimal) and x.is_finite():
-            self._reader.seen.note_rounding("float64")
+            self._reader.note_rounding("float64")
             return Fraction(x)
         if getattr(x, "is_number", False) and not x.is_Rational:  # one of SymPy's
-            self._reader.seen.note_rounding("float64")
+            self._reader.note_rounding("float64")
             return self.read(Decimal(str(x.evalf(DIGITS))) if x.is_real else str(x))
         if isinstance(x, complex | Decimal) or not (isinstance(x, Number) or hasattr(x, "q")):
             raise InputError(f"{reprlib.repr(x)} is not a finite real number.")
-        return self.of_value(self._reader.number(x, "The value"))
+        return self.of_value(self._reader.value(x, "The value"))
 
     def of_value(self, x: Value) -> Fraction:
         """Read one of the package's own values."""
@@ -87,10 +87,10 @@ class Numbers:
     def of_law(self, law: Law) -> dict[Any, Fraction]:
         self.allow(law.tolerance)
         if not law.digits:
-            return {outcome: self.of_value(p) for outcome, p in law.exact_values().items()}
+            return {outcome: self.of_value(p) for outcome, p in exact_values(law).items()}
         self.allow(10.0 ** (2 - law.digits))
-        exact = Reader()  # an mpf is no float of the user's
-        return {outcome: self.of_value(exact.number(p, "p")) for outcome, p in law.items()}
+        exact = ComputedNumbers()  # an mpf is no float of the user's
+        return {outcome: self.of_value(exact.value(p, "p")) for outcome, p in law.items()}
 
     def of_model(self, model: Model, n: int) -> dict[SetPartition, Fraction]:
         """Give the model's law of the set partitions of n items."""

@@ -10,7 +10,7 @@ from ..arithmetic.values import rational
 from ..combinatorics import SetPartition
 from ..errors import whole_number
 from ..formulas.presentation import Presentation
-from ..laws.law import Law
+from ..laws.law import Law, law_of
 from ..laws.masses import Listed
 from ..laws.tables import Caption
 from ..models.model import Model
@@ -49,7 +49,7 @@ def exact_law(sampler: Callable[..., Any], n: int, *, max_branches: int = MAX_BR
     ordered = sorted(found.law.items(), key=lambda item: item[0].labels)
     masses = Listed({partition: values[id(p)] for partition, p in ordered})
     caption = Caption("partitions", f"Set partitions from the sampler, n = {n}", subject.notes, n)
-    return Law.of(masses, Presentation(tolerance=found.tolerance), caption)
+    return law_of(masses, Presentation(tolerance=found.tolerance), caption)
 
 
 def assert_samples_from(

@@ -28,7 +28,7 @@ from ..errors import (
     whole_number,
 )
 from ..formulas.computed import DOUBLE_TOLERANCE
-from ..models.model import Model
+from ..models.model import Model, candidate_of, validity_of
 from .conclusions import Difference, Passed, mismatch
 from .containers import WatchedList, containers_for, with_first_accepted
 from .numbers import Numbers, numeric_model
@@ -76,7 +76,7 @@ class Trial:
         self._n = self._calls = 0
 
     def expected(self, value: Value) -> Fraction:
-        self.model_numbers.allow(self.model.candidate.tolerance)
+        self.model_numbers.allow(candidate_of(self.model).tolerance)
         return self.model_numbers.of_value(value)
 
     def call(self, case: int | Composition) -> Any:
@@ -132,7 +132,8 @@ class Trial:
         largest = Fraction(0)
         with suppress(ExactpartError, ZeroDivisionError):
             p = [
-                Numbers().of_value(self.model.eppf_value(c)) for c in [(1, 1), (2,), (3, 1), (2, 2)]
+                Numbers().of_value(validity_of(self.model).eppf(c))
+                for c in [(1, 1), (2,), (3, 1), (2, 2)]
             ]
             largest, ratio = p[0] / p[1], p[2] / p[3]
             largest *= max(Fraction(1), abs((ratio - 1) / (ratio - 2)))
@@ -211,7 +212,7 @@ class Trial:
 
     def _numbers_of_items(self, looks_ahead: bool) -> list[int]:
         most = self._max_n
-        if largest := getattr(self.model.candidate, "largest_n", None):
+        if largest := getattr(candidate_of(self.model), "largest_n", None):
             most = min(most, largest - looks_ahead)
         if most < 1:
             raise InputError(f"model={self.model!r} has one item, so it predicts nothing.")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Doubt(NamedTuple):
-    """Why a check went no further. The report has a sentence for each `kind`."""
+    """Why a check went no further. The report words each `kind`."""
 
     kind: str
     subject: Any = None  # a number of items, or what could not be settled
@@ -37,7 +37,7 @@ class Doubt(NamedTuple):
 
 
 class Caveat(NamedTuple):
-    """What a reader of the law of n items should know. The report has a sentence for each `kind`."""
+    """What a reader of the law of n items should know. The report words each `kind`."""
 
     kind: str
     n: int | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
 from ..arithmetic.enclosures import sign
 from ..arithmetic.substitution import Point
@@ -14,7 +14,6 @@ from ..combinatorics import Composition, SetPartition
 from ..display.cells import Cell, pretty
 from ..display.report import EQUALS, PLUS, TIMES, Line, Report, Row, Symbol, joined, line_text
 from ..formulas.expression import EVERYWHERE, Expression, Name, parts
-from ..formulas.parsing.ranges import chain
 from ..formulas.presentation import to_cell
 from .counterexamples import (
     BadWeights,

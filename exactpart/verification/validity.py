@@ -92,7 +92,7 @@ class Validity:
         """Pitman-Yor's weights are exchangeable for as long as they are probabilities."""
         with suppress(UndecidedError):
             weights = not self.candidate.parameters and self.candidate.structure.plain_pitman_yor
-            return bool(weights and weights.seat(n))
+            return bool(weights and weights.seat(n) is True)
         return False
 
     def require_not_refuted(self, n: int, budget: int = QUICK_BUDGET) -> None:
@@ -104,7 +104,8 @@ class Validity:
         if not self.is_exchangeable(n, PATIENT_BUDGET):
             raise UndecidedError(
                 f"The model is known to be exchangeable only to n = "
-                f"{self.verdict(n, PATIENT_BUDGET).n}, not to {n}; `probability` needs no such thing."
+                f"{self.verdict(n, PATIENT_BUDGET).n}, not to {n}; "
+                "`probability` needs no such thing."
             )
 
     def seats_everyone(self, n: int) -> bool:

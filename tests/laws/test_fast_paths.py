@@ -9,9 +9,9 @@ from flint import fmpq
 
 import exactpart as ep
 from exactpart.arithmetic.lifts import exactly
-from exactpart.candidates.structure import linear_rule, pitman_yor_weights, structure_of
 from exactpart.laws.chains import OverSizes
 from exactpart.laws.gibbs.stirling import StirlingRow
+from exactpart.models.model import candidate_of
 
 
 def seated_block_counts(n, old, new):
@@ -93,7 +93,7 @@ def test_other_block_counts_are_those_of_the_chain(model, old, new):
 )
 def test_shapes_in_product_form_are_those_of_pushing_the_mass(model):
     model = ep.parse(model)
-    pushed = OverSizes(13, model.candidate, by_shape=True).run(exactly)
+    pushed = OverSizes(13, candidate_of(model), by_shape=True).run(exactly)
     law = ep.shape_law(model, 13)
     assert list(law.exact_values().items()) == list(pushed.items())
     assert list(law.values()) == list(map(model.to_python, pushed.values()))
@@ -110,7 +110,7 @@ def test_shapes_in_product_form_are_those_of_pushing_the_mass(model):
     ],
 )
 def test_pitman_yor_is_recognised_however_it_is_written(model):
-    assert pitman_yor_weights(ep.parse(model).candidate) == (fmpq(1, 3), fmpq(7, 5), 1)
+    assert candidate_of(ep.parse(model)).structure.pitman_yor == (fmpq(1, 3), fmpq(7, 5), 1)
     assert (
         ep.block_count_law(model, 400)[3]
         == ep.block_count_law("pitman_yor(sigma=1/3, theta=7/5)", 400)[3]
@@ -127,14 +127,14 @@ def test_pitman_yor_is_recognised_however_it_is_written(model):
     ],
 )
 def test_a_rule_that_is_not_linear_is_not_taken_for_one(model):
-    assert linear_rule(ep.parse(model).candidate) is None
+    assert candidate_of(ep.parse(model)).structure.linear is None
 
 
 def test_a_geometric_factor_in_rho_leaves_the_discount_as_it_is():
     form = structure_of(ep.eppf("prod(5 * 2^n_j * Gamma(n_j - 1/4))").candidate)
     assert form.sigma == fmpq(1, 4)
-    assert structure_of(ep.eppf("prod(n_j^2 + 1)").candidate).sigma is None
-    assert structure_of(ep.eppf("prod(n_j + k)").candidate) is None
+    assert candidate_of(ep.eppf("prod(n_j^2 + 1)")).structure.gibbs.sigma is None
+    assert candidate_of(ep.eppf("prod(n_j + k)")).structure.gibbs is None
 
 
 def test_a_mixture_has_the_mixture_of_its_laws():

@@ -11,7 +11,6 @@ import pytest
 from flint import arb, fmpq
 
 import exactpart as ep
-from exactpart.candidates.structure import is_written_plainly, linear_rule, seats
 from exactpart.laws.block_counts import gibbs_counts
 from exactpart.laws.gibbs.form import GibbsFromEppf
 from exactpart.laws.request import Request
@@ -19,6 +18,7 @@ from exactpart.laws.sampling import draws, linear, restaurant, sequential
 from exactpart.laws.sampling import labels as labels_module
 from exactpart.laws.sampling.block_sizes import Cohesions
 from exactpart.laws.sampling.draws import Choice, Source
+from exactpart.models.model import candidate_of
 
 HUGE = "(10^30 + 1)/(3*10^30)"
 
@@ -132,7 +132,7 @@ def test_an_eppf_that_is_not_symmetric_is_drawn_exactly():
 @pytest.mark.parametrize("spelling", ["weights(n_j^2 + k, n)", "weights(n_j/sum(n_j^2), 1/2)"])
 def test_choosing_a_size_and_then_a_block_is_exact(spelling):
     model = ep.parse(spelling)
-    law = law_of_every_draw(lambda rng: sequential.by_sizes(model.candidate, 4, Source(rng)))
+    law = law_of_every_draw(lambda rng: sequential.by_sizes(candidate_of(model), 4, Source(rng)))
     assert law == law_of(model, 4)
 
 
@@ -224,7 +224,7 @@ def test_the_restaurants_runs_have_its_law(rows, few, monkeypatch):
 def test_the_tree_of_weights_has_the_rules_law(spelling, monkeypatch):
     monkeypatch.setattr(sequential, "_CELLS", 4)
     model = ep.parse(spelling)
-    rows = sequential.by_own_weights(model.candidate, 5, source(), 2000)
+    rows = sequential.by_own_weights(candidate_of(model), 5, source(), 2000)
     assert_fits(tally(rows), law_of(model, 5))
 
 
@@ -239,8 +239,8 @@ def test_the_tree_of_weights_has_the_rules_law(spelling, monkeypatch):
 )
 def test_sums_of_cohesions_give_the_law(spelling):
     model = ep.parse(spelling)
-    gibbs = GibbsFromEppf(5, model.candidate)
-    counts = gibbs_counts(Request(model.candidate, 5, digits=15), gibbs)
+    gibbs = GibbsFromEppf(5, candidate_of(model))
+    counts = gibbs_counts(Request(candidate_of(model), 5, digits=15), gibbs)
     for given in (counts, None) if "product" in spelling else (counts,):
         assert_fits(tally(Cohesions(gibbs, given)(source(), 2000)), law_of(model, 5))
 
@@ -289,7 +289,7 @@ def test_one_item_and_no_draws(spelling):
 
 def test_a_users_own_spelling_gets_the_same_draws_as_the_family():
     own = ep.weights("2 n_j", 3)
-    assert linear_rule(own.candidate).pitman_yor.theta == fmpq(3, 2)
+    assert candidate_of(own).structure.linear.pitman_yor.theta == fmpq(3, 2)
     assert (ep.sample(own, 100, rng=8) == ep.sample("crp(3/2)", 100, rng=8)).all()
 
 
@@ -322,9 +322,9 @@ def test_the_signs_of_pitman_yor_weights_say_what_a_listing_says(old):
     sigma = -1 if old == "1" else f"1 - ({old.replace('n_j', '1')})"
     for theta, n in product(["-1", "-1/2", "0", "1", "5/2", "4"], range(1, 6)):
         model = ep.weights(old, f"{theta} + k*({sigma})")
-        weights = linear_rule(model.candidate).pitman_yor
-        assert is_written_plainly(model.candidate, weights)
-        assert seats(weights, n) == bool(ep.check(model, n, method="enumerate"))
+        weights = candidate_of(model).structure.linear.pitman_yor
+        assert candidate_of(model).structure.plain_pitman_yor == weights
+        assert weights.seat(n) == bool(ep.check(model, n, method="enumerate"))
 
 
 def test_a_rule_is_sampled_up_to_the_item_before_it_fails():

@@ -9,6 +9,7 @@ import pytest
 import sympy
 
 import exactpart as ep
+from exactpart.models.model import candidate_of
 
 FIFTY = [F(1, 60 + i) for i in range(50)]
 
@@ -118,7 +119,7 @@ def test_paintbox_is_the_partition_of_independent_colours():
 
 @pytest.mark.parametrize("atoms", [FIFTY, [F(1, 2), F(1, 4)], ["x", "1/4"]])
 def test_dealing_the_atoms_agrees_with_the_power_sums(atoms):
-    paintbox = ep.paintbox(atoms).candidate
+    paintbox = candidate_of(ep.paintbox(atoms))
     assert all(paintbox._by_dealing(x) == paintbox.value(x)[0] for x in ep.shapes(8))
 
 

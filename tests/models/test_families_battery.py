@@ -8,8 +8,7 @@ from math import log, sqrt
 import pytest
 
 import exactpart as ep
-from exactpart.families.catalogue import family_table
-from exactpart.models.spelling import MODELS
+from exactpart.models.spelling import families, modules_of_models
 
 N = 5
 # Each symbolic model, with values in its range.
@@ -72,9 +71,9 @@ def listed_law(model, n, outcome):
 
 
 def test_battery_and_catalogue_cover_every_model():
-    names = set(MODELS) - {"weights", "ppf", "eppf"}
+    names = set(modules_of_models()) - {"weights", "ppf", "eppf"}
     assert {text.partition("(")[0] for text in NUMERIC} == names
-    assert {row[0] for row in family_table().rows} == names
+    assert {family.name for family in families()} == names
     assert all(callable(getattr(ep, name)) for name in names)
 
 

@@ -6,6 +6,7 @@ from math import factorial, prod
 import pytest
 
 import exactpart as ep
+from exactpart.models.model import candidate_of
 
 from . import brute_force
 from .random_rules import random_rule
@@ -65,7 +66,7 @@ def agree_with_brute_force(seed):
 def agree_with_enumeration(seed):
     old, new, normalised = random_rule(random.Random(seed), far=11)
     model = model_of(old, new, normalised)
-    most = 14 if model.candidate.symmetric else 9
+    most = 14 if candidate_of(model).symmetric else 9
     listed, argued = ep.check(model, most, method="enumerate"), ep.check(model)
     if not listed:
         assert outcome(argued) == outcome(listed)

@@ -5,6 +5,7 @@ from flint import fmpq
 
 import exactpart as ep
 from exactpart.candidates.rules import steps
+from exactpart.models.model import candidate_of
 from exactpart.verification.counterexamples import unbalanced, unequal_seatings
 from exactpart.verification.prover.attempt import has_probabilities, is_plainly_reached
 from exactpart.verification.prover.probes import mass_is_not_one
@@ -97,12 +98,12 @@ def test_an_eppf_with_a_symbol_is_compared_in_its_range():
 
 def test_two_seatings_that_are_equally_likely_are_no_witness():
     with pytest.raises(ep.UndecidedError):
-        unbalanced(ep.weights("n_j", 1).candidate, {}, (2, 1), 0, 1)
+        unbalanced(candidate_of(ep.weights("n_j", 1)), {}, (2, 1), 0, 1)
 
 
 def test_two_seatings_of_different_shapes_are_no_witness():
     with pytest.raises(ep.UndecidedError):
-        unequal_seatings("symmetry", ep.weights("n_j", 2).candidate, {}, (1,), (0, 0), (0, 1))
+        unequal_seatings("symmetry", candidate_of(ep.weights("n_j", 2)), {}, (1,), (0, 0), (0, 1))
 
 
 @pytest.mark.parametrize(
@@ -113,7 +114,7 @@ def test_two_seatings_of_different_shapes_are_no_witness():
      ("weights(k - 1, if(n < 9 or k == n, a, -1))", 9)],
 )  # fmt: skip
 def test_a_rule_has_probabilities_only_up_to_its_first_bad_state(model, most):
-    rule = ep.parse(model).candidate
+    rule = candidate_of(ep.parse(model))
     assert has_probabilities(rule, most) and not has_probabilities(rule, most + 1)
 
 
@@ -123,11 +124,11 @@ def test_a_rule_has_probabilities_only_up_to_its_first_bad_state(model, most):
      ("weights(k - 1, 1)", (2,), False), ("weights(n_j*(j - 1), 1)", (2, 1), False)],
 )  # fmt: skip
 def test_a_state_behind_a_shut_seat_is_not_plainly_reached(model, sizes, reached):
-    assert is_plainly_reached(ep.parse(model).candidate, sizes) == reached
+    assert is_plainly_reached(candidate_of(ep.parse(model)), sizes) == reached
 
 
 def test_what_cannot_be_argued_is_not_taken_as_proved():
-    assert not has_probabilities(ep.weights("j", "9 - n").candidate, 20)
+    assert not has_probabilities(candidate_of(ep.weights("j", "9 - n")), 20)
     assert ep.check("weights(n_j + 1, 1 - k)", method="enumerate").status == "verified"
 
 
@@ -177,7 +178,7 @@ def test_an_explanation_has_the_true_numbers(model, words):
 
 
 def test_a_witness_asks_only_for_the_weights_of_blocks_that_are_there():
-    rule = ep.weights("if(k == 1 and n_j < n, 1/0, n_j)", 1).candidate
+    rule = candidate_of(ep.weights("if(k == 1 and n_j < n, 1/0, n_j)", 1))
     assert steps(rule, (0, 0, 0)) == (fmpq(1, 2), fmpq(2, 3))
 
 
@@ -199,7 +200,7 @@ def test_mass_that_moves_to_a_state_of_probability_zero_fails_consistency():
 
 
 def test_the_mass_of_a_states_children_counts_each_block():
-    assert mass_is_not_one(ep.eppf(EWENS).candidate, {}, (2, 2, 1)) is None
+    assert mass_is_not_one(candidate_of(ep.eppf(EWENS)), {}, (2, 2, 1)) is None
 
 
 def test_a_factor_that_moves_by_no_fixed_step_is_still_checked():

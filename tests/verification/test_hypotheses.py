@@ -15,6 +15,7 @@ from exactpart.candidates.generic import N_I, N_J, N_U, J, K, N
 from exactpart.combinatorics import shapes
 from exactpart.formulas.evaluation import Formula
 from exactpart.formulas.reading import read_formula
+from exactpart.models.model import candidate_of
 from exactpart.verification.prover.obligations import GenericRule
 from exactpart.verification.prover.probes import failure_at, shapes_like
 from exactpart.verification.prover.states import least
@@ -64,7 +65,7 @@ def test_each_state_that_an_exchangeable_rule_reaches_meets_the_hypotheses(
     old, new, most_blocks, largest, two_blocks
 ):
     model = ep.weights(old, new, where="m integer, m >= 1" if "m - k" in new else None)
-    generic = GenericRule(model.candidate)
+    generic = GenericRule(candidate_of(model))
     known = generic.states.region(about_every_symbol(generic), two_blocks).condition
     for shape in SHAPES:
         reached = len(shape) <= most_blocks and shape[0] <= largest
@@ -83,13 +84,13 @@ def test_each_state_that_an_exchangeable_rule_reaches_meets_the_hypotheses(
     ],
 )
 def test_without_exchangeability_a_state_is_not_ruled_out_by_its_parts(old, new, shape):
-    generic = GenericRule(ep.weights(old, new).candidate, exchangeable=False)
+    generic = GenericRule(candidate_of(ep.weights(old, new)), exchangeable=False)
     known = generic.states.region(True).condition
     assert all(condition_at(known, point) is True for point in points(generic, shape))
 
 
 def test_a_flaw_of_form_is_looked_for_at_states_that_are_not_reached():
-    states = GenericRule(ep.weights("n_j + 1", "2 - k").candidate).states
+    states = GenericRule(candidate_of(ep.weights("n_j + 1", "2 - k"))).states
     assert states.least_n(zero(K - 4), 1, inf) == inf
     assert states.least_n(zero(K - 4), 1, inf, reachable=False) == 4
 
@@ -116,7 +117,7 @@ def test_a_flaw_of_form_is_looked_for_at_states_that_are_not_reached():
     ids=str,
 )
 def test_the_least_n_of_a_condition_is_that_of_a_real_state(condition, two_blocks, n):
-    states = GenericRule(ep.weights("n_j", "1").candidate).states
+    states = GenericRule(candidate_of(ep.weights("n_j", "1"))).states
     assert states.least_n(condition, 1, inf, two_blocks) == n
     assert states.may_meet(condition, two_blocks, True) == (n < inf)
 
@@ -154,7 +155,7 @@ def test_a_tabulated_fact_is_true_at_every_count(text):
      "min(n_j, sqrt(4 n_j))", "j^2", "min(j, 3)", "min(n_j, k + 2)"],
 )  # fmt: skip
 def test_a_fact_about_a_sum_is_true_at_every_state(term):
-    generic = GenericRule(ep.weights("n_j", f"sum({term})").candidate)
+    generic = GenericRule(candidate_of(ep.weights("n_j", f"sum({term})")))
     facts = Tables(30).facts_about_sums(generic.states, [positive(generic.new)])
     for shape in SHAPES:
         point = next(points(generic, shape))
@@ -171,16 +172,16 @@ def test_a_probe_has_as_many_items_as_asked(hint):
 
 
 def test_a_bad_weight_at_a_state_that_is_not_reached_is_no_failure():
-    rule = ep.weights("n_j + 1", "2 - k").candidate
+    rule = candidate_of(ep.weights("n_j + 1", "2 - k"))
     assert failure_at(rule, {}, (1, 1, 1), balance=False) is None
     assert failure_at(rule, {}, (1,) * 30_000, balance=False) is None
-    rule = ep.weights("2 - n_j", "1").candidate
+    rule = candidate_of(ep.weights("2 - n_j", "1"))
     assert failure_at(rule, {}, (30_000,), balance=False) is None
 
 
 def test_an_invariant_speaks_only_of_whole_numbers_of_blocks():
     generic = GenericRule(
-        ep.weights("n_j*(k - m)^2", "(k - m)^2", where="m integer or m > 1").candidate
+        candidate_of(ep.weights("n_j*(k - m)^2", "(k - m)^2", where="m integer or m > 1"))
     )
     known = generic.states.region(True).condition
     assert all(condition_at(known, x) is True for x in points(generic, (1, 1, 1), m=fmpq(3, 2)))
@@ -208,7 +209,7 @@ def test_only_a_function_of_one_count_is_tabulated():
     ids=["two blocks", "shut at 2", "shut at 1", "no second block"],
 )
 def test_a_far_state_behind_one_shut_seat_is_not_reached(old, new, shape):
-    assert failure_at(ep.weights(old, new).candidate, {}, shape, balance=False) is None
+    assert failure_at(candidate_of(ep.weights(old, new)), {}, shape, balance=False) is None
 
 
 @pytest.mark.parametrize(
@@ -225,7 +226,7 @@ def test_some_probe_fits_the_hint(hint, shape):
 
 @pytest.mark.parametrize("scale", ["sum(n_j^2)", "sum(n_j^2 - 5 n_j + 7)", "prod(2 n_j - 5)^2"])
 def test_a_sum_of_positive_terms_and_a_product_are_known_not_to_vanish(scale):
-    generic = GenericRule(ep.weights(f"n_j*{scale}", scale).candidate)
+    generic = GenericRule(candidate_of(ep.weights(f"n_j*{scale}", scale)))
     assert not generic.states.may_meet(
         both(nonnegative(-generic.new), positive(N - 9)), False, False
     )

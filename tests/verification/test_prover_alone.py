@@ -12,6 +12,7 @@ from math import inf
 import pytest
 
 import exactpart as ep
+from exactpart.models.model import candidate_of
 from exactpart.verification.check import enumeration
 from exactpart.verification.prover import attempt as attempt
 from exactpart.verification.prover import obligations as obligations
@@ -24,7 +25,7 @@ from .test_against_brute_force import A_VALUES, confirm, model_of, outcome
 
 def prover_alone(model):
     """Give the n up to which it says that every condition holds, and its counterexample."""
-    search = enumeration(model.candidate)
+    search = enumeration(candidate_of(model))
     if found := search.advance(2, inf):
         return found.n - 1, found
     claim = prove(search, None)

@@ -3,6 +3,7 @@
 import pytest
 
 import exactpart as ep
+from exactpart.models.model import candidate_of
 
 NAMED = [
     ("weights(3*n_j, 2)", "crp(2/3)"),
@@ -52,5 +53,5 @@ def test_a_degenerate_or_refuted_rule_has_no_name(spelling):
 def test_agreeing_at_the_first_states_is_not_enough_for_a_name():
     from exactpart.models.checking import family_of
 
-    assert family_of(ep.weights("min(n_j, 500)", 1).candidate) is None
-    assert family_of(ep.weights("n_j", "if(k < 40, 1, 2)").candidate) is None
+    assert family_of(candidate_of(ep.weights("min(n_j, 500)", 1))) is None
+    assert family_of(candidate_of(ep.weights("n_j", "if(k < 40, 1, 2)"))) is None
