@@ -45,7 +45,7 @@ class Box:
                 if part.kind == "==":
                     self._note(-part.value, strict=False)
 
-    def _note(self, x: Symbolic, strict: bool) -> None:
+    def _note(self, x: Value, strict: bool) -> None:
         if len(x.atoms) == 1 and x.is_polynomial and x.numerator.total_degree() == 1:
             slope, intercept = [*x.numerator.coeffs(), ZERO][:2]
             bound = Bound(-intercept / slope, 1 if slope > 0 else -1, strict)

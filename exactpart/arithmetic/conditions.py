@@ -29,7 +29,7 @@ class Relation:
     """`value` has one of the SIGNS of `kind`, or is "integer" or "fractional"."""
 
     kind: str
-    value: Symbolic
+    value: Value  # not a rational
 
     @property
     def atoms(self) -> tuple[Atom, ...]:
@@ -138,7 +138,7 @@ def is_total(x: Value | Condition) -> bool:
     return not parameters_of(numerator_and_denominator(x)[1]) and has_total_atoms(x)
 
 
-def has_total_atoms(x: Symbolic | Relation | Junction) -> bool:
+def has_total_atoms(x: Value | Relation | Junction) -> bool:
     """Say whether it is defined everywhere but at the zeros of its denominators."""
     varying = (atom for atom in x.atoms if atom.parameters)
     return all(atom.kind in _TOTAL and all(map(is_total, atom.arguments)) for atom in varying)

@@ -7,13 +7,13 @@ An algorithm is written for a `lift`, which takes an exact value into the field 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
 
 from .values import Value, total
 
-Mass: TypeAlias = Any  # an exact value or a ball
+Mass: TypeAlias = Value  # or a ball around one, which has the same arithmetic
 Lift: TypeAlias = Callable[[Value], Mass]
 
 FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding errors

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -24,7 +24,6 @@ from .substitution import Point, as_call, at, replace_atoms
 from .values import (
     ONE,
     ZERO,
-    Symbolic,
     Undefined,
     Value,
     gamma_scale,
@@ -42,8 +41,8 @@ _UNSETTLED = (Undefined, UndecidedError, LimitError)
 class Span(NamedTuple):
     """The numbers strictly between two rationals. An end that is None is infinite."""
 
-    low: Value = None
-    high: Value = None
+    low: Any = None
+    high: Any = None
 
     @property
     def inner(self) -> Value:
@@ -96,7 +95,7 @@ class OpenBox:
 
     def __init__(self, spans: Mapping[str, Span]) -> None:
         self.spans, self.centre = spans, {name: span.inner for name, span in spans.items()}
-        self._branches: dict[Atom, Value] = {}  # what atoms such as floor(a) are in this box
+        self._branches: dict[Atom, Value | None] = {}  # what atoms such as floor(a) are in this box
         for method in (
             "holds",
             "signs",
@@ -142,7 +141,7 @@ class OpenBox:
             return REALS.signs
         return self._signs_by_factors(x)
 
-    def _signs_by_factors(self, x: Symbolic) -> set[int]:
+    def _signs_by_factors(self, x: Value) -> set[int]:
         content, factors = x.factors
         signs = {sign(content)}
         for factor, power in factors:
@@ -150,7 +149,7 @@ class OpenBox:
             signs = {s * t ** abs(power) for s in signs for t in own}
         return signs
 
-    def _signs_of_factor(self, x: Symbolic) -> set[int]:
+    def _signs_of_factor(self, x: Value) -> set[int]:
         signs, (atom, *_) = self._quotient(x).signs, x.atoms
         if len(signs) == 1 or not self._has_smooth_atoms(x):
             return signs
@@ -161,7 +160,7 @@ class OpenBox:
             return self.signs(gamma_scale(atom)) if self.signs(u) == {1} else signs
         if len(x.parameters) == 1:  # a monotone factor may be 0 at an end, which is left out
             (name,) = x.parameters
-            slope = derivative(x, name)
+            slope: Any = derivative(x, name)
             for trend in (1, -1) if slope is not None else ():
                 if self._quotient(slope).signs == {trend}:
                     for side, end in zip((trend, -trend), self.spans[name]):
@@ -170,7 +169,7 @@ class OpenBox:
                                 return {side}
         return signs
 
-    def _has_smooth_atoms(self, x: Symbolic) -> bool:
+    def _has_smooth_atoms(self, x: Value) -> bool:
         return all(self._branch(atom) == generator(atom) for atom in x.atoms)
 
     def _floor(self, x: Value) -> Value | None:
@@ -186,7 +185,7 @@ class OpenBox:
         """Write x with no cases, if it is then defined and analytic throughout the box."""
         if not parameters_of(x):
             return x
-        branches = {atom: self._branch(atom) for atom in x.atoms}
+        branches: dict[Atom, Any] = {atom: self._branch(atom) for atom in x.atoms}
         if any(branch is None for branch in branches.values()):
             return None
         if not self._has_smooth_atoms(x):
@@ -214,7 +213,7 @@ class OpenBox:
                 return self._greater(x, -x, 1)
             case "max" | "min", (x, y):
                 return self._greater(x, y, 1 if atom.kind == "max" else -1)
-        arguments = list(map(self.smooth, atom.arguments))
+        arguments: list[Any] = list(map(self.smooth, atom.arguments))
         if any(x is None for x in arguments):
             return None
         match atom.kind, arguments:
@@ -230,7 +229,9 @@ class OpenBox:
             return generator(atom)
         with suppress(*_UNSETTLED):
             name, inside = as_call(atom)
-            return self.smooth(apply(name, *map(self.smooth, inside))[0] / gamma_scale(atom))
+            return self.smooth(
+                apply(name, *list[Any](map(self.smooth, inside)))[0] / gamma_scale(atom)
+            )
         return None
 
     def _greater(self, x: Value, y: Value, side: int) -> Value | None:
@@ -282,7 +283,7 @@ class OpenBox:
         top, bottom = numerator_and_denominator(x)
         return interval & self._quotient(top) * self.enclose(bottom) ** -1
 
-    def _by_largest(self, x: Symbolic, p: Polynomial) -> tuple[list[int], Interval]:
+    def _by_largest(self, x: Value, p: Polynomial) -> tuple[list[int], Interval]:
         """Give the exponents of the term that is largest at the centre, and p over its monomial."""
         sizes = [self.size(generator(a)) if a in x.atoms else 1 for a in x.ring.atoms]
         terms = [(list(map(int, exponents)), c) for exponents, c in p.terms()]
@@ -299,7 +300,7 @@ class OpenBox:
             return abs(enclose(at(x, self.centre))).mid()
         return arb(1)
 
-    def _monomial(self, x: Symbolic, exponents: list[int]) -> Interval:
+    def _monomial(self, x: Value, exponents: list[int]) -> Interval:
         """Exponentials are joined, so that 3^r/2^r is known to grow."""
         powers = {atom: e for atom, e in zip(x.ring.atoms, exponents) if e}
         joined = [atom for atom in powers if atom.kind == "exp" and atom.parameters]
@@ -309,7 +310,7 @@ class OpenBox:
             interval = self.enclose(exponent).image(arb.exp) & NONNEGATIVE
         return prod((self._atom(atom) ** e for atom, e in powers.items()), start=interval)
 
-    def _expanded(self, x: Symbolic) -> Interval:
+    def _expanded(self, x: Value) -> Interval:
         images, ranges = [], []
         for atom, variable in x.ring.generators.items():
             span = self.spans.get(atom.name, Span())
@@ -384,7 +385,7 @@ def _derivative_of_atom(atom: Atom, name: str) -> Value | None:
     if atom.kind not in ("exp", "log", "root", "^", "rgamma"):
         return None
     g, (u, *rest) = generator(atom), atom.arguments
-    du, *others = (derivative(x, name) for x in (u, *rest, gamma_scale(atom)))
+    du, *others = list[Any](derivative(x, name) for x in (u, *rest, gamma_scale(atom)))
     if any(x is None for x in (du, *others)) or u == 0:
         return None
     match atom.kind:

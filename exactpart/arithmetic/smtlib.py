@@ -21,7 +21,7 @@ class Script:
         self._given = set(conjuncts(condition))
         self._factors: dict[Symbolic, str] = {}
         self.variables: dict[Atom, str] = {}
-        self.integer_terms: dict[Symbolic, int] = {}  # t3 is the term, and i3 its integrality
+        self.integer_terms: dict[Value, int] = {}  # t3 is the term, and i3 its integrality
         self.assertions: list[str] = []
         self.degree, self._algebraic_degree = 1, 1
         self.assertions.append(self.condition(condition))
@@ -85,7 +85,7 @@ class Script:
             }[given.kind]
         return f"(and {claim} {defined})"
 
-    def integer_term(self, x: Symbolic) -> int:
+    def integer_term(self, x: Value) -> int:
         if x not in self.integer_terms:
             i = self.integer_terms[x] = len(self.integer_terms)
             p, q = map(self.polynomial, numerator_and_denominator(x))

@@ -40,7 +40,7 @@ def condition_at(condition: Condition, point: Point) -> Condition:
     return rewrite(condition, one)
 
 
-def replace_atoms(x: Symbolic, image: Callable[[Atom], Value]) -> Value:
+def replace_atoms(x: Value, image: Callable[[Atom], Value]) -> Value:
     """Give x with each of its atoms replaced by its image."""
     images = [image(atom) if atom in x.atoms else ONE for atom in x.ring.atoms]
     denominator = _evaluate(x.denominator, images)

@@ -18,16 +18,67 @@ from fractions import Fraction
 from functools import cached_property
 from math import comb, prod
 from numbers import Rational
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpz
 
 from ..errors import LimitError
 from .rings import Atom, Polynomial, Ring, join, ring_of
 
-Value: TypeAlias = Any  # an fmpq or a Symbolic
+if TYPE_CHECKING:
+    from .conditions import Condition
 
-ZERO, ONE = fmpq(0), fmpq(1)
+
+class Value:
+    """An `fmpq` or a `Symbolic`, as a type: python-flint's own leave out mixed arithmetic."""
+
+    if TYPE_CHECKING:
+
+        def __add__(self, other: Value | int) -> Value: ...
+        def __radd__(self, other: Value | int) -> Value: ...
+        def __sub__(self, other: Value | int) -> Value: ...
+        def __rsub__(self, other: Value | int) -> Value: ...
+        def __mul__(self, other: Value | int) -> Value: ...
+        def __rmul__(self, other: Value | int) -> Value: ...
+        def __truediv__(self, other: Value | int) -> Value: ...
+        def __rtruediv__(self, other: Value | int) -> Value: ...
+        def __pow__(self, exponent: int) -> Value: ...
+        def __neg__(self) -> Value: ...
+
+        # Only a rational has these.
+        p: Any
+        q: Any
+
+        def __lt__(self, other: Value | int) -> bool: ...
+        def __le__(self, other: Value | int) -> bool: ...
+        def __gt__(self, other: Value | int) -> bool: ...
+        def __ge__(self, other: Value | int) -> bool: ...
+        def __eq__(self, other: object) -> bool: ...
+        def __abs__(self) -> Value: ...
+        def __int__(self) -> int: ...
+        def __float__(self) -> float: ...
+        def floor(self) -> Any: ...
+        def ceil(self) -> Any: ...
+        def round(self) -> Any: ...
+        def height_bits(self) -> int: ...
+
+        # Only a `Symbolic` has these.
+        ring: Ring
+        numerator: Polynomial
+        denominator: Polynomial
+
+        @property
+        def atoms(self) -> tuple[Atom, ...]: ...
+        @property
+        def parameters(self) -> frozenset[str]: ...
+        @property
+        def factors(self) -> tuple[Value, tuple[tuple[Symbolic, int], ...]]: ...
+        @property
+        def is_polynomial(self) -> bool: ...
+
+
+ZERO: Value = fmpq(0)
+ONE: Value = fmpq(1)
 _MAX_TERMS_AT_WORK = 3_000_000
 _MAX_TERMS_TO_FACTOR, _MAX_DEGREE_TO_FACTOR = 5000, 1000
 _RATIONAL = (fmpq, int, fmpz)
@@ -37,7 +88,7 @@ class Undefined(ArithmeticError):
     """A formula has no real value here. The message names the step, as in "a division by 0"."""
 
 
-class Symbolic:
+class Symbolic(Value):
     """numerator / denominator in `ring`, with no common factor and a monic denominator."""
 
     _lifted: tuple[Ring | None, tuple[Polynomial, Polynomial]] = None, (None, None)  # the latest
@@ -99,7 +150,7 @@ class Symbolic:
             self._lifted = lifted = ring, (ring.lift(p, self.ring), ring.lift(q, self.ring))
         return lifted[1]
 
-    def __add__(self, other: Value) -> Value:
+    def __add__(self, other: Value | int) -> Value:
         if isinstance(other, Symbolic):
             ring, p, q, r, s = self._beside(other)
             if q == s:
@@ -111,7 +162,7 @@ class Symbolic:
             return Symbolic(self.ring, self.numerator + self.denominator * other, self.denominator)
         return NotImplemented
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Value | int) -> Value:
         if isinstance(other, Symbolic):
             ring, p, q, r, s = self._beside(other)
             return quotient(ring, _times(p, r), _times(q, s))
@@ -124,16 +175,16 @@ class Symbolic:
     def __neg__(self) -> Symbolic:
         return Symbolic(self.ring, -self.numerator, self.denominator)
 
-    def __sub__(self, other: Value) -> Value:
+    def __sub__(self, other: Value | int) -> Value:
         return self + -other
 
-    def __rsub__(self, other: Value) -> Value:
+    def __rsub__(self, other: Value | int) -> Value:
         return -self + other
 
-    def __truediv__(self, other: Value) -> Value:
+    def __truediv__(self, other: Value | int) -> Value:
         return self * (ONE / other)
 
-    def __rtruediv__(self, other: Value) -> Value:
+    def __rtruediv__(self, other: Value | int) -> Value:
         lead = self.numerator.leading_coefficient()
         return Symbolic(self.ring, self.denominator / lead, self.numerator / lead) * other
 
@@ -161,7 +212,7 @@ def _factor(p: Polynomial) -> tuple[Value, list[tuple[Polynomial, int]]]:
     if len(p) == 1 or (
         len(p) <= _MAX_TERMS_TO_FACTOR and p.total_degree() <= _MAX_DEGREE_TO_FACTOR
     ):
-        return p.factor()  # type: ignore[no-any-return]
+        return p.factor()
     return p.leading_coefficient(), [(p / p.leading_coefficient(), 1)]
 
 
@@ -195,7 +246,7 @@ def symbol(name: str) -> Value:
     return generator(Atom(name, parameters=frozenset({name})))
 
 
-def parameters_of(*values: Value) -> frozenset[str]:
+def parameters_of(*values: Value | Condition) -> frozenset[str]:
     return frozenset[str]().union(*(getattr(x, "parameters", ()) for x in values))
 
 
@@ -256,7 +307,7 @@ Rational.register(_InLowestTerms)
 
 def coprime_fraction(numerator: int, denominator: int) -> Fraction:
     """Give the Fraction of two ints that are known to be coprime, the second positive."""
-    return Fraction(_InLowestTerms(numerator, denominator))  # type: ignore[call-overload,no-any-return]
+    return Fraction(_InLowestTerms(numerator, denominator))  # type: ignore[call-overload]
 
 
 def as_fraction(x: Value) -> Fraction:

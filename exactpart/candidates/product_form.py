@@ -22,7 +22,7 @@ from .eppfs import FormulaEppf
 from .generic import COUNTS_ARE_POSITIVE, N_J, GenericState, J, K, N, NoGenericForm, reads_state
 from .rules import FormulaRule
 
-_Place = tuple[Any, Value, Value]  # a state, a block's size and its position
+_Place = tuple[Any, Value | None, Value | None]  # a state, a block's size and its position
 _NO_FACTOR = ("exp", "^", "rgamma", "rf", "binomial")  # left in a ratio, they were inside a sum
 
 

@@ -115,7 +115,7 @@ class FunctionRule(FromFunction, Rule):
 
     def _drained(self, result: Any, sizes: Composition) -> list[Any]:
         """A generator runs the user's code only now, and may never end."""
-        return self.call(sizes, lambda _: list(islice(result, len(sizes) + 10)))  # type: ignore[no-any-return]
+        return self.call(sizes, lambda _: list(islice(result, len(sizes) + 10)))
 
     def read(self, entries: list[Any], sizes: Composition) -> Weights:
         """Read the entries as weights.

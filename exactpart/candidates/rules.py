@@ -54,7 +54,7 @@ class FormulaRule(Rule):
     """
     >>> from ..formulas.expression import Name
     >>> FormulaRule(Name("n_j"), Name("a")).weights((2, 1))
-    Weights(values=[2, 1, (a)], total=(a + 3), needs=True)
+    Weights(values=[2, 1, (a)], total=(a + 3), defined_if=True)
     """
 
     old: Expression

@@ -9,7 +9,8 @@ from .options import format_option
 @format_option("csv", "markdown", "latex", "html")
 def families(format: str) -> None:
     """List the families and constructions, each with its formula and its range."""
-    from ..display.table import Column, Table
+    from ..display.grid import Column
+    from ..display.table import Table
     from ..models import spelling
 
     columns = [Column(key, key.title()) for key in ("name", "call", "formula", "range")]

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from ..models.model import title_of
 from .options import format_option, prints_aside, where_option
 
 _PIECE = 1 << 16  # labels that are written at a time
@@ -41,6 +40,8 @@ def sample(
     if plot is not None:
         files.ending(plot, plots.FIGURE_ENDINGS)
         whole_number("size", 1 if size is None else size)
+    from ..models.model import title_of
+
     with prints_aside():
         parsed = spelling.parse(model, where or None)
         rows = sampling.sample(parsed, n, size=size, rng=seed, limit=not no_limit).reshape(-1, n)

@@ -28,8 +28,8 @@ MAX_LISTED = 100_000  # points of a range
 class Gap(NamedTuple):
     """The open interval between two neighbouring points of interest. None is an infinite end."""
 
-    low: Value
-    high: Value
+    low: Any  # a value, or None for no end
+    high: Any
 
 
 class Cell(NamedTuple):
@@ -138,7 +138,7 @@ class CellReader(NamedTuple):
         low = None if start == -inf else read_point(start, self.numbers, True)
         high = None if end == inf else read_point(end, self.numbers, True)
 
-        def passes(x: Value, edge: Value, side: int, is_open: bool) -> bool:
+        def passes(x: Value, edge: Value | None, side: int, is_open: bool) -> bool:
             if edge is None or x is None:
                 return edge is None
             return order(x, edge, self.numbers) * side >= bool(is_open)

@@ -10,26 +10,12 @@ from typing import Any
 
 from ..errors import InputError
 from .cells import Cell
+from .grid import Column, Grid
 from .table_formats import FORMATS
 
 __all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 
 _NOTEBOOK_ROWS = 60
-
-
-@dataclass(frozen=True)
-class Column:
-    """A column: its `key` in JSON and CSV, and its `header` for a reader.
-
-    `latex` is the header as LaTeX source for text mode, such as "$P(K_n = k)$"; by default it is
-    `header`, escaped. In JSON the ints of an `outcome` column are numbers, and any other exact
-    value is a string.
-    """
-
-    key: str
-    header: str
-    latex: str | None = None
-    outcome: bool = False
 
 
 class Tabulated(ABC):
@@ -70,7 +56,7 @@ class Tabulated(ABC):
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Table(Tabulated):
+class Table(Grid, Tabulated):
     """An immutable table of cells. A short row ends in empty cells.
 
     Every format carries the `notes`. `extra` holds more keys for the top level of the JSON.
@@ -89,12 +75,6 @@ class Table(Tabulated):
       {"outcome": 2, "probability": "2/3"}
     ]}
     """
-
-    columns: tuple[Column, ...]
-    rows: tuple[tuple[Cell, ...], ...]
-    title: str
-    notes: tuple[str, ...]
-    extra: Mapping[str, Any]
 
     def __init__(
         self,

@@ -7,15 +7,12 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from ..combinatorics import SetPartition
 from .cells import Cell, is_rational, jsonable, plain, pretty
 from .escapes import html_text, markdown_text, one_line
+from .grid import Grid
 from .table_latex import latex_table
-
-if TYPE_CHECKING:
-    from .table import Table
 
 # A cell longer than this overhangs its column, so that it does not pad all the other rows.
 _WIDEST_COLUMN = 100
@@ -23,7 +20,7 @@ _WIDEST_COLUMN = 100
 _SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]{0,14}|[A-Za-z_]*")
 
 
-def _text(table: Table) -> Iterator[str]:
+def _text(table: Grid) -> Iterator[str]:
     if table.title:
         yield from (one_line(table.title), "")
     (header, *rows), widths = _aligned(table, one_line, least=1)
@@ -37,7 +34,7 @@ def _text(table: Table) -> Iterator[str]:
             yield from map(one_line, note.splitlines())
 
 
-def _markdown(table: Table) -> Iterator[str]:
+def _markdown(table: Grid) -> Iterator[str]:
     if table.title:
         yield from (f"**{markdown_text(table.title.strip())}**", "")
     (header, *rows), widths = _aligned(table, markdown_text, least=3)
@@ -49,7 +46,7 @@ def _markdown(table: Table) -> Iterator[str]:
 
 
 def _aligned(
-    table: Table, escape: Callable[[str], str], least: int
+    table: Grid, escape: Callable[[str], str], least: int
 ) -> tuple[list[tuple[str, ...]], list[int]]:
     """Give the header and the rows with their cells padded, and the width of each column."""
     columns, widths = [], []
@@ -67,7 +64,7 @@ def _readable(cell: Cell, escape: Callable[[str], str]) -> str:
     return text if is_rational(cell) or isinstance(cell, SetPartition) else escape(text)
 
 
-def _integral(table: Table) -> list[bool]:
+def _integral(table: Grid) -> list[bool]:
     """Tell which columns hold only integers: those are aligned on the right."""
     return [
         all(row[i] is None or getattr(row[i], "denominator", 0) == 1 for row in table.rows)
@@ -82,7 +79,7 @@ class _Echo:
         return line.removesuffix("\r\n")
 
 
-def _csv(table: Table) -> Iterator[str]:
+def _csv(table: Grid) -> Iterator[str]:
     line = csv.writer(_Echo()).writerow
     keys = [column.key for column in table.columns]
     rows: Iterable[Sequence[Cell]] = table.rows
@@ -106,7 +103,7 @@ def _csv_cell(cell: Cell) -> str:
     return "'" + (text if is_rational(cell) else one_line(text))
 
 
-def _json(table: Table) -> Iterator[str]:
+def _json(table: Grid) -> Iterator[str]:
     described = {"title": table.title, "notes": table.notes}
     head = {key: value for key, value in described.items() if value} | dict(table.extra)
     yield json.dumps({**head, "rows": []}).removesuffix("]}")
@@ -116,7 +113,7 @@ def _json(table: Table) -> Iterator[str]:
     yield "]}"
 
 
-def _html(table: Table) -> Iterator[str]:
+def _html(table: Grid) -> Iterator[str]:
     styles = [f' style="text-align: {"right" if right else "left"}"' for right in _integral(table)]
 
     def line(tag: str, cells: Iterable[Cell]) -> str:
@@ -141,11 +138,11 @@ def _html(table: Table) -> Iterator[str]:
         yield ascii_only(f'<p class="tex2jax_ignore mathjax_ignore">{html_text(note)}</p>')
 
 
-def _latex(table: Table) -> Iterator[str]:
+def _latex(table: Grid) -> Iterator[str]:
     return latex_table(table, _integral(table))
 
 
-FORMATS: dict[str, Callable[[Table], Iterator[str]]] = {
+FORMATS: dict[str, Callable[[Grid], Iterator[str]]] = {
     "text": _text,
     "markdown": _markdown,
     "csv": _csv,

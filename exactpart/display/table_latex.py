@@ -8,13 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from .cells import is_rational, latex_cell, pretty
 from .escapes import latex_text
-
-if TYPE_CHECKING:
-    from .table import Table
+from .grid import Grid
 
 # The measures are those of a 10-point article, whose page is smaller than most.
 _LINES_ON_A_PAGE = 24
@@ -30,7 +27,7 @@ _SHRINK = (
 )
 
 
-def latex_table(table: Table, right: list[bool]) -> Iterator[str]:
+def latex_table(table: Grid, right: list[bool]) -> Iterator[str]:
     """Write the table, with the columns that `right` marks aligned on the right."""
     yield r"% Needs \usepackage{amsmath, booktabs}."
     yield r"\begin{center}"
@@ -53,7 +50,7 @@ def latex_table(table: Table, right: list[bool]) -> Iterator[str]:
     yield r"\end{center}"
 
 
-def _tabular(table: Table, right: list[bool], rows: list[str], shrink: bool) -> Iterator[str]:
+def _tabular(table: Grid, right: list[bool], rows: list[str], shrink: bool) -> Iterator[str]:
     if any(r"\breakable" in row for row in rows):
         yield _BREAKABLE
     if shrink:
@@ -67,7 +64,7 @@ def _tabular(table: Table, right: list[bool], rows: list[str], shrink: bool) -> 
     yield r"\end{tabular}" + ("}" if shrink else "")
 
 
-def _parts(table: Table, overlong: list[str]) -> Iterator[tuple[list[str], int]]:
+def _parts(table: Grid, overlong: list[str]) -> Iterator[tuple[list[str], int]]:
     """Give each page's rows and their width in characters, and collect the numbers left out."""
     header = [len(column.header) for column in table.columns]
     rows: list[str] = []

@@ -50,8 +50,8 @@ _TESTS: dict[str, Any] = {
 class State(Protocol):
     """What a formula can ask of the blocks. `n` and `k` are ints, or symbols in a proof."""
 
-    n: Value
-    k: Value
+    n: Any
+    k: Any
 
     def sum(self, term: Formula) -> Result: ...
     def prod(self, factor: Formula) -> Result: ...
@@ -128,7 +128,7 @@ class Formula:
     def __reduce__(self) -> tuple[Any, ...]:
         return Formula, (self.expression,)
 
-    def at(self, state: State = NO_BLOCKS, size: Value = None, position: Value = None) -> Result:
+    def at(self, state: State = NO_BLOCKS, size: Any = None, position: Any = None) -> Result:
         """Evaluate for the block of this size and position. Raise `Undefined` if it never is."""
         if not self._remembers:
             return self._evaluate(state, size, position)

@@ -352,6 +352,6 @@ def pushed(request: Request, chain: Chain[Any], advice: str) -> Masses:
     )
 
 
-def any_weight(x: Value) -> float:
+def any_weight(x: Value) -> Any:
     """Stand in for a weight, when all that matters is which states are reached."""
     return 1.0

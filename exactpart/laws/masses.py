@@ -91,12 +91,12 @@ class WithMoments(Masses):
     def variance(self, lift: Lift) -> Mass: ...
 
 
-class OnAccess(Sequence[Mass]):
+class OnAccess(Sequence[Any]):
     """A sequence whose entries are computed when they are first asked for."""
 
-    def __init__(self, length: int, entry: Callable[[int], Mass]) -> None:
+    def __init__(self, length: int, entry: Callable[[int], Any]) -> None:
         self._entry = entry
-        self._entries: list[Mass] = [None] * length
+        self._entries: list[Any] = [None] * length
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -104,7 +104,7 @@ class OnAccess(Sequence[Mass]):
     def __iter__(self) -> Iterator[Mass]:
         return map(self.__getitem__, range(len(self)))
 
-    def __getitem__(self, i: Any) -> Mass:
+    def __getitem__(self, i: Any) -> Any:
         if self._entries[i] is None:
             self._entries[i] = self._entry(i)
         return self._entries[i]

@@ -5,7 +5,7 @@ Pitman-Yor's weights have B = θ + kσ and W = n + θ. Gnedin's have k² - γk +
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, Undefined, Value, numerator_and_denominator, parameters_of
@@ -14,11 +14,13 @@ from ..candidates.structure import LinearRule
 
 
 class Quadratic(NamedTuple):
-    constant: Value
-    linear: Value
-    square: Value
+    """Its coefficients are exact values or, in a sampler, floats."""
 
-    def __call__(self, x: Value) -> Value:
+    constant: Any
+    linear: Any
+    square: Any
+
+    def __call__(self, x: Any) -> Any:
         return self.constant + (self.linear + self.square * x) * x
 
 

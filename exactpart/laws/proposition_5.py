@@ -14,6 +14,8 @@ from functools import cache
 from math import factorial, prod
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from ..arithmetic.lifts import exactly
 from ..arithmetic.values import ONE, ZERO, Value, total
 from ..candidates.candidate import Candidate
@@ -40,8 +42,8 @@ class Comparison(NamedTuple):
     """For each outcome, what a formula gives and what the tree gives."""
 
     name: str
-    formula: dict[Any, Value]
-    tree: dict[Any, Value]
+    formula: dict[Any, Any]  # counts or probabilities
+    tree: dict[Any, Any]
 
     def pairs(self) -> Iterator[tuple[Any, Value, Value]]:
         for outcome in self.formula | self.tree:
@@ -74,7 +76,7 @@ def _paths(n: int) -> dict[Shape, int]:
     return dict(Counter(leaf.shape for leaf in OverPartitions(n, every_seat).run(exactly)))
 
 
-def _by_blocks(terms: Iterable[tuple[Composition, Value]]) -> dict[int, Value]:
+def _by_blocks(terms: Iterable[tuple[Shape, Any]]) -> dict[int, Value]:
     groups = defaultdict(list)
     for sizes, x in terms:
         groups[len(sizes)].append(x)
@@ -140,7 +142,7 @@ def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
     level = subtrees(Seats(candidate), n)[0]
     for _ in range(1, n):
         level = [child for parent in level for _, child in parent.children]
-    mass: dict[Shape, Value] = defaultdict(int)
+    mass: dict[Shape, Value] = defaultdict(fmpq)
     for leaf, paths in Counter(level).items():
         mass[shape_of(leaf.sizes)] += leaf.mass * paths
     return dict(mass)

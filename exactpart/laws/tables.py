@@ -14,8 +14,9 @@ from ..arithmetic.lifts import exactly
 from ..arithmetic.values import Value, parameters_of
 from ..combinatorics import Composition, SetPartition, class_size, shape_of
 from ..display.cells import Cell, is_rational
+from ..display.grid import Column
 from ..display.plots import plot_law
-from ..display.table import Column, Table, Tabulated
+from ..display.table import Table, Tabulated
 from ..errors import InputError, whole_number
 from ..formulas.presentation import Presentation
 from .masses import Masses

@@ -89,7 +89,7 @@ def _forks(n: int, candidate: Candidate | None, form: Form) -> tuple[dict[str, A
                 for j, (step, child) in enumerate(tree.children)
             ]
             made[tree] = {"level": m, "probability": written(tree.mass)}, forks
-    return made[levels[0][0]]  # type: ignore[no-any-return]
+    return made[levels[0][0]]
 
 
 def merged_tree(

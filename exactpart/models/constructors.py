@@ -132,7 +132,7 @@ def function_in_file(reference: str) -> Callable[..., Any]:
     function = getattr(_run(path.resolve(), file), name, None)
     if not callable(function):
         raise InputError(f"{file} has no function {name}.")
-    return function  # type: ignore[no-any-return]
+    return function
 
 
 def _run(path: Path, shown: str) -> ModuleType:

@@ -17,7 +17,8 @@ from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import shape_count
 from ..display.cells import pretty
-from ..display.table import Column, Table, Tabulated
+from ..display.grid import Column
+from ..display.table import Table, Tabulated
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import to_cell, to_python
 from ..laws.proposition_5 import MAX_N_UNMERGED, Comparison, compare_counts, compare_probabilities

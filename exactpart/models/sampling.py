@@ -115,7 +115,13 @@ def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
         return sampler
     if equivalent := candidate.structure.equivalent:
         return sampler_of(equivalent, n, limit)
-    return _listed_sampler(candidate, n) if n <= FEW_ITEMS else _eppf_sampler(candidate, n, limit)
+    try:
+        return (
+            _eppf_sampler(candidate, n, limit) if n > FEW_ITEMS else _listed_sampler(candidate, n)
+        )
+    except RefutedError as error:  # with the smallest counterexample, which may have fewer items
+        verdict = Validity(candidate).verdict(n)
+        raise RefutedError(str(error), verdict if verdict.condition else error.verdict) from None
 
 
 def _rule_sampler(rule: Rule, n: int) -> Sampler:

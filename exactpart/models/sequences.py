@@ -47,6 +47,6 @@ def sequence_partition_law(law: Mapping[Any, Any]) -> Law:
     terms = defaultdict[SetPartition, list[Value]](list)
     for partition, p in zip(partitions, read_distribution("probability", probabilities).formulas):
         terms[partition].append(value_of(p))
-    values = {partition: p for partition in sorted(terms) if (p := total(terms[partition])) != 0}
+    values = {partition: x for partition in sorted(terms) if (x := total(terms[partition])) != 0}
     presentation = Presentation(symbols=sympy_context(*probabilities)[0])
     return law_of(Listed(values), presentation, Caption())

@@ -121,7 +121,7 @@ def open_factors(x: Value, branch: Branch) -> tuple[Value, list[tuple[Value, int
     if not _reads_m(x):
         return x, []
     scale, factors = x.factors
-    left = []
+    left: list[tuple[Value, int]] = []
     for factor, exponent in factors:
         if not _reads_m(factor):
             scale *= factor**exponent

@@ -49,7 +49,7 @@ def is_always_zero(x: Value) -> bool:
     return bool(x == 0) or any(not factor.parameters for factor in factors_of([x]))
 
 
-def coefficients(polynomial: Symbolic, atom: Atom) -> list[Value]:
+def coefficients(polynomial: Value, atom: Atom) -> list[Value]:
     """Give the coefficients of 1, atom, atom², ..."""
     ring = polynomial.ring
     i = ring.atoms.index(atom)
@@ -237,7 +237,7 @@ def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
     if len(varying) == len(exponentials):
         room = sum(sign(s[1] * t[1]) < 0 for s, t in pairwise(summands))
     else:
-        degrees = {rate: max(d for x, _, d in summands if x == rate) for rate, _, _ in summands}
-        room = sum(degree + 1 for degree in degrees.values()) - 1
+        highest = {rate: max(d for x, _, d in summands if x == rate) for rate, _, _ in summands}
+        room = sum(degree + 1 for degree in highest.values()) - 1
     roots = [x for x in SIMPLE_VALUES[:16] if at(factor, {name: x}) == 0]
     return [branch.assigning(name, x) for x in roots] if len(roots) == room else None

@@ -242,7 +242,9 @@ def _listed(values: dict[str, Value], asked: Formulas, n: int | None) -> dict[st
             )
             listed[f"{function}({m})"] = substitute(_in_steps(form), {"n": Name(m)})
         else:
-            points = ((name_of_call(function, [m]), at(form, {"n": fmpq(m)})) for m in range(1, n))
+            points = (
+                (name_of_call(function, [fmpq(m)]), at(form, {"n": fmpq(m)})) for m in range(1, n)
+            )
             listed |= {name: formula_of(x) for name, x in points if x != symbol(name)}
     return listed
 

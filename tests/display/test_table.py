@@ -9,7 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from exactpart import InputError, SetPartition
-from exactpart.display.table import Column, Table
+from exactpart.display.grid import Column
+from exactpart.display.table import Table
 from exactpart.display.table_formats import FORMATS
 from exactpart.formulas.expression import Name, call
 

@@ -9,8 +9,10 @@ from flint import fmpq
 
 import exactpart as ep
 from exactpart.arithmetic.lifts import exactly
-from exactpart.laws.chains import OverSizes
+from exactpart.formulas.presentation import to_python
+from exactpart.laws.chains import OverSizes, Seats
 from exactpart.laws.gibbs.stirling import StirlingRow
+from exactpart.laws.law import exact_values
 from exactpart.models.model import candidate_of
 
 
@@ -93,10 +95,10 @@ def test_other_block_counts_are_those_of_the_chain(model, old, new):
 )
 def test_shapes_in_product_form_are_those_of_pushing_the_mass(model):
     model = ep.parse(model)
-    pushed = OverSizes(13, candidate_of(model), by_shape=True).run(exactly)
+    pushed = OverSizes(13, Seats(candidate_of(model)), by_shape=True).run(exactly)
     law = ep.shape_law(model, 13)
-    assert list(law.exact_values().items()) == list(pushed.items())
-    assert list(law.values()) == list(map(model.to_python, pushed.values()))
+    assert list(exact_values(law).items()) == list(pushed.items())
+    assert list(law.values()) == list(map(to_python, pushed.values()))
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_a_rule_that_is_not_linear_is_not_taken_for_one(model):
 
 
 def test_a_geometric_factor_in_rho_leaves_the_discount_as_it_is():
-    form = structure_of(ep.eppf("prod(5 * 2^n_j * Gamma(n_j - 1/4))").candidate)
+    form = candidate_of(ep.eppf("prod(5 * 2^n_j * Gamma(n_j - 1/4))")).structure.gibbs
     assert form.sigma == fmpq(1, 4)
     assert candidate_of(ep.eppf("prod(n_j^2 + 1)")).structure.gibbs.sigma is None
     assert candidate_of(ep.eppf("prod(n_j + k)")).structure.gibbs is None

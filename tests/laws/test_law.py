@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import exactpart as ep
 from exactpart.arithmetic.digits import rounded
 from exactpart.formulas.presentation import to_cell, to_python
+from exactpart.laws.law import exact_values
 
 DIE = ep.Law({face: Fraction(1, 6) for face in range(1, 7)} | {7: 0})
 
@@ -126,14 +127,14 @@ def test_a_number_just_beside_a_tie_is_not_taken_for_one():
 
 def test_every_number_of_a_law_with_digits_is_certified():
     exact, law = (ep.block_count_law("crp(7/5)", 30, digits=d) for d in (None, 40))
-    for make_request in (
+    for ask in (
         lambda x: x[30],
         lambda x: x.cdf(3),
         lambda x: x.expect(lambda k: (-1) ** k),
         lambda x: x.given(lambda k: k > 25).variance(),
         lambda x: x.map(lambda k: k % 2)[1],
     ):
-        number, p = make_request(law), make_request(exact)
+        number, p = ask(law), ask(exact)
         assert isinstance(number, mpmath.mpf)
         assert Decimal(str(number)) == Context(prec=40).divide(p.numerator, p.denominator)
         assert Decimal(mpmath.nstr(number, 40)) == Decimal(f"{number}")
@@ -215,9 +216,9 @@ def test_a_shape_may_be_given_by_its_multiplicities_and_a_bound_as_text():
         lambda: ep.block_count_law("crp(1)", 4).cdf(float("nan")),
     ],
 )
-def test_an_outcome_of_the_wrong_kind_is_refused_and_not_given_probability_0(make_request):
+def test_an_outcome_of_the_wrong_kind_is_refused_and_not_given_probability_0(ask):
     with pytest.raises(ep.InputError, match="must be"):
-        make_request()
+        ask()
 
 
 def test_the_mean_is_computed_once_however_often_a_function_asks_for_it():
@@ -230,7 +231,7 @@ def test_the_mean_is_computed_once_however_often_a_function_asks_for_it():
     "model", ["pitman_yor()", "dirichlet_multinomial()", "weights(2 n_j^2, 3a)"]
 )
 def test_a_multiple_of_a_known_value_is_written_as_it_would_be_alone(model):
-    for p in ep.shape_law(model, 5).exact_values().values():
+    for p in exact_values(ep.shape_law(model, 5)).values():
         for x in (p, p * 7 / 6, -p, 1 / p):
             assert to_cell(x) == to_cell(x)
             assert to_python(x, {}) == to_python(x)

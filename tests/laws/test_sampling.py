@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import sqrt
 
@@ -11,6 +12,7 @@ import pytest
 from flint import arb, fmpq
 
 import exactpart as ep
+from exactpart.arithmetic.enclosures import enclose
 from exactpart.laws.block_counts import gibbs_counts
 from exactpart.laws.gibbs.form import GibbsFromEppf
 from exactpart.laws.request import Request
@@ -242,7 +244,10 @@ def test_sums_of_cohesions_give_the_law(spelling):
     gibbs = GibbsFromEppf(5, candidate_of(model))
     counts = gibbs_counts(Request(candidate_of(model), 5, digits=15), gibbs)
     for given in (counts, None) if "product" in spelling else (counts,):
-        assert_fits(tally(Cohesions(gibbs, given)(source(), 2000)), law_of(model, 5))
+        weights = partial(gibbs.block_weights, enclose, 5)
+        assert_fits(
+            tally(Cohesions(5, weights, given, gibbs.sigma)(source(), 2000)), law_of(model, 5)
+        )
 
 
 @pytest.mark.parametrize(
@@ -347,3 +352,10 @@ def test_a_rule_is_sampled_up_to_the_item_before_it_fails():
 def test_a_senseless_request_gets_a_message(call, message):
     with pytest.raises(ep.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("cohesion", ["3*rf(1/2, n_j - 1)", "5*n_j!"])
+def test_a_constant_factor_in_the_cohesion_counts_once_for_each_block(cohesion):
+    model = ep.product_partition(cohesion)
+    blocks = ep.sample(model, 14, size=2000, rng=1).max(axis=1) + 1
+    assert_fits(Counter(blocks.tolist()), dict(ep.block_count_law(model, 14)))

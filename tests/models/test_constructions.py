@@ -102,9 +102,9 @@ def test_every_exchangeable_law_comes_from_its_shapes():
         lambda model: ep.shape_law(ep.mixture([(0.5, model), (0.5, ep.crp(1))]), 4),
     ],
 )
-def test_from_compositions_refuses_more_items(request):
+def test_from_compositions_refuses_more_items(question):
     with pytest.raises(ep.InputError, match="more than this model's 3 items"):
-        request(ep.from_compositions({(2, 1): 1}))
+        question(ep.from_compositions({(2, 1): 1}))
 
 
 def test_paintbox_is_the_partition_of_independent_colours():

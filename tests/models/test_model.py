@@ -112,9 +112,9 @@ def test_an_improper_rule_gives_no_number():
         (lambda: ep.crp().eppf(3), "sequence"),
     ],
 )
-def test_bad_input_gets_one_line_that_names_the_cause(make_request, words):
+def test_bad_input_gets_one_line_that_names_the_cause(ask, words):
     with pytest.raises(ep.InputError, match=words) as refusal:
-        make_request()
+        ask()
     assert "\n" not in str(refusal.value)
 
 

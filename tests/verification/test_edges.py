@@ -179,7 +179,7 @@ def test_an_explanation_has_the_true_numbers(model, words):
 
 def test_a_witness_asks_only_for_the_weights_of_blocks_that_are_there():
     rule = candidate_of(ep.weights("if(k == 1 and n_j < n, 1/0, n_j)", 1))
-    assert steps(rule, (0, 0, 0)) == (fmpq(1, 2), fmpq(2, 3))
+    assert tuple(steps(rule, (0, 0))) == (fmpq(1, 2), fmpq(2, 3))
 
 
 def test_a_model_of_a_few_items_is_checked_to_all_of_them_and_no_further():

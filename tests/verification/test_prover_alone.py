@@ -137,7 +137,7 @@ def test_real_states_contradict_a_prover_that_overlooks_a_failure(model, monkeyp
 def test_a_fault_inside_the_prover_is_not_a_verdict(monkeypatch):
     monkeypatch.setattr(attempt, "write_proof", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        ep.check("weights(n_j, 1)")
+        ep.check("weights(n_j, 1)").to_dict()
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,9 @@ from typing import Any
 from ..cells import jsonable, plain, pretty
 from ..escapes import dot_text, one_line
 from ..files import FilePath, ending, write_file, write_text
+from ..grid import Column
 from ..plots import FIGURE_ENDINGS, save_figure
-from ..table import Column, Table
+from ..table import Table
 from .labels import (
     Graph,
     Node,

@@ -329,7 +329,7 @@ class MeanBounds:
                     if (found := _slope(box, self.name, terms, gains)) is None:
                         return None
                     slopes[x] = found
-            return slopes[start]  # type: ignore[no-any-return]
+            return slopes[start]
 
         return Bounds(means[0][start], lambda: slope() if is_whole else None) if means[0] else None
 

@@ -39,6 +39,7 @@ class GibbsCounts(Masses):
     @cached_property
     def stirling(self) -> StirlingRow:
         gibbs = self.gibbs
+        assert gibbs.sigma is not None
         return StirlingRow(gibbs.n, gibbs.support[-1], gibbs.sigma, gibbs.slope)
 
     @cached_property
@@ -72,7 +73,7 @@ class GibbsCounts(Masses):
         if lift is exactly:
             return OnAccess(len(ks), lambda i: self.exact_scale(ks[i]) * self.exact_number(ks[i]))
         slow = self.stirling.method(exact=False) == "triangle" and len(ks) > _LONGEST_TRIANGLE
-        if slow and lift(self.gibbs.sigma) > 0:  # ρ(m)/m! falls slowly, so series are quick
+        if slow and lift(self.stirling.sigma) > 0:  # ρ(m)/m! falls slowly, so series are quick
             return list(by_powers(self.gibbs, lift).values())
         scales = self.gibbs.row(lift, self.stirling.steps(lift))
         numbers = self.stirling.numbers(lift)
@@ -123,7 +124,7 @@ class PitmanYorCounts(GibbsCounts, WithMoments):
         factors += [theta.q, sigma.q, abs(sigma.p) or fmpz(1)]
         if (largest := int(max(factors))) > _LARGEST_PRIME:
             return super().to_python(symbols)
-        radical = product(factors).gcd(fmpz.primorial_ui(largest)).lcm(fmpz.primorial_ui(n))
+        radical = fmpz(product(factors)).gcd(fmpz.primorial_ui(largest)).lcm(fmpz.primorial_ui(n))
         times = Reducer(radical).times
         return OnAccess(
             len(self.outcomes), lambda i: times(self.exact_scale(i + 1), self.exact_number(i + 1))

@@ -55,7 +55,8 @@ class Gibbs(ABC):
 
     def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
         """Give ρ(m)/m! for m = 1, ..., largest."""
-        growth = (lift((self.slope * m - self.sigma) / (m + 1)) for m in range(1, largest))  # type: ignore[operator]
+        assert self.sigma is not None
+        growth = (lift((self.slope * m - self.sigma) / (m + 1)) for m in range(1, largest))
         return list(accumulate(growth, operator.mul, initial=lift(ONE)))
 
 

@@ -49,7 +49,7 @@ def _by_giant_steps(weights: list[Mass], last: int, lift: Lift) -> Iterator[Mass
 
     def terms(power: Any, k: int) -> list[Mass]:
         """Give the n + 1 coefficients of R^k, from (R/x)^k."""
-        return [*[0] * k, *power.coeffs(), *[0] * n][: n + 1]
+        return list[Any]([*[0] * k, *power.coeffs(), *[0] * n])[: n + 1]
 
     def product(first: Any, second: Any, k: int) -> Any:
         length = max(n + 1 - k, 0)

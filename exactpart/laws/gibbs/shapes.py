@@ -20,7 +20,7 @@ from flint import fmpq, fmpz
 
 from ...arithmetic.bulk import coprime_fractions, without_collection
 from ...arithmetic.lifts import Lift, Mass, exactly, is_zero
-from ...arithmetic.values import ONE
+from ...arithmetic.values import ONE, ZERO
 from ...combinatorics import Shape, shapes
 from ..masses import Masses, OnAccess
 from .form import Gibbs, GibbsFromRule
@@ -106,7 +106,7 @@ class GibbsShapes(Masses):
         """Give n! V(n, k) at position k."""
         last = max(k or self.gibbs.support[-1] for k in self.block_counts)
         steps = [fmpq(fmpz.fac_ui(self.gibbs.n)), *[ONE] * (last - 1)]
-        return [None, *self.gibbs.row(lift, steps)]
+        return [ZERO, *self.gibbs.row(lift, steps)]
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         if not self.outcomes:

@@ -101,10 +101,11 @@ class StirlingRow:
         """For σ = a/b, run the recurrence on b^(n - k) S(n, k), which has no denominator."""
         a, b = (lift(x) if isinstance(x, Symbolic) else int(x) for x in self._sigma_as_quotient)
         discounts = [a * k for k in range(1, self.last + 1)]
-        row = [lift(ONE)]
+        row: list[Any] = [lift(ONE)]
         for m in range(1, self.n):
             weight = b * (m * self.slope)
-            row = [x * (weight - d) + y for x, y, d in zip([*row, 0], [0, *row], discounts)]
+            padded: list[Any] = [0, *row, 0]
+            row = [x * (weight - d) + y for x, y, d in zip(padded[1:], padded, discounts)]
         return row
 
     @cached_property

@@ -82,7 +82,7 @@ class Cohesions:
                 for r in range(k, n + 1):
                     c.append((fewer[r - 1] + (lead + (r - 1)) * c[-1]) / r)
             table[k : k + 1] = [c]  # another thread may have been here first
-        return table[blocks]  # type: ignore[no-any-return]
+        return table[blocks]
 
     def _first_block(self, left: int, k: int) -> Iterator[Ball]:
         own, rest = (self._sums(k), self._sums(k - 1)) if k else [self.any_sums()] * 2

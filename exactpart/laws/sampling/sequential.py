@@ -164,7 +164,7 @@ class _Seats:
 
     def weigh(self, j: int, weight: Value) -> None:
         if j == len(self.weights):
-            self.weights.append(None)
+            self.weights.append(weight)
             self.cells.append((0, 0))
             if j == len(self.sums) // 2:
                 self._sum_cells(2 * j)

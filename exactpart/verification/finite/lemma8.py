@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...arithmetic.conditions import Condition, both, nonzero
 from ...arithmetic.substitution import Point, at, condition_at
@@ -114,7 +114,7 @@ class Lemma8(Enumeration):
         )
 
     def _weight(self, value: Value) -> Weight:
-        key = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
+        key: Any = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
         weight = self._weights.get(key)
         if weight is None:
             weight = self._weights[key] = Weight(value, self.parameter_range.settle)

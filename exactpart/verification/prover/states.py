@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from math import inf
+from typing import Any
 
 from flint import fmpq
 
@@ -207,7 +208,7 @@ def least(
     if guess is None:
         guess = region.guess(region.condition) or {}
     step = 1
-    seen: Value = guess.get(name)
+    seen: Any = guess.get(name)
     while low < high:
         met = isinstance(seen, fmpq) and seen <= high
         if met:
