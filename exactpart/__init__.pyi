@@ -35,6 +35,7 @@ from .models.sequences import partition_of as partition_of
 from .models.sequences import sequence_partition_law as sequence_partition_law
 from .models.spelling import parse as parse
 from .models.tree import partition_tree as partition_tree
+from .observed.sizes import shape_of as shape_of
 from .solving.solutions import Solution as Solution
 from .solving.solutions import Solutions as Solutions
 from .verification.verdict import Verdict as Verdict

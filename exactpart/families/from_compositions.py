@@ -23,8 +23,9 @@ from ..formulas.expression import Expression, substitute
 from ..formulas.parsing.calls import split_arguments
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
-from ..models.model import Model, as_sizes
+from ..models.model import Model
 from ..models.probabilities import read_distribution, read_law
+from ..observed.sizes import as_sizes
 from ..verification.prover.attempt import ProofAttempt
 from .family import Family, model_of
 
@@ -130,9 +131,11 @@ FAMILY = Family(
 def _composition(key: Any) -> Composition:
     if isinstance(key, str):
         key = [int(x) if x.isdecimal() and len(x) < 19 else x for x in split_arguments(key)]
-    sizes = as_sizes([key] if isinstance(key, int) else key)
+    sizes = as_sizes(key := [key] if isinstance(key, int) else key, "A composition")
     if not sizes:
         raise InputError("law has a composition with no blocks.")
+    if isinstance(key, tuple | list) and len(sizes) < len(key):
+        raise InputError("A block's size=0 must be a whole number, at least 1.")
     return sizes
 
 

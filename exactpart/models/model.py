@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from ..arithmetic.values import Value
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
-from ..combinatorics import Composition, SetPartition
+from ..combinatorics import SetPartition
 from ..display.cells import plain
 from ..display.report import Report, Row, line_text
-from ..errors import InputError, is_sequence, whole_number
+from ..errors import InputError
 from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.presentation import Presentation
+from ..observed.sizes import as_sizes
 from ..verification.validity import Validity
 from .parameters import in_range, read_values
 
@@ -141,11 +142,3 @@ def title_of(model: Model) -> str:
 
 def label_with(label: Label, values: Mapping[str, Expression]) -> tuple[str | Expression, ...]:
     return tuple(x if isinstance(x, str) else substitute(x, values) for x in label)
-
-
-def as_sizes(sizes: Iterable[int]) -> Composition:
-    if isinstance(sizes, SetPartition):
-        return sizes.sizes
-    if isinstance(sizes, set) or not is_sequence(sizes):
-        raise InputError(f"sizes={sizes!r} must be a sequence of block sizes, such as (2, 1).")
-    return tuple(whole_number("A block's size", size) for size in sizes)

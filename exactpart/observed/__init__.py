@@ -1,0 +1,1 @@
+"""An observed sample, as users have it: in Python, typed, or in a file. Each gives block sizes."""
