@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-__all__ = ["dot_text", "html_text", "latex_text", "markdown_text", "one_line"]
+__all__ = ["dot_text", "html_text", "latex_math", "latex_text", "markdown_text", "one_line"]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # An underscore between letters, as in n_j, marks nothing up.
@@ -34,6 +34,10 @@ _LATEX = (
     | {"^": r"\textasciicircum{}", "~": r"\textasciitilde{}", '"': "''"}
     | {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"}
     | {"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}"}
+)
+_IN_MATH = str.maketrans(
+    {character: f"{command} " for character, command in _MATH.items() if not character.isascii()}
+    | {"Σ": r"\sum ", "…": r"\dots ", "⋯": r"\cdots ", "²": "^2", "³": "^3", "′": "'"}
 )
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc")
@@ -75,6 +79,16 @@ def latex_text(text: str) -> str:
     """
     pieces = _BLOCK_SIZE.split(unicodedata.normalize("NFC", one_line(text)))
     return r"\ensuremath{n_j}".join("".join(map(_latex_character, piece)) for piece in pieces)
+
+
+def latex_math(text: str) -> str:
+    r"""Give LaTeX for the package's own mathematics, written in Unicode with _ and ^.
+
+    >>> print(latex_math("Σ_j p_j(c + new) ≥ 0"))
+    \sum _j p_j(c + \mathrm{new}) \ge  0
+    """
+    upright = re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}", r"\\mathrm{\g<0>}", text)
+    return upright.translate(_IN_MATH)
 
 
 def _latex_character(character: str) -> str:

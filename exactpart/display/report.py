@@ -4,6 +4,7 @@ A line is a sequence of pieces. A str is text. A `Symbol` or any other cell is m
 """
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from .cells import Cell, latex, pretty
-from .escapes import html_text, latex_text
+from .escapes import html_text, latex_math, latex_text
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,22 @@ class Row(NamedTuple):
 def joined(pieces: Iterable[Any], between: Any) -> list[Any]:
     """Put `between` between the pieces."""
     return [x for piece in pieces for x in (between, piece)][1:]
+
+
+def prose(template: str, *cells: Cell) -> list[Cell]:
+    """Make a line of the package's own words. $...$ is mathematics, and each {} takes a cell.
+
+    >>> print(line_latex(prose("so $α ≤ ${}.", 2)))
+    so $\\alpha  \\le  2$.
+    """
+    line: list[Cell] = []
+    given = iter(cells)
+    for piece in filter(None, re.split(r"(\$[^$]*\$|\{\})", template)):
+        if piece[0] == "$":
+            line.append(Symbol(piece[1:-1], latex_math(piece[1:-1])))
+        else:
+            line.append(next(given) if piece == "{}" else piece)
+    return line
 
 
 def line_text(line: Line) -> str:

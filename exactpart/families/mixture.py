@@ -19,7 +19,7 @@ from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition
-from ..display.report import Row, joined, line_text
+from ..display.report import Row, joined, line_text, prose
 from ..errors import InputError, RefutedError
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import Formula, Result
@@ -34,8 +34,8 @@ from ..models.parameters import narrowed
 from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
 from ..models.spelling import as_model
+from ..verification.certificate import SAME_LAW, Theorem
 from ..verification.check import from_parts
-from ..verification.proof import Proof, WrittenProof, by_equivalent
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.validity import LawOfItems, Shortcut, Validity
 from .family import Family, model_of
@@ -49,6 +49,13 @@ FAMILY = Family(
     "[(w1, model1), (w2, model2), ...]",
     "p = w1*p1 + w2*p2 + ...",
     "weights >= 0 that sum to 1",
+)
+
+MIXING = Theorem(
+    "its components",
+    "If $p_1, …, p_m$ are exchangeable and consistent, and the weights $w_i ≥ 0$ sum to 1, "
+    "then so is $Σ_i w_i p_i$.",
+    "Symmetry and the addition rule are linear in $p$, and $p(1) = Σ_i w_i = 1$.",
 )
 
 
@@ -157,22 +164,13 @@ class MixtureEppf(Eppf):
         weights, candidates = zip(*self.structure.components)
         if not self.region().has_only_probabilities(weights):
             return None
-        return from_parts(candidates, self._write_proof)
+        if len(candidates) == 1:
+            return from_parts(candidates, SAME_LAW)
+        return from_parts(candidates, MIXING, self._premises)
 
-    def _write_proof(self, *proofs: Proof) -> WrittenProof:
-        weights, candidates = zip(*self.structure.components)
-        if len(proofs) == 1:
-            return by_equivalent(candidates[0], proofs[0])
-        steps = [
-            Row("Weights", [*joined(list(map(to_cell, weights)), ", "), " are ≥ 0 and sum to 1"]),
-            Row(
-                None, ["Definitions 1 and 6 are linear in p, so it is enough that each part holds."]
-            ),
-        ]
-        for i, (candidate, proof) in enumerate(zip(candidates, proofs), 1):
-            steps += [Row(None, []), Row(f"Part {i}", candidate.description()), *proof.steps]
-        identities = tuple(x for proof in proofs for x in proof.written.identities)
-        return WrittenProof(tuple(steps), "its components", identities=identities)
+    def _premises(self) -> list[Row]:
+        weights = [to_cell(weight) for weight, _ in self.structure.components]
+        return [Row("Weights", [*joined(weights, ", "), *prose(" are $≥ 0$ and sum to 1")])]
 
     def is_known_exchangeable(self, n: int) -> bool:
         return all(_validity(c).is_known_exchangeable(n) for _, c in self.structure.components)

@@ -22,7 +22,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
-from math import factorial, inf, lcm, perm, prod
+from math import factorial, lcm, perm, prod
 from typing import TYPE_CHECKING, Any, Self
 
 from flint import fmpq, fmpz
@@ -36,7 +36,7 @@ from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
-from ..display.report import Row, joined
+from ..display.report import Row, joined, prose
 from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
@@ -47,7 +47,8 @@ from ..laws.masses import Computed, Masses
 from ..laws.request import FEWER_ITEMS, Request
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
-from ..verification.proof import Proof, WrittenProof
+from ..verification.certificate import Theorem
+from ..verification.check import from_parts
 from ..verification.prover.attempt import ProofAttempt
 from .family import Family, model_of
 
@@ -61,6 +62,16 @@ MAX_DEALS, MAX_STEPS = 200_000_000, 5_000_000
 
 class _TooManyShapes(Exception):
     """The recurrence would need many shapes that nobody has asked for."""
+
+
+PAINTING = Theorem(
+    "Example 3",
+    "Let the atoms $w_i ≥ 0$ leave the dust $1 − Σ_i w_i ≥ 0$. Each item takes colour $i$ with "
+    "probability $w_i$, or else one of its own. The partition by colour is exchangeable.",
+    "The colours are independent and alike in law, so their sequence is exchangeable. So is its "
+    "partition, and each $n$ is a margin of the next.",
+    "Kingman (1978)",
+)
 
 
 @dataclass(frozen=True)
@@ -180,15 +191,10 @@ class Paintbox(Eppf):
 
     def prove(self) -> ProofAttempt | None:
         is_law = self.region().has_only_probabilities([*self.masses, self.dust])
-        return ProofAttempt(inf, Proof(self._write_proof)) if is_law else None
+        return from_parts([], PAINTING, self._premises) if is_law else None
 
-    def _write_proof(self) -> WrittenProof:
-        steps = (
-            Row("Dust", [to_cell(self.dust), ", which like each atom is ≥ 0"]),
-            Row("Colours", ["are independent and alike in law, so the sequence is exchangeable"]),
-            Row(None, ["So is its partition, and each n is a margin of the next."]),
-        )
-        return WrittenProof(steps, "Example 3")
+    def _premises(self) -> list[Row]:
+        return [Row("Dust", prose("{}, which like each atom is $≥ 0$", to_cell(self.dust)))]
 
     def block_counts(self, request: Request) -> Masses:
         n, atoms = request.n, min(len(self.masses), request.n)

@@ -18,14 +18,16 @@ from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
+from ..display.report import Row
 from ..errors import InputError, LimitError, UndecidedError, whole_number
+from .certificate import SAME_LAW, ByTheorem, Part, Theorem
 from .counterexamples import Counterexample
 from .findings import Doubt
 from .finite.consistency import Consistency
 from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
 from .finite.workers import executor_for
-from .proof import Proof, WrittenProof, by_equivalent
+from .proof import Proof
 from .prover import ProofAttempt, prove
 from .verdict import Status, Verdict, about, refutation
 
@@ -173,13 +175,18 @@ def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
         if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
             return attempt
         if equivalent := candidate.structure.equivalent:
-            return from_parts([equivalent], partial(by_equivalent, equivalent))
+            return from_parts([equivalent], SAME_LAW)
     return prove(search, n)
 
 
-def from_parts(parts: Iterable[Candidate], write: Callable[..., WrittenProof]) -> ProofAttempt:
-    """Prove each part, with no long search if there is no proof. `write` joins their proofs."""
-    proofs = []
+def from_parts(
+    parts: Iterable[Candidate], theorem: Theorem, premises: Callable[[], Iterable[Row]] = tuple
+) -> ProofAttempt:
+    """Prove each part, with no long search if there is no proof. The theorem then joins them.
+
+    `premises` words what the caller has checked. It is called only if the proof is read.
+    """
+    proved = []
     for part in parts:
         search, proof = enumeration(part), None
         with suppress(UndecidedError):
@@ -187,5 +194,12 @@ def from_parts(parts: Iterable[Candidate], write: Callable[..., WrittenProof]) -
                 proof = _attempt(search, None).proof
         if proof is None:
             return ProofAttempt(doubt=Doubt("part"))
-        proofs.append(proof)
-    return ProofAttempt(inf, Proof(partial(write, *proofs)))
+        proved.append((part, proof))
+    return ProofAttempt(inf, Proof(partial(_by_theorem, theorem, premises, proved)))
+
+
+def _by_theorem(
+    theorem: Theorem, premises: Callable[[], Iterable[Row]], proved: list[tuple[Candidate, Proof]]
+) -> ByTheorem:
+    parts = [Part(candidate, proof.certificate) for candidate, proof in proved]
+    return ByTheorem(theorem, list(premises()), parts)

@@ -1,51 +1,104 @@
-"""A proof for all n, as a reader gets it."""
+"""A proof for all n, as a reader gets it: in brief, as text and as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..candidates.candidate import Candidate
-from ..display.report import Report, Reported, Row, line_text
-from ..formulas.expression import Expression, Number
+from ..display.report import Line, Report, Reported, Row, joined, line_text, prose
+from ..formulas.expression import Expression
 from ..formulas.printing import plain
+from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate
 
-
-class WrittenProof(NamedTuple):
-    steps: tuple[Row, ...]
-    by: str
-    total: Expression = Number(Fraction(1))  # the total weight
-    identities: tuple[Expression, ...] = ()  # of balance: the common value of the two sides of each
+_BALANCE = (
+    ("$p_j(c) p_new(c + j) = ${}", "p_new(c) p_j(c + new)"),
+    ("$p_j(c) p_i(c + j) = ${}", "p_i(c) p_j(c + i)"),
+)
 
 
 @dataclass(frozen=True, repr=False)
 class Proof(Reported):
-    """A proof for all n. Most are never read, so it is written out only when it is."""
+    """A proof for all n. Most are never read, so its certificate is made only when it is."""
 
-    write: Callable[[], WrittenProof] = field(compare=False)
+    certify: Callable[[], Certificate] = field(compare=False)
 
     @cached_property
-    def written(self) -> WrittenProof:
-        return self.write()
+    def certificate(self) -> Certificate:
+        return self.certify()
 
     @property
     def steps(self) -> tuple[Row, ...]:
-        return self.written.steps
+        return tuple(_steps(self.certificate))
 
     def report(self) -> Report:
-        return Report([f"Proof for all n, by {self.written.by}."], self.steps)
+        proof = self.certificate
+        by = proof.theorem.name if isinstance(proof, ByTheorem) else "Lemma 8"
+        return Report([f"Proof for all n, by {by}."], self.steps)
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "total": plain(self.written.total),
-            "identities": list(map(plain, self.written.identities)),
+            "total": _total(self.certificate),
+            "identities": list(map(plain, _identities(self.certificate))),
             "steps": [f"{label or ''} {line_text(line)}".strip() for label, line in self.steps],
         }
 
 
-def by_equivalent(equivalent: Candidate, proof: Proof) -> WrittenProof:
-    """Give the proof of a candidate that equals a proved one."""
-    return proof.written._replace(steps=(Row("Equals", equivalent.description()), *proof.steps))
+def _total(proof: Certificate) -> str:
+    if isinstance(proof, ByLemma8):
+        return plain(proof.total)
+    return _total(proof.parts[0].certificate) if proof.theorem == SAME_LAW else "1"
+
+
+def _identities(proof: Certificate) -> list[Expression]:
+    if isinstance(proof, ByLemma8):
+        return [identity.left for identity in proof.identities]
+    return [x for part in proof.parts for x in _identities(part.certificate)]
+
+
+def _steps(proof: Certificate) -> Iterator[Row]:
+    if isinstance(proof, ByLemma8):
+        yield from _by_lemma_8(proof)
+        return
+    if proof.theorem != SAME_LAW:
+        yield Row("Theorem", prose(proof.theorem.statement))
+        yield from proof.premises
+        for i, part in enumerate(proof.parts, 1):
+            yield from (Row(None, []), Row(f"Part {i}", part.candidate.description()))
+            yield from _steps(part.certificate)
+    else:
+        yield Row("Equals", proof.parts[0].candidate.description())
+        yield from _steps(proof.parts[0].certificate)
+
+
+def _labelled(label: str, lines: Iterable[Line]) -> list[Row]:
+    return [Row("" if i else label, line) for i, line in enumerate(lines)]
+
+
+def _by_lemma_8(proof: ByLemma8) -> Iterator[Row]:
+    yield Row(None, prose("By Lemma 8, at any state $c$ of $n$ items in $k$ blocks:"))
+    if proof.rule is not proof.candidate:
+        yield Row("Ratios", prose("$p(c + j)/p(c) = ${}, factor by factor", proof.old))
+        yield Row("", prose("$p(c + new)/p(c) = ${}", proof.new))
+        yield Row(
+            "", prose("$p(1) = 1$ and both are defined at every state, so $p$ is this rule's EPPF")
+        )
+    yield Row("Total", prose("$W = ${}", proof.total))
+    yield from (Row("", prose("where {}$ = ${}", *definition)) for definition in proof.sums)
+    yield from _labelled("Balance", _balance(proof))
+    yield Row("Symmetry", ["no weight depends on the order of the blocks"])
+    where = "every state, factor by factor" if proof.signs_hold_everywhere else None
+    if proof.candidate.free_parameters:
+        where = "each reachable state: that is the range, and it is not empty"
+    claims = [*joined(proof.signs, ", "), " and " * bool(proof.signs)]
+    yield Row("Signs", [*claims, *prose("$W > 0$ at {}", where or "each reachable state")])
+
+
+def _balance(proof: ByLemma8) -> Iterator[Line]:
+    for (left, right), (one, other) in zip(proof.identities, _BALANCE):
+        if left == right:
+            yield prose(f"{one}$ = {other}$", left)
+        else:
+            yield prose(f"{one} and ${other} = ${{}}", left, right)
+            yield ["which agree at every reachable state"]
