@@ -28,6 +28,8 @@ class SetPartition:
     {{1, 3}, {2}, {4}}
     >>> partition.labels, partition.sizes, partition.multiplicities
     ((0, 1, 0, 2), (2, 1, 1), {1: 2, 2: 1})
+    >>> len(partition), list(partition)
+    (3, [(1, 3), (2,), (4,)])
     """
 
     __slots__ = ("_labels",)
@@ -65,7 +67,7 @@ class SetPartition:
         >>> SetPartition.from_labels(["red", "blue", "red"])
         {{1, 3}, {2}}
         """
-        if isinstance(labels, Set | Mapping):
+        if isinstance(labels, Set | Mapping | SetPartition):
             raise InputError(
                 f"labels must be a sequence, one for each item, not a {type(labels).__name__}."
             )
@@ -146,6 +148,12 @@ class SetPartition:
             )
         moved = dict(zip(images, self._labels))
         return self.from_labels([moved[item] for item in items])
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        return iter(self.blocks)
+
+    def __len__(self) -> int:
+        return self.k
 
     def __hash__(self) -> int:
         return hash(self._labels)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
-from ..errors import InputError
+from ..errors import ExactpartError, InputError
 from .cells import Cell
 from .grid import Column, Grid
 from .table_formats import FORMATS
@@ -16,6 +17,13 @@ from .table_formats import FORMATS
 __all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 
 _NOTEBOOK_ROWS = 60
+
+
+def import_pandas() -> Any:
+    try:
+        return import_module("pandas")
+    except ImportError:
+        raise ExactpartError("to_pandas needs pandas: run pip install pandas.") from None
 
 
 class Tabulated(ABC):

@@ -19,6 +19,7 @@ from ..arithmetic.values import (
 from .expression import Call, Expression, Name, Number, call
 
 _COUNTS = ("n", "n_i", "n_j", "k")  # they lead a sum, as in n - k + γ
+_AT_MOST_ONE = ("sigma", "gamma", "d", "g", "p", "q", "s", "w")  # by custom
 
 
 def formula_of(x: Value) -> Expression:
@@ -34,14 +35,19 @@ def formula_of(x: Value) -> Expression:
         return Number(as_fraction(fmpq(x)))
     content, factors = x.factors[0], sorted(x.factors[1], key=lambda pair: _rank(pair[0]))
     written = []
-    for factor, exponent in factors:
+    runs: dict[Any, list[int]] = {}  # of differences with the same terms, as in (1 - γ)(2 - γ)
+    for i, (factor, exponent) in enumerate(factors):
         if _reads_better_negated(factor):
             factor, content = -factor, content * (-1) ** (exponent % 2)
         written.append((factor, exponent))
-    for i, (factor, exponent) in enumerate(written):
-        # -(k - m) is m - k
-        if content < 0 and exponent % 2 and min(_coefficients(factor)) < 0:
-            written[i], content = (-factor, exponent), -content
+        if min(_coefficients(factor)) < 0:
+            runs.setdefault((exponent > 0, *factor.numerator.monoms()), []).append(i)
+    if content < 0:  # -(k - m) is m - k. A run turns as a whole, if that takes the sign.
+        for run in [*runs.values(), *([i] for whole in runs.values() for i in whole)]:
+            if sum(written[i][1] for i in run) % 2:
+                written = [(-f if i in run else f, e) for i, (f, e) in enumerate(written)]
+                content = -content
+                break
     return _term(content, [part for f, e in written for part in _powers(f, e)])
 
 
@@ -50,8 +56,10 @@ def _coefficients(polynomial: Value) -> list[Value]:
 
 
 def _rank(polynomial: Symbolic) -> tuple[Any, ...]:
-    p = polynomial.numerator
-    return len(p), p.total_degree(), [atom.name for atom in polynomial.atoms], p.coeffs()
+    """Order factors so that a run counts upwards: (1 - σ)(2 - σ), and (m - 1)(m - 2)."""
+    p, names = polynomial.numerator, [atom.name for atom in polynomial.atoms]
+    signs = [c < 0 for c in p.coeffs()]
+    return len(p), p.total_degree(), names, signs, list(map(abs, p.coeffs()))
 
 
 def _reads_better_negated(polynomial: Value) -> bool:
@@ -60,7 +68,8 @@ def _reads_better_negated(polynomial: Value) -> bool:
     surplus = sum(1 if c < 0 else -1 for c in coefficients)
     if surplus or not isinstance(polynomial, Symbolic):
         return surplus > 0
-    return [atom.name for atom in polynomial.atoms] == ["sigma"] and coefficients[-1] < 0
+    names = [atom.name for atom in polynomial.atoms]
+    return len(names) == 1 and names[0] in _AT_MOST_ONE and coefficients[-1] < 0
 
 
 def _powers(polynomial: Value, exponent: int) -> list[tuple[Expression, int]]:
@@ -78,6 +87,9 @@ def expanded(polynomial: Value) -> Expression:
         return formula_of(polynomial)
     atoms, terms = polynomial.ring.atoms, list(polynomial.numerator.terms())
     counts = [i for name in _COUNTS for i, atom in enumerate(atoms) if atom.name == name]
+    discount = [i for i, atom in enumerate(atoms) if atom.name == "sigma"]
+    if len(terms) == 2 and all(sum(term[0]) == 1 for term in terms):  # θ + 2σ
+        terms.sort(key=lambda term: [term[0][i] for i in discount])
     terms.sort(key=lambda term: [-sum(term[0][i] for i in counts), *(-term[0][i] for i in counts)])
     first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
     terms.insert(0, terms.pop(first))

@@ -3,22 +3,37 @@
 from __future__ import annotations
 
 import reprlib
+from bisect import bisect_left
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
-from functools import cached_property
+from decimal import Decimal
+from functools import cached_property, partial
+from math import isfinite
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
-from ..arithmetic.enclosures import sign, within
-from ..arithmetic.lifts import Lift, Mass, exactly, summed
-from ..arithmetic.values import ONE, ZERO, Symbolic, Value, parameters_of, rational
-from ..errors import InputError
+from flint import arb
+
+from ..arithmetic.digits import rounded
+from ..arithmetic.enclosures import enclose, sign, within
+from ..arithmetic.functions import apply
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, summed
+from ..arithmetic.precision import at_precision
+from ..arithmetic.substitution import at
+from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
+from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
+from ..formulas.evaluation import value_of
+from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import Presentation, to_python
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from .masses import Listed, Masses, Pushforward, WithMoments
 from .tables import Caption, TabulatedLaw
+
+Quantity: TypeAlias = Callable[[Lift], Mass]
+Again: TypeAlias = Callable[[Mapping[Any, Any]], "Law"]
 
 
 class Law(Mapping[Any, Any], TabulatedLaw):
@@ -31,6 +46,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     >>> law.mean(), law.given(lambda k: k > 1)[2]
     (Fraction(11, 6), Fraction(3, 4))
     """
+
+    _again: Again | None
 
     def __init__(self, probabilities: Mapping[Any, Any], tolerance: float | None = None) -> None:
         """Take probabilities that sum to 1. Floats need do so only within a relative tolerance."""
@@ -94,17 +111,81 @@ class Law(Mapping[Any, Any], TabulatedLaw):
 
     def cdf(self, x: Any) -> Any:
         """Give the probability of an outcome that is at most x."""
-        self._require_numbers("cdf")
+        return self._tail(x, "cdf")
+
+    def sf(self, x: Any) -> Any:
+        """Give the probability of an outcome above x, as a sum: 1 - cdf(x) would lose a far tail.
+
+        >>> Law({1: "1/3", 2: "1/2", 3: "1/6"}).sf(1)
+        Fraction(2, 3)
+        """
+        return self._tail(x, "sf")
+
+    def _tail(self, x: Any, side: str) -> Any:
+        self._require_numbers(side)
         bound = to_python(ComputedNumbers().value(x, "x")) if isinstance(x, str) else x
         try:
             if bound != bound:  # nan
                 raise ValueError
-            below = [i for i, outcome in enumerate(self) if outcome <= bound]
+            tail = [i for i, outcome in enumerate(self) if bool(outcome > bound) == (side == "sf")]
         except (TypeError, ValueError):
             raise InputError(f"x={x!r} must be a number.") from None
-        if len(below) == len(self):
-            return self._number(lambda lift: lift(ZERO + 1))
-        return self._number(lambda lift: self._masses.mass_of(below, lift))
+        if len(tail) == len(self):
+            return self._number(lambda lift: lift(ONE))
+        if side == "sf":
+            tail.reverse()  # each tail then starts as the shorter ones do
+        return self._number(lambda lift: self._masses.mass_of(tail, lift))
+
+    def quantile(self, q: Any) -> Any:
+        """Give the least outcome x with cdf(x) ≥ q; for several q, a list.
+
+        >>> Law({1: "1/3", 2: "1/2", 3: "1/6"}).quantile(["1/3", 0.5, 1])
+        [1, 2, 3]
+        """
+        if is_sequence(q):
+            return list(map(self.quantile, q))
+        self._require_numbers("quantile")
+        self._require_values("quantile")
+        typed = Decimal(repr(float(q))) if isinstance(q, float) and isfinite(q) else q
+        level = ComputedNumbers().value(typed, "q")
+        if parameters_of(level) or sign(level) < 0 or sign(1 - level) < 0:
+            raise InputError(f"q={q!r} must be a probability, from 0 to 1.")
+        masses = self._masses
+        order = sorted(range(len(self)), key=masses.outcomes.__getitem__)
+
+        def reaches(count: int) -> bool:
+            """Compare the smaller tail, whose digits do not cancel."""
+            if sign(2 * level - 1) <= 0:
+                return self._at_least(partial(masses.mass_of, order[:count]), lambda f: f(level))
+            return self._at_least(lambda f: f(1 - level), partial(masses.mass_of, order[count:]))
+
+        return masses.outcomes[order[bisect_left(range(1, len(self)), True, key=reaches)]]
+
+    def mode(self) -> Any:
+        """Give the likeliest outcome: if several are tied, the first that the law lists.
+
+        >>> Law({1: "1/3", 2: "1/2", 3: "1/6"}).mode()
+        2
+        """
+        self._require_values("mode")
+        masses, classes = self._masses.distinct
+        with at_precision(FIRST_PRECISION):
+            balls = masses.entries(enclose)
+            least = max(ball.lower() for ball in balls) * (1 - (self.tolerance or 0))  # type: ignore[attr-defined]
+            best, *rivals = (i for i in dict.fromkeys(classes) if not balls[i] < least)
+
+        def mass(i: int, lift: Lift) -> Mass:
+            return masses.entries(lift)[i]
+
+        for i in rivals:
+            best = best if self._at_least(partial(mass, best), partial(mass, i)) else i
+        return self._masses.outcomes[classes.index(best)]
+
+    def _at_least(self, x: Quantity, y: Quantity) -> bool:
+        """Decide x ≥ y by enclosures or, where they are equal, exactly. Floats get their slack."""
+        slack = 1 - rational(self.tolerance or 0)
+        exact = self._masses.affordable or self._presentation.is_exact
+        return rounded(lambda lift: x(lift) - y(lift) * lift(slack), 1, exact).decimal >= 0
 
     def mean(self) -> Any:
         """Give Σ x P(x)."""
@@ -123,18 +204,25 @@ class Law(Mapping[Any, Any], TabulatedLaw):
 
     @cached_property
     def _variance(self) -> Any:
-        self._require_numbers("variance")
+        return self._of_variance("variance", lambda variance: variance)
+
+    def std(self) -> Any:
+        """Give the square root of the variance."""
+        return self._of_variance("std", _square_root)
+
+    def _of_variance(self, method: str, f: Callable[[Mass], Mass]) -> Any:
+        self._require_numbers(method)
         if len(self) == 1:
             return self._number(lambda lift: lift(ZERO))
-        if isinstance(self._masses, WithMoments):
-            return self._number(self._masses.variance)
+        if isinstance(masses := self._masses, WithMoments):
+            return self._number(lambda lift: f(masses.variance(lift)))
         values, presentation = self._read(self)
 
         def variance(lift: Lift) -> Mass:
             mean = self._expectation(values, lift)
-            return self._expectation([x * x for x in values], lift) - mean * mean
+            return f(self._expectation([x * x for x in values], lift) - mean * mean)
 
-        return presentation.number(variance, self._masses.affordable)
+        return presentation.number(variance, masses.affordable)
 
     def expect(self, f: Callable[[Any], Any]) -> Any:
         """Give Σ f(x) P(x). If f returns floats, the result has no more digits than they do."""
@@ -143,8 +231,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             lambda lift: self._expectation(values, lift), self._masses.affordable
         )
 
-    def map(self, f: Callable[[Any], Any]) -> Law:
-        """Give the law of f(x)."""
+    def map(self, f: Callable[[Any], Any], name: str = "") -> Law:
+        """Give the law of f(x), which its tables and plots call `name`."""
         groups: dict[Any, list[int]] = {}
         for position, image in enumerate(map(_function("f", f), self)):
             try:
@@ -154,7 +242,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
                 raise InputError(f"f returned {shown}: return a number or a tuple.") from None
         if all(isinstance(image, Real) for image in groups):
             groups = dict(sorted(groups.items()))
-        return law_of(Pushforward(self._masses, groups), self._presentation, self._caption.mapped())
+        masses, caption = Pushforward(self._masses, groups), self._caption.mapped(str(name))
+        return law_of(masses, self._presentation, caption, lambda x: self.subs(x).map(f, name))
 
     def given(self, predicate: Callable[[Any], Any]) -> Law:
         """Give the law conditional on `predicate(x)`."""
@@ -163,9 +252,37 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         if not groups:
             raise InputError("The predicate holds for no outcome: its probability is 0.")
         masses = Pushforward(self._masses, groups, conditional=True)
-        return law_of(masses, self._presentation, self._caption.conditioned())
+        caption = self._caption.conditioned()
+        return law_of(masses, self._presentation, caption, lambda x: self.subs(x).given(holds))
 
-    def _number(self, quantity: Callable[[Lift], Mass]) -> Any:
+    def subs(self, values: Any = None, /, **named: Any) -> Law:
+        """Give some parameters a value. A model's law is that of `model.subs`, range and all.
+
+        >>> Law({1: "p", 2: "1 - p"}).subs(p="1/3")[2]
+        Fraction(2, 3)
+        """
+        try:
+            named = {**dict({} if values is None else values), **named}
+        except (TypeError, ValueError):
+            raise InputError(f"values={reprlib.repr(values)} must be a mapping.") from None
+        if self._again:
+            return self._again(named)
+        point, symbols = {}, dict(self._presentation.symbols)
+        for key, value in named.items():
+            if (name := canonical_name(str(key))) not in self._masses.parameters:
+                raise InputError(f"{name} is not a parameter of this law.")
+            point[name] = value_of(as_expression(value, name, block=False, state=False), name)
+            symbols.update(sympy_context(value)[0])
+        where = ", ".join(f"{name} = {plain(formula_of(x))}" for name, x in point.items())
+        try:
+            masses = Law({x: at(p, point) for x, p in exact_values(self).items()})._masses
+        except (Undefined, InputError) as fault:
+            raise InputError(f"There is no law at {where}: {str(fault).rstrip('.')}.") from None
+        title = self._caption.title and self._caption.title + f", at {where}"
+        presentation = replace(self._presentation, symbols=symbols)
+        return law_of(masses, presentation, replace(self._caption, title=title))
+
+    def _number(self, quantity: Quantity) -> Any:
         return self._presentation.number(quantity, self._masses.affordable)
 
     def _read(self, numbers: Iterable[Any]) -> tuple[list[Value], Presentation]:
@@ -193,10 +310,12 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         return law_of, (self._masses, self._presentation, self._caption)
 
 
-def law_of(masses: Masses, presentation: Presentation, caption: Caption) -> Law:
-    """Wrap masses that are known to be a law."""
+def law_of(
+    masses: Masses, presentation: Presentation, caption: Caption, again: Again | None = None
+) -> Law:
+    """Wrap masses that are known to be a law. `again` makes it anew, for `subs`."""
     law = object.__new__(Law)
-    vars(law).update(_masses=masses, _presentation=presentation, _caption=caption)
+    vars(law).update(_masses=masses, _presentation=presentation, _caption=caption, _again=again)
     return law
 
 
@@ -217,6 +336,10 @@ class _Items(ItemsView[Any, Any]):
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         return zip(self._mapping, self._mapping._entries())
+
+
+def _square_root(x: Any) -> Mass:
+    return x.sqrt() if isinstance(x, arb) else apply("sqrt", x)[0]
 
 
 def _function(name: str, f: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -11,7 +11,7 @@ from typing import Any
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero, summed
 from ..arithmetic.precision import at_precision, working_bits
-from ..arithmetic.values import ZERO, Value
+from ..arithmetic.values import ZERO, Value, parameters_of
 from ..formulas.presentation import Presentation, to_python
 
 
@@ -31,6 +31,10 @@ class Masses(ABC):
     def affordable(self) -> bool:
         """Whether the exact masses are small enough to be computed without being asked for."""
         return True
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return parameters_of(*self.distinct[0].entries(exactly))
 
     def entries(self, lift: Lift) -> Sequence[Mass]:
         precision = working_bits() if lift is enclose else 0

@@ -7,22 +7,23 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..arithmetic.digits import supported_digits
-from ..arithmetic.lifts import exactly
-from ..arithmetic.values import Value, parameters_of
+from ..arithmetic.values import Value
 from ..combinatorics import Composition, SetPartition, class_size, shape_of
 from ..display.cells import Cell, is_rational
 from ..display.grid import Column
 from ..display.plots import plot_law
-from ..display.table import Table, Tabulated
+from ..display.table import Table, Tabulated, import_pandas
 from ..errors import InputError, whole_number
 from ..formulas.presentation import Presentation
 from .masses import Masses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from numpy.typing import NDArray
 
 _MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
 _MOST_SHOWN, _ENDS_SHOWN = 60, 10
@@ -56,14 +57,16 @@ class Caption:
     n: int = 0
     exchangeable: bool | None = None  # whether a set partition's probability is that of its shape
     conditional: bool = False
+    name: str = ""  # what a user calls the outcome
 
     @property
     def outcome_name(self) -> str:
         names = {"blocks": "Blocks, k", "shapes": "Shape", "partitions": "Set partition"}
-        return names.get(self.of, "Outcome")
+        return names.get(self.of, self.name or "Outcome")
 
-    def mapped(self) -> Caption:
-        return replace(self, of="outcomes", title=self.title and f"{self.title}, mapped")
+    def mapped(self, name: str) -> Caption:
+        mapped = f"{self.title}: {name}" if name else f"{self.title}, mapped"
+        return replace(self, of="outcomes", title=mapped if self.title else "", name=name)
 
     def conditioned(self) -> Caption:
         title = self.title and f"{self.title}, given an event"
@@ -77,10 +80,10 @@ class Caption:
         if self.of == "partitions":
             return typed if isinstance(typed, SetPartition) else SetPartition(typed)
         if self.of == "blocks":
-            if isinstance(typed, Iterable | SetPartition):
+            if isinstance(typed, Iterable):
                 raise InputError(f"outcome={typed!r} must be one number of blocks, such as 2.")
             return typed
-        if isinstance(typed, str) or not isinstance(typed, Iterable):
+        if isinstance(typed, str | SetPartition) or not isinstance(typed, Iterable):
             raise InputError(f"outcome={typed!r} must be a shape, such as (2, 1).")
         sizes = Counter(typed).elements() if isinstance(typed, Mapping) else typed
         return shape_of(whole_number("A block's size", x) for x in sizes)
@@ -174,17 +177,40 @@ class TabulatedLaw(Tabulated):
         caption = self._caption
         return plot_law(
             map(as_cell, self._masses.outcomes),
-            self._heights(),
+            self._floats(),
             title="\n".join([caption.title, *caption.notes]).strip(),
             xlabel=caption.outcome_name,
             ax=ax,
         )
 
-    def _heights(self) -> list[float]:
-        masses, form = self._masses, self._presentation
-        if form.is_exact and (names := parameters_of(*masses.entries(exactly))):
-            raise InputError(f"A plot needs a value for {', '.join(sorted(names))}.")
-        return list(map(float, masses.written(replace(form, digits=form.digits or 17))))
+    def _floats(self) -> list[float]:
+        """Give each probability as a float, from an enclosure of more digits than that holds."""
+        masses, classes = self._masses.distinct
+        self._require_values("A plot or an array")
+        floats = list(map(float, masses.written(Presentation(17))))
+        return [floats[i] for i in classes]
+
+    def _require_values(self, subject: str) -> None:
+        if self._presentation.is_exact and (names := self._masses.parameters):
+            raise InputError(f"{subject} needs a value for {', '.join(sorted(names))}.")
+
+    def to_numpy(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Give two arrays: the outcomes, and their probabilities as floats."""
+        import numpy
+
+        outcomes = self._masses.outcomes
+        if all(isinstance(x, Real) for x in outcomes):
+            array = numpy.array([x if isinstance(x, int) else float(x) for x in outcomes])
+        else:
+            array = numpy.fromiter(outcomes, object, len(outcomes))
+        return array, numpy.array(self._floats())
+
+    def to_pandas(self) -> Any:
+        """Give the probabilities as a Series of floats, indexed by the outcomes."""
+        pandas = import_pandas()
+        outcomes, floats = self.to_numpy()
+        index = pandas.Index(outcomes, name=self._caption.name or "outcome", tupleize_cols=False)
+        return pandas.Series(floats, index, name="probability")
 
     def __repr__(self) -> str:
         return self._abridged().to_text()

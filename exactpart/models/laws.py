@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -102,7 +102,11 @@ def _law(
         if not outcomes:
             raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}.")
         masses = Pushforward(masses, {x: (i,) for i, x in enumerate(outcomes)}, conditional=True)
-    return law_of(masses, request.presentation, caption)
+
+    def again(values: Mapping[Any, Any]) -> Law:
+        return _law(model.subs(values), n, digits, limit, of, plan, k)
+
+    return law_of(masses, request.presentation, caption, again)
 
 
 def _caption(model: Model, of: Any, n: int, law: LawOfItems, k: int | None = None) -> Caption:
