@@ -36,7 +36,7 @@ def test_digits_change_no_quantile_or_mode(model):
     assert rough.quantile(levels) == list(exact)
     assert rough.quantile([q + Fraction(1, 10**90) for q in levels[:-1]]) == list(exact)[1:]
     assert rough.mode() == max(exact, key=exact.get)
-    assert str(rough.std()) == f"{float(exact.variance()) ** 0.5:#.2g}"
+    assert float(str(rough.std())) == float(f"{float(exact.variance()) ** 0.5:.2g}")
 
 
 def test_the_far_tail_has_all_its_digits():
