@@ -60,6 +60,12 @@ class PitmanYorWeights(NamedTuple):
         starts = nonnegative(slope - sigma), nonnegative(theta + sigma), positive(slope + theta)
         return n == 1 or both(*starts, either(nonnegative(theta + sigma * (n - 1)), lands))
 
+    def reach(self, n: int, k: int) -> Condition:
+        """Say when, if they seat n items, they can put them in k blocks."""
+        sigma, theta, slope = self
+        opens = k == 1 or both(positive(theta + sigma), positive(theta + sigma * (k - 1)))
+        return both(opens, k == n or positive(slope - sigma))
+
 
 @dataclass(frozen=True)
 class LinearRule:
@@ -115,7 +121,8 @@ class GibbsForm:
     """p(c) = V(n, k) ∏ ρ(n_j). If `sigma` is given, then ρ(m) is exactly (1 - σ)_(m - 1).
 
     `row(n)` gives V(n, 1), ..., V(n, n) exactly. `balls(n)`, if given, encloses the same row at
-    FLINT's working precision, and must give exactly `arb(0)` where V is 0.
+    FLINT's working precision, and must give exactly `arb(0)` where V is 0. `entry(n, k)`, if given,
+    is one V(n, k) by itself.
     """
 
     row: Callable[[int], Sequence[Value]]
@@ -123,6 +130,7 @@ class GibbsForm:
     sigma: Value | None = None
     balls: Callable[[int], Sequence[Ball]] | None = None
     normalised: bool = False  # whether V is, by its definition, what makes p sum to 1 at each n
+    entry: Callable[[int, int], Value] | None = None
 
     @classmethod
     def with_discount(

@@ -10,21 +10,27 @@ At k = 1 the terms are exponential integrals, β^s Γ(1 - s, β) = β E_s(β), a
 rest of each row from the row before. So n rows need n integrals. Both steps subtract, and lose a
 few bits for each item: the precision is raised until the balls are tight. From a row to the one
 before it, the same rule only adds.
+
+One V(n, k) by itself is an integral of positive terms, which costs the same at any n:
+
+    V(n, k) = (σβ)^k/Γ(n) · ∫ x^(n - 1) (1 + x)^(kσ - n) exp(-β((1 + x)^σ - 1)) dx, over x > 0.
 """
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import Any, Self
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import gamma, rising
 from ..arithmetic.intervals import Interval
 from ..arithmetic.isolation import Bounds
+from ..arithmetic.log_concave import log_concave_integral
 from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.rings import Atom
@@ -112,7 +118,7 @@ class GeneralizedGamma(Eppf):
             lambda n: [self.v(n, k) for k in range(1, n + 1)],
             partial(enclosed_row, *self._values) if self.numerical else None,
         )
-        return replace(form, normalised=True)
+        return replace(form, normalised=True, entry=self.v if self.numerical else None)
 
     def description(self) -> list[str | Expression]:
         return ["the generalised gamma, with discount ", self.sigma, " and tilt ", self.beta]
@@ -136,7 +142,8 @@ def generalized_gamma(
     return model_of(eppf, spelling("generalized_gamma", arguments), where, sigma, beta)
 
 
-MAX_N = 5000
+MAX_N = 5000  # for a whole row
+_SHORT_ROW = 64
 MAX_WORKING_BITS = 1 << 17
 _STRIDE = 16  # one row in so many is kept
 _GUARD_BITS = 24
@@ -156,10 +163,37 @@ class Coefficient:
         return generator(Atom.of("enclosed", self))
 
     def ball(self) -> Ball:
-        return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]
+        if self.n <= _SHORT_ROW:  # whoever lists states will want the rest of the row
+            with suppress(LimitError):
+                return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]
+        bits = working_bits()
+        with at_precision(bits + 2 * self.n.bit_length() + _GUARD_BITS):
+            return self._by_integral(bits)
+
+    def _by_integral(self, bits: int) -> Ball:
+        """With x = e^t the integrand is e^g(t), and g is concave, as log(1 + e^t) is convex."""
+        n, k, sigma, beta = self.n, self.k, enclose(self.sigma), enclose(self.beta)
+
+        def g(t: Ball) -> Ball:
+            up, down = _softplus(t), _softplus(-t)
+            return k * sigma * up - beta * (sigma * up).expm1() - n * down
+
+        def slope(t: Ball) -> Ball:
+            up, down = _softplus(t), _softplus(-t)
+            return n * (-up).exp() + sigma * (k - beta * (sigma * up).exp()) * (-down).exp()
+
+        area = log_concave_integral(g, slope, 1 / arb(n).sqrt(), bits)
+        return (sigma * beta) ** k * arb(n).rgamma() * area
 
     def __str__(self) -> str:
         return f"V({self.n}, {self.k}; {self.sigma}, {self.beta})"
+
+
+def _softplus(t: Ball) -> Ball:
+    """Give log(1 + e^t), or nan near its cuts, which run from ±πi along the imaginary axis."""
+    if t.real > 0:
+        return t + (-t).exp().log1p()
+    return t.exp().log1p() if t.real < 0 or abs(t.imag) < 3 else acb("nan")
 
 
 def enclosed_row(sigma: Value, beta: Value, n: int) -> list[Ball]:

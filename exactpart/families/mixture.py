@@ -132,9 +132,10 @@ class MixtureEppf(Eppf):
         terms, conditions = [], conjuncts(self.where)
         for c in self.parts:
             weight, defined_if = Formula(c.weight).at()
-            own = {*c.candidate.parameters}
-            ranges = (x for x in conditions if own & {*parameters(x)})
-            candidate = replace(c.candidate, where=all_of(c.candidate.where, *ranges))
+            candidate = c.candidate
+            if own := {*candidate.parameters}:
+                ranges = (x for x in conditions if own & {*parameters(x)})
+                candidate = replace(candidate, where=all_of(candidate.where, *ranges))
             if weight != 0:
                 terms.append((weight, defined_if, replace(c, candidate=candidate)))
         return terms

@@ -7,18 +7,20 @@ formula or a Decimal, which is printed without SymPy.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from ..arithmetic.digits import Rounded, require_numbers, rounded, rounded_value, supported_digits
-from ..arithmetic.enclosures import tightening
-from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.enclosures import enclose, tightening
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly
+from ..arithmetic.precision import at_precision, working_bits
+from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Symbolic, Value, as_fraction, lacks_closed_form, parameters_of
 from .expression import Call, Expression, Number, call
 from .writing import formula_of
@@ -66,6 +68,39 @@ class Presentation:
         if self.tolerance and not affordable:
             return _as_float(rounded(quantity, _FLOAT_DIGITS, affordable))
         return self.value(quantity(exactly))
+
+    def numbers(
+        self, quantities: Callable[[Lift], Sequence[Mass]], count: int, affordable: bool
+    ) -> list[Any]:
+        """Write each of the numbers that `quantities(lift)` computes together."""
+        if self.is_exact:
+            return list(map(self.value, quantities(exactly)))
+        known: dict[tuple[Lift, int], Sequence[Mass]] = {}
+
+        def entry(i: int, lift: Lift) -> Mass:
+            if (key := (lift, working_bits())) not in known:
+                known[key] = quantities(lift)
+            return known[key][i]
+
+        return [self.number(partial(entry, i), affordable) for i in range(count)]
+
+    def product(self, x: Product) -> Any:
+        if not self.is_exact:
+            return self.number(x.value, x.is_small)
+        exact = x.exact()
+        return exact if isinstance(exact, Fraction) else self.value(exact)
+
+    def logarithm(self, x: Product) -> Any:
+        """Write log x. No ball shows that it is 0 or -inf, so there the exact value is asked."""
+        import mpmath
+
+        with at_precision(FIRST_PRECISION):
+            ball = arb(x.value(enclose))
+        if x.is_small and (ball.contains(1) or not ball > 0):
+            x = Product.of(x.value())
+        if x is NOTHING or ball < 0:  # a function's floats may fall just below 0
+            return mpmath.mpf("-inf")
+        return self.number(lambda lift: arb(x.value(lift)).log(), affordable=False)
 
     def value(self, x: Value) -> Any:
         if self.digits or lacks_closed_form(x):

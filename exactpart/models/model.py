@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from ..arithmetic.values import Value
+from ..arithmetic.digits import read_digits, require_numbers
 from ..candidates.candidate import Candidate
+from ..candidates.factored import chances
 from ..candidates.rules import Rule
 from ..combinatorics import SetPartition
 from ..display.cells import plain
 from ..display.report import Report, Row, line_text
 from ..errors import InputError
+from ..formulas.evaluation import Blocks
 from ..formulas.expression import EVERYWHERE, Expression, substitute
-from ..formulas.presentation import Presentation
+from ..formulas.presentation import DEFAULT_DIGITS, Presentation
 from ..observed.sizes import as_sizes
 from ..verification.validity import Validity
 from .parameters import in_range, read_values
 
 Label = Sequence[str | Expression]
+_AFFORDABLE_ITEMS = 2_000  # for which a tie in rounding is settled by the exact value
 
 
 class Definition(NamedTuple):
@@ -73,25 +77,51 @@ class Model:
         candidate = in_range(candidate, given, assumed, symbols, owner="the model")
         return Model(candidate, label_with(label, given), narrowed=narrowed)
 
-    def predictive(self, sizes: Iterable[int]) -> tuple[Any, ...]:
+    def predictive(self, sizes: Iterable[int], *, digits: int | None = None) -> tuple[Any, ...]:
         """Give the probability that the next item joins each block, then that it opens one."""
-        return tuple(map(self._written, validity_of(self).predictive(as_sizes(sizes))))
+        validity, blocks, digits = validity_of(self), Blocks(as_sizes(sizes)), read_digits(digits)
+        if not validity.predicts_by_size(blocks):
+            values = validity.predictive(blocks.sizes)
+            return tuple(map(self._presentation(digits).value, values))
+        distinct = [*blocks.multiplicities, 0]
+        numbers = self._presentation(digits).numbers(
+            partial(chances, validity.candidate, blocks, distinct),
+            len(distinct),
+            affordable=blocks.n <= _AFFORDABLE_ITEMS or bool(validity.candidate.structure.rule),
+        )
+        return tuple(map(dict(zip(distinct, numbers)).__getitem__, (*blocks.sizes, 0)))
 
-    def eppf(self, sizes: Iterable[int]) -> Any:
+    def eppf(self, sizes: Iterable[int], *, digits: int | None = None) -> Any:
         """Give the probability of any one set partition with these block sizes."""
-        return self._written(validity_of(self).eppf(as_sizes(sizes)))
+        digits, p = read_digits(digits), validity_of(self).factored(as_sizes(sizes))
+        return self._presentation(digits).product(p)
 
-    def probability(self, set_partition: SetPartition | Iterable[Iterable[int]]) -> Any:
+    def log_eppf(self, sizes: Iterable[int], digits: int = DEFAULT_DIGITS) -> Any:
+        """Give the natural logarithm of `eppf(sizes)`, to certified digits. That of 0 is -inf.
+
+        >>> import exactpart as ep
+        >>> print(ep.crp(1).log_eppf((10**6,), digits=8))  # log(1/10^6)
+        -13.815511
+        """
+        form = self._presentation(read_digits(digits) or DEFAULT_DIGITS)  # which needs numbers
+        p = validity_of(self).factored(as_sizes(sizes))
+        return self._presentation(form.digits).logarithm(p)
+
+    def probability(
+        self, set_partition: SetPartition | Iterable[Iterable[int]], *, digits: int | None = None
+    ) -> Any:
         """Give the probability of this set partition, whether or not the model is exchangeable."""
         if not isinstance(set_partition, SetPartition):
             set_partition = SetPartition.from_blocks(set_partition)
-        return self._written(
-            validity_of(self).probability(set_partition.labels, set_partition.sizes)
-        )
+        p = validity_of(self).probability(set_partition.labels, set_partition.sizes)
+        return self._presentation(read_digits(digits)).product(p)
 
-    def _written(self, x: Value) -> Any:
+    def _presentation(self, digits: int | None) -> Presentation:
+        """Ask this after a value is computed: only then has a function shown what it returns."""
         candidate = self._definition.candidate
-        return Presentation(None, candidate.tolerance, candidate.symbols).value(x)
+        if digits := digits or (DEFAULT_DIGITS if candidate.numerical else None):
+            require_numbers(self.parameters)
+        return Presentation.within(digits, candidate.rounding, candidate.symbols)
 
     def __repr__(self) -> str:
         spelling = "".join(map(plain, self._definition.label))

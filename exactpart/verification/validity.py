@@ -11,14 +11,19 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from flint import fmpq
 
-from ..arithmetic.conditions import nonzero, positive
-from ..arithmetic.enclosures import within
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, product, total
+from ..arithmetic.conditions import both, nonzero, positive
+from ..arithmetic.enclosures import enclose, within
+from ..arithmetic.lifts import FIRST_PRECISION, exactly
+from ..arithmetic.precision import at_precision
+from ..arithmetic.products import NOTHING, Product
+from ..arithmetic.values import ONE, Undefined, Value, parameters_of, product, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.rules import FormulaRule, Rule, Weights, steps
-from ..combinatorics import Composition, grow, in_order
+from ..candidates.factored import FEW_ITEMS, MAX_ITEMS, chances, factored
+from ..candidates.rules import Rule, Weights
+from ..combinatorics import Composition, grow
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
+from ..formulas.evaluation import Blocks
 from .check import check
 from .findings import Caveat
 from .finite.consistency import Consistency
@@ -28,7 +33,7 @@ from .verdict import Verdict, refutation
 
 # How many states are listed, at most, to learn whether a candidate is exchangeable.
 QUICK_BUDGET, PATIENT_BUDGET = 2_500, 600_000
-_SHORT_PATH, MAX_PATH = 200, 2_000_000
+MAX_PATH = 2_000_000
 
 # Says whether an EPPF is shown to be a law without a listing. It raises if the EPPF is none, or if
 # there would be too much to list.
@@ -56,6 +61,7 @@ class Validity:
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         self._verdicts: dict[tuple[int, int], Verdict] = {}
+        self._blocks_opened = 0  # every state with so many blocks is known to be reached
 
     @staticmethod
     def of(candidate: Candidate) -> Validity:
@@ -157,64 +163,124 @@ class Validity:
 
     def eppf(self, sizes: Composition) -> Value:
         """Give the probability of any one set partition with these sizes."""
+        return self.factored(sizes).value()
+
+    def factored(self, sizes: Composition) -> Product:
+        """The same, as factors that can be multiplied exactly or in balls."""
         candidate, n = self.candidate, sum(sizes)
         if not sizes:
-            return ONE
+            return Product()
+        if n > MAX_ITEMS:
+            raise LimitError(f"n={n} is past the limit of {MAX_ITEMS:,} items.")
         if not isinstance(candidate, Eppf):
-            if n > MAX_PATH:
+            if n > MAX_PATH and not candidate.structure.linear:
                 raise LimitError(
                     f"n={n} is past the limit of {MAX_PATH:,} items for a rule's EPPF."
                 )
             self.require_exchangeable(n)
-            return self.probability(in_order(sizes), sizes)
+            return factored(candidate, Blocks(sizes))
         candidate.require_items(n)
         try:
+            if n > FEW_ITEMS and not candidate.parameters and self._has_sound_parts(n):
+                long = factored(candidate, Blocks(sizes))
+                if _is_signed(long):
+                    return long
             p = candidate.value(sizes)[0]
         except Undefined as fault:
-            raise InputError(f"p{sizes} is undefined: its formula holds {fault}.") from None
+            raise InputError(f"p{_shown(sizes)} is undefined: its formula holds {fault}.") from None
         if isinstance(p, fmpq) and p < 0 and not candidate.tolerance:
-            raise RefutedError(f"p{sizes} = {p} is negative, so it is no probability.")
-        return p
+            value = f" = {p}" * (p.height_bits() < 200)
+            raise RefutedError(f"p{_shown(sizes)}{value} is negative, so it is no probability.")
+        return Product.of(p)
 
-    def probability(self, labels: Sequence[int], sizes: Composition) -> Value:
+    def _has_sound_parts(self, n: int) -> bool:
+        """A construction's own `value` says what is wrong with a part, if anything is."""
+        return not isinstance(self.candidate, ValidByParts) or self.is_known_exchangeable(n)
+
+    def probability(self, labels: Sequence[int], sizes: Composition) -> Product:
         """Give the probability of the set partition with these labels, and so these sizes."""
         rule = self.candidate
-        if not isinstance(rule, Rule):
-            return self.eppf(sizes)
-        if not self.is_exchangeable(len(labels)):
-            self.require_no_bad_weights(len(labels))
-            return product(checked_steps(rule, labels))
-        try:
-            return product(
-                steps(rule if isinstance(rule, FormulaRule) else rule.weights, labels[1:])
-            )
-        except (Undefined, ZeroDivisionError):  # a proper rule is defined wherever it goes
-            return ZERO
+        if not isinstance(rule, Rule) or self.is_exchangeable(len(labels)):
+            return self.factored(sizes)
+        self.require_no_bad_weights(len(labels))
+        return Product.of(product(checked_steps(rule, labels)))
 
     def predictive(self, sizes: Composition) -> Sequence[Value]:
         """Give the probabilities of the next item's seats, at a state that can be reached."""
         candidate, n = self.candidate, sum(sizes)
         if not sizes:
             return [ONE]
+        if self.predicts_by_size(blocks := Blocks(sizes)):
+            distinct = [*blocks.multiplicities, 0]
+            by_size = dict(zip(distinct, chances(candidate, blocks, distinct, exactly)))
+            return [by_size[size] for size in (*sizes, 0)]
         if not isinstance(candidate, Rule):
             self.require_not_refuted(n + 1)
             impossible = candidate.region().excludes(positive(self.eppf(sizes)))
             weights = None if impossible else self.children(sizes)
-        elif (
-            n > _SHORT_PATH and self.is_exchangeable(n + 1) and is_plainly_reached(candidate, sizes)
-        ):
-            weights = candidate.weights(sizes)
         else:
             weights = weights_if_reached(candidate, sizes, detours=False)
             if weights is None and not self.is_exchangeable(n):
                 weights = weights_if_reached(candidate, sizes, detours=True)
         if weights is None:
-            raise InputError(f"sizes={sizes} has probability 0, so there is no prediction from it.")
+            raise _unreached(sizes)
         return weights.probabilities
+
+    def predicts_by_size(self, blocks: Blocks) -> bool:
+        """Say whether `chances` applies at a state: one that is shown to be reached, with the
+        candidate exchangeable one item further. Raise if it is shown not to be reached.
+        """
+        candidate, n = self.candidate, blocks.n
+        if not n:
+            return False
+        if self._has_pitman_yor_seats(n + 1):
+            assert candidate.structure.plain_pitman_yor
+            reached = candidate.structure.plain_pitman_yor.reach(n, blocks.k)
+        elif (
+            n <= FEW_ITEMS
+            or not (candidate.structure.rule or isinstance(candidate, Eppf))
+            or not self.is_known_exchangeable(n + 1)
+        ):
+            return False
+        elif self._opens_blocks(blocks):
+            reached = True
+        elif candidate.parameters:
+            return False
+        else:
+            reached = self.factored(blocks.sizes) is not NOTHING
+        if not reached:
+            raise _unreached(blocks.sizes)
+        if isinstance(candidate, Eppf):
+            candidate.require_items(n + 1)
+        return True
+
+    def _opens_blocks(self, blocks: Blocks) -> bool:
+        """Say whether it is shown, with no probability computed, that a state can be reached."""
+        structure, n, k = self.candidate.structure, blocks.n, blocks.k
+        if structure.components:
+            parts = (c for w, c in structure.components if not parameters_of(w))
+            return not self.candidate.parameters and any(
+                Validity.of(c)._opens_blocks(blocks) for c in parts
+            )
+        if weights := structure.pitman_yor:
+            with suppress(UndecidedError):
+                needed = both(weights.seat(n + 1), weights.reach(n, k))
+                if self.candidate.region().point(needed) is not None:
+                    return True
+        if (
+            k > self._blocks_opened
+            and structure.rule
+            and is_plainly_reached(structure.rule, blocks.sizes)
+        ):
+            self._blocks_opened = k
+        return k <= self._blocks_opened
 
     def children(self, sizes: Composition) -> Weights:
         """Give each p(c + j) of an EPPF, with p(c) as their total if the addition rule holds."""
-        children = [self.eppf(grow(sizes, j)) for j in range(len(sizes) + 1)]
+        seats = (*sizes, 0) if self.candidate.symmetric else range(len(sizes) + 1)
+        firsts = {seat: j for j, seat in reversed(list(enumerate(seats)))}
+        values = {seat: self.eppf(grow(sizes, j)) for seat, j in firsts.items()}
+        children = [values[seat] for seat in seats]
         parent, below, tolerance = self.eppf(sizes), total(children), self.candidate.tolerance
         if parent - below != 0 and (
             not within(parent, below, tolerance)
@@ -222,9 +288,25 @@ class Validity:
             else self.candidate.region().point(nonzero(parent - below)) is not None
         ):
             raise Inconsistent(
-                f"The EPPF is not consistent: p{sizes} is not the sum of its children."
+                f"The EPPF is not consistent: p{_shown(sizes)} is not the sum of its children."
             )
         return Weights(children, parent)
+
+
+def _is_signed(p: Product) -> bool:
+    """Say whether a ball shows that a number is >= 0."""
+    with at_precision(FIRST_PRECISION):
+        return p is NOTHING or p.value(enclose) > 0
+
+
+def _shown(sizes: Composition) -> str:
+    return str(sizes) if len(sizes) <= 30 else f"{str(sizes[:30])[:-1]}, ...)"
+
+
+def _unreached(sizes: Composition) -> InputError:
+    return InputError(
+        f"sizes={_shown(sizes)} has probability 0, so there is no prediction from it."
+    )
 
 
 class Inconsistent(RefutedError):

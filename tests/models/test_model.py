@@ -107,7 +107,7 @@ def test_an_improper_rule_gives_no_number():
         (lambda: ep.check(ep.crp(), workers=0), "workers"),
         (lambda: ep.check(len), "not a model"),
         (lambda: ep.crp().eppf((2, -1)), "at least 0"),
-        (lambda: ep.crp(1).eppf((10**9, 1)), "limit"),
+        (lambda: ep.crp(1).eppf((10**9, 10**9)), "limit"),
         (lambda: ep.eppf("ff(5/2, k)/(5/2)^n").eppf((1, 1, 1, 1)), "negative"),
         (lambda: ep.crp().eppf(3), "sequence"),
     ],

@@ -1,0 +1,277 @@
+"""Long products, kept as their factors until they are wanted exactly or in a ball.
+
+The probability of a partition of a million items is a few rising factorials. In a ball each costs
+two values of Γ. Exactly, what they share cancels first, and the rest is factored into primes by a
+sieve, since a gcd of the two sides would cost far more than multiplying them out.
+
+>>> (rising_product(ONE, ONE, {10**9: 1}) / rising_product(3 * ONE, ONE, {10**9 - 2: 1})).value()
+2
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from math import lcm, prod
+from typing import Any
+
+from flint import acb, arb, fmpq, fmpz
+
+from ..errors import LimitError
+from .enclosures import enclose
+from .lifts import Lift, Mass, exactly, summed
+from .sieve import Run, exact_product
+from .sizes import allow_power
+from .values import ONE, ZERO, Symbolic, Undefined, Value, product, rational
+
+MAX_BITS = 500_000_000
+_FEW_BITS = 200_000  # so many are quickly had exactly, to settle a rounding
+_FEW_TERMS = 100  # for which it is not worth looking for what cancels
+
+
+class Deferred:
+    """A factor that is computed only when the whole product is."""
+
+    @property
+    def bits(self) -> int:
+        """About how long it is, exactly."""
+        raise NotImplementedError
+
+    def value(self, lift: Lift) -> Mass:
+        raise NotImplementedError
+
+
+class Product:
+    """∏ base^exponent over `powers`, times ∏ (a (a + h) ... (a + (m - 1)h))^exponent over `runs`.
+
+    A run is (a, h, m, exponent) in integers, with h > 0. No factor is written as 0, unless the
+    product is `NOTHING`.
+    """
+
+    def __init__(
+        self, powers: Sequence[tuple[Value | Deferred, int]] = (), runs: Sequence[Run] = ()
+    ) -> None:
+        self.powers, self.runs = powers, runs
+
+    @staticmethod
+    def of(x: Value) -> Product:
+        return NOTHING if x == 0 else Product([(x, 1)])
+
+    @staticmethod
+    def of_all(factors: Iterable[Product]) -> Product:
+        powers, runs = list[tuple[Value | Deferred, int]](), list[Run]()
+        for factor in factors:
+            if factor is NOTHING:
+                return NOTHING
+            powers += factor.powers
+            runs += factor.runs
+        return Product(powers, runs)
+
+    @staticmethod
+    def sum(terms: Iterable[Product]) -> Product:
+        """Take the first term out of the sum, so that what the terms share is computed once."""
+        first, *rest = [x for x in terms if x is not NOTHING] or [NOTHING]
+        return first * Product([(_OnePlus([x / first for x in rest]), 1)]) if rest else first
+
+    def __mul__(self, other: Product) -> Product:
+        return Product.of_all((self, other))
+
+    def __truediv__(self, other: Product) -> Product:
+        return self * other**-1
+
+    def __pow__(self, exponent: int) -> Product:
+        if exponent in (0, 1):
+            return self if exponent else Product()
+        if self is NOTHING:
+            if exponent < 0:
+                raise Undefined("a division by 0")
+            return self
+        return Product(
+            [(x, e * exponent) for x, e in self.powers],
+            [(a, h, m, e * exponent) for a, h, m, e in self.runs],
+        )
+
+    @cached_property
+    def _cancelled(self) -> Product:
+        """The same number, with no base twice and no two runs that overlap."""
+        bases: dict[Any, Value | Deferred] = {}
+        exponents: dict[Any, int] = defaultdict(int)
+        for x, e in self.powers:
+            key = (x.p, x.q) if isinstance(x, fmpq) else x  # a rational is slow to hash
+            bases[key] = x
+            exponents[key] += e
+        changes: dict[tuple[int, int], dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        for a, h, m, e in self.runs:
+            line = changes[a % h, h]
+            line[a] += e
+            line[a + h * m] -= e
+        runs = []
+        for (_, h), line in changes.items():
+            e = 0
+            for a, end in pairwise(sorted(a for a, change in line.items() if change)):
+                if e := e + line[a]:
+                    runs.append((a, h, (end - a) // h, e))
+        return Product([(bases[key], e) for key, e in exponents.items() if e], runs)
+
+    @cached_property
+    def bits(self) -> int:
+        """About how long it is, exactly."""
+        powers, runs = self._cancelled.powers, self._cancelled.runs
+        return sum(_bits_of_power(x, abs(e)) for x, e in powers) + sum(
+            abs(e) * m * (abs(a) + h * m).bit_length() for a, h, m, e in runs
+        )
+
+    @property
+    def is_small(self) -> bool:
+        return self.bits <= _FEW_BITS
+
+    def value(self, lift: Lift = exactly) -> Mass:
+        if lift is not exactly:
+            return self._cancelled._ball()
+        return _as_value(self.exact())
+
+    def exact(self) -> Value | Fraction:
+        """Give the value, as a Fraction if it would take FLINT long to read it."""
+        above = below = 1
+        terms = _FEW_TERMS
+        for a, h, m, e in self.runs:
+            if (terms := terms - m * abs(e)) < 0:
+                return self._long()
+            if e > 0:
+                above *= prod(range(a, a + h * m, h)) ** e
+            else:
+                below *= prod(range(a, a + h * m, h)) ** -e
+        value: Value = fmpq(above, below)
+        for x, e in self.powers:
+            if (terms := terms - abs(e)) < 0 or not isinstance(x, fmpq):
+                return self._long()
+            value *= x**e
+        return value
+
+    def _long(self) -> Value | Fraction:
+        if self.bits > MAX_BITS:
+            raise LimitError(
+                f"The exact value is past the limit of {MAX_BITS * 3 // 10:,} digits. Instead ask "
+                "for decimals with digits=15, or for log_eppf."
+            )
+        rationals, above, below = [], list[Value](), list[Value]()
+        for base, e in self._cancelled.powers:
+            x = base.value(exactly) if isinstance(base, Deferred) else base
+            if x == 0 and e < 0:
+                raise Undefined("a division by 0")
+            if not isinstance(x, Symbolic):
+                rationals.append((x, e))
+                continue
+            if abs(e) > 1:
+                allow_power(x, abs(e))
+            (above if e > 0 else below).append(x ** abs(e))
+        number = exact_product(rationals, self._cancelled.runs)
+        return product(above) / product(below) * _as_value(number) if above or below else number
+
+    def _ball(self) -> Mass:
+        ball = arb(1)
+        for x, e in self.powers:
+            ball *= (x.value(enclose) if isinstance(x, Deferred) else enclose(x)) ** e
+        for a, h, m, e in self.runs:
+            if (last := a + h * (m - 1)) < 0:  # keep Γ away from its poles
+                a, h = last, -h
+            ball *= (arb(fmpq(a, h)).rising(m) * arb(h) ** m) ** e
+        return ball
+
+
+NOTHING = Product([(ZERO, 1)])
+
+
+def _as_value(x: Value | Fraction) -> Value:
+    return rational(x) if isinstance(x, Fraction) else x
+
+
+def _bits_of_power(x: Value | Deferred, exponent: int) -> int:
+    if isinstance(x, Symbolic):
+        return 64 * exponent
+    return exponent * (x.bits if isinstance(x, Deferred) else (x.height_bits() - (abs(x) == 1)))
+
+
+def rising_product(first: Value, step: Value, lengths: Mapping[int, int]) -> Product:
+    """Give ∏ (first (first + step) ... (first + (m - 1) step))^e over the lengths {m: e}, e > 0.
+
+    >>> rising_product(ONE / 2, ONE, {1: 3, 2: 1}).value()  # (1/2)^3 · (1/2 · 3/2)
+    3/32
+    """
+    terms = sum([m * e for m, e in lengths.items()])
+    if not terms or first == 0 or step == 0:
+        return Product.of(first) ** terms
+    if isinstance(first, Symbolic) or isinstance(step, Symbolic):
+        if isinstance(ratio := first / step, Symbolic):
+            return Product([(_Rising(first, step, m), e) for m, e in lengths.items() if m])
+        return Product.of(step) ** terms * rising_product(ratio, ONE, lengths)
+    below = lcm(int(first.q), int(step.q))
+    a, h = int(first * below), int(step * below)
+    if a % h == 0 and 0 <= -a // h < max(lengths):
+        return NOTHING
+    if h < 0:
+        a, h, below = -a, -h, -below
+    runs = [(a, h, m, e) for m, e in lengths.items() if m]
+    return Product([(fmpq(below), -terms)] if below != 1 else (), runs)
+
+
+def polynomial_product(polynomial: Any, start: int, stop: int) -> Product:
+    """Give P(start) ... P(stop - 1), for an `fmpq_poly` P that has no rational root."""
+    return Product([(_Values(polynomial, range(start, stop)), 1)])
+
+
+@dataclass(frozen=True)
+class _Rising(Deferred):
+    """first (first + step) ... (first + (count - 1) step), with a parameter or an irrational."""
+
+    first: Value
+    step: Value
+    count: int
+
+    @property
+    def bits(self) -> int:
+        return self.count**2 * self.count.bit_length()
+
+    def value(self, lift: Lift) -> Mass:
+        if lift is exactly:
+            return product(self.first + self.step * i for i in range(self.count))
+        ball = enclose(self.first / self.step).rising(self.count)
+        return lift(self.step) ** self.count * ball
+
+
+@dataclass(frozen=True, eq=False)
+class _Values(Deferred):
+    """∏ P(i) over a range. For each root r of P, the i - r make a rising factorial."""
+
+    polynomial: Any
+    indices: range
+
+    @property
+    def bits(self) -> int:
+        ends = (self.polynomial(i) for i in (self.indices.start, self.indices.stop))
+        return len(self.indices) * int(max(x.height_bits() for x in ends))
+
+    def value(self, lift: Lift) -> Mass:
+        start, count = self.indices.start, len(self.indices)
+        if lift is exactly:
+            scale: Value = fmpq(fmpz(self.polynomial.denom()) ** count)
+            return product(map(self.polynomial.numer(), self.indices)) / scale
+        roots = self.polynomial.complex_roots()
+        ball = prod(((start - r).rising(count) ** times for r, times in roots), start=acb(1))
+        return lift(self.polynomial.leading_coefficient()) ** count * ball.real
+
+
+@dataclass(frozen=True, eq=False)
+class _OnePlus(Deferred):
+    terms: Sequence[Product]
+
+    @property
+    def bits(self) -> int:
+        return sum(x.bits for x in self.terms)
+
+    def value(self, lift: Lift) -> Mass:
+        return summed([lift(ONE), *(x.value(lift) for x in self.terms)])
