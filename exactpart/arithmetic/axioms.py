@@ -17,6 +17,7 @@ from .conditions import (
     relations,
     zero,
 )
+from .indexed import OPERATIONS, sign_facts
 from .rings import Atom
 from .substitution import as_call
 from .values import ZERO, Value, gamma_scale, generator, numerator_and_denominator
@@ -27,6 +28,8 @@ def facts_about(atom: Atom) -> Condition:
     g = generator(atom)
     if cases := branches(atom):
         return either(*(both(guard, either(_has_pole(x), zero(g - x))) for guard, x in cases))
+    if atom.kind in OPERATIONS:
+        return sign_facts(g, atom.kind, *atom.arguments)
     name, arguments = as_call(atom)
     return either(*map(_has_pole, arguments), _facts(g * gamma_scale(atom), name, arguments))
 

@@ -223,7 +223,7 @@ class OpenBox:
                 return ZERO if self.signs(y) == {1} else None
             case "log" | "root" | "^" | "digamma", (x, *_) if self.signs(x) != {1}:
                 return None
-            case "rf" | "binomial", _:
+            case "rf" | "binomial" | "sum over" | "prod over", _:
                 return None
         if tuple(arguments) == atom.arguments:
             return generator(atom)

@@ -73,6 +73,12 @@ def _atom_at(atom: Atom, point: Point) -> Value:
         if isinstance(condition, bool):
             return at(x if condition else y, point)
         return choose(condition, _branch_at(x, point), _branch_at(y, point))
+    if atom.kind in ("sum over", "prod over"):
+        from .indexed import over
+
+        term, index, *ends = atom.arguments
+        free = {name: x for name, x in point.items() if name in atom.parameters}
+        return over(atom.kind, _branch_at(term, free), index, *(at(x, free) for x in ends))
     name, arguments = as_call(atom)
     return apply(name, *(at(x, point) for x in arguments))[0] / at(gamma_scale(atom), point)
 

@@ -19,6 +19,7 @@ from ..arithmetic.functions import apply, choose
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of, product, quotient, symbol, total
 from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import is_index
 
 N, K, J = symbol("n"), symbol("k"), symbol("j")
 N_I, N_J, N_U = symbol("n_i"), symbol("n_j"), symbol("n_u")  # two given blocks, and any block
@@ -65,10 +66,16 @@ class BlockSymbols:
     def _sum_of_basis(self, g: Value) -> Value:
         if g in (0, 1, N_U, J):
             return N if g == N_U else K * (K + 1) / 2 if g == J else K * g
-        return self.sums.setdefault(g, symbol(f"G_{{{len(self.sums) + 1}}}"))
+        return _symbol_for(g, self.sums, "G")
 
     def product_of(self, factor: Value) -> Value:
-        return self.products.setdefault(factor, symbol(f"P_{{{len(self.products) + 1}}}"))
+        return _symbol_for(factor, self.products, "P")
+
+
+def _symbol_for(term: Value, known: dict[Value, Value], letter: str) -> Value:
+    if any(map(is_index, parameters_of(term))):
+        raise NoGenericForm  # one symbol cannot stand for a different sum at each index
+    return known.setdefault(term, symbol(f"{letter}_{{{len(known) + 1}}}"))
 
 
 def _separated(term: Value) -> Iterator[tuple[Value, Value]]:

@@ -10,13 +10,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..arithmetic.box import Box
 from ..arithmetic.conditions import Condition, both, integer, negation, nonnegative, nonzero
 from ..arithmetic.factorials import is_whole, rising
-from ..arithmetic.functions import apply
+from ..arithmetic.functions import apply, choose
 from ..arithmetic.regions import Region
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, parameters_of, product
 from ..formulas.evaluation import Formula
-from ..formulas.expression import Unknown
+from ..formulas.expression import Unknown, free_names, substitute
 from ..formulas.writing import formula_of
 from .eppfs import FormulaEppf
 from .generic import COUNTS_ARE_POSITIVE, N_J, GenericState, J, K, N, NoGenericForm, reads_state
@@ -24,6 +25,7 @@ from .rules import FormulaRule
 
 _Place = tuple[Any, Value | None, Value | None]  # a state, a block's size and its position
 _NO_FACTOR = ("exp", "^", "rgamma", "rf", "binomial")  # left in a ratio, they were inside a sum
+_MAX_SHIFT = 50
 
 
 class Ratio(NamedTuple):
@@ -84,6 +86,8 @@ def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
             return _times(_ratio(inside[0], before, after), _over(_ratio(inside[1], before, after)))
         case "prod":
             return _ratio_of_products(inside[0], before[0], after[0])
+        case "prod over" if not factor.reads_blocks and not (inside[0].reads or inside[2].reads):
+            return _one_more_factor(factor, before, after)
         case "^" if (
             not inside[1].reads and not inside[1].reads_blocks and is_whole(m := inside[1].at()[0])
         ):
@@ -116,6 +120,22 @@ def _ratio_of_products(factor: Formula, state: GenericState, child: GenericState
     if child.joined == 0:
         return Ratio(*factor.at(child, ONE, K + 1))
     return _ratio(factor, (state, N_J, J), (state, N_J + 1, J))
+
+
+def _one_more_factor(whole: Formula, before: _Place, after: _Place) -> Ratio:
+    """A product whose last index goes up gains those factors, but for any below its first."""
+    _, index, first, last = whole.arguments
+    (low, _), (high, _), (new_high, defined_if) = first.at(), last.at(*before), last.at(*after)
+    if not is_whole(shift := new_high - high) or not 0 <= shift <= _MAX_SHIFT:
+        raise NoGenericForm
+    ratios = [Ratio(ONE, defined_if)]
+    for i in (high + step + 1 for step in range(int(shift))):
+        at_i = dict.fromkeys(free_names(index.expression), formula_of(i))
+        factor = Formula(substitute(whole.arguments[0].expression, at_i))
+        counts = Box(COUNTS_ARE_POSITIVE).simplify(nonnegative(i - low))
+        value, has_value = factor.provided(counts, *before)
+        ratios.append(Ratio(choose(counts, value, ONE), has_value))
+    return _times(*ratios)
 
 
 def _times(*ratios: Ratio) -> Ratio:
@@ -171,7 +191,7 @@ def _by_shift(function: str, values: list[Value], shifts: list[Value]) -> Ratio 
             return None
         value, defined_if = apply("^", values[0], shifts[1])
         return Ratio(value, regular=defined_if)
-    if not all(is_whole(shift) and abs(shift) <= 50 for shift in shifts):
+    if not all(is_whole(shift) and abs(shift) <= _MAX_SHIFT for shift in shifts):
         return None
     ratio: Ratio = _SHIFT_RULES[function](*values, *shifts)
     return ratio

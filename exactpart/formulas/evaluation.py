@@ -7,13 +7,15 @@ computed once for each size, and log(3) once.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq
 
+from ..arithmetic.box import Box
 from ..arithmetic.conditions import (
     Condition,
     both,
@@ -26,12 +28,27 @@ from ..arithmetic.conditions import (
     positive,
     zero,
 )
+from ..arithmetic.enclosures import integer_part
 from ..arithmetic.functions import apply, choose
+from ..arithmetic.indexed import EMPTY, MAX_TERMS, NOT_WHOLE, Series, at_every_index, over
 from ..arithmetic.sizes import allow_operands
-from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, rational, symbol
+from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, rational, symbol
 from ..combinatorics import Composition
 from ..errors import FormulaError, UndecidedError
-from .expression import BINDERS, STATE, Call, Expression, Name, Number, Unknown, call, free_names
+from .expression import (
+    BINDERS,
+    INDEXED,
+    STATE,
+    Call,
+    Expression,
+    Name,
+    Number,
+    Unknown,
+    call,
+    free_names,
+    is_index,
+    substitute,
+)
 
 Result: TypeAlias = tuple[Any, Condition]  # a value or a condition, and where it is defined
 
@@ -107,15 +124,17 @@ class Formula:
     (5, True)
     """
 
-    def __init__(self, expression: Expression, outer: frozenset[str] | None = None) -> None:
-        self.expression = expression
+    def __init__(
+        self, expression: Expression, outer: frozenset[str] | None = None, terms: int = MAX_TERMS
+    ) -> None:
+        self.expression, self._most_terms = expression, terms
         self.reads = free_names(expression) & STATE
         self.function = getattr(expression, "function", "")
         arguments = getattr(expression, "arguments", ())
         if isinstance(expression, Call) and self.function == "/":
             self.function, arguments = _division(*arguments)
-        inner = None if self.function in BINDERS else self.reads
-        self.arguments: list[Formula] = [Formula(x, inner) for x in arguments]
+        inner = None if self.function in BINDERS | INDEXED else self.reads
+        self.arguments: list[Formula] = [Formula(x, inner, terms) for x in arguments]
         over_blocks = isinstance(expression, Call) and self.function in (*BINDERS, "count")
         self.reads_blocks: bool = over_blocks or any(x.reads_blocks for x in self.arguments)
         self._slots = [i for i, name in enumerate(_VARIABLES) if name in self.reads]
@@ -153,6 +172,8 @@ class Formula:
         if isinstance(expression, Call):
             if function in BINDERS:
                 return (state.sum if function == "sum" else state.prod)(self.arguments[0])
+            if function in INDEXED:
+                return self._over_index(state, size, position)
             if function == "if":
                 return self._branch(state, size, position)
             if function in ("and", "or"):
@@ -167,6 +188,8 @@ class Formula:
                 defined_if.append(defined)
         defined = True
         if isinstance(expression, Unknown):
+            if any(map(is_index, parameters_of(*values))):
+                raise UndecidedError(f"{function} is summed over an index that has no last value.")
             value = symbol(name_of_call(function, values))
         elif function in _TESTS:
             value = _TESTS[function](*values)
@@ -194,6 +217,52 @@ class Formula:
         x, x_defined_if = first.provided(condition, *place)
         y, y_defined_if = second.provided(negation(condition), *place)
         return choose(condition, x, y), both(defined_if, x_defined_if, y_defined_if)
+
+    def _over_index(self, *place: Any) -> Result:
+        term, index, *ends = self.arguments
+        (low, has_low), (high, has_high) = (end.at(*place) for end in ends)
+        if parameters_of(low, high):
+            value, defined_if = self._between_symbols(index.at()[0], low, high, *place)
+        else:
+            share = max(int(integer_part(high - low)), 0).bit_length()
+            series = self._series(share, *place if term.reads or term.reads_blocks else ())
+            value, defined_if = series.run(low, high, self._most_terms)
+        return value, both(has_low, has_high, defined_if)
+
+    def _between_symbols(self, i: Value, low: Value, high: Value, *place: Any) -> Result:
+        try:
+            term, has_term = self.arguments[0].at(*place)
+        except Undefined:
+            term, has_term = EMPTY[self.function], False
+        if not parameters_of(low):
+            has_term = Box(nonnegative(i - low)).simplify(has_term)
+        defined_if = both(integer(low), integer(high), at_every_index(has_term, i, low, high))
+        if defined_if is False:
+            raise Undefined(NOT_WHOLE)
+        return over(self.function, term, i, low, high), defined_if
+
+    def _series(self, share: int, *place: Any) -> Series:
+        """Each of up to 2^share terms has its share of the limit, for any index inside it."""
+        if place or share not in self._fixed_series:
+            series = Series(self.function, lambda i: self._term(i, share).at(*place))
+            return series if place else self._fixed_series.setdefault(share, series)
+        return self._fixed_series[share]
+
+    @cached_property
+    def _fixed_series(self) -> dict[int, Series]:
+        return {}
+
+    @cached_property
+    def _term(self) -> Callable[[int, int], Formula]:
+        """The term with a number in place of the index."""
+        term, (name,) = self.arguments[0].expression, free_names(self.arguments[1].expression)
+
+        @lru_cache(1000)
+        def with_index(i: int, share: int) -> Formula:
+            written = substitute(term, {name: Number(Fraction(i))})
+            return Formula(written, terms=self._most_terms >> share)
+
+        return with_index
 
     def _join(self, *place: Any) -> Result:
         """Read `and` and `or` from the left, as in `k > 1 and 1/(k - 1) < a`."""
@@ -243,7 +312,7 @@ def require_small_constants(expression: Expression) -> None:
 
 def constants_in(formula: Formula) -> list[Any]:
     """Give the values of the largest parts that read no state, as far as they have one."""
-    if formula.reads or formula.reads_blocks:
+    if formula.reads or formula.reads_blocks or any(map(is_index, free_names(formula.expression))):
         return [x for argument in formula.arguments for x in constants_in(argument)]
     try:
         return [formula.at()[0]]

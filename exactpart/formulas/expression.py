@@ -1,13 +1,14 @@
 """A formula as a tree, exactly as it was read: nothing is cancelled, so no pole is forgotten.
 
 The state is `n` items in `k` blocks, and the block in hand has size `n_j` and position `j`.
-Any other `Name` is a parameter. A `Call` applies one of these to its arguments:
+Any other `Name` is a parameter, or an index if it starts with #. A `Call` applies one of these:
 
     arithmetic    + * (two or more arguments)   / ^ (two)   neg (one); a - b is +(a, neg(b))
     constants     pi e (none)
     functions     sqrt exp log Gamma factorial abs floor ceil (one)   binomial rf ff (two)
                   min max (two or more)   if (a condition and two values)
     over blocks   sum prod (one, in which n_j and j are bound)   count (one)
+    over an index "sum over" "prod over" (a term, its index, and the index's first and last value)
     conditions    < <= == != (two)   integer not (one)   and or (any number)
 """
 
@@ -21,6 +22,7 @@ from typing import TypeAlias
 BLOCK = frozenset({"n_j", "j"})
 STATE = BLOCK | {"n", "k"}
 BINDERS = frozenset({"sum", "prod"})
+INDEXED = frozenset({"sum over", "prod over"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,13 +98,24 @@ def free_names(expression: Expression) -> frozenset[str]:
     if isinstance(expression, Name):
         return frozenset({expression.name})
     names = frozenset[str]().union(*map(free_names, expression.arguments))
-    return names - BLOCK if expression.function in BINDERS else names
+    return names - _bound_by(expression)
+
+
+def _bound_by(x: Call | Unknown) -> frozenset[str]:
+    """An index is never in its own ends, so it may be taken as bound in all four arguments."""
+    if isinstance(x, Call) and x.function in INDEXED:
+        return free_names(x.arguments[1])
+    return BLOCK if x.function in BINDERS else frozenset()
+
+
+def is_index(name: str) -> bool:
+    return name.startswith("#")
 
 
 def parameters(*expressions: Expression) -> tuple[str, ...]:
     """Give the parameters' names, in the order of reading."""
     names = (x.name for whole in expressions for x in parts(whole) if isinstance(x, Name))
-    return tuple(name for name in dict.fromkeys(names) if name not in STATE)
+    return tuple(name for name in dict.fromkeys(names) if name not in STATE and not is_index(name))
 
 
 def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expression:
@@ -111,6 +124,6 @@ def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expr
         return expression
     if isinstance(expression, Name):
         return values.get(expression.name, expression)
-    if expression.function in BINDERS:
-        values = {name: value for name, value in values.items() if name not in BLOCK}
+    if bound := _bound_by(expression):
+        values = {name: value for name, value in values.items() if name not in bound}
     return replace(expression, arguments=tuple(substitute(x, values) for x in expression.arguments))

@@ -14,8 +14,10 @@ from . import inputs as floats
 from . import limits
 from .expression import BINDERS, STATE, Call, Expression, Name, Unknown, call, joined
 from .numerals import exact_number
+from .parsing.borrowed import is_count
+from .parsing.indices import indexed
 from .parsing.names import CONSTANTS, canonical_name, slip, unknown_names
-from .parsing.refusals import excerpt
+from .parsing.refusals import Unreadable, excerpt
 from .parsing.vocabulary import compared, no_such_function
 
 _FUNCTIONS = {
@@ -99,6 +101,8 @@ def _nodes(expr: Any) -> Iterator[Any]:
 
 def _symbols(expr: Any) -> list[Any]:
     found = dict.fromkeys(x for x in _nodes(expr) if isinstance(x, sympy.Symbol))
+    if any(isinstance(x, sympy.Sum | sympy.Product) for x in _nodes(expr)):
+        found = dict.fromkeys(x for x in found if x in expr.free_symbols)
     return sorted(found, key=lambda x: x.name)
 
 
@@ -142,9 +146,26 @@ class _Translation:
             return call("/", top, *base) if base else top
         if isinstance(x, sympy.Piecewise):
             return self.cases(x.args)
+        if isinstance(x, sympy.Sum | sympy.Product):
+            return self.over_index(x)
         if isinstance(x, AppliedUndef):
             return self.undefined(canonical_name(x.name), tuple(map(self.part, x.args)))
         return self.condition(x)
+
+    def over_index(self, x: Any) -> Expression:
+        """SymPy's runs backwards past an empty range: Σ from a to b is -Σ from b + 1 to a - 1."""
+        function, whole = "sum" if isinstance(x, sympy.Sum) else "prod", self.part(x.function)
+        for index, first, last in x.limits:
+            term, name, low, high = whole, _name(index), self.part(first), self.part(last)
+            try:
+                whole = indexed(function, term, name, low, high)
+                if not is_count(count := self.part(last - first + 1)):
+                    back = indexed(function, term, name, self.part(last + 1), self.part(first - 1))
+                    back = call("neg", back) if function == "sum" else call("/", 1, back)
+                    whole = call("if", call("<=", 0, count), whole, back)
+            except Unreadable as refusal:
+                raise FormulaError(f"Cannot read {excerpt(str(x))}: {refusal.cause}.") from None
+        return whole
 
     def condition(self, x: Any) -> Expression:
         if isinstance(x, sympy.Rel):
@@ -157,8 +178,7 @@ class _Translation:
             return call("integer", self.part(x.args[0]))
         if isinstance(x, sympy.logic.boolalg.BooleanAtom):
             return _CONSTANTS[x]
-        hint = "; write it as text, with sum(...) or prod(...)"
-        hint *= isinstance(x, sympy.Sum | sympy.Product | sympy.Indexed)
+        hint = "; the size of block j is Symbol('n_j')" * isinstance(x, sympy.Indexed)
         raise FormulaError(f"SymPy's {type(x).__name__} is not part of the formula language{hint}.")
 
     def product(self, factors: Iterable[Any]) -> Expression:

@@ -9,10 +9,20 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from fractions import Fraction
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import ClassVar, NamedTuple
 
-from .expression import EVERYWHERE, Call, Expression, Name, Number, call, free_names
+from .expression import (
+    EVERYWHERE,
+    STATE,
+    Call,
+    Expression,
+    Name,
+    Number,
+    call,
+    free_names,
+    substitute,
+)
 from .numerals import numeral
 from .parsing.names import GREEK, multiplies_bracket
 
@@ -98,6 +108,12 @@ class Plain:
                 return self.power(self.part(base), exponent)
             case "neg", [inner]:
                 return self.negated(self.part(inner))
+            case "sum over" | "prod over", [term, Name(index), low, high]:
+                taken = free_names(x) | STATE
+                letters = chain([index[1:]], (f"i{m or ''}" for m in count()))
+                shown = Name(next(letter for letter in letters if letter not in taken))
+                pieces = substitute(term, {index: shown}), shown, low, high
+                return self.over_index(x.function.split()[0], *map(self.part, pieces))
             case "pi" | "e", []:
                 return Printed(self.name(x.function))
             case "<" | "<=" | "==" | "!=", _:
@@ -150,6 +166,10 @@ class Plain:
 
     def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
         return self.applied(self.word(name), arguments)
+
+    def over_index(self, name: str, term: Printed, *limits: Printed) -> Printed:
+        index, low, high = (x.text for x in limits)
+        return Printed(f"{name}({term.text}, {index}={low}..{high})")
 
     def applied(self, head: str, arguments: Sequence[Expression]) -> Printed:
         return Printed(head + self.bracket(", ".join(self.part(x).text for x in arguments)))
@@ -344,6 +364,10 @@ class Latex(Pretty):
             rows = rf"{yes} & \text{{if }} {test} \\ {no} & \text{{otherwise}}"
             return Printed(rf"\begin{{cases}} {rows} \end{{cases}}", Tight.QUOTIENT)
         return super().function(name, arguments)
+
+    def over_index(self, name: str, term: Printed, *limits: Printed) -> Printed:
+        (index, low, high), operand = (x.text for x in limits), self.at(Tight.PRODUCT, term)
+        return Printed(rf"\{name}_{{{index}={low}}}^{{{high}}} {operand}", Tight.QUOTIENT)
 
     def bracket(self, text: str) -> str:
         return rf"\left({text}\right)"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .expression import EVERYWHERE, Expression
+from .expression import EVERYWHERE, Expression, Name, parameters, parts
 from .limits import within_limits
 from .parsing.grammar import parse, single
 from .parsing.lexing import Token, tokens
-from .parsing.names import canonical_name, unknown_names
+from .parsing.names import canonical_name, slip, unknown_names
+from .parsing.notation import DOTS
 from .parsing.ranges import listed
 from .parsing.refusals import Unreadable
 from .parsing.scope import out_of_scope, require_scope
@@ -56,7 +57,12 @@ def read_range(text: str, unknown: Iterable[str] = ()) -> Expression:
 def _in_scope(
     expression: Expression, found: list[Token], *, block: bool, state: bool
 ) -> Expression:
-    if misuse := out_of_scope(within_limits(expression), block=block, state=state):
+    for name in parameters(within_limits(expression)):
+        if cause := slip(name):
+            raise Unreadable(cause, next(x.place for x in found if x.value == Name(name)))
+    if any(getattr(part, "function", "") == ".." for part in parts(expression)):
+        raise Unreadable(DOTS, next(x.place for x in found if x.type == "DOTS"))
+    if misuse := out_of_scope(expression, block=block, state=state):
         part, cause = misuse
         function = getattr(part, "function", "")
         culprits = (x.place for x in found if x.value is part or x.value == function)

@@ -9,13 +9,14 @@ floating point. So anything that needs a sign is evaluated only at rational argu
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from types import MappingProxyType
 from typing import Any
 
 import sympy
 
 from ..errors import InputError
-from .expression import Expression, Name, Number, Unknown
+from .expression import Expression, Name, Number, Unknown, is_index
 from .limits import require
 
 _NEED_A_SIGN: dict[str, Any] = {"abs": sympy.Abs, "floor": sympy.floor, "ceil": sympy.ceiling}
@@ -44,11 +45,18 @@ def to_sympy(expression: Expression, symbols: Mapping[str, Any] = MappingProxyTy
         return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
     if isinstance(expression, Name):
         name = expression.name
+        if is_index(name):
+            return _dummy(name)
         return symbols[name] if name in symbols else sympy.Symbol(name)
     arguments = [to_sympy(argument, symbols) for argument in expression.arguments]
     if isinstance(expression, Unknown):
         return sympy.Function(expression.function)(*arguments)
     return _applied(expression.function, arguments)
+
+
+@cache
+def _dummy(index: str) -> Any:
+    return sympy.Dummy(index[1:], integer=True)
 
 
 def _applied(function: str, arguments: list[Any]) -> Any:
@@ -80,6 +88,9 @@ def _applied(function: str, arguments: list[Any]) -> Any:
             if condition in (sympy.true, sympy.false):
                 return yes if condition is sympy.true else no
             return sympy.Piecewise((yes, condition), (no, True), evaluate=False)
+        case "sum over" | "prod over", [term, index, low, high]:  # SymPy would run backwards
+            operator = sympy.Sum if function == "sum over" else sympy.Product
+            return operator(term, (index, low, sympy.Max(high, low - 1)))
         case "integer", [x]:
             return sympy.Contains(x, sympy.S.Integers, evaluate=rational)
         case "not", [x]:

@@ -147,7 +147,7 @@ REFUSALS = rows(r"""
     √2n                    => where sqrt ends
     \prod_j n_j! / n!      => where prod ends
     \sum_i n_i             => index j
-    \sum_{j=2}^k n_j       => index j
+    \sum_{j=2}^k n_j       => from 1 to k
     \frac{1}23             => braces
     n // 2                 => floor(a/b)
     n % 2                  => remainder

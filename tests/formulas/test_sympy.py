@@ -41,7 +41,7 @@ def test_a_sympy_expression_keeps_its_value_there_and_back(expr):
     [
         (sympy.sin(a), "sin"),
         (a + sympy.oo, "Infinity"),
-        (sympy.Sum(a, (a, 1, b)), "Sum"),
+        (sympy.Integral(a, (a, 1, b)), "Integral"),
         (Symbol("n_i"), "probably n_j"),
         (Symbol("e"), "sympy.E"),
         (Symbol("a b"), "not a name"),

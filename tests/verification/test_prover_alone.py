@@ -1,6 +1,6 @@
 """The prover, with no listing before it to hide its mistakes.
 
-`python -m tests.verification.test_prover_alone FIRST LAST` runs those seeds of both comparisons.
+`python -m tests.verification.test_prover_alone FIRST LAST` runs those seeds of each comparison.
 """
 
 import random
@@ -19,6 +19,7 @@ from exactpart.verification.prover import obligations as obligations
 from exactpart.verification.prover import prove
 
 from . import brute_force
+from .edge_forms import edge_form
 from .edge_rules import edge_eppf, edge_rule
 from .test_against_brute_force import A_VALUES, confirm, model_of, outcome
 
@@ -57,7 +58,18 @@ def agrees_with_listing(seed):
     else:
         formula = edge_eppf(draw, far=14)
         model = ep.eppf(formula, where="0 <= a <= 2" if re.search(r"\ba\b", formula) else None)
-    listed, (holds_to, found) = ep.check(model, 16, method="enumerate"), prover_alone(model)
+    return _agrees(model, 16)
+
+
+def rewriting_agrees_with_listing(seed):
+    draw = random.Random(seed)
+    spelling = edge_form(draw, far=8)
+    where = draw.choice(["0 <= a <= 2", "0 < a < 1", "-1 <= a <= 0", None])
+    return _agrees(ep.parse(spelling, where if re.search(r"\ba\b", spelling) else None), 11)
+
+
+def _agrees(model, n):
+    listed, (holds_to, found) = ep.check(model, n, method="enumerate"), prover_alone(model)
     if listed.status == "refuted":
         assert holds_to < listed.n
         assert not found or (found.n, found.condition) == outcome(listed)
@@ -74,6 +86,11 @@ def test_the_prover_alone_agrees_with_the_brute_force(seed):
 @pytest.mark.parametrize("seed", range(100))
 def test_the_prover_alone_agrees_with_a_listing_of_16_items(seed):
     agrees_with_listing(seed)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_provers_rewriting_agrees_with_a_listing_of_the_formula_as_given(seed):
+    rewriting_agrees_with_listing(seed)
 
 
 G = "if(k == 1 and n > 1, sum(1/(n_j - 1)), 1)"
@@ -160,7 +177,11 @@ def test_a_verdict_that_stops_short_says_why(model, options, reason):
 if __name__ == "__main__":
     tally = Counter()
     for seed in range(*map(int, sys.argv[1:])):
-        for compare in (agrees_with_brute_force, agrees_with_listing):
+        for compare in (
+            agrees_with_brute_force,
+            agrees_with_listing,
+            rewriting_agrees_with_listing,
+        ):
             try:
                 tally[compare(seed)] += 1
             except Exception as error:

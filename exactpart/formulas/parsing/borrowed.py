@@ -67,7 +67,7 @@ def _between(m: Expression, x: Expression) -> list[Expression]:
 
 def _nonnegative(*arguments: Expression) -> list[Expression]:
     """Give the condition x >= 0 for each x of which it is not plain."""
-    return [call("<=", 0, x) for x in arguments if not _is_count(x)]
+    return [call("<=", 0, x) for x in arguments if not is_count(x)]
 
 
 def _is_whole(x: Expression) -> bool:
@@ -81,7 +81,7 @@ def _is_whole(x: Expression) -> bool:
     )
 
 
-def _is_count(x: Expression) -> bool:
+def is_count(x: Expression) -> bool:
     """Say whether x is a polynomial in the state with no negative coefficient in a, b, c and d."""
     from ..evaluation import value_of
 

@@ -15,7 +15,8 @@ from .refusals import Unreadable, excerpt
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _OPENING, _CLOSING = "([{（", ")]}）"
 _HEAD = re.compile(r"\s*(?:(?:ep|exactpart)\.)?([A-Za-z][A-Za-z0-9_-]*)\s*")
-_KEYWORD = re.compile(r"\s*([^\s=<>!()\[\]\"'/*+^,-]+)\s*=(?!=)")
+# The i=1 of \prod_{i=1}^k is no keyword.
+_KEYWORD = re.compile(r"(?![^=]*\{[^=}]*=)\s*([^\s=<>!()\[\]\"'/*+^,-]+)\s*=(?!=)")
 # In LaTeX, \, is a space and \( starts a formula: neither is punctuation.
 _MARK = re.compile(r"\\[,()\[\]]|[][(){}（）,，]|(?:(?<=[=,，(\[（])|^)\s*r?([\"'“‘])")
 

@@ -11,10 +11,12 @@ from typing import Any, cast
 
 from lark import Lark, Transformer, UnexpectedToken, v_args
 
-from ..expression import Call, Expression, Unknown, call, joined
+from ..expression import BINDERS, EVERYWHERE, Call, Expression, Unknown, call, joined
 from . import products
 from . import ranges as conditions
+from .indices import HOW_TO_WRITE, indexed, read_limits
 from .lexing import Token
+from .notation import DOTS
 from .phrases import Phrase, shown
 from .refusals import Unreadable, excerpt
 from .vocabulary import apply, no_such_function
@@ -28,21 +30,23 @@ items: choice (COMMA choice)*
 ?negation: chain | NOT negation | INTEGER total -> integer
     | chain SET -> in_named_set | total IN OPEN items CLOSE -> in_brackets
 ?chain: side (RELATION side)*
-?side: total | INFINITY -> infinity
+?side: total | INFINITY -> infinity | total DOTS side -> span
 ?total: term (SIGN term)*
 ?term: product | SIGN term -> signed
 ?product: factor (factor | TIMES operand)*
 ?operand: factor | SIGN operand -> signed
-?factor: power | PREFIX factor -> prefixed
+?factor: power | PREFIX factor -> prefixed | PREFIX limits factor -> limited
+limits: BELOW atom | BELOW atom POWER atom | BELOW atom POWER INFINITY
 ?power: postfix | postfix POWER exponent
 ?exponent: power | SIGN exponent -> signed
 ?postfix: atom | postfix BANG -> factorial
 atom: NUMBER | NAME | OPEN start CLOSE -> group | PAIR atom atom -> pair
     | FUNCTION OPEN items CLOSE -> function | UNKNOWN OPEN items CLOSE -> function
 %declare NUMBER NAME INFINITY FUNCTION UNKNOWN PREFIX PAIR OPEN CLOSE SIGN TIMES POWER BANG
-%declare RELATION IN SET INTEGER NOT AND OR IF ELSE COMMA COMMA_OR
+%declare RELATION IN SET INTEGER NOT AND OR IF ELSE COMMA COMMA_OR DOTS BELOW
 """
 
+_ENDLESS = "an index needs a last value; for a mixture of infinitely many models, use with_prior"
 _BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 
 
@@ -92,6 +96,8 @@ def _refuse_call_with_several_arguments(tokens: list[Token], opening: int) -> No
 
 
 def _unexpected(before: Token | None, token: Token) -> Unreadable:
+    if "DOTS" in (token.type, before and before.type):
+        return Unreadable(DOTS, token.place)
     if "INFINITY" in (token.type, before and before.type):
         return Unreadable("infinity can only be the end of a range", token.place)
     if before and before.type == "IN":
@@ -111,6 +117,14 @@ def _spanning(expression: Expression, form: str, *items: Phrase | Token) -> Phra
     first = items[0].first if isinstance(items[0], Phrase) else items[0]
     last = items[-1].last if isinstance(items[-1], Phrase) else items[-1]
     return Phrase(expression, form, first, last, tuple(x for x in items if isinstance(x, Phrase)))
+
+
+def _require_braces(command: Token, *arguments: Phrase) -> None:
+    """LaTeX takes one character where there are no braces."""
+    for argument in arguments:
+        text = argument.first.text
+        if argument.form != "group" and len(text) > 1 and not text.startswith("\\"):
+            raise Unreadable(f"put the arguments of {command.text} in braces", argument.first.place)
 
 
 @v_args(inline=True)
@@ -151,6 +165,28 @@ class _Meaning(Transformer[Any, Any]):
     def infinity(self, token: Token) -> Phrase:
         return _spanning(Call("infinity"), "infinity", token)
 
+    def span(self, low: Phrase, dots: Token, high: Phrase) -> Phrase:
+        if high.form == "infinity":
+            raise Unreadable(_ENDLESS, high.first.place)
+        return _spanning(call("..", low.value, high.value), "span", low, high)
+
+    def limits(self, below: Token, start: Phrase, *above: Any) -> Phrase:
+        r"""Read the _{i=1}^{k} or _{1 \le i \le k} of a big operator."""
+        match start.expression, above:
+            case _, (_, Token(place=place)):
+                raise Unreadable(_ENDLESS, place)
+            case Call("==", (index, low)), (_, high):
+                _require_braces(below, high)
+                return _spanning(
+                    call("==", index, call("..", low, high.value)), "limits", below, high
+                )
+            case limits, ():
+                return _spanning(limits, "limits", below, start)
+        raise Unreadable(HOW_TO_WRITE, below.place)
+
+    def limited(self, function: Token, limits: Phrase, x: Phrase) -> Phrase:
+        return products.prefixed(function, x, limits)
+
     def total(self, *items: Any) -> Phrase:
         rest = (self.signed(sign, term).value for sign, term in zip(items[1::2], items[2::2]))
         return _spanning(call("+", items[0].value, *rest), "sum", *items)
@@ -185,11 +221,7 @@ class _Meaning(Transformer[Any, Any]):
         return _spanning(expression, "group", start, *items, end)
 
     def pair(self, command: Token, x: Phrase, y: Phrase) -> Phrase:
-        for argument in (x, y):  # LaTeX takes one character where there are no braces
-            text = argument.first.text
-            if argument.form != "group" and len(text) > 1 and not text.startswith("\\"):
-                cause = f"put the arguments of {command.text} in braces"
-                raise Unreadable(cause, argument.first.place)
+        _require_braces(command, x, y)
         if command.value == "root":
             return _spanning(call("^", y.value, call("/", 1, x.value)), "root", command, y)
         numeric = all((z.pieces or [z])[0].form == "number" for z in (x, y))
@@ -197,6 +229,11 @@ class _Meaning(Transformer[Any, Any]):
         return _spanning(apply(command.value, [x.value, y.value], command.place), form, command, y)
 
     def function(self, name: Token, start: Token, items: list[Phrase], end: Token) -> Phrase:
+        if name.type == "FUNCTION" and name.value in BINDERS and len(items) > 1:
+            limits = items[1].expression if len(items) == 2 else EVERYWHERE
+            place = items[1].first.place
+            whole = indexed(name.value, items[0].value, *read_limits(limits, place), place)
+            return _spanning(whole, "call", name, end)
         tests = 1 if name.value == "if" else 0
         arguments = [x.condition for x in items[:tests]] + [x.value for x in items[tests:]]
         if name.type == "UNKNOWN":

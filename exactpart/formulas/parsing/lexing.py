@@ -116,8 +116,11 @@ class _Lexer:
 
     def big_operator(self, text: str) -> None:
         self.emit("PREFIX", "sum" if "sum" in text else "prod", text)
-        if self.follows("") in ("_", "^"):
-            self.refuse("a sum or product runs over all the blocks, j = 1 to k, with index j")
+        if (script := self.follows("")) in ("_", "^"):
+            self.at += len(self.ahead(notation.GAP))
+            if script == "^" or "_" in text or self.follows("_") != "{":
+                self.refuse(r"write \sum_j over the blocks, with index j, or \sum_{i=1}^{n}")
+            self.emit("BELOW", "_", "_")
 
     def symbol(self, text: str, kind: str, value: str) -> None:
         after_operand = self.last in _OPERAND_ENDS
@@ -181,7 +184,7 @@ class _Lexer:
             self.emit("NAME", Call(name.lower()), text)
         elif module:
             self.refuse(no_such_function(name).partition("; write")[0])
-        elif cause := slip(name):
+        elif (cause := slip(name)) and not re.fullmatch("n_[a-z]", name):  # an index may bind it
             called = bracket == "(" and len(name) > 2 and "probably" in no_such_function(name)
             self.refuse(no_such_function(name) if called else cause)
         else:

@@ -29,6 +29,7 @@ _SPELLINGS = {
     ("IF", "if"): "if",
     ("ELSE", "else"): "else",
     ("COMMA", ","): ", ;",
+    ("DOTS", ".."): ".. ...",
     ("BAR", "|"): r"| \vert",
     ("OPEN", "("): "(",
     ("OPEN", "["): r"[ \lbrack",
@@ -45,7 +46,7 @@ _SPELLINGS = {
 }
 #: Each spelling of a sign, with its kind of token and its meaning.
 SYMBOLS = {text: token for token, texts in _SPELLINGS.items() for text in texts.split()}
-SYMBOL = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z][A-Za-z0-9_]*|\*\*|//|[<>=!]=|<>|&&|\{,\}|.")
+SYMBOL = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z][A-Za-z0-9_]*|\*\*|//|[<>=!]=|<>|&&|\{,\}|\.\.\.?|.")
 CLOSERS = dict(zip("([{|⌊⌈", ")]}|⌋⌉"))
 
 _END = "(?![A-Za-z])"
@@ -91,6 +92,7 @@ ARTICLE_OR_FACTOR = re.compile(
     rf"(?<=\s)a\s+(?:(?:{_SIGN})\s+integer|(?:(?:{_SIGN})\s+)?(?:whole|real|natural))"
 )
 
+DOTS = "dots cannot be filled in; write prod(x, i=1..n), rf(x, m) or m integer, m >= 1"
 _ADVICE = {
     r"\{,\}": "this is a decimal comma; write a decimal point",
     r"_\{?\+": "write max(x, 0) for a positive part",
@@ -100,7 +102,7 @@ _ADVICE = {
         "write rf(x, m) for a rising factorial and ff(x, m) for a falling one;"
         " any other subscript must touch its name"
     ),
-    r"\.\.|\\[lc]?dots": "dots cannot be filled in; write prod(...), rf(x, m) or m integer, m >= 1",
+    r"\\[lc]?dots": DOTS,
     r"\\over$": r"write \frac{a}{b}",
     r"\\choose": r"write \binom{a}{b}",
     r"\\begin": "write cases as if(condition, a, b)",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..expression import BINDERS, BLOCK, Call, Expression, Name, call
+from .indices import indexed, read_limits
 from .lexing import Token
 from .names import GREEK, multiplies_bracket
 from .phrases import Phrase, shown, two_readings
@@ -30,8 +31,10 @@ def product(items: Sequence[Phrase | Token]) -> Phrase:
         sign, factor = factors[index]
         if factor.form == "signed" and _unsigned(factor).form == "prefix":
             raise _open_ended(_unsigned(factor), factors[index + 1][1])
-        if factor.form == "prefix" and (whole := _reach(sign, factor, factors[index + 1 :])):
-            factors[index:] = [(sign, whole)]
+        if factor.form == "prefix":
+            end = _next_operator(factor, factors, index + 1)
+            if end > index + 1 and (whole := _reach(sign, factor, factors[index + 1 : end])):
+                factors[index:end] = [(sign, whole)]
     return _multiplied(factors)
 
 
@@ -49,12 +52,35 @@ def power(base: Phrase, sign: Token, exponent: Phrase) -> Phrase:
     return Phrase(call("^", x, y), "power", base.first, exponent.last, (base, exponent))
 
 
-def prefixed(function: Token, operand: Phrase) -> Phrase:
+def prefixed(function: Token, operand: Phrase, limits: Phrase | None = None) -> Phrase:
     r"""Read a function with no brackets: \log n, √2 or \sum_j n_j."""
     if function.value == "sqrt" and operand.form in ("power", "factorial"):
         raise Unreadable("it is not clear where the root ends; add brackets", function.place)
+    if limits:
+        place = limits.first.place
+        whole = indexed(
+            function.value, operand.value, *read_limits(limits.expression, place), place
+        )
+        return Phrase(whole, "prefix", function, operand.last, (operand, limits))
     expression = apply(function.value, [operand.value], function.place)
     return Phrase(expression, "prefix", function, operand.last, (operand,))
+
+
+def _bound_names(operator: Phrase) -> frozenset[str]:
+    if len(operator.pieces) == 1:
+        return BLOCK
+    index = read_limits(operator.pieces[1].expression, 0)[0]
+    return frozenset({index, f"n_{index}"})
+
+
+def _next_operator(phrase: Phrase, factors: list[Factor], start: int) -> int:
+    r"""Find where a \prod plainly ends: at another, from which on its index is not used."""
+    if phrase.first.value == "prod" and phrase.pieces[0].form != "prefix":
+        for end, (sign, x) in enumerate(factors[start:], start):
+            unused = not any(y.names & _bound_names(phrase) for _, y in factors[end:])
+            if x.form == "prefix" and x.first.value == "prod" and sign != "/" and unused:
+                return end
+    return len(factors)
 
 
 def _reach(sign: str, phrase: Phrase, rest: list[Factor]) -> Phrase | None:
@@ -64,10 +90,10 @@ def _reach(sign: str, phrase: Phrase, rest: list[Factor]) -> Phrase | None:
         return None
     # A constant factor may go inside a sum, which is linear, but not inside a product.
     linear = function == "sum" and sign != "/"
-    if function in BINDERS and (linear or all(x.names & BLOCK for _, x in rest)):
+    if function in BINDERS and (linear or all(x.names & _bound_names(phrase) for _, x in rest)):
         operand = phrase.pieces[0]
         if operand.form != "prefix" or not _reach("", operand, rest):
-            return prefixed(phrase.first, _multiplied([("", operand), *rest]))
+            return prefixed(phrase.first, _multiplied([("", operand), *rest]), *phrase.pieces[1:])
     raise _open_ended(phrase, rest[0][1])
 
 

@@ -26,7 +26,7 @@ _OWN: dict[str, tuple[int | None, str]] = {
     "max": (None, "Max maximum pmax"),
     "if": (3, "If ifelse"),
     "sum": (1, "Sum"),
-    "prod": (1, "Prod"),
+    "prod": (1, "Prod Product"),
     "count": (1, ""),
 }
 _DERIVED: dict[str, tuple[int | None, str, Callable[..., Expression]]] = {
