@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from .observed import sample_options
 from .options import format_option, prints_aside, where_option
 
 _PIECE = 1 << 16  # labels that are written at a time
@@ -17,6 +18,7 @@ _PIECE = 1 << 16  # labels that are written at a time
 @click.argument("model")
 @where_option
 @click.option("-n", type=int, required=True, help="The number of items.")
+@sample_options(required=False)
 @click.option("--size", type=int, help="Draw this many partitions, not one.")
 @click.option("--seed", type=click.IntRange(min=0), help="The same seed gives the same draws.")
 @click.option("--plot", metavar="FILE", help="Plot the first draw's ranked block frequencies.")
@@ -26,6 +28,7 @@ def sample(
     model: str,
     where: tuple[str, ...],
     n: int,
+    given: tuple[int, ...] | None,
     size: int | None,
     seed: int | None,
     plot: str | None,
@@ -44,7 +47,8 @@ def sample(
 
     with prints_aside():
         parsed = spelling.parse(model, where or None)
-        rows = sampling.sample(parsed, n, size=size, rng=seed, limit=not no_limit).reshape(-1, n)
+        labels = sampling.sample(parsed, n, given=given, size=size, rng=seed, limit=not no_limit)
+    rows = labels.reshape(-1, n)
     if plot is not None:
         plots.save_figure(
             lambda ax: plots.plot_frequencies(rows[0], ax=ax, title=title_of(parsed)), plot

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import LimitError
+from .observed import sample_options
 from .options import format_option, prints_aside, where_option
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def _items(context: click.Context, parameter: click.Parameter, text: str) -> ran
     help="What to tabulate.  [default: blocks, or shapes with -k]",
 )
 @click.option("-k", type=int, help="With --of shapes: condition on this many blocks.")
+@sample_options(required=False)
 @click.option("--digits", type=int, help="Give decimals with this many certified digits.")
 @click.option("--plot", metavar="FILE", help="Also draw the law, as a .svg, .png or .pdf file.")
 @click.option("--no-limit", is_flag=True, help="Lift the limit on the table's size.")
@@ -51,6 +53,7 @@ def table(
     ns: range,
     of: str | None,
     k: int | None,
+    given: tuple[int, ...] | None,
     digits: int | None,
     plot: str | None,
     no_limit: bool,
@@ -79,16 +82,18 @@ def table(
             f"-n {ns[0]}..{ns[-1]} is past the limit: it has {len(ns) * ns[-1]:,} cells, and the "
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."
         )
-    wanted = [n for n in ns if n >= (k or 1)] or [ns[-1]]
+    wanted = [n for n in ns if n >= max(k or 1, sum(given or ()))] or [ns[-1]]
     with prints_aside():
         parsed = parse(model, where or None)
         # The largest n comes first, since it is the one that may be refused.
-        tables = {n: _table(parsed, n, of, k, digits, plot, not no_limit) for n in wanted[::-1]}
+        tables = {
+            n: _table(parsed, n, of, k, given, digits, plot, not no_limit) for n in wanted[::-1]
+        }
     if len(ns) == 1:
         result = tables[ns[0]]
     else:
         tables = {n: tables[n] for n in wanted}
-        title = title_for(of, title_of(parsed), f"{wanted[0]} to {wanted[-1]}", k)
+        title = title_for(of, title_of(parsed), f"{wanted[0]} to {wanted[-1]}", k, given or ())
         as_triangle = of == "blocks" and format != "json"
         result = triangle(tables, title) if as_triangle else stacked(tables, title, of)
     for line in result.lines(format):
@@ -96,18 +101,25 @@ def table(
 
 
 def _table(
-    model: Model, n: int, of: str, k: int | None, digits: int | None, plot: str | None, limit: bool
+    model: Model,
+    n: int,
+    of: str,
+    k: int | None,
+    given: tuple[int, ...] | None,
+    digits: int | None,
+    plot: str | None,
+    limit: bool,
 ) -> Table:
     from ..display.plots import save_figure
     from ..models.laws import block_count_law, partition_law, predictive_table, shape_law
 
     if of == "predictive":
-        return predictive_table(model, n, digits=digits, limit=limit)
+        return predictive_table(model, n, given=given, digits=digits, limit=limit)
     if of == "shapes":
-        law = shape_law(model, n, k, digits=digits, limit=limit)
+        law = shape_law(model, n, k, given=given, digits=digits, limit=limit)
     else:
         law_of = block_count_law if of == "blocks" else partition_law
-        law = law_of(model, n, digits=digits, limit=limit)
+        law = law_of(model, n, given=given, digits=digits, limit=limit)
     if plot is not None:
         save_figure(law.plot, plot)
     return law.table()

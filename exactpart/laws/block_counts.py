@@ -35,14 +35,14 @@ STEPS = "it would take {} steps"
 
 def block_count_masses(request: Request) -> Masses:
     n, candidate = request.n, request.candidate
-    if isinstance(candidate, CountsBlocks):
+    if isinstance(candidate, CountsBlocks) and not request.given:
         return candidate.block_counts(request)
     if start := preview(request):
         _allow(request, start, n)
     if gibbs := gibbs_of(request):
         return gibbs_counts(request, gibbs)
     if isinstance(candidate, Rule) and (rule := candidate.structure.linear):
-        return pushed(request, OverBlockCounts(n, rule), FEWER_ITEMS)
+        return pushed(request, OverBlockCounts(n, rule, given=request.start), FEWER_ITEMS)
     shapes = shape_masses(request, advice=FEWER_ITEMS)
     return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
 

@@ -10,13 +10,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from math import inf, isqrt
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from flint import fmpq, fmpz
 
+from ..arithmetic.enclosures import sign
 from ..arithmetic.lifts import Lift, Mass, exactly
 from ..arithmetic.sizes import allow_sum, bytes_of, require_memory
 from ..arithmetic.values import (
@@ -36,14 +37,15 @@ from ..candidates.structure import LinearRule
 from ..combinatorics import Composition, SetPartition, Shape, grow, in_order, shape_of
 from ..combinatorics.sizes import children_of
 from ..errors import LimitError
-from .masses import Computed, Masses
+from .masses import Computed, Masses, Pushforward
 from .request import (
     ROW_BYTES,
     WITH_DIGITS,
     Request,
     about,
     count_compositions,
-    count_set_partitions,
+    count_growths,
+    count_seatings,
     count_shapes,
     in_decimals,
 )
@@ -93,6 +95,11 @@ def no_seats(sizes: Composition) -> Weights:
     return Weights([ZERO] * (len(sizes) + 1), ONE)
 
 
+def every_seat(sizes: Composition) -> Weights:
+    """With these weights, a state's mass is the number of ways to reach it."""
+    return Weights([ONE] * (len(sizes) + 1), ONE)
+
+
 def _rounded(p: Value) -> Value:
     """A quotient of floats is rounded to a float, or the sums' denominators would explode."""
     return p if isinstance(p, Symbolic) else rational(max(float(as_fraction(p)), 0.0))
@@ -106,6 +113,15 @@ class Chain(ABC, Generic[State]):
     given: Composition = field(default=(1,), kw_only=True)
     most_states = MAX_STATES
     descending = False  # the order in which the outcomes are listed
+
+    @property
+    def to_come(self) -> int:
+        return self.n - sum(self.given)
+
+    @property
+    def bulk(self) -> int:
+        """How many states of a few items take the room of one of these."""
+        return 1
 
     @property
     @abstractmethod
@@ -131,7 +147,9 @@ class Chain(ABC, Generic[State]):
                 raise _OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children
                 masses = level.values() if lift is exactly else ()
-                require_memory(12 * sum(map(bytes_of, masses)) + 2 * len(level) * ROW_BYTES)
+                require_memory(
+                    12 * sum(map(bytes_of, masses)) + 2 * len(level) * self.bulk * ROW_BYTES
+                )
             level, factor = self.step(level, seated, lift)
             scale *= factor
             if lift is exactly:
@@ -214,7 +232,7 @@ class OverBlockCounts(Chain[int]):
 
     @property
     def size(self) -> tuple[int, str]:
-        return self.n * (self.n - 1) // 2, "states (n, k)"
+        return self.to_come * (self.to_come + 1) // 2, "states (n, k)"
 
     def _chances(self, seated: int, k: int) -> tuple[Value, Value]:
         """Give the chances of joining and of opening. They often depend on only one of n and k."""
@@ -276,11 +294,17 @@ class OverSizes(Chain[Composition]):
     @property
     def size(self) -> tuple[int, str]:
         n = self.n
-        if not self.by_shape:
+        if self.by_shape:  # the shapes of up to n items are about √n times as many as those of n
+            states = count_shapes(n, self.k) * (n if self.k else isqrt(n))
+        else:
             states = min(count_compositions(n + 1), n * count_compositions(n, self.k))
-            return states, "compositions on the way"
-        # The shapes of up to n items are about √n times as many as those of n.
-        return count_shapes(n, self.k) * (n if self.k else isqrt(n)), "shapes on the way"
+        if self.given != (1,):
+            states = min(states, count_growths(self.given, self.to_come, self.by_shape))
+        return states, f"{'shapes' if self.by_shape else 'compositions'} on the way"
+
+    @property
+    def bulk(self) -> int:
+        return 1 + len(self.given) // 20
 
     @property
     def start(self) -> Composition:
@@ -308,14 +332,19 @@ class OverPartitions(Chain[tuple[Labels, Composition]]):
     """A state is the items' labels, with the sizes that they make."""
 
     seats: Callable[[Composition], Weights]
+    labels: Labels = ()  # of the given items, unless they were seated block by block
 
     @property
     def start(self) -> tuple[Labels, Composition]:
-        return in_order(self.given), self.given
+        return self.labels or in_order(self.given), self.given
 
     @property
     def size(self) -> tuple[int, str]:
-        return count_set_partitions(self.n), "set partitions"
+        return count_seatings(len(self.given), self.to_come), "set partitions"
+
+    @property
+    def bulk(self) -> int:
+        return 1 + sum(self.given) // 100
 
     @cached_property
     def _weights(self) -> dict[Composition, Weights]:
@@ -340,6 +369,7 @@ def pushed(request: Request, chain: Chain[Any], advice: str) -> Masses:
     if request.exact and not isinstance(chain, OverPartitions):  # there nothing is added up
         advice = WITH_DIGITS if states <= most else advice
         most = MAX_EXACT_STATES
+    most //= chain.bulk
     if request.limit and states > most:
         try:
             chain.run(any_weight, min(_LONG_SHOT, 200 * _LONG_SHOT // chain.n))
@@ -350,6 +380,41 @@ def pushed(request: Request, chain: Chain[Any], advice: str) -> Masses:
     return Computed(
         partial(chain.run, room=_MAX_DIGITS_BELOW if request.limit else inf), request.exact, small
     )
+
+
+def seated_by(
+    request: Request, chain: Callable[[Callable[[Composition], Weights]], Chain[Any]], advice: str
+) -> Masses:
+    """Give the law of `chain(seats)` from the request's start, for a rule or for an EPPF."""
+    candidate = request.candidate
+    rule = candidate.structure.rule if request.exchangeable else None
+    if rule or isinstance(candidate, Rule):
+        seated = chain(Seats(rule or candidate))
+        return pushed(request, replace(seated, given=request.start), advice)
+    seated = chain(partial(_completions, candidate, request.n, request.by_shape))
+    joint = pushed(request, replace(seated, given=request.start), advice)
+    return Pushforward(joint, {x: (i,) for i, x in enumerate(joint.outcomes)}, conditional=True)
+
+
+def _completions(eppf: Candidate, n: int, by_shape: bool, sizes: Composition) -> Weights:
+    """Count each way to seat the items once, and at the last step weigh it by p.
+
+    So an EPPF is asked only about n items, and need not be consistent.
+    """
+    if sum(sizes) < n - 1:
+        return every_seat(sizes)
+    p, first = cache(lambda j: probability_of(eppf, grow(sizes, j))), dict[int, int]()
+    seats = (first.setdefault(size, j) if by_shape else j for j, size in enumerate((*sizes, 0)))
+    return Weights(list(map(p, seats)), ONE)
+
+
+def probability_of(eppf: Any, sizes: Composition) -> Value:
+    """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0."""
+    try:
+        p = eppf.value(sizes)[0]
+    except Undefined:
+        return ZERO
+    return ZERO if eppf.tolerance and sign(p) < 0 else p
 
 
 def any_weight(x: Value) -> Any:

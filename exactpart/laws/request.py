@@ -13,7 +13,7 @@ from ..arithmetic.digits import require_numbers
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import Symbolic, Value
 from ..candidates.candidate import Candidate
-from ..combinatorics import bell, shape_count
+from ..combinatorics import Composition, bell, multiplicities, shape_count
 from ..errors import LimitError
 from ..formulas.presentation import Presentation
 
@@ -33,11 +33,20 @@ FEWER_ITEMS = "take a smaller n"
 
 @dataclass(frozen=True)
 class Request:
+    """With a sample `given`, the law is that of all n items, given the first ones' blocks."""
+
     candidate: Candidate
     n: int
     exchangeable: bool = False  # whether it is known to be, for up to n items
     digits: int | None = None
     limit: bool = True
+    given: Composition = ()  # the sizes of the first items' blocks
+    labels: tuple[int, ...] = ()  # those items' labels, unless they were seated block by block
+
+    @property
+    def start(self) -> Composition:
+        """The sizes from which the seating starts. The first item is alone in any case."""
+        return self.given or (1,)
 
     @property
     def exact(self) -> bool:
@@ -58,8 +67,9 @@ class Request:
         )
 
     def refusal(self, size: str, advice: str) -> LimitError:
+        more = f", with {self.n - sum(self.given):,} items after the sample," * bool(self.given)
         return LimitError(
-            f"n={self.n} is past the limit: {size}. Instead {advice}, or lift the limit with "
+            f"n={self.n}{more} is past the limit: {size}. Instead {advice}, or lift the limit with "
             "--no-limit (limit=False)."
         )
 
@@ -152,3 +162,31 @@ def count_compositions(n: int, k: int | None = None) -> int:
 
 def count_set_partitions(n: int) -> int:
     return bell(min(n, 1000))
+
+
+def count_seatings(k: int, m: int) -> int:
+    """Count the ways to seat m more items after k blocks: some i of them fill the new blocks.
+
+    >>> count_seatings(1, 3) == bell(4)
+    True
+    """
+    m = min(m, 100)
+    return sum(comb(m, i) * k ** (m - i) * bell(i) for i in range(m + 1))
+
+
+def count_growths(given: Composition, m: int, by_shape: bool) -> int:
+    """Count the ways in which sizes can grow by up to m items. Some may end in the same shape.
+
+    The gains of blocks that are alike, and the sizes of the new ones, are each a partition of a
+    number. If order counts, no two blocks are alike, and the new sizes are a composition.
+
+    >>> count_growths((2, 2), 1, by_shape=True), count_growths((2, 2), 1, by_shape=False)
+    (3, 4)
+    """
+    m = min(m, 200)
+    ways = [1, *(0 if by_shape else 2**i for i in range(m))]
+    groups = [m, *multiplicities(given).values()] if by_shape else [1] * len(given)
+    for part in (part for alike in groups[:200] for part in range(1, min(alike, m) + 1)):
+        for i in range(part, m + 1):
+            ways[i] += ways[i - part]
+    return sum(ways)

@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..arithmetic.enclosures import sign
 from ..arithmetic.lifts import Lift, Mass, exactly
-from ..arithmetic.values import ZERO, Undefined, Value, total
+from ..arithmetic.values import total
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import (
@@ -22,7 +21,7 @@ from ..combinatorics import (
     set_partitions,
     shapes,
 )
-from .chains import OverPartitions, OverSizes, Seats, pushed
+from .chains import OverPartitions, OverSizes, probability_of, seated_by
 from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of, preview
 from .gibbs.shapes import GibbsShapes
 from .masses import Computed, Masses, Shared
@@ -44,9 +43,15 @@ _FEW_BLOCKS = 60  # a model that stops before this may have few shapes, even of 
 def shape_masses(
     request: Request, k: int | None = None, *, advice: str = "", proportional: bool = False
 ) -> Masses:
-    """Give each shape's mass, or those with k blocks; if `proportional`, up to a factor."""
+    """Give each shape's mass, or those with k blocks; if `proportional`, up to a factor.
+
+    With both k and a given sample, they are always up to a factor.
+    """
     n, candidate = request.n, request.candidate
     advice = advice or (FEWER_ITEMS if k else BY_BLOCKS)
+    chain = partial(OverSizes, n, by_shape=request.by_shape, k=k)
+    if request.given:
+        return seated_by(request, chain, advice)
     if isinstance(candidate, ListsShapes):
         return candidate.shapes(request, k, advice)
     if preview(request):
@@ -54,7 +59,7 @@ def shape_masses(
     if gibbs := gibbs_of(request):
         return _gibbs_shapes(request, gibbs, k, advice, proportional)
     if isinstance(candidate, Rule):
-        return pushed(request, OverSizes(n, Seats(candidate), request.by_shape, k), advice)
+        return seated_by(request, chain, advice)
     request.allow_states(request.by_shape, "there are {}", advice, k)
     algorithm = partial(_eppf_by_shape, candidate, n, k, request.by_shape)
     return Computed(algorithm, request.exact, small=True)
@@ -95,21 +100,14 @@ def _eppf_by_shape(
     }
 
 
-def probability_of(eppf: Any, sizes: Composition) -> Value:
-    """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0."""
-    try:
-        p = eppf.value(sizes)[0]
-    except Undefined:
-        return ZERO
-    return ZERO if eppf.tolerance and sign(p) < 0 else p
-
-
 def partition_masses(request: Request) -> Masses:
     """Plan the law of the set partition. Those with the same sizes share a mass, where they can."""
     n, candidate = request.n, request.candidate
     count = count_set_partitions(n)
-    if isinstance(candidate, Rule) and not (request.exchangeable and count <= MAX_ROWS):
-        return pushed(request, OverPartitions(n, Seats(candidate)), BY_SHAPES)
+    if request.given or (
+        isinstance(candidate, Rule) and not (request.exchangeable and count <= MAX_ROWS)
+    ):
+        return seated_by(request, partial(OverPartitions, n, labels=request.labels), BY_SHAPES)
     request.allow(count, MAX_ROWS, "there are {} set partitions", BY_SHAPES)
     if request.by_shape:
         by_shape = shape_masses(replace(request, limit=False))

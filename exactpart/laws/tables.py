@@ -35,8 +35,18 @@ _TITLES = {
 }
 
 
-def title_for(of: str, model: str, n: int | str, k: int | None = None) -> str:
-    return _TITLES[of].format(model=model, n=n) + f", given k = {k}" * bool(k)
+def title_for(
+    of: str, model: str, n: int | str, k: int | None = None, given: Composition = ()
+) -> str:
+    conditions = [sample_text(given)] * bool(given) + [f"k = {k}"] * bool(k)
+    return _TITLES[of].format(model=model, n=n) + f", given {' and '.join(conditions)}" * bool(
+        conditions
+    )
+
+
+def sample_text(sizes: Composition) -> str:
+    n, k = sum(sizes), len(sizes)
+    return f"a sample of {n:,} item{'s' * (n != 1)} in {k:,} block{'s' * (k != 1)}"
 
 
 def rounding_notes(presentation: Presentation) -> tuple[str, ...]:
@@ -57,6 +67,7 @@ class Caption:
     n: int = 0
     exchangeable: bool | None = None  # whether a set partition's probability is that of its shape
     conditional: bool = False
+    given: Composition = ()  # the sample, after which a shape's set partitions are not alike
     name: str = ""  # what a user calls the outcome
 
     @property
@@ -96,7 +107,7 @@ class Caption:
         columns = [Column("outcome", self.outcome_name, outcome=True)]
         whole = Column("probability", f"Probability{given}")
         rows: Iterable[Iterable[Cell]]
-        if self.of == "shapes":
+        if self.of == "shapes" and not self.given:
             listed = self.n <= _MOST_MULTIPLICITIES
             header = "Multiplicities (m₁, m₂, …)", _stacked("Multiplicities", r"$m_1, m_2, \dots$")
             columns += [Column("multiplicities", *header, outcome=True)] * listed
@@ -130,7 +141,8 @@ class Caption:
 
     @property
     def extra(self) -> dict[str, Any]:
-        return {"n": self.n, "exchangeable": self.exchangeable} if self.n else {}
+        sample = {"given": {"n": sum(self.given), "k": len(self.given)}} if self.given else {}
+        return {"n": self.n, "exchangeable": self.exchangeable, **sample} if self.n else {}
 
 
 class TabulatedLaw(Tabulated):
@@ -290,4 +302,5 @@ def _joined(
     """The last table's notes will do: what fails for fewer items is known to fail by then."""
     exchangeable = [table.extra["exchangeable"] for table in tables.values()]
     extra = {"exchangeable": False if False in exchangeable else all(exchangeable) or None}
+    extra |= {key: x for key, x in tables[max(tables)].extra.items() if key == "given"}
     return Table(columns, rows, title, tables[max(tables)].notes, extra)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ..arithmetic.values import Value
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
-from ..combinatorics import Composition, compositions, shapes
+from ..combinatorics import Composition
 from ..display.table import Table
 from ..errors import InputError, whole_number
 from ..laws.block_counts import block_count_masses
-from ..laws.chains import OverSizes, Seats, any_weight
+from ..laws.chains import OverSizes, Seats, any_weight, every_seat
 from ..laws.law import Law, law_of
 from ..laws.masses import Masses, Pushforward
 from ..laws.request import (
@@ -23,28 +23,31 @@ from ..laws.request import (
     ROW_BYTES,
     Request,
     count_compositions,
+    count_growths,
     count_shapes,
 )
 from ..laws.shapes import partition_masses, shape_masses
 from ..laws.tables import Caption, prediction_table, title_for
 from ..verification.reports import caveat_text
 from ..verification.validity import LawOfItems, Validity
+from .given import impossible, read_given, sample_of
 from .model import Model, candidate_of, title_of, validity_of
 from .requests import make_request, require_law, within_range
 from .spelling import as_model
 
 
 def block_count_law(
-    model: Model | str, n: int, *, digits: int | None = None, limit: bool = True
+    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
 ) -> Law:
     """Give the law of K_n, the number of blocks among n items.
 
+    With `given`, the first items fill blocks of these sizes, one after another; n counts them too.
     With `digits`, every number has that many certified digits. `limit=False` lifts the limit.
 
     >>> dict(block_count_law("crp(1)", 3))
     {1: Fraction(1, 3), 2: Fraction(1, 2), 3: Fraction(1, 6)}
     """
-    return _law(model, n, digits, limit, "blocks", block_count_masses)
+    return _law(model, n, digits, limit, "blocks", block_count_masses, given=given)
 
 
 def shape_law(
@@ -52,6 +55,7 @@ def shape_law(
     n: int,
     k: int | None = None,
     *,
+    given: Any = None,
     digits: int | None = None,
     limit: bool = True,
 ) -> Law:
@@ -61,24 +65,23 @@ def shape_law(
     {(3, 1): Fraction(8, 11), (2, 2): Fraction(3, 11)}
     """
     if k is None:
-        return _law(model, n, digits, limit, "shapes", shape_masses)
+        return _law(model, n, digits, limit, "shapes", shape_masses, given=given)
     k = whole_number("k", k)
     if k > whole_number("n", n):
         raise InputError(f"k={k} is more blocks than n={n} items can make.")
-    return _law(
-        model, n, digits, limit, "shapes", lambda q: shape_masses(q, k, proportional=True), k
-    )
+    plan = partial(shape_masses, k=k, proportional=True)
+    return _law(model, n, digits, limit, "shapes", plan, k, given=given)
 
 
 def partition_law(
-    model: Model | str, n: int, *, digits: int | None = None, limit: bool = True
+    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
 ) -> Law:
     """Give the law of the set partition of n items.
 
     >>> dict(partition_law("crp(2)", 2))
     {{{1, 2}}: Fraction(1, 3), {{1}, {2}}: Fraction(2, 3)}
     """
-    return _law(model, n, digits, limit, "partitions", partition_masses)
+    return _law(model, n, digits, limit, "partitions", partition_masses, given=given)
 
 
 def _law(
@@ -89,33 +92,47 @@ def _law(
     of: Any,
     plan: Callable[[Request], Masses],
     k: int | None = None,
+    given: Any = None,
 ) -> Law:
     model = as_model(model)
-    request = make_request(candidate_of(model), n, digits, limit)
+    request = make_request(candidate_of(model), n, digits, limit, given)
     masses = plan(request)  # this refuses what is too large, before any long work
-    caption = _caption(
-        model, of, request.n, require_law(request, masses if of == "blocks" else None), k
-    )
+    law = require_law(request, masses if of == "blocks" else None)
+    caption = _caption(model, of, request.n, law, k, request.given)
     masses = within_range(model, masses)
     outcomes = masses.outcomes
     if k:
-        if not outcomes:
-            raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}.")
-        masses = Pushforward(masses, {x: (i,) for i, x in enumerate(outcomes)}, conditional=True)
+        if not (kept := {x: (i,) for i, x in enumerate(outcomes) if len(x) == k}):
+            after = ", given the sample" * bool(request.given)
+            raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}{after}.")
+        masses = Pushforward(masses, kept, conditional=True)
+    elif not outcomes:
+        raise impossible()
 
     def again(values: Mapping[Any, Any]) -> Law:
-        return _law(model.subs(values), n, digits, limit, of, plan, k)
+        return _law(
+            model.subs(values),
+            n,
+            digits,
+            limit,
+            of,
+            plan,
+            k,
+            sample_of(request.given, request.labels),
+        )
 
     return law_of(masses, request.presentation, caption, again)
 
 
-def _caption(model: Model, of: Any, n: int, law: LawOfItems, k: int | None = None) -> Caption:
-    title, notes = title_for(of, title_of(model), n, k), tuple(map(caveat_text, law.caveats))
-    return Caption(of, title, notes, n, law.exchangeable, conditional=bool(k))
+def _caption(
+    model: Model, of: Any, n: int, law: LawOfItems, k: int | None = None, given: Composition = ()
+) -> Caption:
+    title, notes = title_for(of, title_of(model), n, k, given), tuple(map(caveat_text, law.caveats))
+    return Caption(of, title, notes, n, law.exchangeable, conditional=bool(k), given=given)
 
 
 def predictive_table(
-    model: Model | str, n: int, *, digits: int | None = None, limit: bool = True
+    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
 ) -> Table:
     """Tabulate where the next item goes, from each state of n items that can be reached.
 
@@ -131,27 +148,30 @@ def predictive_table(
     """
     model, n = as_model(model), whole_number("n", n)
     candidate = candidate_of(model)
-    request = make_request(candidate, n + 1, digits, limit)
+    request = make_request(candidate, n + 1, digits, limit, sample_of(*read_given(given, n)))
     rows = (count_shapes if request.by_shape else count_compositions)(n) * (1 + n // 3)
+    if sizes := request.given:
+        m = n - sum(sizes)
+        rows = min(rows, count_growths(sizes, m, request.by_shape) * (len(sizes) + m + 1))
     each = 0 if isinstance(candidate, Rule) else ROW_BYTES  # a rule may reach few states
     replace(request, n=n).allow(rows, MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
     if not isinstance(candidate, Rule):
         validity_of(model).require_not_refuted(n + 1)
-    caption = _caption(model, "predictive", n, require_law(request))
-    predictions = list(_predictions(candidate, n, request.by_shape))
+    caption = _caption(model, "predictive", n, require_law(request), given=sizes)
+    predictions = list(_predictions(candidate, n, request.by_shape, request.start))
     return prediction_table(predictions, request.presentation, caption)
 
 
 def _predictions(
-    candidate: Candidate, n: int, by_shape: bool
+    candidate: Candidate, n: int, by_shape: bool, start: Composition
 ) -> Iterator[tuple[Composition, Sequence[Value]]]:
     if isinstance(candidate, Rule):
         seats = cache(Seats(candidate))
-        for sizes in OverSizes(n, seats, by_shape, ordered=True).run(any_weight):
+        for sizes in OverSizes(n, seats, by_shape, ordered=True, given=start).run(any_weight):
             if any(p != 0 for p in seats(sizes).values):
                 yield sizes, seats(sizes).probabilities
         return
     validity = Validity.of(candidate)
-    for sizes in shapes(n) if by_shape else compositions(n):
+    for sizes in OverSizes(n, every_seat, by_shape, ordered=True, given=start).run(any_weight):
         if validity.eppf(sizes) != 0:
             yield sizes, validity.predictive(sizes)

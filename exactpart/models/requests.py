@@ -19,21 +19,28 @@ from ..laws.block_counts import Total, gibbs_total
 from ..laws.masses import Masses, Pushforward
 from ..laws.request import FEWER_ITEMS, MAX_N, Request
 from ..verification.validity import LawOfItems, Validity
+from .given import read_given, require_possible
 from .model import Model, definition_of
 
 _QUICKLY_LISTED = 20  # items
 
 
-def make_request(candidate: Candidate, n: Any, digits: Any, limit: bool) -> Request:
+def make_request(
+    candidate: Candidate, n: Any, digits: Any, limit: bool, given: Any = None
+) -> Request:
     n, digits = whole_number("n", n), read_digits(digits)
+    sizes, labels = read_given(given, n)
     if isinstance(candidate, Eppf):
         candidate.require_items(n)
     if digits := digits or default_digits(candidate):
         candidate.show_symbols()
         require_numbers(candidate.parameters)
-    request = Request(candidate.structure.equivalent or candidate, n, digits=digits, limit=limit)
-    request.allow(n, MAX_N, "there are {} items", FEWER_ITEMS, each=300)
-    return replace(request, exchangeable=Validity.of(request.candidate).is_known_exchangeable(n))
+    candidate = candidate.structure.equivalent or candidate
+    request = Request(candidate, n, digits=digits, limit=limit, given=sizes, labels=labels)
+    request.allow(n - sum(sizes), MAX_N, "there are {} items", FEWER_ITEMS, each=300)
+    request = replace(request, exchangeable=Validity.of(candidate).is_known_exchangeable(n))
+    require_possible(request)
+    return request
 
 
 def default_digits(candidate: Candidate) -> int | None:
@@ -45,7 +52,8 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
 
     `counts` are the masses of the number of blocks, if the caller is to compute them anyway.
     """
-    n = request.n
+    n, start = request.n, request.start
+    request, counts = replace(request, given=()), None if request.given else counts
 
     def shortcut(eppf: Eppf) -> bool:
         own = counts if eppf is request.candidate else None
@@ -58,7 +66,7 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
         request.allow_states(eppf.symmetric, what, FEWER_ITEMS)
         return False
 
-    return Validity.of(request.candidate).require_law(n, shortcut)
+    return Validity.of(request.candidate).require_law(n, shortcut, start)
 
 
 def wrong_total(found: Total, n: int) -> RefutedError:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy
 
 from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.lifts import exactly
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import Undefined, Value, parameters_of
 from ..candidates.candidate import Candidate
@@ -21,6 +23,7 @@ from ..combinatorics import (
     class_size,
     composition_class_size,
     compositions,
+    in_order,
     shapes,
 )
 from ..display.cells import plain
@@ -28,20 +31,22 @@ from ..errors import InputError, LimitError, RefutedError, whole_number
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import gibbs_counts, gibbs_total
+from ..laws.chains import Labels, probability_of
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.protocols import Samples
 from ..laws.request import ROW_BYTES, Request, count_compositions, count_shapes
 from ..laws.sampling import block_sizes
-from ..laws.sampling.draws import Array, Source
+from ..laws.sampling.draws import Array, Choice, Source
 from ..laws.sampling.labels import Sampler
 from ..laws.sampling.linear import linear_sampler
 from ..laws.sampling.sequential import Improper, by_compositions, sequential_sampler
-from ..laws.shapes import probability_of
+from ..laws.shapes import partition_masses
 from ..verification.finite.parameter_range import ALWAYS
 from ..verification.finite.walk import Walk, walk_everywhere
 from ..verification.validity import Inconsistent, Validity
+from .given import impossible, read_given, sample_of
 from .model import Model, candidate_of
-from .requests import wrong_total
+from .requests import make_request, require_law, wrong_total
 from .spelling import as_model
 
 MAX_LABELS = 10**8
@@ -54,10 +59,17 @@ FEW_ITEMS = 10  # whose states can all be listed in a moment
 
 
 def sample(
-    model: Model | str, n: int, *, size: int | None = None, rng: Any = None, limit: bool = True
+    model: Model | str,
+    n: int,
+    *,
+    given: Any = None,
+    size: int | None = None,
+    rng: Any = None,
+    limit: bool = True,
 ) -> Array:
     """Draw a partition of n items, as labels from 0 in order of appearance, with the exact law.
 
+    given   the sizes of the first items' blocks, filled one after another; n counts those items
     size    the number of partitions: the result has the shape (size, n), and without it (n,)
     rng     a seed or a generator, as `numpy.random.default_rng` takes it
     limit   False lifts the limits on n and on the number of labels
@@ -76,7 +88,7 @@ def sample(
         )
     if not limit:
         require_memory(n * (8 * rows + 50))  # the labels, and the work on one row
-    draw = _remembered_sampler(model, id(model), n, limit)
+    draw = _remembered_sampler(model, id(model), n, limit, sample_of(*read_given(given, n)))
     labels = draw(source, rows) if rows else numpy.empty((0, n), dtype=numpy.int64)
     return labels[0] if size is None else labels
 
@@ -99,9 +111,28 @@ def require_values(names: Sequence[str]) -> None:
 
 
 @lru_cache(maxsize=2)
-def _remembered_sampler(model: Model, identity: int, n: int, limit: bool) -> Sampler:
+def _remembered_sampler(model: Model, identity: int, n: int, limit: bool, given: Any) -> Sampler:
     """For those who sample in a loop. An equal model will not do: its function may have changed."""
-    return sampler_of(candidate_of(model), n, limit)
+    if not given:
+        return sampler_of(candidate_of(model), n, limit)
+    request = make_request(candidate_of(model), n, None, False, given)
+    return _sampler_after(replace(request, limit=limit), request.labels or in_order(request.given))
+
+
+def _sampler_after(request: Request, first: Labels) -> Sampler:
+    """Give a sampler of the items that follow a sample, whose own labels are `first`."""
+    candidate, n = request.candidate, request.n
+    rule = candidate.structure.rule if request.exchangeable else None
+    if isinstance(seating := rule or candidate, Rule):
+        return _rule_sampler(seating, n, first)
+    if request.exchangeable:
+        return partial(by_compositions, Validity.of(candidate).predictive, n, first)
+    law = partition_masses(request)
+    require_law(request)
+    if not law.outcomes:
+        raise impossible()
+    choice, rows = Choice(law.entries(exactly)), numpy.array([x.labels for x in law.outcomes])
+    return lambda source, size: rows[choice.many(source, size)]
 
 
 def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
@@ -124,17 +155,17 @@ def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
         raise RefutedError(str(error), verdict if verdict.condition else error.verdict) from None
 
 
-def _rule_sampler(rule: Rule, n: int) -> Sampler:
+def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
     validity = Validity(rule)  # a new one, so that a seed's draws never hang on earlier questions
     if validity.seats_everyone(n):
-        if (linear := rule.structure.linear) and (sampler := linear_sampler(linear, n)):
+        if (linear := rule.structure.linear) and (sampler := linear_sampler(linear, n, first)):
             return sampler
     else:
         walk_everywhere(rule, min(n, FEW_ITEMS))
         require_values(rule.parameters)
         if not isinstance(rule, FromFunction) and n > FEW_ITEMS:
             validity.require_no_bad_weights(n)
-    seat = sequential_sampler(rule, n)
+    seat = sequential_sampler(rule, n, first)
 
     def draw(source: Source, size: int) -> Array:
         try:
@@ -175,7 +206,7 @@ def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
             raise RefutedError(f"The EPPF is negative at a child of {excerpt(plain(sizes))}.")
         return values
 
-    return partial(by_compositions, children, n)
+    return partial(by_compositions, children, n, (0,))
 
 
 def require_within(n: int, most: int, limit: bool) -> None:

@@ -125,14 +125,14 @@ class Validity:
         if (verdict := self.verdict(n)).condition == "probability":
             raise verdict.as_error()
 
-    def require_probabilities(self, n: int) -> None:
-        """For a rule, raise with the counterexample unless it seats each of n items."""
+    def require_probabilities(self, n: int, start: Composition = (1,)) -> None:
+        """For a rule, raise with the counterexample unless it seats n items, from `start` on."""
         if isinstance(self.candidate, Rule) and not self.is_exchangeable(n):
             self.require_no_bad_weights(n)
             if not self.seats_everyone(n):
-                walk_everywhere(self.candidate, n)
+                walk_everywhere(self.candidate, n, start)
 
-    def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
+    def require_law(self, n: int, shortcut: Shortcut, start: Composition = (1,)) -> LawOfItems:
         """Raise with the counterexample unless n items have a law, exchangeable or not."""
         candidate = self.candidate
         if self.is_known_exchangeable(n):
@@ -140,7 +140,7 @@ class Validity:
         if isinstance(candidate, ValidByParts):
             return candidate.require_law(n, shortcut)
         if not isinstance(candidate, Eppf):
-            self.require_probabilities(n)
+            self.require_probabilities(n, start)
             exchangeable = self.is_exchangeable(n)
             kind = "rule unknown" if exchangeable is None else "rule fails"
             return LawOfItems(exchangeable, (Caveat(kind, self.verdict(n).n),))

@@ -169,8 +169,13 @@ def over_factorials(cohesions: Sequence[Value], lift: Lift) -> list[Mass]:
 
 
 def gibbs_of(request: Request) -> Gibbs | None:
-    """Give the Gibbs form of the law that is asked for, or None if it is not known to have one."""
+    """Give the Gibbs form of the law that is asked for, or None if it is not known to have one.
+
+    Given a sample it has none, since the sample's blocks are not like the others.
+    """
     candidate, n = request.candidate, request.n
+    if request.given:
+        return None
     rule = candidate.structure.linear
     # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
     if rule and (request.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):

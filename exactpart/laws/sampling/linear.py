@@ -17,6 +17,7 @@ from ...arithmetic.substitution import rational_function
 from ...arithmetic.values import ONE, Value, parameters_of
 from ...candidates.generic import K, N
 from ...candidates.structure import LinearRule
+from ..chains import Labels
 from ..openings import Quadratic, opening_odds
 from .draws import Array, Source, bracket, common_unit
 from .labels import BATCH, Sampler, in_batches, roots, row_by_row
@@ -29,24 +30,30 @@ _FLOAT_RANGE = 10**100
 _MANY_ROWS = 30  # from which a step of all rows at once beats a loop over each
 
 
-def linear_sampler(rule: LinearRule, n: int) -> Sampler | None:
-    """Give a sampler for a rule that is known to seat n items, or None if a block may fill up."""
+def linear_sampler(rule: LinearRule, n: int, first: Labels = (0,)) -> Sampler | None:
+    """Give a sampler for a rule that is known to seat n items, or None if a block may fill up.
+
+    It starts after the items with the labels `first`.
+    """
     spare = 1 + rule.intercept
     if sign(spare) <= 0 or sign(_FLOAT_RANGE - spare) <= 0:
         return None
-    weights = rule.pitman_yor
+    weights = rule.pitman_yor if len(first) == 1 else None
     if weights and weights.sigma == 0 and (unit := common_unit([ONE * n, weights.theta])):
         return partial(restaurant, int(weights.theta * unit), unit, n)
     if (odds := opening_odds(rule)) and _suits_arrays(*odds):
         openings = partial(_openings_at_once, *odds)
     else:
         openings = partial(_openings, _chance_to_open(rule))
+    given = numpy.array(first)
+    joiners = numpy.delete(given, numpy.unique(given, return_index=True)[1])
 
     def rows(source: Source, size: int) -> Array:
         """A long row comes alone, and is seated in runs to keep the working arrays small."""
         labels, joined = numpy.zeros((size, n), numpy.int64), numpy.empty(size * n, numpy.int64)
-        k = 1
-        for start in range(1, n, BATCH):
+        labels[:, : len(given)], joined[: len(joiners)] = given, joiners
+        k = len(given) - len(joiners)
+        for start in range(len(given), n, BATCH):
             seated = range(start, min(start + BATCH, n))
             opens = openings(seated, k, source, size)
             labels[:, start : seated.stop] = _seats(rule, source, opens, start, k, joined)

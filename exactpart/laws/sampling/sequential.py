@@ -17,6 +17,7 @@ from ...candidates.rules import FormulaRule, Rule
 from ...combinatorics import Composition, grow
 from ...errors import LimitError
 from ...formulas.evaluation import NO_BLOCKS, Blocks, Formula
+from ..chains import Labels
 from .draws import WORD, Array, Choice, Source, binary_exponent, bracket
 from .labels import Sampler, row_by_row
 
@@ -32,20 +33,23 @@ class Improper(Exception):
         self.sizes = sizes
 
 
-def sequential_sampler(rule: Rule, n: int) -> Sampler:
+def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
+    """Give a sampler that starts after the items with the labels `first`."""
     if isinstance(rule, FormulaRule) and n > _SHORT:
         old, new = rule.old_weight, rule.new_weight
         if not (rule.normalised or old.reads & {"n", "k"} or old.reads_blocks or new.reads_blocks):
-            return partial(by_own_weights, rule, n)
+            return partial(by_own_weights, rule, n, first)
         if rule.symmetric:
-            return lambda source, size: row_by_row(size, n, lambda: by_sizes(rule, n, source))
+            return lambda source, size: row_by_row(
+                size, n, lambda: by_sizes(rule, n, first, source)
+            )
 
     def weights(sizes: Composition) -> Sequence[Value]:
         values, total, _ = rule.weights(sizes)
         _require_probabilities(rule, values, total)
         return values
 
-    return partial(by_compositions, weights, n)
+    return partial(by_compositions, weights, n, first)
 
 
 def _require_probabilities(rule: Rule, values: Sequence[Value], total: Value) -> None:
@@ -62,9 +66,14 @@ def _blaming(sizes: Sequence[int]) -> Iterator[None]:
 
 
 def by_compositions(
-    weights: Callable[[Composition], Sequence[Value]], n: int, source: Source, size: int
+    weights: Callable[[Composition], Sequence[Value]],
+    n: int,
+    first: Labels,
+    source: Source,
+    size: int,
 ) -> Array:
     """Ask for all k + 1 weights at each step."""
+    start = tuple(Counter(first).values())
 
     @lru_cache(_REMEMBERED if size > 1 else 0)
     def choice(sizes: Composition) -> Choice:
@@ -72,9 +81,8 @@ def by_compositions(
             return Choice(weights(sizes))
 
     def row() -> list[int]:
-        labels = [0]
-        sizes: Composition = (1,)
-        for _ in range(1, n):
+        labels, sizes = list(first), start
+        for _ in range(len(first), n):
             labels.append(choice(sizes).one(source))
             sizes = grow(sizes, labels[-1])
         return labels
@@ -82,12 +90,14 @@ def by_compositions(
     return row_by_row(size, n, row)
 
 
-def by_sizes(rule: FormulaRule, n: int, source: Source) -> list[int]:
+def by_sizes(rule: FormulaRule, n: int, first: Labels, source: Source) -> list[int]:
     """Choose a size, and then a block of that size. There are at most sqrt(2n) sizes."""
-    labels, sizes = [0], [1]
-    blocks = defaultdict[int, list[int]](list, {1: [0]})
+    labels, sizes = list(first), list(Counter(first).values())
+    blocks = defaultdict[int, list[int]](list)
+    for j, size in enumerate(sizes):
+        blocks[size].append(j)
     with _blaming(sizes):
-        for _ in range(1, n):
+        for _ in range(len(first), n):
             counts = {size: len(alike) for size, alike in blocks.items()}
             by_size, total, _ = rule.weights_by_size(counts)
             weights = [w * counts.get(size, 1) for size, w in by_size.items()]
@@ -108,11 +118,11 @@ def by_sizes(rule: FormulaRule, n: int, source: Source) -> list[int]:
     return labels
 
 
-def by_own_weights(rule: FormulaRule, n: int, source: Source, size: int) -> Array:
+def by_own_weights(rule: FormulaRule, n: int, first: Labels, source: Source, size: int) -> Array:
     """Where a block's weight depends on that block alone, a step changes at most two weights."""
     old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
     reads_j, reads_n = "j" in old.reads, "n" in new.reads
-    quickly = _without_walking(old)
+    quickly, start = _without_walking(old), Counter(first).values()
 
     @lru_cache(_REMEMBERED)
     def old_weight(size: int, j: int) -> Value:
@@ -124,11 +134,13 @@ def by_own_weights(rule: FormulaRule, n: int, source: Source, size: int) -> Arra
         return _nonnegative(new.at(state)[0])
 
     def row() -> list[int]:
-        labels, sizes, seats, j = [0], [1], _Seats(), 0
+        labels, sizes, seats, j = list(first), list(start), _Seats(), len(start) - 1
         with _blaming(sizes):
-            for seated in range(1, n):
+            for i in range(j if n > len(first) else 0):
+                seats.weigh(i, old_weight(sizes[i], i + 1 if reads_j else 1))
+            for seated in range(len(first), n):
                 seats.weigh(j, old_weight(sizes[j], j + 1 if reads_j else 1))
-                if reads_n or sizes[j] == 1:
+                if reads_n or len(seats.weights) == len(sizes):
                     seats.weigh(len(sizes), new_weight(seated if reads_n else 1, len(sizes)))
                 labels.append(j := seats.draw(source))
                 if j == len(sizes):

@@ -65,15 +65,15 @@ def checked_steps(rule: Rule, labels: Sequence[int]) -> list[Value]:
     return steps
 
 
-def walk_everywhere(rule: Rule, n: int) -> None:
+def walk_everywhere(rule: Rule, n: int, start: Composition = (1,)) -> None:
     """Raise `RefutedError` unless the rule gives a probability vector to each of n items.
 
     Without exchangeability the paths to a state may be open at different parameter values, so a
     state keeps the condition of each.
     """
     walk, states = Walk(rule), 0
-    level: dict[Composition, set[PathCondition]] = {(1,): {ALWAYS}}
-    for _ in range(1, n):
+    level: dict[Composition, set[PathCondition]] = {start: {ALWAYS}}
+    for _ in range(sum(start), n):
         states += len(level)
         if states > MAX_STATES:
             raise LimitError(

@@ -1,0 +1,119 @@
+"""The sample on which a law is conditioned: read it, and make sure that the model can give it."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from functools import partial
+from typing import Any
+
+from ..arithmetic.conditions import both, positive
+from ..candidates.candidate import Candidate
+from ..candidates.rules import Rule
+from ..combinatorics import Composition, SetPartition, in_order
+from ..errors import InputError, LimitError
+from ..laws.chains import Labels, probability_of
+from ..laws.request import Request
+from ..observed.sizes import as_sizes
+from ..verification.finite.walk import checked_steps
+from ..verification.prover.attempt import is_plainly_reached
+
+MAX_STEPS = 5_000_000  # items times blocks, where a rule has to be followed through the sample
+_SHORT_SAMPLE = 30  # items, which are followed sooner than an argument is found
+
+
+def read_given(given: Any, n: int) -> tuple[Composition, Labels]:
+    """Give the sample's sizes and, if it is a set partition, its labels. One item tells nothing."""
+    sizes = () if given is None else as_sizes(given, "given")
+    if sum(sizes) > n:
+        raise InputError(
+            f"n={n} is fewer than the {sum(sizes):,} items of the sample, which n counts too: "
+            f"for {n} more, take n={sum(sizes) + n}."
+        )
+    if sum(sizes) <= 1:
+        return (), ()
+    return sizes, given.labels if isinstance(given, SetPartition) else ()
+
+
+def sample_of(sizes: Composition, labels: Labels) -> Composition | SetPartition:
+    """Undo `read_given`."""
+    return SetPartition.from_canonical_labels(labels) if labels else sizes
+
+
+def require_possible(request: Request) -> None:
+    """Refuse a sample of probability 0, and say what rules it out.
+
+    An EPPF that is not consistent has a law of its own at each n, and only that law can tell.
+    """
+    candidate, sizes = request.candidate, request.given
+    if not sizes:
+        return
+    if request.exchangeable or (sum(sizes) == request.n and not isinstance(candidate, Rule)):
+        if not is_possible(candidate, sizes):
+            raise impossible(_excess(candidate, sizes) if request.exchangeable else "")
+    elif isinstance(candidate, Rule) and not _is_plain(candidate, sizes):
+        _allow_walk(sizes)
+        labels = request.labels or in_order(sizes)
+        if item := _first_unseated(candidate, labels):
+            block = labels[item - 1]
+            step = "join" if block in labels[: item - 1] else "open"
+            order = "" if request.labels else "with the blocks filled one after another, "
+            raise impossible(f"{order}item {item:,} cannot {step} block {block + 1:,}")
+
+
+def impossible(reason: str = "") -> InputError:
+    reason = reason or "no set partition with a positive probability starts with these sizes"
+    return InputError(f"The sample has probability 0, so nothing follows from it: {reason}.")
+
+
+def is_possible(candidate: Candidate, sizes: Composition) -> bool:
+    """Say whether an exchangeable candidate gives these sizes a positive probability, in range."""
+    candidate = candidate.structure.simplest
+    if not candidate.parameters and (parts := candidate.structure.components):
+        return any(is_possible(part, sizes) for _, part in parts)
+    rule = candidate if isinstance(candidate, Rule) else candidate.structure.rule
+    if rule and _is_plain(rule, sizes):
+        return True
+    if not isinstance(candidate, Rule):
+        return not candidate.region().excludes(positive(probability_of(candidate, sizes)))
+    if _first_unseated(candidate, tuple(range(len(sizes)))):
+        return False
+    _allow_walk(sizes)
+    return not _first_unseated(candidate, in_order(sizes))
+
+
+def _excess(candidate: Candidate, sizes: Composition) -> str:
+    """Look for a part of the sample that is impossible by itself: so many blocks, or so large."""
+
+    def most(part: Any, count: int) -> int:
+        return bisect_left(range(1, count + 1), True, key=lambda i: not possible(part(i)))
+
+    possible = partial(is_possible, candidate)
+    for least, blocks in ((1, "blocks"), (2, "blocks of two items or more")):
+        count = sum(size >= least for size in sizes)
+        if (allowed := most((least,).__mul__, count)) < count:
+            return f"the number of its {blocks} is {count:,}, and the model allows {allowed:,}"
+    if (allowed := most(lambda size: (size,), max(sizes))) < max(sizes):
+        return f"its largest block has {max(sizes):,} items, and the model allows {allowed:,}"
+    return ""
+
+
+def _is_plain(rule: Rule, sizes: Composition) -> bool:
+    return sum(sizes) > _SHORT_SAMPLE and is_plainly_reached(rule, sizes)
+
+
+def _allow_walk(sizes: Composition) -> None:
+    if (steps := sum(sizes) * len(sizes)) > MAX_STEPS:
+        raise LimitError(
+            f"The sample is past the limit: to be sure that this rule can give it would take "
+            f"{steps:,} steps, and the limit is {MAX_STEPS:,}."
+        )
+
+
+def _first_unseated(rule: Rule, labels: Labels) -> int | None:
+    """Give the first item, counted from 1, that cannot take its seat at any value in range."""
+    steps, region = checked_steps(rule, labels), rule.region()
+
+    def fails(count: int) -> bool:
+        return region.excludes(both(*map(positive, steps[:count])))
+
+    return bisect_left(range(len(steps)), True, key=fails) + 1 if fails(len(steps)) else None
