@@ -126,7 +126,7 @@ def _sampler_after(request: Request, first: Labels) -> Sampler:
     if isinstance(seating := rule or candidate, Rule):
         return _rule_sampler(seating, n, first)
     if request.exchangeable:
-        return partial(by_compositions, Validity.of(candidate).predictive, n, first)
+        return partial(by_compositions, Validity.of(candidate).predictive, n, first=first)
     law = partition_masses(request)
     require_law(request)
     if not law.outcomes:
@@ -206,7 +206,7 @@ def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
             raise RefutedError(f"The EPPF is negative at a child of {excerpt(plain(sizes))}.")
         return values
 
-    return partial(by_compositions, children, n, (0,))
+    return partial(by_compositions, children, n)
 
 
 def require_within(n: int, most: int, limit: bool) -> None:

@@ -38,10 +38,10 @@ def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
     if isinstance(rule, FormulaRule) and n > _SHORT:
         old, new = rule.old_weight, rule.new_weight
         if not (rule.normalised or old.reads & {"n", "k"} or old.reads_blocks or new.reads_blocks):
-            return partial(by_own_weights, rule, n, first)
+            return partial(by_own_weights, rule, n, first=first)
         if rule.symmetric:
             return lambda source, size: row_by_row(
-                size, n, lambda: by_sizes(rule, n, first, source)
+                size, n, lambda: by_sizes(rule, n, source, first)
             )
 
     def weights(sizes: Composition) -> Sequence[Value]:
@@ -49,7 +49,7 @@ def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
         _require_probabilities(rule, values, total)
         return values
 
-    return partial(by_compositions, weights, n, first)
+    return partial(by_compositions, weights, n, first=first)
 
 
 def _require_probabilities(rule: Rule, values: Sequence[Value], total: Value) -> None:
@@ -68,9 +68,9 @@ def _blaming(sizes: Sequence[int]) -> Iterator[None]:
 def by_compositions(
     weights: Callable[[Composition], Sequence[Value]],
     n: int,
-    first: Labels,
     source: Source,
     size: int,
+    first: Labels = (0,),
 ) -> Array:
     """Ask for all k + 1 weights at each step."""
     start = tuple(Counter(first).values())
@@ -90,7 +90,7 @@ def by_compositions(
     return row_by_row(size, n, row)
 
 
-def by_sizes(rule: FormulaRule, n: int, first: Labels, source: Source) -> list[int]:
+def by_sizes(rule: FormulaRule, n: int, source: Source, first: Labels = (0,)) -> list[int]:
     """Choose a size, and then a block of that size. There are at most sqrt(2n) sizes."""
     labels, sizes = list(first), list(Counter(first).values())
     blocks = defaultdict[int, list[int]](list)
@@ -118,7 +118,9 @@ def by_sizes(rule: FormulaRule, n: int, first: Labels, source: Source) -> list[i
     return labels
 
 
-def by_own_weights(rule: FormulaRule, n: int, first: Labels, source: Source, size: int) -> Array:
+def by_own_weights(
+    rule: FormulaRule, n: int, source: Source, size: int, first: Labels = (0,)
+) -> Array:
     """Where a block's weight depends on that block alone, a step changes at most two weights."""
     old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
     reads_j, reads_n = "j" in old.reads, "n" in new.reads
