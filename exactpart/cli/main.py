@@ -15,6 +15,7 @@ from ..errors import ExactpartError, UndecidedError
 from .calibrate import calibrate
 from .check import check
 from .counts import counts
+from .draws import draws
 from .families import families
 from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 from .sample import sample
@@ -69,7 +70,7 @@ def _reported() -> Iterator[None]:
 
 @click.group(
     cls=Commands,
-    commands=[check, solve, counts, table, tree, sample, calibrate, families],
+    commands=[check, solve, counts, table, tree, sample, calibrate, draws, families],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")
@@ -84,7 +85,7 @@ def commands() -> None:
       "weights(rules.py:mine)"            a function of the tuple of sizes
       "pitman_yor(sigma=1/2, theta=1)"    a family
 
-    Exit status: 0 proved, verified or done; 1 refuted; 2 bad input; 3 undecided.
+    Exit status: 0 proved, verified or done; 1 refuted or mismatched; 2 bad input; 3 undecided.
     """
 
 

@@ -163,8 +163,9 @@ class Chain(ABC, Generic[State]):
         """Seat one more item. The new masses may be too large by a factor, which is given too."""
         return self.push(level, partial(self.moves, seated=seated), lift)
 
+    @staticmethod
     def push(
-        self, level: dict[State, Mass], moves: Callable[[State], Moves[State]], lift: Lift
+        level: dict[State, Mass], moves: Callable[[State], Moves[State]], lift: Lift
     ) -> tuple[dict[State, Mass], Value]:
         """Most rules have one total for a whole level, and it is taken out as the factor.
 

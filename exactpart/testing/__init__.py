@@ -1,21 +1,23 @@
-"""A test kit for other people's samplers, kernels and formulas.
+"""A test kit for other people's samplers, kernels, formulas and draws.
 
 An assertion that holds returns what was shown. One that fails raises an AssertionError with the
 smallest case, the value expected and the value found.
 """
 
-from .conclusions import Mismatch, Passed
-from .exchangeability import assert_exchangeable
-from .functions import assert_block_counts_match, assert_eppf_matches, assert_predictive_matches
-from .kernels import assert_invariant
-from .replay import (
+from .conclusions import (
     AmbiguousRandint,
     CannotFollow,
+    Mismatch,
     NeverReturns,
     NotAPartition,
+    Passed,
     SamplerFailed,
     TooManyBranches,
 )
+from .draws import assert_draws_fit
+from .exchangeability import assert_exchangeable
+from .formulas import assert_block_counts_match, assert_eppf_matches, assert_predictive_matches
+from .kernels import assert_invariant
 from .samplers import assert_samples_from, exact_law
 
 __all__ = [
@@ -28,6 +30,7 @@ __all__ = [
     "SamplerFailed",
     "TooManyBranches",
     "assert_block_counts_match",
+    "assert_draws_fit",
     "assert_eppf_matches",
     "assert_exchangeable",
     "assert_invariant",

@@ -1,172 +1,246 @@
-"""A kernel's transitions, from each labelling that it is given.
+"""A user's kernel as a Markov chain, run for real or replayed from each state that it is given.
 
-A chain is fed its own results, whose labels may have gaps and any order. If all labellings of a
-partition move alike, the partitions form a Markov chain. If not, only the labellings do.
+A state is the labels as the kernel left them, with their gaps and their order, and whatever else
+the kernel keeps. If all states of a partition move alike, the partitions form a Markov chain too.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+import io
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from numbers import Number
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..arithmetic.lifts import exactly
+from ..arithmetic.values import ONE
 from ..combinatorics import SetPartition
-from .comparison import allowing, differences
-from .conclusions import Difference
+from ..errors import described
+from ..laws.chains import Chain
+from .conclusions import CannotFollow, located
 from .containers import Container
-from .numbers import Probabilities
-from .replay import Replayed, as_partition
-from .replay.generators import Library
-from .replay.stdlib_draws import OwnRandom
-from .subject import Subject, located
+from .replay.branches import Replayed
+from .replay.calling import call_user, takes_generator
+from .replay.program import Program
+from .results import as_partition
 
 __tracebackhide__ = True
 
-Labelling = tuple[int | str, ...]
-_BATCH = 34  # labellings
-_REPEATS = 64  # runs from each start, to show a generator out of sight
-_SPARE_LABELS = 10  # a kernel that uses more than n and these is taken to make new ones for ever
+_PLAIN_LABELS = frozenset({int, float, str, *np.sctypeDict.values()})
 
 
-class Chain:
-    """`moves` holds the law of the next labelling, from each one that has been replayed."""
+class KernelState(NamedTuple):
+    """Labels, and the pickle of the kernel's own state if that was not just made from them."""
+
+    labels: tuple[Any, ...]
+    pickled: bytes | None = None
+
+    @property
+    def partition(self) -> SetPartition:
+        return _partition(self.labels)
+
+    def __str__(self) -> str:
+        return str([x.item() if isinstance(x, np.generic) else x for x in self.labels])
+
+
+@lru_cache(maxsize=1 << 12)
+def _partition(labels: tuple[Any, ...]) -> SetPartition:
+    return as_partition(list(labels), len(labels))
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    """The arguments of `assert_invariant` that say how the kernel's state is made and read."""
+
+    init: Callable[[Any], Any] | None
+    labels_of: Callable[[Any], Any] | None
+    first_label: int
+    relabel: bool
+
+    @property
+    def keeps_state(self) -> bool:
+        return bool(self.init or self.labels_of) and not self.relabel
+
+
+class _Pickles:
+    """Copies a state as bytes, which can be compared.
+
+    Classes and functions are not copied, and the generator is replaced by the one now in use.
+    """
+
+    def __init__(self, program: Program) -> None:
+        shared: dict[int, Any] = {}
+
+        def reference(pickler: Any, x: Any) -> int | None:
+            if isinstance(x, (type, FunctionType, ModuleType)):
+                return id(shared.setdefault(id(x), x))
+            return 0 if x is program.rng else None
+
+        def referent(unpickler: Any, key: int) -> Any:
+            return shared.get(key, program.rng)
+
+        self._pickler = type("Pickler", (pickle.Pickler,), {"persistent_id": reference})
+        self._unpickler = type("Unpickler", (pickle.Unpickler,), {"persistent_load": referent})
+
+    def dumps(self, value: Any) -> bytes:
+        with _copying():
+            self._pickler(file := io.BytesIO()).dump(value)
+        return file.getvalue()
+
+    def loads(self, pickled: bytes) -> Any:
+        with _copying():
+            return self._unpickler(io.BytesIO(pickled)).load()
+
+
+@contextmanager
+def _copying() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise CannotFollow(f"Its state cannot be copied ({described(error)}).") from None
+
+
+class KernelChain:
+    """`moves` holds the law of the next state, from each one that has been replayed."""
 
     def __init__(
         self,
-        kernel: Callable[..., Any],
-        target: Probabilities,
+        program: Program,
+        partitions: Iterable[SetPartition],
         container: Container,
-        first_label: int,
-        max_branches: int,
-        library: Library | None,
+        options: KernelOptions,
     ) -> None:
-        self.target, self._container, self._limit = target, container, max_branches
-        self._n, self._first_label = next(iter(target)).n, first_label
-        self.starts = {partition: self._labelling(partition) for partition in target}
-        self.moves: dict[Labelling, Replayed[Labelling]] = {}
-        self.subject = Subject(kernel, self._drawn_from_target(0), self._read_partition, library)
-        self._start: Labelling = ()
-        self._argument: Any = None
-        self._shuffler = OwnRandom(0)
+        self.program, self.options, self._container = program, options, container
+        self.starts = {partition: self._start(partition) for partition in partitions}
+        self.moves: dict[KernelState, Replayed] = {}
+        self._latest = next(iter(self.starts.values()))
+        self._n = len(self._latest.labels)
+        self._init_draws = takes_generator(options.init)
+        self._pickles = _Pickles(program)
 
-    def _labelling(self, partition: SetPartition) -> Labelling:
-        return tuple(label + self._first_label for label in partition.labels)
+    def _start(self, partition: SetPartition) -> KernelState:
+        return KernelState(tuple(x + self.options.first_label for x in partition.labels))
 
-    def _make(self, start: Labelling) -> Any:
-        self._start, self._argument = start, self._container(start)
-        return self._argument
+    def _make(self, call: Any, state: KernelState) -> Any:
+        if state.pickled is not None:
+            return self._pickles.loads(state.pickled)
+        labels = self._container(state.labels)
+        if self._init_draws:
+            return call(labels, init=True)
+        return call_user(self.options.init, labels) if self.options.init else labels
 
-    def _drawn_from_target(self, seed: int) -> Callable[[], Any]:
-        starts, choose = list(self.starts.values()), OwnRandom(f"starts {seed}").choices
-        sums = np.cumsum([float(p) for p in self.target.values()]).tolist()
-        return lambda: self._make(choose(starts, cum_weights=sums)[0])
+    def _step(self, call: Any, value: Any, relabel: bool) -> tuple[Any, KernelState]:
+        """Give the kernel's next state, as it holds it and as labels."""
+        if not _is_report(result := call(value), value, self.options.init is not None):
+            value = result
+        labels = call_user(self.options.labels_of, value) if self.options.labels_of else value
+        labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
+        is_flat = isinstance(labels, list | tuple) and _PLAIN_LABELS.issuperset(map(type, labels))
+        if is_flat and len(labels) == self._n and not relabel:
+            return value, KernelState(tuple(labels))
+        return value, self._start(as_partition(labels, self._n))
 
-    def _read_partition(self, result: Any) -> SetPartition:
-        """A kernel that returns None has changed its argument."""
-        return as_partition(self._argument if result is None else result, self._n)
+    def _located(self) -> Any:
+        def place() -> str:
+            where = f"From the labels {self._latest}"
+            if self._latest in self.starts.values():
+                return where
+            hint = " (if your loop renumbers them, pass relabel=True)"
+            return f"{where}, which its own steps led to{hint * (not self.options.keeps_state)}"
 
-    def _read_relabelled(self, result: Any) -> Labelling:
-        return self._labelling(self._read_partition(result))
+        return located(place)
 
-    def _read_as_it_is(self, result: Any) -> Labelling:
-        result = self._argument if result is None else result
-        labels = result.tolist() if isinstance(result, np.ndarray) else result
-        if isinstance(labels, list | tuple) and len(labels) == self._n:
-            if all(isinstance(label, int | np.integer) for label in labels):
-                return tuple(map(int, labels))
-            if all(type(label) is str for label in labels):
-                return tuple(labels)
-        return self._read_relabelled(result)
+    def paths(
+        self, starts: Iterable[KernelState], steps: int, *stream: int, copies: bool = False
+    ) -> Generator[list[KernelState], None, None]:
+        """Run a real chain from each start. With `copies`, its states can be replayed from."""
+        keeps_state, relabel = self.options.keeps_state, self.options.relabel
+        with self._located(), self.program.real(*stream) as call:
+            for start in starts:
+                path, value = [start], None
+                for _ in range(steps):
+                    self._latest = path[-1]
+                    if value is None or not keeps_state:
+                        value = self._make(call, path[-1])
+                    value, state = self._step(call, value, relabel)
+                    if copies and keeps_state:
+                        state = state._replace(pickled=self._pickles.dumps(value))
+                    path.append(state)
+                yield path
 
-    def _place(self) -> str:
-        return f"From the labels {list(self._start)}"
+    def follow(self, waiting: list[KernelState], relabel: bool, budget: Any = None) -> bool:
+        """Replay from these states, and say whether all were reached.
 
-    def follow(self, starts: Sequence[Labelling], relabel: bool, repeats: int = _REPEATS) -> None:
-        read = self._read_relabelled if relabel else self._read_as_it_is
-        makes = [partial(self._make, start) for start in starts]
-        with located(self._place):
-            laws = self.subject.replay(makes, read, max_branches=self._limit, repeats=repeats)
-        self.moves.update(zip(starts, laws))
+        With a `budget` of states and of branches, go on to the states that they lead to.
+        """
 
-    def run(self, runs: int, seed: int) -> Counter[tuple[SetPartition, SetPartition]]:
-        """Count the moves of so many independent steps, each from a draw of the target."""
-        partitions = {start: partition for partition, start in self.starts.items()}
+        def step(start: KernelState, call: Any) -> KernelState:
+            value, state = self._step(call, self._make(call, start), relabel)
+            return state._replace(pickled=self._pickles.dumps(value)) if keeps_state else state
 
-        def read(result: Any) -> tuple[SetPartition, SetPartition]:
-            return partitions[self._start], self._read_partition(result)
+        keeps_state, seen = self.options.keeps_state, set(waiting)
+        states, branches = budget or (len(waiting), float("inf"))
+        with self._located(), self.program.replay() as explorer:
+            for state in waiting:
+                if state not in self.moves:
+                    if states <= 0 or branches <= 0:
+                        return False
+                    self._latest = state
+                    move = explorer.law(partial(step, state), repeats=1 if budget else 64)
+                    self.moves[state] = move
+                    states, branches = states - 1, branches - move.branches
+                if budget:
+                    fresh = [x for x in self.moves[state].law if x not in seen]
+                    waiting += [x for x in fresh if x.partition in self.starts]
+                    seen.update(fresh)
+        return True
 
-        with located(self._place):
-            return self.subject.run(self._drawn_from_target(seed), read, runs, seed)
+    def pushed(self, law: dict[KernelState, Any]) -> dict[KernelState, Any]:
+        """Give the law of the state one step after it has this law."""
+        moves: dict[KernelState, Any] = {x: (self.moves[x].law.items(), ONE) for x in law}
+        return Chain.push(law, moves.__getitem__, exactly)[0]
 
-    def unvisited(self) -> list[Labelling]:
-        """List the labellings in the support that the kernel returns and has not been given."""
-        returned = dict.fromkeys(end for law in self.moves.values() for end in law.law)
-        fresh = (end for end in returned if end not in self.moves)
-        return [end for end in fresh if SetPartition.from_labels(end) in self.target]
-
-    def feed_back(self, labellings: int, branches: int) -> None:
-        """Give the kernel its own results, until there are no more or a budget is spent."""
-        spent = sum(law.branches for law in self.moves.values())
-        branches = max(branches, spent)
-        size = min(_BATCH, branches * len(self.moves) // spent)
-        while labellings > 0 and branches > 0 and (waiting := self.unvisited()):
-            batch = self._shuffler.sample(waiting, min(len(waiting), size))
-            self.follow(batch, relabel=False, repeats=1)
-            if len(set().union(*self.moves)) > self._n + _SPARE_LABELS:
-                return
-            labellings -= len(batch)
-            branches -= sum(self.moves[start].branches for start in batch)
-
-    def mixed(self, weights: Iterable[tuple[Labelling, Fraction]]) -> Replayed[SetPartition]:
-        """Give the law of the partition after one step, from a start drawn with these weights."""
-        law: dict[SetPartition, Fraction] = {}
-        for start, weight in weights:
-            for end, p in self.moves[start].law.items():
-                partition = SetPartition.from_labels(end)
-                law[partition] = law.get(partition, 0) + weight * p
-        return self.as_accurate(law)
-
-    def as_accurate(self, law: Probabilities) -> Replayed[SetPartition]:
-        """Give a law the accuracy of the least accurate move."""
+    def of_partitions(self, law: Mapping[KernelState, Any]) -> Replayed:
+        """Give the law of the state's partition, with the accuracy of the least accurate move."""
+        partitions: dict[SetPartition, Fraction] = defaultdict(Fraction)
+        for state, p in law.items():
+            partitions[state.partition] += Fraction(p)
         moves = self.moves.values()
-        tolerance = max(move.tolerance or 0 for move in moves) or None
-        negligible = max(move.negligible for move in moves)
-        return Replayed(law, 0, tolerance, negligible, all(move.complete for move in moves))
+        return replace(
+            max(moves, key=lambda move: move.tolerance or 0),
+            law=dict(partitions),
+            negligible=max(move.negligible for move in moves),
+            complete=all(move.complete for move in moves),
+        )
 
-    def dependence(self) -> tuple[Labelling, Labelling, list[Difference]] | None:
-        """Find two labellings of one partition from which the kernel moves differently."""
-        usual = {p: self.mixed([(start, Fraction(1))]) for p, start in self.starts.items()}
-        for start in sorted(self.moves, key=str):
-            partition = SetPartition.from_labels(start)
-            found = self.mixed([(start, Fraction(1))])
-            # Both sides carry the error.
-            found = allowing(found, found.tolerance and 2 * found.tolerance)
-            found = replace(found, negligible=2 * found.negligible)
-            if rows := differences(found, usual[partition].law, "P(moving to {})"):
-                return self.starts[partition], start, rows
-        return None
-
-    def long_run_laws(self) -> list[dict[SetPartition, Fraction]]:
-        """Give the stationary law of the partition, in each closed class of labellings."""
+    def long_run_laws(self) -> Iterator[Replayed]:
+        """Give the stationary law of the partition, in each closed class of states."""
         import networkx as nx
 
         graph = nx.DiGraph((start, end) for start, law in self.moves.items() for end in law.law)
-        laws = []
-        for component in nx.attracting_components(graph):
-            states = sorted(component, key=str)
+        layers = nx.bfs_layers(graph, list(self.starts.values()))
+        for component in nx.attracting_components(graph.subgraph(set().union(*layers))):
+            states = [state for state in graph if state in component]
             rows = [self.moves[x].law if x in self.moves else {x: 1} for x in states]
-            matrix = np.array([[float(row.get(y, 0)) for y in states] for row in rows])
-            law: dict[SetPartition, Fraction] = {}
-            for state, p in zip(states, stationary(matrix)):
-                partition = SetPartition.from_labels(state)
-                law[partition] = law.get(partition, 0) + Fraction(p)
-            laws.append(law)
-        return laws
+            matrix = [[float(row.get(y, 0)) for y in states] for row in rows]
+            yield self.of_partitions(dict(zip(states, stationary(matrix))))
+
+
+def _is_report(result: Any, state: Any, is_own: bool) -> bool:
+    """Say whether a step worked in place, and returned nothing or something other than a state."""
+    if result is None or isinstance(result, Number | np.bool_):
+        return True
+    if isinstance(state, dict):
+        return not (isinstance(result, dict) and state.keys() <= result.keys())
+    return is_own and hasattr(state, "__dict__") and type(result) is not type(state)
 
 
 def stationary(matrix: Any) -> list[float]:
@@ -187,7 +261,7 @@ def stationary(matrix: Any) -> list[float]:
     return [float(x) for x in weights / weights.sum()]
 
 
-def joins_all(moves: Iterable[tuple[SetPartition, SetPartition]], support: Probabilities) -> bool:
+def joins_all(moves: Iterable[tuple[SetPartition, SetPartition]], support: Iterable[Any]) -> bool:
     """Say whether these moves lead from every partition of the support to every other."""
     import networkx as nx
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from ..errors import ExactpartError
+from ..errors import ExactpartError, InputError
+
+__tracebackhide__ = True
 
 _MOST_ROWS = 6
 _SHORT = 10**12  # a fraction is printed as one if its terms are below this
@@ -21,6 +24,7 @@ class Passed:
     n             the most items that were tried
     method        "exact" if probabilities were compared, "statistical" if frequencies were
     tolerance     the relative error allowed for floats, or None if there were none
+    largest_error the greatest relative error that was seen, if there were floats
     irreducible   for a kernel, whether it joins all partitions of the support; None if unknown
     runs, seed    of a statistical test
     false_alarm   a bound on the chance that the statistical test fails correct code
@@ -37,6 +41,7 @@ class Passed:
     false_alarm: float = 0.0
     could_miss: float | None = None
     notes: tuple[str, ...] = ()
+    largest_error: float | None = None
 
     @property
     def exact(self) -> bool:
@@ -46,12 +51,14 @@ class Passed:
     def __repr__(self) -> str:
         if not self.exact:
             how = (
-                f"This is a statistical test: {self.runs:,} runs with seed {self.seed}, and a "
+                f"This is a statistical test: {runs_in_words(self.runs, self.seed)}, and a "
                 f"false-alarm rate of at most {self.false_alarm:g}.\nIt could have missed an "
                 f"error of up to {self.could_miss:g} in the probability of a set partition."
             )
         elif self.tolerance:
             how = f"The check is exact but for floats, with a tolerance of {self.tolerance:.2g}."
+            if self.largest_error is not None:
+                how += f" The largest error is {self.largest_error:.2g}."
         else:
             how = "The check is exact."
         return "\n".join([self.claim, how, *self.notes])
@@ -75,6 +82,72 @@ class Mismatch(ExactpartError, AssertionError):
     found: Any = None
 
 
+class NeverMoves(Mismatch):
+    """The kernel leaves every partition as it is, and so would keep any law."""
+
+
+class SamplerFailed(ExactpartError, AssertionError):
+    """The user's code raised an exception, which is the `__cause__` of this one."""
+
+
+class WrongGenerator(SamplerFailed):
+    """The user's code made a call that this library's generator does not take."""
+
+
+class NotAPartition(InputError, AssertionError):
+    """The sampler's result is no partition of the items: it is at fault, or is of another kind."""
+
+
+class CannotFollow(ExactpartError):
+    """The sampler may well be right, but its law cannot be found by replaying it."""
+
+
+class TooManyBranches(CannotFollow):
+    """The sampler has more branches than the limit."""
+
+
+class AmbiguousRandint(CannotFollow):
+    """The code does one thing with `random` and another with NumPy, as `randint` makes it do."""
+
+
+class NeverReturns(CannotFollow, AssertionError):
+    """One run of the sampler did not end, so running it for real will not help either."""
+
+
+CRASHES = SamplerFailed, NotAPartition, NeverReturns
+
+
+@contextmanager
+def located(place: Callable[[], str]) -> Iterator[None]:
+    """Put the case before the message of a crash."""
+    try:
+        yield
+    except CRASHES as error:
+        error.args = (f"{place()}: {error}",)
+        raise
+
+
+def is_about_types(error: BaseException) -> bool:
+    """Say whether a crash suggests that the code was written for another kind of argument."""
+    cause = error.__cause__
+    from_numba = type(cause).__module__.startswith("numba.")
+    return isinstance(error, SamplerFailed) and (
+        from_numba or isinstance(cause, TypeError | AttributeError)
+    )
+
+
+def most_telling(errors: dict[str, Any]) -> Any:
+    """Of the errors with each kind of argument, give the one that is likeliest to be the fault."""
+    first = min(
+        errors, key=lambda x: (type(errors[x]) is WrongGenerator, is_about_types(errors[x]))
+    )
+    chosen = errors[first]
+    for name, error in errors.items():
+        if name != first and is_about_types(chosen) and str(error) != str(chosen):
+            chosen.add_note(f"Given {name}, it fails too. {error}")
+    return chosen
+
+
 def mismatch(headline: str, n: int, differences: Sequence[Difference], *notes: str) -> Mismatch:
     """Lay out a failure.
 
@@ -91,6 +164,10 @@ def mismatch(headline: str, n: int, differences: Sequence[Difference], *notes: s
     error = Mismatch("\n".join([headline, *rows, *notes]))
     error.n, (_, error.case, error.expected, error.found) = n, differences[0]
     return error
+
+
+def runs_in_words(runs: int | None, seed: int | None) -> str:
+    return f"{runs:,} draws" if seed is None else f"{runs:,} runs with seed {seed}"
 
 
 def shown(x: Any) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,6 +9,9 @@ from numbers import Number
 from typing import Any, TypeVar
 
 import numpy as np
+
+from .conclusions import NeverMoves, SamplerFailed, WrongGenerator, is_about_types, most_telling
+from .replay.calling import signature_of
 
 __tracebackhide__ = True
 
@@ -43,38 +45,31 @@ class WatchedList(list[Any]):
 
 WatchedList.__name__ = "list"  # as the user's error messages are to call it
 
-NAMES: dict[Container, str] = {WatchedList: "a list", tuple: "a tuple", np.array: "an array"}
-
-
-def is_about_types(error: BaseException | None) -> bool:
-    return isinstance(error, TypeError | AttributeError)
+_NAMES: dict[Container, str] = {WatchedList: "a list", tuple: "a tuple", np.array: "an array"}
 
 
 def containers_for(function: Callable[..., Any], *usual: Container) -> list[Container]:
-    """Put an array first if the function's first parameter is annotated as one."""
-    with suppress(TypeError, ValueError, StopIteration):
-        first = next(iter(inspect.signature(function).parameters.values()))
-        if re.search("ndarray", str(first.annotation), re.I):
+    """Give the usual containers, or only an array if the first parameter is annotated as one."""
+    with suppress(TypeError, ValueError, IndexError):
+        if re.search("ndarray", str(signature_of(function)[0].annotation), re.I):
             return [np.array]
     return list(usual)
 
 
 def with_first_accepted(containers: Sequence[Container], attempt: Callable[[Container], T]) -> T:
-    """Try each container until one causes no TypeError or AttributeError, or raise the first."""
-    errors: dict[Container, Exception] = {}
+    """Try each container until the code takes one. Code that changes only a copy has not."""
+    errors: dict[str, Exception] = {}
     wants_array = False
     for container in containers:
         if wants_array and container is not np.array:
             continue
         try:
             return attempt(container)
-        except Exception as error:
-            cause = error if is_about_types(error) else error.__cause__
-            if not is_about_types(cause):
-                raise error from error.__cause__
-            wants_array = isinstance(cause, _WantsArray)
-            errors = {} if wants_array else errors | {container: error}
-    first, *others = errors
-    for container in others:
-        errors[first].add_note(f"Given {NAMES[container]}, it fails too: {errors[container]}")
-    raise errors[first]
+        except WrongGenerator:
+            raise
+        except (SamplerFailed, NeverMoves) as error:
+            if not (is_about_types(error) or isinstance(error, NeverMoves)):
+                raise
+            wants_array = isinstance(error.__cause__, _WantsArray)
+            errors = {} if wants_array else errors | {_NAMES.get(container, ""): error}
+    raise most_telling(errors)

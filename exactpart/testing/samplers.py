@@ -1,39 +1,60 @@
-"""The law of a user's sampler, and whether it is a model's."""
+"""The law of a user's sampler, and whether it is a model's.
+
+The sampler is first run with a real generator, and then replayed. The replayed law counts only if
+the real frequencies fit it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Literal
 
 from ..arithmetic.values import rational
-from ..combinatorics import SetPartition
-from ..errors import whole_number
+from ..errors import InputError, whole_number
 from ..formulas.presentation import Presentation
 from ..laws.law import Law, law_of
 from ..laws.masses import Listed
 from ..laws.tables import Caption
+from ..models.laws import shape_law
 from ..models.model import Model
-from .comparison import allowing, differences
-from .conclusions import Mismatch, Passed, mismatch
-from .frequencies import FALSE_ALARM, FrequencyTest, how_found
-from .numbers import Numbers, Probabilities, numeric_model
-from .replay import (
-    MAX_BRANCHES,
-    AmbiguousRandint,
+from .comparison import SINGLE_PER_ITEM, ToleranceCheck
+from .conclusions import (
     CannotFollow,
+    Mismatch,
     NeverReturns,
-    Replayed,
-    as_partition,
+    NotAPartition,
+    Passed,
+    SamplerFailed,
+    is_about_types,
+    located,
 )
-from .replay.generators import Library
-from .subject import Make, Read, Subject, either_way, located
+from .draws import assert_draws_fit
+from .frequencies import FrequencyTest, confirm
+from .libraries import ambiguity, weakest, with_each_library
+from .replay.branches import MAX_BRANCHES, Replayed
+from .replay.program import CONFIRMING_RUNS, Program
+from .replay.timing import affordable
+from .results import as_partition, as_shape, sizes_in
+from .targets import FractionReader, Probabilities, Target, checked_tolerance, numeric_model
 
 __tracebackhide__ = True
 
+Returns = Literal["labels", "blocks", "sizes"] | None
 
-def exact_law(sampler: Callable[..., Any], n: int, *, max_branches: int = MAX_BRANCHES) -> Law:
-    """Give the law of the set partition that sampler(n, rng), or sampler(n), returns.
+_LEAST_RUNS = 100
+_LEAST_TABLE = 1000  # rows
+
+
+def exact_law(
+    sampler: Callable[..., Any],
+    n: int,
+    *,
+    returns: Returns = None,
+    max_branches: int = MAX_BRANCHES,
+) -> Law:
+    """Give the law of the set partition, or shape, that sampler(n, rng) or sampler(n) returns.
 
     The sampler is run down every branch of its random choices. If that cannot be done,
     CannotFollow names the cause. If it rounds, the law holds floats and has a `tolerance`.
@@ -42,13 +63,20 @@ def exact_law(sampler: Callable[..., Any], n: int, *, max_branches: int = MAX_BR
     {{{1, 2}}: Fraction(1, 3), {{1}, {2}}: Fraction(2, 3)}
     """
     n = whole_number("n", n)
-    subject = Subject(sampler, *_case(n))
-    found = _replay(subject, n, max_branches=max_branches)
+
+    def replay(program: Program) -> tuple[Replayed, bool]:
+        subject = _Sampler(program, [n], returns)
+        return subject.replay(n, stride=17), subject.returns == "sizes"
+
+    ((found, of_sizes), *others), notes = with_each_library([sampler], replay, 0, max_branches)
+    if any(ToleranceCheck(None, 0, found.tolerance).differences(x, found.law) for x, _ in others):
+        raise ambiguity("It has one law with `random` and another with NumPy")
     distinct = {id(p): p for p in found.law.values()}  # equal probabilities are one object
     values = {key: rational(p) for key, p in distinct.items()}
-    ordered = sorted(found.law.items(), key=lambda item: item[0].labels)
-    masses = Listed({partition: values[id(p)] for partition, p in ordered})
-    caption = Caption("partitions", f"Set partitions from the sampler, n = {n}", subject.notes, n)
+    ordered = sorted(found.law, key=None if of_sizes else lambda x: x.labels, reverse=of_sizes)
+    masses = Listed({outcome: values[id(found.law[outcome])] for outcome in ordered})
+    title = f"{'Shapes' if of_sizes else 'Set partitions'} from the sampler, n = {n}"
+    caption = Caption("shapes" if of_sizes else "partitions", title, notes, n)
     return law_of(masses, Presentation(tolerance=found.tolerance), caption)
 
 
@@ -57,98 +85,193 @@ def assert_samples_from(
     model: Model | str,
     n: int = 5,
     *,
+    returns: Returns = None,
+    min_n: int = 1,
+    tolerance: float | None = None,
     runs: int = 50_000,
     seed: int = 0,
     max_branches: int = MAX_BRANCHES,
 ) -> Passed:
-    """Assert that the sampler has the model's law of set partitions, for 1 to n items.
+    """Assert that the sampler has the model's law of set partitions, for `min_n` to n items.
 
-    Where it cannot be followed, `runs` seeded runs are put to a statistical test.
+    One that returns block sizes must have the law of shapes. Where it cannot be followed, `runs`
+    seeded runs are put to a statistical test. A matrix of draws goes to `assert_draws_fit`.
 
     >>> assert_samples_from(lambda n, rng: [rng.randrange(3) for _ in range(n)], "coupon(3)")
     The sampler has the law of coupon(3), for up to 5 items.
     The check is exact.
     """
-    model, n = numeric_model(model), whole_number("n", n)
-    runs, seed = whole_number("runs", runs, least=100), whole_number("seed", seed, least=0)
-    return either_way(partial(_judge, sampler, model, n, runs, seed, max_branches))
+    if not callable(sampler) and hasattr(sampler, "__len__") and returns in (None, "labels"):
+        return assert_draws_fit(sampler, model)
+    target, min_n = Target(numeric_model(model)), whole_number("min_n", min_n)
+    ns = range(min_n, whole_number("n", n, least=min_n) + 1)
+    runs, tolerance = whole_number("runs", runs, least=_LEAST_RUNS), checked_tolerance(tolerance)
+    numbers = FractionReader()
+    # Largest first, so that an n past the limit is refused at once.
+    partitions = {m: target.law(m, numbers) for m in reversed(ns)}
+
+    def judge(program: Program) -> Passed:
+        subject, laws = _Sampler(program, ns, returns), partitions
+        if subject.returns == "sizes":
+            laws = {m: numbers.of_law(shape_law(target.model, m)) for m in ns}
+        return _judge(subject, target, laws, runs, tolerance, numbers.tolerance)
+
+    return weakest(*with_each_library([sampler], judge, seed, max_branches))
+
+
+class _Sampler:
+    """A sampler, with what it returned in real runs for each number of items."""
+
+    def __init__(self, program: Program, ns: Sequence[int], returns: Returns) -> None:
+        if returns not in (None, "labels", "blocks", "sizes"):
+            raise InputError(f'returns={returns!r} must be "labels", "blocks" or "sizes".')
+        self.program, self.ns = program, ns
+        self.returns = returns or ("sizes" if self._returns_sizes(ns[-1]) else None)
+        self._samples: dict[int, Counter[Any]] = {}
+        self._crashes: dict[int, Exception] = {}
+        for n in ns:
+            self.sample(n, share=1 if n == ns[-1] else 0.1)
+
+    def sample(self, n: int, share: float) -> None:
+        """Make this share of the real runs that confirm a replay. A crash is kept for later."""
+        runs = affordable(int(share * CONFIRMING_RUNS), int(share * _LEAST_RUNS), share)
+        self._samples[n] = Counter()
+        try:
+            self._run(n, runs, self._samples[n], 1)
+        except (SamplerFailed, NotAPartition) as crash:
+            if is_about_types(crash):
+                raise
+            self._crashes[n] = crash
+
+    def _returns_sizes(self, n: int) -> bool:
+        """Say whether every result is block sizes, and refuse if every one is also labels."""
+        may_be_labels = True
+        with suppress(SamplerFailed), located(lambda: f"At n = {n}"), self.program.real(2) as call:
+            for run in affordable(CONFIRMING_RUNS, _LEAST_RUNS, 1):
+                if sizes_in(result := call(n), n) is None:
+                    return False
+                try:
+                    as_partition(result, n)
+                except NotAPartition:
+                    may_be_labels = False
+                if run >= _LEAST_RUNS and not may_be_labels:
+                    break
+            if may_be_labels and n > 1:
+                raise InputError(
+                    f"Every result for {n} items, such as {result}, can be read both as labels and "
+                    'as block sizes. Pass returns="labels" or returns="sizes".'
+                )
+        return not may_be_labels
+
+    def _experiment(self, n: int) -> Callable[[Any], Any]:
+        if (returns := self.returns) == "sizes":
+            return lambda call: as_shape(call(n), n)
+        return lambda call: as_partition(call(n), n, returns)
+
+    def _run(self, n: int, runs: Any, counts: Counter[Any], *stream: int) -> None:
+        experiment = self._experiment(n)
+        with self._located(n), self.program.real(*stream) as call:
+            for _ in runs:
+                counts[experiment(call)] += 1
+
+    def _located(self, n: int) -> Any:
+        hint = " (if it needs more items, pass min_n=)" * (n == self.ns[0] < self.ns[-1])
+        return located(lambda: f"At n = {n}{hint}")
+
+    def replay(self, n: int, stride: int = 1) -> Replayed:
+        """Give the replayed law, if the real runs bear it out."""
+        with self._located(n), self.program.replay() as explorer:
+            found = explorer.law(self._experiment(n), stride)
+        self.confirm(found, n)
+        return found
+
+    def confirm(self, found: Replayed, n: int) -> None:
+        if n in self._crashes:
+            raise self._crashes[n]
+        confirm(found.law, self._samples[n], n, self._samples[n].total())
+
+    def frequencies(self, n: int, runs: int) -> Counter[Any]:
+        """Count the results of so many real runs, or of all that a reader of stored draws has."""
+        counts: Counter[Any] = Counter()
+        if n in self._crashes:
+            raise self._crashes[n]
+        try:
+            self._run(n, range(runs), counts)
+        except SamplerFailed as crash:
+            if not isinstance(crash.__cause__, StopIteration):
+                raise
+            for again in range(_LEAST_RUNS):  # a search that sometimes finds nothing raises it too
+                with suppress(SamplerFailed):
+                    self._run(n, range(1), counts, 3, again)
+                    break
+            else:
+                return counts + self._samples[n]
+            raise
+        return counts
 
 
 def _judge(
-    sampler: Callable[..., Any],
-    model: Model,
-    n: int,
+    sampler: _Sampler,
+    target: Target,
+    laws: Mapping[int, Probabilities],
     runs: int,
-    seed: int,
-    max_branches: int,
-    library: Library | None,
+    tolerance: float | None,
+    rounded: float | None,
 ) -> Passed:
-    subject, numbers = Subject(sampler, *_case(n), library), Numbers()
-    # Largest first, so that an n past the limit is refused at once.
-    laws = {m: numbers.of_model(model, m) for m in range(n, 0, -1)}
-    for m in range(1, n + 1):
+    least, n = sampler.ns[0], sampler.ns[-1]
+    law = f"the law of {'shapes under ' * (sampler.returns == 'sizes')}{target}"
+    items = f"for {'up' if least == 1 else least} to {n} items"
+    exact = Passed(f"The sampler has {law}, {items}.", n)
+    for m in sampler.ns:
+        headline = f"At n = {m} the sampler does not have {law}."
+        check = ToleranceCheck(tolerance, m * SINGLE_PER_ITEM, rounded)
         try:
-            found = _replay(subject, m, max_branches=max_branches, thorough=True)
-        except (NeverReturns, AmbiguousRandint):
+            if rows := check.differences(found := sampler.replay(m), laws[m]):
+                if _is_table(found) and _is_table(table := sampler.replay(n)):
+                    return _test_table(table, laws[n], n, law)
+                sampler.sample(m, share=1)
+                sampler.confirm(found, m)
+                raise check.failure(headline, m, rows)
+        except NeverReturns:
             raise
         except CannotFollow as error:
             cause = f"At n = {m} the sampler could not be replayed. {error}"
             break
-        found = allowing(found, numbers.tolerance)
-        if rows := differences(found, laws[m]):
-            raise mismatch(_headline(model, m), m, rows, *subject.notes)
-        numbers.allow(found.tolerance)
+        exact = weakest([exact, check.passed(exact.claim, n)])
     else:
-        claim = f"The sampler has the law of {model!r}, for up to {n} items."
-        return Passed(claim, n, tolerance=numbers.tolerance, notes=subject.notes)
-    left = {size: laws[size] for size in range(m, n + 1)}
-    return _test_frequencies(subject, model, left, runs, seed, cause)
+        return exact
+
+    # Spend the runs on the most items, and a tenth as many on each smaller number.
+    seed, left = sampler.program.seed, range(m, n + 1)
+
+    def test(m: int, runs: int) -> Passed:
+        counts, headline = sampler.frequencies(m, runs), f"At n = {m} the sampler does not have"
+        test = FrequencyTest(laws[m], m, counts.total(), len(left))
+        claim = f"The sampler's frequencies fit {law.removeprefix('the law of ')}, {items}."
+        return test.conclude(counts, claim, f"{headline} {law}.", seed, cause)
+
+    for m in left:
+        try:
+            passed = test(m, runs if m == n else runs // 10)
+        except Mismatch:
+            for fewer in range(left[0], m):  # a closer look can only change which case is shown
+                test(fewer, runs)
+            raise
+    return passed
 
 
-def _case(n: int) -> tuple[Make, Read]:
-    return lambda: n, partial(as_partition, n=n)
+def _is_table(found: Replayed) -> bool:
+    """Say whether the sampler only picks one of many rows: draws that were made elsewhere."""
+    whole = all((p * found.branches).denominator == 1 for p in found.law.values())
+    return found.depth == 1 and found.branches >= _LEAST_TABLE and whole
 
 
-def _replay(subject: Subject, n: int, **options: Any) -> Replayed[SetPartition]:
-    make, read = _case(n)
-    with located(lambda: f"At n = {n}"):
-        return subject.replay([make], read, **options)[0]
-
-
-def _headline(model: Model, n: int) -> str:
-    return f"At n = {n} the sampler does not have the law of {model!r}."
-
-
-def _test_frequencies(
-    subject: Subject,
-    model: Model,
-    laws: Mapping[int, Probabilities],
-    runs: int,
-    seed: int,
-    cause: str,
-) -> Passed:
-    """Spend the runs on the most items, and a tenth as many on each smaller number."""
-    n, share = max(laws), FALSE_ALARM / len(laws)
-
-    def failure(m: int, runs: int) -> Mismatch | None:
-        with located(lambda: f"At n = {m}"):
-            counts = subject.run(*_case(m), runs, seed)
-        rows = FrequencyTest(laws[m], runs, share).differences(counts)
-        notes = how_found(runs, seed), cause, *subject.notes
-        return mismatch(_headline(model, m), m, rows, *notes) if rows else None
-
-    for m in laws:
-        if alarm := failure(m, runs if m == n else runs // 10):
-            # A closer look at fewer items can only change which case is shown.
-            smaller = (failure(fewer, runs) for fewer in laws if fewer < m)
-            raise next(filter(None, smaller), alarm)
-    return Passed(
-        f"The sampler's frequencies fit {model!r}, for up to {n} items.",
-        n,
-        "statistical",
-        runs=runs,
-        seed=seed,
-        false_alarm=FALSE_ALARM,
-        could_miss=FrequencyTest(laws[n], runs, share).could_miss(),
-        notes=(cause, *subject.notes),
+def _test_table(table: Replayed, expected: Probabilities, n: int, law: str) -> Passed:
+    counts = Counter({x: int(p * table.branches) for x, p in table.law.items()})
+    return FrequencyTest(expected, n, table.branches).conclude(
+        counts,
+        f"The sampler's rows fit {law}, for {n} items.",
+        f"At n = {n} the sampler's rows do not fit {law}.",
+        None,
+        "It only picks one row of a table, so the rows were taken as independent draws.",
     )

@@ -1,6 +1,8 @@
 """`assert_invariant` passes correct moves in each style, and catches planted faults."""
 
 import math
+import random
+import threading
 from collections import Counter
 from fractions import Fraction
 from functools import partial
@@ -12,6 +14,9 @@ import pytest
 import exactpart as ep
 from exactpart import testing
 from exactpart.testing import assert_invariant
+from exactpart.testing.frequencies import ChainsTest
+
+pytestmark = pytest.mark.usefixtures("frozen_heap")
 
 DATA = [1, 1, 0, 1]
 
@@ -175,9 +180,8 @@ def test_a_crash_shows_the_labels_that_cause_it():
     def kernel(labels, rng):
         return [[1, 2, 3][z] for z in labels]
 
-    with pytest.raises(AssertionError, match=r"From the labels \[.*IndexError") as caught:
+    with pytest.raises(AssertionError, match=r"From the labels \[.*relabel=True.*IndexError"):
         assert_invariant(kernel, "crp(1)", n=3)
-    assert "relabel=True" in caught.value.__notes__[0]
 
 
 def test_labels_can_count_from_one_in_a_stated_container():
@@ -218,3 +222,190 @@ def test_a_kernel_for_labels_from_one_is_told_how_to_ask():
     with pytest.raises(testing.Mismatch, match="pass first_label=1"):
         assert_invariant(kernel, "coupon(2)", n=3)
     assert assert_invariant(kernel, "coupon(2)", n=3, first_label=1).irreducible
+
+
+def test_a_kernel_that_changes_a_copy_of_a_list_is_given_an_array():
+    def merge_everything(z, rng):
+        np.asarray(z)[:] = 0
+
+    assert failure(merge_everything, "crp(1)").found == 1
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        lambda z, rng: z,
+        lambda z, rng: [x + 1 for x in z],
+        lambda z, rng: one_site(list(z), rng) and None,
+        lambda z, rng: rng.gauss(0, 1) and z,
+    ],
+)
+def test_a_kernel_that_never_moves_does_not_pass(kernel):
+    assert "never moves" in str(failure(kernel, "crp(1)", n=3, runs=100, first_label=1))
+
+
+def test_there_is_nowhere_to_move_in_a_law_of_one_partition():
+    assert assert_invariant(lambda z, rng: z, "coupon(1)").exact
+
+
+def test_a_kernel_is_confirmed_with_a_real_generator():
+    def kernel(z, rng: np.random.Generator):
+        return rng.integers(3 if type(rng) is np.random.Generator else 2, size=len(z))
+
+    assert "real runs" in str(failure(kernel, "coupon(2)", n=2, runs=1000))
+    assert not assert_invariant(kernel, "coupon(3)", n=2, runs=1000).exact
+
+
+def unfollowed(z, rng, alpha, collide=False):
+    """A lean one-site Gibbs step, whose float() the replay cannot follow."""
+    n = len(z)
+    i, u = int(rng.random() * n), float(rng.random()) * (n - 1 + alpha)
+    z[i] = z[(i + 1 + int(u)) % n] if u < n - 1 else len(set(z)) if collide else max(z) + 1
+
+
+def test_a_kernel_that_cannot_be_followed_is_fed_its_own_labels():
+    kernel = partial(unfollowed, alpha=1.5, collide=True)
+    assert failure(kernel, "crp(1.5)", runs=2000, first_label=1).found > 0
+    assert assert_invariant(kernel, "crp(1.5)", runs=2000, relabel=True)
+
+
+def test_an_alpha_that_is_a_tenth_off_is_caught_in_the_long_run():
+    assert "long run" in str(failure(partial(unfollowed, alpha=1.65), "crp(1.5)", first_label=1))
+
+
+def test_labels_that_are_the_indices_of_sticks_are_given_time_to_settle():
+    def step(z, rng, sticks=25):
+        counts = np.bincount(z, minlength=sticks)
+        v = np.append(rng.beta(1 + counts, 1.5 + len(z) - counts.cumsum())[:-1], 1)
+        w = v * np.append(1, np.cumprod(1 - v[:-1]))
+        return w.cumsum().searchsorted(rng.random(len(z)) * w.sum())
+
+    assert not assert_invariant(step, "crp(1.5)", n=2, runs=8000).exact
+
+
+def test_the_test_of_chains_keeps_its_false_alarm_rate_however_slowly_they_mix(monkeypatch):
+    monkeypatch.setattr("exactpart.testing.frequencies.FALSE_ALARM", 0.1)
+    rng, law = np.random.default_rng(0), {"a": 0.1, "b": 0.9}
+
+    def alarm(p):
+        test, stuck = ChainsTest(law, 1), (rng.random(100) < p).tolist()
+        return any(test.differences_after(Counter({"ba"[x]: 50})) for x in stuck)
+
+    assert sum(alarm(0.1) for _ in range(100)) <= 10
+    assert all(alarm(0.4) for _ in range(20))
+
+
+class Normals:
+    """Collapsed Gibbs for unit normals whose means are N(0, 4). It keeps each cluster's sum."""
+
+    def __init__(self, labels, x, stale=False):
+        self.z, self.x, self.stale = list(labels), x, stale
+        self.sums = {c: sum(x[i] for i, z in enumerate(labels) if z == c) for c in labels}
+
+    def step(self, rng):
+        z, i = self.z, rng.randrange(len(self.z))
+        sizes, x = Counter(z[:i] + z[i + 1 :]), self.x[i]
+        sums = {c: self.sums[c] - (c == z[i]) * x for c in sizes} | {max(z) + 1: 0}
+        variances = {c: 1 / (0.25 + sizes[c]) for c in sums}
+        weights = [
+            (sizes[c] or 1.5) * math.exp(-((x - v * sums[c]) ** 2) / (2 + 2 * v)) / (1 + v) ** 0.5
+            for c, v in variances.items()
+        ]
+        z[i] = rng.choices(list(sums), weights)[0]
+        self.sums = sums | {z[i]: sums[z[i]] + x * (0.999 if self.stale else 1)}
+        return z[i] in sizes  # a report, and no new state
+
+
+def judge_normals(x, stale=False, **options):
+    def log_likelihood(partition):
+        blocks = [[float(x[i - 1]) for i in block] for block in partition.blocks]
+        terms = (2 * sum(b) ** 2 / (1 + 4 * len(b)) - math.log(1 + 4 * len(b)) / 2 for b in blocks)
+        return sum(terms) - 5000
+
+    options |= {"init": partial(Normals, x=x, stale=stale), "labels_of": lambda state: state.z}
+    return assert_invariant(Normals.step, "crp(1.5)", 3, log_likelihood=log_likelihood, **options)
+
+
+def test_a_kernel_with_its_own_state_passes_and_a_slightly_stale_sum_shows():
+    result = judge_normals([0.1, 0.5, 1.9])
+    assert (result.exact, result.irreducible, result.tolerance) == (True, True, 1e-9)
+    with pytest.raises(testing.Mismatch, match=r"(?s)after 2 steps.*stale"):
+        judge_normals([0.1, 0.5, 1.9], stale=True, first_label=1)
+
+
+def test_single_precision_data_pass_and_a_tolerance_tightens_that():
+    x = np.float32([0.1, 0.5, 1.9])
+    result = judge_normals(x)
+    assert result.exact
+    assert 1e-9 < result.largest_error < 1e-6
+    assert f"{result.largest_error:.2g}" in str(result)
+    with pytest.raises(testing.Mismatch):
+        judge_normals(x, tolerance=1e-10, first_label=1)
+
+
+def test_a_state_that_knows_whose_turn_it_is_passes():
+    def step(state, rng):
+        z, i = state
+        return reseat(z, i, rng, new=lambda sizes: min({0, 1, 2} - set(sizes))), (i + 1) % 3
+
+    result = assert_invariant(step, "crp(1)", 3, init=lambda z: (z, 0), labels_of=lambda x: x[0])
+    assert (result.exact, result.irreducible) == (True, True)
+
+
+def test_a_state_that_cannot_be_copied_gets_a_statistical_test():
+    def init(labels):
+        return labels, threading.Lock()
+
+    options = {"init": init, "labels_of": lambda state: state[0], "runs": 500}
+    result = assert_invariant(lambda state, rng: sweep(state[0], rng), "crp(1)", 3, **options)
+    assert "cannot be copied" in str(result)
+
+
+def test_a_state_that_seeds_its_own_generator_is_refused():
+    options = {"init": lambda z: (z, random.Random(0)), "labels_of": lambda state: state[0]}
+    with pytest.raises(ep.InputError, match="seeds its own generator"):
+        assert_invariant(lambda state: sweep(*state), "crp(1)", **options)
+
+
+def test_a_log_likelihood_may_rule_partitions_out():
+    def kernel(labels, rng):
+        return [0, 1, 1] if rng.randrange(3) else [0, 0, 0]
+
+    allowed = {(0, 0, 0): 0, (0, 1, 1): math.log(4)}
+    log_likelihood = lambda x: allowed.get(x.labels, -math.inf)  # noqa: E731
+    assert assert_invariant(kernel, "crp(1)", 3, log_likelihood=log_likelihood).exact
+    with pytest.raises(ep.InputError, match="not both"):
+        assert_invariant(kernel, "crp(1)", 3, evidence, log_likelihood=log_likelihood)
+
+
+def test_a_state_may_be_made_with_the_generator_and_keep_it():
+    class Sampler:
+        def __init__(self, labels, rng):
+            self.labels, self.rng = list(labels), rng
+
+        def step(self):
+            one_site(self.labels, self.rng, alpha=2)
+
+    judge = partial(assert_invariant, Sampler.step, n=3, init=Sampler, labels_of=lambda x: x.labels)
+    assert judge("crp(2)").exact
+    with pytest.raises(testing.Mismatch, match="after one step"):
+        judge("crp(2.001)")
+
+
+def test_a_step_may_change_a_dict_and_return_a_report():
+    def step(state, rng):
+        return {"blocks": len(set(one_site(state["z"], rng)))}
+
+    options = {"init": lambda z: {"z": list(z)}, "labels_of": lambda state: state["z"]}
+    assert assert_invariant(step, "crp(1)", 3, **options).exact
+
+
+def test_a_fault_in_every_hundredth_step_shows():
+    def step(state, rng):
+        labels, time = list(state[0]), state[1] + 1
+        if time % 100 == 0:
+            return [0] * len(labels), time
+        return one_site(labels, rng, alpha=9) if rng.random() < 0.2 else labels, time
+
+    with pytest.raises(testing.Mismatch, match="long run"):
+        assert_invariant(step, "crp(9)", 3, init=lambda z: (z, 0), labels_of=lambda x: x[0])

@@ -9,7 +9,8 @@ import pytest
 
 from exactpart.combinatorics.set_partition import SetPartition
 from exactpart.errors import InputError
-from exactpart.testing.replay import as_partition, replay, run_for_real
+from exactpart.testing.results import as_partition
+from tests.testing.running import replay, run_for_real
 
 THIRDS = dict.fromkeys(range(3), Fraction(1, 3))
 
@@ -46,7 +47,6 @@ CONVENTIONS = [
     lambda n, alpha=1.0, rng=None: rng.integers(n),
     lambda n, *, rng: rng.randrange(n),
     lambda n, g: g.integers(n),
-    lambda n, source=None: source.integers(n),
     lambda rng, n: rng.integers(n),
     lambda n, alpha=1, rng=None, /: rng.integers(n),
     lambda *args: args[1].integers(args[0]),
@@ -110,6 +110,8 @@ def shuffled_rows(rng):
         lambda rng: rng.integers([1, 2], [3, 5]),
         lambda rng: rng.choices("abc", [2, -1, 2]),  # `random` does not reject this
         lambda rng: rng.choices("ab", k=2),
+        lambda rng: rng.choices("abc", np.array([False, True, True])),
+        lambda rng: rng.choices("abc", np.array([200, 100, 50], np.uint8)),
         lambda rng: rng.sample("ab", 2, counts=[1, 3]),
         lambda rng: rng.randrange(1, 8, 3),
         lambda rng: int(rng.uniform(-2.5, 1.5)),
@@ -119,10 +121,21 @@ def shuffled_rows(rng):
         lambda rng: -np.log(1 - rng.random()) / 2 > 0.3,
         lambda rng: np.log(rng.random()) < np.array([-np.inf, -1, 0, np.nan]),
         lambda rng: rng.uniform([0, 1], 2) < 1.5,
+        lambda rng: [rng.random() ** 2 < 0.5, 1 / rng.uniform(-1, 2) < 3, np.exp(rng.random()) > 2],
+        lambda rng: [rng.exponential(2) < 1, rng.gumbel(1, 2) < 2],
+        lambda rng: rng.expovariate(2) < 1,
+        lambda rng: rng.gumbel([0, 1, -1, 0.5], 2).argmax(),
+        lambda rng: np.argmin(1 - np.array([1, 2, 4]) / rng.standard_exponential(3)),
+        lambda rng: np.argmin(rng.exponential([1, 2, 4]) ** 2),
+        lambda rng: np.argsort(rng.gumbel([0, 0.5, -0.5])),
+        lambda rng: rng.exponential([1, 2, 4, 3]).argmax(),
+        lambda rng: (e := rng.exponential([1, 2, 4])) != e.min(),
+        lambda rng: [(u := rng.random(4))[0] < u[1], u[2] < u[3], u[1] < u[3], u[2] < u[0]],
         lambda rng: np.random.rand(2, 1) < np.array([0.2, 0.6]),
         shuffled_rows,
     ],
 )
+@pytest.mark.filterwarnings("ignore:overflow")
 def test_the_replayed_law_is_that_of_a_real_generator(draw):
     def sampler(n, rng):
         return repr(np.asarray(draw(rng)).tolist())
@@ -144,6 +157,8 @@ def test_the_replayed_law_is_that_of_a_real_generator(draw):
         np.array([4, 0, 4]),
         np.array([[4.0], [0.0], [4.0]]),
         iter([0, 1, 0]),
+        [np.array([4]), np.array([0]), np.array([4])],
+        [np.array([0.5, 1]), np.array([0.5, 2]), np.array([0.5, 1])],
         [(0.1, 2), (0.2, 2), (0.1, 2)],
         {2: "y", 1: "x", 3: "x"},
         [[0, 2], [1]],
@@ -161,7 +176,7 @@ def test_labels_and_blocks_of_any_kind_are_read(result):
 @pytest.mark.parametrize(
     ("result", "cause"),
     [
-        ([2, 1], "block sizes"),
+        ([2, 1], 'returns="sizes"'),
         ([0, 1, 0, 0], "4 entries"),
         (None, "not a sequence"),
         (np.int64(2), "not a sequence"),

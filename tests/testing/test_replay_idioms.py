@@ -5,15 +5,20 @@ import random
 from bisect import bisect, bisect_left
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import accumulate, product
 from random import choices
 from random import random as early_random
 
 import numpy as np
 import pytest
+import scipy
 from numpy.random import choice as early_choice
 
-from exactpart.testing.replay import as_partition, replay, run_for_real
+from exactpart.testing.results import as_partition
+from tests.testing.running import replay, run_for_real
+
+pytestmark = pytest.mark.usefixtures("frozen_heap")
 
 
 def ewens(n, alpha):
@@ -78,6 +83,11 @@ def coin_by_coin(heads):
     return lambda w, rng: next(j for j in range(len(w)) if heads(w[j] / sum(w[j:]), rng))
 
 
+@cache
+def discrete(w):
+    return scipy.stats.rv_discrete(values=(range(len(w)), normalised(w)))
+
+
 def shuffled(i, rng):
     items = list(range(i))
     rng.shuffle(items)
@@ -115,6 +125,22 @@ PICKS = {
     "searchsorted method": lambda w, rng: np.cumsum(w).searchsorted(rng.random() * sum(w), "right"),
     "bisect": lambda w, rng: bisect(list(accumulate(w)), rng.random() * sum(w)),
     "bisect_left": lambda w, rng: bisect_left(np.cumsum(w), rng.uniform(high=sum(w))),
+    "Gumbel-max": lambda w, rng: np.argmax(np.log(w) + rng.gumbel(size=len(w))),
+    "Gumbel-max by hand": lambda w, rng: np.argmax(
+        np.log(w) - np.log(-np.log(rng.random(len(w)) + 1e-20) + 1e-20)
+    ),
+    "Gumbel-max in a loop": lambda w, rng: max(
+        range(len(w)), key=lambda j: math.log(w[j]) - math.log(-math.log(rng.random()))
+    ),
+    "global Gumbel-max": lambda w, _: np.random.gumbel(np.log(w)).argmax(),
+    "race": lambda w, rng: np.argmin(rng.exponential(size=len(w)) / w),
+    "race by scale": lambda w, rng: rng.exponential(1 / np.array(w)).argmin(),
+    "race of reciprocals": lambda w, rng: np.argmax(w / rng.standard_exponential(len(w))),
+    "race of powers": lambda w, rng: np.argmax([rng.random() ** (1 / x) for x in w]),
+    "expovariate": lambda w, rng: min((rng.expovariate(x), j) for j, x in enumerate(w))[1],
+    "scipy multinomial": lambda w, _: scipy.stats.multinomial.rvs(1, normalised(w)).argmax(),
+    "scipy bernoulli": coin_by_coin(lambda p, _: scipy.stats.bernoulli.rvs(p)),
+    "scipy rv_discrete": lambda w, _: discrete(tuple(w)).rvs(),
     "global random": lambda w, _: running_sum(w, random.random() * sum(w)),
     "global choices": lambda w, _: random.choices(range(len(w)), weights=w)[0],
     "global numpy choice": lambda w, _: np.random.choice(len(w), p=normalised(w)),
@@ -159,7 +185,8 @@ def law_of(sampler, n):
 
 def agrees(found, expected):
     return set(found.law) == set(expected) and all(
-        found.agrees(found.law[labels], p) for labels, p in expected.items()
+        abs(found.law[labels] - p) <= (found.tolerance or 0) * p + found.negligible
+        for labels, p in expected.items()
     )
 
 

@@ -16,15 +16,15 @@ import numpy as np
 import pytest
 from numpy.random import PCG64, Generator, default_rng
 
-from exactpart.errors import InputError
-from exactpart.testing.replay import (
+from exactpart.testing import (
     CannotFollow,
     NeverReturns,
+    NotAPartition,
     SamplerFailed,
     TooManyBranches,
-    replay,
-    run_for_real,
+    exact_law,
 )
+from tests.testing.running import replay, run_for_real
 
 MODULE_NUMPY, MODULE_STDLIB = np.random.default_rng(1), random.Random(1)
 HIDDEN = {"private": random.Random(2), "stdlib": random.random, "numpy": np.random.rand}
@@ -40,7 +40,7 @@ def store_in_array(n, rng):
     return array[0] < 0.5
 
 
-def swallows_everything(n, rng):
+def swallows_everything(n, rng: Generator):
     try:
         return rng.normal() < 0
     except BaseException:
@@ -61,7 +61,11 @@ def seed_twice(n, seed):
     ("sampler", "cause"),
     [
         (lambda n, rng: rng.beta(1, 1) < 0.5, "beta.*continuous"),
-        (lambda n, rng: rng.gumbel(size=2).argmax(), "gumbel"),
+        (lambda n, rng: [(e := rng.exponential(size=3))[0] < e[1], 3 * e[0] < e[2]][1], "Two cont"),
+        (lambda n, rng: rng.random(30).argmax(), "at once"),
+        (lambda n, rng: rng.gumbel(size=2).max() < 1, "Two continuous"),
+        (lambda n, rng: rng.gumbel(scale=[1, 2]).argmax(), "Two continuous"),
+        (lambda n, rng: (rng.exponential(size=2) + np.array([0, 1])).argmin(), "Two continuous"),
         (lambda n: np.random.gamma(1) < 1, "gamma"),
         (lambda n: random.gauss(0, 1) < 1, "gauss"),
         (swallows_everything, "normal"),
@@ -70,7 +74,6 @@ def seed_twice(n, seed):
         (store_in_array, "float array"),
         (lambda n, rng: rng.random(2).max() < 0.5, "Two continuous"),
         (lambda n, rng: (u := rng.random()) < 1 - u, "Two continuous"),
-        (lambda n, rng: np.log(rng.random(2)).argmax(), "Two continuous"),
         (lambda n, rng: [(u := rng.random(2))[0] < u[1], 1 - u[0] < u[1]][1], "Two continuous"),
         (lambda n, rng: rng.random() + rng.random() < 1, "added to a draw"),
         (lambda n, rng: (u := rng.random()) * u < 0.5, "multiplied"),
@@ -78,7 +81,7 @@ def seed_twice(n, seed):
         (lambda n, rng: len({hash(rng.random()) % 1009 for _ in "ab"}), "continuous draw"),
         (lambda n, rng: len({rng.random() + 1e15, rng.random() + 1e15}), "takes its digits"),
         (lambda n, rng: rng.random() + 1e15 < 1e15 + 0.25, "takes its digits"),
-        (lambda n, rng: rng.random() ** 2 < 0.5, "power"),
+        (lambda n, rng: rng.uniform(-1, 1) ** 2 < 0.5, "power"),
         (lambda n, rng: np.sin(rng.random()) < 0.5, "continuous uniform draw"),
         (lambda n, rng: (np.sin(rng.random()) < 0.5) + rng.integers(2), "no callable sin"),
         (lambda n, rng: isinstance(rng.random(), float), "its type"),
@@ -90,13 +93,13 @@ def seed_twice(n, seed):
         (lambda n: random.Random(0).randrange(n), "of its own"),
         (lambda n, seed: random.Random(seed + 1).randrange(n), "of its own"),
         (seed_twice, "of its own"),
-        (lambda n, rng: copy.deepcopy(rng).integers(n), "of its own"),
+        (lambda n, rng: copy.deepcopy(rng).integers(n), "of its own|copying"),
         (lambda n, rng: Generator(rng.bit_generator).random() < 1e-9, "private generator"),
         (lambda n: MODULE_NUMPY.random() < 1e-9, "private generator, MODULE_NUMPY"),
         (lambda n: MODULE_STDLIB.randrange(n), "private generator, MODULE_STDLIB"),
         (lambda n: HIDDEN["private"].random() < 1e-9, "private generator"),
         (lambda n: HIDDEN["stdlib"]() < 1e-9, "global `random`"),
-        (lambda n: HIDDEN["numpy"]() < 1e-9, "scipy.stats"),
+        (lambda n: HIDDEN["numpy"]() < 1e-9, "global `numpy.random`"),
         (lambda n: random.seed(0), "reseeding"),
         (lambda n: np.random.seed(0), "reseeding"),
         (lambda n, rng: rng.seed(0), "reseeding"),
@@ -106,7 +109,6 @@ def seed_twice(n, seed):
         (lambda n, rng, calls=count(2): rng.integers(next(calls)), "keeps state"),  # noqa: B008
         (lambda n, rng, calls=count(2): rng.random() < 1 / next(calls), "keeps state"),  # noqa: B008
         (rejection, "loop without end"),
-        (lambda n, rng: rng.randint(0, n), "includes b in `random` and excludes it in NumPy"),
     ],
 )
 def test_what_cannot_be_followed_is_named(sampler, cause):
@@ -114,20 +116,16 @@ def test_what_cannot_be_followed_is_named(sampler, cause):
         law(sampler)
 
 
-def test_an_ambiguous_randint_is_refused_for_real_too():
-    with pytest.raises(CannotFollow, match="Annotate rng"):
-        run_for_real(lambda n, rng: rng.randint(0, n), lambda: 2, int, runs=5)
-
-
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
 @pytest.mark.parametrize("run", [replay, partial(run_for_real, runs=1)])
-def test_a_loop_that_draws_nothing_is_stopped(run):
+def test_a_loop_that_draws_nothing_is_stopped(run, monkeypatch):
     def stuck(n):
         while n:
             pass
 
+    monkeypatch.setattr("exactpart.testing.replay.program.PATIENCE", 0.05)
     with pytest.raises(NeverReturns, match="loop without end"):
-        run(stuck, lambda: 1, int, patience=0.05)
+        run(stuck, lambda: 1, int)
 
 
 def test_the_limit_on_branches_is_sharp():
@@ -194,9 +192,9 @@ def test_a_crash_once_in_a_million_is_shown_with_its_choices():
 def test_an_unreadable_result_is_shown_with_its_choices():
     def read(result):
         if result:
-            raise InputError("Unreadable.")
+            raise NotAPartition("Unreadable.")
 
-    with pytest.raises(InputError, match=r"Unreadable.*probability 0.5, after .* gave 1"):
+    with pytest.raises(NotAPartition, match=r"Unreadable.*probability 0.5, after .* gave 1"):
         replay(lambda n, rng: rng.integers(2), lambda: 1, read)
 
 
@@ -241,8 +239,8 @@ def test_a_module_first_imported_by_the_sampler_is_followed_and_unharmed(tmp_pat
     def sampler(n):
         import imported_late
 
-        return imported_late.randrange(n)
+        return [imported_late.randrange(n) for _ in range(2)]
 
-    assert law(sampler, 2) == {0: Fraction(1, 2), 1: Fraction(1, 2)}
-    assert len({sampler(10**9) for _ in range(5)}) > 1
+    assert list(exact_law(sampler, 2).values()) == [Fraction(1, 2)] * 2
+    assert len({sampler(10**9)[0] for _ in range(5)}) > 1
     del sys.modules["imported_late"]

@@ -1,38 +1,73 @@
-"""How a sampler is called: which parameter takes the generator, and of which library."""
+"""How a user's function is called: which parameter takes the generator, and of which class."""
 
 import inspect
 import random
 import re
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from inspect import Parameter
+from random import Random
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator, RandomState
 
-from ...errors import InputError
-from .generators import ANY_LIBRARY, METHODS, Generators, Library, Seed
-from .reach import attributes_read, reachable
+from ...errors import InputError, described
+from ..conclusions import SamplerFailed
 
 __tracebackhide__ = True
 
+LIBRARIES: dict[type, str] = {
+    Random: "random.Random",
+    Generator: "numpy.random.Generator",
+    RandomState: "numpy.random.RandomState",
+}
 _GENERATOR_NAME = re.compile(r"(\w+_)?(p?rng|rnd|rs|rand|random|gen|generator)|rng_\w+", re.I)
 _SEED_NAME = re.compile(r"(\w+_)?(seed|rand(om)?_?state)", re.I)
-_MODEL_PARAMETERS = {
-    "alpha",
-    "theta",
-    "sigma",
-    "gamma",
-    "beta",
-    "concentration",
-    "discount",
-    "data",
-}
-_POSITIONAL = Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD
+_MODEL_PARAMETER = re.compile("alpha|theta|sigma|gamma|beta|concentration|discount|data")
 _VARIADIC = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
 
 
+class Seed(int):
+    """The value of a parameter such as `seed`: an integer that also serves as a generator."""
+
+    generator: Any
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "generator":
+            raise AttributeError(name)
+        return getattr(self.generator, name)
+
+
+def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Run a user's function to its end, which for a lazy one means listing what it yields."""
+    try:
+        result = function(*args, **kwargs)
+        return list(result) if hasattr(result, "__next__") else result
+    except Exception as error:
+        raise SamplerFailed(f"The sampler raised {described(error)}.") from error
+
+
+def signature_of(function: Callable[..., Any]) -> list[Parameter]:
+    """List a function's parameters. An annotation may name what only a type checker imports."""
+    options: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        options["annotation_format"] = Format.FORWARDREF
+    return list(inspect.signature(function, **options).parameters.values())
+
+
+def takes_generator(function: Callable[..., Any] | None) -> bool:
+    """Say whether a parameter, by its name or its annotation, is for a generator or a seed."""
+    with suppress(TypeError, ValueError):
+        return function is not None and any(s(p) for p in signature_of(function) for s in _SIGNS)
+    return False
+
+
 class Convention:
-    """The way to call one function.
+    """The way to call one function, and the classes of generator that it may be given.
 
     >>> Convention(lambda n, alpha=1.0: ...).parameter is None
     True
@@ -40,56 +75,23 @@ class Convention:
     'rng'
     """
 
-    def __init__(self, function: Callable[..., Any], library: Library | None = None) -> None:
-        """`library` is the one that the function was written for, if that is known."""
+    def __init__(self, function: Callable[..., Any]) -> None:
         try:
-            self._parameters = list(inspect.signature(function).parameters.values())
+            self._parameters = signature_of(function)
         except (TypeError, ValueError):
             raise InputError(
                 f"sampler={function!r} must be a Python function, such as sampler(n, rng)."
             ) from None
         self._function = function
-        self.functions = reachable(function)
         self.parameter = self._find_generator()
         self._check_others()
-        self.libraries, self._takes_seed = ANY_LIBRARY, False
-        if self.parameter is not None:
-            declared = _declared(self.parameter)
-            self._takes_seed = bool(_SEED_NAME.fullmatch(self.parameter.name)) and not declared
-            # Each piece of evidence narrows the field, unless stronger evidence contradicts it.
-            name = self.parameter.name
-            for evidence in declared, self._used(name), self._mentioned(name):
-                self.libraries = self.libraries & evidence or self.libraries
-            if library:
-                self.libraries = frozenset({library})
-
-    def _mentioned(self, name: str) -> frozenset[Library]:
-        """Give the classes named beside this variable, as in `rng = rng or random.Random()`."""
-        codes = [f.__code__ for f in self.functions if name in f.__code__.co_varnames]
-        words = {word for code in codes for word in code.co_names}
-        if "default_rng" in words:
-            words.add("Generator")
-        return frozenset(library for library in Library if library.value.__name__ in words)
-
-    def _used(self, name: str) -> frozenset[Library]:
-        """Give the libraries that have every method called on this variable, if one is called."""
-        called = set().union(*(attributes_read(f.__code__, name) for f in self.functions))
-        called &= set().union(*METHODS.values())
-        return frozenset(library for library in Library if called and called <= METHODS[library])
+        self.libraries = (self.parameter and _declared(self.parameter)) or list(LIBRARIES)
 
     def _find_generator(self) -> Parameter | None:
         named = [p for p in self._parameters if p.kind not in _VARIADIC]
         candidates = [p for p in named if not isinstance(p.default, bool)]
-        signs: list[Callable[[Parameter], object]] = [
-            _declared,
-            lambda p: _GENERATOR_NAME.fullmatch(p.name),
-            lambda p: _SEED_NAME.fullmatch(p.name),
-            lambda p: p is not named[0] and p.default is None and self._used(p.name),
-            lambda p: (
-                p is not named[0] and p.default is p.empty and p.name not in _MODEL_PARAMETERS
-            ),
-        ]
-        for sign in signs:
+        required = [p for p in named[1:] if p.default is p.empty]
+        for sign in *_SIGNS, lambda p: p in required and not _MODEL_PARAMETER.fullmatch(p.name):
             for parameter in filter(sign, candidates):
                 return parameter
         if not named and self._parameters and self._parameters[0].kind is Parameter.VAR_POSITIONAL:
@@ -100,7 +102,7 @@ class Convention:
 
     def _check_others(self) -> None:
         others = [p for p in self._parameters if p is not self.parameter]
-        if not others or others[0].kind not in (*_POSITIONAL, Parameter.VAR_POSITIONAL):
+        if not others or others[0].kind >= Parameter.KEYWORD_ONLY:
             raise InputError(
                 "The function must take n, or the labels, by position, as in sampler(n, rng)."
             )
@@ -111,43 +113,42 @@ class Convention:
                     f"Give it one, as in functools.partial(sampler, {p.name}=...)."
                 )
 
-    def bind(self, generators: Generators, seeds: Iterator[int]) -> Callable[[Any], Any]:
+    def bind(self, rng: Any, seeds: Iterator[int]) -> Callable[[Any], Any]:
         """Give the function of the argument alone. A `seed` parameter gets the next seed."""
         function, parameter = self._function, self.parameter
         if parameter is None:
             return function
-        rng = generators.for_sampler(self.libraries)
-        position = self._parameters.index(parameter)
-        if parameter.kind is Parameter.KEYWORD_ONLY:
-            position = -1
-        if position == 1 and not self._takes_seed:
+        takes_seed = _SEED_NAME.fullmatch(parameter.name) and not _declared(parameter)
+        by_name = parameter.kind is Parameter.KEYWORD_ONLY
+        position = -1 if by_name else self._parameters.index(parameter)
+        if position == 1 and not takes_seed:
             return lambda argument: function(argument, rng)
 
         def call(argument: Any) -> Any:
             source = rng
-            if self._takes_seed:
+            if takes_seed:
                 source = Seed(next(seeds))
                 source.generator = rng
             if position == 0:
                 return function(source, argument)
             if parameter.kind is Parameter.POSITIONAL_ONLY:
-                return function(
-                    argument, *[p.default for p in self._parameters[1:position]], source
-                )
+                defaults = [p.default for p in self._parameters[1:position]]
+                return function(argument, *defaults, source)
             return function(argument, **{parameter.name: source})
 
         return call
 
 
-def _declared(parameter: Parameter) -> frozenset[Library]:
-    """Give the libraries that a parameter's annotation names, or else the one of its default."""
-    words = re.findall(r"\w+", str(parameter.annotation))
-    modules = {Library.STDLIB: random, Library.LEGACY: np.random}
-    return frozenset(
-        library for library in Library if library.value.__name__ in words
-    ) or frozenset(
-        library
-        for library in Library
-        if isinstance(parameter.default, library.value)
-        or (library in modules and parameter.default is modules[library])
-    )
+def _declared(parameter: Parameter) -> list[type]:
+    """Give the classes that a parameter's annotation names, or else the one of its default."""
+    words, default = re.findall(r"\w+", str(parameter.annotation)), parameter.default
+    kind = Random if default is random else RandomState if default is np.random else type(default)
+    annotated = [library for library in LIBRARIES if library.__name__ in words]
+    return annotated or [library for library in LIBRARIES if issubclass(kind, library)]
+
+
+_SIGNS: list[Callable[[Parameter], object]] = [
+    _declared,
+    lambda p: _GENERATOR_NAME.fullmatch(p.name),
+    lambda p: _SEED_NAME.fullmatch(p.name),
+]

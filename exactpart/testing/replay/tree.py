@@ -1,32 +1,95 @@
 """A depth-first walk over the tree of a sampler's random choices.
 
-A run cannot be resumed, so each branch is run from the start. The walk holds the path to the
+A run cannot be resumed, so each branch is run from the start. The tree holds the path to the
 current branch: a run is given the path's answers in turn, and past its end takes the first answer
 of each new fork. A branch's probability is the product of the chances along its path.
+
+Floats can make events that the code's author never meant: the gap above a cumulative sum that ends
+at 0.9999999999999999, or the weight 0.1 + 0.2 - 0.3. Such events are negligible, and are left out.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from numbers import Rational
 from typing import Any, NoReturn
 
+import numpy as np
 from flint import fmpq
 
-from .refusals import CannotFollow, Stop, TooManyBranches
-from .rounding import Rounding
+from ...arithmetic.values import ONE
+from ...formulas.computed import DOUBLE_TOLERANCE, TOLERANCES
+from ..conclusions import CannotFollow, TooManyBranches
+from .timing import Stop
 
 MAX_CHOICES = 200
-ONE = fmpq(1)
+# For floats of each size in bytes: the relative tolerance, and the greatest negligible probability.
+_TOLERANCE = {2: TOLERANCES["float16"], 4: TOLERANCES["float32"], 8: DOUBLE_TOLERANCE}
+_NEGLIGIBLE = {2: 2e-3, 4: 1e-6, 8: 1e-12}
 NOT_REPEATABLE = (
     "The sampler behaved differently on two runs with the same random choices: it keeps state "
     "between calls, or draws from a generator that the replay does not control."
 )
 
 
+class Rounding:
+    """Reads numbers exactly, and remembers whether any of them had been rounded.
+
+    >>> rounding = Rounding()
+    >>> rounding.exact(0.1), rounding.tolerance
+    (1/10, None)
+    >>> rounding.exact(1 / 3), rounding.tolerance
+    (6004799503160661/18014398509481984, 1e-09)
+    """
+
+    def __init__(self) -> None:
+        self._declared: set[int] = set()  # the sizes of rounded floats whose type is narrow
+        self._apparent: set[int] = set()  # the least sizes that hold the other rounded floats
+
+    def exact(self, number: Any) -> fmpq:
+        """Give a finite number as a rational. A short decimal, such as 0.1, is that decimal."""
+        if isinstance(number, Rational):
+            return fmpq(int(number.numerator), int(number.denominator))
+        if isinstance(number, Decimal):
+            return fmpq(*number.as_integer_ratio())
+        value = float(number)
+        numerator, denominator = value.as_integer_ratio()
+        # Rounding fills the mantissa, so a float that leaves most of it empty is as it was meant.
+        if isinstance(number, np.float32 | np.float16):
+            if max(abs(numerator), denominator) >= 8**number.itemsize:
+                self._declared.add(number.itemsize)
+        elif value and not 1e-15 < abs(value) < 1e15:  # added to 1, it or the 1 is rounded away
+            self._apparent.add(8)
+        elif float(decimal := f"{value:.9g}") == value:
+            return fmpq(*Decimal(decimal).as_integer_ratio())
+        elif abs(numerator) >= 2**16:
+            self._apparent.add(4 if abs(numerator) < 2**24 else 8)
+        elif denominator > 2**32:  # what is left when rounded numbers cancel
+            self._apparent.add(8)
+        return fmpq(numerator, denominator)
+
+    @property
+    def _size(self) -> int:
+        # NumPy widens a float32 before it compares it with an object, so the type may be lost.
+        # Such floats are known by their values: every one of them fits in 24 bits.
+        return min(self._declared, default=0) or max(self._apparent, default=0)
+
+    @property
+    def tolerance(self) -> float | None:
+        """The relative error to allow in a probability, or None if nothing was rounded."""
+        return _TOLERANCE.get(self._size)
+
+    @property
+    def negligible(self) -> float:
+        """The greatest probability that is put down to rounding."""
+        return _NEGLIGIBLE.get(self._size, 0.0)
+
+
 class Fork:
     """A random choice: its answers and their chances, which are positive and sum to 1.
 
-    One question always gets the same Fork object, so a run that strays is seen by identity.
+    One question always gets the same Fork object, so a run that leaves the path is seen.
     """
 
     __slots__ = ("answers", "certain", "chances", "draw", "name")
@@ -43,14 +106,14 @@ class Fork:
 Step = tuple[Fork, Any, int, fmpq]
 
 
-class Walk:
+class ChoiceTree:
     """The path to the current branch, and a run's place on it.
 
-    >>> walk = Walk(limit=10)
-    >>> coin = walk.fork("coin", "HT", [fmpq(1), fmpq(2)])
-    >>> walk.start(); walk.choose(coin), walk.probability, walk.advance()
+    >>> tree = ChoiceTree(limit=10)
+    >>> coin = tree.fork("coin", "HT", [fmpq(1), fmpq(2)])
+    >>> tree.start(); tree.choose(coin), tree.probability, tree.advance()
     ('H', 1/3, True)
-    >>> walk.start(); walk.choose(coin), walk.probability, walk.advance()
+    >>> tree.start(); tree.choose(coin), tree.probability, tree.advance()
     ('T', 2/3, False)
     """
 
@@ -60,21 +123,21 @@ class Walk:
         self.path: list[Step] = []
         self.ahead: Iterator[Step] = iter(())
         self.first: Callable[[int], int] = lambda count: 0  # which answer a new fork gives
-        self.slivers = 0.0  # the greatest chance that any one fork left out
+        self.left_out = 0.0  # the greatest chance that any one fork left out
         self.refusal: CannotFollow | None = None
-        self.if_it_strays = NOT_REPEATABLE  # the cause to name when a run leaves the path
+        self.if_path_differs = NOT_REPEATABLE  # the cause to name when a run leaves the path
         self._even: dict[int, Fork] = {}
 
     def fork(self, name: str, answers: Iterable[Any], weights: list[fmpq]) -> Fork:
-        """Make a fork whose chances are in proportion to the weights, slivers left out."""
-        total, sliver = sum(weights), self.rounding.sliver
-        kept, slivers = [], 0.0
+        """Make a fork whose chances are in proportion to the weights, unless negligible."""
+        total, negligible = sum(weights), self.rounding.negligible
+        kept, left_out = [], 0.0
         for answer, weight in zip(answers, weights):
-            if sliver and (chance := float(weight / total)) <= sliver:
-                slivers += abs(chance)
+            if negligible and (chance := float(weight / total)) <= negligible:
+                left_out += abs(chance)
             elif weight > 0:
                 kept.append((answer, weight))
-        self.slivers = max(self.slivers, slivers)
+        self.left_out = max(self.left_out, left_out)
         total = sum(weight for _, weight in kept)
         return Fork(name, [a for a, _ in kept], [weight / total for _, weight in kept])
 
@@ -97,7 +160,7 @@ class Walk:
             return fork.answers[0]
         for step in self.ahead:
             if step[0] is not fork:
-                self.refuse(self.if_it_strays)
+                self.refuse(self.if_path_differs)
             return step[1]
         if len(self.path) >= MAX_CHOICES:
             self.refuse(
@@ -140,20 +203,20 @@ class Walk:
                 return True
         return False
 
-    def refuse(self, cause: str, kind: type[CannotFollow] = CannotFollow) -> NoReturn:
-        """End the replay. The refusal is kept, in case the sampler catches everything."""
+    def note_refusal(self, cause: str, kind: type[CannotFollow] = CannotFollow) -> None:
+        """End the replay after this run. The caller may be C code, which cannot take an error."""
         self.refusal = self.refusal or kind(cause)
-        raise Stop
 
-    def refusing(self, cause: str) -> Callable[..., NoReturn]:
-        """Make a function that ends the replay whenever it is called."""
-        return lambda *args, **kwargs: self.refuse(cause)
+    def refuse(self, cause: str, kind: type[CannotFollow] = CannotFollow) -> NoReturn:
+        """End the replay now. The refusal is kept, in case the sampler catches everything."""
+        self.note_refusal(cause, kind)
+        raise Stop
 
     def describe(self) -> str:
         """Put the current path into words, with one interval for each uniform draw."""
         last = {fork.draw or i: (fork, answer) for i, (fork, answer, *_) in enumerate(self.path)}
         choices = [
-            f"a uniform draw fell in {answer[0]}" if fork.draw else f"{fork.name} gave {answer}"
+            f"{fork.name} fell in {answer[0]}" if fork.draw else f"{fork.name} gave {answer}"
             for fork, answer in last.values()
         ]
         if not choices:

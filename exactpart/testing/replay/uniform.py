@@ -1,8 +1,12 @@
 """A uniform draw that stays undecided until the sampler asks a question about it.
 
 The draw U is known only to lie in an interval, at first (0, 1). Arithmetic makes a monotone
-function of it. Comparing or truncating that function cuts the interval.
+function of it. Comparing or truncating that function cuts the interval, and each piece is a branch.
 Ties have probability 0, so < and <= are one question.
+
+Two draws can be compared if their values are one monotone function of the exponential times
+c E, where E = -log U. That covers ranks of uniform draws, the exponential race, and Gumbel-max,
+since log w - log E = -log(E/w). Afterwards neither draw is uniform, and neither can be cut.
 
 Every run asks much the same questions, so each value remembers its arithmetic and its forks.
 """
@@ -11,20 +15,82 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
 from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
 from flint import fmpq
 
-from .interval import ENTANGLED, ZERO, Draw, Interval
-from .tree import ONE, Fork
+from ...arithmetic.values import ONE, ZERO
+from .races import DEPENDENT, Races, RaceTime
+from .tree import ChoiceTree, Fork
 
 _NUMBERS: tuple[type[Any], ...] = (float, int, Real, Decimal, np.bool_)
 _MAX_SHIFT = 10**6  # times the scale: rounding then moves a probability by under 1e-9
+_GUARD = 1e-12  # a smaller term, as in log(u + 1e-20), only guards against log(0)
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Interval:
+    """Where a draw is known to lie."""
+
+    def __init__(self, low: fmpq, high: fmpq, was_compared: bool = False) -> None:
+        self.low, self.high, self.was_compared = low, high, was_compared
+        self.start, self.width = float(low), float(high - low)
+        self.compared: Interval = self if was_compared else Interval(low, high, True)
+
+    def __repr__(self) -> str:
+        return f"({self.start:.12g}, {float(self.high):.12g})"
+
+
+WHOLE = Interval(ZERO, ONE)
+
+
+class Draw:
+    """The run's first uniform draw, or its second, and so on."""
+
+    def __init__(self, tree: ChoiceTree, races: Races) -> None:
+        self.tree, self.races, self.interval = tree, races, WHOLE
+        self._pieces: dict[tuple[float, float], Interval] = {}
+
+    def _piece(self, low: fmpq, high: fmpq) -> Interval:
+        """Give equal intervals one object, so that they share their forks."""
+        new = Interval(low, high)
+        known = self._pieces.setdefault((new.start, new.width), new)
+        return known if (known.low, known.high) == (low, high) else new
+
+    def split(self, cuts: list[fmpq], answers: Iterable[Any]) -> Fork:
+        """Cut the interval at increasing points, with one answer for each piece."""
+        low, high = self.interval.low, self.interval.high
+        ends = [low]
+        for cut in cuts:
+            cut = min(max(cut, low), high)
+            # A cut that misses an end only by rounding is at that end.
+            for end in ends[-1], high:
+                if 0 < (gap := abs(float(cut - end))) <= self.tree.rounding.negligible:
+                    self.tree.left_out = max(self.tree.left_out, gap)
+                    cut = end
+                    break
+            ends.append(cut)
+        pieces = [
+            (a, b, answer) for (a, b), answer in zip(pairwise([*ends, high]), answers) if a < b
+        ]
+        if pieces[1:] and self.interval.was_compared:
+            self.tree.refuse(DEPENDENT)
+        return Fork(
+            "a uniform draw",
+            [
+                (self._piece(a, b) if pieces[1:] else self.interval, answer)
+                for a, b, answer in pieces
+            ],
+            [(b - a) / (high - low) for a, b, _ in pieces],
+            self,
+        )
 
 
 def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
@@ -44,10 +110,10 @@ def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
                 return NotImplemented
             if bound != bound or abs(bound) == math.inf:
                 return bound > 0 if below else bound < 0
-            cut, rising = self._solve(draw.walk.rounding.exact(bound))
+            cut, rising = self._solve(draw.tree.rounding.exact(bound))
             fork = draw.split([cut], (rising, not rising))
             self._forks.setdefault(draw.interval, {})[bound] = fork
-        draw.interval, is_below = fork.answers[0] if fork.certain else draw.walk.choose(fork)
+        draw.interval, is_below = fork.answers[0] if fork.certain else draw.tree.choose(fork)
         return is_below is below
 
     return compare
@@ -70,12 +136,12 @@ def _arithmetic(
         if not isinstance(x, _NUMBERS):
             return NotImplemented
         if x != x or abs(x) == math.inf or (scales and x == 0):
-            # Only the value's sign can matter to the result.
-            return sign * operation(-1.0 if scales and self < 0 else 1.0, x)
-        exact = self._draw.walk.rounding.exact(x)
+            # Only the value's sign can matter. NumPy's float divides by 0, as an array would.
+            return sign * operation(np.float64(-1 if scales and self < 0 else 1), float(x))
+        exact = self._draw.tree.rounding.exact(x)
         scale = operation(self._scale, exact) if scales else self._scale
         shift = operation(self._shift, exact)
-        result = Uniform(self._draw, sign * scale, sign * shift, self._inner)
+        result = Uniform(self._draw, sign * scale, sign * shift, self._inner, self._is_exp)
         self._results.setdefault(apply, {})[x] = result
         return result
 
@@ -87,7 +153,7 @@ def _truncation(negative: int, positive: int) -> Callable[[Uniform], int]:
 
     def truncate(self: Uniform) -> int:
         draw = self._draw
-        draw.interval, floor = draw.walk.choose(
+        draw.interval, floor = draw.tree.choose(
             self._floors.get(draw.interval) or self._cut_at_integers()
         )
         whole: int = floor + (negative if floor < 0 else positive)
@@ -100,30 +166,32 @@ def _unfollowed(use: str) -> Callable[..., NoReturn]:
     """Make a method that ends the replay."""
 
     def refuse(self: Uniform, *args: Any) -> NoReturn:
-        self._draw.walk.refuse(f"A continuous uniform draw cannot be followed once it is {use}.")
+        self._draw.tree.refuse(f"A continuous uniform draw cannot be followed once it is {use}.")
 
     return refuse
 
 
 class Uniform:
-    """The number scale * X + shift, where X is the draw U, or the logarithm of an inner Uniform.
+    """The number scale * X + shift, where X is the draw U, or the log or exp of an inner Uniform.
 
-    >>> from .tree import Walk
-    >>> walk = Walk(limit=10)
-    >>> u = 4 * Uniform(Draw(walk), ONE, ZERO) - 1
-    >>> u < 2, u > 5, int(u + 1), walk.probability
+    >>> tree = ChoiceTree(limit=10)
+    >>> u = 4 * UniformDraws(tree).random() - 1
+    >>> u < 2, u > 5, int(u + 1), tree.probability
     (True, False, 0, 1/4)
     """
 
-    __slots__ = ("_draw", "_floors", "_forks", "_inner", "_log", "_results", "_scale", "_shift")
     __array_priority__ = 1000  # NumPy then leaves `array < u` to this class
 
-    def __init__(self, draw: Draw, scale: fmpq, shift: fmpq, inner: Uniform | None = None) -> None:
-        self._draw, self._scale, self._shift, self._inner = draw, scale, shift, inner
+    def __init__(
+        self, draw: Draw, scale: fmpq, shift: fmpq, inner: Uniform | None = None, exp: bool = False
+    ) -> None:
+        self._draw, self._scale, self._shift = draw, scale, shift
+        self._inner, self._is_exp = inner, exp
         self._forks: dict[Interval, dict[Any, Fork]] = {}  # then by the bound
         self._floors: dict[Interval, Fork] = {}
         self._results: dict[object, dict[Any, Uniform]] = {}  # by the operator, then its operand
         self._log: Uniform | None = None
+        self._exp: Uniform | None = None
 
     __lt__, __le__ = _comparison(below=True, strict=True), _comparison(below=True, strict=False)
     __gt__, __ge__ = _comparison(below=False, strict=True), _comparison(below=False, strict=False)
@@ -136,8 +204,8 @@ class Uniform:
         "made a float, as float(u), math.sqrt(u) or storing it in a float array does; "
         "compare u itself, or its logarithm"
     )
-    __pow__ = __rpow__ = sqrt = exp = _unfollowed("put through a power, a root or exp")
-    __rtruediv__ = __rfloordiv__ = __rmod__ = _unfollowed("used as a divisor")
+    __rpow__ = __rfloordiv__ = __rmod__ = _unfollowed("used as an exponent or a modulus")
+    _refuse_negative = _unfollowed("negative, and raised to a power")
     _refuse_rounding = _unfollowed("rounded to some digits, or truncated after a logarithm")
     _refuse_coarse = _unfollowed("added to a number so large that rounding takes its digits")
     _refuse_arithmetic = _unfollowed("added to a draw, or multiplied or divided by one")
@@ -152,23 +220,45 @@ class Uniform:
 
     def _is_below(self, other: Uniform) -> bool:
         """Compare two draws, as argsort does, and searchsorted with each key and the one before."""
-        refuse = self._draw.walk.refuse
-        if self._draw is other._draw or self._inner or other._inner:
-            refuse(ENTANGLED)
-        # Cut each at the ends of the other's range. Then the ranges are apart, or the same.
-        for x, y in (self, other), (other, self):
-            least, most = y._range()
-            if (below := x < least) or x > most:
-                return bool(below) == (x is self)
-        draws = self._draw, other._draw
-        ranking = next((draw.ranking for draw in draws if draw.interval.is_ranked), [])
-        entries = [(x._draw, x._scale, x._shift) for x in (self, other)]
-        for draw, scale, shift in entries:
-            if not draw.interval.is_ranked:
-                draw.rank(ranking, scale, shift)
-            elif (draw, scale, shift) not in ranking:
-                refuse(ENTANGLED)
-        return ranking.index(entries[0]) < ranking.index(entries[1])
+        a, b = self._draw, other._draw
+        s, t = self._race_time, other._race_time
+        if a is not b and self._inner is other._inner is None:
+            # Cut each at the ends of the other's range. Then the ranges are apart, or the same.
+            for x, y in (self, other), (other, self):
+                least, most = y._range()
+                if (below := x < least) or x > most:
+                    return bool(below) == (x is self)
+            s, t = (RaceTime((), True, 0.0, x._scale > 0) for x in (self, other))
+        elif not a.interval.compared is b.interval.compared is WHOLE.compared:
+            s = None
+        if a is b or not s or not t or s.f != t.f:
+            a.tree.refuse(DEPENDENT)
+        a.interval, b.interval = a.interval.compared, b.interval.compared
+        return a.races.is_first(a, s, b, t) == s.rising
+
+    @cached_property
+    def _race_time(self) -> RaceTime | None:
+        """Write this number as a function of a multiple of E, if it is one."""
+        inner, a, b = self._inner, float(self._scale), float(self._shift)
+        if inner is None:
+            return None
+        if inner._inner is None:
+            mirrored = inner._scale < 0
+            errors = abs(inner._scale) - 1, inner._shift - int(mirrored)
+            if self._is_exp or max(abs(float(error)) for error in errors) > _GUARD:
+                return None
+            return RaceTime(("power", 1, a < 0, b), a < 0, math.log(abs(a)), mirrored)
+        if (time := inner._race_time) is None:
+            return None
+        f: tuple[Any, ...] = (self._is_exp, time.f, a, b)
+        match time.f:
+            case "log", p if self._is_exp:
+                f, step = ("power", p, a > 0, b), math.log(abs(a)) / p
+            case "power", p, True, c if not self._is_exp and abs(c) <= _GUARD:
+                f, step = ("log", a * p), b / (a * p)
+            case _:
+                step = 0
+        return RaceTime(f, time.rising == (a > 0), time.offset + step, time.mirrored)
 
     def _solve(self, value: fmpq) -> tuple[fmpq, bool]:
         """Give the U at which this number equals `value`, and whether it rises with U."""
@@ -177,8 +267,11 @@ class Uniform:
             if 0 <= x <= 1:
                 self._require_fine()
             return x, rising
-        power = math.exp(float(min(max(x, -750), 700)))  # further out, a float under- or overflows
-        cut, inner_rising = self._inner._solve(self._draw.walk.rounding.exact(power))
+        if self._is_exp:
+            inverse = math.log(int(x.p)) - math.log(int(x.q)) if x > 0 else -1e300
+        else:  # further out, a float under- or overflows
+            inverse = math.exp(float(min(max(x, -750), 700)))
+        cut, inner_rising = self._inner._solve(self._draw.tree.rounding.exact(inverse))
         return cut, rising == inner_rising
 
     def log(self) -> Any:
@@ -188,6 +281,19 @@ class Uniform:
         self._log = self._log or Uniform(self._draw, ONE, ZERO, self)
         return self._log
 
+    def exp(self) -> Uniform:
+        """`np.exp(u)` calls this."""
+        self._exp = self._exp or Uniform(self._draw, ONE, ZERO, self, exp=True)
+        return self._exp
+
+    def __pow__(self, p: Any) -> Any:
+        if self < 0:
+            self._refuse_negative()
+        return np.exp(self.log() * p)
+
+    def __rtruediv__(self, x: Any) -> Any:
+        return -x * (-self) ** -1 if self < 0 else x * self**-1
+
     def log1p(self) -> Any:
         """Take log(1 + u). `np.log1p(u)` calls this."""
         return (self + 1).log()
@@ -196,7 +302,7 @@ class Uniform:
         """Cut the draw's interval wherever this number is whole."""
         draw = self._draw
         least, most = map(math.floor, self._range())
-        draw.walk.require_room(most - least)
+        draw.tree.require_room(most - least)
         floors = range(least, most + 1)
         cuts = sorted(self._solve(fmpq(m))[0] for m in floors[1:])
         fork = draw.split(cuts, floors if self._scale > 0 else reversed(floors))
@@ -229,12 +335,18 @@ class Uniform:
     def __abs__(self) -> Any:
         return -self if self < 0 else self
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: object) -> Any:
         """A continuous number equals nothing but itself, so it can serve as a label."""
+        if isinstance(other, np.ndarray):
+            return np.array([self == x for x in other.flat], bool).reshape(other.shape)[()]
         self._require_fine()
         if not isinstance(other, Uniform) or self._draw is not other._draw:
             return False
-        return (self._scale, self._shift, self._inner) == (other._scale, other._shift, other._inner)
+        parts = operator.attrgetter("_scale", "_shift", "_inner", "_is_exp")
+        return bool(parts(self) == parts(other))
+
+    def __ne__(self, other: object) -> Any:
+        return (self == other) ^ True
 
     def __hash__(self) -> int:
         """Hashes may tie. Let them all tie, so that a run with floats shows whether they matter."""
@@ -259,3 +371,53 @@ class Uniform:
 
     def __repr__(self) -> str:
         return f"<uniform draw {id(self):x}>"
+
+
+class UniformDraws:
+    """Every run's i-th draw is one object, so what it has worked out serves them all."""
+
+    def __init__(self, tree: ChoiceTree) -> None:
+        self._tree, self._races = tree, Races(tree)
+        self._draws: list[Draw] = []
+        self._values: list[Uniform] = []
+        self._ahead: Iterator[Any] = iter(())
+        self._undecided = True
+
+    def start(self, floats: list[float] | None) -> None:
+        """Begin a run, which is given these floats if there are any."""
+        self._undecided = floats is None
+        self._ahead = iter(self._values if floats is None else floats)
+        self._races.start()
+        for draw in self._draws:
+            draw.interval = WHOLE
+
+    def random(self, size: Any = None, dtype: Any = None, out: Any = None) -> Any:
+        """Draw from (0, 1), as `Generator.random` does. An undecided array holds objects."""
+        if out is not None:
+            self._tree.refuse("random(out=...) makes floats of draws, which cannot be followed.")
+        if size is not None:
+            array = np.empty(size, object if self._undecided else float)
+            for i in range(array.size):
+                array.flat[i] = self.random()
+            return array
+        for value in self._ahead:
+            return value
+        if not self._undecided:
+            self._tree.refuse(self._tree.if_path_differs)
+        self._draws.append(Draw(self._tree, self._races))
+        self._values.append(Uniform(self._draws[-1], ONE, ZERO))
+        return self._values[-1]
+
+    def witnesses(self) -> list[float] | None:
+        """Give distinct floats that follow the run just ended, unless rounding could divert one."""
+        narrow = 10 * self._tree.rounding.negligible or 1e-11
+        floats, raced = [], self._races.witnesses()
+        for i, draw in enumerate(self._draws, 1):
+            share, room = 0.2 + 0.6 * (i * _GOLDEN % 1), draw.interval.width
+            if draw in raced:
+                e, mirrored = raced[draw]
+                share, room = abs(mirrored - math.exp(-(1 + share) * e)), room * e / 100
+            if room < narrow:
+                return None
+            floats.append(draw.interval.start + draw.interval.width * share)
+        return floats

@@ -229,6 +229,42 @@ def test_a_function_that_never_returns_is_stopped(monkeypatch):
             pass
         return {1: 1}
 
-    monkeypatch.setattr("exactpart.testing.trial.PATIENCE", 0.25)
+    monkeypatch.setattr("exactpart.testing.formulas.PATIENCE", 0.25)
     with pytest.raises(AssertionError, match=r"At n = 3.*without returning.*max_n"):
         assert_block_counts_match(stuck, "coupon(1)")
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
+def test_a_slow_function_passes_as_far_as_there_is_time(monkeypatch):
+    def cycles(n, k):
+        return int(n == k) if k in (0, n) else cycles(n - 1, k - 1) + (n - 1) * cycles(n - 1, k)
+
+    def law(n):
+        return [cycles(n, k) / math.factorial(n) for k in range(1, n + 1)]
+
+    monkeypatch.setattr("exactpart.testing.formulas.PATIENCE", 0.25)
+    result = assert_block_counts_match(law, "crp(1)")
+    assert f"too slow for n = {result.n + 1}" in str(result)
+    with pytest.raises(testing.NeverReturns):
+        assert_block_counts_match(law, "crp(1)", max_n=500)
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        (lambda c, a: sum(log(a) + lgamma(m) for m in c), {"log": True}),
+        (lambda c, a: math.prod(a * math.factorial(m - 1) for m in c), {}),
+    ],
+)
+def test_an_eppf_may_be_right_up_to_a_factor_in_n(function, options):
+    right, wrong = partial(function, a=2), partial(function, a=Fraction(2001, 1000))
+    assert assert_eppf_matches(right, "crp(2)", normalised=False, **options).n == 500
+    assert failure(assert_eppf_matches, wrong, "crp(2)", normalised=False, **options).n == 2
+    assert (
+        "normalised=False" in failure(assert_eppf_matches, right, "crp(2)", **options).__notes__[0]
+    )
+
+
+@pytest.mark.parametrize("value", [0, -1, math.nan])
+def test_the_factor_must_be_positive(value):
+    assert failure(assert_eppf_matches, lambda c: value, "coupon(1)", normalised=False).n == 1

@@ -1,40 +1,40 @@
-"""One run of the sampler, and a timer that interrupts it if it computes for ever."""
+"""Limits on the CPU time that a user's code may take."""
 
 import signal
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
-from typing import Any
 
 __tracebackhide__ = True
 
-PATIENCE = 5.0
+PATIENCE = 5.0  # seconds for one run
 _TICKS = 5
+_PREPARING = "importlib.", "numba.", "llvmlite."  # importing and compiling are slow only once
 
 
-def call_sampler(call: Callable[[Any], Any], argument: Any) -> Any:
-    """Run the sampler to its end, which for a lazy one means listing what it yields."""
-    result = call(argument)
-    return list(result) if hasattr(result, "__next__") else result
+class Stop(BaseException):
+    """Leaves the user's code, past any `except Exception` of its own."""
 
 
-def importing() -> bool:
-    """Say whether the sampler is in the middle of an import, which is no part of its law."""
-    frame: FrameType | None = sys._getframe()
-    while frame is not None and frame.f_code is not call_sampler.__code__:
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
-            return True
-        frame = frame.f_back
-    return False
+def affordable(most: int, least: int, seconds: float) -> Iterator[int]:
+    """Count to `most`, but from `least` on only for so many seconds."""
+    yield from range(min(least, most))
+    deadline = time.process_time() + seconds
+    for i in range(least, most):
+        if i % 16 == 0 and time.process_time() > deadline:
+            return
+        yield i
 
 
 @contextmanager
 def watchdog(
     patience: float, runs: Callable[[], int], stop: Callable[[str], None]
 ) -> Iterator[None]:
-    """Call `stop` once the count of runs has stood still for `patience` seconds of CPU time.
+    """Call `stop` once the count of runs has stood still for `patience` seconds.
 
     Signals reach only the main thread, and Windows has no such timer: there nothing is watched.
     """
@@ -46,9 +46,13 @@ def watchdog(
         return
     last, stalled = -1, 0
 
+    def preparing(frame: FrameType | None) -> int:
+        modules = (str(f.f_globals.get("__name__")) for f, _ in traceback.walk_stack(frame))
+        return sum(module.startswith(_PREPARING) for module in modules)
+
     def tick(number: int, frame: FrameType | None) -> None:
         nonlocal last, stalled
-        stalled = stalled + 1 if runs() == last and not importing() else 0
+        stalled = stalled + 1 if runs() == last and preparing(frame) <= outside else 0
         last = runs()
         if stalled >= _TICKS:
             stop(
@@ -56,6 +60,7 @@ def watchdog(
                 "it seems to have a loop without end."
             )
 
+    outside = preparing(sys._getframe())  # the assertion itself may be made during an import
     handler = signal.signal(signal.SIGVTALRM, tick)
     timer = signal.getitimer(signal.ITIMER_VIRTUAL)
     try:

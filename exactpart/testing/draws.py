@@ -1,0 +1,166 @@
+"""Draws that were made elsewhere: a matrix with a row of labels for each draw.
+
+A few items have few set partitions, and each is tested. For more items the test is of the number of
+blocks, and of the partitions of subsets of four that cover the items.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ..candidates.rules import Rule
+from ..combinatorics import SetPartition, set_partitions
+from ..errors import UndecidedError
+from ..models.laws import block_count_law
+from ..models.model import Model, candidate_of, validity_of
+from .conclusions import Mismatch, Passed
+from .frequencies import FrequencyTest, pooled
+from .matrices import label_matrix
+from .targets import MOST_ITEMS, FractionReader, Likelihood, Target
+
+__tracebackhide__ = True
+
+_FEW_ITEMS, _SUBSET, _SUBSETS = 6, 4, 256
+_CHUNK = 1 << 17  # labels, which fit in the processor's cache
+_MOST_BATCHES, _LEAST_BATCHES = 1024, 32
+
+
+def assert_draws_fit(
+    draws: Any,
+    model: Model | str,
+    chain: bool = False,
+    likelihood: Likelihood | None = None,
+    *,
+    log_likelihood: Likelihood | None = None,
+) -> Passed:
+    """Assert that the rows of an array, a DataFrame or a CSV file are draws of the model.
+
+    With a likelihood they are to be draws of the posterior. They must be independent, unless
+    `chain` says that they are the successive states of a Markov chain.
+
+    >>> assert_draws_fit(np.random.default_rng(0).integers(3, size=(5000, 4)), "coupon(3)").runs
+    5000
+    """
+    target = Target.of(model, likelihood, log_likelihood)
+    labels, notes = label_matrix(draws)
+    runs, n = labels.shape
+    law, subsets = _expected(target, n)
+    if n > _FEW_ITEMS:
+        tested = (
+            f"the partitions of {len(subsets)} set{'s' * (len(subsets) > 1)} of {_SUBSET} items"
+        )
+        notes.append(f"The test is of the number of blocks{f' and {tested}' * bool(subsets)}.")
+    batches = _counts(labels, subsets, min(runs, _MOST_BATCHES) if chain else 1)
+    worth = runs / _autocorrelation_time(batches, runs, n) if chain else runs
+    if chain:
+        notes.append(
+            f"The draws are taken to be worth {worth:,.0f} independent ones, by batch means. The "
+            "rates are approximate, and assume one chain, past its burn-in, that mixes well within "
+            "its length."
+        )
+    counts = Counter({outcome: int(count.sum()) for outcome, count in batches.items()})
+    claim = f"The draws fit {target}, for {n} items."
+    try:
+        test = FrequencyTest(law, n, runs, worth=worth)
+        return test.conclude(counts, claim, claim.replace("fit", "do not fit", 1), None, *notes)
+    except Mismatch as failure:
+        hints = {
+            "If they are a Markov chain's, pass chain=True (--chain).": not chain,
+            "If each draw is a column, and not a row, transpose them.": n > runs,
+        }
+        failure.args = ("\n".join([str(failure), *filter(hints.get, hints)]),)
+        raise
+
+
+def _expected(target: Target, n: int) -> tuple[dict[Any, Any], list[tuple[int, ...]]]:
+    """Choose the subsets of the items, and give the probability of each event of `_counts`."""
+    if n <= _FEW_ITEMS:
+        return target.law(n, FractionReader()), [tuple(range(n))]
+    # The runs of neighbours overlap, so that every item is seen with the one before it.
+    starts = np.linspace(0, n - _SUBSET, min((n + 1) // 3, _SUBSETS)).round().astype(int)
+    gap = (n - 1) // (_SUBSET - 1)
+    subsets = [tuple(range(start, start + _SUBSET)) for start in starts]
+    subsets += [(0, gap, 2 * gap, n - 1), (1, gap + 1, n - 2, n - 1)]
+    subsets = list(dict.fromkeys(subsets))
+    exchangeable = not target.likelihood and validity_of(target.model).is_exchangeable(n)
+    if target.likelihood or (n <= MOST_ITEMS and not exchangeable):
+        law = target.law(n, FractionReader())
+        labels, weights = np.array([x.labels for x in law]), np.array([*map(float, law.values())])
+        return {x: float(p[0]) for x, p in _counts(labels, subsets, 1, weights).items()}, subsets
+    if not exchangeable:  # a rule seats its first items in the same way whatever n is
+        subsets = subsets[: isinstance(candidate_of(target.model), Rule)]
+    events = {k: float(p) for k, p in block_count_law(target.model, n, digits=15).items()}
+    small = target.law(_SUBSET, FractionReader()) if subsets else {}
+    return events | {_on(items, x): p for items in subsets for x, p in small.items()}, subsets
+
+
+def _on(items: Sequence[int], partition: SetPartition) -> str:
+    """Name the event that some items, counted from 0, are partitioned in this way.
+
+    >>> _on((0, 4, 8), SetPartition([[1, 3], [2]]))
+    '{{1, 9}, {5}}'
+    """
+    blocks = (", ".join(str(items[i - 1] + 1) for i in block) for block in partition.blocks)
+    return "{{" + "}, {".join(blocks) + "}}"
+
+
+def _counts(
+    labels: Any, subsets: list[tuple[int, ...]], batches: int, weights: Any = None
+) -> dict[Any, Any]:
+    """Count each outcome that occurs, in each of so many consecutive batches of the rows."""
+    (runs, n), size = labels.shape, len(subsets[0]) if subsets else 1
+    partitions = list(set_partitions(size))
+    index = np.zeros(2 ** (size * (size - 1) // 2), np.uint8)
+    index[_ties(np.array([x.labels for x in partitions]).T)] = range(len(partitions))
+    outcomes: list[Sequence[Any]] = [partitions]
+    if n > _FEW_ITEMS:
+        outcomes = [*([_on(items, x) for x in partitions] for items in subsets), range(1, n + 1)]
+    values = np.empty((len(outcomes), runs), np.min_scalar_type(max(n, 255)))
+    items = np.array(subsets, int).reshape(-1, size).T
+    for start in range(0, runs, step := _CHUNK // n + 1):
+        rows, out = labels[start : start + step], values[:, start : start + step]
+        out[: len(subsets)] = index.take(_ties(rows.T[items]))
+        if n > _FEW_ITEMS:
+            columns = np.sort(rows, axis=1).T
+            out[-1] = np.einsum("ij->j", columns[1:] != columns[:-1], dtype=out.dtype)  # K - 1
+    batch, counts = np.arange(runs) * batches // runs, dict[Any, Any]()
+    for names, row in zip(outcomes, values):
+        cells = batch * len(names) + row if batches > 1 else row
+        table = np.bincount(cells, weights, batches * len(names))
+        counts |= {x: c for x, c in zip(names, table.reshape(batches, -1).T) if c.any()}
+    return counts
+
+
+def _ties(columns: Any) -> Any:
+    """Give for each draw a number, whose bits say which pairs of these items share a label."""
+    bits = np.zeros(columns.shape[1:], np.uint16)
+    for a, b in combinations(columns, 2):
+        bits += bits + (a == b)
+    return bits
+
+
+def _autocorrelation_time(batches: Mapping[Any, Any], runs: int, n: int) -> float:
+    """Estimate how many steps of the chain are worth one independent draw, for the slowest event.
+
+    The frequency in a long batch of m steps has the variance τ p (1 - p)/m. Batches are merged
+    until they are long beside τ, and the fewer are left, the more the estimate is raised.
+    """
+    table = np.array([x for x in pooled(batches, n).values() if 0 < np.sum(x) < runs])
+    if not len(table):
+        return 1.0
+    sizes, p = np.bincount(np.arange(runs) * table.shape[1] // runs), table.sum(axis=1) / runs
+    while (count := len(sizes)) >= _LEAST_BATCHES:
+        squares = ((table - np.outer(p, sizes)) ** 2 / sizes).sum(axis=1)
+        time = max(float((squares / (count - 1) / (p * (1 - p))).max()), 1)
+        if runs / count >= (3 if count < 2 * _LEAST_BATCHES else 10) * time:
+            return time * (1 + 20 / count)
+        table, sizes = (np.add.reduceat(x, range(0, count, 2), axis=-1) for x in (table, sizes))
+    raise UndecidedError(
+        f"The chain's {runs:,} steps are too few beside its autocorrelation, so nothing can be "
+        "said. Run it for longer, and leave out its burn-in."
+    )

@@ -1,0 +1,409 @@
+"""A user's EPPF, predictive rule or law of K_n, held against a model's."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+import sys
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import count, islice
+from numbers import Real
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..arithmetic.values import Value
+from ..candidates.rules import Rule
+from ..combinatorics import Composition, compositions
+from ..errors import ExactpartError, InputError, LimitError, UndecidedError, described, whole_number
+from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber
+from ..models.laws import block_count_law
+from ..models.model import Model, candidate_of, validity_of
+from .conclusions import Difference, Mismatch, NeverReturns, Passed, SamplerFailed, mismatch
+from .containers import WatchedList, containers_for, with_first_accepted
+from .replay.calling import call_user
+from .replay.timing import Stop, watchdog
+from .targets import DIGITS, FractionReader, checked_tolerance, numeric_model
+
+__tracebackhide__ = True
+
+_MAX_N = 500
+_ALL_COMPOSITIONS = 8  # items
+_MOST_BY_COMPOSITION = 13
+_EVERY_N = 30  # 64-bit integers have overflowed by then
+_LARGE = 50, 100, 171, 300, 500  # 171! is the first factorial that a double cannot hold
+_MOST_FOR_PARAMETERS = 1e-7  # so that an error of one part in a million always shows
+_MOST_LISTED = 1000
+PATIENCE = 20.0  # seconds of CPU time for one call: exact sums over 500 items may take several
+
+
+def assert_eppf_matches(
+    function: Callable[..., Any],
+    model: Model | str,
+    log: bool = False,
+    *,
+    normalised: bool = True,
+    max_n: int | None = None,
+    tolerance: float | None = None,
+) -> Passed:
+    """Assert that function(sizes) is the probability of one set partition, or its logarithm.
+
+    If not `normalised`, it need only be right up to a factor that depends on n alone.
+
+    >>> from math import perm
+    >>> assert_eppf_matches(lambda c: Fraction(perm(3, len(c)), 3 ** sum(c)), "coupon(3)")
+    The function gives the EPPF of coupon(3), in 417 cases of up to 500 items.
+    The check is exact.
+    """
+    subject = "the log of " * log + ("the EPPF" if normalised else "the unnormalised EPPF")
+    trial = _FormulaTrial(function, model, subject, max_n, tolerance)
+    compare = trial.log_difference if log else trial.difference
+
+    def differences(n: int) -> Iterator[Difference | None]:
+        is_rule = isinstance(trial.candidate, Rule)
+        if is_rule and n > _ALL_COMPOSITIONS and not trial.validity.is_exchangeable(n):
+            raise LimitError(f"It is not known to be exchangeable at n = {n}.")
+        law = {sizes: trial.expected(trial.validity.eppf(sizes)) for sizes in _sizes(n)}
+        results = {sizes: trial.call(sizes) for sizes in law}
+        factor = Fraction(not log) if normalised else trial.factor(law, results, log)
+        for sizes, p in law.items():
+            # Rounding may leave a residue where a block should be impossible. That is a small part
+            # of the probability of the blocks before it.
+            prefixes = (trial.validity.eppf(sizes[:k]) for k in range(len(sizes) - 1, -1, -1))
+            scale = p or next(filter(None, map(trial.expected, prefixes)))
+            name = f"{'log p' if log else 'p'}({_written(sizes)})"
+            yield compare(name, sizes, p, results[sizes], scale, factor)
+
+    try:
+        return trial.conclude(differences)
+    except Mismatch as failure:
+        if normalised and failure.n and failure.n <= _ALL_COMPOSITIONS:
+            with suppress(ExactpartError):
+                assert_eppf_matches(function, model, log, normalised=False, max_n=_ALL_COMPOSITIONS)
+                failure.add_note(
+                    "It is right up to a factor that depends only on n. If that is enough, pass "
+                    "normalised=False."
+                )
+        raise
+
+
+def assert_predictive_matches(
+    function: Callable[..., Any],
+    model: Model | str,
+    *,
+    empty_blocks: bool = False,
+    max_n: int | None = None,
+    tolerance: float | None = None,
+) -> Passed:
+    """Assert that function(sizes) gives the probability of joining each block, then of a new one.
+
+    With `empty_blocks` the sizes may also hold a 0, which is to get the probability 0.
+
+    >>> assert_predictive_matches(lambda c: [x / (sum(c) + 2) for x in (*c, 2)], "crp(2)").n
+    500
+    """
+    trial = _FormulaTrial(function, model, "the predictions", max_n, tolerance)
+
+    def compare(sizes: Composition, expected: list[Fraction]) -> Iterator[Difference | None]:
+        given = f"given sizes ({_written(sizes)})"
+        names = [f"P(block {j}) {given}" for j in range(1, len(sizes) + 1)]
+        return _compare_rows(trial, sizes, [*names, f"P(a new block) {given}"], expected, given)
+
+    def differences(n: int) -> Iterator[Difference | None]:
+        for sizes in _sizes(n):
+            try:
+                expected = list(map(trial.expected, trial.validity.predictive(sizes)))
+            except InputError as error:
+                if type(error) is not InputError:
+                    raise
+                continue  # the state has probability 0
+            yield from compare(sizes, expected)
+            for j in sorted({0, len(sizes) // 2, len(sizes)}) if empty_blocks else ():
+                with_gap = [*expected[:j], Fraction(0), *expected[j:]]
+                yield from compare((*sizes[:j], 0, *sizes[j:]), with_gap)
+
+    return trial.conclude(differences, looks_ahead=True)
+
+
+def assert_block_counts_match(
+    function: Callable[..., Any],
+    model: Model | str,
+    *,
+    max_n: int | None = None,
+    tolerance: float | None = None,
+) -> Passed:
+    """Assert that function(n) gives P(K_n = k) for k = 1, ..., n, as a sequence or a mapping.
+
+    >>> two = lambda n: {1: 2 / 2**n, 2: 1 - 2 / 2**n}
+    >>> assert_block_counts_match(two, "coupon(2)").n
+    500
+    """
+    trial = _FormulaTrial(function, model, "the law of the number of blocks", max_n, tolerance)
+
+    def differences(n: int) -> Iterator[Difference | None]:
+        form = trial.candidate.structure
+        is_quick = trial.candidate.symmetric or form.gibbs or form.linear or form.components
+        if n > _MOST_BY_COMPOSITION and not is_quick:
+            raise LimitError(f"Its law is a sum over 2^{n - 1} compositions.")
+        # Sums of irrational terms are far quicker as digits than exactly.
+        digits = DIGITS if trial.model_numbers.tolerance else None
+        law = trial.model_numbers.of_law(block_count_law(trial.model, n, digits=digits))
+        ks = range(1, n + 1)
+        names, expected = [f"P(K_{n} = {k})" for k in ks], [law.get(k, Fraction(0)) for k in ks]
+        return _compare_rows(trial, n, names, expected, f"for k = 1 to {n}")
+
+    return trial.conclude(differences)
+
+
+def _compare_rows(
+    trial: _FormulaTrial, case: Any, names: list[str], expected: list[Fraction], which: str
+) -> Iterator[Difference | None]:
+    row = trial.call(case)
+    if isinstance(row, Mapping) and isinstance(case, int):
+        strays = [k for k in row if k not in range(1, case + 1) and row[k] != 0]
+        row = [row.get(k, 0) for k in range(1, case + 1)] + [row[k] for k in strays]
+    if isinstance(row, _Raised):
+        yield Difference(names[0], case, expected[0], row)
+    elif not isinstance(row, Collection) or getattr(row, "ndim", None) == 0:
+        yield Difference(f"The result {which}", case, "a sequence", reprlib.repr(row))
+    elif len(row) != len(expected):
+        yield Difference(f"The number of probabilities {which}", case, len(expected), len(row))
+    else:
+        entries = list(row)
+        trial.note_rounding(entries)
+        for name, p, entry in zip(names, expected, entries):
+            yield trial.difference(name, case, p, entry)
+
+
+def _sizes(n: int) -> list[Composition]:
+    """List all compositions of a small n. Of a large one, list the extremes and some between."""
+    if n <= _ALL_COMPOSITIONS:
+        return list(compositions(n))
+    root, half = math.isqrt(n), n // 2
+    steps = next(k for k in count() if (k + 1) * (k + 2) // 2 >= n)
+    starts = [(), (1,), (half,), (root,) * (root - 1), range(1, steps + 1), (1,) * (n - 1)]
+    return list(dict.fromkeys((*start, n - sum(start)) for start in starts))
+
+
+def _written(sizes: Composition) -> str:
+    if len(sizes) > 12 and len(set(sizes[:-1])) == 1:
+        return f"{sizes[0]}, ..., {sizes[0]}, {sizes[-1]}; {len(sizes)} blocks"
+    return ", ".join(map(str, sizes))
+
+
+class _Raised(str):
+    """Stands in for the value of a call that raised."""
+
+    error: BaseException
+
+
+class _FormulaTrial:
+    """One function's trial: the numbers of items to try, and the rounding to allow."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        model: Model | str,
+        subject: str,
+        max_n: int | None,
+        tolerance: float | None,
+    ) -> None:
+        if not callable(function):
+            raise InputError(f"function={reprlib.repr(function)} must be a function.")
+        self.model, self.model_numbers = numeric_model(model), FractionReader()
+        self.candidate, self.validity = candidate_of(self.model), validity_of(self.model)
+        self._function, self._subject = function, subject
+        self._given = checked_tolerance(tolerance)
+        self._max_n = None if max_n is None else whole_number("max_n", max_n)
+        self._containers = containers_for(function, tuple, WatchedList, np.array)
+        self._numbers = FractionReader()
+        self._n = self._calls = 0
+        self._seconds = 0.0  # that the function has taken at this n
+
+    def expected(self, value: Value) -> Fraction:
+        self.model_numbers.allow(self.candidate.tolerance)
+        return self.model_numbers.of_value(value)
+
+    def call(self, case: Any) -> Any:
+        """Call the function with n, or with a composition."""
+
+        def stop(cause: str) -> NoReturn:
+            raise Stop(f"At n = {self._n}: {cause} If it is only slow, pass a smaller max_n.")
+
+        self._calls += 1
+        self._seconds -= time.process_time()
+        kinds: list[Any] = [int] if isinstance(case, int) else self._containers
+        try:
+            with watchdog(PATIENCE, lambda: self._calls, stop):
+                return with_first_accepted(kinds, lambda x: call_user(self._function, x(case)))
+        except Stop as stopped:
+            raise NeverReturns(*stopped.args) from None
+        except SamplerFailed as failure:
+            result = _Raised(described(error := failure.__cause__ or failure))
+            result.error = error
+            return result
+        finally:
+            self._seconds += time.process_time()
+
+    def factor(
+        self, law: Mapping[Any, Fraction], results: Mapping[Any, Any], log: bool
+    ) -> Fraction:
+        """Give the function's constant factor, or its logarithm, from the likeliest case."""
+        likeliest = max(law, key=law.__getitem__)
+        with suppress(BadNumber, ZeroDivisionError, OverflowError):
+            found = self._numbers.of_result(results[likeliest])
+            if log:
+                return found - Fraction(_log(law[likeliest]))
+            if found > 0:
+                return found / law[likeliest]
+        return Fraction(not log)
+
+    def note_rounding(self, entries: Iterable[Any]) -> None:
+        """Look for a float first, since a row of floats may hold a plain 0 where it underflows."""
+        for entry in islice((x for x in entries if not isinstance(x, int | Fraction)), 1):
+            with suppress(BadNumber):
+                self._numbers.of_result(entry)
+
+    @property
+    def _floats(self) -> np.finfo[Any]:
+        is_single = (self._numbers.tolerance or 0) > DOUBLE_TOLERANCE
+        return np.finfo(np.float32 if is_single else np.float64)
+
+    @property
+    def tolerance(self) -> float:
+        """The relative error to allow. A sum of terms lgamma(x) errs by some ε x log x."""
+        if self._given or not self._numbers.tolerance:
+            return self._given or self.model_numbers.tolerance or 0
+
+        def rounding(x: float) -> float:
+            return 8 * float(self._floats.eps) * x * math.log(x + 1)
+
+        least = max(self._numbers.tolerance, self.model_numbers.tolerance or 0)
+        return least + rounding(self._n) + min(rounding(self._concentration), _MOST_FOR_PARAMETERS)
+
+    @cached_property
+    def _concentration(self) -> float:
+        """Estimate the greatest parameter that goes into lgamma: θ, or θ/σ.
+
+        For Pitman-Yor, p(1, 1)/p(2) = (θ + σ)/(1 - σ) and p(3, 1)/p(2, 2) = (2 - σ)/(1 - σ).
+        """
+        largest = Fraction(0)
+        with suppress(ExactpartError, ZeroDivisionError):
+            sizes = (1, 1), (2,), (3, 1), (2, 2)
+            p = [FractionReader().of_value(self.validity.eppf(c)) for c in sizes]
+            largest, ratio = p[0] / p[1], p[2] / p[3]
+            largest *= max(Fraction(1), abs((ratio - 1) / (ratio - 2)))
+        return float(min(largest, Fraction(10**12)))
+
+    def _residue(self, scale: Fraction) -> Fraction:
+        """Bound what is left of an impossible event by a weight such as 0.3 - 3 * 0.1."""
+        return scale * Fraction((self._numbers.tolerance or 0) / 1000)
+
+    def difference(
+        self, name: str, case: Any, p: Fraction, result: Any, scale: Any = 1, factor: Any = 1
+    ) -> Difference | None:
+        """Compare one probability. Below the least normal float, floats have no digits to keep."""
+        expected, scale = p * factor, scale * factor
+        with suppress(BadNumber):
+            found = self._numbers.of_result(result)
+            if found == expected:
+                return None
+            underflow = float(self._floats.tiny) if self._numbers.tolerance else 0
+            allowed = expected * Fraction(self.tolerance) if expected else self._residue(scale)
+            if abs(found - expected) <= allowed + Fraction(underflow):
+                return None
+            result = result if isinstance(result, float) else found
+        return Difference(name, case, expected, _brief(result))
+
+    def log_difference(
+        self, name: str, case: Any, p: Fraction, result: Any, scale: Fraction, term: Fraction
+    ) -> Difference | None:
+        """Compare one logarithm, whose absolute error is the probability's relative one."""
+        target = _log(p) + float(term)
+        if not p and np.ndim(result) == 0 and result == -math.inf:
+            return None
+        with suppress(BadNumber, OverflowError):
+            found = float(self._numbers.of_result(result))
+            if not p:
+                if found <= _log(self._residue(scale)) + term:
+                    return None
+            elif abs(found - target) <= self.tolerance + 8 * sys.float_info.epsilon * abs(target):
+                return None
+        return Difference(name, case, target, _brief(result))
+
+    def conclude(
+        self, compare: Callable[[int], Iterable[Difference | None]], looks_ahead: bool = False
+    ) -> Passed:
+        """Try each small n, then large ones. From a failure, go back to where failures begin."""
+
+        @cache
+        def differences(n: int) -> list[Difference]:
+            self._n, self._seconds = n, 0.0
+            return list(islice(filter(None, compare(n)), _MOST_LISTED))
+
+        reached = 0
+        notes: tuple[str, ...] = ()
+        for n in self._numbers_of_items(looks_ahead):
+            before = 0 if self._max_n else self._seconds
+            too_slow = f"The function is too slow for n = {n}. Pass max_n= to insist."
+            if before > PATIENCE / 10:
+                notes = (too_slow,)
+                break
+            try:
+                failed = bool(differences(n))
+            except NeverReturns:
+                if before < PATIENCE / 2000:  # a quick function does not slow down so suddenly
+                    raise
+                notes = (too_slow,)
+                break
+            except (LimitError, UndecidedError) as error:
+                if not reached:
+                    raise
+                notes = (f"The model gives no values at n = {n}. {error}",)
+                break
+            if failed:
+                between = range(reached + 1, n)
+                first = between.start + bisect_left(
+                    between, True, key=lambda m: bool(differences(m))
+                )
+                self._fail(first, differences(first))
+            reached = n
+        claim = (
+            f"The function gives {self._subject} of {self.model!r}, in {self._calls:,} cases of "
+            f"up to {reached:,} items."
+        )
+        self._n = reached
+        return Passed(claim, reached, tolerance=self.tolerance or None, notes=notes)
+
+    def _numbers_of_items(self, looks_ahead: bool) -> list[int]:
+        most = self._max_n or _MAX_N
+        if largest := getattr(self.candidate, "largest_n", None):
+            most = min(most, largest - looks_ahead)
+        if most < 1:
+            raise InputError(f"model={self.model!r} has one item, so it predicts nothing.")
+        doublings = (_LARGE[-1] << i for i in range(most.bit_length()))
+        return [
+            *sorted({n for n in (*range(1, _EVERY_N + 1), *_LARGE, *doublings) if n < most}),
+            most,
+        ]
+
+    def _fail(self, n: int, rows: list[Difference]) -> None:
+        headline = f"At n = {n} the function does not give {self._subject} of {self.model!r}."
+        found = rows[0].found
+        raise mismatch(headline, n, rows) from found.error if isinstance(found, _Raised) else None
+
+
+def _log(x: Fraction) -> float:
+    if not x:
+        return -math.inf
+    shift = x.numerator.bit_length() - x.denominator.bit_length()  # x may lie below every float
+    return math.log(x / Fraction(2) ** shift) + shift * math.log(2)
+
+
+def _brief(result: Any) -> Any:
+    return result if isinstance(result, Real | _Raised) else reprlib.repr(result)

@@ -1,0 +1,192 @@
+"""A user's sampler or kernel, which can be run with real generators or replayed."""
+
+import random
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import count, takewhile
+from numbers import Real
+from random import Random
+from types import CodeType
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.random import Generator, RandomState, default_rng
+
+from ...errors import described
+from ..conclusions import CannotFollow, NeverReturns, NotAPartition, SamplerFailed, WrongGenerator
+from .branches import Explorer
+from .calling import LIBRARIES, Convention, call_user
+from .patching import Patcher, global_generators_restored, is_users
+from .stand_ins import OwnRandom, methods_of, stand_in
+from .timing import PATIENCE, Stop, watchdog
+from .tree import ChoiceTree
+from .uniform import UniformDraws
+
+__tracebackhide__ = True
+
+CONFIRMING_RUNS = 3000
+MISREAD = "With a real generator it does not do what its replay does"
+_MAKERS: dict[type, Any] = {Random: OwnRandom, Generator: default_rng, RandomState: RandomState}
+
+
+def _has_only_integers(items: Any = None, *rest: Any) -> bool:
+    return type(items) in (list, tuple, range) and {int}.issuperset(map(type, items))
+
+
+# The methods that `random` and NumPy both have, with the arguments on which they agree.
+_AGREE: dict[str, Callable[..., bool]] = {
+    "choice": _has_only_integers,
+    "shuffle": _has_only_integers,
+    "uniform": lambda *bounds: all(isinstance(bound, (int, float, Real)) for bound in bounds),
+    "randint": lambda *args: False,
+    "triangular": lambda *args: False,
+}
+
+
+def _watch_for_numpy_calls(rng: Any, errors: list[Exception]) -> None:
+    """Collect the errors of calls that only NumPy takes, since the code may catch them."""
+
+    def watched(name: str, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return getattr(Random, name)(rng, *args, **kwargs)
+        except (AttributeError, TypeError) as error:
+            errors.append(error)
+            raise
+
+    names = {*methods_of(Generator), *methods_of(RandomState)}
+    vars(rng).update({name: partial(watched, name) for name in names})
+
+
+def libraries_for(conventions: list[Convention]) -> list[type]:
+    """List the classes of generator that these functions may be meant for."""
+    return min((c.libraries for c in conventions if c.parameter), key=len, default=[Random])
+
+
+class Program:
+    """A function, and perhaps an `init` for it, with the class of generator that they are given.
+
+    If `random.Random` is only a guess, and they make a call that NumPy would read otherwise,
+    `callers` has the code and the globals that led there.
+
+    >>> dice = Convention(lambda n, rng: rng.randrange(n) + rng.randrange(2))
+    >>> with Program([dice], Random, Patcher, seed=0, branches=10).replay() as explorer:
+    ...     explorer.law(lambda call: call(2)).law
+    {0: Fraction(1, 4), 1: Fraction(1, 2), 2: Fraction(1, 4)}
+    """
+
+    def __init__(
+        self,
+        conventions: list[Convention],
+        library: type,
+        patcher: Callable[[], Patcher],
+        seed: int,
+        branches: int,
+    ) -> None:
+        self._conventions, self._library, self.seed = conventions, library, seed
+        self._patcher, self._limit = patcher, branches
+        self._is_guess = library is Random and len(libraries_for(conventions)) > 1
+        self.callers: list[tuple[CodeType, dict[str, Any]]] | None = None
+        self.rng: Any = None  # the generator that is being passed
+
+    def _bind(self, rng: Any, seeds: Iterator[int]) -> Callable[..., Any]:
+        def noting(name: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if self.callers is None and not _AGREE[name](*args):
+                stack = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+                frames = takewhile(lambda f: f.f_code is not call_user.__code__, stack)
+                self.callers = [(f.f_code, f.f_globals) for f in frames if is_users(f.f_globals)]
+            return method(*args, **kwargs)
+
+        if self._is_guess:
+            vars(rng).update({name: partial(noting, name, getattr(rng, name)) for name in _AGREE})
+        self.rng, functions = rng, [c.bind(rng, seeds) for c in self._conventions]
+        return lambda argument, init=False: call_user(functions[init], argument)
+
+    @contextmanager
+    def real(self, *stream: int) -> Iterator[Callable[[Any], Any]]:
+        """Give the function of its argument alone, with real generators.
+
+        The seed and the stream fix the generator that is passed and the two global ones, but not
+        one that the function makes or keeps for itself.
+        """
+        seeds = np.random.SeedSequence(self.seed, spawn_key=stream).generate_state(4).tolist()
+        rng = _MAKERS[self._library](seeds[0])
+        misuses: list[Any] = []
+        if self._is_guess:
+            _watch_for_numpy_calls(rng, misuses)
+        bound = self._bind(rng, iter(partial(Random(seeds[1]).getrandbits, 32), None))
+        runs = 0
+
+        def call(argument: Any, init: bool = False) -> Any:
+            nonlocal runs
+            runs += 1
+            try:
+                return bound(argument, init)
+            except SamplerFailed as crash:
+                if getattr(crash.__cause__, "obj", None) is rng:  # it lacks the method
+                    misuses.append(crash.__cause__)
+                raise
+            finally:
+                for error in misuses:
+                    raise WrongGenerator(f"The sampler raised {described(error)}.") from error
+
+        def stop(cause: str) -> NoReturn:
+            raise Stop(cause)
+
+        try:
+            with global_generators_restored(), watchdog(PATIENCE, lambda: runs, stop):
+                random.seed(seeds[2])
+                np.random.seed(seeds[3])
+                yield call
+        except Stop as stopped:
+            raise NeverReturns(*stopped.args) from None
+        except (SamplerFailed, NotAPartition) as error:
+            error.args = (f"{error} This happened with a real generator, on run {runs:,}.",)
+            raise
+
+    @contextmanager
+    def replay(self) -> Iterator[Explorer]:
+        """Give an explorer of the function's branches, or raise CannotFollow.
+
+        Run it for real first, so that it has imported, compiled and stored what it needs.
+        """
+        patcher, tree = self._patcher(), ChoiceTree(self._limit)
+        draws = UniformDraws(tree)
+        generators = {library: stand_in(library, tree, draws) for library in LIBRARIES}
+        # Multiplying by an odd number is one-to-one, so every run has another seed.
+        seeds = (i * 2654435761 % 2**32 for i in count(1))
+        explorer = Explorer(tree, draws, self._bind(stand_in(self._library, tree, draws), seeds))
+        stop = partial(tree.refuse, kind=NeverReturns)
+        try:
+            with (
+                global_generators_restored(),
+                patcher.patched(tree, generators),
+                watchdog(PATIENCE, lambda: explorer.runs, stop),
+            ):
+                yield explorer
+        except Stop:
+            pass
+        except (SamplerFailed, NotAPartition) as error:
+            if not tree.refusal:
+                if self._is_spurious(explorer, error):
+                    raise CannotFollow(f"{MISREAD}. In the replay: {error}") from None
+                raise
+        if tree.refusal:
+            raise tree.refusal from None
+
+    def _is_spurious(self, explorer: Explorer, error: Exception) -> bool:
+        """Say whether real runs fail to show a crash that the replay says is common."""
+        if explorer.crash is None:
+            return False
+        experiment, chance = explorer.crash
+        if chance * CONFIRMING_RUNS < 10:  # numba cannot compile a call of a switch
+            return type(error.__cause__).__module__.startswith("numba.")
+        try:
+            with self.real(0) as call:
+                for _ in range(round(10 / chance)):
+                    experiment(call)
+        except (SamplerFailed, NotAPartition):
+            return False
+        return True

@@ -1,0 +1,156 @@
+"""The law that code is held against, as fractions: a model's, or the posterior under it."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..arithmetic.digits import rounded_value
+from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
+from ..combinatorics import SetPartition
+from ..errors import FunctionError, InputError, LimitError, described
+from ..formulas.computed import BadNumber, ComputedNumbers
+from ..laws.law import Law, exact_values
+from ..models.laws import partition_law
+from ..models.model import Model
+from ..models.spelling import as_model
+
+__tracebackhide__ = True
+
+MOST_ITEMS = 10  # they have 115,975 set partitions
+DIGITS = 20  # of an irrational number
+Probabilities = Mapping[Any, Fraction]
+Likelihood = Callable[[SetPartition], Any]
+
+
+def numeric_model(model: Model | str) -> Model:
+    """Take a model, or its spelling, if every parameter has a value."""
+    model = as_model(model)
+    if names := model.parameters:
+        values = ", ".join(f"{name}=..." for name in names)
+        raise InputError(
+            f"model={model!r} is symbolic, and code is compared with numbers: give "
+            f"{' and '.join(names)} a value, as in model.subs({values})."
+        )
+    return model
+
+
+def checked_tolerance(tolerance: float | None) -> float | None:
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < 0.1):
+        raise InputError(f"tolerance={tolerance!r} must be a number between 0 and 0.1.")
+    return tolerance
+
+
+class FractionReader(ComputedNumbers):
+    """Gives numbers as fractions. `tolerance` is the greatest relative error that any may have.
+
+    >>> numbers = FractionReader()
+    >>> numbers.of_result(3), numbers.tolerance, numbers.of_result(0.5), numbers.tolerance
+    (Fraction(3, 1), None, Fraction(1, 2), 1e-09)
+    """
+
+    def allow(self, tolerance: float | None) -> None:
+        self.include(ComputedNumbers(tolerance))
+
+    def of_result(self, x: Any) -> Fraction:
+        """Read what a user's function returned. Raise BadNumber unless it is finite and real."""
+        if getattr(x, "is_number", False) and not x.is_Rational:  # SymPy's, of whatever functions
+            x = Decimal(str(x.evalf(DIGITS))) if x.is_real else None
+        return self.of_value(self.read(x)[0])
+
+    def of_value(self, x: Value) -> Fraction:
+        """Read one of the package's own values."""
+        if not isinstance(x, Symbolic):
+            return coprime_fraction(int(x.p), int(x.q))
+        if names := sorted(parameters_of(x)):
+            raise InputError(f"Code is compared with numbers: give {' and '.join(names)} a value.")
+        self.allow(10.0 ** (2 - DIGITS))
+        return Fraction(rounded_value(x, DIGITS).decimal)
+
+    def of_law(self, law: Law) -> dict[Any, Fraction]:
+        self.allow(law.tolerance)
+        if not law.digits:
+            return {outcome: self.of_value(p) for outcome, p in exact_values(law).items()}
+        self.allow(10.0 ** (2 - law.digits))
+        exact = FractionReader()  # an mpf is no float of the user's
+        return {outcome: exact.of_result(p) for outcome, p in law.items()}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A model's law of set partitions, times a likelihood if there is one, and normalised."""
+
+    model: Model
+    likelihood: Likelihood | None = None
+    is_log: bool = False
+
+    @classmethod
+    def of(cls, model: Model | str, likelihood: Any, log_likelihood: Any) -> Target:
+        """Check a user's arguments."""
+        if likelihood is not None and log_likelihood is not None:
+            raise InputError("Give likelihood= or log_likelihood=, and not both.")
+        function = log_likelihood if likelihood is None else likelihood
+        target = cls(numeric_model(model), function, log_likelihood is not None)
+        if function is not None and not callable(function):
+            shown = reprlib.repr(function)
+            raise InputError(f"{target._name}={shown} must be a function of a set partition.")
+        return target
+
+    def __str__(self) -> str:
+        return f"the posterior under {self.model!r}" if self.likelihood else repr(self.model)
+
+    @property
+    def _name(self) -> str:
+        return "log_likelihood" if self.is_log else "likelihood"
+
+    def law(self, n: int, numbers: FractionReader) -> dict[SetPartition, Fraction]:
+        """Give the law on its support. `numbers` learns whether anything was rounded."""
+        if n > MOST_ITEMS:
+            raise LimitError(
+                f"n={n} is past the limit of {MOST_ITEMS} items, since every set partition is "
+                "compared. Most faults show by n = 5."
+            )
+        prior = numbers.of_law(partition_law(self.model, n))
+        if self.likelihood is None:
+            return prior
+        values = {x: self._value(self.likelihood, x, numbers) for x in prior}
+        possible = {x: value for x, value in values.items() if value is not None}
+        if not possible:
+            raise InputError(
+                "The likelihood is 0 wherever the prior is not. If it underflows, give its "
+                "logarithm as log_likelihood=."
+            )
+        if self.is_log:
+            top = max(possible.values())
+            numbers.note_rounding()
+            possible = {x: Fraction(math.exp(max(v - top, -700))) for x, v in possible.items()}
+        total = sum(prior[x] * value for x, value in possible.items())
+        return {x: prior[x] * value / total for x, value in possible.items()}
+
+    def _value(self, function: Likelihood, x: SetPartition, numbers: FractionReader) -> Any:
+        """Give the likelihood or its logarithm, or None if the likelihood is 0."""
+        try:
+            result = function(x)
+        except Exception as error:
+            raise FunctionError(
+                f"{self._name}({x}) raised {described(error)}. It is given a SetPartition, "
+                "whose `blocks` count the items from 1 and whose `labels` count from 0."
+            ) from error
+        if np.size(result) == 1 and result == (-math.inf if self.is_log else 0):
+            return None
+        with suppress(BadNumber):
+            if (value := numbers.of_result(result)) > 0 or self.is_log:
+                return value
+        rule = "or -inf" if self.is_log else "at least 0, and not a logarithm (see log_likelihood=)"
+        raise InputError(
+            f"{self._name}({x}) is {reprlib.repr(result)}: it must be a finite number, {rule}."
+        )
