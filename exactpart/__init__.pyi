@@ -20,12 +20,17 @@ from .laws.law import Law as Law
 from .models.calibration import calibrate as calibrate
 from .models.checking import check as check
 from .models.checking import solve as solve
+from .models.closed_forms import eppf_of as eppf_of
+from .models.closed_forms import moments_of as moments_of
 from .models.conversion import formulas_of as formulas_of
 from .models.conversion import ppf_of as ppf_of
 from .models.counts import CountCheck as CountCheck
 from .models.counts import check_counts as check_counts
 from .models.equality import equal as equal
 from .models.laws import block_count_law as block_count_law
+from .models.laws import first_block_law as first_block_law
+from .models.laws import largest_block_law as largest_block_law
+from .models.laws import multiplicity_law as multiplicity_law
 from .models.laws import partition_law as partition_law
 from .models.laws import predictive_table as predictive_table
 from .models.laws import shape_law as shape_law

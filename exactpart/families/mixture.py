@@ -7,14 +7,12 @@ so a rule among the components is asked for its verdict first.
 from __future__ import annotations
 
 import reprlib
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.conditions import Condition, both, implies, nonnegative, nonzero
-from ..arithmetic.lifts import Lift, Mass
 from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
@@ -26,7 +24,7 @@ from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, all_of, conjuncts, parameters, substitute
 from ..formulas.presentation import to_cell
 from ..laws.block_counts import block_count_masses
-from ..laws.masses import Computed, Masses
+from ..laws.masses import Masses, mixed
 from ..laws.request import Request
 from ..laws.shapes import shape_masses
 from ..models.model import Label, Model, candidate_of, definition_of, label_with
@@ -199,8 +197,7 @@ class MixtureEppf(Eppf):
             (weight, law(make_request(candidate, request.n, request.digits, request.limit)))
             for weight, candidate in self.structure.components
         ]
-        small = all(masses.affordable for _, masses in laws)
-        return Computed(partial(_weighted_sum, laws, descending), request.exact, small)
+        return mixed(laws, request.exact, descending)
 
     def sampler(self, n: int, limit: bool) -> Sampler:
         import numpy
@@ -229,16 +226,6 @@ class MixtureEppf(Eppf):
 
 def _validity(component: Candidate) -> Validity:
     return Validity.of(component.structure.equivalent or component)
-
-
-def _weighted_sum(
-    components: Sequence[tuple[Value, Masses]], descending: bool, lift: Lift
-) -> dict[Any, Mass]:
-    terms = defaultdict(list)
-    for weight, masses in components:
-        for outcome, mass in masses.by_outcome(lift).items():
-            terms[outcome].append(lift(weight) * mass)
-    return {x: total(terms[x]) for x in sorted(terms, reverse=descending)}
 
 
 def _component_value(part: Component, sizes: Composition) -> Result:

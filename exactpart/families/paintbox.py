@@ -18,10 +18,11 @@ With dust d, the number of blocks has the generating function below, whose terms
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, combinations_with_replacement
 from math import factorial, lcm, perm, prod
 from typing import TYPE_CHECKING, Any, Self
 
@@ -41,7 +42,9 @@ from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..formulas.presentation import to_cell
+from ..formulas.templates import filled
 from ..laws.block_counts import STEPS
+from ..laws.closed_forms import Moments, added
 from ..laws.gibbs.series import times
 from ..laws.masses import Computed, Masses
 from ..laws.request import FEWER_ITEMS, Request
@@ -130,6 +133,22 @@ class Paintbox(Eppf):
     def mean_blocks(self, n: int, lift: Lift) -> Mass:
         """An atom w makes a block unless all n items miss it. Each item in the dust makes one."""
         return summed([lift(self.dust * n), *(1 - lift(1 - w) ** n for w in self.masses)])
+
+    def moments(self) -> Moments:
+        """K_n is a binomial number of items in the dust, plus one for each atom that is hit."""
+        atoms, d = Counter(self.masses).items(), self.dust
+        mean, variance = [filled("d n", d=d)], [filled("d (1 - d) n", d=d)]
+        blocks = [filled("if(r == 1, d n, 0)" if d != 0 else "0", d=d)]
+        for w, m in atoms:
+            atom = partial(filled, w=w, m=ONE * m, d=d)
+            mean.append(atom("m - m (1 - w)^n"))
+            variance.append(atom("m (1 - w)^n - 2 m d w n (1 - w)^(n - 1)"))
+            blocks.append(atom("m binomial(n, r) w^r (1 - w)^(n - r)"))
+        for (v, a), (w, b) in combinations_with_replacement(atoms, 2):
+            pairs = ONE * (a * (a - 1) if v is w else 2 * a * b)
+            variance.append(filled("m (1 - v - w)^n" if v + w != 1 else "0", m=pairs, v=v, w=w))
+        missed = added(*(filled("m (1 - w)^n", m=ONE * m, w=w) for w, m in atoms))
+        return Moments(added(*mean), added(*variance, filled("-x^2", x=missed)), added(*blocks))
 
     def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
         items, unit = Interval.of(n), AT_ZERO | AT_ONE

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ..arithmetic.enclosures import enclose
@@ -220,3 +221,19 @@ class Pushforward(Masses):
             return sums
         whole = summed(sums)
         return OnAccess(len(groups), lambda i: sums[i] / whole)
+
+
+def mixed(laws: Sequence[tuple[Value, Masses]], exact: bool, descending: bool = False) -> Masses:
+    """Give the weighted sum of these laws."""
+    small = all(masses.affordable for _, masses in laws)
+    return Computed(partial(_weighted_sum, laws, descending), exact, small)
+
+
+def _weighted_sum(
+    laws: Sequence[tuple[Value, Masses]], descending: bool, lift: Lift
+) -> dict[Any, Mass]:
+    terms = defaultdict(list)
+    for weight, masses in laws:
+        for outcome, mass in masses.by_outcome(lift).items():
+            terms[outcome].append(lift(weight) * mass)
+    return {x: summed(terms[x]) for x in sorted(terms, reverse=descending)}

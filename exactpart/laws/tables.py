@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from ..arithmetic.digits import supported_digits
 from ..arithmetic.values import Value
@@ -31,17 +31,30 @@ _TITLES = {
     "blocks": "The number of blocks under {model}, n = {n}",
     "shapes": "Shapes under {model}, n = {n}",
     "partitions": "Set partitions under {model}, n = {n}",
+    "largest": "The size of the largest block under {model}, n = {n}",
+    "first": "The size of the first block under {model}, n = {n}",
+    "multiplicity": "The number of blocks of size {r} under {model}, n = {n}",
     "predictive": "Predictive probabilities under {model}, with n = {n} seated",
 }
 
 
 def title_for(
-    of: str, model: str, n: int | str, k: int | None = None, given: Composition = ()
+    of: str,
+    model: str,
+    n: int | str,
+    k: int | None = None,
+    given: Composition = (),
+    r: int | None = None,
 ) -> str:
     conditions = [sample_text(given)] * bool(given) + [f"k = {k}"] * bool(k)
-    return _TITLES[of].format(model=model, n=n) + f", given {' and '.join(conditions)}" * bool(
+    return _TITLES[of].format(model=model, n=n, r=r) + f", given {' and '.join(conditions)}" * bool(
         conditions
     )
+
+
+def name_of(of: str, r: int | None = None) -> str:
+    """Name the outcome of a law of block sizes."""
+    return {"largest": "Size", "first": "Size", "multiplicity": f"Blocks of size {r}"}.get(of, "")
 
 
 def sample_text(sizes: Composition) -> str:
@@ -61,7 +74,7 @@ def rounding_notes(presentation: Presentation) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Caption:
-    of: Literal["blocks", "shapes", "partitions", "outcomes"] = "outcomes"
+    of: str = "outcomes"  # or, as in `exactpart table --of`, "blocks", "shapes" and so on
     title: str = ""
     notes: tuple[str, ...] = ()
     n: int = 0
@@ -90,9 +103,9 @@ class Caption:
             return tuple(typed) if isinstance(typed, list) else typed
         if self.of == "partitions":
             return typed if isinstance(typed, SetPartition) else SetPartition(typed)
-        if self.of == "blocks":
+        if self.of != "shapes":
             if isinstance(typed, Iterable):
-                raise InputError(f"outcome={typed!r} must be one number of blocks, such as 2.")
+                raise InputError(f"outcome={typed!r} must be one number, such as 2.")
             return typed
         if isinstance(typed, str | SetPartition) or not isinstance(typed, Iterable):
             raise InputError(f"outcome={typed!r} must be a shape, such as (2, 1).")

@@ -14,6 +14,7 @@ from ..combinatorics import Composition
 from ..display.table import Table
 from ..errors import InputError, whole_number
 from ..laws.block_counts import block_count_masses
+from ..laws.block_sizes import first_block_masses, largest_block_masses, multiplicity_masses
 from ..laws.chains import OverSizes, Seats, any_weight, every_seat
 from ..laws.law import Law, law_of
 from ..laws.masses import Masses, Pushforward
@@ -27,7 +28,7 @@ from ..laws.request import (
     count_shapes,
 )
 from ..laws.shapes import partition_masses, shape_masses
-from ..laws.tables import Caption, prediction_table, title_for
+from ..laws.tables import Caption, name_of, prediction_table, title_for
 from ..verification.reports import caveat_text
 from ..verification.validity import LawOfItems, Validity
 from .given import impossible, read_given, sample_of
@@ -84,6 +85,46 @@ def partition_law(
     return _law(model, n, digits, limit, "partitions", partition_masses, given=given)
 
 
+def largest_block_law(
+    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+) -> Law:
+    """Give the law of the size of the largest block.
+
+    >>> dict(largest_block_law("crp(1)", 3))  # the longest cycle of a random permutation
+    {1: Fraction(1, 6), 2: Fraction(1, 2), 3: Fraction(1, 3)}
+    """
+    return _law(model, n, digits, limit, "largest", largest_block_masses, given=given)
+
+
+def first_block_law(
+    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+) -> Law:
+    """Give the law of the size of the block that holds the first item.
+
+    >>> dict(first_block_law("crp(1)", 3))
+    {1: Fraction(1, 3), 2: Fraction(1, 3), 3: Fraction(1, 3)}
+    """
+    return _law(model, n, digits, limit, "first", first_block_masses, given=given)
+
+
+def multiplicity_law(
+    model: Model | str,
+    n: int,
+    r: int,
+    *,
+    given: Any = None,
+    digits: int | None = None,
+    limit: bool = True,
+) -> Law:
+    """Give the law of M_r, the number of blocks of size r.
+
+    >>> dict(multiplicity_law("crp(1)", 3, 1))  # the fixed points of a random permutation
+    {0: Fraction(1, 3), 1: Fraction(1, 2), 3: Fraction(1, 6)}
+    """
+    plan = partial(multiplicity_masses, r=(r := whole_number("r", r)))
+    return _law(model, n, digits, limit, "multiplicity", plan, given=given, r=r)
+
+
 def _law(
     model: Model | str,
     n: int,
@@ -93,20 +134,20 @@ def _law(
     plan: Callable[[Request], Masses],
     k: int | None = None,
     given: Any = None,
+    r: int | None = None,
 ) -> Law:
     model = as_model(model)
     request = make_request(candidate_of(model), n, digits, limit, given)
     masses = plan(request)  # this refuses what is too large, before any long work
     law = require_law(request, masses if of == "blocks" else None)
-    caption = _caption(model, of, request.n, law, k, request.given)
+    caption = _caption(model, of, request.n, law, k, request.given, r)
     masses = within_range(model, masses)
-    outcomes = masses.outcomes
     if k:
-        if not (kept := {x: (i,) for i, x in enumerate(outcomes) if len(x) == k}):
+        if not (kept := {x: (i,) for i, x in enumerate(masses.outcomes) if len(x) == k}):
             after = ", given the sample" * bool(request.given)
             raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}{after}.")
         masses = Pushforward(masses, kept, conditional=True)
-    elif not outcomes:
+    elif request.given and not masses.outcomes:
         raise impossible()
 
     def again(values: Mapping[Any, Any]) -> Law:
@@ -119,16 +160,28 @@ def _law(
             plan,
             k,
             sample_of(request.given, request.labels),
+            r,
         )
 
     return law_of(masses, request.presentation, caption, again)
 
 
 def _caption(
-    model: Model, of: Any, n: int, law: LawOfItems, k: int | None = None, given: Composition = ()
+    model: Model,
+    of: Any,
+    n: int,
+    law: LawOfItems,
+    k: int | None = None,
+    given: Composition = (),
+    r: int | None = None,
 ) -> Caption:
-    title, notes = title_for(of, title_of(model), n, k, given), tuple(map(caveat_text, law.caveats))
-    return Caption(of, title, notes, n, law.exchangeable, conditional=bool(k), given=given)
+    title, notes = (
+        title_for(of, title_of(model), n, k, given, r),
+        tuple(map(caveat_text, law.caveats)),
+    )
+    return Caption(
+        of, title, notes, n, law.exchangeable, conditional=bool(k), given=given, name=name_of(of, r)
+    )
 
 
 def predictive_table(

@@ -1,0 +1,183 @@
+"""Formulas in n for an exchangeable model: its EPPF, and the moments of its numbers of blocks.
+
+K_n is the number of blocks, and M_r the number of those with r items, for 1 <= r <= n.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from ..arithmetic.conditions import nonzero, zero
+from ..arithmetic.regions import Region
+from ..arithmetic.substitution import at
+from ..arithmetic.values import (
+    ONE,
+    Value,
+    numerator_and_denominator,
+    parameters_of,
+    symbol,
+)
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.generic import K, N
+from ..candidates.structure import LinearRule, PitmanYorWeights
+from ..formulas.expression import Expression, call
+from ..formulas.templates import filled
+
+_I = symbol("#i")
+
+
+class Moments(NamedTuple):
+    """E[K_n], Var[K_n] and E[M_r], as formulas or as SymPy expressions."""
+
+    mean: Any
+    variance: Any
+    multiplicity: Any
+
+
+@runtime_checkable
+class HasMoments(Protocol):
+    def moments(self) -> Moments:
+        """Give them in closed form."""
+
+
+def closed_moments(candidate: Candidate) -> Moments | None:
+    structure = candidate.structure
+    if isinstance(candidate, HasMoments):
+        return candidate.moments()
+    if structure.equivalent:
+        return closed_moments(structure.equivalent)
+    if structure.components:
+        parts = [(w, found) for w, x in structure.components if (found := closed_moments(x))]
+        return _of_mixture(parts) if len(parts) == len(structure.components) else None
+    if not (rule := structure.linear):
+        return None
+    if rule.old == 0:  # only singletons
+        return Moments(filled("n"), filled("0"), filled("if(r == 1, n, 0)"))
+    if rule.pitman_yor:
+        return _of_pitman_yor(rule.pitman_yor, candidate.region())
+    return _of_gnedin(rule)
+
+
+def added(*terms: Expression) -> Expression:
+    return filled("x", x=call("+", 0, *terms))
+
+
+def _of_mixture(parts: list[tuple[Value, Moments]]) -> Moments:
+    """The variance is the mean of the parts' E[K_n²], less the square of the mean."""
+    mean = added(*(filled("w x", w=w, x=x.mean) for w, x in parts))
+    squares = (filled("w v + w x^2", w=w, v=x.variance, x=x.mean) for w, x in parts)
+    multiplicity = added(*(filled("w x", w=w, x=x.multiplicity) for w, x in parts))
+    variance = added(*squares, filled("-x^2", x=mean))
+    return Moments(mean, variance if len(parts) > 1 else parts[0][1].variance, multiplicity)
+
+
+def _of_pitman_yor(weights: PitmanYorWeights, region: Region) -> Moments:
+    """With m seated, an item multiplies E[X] by 1 + σ/(sm + θ), for X = θ + σK_m, and
+    E[X (X + σ)] by 1 + 2σ/(sm + θ). If σ = 0, the items open blocks independently.
+    """
+    s, t, slope = weights
+    if not slope:  # θ equally likely species
+        return Moments(
+            filled("t - t (1 - 1/t)^n", t=t),
+            filled("t (1 - 1/t)^n + t (t - 1) (1 - 2/t)^n - t^2 (1 - 1/t)^(2n)", t=t),
+            filled("binomial(n, r) t (t - 1)^(n - r)/t^n", t=t),
+        )
+    multiplicity = filled(
+        "binomial(n, r) rf(1 - s, r - 1) rf(t + s, n - r)/rf(t + 1, n - 1)", s=s, t=t
+    )
+    if s == 0 and region.excludes(zero(t)):
+        multiplicity = filled("t n! rf(t, n - r)/(r (n - r)! rf(t, n))", t=t)
+    general, restaurant = None, None
+    if not region.excludes(nonzero(s)):
+        first, second = (filled("rf(x, n)/rf(t + 1, n - 1)", x=t + s * i, t=t) for i in (1, 2))
+        general = (
+            filled("x/s - t/s", x=first, s=s, t=t),
+            filled("(t + s) y/s^2 - x/s - x^2/s^2", x=first, y=second, s=s, t=t),
+        )
+    if not region.excludes(zero(s)):
+        mean = (
+            "sum(t/(t + i), i=0..n - 1)"
+            if region.excludes(zero(t))
+            else "1 + sum(t/(t + i), i=1..n - 1)"
+        )
+        restaurant = filled(mean, t=t), filled("sum(t i/(t + i)^2, i=1..n - 1)", t=t)
+    if general and restaurant:
+        both = (filled("if(s == 0, x, y)", s=s, x=x, y=y) for x, y in zip(restaurant, general))
+        return Moments(next(both), next(both), multiplicity)
+    found = general or restaurant
+    assert found
+    return Moments(*found, multiplicity)
+
+
+def _of_gnedin(rule: LinearRule) -> Moments | None:
+    """A block opens with probability k(k - γ)/(n(n + γ)), so E[K_(n + 1)] - E[K_n] gives E[K_n²].
+
+    The first block's frequency is 1 with probability γ, and is otherwise Beta(γ, 1).
+    """
+    first = at(rule.opening, {"n": ONE, "k": ONE})
+    g = (1 - first) / (1 + first)
+    if rule.slope != 1 or rule.intercept != 1 or rule.opening - K * (K - g) / (N * (N + g)) != 0:
+        return None
+    mean = filled("n!/rf(1 + g, n - 1)", g=g)
+    blocks = "(1 - g) n! rf(g, r - 1)/(r! rf(1 + g, n - 1)) + if(r == n, g, 0)"
+    return Moments(mean, filled("(g + n - g n) x - x^2", g=g, x=mean), filled(blocks, g=g))
+
+
+def closed_eppf(candidate: Candidate) -> Expression | None:
+    structure = candidate.structure
+    if isinstance(candidate, FormulaEppf):
+        return candidate.formula
+    if structure.equivalent:
+        return closed_eppf(structure.equivalent)
+    if structure.components:
+        parts = [filled("w p", w=w, p=p) for w, x in structure.components if (p := closed_eppf(x))]
+        return added(*parts) if len(parts) == len(structure.components) else None
+    return _of_linear(structure.linear, candidate.region()) if structure.linear else None
+
+
+def _of_linear(rule: LinearRule, region: Region) -> Expression:
+    """Any order of arrival will do, so open all k blocks first, and then fill them."""
+    if rule.old == 0:
+        return filled("if(k == n, 1, 0)")
+    new, old = numerator_and_denominator(rule.new / rule.old)
+    whole = new + old * (rule.intercept * K + rule.slope * N)
+    opening, before = at(new, {"n": _I, "k": _I}), at(whole, {"n": _I, "k": _I})
+    # If the first item's weights cancel, they are kept, as in α^k/(α)_n.
+    first = at(opening, {"#i": ONE * 0})
+    is_kept = first - at(before, {"#i": ONE * 0}) == 0 and region.excludes(zero(first))
+    start = ONE * (not is_kept)
+    if "k" in parameters_of(whole):
+        totals = filled("x y", x=_product(before, start, K), y=_product(at(whole, {"n": _I}), K, N))
+    else:
+        totals = _product(before, start, N)
+    blocks = filled("prod(rf(1 + x, n_j - 1))" if rule.slope else "1", x=rule.intercept)
+    joining = _product(at(old, {"n": _I}), K, N)
+    return filled("x y b/t", x=_product(opening, start, K), y=joining, b=blocks, t=totals)
+
+
+def _product(step: Value, start: Value, stop: Value) -> Expression:
+    """Multiply over start <= i < stop. A factor b + i gives rf(b, m), and b - i gives ff(b, m)."""
+    scale, found, count = step, [], stop - start
+    for factor, power in step.factors[1] if "#i" in parameters_of(step) else ():
+        slope = at(factor, {"#i": _I + 1}) - factor
+        if slope == 0:
+            continue
+        if parameters_of(slope):
+            found.append(filled("prod(x, i=a..b)", x=factor**power, a=start, b=stop - 1))
+            scale /= factor**power
+            continue
+        # The sign is that which makes the leading constant positive, where it is a number.
+        rest = step / (factor / slope) ** power
+        falls = "#i" not in parameters_of(rest) and _is_negative(rest) and power % 2
+        monic = factor / (-slope if falls else slope)
+        kind = "ff" if falls else "rf"
+        found += [filled(f"{kind}(x, m)", x=at(monic, {"#i": start}), m=count)] * power
+        scale /= monic**power
+    return filled("x", x=call("*", filled("x^m", x=scale, m=count), *found))
+
+
+def _is_negative(x: Value) -> bool:
+    return bool(
+        (x.numerator.leading_coefficient() if parameters_of(x) or hasattr(x, "ring") else x) < 0
+    )

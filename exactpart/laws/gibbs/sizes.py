@@ -1,0 +1,253 @@
+"""The sizes of the blocks under a Gibbs form, with no list of the shapes.
+
+Let a_m = ρ(m)/m!, w(z) = Σ a_m z^m and F(y) = Σ V(n, k) n! y^k/k!, so that [z^n] F(w(z)) = 1.
+Cutting w at degree r gives P(largest <= r). Setting j blocks of size r aside gives the moments of
+M_r, the number of blocks of that size: E[C(M_r, j)] = a_r^j/j! [z^(n - jr)] F^(j)(w(z)).
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from math import comb
+from threading import Lock
+
+from flint import arb_poly, arb_series, ctx, fmpq, fmpq_poly, fmpq_series, fmpz
+
+from ...arithmetic.enclosures import enclose
+from ...arithmetic.factorials import rising
+from ...arithmetic.lifts import Lift, Mass, exactly, summed
+from ...arithmetic.values import ONE, ZERO, Symbolic, Value
+from ...candidates.structure import PitmanYorWeights
+from ..masses import Masses, OnAccess, WithMoments
+from .form import Gibbs
+from .series import times, top_coefficients
+
+_series_lock = Lock()  # python-flint cuts every series at one length for the whole process
+
+
+class Sizes:
+    """The two quantities of any Gibbs form, in one field and at one precision."""
+
+    def __init__(self, gibbs: Gibbs, lift: Lift) -> None:
+        self.gibbs, self.n, self.lift = gibbs, gibbs.n, lift
+
+    @cached_property
+    def weights(self) -> list[Mass]:
+        return self.gibbs.block_weights(self.lift, self.n)
+
+    @cached_property
+    def _outer(self) -> list[Mass]:
+        """The coefficients of F, from that of y."""
+        steps = [fmpq(fmpz.fac_ui(self.n)), *(fmpq(1, k) for k in range(2, self.n + 1))]
+        return self.gibbs.row(self.lift, steps)
+
+    @cached_property
+    def _powers(self) -> list[list[Mass]]:
+        """The coefficients of (w/z)^k, for k = 0, 1, ..."""
+        powers = [[self.lift(ONE), *[self.lift(ZERO)] * self.n]]
+        for k in range(1, self.gibbs.support[-1]):
+            powers.append(times(powers[-1], self.weights, self.n - k, self.lift))
+        return powers
+
+    def moment(self, r: int, j: int) -> Mass:
+        """Give E[C(M_r, j)], for 1 <= j <= n/r. The other n - jr items are in k - j blocks."""
+        left = self.n - j * r
+        terms = (
+            self._outer[k - 1] * comb(k, j) * self._powers[k - j][left - (k - j)]
+            for k in self.gibbs.support
+            if 0 <= k - j <= left
+        )
+        return self.weights[r - 1] ** j * summed([self.lift(ZERO), *terms])
+
+    def at_most(self, r: int) -> Mass:
+        """Give P(largest <= r)."""
+        cut, ks = [*self.weights[:r], *[self.lift(ZERO)] * (self.n - r)], self.gibbs.support
+        tops = top_coefficients(cut, ks[-1], self.lift)
+        return summed([self._outer[k - 1] * tops[k - 1] for k in ks])
+
+
+class PitmanYorSizes(Sizes):
+    """Here F'(y) = n! (1 - σy)^(-1 - θ/σ)/(θ + s)_(n - 1). Factorials rise by the slope s."""
+
+    def __init__(self, gibbs: Gibbs, lift: Lift, parameters: PitmanYorWeights) -> None:
+        super().__init__(gibbs, lift)
+        self.sigma, self.theta, self.slope = parameters
+
+    def _rising(self, x: Value, m: int, step: Value | int) -> Mass:
+        if step == 0:
+            return self.lift(x) ** m
+        first = x / step
+        factors = enclose(first).rising(m) if self.lift is enclose else rising(first, ONE * m)
+        return factors * self.lift(ONE * step) ** m
+
+    @cached_property
+    def _scale(self) -> Mass:
+        totals = self._rising(self.theta + self.slope, self.n - 1, self.slope)
+        return self._rising(ONE, self.n, 1) / totals
+
+    def moment(self, r: int, j: int) -> Mass:
+        sigma, theta, slope, left = self.sigma, self.theta, self.slope, self.n - j * r
+        block = self._rising(slope - sigma, r - 1, slope) / self._rising(ONE, r, 1)
+        opened = self._rising(theta + sigma, j - 1, sigma) / self._rising(ONE, j, 1)
+        rest = self._rising(theta + sigma * j, left, slope) / self._rising(ONE, left, 1)
+        return self._scale * block**j * opened * rest
+
+    def at_most(self, r: int) -> Mass:
+        """For the series u that is cut at r, n [z^n] F(u) = [z^(n - 1)] u' F'(u)."""
+        n, lift, sigma, theta = self.n, self.lift, self.sigma, self.theta
+        if lift is exactly and Symbolic in (type(sigma), type(theta)):
+            return super().at_most(r)
+        if lift is exactly and sigma == 0:
+            return self._scale * _restaurant_series(n, r, theta) / theta
+        series = fmpq_series if lift is exactly else arb_series
+        with _series_lock:
+            cap, ctx.cap = ctx.cap, n
+            try:
+                u = series([0, *self.weights[:r]], prec=n)
+                power = u if sigma == 0 else (1 - u * lift(sigma)).log() * lift(-1 / sigma)
+                outer = [*(power * lift(theta + sigma)).exp().coeffs(), *[lift(ZERO)] * n]
+            finally:
+                ctx.cap = cap
+        terms = [a * m * outer[n - m] for m, a in enumerate(self.weights[:r], 1)]
+        return self._scale * summed(terms) / n
+
+
+def _restaurant_series(n: int, r: int, alpha: Value) -> Value:
+    """Give g_n = [z^n] exp(α (z + ... + z^r/r)), from m g_m = α (g_(m - 1) + ... + g_(m - r)).
+
+    For α = p/q, each g_m is a whole multiple of 1/(n! q^n), so no fraction has to be reduced.
+
+    >>> _restaurant_series(3, 2, ONE)  # 4 of the 3! permutations have no 3-cycle
+    2/3
+    """
+    p, q = alpha.p, alpha.q
+    unit = window = fmpz.fac_ui(n) * q**n
+    g = [*[fmpz(0)] * (r - 1), unit]
+    for m in range(1, n + 1):
+        g.append(term := window * p // (q * m))
+        window += term - g[m - 1]
+    return fmpq(g[-1], unit)
+
+
+@dataclass(frozen=True, eq=False)
+class FromSizes(Masses):
+    gibbs: Gibbs
+    small: bool
+
+    @property
+    def affordable(self) -> bool:
+        return self.small
+
+    def sizes(self, lift: Lift) -> Sizes:
+        weights = getattr(self.gibbs, "pitman_yor", None)
+        return PitmanYorSizes(self.gibbs, lift, weights) if weights else Sizes(self.gibbs, lift)
+
+    @cached_property
+    def _allowed(self) -> Sequence[int]:
+        """The sizes at which ρ is not 0."""
+        n = self.gibbs.n
+        if self.gibbs.sigma is not None:
+            return range(1, n + 1)
+        return [m for m, a in enumerate(self.gibbs.block_weights(exactly, n), 1) if a != 0]
+
+    def _fillings(self, sizes: Iterable[int]) -> Iterator[list[int]]:
+        """Allow one size after another. Bit m of entry k says that k blocks can hold m items."""
+        n, last = self.gibbs.n, self.gibbs.support[-1]
+        held, mask = [1, *[0] * last], (2 << n) - 1
+        for size in sizes:
+            for k in range(1, last + 1):
+                held[k] |= held[k - 1] << size & mask
+            yield held
+
+    def _leaves_room(self, held: list[int], r: int, j: int) -> bool:
+        """Say whether, beside j blocks of size r, such blocks can hold the other items."""
+        left = self.gibbs.n - j * r
+        return any(held[k - j] >> left & 1 for k in self.gibbs.support if k >= j)
+
+
+class LargestBlock(FromSizes):
+    @cached_property
+    def outcomes(self) -> Sequence[int]:
+        fillings = zip(self._allowed, self._fillings(self._allowed))
+        return [r for r, held in fillings if self._leaves_room(held, r, 1)]
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        sizes, rs = self.sizes(lift), self.outcomes
+        at_most = cache(lambda i: sizes.at_most(rs[i]) if i >= 0 else lift(ZERO))
+
+        def mass(i: int) -> Mass:  # at most one block has more than half of the items
+            return sizes.moment(rs[i], 1) if 2 * rs[i] > sizes.n else at_most(i) - at_most(i - 1)
+
+        return OnAccess(len(rs), mass)
+
+
+class FirstBlock(FromSizes):
+    """The first item is any one of n, of which r E[M_r] are in blocks of size r."""
+
+    @cached_property
+    def outcomes(self) -> Sequence[int]:
+        n, ks = self.gibbs.n, self.gibbs.support
+        if self.gibbs.sigma is not None:
+            fewest = next((k for k in ks if k > 1), n + 1)  # blocks, if there is more than one
+            return [*range(1, n - fewest + 2), *[n] * (ks[0] == 1)]
+        *_, held = self._fillings(self._allowed)
+        return [r for r in self._allowed if self._leaves_room(held, r, 1)]
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        sizes, rs = self.sizes(lift), self.outcomes
+        return OnAccess(len(rs), lambda i: sizes.moment(rs[i], 1) * rs[i] / sizes.n)
+
+
+@dataclass(frozen=True, eq=False)
+class Multiplicity(FromSizes, WithMoments):
+    """The law of M_r, whose generating function is Σ E[C(M_r, j)] (y - 1)^j."""
+
+    r: int
+    allow: Callable[[Multiplicity], None]  # refuses the whole law, which a mean does not need
+
+    @cached_property
+    def outcomes(self) -> Sequence[int]:
+        self.allow(self)
+        n, r, ks = self.gibbs.n, self.r, self.gibbs.support
+        counts = range(n // r * (r in self._allowed) + 1)
+        if self.gibbs.sigma is None:
+            *_, held = [1, *[0] * n], *self._fillings(m for m in self._allowed if m != r)
+            return [j for j in counts if self._leaves_room(held, r, j)]
+
+        def can_hold(blocks: int, items: int) -> bool:
+            """Say whether so many blocks can hold the items, with none of size r."""
+            if blocks <= 1:
+                return items != r and min(items, 1) == blocks
+            return (
+                items >= 2 * blocks if r == 1 else items >= blocks and (r, items) != (2, blocks + 1)
+            )
+
+        return [
+            j for j in counts if any(can_hold(k - j, n - j * r) for k in ks[bisect_left(ks, j) :])
+        ]
+
+    def _moments(self, lift: Lift, last: int) -> list[Mass]:
+        sizes, most = self.sizes(lift), min(self.gibbs.n // self.r, self.gibbs.support[-1])
+        found = (sizes.moment(self.r, j) if j <= most else lift(ZERO) for j in range(1, last + 1))
+        return [lift(ONE), *found]
+
+    def mean(self, lift: Lift) -> Mass:
+        return self._moments(lift, 1)[1]
+
+    def variance(self, lift: Lift) -> Mass:
+        _, mean, pairs = self._moments(lift, 2)
+        return pairs * 2 + mean - mean * mean
+
+    def compute(self, lift: Lift) -> Sequence[Mass]:
+        moments = self._moments(lift, self.outcomes[-1])
+        if Symbolic in map(type, moments):
+            return [
+                summed([x * (comb(i, j) * (-1) ** (i + j)) for i, x in enumerate(moments)])
+                for j in self.outcomes
+            ]
+        polynomial = fmpq_poly if lift is exactly else arb_poly
+        shifted = polynomial(moments)(polynomial([-1, 1]))
+        return [shifted[j] for j in self.outcomes]
