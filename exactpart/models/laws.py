@@ -17,7 +17,7 @@ from ..laws.block_counts import block_count_masses
 from ..laws.block_sizes import first_block_masses, largest_block_masses, multiplicity_masses
 from ..laws.chains import OverSizes, Seats, any_weight, every_seat
 from ..laws.law import Law, law_of
-from ..laws.masses import Masses, Pushforward
+from ..laws.masses import Masses, Pushforward, WithMoments
 from ..laws.request import (
     FEWER_ITEMS,
     MAX_ROWS,
@@ -147,7 +147,7 @@ def _law(
             after = ", given the sample" * bool(request.given)
             raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}{after}.")
         masses = Pushforward(masses, kept, conditional=True)
-    elif request.given and not masses.outcomes:
+    elif not isinstance(masses, WithMoments) and not masses.outcomes:  # a mean needs no outcomes
         raise impossible()
 
     def again(values: Mapping[Any, Any]) -> Law:
