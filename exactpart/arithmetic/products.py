@@ -26,7 +26,7 @@ from .enclosures import enclose
 from .lifts import Lift, Mass, exactly, summed
 from .sieve import Run, exact_product
 from .sizes import allow_power
-from .values import ONE, ZERO, Symbolic, Undefined, Value, product, rational
+from .values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, product, rational
 
 MAX_BITS = 500_000_000
 _FEW_BITS = 200_000  # so many are quickly had exactly, to settle a rounding
@@ -129,6 +129,18 @@ class Product:
     def is_small(self) -> bool:
         return self.bits <= _FEW_BITS
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it has so few terms that they are best multiplied as they stand."""
+        terms = sum([m * abs(e) for _, _, m, e in self.runs])
+        for x, e in self.powers:
+            terms += abs(e) if isinstance(x, fmpq) else _FEW_TERMS
+        return terms < _FEW_TERMS
+
+    @property
+    def has_parameters(self) -> bool:
+        return any(parameters_of(x) for x, _ in self.powers)  # type: ignore[arg-type]
+
     def value(self, lift: Lift = exactly) -> Mass:
         if lift is not exactly:
             return self._cancelled._ball()
@@ -136,20 +148,17 @@ class Product:
 
     def exact(self) -> Value | Fraction:
         """Give the value, as a Fraction if it would take FLINT long to read it."""
+        if not self.is_short:
+            return self._long()
         above = below = 1
-        terms = _FEW_TERMS
         for a, h, m, e in self.runs:
-            if (terms := terms - m * abs(e)) < 0:
-                return self._long()
             if e > 0:
                 above *= prod(range(a, a + h * m, h)) ** e
             else:
                 below *= prod(range(a, a + h * m, h)) ** -e
         value: Value = fmpq(above, below)
         for x, e in self.powers:
-            if (terms := terms - abs(e)) < 0 or not isinstance(x, fmpq):
-                return self._long()
-            value *= x**e
+            value *= x**e  # type: ignore[operator]
         return value
 
     def _long(self) -> Value | Fraction:
@@ -231,6 +240,10 @@ class _Rising(Deferred):
     first: Value
     step: Value
     count: int
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return parameters_of(self.first, self.step)
 
     @property
     def bits(self) -> int:

@@ -16,7 +16,15 @@ from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..formulas.evaluation import condition_of
-from ..formulas.expression import EVERYWHERE, Expression, Unknown, parameters, parts, substitute
+from ..formulas.expression import (
+    EVERYWHERE,
+    Expression,
+    Float,
+    Unknown,
+    parameters,
+    parts,
+    substitute,
+)
 from ..formulas.writing import formula_of
 
 if TYPE_CHECKING:
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
 class Candidate(ABC):
     where: Expression = EVERYWHERE
     symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's, in SymPy
+    floats: tuple[Float, ...] = ()  # those that it was given; if any, users get floats back
 
     @property
     def formulas(self) -> dict[str, Expression]:

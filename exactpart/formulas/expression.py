@@ -31,6 +31,17 @@ class Number:
 
 
 @dataclass(frozen=True, slots=True)
+class Float(Number):
+    """A float that is no short decimal, at its binary value. `substitute` knows it by `name`."""
+
+    error: float = 1e-14  # the relative error that a few roundings may have left in it
+
+    @property
+    def name(self) -> str:
+        return repr(float(self.value))
+
+
+@dataclass(frozen=True, slots=True)
 class Name:
     name: str
 
@@ -120,10 +131,10 @@ def parameters(*expressions: Expression) -> tuple[str, ...]:
 
 def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expression:
     """Replace free names, all at once."""
+    if isinstance(expression, Name | Float):
+        return values.get(expression.name, expression)
     if isinstance(expression, Number):
         return expression
-    if isinstance(expression, Name):
-        return values.get(expression.name, expression)
     if bound := _bound_by(expression):
         values = {name: value for name, value in values.items() if name not in bound}
     return replace(expression, arguments=tuple(substitute(x, values) for x in expression.arguments))

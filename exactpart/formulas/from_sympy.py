@@ -129,10 +129,7 @@ class _Translation:
             return exact_number(Fraction(int(x.p), int(x.q)))
         if isinstance(x, sympy.Float):
             printed = floats.shortest_decimal(x._mpf_, x._prec, 17) or str(x)
-            try:
-                return exact_number(floats.typed_decimal(printed, f"SymPy's {excerpt(printed)}"))
-            except InputError as error:
-                raise FormulaError(str(error)) from None
+            return floats.read_float(printed, floats.binary_value(x._mpf_))
         if isinstance(x, sympy.Atom | sympy.logic.boolalg.BooleanAtom) and x in _CONSTANTS:
             return _CONSTANTS[x]
         if isinstance(x, sympy.Add):

@@ -1,4 +1,5 @@
-"""Read a number or a formula that a user typed. A short float stands for its decimal.
+"""Read a number or a formula that a user typed. A short float stands for its decimal, and a
+longer one is a `Float`, which has its binary value.
 
 What a user's code computed is read by `computed`, for which a float is a rounding.
 """
@@ -14,7 +15,7 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import FormulaError, InputError, LimitError
-from .expression import EVERYWHERE, Call, Expression, Name, Number, Unknown, all_of
+from .expression import EVERYWHERE, Call, Expression, Float, Name, Number, Unknown, all_of
 from .limits import MAX_DIGITS, require, within_limits
 from .numerals import exact_number, read_numeral
 from .parsing.scope import require_scope
@@ -48,7 +49,7 @@ def as_expression(
 
             expression = from_sympy(value, unknown)
         else:
-            return exact_number(_rational(value, name))
+            return _number(value, name)
         if isinstance(expression, Call) and expression.function in CONDITIONS:
             raise FormulaError("A condition stands where a number should.")
         require_scope(expression, block=block, state=state)
@@ -57,14 +58,14 @@ def as_expression(
     return expression
 
 
-def _rational(value: Any, name: str) -> Fraction:
-    if _is_instance(value, "numpy", "ndarray") and value.ndim == 0:
-        value = value[()]
+def _number(value: Any, name: str) -> Number:
+    if _is_instance(value, "numpy", "ndarray") and value.size == 1:  # as an optimiser passes
+        value = value.reshape(())[()]
     if isinstance(value, Fraction) and type(value.numerator) is type(value.denominator) is int:
-        return value
+        return exact_number(value)
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         # int() because NumPy's integers overflow in silence.
-        return Fraction(int(value.numerator), int(value.denominator))
+        return exact_number(Fraction(int(value.numerator), int(value.denominator)))
     is_numpy = _is_instance(value, "numpy", "floating")
     if not (is_numpy or isinstance(value, float | Decimal) or _is_instance(value, "mpmath", "mpf")):
         shown = " ".join(reprlib.repr(value).split())
@@ -73,13 +74,13 @@ def _rational(value: Any, name: str) -> Fraction:
     if "nan" in printed.lower() or "inf" in printed.lower():
         raise InputError(f"{name}={printed} must be a finite number.")
     if isinstance(value, Decimal):
-        return decimal_value(printed)
+        return exact_number(decimal_value(printed))
     if is_numpy:  # a float32 holds 6 digits, so 7 show that it was rounded
         digits = min(SIGNIFICANT_DIGITS, sys.modules["numpy"].finfo(value).precision)
-        return typed_decimal(_numpy_decimal(value), f"{name}={printed}", digits)
+        return read_float(_numpy_decimal(value), Fraction(*value.as_integer_ratio()), digits)
     if isinstance(value, float):
-        return typed_decimal(printed, f"{name}={printed}")
-    return _from_mpmath(value)
+        return read_float(printed, Fraction(value))
+    return exact_number(_from_mpmath(value))
 
 
 def _numpy_decimal(value: Any) -> str:
@@ -89,10 +90,14 @@ def _numpy_decimal(value: Any) -> str:
 
 def _from_mpmath(value: Any) -> Fraction:
     """Take mpf("0.1") for 1/10, and an mpf that is no short decimal for its exact binary value."""
-    sign, mantissa, exponent, _ = value._mpf_
     precision = max(value.context.prec, sys.float_info.mant_dig)
     if decimal := shortest_decimal(value._mpf_, precision, SIGNIFICANT_DIGITS):
         return decimal_value(decimal)
+    return binary_value(value._mpf_)
+
+
+def binary_value(binary: Binary) -> Fraction:
+    sign, mantissa, exponent, _ = binary
     return int(-mantissa if sign else mantissa) * Fraction(2) ** int(exponent)
 
 
@@ -113,22 +118,15 @@ def decimal_value(text: str) -> Fraction:
     return -size if text.startswith("-") else size
 
 
-def typed_decimal(printed: str, subject: str, digits: int = SIGNIFICANT_DIGITS) -> Fraction:
+def read_float(printed: str, value: Fraction, digits: int = SIGNIFICANT_DIGITS) -> Number:
     """Take a float's shortest decimal as exact if it is short enough to have been typed.
 
-    >>> typed_decimal(repr(0.1), "alpha=0.1")
-    Fraction(1, 10)
+    >>> read_float("0.1", Fraction(0.1))
+    Number(value=Fraction(1, 10))
     """
-    value = decimal_value(printed)
-    if len("".join(map(str, Decimal(printed).as_tuple().digits)).strip("0")) <= digits:
-        return value
-    simple = value.limit_denominator(10_000)
-    near = simple and abs(simple - value) <= abs(value) / 10**digits
-    raise InputError(
-        f"{subject} is a float of more than {digits} significant digits, so it has probably been"
-        f' rounded; give the exact number as text, such as "{simple if near else "1/3"}",'
-        " or pass Fraction(x) for the float's own value."
-    )
+    if len(printed.lower().partition("e")[0].replace(".", "").strip("-0")) <= digits:
+        return exact_number(decimal_value(printed))
+    return Float(value) if digits == SIGNIFICANT_DIGITS else Float(value, 10.0**-digits)
 
 
 def shortest_decimal(binary: Binary, precision: int, digits: int) -> str | None:

@@ -12,11 +12,12 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
+from math import inf
 from typing import Any
 
 from flint import arb, fmpq
 
-from ..arithmetic.digits import Rounded, require_numbers, rounded, rounded_value, supported_digits
+from ..arithmetic.digits import require_numbers, rounded, rounded_value, supported_digits
 from ..arithmetic.enclosures import enclose, tightening
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly
 from ..arithmetic.precision import at_precision, working_bits
@@ -32,24 +33,32 @@ _REMEMBERED = 256
 
 @dataclass(frozen=True)
 class Presentation:
-    """`tolerance` is the relative error of the floats that the numbers came from, if any did."""
+    """`tolerance` is the relative error of the floats that the numbers came from, if any did.
+
+    With `floats`, the numbers are known exactly, and are rounded to floats only to be handed over.
+    """
 
     digits: int | None = None
     tolerance: float | None = None
     symbols: Mapping[str, Any] = field(default_factory=dict)  # the user's, in SymPy
+    floats: bool = False
 
     @classmethod
     def within(
-        cls, digits: int | None, tolerance: float | None, symbols: Mapping[str, Any]
+        cls,
+        digits: int | None,
+        tolerance: float | None,
+        symbols: Mapping[str, Any],
+        floats: bool = False,
     ) -> Presentation:
         """Give as many of the digits as the tolerance supports."""
         if digits and tolerance:
             digits = min(digits, supported_digits(tolerance))
-        return cls(digits, tolerance, symbols)
+        return cls(digits, tolerance, symbols, floats)
 
     @property
     def is_exact(self) -> bool:
-        return not self.digits and not self.tolerance
+        return not (self.digits or self.tolerance or self.floats)
 
     def of_sum(self, parameters: Set[str], rounding: float | None) -> Presentation:
         """Give the form for a sum whose terms hold these parameters, or floats."""
@@ -65,8 +74,8 @@ class Presentation:
         """Write what `quantity(lift)` computes. With digits, exactly only if `affordable`."""
         if self.digits:
             return rounded(quantity, self.digits, affordable).to_python()
-        if self.tolerance and not affordable:
-            return _as_float(rounded(quantity, _FLOAT_DIGITS, affordable))
+        if not self.is_exact and not affordable:
+            return _nearest_float(quantity, affordable)
         return self.value(quantity(exactly))
 
     def numbers(
@@ -85,10 +94,10 @@ class Presentation:
         return [self.number(partial(entry, i), affordable) for i in range(count)]
 
     def product(self, x: Product) -> Any:
-        if not self.is_exact:
-            return self.number(x.value, x.is_small)
-        exact = x.exact()
-        return exact if isinstance(exact, Fraction) else self.value(exact)
+        if self.is_exact:
+            exact = x.exact()
+            return exact if isinstance(exact, Fraction) else self.value(exact)
+        return self.number(x.value, x.is_small if self.digits else x.is_short or x.has_parameters)
 
     def logarithm(self, x: Product) -> Any:
         """Write log x. No ball shows that it is 0 or -inf, so there the exact value is asked."""
@@ -99,33 +108,39 @@ class Presentation:
         if x.is_small and (ball.contains(1) or not ball > 0):
             x = Product.of(x.value())
         if x is NOTHING or ball < 0:  # a function's floats may fall just below 0
-            return mpmath.mpf("-inf")
+            return mpmath.mpf("-inf") if self.digits else -inf
         return self.number(lambda lift: arb(x.value(lift)).log(), affordable=False)
 
     def value(self, x: Value) -> Any:
-        if self.digits or lacks_closed_form(x):
+        if self.digits or (lacks_closed_form(x) and not self.floats):
             return rounded_value(x, self.digits or DEFAULT_DIGITS).to_python()
-        if not self.tolerance:
+        if self.is_exact:
             return to_python(x, self.symbols)
         if parameters_of(x):
             return to_python(x, self.symbols).evalf()
-        if isinstance(x, fmpq) and abs(number := float(as_fraction(x))) > sys.float_info.min:
-            return number
-        return _as_float(rounded_value(x, _FLOAT_DIGITS))
+        if isinstance(x, fmpq) and x.height_bits() < 1000:  # which is well within a float's range
+            return int(x.p) / int(x.q)
+        return _nearest_float(lambda lift: lift(x), True)
 
     def cell(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
         if digits := self.digits or (self.tolerance and supported_digits(self.tolerance)):
             return rounded(quantity, int(digits), affordable).decimal
+        if self.floats and not (affordable and parameters_of(quantity(exactly))):
+            return rounded(quantity, DEFAULT_DIGITS, affordable).decimal
         return to_cell(quantity(exactly))
 
 
-def _as_float(x: Rounded) -> Any:
-    """Give a float, or an mpf where a float would underflow."""
-    if x.decimal == 0 or abs(x.decimal) > sys.float_info.min:
-        return float(x.decimal)
+def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
+    """Give a float, or an mpf past a float's range."""
+    with at_precision(FIRST_PRECISION):
+        ball = arb(quantity(enclose))
+    if ball.rel_accuracy_bits() < 70:
+        ball = rounded(quantity, _FLOAT_DIGITS, affordable).ball
+    if ball.is_zero() or sys.float_info.min < abs(float(ball)) < inf:
+        return float(ball)
     import mpmath
 
-    return mpmath.mpf(str(x.decimal), prec=sys.float_info.mant_dig)
+    return mpmath.mpf(tuple(map(int, ball.mid().man_exp())), prec=sys.float_info.mant_dig)
 
 
 def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:

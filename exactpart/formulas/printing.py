@@ -17,6 +17,7 @@ from .expression import (
     STATE,
     Call,
     Expression,
+    Float,
     Name,
     Number,
     call,
@@ -89,6 +90,9 @@ class Plain:
         return self.part(x).text
 
     def part(self, x: Expression) -> Printed:
+        if isinstance(x, Float):
+            size = Printed(x.name.lstrip("-"))
+            return self.negated(size) if x.value < 0 else size
         if isinstance(x, Number):
             return self.number(x.value)
         if isinstance(x, Name):
@@ -375,5 +379,5 @@ class Latex(Pretty):
 
 def _without_minus(x: Expression) -> Expression | None:
     if isinstance(x, Number) and x.value < 0:
-        return Number(-x.value)
+        return type(x)(-x.value)
     return x.arguments[0] if isinstance(x, Call) and x.function == "neg" else None

@@ -24,6 +24,7 @@ from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameter
 from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
+from ..formulas.floats import floats_in
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import Presentation, to_python
@@ -267,11 +268,12 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             raise InputError(f"values={reprlib.repr(values)} must be a mapping.") from None
         if self._again:
             return self._again(named)
-        point, symbols = {}, dict(self._presentation.symbols)
+        point, symbols, floats = {}, dict(self._presentation.symbols), self._presentation.floats
         for key, value in named.items():
             if (name := canonical_name(str(key))) not in self._masses.parameters:
                 raise InputError(f"{name} is not a parameter of this law.")
-            point[name] = value_of(as_expression(value, name, block=False, state=False), name)
+            formula = as_expression(value, name, block=False, state=False)
+            point[name], floats = value_of(formula, name), floats or bool(floats_in(formula))
             symbols.update(sympy_context(value)[0])
         where = ", ".join(f"{name} = {plain(formula_of(x))}" for name, x in point.items())
         try:
@@ -279,7 +281,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         except (Undefined, InputError) as fault:
             raise InputError(f"There is no law at {where}: {str(fault).rstrip('.')}.") from None
         title = self._caption.title and self._caption.title + f", at {where}"
-        presentation = replace(self._presentation, symbols=symbols)
+        presentation = replace(self._presentation, symbols=symbols, floats=floats)
         return law_of(masses, presentation, replace(self._caption, title=title))
 
     def _number(self, quantity: Quantity) -> Any:

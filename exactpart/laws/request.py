@@ -40,6 +40,7 @@ class Request:
     exchangeable: bool = False  # whether it is known to be, for up to n items
     digits: int | None = None
     limit: bool = True
+    floats: bool = False  # whether the numbers are handed over as floats, whatever `digits` is
     given: Composition = ()  # the sizes of the first items' blocks
     labels: tuple[int, ...] = ()  # those items' labels, unless they were seated block by block
 
@@ -62,9 +63,8 @@ class Request:
         """Ask this after the law is computed: only then has a function shown what it returns."""
         if self.digits:
             require_numbers(self.candidate.parameters)
-        return Presentation.within(
-            self.digits, self.candidate.rounding, dict(self.candidate.symbols)
-        )
+        digits, symbols = None if self.floats else self.digits, dict(self.candidate.symbols)
+        return Presentation.within(digits, self.candidate.rounding, symbols, self.floats)
 
     def refusal(self, size: str, advice: str) -> LimitError:
         more = f", with {self.n - sum(self.given):,} items after the sample," * bool(self.given)

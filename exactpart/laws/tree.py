@@ -173,7 +173,7 @@ def _writer(form: Presentation) -> Callable[[Value], Any]:
     fraction = lru_cache(1 << 12)(coprime_fraction)  # a level has few distinct steps
 
     def quickly(x: Value) -> Any:
-        if form.digits or isinstance(x, Symbolic):
+        if form.digits or form.floats or isinstance(x, Symbolic):
             return written(x)
         return float(f"{float(x):.15g}") if form.tolerance else fraction(int(x.p), int(x.q))
 

@@ -20,6 +20,7 @@ from ..solving.solutions import Solution, Solutions
 from ..solving.unknowns import is_call, written
 from ..verification import check as verification
 from ..verification.findings import WorkingRange
+from ..verification.rounding import is_refuted, unless_rounding_decides
 from ..verification.verdict import Verdict
 from .model import Model, candidate_of, definition_of, label_with
 from .spelling import as_model, families, spelling
@@ -56,9 +57,15 @@ def check(
             progress(items)
 
     try:
-        verdict = verification.check(
-            candidate, n, method=method, tolerance=tolerance, workers=workers, progress=note
+        ask = partial(
+            verification.check,
+            n=n,
+            method=method,
+            tolerance=tolerance,
+            workers=workers,
+            progress=note,
         )
+        verdict = unless_rounding_decides(ask, is_refuted, candidate)
     except KeyboardInterrupt as interrupt:
         if reached:
             interrupt.add_note(f"Interrupted: every condition holds for up to n = {reached}.")
@@ -105,7 +112,9 @@ def solve(model: Model | str, n: int | None = None) -> Solutions:
     (True, [({'r': Fraction(1, 1)}, 'crp(2)')])
     """
     model = as_model(model)
-    found = solving.solve(definition_of(model).candidate, n)
+    found = unless_rounding_decides(
+        partial(solving.solve, n=n), lambda x: len(x.solutions), definition_of(model).candidate
+    )
     return replace(found, solutions=tuple(_with_model(x, model) for x in found.solutions))
 
 

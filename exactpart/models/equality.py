@@ -23,6 +23,7 @@ from ..formulas.expression import (
     parameters,
     substitute,
 )
+from ..formulas.floats import advice, floats_in, unrounded
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.limits import MAX_DEPTH
 from ..formulas.parsing.names import canonical_name
@@ -137,6 +138,11 @@ class _Reader:
 
     def _formula(self, x: Any, name: str) -> Result:
         expression = as_expression(x, name)
+        if floats := floats_in(expression):
+            repair = (
+                advice(meant) if (meant := unrounded(floats)) else 'write it as text, like "1/3"'
+            )
+            raise InputError(f"{name} holds a rounded float, so equality means nothing: {repair}.")
         if Formula(expression).reads_blocks:
             raise InputError(
                 f"{name} holds sum, prod or count, which need a state: compare a model's values."

@@ -17,10 +17,11 @@ from ..display.report import Report, Row, line_text
 from ..errors import InputError
 from ..formulas.evaluation import Blocks
 from ..formulas.expression import EVERYWHERE, Expression, substitute
+from ..formulas.floats import floats_in
 from ..formulas.presentation import DEFAULT_DIGITS, Presentation
 from ..observed.sizes import as_sizes
 from ..verification.validity import Validity
-from .parameters import in_range, read_values
+from .parameters import in_range, read_values, with_floats
 
 Label = Sequence[str | Expression]
 _AFFORDABLE_ITEMS = 2_000  # for which a tie in rounding is settled by the exact value
@@ -46,6 +47,8 @@ class Model:
     """
 
     def __init__(self, candidate: Candidate, label: Label, *, narrowed: bool = False) -> None:
+        if floats := floats_in(*[x for x in label if not isinstance(x, str)]):
+            candidate = with_floats(candidate, floats)
         self._definition = Definition(candidate, tuple(label), narrowed)
 
     @property
@@ -87,7 +90,9 @@ class Model:
         numbers = self._presentation(digits).numbers(
             partial(chances, validity.candidate, blocks, distinct),
             len(distinct),
-            affordable=blocks.n <= _AFFORDABLE_ITEMS or bool(validity.candidate.structure.rule),
+            affordable=bool(
+                validity.candidate.structure.rule or (digits and blocks.n <= _AFFORDABLE_ITEMS)
+            ),
         )
         return tuple(map(dict(zip(distinct, numbers)).__getitem__, (*blocks.sizes, 0)))
 
@@ -103,9 +108,11 @@ class Model:
         >>> print(ep.crp(1).log_eppf((10**6,), digits=8))  # log(1/10^6)
         -13.815511
         """
-        form = self._presentation(read_digits(digits) or DEFAULT_DIGITS)  # which needs numbers
+        digits = read_digits(digits) or DEFAULT_DIGITS
+        require_numbers(self.parameters)
         p = validity_of(self).factored(as_sizes(sizes))
-        return self._presentation(form.digits).logarithm(p)
+        as_float = digits == DEFAULT_DIGITS and self._definition.candidate.floats
+        return self._presentation(None if as_float else digits).logarithm(p)
 
     def probability(
         self, set_partition: SetPartition | Iterable[Iterable[int]], *, digits: int | None = None
@@ -119,9 +126,10 @@ class Model:
     def _presentation(self, digits: int | None) -> Presentation:
         """Ask this after a value is computed: only then has a function shown what it returns."""
         candidate = self._definition.candidate
-        if digits := digits or (DEFAULT_DIGITS if candidate.numerical else None):
+        floats = bool(candidate.floats)
+        if digits := digits or (DEFAULT_DIGITS if candidate.numerical and not floats else None):
             require_numbers(self.parameters)
-        return Presentation.within(digits, candidate.rounding, candidate.symbols)
+        return Presentation.within(digits, candidate.rounding, candidate.symbols, floats)
 
     def __repr__(self) -> str:
         spelling = "".join(map(plain, self._definition.label))

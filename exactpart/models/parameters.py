@@ -11,7 +11,18 @@ from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
 from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
-from ..formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, parameters, parts
+from ..formulas.expression import (
+    EVERYWHERE,
+    Call,
+    Expression,
+    Float,
+    Name,
+    Number,
+    all_of,
+    parameters,
+    parts,
+)
+from ..formulas.floats import advice, floats_in, unrounded
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
@@ -38,10 +49,12 @@ def read_values(values: Mapping[Any, Any]) -> Reading:
         if value is not None:
             name = canonical_name(str(key))
             formulas[name] = as_expression(value, name, block=False, state=False)
+            if isinstance(formulas[name], Number):
+                continue
             _require_few(parameters(formulas[name]))
             number = value_of(formulas[name], f"{name}={plain(formulas[name])}")
             if not isinstance(number, Symbolic) and not parameters(formulas[name]):
-                formulas[name] = formula_of(number)
+                formulas[name] = formulas[name] if floats_in(formulas[name]) else formula_of(number)
     return Reading(formulas, *sympy_context(*values.values()))
 
 
@@ -127,16 +140,26 @@ def in_range(
     result = candidate.subs(values)
     _require_small(result)
     where = all_of(result.where, assumed)
-    if not all(isinstance(x, Name) for x in values.values()):
+    floats = floats_in(*values.values())  # which stay in a range, to be named if they break it
+    if not all(isinstance(x, Name) for x in values.values()) and not (floats and result.parameters):
         with suppress(UndecidedError):
             briefer = all_of(formula_of_condition(condition_of(where)))  # less what is now settled
             # A parameter that dropped out of the range would be free, which is another question.
             if set(parameters(briefer)) == set(parameters(where)):
                 where = briefer
     result = replace(result, where=where, symbols={**candidate.symbols, **symbols})
-    if _is_empty(result):
-        given = ", ".join(f"{name}={plain(x)}" for name, x in values.items())
-        raise InputError(
-            f"{given} is outside {owner}'s range: {range_text or plain(candidate.stated_range)}."
-        )
-    return result
+    result = with_floats(result, floats)
+    if not _is_empty(result):
+        return result
+    given = ", ".join(f"{name}={plain(x)}" for name, x in values.items())
+    meant = unrounded(result.floats)
+    if meant and not _is_empty(candidate.subs(values).subs(meant)):
+        raise InputError(f"{given} is outside {owner}'s range only by rounding: {advice(meant)}.")
+    raise InputError(
+        f"{given} is outside {owner}'s range: {range_text or plain(candidate.stated_range)}."
+    )
+
+
+def with_floats(candidate: C, floats: tuple[Float, ...]) -> C:
+    new = [x for x in floats if x not in candidate.floats]
+    return replace(candidate, floats=(*candidate.floats, *new)) if new else candidate

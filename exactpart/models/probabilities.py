@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from ..arithmetic.conditions import both, nonnegative, zero
 from ..arithmetic.regions import Region
-from ..arithmetic.values import total
+from ..arithmetic.values import as_fraction, total
 from ..errors import InputError, is_sequence
 from ..formulas.evaluation import condition_of, value_of
-from ..formulas.expression import Expression, all_of
+from ..formulas.expression import Expression, Float, all_of
+from ..formulas.floats import floats_in, rescaled
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.calls import split_arguments
 from ..formulas.parsing.refusals import excerpt
@@ -30,12 +31,17 @@ def read_distribution(
 ) -> Probabilities:
     """Read numbers that are at least 0 and sum to 1, or to at most 1 if they may fall short.
 
+    Floats that miss 1 only by rounding are rescaled.
+
     >>> read_distribution("weight", ["1/2", "1/3"])
     Traceback (most recent call last):
     exactpart.errors.InputError: The weights 1/2, 1/3 sum to 5/6, but their sum must be 1.
     """
     formulas = tuple(as_expression(x, noun, block=False, state=False) for x in inputs)
     values = [value_of(x, f"{noun}={plain(x)}") for x in formulas]
+    is_dust = may_fall_short and not floats_in(*formulas)  # short decimals may leave a speck
+    if (whole := rescaled(values, inputs)) and not (is_dust and total(values) < 1):
+        values, formulas = whole, tuple(Float(as_fraction(x)) for x in whole)
     assumed = Region(condition_of(sympy_context(*inputs)[1]))
     for formula, value in zip(formulas, values):
         if assumed.excludes(nonnegative(value)):

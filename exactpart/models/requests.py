@@ -32,11 +32,14 @@ def make_request(
     sizes, labels = read_given(given, n)
     if isinstance(candidate, Eppf):
         candidate.require_items(n)
+    floats = bool(candidate.floats) and not digits
     if digits := digits or default_digits(candidate):
         candidate.show_symbols()
         require_numbers(candidate.parameters)
     candidate = candidate.structure.equivalent or candidate
-    request = Request(candidate, n, digits=digits, limit=limit, given=sizes, labels=labels)
+    request = Request(
+        candidate, n, digits=digits, limit=limit, floats=floats, given=sizes, labels=labels
+    )
     request.allow(n - sum(sizes), MAX_N, "there are {} items", FEWER_ITEMS, each=300)
     request = replace(request, exchangeable=Validity.of(candidate).is_known_exchangeable(n))
     require_possible(request)
@@ -44,7 +47,9 @@ def make_request(
 
 
 def default_digits(candidate: Candidate) -> int | None:
-    return DEFAULT_DIGITS if candidate.numerical else None
+    """Floats are found by balls too, which is far quicker than by their exact values."""
+    in_balls = candidate.numerical or (candidate.floats and not candidate.parameters)
+    return DEFAULT_DIGITS if in_balls else None
 
 
 def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:

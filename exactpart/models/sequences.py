@@ -10,6 +10,7 @@ from ..arithmetic.values import Value, total
 from ..combinatorics import SetPartition
 from ..errors import InputError
 from ..formulas.evaluation import value_of
+from ..formulas.floats import floats_in
 from ..formulas.inputs import sympy_context
 from ..formulas.presentation import Presentation
 from ..laws.law import Law, law_of
@@ -45,8 +46,11 @@ def sequence_partition_law(law: Mapping[Any, Any]) -> Law:
             f"law has sequences of {lengths[0]} and of {lengths[-1]} terms: give them one length."
         )
     terms = defaultdict[SetPartition, list[Value]](list)
-    for partition, p in zip(partitions, read_distribution("probability", probabilities).formulas):
+    masses = read_distribution("probability", probabilities).formulas
+    for partition, p in zip(partitions, masses):
         terms[partition].append(value_of(p))
     values = {partition: x for partition in sorted(terms) if (x := total(terms[partition])) != 0}
-    presentation = Presentation(symbols=sympy_context(*probabilities)[0])
+    presentation = Presentation(
+        symbols=sympy_context(*probabilities)[0], floats=bool(floats_in(*masses))
+    )
     return law_of(Listed(values), presentation, Caption())

@@ -71,7 +71,7 @@ def partition_tree(
     exchangeable = validity.is_exchangeable(n, PATIENT_BUDGET)
     by_shape = candidate.symmetric or bool(exchangeable)
     longest = MAX_CHARACTERS if limit else inf
-    request = Request(candidate, n, digits=default_digits(candidate))
+    request = Request(candidate, n, digits=default_digits(candidate), floats=bool(candidate.floats))
 
     def form() -> Presentation:
         return request.presentation

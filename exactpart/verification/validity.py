@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from flint import fmpq
@@ -29,6 +30,7 @@ from .findings import Caveat
 from .finite.consistency import Consistency
 from .finite.walk import checked_steps, walk_everywhere, weights_if_reached
 from .prover.attempt import has_probabilities, is_plainly_reached
+from .rounding import is_refuted, unless_rounding_decides
 from .verdict import Verdict, refutation
 
 # How many states are listed, at most, to learn whether a candidate is exchangeable.
@@ -76,7 +78,8 @@ class Validity:
             )
             if known.proof or settled or asked == (n, budget):
                 return known
-        self._verdicts[n, budget] = check(self.candidate, n, budget=budget)
+        ask = partial(check, n=n, budget=budget)
+        self._verdicts[n, budget] = unless_rounding_decides(ask, is_refuted, self.candidate)
         return self._verdicts[n, budget]
 
     def is_exchangeable(self, n: int, budget: int = QUICK_BUDGET) -> bool | None:
