@@ -23,12 +23,14 @@ from flint import acb, arb, fmpq, fmpz
 
 from ..errors import LimitError
 from .enclosures import enclose
+from .factorials import gamma, is_whole
+from .functions import apply
 from .lifts import Lift, Mass, exactly, summed
 from .sieve import Run, exact_product
 from .sizes import allow_power
 from .values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, product, rational
 
-MAX_BITS = 500_000_000
+MAX_BITS, _MAX_EXPONENT = 500_000_000, 10**13
 _FEW_BITS = 200_000  # so many are quickly had exactly, to settle a rounding
 _FEW_TERMS = 100  # for which it is not worth looking for what cancels
 
@@ -164,8 +166,8 @@ class Product:
     def _long(self) -> Value | Fraction:
         if self.bits > MAX_BITS:
             raise LimitError(
-                f"The exact value is past the limit of {MAX_BITS * 3 // 10:,} digits. Instead ask "
-                "for decimals with digits=15, or for log_eppf."
+                f"The exact value is past the limit of {MAX_BITS * 3 // 10:,} digits. A model's "
+                "probability can be had in decimals: give digits=15, or ask for log_eppf."
             )
         rationals, above, below = [], list[Value](), list[Value]()
         for base, e in self._cancelled.powers:
@@ -219,13 +221,43 @@ def rising_product(first: Value, step: Value, lengths: Mapping[int, int]) -> Pro
             return Product([(_Rising(first, step, m), e) for m, e in lengths.items() if m])
         return Product.of(step) ** terms * rising_product(ratio, ONE, lengths)
     below = lcm(int(first.q), int(step.q))
-    a, h = int(first * below), int(step * below)
-    if a % h == 0 and 0 <= -a // h < max(lengths):
+    above = whole_rising_product(int(first * below), int(step * below), lengths)
+    return above if below == 1 else above * Product([(fmpq(below), -terms)])
+
+
+def whole_rising_product(first: int, step: int, lengths: Mapping[int, int]) -> Product:
+    """The same, in integers."""
+    if step == 0:
+        return Product.of(fmpq(first)) ** sum([m * e for m, e in lengths.items()])
+    if first % step == 0 and 0 <= -first // step < max(lengths):
         return NOTHING
-    if h < 0:
-        a, h, below = -a, -h, -below
-    runs = [(a, h, m, e) for m, e in lengths.items() if m]
-    return Product([(fmpq(below), -terms)] if below != 1 else (), runs)
+    if step < 0:
+        return Product((), [(first + step * (m - 1), -step, m, e) for m, e in lengths.items() if m])
+    return Product((), [(first, step, m, e) for m, e in lengths.items() if m])
+
+
+def call_product(function: str, *arguments: Value) -> Product:
+    """Apply a function as `apply` does, but leave a power or a factorial in its factors.
+
+    >>> call_product("binomial", ONE * 10**9, ONE * (10**9 - 1)).value()
+    1000000000
+    """
+    x, m = (*arguments, ONE)[:2]
+    if function == "exp" and not isinstance(x, Symbolic):
+        return call_product("^", apply("e")[0], x)
+    if function == "^" and not isinstance(m, Symbolic) and abs(m) < _MAX_EXPONENT:
+        if is_whole(m) or (abs(m) > _FEW_TERMS and x != 0):
+            return Product.of(apply("^", x, m - m.floor())[0]) * Product.of(x) ** int(m.floor())
+    elif function in ("rf", "ff", "binomial") and is_whole(m) and m >= 0:
+        run = rising_product(x, ONE if function == "rf" else -ONE, {int(m): 1})
+        return run / rising_product(ONE, ONE, {int(m): 1}) if function == "binomial" else run
+    elif function.endswith(("Gamma", "factorial")) and not isinstance(x, Symbolic):
+        x += function.endswith("factorial")
+        if x > 0:
+            count = int(x.ceil()) - 1
+            value = Product.of(gamma(x - count)) * rising_product(x - count, ONE, {count: 1})
+            return value**-1 if function.startswith("1/") else value
+    return Product.of(apply(function, *arguments)[0])
 
 
 def polynomial_product(polynomial: Any, start: int, stop: int) -> Product:

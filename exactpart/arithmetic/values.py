@@ -293,21 +293,11 @@ def rational(x: Rational | int | float) -> Value:
     )
 
 
-class _InLowestTerms:
-    """`Fraction` copies a registered Rational as it stands, with no second gcd."""
-
-    __slots__ = ("denominator", "numerator")
-
-    def __init__(self, numerator: int, denominator: int) -> None:
-        self.numerator, self.denominator = numerator, denominator
-
-
-Rational.register(_InLowestTerms)
-
-
 def coprime_fraction(numerator: int, denominator: int) -> Fraction:
-    """Give the Fraction of two ints that are known to be coprime, the second positive."""
-    return Fraction(_InLowestTerms(numerator, denominator))  # type: ignore[call-overload]
+    """Give the Fraction of two coprime ints, the second positive. Its constructor repeats the gcd."""
+    fraction: Any = object.__new__(Fraction)
+    fraction._numerator, fraction._denominator = numerator, denominator
+    return fraction  # type: ignore[no-any-return]
 
 
 def as_fraction(x: Value) -> Fraction:

@@ -6,15 +6,22 @@ to give probabilities wherever it goes. So a pole on its path lies behind a step
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from ..arithmetic.factorials import gamma, is_whole
-from ..arithmetic.functions import apply
+from ..arithmetic.factorials import is_whole
 from ..arithmetic.lifts import Lift, Mass, summed
-from ..arithmetic.products import NOTHING, Product, polynomial_product, rising_product
+from ..arithmetic.products import (
+    NOTHING,
+    Product,
+    call_product,
+    polynomial_product,
+    rising_product,
+    whole_rising_product,
+)
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, Symbolic, Undefined, Value, parameters_of, product
 from ..combinatorics import in_order
@@ -23,7 +30,7 @@ from .candidate import Candidate
 from .eppfs import Eppf, FormulaEppf
 from .generic import K, N
 from .rules import FormulaRule, Rule, steps
-from .structure import LinearRule, hook
+from .structure import PitmanYorWeights, hook
 
 MAX_ITEMS = 10**12
 FEW_ITEMS = 30  # for which one step at a time is as quick
@@ -68,15 +75,24 @@ def cohesions(sigma: Value, slope: int, multiplicities: Mapping[int, int]) -> Pr
     return rising_product(slope - sigma, fmpq(slope), lengths)
 
 
+def pitman_yor_product(weights: PitmanYorWeights, blocks: Blocks) -> Product:
+    """Give (θ + σ) ... (θ + (k - 1)σ) ∏ ρ(n_j) over (θ + s) ... (θ + (n - 1)s)."""
+    rising: Callable[..., Product] = whole_rising_product
+    sigma, theta, slope = scaled = weights.in_integers() or weights
+    if scaled is weights:
+        rising, slope = rising_product, fmpq(slope)
+    opened = rising(theta + sigma, sigma, {blocks.k - 1: 1})
+    joined = rising(slope - sigma, slope, {i - 1: m for i, m in blocks.multiplicities.items()})
+    totals = rising(theta + slope, slope, {blocks.n - 1: 1})
+    return NOTHING if totals is NOTHING else Product.of_all((opened, joined, totals**-1))
+
+
 def _seated(rule: Rule, blocks: Blocks) -> Product:
     """Multiply the chances along one path. A linear rule opens all k blocks, then fills them."""
     n, k = blocks.n, blocks.k
     if weights := rule.structure.pitman_yor:
-        sigma, theta, slope = weights
-        opened = rising_product(theta + sigma, sigma, {k - 1: 1})
-        totals = rising_product(theta + slope, fmpq(slope), {n - 1: 1})
-        return opened * cohesions(sigma, slope, blocks.multiplicities) / totals
-    if n > FEW_ITEMS and (linear := rule.structure.linear) and _is_rational(linear):
+        return pitman_yor_product(weights, blocks)
+    if n > FEW_ITEMS and (linear := rule.structure.linear) and _is_rational(linear.old, linear.new):
         joined = cohesions(-linear.intercept, linear.slope, blocks.multiplicities)
         if k > 1:
             joined *= _over_range(at(linear.opening, {"k": N}), 1, k)
@@ -87,9 +103,9 @@ def _seated(rule: Rule, blocks: Blocks) -> Product:
     return Product.of(product(steps(seats, in_order(blocks.sizes)[1:])))
 
 
-def _is_rational(rule: LinearRule) -> bool:
+def _is_rational(*values: Value) -> bool:
     """Say whether n and k stand inside no function."""
-    atoms = (atom for x in (rule.old, rule.new) for atom in getattr(x, "atoms", ()))
+    atoms = (atom for x in values for atom in getattr(x, "atoms", ()))
     return all(x.kind == "parameter" or not x.parameters & parameters_of(N, K) for x in atoms)
 
 
@@ -140,8 +156,23 @@ def _of_formula(
         case "^" if is_whole(exponent := inside[1].at(*place)[0]) and abs(exponent) <= MAX_ITEMS:
             return next(parts) ** int(exponent)
         case function if function in _CALLS:
-            if (found := _of_call(function, *(x.at(*place)[0] for x in inside))) is not None:
-                return found
+            return call_product(function, *(x.at(*place)[0] for x in inside))
+        case "prod over":
+            return _over_index(formula, *place)
+    return Product.of(formula.at(*place)[0])
+
+
+def _over_index(formula: Formula, *place: Any) -> Product:
+    """Give ∏ f(i) over the index's range, in rising factorials if f is rational."""
+    term, _, *ends = formula.arguments
+    low, high = (end.at(*place)[0] for end in ends)
+    if is_whole(low) and is_whole(high) and high - low > FEW_ITEMS:
+        with suppress(Undefined):  # at a symbol, which settles nothing
+            f, defined_if = term.at(*place)
+            if defined_if is True and _is_rational(
+                f := at(f, dict.fromkeys(parameters_of(f), N))
+            ):
+                return _over_range(f, int(low), int(high) + 1)
     return Product.of(formula.at(*place)[0])
 
 
@@ -149,27 +180,10 @@ _CALLS = ("^", "exp", "rf", "ff", "binomial", "Gamma", "factorial", "1/Gamma", "
 
 
 def _stays_short(formula: Formula) -> bool:
-    is_long = formula.function in (*_CALLS, "prod") and (formula.reads or formula.reads_blocks)
+    is_long = formula.function in (*_CALLS, "prod", "prod over") and (
+        formula.reads or formula.reads_blocks
+    )
     return not is_long and all(map(_stays_short, formula.arguments))
-
-
-def _of_call(function: str, x: Value, m: Value = ONE) -> Product | None:
-    """Write one of `_CALLS` in powers and runs, if its arguments are of the usual kind."""
-    if function == "exp":
-        return _of_call("^", apply("e")[0], x)
-    if function == "^" and not isinstance(m, Symbolic) and abs(m) <= MAX_ITEMS:
-        rest = apply("^", x, m - m.floor())[0]
-        return Product.of(rest) * Product.of(x) ** int(m.floor())
-    if function in ("rf", "ff", "binomial") and is_whole(m) and m >= 0:
-        run = rising_product(x, ONE if function == "rf" else -ONE, {int(m): 1})
-        return run / rising_product(ONE, ONE, {int(m): 1}) if function == "binomial" else run
-    if function.endswith(("Gamma", "factorial")) and not isinstance(x, Symbolic):
-        x += function.endswith("factorial")
-        if x > 0:
-            count = int(x.ceil()) - 1
-            value = Product.of(gamma(x - count)) * rising_product(x - count, ONE, {count: 1})
-            return value**-1 if function.startswith("1/") else value
-    return None
 
 
 def chances(candidate: Candidate, blocks: Blocks, sizes: Sequence[int], lift: Lift) -> list[Mass]:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 from typing import NamedTuple
 
 from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
@@ -25,6 +26,7 @@ from ..arithmetic.values import (
     parameters_of,
     rational,
 )
+from ..errors import UndecidedError
 from ..formulas.evaluation import Blocks, Formula
 from ..formulas.expression import Call, Expression, Number, call, parts
 from ..formulas.writing import formula_of
@@ -65,6 +67,15 @@ class PitmanYorWeights(NamedTuple):
         sigma, theta, slope = self
         opens = k == 1 or both(positive(theta + sigma), positive(theta + sigma * (k - 1)))
         return both(opens, k == n or positive(slope - sigma))
+
+    def in_integers(self) -> tuple[int, int, int] | None:
+        """Give σ, θ and s times their common denominator, if they are rational."""
+        sigma, theta, slope = self
+        if isinstance(sigma, Symbolic) or isinstance(theta, Symbolic):
+            return None
+        p, q, r, s = int(sigma.p), int(sigma.q), int(theta.p), int(theta.q)
+        scale = lcm(q, s)
+        return p * scale // q, r * scale // s, slope * scale
 
 
 @dataclass(frozen=True)
@@ -193,15 +204,15 @@ class Structure:
         """Its rule, if the weights are linear in n_j. Then K_n is a Markov chain."""
         return None if self.candidate.unknowns or not self.rule else _linear_rule(self.rule)
 
-    @property
+    @cached_property
     def pitman_yor(self) -> PitmanYorWeights | None:
         return self.linear.pitman_yor if self.linear else None
 
     @cached_property
     def plain_pitman_yor(self) -> PitmanYorWeights | None:
         """The same, if it is those weights times a positive number, with nothing cancelled."""
-        rule, weights = self.candidate, self.pitman_yor
-        if not weights or not isinstance(rule, FormulaRule) or rule.normalised:
+        rule = self.candidate
+        if not isinstance(rule, FormulaRule) or rule.normalised or not (weights := self.pitman_yor):
             return None
         state, (sigma, theta, slope) = GenericState(), weights
         old, has_old = rule.old_weight.at(state, N_J, J)
@@ -228,7 +239,7 @@ def _linear_rule(candidate: FormulaRule) -> LinearRule | None:
     try:
         weight, new = candidate.old_weight.at(state, N_J, J)[0], candidate.new_weight.at(state)[0]
         first, second = (at(weight, {"n_j": ONE * size}) for size in (1, 2))
-    except (NoGenericForm, Undefined):
+    except (NoGenericForm, Undefined, UndecidedError):
         return None
     step = second - first
     if weight - first - step * (N_J - 1) != 0:

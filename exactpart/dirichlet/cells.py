@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import numbers as abstract
 import reprlib
-from collections.abc import Callable, Hashable, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
@@ -35,6 +36,8 @@ class Gap(NamedTuple):
 class Cell(NamedTuple):
     holds: Callable[[Point | Gap], bool]  # a gap is asked about only if no mark lies inside it
     marks: list[Point]  # the points at which that may change
+    hull: tuple[Any, Any] = None, None  # rationals between which it lies, or None for no bound
+    is_finite: bool = False  # whether it is just its marks
 
 
 def is_number(point: Point) -> bool:
@@ -67,6 +70,27 @@ def order(x: Value, y: Value, numbers: Numbers) -> int:
         f"Which of {numbers.text(x)} and {numbers.text(y)} is the greater is not known: give "
         "numbers, or symbols whose assumptions settle it."
     )
+
+
+def holders(pieces: Sequence[Point | Gap], cells: Sequence[Cell]) -> list[list[int]]:
+    """List the cells that hold each piece. A cell is asked only about the pieces near it."""
+    places = {piece: i for i, piece in enumerate(pieces) if not isinstance(piece, Gap)}
+    starts = [piece.low if isinstance(piece, Gap) else piece for piece in pieces]
+    elsewhere = [i for i, x in enumerate(starts) if not isinstance(x, fmpq)]
+    start = starts.__getitem__
+    line = sorted({*range(len(pieces))}.difference(elsewhere), key=start)
+    found: list[list[int]] = [[] for _ in pieces]
+    for number, cell in enumerate(cells):
+        if cell.is_finite:
+            near = [places[x] for x in cell.marks if x in places]
+        else:
+            low, high = cell.hull
+            first = 0 if low is None else bisect_left(line, low, key=start)
+            last = len(line) if high is None else bisect_right(line, high, key=start)
+            near = [i for i in (*line[first:last], *elsewhere) if cell.holds(pieces[i])]
+        for i in near:
+            found[i].append(number)
+    return found
 
 
 class CellReader(NamedTuple):
@@ -102,7 +126,7 @@ class CellReader(NamedTuple):
 
     def _points(self, given: Iterable[Any]) -> Cell:
         points = dict.fromkeys(read_point(x, self.numbers, self.numeric) for x in given)
-        return Cell(lambda x: not isinstance(x, Gap) and x in points, list(points))
+        return Cell(lambda x: not isinstance(x, Gap) and x in points, list(points), is_finite=True)
 
     def _sympy_set(self, cell: Any) -> Cell:
         import sympy
@@ -148,7 +172,8 @@ class CellReader(NamedTuple):
                 return passes(x.low, low, 1, False) and passes(x.high, high, -1, False)
             return is_number(x) and passes(x, low, 1, left_open) and passes(x, high, -1, right_open)
 
-        return Cell(holds, [x for x in (low, high) if x is not None])
+        first, last = (x if isinstance(x, fmpq) else None for x in (low, high))
+        return Cell(holds, [x for x in (low, high) if x is not None], (first, last))
 
 
 def _is_pair(cell: Any) -> bool:

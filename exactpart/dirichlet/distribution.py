@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from ..arithmetic.conditions import integer, nonnegative, positive, zero
-from ..arithmetic.factorials import gamma, reciprocal_gamma, rising
-from ..arithmetic.functions import apply
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, product, total
+from ..arithmetic.products import NOTHING, Product, call_product
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
 from ..errors import InputError
 from ..models.probabilities import listed
 from .numbers import Numbers
@@ -51,14 +51,15 @@ class Dirichlet:
         numbers = self._numbers.copy()
         point = _probabilities(numbers, _aligned(x, "x", self._labels), "x", len(self._a))
         try:
-            powers = [apply("^", x_i, a - 1)[0] for x_i, a in zip(point, self._a)]
+            powers = [call_product("^", x_i, a - 1) for x_i, a in zip(point, self._a)]
         except Undefined:
             raise InputError(
                 f"The density is unbounded at x={_spelled(numbers, point)}, where x_i = 0 and "
                 "a_i < 1."
             ) from None
-        factors = [gamma(total(self._a)), *map(reciprocal_gamma, self._a), *powers]
-        return numbers.to_python(product(factors))
+        below = (call_product("1/Gamma", a) for a in self._a)
+        whole = call_product("Gamma", total(self._a))
+        return numbers.product(Product.of_all([whole, *below, *powers]))
 
     def mean(self) -> tuple[Any, ...]:
         """Give each E[X_i] = a_i/A."""
@@ -96,12 +97,13 @@ class Dirichlet:
                 f"powers={_spelled(numbers, exponents)} gives an infinite moment: each power must "
                 "be above -a_i."
             )
-        return numbers.to_python(self._moment(exponents))
+        return numbers.product(self._moment(exponents))
 
-    def _moment(self, powers: Sequence[Value]) -> Value:
+    def _moment(self, powers: Sequence[Value]) -> Product:
         if any(a == 0 and r != 0 for a, r in zip(self._a, powers)):
-            return ZERO
-        return product(map(rising, self._a, powers)) / rising(total(self._a), total(powers))
+            return NOTHING
+        above = Product.of_all(map(partial(call_product, "rf"), self._a, powers))
+        return above / call_product("rf", total(self._a), total(powers))
 
     @staticmethod
     def multinomial(counts: Any, p: Any) -> Any:
@@ -113,8 +115,8 @@ class Dirichlet:
         numbers = Numbers()
         drawn = _counts(numbers, counts)
         chances = _probabilities(numbers, _aligned(p, "p", _labels(counts)), "p", len(drawn))
-        powers = (apply("^", chance, x)[0] for chance, x in zip(chances, drawn))
-        return numbers.to_python(_orders(drawn) * product(powers))
+        powers = map(partial(call_product, "^"), chances, drawn)
+        return numbers.product(_orders(drawn) * Product.of_all(powers))
 
     def dirichlet_multinomial(self, counts: Any) -> Any:
         """Give the probability of these counts when X is not known: the multinomial's mean.
@@ -124,7 +126,7 @@ class Dirichlet:
         """
         numbers = self._numbers.copy()
         drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
-        return numbers.to_python(_orders(drawn) * self._moment(drawn))
+        return numbers.product(_orders(drawn) * self._moment(drawn))
 
     def posterior(self, counts: Any) -> Dirichlet:
         """Give the law of X after draws with these counts: Dirichlet(a + counts)."""
@@ -158,9 +160,10 @@ class Dirichlet:
         return hash(self._spelled())
 
 
-def _orders(counts: Sequence[Value]) -> Value:
+def _orders(counts: Sequence[Value]) -> Product:
     """Count the sequences with these counts."""
-    return gamma(total(counts) + 1) * product(reciprocal_gamma(x + 1) for x in counts)
+    below = (call_product("1/factorial", x) for x in counts)
+    return call_product("factorial", total(counts)) * Product.of_all(below)
 
 
 def _spelled(numbers: Numbers, values: Sequence[Value]) -> str:
@@ -207,7 +210,10 @@ def _counts(numbers: Numbers, given: Any, length: int | None = None) -> list[Val
 def _probabilities(numbers: Numbers, given: Any, name: str, length: int) -> list[Value]:
     is_first_of_two = length == 2 and listed(given) is None
     values = numbers.read_all([given] if is_first_of_two else given, name)
-    whole = [*values, ONE - total(values)] if len(values) == length - 1 else values
+    if len(values) == length - 1:
+        whole = [*values, ONE - total(values)]
+    else:
+        whole = numbers.rescaled(values, listed(given) or ())
     if len(whole) != length or numbers.rule_out(*map(nonnegative, whole), zero(total(whole) - 1)):
         raise InputError(
             f"{name}={_spelled(numbers, values)} must be {length} probabilities that sum to 1; "

@@ -13,7 +13,7 @@ from ..arithmetic.conditions import nonnegative, zero
 from ..arithmetic.values import ONE, ZERO, Value, total
 from ..errors import InputError, is_sequence
 from ..formulas.parsing.refusals import excerpt
-from .cells import Cell, CellReader, Gap, Point, is_number, order, read_point
+from .cells import Cell, CellReader, Gap, Point, holders, is_number, order, read_point
 from .numbers import Numbers
 
 if TYPE_CHECKING:
@@ -39,11 +39,12 @@ class BaseMeasure(Mapping[Any, Any]):
     def read(cls, base: Any, numbers: Numbers) -> BaseMeasure:
         if isinstance(base, BaseMeasure):
             numbers.symbols.update(base._numbers.symbols)
+            numbers.floats |= base._numbers.floats
             return cls(base._atoms, base._names, base._variable, numbers)
         if hasattr(base, "free_symbols") and not hasattr(base, "items"):
             from .variables import read_distribution
 
-            if not isinstance(base := read_distribution(base), dict):
+            if not isinstance(base := read_distribution(base, numbers), dict):
                 return cls({}, {}, base, numbers)
         if not hasattr(base, "items") or not len(base):
             raise InputError(
@@ -55,11 +56,12 @@ class BaseMeasure(Mapping[Any, Any]):
             if (point := read_point(name, numbers)) in names:
                 raise InputError(f"base lists one point twice, as {names[point]!r} and {name!r}.")
             atoms[point], names[point] = numbers.read(mass, f"base[{name!r}]"), name
-        whole = total(atoms.values())
+        masses = numbers.rescaled([*atoms.values()], [mass for _, mass in base.items()])
+        atoms, whole = dict(zip(atoms, masses)), total(masses)
         if numbers.rule_out(*map(nonnegative, atoms.values()), zero(whole - 1)):
-            masses = excerpt(", ".join(map(numbers.text, atoms.values())))
+            shown = excerpt(", ".join(map(numbers.text, atoms.values())))
             raise InputError(
-                f"base has the masses {masses}, with the sum {numbers.text(whole)}: each must be "
+                f"base has the masses {shown}, with the sum {numbers.text(whole)}: each must be "
                 "at least 0, and their sum must be 1."
             )
         return cls(atoms, names, None, numbers)
@@ -91,17 +93,17 @@ class BaseMeasure(Mapping[Any, Any]):
         given = _sequence(cells, "cells", "sets of points or SymPy sets")
         read = list(map(self._reader(numbers).read_part, given))
         masses: list[list[Value]] = [[] for _ in read]
-        for piece in self._pieces(read, numbers):
+        pieces = self._pieces(read, numbers)
+        for piece, inside in zip(pieces, holders(pieces, read)):
             mass = self._mass(piece, numbers)
-            holders = [i for i, cell in enumerate(read) if cell.holds(piece)]
-            if len(holders) > 1 and (mass != 0 or piece in self._names):
-                first, second = (excerpt(str(given[i])) for i in holders[:2])
+            if len(inside) > 1 and (mass != 0 or piece in self._names):
+                first, second = (excerpt(str(given[i])) for i in inside[:2])
                 raise InputError(
                     f"The cells {first} and {second} overlap in {self._shown(piece, numbers)}: "
                     "each point must be in exactly one cell."
                 )
-            if holders:
-                masses[holders[0]].append(mass)
+            if inside:
+                masses[inside[0]].append(mass)
             elif mass != 0:
                 raise InputError(
                     f"The cells {excerpt(str(given))} do not cover {self._shown(piece, numbers)}, "

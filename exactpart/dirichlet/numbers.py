@@ -13,13 +13,15 @@ from hashlib import sha1
 from typing import Any
 
 from ..arithmetic.conditions import Condition, both
+from ..arithmetic.products import Product
 from ..arithmetic.regions import Region
 from ..arithmetic.values import Value, parameters_of, product, symbol, total
 from ..display.cells import latex, plain
 from ..errors import FormulaError, InputError
 from ..formulas.evaluation import condition_of, value_of
+from ..formulas.floats import floats_in, rescaled
 from ..formulas.inputs import as_expression, sympy_context
-from ..formulas.presentation import to_python
+from ..formulas.presentation import Presentation, to_python
 from ..formulas.writing import formula_of
 from ..models.probabilities import listed
 
@@ -32,19 +34,21 @@ class Numbers:
 
     symbols: dict[str, Any] = field(default_factory=dict)
     assumed: Condition = True
+    floats: bool = False  # whether a rounded float was read, so that floats are given back
 
     def copy(self) -> Numbers:
-        return Numbers(dict(self.symbols), self.assumed)
+        return Numbers(dict(self.symbols), self.assumed, self.floats)
 
     def read(self, x: Any, name: str) -> Value:
         try:
-            value = value_of(as_expression(x, name, block=False, state=False), name)
+            value = value_of(formula := as_expression(x, name, block=False, state=False), name)
             symbols, assumed = sympy_context(x)
         except FormulaError:
             if not getattr(x, "args", ()) or not hasattr(x, "is_Add") or _is_no_number(x):
                 raise
             return self._read_in_parts(x, name)
         self.symbols.update(symbols)
+        self.floats = self.floats or bool(floats_in(formula))
         if symbols:
             self.assumed = both(self.assumed, condition_of(assumed))
         return value
@@ -68,21 +72,33 @@ class Numbers:
             raise InputError(f"{name}={reprlib.repr(given)} must be a list of numbers.")
         return [self.read(x, name) for x in entries]
 
+    def rescaled(self, masses: list[Value], inputs: Iterable[Any]) -> list[Value]:
+        """Make masses sum to 1, if they were floats that miss it only by rounding."""
+        whole = rescaled(masses, inputs)
+        self.floats = self.floats or bool(whole)
+        return whole or masses
+
+    def product(self, x: Product) -> Any:
+        return Presentation(symbols=self.symbols, floats=self.floats).product(x)
+
     def rule_out(self, *conditions: Condition) -> bool:
         """Say whether it is proved that these cannot all hold."""
         return Region(self.assumed).excludes(*conditions)
 
     def to_python(self, x: Value) -> Any:
+        return Presentation(symbols=self.symbols, floats=self.floats).value(x)
+
+    def exactly(self, x: Value) -> Any:
         return to_python(x, self.symbols)
 
     def all_to_python(self, values: Iterable[Value]) -> tuple[Any, ...]:
         return tuple(map(self.to_python, values))
 
     def text(self, x: Value) -> str:
-        return str(self.to_python(x)) if _is_foreign(x) else plain(formula_of(x))
+        return str(self.to_python(x)) if self.floats or _is_foreign(x) else plain(formula_of(x))
 
     def latex(self, x: Value) -> str:
-        if not _is_foreign(x):
+        if not self.floats and not _is_foreign(x):
             return latex(formula_of(x))
         import sympy
 

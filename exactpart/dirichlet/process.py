@@ -131,7 +131,7 @@ class DirichletProcess:
 
         self._numbers.require_plain(self._alpha)
         source = source_of(rng)
-        labels = sample(crp(self.alpha), n, rng=source.rng)
+        labels = sample(crp(self._numbers.exactly(self._alpha)), n, rng=source.rng)
         values = self._base.draws(source, int(labels.max()) + 1)
         return [values[label] for label in labels.tolist()]
 

@@ -26,11 +26,11 @@ from .numbers import Numbers
 MAX_TERMS, MAX_SCANNED = 10_000, 1_000_000  # of a distribution on the integers
 
 
-def read_distribution(base: Any) -> Variable | dict[Any, Any]:
+def read_distribution(base: Any, numbers: Numbers) -> Variable | dict[Any, Any]:
     """Take a random variable or its distribution. One with finitely many values gives a mapping."""
     law = getattr(base.pspace, "distribution", None) if isinstance(base, RandomSymbol) else base
     if isinstance(law, SingleFiniteDistribution) and not law.is_symbolic:
-        return dict(_without_floats(law).dict)
+        return dict(_without_floats(law, numbers).dict)
     if not isinstance(law, SingleContinuousDistribution | SingleDiscreteDistribution):
         raise InputError(
             f"base={base} must be one sympy.stats variable on the reals, with parameters that are "
@@ -43,13 +43,12 @@ def read_distribution(base: Any) -> Variable | dict[Any, Any]:
             )
     elif not law.set.is_subset(sympy.S.Integers):
         raise InputError(f"base={base} must take whole values, or be given as a mapping.")
-    return Variable(_without_floats(law))
+    return Variable(_without_floats(law, numbers))
 
 
-def _without_floats(law: Any) -> Any:
-    numbers = Numbers()
+def _without_floats(law: Any, numbers: Numbers) -> Any:
     floats = law.atoms(sympy.Float)
-    exact = {x: sympy.sympify(numbers.to_python(numbers.read(float(x), "base"))) for x in floats}
+    exact = {x: sympy.sympify(numbers.exactly(numbers.read(float(x), "base"))) for x in floats}
     return law.xreplace(exact)
 
 
@@ -78,7 +77,7 @@ class Variable:
             return self._at_most(piece.high, numbers) - self.mass(piece.high, numbers) - below
         if self.is_diffuse or integer(piece) is False or not self.may_give(piece, numbers):
             return ZERO
-        return numbers.read(self.law.pdf(sympy.sympify(numbers.to_python(piece))), "base")
+        return numbers.read(self.law.pdf(sympy.sympify(numbers.exactly(piece))), "base")
 
     def _at_most(self, x: Value, numbers: Numbers) -> Value:
         low, high = (
@@ -90,7 +89,7 @@ class Variable:
         if high is not None and order(x, high, numbers) >= 0:
             return ONE
         if self.is_diffuse:
-            return numbers.read(self.law.cdf(sympy.sympify(numbers.to_python(x))), "base")
+            return numbers.read(self.law.cdf(sympy.sympify(numbers.exactly(x))), "base")
         if parameters_of(x):
             raise InputError(
                 f"A cell of a discrete base needs a number in place of {numbers.text(x)}."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Any
 
 from ..arithmetic.functions import apply
@@ -20,7 +21,7 @@ from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
 from ..formulas.reading import read_formula, read_range
-from ..models.model import Label, Model
+from ..models.model import Label, Model, validity_of
 from ..models.parameters import in_range, narrowed, read_values, read_where, require_plain_names
 from ..models.spelling import spelling
 
@@ -67,7 +68,9 @@ class RuleFamily(Family):
     def member(self, where: Any, rule: FormulaRule | None = None, **values: Any) -> Model:
         """Give the model with these parameter values. One that is None stays a symbol."""
         member, arguments = with_values(rule or self.rule, values, self.title, self.range)
-        return model_of(member, spelling(self.name, arguments), where, *values.values())
+        model = model_of(member, spelling(self.name, arguments), where, *values.values())
+        validity_of(model).holds_to = inf  # the family is proved, once, throughout its range
+        return model
 
 
 def discount_and_strength(first: Value, second: Value) -> tuple[Value, Value]:
@@ -82,12 +85,14 @@ def with_values(
     """Put in the values that are not None, or refuse them. Give each argument as it was read."""
     given, symbols, assumed = read_values(values)
     member = in_range(candidate, given, assumed, symbols, owner=title, range_text=range_text)
-    return member, {name: given.get(name, Name(name)) for name in values}
+    return member, {name: given.get(name) or Name(name) for name in values}
 
 
 def model_of(candidate: Candidate, label: Label, where: Any, *inputs: Any) -> Model:
     """Narrow a candidate to the user's `where`, and to what SymPy symbols in the inputs assume."""
     symbols, assumed = sympy_context(*inputs)
+    if where is None and not symbols:
+        return Model(candidate, label)
     candidate = replace(candidate, symbols={**candidate.symbols, **symbols})
     stated = all_of(read_where(where), assumed)
     if stated != EVERYWHERE:

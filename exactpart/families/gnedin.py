@@ -7,12 +7,14 @@ Gnedin (2010), "A species sampling model with finitely many types", arXiv:0910.1
 """
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
+from ..candidates.rules import FormulaRule
 from ..formulas.evaluation import value_of
 from ..formulas.reading import read_range
 from ..models.model import Model
@@ -56,7 +58,10 @@ def gnedin(*unnamed: Any, gamma: Any = None, zeta: Any = 0, where: Any = None) -
     """
     require_keywords("gnedin", unnamed, "gamma", "zeta")
     given = read_values({"zeta": zeta}).formulas
-    rule = FAMILY.rule
-    if given and value_of(given["zeta"], "zeta") == 0:
-        rule = replace(rule, where=read_range("0 <= gamma <= 1"))
-    return FAMILY.member(where, rule, gamma=gamma, zeta=zeta)
+    is_zero = given and value_of(given["zeta"], "zeta") == 0
+    return FAMILY.member(where, _without_zeta() if is_zero else None, gamma=gamma, zeta=zeta)
+
+
+@cache
+def _without_zeta() -> FormulaRule:
+    return replace(FAMILY.rule, where=read_range("0 <= gamma <= 1"))

@@ -15,7 +15,7 @@ Any other `Name` is a parameter, or an index if it starts with #. A `Call` appli
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -137,4 +137,5 @@ def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expr
         return expression
     if bound := _bound_by(expression):
         values = {name: value for name, value in values.items() if name not in bound}
-    return replace(expression, arguments=tuple(substitute(x, values) for x in expression.arguments))
+    inside = [substitute(x, values) for x in expression.arguments]
+    return type(expression)(expression.function, tuple(inside))

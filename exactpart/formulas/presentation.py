@@ -83,7 +83,8 @@ class Presentation:
     ) -> list[Any]:
         """Write each of the numbers that `quantities(lift)` computes together."""
         if self.is_exact:
-            return list(map(self.value, quantities(exactly)))
+            exact = quantities(exactly)
+            return [as_fraction(x) if type(x) is fmpq else self.value(x) for x in exact]
         known: dict[tuple[Lift, int], Sequence[Mass]] = {}
 
         def entry(i: int, lift: Lift) -> Mass:
@@ -117,7 +118,7 @@ class Presentation:
         if self.is_exact:
             return to_python(x, self.symbols)
         if parameters_of(x):
-            return to_python(x, self.symbols).evalf()
+            return _in_floats(to_python(x, self.symbols))
         if isinstance(x, fmpq) and x.height_bits() < 1000:  # which is well within a float's range
             return int(x.p) / int(x.q)
         return _nearest_float(lambda lift: lift(x), True)
@@ -141,6 +142,18 @@ def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
     import mpmath
 
     return mpmath.mpf(tuple(map(int, ball.mid().man_exp())), prec=sys.float_info.mant_dig)
+
+
+def _in_floats(expression: Any) -> Any:
+    """Round a SymPy product, once each sum in it has been scaled to a leading coefficient of 1."""
+    import sympy
+
+    factors = []
+    for base, exponent in (x.as_base_exp() for x in sympy.Mul.make_args(expression)):
+        scale = abs(base.as_ordered_terms()[0].as_coeff_Mul()[0]) if base.is_Add else 1
+        factors += [scale**exponent, (base / scale) ** exponent]
+    number = sympy.Mul(*factors).evalf()
+    return float(number) if number.is_Float and float(number) else number
 
 
 def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:

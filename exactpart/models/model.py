@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ..arithmetic.digits import read_digits, require_numbers
@@ -73,12 +73,18 @@ class Model:
             ) from None
         given, symbols, assumed = read_values(named)
         for name in given:
-            if name not in self.parameters:
+            if name not in self._names and name not in self.parameters:
                 known = ", ".join(self.parameters) or "none"
                 raise InputError(f"{name} is not a parameter of {self!r}, which has {known}.")
         candidate, label, narrowed = self._definition
-        candidate = in_range(candidate, given, assumed, symbols, owner="the model")
-        return Model(candidate, label_with(label, given), narrowed=narrowed)
+        member = in_range(candidate, given, assumed, symbols, owner="the model")
+        validity = Validity.of(member)
+        validity.holds_to = max(validity.holds_to, Validity.of(candidate).holds_to)
+        return Model(member, label_with(label, given), narrowed=narrowed)
+
+    @cached_property
+    def _names(self) -> tuple[str, ...]:
+        return self.parameters
 
     def predictive(self, sizes: Iterable[int], *, digits: int | None = None) -> tuple[Any, ...]:
         """Give the probability that the next item joins each block, then that it opens one."""

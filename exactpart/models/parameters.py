@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.rules import FormulaRule
 from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import condition_of, require_small_constants, value_of
 from ..formulas.expression import (
@@ -28,10 +31,12 @@ from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of, formula_of_condition
+from ..verification.members import Members
 
 C = TypeVar("C", bound=Candidate)
 
 MAX_PARAMETERS = 200
+_canonical = lru_cache(1 << 10)(canonical_name)
 
 
 class Reading(NamedTuple):
@@ -47,7 +52,7 @@ def read_values(values: Mapping[Any, Any]) -> Reading:
     formulas = {}
     for key, value in values.items():
         if value is not None:
-            name = canonical_name(str(key))
+            name = _canonical(str(key))
             formulas[name] = as_expression(value, name, block=False, state=False)
             if isinstance(formulas[name], Number):
                 continue
@@ -137,6 +142,8 @@ def in_range(
     range_text: str | None = None,
 ) -> C:
     """Give parameters these values, or say that they are outside `owner`'s range."""
+    if not symbols and (member := _plain_member(candidate, values)):
+        return member
     result = candidate.subs(values)
     _require_small(result)
     where = all_of(result.where, assumed)
@@ -160,6 +167,18 @@ def in_range(
     )
 
 
-def with_floats(candidate: C, floats: tuple[Float, ...]) -> C:
+def _plain_member(candidate: C, values: Mapping[str, Any]) -> C | None:
+    """Take the short way, if each parameter of a formula gets a number that is in range."""
+    is_formula = isinstance(candidate, FormulaRule | FormulaEppf)
+    if is_formula and all([isinstance(x, Number) for x in values.values()]):
+        try:
+            members = Members.of(candidate)
+            return members.at(values) if values.keys() == {*members.names} else None
+        except (UndecidedError, LimitError):
+            return None
+    return None
+
+
+def with_floats(candidate: C, floats: Iterable[Float]) -> C:
     new = [x for x in floats if x not in candidate.floats]
     return replace(candidate, floats=(*candidate.floats, *new)) if new else candidate

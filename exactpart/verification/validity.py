@@ -20,7 +20,7 @@ from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Undefined, Value, parameters_of, product, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.factored import FEW_ITEMS, MAX_ITEMS, chances, factored
+from ..candidates.factored import FEW_ITEMS, MAX_ITEMS, chances, factored, pitman_yor_product
 from ..candidates.rules import Rule, Weights
 from ..combinatorics import Composition, grow
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
@@ -63,11 +63,14 @@ class Validity:
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         self._verdicts: dict[tuple[int, int], Verdict] = {}
+        self.holds_to = 0.0  # so many items are known to be exchangeable, at every value in range
         self._blocks_opened = 0  # every state with so many blocks is known to be reached
 
     @staticmethod
     def of(candidate: Candidate) -> Validity:
-        validity: Validity = candidate.memory.setdefault(Validity, Validity(candidate))
+        if Validity not in candidate.memory:
+            candidate.memory[Validity] = Validity(candidate)
+        validity: Validity = candidate.memory[Validity]
         return validity
 
     def verdict(self, n: int, budget: int = QUICK_BUDGET) -> Verdict:
@@ -84,7 +87,10 @@ class Validity:
 
     def is_exchangeable(self, n: int, budget: int = QUICK_BUDGET) -> bool | None:
         """Say whether every condition holds for up to n items, or None if that is not known."""
+        if n <= self.holds_to:
+            return True
         if self._has_pitman_yor_seats(n):
+            self.holds_to = n
             return True
         verdict = self.verdict(n, budget)
         if verdict.status == "refuted":
@@ -93,6 +99,8 @@ class Validity:
 
     def is_known_exchangeable(self, n: int) -> bool:
         """The same, as far as a construction's parts or a family's theory tell it."""
+        if n <= self.holds_to:
+            return True
         if isinstance(self.candidate, ValidByParts):
             return self.candidate.is_known_exchangeable(n)
         return self.candidate.numerical or self.is_exchangeable(n) is True
@@ -109,8 +117,8 @@ class Validity:
             raise self.verdict(n, budget).as_error()
 
     def require_exchangeable(self, n: int) -> None:
-        self.require_not_refuted(n, PATIENT_BUDGET)
         if not self.is_exchangeable(n, PATIENT_BUDGET):
+            self.require_not_refuted(n, PATIENT_BUDGET)
             raise UndecidedError(
                 f"The model is known to be exchangeable only to n = "
                 f"{self.verdict(n, PATIENT_BUDGET).n}, not to {n}; "
@@ -183,6 +191,8 @@ class Validity:
             self.require_exchangeable(n)
             return factored(candidate, Blocks(sizes))
         candidate.require_items(n)
+        if n <= self.holds_to and (weights := candidate.structure.pitman_yor):
+            return pitman_yor_product(weights, Blocks(sizes))
         try:
             if n > FEW_ITEMS and not candidate.parameters and self._has_sound_parts(n):
                 long = factored(candidate, Blocks(sizes))
@@ -236,9 +246,12 @@ class Validity:
         candidate, n = self.candidate, blocks.n
         if not n:
             return False
-        if self._has_pitman_yor_seats(n + 1):
-            assert candidate.structure.plain_pitman_yor
-            reached = candidate.structure.plain_pitman_yor.reach(n, blocks.k)
+        if n < self.holds_to and blocks.k <= self._blocks_opened:
+            return True
+        if self._has_pitman_yor_seats(n + 1) and (weights := candidate.structure.pitman_yor):
+            reached = weights.reach(n, blocks.k)
+            if reached and n > blocks.k:  # so fewer blocks are reached too, with any n
+                self._blocks_opened = max(self._blocks_opened, blocks.k)
         elif (
             n <= FEW_ITEMS
             or not (candidate.structure.rule or isinstance(candidate, Eppf))
@@ -255,6 +268,8 @@ class Validity:
             raise _unreached(blocks.sizes)
         if isinstance(candidate, Eppf):
             candidate.require_items(n + 1)
+        elif not candidate.free_parameters:
+            self.holds_to = max(self.holds_to, n + 1)
         return True
 
     def _opens_blocks(self, blocks: Blocks) -> bool:
