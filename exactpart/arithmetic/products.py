@@ -32,6 +32,7 @@ from .values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, produc
 
 MAX_BITS, _MAX_EXPONENT = 500_000_000, 10**13
 _FEW_BITS = 200_000  # so many are quickly had exactly, to settle a rounding
+_FEW_FACTORS, _MAX_FACTORS = 30, 100_000
 _FEW_TERMS = 100  # for which it is not worth looking for what cancels
 
 
@@ -142,6 +143,33 @@ class Product:
     @property
     def has_parameters(self) -> bool:
         return any(parameters_of(x) for x, _ in self.powers)  # type: ignore[arg-type]
+
+    def polynomial_factors(self) -> tuple[Value, list[tuple[Symbolic, int]]] | None:
+        """Give a rational and irreducible polynomials with their exponents, with nothing expanded.
+
+        Give None unless it is a long product, in parameters alone.
+        """
+        if not self.has_parameters:
+            return None
+        terms: list[tuple[Value, int]] = []
+        for x, e in self._cancelled.powers:
+            if isinstance(x, _Rising) and x.count <= _MAX_FACTORS:
+                terms += [(x.first + x.step * i, e) for i in range(x.count)]
+            elif isinstance(x, Deferred):
+                return None
+            else:
+                terms.append((x, e))
+        symbolic = [(x, e) for x, e in terms if isinstance(x, Symbolic)]
+        atoms = {atom.kind for x, _ in symbolic for atom in x.atoms}
+        if atoms != {"parameter"} or sum(abs(e) for _, e in symbolic) <= _FEW_FACTORS:
+            return None
+        contents = [(x.factors[0] if isinstance(x, Symbolic) else x, e) for x, e in terms]
+        exponents: dict[Symbolic, int] = defaultdict(int)
+        for x, e in symbolic:
+            for factor, times in x.factors[1]:
+                exponents[factor] += times * e
+        number = Product(contents, self.runs).value()
+        return number, [(x, e) for x, e in exponents.items() if e]
 
     def value(self, lift: Lift = exactly) -> Mass:
         if lift is not exactly:

@@ -294,10 +294,10 @@ def rational(x: Rational | int | float) -> Value:
 
 
 def coprime_fraction(numerator: int, denominator: int) -> Fraction:
-    """Give the Fraction of two coprime ints, the second positive. Its constructor repeats the gcd."""
-    fraction: Any = object.__new__(Fraction)
-    fraction._numerator, fraction._denominator = numerator, denominator
-    return fraction  # type: ignore[no-any-return]
+    """Give the Fraction of two coprime ints, the second positive, with no second gcd."""
+    fraction = object.__new__(Fraction)
+    fraction._numerator, fraction._denominator = numerator, denominator  # type: ignore[attr-defined]
+    return fraction
 
 
 def as_fraction(x: Value) -> Fraction:

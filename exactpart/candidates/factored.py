@@ -169,9 +169,7 @@ def _over_index(formula: Formula, *place: Any) -> Product:
     if is_whole(low) and is_whole(high) and high - low > FEW_ITEMS:
         with suppress(Undefined):  # at a symbol, which settles nothing
             f, defined_if = term.at(*place)
-            if defined_if is True and _is_rational(
-                f := at(f, dict.fromkeys(parameters_of(f), N))
-            ):
+            if defined_if is True and _is_rational(f := at(f, dict.fromkeys(parameters_of(f), N))):
                 return _over_range(f, int(low), int(high) + 1)
     return Product.of(formula.at(*place)[0])
 

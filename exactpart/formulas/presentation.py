@@ -24,7 +24,7 @@ from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Symbolic, Value, as_fraction, lacks_closed_form, parameters_of
 from .expression import Call, Expression, Number, call
-from .writing import formula_of
+from .writing import formula_of, formula_of_factors
 
 DEFAULT_DIGITS = 15  # of a number that has no closed form
 _FLOAT_DIGITS = 20  # more than a float holds
@@ -95,6 +95,11 @@ class Presentation:
         return [self.number(partial(entry, i), affordable) for i in range(count)]
 
     def product(self, x: Product) -> Any:
+        if not x.is_short and (factors := x.polynomial_factors()):
+            from .to_sympy import to_sympy
+
+            written = to_sympy(formula_of_factors(*factors), dict(self.symbols))
+            return written if self.is_exact else _in_floats(written)
         if self.is_exact:
             exact = x.exact()
             return exact if isinstance(exact, Fraction) else self.value(exact)

@@ -1,5 +1,6 @@
 """Write a value as a formula, factored as a textbook would."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -33,8 +34,12 @@ def formula_of(x: Value) -> Expression:
     """
     if not isinstance(x, Symbolic):
         return Number(as_fraction(fmpq(x)))
-    content, factors = x.factors[0], sorted(x.factors[1], key=lambda pair: _rank(pair[0]))
-    written = []
+    return formula_of_factors(*x.factors)
+
+
+def formula_of_factors(content: Value, powers: Iterable[tuple[Symbolic, int]]) -> Expression:
+    """Write a rational times powers of polynomials."""
+    factors, written = sorted(powers, key=lambda pair: _rank(pair[0])), []
     runs: dict[Any, list[int]] = {}  # of differences with the same terms, as in (1 - γ)(2 - γ)
     for i, (factor, exponent) in enumerate(factors):
         if _reads_better_negated(factor):

@@ -170,7 +170,7 @@ def in_range(
 def _plain_member(candidate: C, values: Mapping[str, Any]) -> C | None:
     """Take the short way, if each parameter of a formula gets a number that is in range."""
     is_formula = isinstance(candidate, FormulaRule | FormulaEppf)
-    if is_formula and all([isinstance(x, Number) for x in values.values()]):
+    if is_formula and all(isinstance(x, Number) for x in values.values()):
         try:
             members = Members.of(candidate)
             return members.at(values) if values.keys() == {*members.names} else None

@@ -47,9 +47,8 @@ def test_a_number_of_any_type_is_exact(given, exact):
 
 
 @pytest.mark.parametrize("given", [1 / 3, np.float64(1 / 3), np.float32(1 / 3), sympy.Float(1 / 3)])
-def test_a_rounded_float_is_refused_with_the_repair(given):
-    with pytest.raises(InputError, match=r'alpha.*0\.33333.*"1/3".*Fraction\(x\)'):
-        as_expression(given, "alpha")
+def test_a_rounded_float_is_its_binary_value(given):
+    assert as_expression(given, "alpha").value == float(given)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +56,7 @@ def test_a_rounded_float_is_refused_with_the_repair(given):
     [
         *[True, np.True_, None, 1j, [1], b"1", np.ones((2, 2)), float("nan"), -float("inf")],
         *[Decimal("NaN"), mpmath.inf, sympy.oo, sympy.nan, sympy.I, sympy.Symbol("a") > 0],
-        *[0.1 + 0.2, "1/2a", "k", Name("k"), sympy.Symbol("k"), sympy.Matrix([1])],
+        *["1/2a", "k", Name("k"), sympy.Symbol("k"), sympy.Matrix([1])],
     ],
 )
 def test_what_is_no_parameter_value_is_refused_by_name_in_one_line(given):

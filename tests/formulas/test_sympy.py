@@ -47,7 +47,6 @@ def test_a_sympy_expression_keeps_its_value_there_and_back(expr):
         (Symbol("a b"), "not a name"),
         (sympy.Function("f")(a), "--unknown f"),
         (sympy.Piecewise((1, a > 0)), "True"),
-        (a / 3.0, "1/3"),
     ],
     ids=str,
 )

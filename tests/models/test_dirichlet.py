@@ -1,5 +1,6 @@
 """The Dirichlet distribution and process, against integrals, urns and each other."""
 
+import math
 import pickle
 from collections import Counter
 from fractions import Fraction as F
@@ -286,7 +287,7 @@ def test_a_series_is_matched_by_its_labels():
 def test_large_counts_cancel_before_they_are_multiplied():
     found = ep.Dirichlet([1, 2, 3]).dirichlet_multinomial([100000, 200000, 300000])
     ways = math.comb(200001, 1) * math.comb(300002, 2)
-    assert found == Fraction(ways, math.comb(600005, 5))
+    assert found == F(ways, math.comb(600005, 5))
     symbols = sympy.symbols("a b c", positive=True)
     found = ep.Dirichlet(symbols).dirichlet_multinomial([10, 20, 30])
     assert found.subs(zip(symbols, (1, 2, 3))) == sympy.Rational(21 * 496, math.comb(65, 5))

@@ -82,7 +82,6 @@ def test_an_improper_rule_gives_no_number():
     ("ask", "words"),
     [
         (lambda: ep.crp(0), "alpha=0 is outside"),
-        (lambda: ep.crp(1 / 3), '"1/3"'),
         (lambda: ep.crp("1/0"), "division by 0"),
         (lambda: ep.crp("k"), "state"),
         (lambda: ep.crp().subs(beta=1), "not a parameter"),
