@@ -16,6 +16,7 @@ import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from math import comb, prod
 from numbers import Rational
 from typing import TYPE_CHECKING, Any
@@ -209,11 +210,16 @@ def _times(p: Polynomial, q: Polynomial) -> Polynomial:
 
 def _factor(p: Polynomial) -> tuple[Value, list[tuple[Polynomial, int]]]:
     """Factor a polynomial, unless that would take too long. Nothing relies on irreducibility."""
-    if len(p) == 1 or (
-        len(p) <= _MAX_TERMS_TO_FACTOR and p.total_degree() <= _MAX_DEGREE_TO_FACTOR
-    ):
+    if len(p) > 1 and (len(p) > _MAX_TERMS_TO_FACTOR or p.total_degree() > _MAX_DEGREE_TO_FACTOR):
+        return p.leading_coefficient(), [(p / p.leading_coefficient(), 1)]
+    degrees = [int(d) + 1 for d in p.degrees() if d > 0] if len(p) > 40 else []
+    if len(degrees) < 2 or prod(degrees) > 20 * len(p):
         return p.factor()
-    return p.leading_coefficient(), [(p / p.leading_coefficient(), 1)]
+    # FLINT first tries small values of the variables. There a sum of rising factorials falls into
+    # linear factors, and it takes exponential time to recombine them. So the origin is moved.
+    moves = list(zip(p.context().gens(), count(101, 110)))
+    content, factors = p.compose(*(x + c for x, c in moves)).factor()
+    return content, [(f.compose(*(x - c for x, c in moves)), e) for f, e in factors]
 
 
 def quotient(ring: Ring, numerator: Polynomial, denominator: Polynomial | None = None) -> Value:
