@@ -17,6 +17,7 @@ from .errors import RefutedError as RefutedError
 from .errors import UndecidedError as UndecidedError
 from .errors import WorkerError as WorkerError
 from .laws.law import Law as Law
+from .laws.tables import plot_laws as plot_laws
 from .models.calibration import calibrate as calibrate
 from .models.checking import check as check
 from .models.checking import solve as solve

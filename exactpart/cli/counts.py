@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 
 import click
 
-from .options import EXIT_STATUS, format_option, optional_model, prints_aside, where_option
+from .options import EXIT_STATUS, optional_model, prints_aside, where_option
+from .typesetting import prints_a_table
 
 
 @click.command()
@@ -14,13 +16,19 @@ from .options import EXIT_STATUS, format_option, optional_model, prints_aside, w
 @where_option
 @click.option("-n", type=int, required=True, help="The number of items.")
 @click.option("--no-limit", is_flag=True, help="Lift the limit on the number of shapes.")
-@format_option("csv", "markdown", "latex", "html")
-def counts(model: str | None, where: tuple[str, ...], n: int, no_limit: bool, format: str) -> None:
+@prints_a_table
+def counts(
+    model: str | None,
+    where: tuple[str, ...],
+    n: int,
+    no_limit: bool,
+    format: str,
+    show: Callable[..., None],
+) -> None:
     """Check Proposition 5 against the tree: its counts, and MODEL's probabilities if given."""
     from ..models.counts import check_counts
 
     with prints_aside():
         result = check_counts(n, optional_model(model, where), limit=not no_limit)
-    for line in result.table().lines(format):
-        print(line)
+    show(result.table())
     sys.exit(EXIT_STATUS[result.status])

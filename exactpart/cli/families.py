@@ -13,7 +13,10 @@ def families(format: str) -> None:
     from ..display.table import Table
     from ..models import spelling
 
-    columns = [Column(key, key.title()) for key in ("name", "call", "formula", "range")]
+    columns = [
+        Column(key, key.title(), redundant=key == "name")
+        for key in ("name", "call", "formula", "range")
+    ]
     rows = ((x.name, f"{x.name}({x.arguments})", x.formula, x.range) for x in spelling.families())
     table = Table(columns, rows)
     if format != "text":

@@ -7,16 +7,14 @@ tuple of sizes or of other cells, text, or None for nothing.
 
 import math
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from ..combinatorics import SetPartition
 from ..formulas import printing
-from ..formulas.expression import Expression
+from ..formulas.expression import Expression, free_names
 from .escapes import latex_text
-
-__all__ = ["Cell", "is_rational", "jsonable", "latex", "latex_cell", "plain", "pretty"]
 
 Cell: TypeAlias = Any
 
@@ -53,7 +51,7 @@ def latex(cell: Cell) -> str:
     text = _written(cell, printing.latex)
     if isinstance(cell, SetPartition):
         return text.replace("{", r"\{").replace("}", r"\}")
-    if _is_decimal(cell) and "e" in text:
+    if is_decimal(cell) and "e" in text:
         digits, exponent = text.split("e")
         return rf"{digits} \times 10^{{{int(exponent)}}}"
     if is_rational(cell) and "/" in text:
@@ -90,12 +88,48 @@ def jsonable(cell: Cell, *, outcome: bool = False) -> Any:
     return plain(cell)
 
 
+def decimal_of(cell: Cell, digits: int = 17) -> Decimal | None:
+    """Round an exact number, with each digit right. Any other cell gives None.
+
+    >>> from fractions import Fraction
+    >>> str(decimal_of(Fraction(2, 3))), str(decimal_of(Fraction(1, 4)))
+    ('0.66666666666666667', '0.25')
+    """
+    if is_rational(cell):
+        above, below = int(cell.numerator), int(cell.denominator)
+        if (abs(above) | below).bit_length() <= _PRINTABLE_BITS:
+            return Context(digits).divide(above, below)
+    elif not isinstance(cell, Expression) or free_names(cell):
+        return None
+    from flint import fmpq
+
+    from ..arithmetic.digits import rounded, rounded_value
+    from ..formulas.evaluation import value_of
+
+    if isinstance(cell, Expression):
+        return rounded_value(value_of(cell), digits).decimal
+    return rounded(lambda lift: lift(fmpq(above)) / lift(fmpq(below)), digits).decimal
+
+
+def for_pandas(cell: Cell) -> Any:
+    """Give an integer as an int, any other number as a float, and a formula in SymPy."""
+    if getattr(cell, "denominator", 0) == 1:
+        return int(cell)
+    if (number := cell if is_decimal(cell) else decimal_of(cell)) is not None:
+        return float(number)
+    if isinstance(cell, Expression):
+        from ..formulas.to_sympy import to_sympy
+
+        return to_sympy(cell, {})
+    return cell
+
+
 def is_rational(cell: Cell) -> bool:
     """Tell whether a cell is an integer or a fraction, of whichever library."""
     return hasattr(cell, "denominator")
 
 
-def _is_decimal(cell: Cell) -> bool:
+def is_decimal(cell: Cell) -> bool:
     return isinstance(cell, Decimal | float) or hasattr(cell, "decimal")
 
 
@@ -109,7 +143,7 @@ def _written(cell: Cell, formula: Callable[[Expression], str]) -> str:
         return ""
     if isinstance(cell, str | SetPartition | bool):
         return str(cell)
-    if _is_decimal(cell):
+    if is_decimal(cell):
         return str(cell).lower()
     if is_rational(cell):
         above, below = _digits(cell.numerator), _digits(cell.denominator)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import InputError
 from .cells import Cell
+
+GAP = "…"  # each cell of the row that stands for those left out
 
 
 @dataclass(frozen=True)
@@ -15,13 +19,33 @@ class Column:
 
     `latex` is the header as LaTeX source for text mode, such as "$P(K_n = k)$"; by default it is
     `header`, escaped. In JSON the ints of an `outcome` column are numbers, and any other exact
-    value is a string.
+    value is a string. A book writes a `shape` as 3 1², and leaves out what is `redundant`.
     """
 
     key: str
     header: str
     latex: str | None = None
     outcome: bool = False
+    shape: bool = False
+    redundant: bool = False
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a table is to be set. `Tabulated` says what each option does."""
+
+    caption: str | None = None
+    label: str | None = None
+    title: bool = True
+    common_denominator: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.label and not re.fullmatch(r"[\w:./+-]+", str(self.label), re.ASCII):
+            raise InputError(
+                f"label={self.label!r} must be letters, digits and : . / + - _, as tab:ewens is."
+            )
+        if isinstance(self.title, str):
+            raise InputError(f"title= is True or False: give caption={self.title!r}.")
 
 
 @dataclass(frozen=True, init=False, repr=False)

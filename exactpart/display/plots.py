@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..combinatorics import SetPartition
 from ..errors import ExactpartError, InputError, whole_number
 from .cells import Cell, is_rational, pretty
 from .escapes import one_line
 from .files import FilePath, ending, write_file
+from .notations import in_unicode
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["FIGURE_ENDINGS", "plot_frequencies", "plot_law", "save_figure"]
+__all__ = ["FIGURE_ENDINGS", "Series", "plot_frequencies", "plot_series", "save_figure"]
 
 FIGURE_ENDINGS = (".svg", ".png", ".pdf")
 
@@ -25,31 +27,59 @@ _MOST_BARS = 80  # more integers than this are drawn as one outline
 _MOST_LABELS = 30
 _INVISIBLE = 1e-4  # a bar this share of the tallest is under a pixel high
 _MOST_TIMES = 1000
+_MARKERS = "os^DvPX"  # which tell lines apart in black and white
+_DRAWN = "_exactpart_laws"  # the attribute in which axes keep what has been drawn on them
 
 
-def plot_law(
-    outcomes: Iterable[Cell],
-    probabilities: Iterable[Any],
-    *,
-    title: str = "",
-    xlabel: str = "",
-    ax: Axes | None = None,
-) -> Axes:
-    """Draw a law as bars, on `ax` or on a new pyplot figure.
+class Series(NamedTuple):
+    """One law in a picture. `title` is for when it is alone, and `topic` for when it is not."""
 
-    A long range of integers is cut to the window in which bars can be seen. Other outcomes get
-    labelled bars: all of them in order or, if they are many, the likeliest.
+    outcomes: Sequence[Cell]
+    probabilities: Sequence[Any]
+    label: str = ""
+    title: str = ""
+    topic: str = ""
+    xlabel: str = ""
+    notes: Sequence[str] = ()
+
+
+def plot_series(laws: Sequence[Series], ax: Axes | None = None, legend: bool = False) -> Axes:
+    """Draw laws beside any that `ax` has already, or on a new pyplot figure.
+
+    A long range of integers is cut to the window in which something can be seen. One law gets bars
+    there, and several get a marked line each. Other outcomes get labelled bars, side by side: all
+    of them in order or, if they are many, the likeliest.
     """
-    law = [(outcome, _height(p)) for outcome, p in zip(outcomes, probabilities, strict=True)]
-    if not law:
+    if not laws or not all(law.outcomes for law in laws):
         raise InputError("There are no outcomes to plot.")
+    heights = [dict(zip(x.outcomes, map(_height, x.probabilities), strict=True)) for x in laws]
     ax = _new_axes() if ax is None else ax
-    if all(getattr(outcome, "denominator", 0) == 1 for outcome, _ in law):
-        remark = _integer_bars(ax, {int(outcome): height for outcome, height in law})
-    else:
-        remark = _labelled_bars(ax, law)
-    _finish(ax, title, [xlabel, remark], "Probability")
+    earlier, their_heights, artists = vars(ax).get(_DRAWN, ([], [], set()))
+    if artists := artists & set(ax.get_children()):  # there are none once it has been cleared
+        laws, heights = [*earlier, *laws], [*their_heights, *heights]
+        for artist in artists:
+            artist.remove()
+        ax.containers[:] = [x for x in ax.containers if artists.isdisjoint(x)]
+        ax.relim()
+    others = set(ax.get_children())
+    integers = all(getattr(x, "denominator", 0) == 1 for law in heights for x in law)
+    handles, remark = (_over_integers if integers else _labelled_bars)(ax, heights)
+    vars(ax)[_DRAWN] = laws, heights, set(ax.get_children()) - others
+    labels = [one_line(law.label or f"Law {i}") for i, law in enumerate(laws, 1)]
+    title = "\n".join([laws[0].title, *laws[0].notes]).strip()
+    if legend or len(laws) > 1:
+        for handle, label in zip(handles, labels):
+            handle.set_label(label)  # for a legend that the user draws again
+        for text in ax.legend(handles, labels, frameon=False, fontsize="small").get_texts():
+            text.set_parse_math(False)
+        notes = (f"{label}: {note}" for label, law in zip(labels, laws) for note in law.notes)
+        title = "\n".join([_shared(law.topic for law in laws), *notes]).strip()
+    _finish(ax, title, [_shared(law.xlabel for law in laws), remark], "Probability")
     return ax
+
+
+def _shared(texts: Iterable[str]) -> str:
+    return distinct.pop() if len(distinct := set(texts)) == 1 else ""
 
 
 def _height(probability: Any) -> float:
@@ -64,40 +94,56 @@ def _height(probability: Any) -> float:
         ) from None
 
 
-def _integer_bars(ax: Axes, law: dict[int, float]) -> str:
+def _over_integers(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], str]:
     from matplotlib.ticker import MaxNLocator
 
-    low, high = first, last = min(law), max(law)
+    laws = [{int(k): law[k] for k in sorted(law)} for law in laws]
+    low, high = first, last = min(map(min, laws)), max(map(max, laws))
     if high - low >= _MOST_LABELS:
-        least = _INVISIBLE * max(law.values())
-        visible = [k for k, height in law.items() if height >= least]
+        least = [_INVISIBLE * max(law.values()) for law in laws]
+        visible = [k for law, x in zip(laws, least) for k, height in law.items() if height >= x]
         low, high = max(min(visible) - 1, first), min(max(visible) + 1, last)
-    shown = {k: law[k] for k in sorted(law) if low <= k <= high}
-    if high - low < _MOST_BARS:
-        ax.bar(list(shown), list(shown.values()))
-    elif high - low < 2 * len(shown):
-        heights = [shown.get(k, 0) for k in range(low, high + 1)]
-        ax.stairs(heights, [k - 0.5 for k in range(low, high + 2)], fill=True, linewidth=1)
-    else:
-        ax.vlines(list(shown), 0, list(shown.values()))
+    handles: list[Any] = []
+    for i, law in enumerate(laws):
+        shown = {k: height for k, height in law.items() if low <= k <= high}
+        # A line goes down to 0 at the integers that the law leaves out.
+        beside = {x: 0.0 for k in shown for x in (k - 1, k + 1) if low <= x <= high}
+        ks, heights = zip(*sorted((beside | shown).items()))
+        if len(laws) > 1:
+            marks = {"marker": _MARKERS[i % len(_MARKERS)], "markevery": 1 + len(ks) // _MOST_BARS}
+            handles += ax.plot(ks, heights, f"C{i}", linestyle="-", lw=0.9, markersize=3.5, **marks)  # type: ignore[arg-type]
+        elif high - low < _MOST_BARS:
+            handles.append(ax.bar(list(shown), list(shown.values()), color="C0"))
+        elif high - low < 2 * len(shown):
+            edges = [k - 0.5 for k in (*ks, high + 1)]
+            handles.append(ax.stairs(heights, edges, fill=True, linewidth=1, color="C0"))
+        else:
+            handles.append(ax.vlines(list(shown), 0, list(shown.values())))
     ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5], min_n_ticks=1))
     ax.ticklabel_format(axis="x", useOffset=False)
-    return "" if (low, high) == (first, last) else f"({low} to {high} shown, of {first} to {last})"
+    whole = (low, high) == (first, last)
+    return handles, "" if whole else f"({low} to {high} shown, of {first} to {last})"
 
 
-def _labelled_bars(ax: Axes, law: list[tuple[Cell, float]]) -> str:
-    remark = ""
-    if len(law) > _MOST_LABELS:
-        shown = sorted(law, key=lambda entry: -entry[1])[:_MOST_LABELS]
-        mass = Decimal(f"{sum(height for _, height in shown):.3g}")
-        remark = f"(the {len(shown)} likeliest of {len(law):,}, with probability {pretty(mass)})"
-        law = shown
-    names = [textwrap.shorten(pretty(outcome), 45, placeholder=" …") for outcome, _ in law]
-    ax.bar(range(len(law)), [height for _, height in law])
-    ax.set_xticks(range(len(law)), names, parse_math=False, size="small")
-    if len(law) * (max(map(len, names)) + 1) > 85:
+def _labelled_bars(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], str]:
+    outcomes, remark = list(dict.fromkeys(x for law in laws for x in law)), ""
+    if all(isinstance(x, Real) for x in outcomes):
+        outcomes.sort()
+    if (count := len(outcomes)) > _MOST_LABELS:
+        outcomes.sort(key=lambda x: -max(law.get(x, 0) for law in laws))
+        del outcomes[_MOST_LABELS:]
+        masses = (Decimal(f"{sum(law.get(x, 0) for x in outcomes):.3g}") for law in laws)
+        mass = ", ".join(map(pretty, masses))
+        remark = f"(the {_MOST_LABELS} likeliest of {count:,}, with probability {mass})"
+    names = [textwrap.shorten(pretty(x), 45, placeholder=" …") for x in outcomes]
+    handles, width = [], 0.8 / len(laws)
+    for i, law in enumerate(laws):
+        places = [j - 0.4 + width * (i + 0.5) for j in range(len(outcomes))]
+        handles.append(ax.bar(places, [law.get(x, 0) for x in outcomes], width, color=f"C{i}"))
+    ax.set_xticks(range(len(names)), names, parse_math=False, size="small")
+    if len(names) * (max(map(len, names)) + 1) > 85:
         ax.tick_params(axis="x", labelrotation=90)
-    return remark
+    return handles, remark
 
 
 def plot_frequencies(
@@ -128,9 +174,9 @@ def plot_frequencies(
 
 
 def _finish(ax: Axes, title: str, xlabels: list[str], ylabel: str) -> None:
-    if title:
-        lines = (textwrap.fill(one_line(line), 70) for line in title.splitlines())
-        ax.set_title("\n".join(lines), size="medium", parse_math=False)
+    kept = "" if len(vars(ax).get(_DRAWN, [()])[0]) > 1 else ax.get_title()
+    lines = (textwrap.fill(one_line(line), 70) for line in in_unicode(title).splitlines())
+    ax.set_title("\n".join(lines) or kept, size="medium", parse_math=False)
     ax.set_xlabel(one_line(" ".join(xlabels)).strip(), parse_math=False)
     ax.set_ylabel(ylabel)
     ax.spines[["top", "right"]].set_visible(False)

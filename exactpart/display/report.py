@@ -13,15 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .cells import Cell, latex, pretty
 from .escapes import html_text, latex_math, latex_text
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """Mathematics that is already written out. It must hold nothing that a user typed."""
-
-    text: str
-    latex: str = ""
-
+from .notations import Sentence, html_sentence
+from .notations import Symbol as Symbol
 
 Line: TypeAlias = Sequence[Cell]
 
@@ -56,6 +49,13 @@ def prose(template: str, *cells: Cell) -> list[Cell]:
 
 def line_text(line: Line) -> str:
     return "".join(x.text if isinstance(x, Symbol) else pretty(x) for x in line)
+
+
+def line_html(line: Line) -> str:
+    pieces = Sentence.of(*line).pieces
+    return "".join(
+        html_text(x) if isinstance(x, str) else html_sentence(Sentence.of(x)) for x in pieces
+    )
 
 
 def line_latex(line: Line) -> str:
@@ -107,13 +107,13 @@ class Report:
     def html(self) -> str:
         cell = '<td style="text-align: left"{}>{}</td>'.format
         rows = [
-            cell(' colspan="2"', html_text(line_text(line)))
+            cell(' colspan="2"', line_html(line))
             if label is None
-            else cell("", f"<b>{html_text(label)}</b>") + cell("", html_text(line_text(line)))
+            else cell("", f"<b>{html_text(label)}</b>") + cell("", line_html(line))
             for label, line in self.rows
         ]
         body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<p><b>{html_text(line_text(self.headline))}</b></p><table>{body}</table>"
+        return f"<p><b>{line_html(self.headline)}</b></p><table>{body}</table>"
 
 
 class Reported(ABC):

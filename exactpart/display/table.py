@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
 from ..errors import ExactpartError, InputError
-from .cells import Cell
-from .grid import Column, Grid
+from ..formulas.expression import Expression
+from ..formulas.runs import with_runs
+from .cells import Cell, decimal_of, for_pandas, is_rational, pretty
+from .grid import GAP, Column, Grid, Style
+from .notations import in_unicode
 from .table_formats import FORMATS
 
 __all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 
-_NOTEBOOK_ROWS = 60
+MOST_ROWS_SHOWN, ENDS_SHOWN = 60, 10
+_LONGEST_NUMBER, _LONGEST_FORMULA, _DIGITS_SHOWN = 80, 300, 6
 
 
 def import_pandas() -> Any:
@@ -27,40 +32,48 @@ def import_pandas() -> Any:
 
 
 class Tabulated(ABC):
-    """A result that is written as a table, in any of the six formats."""
+    r"""A result that is written as a table, in any of the six formats.
+
+    Markdown, HTML and LaTeX are set as a book would set them. The writers take these options:
+
+    caption              stands in the title's place; in LaTeX the table is then numbered
+    label                for LaTeX's \ref, or a link's anchor
+    title=False          drops the title
+    common_denominator   True says it once for numbers too, and in text; False never does
+    """
 
     @abstractmethod
     def table(self) -> Table: ...
 
-    def to_text(self) -> str:
+    def to_text(self, **options: Any) -> str:
         """Write aligned columns for a terminal."""
-        return self.table().render("text")
+        return self.table().render("text", **options)
 
-    def to_markdown(self) -> str:
+    def to_markdown(self, **options: Any) -> str:
         """Write a pipe table."""
-        return self.table().render("markdown")
+        return self.table().render("markdown", **options)
 
     def to_csv(self) -> str:
-        """Write CSV that a spreadsheet leaves as it is.
+        """Write CSV that pandas, R and spreadsheets read as it is meant.
 
-        A cell that could be taken for a date or a formula, or an integer that would be rounded,
-        starts with an apostrophe, as in '1/2. So `Fraction(cell.removeprefix("'"))` is the exact
-        value. Shapes and set partitions are JSON lists. Notes fill the first cell of a last
-        column, `note`.
+        A cell that could be taken for a date or a formula starts with an apostrophe, as in '1/2.
+        So `Fraction(cell.removeprefix("'"))` is the exact value. A column of such numbers has a
+        twin in decimals, such as `probability_decimal`. Shapes and set partitions are JSON lists.
+        Notes fill the first cell of a last column, `note`.
         """
         return self.table().render("csv")
 
-    def to_json(self) -> str:
+    def to_json(self, **options: Any) -> str:
         """Write {"rows": [{key: value}]}, with the title, the notes and the extra keys."""
-        return self.table().render("json")
+        return self.table().render("json", **options)
 
-    def to_html(self) -> str:
-        """Write a <table> element."""
-        return self.table().render("html")
+    def to_html(self, **options: Any) -> str:
+        """Write a <table> element, with its formulas in MathML."""
+        return self.table().render("html", **options)
 
-    def to_latex(self) -> str:
-        """Write LaTeX to paste into a document that loads amsmath and booktabs."""
-        return self.table().render("latex")
+    def to_latex(self, **options: Any) -> str:
+        """Write LaTeX for amsmath, booktabs and longtable. Options: `caption`, `label`, `title`."""
+        return self.table().render("latex", **options)
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -107,15 +120,27 @@ class Table(Grid, Tabulated):
     def table(self) -> Table:
         return self
 
-    def lines(self, format: str = "text") -> Iterator[str]:
+    def lines(self, format: str = "text", **options: Any) -> Iterator[str]:
         """Write the table a line at a time, without the line ends."""
         if format not in FORMATS:
             raise InputError(f"format={format!r} must be one of {', '.join(FORMATS)}.")
-        return FORMATS[format](self)
+        table, style = copy(self), Style(**options)
+        if style.common_denominator and format in ("csv", "json"):
+            raise InputError(f"A common denominator is for a reader: {format} has whole values.")
+        if style.caption is not None or not style.title:
+            vars(table)["title"] = str(style.caption or "")
+        return FORMATS[format](table, style)
 
-    def render(self, format: str = "text") -> str:
+    def render(self, format: str = "text", **options: Any) -> str:
         """Write the table as text, markdown, csv, json, html or latex."""
-        return "\n".join(self.lines(format))
+        return "\n".join(self.lines(format, **options))
+
+    def to_pandas(self) -> Any:
+        """Give a DataFrame, in which fractions and decimals are floats, and formulas SymPy's."""
+        columns = {
+            x.key: [for_pandas(row[i]) for row in self.rows] for i, x in enumerate(self.columns)
+        }
+        return import_pandas().DataFrame(columns)
 
     def __repr__(self) -> str:
         return self.abridged().to_text()
@@ -129,11 +154,35 @@ class Table(Grid, Tabulated):
     def _repr_html_(self) -> str:
         return self.abridged().to_html()
 
-    def abridged(self) -> Table:
-        """Keep the first and last rows of a long table, and say how many there are."""
-        if len(self.rows) <= _NOTEBOOK_ROWS:
-            return self
-        end = _NOTEBOOK_ROWS // 4
-        rows = (*self.rows[:end], ("…",) * len(self.columns), *self.rows[-end:])
-        note = f"{2 * end} of {len(self.rows):,} rows are shown."
-        return Table(self.columns, rows, self.title, (*self.notes, note), self.extra)
+    def abridged(self, count: int | None = None) -> Table:
+        """Keep the ends of a long table, round its long numbers, and say so.
+
+        If the table holds only those ends, `count` is the number of rows that it stands for.
+        """
+        rows, notes, count = self.rows, self.notes, count or len(self.rows)
+        if count > MOST_ROWS_SHOWN:
+            rows = (*rows[:ENDS_SHOWN], (GAP,) * len(self.columns), *rows[-ENDS_SHOWN:])
+            notes += (f"{2 * ENDS_SHOWN} of {count:,} rows are shown; to_text() has them all.",)
+        long = [
+            i
+            for i, column in enumerate(self.columns)
+            if not column.outcome and any(_is_long(row[i]) for row in rows)
+        ]
+        if long:
+            rows = tuple(
+                tuple(_short(x) if i in long else x for i, x in enumerate(y)) for y in rows
+            )
+            notes += ("Long entries are rounded or cut here; to_text() has them exactly.",)
+        return Table(self.columns, rows, self.title, notes, self.extra)
+
+
+def _is_long(cell: Cell) -> bool:
+    if isinstance(cell, Expression):
+        return len(in_unicode(with_runs(cell))) > _LONGEST_FORMULA
+    return is_rational(cell) and len(pretty(cell)) > _LONGEST_NUMBER
+
+
+def _short(cell: Cell) -> Cell:
+    if (number := decimal_of(cell, _DIGITS_SHOWN)) is not None:
+        return number
+    return pretty(cell)[:_LONGEST_NUMBER] + " …" if _is_long(cell) else cell

@@ -5,63 +5,89 @@ from __future__ import annotations
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 
 from ..combinatorics import SetPartition
-from .cells import Cell, is_rational, jsonable, plain, pretty
-from .escapes import html_text, markdown_text, one_line
-from .grid import Grid
+from ..formulas.expression import Expression, free_names
+from .book import Page, flush_right, indent, set_as_book, whole_places
+from .cells import Cell, decimal_of, is_decimal, is_rational, jsonable, plain, pretty
+from .escapes import markdown_text, one_line
+from .grid import Column, Grid, Style
+from .notations import html_sentence, in_html, in_unicode
 from .table_latex import latex_table
 
 # A cell longer than this overhangs its column, so that it does not pad all the other rows.
 _WIDEST_COLUMN = 100
-# What a spreadsheet keeps as it is: an integer of up to 15 digits, or one plain word.
-_SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]{0,14}|[A-Za-z_]*")
+# What a spreadsheet takes for neither a date nor a formula: an integer, or one plain word.
+_SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]*|[A-Za-z_]*")
+_RULED = "border-collapse: collapse; border-block: 2px solid; font-variant-numeric: tabular-nums"
 
 
-def _text(table: Grid) -> Iterator[str]:
-    if table.title:
-        yield from (one_line(table.title), "")
-    (header, *rows), widths = _aligned(table, one_line, least=1)
+def _text(table: Grid, style: Style) -> Iterator[str]:
+    if style.common_denominator:
+        page = set_as_book(table, True, any_step=False)
+        title, write, pad = in_unicode(page.heading), in_unicode, " "
+    else:
+        page = Page(table.columns, table.rows, table.title, "", table.notes)
+        title, write, pad = table.title, pretty, ""
+    if title:
+        yield from (one_line(title), "")
+    rights = flush_right(page) if pad else _integral(table)
+    (header, *rows), widths = _aligned(page, rights, write, one_line, pad, least=1)
     yield "  ".join(header).rstrip()
     yield "  ".join("-" * width for width in widths)
     for row in rows:
         yield "  ".join(row).rstrip()
-    if table.notes:
+    if page.notes:
         yield ""
-        for note in table.notes:
-            yield from map(one_line, note.splitlines())
+        for note in page.notes:
+            yield from map(one_line, write(note).splitlines())
 
 
-def _markdown(table: Grid) -> Iterator[str]:
-    if table.title:
-        yield from (f"**{markdown_text(table.title.strip())}**", "")
-    (header, *rows), widths = _aligned(table, markdown_text, least=3)
-    rule = ["-" * (w - 1) + (":" if right else "-") for w, right in zip(widths, _integral(table))]
+def _markdown(table: Grid, style: Style) -> Iterator[str]:
+    page = set_as_book(table, style.common_denominator, any_step=False)
+    if style.label:
+        yield from (f'<a id="{style.label}"></a>', "")
+    if title := in_unicode(page.title).strip():
+        yield from (f"**{markdown_text(title)}**", "")
+    if page.key:
+        yield from (markdown_text(page.key), "")
+    rights = flush_right(page)
+    (header, *rows), widths = _aligned(page, rights, in_unicode, markdown_text, "&numsp;", least=3)
+    rule = ["-" * (width - 1) + (":" if right else "-") for width, right in zip(widths, rights)]
     for row in (header, rule, *rows):
         yield "| " + " | ".join(row) + " |"
-    for note in table.notes:
-        yield from ("", markdown_text(note.strip()))
+    for note in page.notes:
+        yield from ("", markdown_text(in_unicode(note).strip()))
 
 
 def _aligned(
-    table: Grid, escape: Callable[[str], str], least: int
+    page: Page,
+    rights: list[bool],
+    write: Callable[[Cell], str],
+    escape: Callable[[str], str],
+    pad: str,
+    least: int,
 ) -> tuple[list[tuple[str, ...]], list[int]]:
-    """Give the header and the rows with their cells padded, and the width of each column."""
+    """Give the header and the rows with their cells padded, and the width of each column.
+
+    `pad` is as wide as a digit, and lines up the decimal points.
+    """
+
+    def text(cell: Cell, places: int) -> str:
+        if is_rational(cell) or isinstance(cell, SetPartition):  # these need no escape
+            return indent(cell, places, pad) + write(cell)
+        return indent(cell, places, pad) + escape(write(cell))
+
     columns, widths = [], []
-    for i, (column, right) in enumerate(zip(table.columns, _integral(table))):
-        texts = [escape(column.header), *(_readable(row[i], escape) for row in table.rows)]
+    for i, (column, right) in enumerate(zip(page.columns, rights)):
+        places = whole_places([row[i] for row in page.rows]) if pad else 0
+        texts = [escape(write(column.header)), *(text(row[i], places) for row in page.rows)]
         width = max([least, *(size for size in map(len, texts) if size <= _WIDEST_COLUMN)])
         columns.append([text.rjust(width) if right else text.ljust(width) for text in texts])
         widths.append(width)
     return list(zip(*columns)), widths
-
-
-def _readable(cell: Cell, escape: Callable[[str], str]) -> str:
-    """Write a cell for a reader. Numbers and partitions hold nothing that needs an escape."""
-    text = pretty(cell)
-    return text if is_rational(cell) or isinstance(cell, SetPartition) else escape(text)
 
 
 def _integral(table: Grid) -> list[bool]:
@@ -79,17 +105,38 @@ class _Echo:
         return line.removesuffix("\r\n")
 
 
-def _csv(table: Grid) -> Iterator[str]:
+def _csv(table: Grid, style: Style) -> Iterator[str]:
     line = csv.writer(_Echo()).writerow
+    twins = _with_twins(table)
     keys = [column.key for column in table.columns]
-    rows: Iterable[Sequence[Cell]] = table.rows
-    if table.notes:
-        first, *others = table.rows or [(None,) * len(keys)]
-        rows = [(*first, " ".join(table.notes)), *((*row, None) for row in others)]
-        keys.append("note")
+    keys += [f"{keys[i]}_decimal" for i in twins] + ["note"] * bool(table.notes)
     yield line(key if re.fullmatch(r"[A-Za-z][\w=]*", key) else _csv_cell(key) for key in keys)
-    for row in rows:
-        yield line(map(_csv_cell, row))
+    note = [" ".join(table.notes)] * bool(table.notes)
+    for row in table.rows or [(None,) * len(table.columns)] * len(note):
+        decimals = (row[i] if is_decimal(row[i]) else decimal_of(row[i]) for i in twins)
+        yield line(map(_csv_cell, (*row, *decimals, *note)))
+        note = [""] * len(note)
+
+
+def _with_twins(table: Grid) -> list[int]:
+    """Find the columns of exact numbers that a program may not take for numbers.
+
+    Probabilities count even where all are 0 or 1, so that a table's columns do not depend on that.
+    """
+    twins: list[int] = []
+    for i, column in enumerate(table.columns):
+        cells = [row[i] for row in table.rows if row[i] is not None and not is_decimal(row[i])]
+        if cells and all(
+            is_rational(x) or (isinstance(x, Expression) and not free_names(x)) for x in cells
+        ):
+            machine = all(getattr(x, "denominator", 0) == 1 and abs(x) < 2**63 for x in cells)
+            if (
+                not machine
+                or re.fullmatch(r"probability|eppf", column.key)
+                or (twins and "=" in column.key)
+            ):
+                twins.append(i)
+    return twins
 
 
 def _csv_cell(cell: Cell) -> str:
@@ -100,10 +147,12 @@ def _csv_cell(cell: Cell) -> str:
         return text
     if _SPREADSHEET_SAFE.fullmatch(text):
         return text
+    if isinstance(cell, str) and re.match(r"[a-z_]+\(", text):  # a model
+        return one_line(text)
     return "'" + (text if is_rational(cell) else one_line(text))
 
 
-def _json(table: Grid) -> Iterator[str]:
+def _json(table: Grid, style: Style) -> Iterator[str]:
     described = {"title": table.title, "notes": table.notes}
     head = {key: value for key, value in described.items() if value} | dict(table.extra)
     yield json.dumps({**head, "rows": []}).removesuffix("]}")
@@ -113,36 +162,50 @@ def _json(table: Grid) -> Iterator[str]:
     yield "]}"
 
 
-def _html(table: Grid) -> Iterator[str]:
-    styles = [f' style="text-align: {"right" if right else "left"}"' for right in _integral(table)]
+def _html(table: Grid, style: Style) -> Iterator[str]:
+    page = set_as_book(table, style.common_denominator, any_step=True)
+    sides = ["right" if right else "left" for right in flush_right(page)]
+    places = [whole_places([row[i] for row in page.rows]) for i in range(len(sides))]
 
-    def line(tag: str, cells: Iterable[Cell]) -> str:
-        texts = (_readable(cell, html_text) for cell in cells)
-        return "<tr>" + "".join(f"<{tag}{s}>{x}</{tag}>" for s, x in zip(styles, texts)) + "</tr>"
+    def line(tag: str, texts: Iterable[str]) -> str:
+        cells = (
+            f'<{tag} style="text-align: {s}; padding: .2em .6em">{x}</{tag}>'
+            for s, x in zip(sides, texts)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    def entry(cell: Cell, column: Column, places: int) -> str:
+        if isinstance(cell, str) and not column.outcome:
+            return html_sentence(cell)
+        return indent(cell, places, "\u2007") + in_html(cell)
 
     def ascii_only(markup: str) -> str:
         """A fragment cannot declare its encoding, so α is written as a character reference."""
         return markup.encode("ascii", "xmlcharrefreplace").decode()
 
     # The classes stop a notebook's MathJax from reading text between dollars as mathematics.
-    yield '<table class="tex2jax_ignore mathjax_ignore">'
-    if table.title:
-        yield ascii_only(f"<caption>{html_text(table.title)}</caption>")
-    yield ascii_only(f"<thead>{line('th', (column.header for column in table.columns))}</thead>")
+    anchor = f' id="{style.label}"' if style.label else ""
+    yield f'<table{anchor} class="tex2jax_ignore mathjax_ignore" style="{_RULED}">'
+    if page.heading:
+        yield ascii_only(
+            f'<caption style="min-width: 22em">{html_sentence(page.heading)}</caption>'
+        )
+    header = line("th", (html_sentence(column.header) for column in page.columns))
+    yield ascii_only(f'<thead style="border-bottom: 1px solid">{header}</thead>')
     yield "<tbody>"
-    for row in table.rows:
-        yield ascii_only(line("td", row))
+    for row in page.rows:
+        yield ascii_only(line("td", map(entry, row, page.columns, places)))
     yield "</tbody>"
     yield "</table>"
-    for note in table.notes:
-        yield ascii_only(f'<p class="tex2jax_ignore mathjax_ignore">{html_text(note)}</p>')
+    for note in page.notes:
+        yield ascii_only(f'<p class="tex2jax_ignore mathjax_ignore">{html_sentence(note)}</p>')
 
 
-def _latex(table: Grid) -> Iterator[str]:
-    return latex_table(table, _integral(table))
+def _latex(table: Grid, style: Style) -> Iterator[str]:
+    return latex_table(set_as_book(table, style.common_denominator, any_step=True), style)
 
 
-FORMATS: dict[str, Callable[[Grid], Iterator[str]]] = {
+FORMATS: dict[str, Callable[[Grid, Style], Iterator[str]]] = {
     "text": _text,
     "markdown": _markdown,
     "csv": _csv,

@@ -1,100 +1,224 @@
-"""A table in booktabs style that stays on the page.
+"""A table in booktabs style that stays on the page, in one size of type.
 
-A tabular cannot break, so a long table is set in parts. A number too long for a line is wrapped in
-its cell, and one too long for that is named in its cell and written out after the table.
+A long table is a longtable. In a wide one the widest cells are wrapped and, if that is not enough,
+the columns are dealt into panels. What is too long for a cell is written out after the table.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from decimal import Decimal
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
 
-from .cells import is_rational, latex_cell, pretty
+from ..combinatorics import SetPartition
+from ..formulas.expression import Call, Expression
+from ..formulas.printing import Pretty, Printed
+from ..formulas.typesetting import BookLatex
+from .book import Page, flush_right, indent, whole_places
+from .cells import Cell, is_rational
 from .escapes import latex_text
-from .grid import Grid
+from .grid import GAP, Column, Style
+from .notations import Sentence, in_latex, in_unicode, latex_sentence
 
-# The measures are those of a 10-point article, whose page is smaller than most.
-_LINES_ON_A_PAGE = 24
-_CHARACTERS_ON_A_LINE = 68
-_MOST_DIGITS_UNWRAPPED = 45
-_MOST_DIGITS_IN_A_CELL = 400
-_WRAPPED_SHARE = 0.6  # of the line, for all the wrapped cells of a row together
+# The measures are those of the article class. A width is counted in digits.
+_LINE = 66.5
+_WIDTHS = dict.fromkeys(" ,.", 0.55) | dict.fromkeys("()", 0.8) | dict.fromkeys("+−=×mw", 1.55)
+_WIDTHS |= {"rf(": -2, "ff(": -1}  # which LaTeX has shorter signs for
+_HEADER = 21  # a longer header takes several lines
+# Roomy, then tight: the widest header, the gutter, and how a tabular asks for that gutter.
+_SETTINGS = ((_HEADER, 2.4, ""), (12, 1.6, r"@{\hspace{.8em}}"))
+_WRAPPED = 20  # the least width of a wrapped column
+_MOST_LINES_UNBROKEN = 28
+_MOST_IN_A_CELL = 400
 
 _BREAKABLE = r"\def\breakable#1{\ifx#1\relax\else#1\allowbreak\expandafter\breakable\fi}"
-_SHRINK = (
-    r"\providecommand{\resizebox}[2]{}% With graphicx, a wide table shrinks to fit.",
-    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-)
+_OF_A_TRIANGLE = re.compile(r"\w=\d+")
+_LONG_NUMBER = re.compile(r"[0-9]{20,}")
 
 
-def latex_table(table: Grid, right: list[bool]) -> Iterator[str]:
-    """Write the table, with the columns that `right` marks aligned on the right."""
-    yield r"% Needs \usepackage{amsmath, booktabs}."
-    yield r"\begin{center}"
-    yield r"\renewcommand{\arraystretch}{1.6}"
-    if table.title:
-        yield latex_text(table.title) + r"\par\nopagebreak\medskip"
-    overlong: list[str] = []
-    for number, (rows, width) in enumerate(_parts(table, overlong)):
-        if number:
-            yield r"\par\medskip"
-        yield from _tabular(table, right, rows, shrink=width > _CHARACTERS_ON_A_LINE)
-    for note in table.notes:
-        yield r"\par\nopagebreak\medskip{\small " + latex_text(note) + r"\par}"
-    if overlong:
+class _Panel(NamedTuple):
+    alignment: str
+    header: str
+    rows: list[str]
+    lines: float
+
+
+def latex_table(page: Page, style: Style) -> Iterator[str]:
+    """With a caption or a label the table is numbered, and floats unless it is long."""
+    overlong: list[Cell] = []
+    panels = list(_panels(page, overlong))
+    long = sum(panel.lines + 3 for panel in panels) > _MOST_LINES_UNBROKEN
+    yield rf"% Needs \usepackage{{amsmath, booktabs{', longtable' * long}}}."
+    heading, key = _breakable(latex_sentence(page.heading)), _breakable(latex_sentence(page.key))
+    rows = (row for panel in panels for row in panel.rows)
+    if overlong or any(r"\breakable" in text for text in (heading, *rows)):
         yield _BREAKABLE
-    for number, text in enumerate(overlong, 1):
-        # A paragraph each for the numerator and the denominator spares TeX's memory.
-        digits = _breakable(text, slash=r"\par/ ")
-        yield rf"\par\medskip{{\raggedright $x_{{{number}}}$ = {digits}\par}}"
-    yield r"\end{center}"
+    caption = ""
+    if style.caption or style.label:
+        listed = latex_sentence(page.title)
+        caption = r"\caption" + f"[{{{listed}}}]" * (listed != heading) + f"{{{heading}}}"
+        caption += rf"\label{{{style.label}}}" * bool(style.label)
+    notes = r"\par ".join(map(latex_sentence, page.notes))
+    side = r"\centering" if len(page.notes) == 1 else r"\raggedright"
+    notes = notes and rf"\par\nopagebreak\medskip{{\small{side} {notes}\par}}"
+    if long:
+        again = rf"\caption*{{{f'Continued. {key}'.strip()}}}"
+        for i, panel in enumerate(panels):
+            first = again if i else caption or (heading and rf"\caption*{{{heading}}}")
+            yield from _longtable(panel, first, again, numbered=bool(caption) and not i)
+        yield from [rf"\nopagebreak\vspace{{-\LTpost}}{notes}\bigskip"] * bool(notes)
+    else:
+        yield r"\begin{table}[htbp]" if caption else r"\begin{center}\begin{minipage}{\linewidth}"
+        yield r"\centering"
+        if caption or heading:
+            yield (caption or heading) + r"\par\medskip"
+        for i, panel in enumerate(panels):
+            yield r"\par\medskip" * bool(i) + rf"\begin{{tabular}}{{@{{}}{panel.alignment}@{{}}}}"
+            yield from (r"\toprule", panel.header, r"\midrule", *panel.rows, r"\bottomrule")
+            yield r"\end{tabular}"
+        yield from [notes] * bool(notes)
+        yield r"\end{table}" if caption else r"\end{minipage}\end{center}"
+    for number, cell in enumerate(overlong, 1):
+        if is_rational(cell):  # text mode and a paragraph for each part spare TeX's memory
+            text = _breakable(in_unicode(cell)).replace("-", "$-$").replace("/", "\\par\n/ ")
+        else:
+            text = latex_text(cell) if isinstance(cell, str) else f"${_flowing(cell)}$"
+        yield rf"\par\medskip{{\raggedright $x_{{{number}}}$ = {text}\par}}"
 
 
-def _tabular(table: Grid, right: list[bool], rows: list[str], shrink: bool) -> Iterator[str]:
-    if any(r"\breakable" in row for row in rows):
-        yield _BREAKABLE
-    if shrink:
-        yield from _SHRINK
-    yield rf"\begin{{tabular}}{{{''.join('r' if x else 'l' for x in right)}}}"
-    yield r"\toprule"
-    yield " & ".join(x.latex or latex_text(x.header) for x in table.columns) + r" \\"
-    yield r"\midrule"
-    yield from (row + r" \\" for row in rows)
-    yield r"\bottomrule"
-    yield r"\end{tabular}" + ("}" if shrink else "")
+def _longtable(panel: _Panel, first: str, again: str, numbered: bool) -> Iterator[str]:
+    yield rf"\begin{{longtable}}{{@{{}}{panel.alignment}@{{}}}}"
+    for caption, end in ((first, r"\endfirsthead"), (again, r"\endhead")):
+        yield from [caption + r" \\"] * bool(caption)
+        yield from (r"\toprule", panel.header, r"\midrule" + end)
+    yield r"\bottomrule\endfoot"
+    yield from panel.rows
+    yield r"\end{longtable}" + r"\addtocounter{table}{-1}" * (not numbered)
 
 
-def _parts(table: Grid, overlong: list[str]) -> Iterator[tuple[list[str], int]]:
-    """Give each page's rows and their width in characters, and collect the numbers left out."""
-    header = [len(column.header) for column in table.columns]
-    rows: list[str] = []
-    widths, used = header, 0
-    for row in table.rows:
-        texts = list(map(pretty, row))
-        sizes = [max(map(len, text.split("/"))) for text in texts]  # a fraction is stacked
-        numbers = (i for i, x in enumerate(row) if is_rational(x) or isinstance(x, Decimal))
-        long = [i for i in numbers if sizes[i] > _MOST_DIGITS_UNWRAPPED]
-        cells = ["" if i in long else latex_cell(cell) for i, cell in enumerate(row)]
-        height = 1
-        for i in long:
-            share = _WRAPPED_SHARE / len(long)
-            sizes[i] = int(share * _CHARACTERS_ON_A_LINE) + 1
-            if len(texts[i]) > _MOST_DIGITS_IN_A_CELL:
-                overlong.append(texts[i])
-                cells[i] = f"$x_{{{len(overlong)}}}$"
-            else:
-                digits = _breakable(texts[i], slash="{} / ")
-                cells[i] = rf"\parbox[t]{{{share:.2f}\linewidth}}{{\raggedright{digits}\strut}}"
-                height = max(height, len(texts[i]) // sizes[i] + 1)
-        if rows and used + height > _LINES_ON_A_PAGE:
-            yield rows, sum(widths) + 2 * len(widths)
-            rows, widths, used = [], header, 0
-        rows.append(" & ".join(cells))
-        widths, used = list(map(max, widths, sizes)), used + height
-    yield rows, sum(widths) + 2 * len(widths)
+def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
+    sizes = [list(map(_width, row)) for row in page.rows]
+    widths = [max([0.0, *(row[i] for row in sizes)]) for i in range(len(page.columns))]
+    for most, gutter, between in _SETTINGS:  # noqa: B007
+        headers = [_header(x, max(most, min(w, _HEADER))) for x, w in zip(page.columns, widths)]
+        if sum(max(w, own) + gutter for w, (_, own) in zip(widths, headers)) <= _LINE + gutter:
+            break
+    # Many columns of numbers are easier to read in panels than wrapped.
+    unwrapped = _LINE / 2 if len(widths) > 4 else _WRAPPED
+    least = [max(w if w < unwrapped else _WRAPPED, own) for w, (_, own) in zip(widths, headers)]
+    stub = len(list(takewhile(lambda column: column.outcome, page.columns[:-1])))
+    rights = flush_right(page)
+    places = [whole_places([row[i] for row in page.rows]) for i in range(len(rights))]
+    for panel in _dealt(least, stub, gutter):
+        room, spare = {}, _LINE + gutter - sum(least[i] + gutter for i in panel)
+        for rank, i in enumerate(sorted(panel, key=lambda i: widths[i] - least[i])):
+            room[i] = max(least[i], min(widths[i], least[i] + spare / (len(panel) - rank)))
+            spare -= room[i] - least[i]
+        rows, lines, stacked = [], 0.0, set[int]()
+        for row, size in zip(page.rows, sizes):
+            if len(panel) < len(widths) and all(row[i] is None for i in panel[stub:]):
+                continue
+            cells, height = [], 1.0
+            for i in panel:
+                if size[i] <= room[i]:
+                    cells.append(_cell(row[i], page.columns[i], places[i]))
+                    if r"\frac" in cells[-1]:
+                        height, stacked = max(height, 2.5), stacked | {i}
+                elif (length := len(in_unicode(row[i]))) > _MOST_IN_A_CELL:
+                    overlong.append(row[i])
+                    cells.append(f"$x_{{{len(overlong)}}}$")
+                else:
+                    cells.append(_box(_cell(row[i], page.columns[i], 0, _flowing), room[i]))
+                    height = max(height, length // room[i] + 1.5)
+            rows.append(" & ".join(cells) + r" \\")
+            lines += height
+        if lines > len(rows):
+            rows[:-1] = [row + r" \addlinespace" + "[.7em]" * bool(stacked) for row in rows[:-1]]
+        sides = [
+            "l" if widths[i] > room[i] else "r" if rights[i] else "lc"[i in stacked] for i in panel
+        ]
+        header = [_stack(headers[i][0], side) for i, side in zip(panel, sides)]
+        if panel[stub:] and _OF_A_TRIANGLE.fullmatch((first := page.columns[panel[stub]]).key):
+            header[stub] = latex_sentence(first.header)
+        yield _Panel(between.join(sides), " & ".join(header) + r" \\", rows, lines)
 
 
-def _breakable(number: str, slash: str) -> str:
-    """Let a line end after any digit."""
-    integers = number.replace("-", "{$-$}").split("/")
-    return f"%\n{slash}".join(rf"\breakable {digits}\relax" for digits in integers)
+def _dealt(widths: list[float], stub: int, gutter: float) -> list[list[int]]:
+    """Deal the columns into panels that fit. Each repeats the `stub` that leads the rows."""
+    panels = [list(range(stub))]
+    for i in range(stub, len(widths)):
+        used = sum(widths[j] + gutter for j in panels[-1])
+        if len(panels[-1]) > stub and used + widths[i] > _LINE:
+            panels.append(list(range(stub)))
+        panels[-1].append(i)
+    return panels
+
+
+def _box(text: str, width: float, edge: str = "t") -> str:
+    return rf"\parbox[{edge}]{{{width / (_LINE + 1):.3f}\linewidth}}{{\raggedright {text}\strut}}"
+
+
+def _width(cell: Cell) -> float:
+    if isinstance(cell, Call) and cell.function in ("/", "neg"):  # a fraction is stacked
+        return 1 + max(map(_width, cell.arguments))
+    text = in_unicode(cell)
+    if is_rational(cell):
+        return max(map(len, text.split("/"))) + 0.5 * ("/" in text)
+    return len(text) + sum((width - 1) * text.count(x) for x, width in _WIDTHS.items())
+
+
+def _header(column: Column, most: float) -> tuple[list[str], float]:
+    """Give a header's lines and its width. A triangle's read k = 1, 2, 3, ..."""
+    if _OF_A_TRIANGLE.fullmatch(column.key):
+        return [f"${column.key[2:]}$"], len(column.key) - 1
+    if column.latex:
+        return [column.latex], len(column.header)
+    if isinstance(column.header, Sentence):  # its formulas are for TeX to break
+        text, width = latex_sentence(column.header), _width(column.header)
+        return ([text], width) if width <= most else ([_box(text, most, "b")], most)
+    lines = textwrap.wrap(column.header, int(most), break_long_words=False) or [""]
+    return list(map(latex_sentence, lines)), max(map(_width, lines))
+
+
+def _stack(lines: list[str], side: str) -> str:
+    rows = r" \\ ".join(lines)
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{rows}\end{{tabular}}" if lines[1:] else rows
+
+
+def _cell(cell: Cell, column: Column, places: int, math: Callable[[Cell], str] = in_latex) -> str:
+    if cell is GAP:
+        return r"$\vdots$"
+    if cell is None or isinstance(cell, str):
+        return latex_text(cell or "") if column.outcome else latex_sentence(cell or "")
+    text = math(cell)
+    if blanks := indent(cell, places, "0"):
+        text = rf"\phantom{{{blanks}}}{text}"
+    return rf"$\displaystyle {text}$" if r"\frac" in text else f"${text}$"
+
+
+class _Flowing(BookLatex):
+    """A line may end between two factors, and a fraction has a slash."""
+
+    def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
+        return super().times(x, left, y, right) + r"\allowbreak " * ("(" in left + right)
+
+    def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        text, tightness = Pretty.quotient(self, top, bottom)
+        return Printed(text.replace("/(", r"/\allowbreak("), tightness)
+
+
+def _flowing(cell: Cell) -> str:
+    """Write a cell for math mode so that it can run over several lines."""
+    if isinstance(cell, tuple | SetPartition):
+        return in_latex(cell).replace(", ", r",\allowbreak ")
+    if is_rational(cell):
+        return _breakable(in_unicode(cell)).replace("/", "%\n/\\allowbreak ")
+    text = _Flowing().whole(cell) if isinstance(cell, Expression) else in_latex(cell)
+    return _breakable(text.replace(r"\;", r"\;\allowbreak "))
+
+
+def _breakable(text: str) -> str:
+    """Let a line end after any digit of a long number."""
+    return _LONG_NUMBER.sub(r"\\breakable \g<0>\\relax{}", text)

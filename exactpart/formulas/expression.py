@@ -15,7 +15,7 @@ Any other `Name` is a parameter, or an index if it starts with #. A `Call` appli
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -28,6 +28,8 @@ INDEXED = frozenset({"sum over", "prod over"})
 @dataclass(frozen=True, slots=True)
 class Number:
     value: Fraction
+    #: The decimal that it was given as, if any, for titles.
+    typed: str = field(default="", compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

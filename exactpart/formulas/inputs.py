@@ -17,7 +17,7 @@ from typing import Any
 from ..errors import FormulaError, InputError, LimitError
 from .expression import EVERYWHERE, Call, Expression, Float, Name, Number, Unknown, all_of
 from .limits import MAX_DIGITS, require, within_limits
-from .numerals import exact_number, read_numeral
+from .numerals import as_typed, exact_number, read_numeral
 from .parsing.scope import require_scope
 from .parsing.vocabulary import CONDITIONS
 
@@ -74,13 +74,13 @@ def _number(value: Any, name: str) -> Number:
     if "nan" in printed.lower() or "inf" in printed.lower():
         raise InputError(f"{name}={printed} must be a finite number.")
     if isinstance(value, Decimal):
-        return exact_number(decimal_value(printed))
+        return as_typed(exact_number(decimal_value(printed)), printed)
     if is_numpy:  # a float32 holds 6 digits, so 7 show that it was rounded
         digits = min(SIGNIFICANT_DIGITS, sys.modules["numpy"].finfo(value).precision)
         return read_float(_numpy_decimal(value), Fraction(*value.as_integer_ratio()), digits)
     if isinstance(value, float):
         return read_float(printed, Fraction(value))
-    return exact_number(_from_mpmath(value))
+    return as_typed(exact_number(_from_mpmath(value)), printed)
 
 
 def _numpy_decimal(value: Any) -> str:
@@ -125,7 +125,7 @@ def read_float(printed: str, value: Fraction, digits: int = SIGNIFICANT_DIGITS) 
     Number(value=Fraction(1, 10))
     """
     if len(printed.lower().partition("e")[0].replace(".", "").strip("-0")) <= digits:
-        return exact_number(decimal_value(printed))
+        return as_typed(exact_number(decimal_value(printed)), printed)
     return Float(value) if digits == SIGNIFICANT_DIGITS else Float(value, 10.0**-digits)
 
 

@@ -1,5 +1,7 @@
 """Decimal digits to numbers and back, past the 4300 digits at which Python stops."""
 
+from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 
 from .expression import Number
@@ -30,6 +32,11 @@ def exact_number(value: Fraction) -> Number:
     bits = max(value.numerator.bit_length(), value.denominator.bit_length())
     require(bits * 3 // 10, MAX_DIGITS, "digits in a number")  # a bit is just over 0.3 digits
     return Number(value)
+
+
+def as_typed(number: Number, text: str) -> Number:
+    """Let titles show a number as the decimal that it was given as."""
+    return number if number.value.denominator == 1 else replace(number, typed=str(Decimal(text)))
 
 
 def numeral(integer: int) -> str:

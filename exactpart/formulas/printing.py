@@ -379,5 +379,5 @@ class Latex(Pretty):
 
 def _without_minus(x: Expression) -> Expression | None:
     if isinstance(x, Number) and x.value < 0:
-        return type(x)(-x.value)
+        return type(x)(-x.value, typed=x.typed.lstrip("-"))
     return x.arguments[0] if isinstance(x, Call) and x.function == "neg" else None

@@ -96,6 +96,8 @@ def expanded(polynomial: Value) -> Expression:
     if len(terms) == 2 and all(sum(term[0]) == 1 for term in terms):  # θ + 2σ
         terms.sort(key=lambda term: [term[0][i] for i in discount])
     terms.sort(key=lambda term: [-sum(term[0][i] for i in counts), *(-term[0][i] for i in counts)])
+    if len(polynomial.atoms) == 1 and terms[0][1] < 0 < terms[-1][1]:
+        terms.reverse()  # 6 - 5σ + σ² - σ³
     first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
     terms.insert(0, terms.pop(first))
     written = [

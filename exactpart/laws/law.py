@@ -21,6 +21,7 @@ from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
+from ..display.notations import around
 from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
@@ -280,7 +281,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             masses = Law({x: at(p, point) for x, p in exact_values(self).items()})._masses
         except (Undefined, InputError) as fault:
             raise InputError(f"There is no law at {where}: {str(fault).rstrip('.')}.") from None
-        title = self._caption.title and self._caption.title + f", at {where}"
+        title = (old := self._caption.title) and around(old, f"{old}, at {where}")
         presentation = replace(self._presentation, symbols=symbols, floats=floats)
         return law_of(masses, presentation, replace(self._caption, title=title))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,8 +16,9 @@ from ..arithmetic.values import Value
 from ..combinatorics import Composition, SetPartition, class_size, shape_of
 from ..display.cells import Cell, is_rational
 from ..display.grid import Column
-from ..display.plots import plot_law
-from ..display.table import Table, Tabulated, import_pandas
+from ..display.notations import around, in_unicode
+from ..display.plots import Series, plot_series
+from ..display.table import ENDS_SHOWN, MOST_ROWS_SHOWN, Table, Tabulated, import_pandas
 from ..errors import InputError, whole_number
 from ..formulas.presentation import Presentation
 from .masses import Masses
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
-_MOST_SHOWN, _ENDS_SHOWN = 60, 10
 _TITLES = {
     "blocks": "The number of blocks under {model}, n = {n}",
     "shapes": "Shapes under {model}, n = {n}",
@@ -47,9 +48,13 @@ def title_for(
     r: int | None = None,
 ) -> str:
     conditions = [sample_text(given)] * bool(given) + [f"k = {k}"] * bool(k)
-    return _TITLES[of].format(model=model, n=n, r=r) + f", given {' and '.join(conditions)}" * bool(
-        conditions
-    )
+    condition = f", given {' and '.join(conditions)}" * bool(conditions)
+    return around(model, _TITLES[of].format(model=model, n=n, r=r) + condition)
+
+
+def topic(title: str, model: str) -> str:
+    """Give a title without its model, for a table or a picture of several."""
+    return title.replace(f" under {model}", "")
 
 
 def name_of(of: str, r: int | None = None) -> str:
@@ -82,6 +87,7 @@ class Caption:
     conditional: bool = False
     given: Composition = ()  # the sample, after which a shape's set partitions are not alike
     name: str = ""  # what a user calls the outcome
+    model: str = ""  # as the title has it
 
     @property
     def outcome_name(self) -> str:
@@ -90,10 +96,12 @@ class Caption:
 
     def mapped(self, name: str) -> Caption:
         mapped = f"{self.title}: {name}" if name else f"{self.title}, mapped"
-        return replace(self, of="outcomes", title=mapped if self.title else "", name=name)
+        return replace(
+            self, of="outcomes", title=self.title and around(self.title, mapped), name=name
+        )
 
     def conditioned(self) -> Caption:
-        title = self.title and f"{self.title}, given an event"
+        title = self.title and around(self.title, f"{self.title}, given an event")
         uniform = self.exchangeable if self.of != "partitions" else None
         return replace(self, title=title, conditional=True, exchangeable=uniform)
 
@@ -117,20 +125,17 @@ class Caption:
     ) -> Table:
         """Lay out some of the outcomes. `cell(i, m)` is the probability of outcome i, over m."""
         given = ", conditional" * self.conditional
-        columns = [Column("outcome", self.outcome_name, outcome=True)]
+        columns = [Column("outcome", self.outcome_name, outcome=True, shape=self.of == "shapes")]
         whole = Column("probability", f"Probability{given}")
         rows: Iterable[Iterable[Cell]]
         if self.of == "shapes" and not self.given:
             listed = self.n <= _MOST_MULTIPLICITIES
-            header = "Multiplicities (m₁, m₂, …)", _stacked("Multiplicities", r"$m_1, m_2, \dots$")
-            columns += [Column("multiplicities", *header, outcome=True)] * listed
-            columns.append(Column("count", "Set partitions", _stacked("Set", "partitions")))
+            header = "Multiplicities (m₁, m₂, …)"
+            columns += [Column("multiplicities", header, outcome=True, redundant=True)] * listed
+            columns.append(Column("count", "Set partitions"))
             each = f"P(one set partition){given or ', the EPPF'}"
-            below = [given.lstrip(", ")] * self.conditional
-            latex = _stacked("P(one set", "partition),", *(below or ["the EPPF"]))
-            columns += [Column("eppf", each, latex)] * bool(self.exchangeable)
-            latex = _stacked("P(the whole", "shape)" + "," * self.conditional, *below)
-            whole = Column("probability", f"P(the whole shape){given}", latex)
+            columns += [Column("eppf", each)] * bool(self.exchangeable)
+            whole = Column("probability", f"P(the whole shape){given}")
 
             def row(i: int) -> list[Cell]:
                 shape, count = outcomes[i], class_size(outcomes[i])
@@ -140,7 +145,7 @@ class Caption:
 
             rows = map(row, positions)
         elif self.of == "partitions":
-            columns.append(Column("shape", "Shape", outcome=True))
+            columns.append(Column("shape", "Shape", outcome=True, shape=True))
             whole = Column("probability", f"P(this set partition){given}")
             rows = ((outcomes[i], outcomes[i].shape, cell(i, 1)) for i in positions)
         else:
@@ -184,28 +189,24 @@ class TabulatedLaw(Tabulated):
         return caption.table(masses.outcomes, positions, lambda i, over: of_class(classes[i], over))
 
     def _abridged(self) -> Table:
-        if len(self._masses.outcomes) <= _MOST_SHOWN:
-            return self.table()
-        ends = self._table(
-            [
-                *range(_ENDS_SHOWN),
-                *range(len(self._masses.outcomes) - _ENDS_SHOWN, len(self._masses.outcomes)),
-            ]
-        )
-        rows = [*ends.rows[:_ENDS_SHOWN], ("…",) * len(ends.columns), *ends.rows[_ENDS_SHOWN:]]
-        count = len(self._masses.outcomes)
-        note = f"{2 * _ENDS_SHOWN} of {count:,} outcomes are shown; table() has them all."
-        return Table(ends.columns, rows, ends.title, (*ends.notes, note))
+        if (count := len(self._masses.outcomes)) <= MOST_ROWS_SHOWN:
+            return self.table().abridged()
+        return self._table([*range(ENDS_SHOWN), *range(count - ENDS_SHOWN, count)]).abridged(count)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the law as bars, on `ax` or on a new figure."""
+    def plot(self, ax: Axes | None = None, *, label: str | None = None) -> Axes:
+        """Draw the law on a new figure, or on `ax` beside the laws there. A legend has `label`."""
+        return plot_series([self._series(label)], ax, legend=label is not None)
+
+    def _series(self, label: object) -> Series:
         caption = self._caption
-        return plot_law(
-            map(as_cell, self._masses.outcomes),
+        return Series(
+            list(map(as_cell, self._masses.outcomes)),
             self._floats(),
-            title="\n".join([caption.title, *caption.notes]).strip(),
-            xlabel=caption.outcome_name,
-            ax=ax,
+            in_unicode(caption.model if label is None else as_cell(label)),
+            in_unicode(caption.title),
+            topic(caption.title, caption.model),
+            caption.outcome_name,
+            caption.notes,
         )
 
     def _floats(self) -> list[float]:
@@ -244,6 +245,21 @@ class TabulatedLaw(Tabulated):
         return self._abridged().to_html()
 
 
+def plot_laws(
+    laws: Mapping[Any, TabulatedLaw] | Iterable[TabulatedLaw], ax: Axes | None = None
+) -> Axes:
+    """Draw {label: law} in one picture, with a legend. Laws in a list go by their models' names."""
+    if isinstance(laws, TabulatedLaw) or not isinstance(laws, Iterable):
+        laws = [laws]
+    pairs = list(laws.items()) if isinstance(laws, Mapping) else [(None, law) for law in laws]
+    for _, law in pairs:
+        if not isinstance(law, TabulatedLaw):
+            raise InputError(
+                f"{reprlib.repr(law)} is not a law: give one such as block_count_law(model, 50)."
+            )
+    return plot_series([law._series(label) for label, law in pairs], ax, legend=True)
+
+
 def prediction_table(
     predictions: Iterable[tuple[Composition, Sequence[Value]]], form: Presentation, caption: Caption
 ) -> Table:
@@ -261,11 +277,6 @@ def prediction_table(
 
     rows = (row(sizes, j, p) for sizes, vector in predictions for j, p in enumerate(vector, 1))
     return Table(columns, rows, caption.title, caption.notes + rounding_notes(form), caption.extra)
-
-
-def _stacked(*lines: str) -> str:
-    """Set a LaTeX header on several lines, so that the table fits a page."""
-    return r"\shortstack[l]{" + r"\\".join(rf"\strut {line}" for line in lines) + "}"
 
 
 def _multiplicities(shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -289,15 +300,8 @@ _BLOCKS = Column("probability", "P(k blocks)", "$P(K_n = k)$")
 
 def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:
     """Give each table's rows in turn, after a column for n."""
-    columns = {c.key: c for table in tables.values() for c in table.columns}
-    if of == "blocks":
-        columns["probability"] = _BLOCKS
-    keys = sorted(columns, key=lambda key: key == "probability")
-    rows = []
-    for n, table in tables.items():
-        own = [column.key for column in table.columns]
-        rows += [(n, *map(dict(zip(own, row)).get, keys)) for row in table.rows]
-    return _joined(tables, title, [_N, *map(columns.__getitem__, keys)], rows)
+    columns, rows = _in_turn(_N, tables)
+    return _joined(tables, title, [*columns[:-1], _BLOCKS] if of == "blocks" else columns, rows)
 
 
 def triangle(tables: Mapping[int, Table], title: str) -> Table:
@@ -317,3 +321,29 @@ def _joined(
     extra = {"exchangeable": False if False in exchangeable else all(exchangeable) or None}
     extra |= {key: x for key, x in tables[max(tables)].extra.items() if key == "given"}
     return Table(columns, rows, title, tables[max(tables)].notes, extra)
+
+
+def side_by_side(tables: Mapping[str, Table], title: str, wide: bool) -> Table:
+    """Join the tables of several models: a column for each if `wide`, and else row after row."""
+    notes = [around(name, f"{name}: {x}") for name, table in tables.items() for x in table.notes]
+    first = next(iter(tables.values()))
+    if wide:
+        laws = [{row[0]: row[-1] for row in table.rows} for table in tables.values()]
+        outcomes = sorted({x for law in laws for x in law}, reverse=first.columns[0].shape)
+        columns = [first.columns[0], *(Column(name, name) for name in tables)]
+        return Table(
+            columns, ((x, *(law.get(x, 0) for law in laws)) for x in outcomes), title, notes
+        )
+    extra = {key: x for key, x in first.extra.items() if key in ("n", "given")}
+    return Table(*_in_turn(Column("model", "Model", outcome=True), tables), title, notes, extra)
+
+
+def _in_turn(lead: Column, tables: Mapping[Any, Table]) -> tuple[list[Column], list[Any]]:
+    """Give each table's rows in turn, after a column for its key."""
+    columns = {c.key: c for table in tables.values() for c in table.columns}
+    keys = sorted(columns, key=lambda key: key == "probability")
+    rows = []
+    for name, table in tables.items():
+        own = [column.key for column in table.columns]
+        rows += [(name, *map(dict(zip(own, row)).get, keys)) for row in table.rows]
+    return [lead, *map(columns.__getitem__, keys)], rows

@@ -18,6 +18,7 @@ from ..candidates.rules import Rule
 from ..combinatorics import shape_count
 from ..display.cells import pretty
 from ..display.grid import Column
+from ..display.notations import around
 from ..display.table import Table, Tabulated
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import to_cell, to_python
@@ -43,7 +44,7 @@ _COMPARED = {
     "block_count_law": "P(K = k) as a sum over compositions, with the mass on k blocks",
 }
 _COLUMNS = (
-    Column("outcome", "Shape", outcome=True),
+    Column("outcome", "Shape", outcome=True, shape=True),
     Column("count", "Count"),
     Column("paths", "Paths"),
     Column("probability", "P(shape) = count · p", r"$P(\mbox{shape}) = \mbox{count} \cdot p$"),
@@ -86,7 +87,7 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
         verdict,
         tuple(outcomes),
         tuple(c for c in comparisons if c.name in ("count", "shape_law")),
-        f" under {title_of(model)}" if model else "",
+        title_of(model) if model else "",
         dict(candidate.symbols) if candidate else {},
     )
 
@@ -126,7 +127,7 @@ class CountCheck(Tabulated):
     verdict: Verdict | None
     _outcomes: tuple[Agreement, ...]
     _by_shape: tuple[Comparison, ...]
-    _under: str
+    _model: str
     _symbols: dict[str, Any] = field(compare=False)
 
     @property
@@ -190,7 +191,9 @@ class CountCheck(Tabulated):
         return rows
 
     def _headline(self) -> str:
-        items = f"{self.items} item{'s' * (self.items > 1)}{self._under}"
+        items = f"{self.items} item{'s' * (self.items > 1)}" + f" under {self._model}" * bool(
+            self._model
+        )
         if self._refutation is not None:
             return f"Refuted: the model fails at n = {self.n}. The counts for {items} follow."
         return f"{self.status.capitalize()}: Proposition 5 for {items}."
@@ -239,7 +242,8 @@ class CountCheck(Tabulated):
             "witness": found.get("witness"),
             "compared": self.compared,
         }
-        return Table(_COLUMNS[: len(rows[0])], rows, self._headline(), self._notes(), extra)
+        title = around(self._model, self._headline())
+        return Table(_COLUMNS[: len(rows[0])], rows, title, self._notes(), extra)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the result in JSON's types. Exact values are strings."""

@@ -175,13 +175,9 @@ def _caption(
     given: Composition = (),
     r: int | None = None,
 ) -> Caption:
-    title, notes = (
-        title_for(of, title_of(model), n, k, given, r),
-        tuple(map(caveat_text, law.caveats)),
-    )
-    return Caption(
-        of, title, notes, n, law.exchangeable, conditional=bool(k), given=given, name=name_of(of, r)
-    )
+    name, notes = title_of(model), tuple(map(caveat_text, law.caveats))
+    title = title_for(of, name, n, k, given, r)
+    return Caption(of, title, notes, n, law.exchangeable, bool(k), given, name_of(of, r), name)
 
 
 def predictive_table(

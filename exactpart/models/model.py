@@ -13,7 +13,8 @@ from ..candidates.factored import chances
 from ..candidates.rules import Rule
 from ..combinatorics import SetPartition
 from ..display.cells import plain
-from ..display.report import Report, Row, line_text
+from ..display.report import Report, Row
+from ..display.titles import model_title
 from ..errors import InputError
 from ..formulas.evaluation import Blocks
 from ..formulas.expression import EVERYWHERE, Expression, substitute
@@ -150,7 +151,7 @@ class Model:
         rows = [Row("Rule" if isinstance(candidate, Rule) else "EPPF", candidate.description())]
         if self.where:
             rows.append(Row("Range", [candidate.stated_range]))
-        return Report(label, rows).html()
+        return Report([model_title(label)], rows).html()
 
     def __eq__(self, other: object) -> bool:
         """Say whether the two were written alike."""
@@ -181,7 +182,7 @@ def validity_of(model: Model) -> Validity:
 
 def title_of(model: Model) -> str:
     """Give the model's name for a reader, with Greek letters."""
-    return line_text(model._definition.label)
+    return model_title(model._definition.label)
 
 
 def label_with(label: Label, values: Mapping[str, Expression]) -> tuple[str | Expression, ...]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from ..arithmetic.values import Symbolic
+from ..arithmetic.values import Symbolic, Value
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
@@ -59,8 +59,18 @@ def read_values(values: Mapping[Any, Any]) -> Reading:
             _require_few(parameters(formulas[name]))
             number = value_of(formulas[name], f"{name}={plain(formulas[name])}")
             if not isinstance(number, Symbolic) and not parameters(formulas[name]):
-                formulas[name] = formulas[name] if floats_in(formulas[name]) else formula_of(number)
+                formulas[name] = _folded(formulas[name], number)
     return Reading(formulas, *sympy_context(*values.values()))
+
+
+def _folded(formula: Expression, number: Value) -> Expression:
+    """Write a rational as one number. A decimal stays one."""
+    match formula:
+        case Number():
+            return formula
+        case Call("neg", (Number(size, typed=typed),)) if size > 0 and typed:
+            return Number(-size, typed=f"-{typed}")
+    return formula if floats_in(formula) else formula_of(number)
 
 
 def read_where(where: Any, unknown: tuple[str, ...] = ()) -> Expression:

@@ -9,8 +9,12 @@ import sympy
 from flint import fmpq
 from matplotlib.figure import Figure
 
-from exactpart import ExactpartError, InputError, shapes
-from exactpart.display.plots import plot_frequencies, plot_law, save_figure
+from exactpart import ExactpartError, InputError, block_count_law, plot_laws, shape_law, shapes
+from exactpart.display.plots import Series, plot_frequencies, plot_series, save_figure
+
+
+def plot_law(outcomes, probabilities, ax, **texts):
+    return plot_series([Series(list(outcomes), probabilities, **texts)], ax)
 
 
 @pytest.fixture
@@ -54,7 +58,8 @@ def test_frequencies_are_the_ranked_shares_of_the_first_items(ax):
 def test_saving_a_figure_needs_no_pyplot_and_reads_no_mathematics_in_a_title(tmp_path):
     script = (
         "import sys; from exactpart.display.plots import *;"
-        r"save_figure(lambda ax: plot_law([1], [1], title=r'$\bad{$', ax=ax), 'p.png');"
+        "save_figure(lambda ax:"
+        r" plot_series([Series([1], [1], *[r'$\bad{$'] * 4)], ax, True), 'p.png');"
         "sys.exit('matplotlib.pyplot' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
@@ -65,3 +70,37 @@ def test_a_missing_matplotlib_is_named_with_its_extra(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ExactpartError, match=r'pip install "\.\[plot\]"'):
         save_figure(print, tmp_path / "p.png")
+
+
+def curves(ax):
+    names = [text.get_text() for text in ax.get_legend().get_texts()]
+    return {name: dict(line.get_xydata()) for name, line in zip(names, ax.lines, strict=True)}
+
+
+def test_several_laws_get_a_line_each_and_a_legend(ax):
+    laws = {"_one": block_count_law("crp(1)", 3), 2: block_count_law("coupon(2)", 3)}
+    assert plot_laws(laws, ax) is ax
+    assert curves(ax) == {"_one": {1: 1 / 3, 2: 1 / 2, 3: 1 / 6}, "2": {1: 1 / 4, 2: 3 / 4, 3: 0}}
+    assert (ax.get_title(), list(ax.patches)) == ("The number of blocks, n = 3", [])
+
+
+def test_laws_drawn_in_turn_do_not_hide_each_other_or_what_else_is_there(ax):
+    mark = ax.axvspan(1, 2)
+    block_count_law("crp(0.5)", 3).plot(ax)
+    block_count_law("crp(1)", 3).plot(ax, label="flat")
+    assert (list(curves(ax)), list(ax.patches)) == (["CRP(0.5)", "flat"], [mark])
+    ax.clear()
+    block_count_law("crp(1)", 3).plot(ax)
+    assert (len(ax.patches), ax.get_legend()) == (3, None)
+
+
+def test_shapes_of_several_laws_stand_side_by_side(ax):
+    plot_laws([shape_law("coupon(1)", 2), shape_law("crp(3)", 2)], ax)
+    bars = [(round(bar.get_center()[0], 1), bar.get_height()) for bar in ax.patches]
+    assert bars == [(-0.2, 1), (0.8, 0), (0.2, 1 / 4), (1.2, 3 / 4)]
+
+
+@pytest.mark.parametrize("laws", [{}, {"a": "crp(1)"}, 3])
+def test_only_laws_can_be_plotted(laws, ax):
+    with pytest.raises(InputError):
+        plot_laws(laws, ax)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from ...errors import FormulaError
 from .. import limits
 from ..expression import Call, Name, Number
-from ..numerals import NUMERAL, read_numeral
+from ..numerals import NUMERAL, as_typed, read_numeral
 from . import notation
 from .characters import respell
 from .names import COMMANDS, CONSTANTS, NAME, canonical_name, indexed, slip
@@ -112,7 +112,7 @@ class _Lexer:
         value, digits = read_numeral(text)
         self.digits += digits
         limits.require(self.digits, limits.MAX_DIGITS_IN_ALL, "digits in all its numbers")
-        self.emit("NUMBER", Number(value), text)
+        self.emit("NUMBER", as_typed(Number(value), text), text)
 
     def big_operator(self, text: str) -> None:
         self.emit("PREFIX", "sum" if "sum" in text else "prod", text)

@@ -1,0 +1,40 @@
+"""The options of a command that prints a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from .options import format_option
+
+
+def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `format`, and `show`, which prints a table as these options ask."""
+
+    @format_option("csv", "markdown", "latex", "html")
+    @click.option("--caption", help="Put this in the title's place. LaTeX numbers the table.")
+    @click.option("--label", help="For LaTeX's \\ref, or a link's anchor.")
+    @click.option("--title/--no-title", default=True, help="Keep the title, or drop it.")
+    @click.option(
+        "--common-denominator/--no-common-denominator",
+        default=None,
+        help="Say it once.  [default: if it is a formula, in Markdown, HTML and LaTeX]",
+    )
+    @wraps(command)
+    def run(format: str, **arguments: Any) -> None:
+        from ..display.grid import Style
+
+        names = ("caption", "label", "title", "common_denominator")
+        options = {name: arguments.pop(name) for name in names}
+        Style(**options)  # a slip is refused before the work, not after it
+
+        def show(table: Any) -> None:
+            for line in table.lines(format, **options):
+                print(line)
+
+        command(format=format, show=show, **arguments)
+
+    return run

@@ -1,0 +1,234 @@
+"""A table as a book sets it, whatever the format: what every row shares is said once.
+
+The models are Pitman's Combinatorial Stochastic Processes and chapter 26 of the DLMF.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import groupby
+from math import lcm
+from operator import or_
+from typing import NamedTuple
+
+from ..formulas.expression import Call, Expression, Name, Number, call, parts
+from ..formulas.runs import Factored, Powers, factored, with_runs
+from .cells import Cell, is_decimal, is_rational
+from .grid import GAP, Column, Grid
+from .notations import RAISED, Sentence, Symbol, in_unicode
+
+Row = Sequence[Cell]
+
+_EQUALS = Symbol(" = ")
+_X, _S = Name("x"), Name("s")
+_NOTATION = {  # by function and number of arguments
+    ("rf", 2): (call("rf", _X, 3), [1, 2]),
+    ("rf", 3): (call("rf", _X, 3, _S), [_S, call("*", 2, _S)]),
+    ("ff", 2): (call("ff", _X, 3), [-1, -2]),
+}
+
+
+class Page(NamedTuple):
+    """`key` says how to read the entries, so it stays when the title is dropped."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    title: str
+    key: str
+    notes: Sequence[str]
+
+    @property
+    def heading(self) -> str:
+        stop = " " if self.title.endswith((".", "?", "!")) else ". "
+        return Sentence.of(self.title, stop * bool(self.title and self.key), self.key)
+
+
+def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) -> Page:
+    """Share a denominator, write runs as factorial powers, and shapes as 3 1².
+
+    If `common_denominator` is None, that is done where it is a formula and saves room. `any_step`
+    says whether the format has a sign for runs that do not rise by 1.
+    """
+    kept = [i for i, column in enumerate(table.columns) if not column.redundant]
+    columns = [table.columns[i] for i in kept]
+    rows: Sequence[Row] = [[row[i] for i in kept] for row in table.rows]
+    key = ""
+    symbolic = any(isinstance(cell, Expression) for row in rows for cell in row)
+    if common_denominator or (symbolic and common_denominator is None):
+        shared = _over_denominator(columns, rows, bool(common_denominator), any_step)
+        columns, rows, key = shared or (columns, rows, key)
+    runs, shape = cache(with_runs), cache(_shape)
+    formulas = (cell for row in rows for cell in row if isinstance(cell, Expression))
+    # Once the notation is needed, pairs take it too, so that the rows are alike.
+    shortest = 2 if symbolic and any(runs(x, any_step, 3) != x for x in formulas) else 3
+
+    def written(column: Column, cell: Cell) -> Cell:
+        if column.shape and isinstance(cell, tuple):
+            return shape(cell)
+        return runs(cell, any_step, shortest) if isinstance(cell, Expression) else cell
+
+    rows = [list(map(written, columns, row)) for row in rows]
+    shown = [cell for row in rows for cell in row] if symbolic else []
+    if _EQUALS not in (pieces := getattr(key, "pieces", ())):
+        shown += pieces
+    notes = [*_notation([*shown, *getattr(table.title, "pieces", ())]), *table.notes]
+    return Page(columns, rows, table.title, key, notes)
+
+
+def _shape(sizes: tuple[int, ...]) -> Symbol:
+    runs = [(size, len(list(equal))) for size, equal in groupby(sizes)]
+    return Symbol(
+        " ".join(f"{size}{str(m).translate(RAISED) * (m > 1)}" for size, m in runs),
+        r"\;".join(f"{size}" + f"^{{{m}}}" * (m > 1) for size, m in runs),
+    )
+
+
+def _notation(cells: Iterable[Cell]) -> list[str]:
+    """Explain by an example each kind of factorial power that occurs."""
+    calls = (x for cell in cells if isinstance(cell, Call) for x in parts(cell))
+    used = {(x.function, len(x.arguments)) for x in calls if isinstance(x, Call)}
+    pieces: list[Cell] = []
+    for kind, (sign, steps) in _NOTATION.items():
+        if kind in used:
+            product = call("*", _X, *(call("+", _X, step) for step in steps))  # type: ignore[attr-defined]
+            pieces += [" and " if pieces else "Here ", sign, _EQUALS, product]
+    return [Sentence.of(*pieces, ", and so on.")] if pieces else []
+
+
+def _over_denominator(
+    columns: list[Column], rows: Sequence[Row], always: bool, any_step: bool
+) -> tuple[list[Column], list[Row], str] | None:
+    """Clear the denominators of the last columns: by one multiplier, or by one for each n."""
+    start = len(columns)
+    while start and not columns[start - 1].outcome and all(_exact(x[start - 1]) for x in rows):
+        start -= 1
+    read = cache(_factored)
+    entries = [[read(cell) for cell in row[start:]] for row in rows]
+    has_bar = [any(x and (x.below or x.number.denominator > 1) for x in c) for c in zip(*entries)]
+    if True not in has_bar:
+        return None
+    entries, start = [row[has_bar.index(True) :] for row in entries], start + has_bar.index(True)
+
+    place = next((i for i, column in enumerate(columns[:start]) if column.key == "n"), None)
+    ns = [None if place is None else row[place] for row in rows]
+    groups: dict[Cell, list[Factored]] = {}
+    for n, row in zip(ns, entries):
+        groups.setdefault(n, []).extend(filter(None, row))
+    groups = {n: group for n, group in groups.items() if group}
+    below = {n: _least_multiple(group) for n, group in groups.items()}
+    if not always and not _saves_room(entries, [below.get(n, Counter()) for n in ns], len(groups)):
+        return None
+    restored = _cancelled_parameter([x for group in groups.values() for x in group])
+    divisors = {
+        n: Factored(
+            Fraction(lcm(*(x.number.denominator for x in group))), restored + below[n], Counter()
+        )
+        for n, group in groups.items()
+    }
+
+    def cleared(x: Factored, by: Factored) -> Cell:
+        above = x.above + (by.above - x.below) if x.number else Counter()
+        return _cell(Factored(x.number * by.number, above, Counter()))
+
+    result: list[Row] = [
+        [*row[:start], *(cleared(x, divisors[n]) if x else y for x, y in zip(own, row[start:]))]
+        for row, own, n in zip(rows, entries, ns)
+    ]
+    count, what = len(columns) - start, "each entry"
+    if not all(column.outcome for column in columns[:start]):
+        counted = {1: "column", 2: "two columns", 3: "three columns"}.get(count, f"{count} columns")
+        what = f"the last {counted}"
+    if len(divisors) == 1:
+        divisor = _spelt_out(_cell(*divisors.values()), any_step)
+        return columns, result, Sentence.of(f"Divide {what} by ", *divisor, ".")
+    at = (place or 0) + 1
+    result = [
+        [*row[:at], _cell(divisors[n]) if n in divisors and n != last else None, *row[at:]]
+        for row, n, last in zip(result, ns, [None, *ns])
+    ]
+    columns = [*columns[:at], Column("denominator", "Denominator", outcome=True), *columns[at:]]
+    return columns, result, f"Divide {what} by the denominator for its n."
+
+
+def _exact(cell: Cell) -> bool:
+    return cell is None or cell is GAP or is_rational(cell) or isinstance(cell, Expression)
+
+
+def _factored(cell: Cell) -> Factored | None:
+    if is_rational(cell):
+        cell = Number(Fraction(int(cell.numerator), int(cell.denominator)))
+    return factored(cell) if isinstance(cell, Expression) else None
+
+
+def _cell(x: Factored) -> Cell:
+    return x.formula() if x.above else x.number
+
+
+def _least_multiple(entries: list[Factored]) -> Powers:
+    """The longest denominator goes first, so that its factors keep their order."""
+    return reduce(or_, (x.below for x in entries), max((x.below for x in entries), key=len))
+
+
+def _saves_room(entries: list[list[Factored | None]], below: list[Powers], groups: int) -> bool:
+    """Say whether the denominators are shared, and no column gains more factors than it loses."""
+    fractions = sum(bool(x and x.below) for row in entries for x in row)
+    saved = [
+        sum(
+            2 * x.below.total() - whole.total() for x, whole in zip(column, below) if x and x.number
+        )
+        for column in zip(*entries)
+    ]
+    return fractions >= max(groups, 2) + (len(saved) == 1 < groups) and min(saved) >= 0 < sum(saved)
+
+
+def _cancelled_parameter(entries: list[Factored]) -> Powers:
+    """Give θ if each entry is c θ^k/((θ + 1)(θ + 2)...), since books have (θ)_n below the line."""
+    above, below = {f for x in entries for f in x.above}, {f for x in entries for f in x.below}
+    names = [x for x in above if len(above) == 1 and isinstance(x, Name)]
+    return Counter(x for x in names if below == {call("+", x, i + 1) for i in range(len(below))})
+
+
+def _spelt_out(x: Cell, any_step: bool) -> list[Cell]:
+    """Give (θ)_6 = θ(θ + 1) ... (θ + 5) for a run, and anything else by itself."""
+    if not isinstance(x, Call):
+        return [x]
+    short = with_runs(x, any_step)
+    if not isinstance(short, Call) or short.function not in ("rf", "ff") or short == x:
+        return [short]
+    if len(x.arguments) <= 4:
+        return [short, _EQUALS, x]
+    dots = Symbol("⋯(", r"\cdots (")
+    return [short, _EQUALS, call("*", *x.arguments[:2]), dots, x.arguments[-1], Symbol(")")]
+
+
+def flush_right(page: Page) -> list[bool]:
+    """Tell which columns hold only integers and monomials."""
+    return [
+        all(row[i] is None or row[i] is GAP or _is_monomial(row[i]) for row in page.rows)
+        for i in range(len(page.columns))
+    ]
+
+
+def whole_places(cells: Sequence[Cell]) -> int:
+    """Count the most places before a decimal point, in a column that has one."""
+    return max(map(_places, cells)) if any(map(is_decimal, cells)) else 0
+
+
+def indent(cell: Cell, places: int, digit: str) -> str:
+    """Give the blanks, each as wide as a digit, that put a number's point after so many places."""
+    return digit * (places - own) if places and (own := _places(cell)) else ""
+
+
+def _places(cell: Cell) -> int:
+    if is_decimal(cell) or getattr(cell, "denominator", 0) == 1:
+        return len(in_unicode(cell).partition(" ")[0].partition(".")[0])
+    return 0
+
+
+def _is_monomial(cell: Cell) -> bool:
+    if isinstance(cell, Expression):
+        return all(x.function in ("*", "^") for x in parts(cell) if isinstance(x, Call))
+    return getattr(cell, "denominator", 0) == 1
