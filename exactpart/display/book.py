@@ -187,7 +187,7 @@ def _saves_room(entries: list[list[Factored | None]], below: list[Powers], group
 def _cancelled_parameter(entries: list[Factored]) -> Powers:
     """Give θ if each entry is c θ^k/((θ + 1)(θ + 2)...), since books have (θ)_n below the line."""
     above, below = {f for x in entries for f in x.above}, {f for x in entries for f in x.below}
-    names = [x for x in above if len(above) == 1 and isinstance(x, Name)]
+    names = [x for x in above if len(above) == 1 < len(below) and isinstance(x, Name)]
     return Counter(x for x in names if below == {call("+", x, i + 1) for i in range(len(below))})
 
 

@@ -20,7 +20,9 @@ RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # In a sentence, a letter that stands alone is a variable, as in "K_n ≤ 3". So is "a" before "=".
 _LETTER = r"(?:[b-zB-HJ-Zα-ω]|[aAI](?= =|_))(?:_[a-z]|_[0-9]+|[₀-₉]+)?[⁰¹²³⁴-⁹]*"
 _TERM = rf"(?:{_LETTER}|[0-9]+(?:[.,/][0-9]+)*)(?![\w'’*^]|[.:-]\w)"
-_VARIABLES = re.compile(rf"(?<![\w'’*^.:\\/-])((?={_LETTER}){_TERM}(?: [=<>≤≥≠+−·] {_TERM})*)")
+_VARIABLES = re.compile(
+    rf"(?<![\w'’*^.:\\/-])((?={_LETTER}){_TERM}(?:(?: [=<>≤≥≠+−·] |/){_TERM})*)"
+)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from bisect import bisect_left
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, partial
-from math import isfinite
+from math import isfinite, isqrt
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -33,6 +34,8 @@ from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from .masses import Listed, Masses, Pushforward, WithMoments
 from .tables import Caption, TabulatedLaw
+
+_MOST_ITEMS_FOR_A_TIE = 5000  # to be settled exactly, although digits were asked for
 
 Quantity: TypeAlias = Callable[[Lift], Mass]
 Again: TypeAlias = Callable[[Mapping[Any, Any]], "Law"]
@@ -186,7 +189,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def _at_least(self, x: Quantity, y: Quantity) -> bool:
         """Decide x ≥ y by enclosures or, where they are equal, exactly. Floats get their slack."""
         slack = 1 - rational(self.tolerance or 0)
-        exact = self._masses.affordable or self._presentation.is_exact
+        small = self._masses.affordable or self._caption.n <= _MOST_ITEMS_FOR_A_TIE
+        exact = small or self._presentation.is_exact
         return rounded(lambda lift: x(lift) - y(lift) * lift(slack), 1, exact).decimal >= 0
 
     def mean(self) -> Any:
@@ -210,6 +214,9 @@ class Law(Mapping[Any, Any], TabulatedLaw):
 
     def std(self) -> Any:
         """Give the square root of the variance."""
+        self._require_numbers("std")
+        if isinstance(variance := self.variance(), Fraction) or hasattr(variance, "free_symbols"):
+            return _exact_root(variance)
         return self._of_variance("std", _square_root)
 
     def _of_variance(self, method: str, f: Callable[[Mass], Mass]) -> Any:
@@ -343,6 +350,16 @@ class _Items(ItemsView[Any, Any]):
 
 def _square_root(x: Any) -> Mass:
     return x.sqrt() if isinstance(x, arb) else apply("sqrt", x)[0]
+
+
+def _exact_root(x: Any) -> Any:
+    """SymPy would look for square factors, however long the number is."""
+    import sympy
+
+    if not isinstance(x, Fraction):
+        return sympy.sqrt(x)
+    root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
+    return root if root**2 == x else sympy.sqrt(sympy.Rational(x), evaluate=x.denominator < 2**64)
 
 
 def _function(name: str, f: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -47,6 +47,14 @@ def test_the_far_tail_has_all_its_digits():
     assert (law.sf(300), law.sf(0)) == (0, 1)
 
 
+def test_a_long_variance_has_a_root_and_a_large_law_its_ties():
+    model = "pitman_yor(sigma=1/3, theta=7/5)"
+    exact, rounded = (ep.block_count_law(model, 1000, digits=d) for d in (None, 15))
+    assert float(exact.std()) == pytest.approx(float(rounded.std()), rel=1e-14)
+    uniform = ep.first_block_law("crp(1)", 2000, digits=5)
+    assert (uniform.mode(), uniform.quantile(0.5)) == (1, 1000)
+
+
 def test_a_typed_level_is_its_decimal_and_floats_get_their_slack():
     assert ep.Law({1: "1/10", 2: "9/10"}).quantile(0.1) == 1
     assert ep.Law({1: 0.7, 2: 0.1, 3: 0.2}).quantile(numpy.array([0.7, 0.8, 0.81])) == [1, 2, 3]
