@@ -130,7 +130,8 @@ def _over_denominator(
     }
 
     def cleared(x: Factored, by: Factored) -> Cell:
-        above = x.above + (by.above - x.below) if x.number else Counter()
+        same = x.below.total() == by.above.total() - len(restored)  # it has the whole denominator
+        above = x.above + (restored if same else by.above - x.below) if x.number else Counter()
         return _cell(Factored(x.number * by.number, above, Counter()))
 
     result: list[Row] = [
@@ -169,7 +170,8 @@ def _cell(x: Factored) -> Cell:
 
 def _least_multiple(entries: list[Factored]) -> Powers:
     """The longest denominator goes first, so that its factors keep their order."""
-    return reduce(or_, (x.below for x in entries), max((x.below for x in entries), key=len))
+    distinct = [next(alike).below for _, alike in groupby(entries, lambda x: [*x.below.items()])]
+    return reduce(or_, distinct, max(distinct, key=len))
 
 
 def _saves_room(entries: list[list[Factored | None]], below: list[Powers], groups: int) -> bool:

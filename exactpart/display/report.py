@@ -6,14 +6,14 @@ A line is a sequence of pieces. A str is text. A `Symbol` or any other cell is m
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from .cells import Cell, latex, pretty
 from .escapes import html_text, latex_math, latex_text
-from .notations import Sentence, html_sentence
+from .notations import Sentence, html_sentence, latex_sentence
 from .notations import Symbol as Symbol
 
 Line: TypeAlias = Sequence[Cell]
@@ -58,11 +58,11 @@ def line_html(line: Line) -> str:
     )
 
 
-def line_latex(line: Line) -> str:
+def line_latex(line: Line, words: Callable[[str], str] = latex_sentence) -> str:
     runs = []
     for is_text, run in groupby(line, key=lambda piece: isinstance(piece, str)):
         if is_text:
-            runs.append(latex_text("".join(run)))
+            runs.append(words("".join(run)))
         else:
             pieces = (x.latex or x.text if isinstance(x, Symbol) else latex(x) for x in run)
             runs.append(f"${''.join(pieces)}$")
@@ -92,7 +92,7 @@ class Report:
 
     def latex(self) -> str:
         """Write LaTeX for a document that loads amsmath."""
-        lines = [rf"\noindent\textbf{{{line_latex(self.headline)}}}"]
+        lines = [rf"\noindent\textbf{{{line_latex(self.headline, latex_text)}}}"]
         for labelled, rows in groupby(self.rows, key=lambda row: row.label is not None):
             if not labelled:
                 lines += [rf"\par\noindent {line_latex(line)}" for _, line in rows]

@@ -9,6 +9,7 @@ from ..arithmetic.sizes import require_memory
 from ..candidates.eppfs import Eppf
 from ..combinatorics import bell, shape_count
 from ..display.cells import pretty
+from ..display.notations import around
 from ..errors import LimitError, whole_number
 from ..formulas.expression import EVERYWHERE
 from ..formulas.presentation import Presentation
@@ -97,7 +98,8 @@ def partition_tree(
         for partition in verdict.witness or ()
     ]
     marked = [[node.shape for node in path] for path in paths] if merge else paths
-    graph.graph.update(title=f"{title} under {title_of(model)}", notes=notes, marked=marked)
+    name = title_of(model)
+    graph.graph.update(title=around(name, f"{title} under {name}"), notes=notes, marked=marked)
     return graph
 
 

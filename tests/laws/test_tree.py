@@ -182,4 +182,4 @@ def test_a_tree_with_no_closed_form_has_the_certified_digits_of_its_law(merge, t
 
 def test_a_title_in_tikz_sets_the_block_size_with_a_subscript(tmp_path):
     ep.write_tree(ep.partition_tree(2, "weights(n_j^2, 1)"), tmp_path / "tree.tikz")
-    assert r"weights(\ensuremath{n_j}" in (tmp_path / "tree.tikz").read_text()
+    assert "Weights($n_j" in (tmp_path / "tree.tikz").read_text()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..cells import Cell, latex, latex_cell, pretty
 from ..escapes import latex_text, one_line
+from ..notations import in_unicode, latex_sentence
 from .labels import UNMARKED_COLOUR, Graph
 from .layout import Layout, NodeBox, lay_out
 
@@ -74,7 +75,7 @@ def draw_tree(graph: Graph, ax: Axes) -> None:
                 write(box.x, baseline, pretty(cell), ha="center", color=box.colour or "black")
 
     characters = int(_caption_width(layout) / (0.55 * _FONT))
-    title = textwrap.fill(one_line(layout.title), characters)
+    title = textwrap.fill(one_line(in_unicode(layout.title)), characters)
     write(0, -_FONT, title, va="bottom", size=_FONT + 1)
     notes = "\n".join(textwrap.fill(one_line(note), characters) for note in layout.notes)
     write(0, layout.height + _FONT, notes, va="top", linespacing=1.4)
@@ -136,7 +137,7 @@ def _tikz(layout: Layout) -> Iterator[str]:
         yield node(box, f"state, {size}{frame}")
     paragraph = f"text width={_caption_width(layout):.0f}pt, align=flush left, inner xsep=0pt"
     if layout.title:
-        yield rf"\node[above right, {paragraph}] at (0, -3) {{{latex_text(layout.title)}}};"
+        yield rf"\node[above right, {paragraph}] at (0, -3) {{{latex_sentence(layout.title)}}};"
     if notes := r"\\".join(map(latex_text, layout.notes)):
         yield rf"\node[below right, {paragraph}] at (0, {layout.height + 3:.1f}) {{{notes}}};"
     yield r"\path (current bounding box.north west) +(-4, -4)"
