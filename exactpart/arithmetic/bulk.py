@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
+_MANY = 50_000  # new objects
+
 
 @contextmanager
 def without_collection() -> Iterator[None]:
@@ -16,6 +18,9 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
+                gc.freeze()  # with the next line, this makes them old at once, without a scan
+                gc.unfreeze()
             gc.enable()
 
 

@@ -274,8 +274,10 @@ def call_product(function: str, *arguments: Value) -> Product:
     if function == "exp" and not isinstance(x, Symbolic):
         return call_product("^", apply("e")[0], x)
     if function == "^" and not isinstance(m, Symbolic) and abs(m) < _MAX_EXPONENT:
-        if is_whole(m) or (abs(m) > _FEW_TERMS and x != 0):
-            return Product.of(apply("^", x, m - m.floor())[0]) * Product.of(x) ** int(m.floor())
+        if is_whole(m):
+            return Product.of(x) ** int(m)
+        if not isinstance(x, Symbolic) and x > 0:
+            return Product([(_Root(x, m - m.floor()), 1), (x, int(m.floor()))])
     elif function in ("rf", "ff", "binomial") and is_whole(m) and m >= 0:
         run = rising_product(x, ONE if function == "rf" else -ONE, {int(m): 1})
         return run / rising_product(ONE, ONE, {int(m): 1}) if function == "binomial" else run
@@ -314,6 +316,23 @@ class _Rising(Deferred):
             return product(self.first + self.step * i for i in range(self.count))
         ball = enclose(self.first / self.step).rising(self.count)
         return lift(self.step) ** self.count * ball
+
+
+@dataclass(frozen=True, eq=False)
+class _Root(Deferred):
+    """A positive rational to a power between 0 and 1. Exactly, it is split into primes."""
+
+    base: Value
+    exponent: Value
+
+    @property
+    def bits(self) -> int:
+        return self.base.height_bits()
+
+    def value(self, lift: Lift) -> Mass:
+        if lift is exactly:
+            return apply("^", self.base, self.exponent)[0]
+        return (arb(self.base).log() * self.exponent).exp()  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, eq=False)

@@ -187,7 +187,10 @@ def _listed(name: str, values: Any) -> list[Any]:
 
 
 def _rearranges(images: list[Any], items: range) -> bool:
-    return all(isinstance(x, Hashable) for x in images) and Counter(images) == Counter(items)
+    try:
+        return len(images) == len(items) and {*images} == {*items}
+    except TypeError:  # an image has no hash
+        return False
 
 
 def _canonical(labels: list[Any]) -> tuple[int, ...]:

@@ -117,7 +117,7 @@ class BaseMeasure(Mapping[Any, Any]):
     ) -> tuple[Value, BaseMeasure]:
         """Give α + n and (αH + Σ δ)/(α + n)."""
         names, counts = dict(self._names), Counter[Point]()
-        for name in _sequence(observations, "observations", "points"):
+        for name, times in _tallied(_sequence(observations, "observations", "points")):
             point = read_point(name, numbers, numeric=bool(self._variable))
             if not (
                 point in counts
@@ -128,7 +128,7 @@ class BaseMeasure(Mapping[Any, Any]):
                     f"The observation {name!r} is not a value that the base {excerpt(repr(self))} "
                     "can give, so there is no posterior."
                 )
-            counts[point] += 1
+            counts[point] += times
             names.setdefault(
                 point,
                 numbers.to_python(point) if isinstance(name, str) and self._variable else name,
@@ -217,6 +217,14 @@ class BaseMeasure(Mapping[Any, Any]):
         if not self._variable:
             return atoms
         return f"({text(self._rest)}) {self._variable} + {atoms}" if self else str(self._variable)
+
+
+def _tallied(given: list[Any]) -> list[tuple[Any, int]]:
+    """Count the repeats, so that each value is read once. Equal values of two types may differ."""
+    try:
+        return [(x, times) for (x, _), times in Counter(zip(given, map(type, given))).items()]
+    except TypeError:  # reading the one that has no hash will say so
+        return [(x, 1) for x in given]
 
 
 def _sequence(given: Any, name: str, kind: str) -> list[Any]:

@@ -9,13 +9,14 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
+from fractions import Fraction
 from hashlib import sha1
 from typing import Any
 
 from ..arithmetic.conditions import Condition, both
 from ..arithmetic.products import Product
 from ..arithmetic.regions import Region
-from ..arithmetic.values import Value, parameters_of, product, symbol, total
+from ..arithmetic.values import Value, parameters_of, product, rational, symbol, total
 from ..display.cells import latex, plain
 from ..errors import FormulaError, InputError
 from ..formulas.evaluation import condition_of, value_of
@@ -40,6 +41,8 @@ class Numbers:
         return Numbers(dict(self.symbols), self.assumed, self.floats)
 
     def read(self, x: Any, name: str) -> Value:
+        if type(x) in (int, Fraction) and (value := rational(x)).height_bits() < 1000:
+            return value
         try:
             value = value_of(formula := as_expression(x, name, block=False, state=False), name)
             symbols, assumed = sympy_context(x)
@@ -79,14 +82,18 @@ class Numbers:
         return whole or masses
 
     def product(self, x: Product) -> Any:
-        return Presentation(symbols=self.symbols, floats=self.floats).product(x)
+        return self._presentation.product(x)
+
+    @property
+    def _presentation(self) -> Presentation:
+        return Presentation(symbols=self.symbols, floats=self.floats)
 
     def rule_out(self, *conditions: Condition) -> bool:
         """Say whether it is proved that these cannot all hold."""
         return Region(self.assumed).excludes(*conditions)
 
     def to_python(self, x: Value) -> Any:
-        return Presentation(symbols=self.symbols, floats=self.floats).value(x)
+        return self._presentation.value(x) if self.floats else self.exactly(x)
 
     def exactly(self, x: Value) -> Any:
         return to_python(x, self.symbols)

@@ -18,7 +18,7 @@ from ..arithmetic.conditions import positive
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.factorials import rising
 from ..arithmetic.functions import apply
-from ..arithmetic.values import ONE, ZERO, Value
+from ..arithmetic.values import ONE, ZERO, Value, product
 from ..display.escapes import html_text
 from ..errors import InputError, LimitError, is_sequence, whole_number
 from ..families.crp import crp
@@ -108,10 +108,11 @@ class DirichletProcess:
         """Give E[π_1^r_1 π_2^r_2 ...] = ∏ E[β^r_i (1 - β)^(r_(i + 1) + r_(i + 2) + ...)]."""
         if not is_sequence(powers):
             raise InputError(f"powers={powers!r} must be a list, with a power for each stick.")
-        moment, later = ONE, 0
+        moments, later = [], 0
         for r in reversed([whole_number("power", r, least=0) for r in powers]):
-            moment, later = moment * self._beta_moment(r, later), later + r
-        return self._numbers.to_python(moment)
+            moments.append(self._beta_moment(r, later))
+            later += r
+        return self._numbers.to_python(product(moments))
 
     def leftover_moment(self, sticks: int, power: int = 1) -> Any:
         """Give E[(1 - π_1 - ... - π_m)^r] = (α/(α + r))^m, for m sticks."""
@@ -122,8 +123,8 @@ class DirichletProcess:
         return apply("^", self._alpha / (self._alpha + r), ZERO + sticks)[0]
 
     def _beta_moment(self, r: int, s: int) -> Value:
-        above = rising(ONE, ZERO + r) * rising(self._alpha, ZERO + s)
-        return above / rising(self._alpha + 1, ZERO + r + s)
+        """Give E[β^r (1 - β)^s] = α r!/(α + s)_(r + 1)."""
+        return self._alpha * rising(ONE, ZERO + r) / rising(self._alpha + s, ONE + r)
 
     def polya_urn(self, n: int, *, rng: Any = None) -> list[Any]:
         """Draw n values from one G: each repeats an earlier one, or else comes from the base."""

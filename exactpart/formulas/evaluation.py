@@ -322,6 +322,8 @@ def constants_in(formula: Formula) -> list[Any]:
 
 def value_of(expression: Expression, name: str = "The formula") -> Value:
     """Evaluate a formula that reads no state. Its parameters stay symbols."""
+    if isinstance(expression, Number):
+        return rational(expression.value)
     try:
         return Formula(expression).at()[0]
     except Undefined as fault:

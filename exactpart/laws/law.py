@@ -82,8 +82,16 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         return outcome in self._positions
 
     def __getitem__(self, outcome: Any) -> Any:
-        classes, numbers = self._distinct
-        return numbers[classes[self._positions[outcome]]]
+        (classes, numbers), (outcomes, last) = self._distinct, self._cursor
+        i = last[0] + 1  # `dict(law)` and most loops ask in order, which needs no index
+        if i == len(classes) or outcomes[i] is not outcome:
+            i = self._positions[outcome]
+        last[0] = i
+        return numbers[classes[i]]
+
+    @cached_property
+    def _cursor(self) -> tuple[Sequence[Any], list[int]]:
+        return self._masses.outcomes, [-1]
 
     def values(self) -> ValuesView[Any]:
         return _Values(self)

@@ -98,7 +98,7 @@ def _excess(candidate: Candidate, sizes: Composition) -> str:
 
 
 def _is_plain(rule: Rule, sizes: Composition) -> bool:
-    return sum(sizes) > _SHORT_SAMPLE and is_plainly_reached(rule, sizes)
+    return sum(sizes) > _SHORT_SAMPLE and is_plainly_reached(rule, len(sizes))
 
 
 def _allow_walk(sizes: Composition) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from flint import fmpq
@@ -21,7 +21,7 @@ from ..arithmetic.values import ONE, Undefined, Value, parameters_of, product, t
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import FEW_ITEMS, MAX_ITEMS, chances, factored, pitman_yor_product
-from ..candidates.rules import Rule, Weights
+from ..candidates.rules import FormulaRule, Rule, Weights
 from ..combinatorics import Composition, grow
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
 from ..formulas.evaluation import Blocks
@@ -35,7 +35,7 @@ from .verdict import Verdict, refutation
 
 # How many states are listed, at most, to learn whether a candidate is exchangeable.
 QUICK_BUDGET, PATIENT_BUDGET = 2_500, 600_000
-MAX_PATH = 2_000_000
+_STEPS_OF_A_PROOF, MAX_PATH = 500, 2_000_000
 
 # Says whether an EPPF is shown to be a law without a listing. It raises if the EPPF is none, or if
 # there would be too much to list.
@@ -64,6 +64,7 @@ class Validity:
         self.candidate = candidate
         self._verdicts: dict[tuple[int, int], Verdict] = {}
         self.holds_to = 0.0  # so many items are known to be exchangeable, at every value in range
+        self._steps = 0  # that have been walked, to see whether states are reached
         self._blocks_opened = 0  # every state with so many blocks is known to be reached
 
     @staticmethod
@@ -231,13 +232,27 @@ class Validity:
             self.require_not_refuted(n + 1)
             impossible = candidate.region().excludes(positive(self.eppf(sizes)))
             weights = None if impossible else self.children(sizes)
+        elif self._steps + n > _STEPS_OF_A_PROOF and self._goes_everywhere:
+            weights = candidate.weights(sizes)
         else:
+            self._steps += n
             weights = weights_if_reached(candidate, sizes, detours=False)
             if weights is None and not self.is_exchangeable(n):
                 weights = weights_if_reached(candidate, sizes, detours=True)
         if weights is None:
             raise _unreached(sizes)
         return weights.probabilities
+
+    @cached_property
+    def _goes_everywhere(self) -> bool:
+        """Whether a rule, exchangeable or not, is proved to give every seat a positive chance."""
+        rule = self.candidate
+        return (
+            isinstance(rule, FormulaRule)
+            and not rule.free_parameters
+            and has_probabilities(rule, MAX_ITEMS)
+            and is_plainly_reached(rule, MAX_ITEMS, exchangeable=False)
+        )
 
     def predicts_by_size(self, blocks: Blocks) -> bool:
         """Say whether `chances` applies at a state: one that is shown to be reached, with the
@@ -285,11 +300,7 @@ class Validity:
                 needed = both(weights.seat(n + 1), weights.reach(n, k))
                 if self.candidate.region().point(needed) is not None:
                     return True
-        if (
-            k > self._blocks_opened
-            and structure.rule
-            and is_plainly_reached(structure.rule, blocks.sizes)
-        ):
+        if k > self._blocks_opened and structure.rule and is_plainly_reached(structure.rule, k):
             self._blocks_opened = k
         return k <= self._blocks_opened
 

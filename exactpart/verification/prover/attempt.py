@@ -22,7 +22,7 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import K, N, NoGenericForm
 from ...candidates.rules import Rule
-from ...combinatorics import Composition, Shape
+from ...combinatorics import Shape
 from ...combinatorics.sizes import in_order
 from ...errors import LimitError, RefutedError, UndecidedError
 from ..counterexamples import Counterexample
@@ -88,11 +88,11 @@ def has_probabilities(rule: Rule, n: int) -> bool:
     return False
 
 
-def is_plainly_reached(rule: Rule, sizes: Composition) -> bool:
+def is_plainly_reached(rule: Rule, blocks: int, exchangeable: bool = True) -> bool:
     """Say whether an old block is always open, and so is a new one up to this many blocks."""
     with suppress(*_NO_ARGUMENT):
-        generic = GenericRule(rule)
-        early = both(positive(len(sizes) - K), nonnegative(-generic.new))
+        generic = GenericRule(rule, exchangeable=exchangeable)
+        early = both(positive(blocks - K), nonnegative(-generic.new))
         shut = either(nonnegative(-generic.old), early)
         return not generic.states.may_meet(shut, False, False)
     return False
