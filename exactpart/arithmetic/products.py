@@ -332,7 +332,7 @@ class _Root(Deferred):
     def value(self, lift: Lift) -> Mass:
         if lift is exactly:
             return apply("^", self.base, self.exponent)[0]
-        return (arb(self.base).log() * self.exponent).exp()  # type: ignore[no-any-return]
+        return (arb(self.base).log() * self.exponent).exp()
 
 
 @dataclass(frozen=True, eq=False)

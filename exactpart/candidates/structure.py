@@ -208,6 +208,11 @@ class Structure:
     def pitman_yor(self) -> PitmanYorWeights | None:
         return self.linear.pitman_yor if self.linear else None
 
+    @property
+    def known_pitman_yor(self) -> PitmanYorWeights | None:
+        """The same, but only if it has been worked out: for one small value that would not pay."""
+        return vars(self).get("pitman_yor")
+
     @cached_property
     def plain_pitman_yor(self) -> PitmanYorWeights | None:
         """The same, if it is those weights times a positive number, with nothing cancelled."""

@@ -192,7 +192,7 @@ class Validity:
             self.require_exchangeable(n)
             return factored(candidate, Blocks(sizes))
         candidate.require_items(n)
-        if n <= self.holds_to and (weights := candidate.structure.pitman_yor):
+        if n <= self.holds_to and (weights := candidate.structure.known_pitman_yor):
             return pitman_yor_product(weights, Blocks(sizes))
         try:
             if n > FEW_ITEMS and not candidate.parameters and self._has_sound_parts(n):
@@ -283,7 +283,7 @@ class Validity:
             raise _unreached(blocks.sizes)
         if isinstance(candidate, Eppf):
             candidate.require_items(n + 1)
-        elif not candidate.free_parameters:
+        if candidate.structure.rule and not candidate.free_parameters:
             self.holds_to = max(self.holds_to, n + 1)
         return True
 

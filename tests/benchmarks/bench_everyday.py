@@ -38,6 +38,7 @@ def warm(*sizes):
     for spelling in ("pitman_yor()", RULE, EPPF):
         ep.parse(spelling).subs(sigma="1/7", theta=5).eppf((2000, 2000))
     ep.mixture([(1, ep.generalized_gamma(sigma="1/3", beta=2))]).log_eppf((70,))
+    ep.check("gnedin()")  # which loads the solver
     states()
     if sizes:
         sample(*sizes)
