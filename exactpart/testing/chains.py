@@ -23,7 +23,7 @@ import numpy as np
 from ..arithmetic.lifts import exactly
 from ..arithmetic.values import ONE
 from ..combinatorics import SetPartition
-from ..errors import described
+from ..errors import InputError, described
 from ..laws.chains import Chain
 from .conclusions import CannotFollow, located
 from .containers import Container
@@ -141,12 +141,15 @@ class KernelChain:
         """Give the kernel's next state, as it holds it and as labels."""
         if not _is_report(result := call(value), value, self.options.init is not None):
             value = result
+        return value, self._read(value, relabel)
+
+    def _read(self, value: Any, relabel: bool) -> KernelState:
         labels = call_user(self.options.labels_of, value) if self.options.labels_of else value
         labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
         is_flat = isinstance(labels, list | tuple) and _PLAIN_LABELS.issuperset(map(type, labels))
         if is_flat and len(labels) == self._n and not relabel:
-            return value, KernelState(tuple(labels))
-        return value, self._start(as_partition(labels, self._n))
+            return KernelState(tuple(labels))
+        return self._start(as_partition(labels, self._n))
 
     def _located(self) -> Any:
         def place() -> str:
@@ -165,10 +168,13 @@ class KernelChain:
         keeps_state, relabel = self.options.keeps_state, self.options.relabel
         with self._located(), self.program.real(*stream) as call:
             for start in starts:
-                path, value = [start], None
+                self._latest = start
+                path, value = [start], self._make(call, start)
+                if self.options.init and (made := self._read(value, True)) != start:
+                    raise InputError(f"init({start}) must keep its partition, and has {made}.")
                 for _ in range(steps):
                     self._latest = path[-1]
-                    if value is None or not keeps_state:
+                    if len(path) > 1 and not keeps_state:
                         value = self._make(call, path[-1])
                     value, state = self._step(call, value, relabel)
                     if copies and keeps_state:

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import count, islice
 from numbers import Real
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from ..models.model import Model, candidate_of, validity_of
 from .conclusions import Difference, Mismatch, NeverReturns, Passed, SamplerFailed, mismatch
 from .containers import WatchedList, containers_for, with_first_accepted
 from .replay.calling import call_user
-from .replay.timing import Stop, watchdog
+from .replay.timing import watchdog
 from .targets import DIGITS, FractionReader, checked_tolerance, numeric_model
 
 __tracebackhide__ = True
@@ -37,7 +37,7 @@ _ALL_COMPOSITIONS = 8  # items
 _MOST_BY_COMPOSITION = 13
 _EVERY_N = 30  # 64-bit integers have overflowed by then
 _LARGE = 50, 100, 171, 300, 500  # 171! is the first factorial that a double cannot hold
-_MOST_FOR_PARAMETERS = 1e-7  # so that an error of one part in a million always shows
+_MOST_ROUNDING = 1e-7  # so that an error of one part in a million always shows
 _MOST_LISTED = 1000
 PATIENCE = 20.0  # seconds of CPU time for one call: exact sums over 500 items may take several
 
@@ -231,21 +231,18 @@ class _FormulaTrial:
 
     def call(self, case: Any) -> Any:
         """Call the function with n, or with a composition."""
-
-        def stop(cause: str) -> NoReturn:
-            raise Stop(f"At n = {self._n}: {cause} If it is only slow, pass a smaller max_n.")
-
         self._calls += 1
         self._seconds -= time.process_time()
         kinds: list[Any] = [int] if isinstance(case, int) else self._containers
         try:
-            with watchdog(PATIENCE, lambda: self._calls, stop):
+            with watchdog(PATIENCE, lambda: self._calls):
                 return with_first_accepted(kinds, lambda x: call_user(self._function, x(case)))
-        except Stop as stopped:
-            raise NeverReturns(*stopped.args) from None
+        except NeverReturns as error:
+            hint = "If it is only slow, pass a smaller max_n."
+            raise NeverReturns(f"At n = {self._n}: {error} {hint}") from None
         except SamplerFailed as failure:
-            result = _Raised(described(error := failure.__cause__ or failure))
-            result.error = error
+            result = _Raised(described(cause := failure.__cause__ or failure))
+            result.error = cause
             return result
         finally:
             self._seconds += time.process_time()
@@ -259,7 +256,7 @@ class _FormulaTrial:
             found = self._numbers.of_result(results[likeliest])
             if log:
                 return found - Fraction(_log(law[likeliest]))
-            if found > 0:
+            if found > (Fraction(float(self._floats.tiny)) if self._numbers.tolerance else 0):
                 return found / law[likeliest]
         return Fraction(not log)
 
@@ -284,7 +281,7 @@ class _FormulaTrial:
             return 8 * float(self._floats.eps) * x * math.log(x + 1)
 
         least = max(self._numbers.tolerance, self.model_numbers.tolerance or 0)
-        return least + rounding(self._n) + min(rounding(self._concentration), _MOST_FOR_PARAMETERS)
+        return least + rounding(self._n) + min(rounding(self._concentration), _MOST_ROUNDING)
 
     @cached_property
     def _concentration(self) -> float:
@@ -324,17 +321,17 @@ class _FormulaTrial:
         self, name: str, case: Any, p: Fraction, result: Any, scale: Fraction, term: Fraction
     ) -> Difference | None:
         """Compare one logarithm, whose absolute error is the probability's relative one."""
-        target = _log(p) + float(term)
         if not p and np.ndim(result) == 0 and result == -math.inf:
             return None
         with suppress(BadNumber, OverflowError):
-            found = float(self._numbers.of_result(result))
+            found = float(self._numbers.of_result(result) - term)
+            rounding = 8 * sys.float_info.epsilon * abs(_log(p) + float(term))
             if not p:
-                if found <= _log(self._residue(scale)) + term:
+                if found <= _log(self._residue(scale)):
                     return None
-            elif abs(found - target) <= self.tolerance + 8 * sys.float_info.epsilon * abs(target):
+            elif abs(found - _log(p)) <= self.tolerance + min(rounding, _MOST_ROUNDING):
                 return None
-        return Difference(name, case, target, _brief(result))
+        return Difference(name, case, _log(p) + float(term), _brief(result))
 
     def conclude(
         self, compare: Callable[[int], Iterable[Difference | None]], looks_ahead: bool = False

@@ -29,7 +29,7 @@ from typing import Any
 import numpy as np
 
 from ..combinatorics import SetPartition
-from .conclusions import CannotFollow, Difference, Mismatch, Passed, mismatch, runs_in_words, shown
+from .conclusions import CannotFollow, Difference, Mismatch, Passed, mismatch, runs_in_words
 from .replay.program import MISREAD
 
 __tracebackhide__ = True
@@ -75,9 +75,10 @@ def divergence(q: float, p: float) -> float:
 
 def confirm(replayed: Mapping[Any, Any], counts: Counter[Any], n: int, runs: int) -> None:
     """Raise CannotFollow unless the results of real runs fit the law that was found by replay."""
-    for row in FrequencyTest(replayed, n, runs).differences(counts):
+    law = {outcome: float(p) for outcome, p in replayed.items()}
+    for row in FrequencyTest(law, n, runs).differences(counts):
         raise CannotFollow(
-            f"{MISREAD}: {row.name} is {shown(row.expected)} in the replay, and {row.found:.3g} "
+            f"{MISREAD}: {row.name} is {row.expected:.3g} in the replay, and {row.found:.3g} "
             f"in {runs:,} real runs."
         )
 

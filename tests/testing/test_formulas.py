@@ -268,3 +268,9 @@ def test_an_eppf_may_be_right_up_to_a_factor_in_n(function, options):
 @pytest.mark.parametrize("value", [0, -1, math.nan])
 def test_the_factor_must_be_positive(value):
     assert failure(assert_eppf_matches, lambda c: value, "coupon(1)", normalised=False).n == 1
+
+
+@pytest.mark.parametrize(("value", "log"), [(-1e30, True), (1e-320, False)])
+def test_a_factor_that_leaves_no_digits_is_no_pass(value, log):
+    with pytest.raises(AssertionError):
+        assert_eppf_matches(lambda sizes: value, "crp(2)", log, normalised=False)

@@ -409,3 +409,8 @@ def test_a_fault_in_every_hundredth_step_shows():
 
     with pytest.raises(testing.Mismatch, match="long run"):
         assert_invariant(step, "crp(9)", 3, init=lambda z: (z, 0), labels_of=lambda x: x[0])
+
+
+def test_an_init_that_ignores_its_labels_is_refused():
+    with pytest.raises(ep.InputError, match="must keep its partition"):
+        assert_invariant(one_site, "crp(1)", init=lambda labels: [0] * len(labels))

@@ -10,19 +10,19 @@ from itertools import count, takewhile
 from numbers import Real
 from random import Random
 from types import CodeType
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator, RandomState, default_rng
 
 from ...errors import described
-from ..conclusions import CannotFollow, NeverReturns, NotAPartition, SamplerFailed, WrongGenerator
+from ..conclusions import CannotFollow, NotAPartition, SamplerFailed, WrongGenerator
 from .branches import Explorer
 from .calling import LIBRARIES, Convention, call_user
 from .patching import Patcher, global_generators_restored, is_users
 from .stand_ins import OwnRandom, methods_of, stand_in
-from .timing import PATIENCE, Stop, watchdog
-from .tree import ChoiceTree
+from .timing import PATIENCE, watchdog
+from .tree import ChoiceTree, Stop
 from .uniform import UniformDraws
 
 __tracebackhide__ = True
@@ -132,16 +132,11 @@ class Program:
                 for error in misuses:
                     raise WrongGenerator(f"The sampler raised {described(error)}.") from error
 
-        def stop(cause: str) -> NoReturn:
-            raise Stop(cause)
-
         try:
-            with global_generators_restored(), watchdog(PATIENCE, lambda: runs, stop):
+            with global_generators_restored(), watchdog(PATIENCE, lambda: runs):
                 random.seed(seeds[2])
                 np.random.seed(seeds[3])
                 yield call
-        except Stop as stopped:
-            raise NeverReturns(*stopped.args) from None
         except (SamplerFailed, NotAPartition) as error:
             error.args = (f"{error} This happened with a real generator, on run {runs:,}.",)
             raise
@@ -158,12 +153,11 @@ class Program:
         # Multiplying by an odd number is one-to-one, so every run has another seed.
         seeds = (i * 2654435761 % 2**32 for i in count(1))
         explorer = Explorer(tree, draws, self._bind(stand_in(self._library, tree, draws), seeds))
-        stop = partial(tree.refuse, kind=NeverReturns)
         try:
             with (
                 global_generators_restored(),
                 patcher.patched(tree, generators),
-                watchdog(PATIENCE, lambda: explorer.runs, stop),
+                watchdog(PATIENCE, lambda: explorer.runs),
             ):
                 yield explorer
         except Stop:

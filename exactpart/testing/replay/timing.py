@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+from ..conclusions import NeverReturns
+
 __tracebackhide__ = True
 
 PATIENCE = 5.0  # seconds for one run
@@ -16,7 +18,7 @@ _TICKS = 5
 _PREPARING = "importlib.", "numba.", "llvmlite."  # importing and compiling are slow only once
 
 
-class Stop(BaseException):
+class _Stalled(BaseException):
     """Leaves the user's code, past any `except Exception` of its own."""
 
 
@@ -31,10 +33,8 @@ def affordable(most: int, least: int, seconds: float) -> Iterator[int]:
 
 
 @contextmanager
-def watchdog(
-    patience: float, runs: Callable[[], int], stop: Callable[[str], None]
-) -> Iterator[None]:
-    """Call `stop` once the count of runs has stood still for `patience` seconds.
+def watchdog(patience: float, runs: Callable[[], int]) -> Iterator[None]:
+    """Raise NeverReturns once the count of runs has stood still for `patience` seconds.
 
     Signals reach only the main thread, and Windows has no such timer: there nothing is watched.
     """
@@ -55,10 +55,7 @@ def watchdog(
         stalled = stalled + 1 if runs() == last and preparing(frame) <= outside else 0
         last = runs()
         if stalled >= _TICKS:
-            stop(
-                f"One run computed for {patience:g} s without returning: "
-                "it seems to have a loop without end."
-            )
+            raise _Stalled
 
     outside = preparing(sys._getframe())  # the assertion itself may be made during an import
     handler = signal.signal(signal.SIGVTALRM, tick)
@@ -66,6 +63,11 @@ def watchdog(
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, patience / _TICKS, patience / _TICKS)
         yield
+    except _Stalled:
+        raise NeverReturns(
+            f"One run computed for {patience:g} s without returning: "
+            "it seems to have a loop without end."
+        ) from None
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
         signal.signal(signal.SIGVTALRM, handler)

@@ -21,7 +21,6 @@ from flint import fmpq
 from ...arithmetic.values import ONE
 from ...formulas.computed import DOUBLE_TOLERANCE, TOLERANCES
 from ..conclusions import CannotFollow, TooManyBranches
-from .timing import Stop
 
 MAX_CHOICES = 200
 # For floats of each size in bytes: the relative tolerance, and the greatest negligible probability.
@@ -31,6 +30,10 @@ NOT_REPEATABLE = (
     "The sampler behaved differently on two runs with the same random choices: it keeps state "
     "between calls, or draws from a generator that the replay does not control."
 )
+
+
+class Stop(BaseException):
+    """Ends a replay, past any `except Exception` of the user's."""
 
 
 class Rounding:
