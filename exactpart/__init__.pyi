@@ -36,11 +36,13 @@ from .models.laws import partition_law as partition_law
 from .models.laws import predictive_table as predictive_table
 from .models.laws import shape_law as shape_law
 from .models.model import Model as Model
+from .models.moment_table import moment_table as moment_table
 from .models.sampling import sample as sample
 from .models.sequences import partition_of as partition_of
 from .models.sequences import sequence_partition_law as sequence_partition_law
 from .models.spelling import parse as parse
 from .models.tree import partition_tree as partition_tree
+from .models.triangle import stirling_table as stirling_table
 from .observed.sizes import shape_of as shape_of
 from .solving.solutions import Solution as Solution
 from .solving.solutions import Solutions as Solutions

@@ -17,6 +17,7 @@ from .check import check
 from .counts import counts
 from .draws import draws
 from .families import families
+from .formulas import formulas
 from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 from .sample import sample
 from .solve import solve
@@ -70,7 +71,7 @@ def _reported() -> Iterator[None]:
 
 @click.group(
     cls=Commands,
-    commands=[check, solve, counts, table, tree, sample, calibrate, draws, families],
+    commands=[check, solve, counts, table, formulas, tree, sample, calibrate, draws, families],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import LimitError
+from .items import items_option, read_items
 from .observed import sample_options
 from .options import prints_aside, where_option
 from .typesetting import prints_a_table
@@ -18,33 +19,23 @@ if TYPE_CHECKING:
     from ..display.table import Table, Tabulated
     from ..models.model import Model
 
+_KINDS = ["blocks", "shapes", "partitions", "predictive"]
+_KINDS += ["largest", "first", "multiplicity", "moments"]
 _MAX_CELLS_OF_A_RANGE = 250_000
-
-
-def _items(context: click.Context, parameter: click.Parameter, text: str) -> range:
-    """Read 8 or 1..8, which may also be typed 1-8 or 1:8."""
-    number = r"\s*\+?(\d{1,3}(?:[,_]\d{3}){1,5}|\d{1,18})\s*"
-    found = re.fullmatch(rf"{number}(?:(?:\.{{2,3}}|[-–:…]){number})?", text)
-    ends = [int(x.replace(",", "")) for x in found.groups() if x] if found else [0]
-    if not 1 <= ends[0] <= ends[-1]:
-        raise click.BadParameter(
-            f"{text!r} must be a whole number from 1, or a range such as 1..8."
-        )
-    return range(ends[0], ends[-1] + 1)
 
 
 @click.command()
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
 @where_option
-@click.option(
-    "-n", "ns", required=True, callback=_items, metavar="N|A..B", help="The number of items."
-)
+@items_option
 @click.option(
     "--of",
-    type=click.Choice(["blocks", "shapes", "partitions", "predictive"], case_sensitive=False),
+    type=click.Choice(_KINDS, case_sensitive=False),
     help="What to tabulate.  [default: blocks, or shapes with -k]",
 )
 @click.option("-k", type=int, help="With --of shapes: condition on this many blocks.")
+@click.option("-r", type=int, help="With --of multiplicity: count the blocks of this size.")
+@click.option("--vary", multiple=True, metavar="NAME=A,B", help="With --of moments: its values.")
 @sample_options(required=False)
 @click.option("--digits", type=int, help="Give decimals with this many certified digits.")
 @click.option("--plot", metavar="FILE", help="Also draw the law, as a .svg, .png or .pdf file.")
@@ -54,9 +45,11 @@ def _items(context: click.Context, parameter: click.Parameter, text: str) -> ran
 def table(
     models: tuple[str, ...],
     where: tuple[str, ...],
-    ns: range,
+    items: str,
     of: str | None,
     k: int | None,
+    r: int | None,
+    vary: tuple[str, ...],
     given: tuple[int, ...] | None,
     digits: int | None,
     plot: str | None,
@@ -65,7 +58,7 @@ def table(
     format: str,
     show: Callable[[Table], None],
 ) -> None:
-    """Tabulate each MODEL's law of blocks, shapes or partitions, or its predictions."""
+    """Tabulate each MODEL's laws, moments or predictions."""
     from ..arithmetic.sizes import require_memory
     from ..display.files import ending
     from ..display.plots import FIGURE_ENDINGS, save_figure
@@ -74,62 +67,81 @@ def table(
     from ..models.model import title_of
     from ..models.spelling import parse
 
-    of = of or ("blocks" if k is None else "shapes")
+    of = of or ("shapes" if k is not None else "multiplicity" if r is not None else "blocks")
+    ns = read_items(items, often_a_list=of == "moments")
+    if (r is not None) != (of == "multiplicity"):
+        raise click.UsageError("-r and --of multiplicity go together: -r 1 counts the singletons.")
+    if vary and of != "moments":
+        raise click.UsageError("--vary goes with --of moments.")
     if k is not None and of != "shapes":
         raise click.UsageError(f"-k {k} conditions the law of the shape: use it with --of shapes.")
     if legend and not len(set(legend)) == len(legend) == len(models):
         raise click.UsageError("Give --legend once for each MODEL, with a name of its own.")
     if plot is not None:
-        if len(ns) > 1 or of == "predictive":
+        if len(ns) > 1 or of in ("predictive", "moments"):
             raise click.UsageError(
-                "--plot draws one law for each model: give one n, and not --of predictive."
+                "--plot draws a law for each model: give one n, and not --of predictive or moments."
             )
         ending(plot, FIGURE_ENDINGS)  # before the work, not after it
     if no_limit:
         require_memory(len(ns) * ROW_BYTES)
-    elif len(ns) > 1 and len(ns) * ns[-1] > _MAX_CELLS_OF_A_RANGE:
+    elif of != "moments" and len(ns) > 1 and len(ns) * ns[-1] > _MAX_CELLS_OF_A_RANGE:
         raise LimitError(
-            f"-n {ns[0]}..{ns[-1]} is past the limit: it has {len(ns) * ns[-1]:,} cells, and the "
+            f"-n {items.strip()} is past the limit: it has {len(ns) * ns[-1]:,} cells, and the "
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."
         )
-    wanted = [n for n in ns if n >= max(k or 1, sum(given or ()))] or [ns[-1]]
+    wanted = ns[bisect_left(ns, max(k or 1, sum(given or ()))) :] or ns[-1:]
     for_reader = format not in ("json", "csv")
+    options: dict[str, Any] = {"given": given, "digits": digits, "limit": not no_limit}
     laws: dict[str, Any] = {}
     tables: dict[str, Table] = {}
     for i, spelling in enumerate(models):
         with prints_aside():
             model = parse(spelling, where or None)
+            own = title_of(model)
+            name = legend[i] if legend else f"{own}, model {i + 1}" if own in tables else own
+            if of == "moments":
+                tables[name] = _moments(model, wanted, vary, **options)
+                continue
             # The largest n comes first, since it is the one that may be refused.
-            found = {n: _result(model, n, of, k, given, digits, not no_limit) for n in wanted[::-1]}
+            found = {n: _result(model, n, of, k, r, **options) for n in wanted[::-1]}
             by_n = {n: found[n].table() for n in wanted}
-        own = title_of(model)
-        name = legend[i] if legend else f"{own}, model {i + 1}" if own in tables else own
         laws[name], tables[name] = found[wanted[0]], by_n[wanted[0]]
         if len(ns) > 1:
-            title = title_for(of, own, f"{wanted[0]} to {wanted[-1]}", k, given or ())
+            listed = f"{wanted[0]} to {wanted[-1]}" if isinstance(ns, range) else str(wanted)[1:-1]
+            title = title_for(of, own, listed, k, given or (), r)
             as_triangle = of == "blocks" and format != "json" and len(models) == 1
             tables[name] = triangle(by_n, title) if as_triangle else stacked(by_n, title, of)
     alone = len(models) == 1
     if plot is not None:
         save_figure(laws[name].plot if alone and not legend else partial(plot_laws, laws), plot)
-    wide = for_reader and len(ns) == 1 and of != "predictive"
+    wide = for_reader and len(ns) == 1 and of not in ("predictive", "moments")
     show(tables[name] if alone else side_by_side(tables, topic(tables[name].title, own), wide))
 
 
-def _result(
-    model: Model,
-    n: int,
-    of: str,
-    k: int | None,
-    given: tuple[int, ...] | None,
-    digits: int | None,
-    limit: bool,
-) -> Tabulated:
-    from ..models.laws import block_count_law, partition_law, predictive_table, shape_law
+def _result(model: Model, n: int, of: str, k: int | None, r: Any, **options: Any) -> Tabulated:
+    from ..models import laws
 
-    if of == "predictive":
-        return predictive_table(model, n, given=given, digits=digits, limit=limit)
-    if of == "shapes":
-        return shape_law(model, n, k, given=given, digits=digits, limit=limit)
-    law_of = block_count_law if of == "blocks" else partition_law
-    return law_of(model, n, given=given, digits=digits, limit=limit)
+    kinds: dict[str, Callable[..., Tabulated]] = {
+        "blocks": laws.block_count_law,
+        "shapes": partial(laws.shape_law, k=k),
+        "partitions": laws.partition_law,
+        "predictive": laws.predictive_table,
+        "largest": laws.largest_block_law,
+        "first": laws.first_block_law,
+        "multiplicity": partial(laws.multiplicity_law, r=r),
+    }
+    return kinds[of](model, n, **options)
+
+
+def _moments(model: Model, ns: Sequence[int], vary: Sequence[str], **options: Any) -> Table:
+    from ..formulas.parsing.calls import split_arguments
+    from ..models.moment_table import grid_of_moments
+
+    axes: dict[str, list[str]] = {}
+    for text in vary:
+        name, _, values = map(str.strip, text.partition("="))
+        if not values or name in axes:
+            raise click.UsageError('Give --vary once for each parameter, as in "alpha=1,2,5".')
+        axes[name] = split_arguments(values if values[0] in "[" else f"[{values}]")
+    return grid_of_moments(model, ns, axes, **options)

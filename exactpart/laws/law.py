@@ -337,6 +337,10 @@ def law_of(
     return law
 
 
+def caption_of(law: Law) -> Caption:
+    return law._caption
+
+
 def exact_values(law: Law) -> dict[Any, Value]:
     """Give a law's probabilities in the package's own values."""
     return law._masses.by_outcome(exactly)

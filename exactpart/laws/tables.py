@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING, Any
 from ..arithmetic.digits import supported_digits
 from ..arithmetic.values import Value
 from ..combinatorics import Composition, SetPartition, class_size, shape_of
-from ..display.cells import Cell, is_rational
+from ..display.cells import Cell, is_rational, latex, plain, pretty
 from ..display.grid import Column
-from ..display.notations import around, in_unicode
+from ..display.notations import Sentence, Symbol, around, in_unicode
 from ..display.plots import Series, plot_series
 from ..display.table import ENDS_SHOWN, MOST_ROWS_SHOWN, Table, Tabulated, import_pandas
 from ..errors import InputError, whole_number
+from ..formulas.expression import Call, Expression, Name
 from ..formulas.presentation import Presentation
 from .masses import Masses
 
@@ -35,6 +36,7 @@ _TITLES = {
     "largest": "The size of the largest block under {model}, n = {n}",
     "first": "The size of the first block under {model}, n = {n}",
     "multiplicity": "The number of blocks of size {r} under {model}, n = {n}",
+    "moments": "The mean and variance of the number of blocks under {model}",
     "predictive": "Predictive probabilities under {model}, with n = {n} seated",
 }
 
@@ -321,6 +323,41 @@ def _joined(
     extra = {"exchangeable": False if False in exchangeable else all(exchangeable) or None}
     extra |= {key: x for key, x in tables[max(tables)].extra.items() if key == "given"}
     return Table(columns, rows, title, tables[max(tables)].notes, extra)
+
+
+def moments_table(title: str, names: list[str], rows: list[Any], notes: Iterable[str]) -> Table:
+    """Each row has a value for each of the named parameters, then n, the mean and the variance."""
+    columns = [Column(x, pretty(Name(x)), f"${latex(Name(x))}$", outcome=True) for x in names]
+    mean = Column("mean", "E[K_n]", r"$\mathrm{E}[K_n]$")
+    variance = Column("variance", "Var[K_n]", r"$\mathrm{Var}[K_n]$")
+    return Table([*columns, _N, mean, variance], rows, title, notes)
+
+
+_QUANTITIES = {
+    "old": Symbol("p_j(c), j ≤ k", r"p_j(c),\ j \le k"),
+    "new": Symbol("p_(k + 1)(c)", "p_{k + 1}(c)"),
+    "eppf": Symbol("p(c)"),
+    "mean": Symbol("E[K_n]", r"\mathrm{E}[K_n]"),
+    "variance": Symbol("Var[K_n]", r"\mathrm{Var}[K_n]"),
+    "multiplicity": Symbol("E[M_r]", r"\mathrm{E}[M_r]"),
+}
+
+
+def formulas_table(model: str, formulas: Mapping[str, Expression | None]) -> Table:
+    """Give a row to each closed form, or to each of its two cases."""
+    rows: list[tuple[Cell, Cell]] = []
+    for key, formula in formulas.items():
+        name = _QUANTITIES[key]
+        if isinstance(formula, Call) and formula.function == "if" and key in ("mean", "variance"):
+            test, special, general = formula.arguments
+            rows += [(Sentence.of(name), general), (Sentence.of("if ", test), special)]
+        else:
+            rows.append((Sentence.of(name), formula or "none is known"))
+    note = "c has n items in k blocks. K_n counts the blocks, and M_r those of size r, for r ≤ n."
+    extra = {key: x and plain(x) for key, x in formulas.items()}
+    columns = [Column("quantity", "Quantity"), Column("formula", "Formula")]
+    title = around(model, f"Closed forms under {model}")
+    return Table(columns, rows, title, [note], extra)
 
 
 def side_by_side(tables: Mapping[str, Table], title: str, wide: bool) -> Table:

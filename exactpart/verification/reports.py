@@ -12,7 +12,8 @@ from ..arithmetic.values import Symbolic, Value, total
 from ..candidates.rules import Weights
 from ..combinatorics import Composition, SetPartition
 from ..display.cells import Cell, pretty
-from ..display.report import EQUALS, PLUS, TIMES, Line, Report, Row, Symbol, joined, line_text
+from ..display.notations import Symbol
+from ..display.report import EQUALS, PLUS, TIMES, Line, Report, Row, joined, line_text
 from ..formulas.expression import EVERYWHERE, Expression, Name, parts
 from ..formulas.presentation import to_cell
 from .counterexamples import (

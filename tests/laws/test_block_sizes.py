@@ -1,13 +1,17 @@
 """The laws of block sizes and the closed forms, against a sum over every set partition."""
 
+import json
+import shlex
 from collections import defaultdict
 from fractions import Fraction
 from math import factorial
 
 import pytest
 import sympy
+from click.testing import CliRunner
 
 import exactpart as ep
+from exactpart.cli.main import commands
 
 WITH_FORMULAS = [
     "crp(7/5)",
@@ -184,3 +188,50 @@ def test_no_formula_is_made_up():
             function("weights(n_j, 5/2 - k)")
     with pytest.raises(ep.InputError, match="another name"):
         ep.moments_of("crp(r)")
+
+
+def run(line):
+    return CliRunner().invoke(commands, shlex.split(line))
+
+
+def rows(line):
+    return json.loads(run(line + " --format json").output)["rows"]
+
+
+def test_the_command_line_has_each_law():
+    for option, f in (
+        ("--of largest", max),
+        ("--of first", lambda c: c[0]),
+        ("-r 2", lambda c: c.count(2)),
+    ):
+        found = {
+            x["outcome"]: Fraction(x["probability"]) for x in rows(f"table crp(2) -n 5 {option}")
+        }
+        assert found == law_of(f, "crp(2)", 5)
+    for slip in (
+        "--of multiplicity",
+        "-r 0",
+        "--of first -r 1",
+        "--vary alpha=1",
+        "--of moments --vary x=1",
+    ):
+        assert run(f"table crp(2) -n 5 {slip}").exit_code == 2
+
+
+def test_a_grid_of_moments():
+    found = rows("table pitman_yor() --of moments -n 3,5 --vary sigma=0,1/2 --vary theta=1,2.5")
+    assert len(found) == 8
+    for row in found:
+        law = law_of(len, f"pitman_yor(sigma={row['sigma']}, theta={row['theta']})", row["n"])
+        mean = sum(k * p for k, p in law.items())
+        assert Fraction(row["mean"]) == mean
+        assert Fraction(row["variance"]) == sum((k - mean) ** 2 * p for k, p in law.items())
+    for typed, ns in ("10,100", [10, 100]), ("10,000", [10_000]), ("2..3", [2, 3]):
+        assert [x["n"] for x in rows(f"table crp(1) --of moments --digits 3 -n {typed}")] == ns
+
+
+def test_the_triangle_counts_the_set_partitions():
+    for n, *counts, whole in ep.stirling_table(range(1, 8)).rows:
+        blocks = [len(x.sizes) for x in ep.set_partitions(n)]
+        assert (counts[:n], whole) == ([blocks.count(k) for k in range(1, n + 1)], len(blocks))
+    assert run("counts -n 1..100000").exit_code == run("counts crp(1) -n 1..3").exit_code == 2
