@@ -28,6 +28,8 @@ from .models.conversion import ppf_of as ppf_of
 from .models.counts import CountCheck as CountCheck
 from .models.counts import check_counts as check_counts
 from .models.equality import equal as equal
+from .models.fitting import Fit as Fit
+from .models.fitting import fit as fit
 from .models.laws import block_count_law as block_count_law
 from .models.laws import first_block_law as first_block_law
 from .models.laws import largest_block_law as largest_block_law
@@ -43,6 +45,7 @@ from .models.sequences import sequence_partition_law as sequence_partition_law
 from .models.spelling import parse as parse
 from .models.tree import partition_tree as partition_tree
 from .models.triangle import stirling_table as stirling_table
+from .observed.files import read_sizes as read_sizes
 from .observed.sizes import shape_of as shape_of
 from .solving.solutions import Solution as Solution
 from .solving.solutions import Solutions as Solutions

@@ -11,16 +11,19 @@ import io
 import os
 import re
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from statistics import multimode
 
-from .errors import InputError
+from .errors import InputError, LimitError
 
+MAX_BYTES, MAX_LINES = 200_000_000, 5_000_000
 _SEPARATORS = "\t;,| "  # a semicolon goes before the comma, which may then be a decimal mark
 _SAMPLE = 50  # the layout is judged from so many rows
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,4})?", re.I)
+_CLASS = re.compile(r"\d+ ?(\+|or more|-\d{1,3})|[<>≤≥]=? ?\d+")  # as 17+ is: data, and no name
 _COMMENT = re.compile(r"^ *#(?![^\s#]).*", re.M)  # "#N/A" and "#OTU ID" are cells
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "missing", "None"}
@@ -55,7 +58,15 @@ def read_sheet(path: str | os.PathLike[str]) -> Sheet:
     """Read a file in UTF-8, or the standard input if the path is "-"."""
     source = "the standard input" if path == "-" else repr(os.fspath(path))
     try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+        with (
+            nullcontext(sys.stdin.buffer)
+            if path == "-"
+            else Path(path).expanduser().open("rb") as file
+        ):
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES or data.count(b"\n") > MAX_LINES:
+            most = f"{MAX_BYTES // 10**6} MB and {MAX_LINES:,} lines"
+            raise LimitError(f"The size of {source} is past the limit of {most}.")
         text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}.") from None
@@ -121,7 +132,7 @@ def _split(text: str, source: str) -> tuple[list[list[str]], list[int]]:
 
 
 def _is_word(cell: str) -> bool:
-    return cell not in MISSING and number_in(cell) is None
+    return cell not in MISSING and number_in(cell) is None and not _CLASS.fullmatch(cell)
 
 
 def _is_title(row: list[str], width: int) -> bool:

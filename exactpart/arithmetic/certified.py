@@ -10,10 +10,14 @@ from mpmath.libmp import from_man_exp, round_nearest
 
 
 class Certified(mpmath.mpf):  # type: ignore[misc]
-    """`decimal` holds the digits. Arithmetic gives a plain mpf, at mpmath's working precision."""
+    """`decimal` holds the digits. Arithmetic gives a plain mpf, at mpmath's working precision.
 
-    __slots__ = ("decimal",)
+    As a parameter it is read as the formula that it `stands_for`, if it has one.
+    """
+
+    __slots__ = ("decimal", "stands_for")
     decimal: Decimal
+    stands_for: Any
 
     def __str__(self) -> str:
         return str(self.decimal).lower()
@@ -26,13 +30,14 @@ class Certified(mpmath.mpf):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[Any, ...]:
         negative, mantissa, exponent, _ = self._mpf_
-        return certified, (self.decimal, int(-mantissa if negative else mantissa), exponent)
+        arguments = self.decimal, int(-mantissa if negative else mantissa), exponent
+        return certified, (*arguments, self.stands_for)
 
 
-def certified(decimal: Decimal, mantissa: int, exponent: int) -> Certified:
+def certified(decimal: Decimal, mantissa: int, exponent: int, stands_for: Any = None) -> Certified:
     """Give mantissa * 2^exponent, to a few more bits than `decimal` has, printed as `decimal`."""
     bits = max(53, len(decimal.as_tuple().digits) * 10 // 3 + 12)
     number: Certified = object.__new__(Certified)
     number._mpf_ = from_man_exp(mantissa, exponent, bits, round_nearest)
-    number.decimal = decimal
+    number.decimal, number.stands_for = decimal, stands_for
     return number

@@ -78,7 +78,7 @@ class Product:
     def sum(terms: Iterable[Product]) -> Product:
         """Take the first term out of the sum, so that what the terms share is computed once."""
         first, *rest = [x for x in terms if x is not NOTHING] or [NOTHING]
-        return first * Product([(_OnePlus([x / first for x in rest]), 1)]) if rest else first
+        return first * Product([(OnePlus([x / first for x in rest]), 1)]) if rest else first
 
     def __mul__(self, other: Product) -> Product:
         return Product.of_all((self, other))
@@ -153,7 +153,7 @@ class Product:
             return None
         terms: list[tuple[Value, int]] = []
         for x, e in self._cancelled.powers:
-            if isinstance(x, _Rising) and x.count <= _MAX_FACTORS:
+            if isinstance(x, Rising) and x.count <= _MAX_FACTORS:
                 terms += [(x.first + x.step * i, e) for i in range(x.count)]
             elif isinstance(x, Deferred):
                 return None
@@ -246,7 +246,7 @@ def rising_product(first: Value, step: Value, lengths: Mapping[int, int]) -> Pro
         return Product.of(first) ** terms
     if isinstance(first, Symbolic) or isinstance(step, Symbolic):
         if isinstance(ratio := first / step, Symbolic):
-            return Product([(_Rising(first, step, m), e) for m, e in lengths.items() if m])
+            return Product([(Rising(first, step, m), e) for m, e in lengths.items() if m])
         return Product.of(step) ** terms * rising_product(ratio, ONE, lengths)
     below = lcm(int(first.q), int(step.q))
     above = whole_rising_product(int(first * below), int(step * below), lengths)
@@ -296,7 +296,7 @@ def polynomial_product(polynomial: Any, start: int, stop: int) -> Product:
 
 
 @dataclass(frozen=True)
-class _Rising(Deferred):
+class Rising(Deferred):
     """first (first + step) ... (first + (count - 1) step), with a parameter or an irrational."""
 
     first: Value
@@ -358,7 +358,7 @@ class _Values(Deferred):
 
 
 @dataclass(frozen=True, eq=False)
-class _OnePlus(Deferred):
+class OnePlus(Deferred):
     terms: Sequence[Product]
 
     @property

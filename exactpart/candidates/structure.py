@@ -62,6 +62,11 @@ class PitmanYorWeights(NamedTuple):
         starts = nonnegative(slope - sigma), nonnegative(theta + sigma), positive(slope + theta)
         return n == 1 or both(*starts, either(nonnegative(theta + sigma * (n - 1)), lands))
 
+    def seat_all(self) -> Condition:
+        """Say when they do so for every n."""
+        sigma, theta, _ = self
+        return both(self.seat(2), either(nonnegative(sigma), sigma != 0 and integer(theta / sigma)))
+
     def reach(self, n: int, k: int) -> Condition:
         """Say when, if they seat n items, they can put them in k blocks."""
         sigma, theta, slope = self

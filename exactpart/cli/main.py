@@ -17,6 +17,7 @@ from .check import check
 from .counts import counts
 from .draws import draws
 from .families import families
+from .fit import fit
 from .formulas import formulas
 from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 from .sample import sample
@@ -71,7 +72,7 @@ def _reported() -> Iterator[None]:
 
 @click.group(
     cls=Commands,
-    commands=[check, solve, counts, table, formulas, tree, sample, calibrate, draws, families],
+    commands=[check, solve, counts, table, formulas, tree, sample, calibrate, fit, draws, families],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

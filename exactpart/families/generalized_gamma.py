@@ -36,13 +36,16 @@ from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.rings import Atom
 from ..arithmetic.values import ONE, Value, generator, parameters_of, product
 from ..candidates.eppfs import Eppf
+from ..candidates.factored import cohesions
 from ..candidates.structure import GibbsForm
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.computed import DOUBLE_TOLERANCE
-from ..formulas.evaluation import Result, value_of
+from ..formulas.evaluation import Blocks, Result, value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
+from ..laws.fitting.differences import ByDifferences
+from ..laws.fitting.likelihood import Factors, Likelihood
 from ..models.model import Model
 from ..models.spelling import spelling
 from .family import Family, model_of, require_keywords, with_values
@@ -107,6 +110,19 @@ class GeneralizedGamma(Eppf):
                 f"The generalised gamma is numerical: give {' and '.join(names)} a value."
             )
         return Coefficient(sigma, beta, n, k).value()
+
+    def likelihood(self, blocks: Blocks) -> Likelihood:
+        """With y = β(1 + x)^σ, V is e^β σ^(k - 1)/Γ(n) times the integral over y > β of
+        y^(k - 1) e^-y (1 - (β/y)^(1/σ))^(n - 1), and y - β is below a Gamma(n + k) variable in law.
+        So V at most triples if σ and β are multiplied by complex numbers within 1/8(n + β) of 1.
+        """
+        n, k, (sigma, beta) = blocks.n, blocks.k, self._values
+        return ByDifferences(
+            lambda s, b: Coefficient(s, b, n, k).ball(),
+            (sigma, beta),
+            lambda s, b: 1 / (8 * (n + b)),
+            Factors(cohesions(sigma, 1, blocks.multiplicities)),
+        )
 
     def value(self, sizes: Composition) -> Result:
         blocks = product(rising(1 - self._values[0], fmpq(size - 1)) for size in sizes)

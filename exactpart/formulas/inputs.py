@@ -37,6 +37,7 @@ def as_expression(
     >>> as_expression(0.1, "alpha")
     Number(value=Fraction(1, 10))
     """
+    value = getattr(value, "stands_for", None) or value
     try:
         if isinstance(value, str):
             from .reading import read_formula

@@ -1,0 +1,25 @@
+"""exactpart fit"""
+
+from __future__ import annotations
+
+import click
+
+from .observed import sample_options
+from .options import format_option, prints_aside, where_option
+
+
+@click.command()
+@click.argument("model")
+@where_option
+@sample_options(required=True)
+@click.option("--digits", type=int, default=15, show_default=True, help="Certified digits.")
+@format_option("csv", "markdown", "latex", "html")
+def fit(
+    model: str, where: tuple[str, ...], given: tuple[int, ...], digits: int, format: str
+) -> None:
+    """Find the values of MODEL's free parameters under which a sample is most likely."""
+    from ..models import fitting, spelling
+
+    with prints_aside():
+        found = fitting.fit(spelling.parse(model, where or None), given, digits=digits)
+    print(found.table().render(format))

@@ -1,0 +1,268 @@
+"""The values of a model's parameters under which a sample is most likely."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from ..arithmetic.conditions import Condition, both, failure
+from ..arithmetic.digits import read_digits, rounded, rounded_value
+from ..arithmetic.enclosures import Ball
+from ..arithmetic.jets import jet_of
+from ..arithmetic.precision import at_precision
+from ..arithmetic.substitution import at
+from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, symbol
+from ..candidates.candidate import Candidate
+from ..candidates.factored import MAX_ITEMS, factored
+from ..display.cells import jsonable, plain
+from ..display.table import Column, Table, Tabulated
+from ..errors import InputError, LimitError, UndecidedError
+from ..formulas.evaluation import Blocks, condition_of
+from ..formulas.expression import Name
+from ..formulas.presentation import DEFAULT_DIGITS
+from ..formulas.printing import pretty
+from ..formulas.writing import formula_of
+from ..laws.fitting import critical_points, pitman_yor
+from ..laws.fitting.charts import charts_of
+from ..laws.fitting.climbing import Peak, Surface, peaks_on
+from ..laws.fitting.likelihood import KnowsLikelihood, likelihood_of
+from ..laws.fitting.maxima import Maximum
+from ..observed.sizes import as_sizes
+from ..verification.validity import Validity
+from .checking import check
+from .model import Model, candidate_of, title_of
+from .requests import make_request, require_law
+from .spelling import as_model
+
+MAX_PARAMETERS, MAX_DIGITS = 3, 1_000
+_TIE = 1e-28  # between logarithms, which a climb finds far more closely
+
+
+class Fit(dict[str, Any], Tabulated):
+    """{name: value} at a maximum of the likelihood, as `subs` takes it.
+
+    log_eppf    the logarithm of the likelihood there
+    is_global   whether it is proved that every other value in the range is less likely
+    """
+
+    log_eppf: Any
+    is_global: bool
+    _title: str
+    _notes: list[str]
+    _sample: dict[str, int]
+
+    def table(self) -> Table:
+        """Give the values and the log likelihood, with what is proved of them."""
+        extra = {
+            "values": {name: jsonable(x) for name, x in self.items()},
+            "log_eppf": jsonable(self.log_eppf),
+            "is_global": self.is_global,
+        }
+        columns = Column("name", "Quantity"), Column("value", "Value")
+        rows = [*((Name(name), x) for name, x in self.items()), ("log EPPF", self.log_eppf)]
+        return Table(columns, rows, self._title, self._notes, extra | self._sample)
+
+    def __repr__(self) -> str:
+        return f"Fit({dict(self)}, log_eppf={self.log_eppf}, is_global={self.is_global})"
+
+
+def fit(model: Model | str, sizes: Iterable[int], *, digits: int = 15) -> Fit:
+    """Give {name: value} of greatest likelihood for a sample with these block sizes.
+
+    Up to three parameters may be free. A whole number is an int, and any other value is an
+    `mpmath.mpf` whose digits are certified. The result also has `log_eppf` and `is_global`.
+
+    >>> fit("crp()", (2, 1), digits=5)  # α/((α + 1)(α + 2)) is greatest at √2
+    Fit({'alpha': mpf('1.4142')}, log_eppf=-1.7627, is_global=True)
+    """
+    model, blocks = as_model(model), Blocks(as_sizes(sizes))
+    digits = read_digits(digits) or DEFAULT_DIGITS
+    _require_sense(model, blocks, digits)
+    candidate = candidate_of(model)
+    maximum, is_global = _maximum(candidate, blocks, _range(model, blocks.n))
+    result = Fit(_values(maximum, digits))
+    result.log_eppf, result.is_global = _log_eppf(maximum, candidate, blocks, digits), is_global
+    result._sample = {"n": blocks.n, "k": blocks.k}
+    result._title = (
+        f"{title_of(model)}, fitted to n = {blocks.n:,} items in k = {blocks.k:,} blocks"
+    )
+    result._notes = [
+        *_ties_between(maximum),
+        "The maximum is proved to be global."
+        if is_global
+        else "This is a local maximum, and the highest that was found. It is not proved global.",
+    ]
+    return result
+
+
+def _require_sense(model: Model, blocks: Blocks, digits: int) -> None:
+    if not 1 <= len(names := model.parameters) <= MAX_PARAMETERS:
+        advice = "give the others a value" if names else "leave one out, as in crp()"
+        raise InputError(
+            f"fit needs one to three free parameters, and {model!r} has "
+            f"{', '.join(names) or 'none'}: {advice}."
+        )
+    if blocks.n < 2:
+        raise InputError(f"A sample of n={blocks.n} is as likely under every value: fit needs two.")
+    if blocks.n > MAX_ITEMS:
+        raise LimitError(f"n={blocks.n} is past the limit of {MAX_ITEMS:,} items.")
+    if digits > MAX_DIGITS:
+        raise LimitError(f"digits={digits} is past the limit of {MAX_DIGITS:,} for a fit.")
+
+
+def _range(model: Model, n: int) -> Condition:
+    """Give the values to search. At each of them, block sizes alone must fix a probability."""
+    candidate = candidate_of(model)
+    stated = condition_of(candidate.stated_range)
+    if isinstance(candidate, KnowsLikelihood):
+        return stated
+    if (weights := candidate.structure.plain_pitman_yor) and not candidate.free_parameters:
+        with suppress(UndecidedError):
+            if not charts_of(both(stated, failure(weights.seat_all())), candidate.parameters):
+                return stated
+    if not require_law(make_request(candidate, n, None, limit=False)).exchangeable:
+        Validity.of(candidate).require_exchangeable(n)
+    if not (free := candidate.free_parameters):
+        return stated
+    if (valid := check(model).findings.valid_range) is None:
+        raise UndecidedError(
+            f"The values of {' and '.join(free)} that give a law are not known: state a range with "
+            f'where (--where), such as "{free[0]} > 0".'
+        )
+    return both(stated, condition_of(valid))
+
+
+def _maximum(candidate: Candidate, blocks: Blocks, domain: Condition) -> tuple[Maximum, bool]:
+    """Find the highest peak, and say whether it is proved so. A proof spares the wider search."""
+    charts = charts_of(domain, candidate.parameters)
+    likelihood = likelihood_of(candidate, blocks)
+    surfaces = [Surface(likelihood, chart) for chart in charts]
+    weights = candidate.structure.simplest.structure.pitman_yor
+
+    def is_global(maximum: Maximum, thorough: bool) -> bool:
+        with at_precision(128):
+            if weights and pitman_yor.is_global(maximum, charts, weights, blocks, thorough):
+                return True
+            return all(critical_points.is_highest_on(x, maximum) for x in surfaces)
+
+    peaks: list[Peak] = []
+    for surface in surfaces if weights else ():
+        peaks += peaks_on(surface, thorough=False)
+        if (
+            peaks
+            and not (best := _highest(peaks)[0]).running
+            and best.surface.chart is surface.chart
+        ):
+            with suppress(UndecidedError):
+                if is_global(maximum := Maximum(best), thorough=False):
+                    return maximum, True
+    peaks += [peak for surface in surfaces for peak in peaks_on(surface, thorough=True)]
+    if not peaks:
+        raise InputError(
+            f"No value of {' and '.join(candidate.parameters)} was found at which n = {blocks.n:,} "
+            f"items in k = {blocks.k:,} blocks of these sizes have a probability above 0."
+        )
+    maximum = _only(_highest(peaks), blocks)
+    return maximum, is_global(maximum, thorough=True)
+
+
+def _highest(peaks: Sequence[Peak]) -> list[Peak]:
+    """Give the peaks that tie for the top, those that are reached first."""
+    top = max(peak.height.mid() for peak in peaks)
+    tied = (peak for peak in peaks if not top - peak.height > _TIE)
+    return sorted(tied, key=lambda peak: (bool(peak.running), len(peak.surface.free)))
+
+
+def _only(peaks: Sequence[Peak], blocks: Blocks) -> Maximum:
+    reached = {_place(peak): peak for peak in reversed(peaks) if not peak.running}
+    maxima = {}
+    for place, peak in reached.items():
+        with suppress(UndecidedError):
+            maxima[place] = Maximum(peak)
+    if len(maxima) == len(reached) == 1:
+        return maxima[_place(peaks[0])]
+    if len(maxima) > 1:
+        raise InputError(
+            f"The likelihood is as high at {' as at '.join(sorted(maxima)[:2])}: "
+            "narrow the range with where (--where)."
+        )
+    if ways := list(dict.fromkeys(_way(peak) for peak in peaks if peak.running)):
+        sample = {1: " The sample is one block.", blocks.n: " The sample is all singletons."}
+        rising = f"the likelihood keeps rising as {', or as '.join(ways[:2])}"
+        if reached:
+            rising = f"the likelihood is flat at {min(reached)}, and rises as high as {ways[0]}"
+        raise InputError(
+            f"fit found no maximum{' that stands alone' * bool(reached)}: {rising}."
+            f"{sample.get(blocks.k, '')} Bound the range with where (--where), or give a "
+            "parameter a value."
+        )
+    raise UndecidedError(
+        f"The search ended near {min(reached.keys() - maxima.keys())}, where no single maximum "
+        "could be certified. The sample may not determine every parameter, or the range may have "
+        "a curved edge there: give a parameter a value, or change the range with where (--where)."
+    )
+
+
+def _parameters(peak: Peak) -> dict[str, Ball]:
+    with peak.precision():
+        point = peak.surface.parameters(peak.surface.unstretched(peak.stretched))
+    return {name: x.value for name, x in point.items()}
+
+
+def _place(peak: Peak) -> str:
+    shown = {
+        name: x.unique_fmpz() if x.is_integer() else f"{float(x):.8g}"
+        for name, x in _parameters(peak).items()
+    }
+    return ", ".join(f"{name} = {x}" for name, x in shown.items())
+
+
+def _way(peak: Peak) -> str:
+    """Say where the parameters run off to."""
+    ends = {axis.name: axis.end(side) for axis, side in peak.running.items()}
+    said = []
+    for name, x in _parameters(peak).items():
+        if (end := ends.get(name)) is not None:
+            said.append(f"{name} tends to {plain(formula_of(end))}")
+        elif name in ends or abs(x) > 1e10:
+            said.append(f"{name} runs off to {'minus ' * (x < 0)}infinity")
+    return " and ".join(said) or f"it passes {_place(peak)}"
+
+
+def _values(maximum: Maximum, digits: int) -> dict[str, Any]:
+    """Round each parameter. For `subs` it stands for a number that keeps the range's equations."""
+
+    def digits_of(x: Value, digits: int) -> Any:
+        if not isinstance(x, Symbolic):
+            return rounded_value(x, digits)
+        return rounded(lambda lift: jet_of(x, maximum.coordinates()).value, digits, False)
+
+    near = {
+        axis.name: rational(Fraction(digits_of(symbol(axis.name), max(digits, 15)).decimal))
+        for axis in maximum.surface.free
+    }
+    values: dict[str, Any] = {}
+    for name in maximum.surface.chart.values:
+        x = maximum.formula(name)
+        if not isinstance(x, Symbolic) and x.q == 1:
+            values[name] = int(x)
+        else:
+            values[name] = digits_of(x, digits).to_python()
+            values[name].stands_for = formula_of(at(x, near))
+    return values
+
+
+def _ties_between(maximum: Maximum) -> list[str]:
+    formulas = ((name, maximum.formula(name)) for name in maximum.surface.chart.values)
+    tied = [(name, x) for name, x in formulas if parameters_of(x) - {name}]
+    return [f"At the maximum, {pretty(Name(name))} = {pretty(formula_of(x))}." for name, x in tied]
+
+
+def _log_eppf(maximum: Maximum, candidate: Candidate, blocks: Blocks, digits: int) -> Any:
+    if not maximum.surface.free and maximum.height.contains(0):  # which no ball can show
+        point = {name: maximum.formula(name) for name in candidate.parameters}
+        if factored(candidate.at(point), blocks).value() == 1:
+            return rounded_value(ZERO, digits).to_python()
+    return rounded(lambda lift: maximum.log_likelihood(), digits, False).to_python()
