@@ -26,6 +26,7 @@ _MOST_PIXELS = 30e6
 _MOST_BARS = 80  # more integers than this are drawn as one outline
 _MOST_LABELS = 30
 _INVISIBLE = 1e-4  # a bar this share of the tallest is under a pixel high
+_WORTH_A_CUT = 2 / 3  # of the range
 _MOST_TIMES = 1000
 _MARKERS = "os^DvPX"  # which tell lines apart in black and white
 _DRAWN = "_exactpart_laws"  # the attribute in which axes keep what has been drawn on them
@@ -68,14 +69,27 @@ def plot_series(laws: Sequence[Series], ax: Axes | None = None, legend: bool = F
     labels = [one_line(law.label or f"Law {i}") for i, law in enumerate(laws, 1)]
     title = "\n".join([laws[0].title, *laws[0].notes]).strip()
     if legend or len(laws) > 1:
-        for handle, label in zip(handles, labels):
-            handle.set_label(label)  # for a legend that the user draws again
-        for text in ax.legend(handles, labels, frameon=False, fontsize="small").get_texts():
-            text.set_parse_math(False)
+        _legend(ax, handles, labels)
         notes = (f"{label}: {note}" for label, law in zip(labels, laws) for note in law.notes)
         title = "\n".join([_shared(law.topic for law in laws), *notes]).strip()
     _finish(ax, title, [_shared(law.xlabel for law in laws), remark], "Probability")
     return ax
+
+
+def _legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
+    """Where even the best place for the legend is on a line, make room above them all."""
+    for handle, label in zip(handles, labels):
+        handle.set_label(label)  # for a legend that the user draws again
+    legend = ax.legend(handles, labels, frameon=False, fontsize="small")
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    ax.autoscale_view()
+    box = legend.get_window_extent()
+    paths = (line.get_path().transformed(ax.transData) for line in ax.lines)
+    if any(path.intersects_bbox(box, filled=False) for path in paths):
+        share = min(box.height / ax.bbox.height, 0.5)
+        ax.update_datalim([(0, ax.dataLim.y1 / (1 - share))], updatex=False)
+        ax.autoscale_view()
 
 
 def _shared(texts: Iterable[str]) -> str:
@@ -102,7 +116,8 @@ def _over_integers(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], 
     if high - low >= _MOST_LABELS:
         least = [_INVISIBLE * max(law.values()) for law in laws]
         visible = [k for law, x in zip(laws, least) for k, height in law.items() if height >= x]
-        low, high = max(min(visible) - 1, first), min(max(visible) + 1, last)
+        if max(visible) - min(visible) < _WORTH_A_CUT * (last - first):
+            low, high = max(min(visible) - 1, first), min(max(visible) + 1, last)
     handles: list[Any] = []
     for i, law in enumerate(laws):
         shown = {k: height for k, height in law.items() if low <= k <= high}
@@ -110,7 +125,10 @@ def _over_integers(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], 
         beside = {x: 0.0 for k in shown for x in (k - 1, k + 1) if low <= x <= high}
         ks, heights = zip(*sorted((beside | shown).items()))
         if len(laws) > 1:
-            marks = {"marker": _MARKERS[i % len(_MARKERS)], "markevery": 1 + len(ks) // _MOST_BARS}
+            least_marked = max(heights) / 100 if len(ks) > _MOST_LABELS else 0
+            marked = [j for j, x in enumerate(heights) if x > least_marked]
+            every = marked[:: 1 + len(ks) // (2 * _MOST_BARS)]
+            marks = {"marker": _MARKERS[i % len(_MARKERS)], "markevery": every}
             handles += ax.plot(ks, heights, f"C{i}", linestyle="-", lw=0.9, markersize=3.5, **marks)  # type: ignore[arg-type]
         elif high - low < _MOST_BARS:
             handles.append(ax.bar(list(shown), list(shown.values()), color="C0"))

@@ -10,6 +10,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from itertools import takewhile
+from math import ceil
 from typing import NamedTuple
 
 from ..combinatorics import SetPartition
@@ -126,12 +127,13 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
                     cells.append(_cell(row[i], page.columns[i], places[i]))
                     if r"\frac" in cells[-1]:
                         height, stacked = max(height, 2.5), stacked | {i}
-                elif (length := len(in_unicode(row[i]))) > _MOST_IN_A_CELL:
+                elif len(in_unicode(row[i])) > _MOST_IN_A_CELL:
                     overlong.append(row[i])
                     cells.append(f"$x_{{{len(overlong)}}}$")
                 else:
                     cells.append(_box(_cell(row[i], page.columns[i], 0, _flowing), room[i]))
-                    height = max(height, length // room[i] + 1.5)
+                    length = _width(in_unicode(row[i]))  # on one line, and a little too much
+                    height = max(height, ceil(0.9 * length / room[i]))
             rows.append(" & ".join(cells) + r" \\")
             lines += height
         if lines > len(rows):
