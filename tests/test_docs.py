@@ -6,12 +6,15 @@ that starts with a comment such as "# rules.py" is that file.
 
 import doctest
 import re
+import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from exactpart import shape_law
 from exactpart.cli.main import commands
 
 ROOT = Path(__file__).parent.parent
@@ -52,3 +55,15 @@ def test_the_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_s_table_is_the_package_s():
+    table = shape_law("crp(theta)", 6).to_markdown(caption="The Ewens sampling formula, n = 6")
+    assert table in (ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_chapter_compiles_with_nothing_off_the_page(tmp_path):
+    runpy.run_path(ROOT / "docs/recipes/chapter.py")["build"](tmp_path)
+    log = (tmp_path / "chapter.log").read_text(errors="replace")
+    assert "Output written" in log and not re.search("Overfull|LaTeX Warning", log)

@@ -1,6 +1,6 @@
 """Build a short chapter of lecture notes: python chapter.py FOLDER
 
-Every table and figure is as exactpart wrote it. It needs the plot extra and pdflatex.
+No table or figure is touched up by hand. It needs the plot extra and pdflatex.
 """
 
 import re
@@ -15,9 +15,8 @@ from matplotlib.figure import Figure
 import exactpart as ep
 
 TEXT = r"""\documentclass{article}
-\usepackage{amsmath, booktabs, longtable, graphicx, tikz}
-\renewcommand{\topfraction}{.9}\renewcommand{\bottomfraction}{.9}\renewcommand{\textfraction}{.05}
-\renewcommand{\floatpagefraction}{.8}
+\usepackage{amsmath, booktabs, longtable, graphicx, tikz, flafter}
+\renewcommand{\topfraction}{.95}\renewcommand{\textfraction}{.05}
 \begin{document}
 \begin{center}\Large Exchangeable random partitions\end{center}
 
@@ -30,15 +29,17 @@ these probabilities for six items. The shape $2^2\,1^2$ has two pairs and two si
 
 <<ewens>>
 
-\begin{figure}[htbp]\centering
+\begin{figure}[p]\centering
 <<tree>>
-\caption{The restaurant's first four items. Each edge has the probability of its step.}
-\label{fig:tree}
+\caption{The restaurant's first four items.}\label{fig:tree}
 \end{figure}
 
+\section{A discount}
 Pitman and Yor take a discount $\sigma$ from each block, and give it to the new one: with $k$ blocks
-the weights are $n_j - \sigma$ and $\theta + k\sigma$. Table~\ref{tab:py} is the result.
+the weights are $n_j - \sigma$ and $\theta + k\sigma$. Table~\ref{tab:py} is the result, and
+$\sigma = 0$ gives Table~\ref{tab:ewens} again.
 
+\clearpage
 <<pitman_yor>>
 
 \section{The number of blocks}
@@ -49,8 +50,9 @@ law of their number $K_n$ has those of the first kind over $n!$ (Table~\ref{tab:
 <<second_kind>>
 <<first_kind>>
 
-The mean of $K_n$ grows only as $\theta \log n$. Table~\ref{tab:formulas} has it in closed form,
-with the mean of the number $M_r$ of blocks of size $r$, and Table~\ref{tab:moments} has values.
+Write $c$ for the block sizes, $p_j(c)$ for the chance that the next item takes block $j$, and
+$p(c)$ for the probability of one set partition. Table~\ref{tab:formulas} has these for every $n$,
+with the moments. The mean of $K_n$ grows only as $\theta \log n$ (Table~\ref{tab:moments}).
 
 <<formulas>>
 <<moments>>
@@ -60,9 +62,10 @@ items, and their standard deviations run from <<spread>>.
 
 \begin{figure}[htbp]\centering
 \includegraphics{priors}
-\caption{Five priors with $E[K_{50}] = 25$.}\label{fig:priors}
+\caption{Five priors with $\mathrm{E}[K_{50}] = 25$.}\label{fig:priors}
 \end{figure}
 
+\clearpage
 \section{The largest block}
 A hundred prisoners each open 50 of 100 boxes to find their own number, by following the cycles of
 the permutation. All succeed if no cycle is longer than 50, which has probability <<prisoners>>.
@@ -74,8 +77,9 @@ Figure~\ref{fig:largest} shows the whole law: past 50, the size $m$ has probabil
 \end{figure}
 
 \section{A rule that is not exchangeable}
-\textbf{Exercise.} Let a block attract the next item in proportion to the square of its size. Is the
-partition still exchangeable?
+An exchangeable rule must \emph{balance}: two items that go to two given blocks are as likely to do
+so in one order as in the other. (That is part of Lemma 8 in the manual.) Let a block attract the
+next item in proportion to the square of its size. Is the partition still exchangeable?
 
 \medskip
 <<counterexample>>
@@ -86,7 +90,8 @@ TABLES = {
     "ewens": """table "crp(theta)" -n 6 --of shapes --label tab:ewens
         --caption "The Ewens sampling formula, n = 6" """,
     "pitman_yor": """table "pitman_yor()" -n 6 --of shapes --label tab:py""",
-    "second_kind": """counts -n 1..8 --label tab:second""",
+    "second_kind": """counts -n 1..8 --label tab:second
+        --caption "Stirling numbers of the second kind" """,
     "first_kind": """table "crp(1)" -n 1..8 --common-denominator --label tab:first""",
     "formulas": """formulas "crp(theta)" --label tab:formulas""",
     "moments": """table "crp(theta)" --of moments -n 10,100,1000 --vary "theta=0.5,1,5" --digits 4
@@ -131,7 +136,7 @@ def build(folder):
 
     models = [prior.subs(ep.calibrate(prior, 50, mean=25, digits=4)) for prior in PRIORS]
     laws = [ep.block_count_law(model, 50, digits=2) for model in models]
-    draw(lambda ax: ep.plot_laws(laws, ax), folder / "priors", 3)
+    draw(lambda ax: ep.plot_laws(laws, ax), folder / "priors", 3.8)
     pieces["spread"] = f"{min(law.std() for law in laws)} to {max(law.std() for law in laws)}"
 
     largest = ep.largest_block_law(ep.crp(1), 100, digits=10)

@@ -121,7 +121,9 @@ def _over_denominator(
     below = {n: _least_multiple(group) for n, group in groups.items()}
     if not always and not _saves_room(entries, [below.get(n, Counter()) for n in ns], len(groups)):
         return None
-    restored = _cancelled_parameter([x for group in groups.values() for x in group])
+    nonzero = [(x, below[n]) for n, group in groups.items() for x in group if x.number]
+    alike = all(x.below.total() == whole.total() for x, whole in nonzero)
+    restored = _cancelled_parameter([x for x, _ in nonzero if alike])
     divisors = {
         n: Factored(
             Fraction(lcm(*(x.number.denominator for x in group))), restored + below[n], Counter()
@@ -175,15 +177,16 @@ def _least_multiple(entries: list[Factored]) -> Powers:
 
 
 def _saves_room(entries: list[list[Factored | None]], below: list[Powers], groups: int) -> bool:
-    """Say whether the denominators are shared, and no column gains more factors than it loses."""
-    fractions = sum(bool(x and x.below) for row in entries for x in row)
-    saved = [
-        sum(
-            2 * x.below.total() - whole.total() for x, whole in zip(column, below) if x and x.number
-        )
-        for column in zip(*entries)
-    ]
-    return fractions >= max(groups, 2) + (len(saved) == 1 < groups) and min(saved) >= 0 < sum(saved)
+    """Say whether the denominators are shared, and each column loses more factors than it gains."""
+    fractions = 0
+    for column in zip(*entries):
+        pairs = [
+            (x.below.total(), whole.total()) for x, whole in zip(column, below) if x and x.number
+        ]
+        if pairs and sum(2 * own - whole for own, whole in pairs) <= 0:
+            return False
+        fractions += sum(own > 0 for own, _ in pairs)
+    return fractions > groups
 
 
 def _cancelled_parameter(entries: list[Factored]) -> Powers:

@@ -109,7 +109,9 @@ def html_sentence(text: str) -> str:
     def written(piece: Cell) -> str:
         if not isinstance(piece, Symbol | Name | Number):
             return in_html(piece).replace(' displaystyle="true"', "")
-        lowered = re.sub(r"(?<=\b\w)_(\w+)", r"<sub>\1</sub>", html_text(in_unicode(piece)))
+        lowered = re.sub(
+            r"(?<=\b\w)_(?:(\w+)|\((.*?)\))", r"<sub>\1\2</sub>", html_text(in_unicode(piece))
+        )
         return re.sub(r"(?<![A-Za-z&#])[A-Za-zα-ω](?![A-Za-z])", r"<i>\g<0></i>", lowered)
 
     return "".join(map(written, _pieces(text)))

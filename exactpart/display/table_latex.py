@@ -14,7 +14,7 @@ from math import ceil
 from typing import NamedTuple
 
 from ..combinatorics import SetPartition
-from ..formulas.expression import Call, Expression
+from ..formulas.expression import INDEXED, Call, Expression, parts
 from ..formulas.printing import Pretty, Printed
 from ..formulas.typesetting import BookLatex
 from .book import Page, flush_right, indent, whole_places
@@ -33,6 +33,7 @@ _SETTINGS = ((_HEADER, 2.4, ""), (12, 1.6, r"@{\hspace{.8em}}"))
 _WRAPPED = 20  # the least width of a wrapped column
 _MOST_LINES_UNBROKEN = 28
 _MOST_IN_A_CELL = 400
+_MOST_STACKED = 90  # characters of source, for a fraction in a wrapped cell
 
 _BREAKABLE = r"\def\breakable#1{\ifx#1\relax\else#1\allowbreak\expandafter\breakable\fi}"
 _OF_A_TRIANGLE = re.compile(r"\w=\d+")
@@ -62,7 +63,7 @@ def latex_table(page: Page, style: Style) -> Iterator[str]:
         caption = r"\caption" + f"[{{{listed}}}]" * (listed != heading) + f"{{{heading}}}"
         caption += rf"\label{{{style.label}}}" * bool(style.label)
     notes = r"\par ".join(map(latex_sentence, page.notes))
-    side = r"\centering" if len(page.notes) == 1 else r"\raggedright"
+    side = r"\centering" if len(page.notes) <= 2 else r"\raggedright"
     notes = notes and rf"\par\nopagebreak\medskip{{\small{side} {notes}\par}}"
     if long:
         again = rf"\caption*{{{f'Continued. {key}'.strip()}}}"
@@ -95,7 +96,9 @@ def _longtable(panel: _Panel, first: str, again: str, numbered: bool) -> Iterato
         yield from [caption + r" \\"] * bool(caption)
         yield from (r"\toprule", panel.header, r"\midrule" + end)
     yield r"\bottomrule\endfoot"
-    yield from panel.rows
+    for i, row in enumerate(panel.rows):  # a page has at least three rows
+        alone = min(i, len(panel.rows) - 2 - i) in (0, 1) and row.endswith(r"\\")
+        yield row + "*" * alone
     yield r"\end{longtable}" + r"\addtocounter{table}{-1}" * (not numbered)
 
 
@@ -109,6 +112,9 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
     # Many columns of numbers are easier to read in panels than wrapped.
     unwrapped = _LINE / 2 if len(widths) > 4 else _WRAPPED
     least = [max(w if w < unwrapped else _WRAPPED, own) for w, (_, own) in zip(widths, headers)]
+    for row in page.rows:  # a word cannot be wrapped
+        for i, text in ((i, x) for i, x in enumerate(row) if isinstance(x, str)):
+            least[i] = max([least[i], *(min(len(word), _LINE / 2) for word in text.split())])
     stub = len(list(takewhile(lambda column: column.outcome, page.columns[:-1])))
     rights = flush_right(page)
     places = [whole_places([row[i] for row in page.rows]) for i in range(len(rights))]
@@ -138,8 +144,9 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
             lines += height
         if lines > len(rows):
             rows[:-1] = [row + r" \addlinespace" + "[.7em]" * bool(stacked) for row in rows[:-1]]
+        numbers = {i for i in stacked if not any(isinstance(x[i], Call) for x in page.rows)}
         sides = [
-            "l" if widths[i] > room[i] else "r" if rights[i] else "lc"[i in stacked] for i in panel
+            "l" if widths[i] > room[i] else "r" if rights[i] else "lc"[i in numbers] for i in panel
         ]
         header = [_stack(headers[i][0], side) for i, side in zip(panel, sides)]
         if panel[stub:] and _OF_A_TRIANGLE.fullmatch((first := page.columns[panel[stub]]).key):
@@ -163,12 +170,23 @@ def _box(text: str, width: float, edge: str = "t") -> str:
 
 
 def _width(cell: Cell) -> float:
-    if isinstance(cell, Call) and cell.function in ("/", "neg"):  # a fraction is stacked
-        return 1 + max(map(_width, cell.arguments))
+    match cell:  # fractions are stacked, and so are limits and cases
+        case Call("/" | "neg" | "binomial", sides):
+            return 1 + max(map(_width, sides))
+        case Call("+", terms) if any(map(_is_stacked, terms)):
+            return sum(2.5 + _width(x) for x in terms)
+        case Call("*" | "^" | "sum over" | "prod over" | "if", pieces) if _is_stacked(cell):
+            return 3 + sum(map(_width, pieces))
     text = in_unicode(cell)
     if is_rational(cell):
         return max(map(len, text.split("/"))) + 0.5 * ("/" in text)
     return len(text) + sum((width - 1) * text.count(x) for x, width in _WIDTHS.items())
+
+
+def _is_stacked(x: Expression) -> bool:
+    return any(
+        isinstance(y, Call) and (y.function == "/" or y.function in INDEXED) for y in parts(x)
+    )
 
 
 def _header(column: Column, most: float) -> tuple[list[str], float]:
@@ -193,20 +211,23 @@ def _cell(cell: Cell, column: Column, places: int, math: Callable[[Cell], str] =
     if cell is GAP:
         return r"$\vdots$"
     if cell is None or isinstance(cell, str):
-        return latex_text(cell or "") if column.outcome else latex_sentence(cell or "")
-    text = math(cell)
+        typed = column.outcome and not isinstance(cell, Sentence)
+        return (latex_text if typed else latex_sentence)(cell or "")
+    text = (_flowing if column.outcome and is_rational(cell) else math)(cell)
     if blanks := indent(cell, places, "0"):
         text = rf"\phantom{{{blanks}}}{text}"
     return rf"$\displaystyle {text}$" if r"\frac" in text else f"${text}$"
 
 
 class _Flowing(BookLatex):
-    """A line may end between two factors, and a fraction has a slash."""
+    """A line may end between factors, if not at a sign, and a long fraction has a slash."""
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
-        return super().times(x, left, y, right) + r"\allowbreak " * ("(" in left + right)
+        return super().times(x, left, y, right) + r"\penalty900 " * ("(" in left + right)
 
     def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        if len(top.text + bottom.text) < _MOST_STACKED:
+            return super().quotient(top, bottom)
         text, tightness = Pretty.quotient(self, top, bottom)
         return Printed(text.replace("/(", r"/\allowbreak("), tightness)
 
@@ -216,7 +237,7 @@ def _flowing(cell: Cell) -> str:
     if isinstance(cell, tuple | SetPartition):
         return in_latex(cell).replace(", ", r",\allowbreak ")
     if is_rational(cell):
-        return _breakable(in_unicode(cell)).replace("/", "%\n/\\allowbreak ")
+        return _breakable(in_unicode(cell)).replace(r"\relax{}/", "\\relax{}%\n/\\allowbreak ")
     text = _Flowing().whole(cell) if isinstance(cell, Expression) else in_latex(cell)
     return _breakable(text.replace(r"\;", r"\;\allowbreak "))
 

@@ -257,6 +257,10 @@ class Pretty(Plain):
         stem, digits, letters = match.groups("")
         return GREEK.get(stem, stem) + digits.translate(_SUBSCRIPT) + (letters and f"_{letters}")
 
+    def sum(self, terms: Sequence[Expression]) -> Printed:
+        """Leave out a 0, such as a parameter's value."""
+        return super().sum([x for x in terms if x != Number(Fraction(0))] or terms[:1])
+
     def product(self, factors: Sequence[Expression]) -> Printed:
         if (size := _without_minus(factors[0])) is not None:
             return self.negated(self.part(call("*", size, *factors[1:])))

@@ -61,6 +61,9 @@ class BookLatex(Book, Latex):
     def subscripted(self, base: str, index: str) -> str:
         return f"{base}_{{{index}}}"
 
+    def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
+        return super().times(x, left, y, right) + r"\, " * left.endswith("!")
+
     def bracket(self, text: str) -> str:
         """A line cannot break between brackets that stretch, so only tall contents get those."""
         return super().bracket(text) if re.search(r"\\(frac|sum|prod|b)", text) else f"({text})"
@@ -109,6 +112,14 @@ class MathMl(Book):
     def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
         if name == "sqrt":
             return Printed(_element("msqrt", self.part(arguments[0]).text), Tight.POWER)
+        if name == "binomial":
+            stack = _element("mfrac", *(self.part(x).text for x in arguments))
+            return Printed(self.bracket(stack).replace("<mfrac>", '<mfrac linethickness="0">', 1))
+        if name == "if":
+            test, yes, no = (self.part(x).text for x in arguments)
+            rows = ((yes, f" if {test}"), (no, " otherwise"))
+            cases = "".join(f"<mtr><mtd>{x}</mtd><mtd>{y}</mtd></mtr>" for x, y in rows)
+            return Printed(f"<mrow>{{<mtable>{cases}</mtable></mrow>", Tight.QUOTIENT)
         if name in self._OPERATORS:
             return self.over_index(name, self.part(arguments[0]), *map(Printed, "j1k"))
         return super().function(name, arguments)
@@ -119,7 +130,7 @@ class MathMl(Book):
         return Printed(sign + self.at(Tight.PRODUCT, term), Tight.QUOTIENT)
 
     def bracket(self, text: str) -> str:
-        if "<mfrac>" in text or "<munderover>" in text:
+        if "<mfrac" in text or "<munderover>" in text:
             return f"<mrow>({text})</mrow>"
         return f'<mo stretchy="false">(</mo>{text}<mo stretchy="false">)</mo>'
 

@@ -48,7 +48,8 @@ def formula_of_factors(content: Value, powers: Iterable[tuple[Symbolic, int]]) -
         if min(_coefficients(factor)) < 0:
             runs.setdefault((exponent > 0, *factor.numerator.monoms()), []).append(i)
     if content < 0:  # -(k - m) is m - k. A run turns as a whole, if that takes the sign.
-        for run in [*runs.values(), *([i] for whole in runs.values() for i in whole)]:
+        turns = sorted(runs.values(), key=lambda run: _is_complement(written[run[0]][0]))
+        for run in [*turns, *([i] for whole in turns for i in whole)]:
             if sum(written[i][1] for i in run) % 2:
                 written = [(-f if i in run else f, e) for i, (f, e) in enumerate(written)]
                 content = -content
@@ -71,10 +72,13 @@ def _reads_better_negated(polynomial: Value) -> bool:
     """Prefer 1 - σ to σ - 1, and n - k + γ to its negative; leave n - 1 as it is."""
     coefficients = _coefficients(polynomial)
     surplus = sum(1 if c < 0 else -1 for c in coefficients)
-    if surplus or not isinstance(polynomial, Symbolic):
-        return surplus > 0
+    return surplus > 0 if surplus else _is_complement(-polynomial)
+
+
+def _is_complement(polynomial: Value) -> bool:
+    """Recognise the likes of 1 - σ."""
     names = [atom.name for atom in polynomial.atoms]
-    return len(names) == 1 and names[0] in _AT_MOST_ONE and coefficients[-1] < 0
+    return len(names) == 1 and names[0] in _AT_MOST_ONE and _coefficients(polynomial)[-1] > 0
 
 
 def _powers(polynomial: Value, exponent: int) -> list[tuple[Expression, int]]:

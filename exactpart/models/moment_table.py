@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -13,9 +12,8 @@ from typing import Any
 from ..display.cells import Cell
 from ..display.table import Table
 from ..errors import InputError, LimitError, whole_number
-from ..formulas.expression import Expression
+from ..formulas.expression import Expression, Float, Number
 from ..formulas.inputs import as_expression
-from ..formulas.typesetting import AsTyped
 from ..laws.law import caption_of
 from ..laws.tables import moments_table, title_for
 from .laws import block_count_law
@@ -74,8 +72,9 @@ def grid_of_moments(
 
 
 def _as_typed(x: Expression) -> Cell:
-    text = AsTyped().whole(x)
-    return Decimal(text) if re.fullmatch(r"\d*\.\d+", text) else x
+    if not isinstance(x, Number):
+        return x
+    return Decimal(typed) if (typed := x.name if isinstance(x, Float) else x.typed) else x.value
 
 
 def _cell(x: Any) -> Cell:
