@@ -68,3 +68,8 @@ from .families.product_partition import product_partition as product_partition
 from .families.from_compositions import from_compositions as from_compositions
 from .families.paintbox import paintbox as paintbox
 from .families.size_biased_sticks import size_biased_sticks as size_biased_sticks
+from .families.iid_sticks import iid_sticks as iid_sticks
+from .families.with_prior import with_prior as with_prior
+from .families.coagulate import coagulate as coagulate
+from .families.fragment import fragment as fragment
+from .families.with_dust import with_dust as with_dust

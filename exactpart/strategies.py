@@ -12,15 +12,21 @@ from typing import Any
 
 from .combinatorics import Composition, SetPartition, Shape
 from .errors import InputError, whole_number
+from .families.coagulate import coagulate
 from .families.coupon import coupon
 from .families.crp import crp
 from .families.dirichlet_multinomial import dirichlet_multinomial
+from .families.fragment import fragment
 from .families.generalized_gamma import generalized_gamma
 from .families.gibbs import gibbs
 from .families.gnedin import gnedin
+from .families.iid_sticks import iid_sticks
 from .families.mixture import mixture
 from .families.paintbox import paintbox
 from .families.pitman_yor import pitman_yor
+from .families.product_partition import product_partition
+from .families.with_dust import with_dust
+from .families.with_prior import with_prior
 from .models.constructors import weights
 from .models.model import Model
 
@@ -128,6 +134,23 @@ _FAMILIES: list[_Maker] = [
     lambda x, y, m: generalized_gamma(sigma=_below_one(x), beta=0),
     lambda x, y, m: paintbox(x / (x + y + m - 1), y / (x + y + m - 1)),
     lambda x, y, m: paintbox(min(x, 1)),
+    lambda x, y, m: iid_sticks(min(x, 1)),
+    lambda x, y, m: iid_sticks(f"Beta(a={x}, b={y})"),
+    lambda x, y, m: product_partition(f"rf({x}, n_j)", v=f"ff({m}, k)", normalise=True),
+]
+
+_PRIORS: list[_Maker] = [
+    lambda x, y, m: with_prior("crp()", alpha=f"Gamma(shape={x}, rate={y})"),
+    lambda x, y, m: with_prior(pitman_yor(theta=m), sigma=f"Beta(a={x}, b={y})"),
+    lambda x, y, m: with_prior(dirichlet_multinomial(gamma=x), m=f"1 + Poisson({y})"),
+    lambda x, y, m: with_prior("coupon()", m=f"1 + BetaNegativeBinomial(r={m}, a={x}, b={y})"),
+]
+
+_CONSTRUCTIONS: list[Callable[[Fraction, Model, Model], Model]] = [
+    lambda w, first, second: mixture([(w, first), (1 - w, second)]),
+    lambda w, first, second: coagulate(first, second),
+    lambda w, first, second: fragment(first, second),
+    lambda w, first, second: with_dust(first, w),
 ]
 
 _BAD_RULES: list[_Maker] = [
@@ -155,19 +178,21 @@ def _made_by(makers: list[_Maker]) -> st.SearchStrategy[Model]:
     return draws.map(lambda drawn: drawn[0](*drawn[1:]))
 
 
-def models() -> st.SearchStrategy[Model]:
+def models(*, numerical: bool = False) -> st.SearchStrategy[Model]:
     """Draw models that are exchangeable for every n, with rational parameters and probabilities.
 
-    The boundaries of each family's range are among them. They shrink to crp(1).
+    The boundaries of each family's range are among them, and so are the constructions. They shrink
+    to crp(1). With `numerical`, some have a prior, and so probabilities that are decimals.
     """
-    families = _made_by(_FAMILIES)
-    mixtures = st.builds(
-        lambda w, first, second: mixture([(w, first), (1 - w, second)]),
+    families = _made_by(_FAMILIES + _PRIORS * numerical)
+    constructions = st.builds(
+        lambda construct, *arguments: construct(*arguments),
+        st.sampled_from(_CONSTRUCTIONS),
         _POSITIVE.map(_below_one),
         families,
         families,
     )
-    return st.integers(0, 7).flatmap(lambda i: families if i < 7 else mixtures)
+    return st.integers(0, 7).flatmap(lambda i: families if i < 6 else constructions)
 
 
 def non_exchangeable_rules() -> st.SearchStrategy[Model]:

@@ -128,5 +128,14 @@ def test_the_models_include_each_family_and_its_boundaries():
         *("crp(", "coupon(1)", "dirichlet_multinomial(m=1,", "gibbs(", "paintbox(1)", "mixture("),
         *("pitman_yor(sigma=0,", "pitman_yor(sigma=-", "theta=0)", "theta=-", "beta=0)"),
         *("gnedin(gamma=0", "gnedin(gamma=1, zeta=0)", "gnedin(gamma=2, zeta=1)"),
+        *("iid_sticks(", "coagulate(", "fragment(", "with_dust(", "normalise=true"),
     ]:
         assert spelling in spellings
+
+
+def test_priors_are_drawn_only_on_request():
+    models = drawn(strategies.models(numerical=True), 60)
+    priors = [model for model in models if "with_prior" in repr(model)]
+    assert priors
+    for model in priors[:5]:
+        assert model.eppf((2,)) + model.eppf((1, 1)) == pytest.approx(1, rel=1e-13)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
@@ -11,7 +11,18 @@ from .conditions import Condition, Relation, relation, rewrite
 from .functions import apply, choose
 from .rings import Atom, Polynomial
 from .sizes import allow_power
-from .values import ONE, ZERO, Symbolic, Undefined, Value, gamma_scale, generator, product
+from .values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Undefined,
+    Value,
+    gamma_scale,
+    generator,
+    parameters_of,
+    product,
+    quotient,
+)
 
 Point: TypeAlias = Mapping[str, Value]
 
@@ -122,3 +133,19 @@ def rational_function(x: Value, *names: str) -> Callable[..., Value] | None:
         return above(*ordered) if below.is_one() else above(*ordered) / below(*ordered)
 
     return value
+
+
+def coefficients_in(x: Value, name: str) -> list[Value]:
+    """Give the coefficients of a value that is a polynomial in this variable, the constant first.
+
+    >>> from .values import symbol
+    >>> coefficients_in(symbol("y") ** 2 / symbol("a") + 3, "y")
+    [3, 0, (1)/(a)]
+    """
+    if name not in parameters_of(x):
+        return [x]
+    place = [atom.name for atom in x.ring.atoms].index(name)
+    terms: list[dict[Any, Value]] = [{} for _ in range(x.numerator.degrees()[place] + 1)]
+    for powers, c in x.numerator.terms():
+        terms[powers[place]][(*powers[:place], 0, *powers[place + 1 :])] = c
+    return [quotient(x.ring, x.ring.context.from_dict(own), x.denominator) for own in terms]

@@ -126,7 +126,7 @@ class Candidate(ABC):
         """Say what it is, as text with formulas set into it."""
 
     def remarks_on(self, condition: str) -> tuple[str, ...]:
-        """Say what a failure of this condition does and does not mean for this kind of model."""
+        """Say what a failure of this condition, or a wrong "total", means for such a model."""
         return ()
 
     @cached_property

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..arithmetic.conditions import Condition, nonnegative
+from ..arithmetic.products import Product
 from ..arithmetic.values import Value
 from ..combinatorics import Composition
 from ..errors import InputError
@@ -28,6 +29,10 @@ class Eppf(Candidate):
     @abstractmethod
     def value(self, sizes: Composition) -> Result:
         """Give p(sizes) and the condition for it to be defined, or raise `Undefined`."""
+
+    def factored(self, sizes: Composition) -> Product:
+        """Give p(sizes) as factors, which may be far quicker to enclose than to multiply out."""
+        return Product.of(self.value(sizes)[0])
 
     def has_sign(self, p: Value) -> Condition:
         """Give the condition for one of its values to be >= 0, in range and where it is defined."""

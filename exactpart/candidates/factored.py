@@ -60,7 +60,7 @@ def factored(candidate: Candidate, blocks: Blocks) -> Product:
     if (form := structure.gibbs) and form.entry and form.sigma is not None:
         v = Product.of(form.entry(blocks.n, blocks.k))
         return v * cohesions(form.sigma, 1, blocks.multiplicities)
-    return Product.of(candidate.value(blocks.sizes)[0])
+    return candidate.factored(blocks.sizes)
 
 
 def coefficient(candidate: Candidate, n: int, k: int, sigma: Value, slope: int = 1) -> Product:

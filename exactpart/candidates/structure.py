@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
 from ..arithmetic.enclosures import Ball
 from ..arithmetic.factorials import rising
-from ..arithmetic.substitution import at
+from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import (
     ONE,
     ZERO,
@@ -98,6 +98,9 @@ class LinearRule:
     @cached_property
     def formulas(self) -> tuple[Formula, Formula]:
         return Formula(formula_of(self.old)), Formula(formula_of(self.new))
+
+    def at(self, point: Point) -> LinearRule:
+        return LinearRule(self.slope, *(at(x, point) for x in (self.intercept, self.old, self.new)))
 
     def weights(self, n: int, k: int) -> tuple[Value, Value]:
         """Give the weight of all the old blocks together, and that of a new one."""

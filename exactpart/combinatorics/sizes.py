@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, permutations
+from math import comb
 from typing import TypeAlias
 
 from ..errors import whole_number
@@ -166,3 +167,21 @@ def children_of(shape: Shape) -> Iterator[tuple[Shape, int, int]]:
 def in_order(sizes: Composition) -> tuple[int, ...]:
     """Give the labels that fill the blocks one after another."""
     return tuple(label for label, size in enumerate(sizes) for _ in range(size))
+
+
+def selections(shape: Shape) -> list[tuple[Shape, Shape, int]]:
+    """List the ways to take some blocks: their shape, that of the rest, and how many ways give it.
+
+    Each selection comes after all that it holds.
+
+    >>> selections((1, 1))
+    [((), (1, 1), 1), ((1,), (1,), 2), ((1, 1), (), 1)]
+    """
+    found: list[tuple[Shape, Shape, int]] = [((), (), 1)]
+    for size, m in multiplicities(shape).items():
+        found = [
+            ((size,) * i + taken, (size,) * (m - i) + left, ways * comb(m, i))
+            for taken, left, ways in found
+            for i in range(m + 1)
+        ]
+    return found

@@ -19,16 +19,14 @@ from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition
 from ..display.report import Row, joined, line_text, prose
 from ..errors import InputError, RefutedError
-from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import Expression, all_of, conjuncts, parameters, substitute
+from ..formulas.expression import Expression, parameters, substitute
 from ..formulas.presentation import to_cell
 from ..laws.block_counts import block_count_masses
 from ..laws.masses import Masses, mixed
 from ..laws.request import Request
 from ..laws.shapes import shape_masses
-from ..models.model import Label, Model, candidate_of, definition_of, label_with
-from ..models.parameters import narrowed
+from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
 from ..models.spelling import as_model
@@ -36,7 +34,8 @@ from ..verification.certificate import SAME_LAW, Theorem
 from ..verification.check import from_parts
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.validity import LawOfItems, Shortcut, Validity
-from .family import Family, model_of
+from .composite import Composite, Part, model_from
+from .family import Family
 
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Array, Source
@@ -58,85 +57,33 @@ MIXING = Theorem(
 
 
 @dataclass(frozen=True)
-class Component:
+class Component(Part):
     weight: Expression
-    candidate: Candidate
-    label: Label
 
-    def subs(self, values: Mapping[str, Expression]) -> Component:
-        label = label_with(self.label, values)
-        return Component(substitute(self.weight, values), self.candidate.subs(values), label)
-
-
-class _SeenByEach(list[ComputedNumbers]):
-    def include(self, other: _SeenByEach) -> None:
-        for own, theirs in zip(self, other):
-            own.include(theirs)
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        return replace(super().subs(values), weight=substitute(self.weight, values))
 
 
 @dataclass(frozen=True)
-class MixtureEppf(Eppf):
-    parts: tuple[Component, ...]
-
+class MixtureEppf(Composite[Component]):
     @property
     def parameters(self) -> tuple[str, ...]:
         own = (x for c in self.parts for x in (*parameters(c.weight), *c.candidate.parameters))
         return tuple(dict.fromkeys([*own, *parameters(self.where)]))
 
     @property
-    def stated_range(self) -> Expression:
-        """`where` holds the components' ranges, but for what their functions have since shown."""
-        candidates = (c.candidate for c in self.parts)
-        return all_of(
-            self.where, *(c.stated_range for c in candidates if c.stated_range != c.where)
-        )
-
-    @property
     def symmetric(self) -> bool:
         return all(c.symmetric or not isinstance(c, Eppf) for _, c in self.structure.components)
-
-    @property
-    def tolerance(self) -> float | None:
-        return max(c.candidate.tolerance or 0 for c in self.parts) or None
 
     @property
     def numerical(self) -> bool:
         return any(c.numerical for _, c in self.structure.components)
 
-    @property
-    def rounding(self) -> float | None:
-        return max(c.candidate.rounding or 0 for c in self.parts) or None
-
-    def show_symbols(self) -> None:
-        for c in self.parts:
-            c.candidate.show_symbols()
-
-    @property
-    def seen(self) -> _SeenByEach:
-        """What the components' functions have shown, for a worker to report."""
-        return _SeenByEach(getattr(c.candidate, "seen", ComputedNumbers()) for c in self.parts)
-
-    def with_tolerance(self, tolerance: float | None) -> Self:
-        fresh = (replace(c, candidate=c.candidate.with_tolerance(tolerance)) for c in self.parts)
-        return replace(self, parts=tuple(fresh))
-
-    def subs(self, values: Mapping[str, Expression]) -> Self:
-        parts = tuple(c.subs(values) for c in self.parts)
-        return replace(self, parts=parts, where=substitute(self.where, values))
-
     @cached_property
     def _terms(self) -> list[tuple[Value, Condition, Component]]:
         """Each weight that is not 0, where it is defined, and its part in the mixture's range."""
-        terms, conditions = [], conjuncts(self.where)
-        for c in self.parts:
-            weight, defined_if = Formula(c.weight).at()
-            candidate = c.candidate
-            if own := {*candidate.parameters}:
-                ranges = (x for x in conditions if own & {*parameters(x)})
-                candidate = replace(candidate, where=all_of(candidate.where, *ranges))
-            if weight != 0:
-                terms.append((weight, defined_if, replace(c, candidate=candidate)))
-        return terms
+        weights = ((*Formula(c.weight).at(), c) for c in self.parts)
+        return [(w, defined_if, c.within(self.where)) for w, defined_if, c in weights if w != 0]
 
     def components(self) -> list[tuple[Value, Candidate]]:
         return [(weight, part.candidate) for weight, _, part in self._terms]
@@ -263,19 +210,11 @@ def mixture(components: Any, *, where: Any = None) -> Model:
             "as in mixture([(1/2, crp(1)), (1/2, crp(2))])."
         )
     models = [as_model(model) for _, model in pairs]
-    candidates, definitions = list(map(candidate_of, models)), list(map(definition_of, models))
     weights = read_distribution("weight", [weight for weight, _ in pairs])
-    parts = tuple(Component(w, x.candidate, x.label) for w, x in zip(weights.formulas, definitions))
-    for candidate in candidates:
-        candidate.show_symbols()
-    eppf = MixtureEppf(
-        parts,
-        largest_n=min(filter(None, (getattr(x, "largest_n", 0) for x in candidates)), default=None),
-        symbols={name: symbol for x in candidates for name, symbol in x.symbols.items()},
+    parts = tuple(
+        Component(x.candidate, x.label, w) for w, x in zip(weights.formulas, map(Part.of, models))
     )
-    eppf = narrowed(eppf, all_of(weights.where, *(x.stated_range for x in candidates)))
     spelled = joined([["(", c.weight, ", ", *c.label, ")"] for c in parts], [", "])
     label = ["mixture([", *(x for pair in spelled for x in pair), "])"]
-    candidate, _, is_narrowed = definition_of(model_of(eppf, label, where, *weights.inputs))
-    has_ranges = any(x.narrowed and model.where for x, model in zip(definitions, models))
-    return Model(candidate, label, narrowed=is_narrowed or has_ranges)
+    eppf = MixtureEppf(parts, where=weights.where)
+    return model_from(eppf, models, label, where, *weights.inputs)

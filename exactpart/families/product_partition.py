@@ -6,6 +6,7 @@ item's block has some size m, so Z_n = Σ_m C(n - 1, m - 1) ρ(m) Z_(n - m).
 
 from __future__ import annotations
 
+import reprlib
 from abc import abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
@@ -26,13 +27,16 @@ from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.python_functions import FromFunction
 from ..candidates.structure import GibbsForm, hook
 from ..combinatorics import Composition
+from ..errors import InputError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, Name, call, parameters, substitute
 from ..formulas.writing import formula_of
 from ..laws.gibbs.form import over_factorials
 from ..models.constructors import function_given
 from ..models.model import Model
+from .composite import Part
 from .family import Family, formula_in, model_of, refuse_misnamed
+from .normalised import Normalised
 
 if TYPE_CHECKING:
     from ..laws.sampling.labels import Sampler
@@ -41,10 +45,19 @@ MAX_SAMPLED = 10_000  # items, without a V
 
 FAMILY = Family(
     "product_partition",
-    "cohesion, v=",
-    "p = v*prod(cohesion); without v, normalised for each n",
+    "cohesion, v=, normalise=",
+    "p = v*prod(cohesion); without v, or with normalise=true, divided by its total at each n",
     "a cohesion >= 0 in n_j, and v in n and k",
 )
+
+_TO_NORMALISE = "To divide by that total at each n, give product_partition normalise=true."
+
+
+class WrittenProduct(FormulaEppf):
+    """v ∏ ρ(n_j), as one formula."""
+
+    def remarks_on(self, condition: str) -> tuple[str, ...]:
+        return (_TO_NORMALISE,) * (condition == "total")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +134,9 @@ class ProductPartition(Eppf):
                     return None if sampler.any_sums()[n].is_zero() else sampler
         return None
 
+    def remarks_on(self, condition: str) -> tuple[str, ...]:
+        return (_TO_NORMALISE,) * (condition == "total" and bool(self.v))
+
     def _described(self, cohesion: str | Expression) -> list[str | Expression]:
         rest: list[str | Expression] = (
             [" times ", self.v] if self.v else [", normalised for each n"]
@@ -194,15 +210,23 @@ class FunctionCohesion(FromFunction, ProductPartition):
         return self._described(f"{self.name}(size)")
 
 
-def product_partition(cohesion: Any, v: Any = None, *, where: Any = None) -> Model:
+def product_partition(
+    cohesion: Any, v: Any = None, *, normalise: bool | str | None = None, where: Any = None
+) -> Model:
     """Give a set partition the probability v ∏ cohesion(n_j).
 
     The cohesion is a formula in n_j, or a function of one size, and v is a formula in n and k.
-    Without v, each n is normalised by itself, and the laws need not be consistent.
+    With `normalise`, which is the default without v, each n is divided by its own total. The laws
+    then need not be consistent.
 
     >>> product_partition("n_j").eppf((2, 1))  # 2/(3 + 3·2 + 1)
     Fraction(1, 5)
+    >>> product_partition("n_j", v="k", normalise=True).eppf((2, 1))  # 2·2/(3 + 3·4 + 3)
+    Fraction(2, 9)
     """
+    if (switch := str(normalise).strip().lower()) not in ("true", "false", "none"):
+        raise InputError(f"normalise={reprlib.repr(normalise)} must be true or false.")
+    v = 1 if v is None and switch == "false" else v
     factor = None if v is None else formula_in(v, "v", "n", "k", where=where)
     eppf: Eppf
     shown: str | Expression
@@ -214,9 +238,12 @@ def product_partition(cohesion: Any, v: Any = None, *, where: Any = None) -> Mod
         if factor is None or "m" not in parameters(factor):
             refuse_misnamed(shown, "cohesion", "n_j", "m")
         eppf = (
-            FormulaEppf(call("*", factor, call("prod", shown)))
+            WrittenProduct(call("*", factor, call("prod", shown)))
             if factor
             else FormulaCohesion(shown)
         )
-    label = ["product_partition(", shown, *([", v=", factor] if factor else []), ")"]
-    return model_of(eppf, label, where, cohesion, v)
+    label = ["product_partition(", shown, *([", v=", factor] if factor else [])]
+    if factor and switch == "true":
+        words = ("the product over the blocks of ", shown, " times ", factor)
+        eppf, label = Normalised((Part(eppf, words),)), [*label, ", normalise=true"]
+    return model_of(eppf, [*label, ")"], where, cohesion, v)

@@ -66,7 +66,7 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
         if found and not found.side:
             return True
         if found and n > 2 * _QUICKLY_LISTED:  # for fewer, a listing shows the sum as `check` does
-            raise wrong_total(found, n)
+            raise wrong_total(eppf, found, n)
         what = "to be sure that it is a law, the EPPF would be evaluated at {}"
         request.allow_states(eppf.symmetric, what, FEWER_ITEMS)
         return False
@@ -74,13 +74,12 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
     return Validity.of(request.candidate).require_law(n, shortcut, start)
 
 
-def wrong_total(found: Total, n: int) -> RefutedError:
+def wrong_total(eppf: Eppf, found: Total, n: int) -> RefutedError:
     shown = (
         f"about {found.digits}" if found.digits else f"just {('under', 'over')[found.side > 0]} 1"
     )
-    return RefutedError(
-        f"The EPPF is no law at n = {n}: over the set partitions, p sums to {shown}, not 1."
-    )
+    fault = f"The EPPF is no law at n = {n}: over the set partitions, p sums to {shown}, not 1."
+    return RefutedError(" ".join([fault, *eppf.remarks_on("total")]))
 
 
 def within_range(model: Model, masses: Masses) -> Masses:

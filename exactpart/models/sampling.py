@@ -242,7 +242,7 @@ def _cohesions_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler | None:
         found = gibbs_total(request, counts)
         require_values(eppf.parameters)
         if found and found.side:
-            raise wrong_total(found, n)
+            raise wrong_total(eppf, found, n)
         weights = partial(gibbs.block_weights, enclose, n)
         return block_sizes.Cohesions(n, weights, counts, gibbs.sigma) if found else None
     return None

@@ -118,6 +118,9 @@ class Checker:
     def _as_far_as_asked(self, may_prove: bool, budget: float | None) -> Counterexample | None:
         wanted = self.n or LEAST_SEARCH
         self.search.parameter_range.example()  # the range is not empty
+        if may_prove and (attempt := _unlisted(self.search)):
+            self.attempt = attempt
+            return None
         if found := self._advance(min(wanted, _first_look(self.candidate))):
             return found
         if may_prove and self.search.n < wanted:
@@ -146,6 +149,7 @@ class Checker:
             "proved" if reached == inf else "verified",
             reached,
             proof=self.attempt.proof,
+            tolerance=self.candidate.rounding if self.attempt.proof else self.candidate.tolerance,
             doubts=doubts,
             example=example,
             degeneracy=self.search.degeneracy(),
@@ -169,6 +173,13 @@ class ProvesItself(Protocol):
     def prove(self) -> ProofAttempt | None: ...
 
 
+def _unlisted(search: Enumeration) -> ProofAttempt | None:
+    """Balls can show no identity, so a numerical construction is proved before it is listed."""
+    candidate = search.parameter_range.candidate
+    attempt = candidate.numerical and isinstance(candidate, ProvesItself) and _attempt(search, None)
+    return attempt if attempt and attempt.proof else None
+
+
 def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
     candidate = search.parameter_range.candidate
     if not candidate.free_parameters:  # or else their range is itself a matter for the listing
@@ -190,7 +201,9 @@ def from_parts(
     for part in parts:
         search, proof = enumeration(part), None
         with suppress(UndecidedError):
-            if not search.advance(_first_look(part), inf):
+            if attempt := _unlisted(search):
+                proof = attempt.proof
+            elif not search.advance(_first_look(part), inf):
                 proof = _attempt(search, None).proof
         if proof is None:
             return ProofAttempt(doubt=Doubt("part"))

@@ -12,7 +12,7 @@ from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported, line_text
 from ..errors import RefutedError, UndecidedError
 from ..formulas.presentation import to_cell, to_python
-from .counterexamples import Counterexample
+from .counterexamples import Counterexample, MassDrifts, WrongTotal
 from .findings import Findings
 from .proof import Proof
 from .reports import doubt_line, verdict_report
@@ -160,7 +160,8 @@ class Verdict(Reported):
 
 
 def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
-    remarks = candidate.remarks_on(found.condition)
+    is_total = isinstance(found.cause, WrongTotal | MassDrifts)
+    remarks = candidate.remarks_on("total" if is_total else found.condition)
     return Verdict(
         "refuted", found.n, replace(about(candidate), counterexample=found, remarks=remarks)
     )

@@ -25,6 +25,12 @@ SYMBOLIC = {
     "from_compositions({(2, 3): p, (1, 1, 3): 1 - p})": {"p": "1/5"},
     "paintbox(x, y)": {"x": "1/2", "y": "1/5"},
     "size_biased_sticks(a=1 - sigma, b=theta + j*sigma)": {"sigma": "1/2", "theta": 1},
+    "product_partition((n_j - 1)!, v=a^k, normalise=true) where a > 0": {"a": 2},
+    "iid_sticks()": {"w": "1/3"},
+    "iid_sticks(Beta(a=a, b=b))": {"a": 2, "b": "1/2"},
+    "coagulate(crp(a), coupon(m))": {"a": 2, "m": 3},
+    "fragment(pitman_yor(theta=1), iid_sticks(w))": {"w": "1/2", "sigma": "1/3"},
+    "with_dust(crp())": {"alpha": 2, "w": "1/4"},
 }
 NUMERIC = [
     "crp(1)",
@@ -53,14 +59,27 @@ NUMERIC = [
     "paintbox(1/3, 1/3, 0, 1/3)",
     "size_biased_sticks(a=1, b=2)",
     "size_biased_sticks(a=2, b=3 - j)",
+    "product_partition(n_j!, v=ff(4, k)/n, normalise=true)",
+    "iid_sticks(1)",
+    "iid_sticks(Beta(a=2, b=1/2))",
+    "iid_sticks(Uniform(low=1/4, high=1/2))",
+    "with_prior(crp(), alpha=Gamma(shape=2, rate=1))",
+    "with_prior(dirichlet_multinomial(gamma=1/m), m=1 + Poisson(1))",
+    "with_prior(with_dust(coupon(2)), w=Beta(a=1, b=2))",
+    "coagulate(gnedin(gamma=1/2), paintbox(1/2, 1/4))",
+    "coagulate(pitman_yor(sigma=1/2, theta=1), pitman_yor(sigma=1/3, theta=2))",
+    "fragment(coupon(2), with_dust(crp(1), 1/3))",
+    "with_dust(crp(1), 1)",
+    "with_dust(generalized_gamma(sigma=1/2, beta=1), 1/5)",
 ]
 every_numeric = pytest.mark.parametrize("text", NUMERIC)
 every_model = pytest.mark.parametrize("text", [*NUMERIC, *SYMBOLIC])
 
 
 def expected(text, value):
-    """Exactly that value, but for the one family whose values are decimals."""
-    return pytest.approx(value, rel=1e-13) if "generalized_gamma" in text else value
+    """Exactly that value, but for the models whose values are decimals."""
+    is_numerical = "generalized_gamma" in text or "with_prior" in text
+    return pytest.approx(value, rel=1e-13) if is_numerical else value
 
 
 def listed_law(model, n, outcome):

@@ -120,10 +120,13 @@ class GibbsFromEppf(Gibbs):
     def has_signs(self) -> bool:
         """Whether V and ρ are numbers >= 0. Raises `Undefined` if one of them has no value."""
         cohesions = map(self.form.rho, range(1, self.n + 1)) if self.sigma is None else ()
+        with at_precision(FIRST_PRECISION):
+            if self.form.balls and not all(x >= 0 for x in self.form.balls(self.n)):
+                return False
         row = () if self.form.balls else self.exact_row
         return not any(parameters_of(x) or sign(x) < 0 for x in (*row, *cohesions))
 
-    def _rho(self, m: int) -> Value:
+    def rho(self, m: int) -> Value:
         """If the EPPF is a law at n, then no block has a size at which ρ is undefined."""
         try:
             return self.form.rho(m)
@@ -143,7 +146,7 @@ class GibbsFromEppf(Gibbs):
 
     @property
     def typical_values(self) -> list[Value]:
-        values = [self._rho(m) for m in range(1, min(self.n, 3) + 1)]
+        values = [self.rho(m) for m in range(1, min(self.n, 3) + 1)]
         try:
             return [*values, *self.form.row(min(self.n, 2))]
         except Undefined:
@@ -156,7 +159,7 @@ class GibbsFromEppf(Gibbs):
     def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
         if self.sigma is not None:
             return super().block_weights(lift, largest)
-        return over_factorials(list(map(self._rho, range(1, largest + 1))), lift)
+        return over_factorials(list(map(self.rho, range(1, largest + 1))), lift)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"n": self.n, "candidate": self.candidate}

@@ -78,3 +78,27 @@ def with_composition(source: Source, sizes: Sequence[int]) -> list[int]:
         for _ in range(size - 1):
             labels[next(at_random)] = j
     return labels
+
+
+def within_groups(source: Source, groups: Array, sampler_for: Callable[[int], Sampler]) -> Array:
+    """Partition each group of each row's items, independently. Those marked -1 are in no group.
+
+    `sampler_for(m)` seats m items or more. A row's groups get different colours, and the first
+    group's are its labels.
+    """
+    n, colours = groups.shape[1], numpy.zeros(groups.size, dtype=numpy.int64)
+    keys = (groups + n * numpy.arange(len(groups))[:, None]).ravel()
+    members = numpy.flatnonzero(groups >= 0)
+    members = members[keys[members].argsort(kind="stable")]
+    starts, sizes = numpy.unique(keys[members], return_index=True, return_counts=True)[1:]
+    offsets = starts - (members // n).searchsorted(members[starts] // n)  # items before, in its row
+    by_sampler: dict[Sampler, list[int]] = {}
+    for m in numpy.unique(sizes).tolist():
+        by_sampler.setdefault(sampler_for(m), []).append(m)
+    for sampler, ms in by_sampler.items():
+        chosen = numpy.flatnonzero(numpy.isin(sizes, ms))
+        labels = sampler(source, len(chosen)) + offsets[chosen, None]
+        places = numpy.arange(labels.shape[1])
+        is_used = places < sizes[chosen, None]
+        colours[members[(starts[chosen, None] + places)[is_used]]] = labels[is_used]
+    return colours.reshape(groups.shape)

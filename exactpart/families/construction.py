@@ -1,0 +1,335 @@
+"""What the constructions share that run other models: a proof, laws and a sampler from the parts.
+
+A construction gives its `probability` and its `sampler_at`, and states its `theorem`. Its parts
+must be exchangeable. If one of them is known only through balls, then so is the whole.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
+from uuid import uuid4
+
+from flint import arb
+
+from ..arithmetic.conditions import Condition, nonnegative
+from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.intervals import AT_ZERO, NONNEGATIVE, Interval
+from ..arithmetic.isolation import Bounds
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero
+from ..arithmetic.open_boxes import OpenBox
+from ..arithmetic.precision import at_precision, working_bits
+from ..arithmetic.products import NOTHING, Deferred, Product
+from ..arithmetic.rings import Atom
+from ..arithmetic.substitution import Point
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, total
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
+from ..candidates.factored import factored
+from ..candidates.generic import N_J, K
+from ..candidates.rules import FormulaRule
+from ..combinatorics import Composition, Shape, shape_of
+from ..display.report import Row, line_text
+from ..errors import LimitError, RefutedError, UndecidedError
+from ..formulas.computed import DOUBLE_TOLERANCE
+from ..formulas.evaluation import Blocks, Result
+from ..formulas.presentation import DEFAULT_DIGITS
+from ..formulas.writing import formula_of
+from ..laws.calibration.trends import Direction
+from ..laws.marks import Marks, gibbs_factors, terms_of
+from ..laws.masses import Computed, Masses
+from ..laws.request import FEWER_ITEMS, WITH_DIGITS, Request
+from ..models.requests import make_request, require_law
+from ..verification.certificate import Theorem
+from ..verification.check import from_parts
+from ..verification.prover.attempt import ProofAttempt
+from ..verification.validity import LawOfItems, Shortcut, Validity
+from .composite import Composite, Part
+
+if TYPE_CHECKING:
+    from ..laws.sampling.labels import Sampler
+
+MAX_STEPS = 2_000_000  # for one probability
+_FEW_ITEMS = 30  # whose exact law is quickly had
+
+
+@dataclass(frozen=True)
+class Construction(Composite[Part]):
+    theorem: ClassVar[Theorem]
+    most_items: ClassVar = 150, 1_000  # for the law of K_n: exactly, and with digits
+
+    @abstractmethod
+    def probability(self, shape: Shape, lift: Lift) -> Mass:
+        """Give p(shape). The parts are known to be exchangeable laws."""
+
+    @abstractmethod
+    def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
+        """Give a sampler for these values of the parameters, or raise `NeedsFormulas`."""
+
+    @abstractmethod
+    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
+        """Say how K moves with a parameter: see `laws/calibration/trends.py`."""
+
+    def premises(self) -> Iterable[Row]:
+        """Word what the range ensures for the theorem."""
+        return ()
+
+    @cached_property
+    def models(self) -> list[Candidate]:
+        return [part.within(self.where).candidate for part in self.parts]
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    @property
+    def numerical(self) -> bool:
+        return any(part.candidate.numerical for part in self.parts)
+
+    @property
+    def tolerance(self) -> float | None:
+        return super().tolerance or (DOUBLE_TOLERANCE if self.numerical else None)
+
+    def remembered(self, key: Hashable, lift: Lift, make: Callable[[], Any]) -> Any:
+        """Make something once for exact values, and once for balls of each precision."""
+        if (key := (key, lift is not exactly and working_bits())) not in self.memory:
+            self.memory[key] = make()
+        return self.memory[key]
+
+    # Its validity.
+
+    def prove(self) -> ProofAttempt:
+        return from_parts(self.models, self.theorem, self.premises)
+
+    def pitman_yor(self, sigma: Value, theta: Value) -> Candidate | None:
+        """Give the rule that an identity makes it. That must hide no fault of a part."""
+        if self.free_parameters or not self.prove().proof:
+            return None
+        old, new = formula_of(N_J - sigma), formula_of(theta + K * sigma)
+        return FormulaRule(old, new, where=self.where, symbols=self.symbols)
+
+    def is_known_exchangeable(self, n: int) -> bool:
+        return all(_validity(model).is_known_exchangeable(n) for model in self.models)
+
+    def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
+        self.require_parts(n)
+        laws = (_validity(model).require_law(n, lambda eppf: True) for model in self.models)
+        caveats = (x._replace(of_component=True) for law in laws for x in law.caveats)
+        return LawOfItems(True, tuple(caveats))
+
+    def require_parts(self, n: int) -> None:
+        """Raise unless each part has an exchangeable law for every number of items up to n."""
+        if (known := self.memory.get(Part, 0)) >= n:
+            return
+        for part, model in zip(self.parts, self.models):
+            try:
+                if _validity(model).is_known_exchangeable(n):
+                    continue
+                if not (isinstance(model, Eppf) and model.symmetric):
+                    _validity(model).require_exchangeable(n)
+                    continue
+                for m in range(known + 1, n + 1):
+                    require_law(make_request(model, m, None, True))
+            except RefutedError as error:
+                message = f"The part {line_text(part.label)} is no exchangeable law. {error}"
+                raise RefutedError(message, error.verdict) from None
+        self.memory[Part] = n
+
+    # Its probabilities.
+
+    def value(self, sizes: Composition) -> Result:
+        self.require_parts(sum(sizes))
+        shape = shape_of(sizes)
+        if sum(shape) == 1:
+            return ONE, True
+        if self.numerical and not self.parameters:
+            return self.number(f"p{shape}", partial(self.mass, shape, enclose)), True
+        return self.mass(shape, exactly), True
+
+    def mass(self, shape: Shape, lift: Lift) -> Mass:
+        return self.remembered(shape, lift, lambda: self.probability(shape, lift))
+
+    def factored(self, sizes: Composition) -> Product:
+        """Leave it to the caller whether a long probability is wanted exactly, or in a ball."""
+        if self.parameters or self.numerical:
+            return super().factored(sizes)
+        with at_precision(FIRST_PRECISION):
+            is_impossible = is_zero(self.mass(shape := shape_of(sizes), enclose))
+        return NOTHING if is_impossible else Product([(_Probability(self, shape), 1)])
+
+    def number(self, name: str, ball: Callable[[], Ball]) -> Value:
+        """Give a number that is known only through balls, as a value."""
+        number = _Enclosed(f"{name} of {self.memory.setdefault(uuid4, uuid4())}", ball)
+        with at_precision(FIRST_PRECISION):
+            return ZERO if is_zero(number.ball()) else generator(Atom.of("enclosed", number))
+
+    def has_sign(self, p: Value) -> Condition:
+        """p is a sum of products of probabilities, unless a part is left to find its own range."""
+        return not self.free_parameters or nonnegative(p)
+
+    def block_counts(self, request: Request) -> Masses:
+        n, (exact, most) = request.n, self._most_items
+        advice = WITH_DIGITS if n <= most else FEWER_ITEMS
+        what = "the construction would take the laws of its parts at {} sizes"
+        request.allow(n, exact if request.exact else most, what, advice, each=100 * n)
+        if self.parameters:
+            request.allow_entries(n, [self.value((2,))[0]] if n > 1 else [])
+        self.require_parts(n)
+        small = request.exact or (n <= _FEW_ITEMS and not self.numerical)
+        return Computed(partial(self._counts, n, request.limit), request.exact, small)
+
+    @property
+    def _most_items(self) -> tuple[int, ...]:
+        inside = (x._most_items for x in self.models if isinstance(x, Construction))
+        return tuple(map(min, zip(self.most_items, *inside)))
+
+    def _counts(self, n: int, limit: bool, lift: Lift) -> dict[int, Mass]:
+        digits = None if lift is exactly else DEFAULT_DIGITS
+
+        def request_for(model: Candidate, m: int) -> Request:
+            return Request(model, m, _validity(model).is_known_exchangeable(n), digits, limit)
+
+        return terms_of(Marks(n, lift, request_for).mean(self, n), lift)
+
+    def sampler(self, n: int, limit: bool) -> Sampler | None:
+        self.require_parts(n)
+        return self.sampler_at({}, n, limit)
+
+    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
+        """The parts may show the direction. For few items, the exact mean bounds itself."""
+        values, slope = Interval(arb(1), arb(n)), None
+        if not self.is_known_exchangeable(n):
+            return Bounds(values)
+        if n <= _FEW_ITEMS and not self.numerical:
+            mean = self.remembered(("mean", n), exactly, partial(self._exact_mean, n))
+            values, slope = box.enclose(mean), box.slope(mean, name)
+        side = self.direction(name, box.condition, in_law=False)
+        trend = slope if side is None else {1: NONNEGATIVE, 0: AT_ZERO, -1: -NONNEGATIVE}[side]
+        return Bounds(values, lambda: trend)
+
+    def _exact_mean(self, n: int) -> Value:
+        return total(k * p for k, p in self._counts(n, True, exactly).items())
+
+
+def _validity(model: Candidate) -> Validity:
+    return Validity.of(model.structure.equivalent or model)
+
+
+@dataclass(frozen=True)
+class _Enclosed:
+    name: str
+    enclosure: Callable[[], Ball]
+
+    def ball(self) -> Ball:
+        with at_precision(max(working_bits(), FIRST_PRECISION)):
+            return arb(self.enclosure())
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False)
+class _Probability(Deferred):
+    eppf: Construction
+    shape: Shape
+
+    @property
+    def bits(self) -> int:
+        return sum(self.shape) ** 2
+
+    def value(self, lift: Lift) -> Mass:
+        return self.eppf.mass(self.shape, lift)
+
+
+def probability_under(model: Candidate, shape: Shape, lift: Lift) -> Mass:
+    """Give a part's p(shape). Where it is undefined, no value in range reaches that shape."""
+    model = model.structure.simplest
+    if sum(shape) <= 1:
+        return lift(ONE)
+    if isinstance(model, Construction):
+        return model.mass(shape, lift)
+    with suppress(Undefined):
+        return factored(model, Blocks(shape)).value(lift)
+    return lift(ZERO)
+
+
+class Tally:
+    """A sum of p(c) over many c, which are built up a few blocks at a time.
+
+    Terms are added up as soon as they agree in all that p still needs to know of them, their key.
+    That is the shape so far or, for a Gibbs form, only the number of blocks: it is kept as (k,).
+    """
+
+    def __init__(self, model: Candidate, lift: Lift) -> None:
+        self.model, self.lift = model.structure.simplest, lift
+        self.gibbs = gibbs_factors(self.model, lift)
+        self.block, self.closed = cache(self._block), cache(self._closed)
+        self.empty: Shape = (0,) if self.gibbs else ()
+
+    def _block(self, size: int) -> tuple[Shape, Mass]:
+        """Give one block's key, and the factor that it brings."""
+        return ((1,), self.gibbs.rho(size)) if self.gibbs else ((size,), self.lift(ONE))
+
+    def joined(self, first: Shape, second: Shape) -> Shape:
+        return (first[0] + second[0],) if self.gibbs else shape_of(first + second)
+
+    def _closed(self, n: int, key: Shape) -> Mass:
+        """Give the factor that completes p, once all n items are in."""
+        if self.gibbs:
+            return self.gibbs.v(n, key[0])
+        return probability_under(self.model, key, self.lift)
+
+
+def gathered(terms: Iterable[tuple[Any, Mass]]) -> dict[Any, Mass]:
+    """Add up the masses of each key, and leave out those that are 0."""
+    by_key = defaultdict(list)
+    for key, mass in terms:
+        if not is_zero(mass):
+            by_key[key].append(mass)
+    return {key: total(masses) for key, masses in by_key.items()}
+
+
+def allow_steps(steps: int, shape: Shape, name: str) -> None:
+    if steps > MAX_STEPS:
+        raise LimitError(
+            f"{sum(shape):,} items in {len(shape):,} blocks of {len(set(shape))} different sizes "
+            f"are past the limit for one probability of {name}: {MAX_STEPS:,} steps."
+        )
+
+
+class NeedsFormulas(UndecidedError):
+    """A model cannot be sampled at a value that is known only through balls."""
+
+
+def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
+    """Give a part's sampler, for values of its parameters that may have been drawn themselves."""
+    from ..laws.sampling.linear import linear_sampler
+    from ..models.sampling import sampler_of
+
+    model = model.structure.simplest
+    point = {name: x for name, x in point.items() if name in model.parameters}
+    if point and isinstance(model, Construction):
+        model.require_parts(n)
+        return model.sampler_at(point, n, limit)
+    rule = model.structure.linear
+    if point and rule and (sampler := linear_sampler(rule.at(point), n)):
+        return sampler
+    if any(getattr(x, "atoms", ()) for x in point.values()):
+        raise NeedsFormulas("A part of the model cannot be sampled at the value that was drawn.")
+    if (key := (sampler_of, str(point), n, limit)) not in model.memory:
+        model.memory[key] = sampler_of(model.at(point), n, limit)
+    return model.memory[key]
+
+
+def samplers_at(model: Candidate, point: Point, n: int, limit: bool) -> Callable[[int], Sampler]:
+    """Give a sampler for each m <= n. A consistent model may seat more items, up to twice m."""
+    of_size = cache(lambda m: sampler_at(model, point, m, limit))
+    of_size(n)  # which refuses now whatever it will refuse
+    if not _validity(model).is_known_exchangeable(n):
+        return of_size
+    return lambda m: of_size(min(1 << (m - 1).bit_length(), n))

@@ -1,0 +1,137 @@
+"""Fragmentation: each block of one partition is split by a second model, independently.
+
+p(c) sums over the ways to gather the blocks of c into groups:
+
+    p(c) = Σ p_1(the groups' sizes) ∏ p_2(the blocks of a group).
+
+The first block's group is chosen, and then the others are gathered in the same way. Blocks of one
+size are alike, so only their numbers are chosen.
+
+Pitman (2006), Combinatorial Stochastic Processes, chapter 5.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, partial
+from math import comb, prod
+from typing import TYPE_CHECKING, Any
+
+from ..arithmetic.conditions import Condition
+from ..arithmetic.lifts import Lift, Mass
+from ..arithmetic.substitution import Point
+from ..arithmetic.values import ONE, total
+from ..candidates.candidate import Candidate
+from ..combinatorics import Shape, multiplicities
+from ..combinatorics.sizes import selections
+from ..formulas.expression import Expression
+from ..laws.calibration.trends import Direction, agreed, direction_of
+from ..laws.marks import Marks, Polynomial
+from ..laws.request import count_shapes
+from ..models.model import Model
+from ..models.spelling import as_model
+from ..verification.certificate import Theorem
+from .composite import Part, model_from
+from .construction import (
+    Construction,
+    Tally,
+    allow_steps,
+    gathered,
+    probability_under,
+    sampler_at,
+    samplers_at,
+)
+from .family import Family
+
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Array, Source
+    from ..laws.sampling.labels import Sampler
+
+FAMILY = Family(
+    "fragment",
+    "model, by",
+    "each of the model's blocks is partitioned by `by`, independently",
+    "any two exchangeable models",
+)
+
+
+@dataclass(frozen=True)
+class Fragmentation(Construction):
+    most_items = 60, 300
+    theorem = Theorem(
+        "fragmentation",
+        "If $p_1$ and $p_2$ are exchangeable and consistent, then so is the partition that is "
+        "left when each block of $p_1$ is split by an independent copy of $p_2$.",
+        "Permuting the items permutes them within each block of $p_1$, which leaves the law of "
+        "$p_2$ as it is. Dropping an item takes a margin of $p_1$, and of $p_2$ in its block.",
+        "Bertoin (2006), Random Fragmentation and Coagulation Processes",
+    )
+
+    def equivalent(self) -> Candidate | None:
+        """Pitman-Yor (σ, θ), split by (α, -σ), is (α, θ)."""
+        first, second = (model.structure.plain_pitman_yor for model in self.models)
+        if first and second and first.slope == second.slope == 1:
+            is_dual = second.theta + first.sigma == 0
+            return self.pitman_yor(second.sigma, first.theta) if is_dual else None
+        return None
+
+    def probability(self, shape: Shape, lift: Lift) -> Mass:
+        coarse = self.remembered(Tally, lift, lambda: Tally(self.models[0], lift))
+        sums = self.remembered(dict, lift, lambda: {(): {coarse.empty: lift(ONE)}})
+        pairs = prod(comb(m + 2, 2) for m in multiplicities(shape).values())
+        keys = len(shape) if coarse.gibbs else count_shapes(len(shape))
+        allow_steps(pairs * keys // 10, shape, "a fragmentation")
+
+        @cache
+        def grouped(group: Shape) -> tuple[Shape, Mass]:
+            key, factor = coarse.block(sum(group))
+            return key, factor * probability_under(self.models[1], group, lift)
+
+        for blocks, _, _ in selections(shape):  # each comes after all that it holds
+            if blocks not in sums:
+                sums[blocks] = gathered(
+                    (coarse.joined(key, own), x * factor * ways)
+                    for others, rest, ways in selections(blocks[1:])
+                    for own, factor in [grouped(blocks[:1] + others)]
+                    for key, x in sums[rest].items()
+                )
+        return total(x * coarse.closed(sum(shape), key) for key, x in sums[shape].items())
+
+    def mean_of(self, marks: Marks, n: int) -> Polynomial:
+        return marks.split_by(self.models[1]).mean(self.models[0], n)
+
+    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
+        """The first block's frequency is P_1 P_2, and E[K_n] = E (1 - (1 - P_1 P_2)^n)/(P_1 P_2).
+
+        That is the mean of E_1[K_m]/P_2 over m ~ Binomial(n, P_2), so it rises with each E_1[K_m].
+        """
+        first, second = (direction_of(model, name, span, in_law) for model in self.models)
+        return None if in_law and first else agreed([first, second])
+
+    def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
+        from ..laws.sampling.labels import by_appearance, in_batches, within_groups
+
+        coarse = sampler_at(self.models[0], point, n, limit)
+        splitting = samplers_at(self.models[1], point, n, limit)
+
+        def draw(source: Source, rows: int) -> Array:
+            return by_appearance(within_groups(source, coarse(source, rows), splitting))
+
+        return lambda source, size: in_batches(size, n, partial(draw, source))
+
+    def description(self) -> list[str | Expression]:
+        return ["the blocks of ", *self.parts[0].label, ", each split by ", *self.parts[1].label]
+
+
+def fragment(model: Model | str, by: Model | str, *, where: Any = None) -> Model:
+    """Let `by` partition each of the model's blocks, independently of the others.
+
+    Two restaurants make the second level of the nested restaurant.
+
+    >>> fragment("crp(1)", "crp(1)").eppf((2,))  # 1/2 · 1/2
+    Fraction(1, 4)
+    """
+    models = as_model(model), as_model(by)
+    first, second = parts = tuple(map(Part.of, models))
+    label = ["fragment(", *first.label, ", ", *second.label, ")"]
+    return model_from(Fragmentation(parts), models, label, where)

@@ -1,0 +1,214 @@
+"""Draws from the frequencies W_1, (1 - W_1) W_2, ..., for independent sticks with the law of W.
+
+Of s items, the first stick that is hit at all takes a given i of them with probability
+
+    q(s, i) = E[W^i (1 - W)^(s - i)]/(1 - E[(1 - W)^s]),
+
+and the later sticks partition the rest in the same way. So p(c) sums ∏ q over the orders of the
+blocks. Beta(1, α) sticks give the restaurant, and a constant W gives geometric frequencies.
+
+Gnedin and Pitman (2005), "Regenerative composition structures", arXiv:math/0307307.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from math import comb, prod
+from typing import TYPE_CHECKING, Any, Self
+
+from flint import arb
+
+from ..arithmetic.conditions import Condition
+from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.factorials import rising
+from ..arithmetic.lifts import Lift, Mass, exactly, summed
+from ..arithmetic.precision import working_bits
+from ..arithmetic.regions import Region
+from ..arithmetic.substitution import Point, at
+from ..arithmetic.values import ONE, ZERO, Value, total
+from ..candidates.candidate import Candidate
+from ..combinatorics import Shape, multiplicities
+from ..combinatorics.sizes import selections
+from ..display.cells import plain
+from ..display.report import Row, prose
+from ..errors import InputError
+from ..formulas.evaluation import condition_of, value_of
+from ..formulas.expression import Expression, Name, all_of, call, substitute
+from ..formulas.reading import read_range
+from ..formulas.writing import formula_of_condition
+from ..laws.calibration.trends import Direction, agreed, chained, direction_in
+from ..laws.marks import Marks, Polynomial
+from ..models.model import Label, Model
+from ..models.priors import Prior, read_random
+from ..verification.certificate import Theorem
+from .construction import Construction, allow_steps
+from .family import Family, model_of, with_values
+
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Array, Source
+    from ..laws.sampling.labels import Sampler
+
+FAMILY = Family(
+    "iid_sticks",
+    "w",
+    "draws from the frequencies W1, (1 - W1)*W2, ..., for independent sticks with the law w",
+    "Beta(a=, b=), Uniform(low=, high=) or a constant, within 0 < w <= 1",
+)
+
+
+@dataclass(frozen=True)
+class IidSticks(Construction):
+    w: Prior | Expression
+
+    theorem = Theorem(
+        "Theorem 7",
+        "Let the sticks $W_i$ be independent, with one law on $(0, 1]$. Each item takes colour "
+        "$i$ with probability $W_i$ times what the earlier sticks leave. The partition by colour "
+        "is exchangeable and consistent.",
+        "The frequencies sum to 1, and given them it is a paintbox. Symmetry and the addition "
+        "rule are linear in $p$, so they hold for its mean over the sticks.",
+        "Kingman (1978)",
+    )
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        arguments = self.w.arguments if isinstance(self.w, Prior) else [self.w]
+        return {f"argument {i}": x for i, x in enumerate(arguments, 1)}
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        w = self.w.subs(values) if isinstance(self.w, Prior) else substitute(self.w, values)
+        return replace(self, w=w, where=substitute(self.where, values))
+
+    @property
+    def _kind(self) -> str:
+        return self.w.kind if isinstance(self.w, Prior) else "constant"
+
+    @property
+    def _values(self) -> list[Value]:
+        return list(map(value_of, self.formulas.values()))
+
+    @property
+    def stick(self) -> Label:
+        return self.w.label if isinstance(self.w, Prior) else [self.w]
+
+    def premises(self) -> list[Row]:
+        return [Row("Sticks", [*self.stick, *prose(", which lies in $(0, 1]$")])]
+
+    def equivalent(self) -> Candidate | None:
+        is_restaurant = self._kind == "Beta" and self._values[0] == 1
+        return self.pitman_yor(ZERO, self._values[1]) if is_restaurant else None
+
+    def _q(self, lift: Lift) -> Callable[[int, int], Mass]:
+        return self.remembered("q", lift, lambda: _chances(self._kind, self._values, lift))
+
+    def probability(self, shape: Shape, lift: Lift) -> Mass:
+        q, p = self._q(lift), self.remembered(dict, lift, lambda: {(): lift(ONE)})
+        counts = multiplicities(shape)
+        steps = prod(m + 1 for m in counts.values()) * (len(counts) + len(shape) // 20)
+        allow_steps(steps, shape, "the sticks")
+        for blocks, _, _ in selections(shape):  # each comes after all that it holds
+            if blocks not in p:
+                firsts = (
+                    (size, m, blocks.index(size)) for size, m in multiplicities(blocks).items()
+                )
+                p[blocks] = total(
+                    q(sum(blocks), size) * m * p[blocks[:j] + blocks[j + 1 :]]
+                    for size, m, j in firsts
+                )
+        return p[shape]
+
+    def mean_of(self, marks: Marks, n: int) -> Polynomial:
+        q, rests = self._q(marks.lift), [marks.mean(self, s) for s in range(n)]
+        terms = (rests[n - i] * (q(n, i) * comb(n, i)) for i in range(1, n + 1))
+        if marks.count_blocks:
+            return total(terms) * marks.f(1)
+        return total(x * marks.f(i) for i, x in enumerate(terms, 1))
+
+    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
+        """Given W, the mean is 1 - (1 - W)^n plus that of Binomial(n, 1 - W) items. An item that
+        W takes from those removes at most one block, and exactly one if it was the only item. So
+        the mean falls as the first stick grows, and likewise with every later one.
+        """
+        sides = (1, -1) if self._kind == "Beta" else (1, 1)
+        moves = (chained(s, direction_in(x, name, span)) for s, x in zip(sides, self._values))
+        return None if in_law else chained(-1, agreed(moves))
+
+    def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
+        from ..laws.sampling.labels import in_batches, shuffled
+
+        values = [at(x, point) for x in self._values]
+        q = cache(lambda bits: _chances(self._kind, values, enclose))
+
+        @lru_cache(1 << 14)
+        def chance(s: int, i: int, bits: int) -> Ball:
+            return q(bits)(s, i) * arb(s).bin(i)
+
+        def chances(s: int) -> Iterator[Ball]:
+            bits = working_bits()
+            return (chance(s, i, bits) for i in range(1, s + 1))
+
+        def sizes(source: Source) -> Iterator[int]:
+            left = n
+            while left:
+                yield (size := source.pick(partial(chances, left)) + 1)
+                left -= size
+
+        def draw(source: Source, rows: int) -> Array:
+            return shuffled(source, [list(sizes(source)) for _ in range(rows)], n)
+
+        return lambda source, size: in_batches(size, n, partial(draw, source))
+
+    def description(self) -> list[str | Expression]:
+        return ["draws from stick-breaking frequencies, each stick ", *self.stick]
+
+
+def _chances(kind: str, values: list[Value], lift: Lift) -> Callable[[int, int], Mass]:
+    """Give q(s, i), for sticks of this kind with these arguments."""
+    remembered = lru_cache(1 << 12)
+
+    @remembered
+    def run(which: int, m: int) -> Mass:
+        x = (*values, total(values))[which]
+        return rising(x, ONE * m) if lift is exactly else enclose(x).rising(m)
+
+    @remembered
+    def uniform_power(m: int) -> Value:
+        low, high = values
+        return (high ** (m + 1) - low ** (m + 1)) / ((high - low) * (m + 1))
+
+    def moment(i: int, r: int) -> Mass:
+        """Give E[W^i (1 - W)^r]."""
+        if kind == "Beta":
+            return run(0, i) * run(1, r) / run(2, i + r)
+        if kind == "Uniform":
+            return lift(summed(uniform_power(i + j) * comb(r, j) * (-1) ** j for j in range(r + 1)))
+        return lift(values[0]) ** i * lift(1 - values[0]) ** r
+
+    is_hit = remembered(lambda s: 1 - moment(0, s))
+    return lambda s, i: moment(i, s - i) / is_hit(s)
+
+
+def iid_sticks(w: Any = None, *, where: Any = None) -> Model:
+    """Draw from the frequencies W_1, (1 - W_1) W_2, ..., for independent sticks with one law.
+
+    w is "Beta(a=, b=)", "Uniform(low=, high=)", or a constant for geometric frequencies.
+
+    >>> iid_sticks("1/2").eppf((2,))  # 1/4 + 1/16 + ...
+    Fraction(1, 3)
+    """
+    if not (random := read_random(w, "w")):
+        template = IidSticks((), Name("w"), where=read_range("0 < w <= 1"))
+        sticks, arguments = with_values(template, {"w": w}, "the stick", "0 < w <= 1")
+        return model_of(sticks, ["iid_sticks(", arguments["w"], ")"], where, w)
+    prior = random.prior
+    inside = condition_of(prior.where)
+    if prior.kind == "Uniform":
+        low, high = prior.arguments
+        inside = condition_of(all_of(prior.where, call("<=", 0, low), call("<=", high, 1)))
+    if not random.is_bare or prior.kind not in ("Beta", "Uniform") or Region().excludes(inside):
+        shown = "".join(map(plain, random.label))
+        raise InputError(f"w={shown} is outside the sticks' range: {FAMILY.range}.")
+    sticks = IidSticks((), prior, where=all_of(formula_of_condition(inside)))
+    return model_of(sticks, ["iid_sticks(", *prior.label, ")"], where)

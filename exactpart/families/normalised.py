@@ -1,0 +1,122 @@
+"""A product partition model with a factor in k, divided for each n by its total Z_n.
+
+    p(c) = v(n, k) ∏ ρ(n_j)/Z_n,   Z_n = Σ_k v(n, k) n!/k! [x^n] (Σ_m ρ(m) x^m/m!)^k.
+
+Each n has an exchangeable law, but they are seldom consistent. Microclustering priors are such.
+
+Zanella et al. (2016), "Flexible models for microclustering with application to entity resolution",
+arXiv:1610.09780.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ..arithmetic.conditions import both, failure, nonzero
+from ..arithmetic.enclosures import enclose
+from ..arithmetic.lifts import Lift, Mass, exactly, is_zero, summed
+from ..arithmetic.products import Deferred, Product
+from ..arithmetic.values import Undefined, parameters_of
+from ..candidates.candidate import Candidate
+from ..candidates.factored import factored
+from ..candidates.structure import GibbsForm, hook
+from ..combinatorics import Composition
+from ..errors import LimitError, UndecidedError
+from ..formulas.evaluation import Blocks, Result
+from ..formulas.expression import Expression
+from ..formulas.presentation import DEFAULT_DIGITS
+from ..laws.block_counts import block_count_masses
+from ..laws.request import Request
+from ..verification.validity import Validity
+from .composite import Composite, Part
+
+
+@dataclass(frozen=True)
+class Normalised(Composite[Part]):
+    """Its one part is the product before it is divided, which is no law."""
+
+    @cached_property
+    def _product(self) -> Any:
+        return self.parts[0].within(self.where).candidate
+
+    @property
+    def symmetric(self) -> bool:
+        return True
+
+    def _factors_exist(self, n: int) -> Any:
+        """Say when each v(n, k) and ρ(m) is defined, or raise `Undefined`."""
+        if (key := ("defined", n)) not in self.memory:
+            hooks = (hook(n, k).sizes for k in range(1, n + 1))
+            self.memory[key] = both(*(self._product.value(sizes)[1] for sizes in hooks))
+        return self.memory[key]
+
+    def total(self, n: int, lift: Lift) -> Mass:
+        """Give Z_n, or raise `Undefined` if it is 0."""
+        self._factors_exist(n)
+        if (key := (n, lift is exactly)) not in self.memory:
+            request = Request(self._product, n, digits=None if key[1] else DEFAULT_DIGITS)
+            try:
+                self.memory[key] = block_count_masses(request)
+            except LimitError:
+                advice = ": ask for decimals with digits=15" if key[1] else ""
+                raise LimitError(f"n={n} is past the limit for the total Z_n{advice}.") from None
+        if is_zero(z := summed(self.memory[key].entries(lift))):
+            raise Undefined(f"a division by 0, since the products sum to 0 at n = {n}")
+        return z
+
+    def value(self, sizes: Composition) -> Result:
+        z = self.total(n := sum(sizes), exactly)
+        return self._product.value(sizes)[0] / z, both(self._factors_exist(n), nonzero(z))
+
+    def factored(self, sizes: Composition) -> Product:
+        if self.parameters:
+            return super().factored(sizes)
+        return factored(self._product, Blocks(sizes)) * Product([(_Total(self, sum(sizes)), -1)])
+
+    def gibbs_form(self) -> GibbsForm | None:
+        if not (form := self._product.structure.gibbs):
+            return None
+
+        def row(n: int, lift: Lift = exactly) -> list[Mass]:
+            z = self.total(n, lift)
+            return [lift(v) / z for v in form.row(n)]
+
+        balls = None if self.parameters or self.tolerance else lambda n: row(n, enclose)
+        return replace(form, row=row, balls=balls, normalised=True)
+
+    def equivalent(self) -> Candidate | None:
+        """If the ratios of the products have a total W(n) that is the same at every state of n
+        items, then Z_(n + 1) = W(n) Z_n, and those ratios are the weights of a rule.
+        """
+        structure = self._product.structure
+        rule, linear = structure.rule, structure.linear
+        if not linear or "k" in parameters_of(linear.total) or self.free_parameters:
+            return None
+        if rule.old_weight.reads_blocks or rule.new_weight.reads_blocks:
+            return None
+        rule = replace(rule, normalised=False, where=self.where, symbols=self.symbols)
+        with suppress(Undefined, UndecidedError):
+            first, defined_if = self._product.value((1,))
+            starts = self.region().excludes(failure(both(defined_if, nonzero(first))))
+            if starts and structure.ratios.holds(structure.ratios.defined):
+                return rule if Validity.of(rule).verdict(10**6).proof else None
+        return None
+
+    def description(self) -> list[str | Expression]:
+        return [*self.parts[0].label, ", normalised for each n"]
+
+
+@dataclass(frozen=True, eq=False)
+class _Total(Deferred):
+    eppf: Normalised
+    n: int
+
+    @property
+    def bits(self) -> int:
+        return self.n**2
+
+    def value(self, lift: Lift) -> Mass:
+        return self.eppf.total(self.n, lift)

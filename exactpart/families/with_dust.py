@@ -1,0 +1,125 @@
+"""Each item stays alone with probability w, and a model partitions the others.
+
+Only a singleton can be dust. If c has m of them,
+
+    p(c) = Σ_i C(m, i) w^i (1 - w)^(n - i) q(c less i singletons).
+
+Camerlenghi, Corradin and Ongaro (2024), "Contaminated Gibbs-type priors", arXiv:2108.11997.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq, fmpz
+
+from ..arithmetic.conditions import Condition
+from ..arithmetic.lifts import Lift, Mass
+from ..arithmetic.substitution import Point, at
+from ..arithmetic.values import Value, total
+from ..combinatorics import Shape
+from ..display.report import Row, prose
+from ..formulas.evaluation import value_of
+from ..formulas.expression import Expression, Name
+from ..formulas.reading import read_range
+from ..laws.calibration.trends import Direction, agreed, direction_in, direction_of
+from ..laws.marks import Marks, Polynomial
+from ..models.model import Model
+from ..models.spelling import as_model
+from ..verification.certificate import Theorem
+from .composite import Part, model_from
+from .construction import Construction, probability_under, samplers_at
+from .family import Family, with_values
+
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Array, Source
+    from ..laws.sampling.labels import Sampler
+
+FAMILY = Family(
+    "with_dust",
+    "model, w",
+    "an item stays alone with probability w, and the model partitions the others",
+    "0 <= w <= 1",
+)
+
+
+@dataclass(frozen=True)
+class WithDust(Construction):
+    w: Expression
+
+    theorem = Theorem(
+        "adding dust",
+        "Let each item stay alone with probability $w$, independently, and let an exchangeable "
+        "and consistent $p_1$ partition the others. The result is exchangeable and consistent.",
+        "The items that stay alone are a set whose law no permutation changes. Given that set, "
+        "dropping the last item drops a singleton or takes a margin of $p_1$.",
+    )
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {"w": self.w}
+
+    @cached_property
+    def _w(self) -> Value:
+        return value_of(self.w, "w")
+
+    def premises(self) -> list[Row]:
+        return [Row("Dust", prose("$w = ${}, which is between 0 and 1", self.w))]
+
+    def _chances(self, m: int, n: int, lift: Lift) -> list[tuple[int, Mass]]:
+        """Give the chance that i of m items are dust, and that no other of the n is."""
+        w, rest = lift(self._w), lift(1 - self._w)
+        counts = [m] * (m == n) if self._w == 1 else [0] if self._w == 0 else range(m + 1)
+        return [(i, w**i * rest ** (n - i) * fmpq(fmpz.bin_uiui(m, i))) for i in counts]
+
+    def probability(self, shape: Shape, lift: Lift) -> Mass:
+        return total(
+            chance * probability_under(self.models[0], shape[: len(shape) - i], lift)
+            for i, chance in self._chances(shape.count(1), sum(shape), lift)
+        )
+
+    def mean_of(self, marks: Marks, n: int) -> Polynomial:
+        return total(
+            marks.mean(self.models[0], n - i) * marks.f(1) ** i * chance
+            for i, chance in self._chances(n, n, marks.lift)
+        )
+
+    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
+        """An item that turns to dust takes at most its own block away from the others."""
+        own = direction_in(self._w, name, span)
+        return agreed([own, direction_of(self.models[0], name, span, in_law)])
+
+    def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
+        import numpy
+
+        from ..laws.sampling.draws import Choice
+        from ..laws.sampling.labels import by_appearance, in_batches, within_groups
+
+        w, samplers = at(self._w, point), samplers_at(self.models[0], point, n, limit)
+        coin = Choice([1 - w, w])
+
+        def draw(source: Source, rows: int) -> Array:
+            is_dust = coin.many(source, (rows, n)) == 1
+            colours = within_groups(source, numpy.where(is_dust, -1, 0), samplers)
+            return by_appearance(numpy.where(is_dust, n + numpy.arange(n), colours))
+
+        return lambda source, size: in_batches(size, 2 * n, partial(draw, source))
+
+    def description(self) -> list[str | Expression]:
+        return [*self.parts[0].label, ", but an item stays alone with probability ", self.w]
+
+
+def with_dust(model: Model | str, w: Any = None, *, where: Any = None) -> Model:
+    """Let each item stay alone with probability w, and let the model partition the others.
+
+    >>> with_dust("crp(1)", "1/3").eppf((2,))  # (2/3)² · 1/2
+    Fraction(2, 9)
+    """
+    part = Part.of(model := as_model(model))
+    template = WithDust((), Name("w"), where=read_range(FAMILY.range))
+    eppf, arguments = with_values(template, {"w": w}, "the dust", FAMILY.range)
+    assert isinstance(eppf, WithDust)
+    label = ["with_dust(", *part.label, ", ", arguments["w"], ")"]
+    return model_from(replace(eppf, parts=(part,)), [model], label, where, w)

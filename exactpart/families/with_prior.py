@@ -1,0 +1,426 @@
+"""Draw some of a model's parameters at random, once, and let it partition all the items.
+
+p(c) is the mean of the model's p(c) under the prior. If the prior leaves the discount σ of a linear
+rule alone, the result is a Gibbs form whose V(n, k) is the mean of the rule's.
+
+A mean is certified in one of two ways. A rational function of the random parameters goes to
+`laws/priors/`. Otherwise a parameter with a light discrete tail is given each value in turn, until
+what is left of its mass is negligible.
+
+Miller and Harrison (2018), "Mixture models with a prior on the number of components",
+arXiv:1502.06241.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import chain, count, pairwise
+from typing import TYPE_CHECKING, Any, Self
+
+from flint import arb, fmpq
+
+from ..arithmetic.conditions import (
+    Condition,
+    both,
+    positive,
+)
+from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.substitution import Point
+from ..arithmetic.values import ONE, ZERO, Value, parameters_of, symbol
+from ..candidates.candidate import Candidate
+from ..candidates.factored import cohesions
+from ..candidates.rules import Rule
+from ..candidates.structure import GibbsForm, LinearRule
+from ..combinatorics import Composition, Shape, multiplicities, shapes
+from ..display.cells import plain
+from ..display.report import Row, joined, prose
+from ..errors import InputError, LimitError, UndecidedError
+from ..formulas import expression
+from ..formulas.evaluation import Result, value_of
+from ..formulas.expression import Expression, Name, all_of, parameters
+from ..formulas.parsing.names import canonical_name
+from ..formulas.presentation import DEFAULT_DIGITS
+from ..laws.block_counts import block_count_masses, gibbs_counts
+from ..laws.calibration.trends import Direction, agreed, chained, direction_in, direction_of
+from ..laws.gibbs.form import GibbsFromEppf
+from ..laws.marks import Marks, Polynomial, polynomial
+from ..laws.masses import Masses
+from ..laws.priors.distributions import Discrete
+from ..laws.priors.integrands import count_factors, probability_factors
+from ..laws.priors.means import Factors, Means
+from ..laws.priors.quadrature import by_terms
+from ..laws.request import Request
+from ..models.model import Model, label_with
+from ..models.priors import KNOWN, Variable, range_left, read_random
+from ..models.spelling import as_model
+from ..verification.certificate import Theorem
+from .composite import Part, model_from
+from .construction import Construction, NeedsFormulas, probability_under, sampler_at
+from .family import Family
+
+if TYPE_CHECKING:
+    from ..laws.sampling.draws import Array, Source
+    from ..laws.sampling.labels import Sampler
+
+FAMILY = Family(
+    "with_prior",
+    "model, name=law, ...",
+    f"p = the mean of the model's p, when those parameters have these laws: {KNOWN}",
+    "each law stays in its parameter's range",
+)
+
+MAX_ITEMS, MAX_ROW = 20_000, 1_000  # in one probability, and in a row of V(n, k)
+MAX_VALUES = 5_000  # of a parameter that takes each in turn
+
+
+@dataclass(frozen=True)
+class WithPrior(Construction):
+    """Its one part is written in the variables, and its own `where` holds their supports."""
+
+    variables: tuple[Variable, ...]
+    assignments: tuple[str | Expression, ...]  # as they were typed
+
+    most_items = 500, 500
+    theorem = Theorem(
+        "a prior on a proved model",
+        "If $p_1$ is exchangeable and consistent at each value of its parameters that a prior can "
+        "take, then so is its mean $p$ under that prior.",
+        "Symmetry and the addition rule are linear in $p_1$, which lies between 0 and 1, and "
+        "$p(1) = 1$.",
+    )
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        arguments = (x for _, prior in self.variables for x in prior.arguments)
+        return {f"argument {i}": x for i, x in enumerate(arguments, 1)}
+
+    @property
+    def _names(self) -> list[str]:
+        return [name for name, _ in self.variables]
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        inside = (x for x in self.parts[0].candidate.parameters if x not in self._names)
+        return tuple(dict.fromkeys([*inside, *parameters(*self.formulas.values(), self.where)]))
+
+    @property
+    def stated_range(self) -> Expression:
+        return self.where
+
+    inherited_range = stated_range  # which was worked out from the part's, for every X at once
+
+    def subs(self, values: Mapping[str, Expression]) -> Self:
+        """A variable gives up its name to a parameter that comes in under it."""
+        values = {name: x for name, x in values.items() if name not in self._names}
+        incoming = parameters(*values.values())
+        unused = _unused(*incoming, *self.parts[0].candidate.parameters, *self.parameters)
+        renamed = {name: next(unused) if name in incoming else name for name in self._names}
+        part = self.parts[0].subs(values)
+        inside = self.parts[0].candidate.subs(values | {x: Name(y) for x, y in renamed.items()})
+        return replace(
+            self,
+            parts=(replace(part, candidate=inside),),
+            variables=tuple(
+                Variable(renamed[x], prior.subs(values)) for x, prior in self.variables
+            ),
+            assignments=label_with(self.assignments, values),
+            where=expression.substitute(self.where, values),
+        )
+
+    @cached_property
+    def models(self) -> list[Candidate]:
+        """A condition from outside that names a variable is about another thing of that name."""
+        ours = (
+            x for x in expression.conjuncts(self.where) if {*self._names}.isdisjoint(parameters(x))
+        )
+        return [self.parts[0].within(all_of(*ours)).candidate]
+
+    @property
+    def numerical(self) -> bool:
+        return True
+
+    def premises(self) -> list[Row]:
+        return [Row("Prior", [*self.assignments, *prose(", which stays in the range of $p_1$")])]
+
+    def description(self) -> list[str | Expression]:
+        return ["the mean of ", *self.parts[0].label, ", when ", *self.assignments]
+
+    # Means under the prior.
+
+    @cached_property
+    def _flattened(self) -> tuple[Candidate, tuple[Variable, ...]]:
+        """The model and the variables, with those of a prior within that is independent of ours."""
+        if isinstance(inner := self.models[0].structure.simplest, WithPrior):
+            model, variables = inner._flattened
+            used = (y for x, prior in variables for y in (x, *parameters(*prior.arguments)))
+            if {*self._names}.isdisjoint(used):
+                return model, self.variables + variables
+        return inner, self.variables
+
+    @cached_property
+    def _means(self) -> Means:
+        if names := self.parameters:
+            raise UndecidedError(
+                f"A prior's means are numerical: give {' and '.join(names)} a value."
+            )
+        return Means({name: prior.law for name, prior in self._flattened[1]})
+
+    def _average(self, factors: Callable[[], Factors], given: Callable[[Candidate], Ball]) -> Ball:
+        """Average a probability: its `factors` in the variables, or its value `given` one."""
+        means = self._means
+        with suppress(UndecidedError):
+            if not self.rounding:
+                return means.of(factors())
+        discrete = ((x, law) for x, law in means.laws.items() if isinstance(law, Discrete))
+        name, law = next((x for x in discrete if x[1].greatest_ratio(0) is not None), ("", None))
+        if law is None:
+            raise UndecidedError(
+                f"No digit of {''.join(map(plain, self.description()))} can be certified. Unless "
+                "its law is Poisson, Geometric or NegativeBinomial, a random parameter needs "
+                "probabilities that are rational in it, with no other in the same divisor."
+            )
+        return by_terms(
+            law,
+            lambda m: given(self._given(name, m)),
+            lambda m, _: arb(0, law.tail(m).upper()),
+            MAX_VALUES,
+        )
+
+    def _given(self, name: str, m: int) -> Candidate:
+        if (name, m) not in self.memory:
+            model, variables = self._flattened
+            model = model.at({name: fmpq(m)})
+            if others := tuple(x for x in variables if x.name != name):
+                model = replace(
+                    self, parts=(replace(self.parts[0], candidate=model),), variables=others
+                )
+            self.memory[name, m] = model
+        return self.memory[name, m]
+
+    def value(self, sizes: Composition) -> Result:
+        if sum(sizes) > 1:
+            self._means  # noqa: B018  (it asks for values)
+        return super().value(sizes)
+
+    def probability(self, shape: Shape, lift: Lift) -> Mass:
+        n, k = sum(shape), len(shape)
+        if lift is exactly:
+            return self.value(shape)[0]
+        if n > MAX_ITEMS:
+            raise LimitError(f"n={n} is past the limit of {MAX_ITEMS:,} items under a prior.")
+        if (rule := self._linear) and shape[1:2] > (1,):  # V(n, k) is the same for every shape
+            return self._v(n, k) * self._cohesions(rule, shape)
+        return self._average(
+            lambda: probability_factors(self._flattened[0], shape),
+            lambda model: probability_under(model, shape, enclose),
+        )
+
+    # The Gibbs form.
+
+    @cached_property
+    def _linear(self) -> LinearRule | None:
+        """The model's rule, if its blocks have the same positive cohesions at every value."""
+        model = self._flattened[0]
+        rule = model.structure.linear if isinstance(model, Rule) else None
+        is_fixed = (
+            rule and not parameters_of(rule.intercept) and positive(rule.slope + rule.intercept)
+        )
+        return rule if is_fixed and not self.parameters else None
+
+    @staticmethod
+    def _cohesions(rule: LinearRule, shape: Shape) -> Ball:
+        return cohesions(-rule.intercept, rule.slope, multiplicities(shape)).value(enclose)
+
+    def _v(self, n: int, k: int) -> Ball:
+        assert self._linear
+        shape = (n - k + 1, *[1] * (k - 1))
+        return (self.mass(shape, enclose) if n > 1 else 1) / self._cohesions(self._linear, shape)
+
+    def _row(self, n: int) -> list[Ball]:
+        """A longer row gives it by the addition rule, which only adds."""
+        rule = self._linear
+        assert rule
+        self.require_parts(n)
+        rows = self.remembered("rows", enclose, dict)
+        if (last := min((m for m in rows if n <= m <= 2 * n), default=None)) is None:
+            if n > MAX_ROW:
+                raise LimitError(
+                    f"n={n} is past the limit of {MAX_ROW:,} items for a law under a prior."
+                )
+            rows[last := n] = [self._v(n, k) for k in range(1, n + 1)]
+        for m in range(last - 1, n - 1, -1):
+            joins = (enclose(rule.slope * m + rule.intercept * k) for k in count(1))
+            rows[m] = [w * x + y for w, (x, y) in zip(joins, pairwise(rows[m + 1]))]
+        return rows[n]
+
+    def gibbs_form(self) -> GibbsForm | None:
+        if not (rule := self._linear):
+            return None
+        sigma, slope = -rule.intercept, rule.slope
+
+        def entry(n: int, k: int) -> Value:
+            self.require_parts(n)
+            return self.number(f"V({n}, {k})", partial(self._v, n, k)) if n > 1 else ONE
+
+        return GibbsForm(
+            lambda n: [entry(n, k) for k in range(1, n + 1)],
+            lambda m: cohesions(sigma, slope, {m: 1}).value(),
+            sigma if slope else None,
+            self._row,
+            normalised=True,
+            entry=entry,
+        )
+
+    # The number of blocks.
+
+    def block_counts(self, request: Request) -> Masses:
+        if self._linear:
+            return gibbs_counts(request, GibbsFromEppf(request.n, self))
+        return super().block_counts(request)
+
+    def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
+        if not marks.count_blocks or (self._linear and marks.lift is not exactly):
+            return None
+        counts = self.remembered(("counts", n), exactly, partial(self._counts_of, n))
+        if marks.lift is exactly:
+            numbers = (self.number(f"P(K_{n} = {k})", partial(counts, k)) for k in range(1, n + 1))
+            return polynomial([ZERO, *numbers], exactly)
+        return polynomial([ZERO, *map(counts, range(1, n + 1))], enclose)
+
+    def _counts_of(self, n: int) -> Callable[[int], Ball]:
+        in_variables = cache(lambda: count_factors(self._flattened[0], n))
+
+        def given(k: int, model: Candidate) -> Ball:
+            request = Request(model.structure.simplest, n, True, DEFAULT_DIGITS)
+            law = self.remembered(
+                (id(model), n), enclose, lambda: block_count_masses(request).by_outcome(enclose)
+            )
+            return arb(law.get(k, 0))
+
+        return lambda k: self._average(
+            lambda: in_variables().get(k, [(ZERO, 1)]), partial(given, k)
+        )
+
+    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
+        """A parameter may act on the model, and through each prior that it makes larger."""
+        if name in self._names:
+            return 0
+        model = self.models[0]
+        hull = both(span, *(prior.hull(symbol(x)) for x, prior in self.variables))
+        moves = [direction_of(model, name, hull, in_law)]
+        for x, prior in self.variables:
+            pushes = (
+                chained(s, direction_in(value_of(y), name, span)) for y, s in prior.directions
+            )
+            if (push := agreed(pushes)) != 0:
+                moves.append(chained(direction_of(model, x, hull, in_law), push))
+        return agreed(moves)
+
+    # Sampling.
+
+    def sampler(self, n: int, limit: bool) -> Sampler | None:
+        """The general methods draw from the means. That is quicker for few items, and serves a
+        model that cannot take a drawn value.
+        """
+        from ..models.sampling import FEW_ITEMS
+
+        with suppress(UndecidedError, LimitError):
+            if n <= FEW_ITEMS and [self.value(shape) for shape in shapes(n)]:
+                return None
+        with suppress(NeedsFormulas):
+            return super().sampler(n, limit)
+        return None
+
+    def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
+        import numpy
+
+        from ..laws.sampling.variates import variate
+        from ..models.sampling import source_of
+
+        laws = {name: prior.law.at(point) for name, prior in self.variables}
+
+        def drawn(source: Source) -> tuple[Value, ...]:
+            return tuple(variate(source, law) for law in laws.values())
+
+        def sampler(values: tuple[Value, ...]) -> Sampler:
+            return sampler_at(self.models[0], {**point, **dict(zip(laws, values))}, n, limit)
+
+        def draw(source: Source, size: int) -> Array:
+            rows, labels = defaultdict(list), numpy.empty((size, n), dtype=numpy.int64)
+            for row in range(size):
+                rows[drawn(source)].append(row)
+            for values, alike in rows.items():
+                labels[alike] = sampler(values)(source, len(alike))
+            return labels
+
+        sampler(drawn(source_of(0)))  # which refuses now whatever it will refuse
+        return draw
+
+
+def _unused(*names: str) -> Iterator[str]:
+    return (x for x in chain("XYZ", (f"X{i}" for i in count(1))) if x not in names)
+
+
+def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model:
+    """Draw the named parameters from these laws, independently, and then follow the model.
+
+    A law is text, such as "Gamma(shape=2, rate=1)" or "1 + Poisson(1)". A parameter may also be
+    given a value, or a formula in the others. Probabilities come as `mpmath.mpf` with certified
+    digits.
+
+    >>> print(with_prior("crp()", alpha="Uniform(low=0, high=1)").eppf((2,)))  # log 2
+    0.693147180559945
+    """
+    model = as_model(model)
+    given = {canonical_name(name): x for name, x in priors.items()}
+    random = {name: law for name, x in given.items() if (law := read_random(x, name))}
+    if not random:
+        raise InputError(
+            "with_prior needs a law for a parameter, as in "
+            f'with_prior(crp(), alpha="Gamma(shape=2, rate=1)"). The laws are {KNOWN}.'
+        )
+    if fixed := {name: x for name, x in given.items() if name not in random}:
+        model = model.subs(fixed)
+    own = parameters(*(x for law in random.values() for x in law.prior.arguments))
+    for name in random:
+        if name not in model.parameters:
+            known = ", ".join(model.parameters) or "none"
+            raise InputError(f"{name} is not a parameter of {model!r}, which has {known}.")
+        if name in own:
+            raise InputError(
+                f"{name} has a law and is in one. The laws of one with_prior are independent: to "
+                "draw a law's own parameter, put a second with_prior round the first."
+            )
+    unused, variables, formulas = _unused(*model.parameters, *own), [], {}
+    for name, law in random.items():
+        is_itself = law.formula(Name(name)) == Name(name)
+        variables.append(Variable(name if is_itself else next(unused), law.prior))
+        formulas[name] = law.formula(Name(variables[-1].name))
+    assignments = [
+        x
+        for pair in joined([[f"{name}=", *law.label] for name, law in random.items()], [", "])
+        for x in pair
+    ]
+    part = Part.of(model)
+    inside = part.candidate.subs(formulas)
+    needed = range_left(inside, formulas, variables)
+    if needed is None:
+        typed = "".join(map(plain, assignments))
+        stated = f", which is {model.where}" * bool(model.where)
+        raise InputError(f"{typed} can fall outside the range of {model!r}{stated}.")
+    supports = (prior.support(Name(name)) for name, prior in variables)
+    inside = replace(inside, where=all_of(needed, *supports))
+    shown = tuple(plain(x) if _is_bound(x, random) else x for x in part.label)
+    eppf = WithPrior((Part(inside, shown),), tuple(variables), tuple(assignments), where=needed)
+    label = ["with_prior(", *shown, ", ", *assignments, ")"]
+    return model_from(eppf, [model], label, where)
+
+
+def _is_bound(piece: str | Expression, names: Collection[str]) -> bool:
+    """A piece of a label that is only about random parameters is out of the reach of `subs`."""
+    return not isinstance(piece, str) and bool(own := parameters(piece)) and {*own} <= {*names}

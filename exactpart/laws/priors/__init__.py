@@ -1,0 +1,1 @@
+"""The laws that a parameter may be given, and certified means under them."""

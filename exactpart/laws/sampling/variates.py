@@ -1,0 +1,146 @@
+"""Random parameters with exactly their law. A real one is drawn only to as many bits as are asked.
+
+Each is a function of uniform numbers whose bits are drawn on demand, and a comparison asks for more
+of them until its balls are apart.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import count
+from typing import TypeAlias
+
+from flint import arb, fmpq
+
+from ...arithmetic.enclosures import MAX_PRECISION, Ball, enclose
+from ...arithmetic.lifts import FIRST_PRECISION
+from ...arithmetic.precision import at_precision, working_bits
+from ...arithmetic.rings import Atom
+from ...arithmetic.values import ONE, Value, generator
+from ...errors import UndecidedError
+from ..priors.distributions import (
+    Beta,
+    BetaNegativeBinomial,
+    Distribution,
+    Gamma,
+    NegativeBinomial,
+    Poisson,
+)
+from .draws import WORD, WORD_BITS, Source
+
+Real: TypeAlias = Callable[[], Ball]  # encloses one number, at the working precision
+
+_SERIAL_NUMBERS = count()
+
+
+def variate(source: Source, law: Distribution) -> Value:
+    """Draw a whole number, or a real one as a value that is known through balls."""
+    match law:
+        case Gamma(shape, rate):
+            x = _gamma(source, shape)
+            return _Drawn(lambda: x() / enclose(rate)).value()
+        case Beta(a, b):
+            x, y = _gamma(source, a), _gamma(source, b)
+            return _Drawn(lambda: 1 / (1 + y() / x())).value()
+        case Poisson(rate):
+            return fmpq(_poisson(source, lambda: enclose(rate)))
+        case NegativeBinomial(r, p):
+            x = _gamma(source, r)
+            return fmpq(_poisson(source, lambda: x() * enclose(1 / p - 1)))
+    assert isinstance(law, BetaNegativeBinomial)
+    x, y, z = (_gamma(source, shape) for shape in law.values)
+    return fmpq(_poisson(source, lambda: x() * z() / y()))
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    ball: Real
+    serial_number: int = field(default_factory=lambda: next(_SERIAL_NUMBERS))
+
+    def value(self) -> Value:
+        return generator(Atom.of("enclosed", self))
+
+    def __str__(self) -> str:
+        """Atoms are evaluated in the order of their names, and so draw their bits in that order."""
+        return f"draw {self.serial_number:020}"
+
+
+def _remembered(x: Real) -> Real:
+    at = cache(lambda bits: x())
+    return lambda: at(working_bits())
+
+
+def _uniform(source: Source) -> Real:
+    known = bits = 0
+
+    def ball() -> Ball:
+        nonlocal known, bits
+        while bits + WORD_BITS <= max(working_bits(), WORD_BITS):
+            known, bits = known * WORD + source.below(WORD), bits + WORD_BITS
+        return arb(2 * known + 1, 1) / (2 << bits)
+
+    return _remembered(ball)
+
+
+def _is_positive(x: Real) -> bool:
+    bits = FIRST_PRECISION
+    while bits <= 4 * MAX_PRECISION:
+        with at_precision(bits):
+            if (ball := x()) > 0 or ball < 0:
+                return bool(ball > 0)
+        bits *= 2
+    raise UndecidedError("The prior could not be enclosed tightly enough to draw from it.")
+
+
+def _gamma(source: Source, shape: Value) -> Real:
+    """Reject from a log-logistic law, whose envelope holds for shapes from 1 (Cheng, 1977).
+
+    For a smaller shape a, multiply a draw with the shape a + 1 by U^(1/a).
+    """
+    if not enclose(shape) >= 1:
+        larger, u = _gamma(source, shape + 1), _uniform(source)
+        return _remembered(lambda: larger() * u() ** enclose(1 / shape))
+
+    def proposal(u: Real, v: Real) -> Real | None:
+        def log_ratio() -> Ball:
+            return (u() / (1 - u())).log() / (2 * enclose(shape) - 1).sqrt()
+
+        def margin() -> Ball:
+            a, y = enclose(shape), log_ratio()
+            return a * (y - y.expm1()) - (4 * u() * (1 - u()) * v()).log()
+
+        is_kept = _is_positive(margin)
+        return _remembered(lambda: enclose(shape) * log_ratio().exp()) if is_kept else None
+
+    while not (x := proposal(_uniform(source), _uniform(source))):
+        pass
+    return x
+
+
+def _poisson(source: Source, time: Real) -> int:
+    """Count a Poisson process's arrivals within the time. The m-th comes after a gamma time.
+
+    If that is too late, the m - 1 before it are uniform on the way to it.
+    """
+    waits, arrivals = list[Real](), 0
+
+    def left() -> Ball:
+        return time() - sum(wait() for wait in waits)
+
+    while True:
+        with at_precision(FIRST_PRECISION):
+            bits = int(time().max(1).log_base(2).mid().floor().fmpq())
+        with at_precision(FIRST_PRECISION << (bits // 64).bit_length()):
+            room = left().mid().max(2)  # m is chosen so that it is seldom too late
+            m = int((room / 2).max(room - 10 * room.sqrt()).mid().floor().fmpq()) or 1
+        waits.append(_gamma(source, ONE * m))
+        if not _is_positive(left):
+            break
+        arrivals += m
+
+    def is_in_time(u: Real) -> bool:
+        return _is_positive(lambda: left() + waits[-1]() * u())
+
+    return arrivals + sum(is_in_time(_uniform(source)) for _ in range(m - 1))

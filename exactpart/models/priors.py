@@ -1,0 +1,242 @@
+"""Read a random parameter as it is typed: one law by name, in a formula such as 1 + Poisson(2).
+
+The law must keep the parameter in its model's range.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from ..arithmetic.conditions import (
+    SIGNS,
+    Condition,
+    Relation,
+    both,
+    conjuncts,
+    failure,
+    integer,
+    nonnegative,
+    positive,
+    relation,
+    rewrite,
+    zero,
+)
+from ..arithmetic.regions import Region
+from ..arithmetic.substitution import at
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, symbol
+from ..candidates.candidate import Candidate
+from ..display.report import joined
+from ..errors import InputError
+from ..formulas.evaluation import Formula, condition_of, value_of
+from ..formulas.expression import Expression, Name, all_of, call, parameters, substitute
+from ..formulas.inputs import as_expression
+from ..formulas.parsing.calls import read_call
+from ..formulas.parsing.refusals import excerpt
+from ..formulas.printing import plain
+from ..formulas.reading import read_range
+from ..formulas.writing import formula_of_condition
+from ..laws.priors import distributions as laws
+from .model import Label
+from .parameters import read_values
+
+
+class _Kind(NamedTuple):
+    arguments: dict[str, int]  # each with the direction in which it moves the law
+    range: str
+    law: Callable[..., Any]
+
+
+_KINDS = {
+    "Gamma": _Kind({"shape": 1, "rate": -1}, "shape > 0, rate > 0", laws.Gamma),
+    "Exponential": _Kind({"rate": -1}, "rate > 0", lambda rate: laws.Gamma(ONE, rate)),
+    "Beta": _Kind({"a": 1, "b": -1}, "a > 0, b > 0", laws.Beta),
+    "Uniform": _Kind({"low": 0, "high": 0}, "low < high", lambda *ends: laws.Beta(ONE, ONE)),
+    "Poisson": _Kind({"rate": 1}, "rate > 0", laws.Poisson),
+    "Geometric": _Kind({"p": -1}, "0 < p < 1", lambda p: laws.NegativeBinomial(ONE, p)),
+    "NegativeBinomial": _Kind({"r": 1, "p": -1}, "r > 0, 0 < p < 1", laws.NegativeBinomial),
+    "BetaNegativeBinomial": _Kind(
+        {"r": 1, "a": -1, "b": 1}, "r > 0, a > 0, b > 0", laws.BetaNegativeBinomial
+    ),
+}
+_ONE_ORDER = ("Beta", "Uniform")  # every author gives their arguments in the same order
+_START = re.compile(rf"(?<![A-Za-z_\\])({'|'.join(_KINDS)})\s*\(", re.IGNORECASE)
+_DRAW = "Z999"  # stands for the law while the formula round it is read
+
+KNOWN = ", ".join(f"{x}({', '.join(f'{y}=' for y in _KINDS[x].arguments)})" for x in _KINDS)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A law by name. Uniform(low, high) is low + (high - low) X, for the `law` Beta(1, 1) of X."""
+
+    kind: str
+    arguments: tuple[Expression, ...]
+
+    def subs(self, values: Mapping[str, Expression]) -> Prior:
+        return replace(self, arguments=tuple(substitute(x, values) for x in self.arguments))
+
+    @property
+    def law(self) -> laws.Continuous | laws.Discrete:
+        return _KINDS[self.kind].law(*map(value_of, self.arguments))
+
+    @property
+    def directions(self) -> list[tuple[Expression, int]]:
+        """Each argument, with 1 if it raises X in law, and -1 if it lowers it."""
+        return list(zip(self.arguments, _KINDS[self.kind].arguments.values()))
+
+    @property
+    def where(self) -> Expression:
+        """The values of its parameters at which it is a law."""
+        kind = _KINDS[self.kind]
+        stated = substitute(read_range(kind.range), dict(zip(kind.arguments, self.arguments)))
+        return all_of(formula_of_condition(condition_of(stated)))
+
+    def formula(self, x: Expression) -> Expression:
+        if self.kind != "Uniform":
+            return x
+        low, high = self.arguments
+        return call("+", low, call("*", call("+", high, call("neg", low)), x))
+
+    def support(self, x: Expression) -> Expression:
+        """Give a range that holds X with probability 1."""
+        if isinstance(self.law, laws.Discrete):
+            return all_of(call("<=", 0, x), call("integer", x))
+        return all_of(call("<", 0, x), *[call("<", x, 1)] * isinstance(self.law, laws.Beta))
+
+    def hull(self, x: Value) -> Condition:
+        """Give the least interval that holds X."""
+        if isinstance(self.law, laws.Discrete):
+            return nonnegative(x)
+        return both(positive(x), not isinstance(self.law, laws.Beta) or positive(1 - x))
+
+    @property
+    def label(self) -> Label:
+        names = [f"{name}=" * (len(self.arguments) > 1) for name in _KINDS[self.kind].arguments]
+        pairs = joined([[name, x] for name, x in zip(names, self.arguments)], [", "])
+        return [f"{self.kind}(", *(x for pair in pairs for x in pair if x != ""), ")"]
+
+
+class Variable(NamedTuple):
+    """The X of a prior, under the name that it has in the model's formulas."""
+
+    name: str
+    prior: Prior
+
+
+class RandomParameter(NamedTuple):
+    prior: Prior
+    around: Expression  # a formula in the draw
+
+    @property
+    def is_bare(self) -> bool:
+        return self.around == Name(_DRAW)
+
+    def formula(self, x: Expression) -> Expression:
+        """Write the parameter in X, which has the prior's `law`."""
+        return substitute(self.around, {_DRAW: self.prior.formula(x)})
+
+    @property
+    def label(self) -> Label:
+        pieces = joined([[text] for text in plain(self.around).split(_DRAW)], self.prior.label)
+        return [x for piece in pieces for x in piece if x != ""]
+
+
+def read_random(value: Any, name: str) -> RandomParameter | None:
+    """Read the argument `name`, or give None if it names no law.
+
+    >>> plain(read_random("1 + poisson(2)", "m").formula(Name("X")))
+    '1 + X'
+    """
+    if not isinstance(value, str) or not (start := _START.search(value)):
+        return None
+    subject, depth, end = f"{name}={excerpt(value)}", 0, len(value)
+    for bracket in re.finditer(r"[()]", value[start.start() :]):
+        if not (depth := depth + (1 if bracket[0] == "(" else -1)):
+            end = start.start() + bracket.end()
+            break
+    outside = value[: start.start()], value[end:]
+    if _START.search(outside[1]):
+        raise InputError(f"{subject} has two laws: give each to a parameter of its own.")
+    around = as_expression(f" {_DRAW} ".join(outside), name, block=False, state=False)
+    if parameters(around) != (_DRAW,) or _DRAW in value:
+        raise InputError(
+            f"{subject} may have only numbers outside its law: write any other parameter into the "
+            "model, as in pitman_yor(theta=t - sigma) with t=Exponential(1)."
+        )
+    kind = next(x for x in _KINDS if x.lower() == start[1].lower())
+    return RandomParameter(_prior(kind, value[start.start() : end], subject), around)
+
+
+def _prior(kind: str, text: str, subject: str) -> Prior:
+    names, (_, positional, keywords) = list(_KINDS[kind].arguments), read_call(text)
+    by_position = len(names) == 1 or kind in _ONE_ORDER or not positional
+    if not by_position or sorted([*names[: len(positional)], *keywords]) != sorted(names):
+        usage = ", ".join(f"{name}=..." for name in names)
+        raise InputError(f"{subject} must name its arguments as in {kind}({usage}).")
+    if len(positional) > len(names):
+        raise InputError(f"{subject} has too many arguments: write a decimal comma as a point.")
+    given = read_values({**dict(zip(names, positional)), **keywords}).formulas
+    prior = Prior(kind, tuple(given[name] for name in names))
+    if Region().excludes(condition_of(prior.where)):
+        raise InputError(f"{subject} is outside the law's range: {_KINDS[kind].range}.")
+    return prior
+
+
+def range_left(
+    model: Candidate, formulas: Mapping[str, Expression], variables: list[Variable]
+) -> Expression | None:
+    """Give the range of the other parameters in which the priors stay in the model's, if any."""
+    proper = all_of(*(prior.where for _, prior in variables))
+    defined = (Formula(x).at()[1] for x in formulas.values())
+    needed = both(condition_of(model.stated_range), *defined)
+    supports = [condition_of(prior.support(Name(name))) for name, prior in variables]
+    for i, variable in enumerate(variables):
+        needed = _throughout(needed, variable, both(condition_of(proper), *supports[i + 1 :]))
+    needed = Region(condition_of(proper)).simplify(needed)
+    if Region(condition_of(proper)).excludes(needed):
+        return None
+    return all_of(formula_of_condition(needed), proper)
+
+
+def _throughout(condition: Condition, variable: Variable, known: Condition) -> Condition:
+    """Give a condition on the other parameters under which this one holds at every value of X.
+
+    A factor that keeps its sign is dropped. What is then linear in X is settled at the ends.
+    """
+    name, prior = variable
+    region, x = Region(both(known, condition_of(prior.support(Name(name))))), symbol(name)
+    is_discrete = isinstance(prior.law, laws.Discrete)
+
+    def everywhere(part: Relation) -> Condition:
+        if name not in part.parameters:
+            return part
+        with suppress(Undefined):
+            if region.excludes(failure(part)):
+                return True
+            value = part.value
+            for factor, e in value.factors[1] if part.kind in SIGNS else ():
+                for side in (1, -1):
+                    if name in factor.parameters and region.excludes(
+                        failure(positive(side * factor))
+                    ):
+                        value /= (side * factor) ** e
+            if name not in parameters_of(value):
+                return relation(part.kind, value)
+            start, end = (at(value, {name: y}) for y in (ZERO, ONE))
+            if value - start - (end - start) * x != 0:
+                return False
+            if part.kind == "integer":
+                return both(integer(start), integer(end) if is_discrete else zero(end - start))
+            if part.kind in (">", ">="):
+                far = end if isinstance(prior.law, laws.Beta) else end - start
+                inside = relation(part.kind, start if is_discrete else start + end)
+                return both(nonnegative(start), nonnegative(far), inside)
+        return False
+
+    return both(
+        *(region.excludes(failure(x)) or rewrite(x, everywhere) for x in conjuncts(condition))
+    )
