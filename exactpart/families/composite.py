@@ -15,6 +15,7 @@ from ..formulas.computed import ComputedNumbers
 from ..formulas.expression import Expression, all_of, conjuncts, parameters
 from ..models.model import Label, Model, candidate_of, definition_of, label_with
 from ..models.parameters import narrowed
+from ..verification.validity import Validity
 from .family import model_of
 
 
@@ -28,8 +29,16 @@ class Part:
         return Part(candidate_of(model), definition_of(model).label)
 
     def subs(self, values: Mapping[str, Expression]) -> Self:
-        label = label_with(self.label, values)
-        return replace(self, candidate=self.candidate.subs(values), label=label)
+        """A part that the values leave alone keeps what has been found out about it."""
+        part = replace(self, label=label_with(self.label, values))
+        if self.candidate.floats or not values.keys().isdisjoint(self.candidate.parameters):
+            return part.narrowed_to(self.candidate.subs(values))
+        return part
+
+    def narrowed_to(self, candidate: Candidate) -> Self:
+        """Take a candidate that has some of this one's members, and so whatever holds of all."""
+        Validity.of(candidate).holds_to = Validity.of(self.candidate).holds_to
+        return replace(self, candidate=candidate)
 
     def within(self, where: Expression) -> Self:
         """Add to its range whatever `where` says of its parameters."""
@@ -37,7 +46,7 @@ class Part:
             return self
         ranges = (x for x in conjuncts(where) if own & {*parameters(x)})
         where = all_of(self.candidate.where, *ranges)
-        return replace(self, candidate=replace(self.candidate, where=where))
+        return self.narrowed_to(replace(self.candidate, where=where))
 
 
 P = TypeVar("P", bound=Part)
@@ -89,8 +98,9 @@ class Composite(Eppf, Generic[P]):
         return _SeenByEach(getattr(x.candidate, "seen", ComputedNumbers()) for x in self.parts)
 
     def with_tolerance(self, tolerance: float | None) -> Self:
-        fresh = (replace(x, candidate=x.candidate.with_tolerance(tolerance)) for x in self.parts)
-        return replace(self, parts=tuple(fresh))
+        fresh = [replace(x, candidate=x.candidate.with_tolerance(tolerance)) for x in self.parts]
+        is_same = all(x.candidate is y.candidate for x, y in zip(fresh, self.parts))
+        return self if is_same else replace(self, parts=tuple(fresh))
 
     def subs(self, values: Mapping[str, Expression]) -> Self:
         return replace(super().subs(values), parts=tuple(x.subs(values) for x in self.parts))

@@ -66,7 +66,7 @@ class WithDust(Construction):
         return value_of(self.w, "w")
 
     def premises(self) -> list[Row]:
-        return [Row("Dust", prose("$w = ${}, which is between 0 and 1", self.w))]
+        return [Row("Dust", prose("{}, which is between 0 and 1", self.w))]
 
     def _chances(self, m: int, n: int, lift: Lift) -> list[tuple[int, Mass]]:
         """Give the chance that i of m items are dust, and that no other of the n is."""

@@ -37,7 +37,7 @@ from ..candidates.factored import cohesions
 from ..candidates.rules import Rule
 from ..candidates.structure import GibbsForm, LinearRule
 from ..combinatorics import Composition, Shape, multiplicities, shapes
-from ..display.cells import plain
+from ..display.cells import plain, pretty
 from ..display.report import Row, joined, prose
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
@@ -84,6 +84,7 @@ class WithPrior(Construction):
 
     variables: tuple[Variable, ...]
     assignments: tuple[str | Expression, ...]  # as they were typed
+    meanings: tuple[str | Expression, ...]  # each parameter in its variable, unless it is that
 
     most_items = 500, 500
     theorem = Theorem(
@@ -120,15 +121,17 @@ class WithPrior(Construction):
         incoming = parameters(*values.values())
         unused = _unused(*incoming, *self.parts[0].candidate.parameters, *self.parameters)
         renamed = {name: next(unused) if name in incoming else name for name in self._names}
-        part = self.parts[0].subs(values)
-        inside = self.parts[0].candidate.subs(values | {x: Name(y) for x, y in renamed.items()})
+        part = replace(self.parts[0], label=label_with(self.parts[0].label, values))
+        within = values | {x: Name(y) for x, y in renamed.items()}
+        inside = self.parts[0].candidate.subs(within)
         return replace(
             self,
-            parts=(replace(part, candidate=inside),),
+            parts=(part.narrowed_to(inside),),
             variables=tuple(
                 Variable(renamed[x], prior.subs(values)) for x, prior in self.variables
             ),
             assignments=label_with(self.assignments, values),
+            meanings=label_with(self.meanings, within),
             where=expression.substitute(self.where, values),
         )
 
@@ -145,7 +148,11 @@ class WithPrior(Construction):
         return True
 
     def premises(self) -> list[Row]:
-        return [Row("Prior", [*self.assignments, *prose(", which stays in the range of $p_1$")])]
+        supports = all_of(*(prior.support(Name(name)) for name, prior in self.variables))
+        return [
+            Row("Prior", self.assignments),
+            Row("Support", [*self.meanings, supports, *prose(", all in the range of $p_1$")]),
+        ]
 
     def description(self) -> list[str | Expression]:
         return ["the mean of ", *self.parts[0].label, ", when ", *self.assignments]
@@ -397,10 +404,13 @@ def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model
                 "draw a law's own parameter, put a second with_prior round the first."
             )
     unused, variables, formulas = _unused(*model.parameters, *own), [], {}
+    meanings: list[str | Expression] = []
     for name, law in random.items():
-        is_itself = law.formula(Name(name)) == Name(name)
-        variables.append(Variable(name if is_itself else next(unused), law.prior))
-        formulas[name] = law.formula(Name(variables[-1].name))
+        x = name if law.formula(Name(name)) == Name(name) else next(unused)
+        variables.append(Variable(x, law.prior))
+        formulas[name] = law.formula(Name(x))
+        if x != name:
+            meanings += [pretty(Name(name)), " = ", formulas[name], ", "]
     assignments = [
         x
         for pair in joined([[f"{name}=", *law.label] for name, law in random.items()], [", "])
@@ -416,7 +426,13 @@ def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model
     supports = (prior.support(Name(name)) for name, prior in variables)
     inside = replace(inside, where=all_of(needed, *supports))
     shown = tuple(plain(x) if _is_bound(x, random) else x for x in part.label)
-    eppf = WithPrior((Part(inside, shown),), tuple(variables), tuple(assignments), where=needed)
+    eppf = WithPrior(
+        (replace(part.narrowed_to(inside), label=shown),),
+        tuple(variables),
+        tuple(assignments),
+        tuple(meanings),
+        where=needed,
+    )
     label = ["with_prior(", *shown, ", ", *assignments, ")"]
     return model_from(eppf, [model], label, where)
 

@@ -196,10 +196,13 @@ def range_left(
     supports = [condition_of(prior.support(Name(name))) for name, prior in variables]
     for i, variable in enumerate(variables):
         needed = _throughout(needed, variable, both(condition_of(proper), *supports[i + 1 :]))
-    needed = Region(condition_of(proper)).simplify(needed)
-    if Region(condition_of(proper)).excludes(needed):
+    kept = list(conjuncts(both(needed, condition_of(proper))))
+    if Region().excludes(*kept):
         return None
-    return all_of(formula_of_condition(needed), proper)
+    for x in kept[::-1]:
+        if Region(both(*(y for y in kept if y != x))).simplify(x) is True:
+            kept.remove(x)
+    return all_of(formula_of_condition(both(*kept)))
 
 
 def _throughout(condition: Condition, variable: Variable, known: Condition) -> Condition:
@@ -211,32 +214,29 @@ def _throughout(condition: Condition, variable: Variable, known: Condition) -> C
     region, x = Region(both(known, condition_of(prior.support(Name(name))))), symbol(name)
     is_discrete = isinstance(prior.law, laws.Discrete)
 
+    def signless(value: Value) -> Value:
+        for factor, e in value.factors[1]:
+            for side in (1, -1) if name in factor.parameters else ():
+                if region.simplify(positive(side * factor)) is True:
+                    value /= (side * factor) ** e
+        return value
+
     def everywhere(part: Relation) -> Condition:
-        if name not in part.parameters:
-            return part
+        value = signless(part.value) if part.kind in SIGNS else part.value
+        if name not in parameters_of(value):
+            return relation(part.kind, value)
         with suppress(Undefined):
-            if region.excludes(failure(part)):
-                return True
-            value = part.value
-            for factor, e in value.factors[1] if part.kind in SIGNS else ():
-                for side in (1, -1):
-                    if name in factor.parameters and region.excludes(
-                        failure(positive(side * factor))
-                    ):
-                        value /= (side * factor) ** e
-            if name not in parameters_of(value):
-                return relation(part.kind, value)
             start, end = (at(value, {name: y}) for y in (ZERO, ONE))
-            if value - start - (end - start) * x != 0:
-                return False
-            if part.kind == "integer":
+            is_linear = value - start - (end - start) * x == 0
+            if is_linear and part.kind == "integer":
                 return both(integer(start), integer(end) if is_discrete else zero(end - start))
-            if part.kind in (">", ">="):
+            if is_linear and part.kind in (">", ">="):
                 far = end if isinstance(prior.law, laws.Beta) else end - start
                 inside = relation(part.kind, start if is_discrete else start + end)
                 return both(nonnegative(start), nonnegative(far), inside)
-        return False
+        return region.excludes(failure(part))
 
+    # Different cases of an `or` may serve different values of X, which only the solver can show.
     return both(
-        *(region.excludes(failure(x)) or rewrite(x, everywhere) for x in conjuncts(condition))
+        *(rewrite(c, everywhere) or region.excludes(failure(c)) for c in conjuncts(condition))
     )
