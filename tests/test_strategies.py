@@ -123,7 +123,7 @@ def test_each_model_gives_one_shape_one_rational_probability(model):
 
 
 def test_the_models_include_each_family_and_its_boundaries():
-    spellings = " ".join(map(repr, drawn(strategies.models(), 500)))
+    spellings = " ".join(map(repr, drawn(strategies.models(), 700)))
     for spelling in [
         *("crp(", "coupon(1)", "dirichlet_multinomial(m=1,", "gibbs(", "paintbox(1)", "mixture("),
         *("pitman_yor(sigma=0,", "pitman_yor(sigma=-", "theta=0)", "theta=-", "beta=0)"),

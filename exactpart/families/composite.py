@@ -12,6 +12,7 @@ from typing import Any, Generic, Self, TypeVar
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..formulas.computed import ComputedNumbers
+from ..formulas.evaluation import condition_of
 from ..formulas.expression import Expression, all_of, conjuncts, parameters
 from ..models.model import Label, Model, candidate_of, definition_of, label_with
 from ..models.parameters import narrowed
@@ -37,7 +38,8 @@ class Part:
 
     def narrowed_to(self, candidate: Candidate) -> Self:
         """Take a candidate that has some of this one's members, and so whatever holds of all."""
-        Validity.of(candidate).holds_to = Validity.of(self.candidate).holds_to
+        if not self.candidate.free_parameters and condition_of(candidate.where) is not False:
+            Validity.of(candidate).holds_to = Validity.of(self.candidate).holds_to
         return replace(self, candidate=candidate)
 
     def within(self, where: Expression) -> Self:

@@ -27,7 +27,7 @@ from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.precision import working_bits
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at
-from ..arithmetic.values import ONE, ZERO, Value, total
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
@@ -87,7 +87,10 @@ class IidSticks(Construction):
 
     @property
     def _values(self) -> list[Value]:
-        return list(map(value_of, self.formulas.values()))
+        values = list(map(value_of, self.formulas.values()))
+        if values == [0] or (isinstance(self.w, Prior) and condition_of(self.w.where) is False):
+            raise Undefined("a stick outside its range")  # a limit may be asked for at its end
+        return values
 
     @property
     def stick(self) -> Label:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..arithmetic.conditions import (
@@ -79,8 +80,10 @@ class Prior:
     def subs(self, values: Mapping[str, Expression]) -> Prior:
         return replace(self, arguments=tuple(substitute(x, values) for x in self.arguments))
 
-    @property
+    @cached_property
     def law(self) -> laws.Continuous | laws.Discrete:
+        if condition_of(self.where) is False:  # as at an open end of the range, where a limit may be asked for
+            raise Undefined(f"{self.kind} outside its range")
         return _KINDS[self.kind].law(*map(value_of, self.arguments))
 
     @property
