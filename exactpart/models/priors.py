@@ -82,7 +82,9 @@ class Prior:
 
     @cached_property
     def law(self) -> laws.Continuous | laws.Discrete:
-        if condition_of(self.where) is False:  # as at an open end of the range, where a limit may be asked for
+        if (
+            condition_of(self.where) is False
+        ):  # as at an open end of the range, where a limit may be asked for
             raise Undefined(f"{self.kind} outside its range")
         return _KINDS[self.kind].law(*map(value_of, self.arguments))
 

@@ -262,3 +262,9 @@ def test_blocks_of_even_size_are_never_more_than_half_the_items(n):
     expected = {k: w / sum(weights.values()) for k, w in weights.items()}
     assert dict(ep.block_count_law(model, n)) == expected
     assert list(ep.block_count_law(model, n, digits=5)) == list(expected)
+
+
+@pytest.mark.parametrize("sigma", ["1/(2*s)", "3/(2*pi)"])
+def test_a_discount_may_be_a_fraction_over_a_symbol(sigma):
+    model = ep.pitman_yor(sigma=sigma, theta=1)
+    assert ep.equal(ep.block_count_law(model, 3)[1], model.eppf((3,)))

@@ -99,7 +99,7 @@ class StirlingRow:
 
     def _triangle(self, lift: Lift) -> list[Mass]:
         """For σ = a/b, run the recurrence on b^(n - k) S(n, k), which has no denominator."""
-        a, b = (lift(x) if isinstance(x, Symbolic) else int(x) for x in self._sigma_as_quotient)
+        a, b = (lift(x) if isinstance(x, Value | fmpq) else int(x) for x in self._sigma_as_quotient)
         discounts = [a * k for k in range(1, self.last + 1)]
         row: list[Any] = [lift(ONE)]
         for m in range(1, self.n):
