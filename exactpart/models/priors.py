@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..arithmetic.conditions import (
@@ -80,7 +79,7 @@ class Prior:
     def subs(self, values: Mapping[str, Expression]) -> Prior:
         return replace(self, arguments=tuple(substitute(x, values) for x in self.arguments))
 
-    @cached_property
+    @property
     def law(self) -> laws.Continuous | laws.Discrete:
         if (
             condition_of(self.where) is False
