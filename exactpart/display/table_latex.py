@@ -25,7 +25,7 @@ from .notations import Sentence, in_latex, in_unicode, latex_sentence
 
 # The measures are those of the article class. A width is counted in digits.
 _LINE = 66.5
-_WIDTHS = dict.fromkeys(" ,.", 0.55) | dict.fromkeys("()", 0.8) | dict.fromkeys("+−=×mw", 1.55)
+_WIDTHS = dict.fromkeys(" ,.", 0.55) | dict.fromkeys("()", 0.8) | dict.fromkeys("+−=×mwCGPR", 1.55)
 _WIDTHS |= {"rf(": -2, "ff(": -1}  # which LaTeX has shorter signs for
 _HEADER = 21  # a longer header takes several lines
 # Roomy, then tight: the widest header, the gutter, and how a tabular asks for that gutter.
