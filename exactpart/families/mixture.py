@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.conditions import Condition, both, implies, nonnegative, nonzero
+from ..arithmetic.products import Product
 from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
@@ -24,6 +25,7 @@ from ..formulas.expression import Expression, parameters, substitute
 from ..formulas.presentation import to_cell
 from ..laws.block_counts import block_count_masses
 from ..laws.masses import Masses, mixed
+from ..laws.mixed_counts import MixedCounts
 from ..laws.request import Request
 from ..laws.shapes import shape_masses
 from ..models.model import Model
@@ -132,19 +134,20 @@ class MixtureEppf(Composite[Component]):
         return LawOfItems(all(law.exchangeable for law in laws) or None, caveats)
 
     def block_counts(self, request: Request) -> Masses:
-        return self._mixed(request, block_count_masses, descending=False)
+        weights, laws = zip(*self._laws(request, block_count_masses))
+        return MixedCounts(laws, list(map(Product.of, weights)))
 
     def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
-        return self._mixed(request, partial(shape_masses, k=k, advice=advice), descending=True)
+        laws = self._laws(request, partial(shape_masses, k=k, advice=advice))
+        return mixed(laws, request.exact, descending=True)
 
-    def _mixed(
-        self, request: Request, law: Callable[[Request], Masses], descending: bool
-    ) -> Masses:
-        laws = [
+    def _laws(
+        self, request: Request, law: Callable[[Request], Masses]
+    ) -> list[tuple[Value, Masses]]:
+        return [
             (weight, law(make_request(candidate, request.n, request.digits, request.limit)))
             for weight, candidate in self.structure.components
         ]
-        return mixed(laws, request.exact, descending)
 
     def sampler(self, n: int, limit: bool) -> Sampler:
         import numpy

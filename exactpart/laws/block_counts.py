@@ -13,38 +13,72 @@ from ..arithmetic.digits import precision_for
 from ..arithmetic.enclosures import enclose, sign
 from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.precision import at_precision
-from ..arithmetic.values import Undefined, rational
+from ..arithmetic.products import NOTHING, Product
+from ..arithmetic.values import ONE, Undefined, rational
+from ..candidates.factored import factored
 from ..candidates.rules import Rule
 from ..errors import LimitError, UndecidedError
+from ..formulas.evaluation import Blocks
 from .chains import OverBlockCounts, pushed
-from .gibbs.counts import GibbsCounts, PitmanYorCounts
-from .gibbs.form import Gibbs, GibbsFromEppf, GibbsFromRule, gibbs_of, preview
+from .gibbs.counts import MAX_TRIANGLE_STEPS, GibbsCounts, PitmanYorCounts
+from .gibbs.form import (
+    Gibbs,
+    GibbsAfterSample,
+    GibbsFromEppf,
+    GibbsFromRule,
+    gibbs_for_counts,
+    preview,
+)
 from .gibbs.series import by_powers
 from .gibbs.stirling import StirlingRow
-from .masses import Computed, Masses
+from .masses import Computed, Listed, Masses
+from .mixed_counts import MixedCounts
 from .protocols import CountsBlocks
 from .request import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Request
 from .shapes import shape_masses
 
-MAX_TRIANGLE_STEPS = 500_000_000
 MAX_N_IN_BALLS = 250_000
 MAX_N_BY_POWERS, MAX_EXACT_N_BY_POWERS = 3_000, 500
 _FEW_POWERS = 200  # so many can be had exactly to settle a rounding
+MAX_ENTRIES_ONE_BY_ONE = 10_000
+_DIGITS_OF_A_FLOAT = 20
 STEPS = "it would take {} steps"
 
 
 def block_count_masses(request: Request) -> Masses:
     n, candidate = request.n, request.candidate
-    if isinstance(candidate, CountsBlocks) and not request.given:
-        return candidate.block_counts(request)
+    if not request.given:
+        if isinstance(candidate, CountsBlocks):
+            return candidate.block_counts(request)
+    elif not request.to_come:
+        return Listed({len(request.given): ONE})
+    elif request.exchangeable and candidate.structure.components:
+        return _posterior_mixture(request)
     if start := preview(request):
-        _allow(request, start, n)
-    if gibbs := gibbs_of(request):
+        _allow(request, start, request.to_come + 1)
+    if gibbs := gibbs_for_counts(request):
         return gibbs_counts(request, gibbs)
-    if isinstance(candidate, Rule) and (rule := candidate.structure.linear):
+    if (request.exchangeable or isinstance(candidate, Rule)) and (
+        rule := candidate.structure.linear
+    ):
         return pushed(request, OverBlockCounts(n, rule, given=request.start), FEWER_ITEMS)
     shapes = shape_masses(request, advice=FEWER_ITEMS)
     return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
+
+
+def posterior_odds(request: Request) -> list[tuple[Product, Request]]:
+    """Given a sample, a mixture's component i weighs w_i p_i(sample). Leave out those with 0."""
+    blocks, parts = Blocks(request.given), request.candidate.structure.components
+    return [
+        (odds, replace(request, candidate=part.structure.equivalent or part))
+        for weight, part in parts
+        if (odds := Product.of(weight) * factored(part, blocks)) is not NOTHING
+    ]
+
+
+def _posterior_mixture(request: Request) -> Masses:
+    odds, parts = zip(*posterior_odds(request))
+    return MixedCounts(list(map(block_count_masses, parts)), odds)
 
 
 def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
@@ -56,20 +90,22 @@ def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
 
 
 def gibbs_counts(request: Request, gibbs: Gibbs) -> Masses:
-    small = _allow(
-        request, gibbs, gibbs.support[-1] if isinstance(gibbs, GibbsFromRule) else request.n
+    width = len(gibbs.support) if isinstance(gibbs, GibbsFromRule) else request.to_come + 1
+    small, digits = (
+        _allow(request, gibbs, width),
+        request.digits if request.digits and not request.floats else _DIGITS_OF_A_FLOAT,
     )
     if gibbs.sigma is None:
         small = request.exact or (small and request.n <= _FEW_POWERS)
         return Computed(partial(by_powers, gibbs), request.exact, small)
     if isinstance(gibbs, GibbsFromRule) and gibbs.pitman_yor:
-        return PitmanYorCounts(gibbs, small, gibbs.pitman_yor)
-    return GibbsCounts(gibbs, small)
+        return PitmanYorCounts(gibbs, small, digits, gibbs.pitman_yor)
+    return GibbsCounts(gibbs, small, digits)
 
 
-def _allow(request: Request, gibbs: Gibbs, last: int) -> bool:
-    """Refuse a row of `last` entries that is past a limit, or say whether it is small."""
-    n, small = request.n, request.allow_entries(last, gibbs.typical_values)
+def _allow(request: Request, gibbs: Gibbs, width: int) -> bool:
+    """Refuse a row of so many entries that is past a limit, or say whether it is small."""
+    n, small = request.n, request.allow_entries(width, gibbs.typical_values)
     if isinstance(gibbs, GibbsFromEppf) and not gibbs.form.balls:
         what = "the row V(n, k), which is computed exactly, would have about {} digits"
         request.allow(n * n * n.bit_length() * 3 // 10, MAX_BITS * 3 // 10, what, FEWER_ITEMS, 1)
@@ -78,11 +114,18 @@ def _allow(request: Request, gibbs: Gibbs, last: int) -> bool:
         advice = WITH_DIGITS if n <= MAX_N_BY_POWERS else FEWER_ITEMS
         each = isqrt(n) * (100 + (request.digits or n * n.bit_length() // 4))  # √n powers are kept
         request.allow(n, most, "it would take powers of a series with {} terms", advice, each)
-    elif StirlingRow(n, last, gibbs.sigma, gibbs.slope).method(request.exact) == "triangle":
-        advice = f"{FEWER_ITEMS} or a sigma with a smaller denominator"
-        request.allow(last * (n - last // 2), MAX_TRIANGLE_STEPS, STEPS, advice, each=0)
-    elif last > 1:
-        request.allow(n, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
+        return small
+    if isinstance(gibbs, GibbsAfterSample):
+        request.allow(
+            width - 1, MAX_ENTRIES_ONE_BY_ONE, "it would take {} values of V", FEWER_ITEMS
+        )
+    row = StirlingRow(n, gibbs.start[1] + width - 1, gibbs.sigma, gibbs.slope, gibbs.start)
+    if row.method(request.exact) == "triangle" and (request.exact or row.depth >= MAX_N_IN_BALLS):
+        request.allow(
+            width * (row.depth + 1 - width // 2), MAX_TRIANGLE_STEPS, STEPS, FEWER_ITEMS, each=0
+        )
+    elif width > 1:
+        request.allow(row.depth + 1, MAX_N_IN_BALLS, "the row has {} entries", FEWER_ITEMS)
     return small
 
 

@@ -50,6 +50,10 @@ class Request:
         return self.given or (1,)
 
     @property
+    def to_come(self) -> int:
+        return self.n - sum(self.start)
+
+    @property
     def exact(self) -> bool:
         return self.digits is None
 
@@ -67,7 +71,7 @@ class Request:
         return Presentation.within(digits, self.candidate.rounding, symbols, self.floats)
 
     def refusal(self, size: str, advice: str) -> LimitError:
-        more = f", with {self.n - sum(self.given):,} items after the sample," * bool(self.given)
+        more = f", with {self.to_come:,} items after the sample," * bool(self.given)
         return LimitError(
             f"n={self.n}{more} is past the limit: {size}. Instead {advice}, or lift the limit with "
             "--no-limit (limit=False)."
@@ -97,7 +101,7 @@ class Request:
 
         Say whether they are so small that they could be had exactly even if digits were asked for.
         """
-        bits = count * _bits_of_product(self.n, values := list(values))
+        bits = count * _bits_of_product(self.to_come + 1, values := list(values))
         if self.digits:
             what = "the law would have {} digits in all"
             self.allow(

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import accumulate, takewhile
+from functools import cached_property, partial
+from itertools import accumulate, islice, pairwise, repeat, takewhile
 from typing import Any
 
 from flint import fmpq
 
 from ...arithmetic.enclosures import enclose, sign
+from ...arithmetic.factorials import is_whole
 from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, is_zero
-from ...arithmetic.precision import at_precision
+from ...arithmetic.precision import at_precision, working_bits
+from ...arithmetic.products import NOTHING, Product
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
 from ...candidates.candidate import Candidate
+from ...candidates.factored import coefficient
 from ...candidates.rules import Rule
 from ...candidates.structure import (
     GibbsForm,
@@ -29,11 +32,16 @@ _PREVIEW_ITEMS = 5_000
 
 
 class Gibbs(ABC):
-    """If `sigma` is not None, then ρ(m) = (s - σ)(2s - σ) ... ((m - 1)s - σ) for the slope s."""
+    """If `sigma` is not None, then ρ(m) = (s - σ)(2s - σ) ... ((m - 1)s - σ) for the slope s.
+
+    After a sample of n' items in k' blocks, V(n, k) stands for V(n, k)/V(n', k'), and a row starts
+    at k = k'.
+    """
 
     n: int
     sigma: Value | None
     slope: int
+    start: tuple[int, int] = (1, 1)  # n' and k'
 
     @property
     @abstractmethod
@@ -47,7 +55,7 @@ class Gibbs(ABC):
 
     @abstractmethod
     def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
-        """Give V(n, k) times the product of `steps[:k]`, for as many k as there are steps."""
+        """Give an entry for each step: V(n, k) times the product of the steps so far."""
 
     def entry(self, lift: Lift, steps: Sequence[Value]) -> Mass:
         """Give only the last of the row."""
@@ -71,17 +79,18 @@ class GibbsFromRule(Gibbs):
     n: int
     sigma: Value
     slope: int
-    divisors: list[Value]  # 1/V(n, 1) is their product
-    ratios: list[Value]
+    divisors: Sequence[Value]  # 1/V(n, 1) is their product
+    ratios: Sequence[Value]
     pitman_yor: PitmanYorWeights | None = None
+    start: tuple[int, int] = (1, 1)
 
     @property
     def support(self) -> Sequence[int]:
-        return range(1, len(self.ratios) + 2)
+        return range(self.start[1], self.start[1] + len(self.ratios) + 1)
 
     @property
     def typical_values(self) -> list[Value]:
-        return [self.sigma, *self.divisors[:2], *self.ratios[:2]]
+        return [self.sigma, *islice(self.divisors, 2), *islice(self.ratios, 2)]
 
     def _factors(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
         first = lift(steps[0]) / product([lift(ONE), *map(lift, self.divisors)])
@@ -92,6 +101,22 @@ class GibbsFromRule(Gibbs):
 
     def entry(self, lift: Lift, steps: Sequence[Value]) -> Mass:
         return product(self._factors(lift, steps))
+
+
+@dataclass(frozen=True)
+class _Progression(Sequence[Value]):
+    first: Value
+    step: Value
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[Value]:
+        return islice(accumulate(repeat(self.step), initial=self.first), self.length)
+
+    def __getitem__(self, i: Any) -> Any:
+        return self.first + self.step * range(self.length)[i]
 
 
 @dataclass(frozen=True)
@@ -165,6 +190,50 @@ class GibbsFromEppf(Gibbs):
         return {"n": self.n, "candidate": self.candidate}
 
 
+@dataclass(frozen=True)
+class GibbsAfterSample(Gibbs):
+    """From an exchangeable EPPF with a discount, one V(n, k) at a time."""
+
+    n: int
+    candidate: Candidate
+    sigma: Value
+    start: tuple[int, int]
+    slope: int = 1
+
+    @cached_property
+    def _coefficients(self) -> dict[int, Product]:
+        (n, k), v = self.start, partial(coefficient, self.candidate, sigma=self.sigma)
+        first = v(n, k)
+        return {i: v(self.n, i) / first for i in range(k, k + self.n - n + 1)}
+
+    @cached_property
+    def support(self) -> Sequence[int]:
+        return [k for k, v in self._coefficients.items() if v is not NOTHING]
+
+    @property
+    def typical_values(self) -> list[Value]:
+        return [self.sigma, fmpq(self.n)]
+
+    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+        exact = (v.value() for v in self._coefficients.values())
+        scales = accumulate(map(lift, steps), operator.mul)
+        return list(map(operator.mul, scales, self._balls() if lift is enclose else exact))
+
+    def _balls(self) -> list[Mass]:
+        """An entry may cost an integral. So the last row is kept, and gives those of fewer items
+        by the addition rule, V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1).
+        """
+        key, memory = (self.start, working_bits()), self.candidate.memory
+        kept, n, row = memory.get(GibbsAfterSample, (None, 0, []))
+        if kept != key or n < self.n:
+            n, row = self.n, [v.value(enclose) for v in self._coefficients.values()]
+        discounts = [enclose(self.sigma) * (self.start[1] + j) for j in range(len(row))]
+        for seated in range(n - 1, self.n - 1, -1):
+            row = [(seated - d) * x + y for d, (x, y) in zip(discounts, pairwise(row))]
+        memory[GibbsAfterSample] = key, self.n, row
+        return list(row)
+
+
 def over_factorials(cohesions: Sequence[Value], lift: Lift) -> list[Mass]:
     """Give ρ(m)/m! for m = 1, 2, ..."""
     factorials = accumulate(map(fmpq, range(1, len(cohesions) + 1)), operator.mul)
@@ -176,16 +245,25 @@ def gibbs_of(request: Request) -> Gibbs | None:
 
     Given a sample it has none, since the sample's blocks are not like the others.
     """
-    candidate, n = request.candidate, request.n
-    if request.given:
-        return None
-    rule = candidate.structure.linear
+    return None if request.given else gibbs_for_counts(request)
+
+
+def gibbs_for_counts(request: Request) -> Gibbs | None:
+    """Give a form that is good for the number of blocks, which needs only a sample's n and k."""
+    candidate, n, start = request.candidate, request.n, (sum(request.start), len(request.start))
+    rule, form = candidate.structure.linear, None
     # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
     if rule and (request.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
-        form = _from_rule(rule, n) if _keeps_blocks_growing(-rule.intercept, rule.slope) else None
-        if form:
-            return form
-    return GibbsFromEppf(n, candidate) if candidate.structure.gibbs else None
+        grows = _keeps_blocks_growing(-rule.intercept, rule.slope)
+        form = _from_rule(rule, n, start) if grows else None
+    if form or not candidate.structure.gibbs:
+        return form
+    whole = GibbsFromEppf(n, candidate)
+    if not request.given:
+        return whole
+    if whole.sigma is None or candidate.parameters or not request.exchangeable:
+        return None
+    return GibbsAfterSample(n, candidate, whole.sigma, start)
 
 
 def preview(request: Request) -> GibbsFromRule | None:
@@ -193,10 +271,12 @@ def preview(request: Request) -> GibbsFromRule | None:
 
     That is enough to refuse a request without first going through all n items.
     """
-    if request.n <= 10 * _PREVIEW_ITEMS or not request.limit:
+    if request.to_come <= 10 * _PREVIEW_ITEMS or not request.limit:
         return None
-    gibbs = gibbs_of(replace(request, n=_PREVIEW_ITEMS))
-    return gibbs if isinstance(gibbs, GibbsFromRule) and len(gibbs.support) == gibbs.n else None
+    gibbs = gibbs_for_counts(replace(request, n=sum(request.start) + _PREVIEW_ITEMS))
+    if isinstance(gibbs, GibbsFromRule) and len(gibbs.ratios) == _PREVIEW_ITEMS:
+        return gibbs
+    return None
 
 
 def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
@@ -204,12 +284,16 @@ def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
     return bool(parameters_of(sigma)) or sign(slope - sigma) > 0
 
 
-def _from_rule(rule: LinearRule, n: int) -> GibbsFromRule | None:
-    sigma, slope = -rule.intercept, rule.slope
+def _from_rule(rule: LinearRule, n: int, start: tuple[int, int]) -> GibbsFromRule | None:
+    sigma, slope, (seated, first) = -rule.intercept, rule.slope, start
     if weights := rule.pitman_yor:
-        ratios = _before_zero(weights.theta + sigma * k for k in range(1, n))
-        divisors = [weights.theta + slope * m for m in range(1, n)]
-        return GibbsFromRule(n, sigma, slope, divisors, ratios, weights)
+        new, openings = weights.theta + sigma * first, n - seated
+        if new == 0 or (sigma != 0 and is_whole(new / sigma) and new / sigma < 0):
+            openings = min(openings, 0 if new == 0 else int(-new / sigma))
+        totals = _Progression(weights.theta + slope * seated, fmpq(slope), n - seated)
+        return GibbsFromRule(
+            n, sigma, slope, totals, _Progression(new, sigma, openings), weights, start
+        )
 
     # A rule may be exchangeable only where A = 0, as at one value of a parameter. Then no path has
     # one block, and the ratios say nothing.
@@ -221,15 +305,15 @@ def _from_rule(rule: LinearRule, n: int) -> GibbsFromRule | None:
         return new * (slope * m - sigma * k) / old
 
     try:
-        divisors = [odds(m, 1) + (slope * m - sigma) for m in range(1, n)]
-        ratios = _before_zero(odds(n - 1, k) for k in range(1, n))
-        last = len(ratios) + 1
+        divisors = [odds(m, first) + (slope * m - sigma * first) for m in range(seated, n)]
+        ratios = _before_zero(odds(n - 1, first + j) for j in range(n - seated))
+        j = len(ratios)
         # The row ends at a ratio of 0, unless there is another way to more blocks.
-        if last < n and rule.weights(last, last)[1] != 0:
+        if seated + j < n and rule.weights(seated + j, first + j)[1] != 0:
             return None
     except (Undefined, ZeroDivisionError):  # some state lets no item join an old block
         return None
-    return GibbsFromRule(n, sigma, slope, divisors, ratios)
+    return GibbsFromRule(n, sigma, slope, divisors, ratios, start=start)
 
 
 def _before_zero(values: Iterable[Value]) -> list[Value]:

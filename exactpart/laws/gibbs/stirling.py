@@ -1,11 +1,14 @@
 """Generalised Stirling numbers: S(n + 1, k) = S(n, k - 1) + (s n - kσ) S(n, k), S(1, 1) = 1.
 
 With the slope s = 1, S(n, k) is the sum of ∏ (1 - σ)_(n_j - 1) over the set partitions of n items
-with k blocks. With s = 0 and σ = -1 it counts them. The triangle takes n² steps. Faster:
+with k blocks. With s = 0 and σ = -1 it counts them. After a sample of n' items in k' blocks, the
+recurrence starts from S(n', k') = 1 instead, and gives the non-central numbers.
 
-- For σ = 0 the row holds the coefficients of (x)_n, which a product tree gives.
-- Otherwise (-σy)_n = Σ_k S(n, k) (-σ)^k y (y - 1) ... (y - k + 1), so the row is read off the
-  forward differences of (-σy)_n at y = 0. For s = 0 the same holds of y^n.
+Let m = n - n', j = k - k' and c = s n' - k'σ. The triangle takes m² steps. Faster:
+
+- For σ = 0 the row holds the coefficients of (c + x)_m, which a product tree gives.
+- Otherwise (c - σy)_m = Σ_j S(n, k) (-σ)^j y (y - 1) ... (y - j + 1), so the row is read off the
+  forward differences of (c - σy)_m at y = 0. For s = 0 the same holds of (c + y)^m.
 
 The triangle and the tree add only positive terms, so balls stay tight in them. Differences cancel,
 so they are taken exactly.
@@ -30,7 +33,7 @@ Integer: TypeAlias = Any  # a flint.fmpz
 
 @dataclass(frozen=True)
 class StirlingRow:
-    """S(n, 1), ..., S(n, last), each as `numbers[k - 1]` times the product of `steps[:k]`.
+    """S(n, k) for k up to `last`: entry j is `numbers[j]` times the product of `steps[:j + 1]`.
 
     >>> row = StirlingRow(4, 4, fmpq(1, 2))
     >>> [x * product(row.steps(exactly)[:k]) for k, x in enumerate(row.numbers(exactly), 1)]
@@ -41,53 +44,67 @@ class StirlingRow:
     last: int
     sigma: Value
     slope: int = 1
+    start: tuple[int, int] = (1, 1)  # n' and k'
+
+    @property
+    def depth(self) -> int:
+        """m, the number of steps."""
+        return self.n - self.start[0]
+
+    @property
+    def width(self) -> int:
+        """The number of entries."""
+        return self.last - self.start[1] + 1
+
+    @property
+    def offset(self) -> Value:
+        """c, the weight of all the blocks at the start."""
+        return self.slope * self.start[0] - self.sigma * self.start[1]
 
     def method(self, exact: bool) -> str:
-        if isinstance(self.sigma, Symbolic):
+        if isinstance(self.sigma, Symbolic) or not self.depth:
             return "triangle"
         if self.sigma == 0:
             return "tree"
         a, b = abs(int(self.sigma.p)), int(self.sigma.q)
         # A step of the recurrence makes a + b products, by numbers of about a/3 words.
-        if self.slope and (a + b) * (1 + a // 3) < min(self.last / 4, 1000 if exact else 200):
+        if self.slope and (a + b) * (1 + a // 3) < min(self.width / 4, 1000 if exact else 200):
             return "recurrence"
         return "differences" if exact else "triangle"
 
     def steps(self, lift: Lift) -> list[Value]:
         method = self.method(lift is exactly)
         if method == "tree":
-            return [ONE] * self.last
+            return [ONE] * self.width
         if method == "triangle":
             b = self._sigma_as_quotient[1]
-            return [ONE / b ** (self.n - 1), *[ONE * b] * (self.last - 1)]
-        steps = [-1 / (self.sigma * k) for k in range(1, self.last + 1)]
-        if self.slope:
-            steps[0] *= fmpq(self._common_factor, self.sigma.q**self.n)
-        return steps
+            return [ONE / b**self.depth, *[ONE * b] * (self.width - 1)]
+        first = fmpq(self._common_factor, self.sigma.q**self.depth) if self.slope else ONE
+        return [first, *(-1 / (self.sigma * j) for j in range(1, self.width))]
 
     def numbers(self, lift: Lift) -> Sequence[Mass]:
         exact = lift is exactly
         match self.method(exact):
             case "tree":
-                rising = _rising(fmpz_poly if exact else arb_poly, 0, self.n)
-                return list(rising.coeffs()[1 : self.last + 1])
+                rising = _rising(fmpz_poly if exact else arb_poly, self.start[0], self.n)
+                return list(rising.coeffs()[: self.width])
             case "recurrence":
                 row = self._recurrence() if exact else map(arb, self._recurrence())
-                return [+x for x in row][::-1][: self.last]  # + rounds a ball, and so shortens it
+                return [+x for x in row][::-1][: self.width]  # + rounds a ball, and so shortens it
             case "differences":
-                return forward_differences(self._samples(self.last))[1:]
+                return forward_differences(self._samples(self.width - 1))
         return self._triangle(lift)
 
-    def number(self, k: int) -> Integer | None:
+    def number(self, j: int) -> Integer | None:
         """Give one of the exact `numbers`, if that is much quicker than giving them all."""
         match self.method(exact=True):
-            case "tree":
-                return abs(fmpz.stirling_s1(self.n, k))
+            case "tree" if self.start == (1, 1):
+                return abs(fmpz.stirling_s1(self.n, j + 1))
             case "differences":
                 difference, binomial = fmpz(0), fmpz(1)
-                for j, sample in enumerate(reversed(self._samples(k))):
+                for i, sample in enumerate(reversed(self._samples(j))):
                     difference += binomial * sample
-                    binomial = binomial * (j - k) // (j + 1)
+                    binomial = binomial * (i - j) // (i + 1)
                 return difference
         return None
 
@@ -98,31 +115,36 @@ class StirlingRow:
         return self.sigma.p, self.sigma.q
 
     def _triangle(self, lift: Lift) -> list[Mass]:
-        """For σ = a/b, run the recurrence on b^(n - k) S(n, k), which has no denominator."""
+        """For σ = a/b, run the recurrence on b^(m - j) S(n, k), which has no denominator."""
         a, b = (lift(x) if isinstance(x, Value | fmpq) else int(x) for x in self._sigma_as_quotient)
-        discounts = [a * k for k in range(1, self.last + 1)]
+        discounts = [a * k for k in range(self.start[1], self.last + 1)]
         row: list[Any] = [lift(ONE)]
-        for m in range(1, self.n):
-            weight = b * (m * self.slope)
+        for seated in range(self.start[0], self.n):
+            weight = b * (seated * self.slope)
             padded: list[Any] = [0, *row, 0]
             row = [x * (weight - d) + y for x, y, d in zip(padded[1:], padded, discounts)]
         return row
 
     @cached_property
     def _common_factor(self) -> Integer:
-        """The part of n! that is prime to b divides any product of n terms that are b apart."""
-        factor = fmpz.fac_ui(self.n)
-        return factor // factor.gcd(self.sigma.q**self.n)
+        """The part of m! that is prime to b divides any product of m terms that are b apart."""
+        factor = fmpz.fac_ui(self.depth)
+        return factor // factor.gcd(self.sigma.q**self.depth)
+
+    @property
+    def _integers(self) -> tuple[int, int, int]:
+        """a, b and bc."""
+        return int(self.sigma.p), int(self.sigma.q), int(self.offset * self.sigma.q)
 
     def _samples(self, last: int) -> list[Integer]:
-        """Give f(0), ..., f(last), where f(y) is b^n (-σy)_n over the common factor."""
-        n, a, b = self.n, int(self.sigma.p), int(self.sigma.q)
+        """Give f(0), ..., f(last), where f(y) is b^m (c - σy)_m over the common factor."""
+        m, (a, b, bc) = self.depth, self._integers
         if not self.slope:
-            return [fmpz(y) ** n for y in range(last + 1)]
+            return [fmpz(bc + y) ** m for y in range(last + 1)]
         samples: list[Integer] = []
         for y in range(last + 1):
-            if y <= b or 4 * abs(a) > n:
-                samples.append(_progression(-a * y, b, n) // self._common_factor)
+            if y < b or 4 * abs(a) > m:
+                samples.append(_progression(bc - a * y, b, m) // self._common_factor)
             else:
                 gained, lost = (
                     _progression(start - a * (y - b), b, abs(a)) for start in self._moved_ends
@@ -132,20 +154,20 @@ class StirlingRow:
 
     @property
     def _moved_ends(self) -> tuple[int, int]:
-        """From f(y) to f(y + b) the n factors slide by a places, so |a| come and |a| go.
+        """From f(y) to f(y + b) the m factors slide by a places, so |a| come and |a| go.
 
         Give the first of each lot, at y = 0.
         """
-        n, a, b = self.n, int(self.sigma.p), int(self.sigma.q)
-        return (-a * b, (n - a) * b) if a > 0 else (n * b, 0)
+        m, (a, b, bc) = self.depth, self._integers
+        return (bc - a * b, bc + (m - a) * b) if a > 0 else (bc + m * b, bc)
 
     def _recurrence(self) -> Iterator[Integer]:
-        """Give the differences D_n, ..., D_1 of f, from lost(y) f(y + b) = gained(y) f(y).
+        """Give the differences D_m, ..., D_0 of f, from lost(y) f(y + b) = gained(y) f(y).
 
         On differences, a shift of y by 1 is D_k + D_(k+1), and a product by y is k (D_k + D_(k-1)).
         So the identity ties together a + b neighbours, of which the lowest can be solved for.
         """
-        n, a, b = self.n, int(self.sigma.p), int(self.sigma.q)
+        m, (a, b, _) = self.depth, self._integers
         gained, lost = (
             product([fmpz_poly([start + i * b, -a]) for i in range(abs(a))])
             for start in self._moved_ends
@@ -155,9 +177,9 @@ class StirlingRow:
             relation[offset] -= coefficient
         low = min(offset for offset, coefficient in relation.items() if coefficient != 0)
         lowest, *others = (relation[offset] for offset in range(low, b + 1))
-        above = deque([fmpz(-a) ** n * (fmpz.fac_ui(n) // self._common_factor)], len(others))
+        above = deque([fmpz(-a) ** m * (fmpz.fac_ui(m) // self._common_factor)], len(others))
         yield above[0]
-        for k in range(n - 1 - low, -low, -1):
+        for k in range(m - 1 - low, -low - 1, -1):
             known = sum([c(k) * x for c, x in zip(others, above)])
             above.appendleft(known // -lowest(k))
             yield above[0]
