@@ -34,11 +34,14 @@ from .models.laws import block_count_law as block_count_law
 from .models.laws import first_block_law as first_block_law
 from .models.laws import largest_block_law as largest_block_law
 from .models.laws import multiplicity_law as multiplicity_law
+from .models.laws import new_blocks_law as new_blocks_law
 from .models.laws import partition_law as partition_law
 from .models.laws import predictive_table as predictive_table
 from .models.laws import shape_law as shape_law
 from .models.model import Model as Model
 from .models.moment_table import moment_table as moment_table
+from .models.predictions import discovery_probability as discovery_probability
+from .models.predictions import predict as predict
 from .models.sampling import sample as sample
 from .models.sequences import partition_of as partition_of
 from .models.sequences import sequence_partition_law as sequence_partition_law

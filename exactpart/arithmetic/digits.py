@@ -109,9 +109,9 @@ def _decimal_of_ball(ball: Ball, digits: int, ties: bool) -> Decimal | None:
     while (scaled := size * _power_of_ten(-exponent, working_bits())).mid() >= limit.mid():
         exponent += 1
     if not (scaled + 0.5).contains_integer():
-        whole = (scaled + 0.5).floor().unique_fmpz()
+        whole = (scaled + 0.5).mid().floor().unique_fmpz()
     elif ties and scaled.rad() < _TIE:
-        whole = scaled.floor().unique_fmpz()
+        whole = scaled.mid().floor().unique_fmpz()
         whole += whole % 2
     else:
         return None

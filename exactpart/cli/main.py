@@ -20,6 +20,7 @@ from .families import families
 from .fit import fit
 from .formulas import formulas
 from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
+from .predict import predict
 from .sample import sample
 from .solve import solve
 from .table import table
@@ -72,7 +73,20 @@ def _reported() -> Iterator[None]:
 
 @click.group(
     cls=Commands,
-    commands=[check, solve, counts, table, formulas, tree, sample, calibrate, fit, draws, families],
+    commands=[
+        check,
+        solve,
+        counts,
+        table,
+        formulas,
+        tree,
+        sample,
+        calibrate,
+        fit,
+        predict,
+        draws,
+        families,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

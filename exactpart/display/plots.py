@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from math import exp, lgamma
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -188,6 +190,47 @@ def plot_frequencies(
     ax.set_xscale("log")
     ax.legend(title="Rank by size", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     _finish(ax, title, ["Items seated, n"], "Share of the items")
+    return ax
+
+
+def plot_accumulation(
+    sizes: Sequence[int],
+    new_blocks: Mapping[int, Sequence[float]],
+    marked: Iterable[int],
+    *,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the number of blocks against the number of items, within a sample and beyond it.
+
+    `new_blocks` maps m to the mean and the two quantiles after m more items. Within the sample,
+    the curve is the mean over its subsets of i items: Σ_j 1 - C(n - n_j, i)/C(n, i).
+    """
+    n, k, counts, ms = sum(sizes), len(sizes), Counter(sizes), sorted(new_blocks)
+
+    def missed(size: int, i: int) -> float:
+        if i > n - size:
+            return 0
+        return exp(
+            lgamma(n - size + 1) + lgamma(n - i + 1) - lgamma(n - size - i + 1) - lgamma(n + 1)
+        )
+
+    ax = _new_axes() if ax is None else ax
+    within = sorted({round(n * (i / 60) ** 3) for i in range(61)})
+    rarefied = [k - sum(m * missed(size, i) for size, m in counts.items()) for i in within]
+    ax.plot(within, rarefied, color="0.25", label="Subsets of the sample")
+    ax.plot([n], [k], "o", color="0.25", label=f"The sample: n = {n:,}, k = {k:,}", zorder=3)
+    items = [n + m for m in ms]
+    mean, low, high = ([k + new_blocks[m][i] for m in ms] for i in range(3))
+    marks = list(map(ms.index, marked))
+    (curve,) = ax.plot(items, mean, "--o", markevery=marks, markersize=4, label="Predicted mean")
+    ax.fill_between(items, low, high, color=curve.get_color(), alpha=0.2, lw=0, label="95% band")
+    ax.set(xlim=(0, None), ylim=(0, None))
+    ax.locator_params(integer=True, nbins=7)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter("{x:,.0f}")
+    ax.legend(frameon=False, loc="lower right")
+    _finish(ax, title, ["Items"], "Blocks (species)")
     return ax
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import isqrt
@@ -20,7 +21,7 @@ from ..candidates.rules import Rule
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks
 from .chains import OverBlockCounts, pushed
-from .gibbs.counts import MAX_TRIANGLE_STEPS, GibbsCounts, PitmanYorCounts
+from .gibbs.counts import MAX_TRIANGLE_STEPS, GibbsCounts, PitmanYorCounts, PitmanYorMoments
 from .gibbs.form import (
     Gibbs,
     GibbsAfterSample,
@@ -64,6 +65,28 @@ def block_count_masses(request: Request) -> Masses:
         return pushed(request, OverBlockCounts(n, rule, given=request.start), FEWER_ITEMS)
     shapes = shape_masses(request, advice=FEWER_ITEMS)
     return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
+
+
+def new_block_masses(request: Request, k: int) -> MixedCounts:
+    """Give the law of the number of blocks beyond the first k."""
+    return MixedCounts([block_count_masses(request)], origin=k)
+
+
+def last_opening(request: Request) -> tuple[Callable[[Lift], Mass], bool]:
+    """Give the chance that item n opens a block, and whether it is small enough to have exactly.
+
+    It is E[K_n] - E[K_(n-1)], unless there is a closed form.
+    """
+    n, start = request.n, (sum(request.start), len(request.start))
+    if n == 1:
+        return (lambda lift: lift(ONE)), True
+    if request.exchangeable and (
+        weights := request.candidate.structure.simplest.structure.pitman_yor
+    ):
+        small = request.allow_entries(1, [weights.sigma, weights.theta + n])
+        return PitmanYorMoments(weights, start, n - 1).opening, small
+    after, before = (new_block_masses(replace(request, n=i), start[1]) for i in (n, n - 1))
+    return (lambda lift: after.mean(lift) - before.mean(lift)), after.affordable
 
 
 def posterior_odds(request: Request) -> list[tuple[Product, Request]]:

@@ -199,7 +199,14 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         slack = 1 - rational(self.tolerance or 0)
         small = self._masses.affordable or self._caption.n <= _MOST_ITEMS_FOR_A_TIE
         exact = small or self._presentation.is_exact
-        return rounded(lambda lift: x(lift) - y(lift) * lift(slack), 1, exact).decimal >= 0
+
+        def excess(lift: Lift) -> Mass:
+            return x(lift) - y(lift) * lift(slack)
+
+        with at_precision(FIRST_PRECISION):  # a sign is settled sooner than a digit is
+            if (ball := excess(enclose)) > 0 or ball < 0:
+                return bool(ball > 0)
+        return rounded(excess, 1, exact).decimal >= 0
 
     def mean(self) -> Any:
         """Give Σ x P(x)."""

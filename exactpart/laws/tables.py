@@ -37,6 +37,7 @@ _TITLES = {
     "first": "The size of the first block under {model}, n = {n}",
     "multiplicity": "The number of blocks of size {r} under {model}, n = {n}",
     "moments": "The mean and variance of the number of blocks under {model}",
+    "new": "New blocks among {r} more items under {model}",
     "predictive": "Predictive probabilities under {model}, with n = {n} seated",
 }
 
@@ -61,7 +62,8 @@ def topic(title: str, model: str) -> str:
 
 def name_of(of: str, r: int | None = None) -> str:
     """Name the outcome of a law of block sizes."""
-    return {"largest": "Size", "first": "Size", "multiplicity": f"Blocks of size {r}"}.get(of, "")
+    names = {"largest": "Size", "first": "Size", "multiplicity": f"Blocks of size {r}"}
+    return "New blocks" if of == "new" else names.get(of, "")
 
 
 def sample_text(sizes: Composition) -> str:
@@ -186,8 +188,7 @@ class TabulatedLaw(Tabulated):
             )
 
         of_class = cell if base is masses else cache(cell)
-        notes = self._caption.notes + rounding_notes(self._presentation)
-        caption = replace(self._caption, notes=notes)
+        caption = replace(self._caption, notes=notes_of(self))
         return caption.table(masses.outcomes, positions, lambda i, over: of_class(classes[i], over))
 
     def _abridged(self) -> Table:
@@ -212,10 +213,10 @@ class TabulatedLaw(Tabulated):
         )
 
     def _floats(self) -> list[float]:
-        """Give each probability as a float, from an enclosure of more digits than that holds."""
+        """Give each probability as a float, the middle of an enclosure that settles its digits."""
         masses, classes = self._masses.distinct
         self._require_values("A plot or an array")
-        floats = list(map(float, masses.written(Presentation(17))))
+        floats = list(map(float, masses.written(Presentation(self._presentation.digits or 17))))
         return [floats[i] for i in classes]
 
     def _require_values(self, subject: str) -> None:
@@ -260,6 +261,10 @@ def plot_laws(
                 f"{reprlib.repr(law)} is not a law: give one such as block_count_law(model, 50)."
             )
     return plot_series([law._series(label) for label, law in pairs], ax, legend=True)
+
+
+def notes_of(law: TabulatedLaw) -> tuple[str, ...]:
+    return law._caption.notes + rounding_notes(law._presentation)
 
 
 def prediction_table(

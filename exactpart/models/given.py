@@ -7,7 +7,12 @@ from functools import partial
 from typing import Any
 
 from ..arithmetic.conditions import both, positive
+from ..arithmetic.enclosures import enclose
+from ..arithmetic.lifts import FIRST_PRECISION
+from ..arithmetic.precision import at_precision
+from ..arithmetic.products import NOTHING
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError
@@ -16,6 +21,7 @@ from ..laws.request import Request
 from ..observed.sizes import as_sizes
 from ..verification.finite.walk import checked_steps
 from ..verification.prover.attempt import is_plainly_reached
+from ..verification.validity import Validity
 
 MAX_STEPS = 5_000_000  # items times blocks, where a rule has to be followed through the sample
 _SHORT_SAMPLE = 30  # items, which are followed sooner than an argument is found
@@ -34,6 +40,21 @@ def read_given(given: Any, n: int) -> tuple[Composition, Labels]:
     return sizes, given.labels if isinstance(given, SetPartition) else ()
 
 
+def read_sample(given: Any) -> tuple[Composition | SetPartition, int, int]:
+    """Give the sample, in a form that can be read again, and its n and k."""
+    sizes = as_sizes(given, "given")
+    return given if isinstance(given, SetPartition) else sizes, sum(sizes), len(sizes)
+
+
+def require_predictions(candidate: Candidate, n: int) -> None:
+    """An EPPF says what comes next only if its laws of up to n items are margins of each other."""
+    validity = Validity.of(candidate.structure.equivalent or candidate)
+    if n and isinstance(validity.candidate, Eppf):
+        validity.candidate.require_items(n)
+        if not validity.is_known_exchangeable(n):
+            validity.require_exchangeable(n)
+
+
 def sample_of(sizes: Composition, labels: Labels) -> Composition | SetPartition:
     """Undo `read_given`."""
     return SetPartition.from_canonical_labels(labels) if labels else sizes
@@ -47,10 +68,13 @@ def require_possible(request: Request) -> None:
     candidate, sizes = request.candidate, request.given
     if not sizes:
         return
-    if request.exchangeable or (sum(sizes) == request.n and not isinstance(candidate, Rule)):
+    if request.exchangeable:
         if not is_possible(candidate, sizes):
-            raise impossible(_excess(candidate, sizes) if request.exchangeable else "")
-    elif isinstance(candidate, Rule) and not _is_plain(candidate, sizes):
+            raise impossible(_excess(candidate, sizes))
+    elif not isinstance(candidate, Rule):
+        if not request.to_come and probability_of(candidate, sizes) == 0:
+            raise impossible()
+    elif not _is_plain(candidate, sizes):
         _allow_walk(sizes)
         labels = request.labels or in_order(sizes)
         if item := _first_unseated(candidate, labels):
@@ -68,17 +92,15 @@ def impossible(reason: str = "") -> InputError:
 def is_possible(candidate: Candidate, sizes: Composition) -> bool:
     """Say whether an exchangeable candidate gives these sizes a positive probability, in range."""
     candidate = candidate.structure.simplest
-    if not candidate.parameters and (parts := candidate.structure.components):
-        return any(is_possible(part, sizes) for _, part in parts)
-    rule = candidate if isinstance(candidate, Rule) else candidate.structure.rule
-    if rule and _is_plain(rule, sizes):
+    if candidate.parameters and (rule := candidate.structure.rule) and _is_plain(rule, sizes):
         return True
-    if not isinstance(candidate, Rule):
-        return not candidate.region().excludes(positive(probability_of(candidate, sizes)))
-    if _first_unseated(candidate, tuple(range(len(sizes)))):
+    if (p := Validity.of(candidate).factored(sizes)) is NOTHING:
         return False
-    _allow_walk(sizes)
-    return not _first_unseated(candidate, in_order(sizes))
+    if not candidate.parameters:
+        with at_precision(FIRST_PRECISION):
+            if p.value(enclose) > 0:
+                return True
+    return not candidate.region().excludes(positive(p.value()))
 
 
 def _excess(candidate: Candidate, sizes: Composition) -> str:

@@ -7,17 +7,17 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from ..arithmetic.values import Value
+from ..arithmetic.values import ONE, Value
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import Composition
 from ..display.table import Table
 from ..errors import InputError, whole_number
-from ..laws.block_counts import block_count_masses
+from ..laws.block_counts import block_count_masses, new_block_masses
 from ..laws.block_sizes import first_block_masses, largest_block_masses, multiplicity_masses
 from ..laws.chains import OverSizes, Seats, any_weight, every_seat
 from ..laws.law import Law, law_of
-from ..laws.masses import Masses, Pushforward, WithMoments
+from ..laws.masses import Listed, Masses, Pushforward, WithMoments
 from ..laws.request import (
     FEWER_ITEMS,
     MAX_ROWS,
@@ -31,7 +31,7 @@ from ..laws.shapes import partition_masses, shape_masses
 from ..laws.tables import Caption, name_of, prediction_table, title_for
 from ..verification.reports import caveat_text
 from ..verification.validity import LawOfItems, Validity
-from .given import impossible, read_given, sample_of
+from .given import impossible, read_given, read_sample, require_predictions, sample_of
 from .model import Model, candidate_of, title_of, validity_of
 from .requests import make_request, require_law, within_range
 from .spelling import as_model
@@ -83,6 +83,20 @@ def partition_law(
     {{{1, 2}}: Fraction(1, 3), {{1}, {2}}: Fraction(2, 3)}
     """
     return _law(model, n, digits, limit, "partitions", partition_masses, given=given)
+
+
+def new_blocks_law(
+    model: Model | str, m: int, *, given: Any, digits: int | None = None, limit: bool = True
+) -> Law:
+    """Give the law of the number of new blocks among m more items, after a sample of these sizes.
+
+    >>> dict(new_blocks_law("crp(1)", 2, given=(2,)))  # none with probability 2/3 · 3/4
+    {0: Fraction(1, 2), 1: Fraction(5, 12), 2: Fraction(1, 12)}
+    """
+    model, m, (given, n, k) = as_model(model), whole_number("m", m, least=0), read_sample(given)
+    require_predictions(candidate_of(model), n + m)
+    plan = partial(new_block_masses, k=k) if n + m else lambda _: Listed({0: ONE})
+    return _law(model, max(n + m, 1), digits, limit, "new", plan, given=given, r=m)
 
 
 def largest_block_law(

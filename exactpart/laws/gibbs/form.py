@@ -220,17 +220,17 @@ class GibbsAfterSample(Gibbs):
         return list(map(operator.mul, scales, self._balls() if lift is enclose else exact))
 
     def _balls(self) -> list[Mass]:
-        """An entry may cost an integral. So the last row is kept, and gives those of fewer items
+        """An entry may cost an integral. So the longest row is kept, and gives those of fewer items
         by the addition rule, V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1).
         """
         key, memory = (self.start, working_bits()), self.candidate.memory
         kept, n, row = memory.get(GibbsAfterSample, (None, 0, []))
         if kept != key or n < self.n:
             n, row = self.n, [v.value(enclose) for v in self._coefficients.values()]
+            memory[GibbsAfterSample] = key, n, row
         discounts = [enclose(self.sigma) * (self.start[1] + j) for j in range(len(row))]
         for seated in range(n - 1, self.n - 1, -1):
             row = [(seated - d) * x + y for d, (x, y) in zip(discounts, pairwise(row))]
-        memory[GibbsAfterSample] = key, self.n, row
         return list(row)
 
 

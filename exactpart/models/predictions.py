@@ -1,0 +1,105 @@
+"""What follows a sample: the chance of a new block, and how many to expect as more items come."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..display.plots import plot_accumulation
+from ..display.table import Column, Table, Tabulated
+from ..errors import InputError, is_sequence, whole_number
+from ..laws.block_counts import last_opening
+from ..laws.tables import notes_of, sample_text
+from ..observed.sizes import as_sizes
+from .given import read_sample, require_predictions
+from .laws import new_blocks_law
+from .model import Model, candidate_of, title_of
+from .requests import make_request, require_law
+from .spelling import as_model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+DIGITS = 8
+_LEVELS = "1/40", "39/40"
+_POINTS_OF_A_CURVE = 20
+_COLUMNS = (
+    Column("m", "More items, m", "More items, $m$", outcome=True),
+    Column("mean", "New blocks, mean"),
+    Column("interval", "95% interval", outcome=True),
+    Column("discovery", "P(the next is new)"),
+)
+
+
+def discovery_probability(
+    model: Model | str, m: int = 0, *, given: Any, digits: int | None = None, limit: bool = True
+) -> Any:
+    """Give the chance that, after a sample of these sizes and m more items, the next opens a block.
+
+    >>> discovery_probability("crp(1)", 2, given=(2, 1))  # α/(5 + α)
+    Fraction(1, 6)
+    """
+    candidate, m = candidate_of(as_model(model)), whole_number("m", m, least=0)
+    given, n, _ = read_sample(given)
+    require_predictions(candidate, n + m + 1)
+    request = make_request(candidate, n + m + 1, digits, limit, given)
+    chance, affordable = last_opening(request)
+    require_law(request)
+    return request.presentation.number(chance, affordable)
+
+
+def predict(
+    model: Model | str, m: Any, *, given: Any, digits: int = DIGITS, limit: bool = True
+) -> Prediction:
+    """Tabulate the new blocks among m more items, for one m or several; `plot()` draws the curve.
+
+    Each row has their mean, their 2.5% and 97.5% quantiles, and the discovery probability.
+
+    >>> predict("crp(1)", 2, given=(2,), digits=3).table().rows  # 1/3 + 1/4, and then 1/5
+    ((2, Decimal('0.583'), (0, 2), Decimal('0.200')),)
+    """
+    model, given = as_model(model), read_sample(given)[0]
+    ms = [whole_number("m", x, least=0) for x in (m if is_sequence(m) else [m])]
+    if not ms:
+        raise InputError("m is empty: give a number of further items, or several.")
+    if names := model.parameters:
+        raise InputError(
+            f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "
+            "fit it to the sample with --fit (model.subs(fit(model, sizes)))."
+        )
+    return Prediction(model, given, ms, whole_number("digits", digits), limit)
+
+
+class Prediction(Tabulated):
+    """A table of what to expect from further items, which can also be drawn."""
+
+    def __init__(self, model: Model, given: Any, ms: list[int], digits: int, limit: bool) -> None:
+        self._law = partial(new_blocks_law, model, given=given, digits=digits, limit=limit)
+        self._sizes, self._title = as_sizes(given), title_of(model)
+        n, k, rows, notes = sum(self._sizes), len(self._sizes), {}, tuple[str, ...]()
+        for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
+            law = self._law(m)
+            discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
+            rows[m] = m, law.mean().decimal, tuple(law.quantile(_LEVELS)), discovery.decimal
+            notes = notes or notes_of(law)
+        title = f"Predictions under {self._title}, given {sample_text(self._sizes)}"
+        self._table = Table(_COLUMNS, map(rows.__getitem__, ms), title, notes, {"n": n, "k": k})
+
+    def table(self) -> Table:
+        return self._table
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the accumulation curve with its 95% band, on `ax` or on a new figure."""
+        known = {m: (float(mean), *interval) for m, mean, interval, _ in self._table.rows}
+        asked, last = sorted(known), max(known)
+        grid = {round(last * (i / _POINTS_OF_A_CURVE) ** 2) for i in range(_POINTS_OF_A_CURVE)}
+        for m in (set(range(last)) if last <= _POINTS_OF_A_CURVE else grid) - known.keys():
+            law = self._law(m)
+            known[m] = float(law.mean()), *law.quantile(_LEVELS)
+        return plot_accumulation(self._sizes, known, asked, title=self._title, ax=ax)
+
+    def __repr__(self) -> str:
+        return repr(self._table)
+
+    def _repr_html_(self) -> str:
+        return self._table._repr_html_()
