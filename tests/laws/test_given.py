@@ -91,6 +91,15 @@ def test_each_law_is_that_of_the_set_partitions_that_start_with_the_sample(model
         assert dict(ep.shape_law(model, N, given=given)) == shapes
         counts = image(shapes, len)
         assert dict(ep.block_count_law(model, N, given=given)) == counts
+        for law, f in [(ep.largest_block_law, max), (ep.first_block_law, lambda sizes: sizes[0])]:
+            assert dict(law(model, N, given=given)) == image(image(expected, sizes_of), f)
+        singletons = image(shapes, lambda shape: shape.count(1))
+        assert dict(ep.multiplicity_law(model, N, 1, given=given)) == singletons
+        if model not in AT_ONE_N:
+            m, new = N - sum(given), {k - len(given): p for k, p in counts.items()}
+            assert dict(ep.new_blocks_law(model, m, given=given)) == new
+            opens = sum(p for x, p in expected.items() if x[-1] not in x[:-1])
+            assert not m or ep.discovery_probability(model, m - 1, given=given) == opens
         for k, whole in counts.items():
             with_k = {x: p / whole for x, p in shapes.items() if len(x) == k}
             assert dict(ep.shape_law(model, N, k, given=given)) == with_k
