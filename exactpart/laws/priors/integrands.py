@@ -6,47 +6,67 @@ The model is taken to be exchangeable.
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
+from itertools import accumulate, repeat
+from operator import mul
 
 from ...arithmetic.lifts import exactly
-from ...arithmetic.values import ONE, Undefined
+from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of
 from ...candidates.candidate import Candidate
-from ...candidates.factored import factored
+from ...candidates.factored import cohesions, factored
 from ...candidates.rules import FormulaRule, steps
-from ...combinatorics import Shape, in_order
+from ...combinatorics import Shape, in_order, multiplicities
 from ...formulas.evaluation import Blocks
 from ..block_counts import block_count_masses
-from ..gibbs.counts import GibbsCounts
-from ..gibbs.form import GibbsFromRule
+from ..gibbs.form import GibbsFromRule, gibbs_of
+from ..gibbs.stirling import StirlingRow
 from ..request import Request
 from .means import Factors, NotRational
 
 
 def probability_factors(model: Candidate, shape: Shape) -> Factors:
-    """Give a model's p(shape) in its parameters. A rule's is kept as its many short factors."""
-    n, k = sum(shape), len(shape)
+    """Give p(shape). A rule's is kept as its many short factors."""
     if not isinstance(model, FormulaRule):
         return [(factored(model, Blocks(shape)).value(), 1)]
-    if not (weights := model.structure.pitman_yor):
+    if not (gibbs := _gibbs(model, sum(shape))):
         try:
             return [(x, 1) for x in steps(model, in_order(shape)[1:])]
         except (Undefined, ZeroDivisionError):
             raise NotRational from None
-    sigma, theta, slope = weights
-    joins = Counter(i for size in shape for i in range(1, size))
-    return [
-        *([(theta, k - 1)] if sigma == 0 else ((theta + sigma * i, 1) for i in range(1, k))),
-        *((slope * i - sigma, e) for i, e in joins.items()),
-        *((theta + slope * i, -1) for i in range(1, n)),
-    ]
+    if parameters_of(gibbs.sigma):
+        joins = Counter(i for size in shape for i in range(1, size))
+        blocks = [(gibbs.slope * i - gibbs.sigma, e) for i, e in joins.items()]
+    else:
+        blocks = [(cohesions(gibbs.sigma, gibbs.slope, multiplicities(shape)).value(), 1)]
+    return [*_coefficient(gibbs, len(shape)), *blocks]
 
 
 def count_factors(model: Candidate, n: int) -> dict[int, Factors]:
-    """Give a model's P(K_n = k) in its parameters, for a rule as V(n, k)'s factors and S(n, k)."""
-    masses = block_count_masses(Request(model, n, exchangeable=True, limit=False))
-    if not (isinstance(masses, GibbsCounts) and isinstance(gibbs := masses.gibbs, GibbsFromRule)):
+    """Give each P(K_n = k): for a linear rule, V(n, k)'s factors and a Stirling number."""
+    if not (gibbs := _gibbs(model, n)):
+        masses = block_count_masses(Request(model, n, exchangeable=True, limit=False))
         return {k: [(p, 1)] for k, p in masses.by_outcome(exactly).items()}
-    first, *later = masses.stirling.steps(exactly)
-    factors = [(first, 1), *((x, -1) for x in gibbs.divisors)]
-    factors += [(x * y, 1) for x, y in zip(gibbs.ratios, later)]
-    numbers = enumerate(masses.stirling.numbers(exactly), 1)
-    return {k: [*factors[: n - 1 + k], (ONE * number, 1)] for k, number in numbers}
+    row = StirlingRow(n, gibbs.support[-1], gibbs.sigma, gibbs.slope)
+    numbers = zip(row.numbers(exactly), accumulate(row.steps(exactly), mul))
+    return {
+        k: [*_coefficient(gibbs, k), (ONE * x, 1), (scale, 1)]
+        for k, (x, scale) in enumerate(numbers, 1)
+    }
+
+
+def _gibbs(model: Candidate, n: int) -> GibbsFromRule | None:
+    """Give the Gibbs form at n. The last one is kept, since many probabilities share it."""
+    last, gibbs = model.memory.get(_gibbs, (0, None))
+    if last != n:
+        found, gibbs = gibbs_of(Request(model, n, exchangeable=True)), None
+        if isinstance(found, GibbsFromRule):
+            gibbs = replace(found, divisors=list(found.divisors), ratios=list(found.ratios))
+        model.memory[_gibbs] = n, gibbs
+    return gibbs
+
+
+def _coefficient(gibbs: GibbsFromRule, k: int) -> list[tuple[Value, int]]:
+    """Give V(n, k)."""
+    if k not in gibbs.support:
+        return [(ZERO, 1)]
+    return [*zip(gibbs.ratios, repeat(1, k - 1)), *zip(gibbs.divisors, repeat(-1))]

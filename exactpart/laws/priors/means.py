@@ -7,9 +7,10 @@ only one of them. The mean of a term x^i y^j/(D(x) E(y)) is then E[x^i/D(x)] E[y
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from math import prod
+from operator import mul
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq_poly
@@ -24,16 +25,17 @@ from ...arithmetic.values import (
     numerator_and_denominator,
     parameters_of,
     product,
+    symbol,
 )
 from ...errors import UndecidedError
 from .distributions import Beta, Continuous, Discrete
 from .quadrature import is_negligible, mean_of
-from .quotients import Powers, Quotient
+from .quotients import Factored, Powers, Quotient
 
 Factors: TypeAlias = Iterable[tuple[Value, int]]  # with their exponents
 
 _MOST_EXTRA_BITS = 1 << 14
-_X, _ONE_PLUS_X = fmpq_poly([0, 1]), fmpq_poly([1, 1])
+_ONE_PLUS_X = fmpq_poly([1, 1])
 
 
 class NotRational(UndecidedError):
@@ -53,29 +55,38 @@ class Means:
     def __init__(self, laws: Mapping[str, Continuous | Discrete]) -> None:
         self.laws = laws
         self._extra_bits = 0  # that the last mean needed, since its terms cancelled
+        self._split: dict[Value, list[tuple[_Polynomial, int]]] = {}
         self._moments: dict[Any, Callable[[int], Ball]] = {}
 
     def of(self, factors: Factors) -> Ball:
-        above, below = list[tuple[Value, int]](), list[tuple[Value, int]]()
-        for x, e in factors:
-            if x == 0 and e > 0:
-                return arb(0)
-            for side, power in zip(numerator_and_denominator(x), (e, -e)):
-                if side != 1 and power:
-                    (above if power > 0 else below).append((side, power))
-        atoms = {atom for x, _ in above + below for atom in getattr(x, "atoms", ())}
+        sides = [(side, e * power) for x, e in factors if e for side, power in self._sides(x)]
+        if any(side.value == 0 for side, e in sides if e > 0):
+            return arb(0)
+        atoms = set().union(*(side.atoms for side, _ in sides))
         if any(atom.parameters and atom.name not in self.laws for atom in atoms):
             raise NotRational
-        if len(atoms) == 1 and (name := atoms.pop().name) in self.laws and _has_poles(below):
-            return self._of_one(name, [(_univariate(x), e) for x, e in above + below])
-        return self._term_by_term(product(x**e for x, e in above), below)
+        below = [(side, e) for side, e in sides if e < 0]
+        has_poles = any(side.atoms for side, _ in below)
+        if has_poles and len(atoms) == 1 and (name := atoms.pop().name) in self.laws:
+            return self._of_one(name, sides)
+        above = product(side.value**e for side, e in sides if e > 0)
+        return self._term_by_term(above, [(side.value, e) for side, e in below])
 
-    def _of_one(self, name: str, powers: Powers) -> Ball:
+    def _sides(self, x: Value) -> list[tuple[_Polynomial, int]]:
+        """Split off the denominator. Many products share their factors, so each is split once."""
+        if not isinstance(x, Symbolic):
+            return [(_Polynomial(x), 1)]
+        if x not in self._split:
+            sides = zip(numerator_and_denominator(x), (1, -1))
+            self._split[x] = [(_Polynomial(side), e) for side, e in sides if side != 1]
+        return self._split[x]
+
+    def _of_one(self, name: str, powers: Sequence[tuple[_Polynomial, int]]) -> Ball:
         law = self.laws[name]
-        if isinstance(law, Beta):  # x = t/(1 + t)
-            degree = sum(p.degree() * e for p, e in powers)
-            powers = [*((_in_odds(p), e) for p, e in powers), (_ONE_PLUS_X, -degree)]
-        return mean_of(Quotient.of(powers), law)
+        if isinstance(law, Discrete) and any(p.may_vanish for p, e in powers if e < 0):
+            raise NotRational  # its value there is not that of the cancelled quotient
+        factors = ((p.in_odds if isinstance(law, Beta) else p.factored, e) for p, e in powers)
+        return mean_of(Quotient.of(Factored.product(factors)), law)
 
     def _term_by_term(self, above: Value, below: Factors) -> Ball:
         """Terms may cancel, so all but the integrals are taken at a precision that is raised."""
@@ -92,7 +103,8 @@ class Means:
                 else:
                     poles[x.atoms[0].name].append((x, e * exponent))
         atoms = above.ring.atoms if isinstance(above, Symbolic) else ()
-        terms = list(above.numerator.terms()) if atoms else [((), above)]
+        terms = above.numerator.coeffs() if atoms else [above]
+        exponents = [list(map(int, x)) for x in zip(*above.numerator.monoms())] if atoms else []
         for name in poles.keys() - {atom.name for atom in atoms}:
             constant.append(self._moment(name, poles[name])(0))
         integrals = {
@@ -100,6 +112,7 @@ class Means:
             for i, atom in enumerate(atoms)
             if poles[atom.name] and isinstance(self.laws[atom.name], Continuous)
         }
+        keys = list(zip(*(exponents[i] for i in integrals))) or [()] * len(terms)
         while True:
             with at_precision(working_bits() + self._extra_bits):
                 moments = [
@@ -107,11 +120,12 @@ class Means:
                     for i, atom in enumerate(atoms)
                     if i not in integrals
                 ]
+                coefficients = terms
+                for i, moment in moments:
+                    coefficients = list(map(mul, map(moment, exponents[i]), coefficients))
                 sums: dict[tuple[int, ...], Ball] = defaultdict(arb)
-                for exponents, c in terms:
-                    for i, moment in moments:
-                        c = moment(int(exponents[i])) * c
-                    sums[tuple([int(exponents[i]) for i in integrals])] += c
+                for js, c in zip(keys, coefficients):
+                    sums[js] += c
             columns: list[tuple[Ball, Ball]] = [
                 (x, product([arb(1), *(f(j) for f, j in zip(integrals.values(), js))]))
                 for js, x in sums.items()
@@ -125,6 +139,8 @@ class Means:
         """Give j -> E[x^j/D(x)], at the working precision. An x that has no law is a constant."""
         law, bits = self.laws.get(name), working_bits()
 
+        divisors = cache(lambda: [(_Polynomial(p), e) for p, e in below])
+
         def moment(j: int) -> Ball:
             if not below and not j:
                 return arb(1)
@@ -133,24 +149,36 @@ class Means:
             if isinstance(law, Beta) and not below:
                 a, b = law.balls
                 return a.rising(j) / (a + b).rising(j)
-            return self._of_one(name, [(_X, j), *((_univariate(p), e) for p, e in below)])
+            return self._of_one(name, [(_Polynomial(symbol(name)), j), *divisors()])
 
         return self._moments.setdefault((name, tuple(below), bits), cache(moment))
 
 
-def _has_poles(below: Factors) -> bool:
-    return any(isinstance(x, Symbolic) for x, _ in below)
+class _Polynomial:
+    """A polynomial, and the forms that it takes if it is in one random parameter x alone."""
 
+    def __init__(self, value: Value) -> None:
+        self.value, self.atoms = value, frozenset(getattr(value, "atoms", ()))
 
-def _univariate(x: Value) -> Any:
-    """Give a polynomial in at most one atom as an `fmpq_poly`."""
-    if not isinstance(x, Symbolic):
-        return fmpq_poly([x])
-    terms = {sum(powers): c for powers, c in x.numerator.terms()}
-    return fmpq_poly([terms.get(i, 0) for i in range(max(terms) + 1)])
+    @cached_property
+    def _dense(self) -> Any:
+        if not self.atoms:
+            return fmpq_poly([self.value])
+        terms = {sum(powers): c for powers, c in self.value.numerator.terms()}
+        return fmpq_poly([terms.get(i, 0) for i in range(max(terms) + 1)])
 
+    @cached_property
+    def factored(self) -> Factored:
+        return Factored.of(self._dense)
 
-def _in_odds(p: Any) -> Any:
-    """Give (1 + t)^d p(t/(1 + t)) for the degree d, which is t^d q(1 + 1/t) for p's reverse q."""
-    shifted = fmpq_poly(p.coeffs()[::-1])(_ONE_PLUS_X)
-    return fmpq_poly([shifted[i] for i in reversed(range(len(p)))])
+    @cached_property
+    def in_odds(self) -> Factored:
+        """p(t/(1 + t)) is t^d q(1 + 1/t)/(1 + t)^d, for the degree d and p's reverse q."""
+        d, shifted = self._dense.degree(), fmpq_poly(self._dense.coeffs()[::-1])(_ONE_PLUS_X)
+        above = Factored.of(fmpq_poly([shifted[d - i] for i in range(d + 1)]))
+        return Factored.product([(above, 1), (Factored.of(_ONE_PLUS_X), -d)])
+
+    @cached_property
+    def may_vanish(self) -> bool:
+        """Whether one of 0, 1, 2, ... is a root."""
+        return any(z >= 0 and z.q == 1 for z, _ in self._dense.roots())

@@ -13,17 +13,18 @@ added to the ball. Under a heavy tail they are summed, from the series of f at i
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from math import ceil, pi
+from typing import Any
 
 from flint import arb
 
 from ...arithmetic.enclosures import Ball
 from ...arithmetic.precision import at_precision, working_bits
 from ...errors import LimitError, UndecidedError
-from .distributions import Beta, BetaNegativeBinomial, Continuous, Discrete
-from .quotients import Quotient
+from .distributions import Beta, BetaNegativeBinomial, Continuous, Discrete, Distribution
+from .quotients import Quotient, Side
 
 MAX_TERMS = 1_000_000
 _GUARD_BITS = 56  # for rounding errors
@@ -47,9 +48,16 @@ def mean_of(f: Quotient, law: Continuous | Discrete) -> Ball:
         raise Unbounded
     if isinstance(law, Continuous):
         return _by_trapezoids(f, law)
-    if any(z.imag.contains(0) and not z.real < 0 and z.real.contains_integer() for z, _ in f.poles):
-        raise Unbounded
-    return by_terms(law, f.at_integer, partial(_terms_left, f, law))
+    divisor = _last_divisor(law, f, None, f.below.at_integer)
+    return by_terms(law, lambda m: f.numerator(m) / divisor(m), partial(_terms_left, f, law))
+
+
+def _last_divisor(law: Distribution, f: Quotient, key: Any, make: Callable[[int], Any]) -> Any:
+    """Remember values that depend on f only through D, until another D comes."""
+    last = law.remembered(Side, lambda: [(None, {})])
+    if (known := last[0])[0] is not f.below:
+        known = last[0] = f.below, {}
+    return known[1].setdefault(key, cache(make))
 
 
 def _too_many(most: int) -> LimitError:
@@ -61,15 +69,19 @@ def _too_many(most: int) -> LimitError:
 
 def _by_trapezoids(f: Quotient, law: Continuous) -> Ball:
     steps, error = _step(f, law)
-    nodes = law.remembered(steps, dict)
-    start, whole, majorant, terms = int((law.log_mode() * steps).mid().floor().fmpq()), 0, 0, 0
+    node = law.remembered(steps, lambda: cache(partial(_node, law, steps)))
+
+    def divided(i: int) -> tuple[Ball, Ball]:
+        t, weight = node(i)
+        return t, weight / f.below.at(t)
+
+    weighed, start = _last_divisor(law, f, steps, divided), round(float(law.log_mode()) * steps)
+    whole, majorant, terms, constant = arb(0), arb(0), 0, f.constant
     for indices, tail in ((count(start + 1), _right_tail), (count(start, -1), _left_tail)):
-        for i in indices:
-            if i not in nodes:
-                nodes[i] = (t := (arb(i) / steps).exp()), law.weight(t)
-            t, weight = nodes[i]
-            x, size = f.at(t)
-            whole, majorant, terms = whole + weight * x, majorant + weight * size, terms + 1
+        for t, weight in map(weighed, indices):
+            scale = constant * weight * t**f.order
+            whole, terms = whole + (x := scale * f.above.at(t)), terms + 1
+            majorant += abs(x if f.above.majorant is f.above else scale * f.above.majorant.at(t))
             if not terms % _BETWEEN_TESTS:
                 rest, most = tail(f, law, t, 1 / arb(steps))
                 if is_negligible(rest, majorant) and most <= abs(majorant).upper() + 2 * abs(rest):
@@ -80,17 +92,21 @@ def _by_trapezoids(f: Quotient, law: Continuous) -> Ball:
     return (whole + arb(0, majorant * error / (1 - error))) / steps
 
 
+def _node(law: Continuous, steps: int, i: int) -> tuple[Ball, Ball]:
+    return (t := (arb(i) / steps).exp()), law.weight(t)
+
+
 def _step(f: Quotient, law: Continuous) -> tuple[int, Ball]:
     """Give 1/h, and the error of the rule over the mean of the majorant."""
-    behind = sum(e for z, e in f.poles if z.imag.is_zero() and z.real < 0)
-    poles = [(abs(z.arg()), e) for z, e in f.poles if not (z.imag.is_zero() and z.real < 0)]
-    poles = [(arg if arg < 3 else arb(3), e) for arg, e in poles] + [(arb.pi(), behind)]
+    poles = [(abs(z.arg()), e) for z, e in f.below.off_the_left]
+    poles = [(arg if arg < 3 else arb(3), e) for arg, e in poles]
+    poles.append((arb.pi(), f.below.degree - sum(e for _, e in poles)))
     if not (widest := min(pi / 2, *(float(arg.lower()) for arg, _ in poles))) > 0:
         raise Unbounded
 
     def log_growth(angle: Ball) -> Ball:
         nearer = sum(e * ((arg - angle) / 2).sin().log() for arg, e in poles)
-        return law.log_growth(angle, f.degree_above) - nearer
+        return law.log_growth(angle, f.order + f.above.degree) - nearer
 
     def needed(angle: float) -> float:
         return float(log_growth(arb(angle)) + 0.7 * wanted_bits()) / (2 * pi * angle)

@@ -9,147 +9,194 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from math import prod
+from functools import cache, cached_property, lru_cache, reduce
 from operator import mul
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import acb, arb, arb_poly, fmpq, fmpz_poly
 
 from ...arithmetic.enclosures import Ball
-from ...arithmetic.precision import at_precision
+from ...arithmetic.precision import at_precision, working_bits
 from ...arithmetic.values import ONE, Value, product
 
-Powers: TypeAlias = Sequence[tuple[Any, int]]  # polynomials with their exponents
+Powers: TypeAlias = Sequence[tuple[Any, int]]  # polynomials or roots, with their exponents
 
 _RUN = 128  # so many factors are multiplied out together: one is quicker to evaluate than many
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A polynomial over the integers. `of` gives one object for each, so that equal ones cancel."""
+
+    polynomial: Any
+
+    @staticmethod
+    @lru_cache(maxsize=1 << 16)
+    def of(*coefficients: Any) -> Factor:
+        return Factor(fmpz_poly(list(coefficients)))
+
+    @cached_property
+    def roots(self) -> Powers:
+        p = self.polynomial
+        with at_precision(64):
+            if len(p) == 2:
+                return [(acb(fmpq(-p[0], p[1])), 1)]
+            if len(factors := p.factor()[1]) == 1:
+                return [(z, m * factors[0][1]) for z, m in factors[0][0].complex_roots()]
+        return [(z, m * e) for q, e in factors for z, m in Factor.of(*q.coeffs()).roots]
+
+
+class Factored(NamedTuple):
+    """c t^v times powers of factors, none of which is 0 at 0."""
+
+    constant: Value
+    order: int
+    powers: Sequence[tuple[Factor, int]]
+
+    @staticmethod
+    def of(p: Any) -> Factored:
+        """Take an `fmpq_poly` that is not 0."""
+        coefficients = p.numer().coeffs()
+        low, content = next(i for i, c in enumerate(coefficients) if c), p.numer().content()
+        if low == p.degree():
+            return Factored(p[low], low, ())
+        factor = Factor.of(*(c // content for c in coefficients[low:]))
+        return Factored(fmpq(content, p.denom()), low, ((factor, 1),))
+
+    @staticmethod
+    def product(powers: Iterable[tuple[Factored, int]]) -> Factored:
+        constants, order, exponents = [ONE], 0, defaultdict[Factor, int](int)
+        for (constant, low, own), e in powers:
+            order += low * e
+            if constant != 1:
+                constants.append(constant**e)
+            for factor, power in own:
+                exponents[factor] += power * e
+        return Factored(product(constants), order, [x for x in exponents.items() if x[1]])
+
+
+class Side:
+    """N or D, for use at one precision. Many quotients share their D, and so what it remembers."""
+
+    def __init__(self, runs: Powers, roots: Any) -> None:
+        self.runs, self._roots = runs, roots
+        self.balls = [(arb_poly(p), e) for p, e in runs]
+        self.degree = sum(p.degree() * e for p, e in runs)
+        self.inverse_series = cache(self._inverse_series)
+
+    @staticmethod
+    @lru_cache(maxsize=8)
+    def of(powers: tuple[tuple[Factor, int], ...], bits: int) -> Side:
+        by_exponent = defaultdict(list)
+        for factor, e in powers:
+            by_exponent[e].append(factor.polynomial)
+        runs = [
+            (product(alike[i : i + _RUN]), e)
+            for e, alike in by_exponent.items()
+            for i in range(0, len(alike), _RUN)
+        ]
+        return Side(runs, lambda: [(z, m * e) for factor, e in powers for z, m in factor.roots])
+
+    @cached_property
+    def roots(self) -> Powers:
+        return self._roots()
+
+    @cached_property
+    def reflected(self) -> Side:
+        runs = [(fmpz_poly(p.coeffs()[::-1]), e) for p, e in self.runs]
+        return Side(runs, lambda: [(1 / z, e) for z, e in self.roots])
+
+    @cached_property
+    def majorant(self) -> Side:
+        if all(min(c := p.coeffs()) >= 0 or max(c) <= 0 for p, _ in self.runs):
+            return self
+        return Side([(fmpz_poly(list(map(abs, p.coeffs()))), e) for p, e in self.runs], None)
+
+    def at(self, t: Ball) -> Ball:
+        x = _ONE
+        for p, e in self.balls:
+            x *= p(t) if e == 1 else p(t) ** e
+        return x
+
+    def at_integer(self, m: int) -> Ball:
+        """Each factor is taken exactly, so nothing cancels and a 0 is a 0."""
+        x = _ONE
+        for p, e in self.runs:
+            x *= p(m) if e == 1 else arb(p(m)) ** e
+        return x
+
+    @cached_property
+    def off_the_left(self) -> Powers:
+        """The roots that may not be negative numbers."""
+        return [(z, e) for z, e in self.roots if not (z.imag.is_zero() and z.real < 0)]
+
+    def least(self, reach: Ball, on_disc: bool) -> Ball:
+        """Bound its absolute value from below, for 0 <= t <= reach or for complex |t| <= reach.
+
+        A root z makes it less than at 0 by a factor of at worst 1 - reach Re(1/z).
+        """
+        bound = abs(self.at_integer(0))
+        for z, e in self.roots if on_disc else self.off_the_left:
+            if not (room := 1 - reach * (1 / abs(z) if on_disc else (1 / z).real.max(0))) > 0:
+                return arb(0)
+            bound *= room**e
+        return bound
+
+    def series(self, length: int) -> Any:
+        powers = (arb_poly(p.pow_trunc(e, length)) for p, e in self.runs)
+        return reduce(lambda x, y: (x * y).truncate(length), powers, arb_poly([1]))
+
+    def _inverse_series(self, length: int) -> Any:
+        first, *later = self.series(length).coeffs()
+        terms = [1 / first]
+        for _ in range(1, length):
+            terms.append(-sum(map(mul, later, reversed(terms))) / first)
+        return arb_poly(terms)
+
+
+_ONE = arb(1)
 
 
 @dataclass(frozen=True)
 class Quotient:
     """
     >>> from flint import fmpq_poly
-    >>> f = Quotient.of([(fmpq_poly([0, 2]), 1), (fmpq_poly([1, 1]), -2)])  # 2t/(1 + t)²
-    >>> float(f.at_integer(3)), f.order, f.reflected.order
+    >>> above, below = (Factored.of(fmpq_poly(x)) for x in ([0, 2], [1, 1]))
+    >>> f = Quotient.of(Factored.product([(above, 1), (below, -2)]))  # 2t/(1 + t)²
+    >>> float(f.numerator(3) / f.below.at_integer(3)), f.order, f.reflected.order
     (0.375, 1, 1)
     """
 
-    constant: Value
+    constant: Ball
     order: int  # v
-    powers: Powers  # over the integers
-    poles: Sequence[tuple[Ball, int]]  # the roots of D, as complex balls, with their orders
+    above: Side
+    below: Side
 
     @staticmethod
-    def of(factors: Iterable[tuple[Any, int]]) -> Quotient:
-        """Take `fmpq_poly`s, none of them 0, with their exponents."""
-        constants, order, poles, by_exponent = [ONE], 0, [], defaultdict(list)
-        for factor, e in factors:
-            whole = factor.numer()
-            low = next(i for i, c in enumerate(whole.coeffs()) if c)
-            whole, order = whole.right_shift(low), order + low * e
-            constants.append((factor[low] if len(whole) == 1 else fmpq(1, factor.denom())) ** e)
-            if len(whole) > 1 and e:
-                by_exponent[e].append(whole)
-                if e < 0:
-                    poles += [(z, -e * times) for z, times in _roots(tuple(whole.coeffs()))]
-        powers = [
-            (product(run[i : i + _RUN]), e)
-            for e, run in by_exponent.items()
-            for i in range(0, len(run), _RUN)
-        ]
-        return Quotient(product(constants), order, powers, poles)
-
-    @property
-    def degree_above(self) -> int:
-        return self.order + sum(p.degree() * e for p, e in self.powers if e > 0)
+    def of(f: Factored) -> Quotient:
+        sides = (tuple((x, s * e) for x, e in f.powers if s * e > 0) for s in (1, -1))
+        return Quotient(arb(f.constant), f.order, *(Side.of(x, working_bits()) for x in sides))
 
     @cached_property
     def reflected(self) -> Quotient:
         """f(1/t)."""
-        order = -self.order - sum(p.degree() * e for p, e in self.powers)
-        powers = [(fmpz_poly(p.coeffs()[::-1]), e) for p, e in self.powers]
-        return Quotient(self.constant, order, powers, [(1 / z, e) for z, e in self.poles])
+        order = self.below.degree - self.above.degree - self.order
+        return Quotient(self.constant, order, self.above.reflected, self.below.reflected)
 
-    @cached_property
-    def _balls(self) -> Powers:
-        return [(arb_poly(p), e) for p, e in self.powers]
-
-    @cached_property
-    def _above(self) -> Powers:
-        return [(arb_poly(list(map(abs, p.coeffs()))), e) for p, e in self.powers if e > 0]
-
-    @cached_property
-    def _has_one_sign(self) -> bool:
-        return all(min(c := p.coeffs()) >= 0 or max(c) <= 0 for p, e in self.powers if e > 0)
-
-    @cached_property
-    def _scale(self) -> Ball:
-        return arb(self.constant)
-
-    def at_integer(self, m: int) -> Ball:
-        """Each factor is taken exactly, so nothing cancels and a 0 is a 0."""
-        x = self._scale * arb(m) ** self.order if self.order else self._scale
-        for p, e in self.powers:
-            x = x * p(m) if e == 1 else x / p(m) if e == -1 else x * arb(p(m)) ** e
-        return x
-
-    def at(self, t: Ball) -> tuple[Ball, Ball]:
-        """Give f(t) and its majorant."""
-        x = _times(scale := self._scale * t**self.order, self._balls, t)
-        if self._has_one_sign:
-            return x, abs(x)
-        below = [(p, e) for p, e in self._balls if e < 0]
-        return x, abs(_times(scale, [*self._above, *below], t))
+    def numerator(self, m: int) -> Ball:
+        x = self.constant * self.above.at_integer(m)
+        return x * arb(m) ** self.order if self.order else x
 
     def bound_near_zero(self, reach: Ball, *, on_disc: bool = False) -> Ball:
-        """Bound the majorant over t^v, for 0 <= t <= reach or for complex |t| <= reach.
-
-        A pole z makes |D(t)| less than |D(0)| by a factor of at worst 1 - reach Re(1/z).
-        """
-        bound = abs(_times(self._scale, self._above, reach)) / self._below_at_zero
-        for pull, e in self._pulls[on_disc]:
-            if not (room := 1 - reach * pull) > 0:
-                return arb.pos_inf()
-            bound /= room**e
-        return bound.upper()
-
-    @cached_property
-    def _below_at_zero(self) -> Ball:
-        return prod((arb(abs(p[0])) ** -e for p, e in self.powers if e < 0), start=arb(1))
-
-    @cached_property
-    def _pulls(self) -> tuple[Powers, Powers]:
-        ahead = [((1 / z).real.max(0), e) for z, e in self.poles if not z.real <= 0]
-        return ahead, [(1 / abs(z), e) for z, e in self.poles]
+        """Bound the majorant over t^v, for 0 <= t <= reach or for complex |t| <= reach."""
+        above, below = self.above.majorant.at(reach), self.below.least(reach, on_disc)
+        return abs(self.constant * above / below).upper() if below > 0 else arb.pos_inf()
 
     def near_zero(self, reach: Ball) -> Ball:
         """Enclose f/t^v for 0 <= t <= reach, tightly once the reach is small."""
-        return _times(self._scale, self._balls, reach.union(0))
+        return self.constant * self.above.at(t := reach.union(0)) / self.below.at(t)
 
     def series(self, length: int) -> list[Ball]:
         """Give the first Taylor coefficients of f at 0, where it has no pole."""
-        sides = [arb_poly([self._scale]).left_shift(self.order), arb_poly([1])]
-        for p, e in self.powers:
-            power = arb_poly(p.pow_trunc(abs(e), length))
-            sides[e < 0] = (sides[e < 0] * power).truncate(length)
-        below, terms = sides[1].coeffs(), list[Ball]()
-        for i in range(length):
-            terms.append((sides[0][i] - sum(map(mul, below[1:], reversed(terms)))) / below[0])
-        return terms
-
-
-def _times(x: Ball, powers: Powers, t: Ball) -> Ball:
-    for p, e in powers:
-        x = x * p(t) if e == 1 else x / p(t) if e == -1 else x * p(t) ** e
-    return x
-
-
-@lru_cache(maxsize=1 << 14)
-def _roots(coefficients: tuple[Any, ...]) -> list[tuple[Ball, int]]:
-    with at_precision(64):
-        if len(coefficients) == 2:
-            return [(acb(fmpq(-coefficients[0], coefficients[1])), 1)]
-        factors = fmpz_poly(list(coefficients)).factor()[1]
-        if len(factors) == 1:
-            return [(z, times * factors[0][1]) for z, times in factors[0][0].complex_roots()]
-        return [(z, times * e) for p, e in factors for z, times in _roots(tuple(p.coeffs()))]
+        series = self.above.series(length) * self.below.inverse_series(length) * self.constant
+        return series.left_shift(self.order).truncate(length).coeffs()
