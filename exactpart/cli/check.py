@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 import click
 
+from ..progress import report
 from .options import EXIT_STATUS, format_option, prints_aside, where_option
 
 
@@ -31,7 +30,10 @@ def check(
     """Prove MODEL exchangeable, or find the smallest counterexample."""
     from ..models import checking, spelling
 
-    with prints_aside(), _progress(n) as progress:
+    def progress(reached: int) -> None:
+        report(f"Verified to n = {reached}" + f" of {n}" * bool(n))
+
+    with prints_aside():
         verdict = checking.check(
             spelling.parse(model, where or None),
             n,
@@ -42,16 +44,3 @@ def check(
         )
     print(verdict.render(format))
     sys.exit(EXIT_STATUS[verdict.status])
-
-
-@contextmanager
-def _progress(n: int | None) -> Iterator[Callable[[int], None] | None]:
-    """On a terminal, keep one line up to date, and clear it at the end."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    goal = f" of {n}" if n else ""
-    try:
-        yield lambda reached: click.echo(f"\rVerified to n = {reached}{goal}", nl=False, err=True)
-    finally:
-        click.echo("\r\033[K", nl=False, err=True)

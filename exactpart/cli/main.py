@@ -23,6 +23,7 @@ from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
 from .predict import predict
 from .sample import sample
 from .solve import solve
+from .supervision import supervise
 from .table import table
 from .tree import tree
 
@@ -112,7 +113,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
+        with _reported():
+            supervise()
         commands(prog_name="exactpart")
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            os._exit(INTERRUPTED)  # freeing a large result would take seconds
+        raise
     finally:
         for stream in (sys.stdout, sys.stderr):
             try:

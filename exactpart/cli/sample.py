@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ..progress import tracked
 from .observed import sample_options
 from .options import format_option, prints_aside, where_option
 
@@ -59,7 +60,7 @@ def sample(
         depth = 1 + (size is not None and size > 0)
         start, comma, between, end = '{"labels": ' + "[" * depth, ", ", "], [", "]" * depth + "}\n"
     sys.stdout.write(start)
-    sys.stdout.writelines(_pieces(rows, comma, between))
+    sys.stdout.writelines(tracked(_pieces(rows, comma, between), "Writing", rows.size // _PIECE))
     sys.stdout.write(end)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _KINDS = ["blocks", "shapes", "partitions", "predictive"]
 _KINDS += ["largest", "first", "multiplicity", "moments"]
 _MAX_CELLS_OF_A_RANGE = 250_000
+_ROW_BYTES = {"markdown": 1_800, "html": 1_800, "latex": 2_800}  # a book's table is set as a whole
 
 
 @click.command()
@@ -105,6 +106,8 @@ def table(
                 continue
             # The largest n comes first, since it is the one that may be refused.
             found = {n: _result(model, n, of, k, r, **options) for n in wanted[::-1]}
+            rows = sum(len(x) for x in found.values() if isinstance(x, Sized))
+            require_memory(rows * _ROW_BYTES.get(format, 1_300))
             by_n = {n: found[n].table() for n in wanted}
         laws[name], tables[name] = found[wanted[0]], by_n[wanted[0]]
         if len(ns) > 1:

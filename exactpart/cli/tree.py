@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+
 import click
 
+from ..progress import tracked
 from .options import format_option, optional_model, prints_aside, where_option
 
 
@@ -30,18 +33,23 @@ def tree(
     format: str,
 ) -> None:
     """Show the tree of set partitions, with MODEL's probabilities if it is given."""
+    from ..combinatorics import bell, shape_count
     from ..display.files import ending
-    from ..display.tree.formats import TREE_ENDINGS, tree_json, tree_table, write_tree
-    from ..models.tree import partition_tree
+    from ..display.tree import formats, layout
+    from ..models.tree import MAX_N_MERGED, partition_tree
 
-    if output is not None:
-        ending(output, TREE_ENDINGS)  # before the work, not after it
+    # What would be refused after the work is refused before it.
+    kind = output is not None and ending(output, formats.TREE_ENDINGS)
+    if kind in formats.PICTURE_ENDINGS and n <= MAX_N_MERGED:
+        levels = range(1, n + 1)
+        layout.require_few_nodes(sum(map(shape_count if merge else bell, levels)), merge)
     with prints_aside():
         graph = partition_tree(n, optional_model(model, where), merge=merge, limit=not no_limit)
     if output is not None:
-        write_tree(graph, output)
+        formats.write_tree(graph, output)
     if format == "json":
-        print(tree_json(graph))
+        sys.stdout.writelines(formats.tree_json(graph))
+        print()
     elif output is None:
-        for line in tree_table(graph).lines():
+        for line in tracked(formats.tree_table(graph).lines(), "Writing nodes", len(graph)):
             print(line)

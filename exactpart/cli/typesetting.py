@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ..progress import tracked
 from .options import format_option
 
 
@@ -32,7 +33,7 @@ def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
         Style(**options)  # a slip is refused before the work, not after it
 
         def show(table: Any) -> None:
-            for line in table.lines(format, **options):
+            for line in tracked(table.lines(format, **options), "Writing rows", len(table.rows)):
                 print(line)
 
         command(format=format, show=show, **arguments)

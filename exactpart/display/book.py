@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import groupby
 from math import lcm
 from operator import or_
@@ -54,13 +54,15 @@ def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) ->
     """
     kept = [i for i, column in enumerate(table.columns) if not column.redundant]
     columns = [table.columns[i] for i in kept]
-    rows: Sequence[Row] = [[row[i] for i in kept] for row in table.rows]
+    rows: Sequence[Row] = table.rows
+    if len(kept) < len(table.columns):
+        rows = [tuple([row[i] for i in kept]) for row in rows]
     key = ""
     symbolic = any(isinstance(cell, Expression) for row in rows for cell in row)
     if common_denominator or (symbolic and common_denominator is None):
         shared = _over_denominator(columns, rows, bool(common_denominator), any_step)
         columns, rows, key = shared or (columns, rows, key)
-    runs, shape = cache(with_runs), cache(_shape)
+    runs, shape = cache(with_runs), lru_cache(1 << 12)(_shape)
     formulas = (cell for row in rows for cell in row if isinstance(cell, Expression))
     # Once the notation is needed, pairs take it too, so that the rows are alike.
     shortest = 2 if symbolic and any(runs(x, any_step, 3) != x for x in formulas) else 3
@@ -70,7 +72,7 @@ def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) ->
             return shape(cell)
         return runs(cell, any_step, shortest) if isinstance(cell, Expression) else cell
 
-    rows = [list(map(written, columns, row)) for row in rows]
+    rows = [tuple(map(written, columns, row)) for row in rows]
     shown = [cell for row in rows for cell in row] if symbolic else []
     if _EQUALS not in (pieces := getattr(key, "pieces", ())):
         shown += pieces

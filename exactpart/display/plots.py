@@ -11,10 +11,11 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..combinatorics import SetPartition
-from ..errors import ExactpartError, InputError, whole_number
+from ..errors import InputError, whole_number
 from .cells import Cell, is_rational, pretty
 from .escapes import one_line
-from .files import FilePath, ending, write_file
+from .files import FIGURE_ENDINGS as FIGURE_ENDINGS
+from .files import FilePath, ending, require_matplotlib, write_file
 from .notations import in_unicode
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 __all__ = ["FIGURE_ENDINGS", "Series", "plot_frequencies", "plot_series", "save_figure"]
 
-FIGURE_ENDINGS = (".svg", ".png", ".pdf")
 
 _MOST_PIXELS = 30e6
 _MOST_BARS = 80  # more integers than this are drawn as one outline
@@ -246,7 +246,6 @@ def _finish(ax: Axes, title: str, xlabels: list[str], ylabel: str) -> None:
 def save_figure(draw: Callable[[Axes], object], path: FilePath) -> None:
     """Have `draw` fill fresh axes, and write them as .svg, .png or .pdf. It needs no screen."""
     kind = ending(path, FIGURE_ENDINGS)
-    _require_matplotlib()
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 4))
@@ -260,16 +259,7 @@ def save_figure(draw: Callable[[Axes], object], path: FilePath) -> None:
 
 def _new_axes() -> Axes:
     """Open a pyplot figure, so that a notebook or `pyplot.show` displays it."""
-    _require_matplotlib()
+    require_matplotlib()
     from matplotlib import pyplot
 
     return pyplot.figure(layout="constrained").add_subplot()
-
-
-def _require_matplotlib() -> None:
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        raise ExactpartError(
-            'Drawing needs matplotlib, from the plot extra: run pip install ".[plot]" in the clone.'
-        ) from None

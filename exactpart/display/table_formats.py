@@ -7,9 +7,12 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from itertools import chain
+from operator import call
 
 from ..combinatorics import SetPartition
 from ..formulas.expression import Expression, free_names
+from ..progress import tracked
 from .book import Page, flush_right, indent, set_as_book, whole_places
 from .cells import Cell, decimal_of, is_decimal, is_rational, jsonable, plain, pretty
 from .escapes import markdown_text, one_line
@@ -19,6 +22,7 @@ from .table_latex import latex_table
 
 # A cell longer than this overhangs its column, so that it does not pad all the other rows.
 _WIDEST_COLUMN = 100
+_MOST_ROWS_KEPT = 250_000  # as text; more are written once to be measured, and again to be shown
 # What a spreadsheet takes for neither a date nor a formula: an integer, or one plain word.
 _SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]*|[A-Za-z_]*")
 _RULED = "border-collapse: collapse; border-block: 2px solid; font-variant-numeric: tabular-nums"
@@ -34,8 +38,8 @@ def _text(table: Grid, style: Style) -> Iterator[str]:
     if title:
         yield from (one_line(title), "")
     rights = flush_right(page) if pad else _integral(table)
-    (header, *rows), widths = _aligned(page, rights, write, one_line, pad, least=1)
-    yield "  ".join(header).rstrip()
+    rows, widths = _aligned(page, rights, write, one_line, pad, least=1)
+    yield "  ".join(next(rows)).rstrip()
     yield "  ".join("-" * width for width in widths)
     for row in rows:
         yield "  ".join(row).rstrip()
@@ -54,9 +58,9 @@ def _markdown(table: Grid, style: Style) -> Iterator[str]:
     if page.key:
         yield from (markdown_text(page.key), "")
     rights = flush_right(page)
-    (header, *rows), widths = _aligned(page, rights, in_unicode, markdown_text, "&numsp;", least=3)
+    rows, widths = _aligned(page, rights, in_unicode, markdown_text, "&numsp;", least=3)
     rule = ["-" * (width - 1) + (":" if right else "-") for width, right in zip(widths, rights)]
-    for row in (header, rule, *rows):
+    for row in chain([next(rows), rule], rows):
         yield "| " + " | ".join(row) + " |"
     for note in page.notes:
         yield from ("", markdown_text(in_unicode(note).strip()))
@@ -69,7 +73,7 @@ def _aligned(
     escape: Callable[[str], str],
     pad: str,
     least: int,
-) -> tuple[list[tuple[str, ...]], list[int]]:
+) -> tuple[Iterator[list[str]], list[int]]:
     """Give the header and the rows with their cells padded, and the width of each column.
 
     `pad` is as wide as a digit, and lines up the decimal points.
@@ -80,14 +84,18 @@ def _aligned(
             return indent(cell, places, pad) + write(cell)
         return indent(cell, places, pad) + escape(write(cell))
 
-    columns, widths = [], []
-    for i, (column, right) in enumerate(zip(page.columns, rights)):
-        places = whole_places([row[i] for row in page.rows]) if pad else 0
-        texts = [escape(write(column.header)), *(text(row[i], places) for row in page.rows)]
-        width = max([least, *(size for size in map(len, texts) if size <= _WIDEST_COLUMN)])
-        columns.append([text.rjust(width) if right else text.ljust(width) for text in texts])
-        widths.append(width)
-    return list(zip(*columns)), widths
+    def texts() -> Iterator[list[str]]:
+        yield [escape(write(column.header)) for column in page.columns]
+        yield from (list(map(text, row, places)) for row in page.rows)
+
+    indices = range(len(page.columns))
+    places = [whole_places([row[i] for row in page.rows]) if pad else 0 for i in indices]
+    kept = list(texts()) if len(page.rows) <= _MOST_ROWS_KEPT else None
+    widths = [least] * len(places)
+    for row in tracked(kept or texts(), "Measuring rows", len(page.rows)):
+        widths = [len(x) if w < len(x) <= _WIDEST_COLUMN else w for x, w in zip(row, widths)]
+    pads = [str.rjust if right else str.ljust for right in rights]
+    return (list(map(call, pads, row, widths)) for row in kept or texts()), widths
 
 
 def _integral(table: Grid) -> list[bool]:

@@ -27,7 +27,7 @@ from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.python_functions import FromFunction
 from ..candidates.structure import GibbsForm, hook
 from ..combinatorics import Composition
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, Name, call, parameters, substitute
 from ..formulas.writing import formula_of
@@ -41,7 +41,7 @@ from .normalised import Normalised
 if TYPE_CHECKING:
     from ..laws.sampling.labels import Sampler
 
-MAX_SAMPLED = 10_000  # items, without a V
+MAX_NORMALISED, MAX_SAMPLED = 5_000, 10_000  # items, without a V
 
 FAMILY = Family(
     "product_partition",
@@ -94,6 +94,11 @@ class ProductPartition(Eppf):
         """Give V(n, k)."""
         if self._v:
             return self._v.at(hook(n, k))
+        if n > MAX_NORMALISED:
+            raise LimitError(
+                f"n={n} is past the limit of {MAX_NORMALISED:,} items for normalising a product of "
+                "cohesions. Give its factor v, or take a smaller n."
+            )
         totals = self._totals
         for items in range(len(totals), n + 1):
             binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)

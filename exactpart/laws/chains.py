@@ -37,6 +37,7 @@ from ..candidates.structure import LinearRule
 from ..combinatorics import Composition, SetPartition, Shape, grow, in_order, shape_of
 from ..combinatorics.sizes import children_of
 from ..errors import LimitError
+from ..progress import tracked
 from .masses import Computed, Masses, Pushforward
 from .request import (
     ROW_BYTES,
@@ -142,7 +143,7 @@ class Chain(ABC, Generic[State]):
     def run(self, lift: Lift, budget: float = inf, room: float = inf) -> dict[Any, Mass]:
         """Give the mass of each outcome of n items."""
         level, scale = {self.start: lift(ONE)}, ONE
-        for seated in range(sum(self.given), self.n):
+        for seated in tracked(range(sum(self.given), self.n), "Seating items", self.to_come):
             if (budget := budget - len(level)) < 0:
                 raise _OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children

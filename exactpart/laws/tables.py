@@ -22,6 +22,7 @@ from ..display.table import ENDS_SHOWN, MOST_ROWS_SHOWN, Table, Tabulated, impor
 from ..errors import InputError, whole_number
 from ..formulas.expression import Call, Expression, Name
 from ..formulas.presentation import Presentation
+from ..progress import tracked
 from .masses import Masses
 
 if TYPE_CHECKING:
@@ -176,7 +177,8 @@ class TabulatedLaw(Tabulated):
 
     def table(self) -> Table:
         """Give the law as a table."""
-        return self._table(range(len(self._masses.outcomes)))
+        count = len(self._masses.outcomes)
+        return self._table(tracked(range(count), "Computing rows", count))
 
     def _table(self, positions: Iterable[int]) -> Table:
         masses = self._masses

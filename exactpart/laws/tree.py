@@ -29,6 +29,7 @@ from ..combinatorics import (
 )
 from ..errors import LimitError
 from ..formulas.presentation import Presentation
+from ..progress import tracked
 from .chains import OverSizes, Seats, no_seats
 
 Graph: TypeAlias = Any  # a networkx.DiGraph
@@ -50,9 +51,9 @@ def full_tree(n: int, candidate: Candidate | None, form: Form = Presentation) ->
     graph.add_node(level[0][0])
     attributes = [root]
     with without_collection():
-        for _ in range(1, n):
+        for m in range(1, n):
             edges, below = [], []
-            for parent, forks in level:
+            for parent, forks in tracked(level, f"Building level {m + 1} of {n}", len(level)):
                 labels = parent.labels
                 for label, step, own, onward in forks:
                     child = partition(labels + label)
@@ -123,7 +124,7 @@ def merged_tree(
             nodes = {shape: shape for shape in shapes(m)}  # so that edges hold no copies of them
             for shape in nodes:
                 graph.add_node(shape, level=m, count=class_size(shape), **chance(mass, shape))
-            for parent in above:
+            for parent in tracked(above, f"Building level {m} of {n}", len(above)):
                 leaving = steps.pop(parent, None) or {x: ZERO for x, _, _ in children_of(parent)}
                 graph.add_edges_from([(parent, nodes[x], chance(leaving, x)) for x in leaving])
             above = nodes
@@ -141,7 +142,7 @@ def _levels(chain: OverSizes) -> Iterator[Level]:
     """Add up a chain's mass by shape. A step's probability is its share of its parent's mass."""
     states, mass = {chain.start: ONE}, {chain.start: ONE}
     steps: dict[Shape, dict[Shape, Value]] = {}
-    for seated in range(1, chain.n):
+    for seated in tracked(range(1, chain.n), "Seating items", chain.n - 1):
         yield Level(mass, steps)
         moves = {state: chain.moves(state, seated) for state in states}
         steps = {shape: {x: ZERO for x, _, _ in children_of(shape)} for shape in mass}

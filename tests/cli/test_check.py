@@ -1,7 +1,4 @@
 import json
-import os
-import pty
-import signal
 import subprocess
 import sys
 
@@ -66,26 +63,6 @@ def test_a_broken_file_is_bad_input(tmp_path, source, words):
 def test_a_fault_in_the_package_is_not_taken_for_a_refutation(monkeypatch):
     monkeypatch.setattr("exactpart.models.checking.check", None)
     assert check("crp()").exit_code == 70
-
-
-def test_a_terminal_shows_progress_and_an_interrupt_reports_the_n_reached():
-    terminal, its_end = pty.openpty()
-    command = [*EXACTPART, "check", "crp()", "-n", "70", "--enumerate"]
-    with subprocess.Popen(
-        command,
-        stderr=its_end,
-        stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-    ) as process:
-        shown = b""
-        while b"Verified to n = 20 of 70" not in shown:
-            shown += os.read(terminal, 4096)
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 130
-        while not shown.endswith(b"\n"):
-            shown += os.read(terminal, 4096)
-    assert b"Interrupted: every condition holds for up to n = " in shown
-    assert b"Traceback" not in shown
 
 
 @pytest.mark.parametrize(

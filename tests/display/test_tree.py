@@ -47,7 +47,7 @@ def test_a_merged_tree_takes_one_line_for_each_shape():
 
 
 def test_networkx_reads_the_json_back(tree):
-    data = json.loads(tree_json(tree))
+    data = json.loads("".join(tree_json(tree)))
     graph = networkx.node_link_graph(data, edges="edges")
     assert networkx.is_isomorphic(graph, tree)
     end = graph.nodes[data["marked"][1][-1]]

@@ -7,13 +7,15 @@ may have a `title`, `notes`, and `marked`: paths to set apart, each a list of no
 
 import json
 import textwrap
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from html import escape
+from itertools import chain
 from typing import Any
 
+from ...progress import tracked
 from ..cells import jsonable, plain, pretty
 from ..escapes import dot_text, one_line
-from ..files import FilePath, ending, write_file, write_text
+from ..files import FilePath, ending, write_text
 from ..grid import Column
 from ..plots import FIGURE_ENDINGS, save_figure
 from ..table import Table
@@ -31,7 +33,16 @@ from .labels import (
 )
 from .pictures import draw_tree, tree_tex, tree_tikz
 
-__all__ = ["TREE_ENDINGS", "tree_json", "tree_table", "tree_text", "write_tree"]
+__all__ = ["PICTURE_ENDINGS", "TREE_ENDINGS", "tree_json", "tree_table", "tree_text", "write_tree"]
+
+_OUTLINE = "Set partition", "P(step)", "P(partition)", "Path"
+_MERGED = "n", "Shape", "Set partitions", "P(shape)", "Next", "Path"
+_EXACT = "count", "probability"
+_GRAPHML_KEYS = {
+    "graph": ("title", "notes"),
+    "node": ("label", "level", *_EXACT, "marked"),
+    "edge": ("probability",),
+}
 
 
 def write_tree(graph: Graph, path: FilePath) -> None:
@@ -42,10 +53,8 @@ def write_tree(graph: Graph, path: FilePath) -> None:
     kind = ending(path, TREE_ENDINGS)
     if kind in FIGURE_ENDINGS:
         save_figure(lambda ax: draw_tree(graph, ax), path)
-    elif kind in _SOURCES:
-        write_text(path, _SOURCES[kind](graph))
     else:
-        write_file(path, lambda draft: write_graphml(graph, draft))
+        write_text(path, _SOURCES[kind](graph))
 
 
 def tree_text(graph: Graph) -> str:
@@ -56,42 +65,34 @@ def tree_text(graph: Graph) -> str:
 def tree_table(graph: Graph) -> Table:
     """Give a row for each node: an outline of a tree, or the levels of a merged tree in turn."""
     paths = marked_paths(graph)
-    rows = list(_merged_rows(graph) if is_merged(graph) else _outline_rows(graph))
-    cells = [
-        {
-            **row,
-            "Path": " ".join(path_name(i) for i, path in enumerate(paths) if node in path) or None,
-        }
-        for node, row in rows
-    ]
-    headers = [key for key in cells[0] if any(row[key] is not None for row in cells)]
+    marks = {
+        x: " ".join(path_name(i) for i, y in enumerate(paths) if x in y) for x in chain(*paths)
+    }
+    headers, rows = (_MERGED, _merged_rows) if is_merged(graph) else (_OUTLINE, _outline_rows)
+    cells = [(*row, marks.get(x)) for x, row in tracked(rows(graph), "Listing nodes", len(graph))]
+    kept = [i for i in range(len(headers)) if any(row[i] is not None for row in cells)]
     routes = [
         f"Path {path_name(i)}: {' → '.join(map(pretty, path))}" for i, path in enumerate(paths)
     ]
     return Table(
-        [Column(header, header) for header in headers],
-        ([row[header] for header in headers] for row in cells),
+        [Column(headers[i], headers[i]) for i in kept],
+        ([row[i] for i in kept] for row in cells),
         graph.graph.get("title") or "",
         [*notes(graph), *routes],
     )
 
 
-def _outline_rows(graph: Graph) -> Iterator[tuple[Node, dict[str, Any]]]:
+def _outline_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Any]]]:
     stack = [(root, None, "", "") for root in reversed(levels(graph)[0])]
     while stack:
         node, step, branch, indent = stack.pop()
-        row = {
-            "Set partition": branch + pretty(node),
-            "P(step)": step,
-            "P(partition)": graph.nodes[node].get("probability"),
-        }
-        yield node, row
+        yield node, (branch + pretty(node), step, graph.nodes[node].get("probability"))
         for i, (child, edge) in enumerate(reversed(list(graph[node].items()))):
             fork, stem = ("├─ ", "│  ") if i else ("└─ ", "   ")
             stack.append((child, edge.get("probability"), indent + fork, indent + stem))
 
 
-def _merged_rows(graph: Graph) -> Iterator[tuple[Node, dict[str, Any]]]:
+def _merged_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Any]]]:
     for level in levels(graph):
         for node in level:
             steps = [
@@ -99,18 +100,20 @@ def _merged_rows(graph: Graph) -> Iterator[tuple[Node, dict[str, Any]]]:
                 for child, edge in graph[node].items()
             ]
             data = graph.nodes[node]
-            row = {
-                "n": data["level"],
-                "Shape": node,
-                "Set partitions": data.get("count"),
-                "P(shape)": data.get("probability"),
-                "Next": "; ".join(steps) or None,
-            }
-            yield node, row
+            onward = "; ".join(steps) or None
+            yield node, (data["level"], node, data.get("count"), data.get("probability"), onward)
 
 
-def tree_json(graph: Graph) -> str:
-    """Write {"nodes": [...], "edges": [...]}, with the title, the notes and the marked paths.
+def _nodes(graph: Graph) -> Iterable[tuple[Node, dict[str, Any]]]:
+    return tracked(graph.nodes(data=True), "Writing nodes", len(graph))
+
+
+def _edges(graph: Graph) -> Iterable[tuple[Node, Node, dict[str, Any]]]:
+    return tracked(graph.edges(data=True), "Writing edges", graph.number_of_edges())
+
+
+def tree_json(graph: Graph) -> Iterator[str]:
+    """Write {"nodes": [...], "edges": [...]} in pieces, with the title, notes and marked paths.
 
     A node has an `id` (its place in the list), its `outcome` and its `level`. An edge, and a marked
     path, name nodes by their ids. `networkx.node_link_graph` reads the result.
@@ -118,28 +121,29 @@ def tree_json(graph: Graph) -> str:
     ids = {node: i for i, node in enumerate(graph)}
 
     def exact(data: dict[str, Any]) -> dict[str, Any]:
-        return {key: jsonable(data[key]) for key in ("count", "probability") if key in data}
+        return {key: jsonable(data[key]) for key in _EXACT if key in data}
 
-    return json.dumps(
-        {
-            "title": graph.graph.get("title") or "",
-            "notes": notes(graph),
-            "marked": [[ids[node] for node in path] for path in marked_paths(graph)],
-            "directed": True,
-            "multigraph": False,
-            "nodes": [
-                {"id": ids[node], "outcome": jsonable(node), "level": data["level"], **exact(data)}
-                for node, data in graph.nodes(data=True)
-            ],
-            "edges": [
-                {"source": ids[parent], "target": ids[child], **exact(data)}
-                for parent, child, data in graph.edges(data=True)
-            ],
-        }
+    head = {
+        "title": graph.graph.get("title") or "",
+        "notes": notes(graph),
+        "marked": [[ids[node] for node in path] for path in marked_paths(graph)],
+        "directed": True,
+        "multigraph": False,
+    }
+    nodes = (
+        {"id": ids[node], "outcome": jsonable(node), "level": data["level"], **exact(data)}
+        for node, data in _nodes(graph)
     )
+    edges = ({"source": ids[x], "target": ids[y], **exact(data)} for x, y, data in _edges(graph))
+    yield json.dumps(head).removesuffix("}")
+    for key, entries in ("nodes", nodes), ("edges", edges):
+        yield f', "{key}": ['
+        yield from (", " * bool(i) + json.dumps(entry) for i, entry in enumerate(entries))
+        yield "]"
+    yield "}"
 
 
-def tree_dot(graph: Graph) -> str:
+def tree_dot(graph: Graph) -> Iterator[str]:
     """Write Graphviz source, with the root on the left and the title and notes underneath."""
     ids = {node: i for i, node in enumerate(graph)}
     marked_nodes, marked_edges = path_colours(graph)
@@ -150,41 +154,53 @@ def tree_dot(graph: Graph) -> str:
 
     sentences = [graph.graph.get("title") or "", *caption(graph)]
     legend = [line for sentence in sentences for line in textwrap.wrap(sentence, 80)]
-    return "\n".join(
-        [
-            "digraph partitions {",
-            f"  graph [rankdir=LR, label={dot_text(*legend)}];",
-            "  node [shape=box, style=rounded];",
-            *(f"  {ids[x]} {style(node_label(graph, x), marked_nodes.get(x))};" for x in graph),
-            *(
-                f"  {ids[x]} -> {ids[y]} {style([probability], marked_edges.get((x, y)))};"
-                for x, y, probability in graph.edges(data="probability")
-            ),
-            "}",
-        ]
-    )
+    yield "digraph partitions {"
+    yield f"  graph [rankdir=LR, label={dot_text(*legend)}];"
+    yield "  node [shape=box, style=rounded];"
+    for x, _ in _nodes(graph):
+        yield f"  {ids[x]} {style(node_label(graph, x), marked_nodes.get(x))};"
+    for x, y, data in _edges(graph):
+        step = style([data.get("probability")], marked_edges.get((x, y)))
+        yield f"  {ids[x]} -> {ids[y]} {step};"
+    yield "}"
 
 
-def write_graphml(graph: Graph, path: Path) -> None:
-    """Write GraphML. It has no exact types, so nodes and exact values are strings."""
-    import networkx
+def tree_graphml(graph: Graph) -> Iterator[str]:
+    """Write GraphML. It has no exact types, so nodes and exact values are strings.
 
-    def exact(data: dict[str, Any]) -> dict[str, str]:
-        return {key: plain(data[key]) for key in ("count", "probability") if key in data}
+    networkx's own writer holds the whole document, at 5 kB a node.
+    """
 
-    names = {node: plain(node) for node in graph}
+    def entries(owner: str, values: dict[str, Any]) -> str:
+        texts = ((key, one_line(plain(values.get(key)))) for key in _GRAPHML_KEYS[owner])
+        return "".join(
+            f'<data key="{owner}_{x}">{escape(text)}</data>' for x, text in texts if text
+        )
+
+    paths, names = marked_paths(graph), {node: plain(node) for node in graph}
+    yield '<?xml version="1.0" encoding="utf-8"?>'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    for owner, keys in _GRAPHML_KEYS.items():
+        for key in keys:
+            typed = f'attr.name="{key}" attr.type="{"long" if key == "level" else "string"}"'
+            yield f'  <key id="{owner}_{key}" for="{owner}" {typed}/>'
     described = {"title": graph.graph.get("title"), "notes": " ".join(notes(graph))}
-    export = networkx.DiGraph(**{key: one_line(text) for key, text in described.items() if text})
-    for node, data in graph.nodes(data=True):
-        export.add_node(names[node], label=names[node], level=data["level"], **exact(data))
-    for parent, child, data in graph.edges(data=True):
-        export.add_edge(names[parent], names[child], **exact(data))
-    for i, marked in enumerate(marked_paths(graph)):
-        for node in marked:
-            data = export.nodes[names[node]]
-            data["marked"] = data.get("marked", "") + path_name(i)
-    networkx.write_graphml(export, path)
+    yield f'  <graph edgedefault="directed">{entries("graph", described)}'
+    for x, data in _nodes(graph):
+        marked = "".join(path_name(i) for i, path in enumerate(paths) if x in path)
+        own = entries("node", {**data, "label": names[x], "marked": marked})
+        yield f'    <node id="{escape(names[x])}">{own}</node>'
+    for x, y, data in _edges(graph):
+        ends = f'source="{escape(names[x])}" target="{escape(names[y])}"'
+        yield f"    <edge {ends}>{entries('edge', data)}</edge>"
+    yield from ("  </graph>", "</graphml>")
 
 
-_SOURCES = {".tex": tree_tex, ".tikz": tree_tikz, ".dot": tree_dot, ".gv": tree_dot}
-TREE_ENDINGS = (*FIGURE_ENDINGS, *_SOURCES, ".graphml")
+_PICTURES = {".tex": tree_tex, ".tikz": tree_tikz}
+_SOURCES: dict[str, Callable[[Graph], Iterable[str]]] = {
+    **_PICTURES,
+    ".dot": tree_dot,
+    ".gv": tree_dot,
+    ".graphml": tree_graphml,
+}
+PICTURE_ENDINGS, TREE_ENDINGS = (*FIGURE_ENDINGS, *_PICTURES), (*FIGURE_ENDINGS, *_SOURCES)

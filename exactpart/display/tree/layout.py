@@ -63,8 +63,7 @@ class Layout:
 
 def lay_out(graph: Graph, measure: Measure) -> Layout:
     """Place everything, given how large each cell will be when it is drawn."""
-    if len(graph) > _MOST_NODES:
-        raise _too_large(graph, f"its {len(graph):,} nodes are more than {_MOST_NODES:,}")
+    require_few_nodes(len(graph), is_merged(graph))
     node_colours, edge_colours = path_colours(graph)
     columns, merged = levels(graph), is_merged(graph)
     boxes = {x: _box(node_label(graph, x), measure, _PADDING, node_colours.get(x)) for x in graph}
@@ -92,7 +91,9 @@ def lay_out(graph: Graph, measure: Measure) -> Layout:
             boxes[node] = replace(boxes[node], x=x, y=y, width=width)
         left += width
     if max(left, height) > _LONGEST_SIDE:
-        raise _too_large(graph, f"it would be {max(left, height) * 0.0254 / 72:.1f} metres long")
+        raise _too_large(
+            is_merged(graph), f"it would be {max(left, height) * 0.0254 / 72:.1f} metres long"
+        )
 
     lines = {
         (x, y): Line(_route(boxes[x], boxes[y], merged), edge_colours.get((x, y)))
@@ -115,8 +116,13 @@ def lay_out(graph: Graph, measure: Measure) -> Layout:
     return Layout(left, height, list(boxes.values()), ordered, labels, title, remarks)
 
 
-def _too_large(graph: Graph, reason: str) -> LimitError:
-    merge = "" if is_merged(graph) else ", merge it by shape (--merge)"
+def require_few_nodes(count: int, merged: bool) -> None:
+    if count > _MOST_NODES:
+        raise _too_large(merged, f"its {count:,} nodes are more than {_MOST_NODES:,}")
+
+
+def _too_large(merged: bool, reason: str) -> LimitError:
+    merge = "" if merged else ", merge it by shape (--merge)"
     return LimitError(
         f"The tree is too large to draw: {reason}. Take a smaller n{merge}, "
         "or write a .dot or .graphml file."
