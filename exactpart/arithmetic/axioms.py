@@ -78,7 +78,9 @@ def _facts(g: Value, name: str, arguments: tuple[Value, ...]) -> Condition:
                 both(positive(-x), negation(integer(x)), nonzero(g)),
             )
         case "rf", (x, m):
-            return implies(both(positive(x), positive(x + m)), positive(g))
+            vanishes = both(integer(x), integer(m), nonnegative(-x), positive(x + m))
+            rises = both(positive(x), positive(x + m))
+            return both(implies(rises, positive(g)), implies(vanishes, zero(g)))
         case "binomial", (x, m):
             return implies(both(nonnegative(m), nonnegative(x - m)), positive(g))
         case "floor", (x,):

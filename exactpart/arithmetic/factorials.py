@@ -12,6 +12,9 @@ from .rings import Atom
 from .sizes import allow_power
 from .values import ONE, ZERO, Symbolic, Value, gamma_scale, generator, parameters_of, product
 
+# The solver can use the zeros and the sign of a long product in the state, but not its expansion.
+_STATE, _LONGEST_IN_THE_STATE = frozenset({"n", "k", "n_i", "n_j", "n_u"}), 8
+
 
 def is_whole(x: Value) -> bool:
     """Say whether x is written as an integer."""
@@ -59,6 +62,8 @@ def rising(x: Value, count: Value) -> Value:
         return ONE / rising(x + m, -count)
     if is_whole(x) and x <= 0 < x + m:
         return ZERO
+    if m > _LONGEST_IN_THE_STATE and isinstance(x, Symbolic) and x.parameters & _STATE:
+        return generator(Atom.of("rf", x, count))
     allow_power(x, m, spread=m)
     if is_whole(x):
         return fmpq(fmpz.fac_ui(m) if x == 1 else x.p.rising(m))

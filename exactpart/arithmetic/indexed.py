@@ -92,16 +92,17 @@ def closed_form(kind: str, term: Value, index: Value, low: Value, high: Value) -
     (name,), count = index.parameters, high - low + 1
     if not all(atom.kind == "parameter" for atom in getattr(term, "atoms", ())):
         return None
-    if not getattr(term, "is_polynomial", True):
-        return None
     if kind == "sum over":
-        if (degree := _degree(term, index)) > _MAX_DEGREE:
+        if (
+            not getattr(term, "is_polynomial", True)
+            or (degree := _degree(term, index)) > _MAX_DEGREE
+        ):
             return None
         sums = [ZERO]
         for i in range(degree + 1):
             sums.append(sums[-1] + at(term, {name: low + i}))
         return interpolate(sums, count, 0)
-    if not _degree(term, index):
+    if name not in parameters_of(term):
         return power(term, count)
     scale, powers = term.factors[0], []
     for factor, exponent in term.factors[1]:

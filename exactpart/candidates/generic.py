@@ -14,7 +14,16 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ..arithmetic.box import Box
-from ..arithmetic.conditions import Condition, both, is_total, nonnegative, nonzero, positive, zero
+from ..arithmetic.conditions import (
+    Condition,
+    both,
+    integer,
+    is_total,
+    nonnegative,
+    nonzero,
+    positive,
+    zero,
+)
 from ..arithmetic.functions import apply, choose
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of, product, quotient, symbol, total
@@ -24,6 +33,7 @@ from ..formulas.expression import is_index
 N, K, J = symbol("n"), symbol("k"), symbol("j")
 N_I, N_J, N_U = symbol("n_i"), symbol("n_j"), symbol("n_u")  # two given blocks, and any block
 COUNTS_ARE_POSITIVE = both(*(nonnegative(x - 1) for x in (N, K, J, N_I, N_J, N_U)))
+ANY_STATE = both(COUNTS_ARE_POSITIVE, *map(integer, (N, K, N_J, J)), nonnegative(N - K + 1 - N_J))
 _BOUND = frozenset({"n_u", "j"})
 
 
@@ -45,11 +55,13 @@ class BlockSymbols:
         self.sums: dict[Value, Value] = {}
         self.products: dict[Value, Value] = {}
         self.whole_sums: dict[Value, Value] = {}  # the summands as they were asked for
-        self._range = parameter_range
+        self.parameter_range = parameter_range
 
     def simplify(self, condition: Condition) -> Condition:
         """Drop what plainly holds at every block."""
-        return condition is True or Box(both(self._range, COUNTS_ARE_POSITIVE)).simplify(condition)
+        return condition is True or Box(both(self.parameter_range, COUNTS_ARE_POSITIVE)).simplify(
+            condition
+        )
 
     def sum_of(self, term: Value, defined_if: Condition = True) -> tuple[Value, Value]:
         """Give the term, extended to every block, and its sum."""

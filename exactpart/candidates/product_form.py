@@ -11,27 +11,60 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..arithmetic.box import Box
-from ..arithmetic.conditions import Condition, both, integer, negation, nonnegative, nonzero
+from ..arithmetic.conditions import (
+    Condition,
+    both,
+    either,
+    implies,
+    is_total,
+    negation,
+    nonnegative,
+    nonzero,
+    zero,
+)
 from ..arithmetic.factorials import is_whole, rising
 from ..arithmetic.functions import apply, choose
 from ..arithmetic.regions import Region
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, parameters_of, product
+from ..arithmetic.rings import Atom
+from ..arithmetic.values import (
+    ONE,
+    ZERO,
+    Undefined,
+    Value,
+    generator,
+    numerator_and_denominator,
+    parameters_of,
+    product,
+)
 from ..formulas.evaluation import Formula
-from ..formulas.expression import Unknown, free_names, substitute
+from ..formulas.expression import Number, Unknown, free_names, substitute
 from ..formulas.writing import formula_of
 from .eppfs import FormulaEppf
-from .generic import COUNTS_ARE_POSITIVE, N_J, GenericState, J, K, N, NoGenericForm, reads_state
+from .generic import (
+    ANY_STATE,
+    COUNTS_ARE_POSITIVE,
+    N_J,
+    BlockSymbols,
+    GenericState,
+    J,
+    K,
+    NoGenericForm,
+    reads_state,
+)
 from .rules import FormulaRule
 
 _Place = tuple[Any, Value | None, Value | None]  # a state, a block's size and its position
-_NO_FACTOR = ("exp", "^", "rgamma", "rf", "binomial")  # left in a ratio, they were inside a sum
-_MAX_SHIFT = 50
+# Left in a ratio, these were inside a sum.
+_NO_FACTOR = frozenset({"exp", "^", "rgamma", "rf", "binomial", "prod over"})
+_PIECEWISE = frozenset({"if", "min", "max", "abs", "floor"})
+_MAX_SHIFT, _MOST_INSIDE_A_SUM = 50, 3
 
 
 class Ratio(NamedTuple):
     value: Value
     defined: Condition = True  # where this fails, p(c) or p(c + j) is undefined
     regular: Condition = True  # where this fails, p(c + j) may be other than p(c) times the ratio
+    support: Condition = True  # where this fails, p(c) is 0
 
 
 @dataclass(frozen=True)
@@ -41,11 +74,13 @@ class ProductForm:
     rule: FormulaRule
     defined: Condition
     regular: Condition
+    support: Condition  # where this fails for any block, p is 0
 
     def holds(self, condition: Condition) -> bool:
         """Say whether it is proved that a condition holds at every state, throughout the range."""
-        states = both(COUNTS_ARE_POSITIVE, *map(integer, (N, K, N_J)), nonnegative(N - K + 1 - N_J))
-        return condition is True or Region(states, self.rule.region()).excludes(negation(condition))
+        return condition is True or Region(ANY_STATE, self.rule.region()).excludes(
+            negation(condition)
+        )
 
 
 def product_form(eppf: FormulaEppf) -> ProductForm | None:
@@ -57,7 +92,7 @@ def product_form(eppf: FormulaEppf) -> ProductForm | None:
     >>> plain(rule.old), plain(rule.new)
     ('n_j/(n + a)', 'a/(n + a)')
     """
-    state = GenericState()
+    state = GenericState(BlockSymbols(eppf.region().condition))
     try:
         old, new = (
             _ratio(eppf.probability, (state, None, None), (state.child(size), None, None))
@@ -69,7 +104,7 @@ def product_form(eppf: FormulaEppf) -> ProductForm | None:
         return None
     formulas = formula_of(old.value), formula_of(new.value)
     rule = FormulaRule(*formulas, normalised=True, where=eppf.where, symbols=eppf.symbols)
-    return ProductForm(rule, both(old.defined, new.defined), both(old.regular, new.regular))
+    return ProductForm(rule, *map(both, old[1:], new[1:]))
 
 
 def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
@@ -88,6 +123,8 @@ def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
             return _ratio_of_products(inside[0], before[0], after[0])
         case "prod over" if not factor.reads_blocks and not (inside[0].reads or inside[2].reads):
             return _one_more_factor(factor, before, after)
+        case "if" if not inside[0].reads_blocks and any(map(_is_zero, inside[1:])):
+            return _guarded(inside, before, after)
         case "^" if (
             not inside[1].reads and not inside[1].reads_blocks and is_whole(m := inside[1].at()[0])
         ):
@@ -100,18 +137,50 @@ def _ratio(factor: Formula, before: _Place, after: _Place) -> Ratio:
         starts, ends = ([x.at(*place) for x in inside] for place in (before, after))
         values = [x for x, _ in starts]
         shifts = [y - x for x, (y, _) in zip(values, ends)]
-        if ratio_by_shift := _by_shift(factor.function, values, shifts):
+        if ratio_by_shift := _by_cases(factor.function, values, shifts, before[0]):
             return _times(ratio_by_shift, Ratio(ONE, both(*(defined_if for _, defined_if in ends))))
     (x, _), (y, defined_if) = factor.at(*before), factor.at(*after)
     if x == y:
         return Ratio(ONE, defined_if)
     ratio = y * _inverse(x)
-    if any(
-        atom.kind in _NO_FACTOR and reads_state(generator(atom))
-        for atom in getattr(ratio, "atoms", ())
-    ):
+    if len(_varying(ratio, _NO_FACTOR)) > _MOST_INSIDE_A_SUM:
         raise NoGenericForm
+    if _varying(x, _PIECEWISE):  # it may be 0 on a stretch, if it stays so
+        return Ratio(ratio, defined_if, either(nonzero(x), zero(y)), nonzero(x))
     return Ratio(ratio, defined_if, nonzero(x))
+
+
+def _varying(x: Value | Condition, kinds: frozenset[str]) -> set[Atom]:
+    """Give the functions of the state, of these kinds, that occur in x, however deep."""
+    atoms = [atom for atom in getattr(x, "atoms", ()) if reads_state(generator(atom))]
+    inner = (_varying(y, kinds) for atom in atoms for y in atom.arguments)
+    return {atom for atom in atoms if atom.kind in kinds}.union(*inner)
+
+
+def _is_zero(x: Formula) -> bool:
+    return isinstance(x.expression, Number) and not x.expression.value
+
+
+def _guarded(inside: list[Formula], before: _Place, after: _Place) -> Ratio:
+    """if(test, F, 0) has F's ratio while the test holds. Once it fails, it must not hold again."""
+    test, first, second = inside
+    (was, _), (stays, defined_if) = test.at(*before), test.at(*after)
+    if _is_zero(first):
+        was, stays = negation(was), negation(stays)
+    ratio = _ratio(second if _is_zero(first) else first, before, after)
+    above, below = numerator_and_denominator(ratio.value)
+    if stays == was:
+        value = ratio.value
+    elif before[0].symbols.simplify(nonzero(below)) is True and is_total(above * below):
+        value = choose(stays, ONE, ZERO) * ratio.value  # which can be summed over the blocks
+    else:
+        value = choose(stays, ratio.value, ZERO)
+    return Ratio(
+        value,
+        both(defined_if, implies(both(was, stays), ratio.defined)),
+        implies(stays, both(was, ratio.regular)),
+        both(was, ratio.support),
+    )
 
 
 def _ratio_of_products(factor: Formula, state: GenericState, child: GenericState) -> Ratio:
@@ -139,8 +208,8 @@ def _one_more_factor(whole: Formula, before: _Place, after: _Place) -> Ratio:
 
 
 def _times(*ratios: Ratio) -> Ratio:
-    values, defined, regular = zip(*ratios)
-    return Ratio(product(values), both(*defined), both(*regular))
+    values, *conditions = zip(*ratios)
+    return Ratio(product(values), *(both(*x) for x in conditions))
 
 
 def _inverse(x: Value) -> Value:
@@ -181,6 +250,31 @@ _SHIFT_RULES: dict[str, Any] = {
         _rising(x - m + 1, m, dx - dm, dm), _reciprocal_gamma(m + 1, dm)
     ),
 }
+
+
+def _by_cases(
+    function: str, values: list[Value], shifts: list[Value], state: GenericState
+) -> Ratio | None:
+    """An argument such as min(n_j, 400) moves by 1 or by 0: take each step that it can."""
+    shift = next((x for x in shifts if _varying(x, _PIECEWISE)), None)
+    if shift is None:
+        return _by_shift(function, values, shifts)
+    states = Region(both(ANY_STATE, state.symbols.parameter_range))
+    steps = [step for step in (ZERO, ONE, -ONE, 2 * ONE) if not states.excludes(zero(shift - step))]
+    if not states.excludes(*(nonzero(shift - step) for step in steps)):
+        return None
+    whole = None
+    for step in steps:
+        taken = zero(shift - step)
+        ratio = _by_cases(function, values, [step if x is shift else x for x in shifts], state)
+        if ratio is None:
+            return None
+        value = choose(taken, ratio.value, whole.value) if whole else ratio.value
+        conditions = (
+            both(implies(taken, x), y) for x, y in zip(ratio[1:], (whole or Ratio(ONE))[1:])
+        )
+        whole = Ratio(value, *conditions)
+    return whole
 
 
 def _by_shift(function: str, values: list[Value], shifts: list[Value]) -> Ratio | None:

@@ -34,6 +34,7 @@ from .candidate import Candidate
 from .eppfs import FormulaEppf
 from .generic import N_J, GenericState, J, K, N, NoGenericForm, is_state_name, reads_state
 from .product_form import ProductForm, product_form
+from .rewriting import rewritten
 from .rules import FormulaRule
 
 _ZERO, _ONE = Number(Fraction(0)), Number(Fraction(1))
@@ -193,9 +194,19 @@ class Structure:
         return self.equivalent.structure.simplest if self.equivalent else self.candidate
 
     @cached_property
+    def rewritten(self) -> Candidate:
+        """The same, in formulas that show their recurrences: equal in value and in domain."""
+        candidate = self.candidate
+        if not isinstance(candidate, FormulaRule | FormulaEppf) or candidate.unknowns:
+            return candidate
+        result: Candidate = rewritten(candidate)
+        vars(result.structure)["rewritten"] = result
+        return result
+
+    @cached_property
     def ratios(self) -> ProductForm | None:
         """An EPPF's ratios p(c + j)/p(c), if it is in product form."""
-        return product_form(self.candidate) if isinstance(self.candidate, FormulaEppf) else None
+        return product_form(self.rewritten) if isinstance(self.rewritten, FormulaEppf) else None
 
     @cached_property
     def rule(self) -> FormulaRule | None:
@@ -205,7 +216,7 @@ class Structure:
         """
         if self.ratios:
             return self.ratios.rule if self.ratios.holds(self.ratios.regular) else None
-        return self.candidate if isinstance(self.candidate, FormulaRule) else None
+        return self.rewritten if isinstance(self.rewritten, FormulaRule) else None
 
     @cached_property
     def linear(self) -> LinearRule | None:

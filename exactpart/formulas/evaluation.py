@@ -285,22 +285,22 @@ def name_of_call(function: str, arguments: list[Value]) -> str:
 
 def _division(above: Expression, below: Expression) -> tuple[str, tuple[Expression, ...]]:
     """Dividing by Gamma or a factorial at a pole gives 0, as m!/(m - k)! does for k > m."""
-    reciprocals, rest = _reciprocal_gammas(below)
+    reciprocals, rest = reciprocal_gammas(below)
     if not reciprocals:
         return "/", (above, below)
     return "*", (Call("/", (above, call("*", *rest))) if rest else above, *reciprocals)
 
 
-def _reciprocal_gammas(divisor: Expression) -> tuple[list[Expression], list[Expression]]:
+def reciprocal_gammas(divisor: Expression) -> tuple[list[Expression], list[Expression]]:
     """Split a divisor into the reciprocals of its Γ(x), x! and their powers, and the rest."""
     match divisor:
         case Call("Gamma" | "factorial", arguments):
             return [Call(f"1/{divisor.function}", arguments)], []
         case Call("*", factors):
-            gammas, rest = zip(*map(_reciprocal_gammas, factors))
+            gammas, rest = zip(*map(reciprocal_gammas, factors))
             return [*chain(*gammas)], [*chain(*rest)]
         case Call("^", (base, Number(m) as exponent)) if m > 0 and m.denominator == 1:
-            above, below = _reciprocal_gammas(base)
+            above, below = reciprocal_gammas(base)
             return [call("^", x, exponent) for x in above], [call("^", x, exponent) for x in below]
     return [], [divisor]
 

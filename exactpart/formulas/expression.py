@@ -14,7 +14,7 @@ Any other `Name` is a parameter, or an index if it starts with #. A `Call` appli
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
@@ -94,6 +94,26 @@ def conjuncts(condition: Expression) -> tuple[Expression, ...]:
         case Call("and", arguments):
             return arguments
     return (condition,)
+
+
+def factors_of(x: Expression) -> list[Expression]:
+    """List the factors of a product or a quotient, with 1/y for each factor y below the line."""
+    match x:
+        case Call("*", factors):
+            return [y for factor in factors for y in factors_of(factor)]
+        case Call("neg", (y,)):
+            return [Number(Fraction(-1)), *factors_of(y)]
+        case Call("/", (above, below)):
+            divisors = (
+                below.arguments if isinstance(below, Call) and below.function == "*" else [below]
+            )
+            kept = [y for y in factors_of(above) if y != Number(Fraction(1))]
+            return [*kept, *(call("/", 1, y) for y in divisors)]
+    return [x]
+
+
+def product_of(factors: Sequence[Expression]) -> Expression:
+    return call("*", *factors) if len(factors) > 1 else next(iter(factors), Number(Fraction(1)))
 
 
 def parts(expression: Expression) -> Iterator[Expression]:

@@ -11,6 +11,7 @@ from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
 from ..arithmetic.rings import Atom, Ring, ring_of
 from ..arithmetic.values import Undefined, Value, quotient, rational, total
+from ..candidates.rewriting import by_gamma
 from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import Formula, Result, condition_of
 from ..formulas.expression import (
@@ -19,7 +20,6 @@ from ..formulas.expression import (
     Expression,
     Name,
     all_of,
-    call,
     parameters,
     substitute,
 )
@@ -156,16 +156,7 @@ class _Reader:
         x = Call(x.function, tuple(map(self._unfolded, x.arguments)))
         if x.function not in ("^", "rf", "ff", "binomial") or not parameters(x.arguments[1]):
             return x
-        a, m = x.arguments
-        if x.function == "^":
-            return call("exp", call("*", m, call("log", a))) if self._is_positive(a) else x
-        if x.function == "rf":
-            rising = call("/", call("Gamma", call("+", a, m)), call("Gamma", a))
-            return rising if self._is_positive(a) else x
-        falling = call("/", call("factorial", a), call("factorial", call("+", a, call("neg", m))))
-        if not self._is_positive(call("+", a, 1)):
-            return x
-        return falling if x.function == "ff" else call("/", falling, call("factorial", m))
+        return by_gamma(x, self._is_positive)
 
     def _is_positive(self, x: Expression) -> bool:
         """Say whether x is proved positive wherever, in the range, it is defined."""

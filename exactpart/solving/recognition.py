@@ -57,7 +57,7 @@ def recognise(candidate: Candidate, families: Callable[[], Iterable[Any]]) -> Re
     candidate = candidate.structure.simplest
     with suppress(*_NO_NAME):
         form = candidate.structure.ratios
-        rule = form.rule if form else candidate
+        rule = form.rule if form else candidate.structure.rewritten
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             return None
         branch = Branch(Budget(), candidate.region().condition)

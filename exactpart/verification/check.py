@@ -162,7 +162,15 @@ class Checker:
 
 
 def _first_look(candidate: Candidate) -> int:
-    """Most wrong candidates fail early. A symmetric formula's first states cost next to nothing."""
+    """Most wrong candidates fail early. A symmetric formula's first states cost next to nothing.
+
+    But with symbols in an EPPF's terms, cases or logarithms, they cost more than the proof.
+    """
+    if isinstance(candidate, FormulaEppf) and candidate.parameters:
+        from .terms import is_one_product
+
+        if not is_one_product(candidate):
+            return 3
     return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
 
 
@@ -187,6 +195,10 @@ def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
             return attempt
         if equivalent := candidate.structure.equivalent:
             return from_parts([equivalent], SAME_LAW)
+    if isinstance(candidate, FormulaEppf):
+        from .terms import by_terms  # which proves its parts here
+
+        return by_terms(search) or prove(search, n)
     return prove(search, n)
 
 

@@ -7,16 +7,22 @@ import random
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 from math import inf
 
 import pytest
+from flint import fmpq
 
 import exactpart as ep
+from exactpart.arithmetic.enclosures import sign
+from exactpart.arithmetic.substitution import condition_at
+from exactpart.arithmetic.values import Undefined
 from exactpart.models.model import candidate_of
 from exactpart.verification.check import enumeration
 from exactpart.verification.prover import attempt as attempt
 from exactpart.verification.prover import obligations as obligations
 from exactpart.verification.prover import prove
+from exactpart.verification.terms import by_terms
 
 from . import brute_force
 from .edge_forms import edge_form
@@ -29,7 +35,7 @@ def prover_alone(model):
     search = enumeration(candidate_of(model))
     if found := search.advance(2, inf):
         return found.n - 1, found
-    claim = prove(search, None)
+    claim = by_terms(search) or prove(search, None)
     return max(claim.holds_to, 2), claim.counterexample
 
 
@@ -61,11 +67,55 @@ def agrees_with_listing(seed):
     return _agrees(model, 16)
 
 
-def rewriting_agrees_with_listing(seed):
+def form_with_range(seed):
     draw = random.Random(seed)
     spelling = edge_form(draw, far=8)
     where = draw.choice(["0 <= a <= 2", "0 < a < 1", "-1 <= a <= 0", None])
-    return _agrees(ep.parse(spelling, where if re.search(r"\ba\b", spelling) else None), 11)
+    return ep.parse(spelling, where if re.search(r"\ba\b", spelling) else None)
+
+
+def rewriting_agrees_with_listing(seed):
+    """The listing is at single values of a parameter, where nothing but arithmetic decides."""
+    model = form_with_range(seed)
+    if not model.parameters:
+        return _agrees(model, 11)
+    holds_to, found = prover_alone(model)
+    for a in _values_in_range(model):
+        listed = ep.check(model.subs(a=a), min(holds_to, 10), method="enumerate")
+        if listed.status == "refuted" and (model.where or listed.condition != "probability"):
+            assert listed.n == 2 and found, a
+    if found and found.n <= 11:
+        at_its_values = ep.check(model.subs(a=str(found.point["a"])), 11, method="enumerate")
+        assert outcome(at_its_values) == (found.n, found.condition)
+    return kind_of(holds_to, found)
+
+
+def _values_in_range(model):
+    region = candidate_of(model).region().condition
+    values = map(fmpq, ["-1", "-1/2", "0", "1/3", "1", "2"])
+    return [str(a) for a in values if condition_at(region, {"a": a})]
+
+
+def rewriting_keeps_values_and_poles(seed):
+    model = form_with_range(seed)
+    given = candidate_of(model)
+
+    def value(candidate, sizes):
+        with suppress(Undefined):
+            return (
+                candidate.value(sizes)[:1]
+                if hasattr(candidate, "value")
+                else candidate.weights(sizes)[0]
+            )
+
+    for a in _values_in_range(model) if model.parameters else ["0"]:
+        one, other = (x.at({"a": fmpq(a)}) for x in (given, given.structure.rewritten))
+        if given.structure.rewritten is not given and (model.where or value(one, (1,))):
+            for shape in (shape for n in range(1, 10) for shape in ep.shapes(n)):
+                x, y = value(one, shape), value(other, shape)
+                assert (x is None) == (y is None), (a, shape)
+                assert not any(sign(u - v) for u, v in zip(x or (), y or ())), (a, shape)
+    return "kept"
 
 
 def _agrees(model, n):
@@ -91,6 +141,11 @@ def test_the_prover_alone_agrees_with_a_listing_of_16_items(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_provers_rewriting_agrees_with_a_listing_of_the_formula_as_given(seed):
     rewriting_agrees_with_listing(seed)
+
+
+@pytest.mark.parametrize("seed", range(100, 200))
+def test_a_rewritten_formula_has_the_same_values_and_the_same_poles(seed):
+    rewriting_keeps_values_and_poles(seed)
 
 
 G = "if(k == 1 and n > 1, sum(1/(n_j - 1)), 1)"

@@ -48,7 +48,7 @@ class GenericRule:
         self, candidate: Candidate, given: Condition = True, exchangeable: bool = True
     ) -> None:
         self.form = candidate.structure.ratios
-        rule = self.form.rule if self.form else candidate
+        rule = self.form.rule if self.form else candidate.structure.rewritten
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             raise NoGenericForm(_obstacle(candidate))
         self.rule, self.state = rule, GenericState(BlockSymbols(rule.region().condition))
@@ -60,6 +60,7 @@ class GenericRule:
         self.defined_if = both(old_defined_if, new_defined_if)
         self.total = self._total(self.state)
         self.states = States(rule, self.state.symbols, given, exchangeable)
+        self.states.support = self.form.support if self.form else True
 
     def _weight(self, state: GenericState, size: Value) -> Value:
         formula = self.rule.new_weight if size == 0 else self.rule.old_weight

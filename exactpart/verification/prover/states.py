@@ -61,6 +61,7 @@ class States:
         self.parameters = Region(given, within=rule.region())
         self._box = Region(both(COUNTS_ARE_POSITIVE, nonnegative(_SPARE)), within=self.parameters)
         self.facts: list[Condition] = []  # true of every state
+        self.support: Condition = True  # true of every reachable state, and of each block there
         terms = [x.value for x in relations(self.parameters.condition) if x.kind == "integer"]
         # The values of i at which the invariant is stated.
         self.openings: list[Value] = [K - 1, ONE, *filter(has_total_atoms, terms)]
@@ -112,6 +113,7 @@ class States:
 
     def _invariants(self, two_blocks: bool) -> Iterator[Condition]:
         old, new = self.rule.old_weight, self.rule.new_weight
+        yield both(self.support, not two_blocks or condition_at(self.support, {"n_j": N_I}))
         if self.exchangeable or (new.reads <= {"k"} and not new.reads_blocks):
             for i in self.openings:
                 opened = both(

@@ -9,11 +9,13 @@ from ...arithmetic.values import Value, parameters_of
 from ...candidates.candidate import Candidate
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
-from ..certificate import ByLemma8, Identity
+from ..certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Identity, Part
 from .obligations import GenericRule
 
 
-def write_proof(candidate: Candidate) -> ByLemma8:
+def write_proof(candidate: Candidate) -> Certificate:
+    if (rewritten := candidate.structure.rewritten) is not candidate:
+        return ByTheorem(SAME_LAW, parts=[Part(rewritten, write_proof(rewritten))])
     generic = GenericRule(candidate)
     one, other = generic.identities()
     used = parameters_of(generic.total, generic.old, generic.new, *one, *other)
