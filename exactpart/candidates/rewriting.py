@@ -205,7 +205,8 @@ class Scope:
         closed = self.always(call("integer", low)) and _closed(x)
         if closed and self.within(x).is_defined(term):
             return self.rewrite(closed)
-        for peeled in range(_MOST_PEELED * self.evaluated, 0, -1):
+        binds = any(getattr(y, "function", "") in BINDERS | INDEXED for y in parts(term))
+        for peeled in range(_MOST_PEELED, 0, -1) if self.evaluated and not binds else ():
             if self.is_count(call("+", count, -peeled)):
                 last = (at_index(call("+", high, -i)) for i in range(peeled))
                 fewer = call(x.function, *x.arguments[:3], call("+", high, -peeled))

@@ -18,6 +18,7 @@ from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
+from ..candidates.terms import is_one_product
 from ..display.report import Row
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from .certificate import SAME_LAW, ByTheorem, Part, Theorem
@@ -166,11 +167,12 @@ def _first_look(candidate: Candidate) -> int:
 
     But with symbols in an EPPF's terms, cases or logarithms, they cost more than the proof.
     """
-    if isinstance(candidate, FormulaEppf) and candidate.parameters:
-        from .terms import is_one_product
-
-        if not is_one_product(candidate):
-            return 3
+    if (
+        isinstance(candidate, FormulaEppf)
+        and candidate.parameters
+        and not is_one_product(candidate)
+    ):
+        return 3
     return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
 
 

@@ -61,6 +61,8 @@ def rewritten_one(random, c, x):
             f"2^(min({x}, {c} + a) - {x})",
             f"Gamma(abs({c} - {x}))/Gamma(abs({c} - {x}))",
             f"if({x} <= {c}, 1, 0)",
+            f"({x} - {c})/({x} - {c})",
+            f"(1 + if(1/({x} - {c}) > 0, 0, 0))",
             f"if({x} == {c}, 0, 1)",
             f"if({x} < {c}, ({c} - {x})/({c} - {x}), 0)",
             f"if({x} <= {c}, ({c} - {x})!/({c} - {x})!, 0)",

@@ -1,0 +1,98 @@
+"""A formula as a sum of terms, each a tuple of factors. It is defined where every term is."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+from typing import TypeAlias
+
+from ..arithmetic.values import Undefined
+from ..formulas.evaluation import Formula
+from ..formulas.expression import Call, Expression, Number, call, factors_of, product_of
+from .eppfs import FormulaEppf
+from .generic import NoGenericForm
+
+Term: TypeAlias = tuple[Expression, ...]
+
+_MOST_TERMS, _ZERO = 32, Number(Fraction(0))
+
+
+def terms_of(x: Expression) -> list[Term]:
+    """Multiply out all but the rational functions, and split if(c, a, b) into two cases.
+
+    >>> from ..formulas.printing import plain
+    >>> from ..formulas.reading import read_formula
+    >>> [plain(product_of(term)) for term in terms_of(read_formula("n if(k < 3, w 2^k, k + 1)"))]
+    ['n*w*if(k < 3, 2^k, 0)', 'n*if(k < 3, 0, k + 1)']
+    """
+    if not isinstance(x, Call) or not _reads_state(x):
+        return [(x,)]
+    if len(factors := factors_of(x)) > 1:
+        terms: list[Term] = [()]
+        for factor in factors:
+            terms = [a + b for a, b in product(terms, terms_of(factor))]
+            if len(terms) > _MOST_TERMS:
+                raise NoGenericForm
+        return terms
+    if x.function == "+" and not _is_rational(x):
+        return [term for y in x.arguments for term in terms_of(y)]
+    if x.function == "if":
+        test, *cases = x.arguments
+        taken = [(holds, y) for holds, y in zip((True, False), cases) if y != _ZERO]
+        return [_case(test, holds, term) for holds, y in taken for term in terms_of(y)] or [(x,)]
+    return [(x,)]
+
+
+def _case(test: Expression, holds: bool, term: Term) -> Term:
+    """A constant comes out of its case, unless the case may be what keeps it defined."""
+    outside = [x for x in constants_and_rest(term)[0] if _is_defined(x)]
+    inside = product_of([x for x in term if x not in outside])
+    return *outside, call("if", test, inside, 0) if holds else call("if", test, 0, inside)
+
+
+def constants_and_rest(term: Term) -> tuple[Term, Term]:
+    return tuple(x for x in term if not _reads_state(x)), tuple(filter(_reads_state, term))
+
+
+def added(a: Term, b: Term) -> Term:
+    """Write two terms as one, with their common factors in front."""
+    common, own, others = list[Expression](), list[Expression](), list(b)
+    for x in a:
+        (common if x in others else own).append(x)
+        if x in others:
+            others.remove(x)
+    match constants_and_rest(tuple(own)), constants_and_rest(tuple(others)):
+        case (c, [Call("if", (test, x, no))]), (d, [Call("if", (same, never, y))]) if (
+            test == same and no == never == _ZERO and all(map(_is_defined, c + d))
+        ):
+            return *common, call("if", test, product_of([*c, x]), product_of([*d, y]))
+    return *common, call("+", product_of(own), product_of(others))
+
+
+def is_one_product(eppf: FormulaEppf) -> bool:
+    """Say whether, as it stands, it has one term and no cases."""
+    with suppress(NoGenericForm):
+        first, *others = terms_of(eppf.formula)
+        has_cases = any(getattr(x, "function", "") == "if" for x in first)
+        return not others and not has_cases and eppf.structure.rewritten is eppf
+    return False
+
+
+def _is_defined(constant: Expression) -> bool:
+    with suppress(Undefined):
+        return Formula(constant).at()[1] is True
+    return False
+
+
+def _reads_state(x: Expression) -> bool:
+    return bool((formula := Formula(x)).reads) or formula.reads_blocks
+
+
+def _is_rational(x: Expression) -> bool:
+    if not isinstance(x, Call) or not _reads_state(x):
+        return True
+    is_power = x.function == "^" and isinstance(x.arguments[1], Number)
+    return (is_power or x.function in ("+", "*", "/", "neg")) and all(
+        map(_is_rational, x.arguments)
+    )
