@@ -44,6 +44,7 @@ from .rules import FormulaRule
 
 _NOT_SHOWN = (Undefined, NoGenericForm, UndecidedError, LimitError)
 _MOST_WRITTEN_OUT, _MOST_PEELED = 30, 4
+_QUESTION = 50  # the work of a question to the solver, in steps
 _N, _K, _SIZE = Name("n"), Name("k"), Name("n_j")
 
 
@@ -55,14 +56,28 @@ def rewritten(candidate: FormulaRule | FormulaEppf) -> FormulaRule | FormulaEppf
     >>> plain(rewritten(FormulaEppf(read_formula("exp(sum(lgamma(n_j)) - log(n!))"))).formula)
     'prod(Gamma(n_j))*1/factorial(n)'
     """
-    scope = Scope(_Range(candidate), evaluated=isinstance(candidate, FormulaRule))
-    changed: dict[str, Any] = {name: scope.rewrite(x) for name, x in candidate.formulas.items()}
+    is_rule = isinstance(candidate, FormulaRule)
+    scope = Scope(_Range(candidate), evaluated=is_rule, drops_cases=not is_rule)
+    try:
+        changed: dict[str, Any] = {name: scope.rewrite(x) for name, x in candidate.formulas.items()}
+    except _TooLong:
+        return candidate
     return candidate if changed == candidate.formulas else replace(candidate, **changed)
 
 
-@dataclass(frozen=True)
+class _TooLong(Exception):
+    pass
+
+
+@dataclass
 class _Range:
     candidate: FormulaRule | FormulaEppf
+    steps_left: int = 10_000
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise _TooLong
 
     @cached_property
     def region(self) -> Region:
@@ -85,6 +100,7 @@ class Scope:
 
     range: _Range
     evaluated: bool
+    drops_cases: bool  # a rule's cases are left to the solver
     guards: tuple[Expression, ...] = ()
 
     def given(self, *guards: Expression) -> Scope:
@@ -103,6 +119,7 @@ class Scope:
 
     def always(self, *claims: Expression, state: Any = None, size: Value = N_J) -> bool:
         """Say whether it is proved that the claims are defined and true here."""
+        self.range.spend(_QUESTION)
         place = state or GenericState(), size, J
         with suppress(*_NOT_SHOWN):
             guard = both(*(Formula(x).at(*place)[0] for x in self.guards))
@@ -124,6 +141,7 @@ class Scope:
     def rewrite(self, x: Expression) -> Expression:
         if not isinstance(x, Call) or not _varies(x):
             return x
+        self.range.spend(1)
         function, inside = x.function, x.arguments
         if function == "if":
             return self._cases(*inside)
@@ -240,9 +258,7 @@ class Scope:
     def _cases(self, test: Expression, first: Expression, second: Expression) -> Expression:
         """Drop a case that is never taken, or that only spells out the other at an edge."""
         scopes = self.given(test), self.given(call("not", test))
-        if isinstance(self.range.candidate, FormulaEppf) and self.is_defined(
-            call("if", test, 0, 0)
-        ):
+        if self.drops_cases and self.is_defined(call("if", test, 0, 0)):
             for special, usual in zip(scopes, (second, first)):
                 if special._agree_at_an_edge(first, second):
                     return self.rewrite(usual)
@@ -261,7 +277,7 @@ class Scope:
             edges = [(GenericState(), ONE)]
         else:
             return False
-        same = call("==", *map(replace(self, evaluated=True).rewrite, (x, y)))
+        same = call("==", *map(replace(self, evaluated=True, drops_cases=False).rewrite, (x, y)))
         return all(self.always(same, state=state, size=size) for state, size in edges)
 
 
