@@ -216,12 +216,13 @@ class Structure:
         """
         if self.ratios:
             return self.ratios.rule if self.ratios.holds(self.ratios.regular) else None
-        return self.rewritten if isinstance(self.rewritten, FormulaRule) else None
+        return self.candidate if isinstance(self.candidate, FormulaRule) else None
 
     @cached_property
     def linear(self) -> LinearRule | None:
         """Its rule, if the weights are linear in n_j. Then K_n is a Markov chain."""
-        return None if self.candidate.unknowns or not self.rule else _linear_rule(self.rule)
+        rule = self.rewritten if isinstance(self.rewritten, FormulaRule) else self.rule
+        return None if self.candidate.unknowns or not rule else _linear_rule(rule)
 
     @cached_property
     def pitman_yor(self) -> PitmanYorWeights | None:
