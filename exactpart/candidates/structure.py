@@ -119,6 +119,12 @@ class LinearRule:
         return self.old * (self.intercept * K + self.slope * N) + self.new
 
     @property
+    def is_rational(self) -> bool:
+        """Say whether n and k are inside no function."""
+        atoms = (atom for x in (self.old, self.new) for atom in getattr(x, "atoms", ()))
+        return all(x.kind == "parameter" or not x.parameters & {"n", "k"} for x in atoms)
+
+    @property
     def is_balanced(self) -> bool:
         """Say whether, as an identity, joining and opening have one chance in either order."""
         try:

@@ -183,6 +183,8 @@ def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
 
 def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
     validity, linear = Validity(eppf), eppf.structure.linear
+    if linear and eppf.structure.gibbs and not linear.is_rational:
+        linear = None  # one row of V is cheaper than factorials or cases at every step
     if linear and validity.verdict(n).proof and (sampler := linear_sampler(linear, n)):
         return sampler
     if eppf.structure.gibbs and (sampler := _cohesions_sampler(eppf, n, limit)):

@@ -124,7 +124,7 @@ def test_a_rule_has_probabilities_only_up_to_its_first_bad_state(model, most):
      ("weights(k - 1, 1)", (2,), False), ("weights(n_j*(j - 1), 1)", (2, 1), False)],
 )  # fmt: skip
 def test_a_state_behind_a_shut_seat_is_not_plainly_reached(model, sizes, reached):
-    assert is_plainly_reached(candidate_of(ep.parse(model)), sizes) == reached
+    assert is_plainly_reached(candidate_of(ep.parse(model)), len(sizes)) == reached
 
 
 def test_what_cannot_be_argued_is_not_taken_as_proved():
