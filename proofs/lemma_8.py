@@ -7,8 +7,8 @@ Claim       A rule p_j(c) is the PPF of an exchangeable partition exactly when, 
             No two of these imply the third.
 Hypotheses  The EPPF's values, or the rule's, are free symbols. A product whose first factor is 0
             is 0, so a rule's values at a state that is never reached play no part.
-Unproved    Larger n than the one that is run. For n items, 1 and 3 speak of states with up to
-            n - 1 items, and 2 of those with up to n - 2.
+            For n items, 1 and 3 speak of states with up to n - 1 items, and 2 up to n - 2.
+Unproved    Nothing, where Coq checks coq/Necessity.v. Without Coq, larger n than is run.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,6 +17,7 @@ from itertools import combinations
 
 import exactpart as ep
 
+from .by_coq import by_coq
 from .notation import (
     Eppf,
     Expr,
@@ -138,3 +139,6 @@ def independence(n: int, rules: Mapping[str, str] = FAILING_ONLY) -> None:
             holds = all(ep.equal(left, right) for _, left, right in equations(rule, n))
             require(holds == (name != broken), f"{spelling} fails {broken} alone: see {name}")
         require(ep.check(spelling).condition == broken, f"check finds that {broken} fails")
+
+
+in_both_directions = by_coq("The conditions are needed and enough, for each n and for all n.")

@@ -4,7 +4,7 @@ Claim       Let an item join a block of size m with weight f(m), and open one wi
             rule is exchangeable exactly when f(m) = m f(1) for every m, and it is then the
             restaurant with the parameter α/f(1). For n items, the condition is for m ≤ n - 1.
 Hypotheses  f > 0 and α > 0, so that every state is reachable. The values of f are free symbols.
-Unproved    Nothing.
+Unproved    Nothing. Coq checks the whole of it, in coq/Proposition9.v.
 """
 
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from sympy import Function, Symbol, symbols
 
 import exactpart as ep
 
+from .by_coq import by_coq
 from .notation import Expr, Sizes, along, free, normalised, seating
 from .steps import for_all_n, require, same, up_to_n
 
@@ -89,3 +90,8 @@ def finite_sufficiency(n: int, f: Weight = linear) -> None:
     require(set(solution.values) == set(fixed), "it fixes f(2), ..., f(n - 1) and nothing else")
     for name, value in fixed.items():
         same(solution.values[name].subs(Function("f")(1), f1), value, f"the value of {name}")
+
+
+in_both_directions = by_coq(
+    "n items are exchangeable exactly when f(m) = m f(1) for m < n, and so for all n."
+)

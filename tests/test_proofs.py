@@ -1,6 +1,7 @@
 """Every claim holds at a small n, and its argument rejects a false variant of it."""
 
 import ast
+import shutil
 import subprocess
 import sys
 from fractions import Fraction
@@ -13,7 +14,7 @@ import pytest
 from sympy import Symbol, gamma
 
 import exactpart as ep
-from proofs import NAMES, example_2, restaurant
+from proofs import NAMES, by_coq, example_2, restaurant
 from proofs.__main__ import main
 from proofs.lemma_8 import FAILING_ONLY
 from proofs.notation import any_eppf, children, free, multinomial, normalised
@@ -125,6 +126,7 @@ def test_the_claim_holds(name):
         "proved for all n",
         "proved by example",
         "verified up to n = 4",
+        "checked by Coq" if shutil.which("coqc") else "not run: no coqc found",
     )
 
 
@@ -135,7 +137,34 @@ def test_a_false_variant_is_rejected(name, variant):
 
 
 def test_every_claim_has_a_false_variant():
-    assert {name for name, _ in FALSE_VARIANTS} == set(CLAIMS)
+    assert {name for name, _ in FALSE_VARIANTS} == {
+        name for name, claim in CLAIMS.items() if not isinstance(claim, by_coq.ByCoq)
+    }
+
+
+@pytest.mark.coq
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("((S (list_sum c) < n)%nat -> balance_at", "((S (S (list_sum c)) < n)%nat -> balance_at"),
+        ("<-> forall m, (1 <= m < n)%nat", "<-> forall m, (1 <= m <= n)%nat"),
+        (
+            "intros H n; apply proposition_9; intuition].\n  Qed.",
+            "admit]. Admitted.",
+        ),
+    ],
+)
+def test_coq_rejects_a_false_or_an_unfinished_variant(true, false):
+    claim = CLAIMS["lemma_8.in_both_directions"]
+    assert claim.check() == "checked by Coq" and true in by_coq.source()
+    with pytest.raises(StepFailed):
+        claim.check(text=by_coq.source().replace(true, false))
+
+
+def test_without_coq_its_claims_say_that_they_were_not_run(monkeypatch, capsys):
+    monkeypatch.setenv("PATH", "")
+    assert main(["proposition_9", "-n", "2"]) == 0
+    assert capsys.readouterr().out.count("not run: no coqc found") == 1
 
 
 def test_a_variant_that_first_fails_at_some_n_is_rejected_from_there_on():
@@ -167,7 +196,7 @@ def test_a_proof_opens_with_its_claim_and_is_linked_from_the_manual(name):
 
 
 def test_every_file_with_a_claim_is_run():
-    support = {"__init__", "__main__", "notation", "steps"}
+    support = {"__init__", "__main__", "by_coq", "notation", "steps"}
     assert {path.stem for path in ROOT.glob("proofs/*.py")} - support == set(NAMES)
 
 

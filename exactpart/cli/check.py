@@ -17,7 +17,7 @@ from .options import EXIT_STATUS, format_option, prints_aside, where_option
 @click.option("--enumerate", "by_listing", is_flag=True, help="List the states; try no proof.")
 @click.option("--tolerance", type=float, help="The relative error to allow in a function's floats.")
 @click.option("--workers", type=int, help="Share the enumeration among this many processes.")
-@format_option("latex")
+@format_option("latex", "coq")
 def check(
     model: str,
     where: tuple[str, ...],

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
-from .cells import Cell, latex, pretty
+from .breakable import breakable, with_breaks
+from .cells import Cell, pretty
 from .escapes import html_text, latex_math, latex_text
 from .notations import Sentence, html_sentence, latex_sentence
 from .notations import Symbol as Symbol
@@ -29,6 +30,10 @@ class Row(NamedTuple):
 def joined(pieces: Iterable[Any], between: Any) -> list[Any]:
     """Put `between` between the pieces."""
     return [x for piece in pieces for x in (between, piece)][1:]
+
+
+def labelled(label: str, lines: Iterable[Line]) -> list[Row]:
+    return [Row("" if i else label, line) for i, line in enumerate(lines)]
 
 
 def prose(template: str, *cells: Cell) -> list[Cell]:
@@ -64,7 +69,10 @@ def line_latex(line: Line, words: Callable[[str], str] = latex_sentence) -> str:
         if is_text:
             runs.append(words("".join(run)))
         else:
-            pieces = (x.latex or x.text if isinstance(x, Symbol) else latex(x) for x in run)
+            pieces = (
+                with_breaks(x.latex or x.text) if isinstance(x, Symbol) else breakable(x)
+                for x in run
+            )
             runs.append(f"${''.join(pieces)}$")
     return "".join(runs)
 
@@ -92,9 +100,9 @@ class Report:
 
     def latex(self) -> str:
         """Write LaTeX for a document that loads amsmath."""
-        lines = [rf"\noindent\textbf{{{line_latex(self.headline, latex_text)}}}"]
-        for labelled, rows in groupby(self.rows, key=lambda row: row.label is not None):
-            if not labelled:
+        lines = [r"{\raggedright", rf"\noindent\textbf{{{line_latex(self.headline, latex_text)}}}"]
+        for has_label, rows in groupby(self.rows, key=lambda row: row.label is not None):
+            if not has_label:
                 lines += [rf"\par\noindent {line_latex(line)}" for _, line in rows]
                 continue
             lines.append(r"\begin{description}\raggedright")
@@ -102,7 +110,7 @@ class Report:
                 start = rf"\item[{latex_text(label)}]" if label else r"\\[4pt]"
                 lines.append(f"{start} {line_latex(line)}")
             lines.append(r"\end{description}")
-        return "\n".join(lines)
+        return "\n".join([*lines, r"\par}"])
 
     def html(self) -> str:
         cell = '<td style="text-align: left"{}>{}</td>'.format
@@ -137,8 +145,8 @@ class Reported(ABC):
         return self.report().latex()
 
     def render(self, format: str) -> str:
-        """Write it as text, json or latex."""
-        return {"text": self.to_text, "json": self.to_json, "latex": self.to_latex}[format]()
+        """Write it in a format, such as text, json or latex, that it has a method to_... for."""
+        return getattr(self, f"to_{format}")()
 
     def __repr__(self) -> str:
         return self.to_text()

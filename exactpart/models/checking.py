@@ -6,12 +6,13 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count
 
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
 from ..display.cells import plain
+from ..display.report import EQUALS, Line
 from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
 from ..solving import solve as solving
@@ -72,7 +73,7 @@ def check(
         raise
     findings = verdict.findings
     if verdict.status == "proved" and (named := family_of(candidate)):
-        findings = replace(findings, family=named[0], family_where=named[1])
+        findings = replace(findings, family=named[0], family_where=named[1], family_words=named[2])
     # A refutation may be about one value or all, and free parameters have a range to be stated.
     passed = verdict.status in ("proved", "verified") and verdict.n == n
     is_open = (
@@ -91,14 +92,16 @@ def _working_range(candidate: FormulaRule | FormulaEppf, n: int | None) -> Worki
 
 def family_of(
     candidate: Candidate, write: Callable[[Expression], Expression] = lambda x: x
-) -> tuple[str, Expression] | None:
-    """Spell the known family that an exchangeable candidate is, and say where it is that."""
+) -> tuple[str, Expression, Line] | None:
+    """Spell the known family that an exchangeable candidate is, say where, and put it in words."""
     found = recognise(candidate, families)
     if found is None:
         return None
     arguments = {name: write(formula_of(x)) for name, x in found.parameters.items()}
     name = "".join(map(plain, spelling(found.family, arguments)))
-    return name, write(formula_of_condition(found.proviso))
+    values = [[", ", Name(x), EQUALS, value] for x, value in arguments.items() if value != Name(x)]
+    words = [f"the rule of {found.title}", *[", with "] * bool(values), *list(chain(*values))[1:]]
+    return name, write(formula_of_condition(found.proviso)), words
 
 
 def solve(model: Model | str, n: int | None = None) -> Solutions:
@@ -120,13 +123,13 @@ def solve(model: Model | str, n: int | None = None) -> Solutions:
 
 def _with_model(solution: Solution, asked: Model) -> Solution:
     named = None if solution.degenerate else family_of(solution.candidate, written)
-    family, where = named or (None, EVERYWHERE)
+    family, where, words = named or (None, EVERYWHERE, ())
     if isinstance(solution.candidate, FormulaRule | FormulaEppf):
         model = _model(solution.candidate)
     else:  # a construction keeps its own spelling
         label = label_with(definition_of(asked).label, solution.formulas)
         model = Model(solution.candidate, label, narrowed=True)
-    return replace(solution, family=family, family_where=where, model=model)
+    return replace(solution, family=family, family_where=where, family_words=words, model=model)
 
 
 def _model(candidate: Candidate) -> Model:

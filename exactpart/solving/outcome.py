@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..combinatorics import Composition
 from ..display.report import Line
 from ..errors import LimitError, UndecidedError
 from ..verification.reports import assignments
 from .branch import Branch, Budget, OutOfWork, size
-from .constraints import Formulas
+from .constraints import Equation, Formulas
 from .unknowns import is_call
 
 BRIEF = 25  # terms: a longer formula would not help to say where the search stopped
@@ -23,9 +24,18 @@ class Found(NamedTuple):
     n: int | None  # how many items it was checked for, or None for all
 
 
+class Forced(NamedTuple):
+    """An equation that narrowed a branch. It is owed at `state`, or else follows from others."""
+
+    branch: Branch
+    state: Composition | None
+    equation: Equation
+
+
 @dataclass
 class Outcome:
     found: list[Found] = field(default_factory=list)
+    forced: list[Forced] = field(default_factory=list)
     doubts: list[Line] = field(default_factory=list)
     reasons: list[Line] = field(default_factory=list)  # why there may be no solution at all
 

@@ -41,11 +41,13 @@ class Recognition(NamedTuple):
     family: str
     parameters: Point
     proviso: Condition
+    title: str  # as in "Pitman-Yor"
 
 
 @runtime_checkable
 class Recognisable(Protocol):
     name: str
+    title: str
     from_odds: Callable[[Value, Value, Region], Point | None]
 
     @property
@@ -73,7 +75,9 @@ def recognise(candidate: Candidate, families: Callable[[], Iterable[Any]]) -> Re
                     asked = condition_at(condition_of(family.rule.where), values)
                     named = branch.assuming(asked)
                     if asked is not False and _agree(rule, family.rule, values, named, by_identity):
-                        return Recognition(family.name, values, _proviso(asked, branch))
+                        return Recognition(
+                            family.name, values, _proviso(asked, branch), family.title
+                        )
     return None
 
 

@@ -19,7 +19,7 @@ from ..formulas.writing import formula_of_condition
 from .branch import ONE_BLOCK, SINGLETONS, Branch, size
 from .combining import by_convexity, by_elimination, guesses
 from .constraints import Constraints, Equation, Formulas, SymbolicValues, constraints_in
-from .outcome import BRIEF, Outcome
+from .outcome import BRIEF, Forced, Outcome
 from .roots import MAX_EQUATION, Roots, factors_of, is_always_zero
 from .unknowns import is_call, positive_calls, read_call
 
@@ -41,6 +41,7 @@ class Search:
         self.method = "auto"  # of `check`
         self.settled: list[Branch] = []
         self._waiting: list[tuple[int, int, Branch]] = []
+        self._origins: dict[Equation, Composition] = {}
         self._tickets = count()
         self._order = {x: i for i, x in enumerate((*candidate.parameters, *candidate.unknowns))}
 
@@ -108,8 +109,9 @@ class Search:
         stubborn: list[Equation] = []
         states = sorted({*self.states, *branch.states}, key=lambda state: (sum(state), state))
         for _, level in groupby(states, key=sum):
-            found = (e for state in level for e in constraints.equations(state))
-            equations = [e for e in dict.fromkeys(found) if e not in seen and _is_open(e)]
+            found = {e: state for state in level for e in constraints.equations(state)}
+            equations = [e for e in found if e not in seen and _is_open(e)]
+            self._origins |= found
             seen.update(equations)
             if equations and (branch.excludes() or self._split(equations, branch)):
                 return None
@@ -123,9 +125,14 @@ class Search:
         for equation in sorted(equations, key=lambda e: (len(e.unless), size(e.residual))):
             split = Roots(self.rank, bold).of((equation.residual, *equation.unless), branch)
             if split is not None and branch not in split:
+                self._note(branch, equation)
                 self.add(split)
                 return True
         return False
+
+    def _note(self, branch: Branch, *equations: Equation) -> None:
+        if not branch.guessed:
+            self.outcome.forced += [Forced(branch, self._origins.get(e), e) for e in equations]
 
     def _persist(
         self,
@@ -137,6 +144,7 @@ class Search:
         """No equation can be solved alone. Bring in the signs, and combine the equations."""
         first: list[Composition] = [state for state in self.states if sum(state) <= 3]
         proper = branch.assuming(*map(constraints.signs, first))
+        self._note(branch, *equations[:_KEPT])
         equations = _distinct(equations, proper)
         if stated and all(proper.implies(e.condition) for e in equations):
             return branch

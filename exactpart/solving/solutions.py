@@ -6,17 +6,69 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from ..arithmetic.substitution import Point
+from ..arithmetic.values import Value
 from ..candidates.candidate import Candidate
+from ..combinatorics import Composition
 from ..display.cells import Cell
-from ..display.report import EQUALS, Line, Report, Reported, Row, joined, line_text
+from ..display.report import EQUALS, Line, Report, Reported, Row, joined, labelled, line_text, prose
 from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ..formulas.printing import plain
-from ..verification.reports import naming
-from .unknowns import is_call
+from ..formulas.writing import formula_of
+from ..verification.reports import meanings, naming, with_bold_states
+from .branch import size
+from .roots import factors_of
+from .unknowns import is_call, written
 
-_MAX_VALUES_SHOWN = 12
+_MAX_VALUES_SHOWN, _MAX_EQUATIONS_SHOWN, _MAX_TERMS_SHOWN = 12, 12, 200
+_SIZES = (
+    "A state $c = (n_1, …, n_k)$ lists the sizes of the $k$ blocks of $n$ items, and $c + j$ is "
+    "the state once the next item has joined block $j$, or for $j = k + 1$ a new one."
+)
+_OWED = {
+    "Rule": (
+        _SIZES,
+        "Two more items may take the seats $i ≠ j$ in either order, and the two partitions have "
+        "the same block sizes. So if the seats have the weights $w_j$, with the total $W$, an "
+        "exchangeable rule has $w_i(c) w_j(c + i) W(c + j) − w_j(c) w_i(c + j) W(c + i) = 0$ "
+        "wherever it gets to. Its probabilities also sum to 1 and ignore the blocks' order. These "
+        "give the equations, and the ranges are where no weight is negative.",
+    ),
+    "EPPF": (
+        _SIZES,
+        "An EPPF is symmetric, with $p(1) = 1$ and $p(c) − Σ_j p(c + j) = 0$. These give the "
+        "equations, and the ranges are where $p$ is never negative.",
+    ),
+}
+
+
+class Owed(NamedTuple):
+    """Given some values, the residual is 0 at a state, unless a weight on the way to it is."""
+
+    values: Point
+    degeneracy: str | None
+    state: Composition | None
+    residual: Value
+    unless: tuple[Value, ...]
+
+    def line(self) -> Line:
+        if size(self.residual) > _MAX_TERMS_SHOWN:
+            return []
+        known = [
+            x
+            for name, value in self.values.items()
+            for x in (", ", _called(name), EQUALS, written(formula_of(value)))
+        ]
+        given = [" with ", *known[1:]] if known else []
+        source = prose("At $c = ${}", self.state) if self.state else ["It follows"]
+        if self.degeneracy:
+            source = [f"To make {self.degeneracy}"]
+        others = [x for x in factors_of(self.unless) if x not in factors_of([self.residual])]
+        shut = joined([call("==", written(formula_of(x)), 0) for x in others], " or ")
+        equation = call("==", written(formula_of(self.residual)), 0)
+        return [*source, *given, ": ", equation, *[", unless "] * bool(shut), *shut, "."]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,6 +90,7 @@ class Solution:
     candidate: Candidate
     family: str | None = None
     family_where: Expression = EVERYWHERE
+    family_words: Line = field(default=(), compare=False)
     model: Any = field(default=None, compare=False)
 
     @cached_property
@@ -78,7 +131,7 @@ class Solution:
             **{key: value for key, value in more.items() if value},
         }
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self, alone: bool = False) -> Iterator[Line]:
         equations = [[", ", _called(name), EQUALS, x] for name, x in self.formulas.items()]
         if len(equations) > _MAX_VALUES_SHOWN:
             equations[_MAX_VALUES_SHOWN // 2 : -1] = [[", ", "…"]]
@@ -90,7 +143,7 @@ class Solution:
         claim = "Proved for every n" if self.n is None else f"Verified to n = {self.n}"
         yield [f"{claim}: {self.degeneracy}." if self.degeneracy else f"{claim}."]
         if self.family:
-            yield naming(self.family, self.family_where)
+            yield naming(self.family_words if alone else [self.family], self.family_where)
 
     def __repr__(self) -> str:
         return "\n".join(map(line_text, self.lines()))
@@ -122,6 +175,7 @@ class Solutions(Reported):
     where: Expression
     unknowns: tuple[str, ...] = ()  # the functions, of which only positive ones were sought
     reasons: tuple[Line, ...] = ()  # why there is no solution
+    equations: tuple[Owed, ...] = field(default=(), compare=False)  # the first that narrowed it
 
     @property
     def complete(self) -> bool:
@@ -160,18 +214,31 @@ class Solutions(Reported):
         """What the search took for granted, beyond `where`."""
         return [call("<", 0, Name(function)) for function in self.unknowns]
 
-    def report(self) -> Report:
+    def to_latex(self) -> str:
+        """Write it to stand alone, with the equations that force it. It needs amsmath."""
+        return self.report(alone=True).latex()
+
+    def _forcing(self) -> Iterator[Row]:
+        yield from labelled(
+            "Notation", [*map(prose, _OWED[self.noun]), *meanings(self.description)]
+        )
+        lines = {line_text(line): line for x in self.equations if (line := x.line())}
+        more = [["and so on."]] * (len(lines) > _MAX_EQUATIONS_SHOWN)
+        yield from labelled("Equations", [*list(lines.values())[:_MAX_EQUATIONS_SHOWN], *more])
+
+    def report(self, alone: bool = False) -> Report:
         rows = [Row(self.noun, self.description)]
         if self.where != EVERYWHERE:
             rows.append(Row("Range", [self.where]))
         if self.assumptions:
             rows.append(Row("Assuming", [*joined(self.assumptions, ", "), " at every argument"]))
+        rows += self._forcing() if alone else ()
         for solution in self.solutions:
             label = "Degenerate" if solution.degenerate else "Solution"
-            rows += [Row("" if i else label, line) for i, line in enumerate(solution.lines())]
+            rows += labelled(label, solution.lines(alone))
         rows += [Row("Because", line) for line in self.reasons]
         rows += [Row("Open", line) for line in self.doubts]
-        return Report([self._headline()], rows)
+        return Report([self._headline()], with_bold_states(rows) if alone else rows)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the solutions in JSON's types. Exact values are strings."""

@@ -26,12 +26,12 @@ from ..verification.check import check
 from ..verification.findings import WorkingRange
 from .branch import WORK, Branch, Budget, OutOfWork
 from .constraints import Formulas
-from .outcome import Found, Outcome
+from .outcome import Forced, Found, Outcome
 from .ranges import accept, in_range, settle, stays_degenerate
 from .rays import Ray, narrow
 from .roots import Roots
 from .search import Search
-from .solutions import Solution, Solutions
+from .solutions import Owed, Solution, Solutions
 from .tidying import tidy, union, with_values
 from .unknowns import (
     guess_forms,
@@ -47,6 +47,7 @@ from .unknowns import (
 )
 
 MAX_VALUES = 100_000  # of an unknown function, which are listed one by one
+_MOST_EQUATIONS = 40  # that are kept for a reader
 _WORK_FOR_A_REPORT = 20_000
 _DEEPEST = 12  # the most items whose every equation is solved, where no closed form is found
 
@@ -78,8 +79,13 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         description=tuple(candidate.description()),
         where=candidate.stated_range,
         unknowns=candidate.unknowns,
+        equations=tuple(map(_owed, outcome.forced[:_MOST_EQUATIONS])),
         reasons=() if solutions else tuple(outcome.reasons),
     )
+
+
+def _owed(x: Forced) -> Owed:
+    return Owed(dict(x.branch.values), x.branch.degeneracy, x.state, *x.equation)
 
 
 def working_range(candidate: Formulas, n: int | None) -> WorkingRange:

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
 from ..arithmetic.substitution import Point
+from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import NoGenericForm
+from ..candidates.rules import FormulaRule
 from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.writing import formula_of, formula_of_condition
 from .counterexamples import Counterexample
@@ -62,6 +64,7 @@ class Findings:
     parameters: tuple[str, ...]
     free_parameters: tuple[str, ...]
     tolerance: float | None = None
+    formulas: FormulaRule | FormulaEppf | None = field(default=None, compare=False)
     counterexample: Counterexample | None = None
     proof: Proof | None = None
     example: Point = field(default_factory=dict)  # one value of the parameters that is in range
@@ -69,6 +72,7 @@ class Findings:
     doubts: tuple[Doubt, ...] = ()
     remarks: tuple[str, ...] = ()
     family: str | None = None
+    family_words: Sequence[Any] = ()  # the same, as a paper would name it
     family_where: Expression = EVERYWHERE  # the part of the range in which it has that name
     solve: Callable[[], WorkingRange] | None = field(default=None, compare=False)
 

@@ -1,4 +1,4 @@
-"""A proof for all n, as a reader gets it: in brief, as text and as JSON."""
+"""A proof for all n, as a reader gets it: in brief, in full, and as JSON."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..display.report import Line, Report, Reported, Row, joined, line_text, prose
+from ..display.report import Line, Report, Reported, Row, joined, labelled, line_text, prose
 from ..formulas.expression import Expression
 from ..formulas.printing import plain
+from ..formulas.writing import formula_of
 from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate
 
 _BALANCE = (
@@ -33,16 +34,33 @@ class Proof(Reported):
         return tuple(_steps(self.certificate))
 
     def report(self) -> Report:
-        proof = self.certificate
-        by = proof.theorem.name if isinstance(proof, ByTheorem) else "Lemma 8"
-        return Report([f"Proof for all n, by {by}."], self.steps)
+        """Give the proof in full. It stands alone, unlike the `steps` that a verdict shows."""
+        from .paper import paper
+
+        return Report(["Proof for all n."], paper(self.certificate))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "total": _total(self.certificate),
-            "identities": list(map(plain, _identities(self.certificate))),
-            "steps": [f"{label or ''} {line_text(line)}".strip() for label, line in self.steps],
+        proof = self.certificate
+        written = {
+            "total": _total(proof),
+            "identities": list(map(plain, _identities(proof))),
+            "steps": _sentences(self.steps),
         }
+        if isinstance(proof, ByTheorem):
+            return written | {"by": proof.theorem.name}
+        from .paper import Argument
+
+        argument = Argument(proof)
+        return written | {
+            "signs": list(map(plain, proof.signs)),
+            "argument": _sentences(argument.rows()),
+            "invariants": list(dict.fromkeys(map(plain, argument.invariants))),
+            "point": {name: plain(formula_of(x)) for name, x in proof.point.items()},
+        }
+
+
+def _sentences(rows: Iterable[Row]) -> list[str]:
+    return [f"{label or ''} {line_text(line)}".strip() for label, line in rows]
 
 
 def _total(proof: Certificate) -> str:
@@ -72,10 +90,6 @@ def _steps(proof: Certificate) -> Iterator[Row]:
         yield from _steps(proof.parts[0].certificate)
 
 
-def _labelled(label: str, lines: Iterable[Line]) -> list[Row]:
-    return [Row("" if i else label, line) for i, line in enumerate(lines)]
-
-
 def _by_lemma_8(proof: ByLemma8) -> Iterator[Row]:
     yield Row(None, prose("By Lemma 8, at any state $c$ of $n$ items in $k$ blocks:"))
     if proof.rule is not proof.candidate:
@@ -86,7 +100,7 @@ def _by_lemma_8(proof: ByLemma8) -> Iterator[Row]:
         )
     yield Row("Total", prose("$W = ${}", proof.total))
     yield from (Row("", prose("where {}$ = ${}", *definition)) for definition in proof.sums)
-    yield from _labelled("Balance", _balance(proof))
+    yield from labelled("Balance", balance_lines(proof))
     yield Row("Symmetry", ["no weight depends on the order of the blocks"])
     where = "every state, factor by factor" if proof.signs_hold_everywhere else None
     if proof.candidate.free_parameters:
@@ -95,7 +109,7 @@ def _by_lemma_8(proof: ByLemma8) -> Iterator[Row]:
     yield Row("Signs", [*claims, *prose("$W > 0$ at {}", where or "each reachable state")])
 
 
-def _balance(proof: ByLemma8) -> Iterator[Line]:
+def balance_lines(proof: ByLemma8) -> Iterator[Line]:
     for (left, right), (one, other) in zip(proof.identities, _BALANCE):
         if left == right:
             yield prose(f"{one}$ = {other}$", left)

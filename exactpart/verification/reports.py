@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby
 
@@ -13,9 +14,21 @@ from ..candidates.rules import Weights
 from ..combinatorics import Composition, SetPartition
 from ..display.cells import Cell, pretty
 from ..display.notations import Symbol
-from ..display.report import EQUALS, PLUS, TIMES, Line, Report, Row, joined, line_text
-from ..formulas.expression import EVERYWHERE, Expression, Name, parts
+from ..display.report import (
+    EQUALS,
+    PLUS,
+    TIMES,
+    Line,
+    Report,
+    Row,
+    joined,
+    labelled,
+    line_text,
+    prose,
+)
+from ..formulas.expression import EVERYWHERE, Call, Expression, Name, call, parts
 from ..formulas.presentation import to_cell
+from .certificate import is_built
 from .counterexamples import (
     BadWeights,
     Counterexample,
@@ -61,15 +74,34 @@ _CAVEATS = {
     "probability": "The EPPF fails probability at n = {}. " + _OWN_LAW,
     "symmetry": "The EPPF fails symmetry at n = {}. " + _OWN_LAW,
 }
+_MEANINGS = {
+    "rf": ("{} is $x(x + 1)⋯(x + m − 1)$", "x", "m"),
+    "ff": ("{} is $x(x − 1)⋯(x − m + 1)$", "x", "m"),
+    "count": ("{} is the number of blocks of size $m$", "m"),
+}
+_NOTATION = {
+    "rule": "With $n$ items in $k$ blocks of sizes $n_1, …, n_k$, the next item joins block $j$ or "
+    "opens a new one. A partition's probability $P$ is the product of these steps.",
+    "EPPF": "A partition of $n$ items into $k$ blocks of sizes $n_1, …, n_k$, in order of "
+    "appearance, has the probability $P = p(n_1, …, n_k)$.",
+}
 
 
-def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
+def verdict_report(status: str, n: int | None, findings: Findings, alone: bool = False) -> Report:
+    """A report that stands `alone` has the whole proof, and names no code or numbered result."""
     noun, found = findings.noun, findings.counterexample
-    rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings)]
+    rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings, alone)]
+    if alone and not (findings.proof and status == "proved"):
+        notation = prose(_NOTATION["rule" if noun == "rule" else "EPPF"])
+        rows += labelled("Notation", [notation, *meanings(findings.description)])
+    elif (
+        alone and findings.proof and not findings.formulas and is_built(findings.proof.certificate)
+    ):
+        rows[0] = Row(rows[0].label, ["built from the parts below"])  # which are named in code
     if found:
         some = " for some values, though not for all" * (findings.fails_for == "some")
         headline = f"Refuted at n = {n}: {_fault(found, noun)}{some}."
-        rows += _counterexample(found, findings)
+        rows += _counterexample(found, findings, alone)
     elif status == "proved":
         headline = (
             f"Proved: the {noun} is exchangeable{' and consistent' * (noun == 'EPPF')} for every n."
@@ -86,25 +118,50 @@ def verdict_report(status: str, n: int | None, findings: Findings) -> Report:
         )
         rows.append(Row("Within", [words]))
     if findings.family:
-        rows.append(Row(None, naming(findings.family, findings.family_where)))
+        family = findings.family_words if alone else [findings.family]
+        rows.append(Row(None, naming(family, findings.family_where)))
     if findings.degeneracy:
         rows.append(Row(None, [f"It passes only by being degenerate: {findings.degeneracy}."]))
     rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
     if status == "verified" and not findings.proof:
         rows.append(Row(None, ["Nothing is claimed beyond that."]))
-    rows += [Row(None, [remark]) for remark in findings.remarks]
+    rows += [Row(None, [remark]) for remark in findings.remarks if not alone]
     if findings.fails_for:
-        rows.append(Row(None, _other_values(findings)))
+        rows.append(Row(None, _other_values(findings, alone)))
     if findings.proof and status == "proved":
-        rows += [Row(None, []), *findings.proof.steps]
-    return Report([headline], rows)
+        rows += findings.proof.report().rows if alone else [Row(None, []), *findings.proof.steps]
+    return Report([headline], with_bold_states(rows) if alone else rows)
 
 
-def _other_values(findings: Findings) -> Line:
+def with_bold_states(rows: list[Row]) -> list[Row]:
+    """The state is c. If a parameter is too, the two are told apart."""
+    cells = (x for row in rows for cell in row.line for x in parts(cell))
+    if Name("c") not in cells:
+        return rows
+
+    def bold(x: Cell) -> Cell:
+        if not isinstance(x, Symbol):
+            return x
+        return Symbol(x.text, re.sub(r"(?<![\\A-Za-z])c(?![A-Za-z])", r"\\mathbf{c}", x.latex))
+
+    return [Row(label, list(map(bold, line))) for label, line in rows]
+
+
+def meanings(formulas: Iterable[Cell]) -> Iterator[Line]:
+    """Define the functions whose notation differs from book to book."""
+    used = {x.function for whole in formulas for x in parts(whole) if isinstance(x, Call)}
+    for name, (words, *arguments) in _MEANINGS.items():
+        if name in used:
+            yield prose(words + ".", call(name, *map(Name, arguments)))
+
+
+def _other_values(findings: Findings, alone: bool) -> Line:
     """Say whether a refutation is about the value that it takes, or about all."""
     works = findings.working_range
     if findings.fails_for == "unknown" or not works:
-        return [f"That is one value, and others may work{': use solve' * bool(works)}."]
+        return [
+            f"That is one value, and others may work{': use solve' * bool(works and not alone)}."
+        ]
     if works.nondegenerate:
         items = f" for {_items(works.n)}" if works.n else ""
         return [f"Not every value fails: it works{items} where ", works.nondegenerate, "."]
@@ -135,13 +192,13 @@ def doubt_line(doubt: Doubt) -> Line:
     return joined(_DOUBTS[doubt.kind].split("{}"), subject)
 
 
-def naming(family: str, where: Expression) -> Line:
+def naming(family: Line, where: Expression) -> Line:
     """Say which family it is, and where, if the family's range is the narrower."""
     if where == EVERYWHERE:
-        return [f"It is {family}."]
+        return ["It is ", *family, "."]
     if any(getattr(part, "function", "") == "or" for part in parts(where)):
-        return [f"It is {family}, wherever those values are in that family's range."]
-    return [f"It is {family}, wherever ", where, "."]
+        return ["It is ", *family, ", wherever those values are in that family's range."]
+    return ["It is ", *family, ", wherever ", where, "."]
 
 
 def _items(n: int | None) -> str:
@@ -160,7 +217,7 @@ def _fault(found: Counterexample, noun: str) -> str:
     )
 
 
-def _range(findings: Findings) -> Iterator[Row]:
+def _range(findings: Findings, alone: bool) -> Iterator[Row]:
     label = "Range"
     if findings.where != EVERYWHERE and findings.parameters:
         yield Row(label, [findings.where])
@@ -174,7 +231,7 @@ def _range(findings: Findings) -> Iterator[Row]:
         example = [", such as ", *assignments(findings.example)] if findings.example else []
         yield Row(label, ["every real ", *names, f" for which {condition}", *example])
         if (valid := findings.valid_range) is not None:
-            brief = sum(1 for _ in parts(valid)) <= _MAX_PARTS_OF_A_RANGE
+            brief = alone or sum(1 for _ in parts(valid)) <= _MAX_PARTS_OF_A_RANGE
             stated = "every value" if valid == EVERYWHERE else valid
             yield Row("", ["that is, ", stated if brief else "the cases that solve lists"])
 
@@ -184,7 +241,10 @@ def assignments(point: Point) -> Line:
     return [piece for group in pieces for piece in group][1:]
 
 
-def _counterexample(found: Counterexample, findings: Findings) -> Iterator[Row]:
+def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> Iterator[Row]:
+    def citing(source: str) -> str:
+        return "." if alone else f" ({source})."
+
     label = "Then"
     if found.point:
         yield Row("Take", assignments(found.point))
@@ -198,17 +258,19 @@ def _counterexample(found: Counterexample, findings: Findings) -> Iterator[Row]:
     if found.witness:
         source = f"Lemma 8, {found.condition}" if findings.noun == "rule" else "Definition 1"
         shape = _sizes(found.witness[0].partition.shape)
-        yield Row(None, ["Both have block sizes ", shape, f", so they should be equal ({source})."])
+        yield Row(
+            None, ["Both have block sizes ", shape, ", so they should be equal" + citing(source)]
+        )
     elif found.condition == "consistency":
         yield Row(
             None,
             [
                 f"Each n up to {found.n} has an exchangeable law, but they "
-                "are not the margins of one process (Definition 6)."
+                f"are not the margins of one process{citing('Definition 6')}"
             ],
         )
     elif findings.noun == "rule":
-        yield Row(None, ["That state has positive probability (Lemma 8, probability)."])
+        yield Row(None, ["That state has positive probability" + citing("Lemma 8, probability")])
 
 
 def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ..candidates.candidate import Candidate
-from ..candidates.rules import Rule
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition
 from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported, line_text
@@ -113,6 +114,16 @@ class Verdict(Reported):
     def report(self) -> Report:
         return verdict_report(self.status, self.n, self.findings)
 
+    def to_latex(self) -> str:
+        """Write it to stand alone, with its whole proof, in a document that loads amsmath."""
+        return verdict_report(self.status, self.n, self.findings, alone=True).latex()
+
+    def to_coq(self) -> str:
+        """Write one file that Coq checks, or raise `InputError` with the reason why not."""
+        from .coq.file import coq_file
+
+        return coq_file(self)
+
     def summary(self) -> str:
         """Give the verdict and its reason in one line."""
         report = self.report()
@@ -176,6 +187,7 @@ def about(candidate: Candidate) -> Findings:
         parameters=candidate.parameters,
         free_parameters=candidate.free_parameters,
         tolerance=candidate.tolerance,
+        formulas=candidate if isinstance(candidate, FormulaRule | FormulaEppf) else None,
     )
 
 

@@ -178,7 +178,9 @@ class _Prover:
         n = min(bound.n, self.in_range.n)
         passed = ProofAttempt(n - 1, example=self._example())
         if n == inf:
-            return replace(passed, proof=Proof(partial(write_proof, self.candidate)))
+            return replace(
+                passed, proof=Proof(partial(write_proof, self.candidate, passed.example))
+            )
         if n > self.horizon:
             return passed
         if self.in_range.n == n:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import count
 
 from ...arithmetic.conditions import conjuncts
+from ...arithmetic.substitution import Point
 from ...arithmetic.values import Value, parameters_of
 from ...candidates.candidate import Candidate
 from ...formulas.expression import Expression, Name, call, substitute
@@ -13,9 +14,9 @@ from ..certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Identity, 
 from .obligations import GenericRule
 
 
-def write_proof(candidate: Candidate) -> Certificate:
+def write_proof(candidate: Candidate, example: Point) -> Certificate:
     if (rewritten := candidate.structure.rewritten) is not candidate:
-        return ByTheorem(SAME_LAW, parts=[Part(rewritten, write_proof(rewritten))])
+        return ByTheorem(SAME_LAW, parts=[Part(rewritten, write_proof(rewritten, example))])
     generic = GenericRule(candidate)
     one, other = generic.identities()
     used = parameters_of(generic.total, generic.old, generic.new, *one, *other)
@@ -40,6 +41,7 @@ def write_proof(candidate: Candidate) -> Certificate:
         sums=sums,
         identities=(identity(*one), identity(*other)),
         signs=signs,
+        example=example,
         signs_hold_everywhere=all(
             generic.states.settle(x.condition) is False for x in generic.sign_obligations
         ),
