@@ -31,7 +31,7 @@ from flint import fmpq, fmpz
 from ..arithmetic.conditions import Condition, both, nonnegative
 from ..arithmetic.intervals import AT_ONE, AT_ZERO, REALS, Interval
 from ..arithmetic.isolation import Bounds
-from ..arithmetic.lifts import Lift, Mass, summed
+from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
@@ -132,6 +132,8 @@ class Paintbox(Eppf):
 
     def mean_blocks(self, n: int, lift: Lift) -> Mass:
         """An atom w makes a block unless all n items miss it. Each item in the dust makes one."""
+        for w in self.masses if lift is exactly else ():
+            allow_power(1 - w, n)
         return summed([lift(self.dust * n), *(1 - lift(1 - w) ** n for w in self.masses)])
 
     def moments(self) -> Moments:

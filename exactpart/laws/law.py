@@ -229,17 +229,18 @@ class Law(Mapping[Any, Any], TabulatedLaw):
 
     def std(self) -> Any:
         """Give the square root of the variance."""
-        self._require_numbers("std")
+        if not isinstance(self._masses, WithMoments):
+            self._require_numbers("std")
         if isinstance(variance := self.variance(), Fraction) or hasattr(variance, "free_symbols"):
             return _exact_root(variance)
         return self._of_variance("std", _square_root)
 
     def _of_variance(self, method: str, f: Callable[[Mass], Mass]) -> Any:
+        if isinstance(masses := self._masses, WithMoments):
+            return self._number(lambda lift: f(self._or_zero(masses.variance(lift))))
         self._require_numbers(method)
         if len(self) == 1:
             return self._number(lambda lift: lift(ZERO))
-        if isinstance(masses := self._masses, WithMoments):
-            return self._number(lambda lift: f(masses.variance(lift)))
         values, presentation = self._read(self)
 
         def variance(lift: Lift) -> Mass:
@@ -247,6 +248,11 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             return f(self._expectation([x * x for x in values], lift) - mean * mean)
 
         return presentation.number(variance, masses.affordable)
+
+    def _or_zero(self, variance: Mass) -> Mass:
+        """No ball shows that a variance is 0, but having one outcome does."""
+        is_zero = isinstance(variance, arb) and variance.contains(0) and len(self) == 1
+        return variance * 0 if is_zero else variance
 
     def expect(self, f: Callable[[Any], Any]) -> Any:
         """Give Σ f(x) P(x). If f returns floats, the result has no more digits than they do."""

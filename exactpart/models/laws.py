@@ -13,11 +13,12 @@ from ..candidates.rules import Rule
 from ..combinatorics import Composition
 from ..display.table import Table
 from ..errors import InputError, whole_number
-from ..laws.block_counts import block_count_masses, new_block_masses
+from ..laws.block_counts import new_block_masses
 from ..laws.block_sizes import first_block_masses, largest_block_masses, multiplicity_masses
 from ..laws.chains import OverSizes, Seats, any_weight, every_seat
 from ..laws.law import Law, law_of
 from ..laws.masses import Listed, Masses, Pushforward, WithMoments
+from ..laws.moments import moments_first
 from ..laws.request import (
     FEWER_ITEMS,
     MAX_ROWS,
@@ -48,7 +49,7 @@ def block_count_law(
     >>> dict(block_count_law("crp(1)", 3))
     {1: Fraction(1, 3), 2: Fraction(1, 2), 3: Fraction(1, 6)}
     """
-    return _law(model, n, digits, limit, "blocks", block_count_masses, given=given)
+    return _law(model, n, digits, limit, "blocks", moments_first, given=given)
 
 
 def shape_law(

@@ -183,7 +183,7 @@ def test_exchangeability_is_not_assumed_where_it_is_unknown():
 )
 def test_a_request_that_is_too_large_is_refused_with_a_way_round(attempt, way_round):
     with pytest.raises(ep.LimitError, match=f"{way_round}.*--no-limit"):
-        attempt()
+        len(attempt())
 
 
 def test_a_limit_can_be_lifted():

@@ -236,20 +236,25 @@ class PitmanYorMoments:
         )
         return (rising_product(theta + sigma * k, sigma, {order: 1}) * above / below).value(lift)
 
-    def _chances(self, lift: Lift) -> list[Mass]:
-        theta, slope = lift(self.weights.theta), self.weights.slope
-        return [theta / (theta + slope * i) for i in range(self.start[0], self.n)]
+    def _chances(self, power: int, lift: Lift) -> Mass:
+        """Give Σ (θ/W_i)^power, for a power of 1 or 2. In balls, ψ and ψ' do the adding."""
+        theta, slope, seated = lift(self.weights.theta), self.weights.slope, self.start[0]
+        if isinstance(theta, arb) and slope and self.n - seated > _LONGEST_TRIANGLE:
+            x, y = theta + seated, theta + self.n
+            sums = y.digamma() - x.digamma() if power == 1 else arb(2).zeta(x) - arb(2).zeta(y)
+            return lift(self.weights.theta**power) * sums
+        return total((theta / (theta + slope * i)) ** power for i in range(seated, self.n))
 
     def mean(self, lift: Lift) -> Mass:
         sigma, theta, _ = self.weights
         if sigma == 0:
-            return lift(fmpq(self.start[1])) + total(self._chances(lift))
+            return lift(fmpq(self.start[1])) + self._chances(1, lift)
         return (self._growth(1, lift) - lift(theta)) / lift(sigma)
 
     def variance(self, lift: Lift) -> Mass:
         sigma = self.weights.sigma
         if sigma == 0:
-            return total(p * (1 - p) for p in self._chances(lift))
+            return self._chances(1, lift) - self._chances(2, lift)
         first = self._growth(1, lift)
         return (self._growth(2, lift) - first * (first + lift(sigma))) / lift(sigma * sigma)
 
