@@ -12,6 +12,7 @@ from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.factored import factored
+from ..combinatorics import Composition
 from ..formulas.evaluation import Blocks
 from ..formulas.presentation import Presentation
 from .block_counts import block_count_masses
@@ -29,16 +30,19 @@ class MeanAndVariance(NamedTuple):
     variance: Callable[[Lift], Mass]
 
 
-def closed_form(candidate: Candidate, n: int) -> MeanAndVariance | None:
+def closed_form(candidate: Candidate, n: int, given: Composition = ()) -> MeanAndVariance | None:
     """Give the moments of K_n under a candidate that is exchangeable for n items."""
     structure = candidate.structure.simplest.structure
     candidate = structure.candidate
+    if structure.pitman_yor:
+        start = (sum(given), len(given)) if given else (1, 1)
+        moments = PitmanYorMoments(structure.pitman_yor, start, n)
+        return MeanAndVariance(moments.mean, moments.variance)
+    if given:
+        return None
     if structure.components:
         parts = [(w, found) for w, x in structure.components if (found := closed_form(x, n))]
         return _of_mixture(parts) if len(parts) == len(structure.components) else None
-    if structure.pitman_yor:
-        moments = PitmanYorMoments(structure.pitman_yor, (1, 1), n)
-        return MeanAndVariance(moments.mean, moments.variance)
     formulas = cache(partial(closed_moments, candidate))
 
     def at_n(which: int, lift: Lift) -> Mass:
@@ -76,7 +80,7 @@ class MomentsFirst(WithMoments):
 
     @cached_property
     def _moments(self) -> MeanAndVariance:
-        moments = closed_form(self.request.candidate, self.request.n)
+        moments = closed_form(self.request.candidate, self.request.n, self.request.given)
         assert moments
         return moments
 
@@ -108,11 +112,8 @@ class MomentsFirst(WithMoments):
 
 def moments_first(request: Request) -> Masses:
     """Give the law of K_n. An exact law with symbols is refused at once if it is too large."""
-    few = (
-        request.exchangeable
-        and not request.given
-        and closed_form(request.candidate, min(request.n, 3))
-    )
+    soon = min(request.n, sum(request.given) + 3)
+    few = request.exchangeable and closed_form(request.candidate, soon, request.given)
     if not few:
         return block_count_masses(request)
     masses = MomentsFirst(request)

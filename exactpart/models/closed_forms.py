@@ -24,7 +24,12 @@ def eppf_of(model: Model | str) -> Model:
     model = as_model(model)
     candidate = _proved(model, "i")
     if formula := closed_eppf(candidate):
-        eppf = FormulaEppf(formula, where=candidate.stated_range, symbols=candidate.symbols)
+        eppf = FormulaEppf(
+            formula,
+            where=candidate.stated_range,
+            symbols=candidate.symbols,
+            floats=candidate.floats,
+        )
         if check(eppf, None).status != "refuted":  # it is, if it has a pole where the rule has none
             return Model(eppf, ["eppf(", formula, ")"], narrowed=True)
     raise _none_known(model, "EPPF", "`eppf` gives it at any one state")

@@ -41,3 +41,8 @@ def test_a_mean_is_given_where_the_row_is_refused():
     assert float(law.mean()) == pytest.approx(math.fsum(2 / (2 + i) for i in range(50_000)))
     with pytest.raises(ep.LimitError, match="digits"):
         law[3]
+
+
+def test_so_is_a_mean_after_a_sample():
+    mean = ep.block_count_law("crp(2)", 50_000, given=(5, 3)).mean()
+    assert float(mean) == pytest.approx(2 + math.fsum(2 / (2 + i) for i in range(8, 50_000)))
