@@ -299,6 +299,8 @@ class Validity:
             with suppress(UndecidedError):
                 needed = both(weights.seat(n + 1), weights.reach(n, k))
                 if self.candidate.region().point(needed) is not None:
+                    if n > k and not self.candidate.parameters:
+                        self._blocks_opened = max(self._blocks_opened, k)
                     return True
         if k > self._blocks_opened and structure.rule and is_plainly_reached(structure.rule, k):
             self._blocks_opened = k
