@@ -44,6 +44,7 @@ def _further_items(
     metavar="M[,M...]",
     help="The number of further items: a row for each.",
 )
+@click.option("--fit", is_flag=True, help="First fit MODEL's free parameters to the sample.")
 @click.option("--digits", type=int, default=8, show_default=True, help="Certified digits.")
 @click.option("--plot", metavar="FILE", help="Draw the accumulation curve: .svg, .png or .pdf.")
 @click.option("--no-limit", is_flag=True, help="Lift the limit on m.")
@@ -53,6 +54,7 @@ def predict(
     where: tuple[str, ...],
     given: tuple[int, ...],
     ms: list[int],
+    fit: bool,
     digits: int,
     plot: str | None,
     no_limit: bool,
@@ -66,7 +68,9 @@ def predict(
         files.ending(plot, plots.FIGURE_ENDINGS)  # before the work, not after it
     with prints_aside():
         parsed = spelling.parse(model, where or None)
-        result = predictions.predict(parsed, ms, given=given, digits=digits, limit=not no_limit)
+        result = predictions.predict(
+            parsed, ms, given=given, fit=fit, digits=digits, limit=not no_limit
+        )
         if plot is not None:
             plots.save_figure(result.plot, plot)
     print(result.table().render(format))

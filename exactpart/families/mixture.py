@@ -40,7 +40,6 @@ from .composite import Composite, Part, model_from
 from .family import Family
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
     from ..laws.sampling.labels import Sampler
 
 FAMILY = Family(
@@ -150,24 +149,13 @@ class MixtureEppf(Composite[Component]):
         ]
 
     def sampler(self, n: int, limit: bool) -> Sampler:
-        import numpy
-
-        from ..laws.sampling.draws import Choice
+        from ..laws.sampling.labels import mixed_sampler
         from ..models.sampling import sampler_of
 
         weights, candidates = zip(*self.structure.components)
         for rule in (x for x in candidates if not isinstance(x, Eppf)):
             Validity(rule).require_not_refuted(n)
-        choice, samplers = Choice(weights), [sampler_of(x, n, limit) for x in candidates]
-
-        def draw(source: Source, size: int) -> Array:
-            chosen, labels = choice.many(source, size), numpy.empty((size, n), dtype=numpy.int64)
-            for i in numpy.unique(chosen):
-                rows = numpy.flatnonzero(chosen == i)
-                labels[rows] = samplers[i](source, len(rows))
-            return labels
-
-        return draw
+        return mixed_sampler(weights, [sampler_of(x, n, limit) for x in candidates], n)
 
     def description(self) -> list[str | Expression]:
         terms = ([c.weight, " of ", *c.label] for c in self.parts)

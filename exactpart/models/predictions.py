@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ..arithmetic.digits import read_digits
+from ..combinatorics import Composition
+from ..display.cells import pretty
 from ..display.plots import plot_accumulation
 from ..display.table import Column, Table, Tabulated
 from ..errors import InputError, is_sequence, whole_number
+from ..formulas.expression import Name
 from ..laws.block_counts import last_opening
+from ..laws.law import Law
 from ..laws.tables import notes_of, sample_text
 from ..observed.sizes import as_sizes
 from .given import read_sample, require_predictions
@@ -20,7 +27,7 @@ from .spelling import as_model
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DIGITS = 8
+DIGITS, _GUARD_DIGITS = 8, 7
 _LEVELS = "1/40", "39/40"
 _POINTS_OF_A_CURVE = 20
 _COLUMNS = (
@@ -49,41 +56,60 @@ def discovery_probability(
 
 
 def predict(
-    model: Model | str, m: Any, *, given: Any, digits: int = DIGITS, limit: bool = True
+    model: Model | str,
+    m: Any,
+    *,
+    given: Any,
+    fit: bool = False,
+    digits: int = DIGITS,
+    limit: bool = True,
 ) -> Prediction:
     """Tabulate the new blocks among m more items, for one m or several; `plot()` draws the curve.
 
-    Each row has their mean, their 2.5% and 97.5% quantiles, and the discovery probability.
+    Each row has their mean, their 2.5% and 97.5% quantiles, and the discovery probability. With
+    `fit`, the model's free parameters first take the values that make the sample most likely.
 
     >>> predict("crp(1)", 2, given=(2,), digits=3).table().rows  # 1/3 + 1/4, and then 1/5
     ((2, Decimal('0.583'), (0, 2), Decimal('0.200')),)
     """
-    model, given = as_model(model), read_sample(given)[0]
+    model, (given, n, k) = as_model(model), read_sample(given)
     ms = [whole_number("m", x, least=0) for x in (m if is_sequence(m) else [m])]
+    digits, name = read_digits(digits) or DIGITS, title_of(model)
     if not ms:
         raise InputError("m is empty: give a number of further items, or several.")
-    if names := model.parameters:
+    notes, extra = tuple[str, ...](), dict[str, Any](n=n, k=k)
+    if fit:
+        from . import fitting
+
+        values = fitting.fit(model, given, digits=digits + _GUARD_DIGITS)
+        model, fitted = model.subs(values), values.table()
+        shown = ", ".join(f"{pretty(Name(x))} = {value}" for x, value in values.items())
+        notes = (f"At the fitted {shown}, which the interval takes as known.", *fitted.notes)
+        name, extra = f"{name}, fitted", {**fitted.extra, **extra}
+    elif names := model.parameters:
         raise InputError(
             f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "
-            "fit it to the sample with --fit (model.subs(fit(model, sizes)))."
+            "fit it to the sample with --fit (fit=True)."
         )
-    return Prediction(model, given, ms, whole_number("digits", digits), limit)
+    law_after, rows = partial(new_blocks_law, model, given=given, digits=digits, limit=limit), {}
+    for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
+        law = law_after(m)
+        discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
+        rows[m] = m, law.mean().decimal, tuple(law.quantile(_LEVELS)), discovery.decimal
+        notes += notes_of(law) if len(rows) == 1 else ()
+    title = f"Predictions under {name}, given {sample_text(sizes := as_sizes(given))}"
+    table = Table(_COLUMNS, map(rows.__getitem__, ms), title, notes, extra)
+    return Prediction(table, law_after, sizes, name)
 
 
+@dataclass(frozen=True, repr=False)
 class Prediction(Tabulated):
     """A table of what to expect from further items, which can also be drawn."""
 
-    def __init__(self, model: Model, given: Any, ms: list[int], digits: int, limit: bool) -> None:
-        self._law = partial(new_blocks_law, model, given=given, digits=digits, limit=limit)
-        self._sizes, self._title = as_sizes(given), title_of(model)
-        n, k, rows, notes = sum(self._sizes), len(self._sizes), {}, tuple[str, ...]()
-        for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
-            law = self._law(m)
-            discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
-            rows[m] = m, law.mean().decimal, tuple(law.quantile(_LEVELS)), discovery.decimal
-            notes = notes or notes_of(law)
-        title = f"Predictions under {self._title}, given {sample_text(self._sizes)}"
-        self._table = Table(_COLUMNS, map(rows.__getitem__, ms), title, notes, {"n": n, "k": k})
+    _table: Table
+    _law: Callable[[int], Law]
+    _sizes: Composition
+    _title: str
 
     def table(self) -> Table:
         return self._table

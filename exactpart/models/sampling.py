@@ -13,11 +13,13 @@ import numpy
 from ..arithmetic.enclosures import enclose, sign
 from ..arithmetic.lifts import exactly
 from ..arithmetic.sizes import require_memory
-from ..arithmetic.values import Undefined, Value, parameters_of
+from ..arithmetic.values import ONE, Undefined, Value, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
+from ..candidates.factored import coefficient
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import Rule
+from ..candidates.structure import LinearRule
 from ..combinatorics import (
     Composition,
     class_size,
@@ -30,14 +32,14 @@ from ..display.cells import plain
 from ..errors import InputError, LimitError, RefutedError, whole_number
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.presentation import DEFAULT_DIGITS
-from ..laws.block_counts import gibbs_counts, gibbs_total
+from ..laws.block_counts import gibbs_counts, gibbs_total, posterior_odds
 from ..laws.chains import Labels, probability_of
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.protocols import Samples
 from ..laws.request import ROW_BYTES, Request, count_compositions, count_shapes
 from ..laws.sampling import block_sizes
 from ..laws.sampling.draws import Array, Choice, Source
-from ..laws.sampling.labels import Sampler
+from ..laws.sampling.labels import Sampler, mixed_sampler
 from ..laws.sampling.linear import linear_sampler
 from ..laws.sampling.sequential import Improper, by_compositions, sequential_sampler
 from ..laws.shapes import partition_masses
@@ -126,6 +128,15 @@ def _sampler_after(request: Request, first: Labels) -> Sampler:
     if isinstance(seating := rule or candidate, Rule):
         return _rule_sampler(seating, n, first)
     if request.exchangeable:
+        if candidate.structure.components:
+            odds, parts = zip(*posterior_odds(request))
+            weights = [(x / odds[0]).value() for x in odds]
+            return mixed_sampler(weights, [_sampler_after(x, first) for x in parts], n)
+        if (form := candidate.structure.gibbs) and form.sigma is not None:
+            v = partial(coefficient, candidate, sigma=form.sigma)
+            chance = lru_cache(1 << 16)(lambda i, k: (v(i + 1, k + 1) / v(i, k)).value())
+            if sampler := linear_sampler(LinearRule(1, -form.sigma, ONE, ONE), n, first, chance):
+                return sampler
         return partial(by_compositions, Validity.of(candidate).predictive, n, first=first)
     law = partition_masses(request)
     require_law(request)

@@ -35,6 +35,16 @@ CONSISTENT = [
     "mixture([(1/2, paintbox(1/2)), (1/2, gnedin(gamma=1/3))])",
     "eppf(2^k prod((n_j - 1)!)/rf(2, n))",
     "from_compositions({(3, 2, 1, 1): 1/2, (4, 3): 1/4, (2, 2, 1, 1, 1): 1/4})",
+    "coagulate(crp(2), pitman_yor(sigma=1/3, theta=1))",
+    "fragment(coupon(2), crp(1/2))",
+    "with_dust(crp(3), 1/4)",
+    "iid_sticks(1/3)",
+]
+NUMERICAL = [
+    "generalized_gamma(sigma=1/3, beta=2)",
+    "with_prior(crp(), alpha=Gamma(shape=2, rate=1))",
+    "with_prior(dirichlet_multinomial(gamma=1), m=1 + Poisson(1))",
+    "mixture([(1/2, generalized_gamma(sigma=1/3, beta=2)), (1/2, paintbox(1/2))])",
 ]
 WRITTEN = [  # these are listed with no help from the package
     "weights(1, 2)",
@@ -43,7 +53,11 @@ WRITTEN = [  # these are listed with no help from the package
     "weights(n_j/n, 1)",
     "weights(if(n_j < 3, 1, 0), 1)",
 ]
-AT_ONE_N = ["product_partition(n_j)", "product_partition(1)"]
+AT_ONE_N = [
+    "product_partition(n_j)",
+    "product_partition(1)",
+    "product_partition(n_j, v=2^k, normalise=true)",
+]
 
 
 def all_labels(n):
@@ -61,7 +75,8 @@ def in_order(sizes):
 def listed(model, n):
     if model in WRITTEN:
         return partition_law(model, n, {})
-    p = cache(ep.parse(model).eppf)
+    eppf = ep.parse(model).eppf
+    p = cache(lambda sizes: float(eppf(sizes)) if model in NUMERICAL else eppf(sizes))
     return {labels: p(sizes_of(labels)) for labels in all_labels(n) if p(sizes_of(labels))}
 
 
@@ -103,6 +118,17 @@ def test_each_law_is_that_of_the_set_partitions_that_start_with_the_sample(model
         for k, whole in counts.items():
             with_k = {x: p / whole for x, p in shapes.items() if len(x) == k}
             assert dict(ep.shape_law(model, N, k, given=given)) == with_k
+
+
+@pytest.mark.parametrize("model", NUMERICAL)
+def test_so_is_a_law_that_is_known_only_in_digits(model):
+    expected = after(model, N, (0, 0, 1))
+    shapes = image(expected, shape_of)
+    assert dict(ep.shape_law(model, N, given=(2, 1))) == pytest.approx(shapes, rel=1e-12)
+    new = image(shapes, lambda shape: len(shape) - 2)
+    assert dict(ep.new_blocks_law(model, N - 3, given=(2, 1))) == pytest.approx(new, rel=1e-12)
+    opens = sum(p for x, p in expected.items() if x[-1] not in x[:-1])
+    assert ep.discovery_probability(model, N - 4, given=(2, 1)) == pytest.approx(opens, rel=1e-12)
 
 
 def test_a_set_partition_is_continued_as_it_stands():
@@ -149,7 +175,11 @@ def test_n_counts_the_sample():
 @pytest.mark.parametrize(
     ("model", "given"),
     [
-        *((x, (2, 1)) for x in [*CONSISTENT[2:], *WRITTEN, *AT_ONE_N] if "gamma=0" not in x),
+        *(
+            (x, (2, 1))
+            for x in [*CONSISTENT[2:], *NUMERICAL, *WRITTEN, *AT_ONE_N]
+            if "gamma=0" not in x
+        ),
         *(
             (x, (7, 1, 3))
             for x in ["weights(n_j^2, 9)", "weights(n_j*j, k)", "weights(n_j^2/n, 1)"]

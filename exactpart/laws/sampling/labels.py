@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 import numpy
 
-from .draws import Array, Source
+from ...arithmetic.values import Value
+from .draws import Array, Choice, Source
 
 Sampler: TypeAlias = Callable[[Source, int], Array]  # gives this many rows of labels
 
@@ -26,6 +27,20 @@ def row_by_row(size: int, n: int, draw: Callable[[], Sequence[int]]) -> Array:
     for row in labels:
         row[:] = draw()
     return labels
+
+
+def mixed_sampler(weights: Sequence[Value], samplers: Sequence[Sampler], n: int) -> Sampler:
+    """Let each row come from one of these samplers, picked with these weights."""
+    choice = Choice(weights)
+
+    def draw(source: Source, size: int) -> Array:
+        chosen, labels = choice.many(source, size), numpy.empty((size, n), dtype=numpy.int64)
+        for i in numpy.unique(chosen):
+            rows = numpy.flatnonzero(chosen == i)
+            labels[rows] = samplers[i](source, len(rows))
+        return labels
+
+    return draw
 
 
 def by_appearance(colours: Array) -> Array:

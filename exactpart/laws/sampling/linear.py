@@ -30,21 +30,27 @@ _FLOAT_RANGE = 10**100
 _MANY_ROWS = 30  # from which a step of all rows at once beats a loop over each
 
 
-def linear_sampler(rule: LinearRule, n: int, first: Labels = (0,)) -> Sampler | None:
+def linear_sampler(
+    rule: LinearRule,
+    n: int,
+    first: Labels = (0,),
+    chance: Callable[[int, int], Value] | None = None,
+) -> Sampler | None:
     """Give a sampler for a rule that is known to seat n items, or None if a block may fill up.
 
-    It starts after the items with the labels `first`.
+    It starts after the items with the labels `first`. A `chance` of opening a block, in n and k,
+    takes the place of the rule's own.
     """
     spare = 1 + rule.intercept
     if sign(spare) <= 0 or sign(_FLOAT_RANGE - spare) <= 0:
         return None
-    weights = rule.pitman_yor if len(first) == 1 else None
+    weights = rule.pitman_yor if len(first) == 1 and not chance else None
     if weights and weights.sigma == 0 and (unit := common_unit([ONE * n, weights.theta])):
         return partial(restaurant, int(weights.theta * unit), unit, n)
-    if (odds := opening_odds(rule)) and _suits_arrays(*odds):
+    if not chance and (odds := opening_odds(rule)) and _suits_arrays(*odds):
         openings = partial(_openings_at_once, *odds)
     else:
-        openings = partial(_openings, _chance_to_open(rule))
+        openings = partial(_openings, chance or _chance_to_open(rule))
     given = numpy.array(first)
     joiners = numpy.delete(given, numpy.unique(given, return_index=True)[1])
 
