@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..arithmetic.conditions import both, positive
+from ..arithmetic.conditions import both, nonzero, positive
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import FIRST_PRECISION
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import NOTHING
+from ..arithmetic.values import symbol
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, SetPartition, in_order
-from ..errors import InputError, LimitError
+from ..errors import InputError, LimitError, UndecidedError
 from ..laws.chains import Labels, probability_of
 from ..laws.request import Request
 from ..observed.sizes import as_sizes
@@ -92,8 +94,13 @@ def impossible(reason: str = "") -> InputError:
 def is_possible(candidate: Candidate, sizes: Composition) -> bool:
     """Say whether an exchangeable candidate gives these sizes a positive probability, in range."""
     candidate = candidate.structure.simplest
-    if candidate.parameters and (rule := candidate.structure.rule) and _is_plain(rule, sizes):
-        return True
+    if weights := candidate.structure.plain_pitman_yor:
+        return not candidate.region().excludes(weights.reach(sum(sizes), len(sizes)))
+    if candidate.parameters and sum(sizes) > _SHORT_SAMPLE:  # p in symbols would be long
+        with suppress(UndecidedError):
+            inside = (nonzero(symbol(x) * (symbol(x) - 1)) for x in candidate.parameters)
+            if (point := candidate.region().point(*inside)) and is_possible(candidate.at(point), sizes):
+                return True
     if (p := Validity.of(candidate).factored(sizes)) is NOTHING:
         return False
     if not candidate.parameters:

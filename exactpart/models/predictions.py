@@ -74,7 +74,8 @@ def predict(
     """
     model, (given, n, k) = as_model(model), read_sample(given)
     ms = [whole_number("m", x, least=0) for x in (m if is_sequence(m) else [m])]
-    digits, name = read_digits(digits) or DIGITS, title_of(model)
+    digits = read_digits(digits) or DIGITS
+    name = heading = title_of(model)
     if not ms:
         raise InputError("m is empty: give a number of further items, or several.")
     notes, extra = tuple[str, ...](), dict[str, Any](n=n, k=k)
@@ -83,9 +84,12 @@ def predict(
 
         values = fitting.fit(model, given, digits=digits + _GUARD_DIGITS)
         model, fitted = model.subs(values), values.table()
-        shown = ", ".join(f"{pretty(Name(x))} = {value}" for x, value in values.items())
+        shown, brief = (
+            ", ".join(f"{pretty(Name(x))} = {written(value)}" for x, value in values.items())
+            for written in (str, lambda value: f"{float(value):.5g}")
+        )
         notes = (f"At the fitted {shown}, which the interval takes as known.", *fitted.notes)
-        name, extra = f"{name}, fitted", {**fitted.extra, **extra}
+        name, heading, extra = f"{name}, fitted", f"{name}, fitted: {brief}", {**fitted.extra, **extra}
     elif names := model.parameters:
         raise InputError(
             f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "
@@ -99,7 +103,7 @@ def predict(
         notes += notes_of(law) if len(rows) == 1 else ()
     title = f"Predictions under {name}, given {sample_text(sizes := as_sizes(given))}"
     table = Table(_COLUMNS, map(rows.__getitem__, ms), title, notes, extra)
-    return Prediction(table, law_after, sizes, name)
+    return Prediction(table, law_after, sizes, heading)
 
 
 @dataclass(frozen=True, repr=False)

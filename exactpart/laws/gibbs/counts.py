@@ -128,8 +128,8 @@ class GibbsCounts(Masses):
 
     @cached_property
     def _in_floats(self) -> Sequence[Mass] | None:
-        """The masses, unless floats have too few digits to be worth trying, or overflow."""
-        if self.digits <= _DIGITS_OF_FLOATS or self._is_slow_in_balls:
+        """The masses, unless floats overflow. With too few digits they still settle comparisons."""
+        if self.digits <= _DIGITS_OF_FLOATS or (self._is_slow_in_balls and not self.small):
             from .floats import numbers_in_floats
 
             with suppress(FloatingPointError), at_precision(FIRST_PRECISION):
@@ -151,7 +151,7 @@ class GibbsCounts(Masses):
             return len(self.outcomes)
         if bits > _MOST_BITS_BY_CONTOUR:
             return 0
-        return cells // 10**6 if self._in_floats else self.stirling.width // 2000
+        return cells // 10**6 if self._in_floats else self.stirling.width // 12_000
 
     @cached_property
     def _coefficients(self) -> Callable[[int], list[Mass]]:
