@@ -84,11 +84,12 @@ def table(
                 "--plot draws a law for each model: give one n, and not --of predictive or moments."
             )
         ending(plot, FIGURE_ENDINGS)  # before the work, not after it
+    cells = len(ns) * (ns[-1] - sum(given or ()))
     if no_limit:
         require_memory(len(ns) * ROW_BYTES)
-    elif of != "moments" and len(ns) > 1 and len(ns) * ns[-1] > _MAX_CELLS_OF_A_RANGE:
+    elif of != "moments" and len(ns) > 1 and cells > _MAX_CELLS_OF_A_RANGE:
         raise LimitError(
-            f"-n {items.strip()} is past the limit: it has {len(ns) * ns[-1]:,} cells, and the "
+            f"-n {items.strip()} is past the limit: it has {cells:,} cells, and the "
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."
         )
     wanted = ns[bisect_left(ns, max(k or 1, sum(given or ()))) :] or ns[-1:]

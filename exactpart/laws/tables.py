@@ -316,9 +316,10 @@ def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:
 def triangle(tables: Mapping[int, Table], title: str) -> Table:
     """Give the laws of the number of blocks, with a row for each n and a column for each k."""
     laws: dict[int, dict[int, Any]] = {n: dict(table.rows) for n, table in tables.items()}
-    ks = range(1, max(map(max, laws.values())) + 1)
+    first = tables[max(tables)].extra.get("given", {"k": 1})["k"]
+    ks = range(first, max(map(max, laws.values())) + 1)
     columns = [Column(f"k={k}", f"k = {k}", f"$k = {k}$") for k in ks]
-    rows = [(n, *(law.get(k, 0) for k in ks[:n])) for n, law in laws.items()]
+    rows = [(n, *(law.get(k, 0) for k in ks if k <= n)) for n, law in laws.items()]
     return _joined(tables, title, [_N, *columns], rows)
 
 

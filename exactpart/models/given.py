@@ -99,7 +99,9 @@ def is_possible(candidate: Candidate, sizes: Composition) -> bool:
     if candidate.parameters and sum(sizes) > _SHORT_SAMPLE:  # p in symbols would be long
         with suppress(UndecidedError):
             inside = (nonzero(symbol(x) * (symbol(x) - 1)) for x in candidate.parameters)
-            if (point := candidate.region().point(*inside)) and is_possible(candidate.at(point), sizes):
+            if (point := candidate.region().point(*inside)) and is_possible(
+                candidate.at(point), sizes
+            ):
                 return True
     if (p := Validity.of(candidate).factored(sizes)) is NOTHING:
         return False

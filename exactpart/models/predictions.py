@@ -82,14 +82,18 @@ def predict(
     if fit:
         from . import fitting
 
-        values = fitting.fit(model, given, digits=digits + _GUARD_DIGITS)
+        values = fitting.fit(model, given, digits=max(digits, DIGITS) + _GUARD_DIGITS)
         model, fitted = model.subs(values), values.table()
         shown, brief = (
             ", ".join(f"{pretty(Name(x))} = {written(value)}" for x, value in values.items())
             for written in (str, lambda value: f"{float(value):.5g}")
         )
         notes = (f"At the fitted {shown}, which the interval takes as known.", *fitted.notes)
-        name, heading, extra = f"{name}, fitted", f"{name}, fitted: {brief}", {**fitted.extra, **extra}
+        name, heading, extra = (
+            f"{name}, fitted",
+            f"{name}, fitted: {brief}",
+            {**fitted.extra, **extra},
+        )
     elif names := model.parameters:
         raise InputError(
             f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "

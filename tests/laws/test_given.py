@@ -211,4 +211,6 @@ def test_the_commands_take_a_sample():
         Fraction(2, 5),
     ]
     assert table["given"] == {"n": 3, "k": 2}
+    words = ["table", "crp(1)", "-n", "600000..600001", "--given", "200000^3", "--format", "csv"]
+    assert CliRunner().invoke(commands, words).stdout.startswith("n,k=3,k=4")
     assert run("sample", "crp(2)", "-n", "6", "--given", "2^2")["labels"][:4] == [0, 0, 1, 1]

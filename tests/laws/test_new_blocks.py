@@ -247,6 +247,13 @@ def test_the_curve_passes_through_the_sample_and_the_rows():
     assert beyond == pytest.approx(numpy.array([[3, 2], [4, 2.25], [5, 2.45]]))
 
 
+def test_a_fit_comes_first():
+    """α/((α + 1)(α + 2)) is greatest at √2, where the fourth item is new with chance α/(α + 3)."""
+    written = json.loads(ep.predict("crp()", 1, given=(2, 1), fit=True).to_json())
+    assert float(written["values"]["alpha"]) == pytest.approx(2**0.5, rel=1e-14)
+    assert written["rows"][0]["mean"] == f"{2**0.5 / (2**0.5 + 3):.8f}"
+
+
 def test_the_command(tmp_path):
     words = ["predict", "crp(1)", "--given", "2", "--digits", "3", "--format", "json"]
     result = CliRunner().invoke(commands, [*words, "-m", "2,0", "--plot", str(tmp_path / "a.svg")])
