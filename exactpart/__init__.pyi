@@ -23,6 +23,7 @@ from .models.checking import check as check
 from .models.checking import solve as solve
 from .models.closed_forms import eppf_of as eppf_of
 from .models.closed_forms import moments_of as moments_of
+from .models.comparing import same_law as same_law
 from .models.conversion import formulas_of as formulas_of
 from .models.conversion import ppf_of as ppf_of
 from .models.counts import CountCheck as CountCheck
@@ -59,6 +60,7 @@ from .verification.verdict import Verdict as Verdict
 from .models.constructors import weights as weights
 from .models.constructors import ppf as ppf
 from .models.constructors import eppf as eppf
+from .models.constructors import history as history
 from .families.crp import crp as crp
 from .families.pitman_yor import pitman_yor as pitman_yor
 from .families.dirichlet_multinomial import dirichlet_multinomial as dirichlet_multinomial

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
+from ..combinatorics import Composition
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import (
     EVERYWHERE,
@@ -78,6 +79,10 @@ class Candidate(ABC):
     def rounding(self) -> float | None:
         """The tolerance that floats call for. Balls need one only to be compared."""
         return None if self.numerical else self.tolerance
+
+    def state(self, sizes: Composition, labels: Sequence[int] = ()) -> Composition:
+        """Give the state of items with these sizes and labels, as much of it as it reads."""
+        return sizes
 
     @cached_property
     def structure(self) -> Structure:

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from ..arithmetic.conditions import Condition, both
 from ..arithmetic.enclosures import sign, within
@@ -38,6 +38,7 @@ WeightsAt: TypeAlias = Callable[[Composition], Weights]
 @dataclass(frozen=True, kw_only=True)
 class Rule(Candidate):
     normalised: bool = False  # the weights are claimed to sum to 1
+    reads_history: ClassVar[bool] = False  # its `state` is then a `History`
 
     @abstractmethod
     def weights(self, sizes: Composition) -> Weights:

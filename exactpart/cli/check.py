@@ -14,6 +14,7 @@ from .options import EXIT_STATUS, format_option, prints_aside, where_option
 @click.argument("model")
 @where_option
 @click.option("-n", type=int, help="Ask about this many items, not about every n.")
+@click.option("--groups", help='Swap items only within these groups, as in "1, 2; 3".')
 @click.option("--enumerate", "by_listing", is_flag=True, help="List the states; try no proof.")
 @click.option("--tolerance", type=float, help="The relative error to allow in a function's floats.")
 @click.option("--workers", type=int, help="Share the enumeration among this many processes.")
@@ -22,6 +23,7 @@ def check(
     model: str,
     where: tuple[str, ...],
     n: int | None,
+    groups: str | None,
     by_listing: bool,
     tolerance: float | None,
     workers: int | None,
@@ -37,6 +39,7 @@ def check(
         verdict = checking.check(
             spelling.parse(model, where or None),
             n,
+            groups=groups,
             method="enumerate" if by_listing else "auto",
             tolerance=tolerance,
             workers=workers,

@@ -14,6 +14,7 @@ import click
 from ..errors import ExactpartError, UndecidedError
 from .calibrate import calibrate
 from .check import check
+from .compare import compare
 from .counts import counts
 from .draws import draws
 from .families import families
@@ -76,6 +77,7 @@ def _reported() -> Iterator[None]:
     cls=Commands,
     commands=[
         check,
+        compare,
         solve,
         counts,
         table,

@@ -12,6 +12,7 @@ from math import comb
 from typing import TypeAlias
 
 from ..errors import whole_number
+from .history import History
 
 Composition: TypeAlias = tuple[int, ...]
 Shape: TypeAlias = tuple[int, ...]
@@ -29,6 +30,8 @@ def grow(sizes: Composition, j: int) -> Composition:
     >>> grow((2, 1), 0), grow((2, 1), 2)
     ((3, 1), (2, 1, 1))
     """
+    if type(sizes) is History:
+        return History((*sizes.labels, j))
     if j == len(sizes):
         return (*sizes, 1)
     grown = list(sizes)

@@ -47,7 +47,7 @@ class Request:
     @property
     def start(self) -> Composition:
         """The sizes from which the seating starts. The first item is alone in any case."""
-        return self.given or (1,)
+        return self.candidate.state(self.given or (1,), self.labels)
 
     @property
     def to_come(self) -> int:

@@ -109,7 +109,9 @@ def merged_tree(
 
     levels: list[Level] = []
     if candidate:
-        for m, level in enumerate(_levels(OverSizes(n, Seats(candidate), by_shape)), 1):
+        for m, level in enumerate(
+            _levels(OverSizes(n, Seats(candidate), by_shape, given=candidate.state((1,)))), 1
+        ):
             _require_short(level.mass, m, longest)
             levels.append(level)
     graph, written = networkx.DiGraph(), _writer(form())
@@ -191,7 +193,7 @@ class Subtree:
 
 def subtrees(seats: Seats, n: int) -> list[list[Subtree]]:
     """Give each level's distinct subtrees. If the law is exchangeable, a composition has one."""
-    levels = [[Subtree((1,), ONE)]]
+    levels = [[Subtree(seats.candidate.state((1,)), ONE)]]
     for _ in range(1, n):
         steps: dict[Composition, list[Value]] = {}
         below: dict[tuple[Composition, Value], Subtree] = {}

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
+from typing import TYPE_CHECKING
 
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
@@ -26,11 +27,15 @@ from ..verification.verdict import Verdict
 from .model import Model, candidate_of, definition_of, label_with
 from .spelling import as_model, families, spelling
 
+if TYPE_CHECKING:
+    from ..laws.law import Law
+
 
 def check(
-    model: Model | str,
+    model: Model | Law | str,
     n: int | None = None,
     *,
+    groups: Iterable[Iterable[int]] | str | None = None,
     method: str = "auto",
     tolerance: float | None = None,
     workers: int | Executor | None = None,
@@ -38,6 +43,9 @@ def check(
 ) -> Verdict:
     """Prove the model exchangeable, verify it to n items, or find the smallest counterexample.
 
+    A `Law` of set partitions is judged by Definition 1, at its own n.
+
+    groups      the items that may be swapped, as in [[1, 2], [3]]; only so many items are judged
     method      "enumerate" lists the states and tries no proof
     tolerance   the relative error to allow in a function's floats: 1e-9, or 1e-5 for float32
     workers     a number of processes, or any concurrent.futures Executor
@@ -48,6 +56,10 @@ def check(
     >>> verdict.status, verdict.n, verdict.condition
     ('refuted', 3, 'balance')
     """
+    if groups is not None or isinstance(model, Mapping):
+        from .exchangeable_laws import check_law
+
+        return check_law(model, n, groups, verification.read_tolerance(tolerance))
     candidate = candidate_of(as_model(model))
     reached = 0
 

@@ -18,6 +18,7 @@ from ..errors import FunctionError, InputError, described, is_sequence
 from ..formulas.expression import Expression, Unknown, all_of, parts
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
+from .history import HistoryRule
 from .model import Model
 from .parameters import narrowed, read_where, require_plain_names
 
@@ -64,6 +65,19 @@ def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
         ["eppf(", formula, ")"],
         narrowed=True,
     )
+
+
+def history(f: Any, *, where: Any = None) -> Model:
+    """A rule that reads the labels so far, as in (0, 1, 0), and returns k + 1 weights.
+
+    >>> follows_the_last = history(lambda z: [1 + (j == z[-1]) for j in range(max(z) + 2)])
+    >>> follows_the_last.probability([[1, 3], [2]])  # 1/3 · 1/4
+    Fraction(1, 12)
+    """
+    if not (found := function_given(f)):
+        raise InputError("history takes a function of the labels, as in history(rules.py:mine).")
+    candidate = narrowed(HistoryRule(*found), read_where(where))
+    return Model(candidate, [f"history({found[1]})"], narrowed=True)
 
 
 def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:

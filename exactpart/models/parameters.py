@@ -93,7 +93,7 @@ def narrowed(candidate: C, where: Expression) -> C:
     result = replace(candidate, where=all_of(candidate.where, where))
     _require_small(result)
     if candidate.formulas:
-        _require_relevant(where, candidate.parameters)
+        require_relevant(where, candidate.parameters)
     if _is_empty(result):
         raise InputError(f'No parameter value meets where="{plain(result.where)}".')
     return result
@@ -120,7 +120,7 @@ def _require_few(names: tuple[str, ...]) -> None:
         raise LimitError(f"{len(names):,} parameters are past the limit of {MAX_PARAMETERS}.")
 
 
-def _require_relevant(where: Expression, known: tuple[str, ...]) -> None:
+def require_relevant(where: Expression, known: tuple[str, ...]) -> None:
     """A name that is tied to no parameter is a slip, and would leave the right one unbounded."""
     tests = [
         x for x in parts(where) if isinstance(x, Call) and x.function not in ("and", "or", "not")

@@ -25,6 +25,7 @@ from .certificate import SAME_LAW, ByTheorem, Part, Theorem
 from .counterexamples import Counterexample
 from .findings import Doubt
 from .finite.consistency import Consistency
+from .finite.definition1 import Definition1
 from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
 from .finite.workers import executor_for
@@ -34,12 +35,9 @@ from .verdict import Status, Verdict, about, refutation
 
 Progress = Callable[[int], None]
 
-LEAST_SEARCH = 12
 FURTHEST_SEARCH = 200
 MAX_SUSPECT, SUSPECT_BUDGET = 30, 25_000
 SEARCH_BUDGET = 2_000  # states, when no n is given
-# The most items whose states can all be listed, by shape and by composition.
-MAX_N_BY_SHAPE, MAX_N_BY_COMPOSITION = 70, 28
 LONG_SHOT_BUDGET = 100_000  # states, for a greater n: the rule may fail early, or reach few
 MAX_N = 1_000_000  # for an enumeration
 
@@ -59,24 +57,28 @@ def check(
         n = whole_number("n", n)
     if method not in ("auto", "enumerate"):
         raise InputError(f'method={method!r} must be "auto" or "enumerate".')
+    if isinstance(candidate, Eppf) and candidate.largest_n:
+        n = n or candidate.largest_n
+        candidate.require_items(n)
+    candidate = candidate.with_tolerance(read_tolerance(tolerance))
+    with executor_for(workers) as executor:
+        inquiry = Checker(enumeration(candidate, executor), n, progress)
+        return inquiry.decide(method == "auto", budget)
+
+
+def read_tolerance(tolerance: float | None) -> float | None:
     if tolerance is not None and not (
         isinstance(tolerance, Real) and isfinite(tolerance) and 0 < float(tolerance) < 0.1
     ):
         raise InputError(
             f"tolerance={tolerance!r} must be a number between 0 and 0.1, such as 1e-9."
         )
-    if isinstance(candidate, Eppf) and candidate.largest_n:
-        n = n or candidate.largest_n
-        candidate.require_items(n)
-    candidate = candidate.with_tolerance(tolerance and float(tolerance))
-    with executor_for(workers) as executor:
-        inquiry = Checker(enumeration(candidate, executor), n, progress)
-        return inquiry.decide(method == "auto", budget)
+    return tolerance and float(tolerance)
 
 
 def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enumeration:
     if isinstance(candidate, Rule):
-        return Lemma8(candidate, executor)
+        return Definition1(candidate) if candidate.reads_history else Lemma8(candidate, executor)
     if isinstance(candidate, Eppf):
         return Consistency(candidate, executor)
     raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
@@ -117,7 +119,7 @@ class Checker:
         return self.search.advance(min(n, MAX_N), budget, self.progress)
 
     def _as_far_as_asked(self, may_prove: bool, budget: float | None) -> Counterexample | None:
-        wanted = self.n or LEAST_SEARCH
+        wanted = self.n or self.search.least_search
         self.search.parameter_range.example()  # the range is not empty
         if may_prove and (attempt := _unlisted(self.search)):
             self.attempt = attempt
@@ -128,7 +130,7 @@ class Checker:
             self.attempt = _attempt(self.search, self.n)
         if self.attempt.counterexample or self.holds_to >= wanted:
             return self.attempt.counterexample
-        listable = MAX_N_BY_SHAPE if self.candidate.symmetric else MAX_N_BY_COMPOSITION
+        listable = self.search.most_listed
         return self._advance(wanted, budget or (inf if wanted <= listable else LONG_SHOT_BUDGET))
 
     def _further(self) -> Counterexample | None:

@@ -70,6 +70,8 @@ class Findings:
     example: Point = field(default_factory=dict)  # one value of the parameters that is in range
     degeneracy: str | None = None
     doubts: tuple[Doubt, ...] = ()
+    by_definition: bool = False  # judged by Definition 1, though it is no EPPF
+    groups: Sequence[Sequence[int]] = ()  # of the items that may be swapped, unless all may
     remarks: tuple[str, ...] = ()
     family: str | None = None
     family_words: Sequence[Any] = ()  # the same, as a paper would name it

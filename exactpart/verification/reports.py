@@ -12,6 +12,7 @@ from ..arithmetic.substitution import Point
 from ..arithmetic.values import Symbolic, Value, total
 from ..candidates.rules import Weights
 from ..combinatorics import Composition, SetPartition
+from ..combinatorics.history import History
 from ..display.cells import Cell, pretty
 from ..display.notations import Symbol
 from ..display.report import (
@@ -61,6 +62,8 @@ _DOUBTS = {
     "ratios": _NO_PROOF + "it is not a product of powers and factorials, whose ratios are a rule.",
     "range": _NO_PROOF + "no value of its free parameters is known to be valid at n = {}.",
     "sign": _NO_PROOF + "a negative or undefined value could not be ruled out at n = {}.",
+    "no rule": _NO_PROOF + "that needs each to be a rule in formulas or an EPPF in product form.",
+    "difference": _NO_PROOF + "a difference could not be ruled out at n = {}.",
     "sum": _NO_PROOF + "a total other than 1 could not be ruled out at n = {}.",
     "balance": _NO_PROOF + "a failure of balance could not be ruled out at n = {}.",
     "form": _NO_PROOF + "at n = {} it may no longer follow its ratios p(c + j)/p(c).",
@@ -98,14 +101,19 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
         alone and findings.proof and not findings.formulas and is_built(findings.proof.certificate)
     ):
         rows[0] = Row(rows[0].label, ["built from the parts below"])  # which are named in code
+    within = " within its groups" * bool(findings.groups)
+    if findings.groups:
+        rows.append(Row("Groups", ["; ".join(", ".join(map(str, x)) for x in findings.groups)]))
     if found:
-        some = " for some values, though not for all" * (findings.fails_for == "some")
+        some = within + " for some values, though not for all" * (findings.fails_for == "some")
         headline = f"Refuted at n = {n}: {_fault(found, noun)}{some}."
         rows += _counterexample(found, findings, alone)
     elif status == "proved":
         headline = (
             f"Proved: the {noun} is exchangeable{' and consistent' * (noun == 'EPPF')} for every n."
         )
+    elif status == "verified" and noun == "law":
+        headline = f"Verified at n = {n}: the law is exchangeable{within}."
     elif status == "verified":
         headline = f"Verified to n = {n}: every condition holds for up to {_items(n)}."
     else:
@@ -123,7 +131,7 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
     if findings.degeneracy:
         rows.append(Row(None, [f"It passes only by being degenerate: {findings.degeneracy}."]))
     rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
-    if status == "verified" and not findings.proof:
+    if status == "verified" and not findings.proof and noun != "law":
         rows.append(Row(None, ["Nothing is claimed beyond that."]))
     rows += [Row(None, [remark]) for remark in findings.remarks if not alone]
     if findings.fails_for:
@@ -253,14 +261,16 @@ def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> I
     if found.witness:
         lines += _seatings(*found.witness, findings.tolerance)
     for line in lines:
-        yield Row(label, [_sizes(x) if isinstance(x, tuple) else x for x in line])
+        yield Row(label, [shown_sizes(x) if isinstance(x, tuple) else x for x in line])
         label = ""
     if found.witness:
-        source = f"Lemma 8, {found.condition}" if findings.noun == "rule" else "Definition 1"
-        shape = _sizes(found.witness[0].partition.shape)
-        yield Row(
-            None, ["Both have block sizes ", shape, ", so they should be equal" + citing(source)]
-        )
+        by_lemma = findings.noun == "rule" and not findings.by_definition
+        source = f"Lemma 8, {found.condition}" if by_lemma else "Definition 1"
+        shape = shown_sizes(found.witness[0].partition.shape)
+        alike = ["Both have block sizes ", shape]
+        if findings.groups:
+            alike = ["Moving items within their groups turns one into the other"]
+        yield Row(None, [*alike, ", so they should be equal" + citing(source)])
     elif found.condition == "consistency":
         yield Row(
             None,
@@ -325,7 +335,7 @@ def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Itera
     )
     for seating in (first, second):
         steps = seating.steps[shared:]
-        line: list[Cell] = [Symbol("P("), _partition(seating.partition), Symbol(")"), EQUALS]
+        line: list[Cell] = [Symbol("P("), shown_partition(seating.partition), Symbol(")"), EQUALS]
         start = [Symbol("q"), TIMES] if shared else []
         if 1 < len(steps) <= _MAX_STEPS_SHOWN:
             factors = [x for step in steps for x in (TIMES, *_factor(step, tolerance))]
@@ -338,7 +348,7 @@ def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Itera
             *_decimal(value, start),
         ]
     if shared:
-        start_of_both = _partition(first.partition.restrict(shared + 1))
+        start_of_both = shown_partition(first.partition.restrict(shared + 1))
         yield ["where ", Symbol("q = P("), start_of_both, Symbol(") > 0")]
 
 
@@ -359,8 +369,10 @@ def _decimal(x: Value, start: Line) -> list[Cell]:
     return [Symbol(" ≈ ", r" \approx "), *start, to_cell(x, 1.0)] if isinstance(x, Symbolic) else []
 
 
-def _sizes(sizes: Composition) -> Cell:
+def shown_sizes(sizes: Composition) -> Cell:
     """Write sizes, with a long run of one size as a count."""
+    if isinstance(sizes, History):
+        return f"{tuple(sizes)}, with the labels {sizes.labels}"
     runs = [(size, len(list(run))) for size, run in groupby(sizes)]
     if all(m <= _MAX_STEPS_SHOWN for _, m in runs):
         return sizes
@@ -368,7 +380,7 @@ def _sizes(sizes: Composition) -> Cell:
     return "(" + ", ".join(pieces) + ")"
 
 
-def _partition(partition: SetPartition) -> Cell:
+def shown_partition(partition: SetPartition) -> Cell:
     """Write a set partition, with dots for a long run of items or of singletons."""
     if partition.n <= _MAX_STEPS_SHOWN + 1:
         return partition

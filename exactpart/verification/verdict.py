@@ -74,7 +74,8 @@ class Verdict(Reported):
 
     @property
     def state(self) -> Composition | None:
-        return self._counterexample.state if self._counterexample else None
+        state = self._counterexample.state if self._counterexample else None
+        return state and tuple(state)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -161,6 +162,7 @@ class Verdict(Reported):
         more = {
             "example": _written(findings.example),
             "works_where": jsonable(works.nondegenerate if works else None),
+            "groups": list(map(list, findings.groups)),
             "degenerate": findings.degeneracy,
             "family": self.family,
             "family_where": jsonable(findings.family_where),
@@ -188,6 +190,7 @@ def about(candidate: Candidate) -> Findings:
         free_parameters=candidate.free_parameters,
         tolerance=candidate.tolerance,
         formulas=candidate if isinstance(candidate, FormulaRule | FormulaEppf) else None,
+        by_definition=isinstance(candidate, Rule) and candidate.reads_history,
     )
 
 

@@ -49,7 +49,7 @@ def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
         _require_probabilities(rule, values, total)
         return values
 
-    return partial(by_compositions, weights, n, first=first)
+    return partial(by_compositions, weights, n, first=first, state=rule.state)
 
 
 def _require_probabilities(rule: Rule, values: Sequence[Value], total: Value) -> None:
@@ -71,9 +71,10 @@ def by_compositions(
     source: Source,
     size: int,
     first: Labels = (0,),
+    state: Callable[[Composition, Labels], Composition] = lambda sizes, _: sizes,
 ) -> Array:
     """Ask for all k + 1 weights at each step."""
-    start = tuple(Counter(first).values())
+    start = state(tuple(Counter(first).values()), first)
 
     @lru_cache(_REMEMBERED if size > 1 else 0)
     def choice(sizes: Composition) -> Choice:

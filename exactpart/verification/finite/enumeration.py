@@ -23,6 +23,8 @@ R = TypeVar("R")
 
 
 class Enumeration(ABC):
+    least_search = 12  # items, when no n is given
+
     def __init__(self, candidate: Candidate, executor: Executor | None) -> None:
         self.parameter_range, self.executor = ParameterRange(candidate), executor
         self.n = 0  # every condition holds for up to this many items
@@ -40,14 +42,23 @@ class Enumeration(ABC):
     def second_item(self) -> tuple[Value, Value]:
         """Give the weights with which the second item joins the first, and does not."""
 
+    @property
+    def most_listed(self) -> int:
+        """The most items whose states can all be listed, by shape or by composition."""
+        return 70 if self.parameter_range.candidate.symmetric else 28
+
+    def cost(self, shapes: list[Shape]) -> int:
+        """Count the states that n + 1 items take."""
+        symmetric = self.parameter_range.candidate.symmetric
+        return len(shapes) if symmetric else sum(map(arrangement_count, shapes))
+
     def advance(
         self, n: float, budget: float, progress: Callable[[int], None] | None = None
     ) -> Counterexample | None:
         """Go on to n items, but start no level that would take the work past the budget."""
         while self.n < n:
             shapes = self.next_shapes()
-            symmetric = self.parameter_range.candidate.symmetric
-            cost = len(shapes) if symmetric else sum(map(arrangement_count, shapes))
+            cost = self.cost(shapes)
             if (
                 self.work
                 + cost

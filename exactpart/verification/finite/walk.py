@@ -8,6 +8,7 @@ from ...arithmetic.conditions import both, nonnegative, positive
 from ...arithmetic.values import ZERO, Undefined, Value
 from ...candidates.rules import Rule, Weights
 from ...combinatorics import Composition, grow
+from ...combinatorics.history import History
 from ...errors import LimitError
 from ..counterexamples import no_probability_vector
 from ..verdict import refutation
@@ -15,6 +16,7 @@ from .orbits import attempt
 from .parameter_range import ALWAYS, Fault, ParameterRange, PathCondition
 
 MAX_STATES = 5_000_000
+MAX_N_BY_HISTORY = 11
 MAX_DETOURS = 200_000
 
 
@@ -54,7 +56,7 @@ class Walk:
 def checked_steps(rule: Rule, labels: Sequence[int]) -> list[Value]:
     """Give the probability of each item's seat, from the second on. Stop after a 0."""
     walk, steps = Walk(rule), list[Value]()
-    sizes: Composition = (1,)
+    sizes = rule.state((1,))
     path: PathCondition | None = ALWAYS
     for label in labels[1:]:
         weights = None if path is None else walk.weights(sizes, path)
@@ -72,6 +74,13 @@ def walk_everywhere(rule: Rule, n: int, start: Composition = (1,)) -> None:
     state keeps the condition of each.
     """
     walk, states = Walk(rule), 0
+    if rule.reads_history:
+        start = start if isinstance(start, History) else rule.state(start)
+        if n - sum(start) >= MAX_N_BY_HISTORY:
+            raise LimitError(
+                f"n={n} is past the limit of {MAX_N_BY_HISTORY} for a rule that reads the whole "
+                "history, since every set partition is a state. It can be sampled at any n."
+            )
     level: dict[Composition, set[PathCondition]] = {start: {ALWAYS}}
     for _ in range(sum(start), n):
         states += len(level)

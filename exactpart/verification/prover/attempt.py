@@ -57,6 +57,9 @@ class LeastN(NamedTuple):
     n: float
     obligations: tuple[Obligation, ...] = ()
 
+    def is_past(self, n: float) -> bool:
+        return self.n > n or self.n == inf
+
 
 def _least_n(
     generic: GenericRule, obligations: list[Obligation], known: int, horizon: float
@@ -72,11 +75,11 @@ def _least_n(
     return best
 
 
-def has_probabilities(rule: Rule, n: int) -> bool:
+def has_probabilities(rule: Rule, n: float) -> bool:
     """Say whether it is proved that the rule seats each of n items, exchangeable or not."""
     with suppress(*_NO_ARGUMENT):
         generic = GenericRule(rule, exchangeable=False)
-        if _least_n(generic, generic.form_obligations, 1, n).n <= n:
+        if not _least_n(generic, generic.form_obligations, 1, n).is_past(n):
             return False
         free = rule.free_parameters
         example = (
@@ -84,7 +87,7 @@ def has_probabilities(rule: Rule, n: int) -> bool:
             if free
             else generic
         )
-        return _least_n(example, example.sign_obligations, 1, n).n > n
+        return _least_n(example, example.sign_obligations, 1, n).is_past(n)
     return False
 
 

@@ -45,13 +45,17 @@ class GenericRule:
     """A candidate's weights at the generic state and its children. Raises `NoGenericForm`."""
 
     def __init__(
-        self, candidate: Candidate, given: Condition = True, exchangeable: bool = True
+        self,
+        candidate: Candidate,
+        given: Condition = True,
+        exchangeable: bool = True,
+        state: GenericState | None = None,
     ) -> None:
         self.form = candidate.structure.ratios
         rule = self.form.rule if self.form else candidate.structure.rewritten
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             raise NoGenericForm(_obstacle(candidate))
-        self.rule, self.state = rule, GenericState(BlockSymbols(rule.region().condition))
+        self.rule, self.state = rule, state or GenericState(BlockSymbols(rule.region().condition))
         try:
             self.old, old_defined_if = rule.old_weight.at(self.state, N_J)
             self.new, new_defined_if = rule.new_weight.at(self.state)

@@ -1,0 +1,36 @@
+"""Block sizes that remember where each item sat."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+
+class History(tuple[int, ...]):
+    """The sizes that `labels` make. Two are equal only if their labels are.
+
+    >>> state = History((0, 1, 0))
+    >>> tuple(state), state == History((0, 0, 1))
+    ((2, 1), False)
+    """
+
+    labels: tuple[int, ...]
+
+    def __new__(cls, labels: tuple[int, ...]) -> History:
+        state = super().__new__(cls, Counter(labels).values())
+        state.labels = labels
+        return state
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return History, (self.labels,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, History) and self.labels == other.labels
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.labels)
+
+    def __repr__(self) -> str:
+        return repr(self.labels)

@@ -1,0 +1,37 @@
+"""A seating rule that reads where each earlier item sat, and not only the block sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..candidates.python_functions import FunctionRule
+from ..candidates.rules import Weights
+from ..combinatorics import Composition, in_order
+from ..combinatorics.history import History
+from ..verification.validity import Validity
+
+
+@dataclass(frozen=True)
+class HistoryRule(FunctionRule):
+    """Its states are histories. Bare sizes stand for one only if the rule is exchangeable."""
+
+    reads_history = True
+
+    def state(self, sizes: Composition, labels: Sequence[int] = ()) -> Composition:
+        return History(tuple(labels or in_order(sizes)))
+
+    def weights(self, sizes: Composition) -> Weights:
+        if not isinstance(sizes, History):
+            if len(sizes) not in (1, sum(sizes)):
+                Validity.of(self).require_exchangeable(sum(sizes) + 1)
+            sizes = self.state(sizes)
+        return super().weights(sizes)
+
+    def call(self, sizes: Composition, rest: Callable[[Composition], Any] | None = None) -> Any:
+        assert isinstance(sizes, History)
+        return super().call(sizes.labels, rest)
+
+    def description(self) -> list[str | Any]:
+        return [f"the weights that {self.name} returns for the labels so far"]
