@@ -142,7 +142,8 @@ class Level(NamedTuple):
 
 def _levels(chain: OverSizes) -> Iterator[Level]:
     """Add up a chain's mass by shape. A step's probability is its share of its parent's mass."""
-    states, mass = {chain.start: ONE}, {chain.start: ONE}
+    states = {chain.start: ONE}
+    mass = chain.gathered(states)
     steps: dict[Shape, dict[Shape, Value]] = {}
     for seated in tracked(range(1, chain.n), "Seating items", chain.n - 1):
         yield Level(mass, steps)

@@ -243,10 +243,19 @@ class _Comparison:
         self.doubt = Doubt("difference", n := int(self.agree_to) + 1)
         for point, labels in self._suspects(n, found.hints) if n <= _FURTHEST_WITNESS else ():
             with suppress(RefutedError, UndecidedError, LimitError):
-                if witness := self._witness(point, labels):
+                if (witness := self._witness(point, labels)) and self._is_in_range(point, n):
                     return witness
         self._require_laws(n)
         return None
+
+    def _is_in_range(self, point: Point, n: int) -> bool:
+        """A free parameter's value must give both a law of n items."""
+        for free in (x.at(point) for x in self.pair if x.free_parameters):
+            if not (isinstance(free, Rule) and has_probabilities(free, n)):
+                verdict = check(free, n)
+                if verdict.n != n or verdict.condition == "probability":
+                    return False
+        return True
 
     def _suspects(self, n: int, hints: Sequence[Point]) -> Iterator[tuple[Point, Labels]]:
         """List set partitions of n items near the solver's hints, and the models' own witnesses."""
