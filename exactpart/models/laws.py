@@ -219,7 +219,7 @@ def predictive_table(
         rows = min(rows, count_growths(sizes, m, request.by_shape) * (len(sizes) + m + 1))
     each = 0 if isinstance(candidate, Rule) else ROW_BYTES  # a rule may reach few states
     replace(request, n=n).allow(rows, MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
-    if not isinstance(candidate, Rule):
+    if not isinstance(candidate, Rule) or candidate.reads_history:
         validity_of(model).require_not_refuted(n + 1)
     caption = _caption(model, "predictive", n, require_law(request), given=sizes)
     predictions = list(_predictions(candidate, n, request.by_shape, request.start))

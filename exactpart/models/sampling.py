@@ -172,7 +172,7 @@ def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
         if (linear := rule.structure.linear) and (sampler := linear_sampler(linear, n, first)):
             return sampler
     else:
-        walk_everywhere(rule, min(n, FEW_ITEMS))
+        walk_everywhere(rule, min(n, FEW_ITEMS // 2 if rule.reads_history else FEW_ITEMS))
         require_values(rule.parameters)
         if not isinstance(rule, FromFunction) and n > FEW_ITEMS:
             validity.require_no_bad_weights(n)

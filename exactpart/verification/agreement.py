@@ -65,6 +65,9 @@ class Agreement(Verdict):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"shape": self.shape and list(self.shape)}
 
+    def to_latex(self) -> str:
+        return self.report().latex()
+
     def report(self) -> Report:
         findings, found, n = self.findings, self.findings.counterexample, self.n
         rows = [Row(name, label) for name, label in zip(("First", "Second"), self.labels)]

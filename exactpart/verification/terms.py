@@ -18,7 +18,7 @@ from ..candidates.terms import Term, added, constants_and_rest, terms_of
 from ..display.report import Row, joined, prose
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Formula
-from ..formulas.expression import call, product_of
+from ..formulas.expression import call, parts, product_of
 from ..formulas.presentation import to_cell
 from ..formulas.writing import formula_of
 from .certificate import Theorem
@@ -79,7 +79,7 @@ def by_terms(search: Enumeration) -> ProofAttempt | None:
     if not isinstance(eppf, FormulaEppf) or Term in eppf.memory:
         return None
     with suppress(*_NO_ARGUMENT):
-        if len(terms_of(_written(eppf).formula)) > 1:
+        if len(terms_of(eppf.structure.rewritten.formulas["formula"])) > 1:
             attempt = _in_its_range(eppf, search) if eppf.free_parameters else _as_mixture(eppf)
             if attempt and attempt.proof:
                 point = attempt.example or search.parameter_range.example()
@@ -89,18 +89,19 @@ def by_terms(search: Enumeration) -> ProofAttempt | None:
 
 
 def _written(eppf: FormulaEppf) -> FormulaEppf:
-    rewritten = eppf.structure.rewritten
-    assert isinstance(rewritten, FormulaEppf)
-    return rewritten
+    """Keep the terms as they were given, unless a sum over an index has to be written out."""
+    if any(getattr(x, "function", "") == "sum over" for x in parts(eppf.formula)):
+        return replace(eppf, formula=eppf.structure.rewritten.formulas["formula"])
+    return eppf
 
 
 def _as_mixture(
     eppf: FormulaEppf, theorem: Theorem = BY_TERMS, *premises: Row
 ) -> ProofAttempt | None:
-    weights, parts = zip(*_parts(_written(eppf)))
+    weights, terms = zip(*_parts(_written(eppf)))
     if not eppf.region().has_only_probabilities(weights):
         return None
-    return from_parts(parts, theorem, partial(_premises, premises, weights))
+    return from_parts(terms, theorem, partial(_premises, premises, weights))
 
 
 def _premises(earlier: tuple[Row, ...], weights: tuple[Value, ...]) -> list[Row]:
