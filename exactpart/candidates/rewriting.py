@@ -15,9 +15,9 @@ from typing import Any
 
 from ..arithmetic.conditions import both, negation
 from ..arithmetic.factorials import is_whole
-from ..arithmetic.indexed import OPERATIONS, closed_form
+from ..arithmetic.indexed import EMPTY, OPERATIONS, closed_form
 from ..arithmetic.regions import Region
-from ..arithmetic.values import ONE, ZERO, Undefined, Value
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Formula, reciprocal_gammas
 from ..formulas.expression import (
@@ -39,7 +39,7 @@ from ..formulas.expression import (
 )
 from ..formulas.writing import formula_of
 from .eppfs import FormulaEppf
-from .generic import ANY_STATE, N_J, GenericState, Hook, J, N, NoGenericForm
+from .generic import ANY_STATE, N_J, GenericState, Hook, J, N, NoGenericForm, is_block_symbol
 from .rules import FormulaRule
 
 _NOT_SHOWN = (Undefined, NoGenericForm, UndecidedError, LimitError)
@@ -146,7 +146,9 @@ class Scope:
         if function == "if":
             return self._cases(*inside)
         if function in BINDERS:
-            return call(function, self.within(x).rewrite(inside[0]))
+            x = call(function, self.within(x).rewrite(inside[0]))
+            counted = not self.evaluated and function == "sum" and _in_n_and_k(x)
+            return counted if counted and self.is_defined(x) else x
         if function in INDEXED:
             return self._indexed(x)
         if function == "exp":
@@ -212,8 +214,15 @@ class Scope:
         def at_index(i: Expression) -> Expression:
             return self.rewrite(substitute(term, {name: i}))
 
-        if (ends := _whole_ends(low, high)) and 0 < len(ends) <= _MOST_WRITTEN_OUT:
-            return call(OPERATIONS[x.function], *(at_index(formula_of(ONE * i)) for i in ends))
+        for first in (low, formula_of(ONE)):  # as in Σ from m = k to 5, whose first terms may be 0
+            ends = _whole_ends(first, high)
+            if ends and ends.stop - ends.start <= _MOST_WRITTEN_OUT:
+                if first is not low and not self.is_count(call("+", low, -1)):
+                    break
+                empty = formula_of(EMPTY[x.function])
+                each = term if first is low else call("if", call("<=", low, index), term, empty)
+                written = (substitute(each, {name: formula_of(ONE * i)}) for i in ends)
+                return call(OPERATIONS[x.function], *map(self.rewrite, written))
         if over_blocks := self._by_sizes(x):
             return self.rewrite(over_blocks)
         x = call(x.function, self.within(x).rewrite(term), index, low, high)
@@ -312,6 +321,15 @@ def _whole_ends(*ends: Expression) -> range | None:
             (low, has_low), (high, has_high) = (Formula(x).at() for x in ends)
             if has_low is has_high is True and is_whole(low) and is_whole(high):
                 return range(int(low), int(high) + 1)
+    return None
+
+
+def _in_n_and_k(over_blocks: Call) -> Expression | None:
+    """Write a sum such as Σ (n_j - 1) as n - k."""
+    with suppress(*_NOT_SHOWN):
+        value = Formula(over_blocks).at(GenericState())[0]
+        if not any(map(is_block_symbol, parameters_of(value))):
+            return formula_of(value)
     return None
 
 

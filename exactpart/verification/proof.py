@@ -95,9 +95,7 @@ def _by_lemma_8(proof: ByLemma8) -> Iterator[Row]:
     if proof.rule is not proof.candidate:
         yield Row("Ratios", prose("$p(c + j)/p(c) = ${}, factor by factor", proof.old))
         yield Row("", prose("$p(c + new)/p(c) = ${}", proof.new))
-        yield Row(
-            "", prose("$p(1) = 1$ and both are defined at every state, so $p$ is this rule's EPPF")
-        )
+        yield Row("", prose("$p(1) = 1$ and $p$ stays 0 after a 0, so $p$ is this rule's EPPF"))
     yield Row("Total", prose("$W = ${}", proof.total))
     yield from (Row("", prose("where {}$ = ${}", *definition)) for definition in proof.sums)
     yield from labelled("Balance", balance_lines(proof))

@@ -99,6 +99,8 @@ def _as_mixture(
     eppf: FormulaEppf, theorem: Theorem = BY_TERMS, *premises: Row
 ) -> ProofAttempt | None:
     weights, terms = zip(*_parts(_written(eppf)))
+    if len(terms) == 1 and eppf.structure.ratios:  # it is plainer as it was given
+        return None
     if not eppf.region().has_only_probabilities(weights):
         return None
     return from_parts(terms, theorem, partial(_premises, premises, weights))
