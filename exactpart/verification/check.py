@@ -21,6 +21,7 @@ from ..candidates.rules import Rule
 from ..candidates.terms import is_one_product
 from ..display.report import Row
 from ..errors import InputError, LimitError, UndecidedError, whole_number
+from ..formulas.expression import parts as parts_of
 from .certificate import SAME_LAW, ByTheorem, Part, Theorem
 from .counterexamples import Counterexample
 from .findings import Doubt
@@ -31,6 +32,7 @@ from .finite.lemma8 import Lemma8
 from .finite.workers import executor_for
 from .proof import Proof
 from .prover import ProofAttempt, prove
+from .prover.probes import second_opinion
 from .verdict import Status, Verdict, about, refutation
 
 Progress = Callable[[int], None]
@@ -186,10 +188,28 @@ class ProvesItself(Protocol):
 
 
 def _unlisted(search: Enumeration) -> ProofAttempt | None:
-    """Balls can show no identity, so a numerical construction is proved before it is listed."""
+    """Prove first what is hard to list: balls show no identity, and log Γ(a) shows few."""
     candidate = search.parameter_range.candidate
+    if _has_logarithms_to_lose(candidate):
+        proved = from_parts([candidate.structure.rewritten], SAME_LAW)
+        if proved.proof:
+            second_opinion(candidate, search.parameter_range.example(), 0, inf)
+            return proved
     attempt = candidate.numerical and isinstance(candidate, ProvesItself) and _attempt(search, None)
     return attempt if attempt and attempt.proof else None
+
+
+def _has_logarithms_to_lose(candidate: Candidate) -> bool:
+    def takes_logarithms(x: Candidate) -> bool:
+        inside = (part for formula in x.formulas.values() for part in parts_of(formula))
+        return any(getattr(part, "function", "") == "log" for part in inside)
+
+    in_range = bool(candidate.parameters) and not candidate.free_parameters
+    return (
+        in_range
+        and takes_logarithms(candidate)
+        and not takes_logarithms(candidate.structure.rewritten)
+    )
 
 
 def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:

@@ -11,6 +11,10 @@ from . import baselines
 from .timing import Job
 
 GNEDIN = "weights((n_j + 1)*(n - k + gamma), k^2 - gamma*k + zeta)"
+PRINTED = "eppf(prod(theta + i*sigma, i=1..k-1)*prod(rf(1-sigma, n_j-1))/rf(theta+1, n-1))"
+PITMAN_YOR = "0 <= sigma < 1, theta > -sigma"
+TWO_TERMS = "eppf(prod((n_j-1)!)*(1/(2*n!) + 2^k/(2*(n+1)!)))"
+LATE = "weights(n_j + binomial(n_j, 20), 1)"
 
 
 def _load():
@@ -67,6 +71,9 @@ JOBS = [
     _gnedin("The same to n = 30, against n = 12", _listed(n=30), 12, 1),
     _gnedin("Gnedin proved for all n, against n = 10", _check(GNEDIN), 10, 5),
     _gnedin("min(n_j, 500) refuted, against the same", _check("weights(min(n_j, 500), 1)"), 10, 1),
+    _gnedin("Pitman-Yor as printed, against the same", _check(PRINTED, PITMAN_YOR), 10, 1),
+    _gnedin("A sum of two EPPFs proved, against the same", _check(TWO_TERMS), 10, 1),
+    _gnedin("A late binomial refuted, against the same", _check(LATE), 10, 1),
     _function("A function of ints, n = 16", _integers, 16, 20),
     _function("A function of Fractions, n = 16", _fractions, 16, 2),
     _function(

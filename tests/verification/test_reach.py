@@ -27,7 +27,11 @@ def test_at_least_95_percent_of_the_printed_models_are_proved_and_the_rest_verif
         ("eppf(if(k<=3, ff(3,k)/3^n, 0))", "coupon(3)"),
         ("eppf(if(n==1, 1, if(k==1, 1/2, if(k==n, 1/2, 0))))", None),
         ("eppf(exp(k*log(a) + lgamma(a) - lgamma(a+n) + sum(lgamma(n_j)))) where a > 0", "crp(a)"),
-        ("weights(rf(1-s,n_j)/rf(1-s,n_j-1), t + k*s)", "pitman_yor(sigma=s, theta=t)"),
+        (
+            "weights(rf(1-s,n_j)/rf(1-s,n_j-1), t + k*s) where 0 <= s < 1, t > -s",
+            "pitman_yor(sigma=s, theta=t)",
+        ),
+        ("weights(exp(lgamma(n_j + 1) - lgamma(n_j)), a) where a > 0", "crp(a)"),
     ],
 )
 def test_terms_cases_logarithms_and_ratios_are_proved(model, family):
@@ -68,3 +72,10 @@ def test_a_late_failure_inside_a_factorial_a_binomial_or_a_case_is_found(model, 
 def test_a_late_pole_or_sign_is_not_lost_in_rewriting(formula):
     verdict = ep.check(ep.eppf(formula))
     assert verdict.status == "refuted" or (verdict.status == "verified" and verdict.n < 26)
+
+
+def test_no_step_is_written_that_takes_one_case_of_the_state_for_all():
+    verdict = ep.check("eppf(if(n==1, 1, if(k==1, 1/2, if(k==n, 1/2, 0))))")
+    assert "This cannot be" not in verdict.to_latex()
+    with pytest.raises(ep.InputError, match="cases of the state"):
+        verdict.to_coq()

@@ -10,7 +10,7 @@ from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_J, J, K, N
 from ...candidates.rules import FormulaRule
 from ...formulas.writing import formula_of
-from .known import Known
+from .known import Known, Split
 from .linear_rules import reduction
 from .quotients import (
     Place,
@@ -51,7 +51,12 @@ def _ratios(known: Known, place: Place, p: Term) -> Ratios:
     learn_block(inside, block, "One")
     joined = place.with_state("(grow c i)", "(proj1 (joined State One))", N + 1, K)
     opened = place.with_state("(grow c (length c))", "(proj1 (opened State))", N + 1, K + 1)
-    changes = [_Change(inside, state, child, block).of(p) for child in (joined, opened)]
+    try:
+        changes = [_Change(inside, state, child, block).of(p) for child in (joined, opened)]
+    except Split as split:  # a case may be taken of the parameters, but one rule serves all states
+        if parameters_of(*(x.value for x in split.cases)) <= place.values.keys():
+            raise
+        raise NoEvidence("its ratios p(c + j)/p(c) go by cases of the state") from None
     if not parameters_of(*(x.value for x in changes)) <= block.values.keys():
         raise NoEvidence("its ratios p(c + j)/p(c) were not found to be rational")
     rule = FormulaRule(*(formula_of(x.value) for x in changes), normalised=True)
