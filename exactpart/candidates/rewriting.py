@@ -130,6 +130,8 @@ class Scope:
         return False
 
     def is_positive(self, x: Expression) -> bool:
+        if isinstance(x, Call) and x.function == "Gamma":
+            return self.is_positive(x.arguments[0])
         return self.always(call("<", 0, x))
 
     def is_defined(self, x: Expression) -> bool:
