@@ -72,6 +72,8 @@ class Request:
 
     def refusal(self, size: str, advice: str) -> LimitError:
         more = f", with {self.to_come:,} items after the sample," * bool(self.given)
+        if self.given and advice == FEWER_ITEMS:
+            advice = "take fewer further items"
         return LimitError(
             f"n={self.n}{more} is past the limit: {size}. Instead {advice}, or lift the limit with "
             "--no-limit (limit=False)."
