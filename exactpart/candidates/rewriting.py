@@ -157,11 +157,8 @@ class Scope:
             return self._exp(inside[0])
         inner = replace(self, evaluated=True) if function == "+" else self
         new = Call(function, tuple(map(inner.rewrite, inside)))
-        match function, new.arguments:
-            case "abs", (Call("Gamma") as gamma,) if self.is_positive(gamma):
-                return gamma
-            case "/", (above, below) if self._gains_a_pole(inside[1], below):
-                return call("/", above, inside[1])
+        if function == "/" and self._gains_a_pole(inside[1], new.arguments[1]):
+            return call("/", new.arguments[0], inside[1])
         return self._unfolded(new)
 
     def _gains_a_pole(self, divisor: Expression, written: Expression) -> bool:
@@ -182,6 +179,8 @@ class Scope:
                 return self.rewrite(
                     call(y.function.replace("sum", "prod"), call("exp", term), *limits)
                 )
+            case Call("log", (Call("abs", (x,)),)) if self.is_positive(x):
+                return self.rewrite(x)
             case Call("log", (x,)):
                 if self.is_positive(x := self.rewrite(x)):
                     return x
