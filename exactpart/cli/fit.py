@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import click
 
 from .observed import sample_options
-from .options import format_option, prints_aside, where_option
+from .options import prints_aside, where_option
+from .typesetting import prints_a_table
 
 
 @click.command()
@@ -13,13 +16,18 @@ from .options import format_option, prints_aside, where_option
 @where_option
 @sample_options(required=True)
 @click.option("--digits", type=int, default=15, show_default=True, help="Certified digits.")
-@format_option("csv", "markdown", "latex", "html")
+@prints_a_table
 def fit(
-    model: str, where: tuple[str, ...], given: tuple[int, ...], digits: int, format: str
+    model: str,
+    where: tuple[str, ...],
+    given: tuple[int, ...],
+    digits: int,
+    format: str,
+    show: Callable[..., None],
 ) -> None:
     """Find the values of MODEL's free parameters under which a sample is most likely."""
     from ..models import fitting, spelling
 
     with prints_aside():
         found = fitting.fit(spelling.parse(model, where or None), given, digits=digits)
-    print(found.table().render(format))
+    show(found.table())

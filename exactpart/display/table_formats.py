@@ -22,7 +22,7 @@ from .table_latex import latex_table
 
 # A cell longer than this overhangs its column, so that it does not pad all the other rows.
 _WIDEST_COLUMN = 100
-_MOST_ROWS_KEPT = 250_000  # as text; more are written once to be measured, and again to be shown
+_MOST_ROWS_KEPT, _OVERHANGING = 250_000, 10**600
 # What a spreadsheet takes for neither a date nor a formula: an integer, or one plain word.
 _SPREADSHEET_SAFE = re.compile(r"0|-?[1-9][0-9]*|[A-Za-z_]*")
 _RULED = "border-collapse: collapse; border-block: 2px solid; font-variant-numeric: tabular-nums"
@@ -84,18 +84,28 @@ def _aligned(
             return indent(cell, places, pad) + write(cell)
         return indent(cell, places, pad) + escape(write(cell))
 
-    def texts() -> Iterator[list[str]]:
+    def texts(rows: Iterable[Iterable[Cell]]) -> Iterator[list[str]]:
         yield [escape(write(column.header)) for column in page.columns]
-        yield from (list(map(text, row, places)) for row in page.rows)
+        yield from (list(map(text, row, places)) for row in rows)
 
     indices = range(len(page.columns))
     places = [whole_places([row[i] for row in page.rows]) if pad else 0 for i in indices]
-    kept = list(texts()) if len(page.rows) <= _MOST_ROWS_KEPT else None
+    # A long table is written twice rather than kept: once to be measured, and once to be shown.
+    is_short = len(page.rows) <= _MOST_ROWS_KEPT and not any(
+        map(_overhangs, chain.from_iterable(page.rows))
+    )
+    kept = list(texts(page.rows)) if is_short else None
+    measured = ([None if _overhangs(x) else x for x in row] for row in page.rows)
     widths = [least] * len(places)
-    for row in tracked(kept or texts(), "Measuring rows", len(page.rows)):
+    for row in tracked(kept or texts(measured), "Measuring rows", len(page.rows)):
         widths = [len(x) if w < len(x) <= _WIDEST_COLUMN else w for x, w in zip(row, widths)]
     pads = [str.rjust if right else str.ljust for right in rights]
-    return (list(map(call, pads, row, widths)) for row in kept or texts()), widths
+    return (list(map(call, pads, row, widths)) for row in kept or texts(page.rows)), widths
+
+
+def _overhangs(cell: Cell) -> bool:
+    """Tell, without writing it, that a number is far wider than any column."""
+    return int(getattr(cell, "denominator", 1)) > _OVERHANGING
 
 
 def _integral(table: Grid) -> list[bool]:

@@ -162,13 +162,16 @@ def _levels(chain: OverSizes) -> Iterator[Level]:
 
 def _require_short(mass: dict[Shape, Value], m: int, longest: float) -> None:
     """Without exchangeability, the paths to a shape have unlike denominators, which multiply."""
-    lengths = (len(repr(x)) for x in mass.values() if isinstance(x, Symbolic))
-    if (length := max(lengths, default=0)) > longest:
-        raise LimitError(
-            f"At n = {m} a shape's exact probability has {length:,} characters, past the limit of "
-            f"{longest:,}. Lower n, give the model rational values, or lift the limit with "
-            "--no-limit (limit=False)."
-        )
+    lengths = [len(repr(x)) for x in mass.values() if isinstance(x, Symbolic)]
+    for whose, length, most in (
+        ("a shape's exact probability has", max(lengths, default=0), longest),
+        ("the shapes' exact probabilities have", sum(lengths), 100 * longest),
+    ):
+        if length > most:
+            raise LimitError(
+                f"At n = {m} {whose} {length:,} characters, past the limit of {most:,}. Lower n, "
+                "give the model rational values, or lift the limit with --no-limit (limit=False)."
+            )
 
 
 def _writer(form: Presentation) -> Callable[[Value], Any]:

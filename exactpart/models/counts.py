@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import inf
+from math import comb, inf
 from typing import Any, Literal, NamedTuple
 
 from ..arithmetic.conditions import nonzero
@@ -32,7 +32,7 @@ from .model import Model, candidate_of, title_of, validity_of
 from .spelling import as_model
 from .tree import LIFT, require_few_compositions
 
-MAX_N = 60
+MAX_N, MAX_MASSES, MAX_TERMS = 60, 210_000, 1_000_000
 # Without exchangeability the masses swell, and they only illustrate the counterexample.
 MAX_N_ILLUSTRATED = 6
 
@@ -77,6 +77,8 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
                 require_few_compositions(model, n)
             verdict = check(candidate_of(model), n)
         candidate = _with_mass(candidate_of(model), verdict, n)
+    if limit and candidate:
+        _require_few_terms(n, len(candidate.parameters))
     comparisons = compare_counts(n)
     outcomes = list(map(Judge(None, n), comparisons))
     if candidate:
@@ -90,6 +92,16 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
         title_of(model) if model else "",
         dict(candidate.symbols) if candidate else {},
     )
+
+
+def _require_few_terms(n: int, symbols: int) -> None:
+    """A shape's mass is a number, or a polynomial of degree about n in the symbols."""
+    terms, most = shape_count(n) * comb(n + symbols, n), MAX_TERMS if symbols else MAX_MASSES
+    if terms > most:
+        raise LimitError(
+            f"n={n} is past the limit for this model: the shapes' masses would have {terms:,} "
+            f"terms, and the limit is {most:,}. Lower n, or {LIFT}."
+        )
 
 
 def _with_mass(candidate: Candidate, verdict: Verdict, n: int) -> Candidate | None:

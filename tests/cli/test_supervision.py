@@ -140,6 +140,12 @@ def test_a_file_that_cannot_be_made_is_refused_first(arguments, words, monkeypat
     assert result.exit_code == 2 and words in result.output
 
 
+@pytest.mark.parametrize(("model", "n"), [("crp(1)", 51), ("crp()", 38), ("pitman_yor()", 27)])
+def test_counts_with_too_many_terms_are_refused(model, n):
+    with pytest.raises(ep.LimitError, match=r"terms.*--no-limit"):
+        ep.check_counts(n, model)
+
+
 def test_too_many_items_to_normalise_are_refused():
     with pytest.raises(ep.LimitError, match="5,000 items"):
         ep.product_partition("n_j").eppf((500_000, 500_000))
@@ -151,3 +157,7 @@ def test_a_table_too_long_to_keep_is_written_alike(format, monkeypatch):
     kept = table.render(format)
     monkeypatch.setattr(table_formats, "_MOST_ROWS_KEPT", 3)
     assert table.render(format) == kept
+    monkeypatch.setattr(table_formats, "_WIDEST_COLUMN", 5)
+    narrow = table.render(format)
+    monkeypatch.setattr(table_formats, "_OVERHANGING", 10**5)
+    assert table.render(format) == narrow != kept

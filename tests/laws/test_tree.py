@@ -157,6 +157,7 @@ def test_the_graph_is_the_users_to_change_and_to_pickle():
         (100, None, True, "--of blocks.*--no-limit"),
         (30, "weights(j, 1)", True, "536,870,912 compositions"),
         (30, "weights(sqrt(n_j), 1)", True, "characters.*--no-limit"),
+        (45, "pitman_yor()", True, "probabilities have .* characters.*--no-limit"),
     ],
 )
 def test_a_tree_past_the_limit_is_refused_with_its_size(n, model, merge, words):
