@@ -89,7 +89,7 @@ def _proof(proof: Certificate, number: str) -> Iterator[Row]:
         description = ["built from the parts below"] if is_code else candidate.description()
         stated = candidate.parameters and candidate.stated_range != EVERYWHERE
         where = [", where ", candidate.stated_range] if stated else []
-        name = [] if theorem == SAME_LAW else prose(f"$p_{{{i}}}$: ")
+        name = [] if theorem == SAME_LAW else prose(f"$p_{i}$: " if i < 10 else f"$p_{{{i}}}$: ")
         yield Row(label, [*name, *description, *where, "."])
         yield from _proof(inner, number if theorem == SAME_LAW else f"{number}{i}.")
 
@@ -123,7 +123,8 @@ class Argument:
             ),
             prose("$p_j(c) = ${} and $p_new(c) = ${}.", self.proof.old, self.proof.new),
             prose(
-                "At $n = k = 1$ the formula gives $p(1) = 1$. So $p$ stays 0 after a 0. By "
+                "Neither divides by 0 in the range, so $p$ stays 0 after a 0. At $n = k = 1$ the "
+                "formula gives $p(1) = 1$. By "
                 "induction it is enough that these ratios sum to 1 and are at least 0 at each "
                 "reachable state, which is one with $p(c) > 0$."
             ),

@@ -157,10 +157,14 @@ def with_bold_states(rows: list[Row]) -> list[Row]:
 
 def meanings(formulas: Iterable[Cell]) -> Iterator[Line]:
     """Define the functions whose notation differs from book to book."""
-    used = {x.function for whole in formulas for x in parts(whole) if isinstance(x, Call)}
+    inside = [x for whole in formulas for x in parts(whole) if isinstance(x, Call)]
+    used = {x.function for x in inside}
     for name, (words, *arguments) in _MEANINGS.items():
         if name in used:
             yield prose(words + ".", call(name, *map(Name, arguments)))
+    factorials = (x for x in inside if x.function in ("factorial", "Gamma"))
+    if any(call("neg", Name("k")) in parts(x) and Name("n") not in parts(x) for x in factorials):
+        yield prose("To divide by a factorial at a pole, such as $(−1)!$, gives 0.")
 
 
 def _other_values(findings: Findings, alone: bool) -> Line:

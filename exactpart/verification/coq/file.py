@@ -181,6 +181,10 @@ def _points(candidate: Formulas, findings: Findings) -> Iterator[Point]:
 def _script(candidate: Formulas, evidence: Evidence | NoEvidence) -> list[str]:
     if isinstance(evidence, NoEvidence):
         raise NoEvidence(*evidence.args)
-    script = Script(evidence.witnesses, (getattr(candidate, "normalised", True), evidence.assumed))
+    script = Script(
+        candidate.parameters,
+        evidence.witnesses,
+        (getattr(candidate, "normalised", True), evidence.assumed),
+    )
     script.prove(evidence.proof)
     return script.lines

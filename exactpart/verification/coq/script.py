@@ -9,12 +9,22 @@ from typing import Any
 
 from flint import fmpq
 
-from ...arithmetic.values import Symbolic, Value, numerator_and_denominator
+from ...arithmetic.values import Symbolic, Value, numerator_and_denominator, parameters_of
 from ...candidates.generic import N_I, N_J, J, K, N
 from ..evidence.linear_rules import J_I, Proportion, Reduction
 from ..evidence.polynomials import terms_of
 from ..evidence.ratios import Ratios
-from ..evidence.steps import Alternative, Cases, Claim, Fact, Lemma, Rounding, Sum, Witness
+from ..evidence.steps import (
+    Alternative,
+    Cases,
+    Claim,
+    Fact,
+    Lemma,
+    NoEvidence,
+    Rounding,
+    Sum,
+    Witness,
+)
 from ..evidence.terms import MARK, Term, identifier, term_of
 
 _CLAIMS = {">": "0 < {}", ">=": "0 <= {}", "==": "{} = 0", "!=": "{} <> 0", "whole": "whole {}"}
@@ -28,10 +38,12 @@ def variable(name: str) -> str:
 class Script:
     """`mode` says whether the weights are to sum to 1, and whether their signs are assumed."""
 
-    def __init__(self, witnesses: Mapping[str, Witness], mode: tuple[bool, bool]) -> None:
+    def __init__(
+        self, parameters: Sequence[str], witnesses: Mapping[str, Witness], mode: tuple[bool, bool]
+    ) -> None:
         self.lines: list[str] = []
         self._witnesses, self._mode, self._depth = witnesses, mode, 1
-        self._names: dict[Any, str] = {}
+        self._names: dict[Any, str] = {x: variable(x) for x in parameters}  # all that is in scope
         self._numbers = count(1)
 
     def say(self, template: str, *arguments: Any) -> None:
@@ -45,11 +57,18 @@ class Script:
         self.say("{{")
         self._depth += 1
         if variables:
-            self.say("intros {}.", " ".join(map(self._text, variables)))
+            self._intros(*variables)
         yield
         self._depth -= 1
         self.say("}}")
         self._names = outer
+
+    def _intros(self, *variables: Any) -> None:
+        self._bind(*(x for x in variables if isinstance(x, Symbolic)))
+        self.say("intros {}.", " ".join(map(self._text, variables)))
+
+    def _bind(self, *variables: Value) -> None:
+        self._names |= {name: variable(name) for name in parameters_of(*variables)}
 
     def _name(self, step: Any) -> str:
         self._names[step] = f"H{next(self._numbers)}"
@@ -71,6 +90,8 @@ class Script:
         if isinstance(p, Symbolic):
             for name in sorted(p.parameters & self._witnesses.keys()):
                 self._text(self._witnesses[name])
+            if not p.parameters <= self._names.keys():
+                raise NoEvidence("its cases depend on the state, outside the proof for one state")
         terms = []
         for monomial, c in terms_of(p if isinstance(p, Symbolic) else fmpq(p)).items():
             factors = [variable(name) for name, e in monomial for _ in range(e)]
@@ -82,11 +103,13 @@ class Script:
         if isinstance(step, Witness):
             lemma, name = self._text(step.lemma), variable(step.variable.atoms[0].name)
             self.say("destruct {} as [{} {}].", lemma, name, self._name(step))
+            self._bind(step.variable)
             return self._names[step]
+        variables = step.variables if isinstance(step, Claim) else ()
+        self._bind(*(x for x in variables if isinstance(x, Symbolic)))
         statement = self._text(step.statement if isinstance(step, Claim) else _claim(step))
         proof = step.proof if isinstance(step, Claim) else step.reason
         name = f"H{next(self._numbers)}"
-        variables = step.variables if isinstance(step, Claim) else ()
         if isinstance(proof, Cases) or variables:
             self.say("assert ({} : {}).", name, statement)
             with self.goal(*variables):
@@ -141,21 +164,14 @@ class Script:
 
     def _by_lemma_8(self, proof: Reduction) -> None:
         A, s, t, B = proof.linear
+        self._bind(N, K)
         self.say(
             "refine (by_lemma_8 {} {} _ _ (fun n' k' => {}) (fun n' k' => {}) {} {} _ {}).",
             *(str(x).lower() for x in self._mode),
             *(A, B, s, t),
             "(fun _ => Valid)" if self._mode[1] else "ltac:(discriminate)",
         )
-        self.say(
-            "intros c {} {} i {} {} u {} {} State One Other Invariant Defined.",
-            N,
-            K,
-            N_J,
-            J,
-            N_I,
-            J_I,
-        )
+        self._intros("c", N, K, "i", N_J, J, "u", N_I, J_I, "State One Other Invariant Defined")
         self.say("split; [split; [|split]; cbv beta|].")
         with self.goal():
             self.prove(proof.balance)

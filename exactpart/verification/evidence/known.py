@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import combinations_with_replacement, count
-from math import gcd, lcm
+from math import comb, gcd, lcm, prod
 from typing import Any
 
 from ...arithmetic.conditions import integer, negation, relation
@@ -25,7 +25,7 @@ from .steps import Case, Cases, Fact, Lemma, NoEvidence, Rounding, Sum, Witness
 
 _EFFORT = 2  # splits into cases, one inside the other, for one sign
 SIZES = {"n", "k", "n_j", "n_i"}
-_MAX_PROGRAMMES, _MAX_PRODUCTS = 2_000, 1_500
+_MAX_WORK, _MAX_PRODUCTS = 100_000, 1_500  # terms in all the linear programmes; products in one
 
 
 class Absurd(Exception):
@@ -67,7 +67,7 @@ class Known:
         # These are shared by all the cases.
         self.names = {*names, *SIZES, "j", "i", "c", "e", "p", "W"}
         self.witnesses: dict[str, Witness] = {}
-        self._programmes, self._solver = count(), Region()
+        self._work, self._solver = [0], Region()
 
     def copy(self) -> Known:
         other = copy(self)
@@ -283,9 +283,10 @@ class Known:
 
     def _combined(self, kind: str, p: Value, most: int) -> Fact | None:
         """Write p as a positive sum of products of at most so many facts. For 0 > 0, raise."""
-        if next(self._programmes) > _MAX_PROGRAMMES:
-            raise NoEvidence("the search for its evidence reached its budget of work")
         products = list(self._products(p, most))
+        self._work[0] += sum(prod(len(terms_of(x.value)) for x in some) for some in products)
+        if self._work[0] > _MAX_WORK:
+            raise NoEvidence("the search for its evidence reached its budget of work")
         values = [product(x.value for x in factors) for factors in products]
         columns = [{**terms_of(self.reduced(x, False)[0] if most > 1 else x)} for x in values]
         if kind == ">":  # some term is positive; the last column scales p, since p may be 0
@@ -329,6 +330,8 @@ class Known:
                 yield tuple(x for x in signs if x)
         highest = max(2, degree(p), *(degree(x.value) for x in bounds))
         for size in range(2, most + 1):
+            if comb(len(bounds) + len(squares) + size - 1, size) > 10 * _MAX_PRODUCTS:
+                return
             some = combinations_with_replacement([*bounds, *squares], size)
             kept = [x for x in some if sum(degree(f.value) for f in x) <= highest]
             yield from kept if len(kept) <= _MAX_PRODUCTS else ()

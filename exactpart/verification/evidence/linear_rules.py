@@ -159,6 +159,7 @@ class _Argument:
         for A, s, t, B in found:  # Pitman and Yor's weights, with the same odds for the second item
             first, opening = (at(x, {"n": ONE, "k": ONE}) for x in (A, B))
             yield LinearWeights(first, s, t, opening - first * t * (K - 1))
+            yield LinearWeights(A, s, t, B * (2 - K))  # the same at k = 1, and no third block
 
     def reduce_to(self, linear: LinearWeights) -> Any:
         known = self.known.copy()
@@ -241,8 +242,9 @@ class _Argument:
         nonzero, signs, known = known.require("!=", q), list[Fact](), known.copy()
         for kind, x in () if self.assumed else claims:
             if not (sign := known.show(kind, p * q * x)):
-                self.obstacle = self.obstacle or unshown(kind, p * q * x)
-                raise self.obstacle
+                if parameters_of(x):
+                    self.obstacle = self.obstacle or unshown(kind, p * q * x)
+                raise unshown(kind, p * q * x)
             signs.append(sign)
             known.facts += [sign] * (degree(sign.value) > 2)  # too long to be found again
         return Proportion(factor, weights, (nonzero, *equations), one, tuple(signs))

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from ...arithmetic.values import ZERO, Symbolic, Value, product, symbol
+from .steps import NoEvidence
 
-Monomial = tuple[tuple[str, int], ...]
+_MAX_TERMS = 500
 
 
 @lru_cache(maxsize=1 << 12)
@@ -21,6 +22,12 @@ def terms_of(p: Value) -> dict[Any, Value]:
     for exponents, c in p.numerator.terms():
         found[tuple(sorted((x, int(e)) for x, e in zip(names, exponents) if e))] = c
     return found
+
+
+def small(p: Value) -> Value:
+    if isinstance(p, Symbolic) and len(p.numerator) > _MAX_TERMS:
+        raise NoEvidence(f"multiplied out, it has more than {_MAX_TERMS} terms")
+    return p
 
 
 def degree(p: Value) -> int:

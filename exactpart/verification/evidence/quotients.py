@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, NamedTuple
 
 from ...arithmetic.values import (
@@ -13,14 +14,13 @@ from ...arithmetic.values import (
     Value,
     numerator_and_denominator,
     parameters_of,
-    product,
     symbol,
 )
 from ...formulas.expression import Expression, call
 from ...formulas.printing import plain
 from ...formulas.writing import formula_of
 from .known import Absurd, Known, Split
-from .polynomials import coefficients
+from .polynomials import coefficients, small
 from .steps import Alternative, Case, Cases, Claim, Fact, Lemma, NoEvidence
 from .terms import Term, apply, identifier
 
@@ -126,7 +126,9 @@ class Reader:
             case "Plus" | "Minus" | "Times", (f, g):
                 (a, b, x), (c, d, y) = self._value(f, inner(0)), self._value(g, inner(1))
                 above = {"Plus": a * d + c * b, "Minus": a * d - c * b, "Times": a * c}[term.node]
-                return Quotient(above, b * d, Lemma(f"by_{term.node.lower()} {{}} {{}}", x, y))
+                return Quotient(
+                    small(above), small(b * d), Lemma(f"by_{term.node.lower()} {{}} {{}}", x, y)
+                )
             case "Over", (f, g):
                 (a, b, x), (c, d, y) = self._value(f, inner(0)), self.value(g, inner(1))
                 if defined:
@@ -177,7 +179,11 @@ class Reader:
         if abs(steps) > _MAX_FACTORS:
             raise NoEvidence(f"{_quoted(term)} has more than {_MAX_FACTORS} factors")
         d = abs(int(steps))
-        factors = product(x + ((start if steps >= 0 else end) + i) * h * y for i in range(d))
+        factors = reduce(
+            lambda so_far, i: small(so_far * (x + ((start if steps >= 0 else end) + i) * h * y)),
+            range(d),
+            ONE,
+        )
         equal = self.known.require("==", end - start - steps)
         arguments = h, x, y, start, end, str(d), equal
         if steps >= 0:
@@ -312,8 +318,9 @@ class Reader:
                 known.memory[key] = self._linear_sum(term, x, names) or self._positive(
                     term, inside, names
                 )
-            except (Split, Absurd):
-                raise NoEvidence(f"{_quoted(term)} has cases inside it") from None
+            except (Split, Absurd, NoEvidence):
+                reason = f"{_quoted(term)} is neither linear in the sizes nor plainly positive"
+                raise NoEvidence(reason) from None
         return known.memory[key]
 
     def _for_each_block(self, statement: Lemma, proof: Lemma, names: list[Any]) -> Claim:

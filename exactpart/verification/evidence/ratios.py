@@ -95,7 +95,12 @@ class _Change(NamedTuple):
             return self._of_indexed(term, *readers)
         if term.node == "Factors" and term.parts[1].node != "literal":
             return self._of_factors(term, *readers)
-        return self._of_values(*(reader.value(term) for reader in readers))
+        try:
+            return self._of_values(*(reader.value(term) for reader in readers))
+        except (NoEvidence, Split):
+            if term.reads and term.node in ("Plus", "Minus", "Branch"):
+                raise NoEvidence("it is a sum or has cases, and is not one product") from None
+            raise
 
     def _of_values(self, x: Quotient, y: Quotient) -> Quotient:
         if x.value == 0 != y.value:

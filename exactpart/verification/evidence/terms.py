@@ -20,10 +20,12 @@ from .steps import NoEvidence
 # Coq's levels: the lower, the tighter.
 _APPLIED, _POWER, _SIGNED, _TIMES, _PLUS, _COMPARED, _AND, _OR = 10, 30, 35, 40, 50, 70, 80, 85
 MARK = "$"  # stands before each parameter, which a proof calls by a longer name than its theorem
+_MAX_DEPTH = 80
 _INFIX = {"Plus": "+", "Minus": "-", "Times": "*", "Over": "/"}
 _TAKEN = re.compile(
     "as|at|by|cofix|else|end|exists|exists2|fix|for|forall|fun|if|in|let|match|mod|return|then|"
-    "using|where|with|model|range|holds|valid|number|everywhere|exchangeable|weights|e?ppf|"
+    "using|where|with|(lazy|multi)match|"
+    "model|range|condition|holds|valid|number|everywhere|exchangeable|weights|e?ppf|"
     "integer|(sum|prod)(_over)?|count|min|max|abs|floor|ceil|rf|ff|factorial|binomial|sqrt|[A-Z].+"
 )
 
@@ -36,6 +38,14 @@ class Term:
     text: str
     level: int = 0
     source: Expression | None = None
+
+    def __post_init__(self) -> None:
+        if self.depth > _MAX_DEPTH:
+            raise NoEvidence(f"it has more than {_MAX_DEPTH} operations, each on the last's result")
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((x.depth for x in self.parts), default=0)
 
     @cached_property
     def reads(self) -> frozenset[str]:
