@@ -6,14 +6,17 @@ Definition by_size (f : nat -> R) (alpha : R) : rule :=
   started (normalised (fun c i => if (i <? length c)%nat then f (nth i c O) else alpha)).
 
 (** The restaurant's weights, times a > 0, are exchangeable. *)
-Lemma restaurant a alpha : 0 < a -> 0 < alpha -> exchangeable_law (law (by_size (fun m => a * (1 * INR m + 0)) alpha)).
+Lemma restaurant a alpha : 0 < a -> 0 < alpha ->
+  exchangeable_law (law (by_size (fun m => a * (1 * INR m + 0)) alpha)).
 Proof.
   intros Ha Halpha. apply (linear_rule (fun _ _ => a) (fun _ _ => alpha) 1 0).
   intros s n k _ [-> -> _ _] _. pose proof (pos_INR (list_sum (sizes s))).
-  assert (Total : 0 < W (fun _ _ => a) (fun _ _ => alpha) 1 0 (INR (list_sum (sizes s))) (INR (length (sizes s))))
+  assert (Total : 0 < W (fun _ _ => a) (fun _ _ => alpha) 1 0 (INR (list_sum (sizes s)))
+    (INR (length (sizes s))))
     by (unfold W; nra).
   split; [unfold balanced, W; lra|]. split; [lra|]. intros i _.
-  change (fun c i => if _ : bool then _ else alpha) with (linear_weight (fun _ _ => a) (fun _ _ => alpha) 1 0).
+  change (fun c i => if _ :
+    bool then _ else alpha) with (linear_weight (fun _ _ => a) (fun _ _ => alpha) 1 0).
   unfold normalised. rewrite total_weight. split; [|easy]. apply Rmult_le_pos; [|auto with real].
   unfold linear_weight. pose proof (pos_INR (nth i (sizes s) O)). destruct (_ <? _)%nat; nra.
 Qed.
@@ -22,8 +25,10 @@ Qed.
 Lemma reads_below n f g alpha : (forall m, (1 <= m < n)%nat -> f m = g m) ->
   forall s, (length s <= n)%nat -> law (by_size f alpha) s = law (by_size g alpha) s.
 Proof.
-  intros E. induction s as [|x s IH]; [easy|]. cbn [law length]. intros Hn. rewrite IH by lia. f_equal.
-  pose proof (filled_sizes s) as F. rewrite <- items_sizes in Hn. destruct (sizes s) as [|m c]; [easy|].
+  intros E. induction s as [|x s IH]; [easy|]. cbn [law length]. intros Hn. rewrite IH by lia.
+  f_equal.
+  pose proof (filled_sizes s) as F. rewrite <- items_sizes in Hn.
+  destruct (sizes s) as [|m c]; [easy|].
   assert (Same : forall i, (if (i <? length (m :: c))%nat then f (nth i (m :: c) O) else alpha) =
                            (if (i <? length (m :: c))%nat then g (nth i (m :: c) O) else alpha)).
   { intros i. destruct (Nat.ltb_spec i (length (m :: c))) as [Hi|]; [|easy]. apply E.
@@ -40,7 +45,8 @@ Section Proposition9.
   Lemma one_block m : reachable p [S m].
   Proof.
     induction m as [|m IH]; [apply (by_seat p [] O (at_first p)); simpl; auto with real|].
-    apply (by_seat p [S m] O IH); [lia|]. pose proof (f_positive m). unfold p, by_size, normalised. simpl.
+    apply (by_seat p [S m] O IH); [lia|]. pose proof (f_positive m). unfold p, by_size, normalised.
+    simpl.
     apply Rgt_not_eq, Rdiv_lt_0_compat; lra.
   Qed.
 
@@ -62,7 +68,8 @@ Section Proposition9.
     split.
     - intros Conditions%lemma_8. induction m as [|[|m] IH]; intros Hm; [lia|simpl; ring|].
       rewrite additive, IH, !S_INR; [ring|lia|]. apply (Conditions _ (one_block m)). simpl. lia.
-    - intros Linear. destruct (restaurant _ _ (f_positive O) alpha_positive n) as [_ Sign Sum Order].
+    - intros Linear.
+      destruct (restaurant _ _ (f_positive O) alpha_positive n) as [_ Sign Sum Order].
       pose proof (reads_below n f (fun m => f 1%nat * (1 * INR m + 0)) alpha) as E.
       specialize (E ltac:(intros m Hm; rewrite (Linear m Hm); ring)). fold p in E. split; [easy|..].
       + intros s Hs. rewrite E; auto.
@@ -73,6 +80,7 @@ Section Proposition9.
   Theorem proposition_9_for_all_n :
     exchangeable_law (law p) <-> forall m, (1 <= m)%nat -> f m = INR m * f 1%nat.
   Proof.
-    split; [intros H m Hm; apply (proposition_9 (S m)); auto|intros H n; apply proposition_9; intuition].
+    split; [intros H m Hm; apply (proposition_9 (S m)); auto|intros H n; apply proposition_9;
+      intuition].
   Qed.
 End Proposition9.

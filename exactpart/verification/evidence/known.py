@@ -25,7 +25,7 @@ from .steps import Case, Cases, Fact, Lemma, NoEvidence, Rounding, Sum, Witness
 
 _EFFORT = 2  # splits into cases, one inside the other, for one sign
 SIZES = {"n", "k", "n_j", "n_i"}
-_MAX_WORK, _MAX_PRODUCTS = 100_000, 1_500  # terms in all the linear programmes; products in one
+_MAX_WORK, _MAX_PRODUCTS = 40_000, 1_500  # terms in all the linear programmes; products in one
 
 
 class Absurd(Exception):
@@ -48,6 +48,10 @@ class _WrongCases(NoEvidence):
 
 def unshown(kind: str, p: Value) -> NoEvidence:
     return NoEvidence(f"no short argument was found that {plain(formula_of(p))} {kind} 0")
+
+
+def _replaces(equation: Fact, name: str | None) -> bool:
+    return name is not None and len(coefficients(equation.value, name)) == 2
 
 
 class Known:
@@ -128,9 +132,12 @@ class Known:
         names = fact.value.parameters
         monic = [x for x in names if not parameters_of(coefficients(fact.value, x)[-1])]
         name = min(monic, key=preference, default=None)
-        self.equations.append((fact, name))
+        is_linear = _replaces(fact, name)
+        # An earlier equation that replaces only a power of a variable may now become simpler.
+        again = [x for x, other in self.equations if is_linear and not _replaces(x, other)]
+        self.equations = [*(x for x in self.equations if x[0] not in again), (fact, name)]
         facts, self.facts = self.facts, []
-        for other in facts:
+        for other in (*again, *facts):
             self.add(other)
         if name is None:
             self.facts += [Fact(">=", fact.value * s, Sum([], [(ONE * s, fact)])) for s in (1, -1)]
@@ -379,5 +386,8 @@ class Known:
         counts = names & {*self.wholes}
         others = parameters_of(*(x.value for x in near)) & {*self.wholes} - SIZES | counts
         cuts[:0] = [symbol(x) - symbol(y) for x in sorted(counts) for y in sorted(others - {x})]
+        for x in sorted(counts):  # a parabola is cut at its vertex
+            if len(c := coefficients(p, x)) == 3 and not parameters_of(vertex := -c[1] / c[2] / 2):
+                cuts.insert(0, symbol(x) - vertex.round())
         cuts += [symbol(x) - shift for shift in (0, 1) for x in sorted(names - SIZES)]
         return cuts

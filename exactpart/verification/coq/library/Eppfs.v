@@ -6,7 +6,8 @@ Proof.
   induction d as [|d IH]; intros x; [easy|].
   assert (First : forall e, stepped x h (S e) = x * stepped (x + h) h e)
     by (induction e; [simpl; ring|]; cbn [stepped] in *; rewrite IHe, S_INR; ring).
-  rewrite First, IH, S_INR. cbn [stepped]. replace (x + h + _) with (x + (INR d + 1 - 1) * h) by ring. ring.
+  rewrite First, IH, S_INR. cbn [stepped]. replace (x + h + _) with (x + (INR d + 1 - 1) * h)
+    by ring. ring.
 Qed.
 
 Lemma either_end h x m : whole m -> 0 <= m -> let last := x + (m - 1) * IZR h in
@@ -32,7 +33,8 @@ Section Factors.
   Lemma changes_values N D {f X Y X' Y'} : computes f c i X Y -> computes f c' i' X' Y' ->
     D <> 0 -> X' * Y * D = X * Y' * N -> changes f c i c' i' N D.
   Proof.
-    intros F F' HD E _. rewrite (divided F), (divided F'). destruct F as (_ & ? & _), F' as (? & ? & _).
+    intros F F' HD E _. rewrite (divided F), (divided F').
+    destruct F as (_ & ? & _), F' as (? & ? & _).
     repeat split; auto. replace X' with (X' * Y * D / Y / D) by now field. rewrite E. now field.
   Qed.
 
@@ -61,14 +63,16 @@ Section Factors.
 
   Lemma changes_reversed h E {f g X X' Y m m' N D} : computes f c i X Y -> computes f c' i' X' Y ->
     computes g c i m 1 -> computes g c' i' m' 1 -> shift (- h) E Y m m' N D -> 0 <= m -> 0 <= m' ->
-    E = X + (m - 1) * IZR h * Y /\ E = X' + (m' - 1) * IZR h * Y -> changes (Apply (Factors h) f g) c i c' i' N D.
+    E = X + (m - 1) * IZR h * Y /\ E = X' + (m' - 1) * IZR h * Y ->
+      changes (Apply (Factors h) f g) c i c' i' N D.
   Proof.
     intros F F' (_ & _ & G) (? & _ & G') Shift Hm Hm' [Last Last']. rewrite Rmult_1_r in G, G'.
     unfold changes. cbn [defined value]. rewrite (divided F), (divided F'), G, G'.
     destruct F' as (? & HY & _), (Shift HY) as [? Moves]. intros (_ & _ & Whole & _).
     destruct (either_end h (X / Y) m Whole Hm) as (_ & Before & ->).
     replace (X / Y + _) with (E / Y) in * by (rewrite Last; now field).
-    destruct (Moves Before) as [[Whole' _] <-], (either_end h (X' / Y) m' Whole' Hm') as (? & _ & ->).
+    destruct (Moves Before) as [[Whole' _] <-],
+      (either_end h (X' / Y) m' Whole' Hm') as (? & _ & ->).
     replace (X' / Y + _) with (E / Y) by (rewrite Last'; now field). tauto.
   Qed.
 End Factors.
@@ -103,18 +107,21 @@ Qed.
 Lemma product_snoc (f : nat -> R) k : product f (seq 0 (S k)) = product f (seq 0 k) * f k.
 Proof. rewrite seq_S. induction (seq 0 k); simpl in *; rewrite ?IHl; ring. Qed.
 
-Lemma one_factor (f g : nat -> R) i r k : (forall u, u <> i -> g u = f u) -> ((i < k)%nat -> g i = f i * r) ->
+Lemma one_factor (f g : nat -> R) i r k : (forall u, u <> i -> g u = f u) ->
+  ((i < k)%nat -> g i = f i * r) ->
   product g (seq 0 k) = product f (seq 0 k) * if (i <? k)%nat then r else 1.
 Proof.
   intros Others Own. induction k; [simpl; ring|]. rewrite !product_snoc, IHk by auto.
-  destruct (Nat.ltb_spec i k), (Nat.ltb_spec i (S k)); try lia; [rewrite Others by lia| |rewrite Others by lia]; try ring.
+  destruct (Nat.ltb_spec i k), (Nat.ltb_spec i (S k)); try lia;
+    [rewrite Others by lia| |rewrite Others by lia]; try ring.
   replace k with i by lia. rewrite Own by lia. ring.
 Qed.
 
 Lemma changes_joined {f c i x j u u' N D} : block c i x j -> changes f c i (grow c i) i N D ->
   local f -> changes (Product f) c u (grow c i) u' N D.
 Proof.
-  intros [_ _ Hi] F L Def. destruct (F (Def i Hi)) as (? & ? & E). simpl. rewrite length_join by easy.
+  intros [_ _ Hi] F L Def. destruct (F (Def i Hi)) as (? & ? & E). simpl.
+  rewrite length_join by easy.
   pose proof (fun v => other_block f c i v L ltac:(lia)) as Others. repeat split; auto.
   - intros v Hv. destruct (Nat.eq_dec v i) as [->|]; [easy|]. apply Others; auto.
   - rewrite (one_factor (value f c) _ i (N / D)), (proj2 (Nat.ltb_lt _ _) Hi); auto. apply Others.
@@ -144,7 +151,8 @@ Lemma is_named z : named (IZR z) (real (Rational (inject_Z z))).
 Proof. symmetry. apply Q2R_Z. Qed.
 
 Section Indexed.
-  Context (f : number -> formula) {a b c i A B} (First : computes a c i A 1) (Last : computes b c i B 1).
+  Context (f : number -> formula) {a b c i A B} (First : computes a c i A 1) (Last :
+    computes b c i B 1).
   Let p := Indexed false f a b.
 
   Lemma is_itself {g d u x} : computes g d u x 1 -> defined g d u /\ value g d u = x.
@@ -153,10 +161,12 @@ Section Indexed.
   Lemma by_no_factor : whole A -> whole B -> B < A -> computes p c i 1 1.
   Proof.
     intros WA WB H. destruct (is_itself First) as [? EA], (is_itself Last) as [? EB].
-    rewrite <- WA, <- WB in H. apply by_value; simpl; now rewrite EA, EB, span_empty by now apply lt_IZR.
+    rewrite <- WA, <- WB in H. apply by_value; simpl; now rewrite EA, EB, span_empty
+      by now apply lt_IZR.
   Qed.
 
-  Lemma by_one_factor {N D} : whole A -> B = A -> (forall x, named A (real x) -> computes (f x) c i N D) ->
+  Lemma by_one_factor {N D} : whole A -> B = A ->
+    (forall x, named A (real x) -> computes (f x) c i N D) ->
     computes p c i N D.
   Proof.
     intros WA E F. destruct (is_itself First) as [? EA], (is_itself Last) as [? EB].
@@ -166,22 +176,29 @@ Section Indexed.
   Qed.
 
   Context {c' i' B'} (First' : computes a c' i' A 1) (Last' : computes b c' i' B' 1).
-  Hypothesis Steady : forall x, value (f x) c' i' = value (f x) c i /\ (defined (f x) c i -> defined (f x) c' i').
+  Hypothesis Steady : forall x, value (f x) c' i' = value (f x) c i /\
+    (defined (f x) c i -> defined (f x) c' i').
 
   Lemma changes_no_factor : B' = B -> changes p c i c' i' 1 1.
   Proof.
-    intros E. unfold changes. simpl. destruct (is_itself First) as [_ ->], (is_itself Last) as [_ ->].
+    intros E. unfold changes. simpl.
+    destruct (is_itself First) as [_ ->], (is_itself Last) as [_ ->].
     destruct (is_itself First') as [? ->], (is_itself Last') as [? ->]. rewrite E.
-    rewrite (product_ext _ _ _ (fun x => proj1 (Steady x))). intuition (try apply Steady; auto; lra).
+    rewrite (product_ext _ _ _ (fun x => proj1 (Steady x))).
+    intuition (try apply Steady; auto; lra).
   Qed.
 
   Lemma changes_one_factor {N D} : B' = B + 1 -> A <= B' ->
     (forall x, named B' (real x) -> computes (f x) c i N D) -> changes p c i c' i' N D.
   Proof.
-    intros E Enough F. unfold changes. simpl. destruct (is_itself First) as [_ ->], (is_itself Last) as [_ ->].
-    destruct (is_itself First') as [? ->], (is_itself Last') as [? ->]. intros (_ & _ & WA & WB & Def).
-    rewrite <- WB, <- plus_IZR in E. rewrite E in *. rewrite <- WA in Enough. specialize (F _ (is_named _)).
-    rewrite floor_IZR, span_snoc, (product_ext _ _ _ (fun x => proj1 (Steady x))) by now apply le_IZR.
+    intros E Enough F. unfold changes. simpl.
+    destruct (is_itself First) as [_ ->], (is_itself Last) as [_ ->].
+    destruct (is_itself First') as [? ->], (is_itself Last') as [? ->].
+    intros (_ & _ & WA & WB & Def).
+    rewrite <- WB, <- plus_IZR in E. rewrite E in *. rewrite <- WA in Enough.
+    specialize (F _ (is_named _)).
+    rewrite floor_IZR, span_snoc, (product_ext _ _ _ (fun x => proj1 (Steady x)))
+      by now apply le_IZR.
     repeat split; auto using whole_IZR; [|apply F|].
     - intros x [|[<-|[]]]%in_app_or; apply Steady; [auto|apply F].
     - rewrite <- (divided F). clear. induction (span _ _); simpl in *; rewrite ?IHl; ring.
@@ -199,7 +216,8 @@ Proof. intros (? & ? & <-). repeat split; simpl; [intros [|]; easy || lia|easy|r
 Lemma joined {c n k i x j} : state c n k -> block c i x j ->
   state (grow c i) (n + 1) k /\ block (grow c i) i (x + 1) j.
 Proof.
-  intros [-> -> F _] [-> -> Hi]. repeat split; auto using grow_nonempty; [| |now apply filled_grow| |];
+  intros [-> -> F _] [-> -> Hi].
+  repeat split; auto using grow_nonempty; [| |now apply filled_grow| |];
     rewrite ?items_grow, ?length_join, ?size_grow, ?Nat.eqb_refl, ?S_INR; easy || lia.
 Qed.
 
@@ -207,30 +225,39 @@ Lemma opened {c n k} : state c n k -> let c' := grow c (length c) in
   state c' (n + 1) (k + 1) /\ block c' (length c) 1 (k + 1).
 Proof.
   intros [-> -> F _]. repeat split; auto using grow_nonempty; [| |now apply filled_grow|..];
-    rewrite ?items_grow, ?length_open, ?size_grow, ?Nat.eqb_refl, ?nth_overflow, ?S_INR; simpl; auto; lra.
+    rewrite ?items_grow, ?length_open, ?size_grow, ?Nat.eqb_refl, ?nth_overflow, ?S_INR; simpl;
+      auto; lra.
 Qed.
 
-Definition has_ratio p c i f : Prop := exists N D, changes p c 0 (grow c i) 0 N D /\ computes f c i N D.
+Definition has_ratio p c i f : Prop :=
+  exists N D, changes p c 0 (grow c i) 0 N D /\ computes f c i N D.
 
-Lemma ratio_by {p c i f N D} : changes p c 0 (grow c i) 0 N D -> computes f c i N D -> has_ratio p c i f.
+Lemma ratio_by {p c i f N D} : changes p c 0 (grow c i) 0 N D -> computes f c i N D ->
+  has_ratio p c i f.
 Proof. now exists N, D. Qed.
 
 Lemma is_one {p c i N D} : computes p c i N D -> N = D -> computes p c i 1 1.
 Proof. intros H E. apply (cancelled D 1 1 H); lra. Qed.
 
 Theorem by_ratios p old new : computes p [1%nat] 0 1 1 ->
-  (forall c n k i x j, state c n k -> block c i x j -> has_ratio p c i old /\ has_ratio p c (length c) new) ->
+  (forall c n k i x j, state c n k -> block c i x j -> has_ratio p c i old /\
+    has_ratio p c (length c) new) ->
   exchangeable (ppf old new) -> exchangeable (eppf p).
 Proof.
   intros (Def & _ & One) Ratios [_ Law].
-  assert (Same : forall s, s <> [] -> defined p (sizes s) 0 /\ value p (sizes s) 0 = probability (ppf old new) s).
+  assert (Same : forall s, s <> [] -> defined p (sizes s) 0 /\
+    value p (sizes s) 0 = probability (ppf old new) s).
   { induction s as [|x s IH]; [easy|]. intros _.
     destruct (list_eq_dec Nat.eq_dec s []) as [->|N]; [simpl; split; [easy|lra]|].
-    destruct (IH N) as [D E]. assert (N' : sizes s <> []) by (destruct s; [easy|apply grow_nonempty]).
-    assert (has_ratio p (sizes s) (seat x s) (at_seat old new (sizes s) (seat x s))) as (? & ? & (? & _ & Step)%(fun H => H D) & C).
+    destruct (IH N) as [D E].
+    assert (N' : sizes s <> []) by (destruct s; [easy|apply grow_nonempty]).
+    assert (has_ratio p (sizes s) (seat x s) (at_seat old new (sizes s) (seat x s))) as
+      (? & ? & (? & _ & Step)%(fun H => H D) & C).
     { pose proof (seat_le x s) as [Hi| ->]%Nat.le_lteq; [rewrite old_seat by easy|rewrite new_seat].
       - eapply Ratios; [now apply state_of|now split].
-      - eapply (Ratios _ _ _ O); [now apply state_of|]. split; try easy. destruct (sizes s); simpl; easy || lia. }
+      - eapply (Ratios _ _ _ O); [now apply state_of|]. split; try easy.
+        destruct (sizes s); simpl; easy || lia. }
     split; [easy|]. simpl in *. rewrite Step, E, <- (divided C). now destruct (sizes s). }
-  split; [intros s N; now apply Same|]. refine (same_law _ _ _ Law). intros [|x s]; [easy|now apply Same].
+  split; [intros s N; now apply Same|]. refine (same_law _ _ _ Law).
+  intros [|x s]; [easy|now apply Same].
 Qed.

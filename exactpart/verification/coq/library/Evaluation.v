@@ -54,7 +54,10 @@ Section Rules.
   Proof. now intros (_ & H & _). Qed.
 
   Lemma by_literal p q : computes (Constant (Rational (p # q))) c i (IZR p) (IZR (Zpos q)).
-  Proof. assert (IZR (Zpos q) <> 0) by now apply not_0_IZR. repeat split; [easy|]. unfold value, real, Q2R. simpl. now field. Qed.
+  Proof.
+    assert (IZR (Zpos q) <> 0) by now apply not_0_IZR. repeat split; [easy|].
+    unfold value, real, Q2R. simpl. now field.
+  Qed.
 
   Lemma by_value f {v} : defined f c i -> v = value f c i -> computes f c i v 1.
   Proof. repeat split; [easy|lra..]. Qed.
@@ -67,7 +70,8 @@ Section Rules.
 
   Section Arithmetic.
     Context {f g N D N' D'} (F : computes f c i N D) (G : computes g c i N' D').
-    Ltac arithmetic := destruct F as (? & ? & <-), G as (? & ? & <-); repeat split; simpl; auto with real; try ring.
+    Ltac arithmetic := destruct F as (? & ? & <-), G as (? & ? & <-); repeat split; simpl;
+      auto with real; try ring.
 
     Lemma by_plus : computes (Apply Plus f g) c i (N * D' + N' * D) (D * D').
     Proof. arithmetic. Qed.
@@ -76,11 +80,15 @@ Section Rules.
     Lemma by_times : computes (Apply Times f g) c i (N * N') (D * D').
     Proof. arithmetic. Qed.
     Lemma by_over : N' <> 0 -> computes (Apply Over f g) c i (N * D') (D * N').
-    Proof. destruct F as (? & ? & <-), G as (? & ? & <-). intros [? ?]%Rmult_neq_0_reg. repeat split; simpl; auto with real. now field. Qed.
+    Proof.
+      destruct F as (? & ? & <-), G as (? & ? & <-). intros [? ?]%Rmult_neq_0_reg.
+      repeat split; simpl; auto with real. now field.
+    Qed.
   End Arithmetic.
 
   Lemma tested_iff r truth {f g N D} : computes (Apply Minus f g) c i N D ->
-    let it := related r (value f c i) (value g c i) in tested r truth N D <-> if truth then it else ~ it.
+    let it := related r (value f c i) (value g c i) in tested r truth N D <->
+      if truth then it else ~ it.
   Proof.
     intros H. pose proof (divided H) as Q. destruct H as (_ & HD & E).
     pose proof (quotient_sign _ _ _ HD E) as [_ Sign]. simpl in *.
@@ -96,16 +104,19 @@ Section Rules.
     destruct truth, decide; tauto.
   Qed.
 
-  (** Where a formula is known to be defined, so is the branch that it takes, and no divisor is 0. *)
+  (** Where a formula is known to be defined, so is the branch that it takes, and no divisor is 0.
+      *)
   Lemma taken r truth f g yes no {N D} : defined (Branch r f g yes no) c i ->
-    computes (Apply Minus f g) c i N D -> tested r truth N D -> defined (if truth then yes else no) c i.
+    computes (Apply Minus f g) c i N D -> tested r truth N D ->
+      defined (if truth then yes else no) c i.
   Proof. intros (_ & _ & Def) H Test%(tested_iff r truth H). destruct truth, decide; tauto. Qed.
 
   Lemma divides {g N D} : computes g c i N D -> value g c i <> 0 -> N <> 0.
   Proof. intros (_ & ? & <-). auto with real. Qed.
 
   Lemma by_linear_sum {n k} f a b D : state c n k ->
-    (forall u x j, block c u x j -> computes f c u (a * x + b) D) -> computes (Sum f) c i (a * n + b * k) D.
+    (forall u x j, block c u x j -> computes f c u (a * x + b) D) ->
+      computes (Sum f) c i (a * n + b * k) D.
   Proof.
     intros [-> -> _ N] H.
     assert (Each : forall u, (u < length c)%nat -> computes f c u (a * INR (nth u c O) + b) D)
@@ -136,14 +147,17 @@ Proof.
   intros g G. now rewrite (divided F), (divided G).
 Qed.
 
-Lemma a_positive_product (h : Z) x m : 0 <= IZR h -> 0 < x -> whole m -> 0 <= m -> exists v, 0 < v /\
-  forall f g c i, computes f c i x 1 -> computes g c i m 1 -> computes (Apply (Factors h) f g) c i v 1.
+Lemma a_positive_product (h : Z) x m : 0 <= IZR h -> 0 < x -> whole m -> 0 <= m ->
+  exists v, 0 < v /\
+  forall f g c i, computes f c i x 1 -> computes g c i m 1 ->
+    computes (Apply (Factors h) f g) c i v 1.
 Proof.
   intros Hh Hx Whole Hm. exists (above x (IZR h) (Int_part m)). split.
   - unfold above. induction (Z.to_nat _) as [|d]; simpl; [lra|]. pose proof (pos_INR d).
     apply positive_times; nra.
   - assert (One : below x (IZR h) (Int_part m) = 1).
-    { rewrite <- Whole in Hm. apply le_IZR in Hm. unfold below. now replace (Z.to_nat _) with O by lia. }
+    { rewrite <- Whole in Hm. apply le_IZR in Hm. unfold below.
+      now replace (Z.to_nat _) with O by lia. }
     intros f g c i (? & _ & F) (? & _ & G). rewrite Rmult_1_r in F, G.
     apply by_value; simpl; rewrite F, G, One; [auto with real|field].
 Qed.
@@ -157,12 +171,14 @@ Lemma positive_over_blocks (adds : bool) f {c n k} : state c n k ->
   (forall u x j, block c u x j -> is_positive f c u) ->
   exists v, 0 < v /\ forall i, computes (if adds then Sum f else Product f) c i v 1.
 Proof.
-  intros [_ _ _ N] H. assert (Each : forall u, (u < length c)%nat -> defined f c u /\ 0 < value f c u)
+  intros [_ _ _ N] H.
+  assert (Each : forall u, (u < length c)%nat -> defined f c u /\ 0 < value f c u)
     by (intros u Hu; eapply H; now split).
   exists (value (if adds then Sum f else Product f) c 0). split.
   - assert (All : Forall (fun u => 0 < value f c u) (seq 0 (length c)))
       by (apply Forall_forall; intros u [_ Hu]%in_seq; now apply Each).
-    enough (0 < product (value f c) (seq 0 (length c)) /\ (seq 0 (length c) <> [] -> 0 < total (value f c) (seq 0 (length c)))) as [? T]
+    enough (0 < product (value f c) (seq 0 (length c)) /\
+      (seq 0 (length c) <> [] -> 0 < total (value f c) (seq 0 (length c)))) as [? T]
       by (destruct adds; [apply T; now destruct c|easy]).
     induction All as [|u l Hu _ [P T]]; simpl; [split; [lra|easy]|]. split; [nra|]. intros _.
     destruct l; [simpl; lra|]. specialize (T ltac:(easy)). lra.
@@ -193,7 +209,8 @@ Proof.
   unfold above, below. destruct (Z_lt_le_dec z 0); [left|right]; split; try (f_equal; lia).
   - replace (Z.to_nat (- z)) with (S (Z.to_nat (- (z + 1)))) by lia. simpl.
     rewrite INR_IZR_INZ, Z2Nat.id, opp_IZR, plus_IZR by lia. ring.
-  - replace (Z.to_nat (z + 1)) with (S (Z.to_nat z)) by lia. simpl. now rewrite INR_IZR_INZ, Z2Nat.id.
+  - replace (Z.to_nat (z + 1)) with (S (Z.to_nat z)) by lia. simpl.
+    now rewrite INR_IZR_INZ, Z2Nat.id.
 Qed.
 
 Lemma some_more x h z d : exists u v, u * v = stepped (x + IZR z * h) h d /\
@@ -202,7 +219,8 @@ Proof.
   induction d as [|d (u & v & E & -> & Above)]; [exists 1, 1; simpl; rewrite Z.add_0_r; lra|].
   replace (z + Z.of_nat (S d))%Z with (z + Z.of_nat d + 1)%Z by lia. simpl. rewrite <- E.
   set (next := x + IZR z * h + INR d * h).
-  destruct (one_more x h (z + Z.of_nat d)) as [[-> ->]|[-> ->]]; [exists (u * next), v|exists u, (v * next)];
+  destruct (one_more x h (z + Z.of_nat d)) as [[-> ->]|[-> ->]];
+    [exists (u * next), v|exists u, (v * next)];
     rewrite Above, ?plus_IZR, <- ?INR_IZR_INZ; unfold next; lra.
 Qed.
 
@@ -218,13 +236,16 @@ Qed.
 (** The same for the base X/Y and the ratio N/D. *)
 Definition shift h X Y m m' N D : Prop := Y <> 0 -> D <> 0 /\ moves h (X / Y) m m' (N / D).
 
-Lemma stepped_over X Y m h d : Y <> 0 -> stepped (X / Y + m * h) h d = stepped (X + m * h * Y) (h * Y) d / Y ^ d.
+Lemma stepped_over X Y m h d :
+  Y <> 0 -> stepped (X / Y + m * h) h d = stepped (X + m * h * Y) (h * Y) d / Y ^ d.
 Proof. intros. induction d; simpl; rewrite ?IHd; field; auto using pow_nonzero. Qed.
 
-Lemma up h X Y m m' d : m' = m + INR d -> shift h X Y m m' (stepped (X + m * IZR h * Y) (IZR h * Y) d) (Y ^ d).
+Lemma up h X Y m m' d : m' = m + INR d ->
+  shift h X Y m m' (stepped (X + m * IZR h * Y) (IZR h * Y) d) (Y ^ d).
 Proof.
   intros -> HY. split; [now apply pow_nonzero|]. intros H. revert H.
-  rewrite <- stepped_over by easy. intros H. pose proof H as [E _]. rewrite <- E in *. now apply moves_by.
+  rewrite <- stepped_over by easy. intros H. pose proof H as [E _]. rewrite <- E in *.
+  now apply moves_by.
 Qed.
 
 Lemma down h X Y m m' d : m = m' + INR d -> let N := stepped (X + m' * IZR h * Y) (IZR h * Y) d in
@@ -250,9 +271,11 @@ Qed.
 Lemma by_factors {c i h f g X Y m N D} : computes f c i X Y -> computes g c i m 1 ->
   shift h X Y 0 m N D -> computes (Apply (Factors h) f g) c i N D.
 Proof.
-  intros F (? & _ & G) Shift. rewrite Rmult_1_r in G. destruct (Shift (divisor_is_nonzero F)) as [HD []].
+  intros F (? & _ & G) Shift. rewrite Rmult_1_r in G.
+  destruct (Shift (divisor_is_nonzero F)) as [HD []].
   - simpl. rewrite floor_IZR. split; [apply whole_IZR|apply R1_neq_R0].
-  - unfold computes. cbn [defined value]. rewrite (divided F), G. split; [now destruct F|split; [easy|]].
+  - unfold computes. cbn [defined value]. rewrite (divided F), G.
+    split; [now destruct F|split; [easy|]].
     replace (result _ _ m) with (result (Factors h) (X / Y) 0 * (N / D)).
     simpl. rewrite floor_IZR. cbn. now field.
 Qed.

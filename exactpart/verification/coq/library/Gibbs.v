@@ -43,7 +43,8 @@ Record block (c : list nat) (i : nat) (x j : R) : Prop := {
 Lemma size_bounds c : filled c -> forall i,
   (length c <= list_sum c /\ nth i c 0 + length c <= S (list_sum c))%nat.
 Proof.
-  induction 1 as [|m c Hm _ IH]; intros [|i]; simpl; try lia; [specialize (IH O)|specialize (IH i)]; lia.
+  induction 1 as [|m c Hm _ IH]; intros [|i]; simpl; try lia; [specialize (IH O)|specialize (IH i)];
+    lia.
 Qed.
 
 Lemma about_state {c n k} : state c n k -> whole n /\ whole k /\ 0 <= k - 1 /\ 0 <= n - k.
@@ -59,7 +60,8 @@ Proof.
   intros [-> -> F N] [-> _ Hi]. repeat split; try apply whole_INR.
   - apply (filled_seat c i F), le_INR in Hi. simpl in Hi. lra.
   - destruct (size_bounds c F i) as [_ H%le_INR]. rewrite plus_INR, S_INR in H. lra.
-  - intros K%(INR_eq _ 1). destruct c as [|m [|]], i; simpl in *; try lia. rewrite Nat.add_0_r. ring.
+  - intros K%(INR_eq _ 1). destruct c as [|m [|]], i; simpl in *; try lia. rewrite Nat.add_0_r.
+    ring.
 Qed.
 
 Lemma total_linear a b c : total (fun i => a * INR (nth i c O) + b) (seq 0 (length c))
@@ -75,7 +77,8 @@ Lemma common_factor (good : R -> Prop) (w a : nat -> R) k :
      exists l, good l /\ w i = (l * a i)%R /\ w j = (l * a j)%R)%nat) ->
   exists l, good l /\ forall i, (i <= k)%nat -> w i = l * a i.
 Proof.
-  intros H. destruct (Forall_Exists_dec (fun i => a i = 0) (fun i => Req_EM_T _ _) (seq 0 (S k))) as [Z|N].
+  intros H. destruct (Forall_Exists_dec (fun i => a i = 0) (fun i => Req_EM_T _ _) (seq 0 (S k))) as
+    [Z|N].
   - destruct (H k k) as (l & G & _); auto. exists l. split; [easy|]. intros i Hi.
     destruct (H i i) as (m & _ & -> & _); auto. rewrite Forall_forall in Z.
     rewrite Z by (apply in_seq; lia). ring.
@@ -140,12 +143,14 @@ Section Linear.
       assert (St : state c _ _) by now split; [reflexivity..|apply (reachable_filled q)|].
       assert (Bl : block c i _ _) by now split; [reflexivity..|].
       destruct (about_block St Bl) as (_ & Low & High & _). specialize (Alone Shut).
-      rewrite old_weight, <- (Shut (INR (length c))) by easy. replace (INR (nth i c O)) with 1 by lra.
+      rewrite old_weight, <- (Shut (INR (length c))) by easy.
+      replace (INR (nth i c O)) with 1 by lra.
       f_equal; [f_equal|]; lra.
     - rewrite length_open, S_INR. split; [|intros Shut%Alone; lra]. intros r Hr One Root.
       rewrite new_weight in Weight by easy. specialize (Stops r Hr One Root).
       enough (INR (length c) + 1 <= r) by lra. apply whole_less; auto using whole_INR.
-      destruct Stops as [|E]; [lra|]. contradict Weight. rewrite <- (Root (INR (list_sum c))). f_equal. lra.
+      destruct Stops as [|E]; [lra|]. contradict Weight. rewrite <- (Root (INR (list_sum c))).
+      f_equal. lra.
   Qed.
 
   Lemma q_symmetric c : filled c -> symmetry_at q c.
@@ -161,24 +166,29 @@ Section Linear.
       they themselves are taken the totals are U and V. *)
   Lemma either_order T u u' U v v' V : u * v' * V = v * u' * U ->
     (u <> 0 -> U <> 0) -> (v <> 0 -> V <> 0) ->
-    (u = 0 -> v <> 0 -> u' = 0) -> (v = 0 -> u <> 0 -> v' = 0) -> u / T * (v' / U) = v / T * (u' / V).
+    (u = 0 -> v <> 0 -> u' = 0) -> (v = 0 -> u <> 0 -> v' = 0) ->
+      u / T * (v' / U) = v / T * (u' / V).
   Proof.
     intros E HU HV Zu Zv. unfold Rdiv. generalize (/ T). intros T'.
     destruct (Req_EM_T u 0) as [Hu|Hu], (Req_EM_T v 0) as [Hv|Hv];
       [rewrite Hu, Hv|rewrite Hu, Zu|rewrite Hv, Zv|]; try ring; try easy.
-    replace (u * T' * (v' * / U)) with (u * v' * V * T' / U / V) by (field; auto). rewrite E. field; auto.
+    replace (u * T' * (v' * / U)) with (u * v' * V * T' / U / V) by (field; auto). rewrite E.
+    field; auto.
   Qed.
 
   Lemma cancel x y : x * y = 0 -> x <> 0 -> y = 0.
   Proof. intros [|]%Rmult_integral; easy. Qed.
 
   Lemma q_balanced c : c <> [] -> balanced (INR (list_sum c)) (INR (length c)) ->
-    (forall i, (i <= length c)%nat -> linear_weight c i <> 0 -> W_at (grow c i) <> 0) -> balance_at q c.
+    (forall i, (i <= length c)%nat -> linear_weight c i <> 0 -> W_at (grow c i) <> 0) ->
+      balance_at q c.
   Proof.
     intros N (Cross & ZeroA & ZeroB) Next.
-    assert (Ordered : forall i j, (i < j <= length c)%nat -> q c i * q (grow c i) j = q c j * q (grow c j) i).
+    assert (Ordered : forall i j, (i < j <= length c)%nat ->
+      q c i * q (grow c i) j = q c j * q (grow c j) i).
     { intros i j [Hij Hj]. rewrite !q_is by auto using grow_nonempty.
-      assert (Hi : (i < length c)%nat) by lia. pose proof (Next i ltac:(lia)) as Wi. pose proof (Next j Hj) as Wj.
+      assert (Hi : (i < length c)%nat) by lia. pose proof (Next i ltac:(lia)) as Wi.
+      pose proof (Next j Hj) as Wj.
       assert (Same : forall u v, u <> v -> (u <= length c -> nth v (grow c u) 0 = nth v c 0)%nat).
       { intros u v ? ?. rewrite size_grow by easy. destruct (Nat.eqb_spec v u); lia. }
       apply Nat.le_lteq in Hj as [Hj| ->]; revert Wi Wj; unfold W_at.
@@ -196,11 +206,14 @@ Section Linear.
 
   (** Let p be any rule which, wherever it gets to, is in proportion to these weights. *)
   Variable p : rule.
-  Hypothesis follows : forall x n k, law (started p) x <> 0 -> state (sizes x) n k -> invariant n k ->
+  Hypothesis follows : forall x n k, law (started p) x <> 0 -> state (sizes x) n k ->
+    invariant n k ->
     balanced n k /\ W n k <> 0 /\
-    forall i, (i <= length (sizes x))%nat -> 0 <= p (sizes x) i /\ p (sizes x) i = linear_weight (sizes x) i / W n k.
+    forall i, (i <= length (sizes x))%nat -> 0 <= p (sizes x) i /\
+      p (sizes x) i = linear_weight (sizes x) i / W n k.
 
-  Lemma state_of x : sizes x <> [] -> state (sizes x) (INR (list_sum (sizes x))) (INR (length (sizes x))).
+  Lemma state_of x : sizes x <> [] ->
+    state (sizes x) (INR (list_sum (sizes x))) (INR (length (sizes x))).
   Proof. split; auto using filled_sizes. Qed.
 
   Lemma law_is_q x : law (started p) x = law q x.
@@ -214,23 +227,31 @@ Section Linear.
   Qed.
 
   Theorem reached_states x : law (started p) x <> 0 -> sizes x <> [] -> invariant_at (sizes x).
-  Proof. rewrite law_is_q. destruct (zero_or_reachable q x); [easy|]. intros _. now apply invariant_holds. Qed.
+  Proof.
+    rewrite law_is_q. destruct (zero_or_reachable q x); [easy|]. intros _.
+    now apply invariant_holds.
+  Qed.
 
   Theorem linear_rule : exchangeable_law (law (started p)).
   Proof.
     apply (same_law _ _ law_is_q). intros n. apply lemma_8_sufficient.
-    assert (At : forall c, reachable q c -> c <> [] -> balanced (INR (list_sum c)) (INR (length c)) /\
+    assert (At : forall c, reachable q c -> c <> [] ->
+      balanced (INR (list_sum c)) (INR (length c)) /\
       W_at c <> 0 /\ forall i, (i <= length c)%nat -> 0 <= q c i).
     { intros c R N. destruct (reached q c R) as (x & <- & H). rewrite <- law_is_q in H.
       destruct (follows x _ _ H (state_of x N) (invariant_holds _ R N)) as (? & ? & E).
-      split; [|split]; auto. intros i [? E']%E. rewrite q_is by easy. unfold W_at. now rewrite <- E'. }
-    intros c R. enough (probability_at q c /\ balance_at q c) by intuition eauto using q_symmetric, reachable_filled.
+      split; [|split]; auto. intros i [? E']%E. rewrite q_is by easy. unfold W_at.
+      now rewrite <- E'. }
+    intros c R. enough (probability_at q c /\ balance_at q c)
+      by intuition eauto using q_symmetric, reachable_filled.
     destruct (list_eq_dec Nat.eq_dec c []) as [->|N].
     { repeat split; simpl; intros; try lra. intros [|] [|]; simpl; easy || lia. }
     destruct (At c R N) as (Balanced & Total & Sign). repeat split; [easy|..].
-    - rewrite (total_ext _ (fun i => / W_at c * linear_weight c i)), total_scale, total_weight; [now field|].
+    - rewrite (total_ext _ (fun i => / W_at c * linear_weight c i)), total_scale, total_weight;
+        [now field|].
       intros i _. rewrite q_is by easy. apply Rmult_comm.
     - apply q_balanced; auto. intros i Hi Open. apply At; [|apply grow_nonempty].
-      constructor; auto. rewrite q_is by easy. apply Rmult_integral_contrapositive_currified; auto with real.
+      constructor; auto. rewrite q_is by easy.
+      apply Rmult_integral_contrapositive_currified; auto with real.
   Qed.
 End Linear.

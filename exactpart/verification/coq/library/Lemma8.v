@@ -10,7 +10,8 @@ Inductive reachable (p : rule) : list nat -> Prop :=
 Definition probability_at (p : rule) c : Prop :=
   (forall i, (i <= length c)%nat -> 0 <= p c i) /\ total (p c) (seats c) = 1.
 
-Definition balance_at (p : rule) c : Prop := forall i j, (i <= length c)%nat -> (j <= length c)%nat ->
+Definition balance_at (p : rule) c : Prop := forall i j, (i <= length c)%nat ->
+  (j <= length c)%nat ->
   p c i * p (grow c i) j = p c j * p (grow c j) i.
 
 (** Seats of one size are equally likely, in any order of the blocks. A new seat has size 0. *)
@@ -51,7 +52,8 @@ Qed.
 Lemma index_out x l : ~ In x l -> index x l = length l.
 Proof. rewrite index_in. pose proof (index_le x l). lia. Qed.
 
-Lemma index_app x l m : index x (l ++ m) = if in_dec Nat.eq_dec x l then index x l else (length l + index x m)%nat.
+Lemma index_app x l m :
+  index x (l ++ m) = if in_dec Nat.eq_dec x l then index x l else (length l + index x m)%nat.
 Proof.
   destruct in_dec as [H|H]; induction l; simpl in *; try tauto;
     destruct (Nat.eqb_spec x a); try rewrite IHl; intuition congruence.
@@ -80,7 +82,9 @@ Lemma no_dup_snoc (x : nat) l : NoDup l -> ~ In x l -> NoDup (l ++ [x]).
 Proof. intros. eapply Permutation_NoDup; [apply Permutation_cons_append|now constructor]. Qed.
 
 Lemma blocks_differ s : NoDup (blocks s).
-Proof. induction s; [constructor|]. rewrite blocks_cons. destruct in_dec; auto using no_dup_snoc. Qed.
+Proof.
+  induction s; [constructor|]. rewrite blocks_cons. destruct in_dec; auto using no_dup_snoc.
+Qed.
 
 Notation times := (count_occ Nat.eq_dec).
 
@@ -149,7 +153,8 @@ Qed.
 (** ** The proof *)
 
 Lemma children p new s : ~ In new s ->
-  total (fun x => law p (x :: s)) (blocks s ++ [new]) = law p s * total (p (sizes s)) (seats (sizes s)).
+  total (fun x => law p (x :: s)) (blocks s ++ [new]) = law p s * total (p (sizes s))
+    (seats (sizes s)).
 Proof. intros H. rewrite <- (all_seats new s H), total_map. apply total_scale. Qed.
 
 Lemma zero_or_reachable p s : law p s = 0 \/ reachable p (sizes s).

@@ -16,16 +16,19 @@ Definition Q_of_nat m := inject_Z (Z.of_nat m).
 Lemma Q2R_nat m : Q2R (Q_of_nat m) = INR m.
 Proof. unfold Q_of_nat. now rewrite Q2R_Z, INR_IZR_INZ. Qed.
 
-Definition add (a b : Q) : Q := if (Qden a =? Qden b)%positive then Qnum a + Qnum b # Qden a else Qred (a + b).
+Definition add (a b : Q) : Q :=
+  if (Qden a =? Qden b)%positive then Qnum a + Qnum b # Qden a else Qred (a + b).
 Lemma Q2R_add a b : Q2R (add a b) = Q2R a + Q2R b.
 Proof.
-  unfold add. destruct (Pos.eqb_spec (Qden a) (Qden b)) as [E|_]; [|now rewrite (Qeq_eqR _ _ (Qred_correct _)), Q2R_plus].
+  unfold add. destruct (Pos.eqb_spec (Qden a) (Qden b)) as [E|_];
+    [|now rewrite (Qeq_eqR _ _ (Qred_correct _)), Q2R_plus].
   unfold Q2R. simpl. rewrite E, plus_IZR. ring.
 Qed.
 
 Lemma Q2R_floor q : Int_part (Q2R q) = Qfloor q.
 Proof.
-  apply floor_is. rewrite <- plus_IZR, <- !Q2R_Z. split; [apply Qle_Rle, Qfloor_le|apply Qlt_Rlt, Qlt_floor].
+  apply floor_is. rewrite <- plus_IZR, <- !Q2R_Z.
+  split; [apply Qle_Rle, Qfloor_le|apply Qlt_Rlt, Qlt_floor].
 Qed.
 
 Lemma equal_spec a b : reflect (Q2R a = Q2R b) (Qeq_bool a b).
@@ -71,15 +74,19 @@ Definition operate o (a b : Q) : outcome :=
   | Over => divide a b
   | Factors h => let m := Qfloor b in let h := inject_Z h in
       if is_whole b
-      then divide (stepped_Q a h (Z.to_nat m)) (stepped_Q (a - h) (- h) (Z.to_nat (- m))) else Unknown
+      then divide (stepped_Q a h (Z.to_nat m)) (stepped_Q (a - h) (- h) (Z.to_nat (- m))) else
+        Unknown
   end.
 
-Lemma operate_right o a b : right_about (operate o a b) (has_result o (Q2R a) (Q2R b)) (result o (Q2R a) (Q2R b)).
+Lemma operate_right o a b :
+  right_about (operate o a b) (has_result o (Q2R a) (Q2R b)) (result o (Q2R a) (Q2R b)).
 Proof.
   destruct o; simpl; rewrite ?Q2R_add, ?Q2R_opp, ?Q2R_mult; try easy; [apply divide_right|].
   destruct (whole_spec b); [|easy].
-  match goal with |- context [divide ?u ?v] => generalize (divide_right u v); destruct (divide u v) end;
-    unfold above, below; simpl; rewrite ?Q2R_stepped, ?Q2R_minus, ?Q2R_opp, ?Q2R_Z, ?Q2R_floor; tauto.
+  match goal with |- context [divide ?u ?v] => generalize (divide_right u v);
+    destruct (divide u v) end;
+    unfold above, below; simpl; rewrite ?Q2R_stepped, ?Q2R_minus, ?Q2R_opp, ?Q2R_Z, ?Q2R_floor;
+      tauto.
 Qed.
 
 Definition gather {A} (op : Q -> Q -> Q) (unit : Q) (f : A -> outcome) : list A -> outcome :=
@@ -88,7 +95,8 @@ Definition gather {A} (op : Q -> Q -> Q) (unit : Q) (f : A -> outcome) : list A 
 Lemma gather_right {A B} op unit (op' : R -> R -> R) unit' (view : A -> B) f (D : A -> Prop) g l :
   (forall a b, Q2R (op a b) = op' (Q2R a) (Q2R b)) -> unit' = Q2R unit ->
   (forall x, right_about (f (view x)) (D x) (g x)) ->
-  right_about (gather op unit f (map view l)) (forall x, In x l -> D x) (fold_right (fun x t => op' (g x) t) unit' l).
+  right_about (gather op unit f (map view l)) (forall x, In x l ->
+    D x) (fold_right (fun x t => op' (g x) t) unit' l).
 Proof.
   intros Op -> H. induction l as [|x l IH]; simpl; [easy|]. specialize (H x).
   destruct (f (view x)); [destruct (gather _ _ _ _)|..]; simpl in *; auto.
@@ -114,31 +122,44 @@ Fixpoint compute_with (n k : Q) (all : list (Q * Q)) (f : formula) (b : Q * Q) :
   | Product f => gather Qmult 1 (go f) all
   | Indexed adds f first last => x <- go first b ;; y <- go last b ;;
       if is_whole x && is_whole y
-      then (if adds then gather add 0 else gather Qmult 1) (fun i => go (f i) b) (span (Qfloor x) (Qfloor y))
+      then (if adds then gather add 0 else gather Qmult 1) (fun i => go (f i) b)
+        (span (Qfloor x) (Qfloor y))
       else Unknown
   end.
 
-Definition compute c := compute_with (Q_of_nat (list_sum c)) (Q_of_nat (length c)) (map (view c) (seq 0 (length c))).
+Definition compute c :=
+  compute_with (Q_of_nat (list_sum c)) (Q_of_nat (length c)) (map (view c) (seq 0 (length c))).
 
 Lemma right_about_iff a (D D' : Prop) x : right_about a D x -> (D <-> D') -> right_about a D' x.
 Proof. destruct a; simpl; tauto. Qed.
 
-Lemma compute_right c f : forall i, right_about (compute c f (view c i)) (defined f c i) (value f c i).
+Lemma compute_right c f :
+  forall i, right_about (compute c f (view c i)) (defined f c i) (value f c i).
 Proof.
-  assert (All : forall D : nat -> Prop, (forall u, In u (seq 0 (length c)) -> D u) <-> forall u, (u < length c)%nat -> D u)
+  assert (All : forall D : nat -> Prop, (forall u, In u (seq 0 (length c)) -> D u) <->
+    forall u, (u < length c)%nat -> D u)
     by (split; intros H u Hu; apply H; rewrite ?in_seq in *; lia).
-  unfold compute. induction f; intros i; cbn [compute_with defined value]; try (split; [easy|symmetry; apply Q2R_nat]).
+  unfold compute. induction f; intros i; cbn [compute_with defined value];
+    try (split; [easy|symmetry; apply Q2R_nat]).
   - now destruct a.
-  - generalize (IHf1 i) (IHf2 i). do 2 (destruct (compute_with _ _ _ _ _); simpl; [intros [? ->]|tauto..]).
+  - generalize (IHf1 i) (IHf2 i).
+    do 2 (destruct (compute_with _ _ _ _ _); simpl; [intros [? ->]|tauto..]).
     apply (right_about_iff _ _ _ _ (operate_right _ _ _)). tauto.
-  - generalize (IHf i). destruct compute_with; simpl; [intros [? ->]|tauto..]. now rewrite Q2R_floor, Q2R_Z.
-  - generalize (IHf1 i) (IHf2 i). do 2 (destruct (compute_with _ _ _ _ _); simpl; [intros [? ->]|tauto..]).
+  - generalize (IHf i). destruct compute_with; simpl; [intros [? ->]|tauto..].
+    now rewrite Q2R_floor, Q2R_Z.
+  - generalize (IHf1 i) (IHf2 i).
+    do 2 (destruct (compute_with _ _ _ _ _); simpl; [intros [? ->]|tauto..]).
     destruct (test_spec r q q0), decide; try easy; eapply right_about_iff; eauto; tauto.
-  - eapply right_about_iff; [apply (gather_right _ _ Rplus 0); [apply Q2R_add|lra|apply IHf]|apply All].
-  - eapply right_about_iff; [apply (gather_right _ _ Rmult 1); [apply Q2R_mult|lra|apply IHf]|apply All].
-  - generalize (IHf1 i) (IHf2 i). do 2 (destruct (compute_with _ _ _ _ _); simpl; [intros [? ->]|tauto..]).
-    destruct (whole_spec q), (whole_spec q0); try easy. rewrite !Q2R_floor. rewrite <- (map_id (span _ _)) at 1.
-    destruct adds; (eapply right_about_iff; [apply (gather_right _ _ _ _ (fun x => x) _ (fun x => defined (f1 x) c i))|]);
+  - eapply right_about_iff;
+      [apply (gather_right _ _ Rplus 0); [apply Q2R_add|lra|apply IHf]|apply All].
+  - eapply right_about_iff;
+      [apply (gather_right _ _ Rmult 1); [apply Q2R_mult|lra|apply IHf]|apply All].
+  - generalize (IHf1 i) (IHf2 i).
+    do 2 (destruct (compute_with _ _ _ _ _); simpl; [intros [? ->]|tauto..]).
+    destruct (whole_spec q), (whole_spec q0); try easy. rewrite !Q2R_floor.
+    rewrite <- (map_id (span _ _)) at 1.
+    destruct adds; (eapply right_about_iff;
+      [apply (gather_right _ _ _ _ (fun x => x) _ (fun x => defined (f1 x) c i))|]);
       auto using Q2R_add, Q2R_mult; tauto || lra.
 Qed.
 
@@ -156,7 +177,8 @@ Fixpoint comes_out (truth : bool) (t : condition) : bool :=
 Theorem in_range t : forall truth, comes_out truth t = true -> has_truth truth t.
 Proof.
   induction t; intros truth; cbn [comes_out has_truth]; auto.
-  - generalize (compute_right [] f 0) (compute_right [] g 0). do 2 (destruct (compute [] _ _); try easy).
+  - generalize (compute_right [] f 0) (compute_right [] g 0).
+    do 2 (destruct (compute [] _ _); try easy).
     intros [? ->] [? ->]. now destruct (test_spec r q q0), truth.
   - destruct truth; rewrite ?Bool.andb_true_iff, ?Bool.orb_true_iff; intuition.
 Qed.

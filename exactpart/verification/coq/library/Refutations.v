@@ -9,12 +9,15 @@ Section Rule.
   (** The total weight, which is [Undefined] if a weight is undefined or negative. *)
   Definition total_Q c : outcome :=
     let at_c := compute c in
-    gather add 0 (fun i => x <- at_c (at_seat old new c i) (view c i) ;; if test Less x 0 then Undefined else Value x) (seats c).
+    gather add 0 (fun i => x <- at_c (at_seat old new c i) (view c i) ;;
+      if test Less x 0 then Undefined else Value x) (seats c).
 
   Lemma total_right c : right_about (total_Q c)
-    (forall i, In i (seats c) -> defined (at_seat old new c i) c i /\ 0 <= w c i) (total (w c) (seats c)).
+    (forall i, In i (seats c) -> defined (at_seat old new c i) c i /\
+      0 <= w c i) (total (w c) (seats c)).
   Proof.
-    unfold total_Q. rewrite <- (map_id (seats c)) at 1. apply (gather_right _ _ Rplus 0); [apply Q2R_add|lra|].
+    unfold total_Q. rewrite <- (map_id (seats c)) at 1.
+    apply (gather_right _ _ Rplus 0); [apply Q2R_add|lra|].
     intros i. unfold w, weight. generalize (compute_right c (at_seat old new c i) i).
     destruct compute; [intros [? ->]|simpl; tauto..]. cbn [bind].
     destruct (test_spec Less q 0); simpl in *; repeat split; try easy; lra.
@@ -31,7 +34,8 @@ Section Rule.
   Lemma step_right c i q : step c i = Value q -> p c i = Q2R q.
   Proof.
     unfold step, p, weight_Q. destruct c as [|m c]; [intros [= <-]; simpl; lra|]. cbn [started].
-    generalize (m :: c). clear. intros c. generalize (compute_right c (at_seat old new c i) i) (total_right c).
+    generalize (m :: c). clear. intros c.
+    generalize (compute_right c (at_seat old new c i) i) (total_right c).
     destruct compute as [x| |]; try easy. intros [_ E]. destruct sums_to_1; [now intros _ [= <-]|].
     destruct total_Q as [t| |]; try easy. intros [_ T] H. pose proof (divide_right x t) as D.
     simpl in H. rewrite H in D. destruct D as [_ <-]. now rewrite <- E, <- T.
@@ -48,13 +52,15 @@ Section Rule.
          a <- so_far ;; if Qeq_bool a 0 then Value a else b <- step c i ;; Value (Qred b * a))
     end.
 
-  Lemma walk_right s : fst (walk s) = (blocks s, sizes s) /\ forall q, snd (walk s) = Value q -> law p s = Q2R q.
+  Lemma walk_right s : fst (walk s) = (blocks s, sizes s) /\ forall q, snd (walk s) = Value q ->
+    law p s = Q2R q.
   Proof.
     induction s as [|x s IH]; [split; [easy|intros q [= <-]; simpl; lra]|]. cbn [walk law].
     destruct (walk s) as [[labels c] so_far], IH as [[= -> ->] IH]. split; [easy|]. cbn [snd] in *.
     destruct so_far as [a| |]; try easy. rewrite (IH a) by easy. cbn [bind].
     destruct (equal_spec a 0) as [E|]; [intros q [= <-]; rewrite E; lra|]. fold (seat x s).
-    destruct step as [b| |] eqn:E; try easy. intros q H. cbn [bind] in H. replace q with (Qred b * a)%Q by congruence.
+    destruct step as [b| |] eqn:E; try easy. intros q H. cbn [bind] in H.
+    replace q with (Qred b * a)%Q by congruence.
     rewrite (step_right _ _ _ E), Q2R_mult, (Qeq_eqR _ _ (Qred_correct b)). ring.
   Qed.
 End Rule.
@@ -85,7 +91,8 @@ Proof.
   intros H. generalize (compute_right (sizes (x :: s)) p 0). now rewrite H; intros [].
 Qed.
 
-Definition is (a : outcome) (good : Q -> bool) : bool := match a with Value q => good q | _ => false end.
+Definition is (a : outcome) (good : Q -> bool) : bool :=
+  match a with Value q => good q | _ => false end.
 Definition is_undefined (a : outcome) : bool := match a with Undefined => true | _ => false end.
 Definition differs (a b : Q) : bool := negb (Qeq_bool a b).
 
@@ -102,11 +109,14 @@ Definition in_turn (label blocks size : nat) : partition :=
 (** After the items [start], the same further items in two orders have different probabilities. *)
 Theorem unequal m start s t :
   forallb (fun x => times s x =? times t x)%nat (s ++ t) &&
-  is (chance m (s ++ start)) (fun a => is (chance m (t ++ start)) (differs a)) = true -> ~ exchangeable m.
+  is (chance m (s ++ start)) (fun a => is (chance m (t ++ start)) (differs a)) = true ->
+    ~ exchangeable m.
 Proof.
-  intros [Counts (a & A%chance_right & (b & B%chance_right & Differ%differs_true)%is_true)%is_true]%andb_prop [_ Law].
+  intros [Counts (a & A%chance_right &
+    (b & B%chance_right & Differ%differs_true)%is_true)%is_true]%andb_prop [_ Law].
   apply Differ. rewrite <- A, <- B. apply (ignores_order _ _ (Law _) _ _ (le_n _)).
-  apply Permutation_app_tail, (Permutation_count_occ Nat.eq_dec). intros x. rewrite forallb_forall in Counts.
+  apply Permutation_app_tail, (Permutation_count_occ Nat.eq_dec). intros x.
+  rewrite forallb_forall in Counts.
   destruct (in_dec Nat.eq_dec x (s ++ t)) as [H|H]; [now apply Nat.eqb_eq, Counts|].
   rewrite (count_occ_not_In Nat.eq_dec), count_occ_app in H. lia.
 Qed.
@@ -116,9 +126,11 @@ Theorem no_probabilities (sums_to_1 : bool) old new x s :
   let m := if sums_to_1 then ppf old new else weights old new in
   let t := total_Q old new (snd (tally (x :: s))) in
   is (chance m (x :: s)) (fun a => differs a 0) &&
-  (is_undefined t || is t (fun t => if sums_to_1 then differs t 1 else Qeq_bool t 0)) = true -> ~ exchangeable m.
+  (is_undefined t || is t (fun t => if sums_to_1 then differs t 1 else Qeq_bool t 0)) = true ->
+    ~ exchangeable m.
 Proof.
-  rewrite tally_right. assert (N : x :: s <> []) by easy. assert (N' : sizes (x :: s) <> []) by apply grow_nonempty.
+  rewrite tally_right. assert (N : x :: s <> []) by easy. assert (N' : sizes (x :: s) <> [])
+    by apply grow_nonempty.
   revert N N'. generalize (x :: s). clear. intros s N N' m t.
   intros [(a & A%chance_right & Reached%differs_true)%is_true Bad]%andb_prop [Valid Law].
   specialize (Valid s N). rewrite <- A in Reached. replace (Q2R 0) with 0 in Reached by lra.
@@ -126,15 +138,18 @@ Proof.
   destruct t as [q| |]; [destruct T as [_ T]|destruct sums_to_1; now apply T, Valid|easy].
   destruct sums_to_1; destruct (Valid Reached) as [_ Positive]; cbn [orb is_undefined is] in Bad.
   - apply differs_true in Bad. destruct (fresh_label s) as [y Hy].
-    pose proof (addition_rule _ _ (Law _) s y (le_n _) Hy) as Sum. unfold m, probability in Sum, Reached.
-    rewrite children in Sum by easy. destruct (sizes s); [easy|]. change (started ?w (?n :: ?c)) with (w (n :: c)) in Sum.
+    pose proof (addition_rule _ _ (Law _) s y (le_n _) Hy) as Sum.
+    unfold m, probability in Sum, Reached.
+    rewrite children in Sum by easy. destruct (sizes s); [easy|].
+    change (started ?w (?n :: ?c)) with (w (n :: c)) in Sum.
     rewrite T in Sum. apply Bad. nra.
   - destruct (equal_spec q 0); [lra|easy].
 Qed.
 
 (** An EPPF is undefined or negative at the partition x :: s. *)
 Theorem no_probability p x s :
-  let a := chance (eppf p) (x :: s) in is_undefined a || is a (fun a => test Less a 0) = true -> ~ exchangeable (eppf p).
+  let a := chance (eppf p) (x :: s) in is_undefined a || is a (fun a => test Less a 0) = true ->
+    ~ exchangeable (eppf p).
 Proof.
   intros a Bad [Valid Law]. pose proof (compute_right (sizes (x :: s)) p 0) as H.
   unfold a, chance in Bad. rewrite tally_right in Bad. cbn [snd] in Bad.
@@ -146,15 +161,19 @@ Qed.
 (** The children of s do not sum to it. *)
 Theorem wrong_sum m s new :
   negb (existsb (Nat.eqb new) s) &&
-  is (gather add 0 (fun x => chance m (x :: s)) (fst (tally s) ++ [new])) (fun t => is (chance m s) (differs t)) = true ->
+  is (gather add 0 (fun x => chance m (x :: s)) (fst (tally s) ++ [new]))
+    (fun t => is (chance m s) (differs t)) = true ->
   ~ exchangeable m.
 Proof.
   rewrite tally_right. cbn [fst].
-  intros [New (t & T & (a & A%chance_right & Differ%differs_true)%is_true)%is_true]%andb_prop [_ Law].
+  intros [New (t & T & (a & A%chance_right & Differ%differs_true)%is_true)%is_true]%andb_prop
+    [_ Law].
   apply Differ. rewrite <- A, <- (addition_rule _ _ (Law _) s new (le_n _)).
-  - clear - T. revert t T. induction (blocks s ++ [new]) as [|x l IH]; [intros t [= <-]; simpl; lra|].
+  - clear - T. revert t T.
+    induction (blocks s ++ [new]) as [|x l IH]; [intros t [= <-]; simpl; lra|].
     cbn [gather fold_right total]. fold (gather add 0 (fun x => chance m (x :: s)) l).
     destruct chance eqn:E; try easy. destruct gather; try easy. intros t [= <-].
     now rewrite Q2R_add, (chance_right _ _ _ E), (IH _ eq_refl).
-  - intros H. rewrite (proj2 (existsb_exists _ _)) in New; [easy|]. exists new. now rewrite Nat.eqb_refl.
+  - intros H. rewrite (proj2 (existsb_exists _ _)) in New; [easy|]. exists new.
+    now rewrite Nat.eqb_refl.
 Qed.
