@@ -94,8 +94,8 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
     """A report that stands `alone` has the whole proof, and names no code or numbered result."""
     noun, found = findings.noun, findings.counterexample
     rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings, alone)]
-    if alone and not (findings.proof and status == "proved"):
-        notation = prose(_NOTATION["rule" if noun == "rule" else "EPPF"])
+    if alone and noun in _NOTATION and not (findings.proof and status == "proved"):
+        notation = prose(_NOTATION[noun])
         rows += labelled("Notation", [notation, *meanings(findings.description)])
     elif (
         alone and findings.proof and not findings.formulas and is_built(findings.proof.certificate)

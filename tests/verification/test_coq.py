@@ -235,7 +235,7 @@ def test_the_theorem_shows_the_formula_as_typed_and_no_step_searches():
         ("weights(n_j, (a + b + c + d)^40) | a > 0, b > 0, c > 0, d > 0", "more than 500 terms"),
         (f"weights(n_j, {' + '.join(['1'] * 99)})", "more than 80 operations"),
         ("weights(n_j + 0*j, 1)", "it is verified"),
-        ("paintbox([1/2, 1/3])", "not one rule or EPPF in formulas"),
+        ("paintbox([1/2, 1/3])", "not about one rule or EPPF in formulas"),
         (f"eppf(m!/(m - k)!/m^n) | {WHOLE}", r"write m!/\(m - k\)! as ff"),
         ("eppf(2/(2 - k)!/2^n + if(n == 3 and k == 3, -1, 0))", "factorial at a pole"),
         ("eppf(a^k*prod(Gamma(n_j))*Gamma(a)/Gamma(a + n)) | a > 0", r"Gamma\(a\) need not be"),
@@ -246,9 +246,11 @@ def test_anything_else_is_refused_with_the_reason(model, reason):
         check(model).to_coq()
 
 
-def test_a_function_is_refused_and_the_command_then_writes_nothing():
+def test_a_function_or_a_comparison_is_refused_and_the_command_then_writes_nothing():
     with pytest.raises(ep.InputError, match="in formulas"):
         ep.check(ep.weights(lambda c: [1] * (len(c) + 1))).to_coq()
+    with pytest.raises(ep.InputError, match="not about one rule"):
+        ep.same_law("crp(2)", "weights(2*n_j, 4)").to_coq()
     command = [sys.executable, "-m", "exactpart", "check", "paintbox([1/2])", "--format", "coq"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)

@@ -64,7 +64,7 @@ def _verdict(verdict: Verdict) -> tuple[tuple[str, ...], list[str]]:
     if verdict.status == "undecided" or not (findings.proof or findings.counterexample):
         raise NoEvidence(f"it is {verdict.status}, and only a proof or a refutation can be")
     if candidate is None:
-        raise NoEvidence("the model is not one rule or EPPF in formulas")
+        raise NoEvidence("it is not about one rule or EPPF in formulas")
     if not candidate.parameters:  # a family's range, with its values put in, says nothing more
         candidate = replace(candidate, where=EVERYWHERE)
     if findings.counterexample:

@@ -27,7 +27,8 @@ from ...display.report import prose
 from ...formulas.writing import formula_of
 from .known import SIZES, Known, unshown
 from .polynomials import coefficients, degree, factors_of
-from .quotients import Place, Quotient, Reader, in_range, learn_block, learn_state, part
+from .quotients import Place, Quotient, Reader, learn_block, learn_state, part
+from .ranges import in_range
 from .steps import Claim, Fact, Lemma, NoEvidence
 from .terms import Term, identifier, term_of
 

@@ -18,10 +18,10 @@ from .quotients import (
     Reader,
     cancelled,
     factor_of,
-    in_range,
     learn_block,
     learn_state,
 )
+from .ranges import in_range
 from .steps import Fact, Lemma, NoEvidence
 from .terms import Term, term_of
 

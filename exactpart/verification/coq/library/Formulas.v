@@ -78,8 +78,8 @@ Fixpoint defined (f : formula) (c : list nat) (i : nat) : Prop :=
   | Branch r f g yes no => defined f c i /\ defined g c i /\
       if decide r (value f c i) (value g c i) then defined yes c i else defined no c i
   | Sum f | Product f => forall u, (u < length c)%nat -> defined f c u
-  | Indexed _ f a b => defined a c i /\ defined b c i /\ whole (value a c i) /\
-    whole (value b c i) /\
+  | Indexed _ f a b =>
+      defined a c i /\ defined b c i /\ whole (value a c i) /\ whole (value b c i) /\
       forall x, In x (span (Int_part (value a c i)) (Int_part (value b c i))) -> defined (f x) c i
   | _ => True
   end.
