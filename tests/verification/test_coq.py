@@ -232,7 +232,7 @@ def test_the_theorem_shows_the_formula_as_typed_and_no_step_searches():
         ("weights(min(n_j, 5000), 1)", "has 5002 items, and the limit is 600"),
         ("weights(n_j, a) | a^2 == 2, a > 0", "no rational point"),
         ("eppf(prod((n_j - 1)!)/n!*if(n > 3, n/n, 1))", "has cases"),
-        ("weights(n_j, (a + b + c + d)^40) | a > 0, b > 0, c > 0, d > 0", "more than 500 terms"),
+        ("weights(n_j, (a + b + c + d)^13) | a > 0, b > 0, c > 0, d > 0", "more than 500 terms"),
         (f"weights(n_j, {' + '.join(['1'] * 99)})", "more than 80 operations"),
         ("weights(n_j + 0*j, 1)", "it is verified"),
         ("paintbox([1/2, 1/3])", "not about one rule or EPPF in formulas"),
