@@ -149,8 +149,8 @@ def test_every_claim_has_a_false_variant():
         ("((S (list_sum c) < n)%nat -> balance_at", "((S (S (list_sum c)) < n)%nat -> balance_at"),
         ("<-> forall m, (1 <= m < n)%nat", "<-> forall m, (1 <= m <= n)%nat"),
         (
-            "intros H n; apply proposition_9; intuition].\n  Qed.",
-            "admit]. Admitted.",
+            "Qed.\nEnd Proposition9.",
+            "Admitted.\nEnd Proposition9.",
         ),
     ],
 )
