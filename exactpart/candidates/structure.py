@@ -119,12 +119,6 @@ class LinearRule:
         return self.old * (self.intercept * K + self.slope * N) + self.new
 
     @property
-    def is_rational(self) -> bool:
-        """Say whether n and k are inside no function."""
-        atoms = (atom for x in (self.old, self.new) for atom in getattr(x, "atoms", ()))
-        return all(x.kind == "parameter" or not x.parameters & {"n", "k"} for x in atoms)
-
-    @property
     def is_balanced(self) -> bool:
         """Say whether, as an identity, joining and opening have one chance in either order."""
         try:
@@ -228,7 +222,7 @@ class Structure:
     def linear(self) -> LinearRule | None:
         """Its rule, if the weights are linear in n_j. Then K_n is a Markov chain."""
         rule = self.rewritten if isinstance(self.rewritten, FormulaRule) else self.rule
-        return None if self.candidate.unknowns or not rule else _linear_rule(rule)
+        return None if self.candidate.unknowns or not rule else linear_rule(rule)
 
     @cached_property
     def pitman_yor(self) -> PitmanYorWeights | None:
@@ -265,7 +259,8 @@ def hook(n: int, k: int) -> Blocks:
     return Blocks({1: n} if k == n else {n: 1} if k == 1 else {n - k + 1: 1, 1: k - 1})
 
 
-def _linear_rule(candidate: FormulaRule) -> LinearRule | None:
+def linear_rule(candidate: FormulaRule) -> LinearRule | None:
+    """Give the rule's weights if, as they are written, they are linear in n_j."""
     state = GenericState()
     try:
         weight, new = candidate.old_weight.at(state, N_J, J)[0], candidate.new_weight.at(state)[0]

@@ -79,6 +79,12 @@ def is_one_product(eppf: FormulaEppf) -> bool:
     return False
 
 
+def has_rational_ratios(eppf: FormulaEppf) -> bool:
+    """Say whether, as it stands, each p(c + j)/p(c) is a rational function of the state."""
+    form = eppf.structure.rewritten is eppf and eppf.structure.ratios
+    return bool(form and all(map(_is_rational, form.rule.formulas.values())))
+
+
 def _is_defined(constant: Expression) -> bool:
     with suppress(Undefined):
         return Formula(constant).at()[1] is True

@@ -15,11 +15,12 @@ from ..arithmetic.lifts import exactly
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, Value, parameters_of
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import Eppf
+from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.factored import coefficient
 from ..candidates.python_functions import FromFunction
-from ..candidates.rules import Rule
-from ..candidates.structure import LinearRule
+from ..candidates.rules import FormulaRule, Rule
+from ..candidates.structure import LinearRule, linear_rule
+from ..candidates.terms import has_rational_ratios
 from ..combinatorics import (
     Composition,
     class_size,
@@ -169,7 +170,8 @@ def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
 def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
     validity = Validity(rule)  # a new one, so that a seed's draws never hang on earlier questions
     if validity.seats_everyone(n):
-        if (linear := rule.structure.linear) and (sampler := linear_sampler(linear, n, first)):
+        linear = isinstance(rule, FormulaRule) and linear_rule(rule)
+        if linear and (sampler := linear_sampler(linear, n, first)):
             return sampler
     else:
         walk_everywhere(rule, min(n, FEW_ITEMS // 2 if rule.reads_history else FEW_ITEMS))
@@ -193,15 +195,15 @@ def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
 
 
 def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
-    validity, linear = Validity(eppf), eppf.structure.linear
-    if linear and eppf.structure.gibbs and not linear.is_rational:
-        linear = None  # one row of V is cheaper than factorials or cases at every step
+    # The method goes by the formula as written, so that no seed hangs on the prover's reach.
+    as_written = not isinstance(eppf, FormulaEppf) or has_rational_ratios(eppf)
+    validity, linear = Validity(eppf), as_written and eppf.structure.linear
     if linear and validity.verdict(n).proof and (sampler := linear_sampler(linear, n)):
         return sampler
     if eppf.structure.gibbs and (sampler := _cohesions_sampler(eppf, n, limit)):
         return sampler
     most, verdict = MAX_BY_SHAPE if eppf.symmetric else MAX_BY_COMPOSITION, validity.verdict(n)
-    if verdict.status == "refuted" or (n <= most and not verdict.proof):
+    if verdict.status == "refuted" or (n <= most and not (verdict.proof and as_written)):
         require_within(n, most, limit)
         return _listed_sampler(eppf, n)
 
