@@ -187,28 +187,32 @@ class Reader:
         arguments = h, x, y, start, end, str(d), equal
         if steps >= 0:
             return Quotient(factors, y**d, Lemma("up {} {} {} {} {} {} ltac:(from {})", *arguments))
-        nonzero = self.known.require("!=", factors)
+        if not (nonzero := self.known.show("!=", factors)):
+            advice = ": write m!/(m - k)! as ff(m, k)" * (h == 1)
+            raise NoEvidence(f"{_quoted(term)} may be at a pole{advice}")
         template = "down {} {} {} {} {} {} ltac:(from {}) ltac:(from {})"
         return Quotient(y**d, factors, Lemma(template, *arguments, nonzero))
 
     def _factors(self, term: Term, base: Quotient, m: Quotient) -> Quotient:
-        if ratio := self.shift(term, term.detail, base.above, base.below, ZERO, m.above):
-            proof = Lemma("by_factors {} {} {}", base.proof, m.proof, ratio.proof)
-            return ratio._replace(proof=proof)
-        known, key = self.known, ("factors", term.detail, base.value, m.above)
+        """Count on from no factors, or from a product that has a name. Or else give it one."""
+        known, h, key = self.known, term.detail, ("factors", term.detail, base.value)
+        named = known.memory.get(key, ())
+        for start, value, proof in ((ZERO, ONE, Lemma("no_factors _ _")), *named):
+            if ratio := self.shift(term, h, base.above, base.below, start, m.above):
+                lemma = Lemma("by_factors {} {} {} {}", base.proof, m.proof, ratio.proof, proof)
+                return Quotient(value * ratio.above, ratio.below, lemma)
         if not (whole := known.whole(m.above)):
             raise _not_whole(term)
-        if term.detail < 0 or base.below != 1:
+        if h < 0 or base.below != 1:
             raise NoEvidence(f"{_quoted(term)} is no rational function")
-        if key not in known.memory:
-            signs = known.require(">", base.above), whole, known.require(">=", m.above)
-            template = "a_positive_product {} {} {} ltac:(from I) {} {} {}"
-            lemma = Lemma(template, ONE * term.detail, base.above, m.above, *signs)
-            known.memory[key] = witness = known.witness("v", lemma, term.source)
-            known.add(Fact(">", witness.variable, part(witness, 0)))
-        witness = known.memory[key]
-        proof = Lemma("proj2 {} _ _ _ _ {} {}", witness, base.proof, m.proof)
-        return Quotient(witness.variable, ONE, proof)
+        signs = known.require(">", base.above), whole, known.require(">=", m.above)
+        template = "a_positive_product {} {} {} ltac:(from I) {} {} {}"
+        lemma = Lemma(template, h, base.above, m.above, *signs)
+        arguments = map(formula_of, (base.above, m.above))
+        witness = known.witness("v", lemma, call("rf" if h else "^", *arguments))
+        known.add(Fact(">", witness.variable, part(witness, 0)))
+        known.memory[key] = (*named, (m.above, witness.variable, part(witness, 1, last=True)))
+        return self._factors(term, base, m)
 
     def _branch(self, term: Term, defined: Lemma | None) -> Quotient:
         f, g, yes, no = term.parts

@@ -44,7 +44,7 @@ def eppf_evidence(known: Known, place: Place, eppf: FormulaEppf) -> Any:
 def _ratios(known: Known, place: Place, p: Term) -> Ratios:
     first = Reader(known, place.with_state("[1%nat]", "(proj1 first_state)", ONE, ONE)).value(p)
     if not (is_one := known.show("==", first.above - first.below)):
-        raise NoEvidence("its factorials would have to cancel: write m!/(m - k)! as ff(m, k)")
+        raise NoEvidence("its value at one item was not found to be 1")
     inside, state = known.copy(), place.with_state("c", "State", N, K)
     block = state.with_block("i", "One", N_J, J)
     learn_state(inside, state)
@@ -97,7 +97,7 @@ class _Change(NamedTuple):
             return self._of_factors(term, *readers)
         try:
             return self._of_values(*(reader.value(term) for reader in readers))
-        except (NoEvidence, Split):
+        except NoEvidence:
             if term.reads and term.node in ("Plus", "Minus", "Branch"):
                 raise NoEvidence("it is a sum or has cases, and is not one product") from None
             raise

@@ -147,19 +147,21 @@ Proof.
   intros g G. now rewrite (divided F), (divided G).
 Qed.
 
-Lemma a_positive_product (h : Z) x m : 0 <= IZR h -> 0 < x -> whole m -> 0 <= m ->
-  exists v, 0 < v /\
-  forall f g c i, computes f c i x 1 -> computes g c i m 1 ->
-    computes (Apply (Factors h) f g) c i v 1.
+(** The product of m factors, from x on in steps of h, is v. *)
+Definition comes_to h x m v : Prop := has_result (Factors h) x m /\ result (Factors h) x m = v.
+
+Lemma no_factors h x : comes_to h x 0 1.
+Proof. unfold comes_to. simpl. rewrite floor_IZR. cbn. repeat split; [apply whole_IZR|lra..]. Qed.
+
+Lemma a_positive_product h x m : 0 <= IZR h -> 0 < x -> whole m -> 0 <= m ->
+  exists v, 0 < v /\ comes_to h (x / 1) m v.
 Proof.
   intros Hh Hx Whole Hm. exists (above x (IZR h) (Int_part m)). split.
   - unfold above. induction (Z.to_nat _) as [|d]; simpl; [lra|]. pose proof (pos_INR d).
     apply positive_times; nra.
-  - assert (One : below x (IZR h) (Int_part m) = 1).
-    { rewrite <- Whole in Hm. apply le_IZR in Hm. unfold below.
-      now replace (Z.to_nat _) with O by lia. }
-    intros f g c i (? & _ & F) (? & _ & G). rewrite Rmult_1_r in F, G.
-    apply by_value; simpl; rewrite F, G, One; [auto with real|field].
+  - replace (x / 1) with x by field. rewrite <- Whole in Hm. apply le_IZR in Hm.
+    unfold comes_to. simpl. unfold below. replace (Z.to_nat (- _)) with O by lia.
+    simpl. repeat split; [easy|lra..].
 Qed.
 
 Definition is_positive f c i : Prop := defined f c i /\ 0 < value f c i.
@@ -268,14 +270,11 @@ Proof.
   destruct (Z.to_nat _) as [|d] eqn:D; [lia|]. clear. induction d; simpl in *; [|rewrite IHd]; ring.
 Qed.
 
-Lemma by_factors {c i h f g X Y m N D} : computes f c i X Y -> computes g c i m 1 ->
-  shift h X Y 0 m N D -> computes (Apply (Factors h) f g) c i N D.
+Lemma by_factors {c i h f g X Y m m' v N D} : computes f c i X Y -> computes g c i m' 1 ->
+  shift h X Y m m' N D -> comes_to h (X / Y) m v -> computes (Apply (Factors h) f g) c i (v * N) D.
 Proof.
-  intros F (? & _ & G) Shift. rewrite Rmult_1_r in G.
-  destruct (Shift (divisor_is_nonzero F)) as [HD []].
-  - simpl. rewrite floor_IZR. split; [apply whole_IZR|apply R1_neq_R0].
-  - unfold computes. cbn [defined value]. rewrite (divided F), G.
-    split; [now destruct F|split; [easy|]].
-    replace (result _ _ m) with (result (Factors h) (X / Y) 0 * (N / D)).
-    simpl. rewrite floor_IZR. cbn. now field.
+  intros F (? & _ & G) Shift [Known <-]. rewrite Rmult_1_r in G.
+  destruct (Shift (divisor_is_nonzero F)) as [HD Moves], (Moves Known) as [? E].
+  unfold computes. cbn [defined value]. rewrite (divided F), G, E.
+  split; [now destruct F|split; [easy|now field]].
 Qed.
