@@ -6,7 +6,7 @@ only one of them. The mean of a term x^i y^j/(D(x) E(y)) is then E[x^i/D(x)] E[y
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from math import prod
@@ -27,13 +27,14 @@ from ...arithmetic.values import (
     product,
     symbol,
 )
-from ...errors import UndecidedError
+from ...errors import LimitError, UndecidedError
 from .distributions import Beta, Continuous, Discrete
 from .quadrature import is_negligible, mean_of
 from .quotients import Factored, Powers, Quotient
 
 Factors: TypeAlias = Iterable[tuple[Value, int]]  # with their exponents
 
+MAX_SIZE = 200_000_000  # terms times degree, of a numerator that is multiplied out
 _MOST_EXTRA_BITS = 1 << 14
 _ONE_PLUS_X = fmpq_poly([1, 1])
 
@@ -69,8 +70,9 @@ class Means:
         has_poles = any(side.atoms for side, _ in below)
         if has_poles and len(atoms) == 1 and (name := atoms.pop().name) in self.laws:
             return self._of_one(name, sides)
-        above = product(side.value**e for side, e in sides if e > 0)
-        return self._term_by_term(above, [(side.value, e) for side, e in below])
+        above = [(side.value, e) for side, e in sides if e > 0]
+        _allow_expansion(above)
+        return self._term_by_term(product(x**e for x, e in above), [(x.value, e) for x, e in below])
 
     def _sides(self, x: Value) -> list[tuple[_Polynomial, int]]:
         """Split off the denominator. Many products share their factors, so each is split once."""
@@ -152,6 +154,18 @@ class Means:
             return self._of_one(name, [(_Polynomial(symbol(name)), j), *divisors()])
 
         return self._moments.setdefault((name, tuple(below), bits), cache(moment))
+
+
+def _allow_expansion(factors: Factors) -> None:
+    degrees = Counter[str]()
+    for x, e in factors:
+        for atom, degree in zip(x.ring.atoms, x.numerator.degrees()) if parameters_of(x) else ():
+            degrees[atom.name] += int(degree) * e * bool(atom.parameters)
+    if prod(d + 1 for d in degrees.values()) * degrees.total() > MAX_SIZE:
+        raise LimitError(
+            f"The mean under the priors is past the limit: it has the degree {degrees.total():,} "
+            "in the random parameters. Take fewer items, or give one of them a value."
+        )
 
 
 class _Polynomial:
