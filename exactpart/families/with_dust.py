@@ -16,21 +16,24 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq, fmpz
 
 from ..arithmetic.conditions import Condition
-from ..arithmetic.lifts import Lift, Mass
+from ..arithmetic.lifts import Lift, Mass, is_zero
 from ..arithmetic.substitution import Point, at
-from ..arithmetic.values import Value, total
-from ..combinatorics import Shape
+from ..arithmetic.values import ONE, Value, total
+from ..combinatorics import Shape, shape_of
 from ..display.report import Row, prose
 from ..formulas.evaluation import value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
+from ..laws.block_counts import STEPS, block_count_masses
 from ..laws.calibration.trends import Direction, agreed, direction_in, direction_of
 from ..laws.marks import Marks, Polynomial
+from ..laws.masses import Computed, Masses
+from ..laws.request import FEWER_ITEMS, Request
 from ..models.model import Model
 from ..models.spelling import as_model
 from ..verification.certificate import Theorem
 from .composite import Part, model_from
-from .construction import Construction, probability_under, samplers_at
+from .construction import MAX_STEPS, Construction, gathered, probability_under, samplers_at
 from .family import Family, with_values
 
 if TYPE_CHECKING:
@@ -85,6 +88,34 @@ class WithDust(Construction):
             marks.mean(self.models[0], n - i) * marks.f(1) ** i * chance
             for i, chance in self._chances(n, n, marks.lift)
         )
+
+    def block_counts_after(self, request: Request) -> Masses | None:
+        """Some i of the sample's singletons are dust, and so are some d of the items to come."""
+        shape, m = shape_of(request.given), request.to_come
+        if not request.exchangeable:
+            return None
+        steps = (shape.count(1) + 1) * (m + 1) ** 2 * (1 + m // 100)
+        request.allow(steps, MAX_STEPS, STEPS, FEWER_ITEMS, each=0)
+        small = request.allow_entries(m + 1, [self._w, self.value((2,))[0]]) and not self.numerical
+        return Computed(partial(self._posterior_counts, request), request.exact, small)
+
+    def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
+        shape, m, model = (
+            shape_of(request.given),
+            request.to_come,
+            self.models[0].structure.simplest,
+        )
+        whole, terms = self.mass(shape, lift), list[tuple[int, Mass]]()
+        for i, chance in self._chances(shape.count(1), sum(shape), lift):
+            rest = shape[: len(shape) - i]
+            if is_zero(weight := chance * probability_under(model, rest, lift) / whole):
+                continue
+            for d, later in self._chances(m, m, lift):
+                n, given = sum(rest) + m - d, rest if sum(rest) > 1 else ()
+                own = replace(request, candidate=model, n=n, given=given, labels=())
+                counts = block_count_masses(own).by_outcome(lift) if n else {0: ONE}
+                terms += [(i + d + k, weight * later * p) for k, p in counts.items()]
+        return dict(sorted(gathered(terms).items()))
 
     def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
         """An item that turns to dust takes at most its own block away from the others."""

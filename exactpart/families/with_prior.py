@@ -19,6 +19,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import chain, count, pairwise
+from math import ceil, log
 from typing import TYPE_CHECKING, Any, Self
 
 from flint import arb, fmpq
@@ -29,32 +30,34 @@ from ..arithmetic.conditions import (
     positive,
 )
 from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.lifts import Lift, Mass, exactly, is_zero
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of, symbol
 from ..candidates.candidate import Candidate
 from ..candidates.factored import cohesions
 from ..candidates.rules import Rule
 from ..candidates.structure import GibbsForm, LinearRule
-from ..combinatorics import Composition, Shape, multiplicities, shapes
+from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
 from ..display.report import Row, joined, prose
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
-from ..formulas.evaluation import Result, value_of
+from ..formulas.evaluation import Blocks, Result, value_of
 from ..formulas.expression import Expression, Name, all_of, parameters
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import block_count_masses, gibbs_counts
 from ..laws.calibration.trends import Direction, agreed, chained, direction_in, direction_of
+from ..laws.fitting.likelihood import Likelihood
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
-from ..laws.masses import Masses
+from ..laws.masses import Computed, Masses
 from ..laws.priors.distributions import Discrete
 from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
 from ..laws.priors.quadrature import by_terms
-from ..laws.request import Request
+from ..laws.priors.tilting import TILTED, Tilted
+from ..laws.request import FEWER_ITEMS, Request
 from ..models.model import Model, label_with
 from ..models.priors import KNOWN, Variable, range_left, read_random
 from ..models.spelling import as_model
@@ -290,24 +293,41 @@ class WithPrior(Construction):
             return gibbs_counts(request, GibbsFromEppf(request.n, self))
         return super().block_counts(request)
 
+    def block_counts_after(self, request: Request) -> Masses | None:
+        if not request.exchangeable or (self._linear and self._linear.slope):
+            return None
+        what = "it would take {} means under the prior"
+        request.allow(request.to_come, self.most_items[1], what, FEWER_ITEMS, each=100 * request.n)
+        return Computed(partial(self._posterior_counts, request), exact=False, small=False)
+
+    def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
+        joint, whole = self._counts_of(request), self.mass(shape_of(request.given), enclose)
+        first = len(request.given)
+        return {k: joint(k) / whole for k in range(first, first + request.to_come + 1)}
+
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
         if not marks.count_blocks or (self._linear and marks.lift is not exactly):
             return None
-        counts = self.remembered(("counts", n), exactly, partial(self._counts_of, n))
+        counts = self.remembered(("counts", n), exactly, lambda: self._counts_of(Request(self, n)))
         if marks.lift is exactly:
             numbers = (self.number(f"P(K_{n} = {k})", partial(counts, k)) for k in range(1, n + 1))
             return polynomial([ZERO, *numbers], exactly)
         return polynomial([ZERO, *map(counts, range(1, n + 1))], enclose)
 
-    def _counts_of(self, n: int) -> Callable[[int], Ball]:
-        in_variables = cache(lambda: count_factors(self._flattened[0], n))
+    def _counts_of(self, request: Request) -> Callable[[int], Ball]:
+        """Give k -> P(K_n = k), times the probability of the given sample if there is one."""
+        request = replace(request, exchangeable=True, digits=DEFAULT_DIGITS)
+        in_variables = cache(lambda: count_factors(replace(request, candidate=self._flattened[0])))
+
+        def law(model: Candidate) -> dict[int, Mass]:
+            if is_zero(sample := probability_under(model, shape_of(request.given), enclose)):
+                return {}
+            masses = block_count_masses(replace(request, candidate=model.structure.simplest))
+            return {k: sample * p for k, p in masses.by_outcome(enclose).items()}
 
         def given(k: int, model: Candidate) -> Ball:
-            request = Request(model.structure.simplest, n, True, DEFAULT_DIGITS)
-            law = self.remembered(
-                (id(model), n), enclose, lambda: block_count_masses(request).by_outcome(enclose)
-            )
-            return arb(law.get(k, 0))
+            key = id(model), request.n, request.given
+            return arb(self.remembered(key, enclose, partial(law, model)).get(k, 0))
 
         return lambda k: self._average(
             lambda: in_variables().get(k, [(ZERO, 1)]), partial(given, k)
@@ -327,6 +347,22 @@ class WithPrior(Construction):
             if (push := agreed(pushes)) != 0:
                 moves.append(chained(direction_of(model, x, hull, in_law), push))
         return agreed(moves)
+
+    def likelihood(self, blocks: Blocks) -> Likelihood:
+        self.require_parts(blocks.n)
+        model, variables = self._flattened
+        laws = {name: prior.law for name, prior in variables}
+        moving = [name for name, law in laws.items() if parameters_of(*law.values)]
+        law = laws[moving[0]] if len(moving) == 1 and not self.rounding else None
+        if isinstance(law, TILTED) and not parameters_of(*law.values[:-1]):
+            factors = list(probability_factors(model, shape_of(blocks.sizes)))
+            if parameters_of(*(x for x, _ in factors)) <= laws.keys():
+                far = ceil(log(blocks.k)) + 6 if isinstance(law, Discrete) else 20
+                return Tilted(laws, moving[0], factors, far)
+        raise UndecidedError(
+            "Under a prior, fit can certify only the rate of one Gamma, Exponential or Poisson "
+            "law, or the p of one Geometric or NegativeBinomial: give the others a value."
+        )
 
     # Sampling.
 

@@ -34,7 +34,7 @@ from .gibbs.series import by_powers
 from .gibbs.stirling import StirlingRow
 from .masses import Computed, Listed, Masses
 from .mixed_counts import MixedCounts
-from .protocols import CountsBlocks
+from .protocols import CountsBlocks, CountsNewBlocks
 from .request import FEWER_ITEMS, MAX_BITS, WITH_DIGITS, Request
 from .shapes import shape_masses
 
@@ -55,6 +55,8 @@ def block_count_masses(request: Request) -> Masses:
         return Listed({len(request.given): ONE})
     elif request.exchangeable and candidate.structure.components:
         return _posterior_mixture(request)
+    elif isinstance(candidate, CountsNewBlocks) and (own := candidate.block_counts_after(request)):
+        return own
     if start := preview(request):
         _allow(request, start, request.to_come + 1)
     if gibbs := gibbs_for_counts(request):

@@ -21,6 +21,12 @@ class CountsBlocks(Protocol):
 
 
 @runtime_checkable
+class CountsNewBlocks(Protocol):
+    def block_counts_after(self, request: Request) -> Masses | None:
+        """Give that law after a sample, or None to leave it to the general methods."""
+
+
+@runtime_checkable
 class ListsShapes(Protocol):
     def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
         """Give the mass of each shape, or of those with k blocks. `advice` ends a refusal."""

@@ -122,7 +122,7 @@ def _range(model: Model, n: int) -> Condition:
         with suppress(UndecidedError):
             if not charts_of(both(stated, failure(weights.seat_all())), candidate.parameters):
                 return stated
-    if not require_law(make_request(candidate, n, None, limit=False)).exchangeable:
+    if candidate.numerical or not require_law(make_request(candidate, n, None, False)).exchangeable:
         Validity.of(candidate).require_exchangeable(n)
     if not (free := candidate.free_parameters):
         return stated

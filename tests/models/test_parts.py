@@ -240,3 +240,24 @@ def test_a_normalised_product_with_no_law_gives_no_numbers(v):
     for digits in None, 10:
         with pytest.raises(ep.InputError):
             dict(ep.block_count_law(model, 24, digits=digits))
+
+
+@pytest.mark.parametrize("text", [*(x for x in MODELS if x.startswith("with_dust")), *INNER[1:]])
+@pytest.mark.parametrize("given", [[[0], [1], [2]], [[0, 1], [2], [3]]])
+def test_the_law_after_a_sample_is_the_conditional_law(text, given):
+    start, first = frozenset(map(frozenset, given)), frozenset().union(*given)
+    law = MODELS[text](tuple(range(6)))
+    joint = added(
+        (len(x), p) for x, p in law.items() if {b & first for b in x} - {frozenset()} == start
+    )
+    if joint:
+        expected = {k: p / sum(joint.values()) for k, p in joint.items()}
+        assert dict(ep.block_count_law(text, 6, given=list(map(len, given)))) == expected
+    else:
+        with pytest.raises(ep.InputError, match="probability 0"):
+            ep.block_count_law(text, 6, given=list(map(len, given)))
+
+
+def test_fit_finds_the_share_of_dust():
+    """With one colour, p(3, 1) = w (1 - w)³."""
+    assert str(ep.fit("with_dust(coupon(1))", (3, 1), digits=6)["w"]) == "0.250000"

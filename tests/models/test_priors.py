@@ -23,6 +23,7 @@ mp = mpmath.mp.clone()
 mp.dps = 30
 STATIC = "with_prior(dirichlet_multinomial(gamma=1), m=1 + Poisson(1))"
 DYNAMIC = "with_prior(dirichlet_multinomial(gamma=1/m), m=1 + Poisson(1))"
+ROOTED = "with_prior(pitman_yor(sigma=1/sqrt(a), theta=1), a=2 + Poisson(1))"
 RESTAURANT = "with_prior(crp(), alpha=Exponential(1))"
 
 
@@ -75,6 +76,7 @@ BY_MPMATH = {
             for m in range(60)
         )
     ),
+    ROOTED: lambda c: poisson_mean(1, lambda m: pitman_yor(1 / mp.sqrt(m + 2), 1, c)),
 }
 
 
@@ -331,3 +333,37 @@ def test_calibration_meets_the_mean(text):
     model = ep.parse(text)
     values = {name: str(x) for name, x in ep.calibrate(model, 10, mean=3, digits=10).items()}
     assert ep.block_count_law(model.subs(values), 10).mean() == pytest.approx(3, rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    "text", [*list(BY_MPMATH)[::2], "with_prior(crp(sqrt(a)), a=1 + Poisson(2))", ROOTED]
+)
+def test_the_new_blocks_after_a_sample_are_ratios_of_mpmaths_means(text):
+    p = BY_MPMATH[text]
+    expected = [p((4, 1)) + 2 * p((3, 2)) + p((2, 3)), 0, p((2, 1, 1, 1))]
+    expected[1] = (whole := p((2, 1))) - expected[0] - expected[2]
+    law = ep.new_blocks_law(text, 2, given=(2, 1))
+    assert list(law.values()) == pytest.approx([x / whole for x in expected], rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "with_prior(crp(), alpha=Gamma(shape=2, rate=h))",
+        "with_prior(dirichlet_multinomial(gamma=1/m), m=1 + Poisson(h))",
+        "with_prior(coupon(), m=1 + NegativeBinomial(r=2, p=h))",
+        "with_dust(with_prior(crp(), alpha=Exponential(1)), h)",
+    ],
+)
+def test_fit_finds_where_the_likelihood_is_level(text):
+    model, sizes = ep.parse(text), (6, 3, 1, 1, 1)
+    h = F(str(ep.fit(model, sizes, digits=12)["h"]))
+    below, top, above = (
+        F(str(model.subs(h=h + i * F(1, 10**9)).log_eppf(sizes, digits=30))) for i in (-1, 0, 1)
+    )
+    assert below < top > above
+
+
+def test_fit_says_which_arguments_of_a_prior_it_can_find():
+    with pytest.raises(ep.UndecidedError, match="only the rate"):
+        ep.fit("with_prior(crp(), alpha=Gamma(shape=a, rate=1))", (3, 1))

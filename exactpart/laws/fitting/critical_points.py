@@ -34,7 +34,7 @@ def is_highest_on(surface: Surface, maximum: Maximum) -> bool:
             surface, surface.coordinates(_along(Jet(arb(0)))), maximum.height
         )
     axis, *others = surface.free
-    if others or axis.whole or axis.low is None or axis.high is None:
+    if others or axis.whole or None in (axis.low, axis.high) or not surface.likelihood.is_cheap:
         return False
     score = _Score(surface, maximum.height)
     try:

@@ -32,6 +32,7 @@ class Impossible(Undefined):
 
 class Likelihood(ABC):
     far = 100  # a parameter is followed to e^far, and to within e^-far of an open end
+    is_cheap = True  # enough to be bounded over a whole range, for a proof that a peak is highest
 
     @abstractmethod
     def at(self, point: Jets) -> Jet:
@@ -161,7 +162,7 @@ class Mixed(Likelihood):
     """A weighted sum of probabilities."""
 
     def __init__(self, parts: Sequence[tuple[Value, Likelihood]]) -> None:
-        self.parts = parts
+        self.parts, self.is_cheap = parts, all(part.is_cheap for _, part in parts)
 
     def at(self, point: Jets) -> Jet:
         terms = []

@@ -15,10 +15,10 @@ from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of
 from ...candidates.candidate import Candidate
 from ...candidates.factored import cohesions, factored
 from ...candidates.rules import FormulaRule, steps
-from ...combinatorics import Shape, in_order, multiplicities
+from ...combinatorics import Shape, in_order, multiplicities, shape_of
 from ...formulas.evaluation import Blocks
 from ..block_counts import block_count_masses
-from ..gibbs.form import GibbsFromRule, gibbs_of
+from ..gibbs.form import Gibbs, GibbsFromRule, gibbs_for_counts
 from ..gibbs.stirling import StirlingRow
 from ..request import Request
 from .means import Factors, NotRational
@@ -41,26 +41,33 @@ def probability_factors(model: Candidate, shape: Shape) -> Factors:
     return [*_coefficient(gibbs, len(shape)), *blocks]
 
 
-def count_factors(model: Candidate, n: int) -> dict[int, Factors]:
-    """Give each P(K_n = k): for a linear rule, V(n, k)'s factors and a Stirling number."""
-    if not (gibbs := _gibbs(model, n)):
-        masses = block_count_masses(Request(model, n, exchangeable=True, limit=False))
-        return {k: [(p, 1)] for k, p in masses.by_outcome(exactly).items()}
-    row = StirlingRow(n, gibbs.support[-1], gibbs.sigma, gibbs.slope)
-    numbers = zip(row.numbers(exactly), accumulate(row.steps(exactly), mul))
-    return {
-        k: [*_coefficient(gibbs, k), (ONE * x, 1), (scale, 1)]
-        for k, (x, scale) in enumerate(numbers, 1)
-    }
+def count_factors(request: Request) -> dict[int, Factors]:
+    """Give each P(K_n = k), times the probability of the given sample if there is one.
+
+    For a linear rule it is V(n, k)'s factors and a Stirling number.
+    """
+    model, gibbs = request.candidate, _listed(gibbs_for_counts(request))
+    sample = list(probability_factors(model, shape_of(request.given))) if request.given else []
+    if not gibbs:
+        masses = block_count_masses(replace(request, digits=None, limit=bool(request.given)))
+        return {k: [*sample, (p, 1)] for k, p in masses.by_outcome(exactly).items()}
+    row = StirlingRow(request.n, gibbs.support[-1], gibbs.sigma, gibbs.slope, gibbs.start)
+    numbers = zip(gibbs.support, row.numbers(exactly), accumulate(row.steps(exactly), mul))
+    return {k: [*sample, *_coefficient(gibbs, k), (ONE * x, 1), (y, 1)] for k, x, y in numbers}
+
+
+def _listed(gibbs: Gibbs | None) -> GibbsFromRule | None:
+    """Make a rule's factors once, so that all the products hold the same ones."""
+    if not isinstance(gibbs, GibbsFromRule):
+        return None
+    return replace(gibbs, divisors=list(gibbs.divisors), ratios=list(gibbs.ratios))
 
 
 def _gibbs(model: Candidate, n: int) -> GibbsFromRule | None:
     """Give the Gibbs form at n. The last one is kept, since many probabilities share it."""
     last, gibbs = model.memory.get(_gibbs, (0, None))
     if last != n:
-        found, gibbs = gibbs_of(Request(model, n, exchangeable=True)), None
-        if isinstance(found, GibbsFromRule):
-            gibbs = replace(found, divisors=list(found.divisors), ratios=list(found.ratios))
+        gibbs = _listed(gibbs_for_counts(Request(model, n, exchangeable=True)))
         model.memory[_gibbs] = n, gibbs
     return gibbs
 
@@ -69,4 +76,4 @@ def _coefficient(gibbs: GibbsFromRule, k: int) -> list[tuple[Value, int]]:
     """Give V(n, k)."""
     if k not in gibbs.support:
         return [(ZERO, 1)]
-    return [*zip(gibbs.ratios, repeat(1, k - 1)), *zip(gibbs.divisors, repeat(-1))]
+    return [*zip(gibbs.ratios, repeat(1, k - gibbs.start[1])), *zip(gibbs.divisors, repeat(-1))]

@@ -42,6 +42,9 @@ _ONE_PLUS_X = fmpq_poly([1, 1])
 class NotRational(UndecidedError):
     """The function is not of the kind whose mean has a certified method."""
 
+    def __str__(self) -> str:
+        return "The probability is not a rational function whose mean can be certified."
+
 
 class Means:
     """Means under the laws of these parameters.

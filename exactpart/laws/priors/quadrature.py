@@ -34,6 +34,9 @@ _BETWEEN_TESTS = 16  # terms
 class Unbounded(UndecidedError):
     """f has a pole in the closure of the law's support, or seems to have."""
 
+    def __str__(self) -> str:
+        return "The probability has a pole too near the prior's values to certify its mean."
+
 
 def wanted_bits() -> int:
     return working_bits() - _GUARD_BITS
