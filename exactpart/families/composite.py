@@ -15,7 +15,7 @@ from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import Expression, all_of, conjuncts, parameters
 from ..models.model import Label, Model, candidate_of, definition_of, label_with
-from ..models.parameters import narrowed
+from ..models.parameters import narrowed, read_where, require_relevant
 from ..verification.validity import Validity
 from .family import model_of
 
@@ -121,6 +121,7 @@ def model_from(
         symbols={name: symbol for x in (*candidates, eppf) for name, symbol in x.symbols.items()},
     )
     eppf = narrowed(eppf, eppf.inherited_range)
+    require_relevant(read_where(where), eppf.parameters)
     candidate, _, is_narrowed = definition_of(model_of(eppf, label, where, *inputs))
     has_ranges = any(definition_of(model).narrowed and model.where for model in models)
     return Model(candidate, label, narrowed=is_narrowed or has_ranges)

@@ -316,8 +316,8 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
     if point and isinstance(model, Construction):
         model.require_parts(n)
         return model.sampler_at(point, n, limit)
-    rule = model.structure.linear
-    if point and rule and (sampler := linear_sampler(rule.at(point), n)):
+    rule = point and _validity(model).is_known_exchangeable(n) and model.structure.linear
+    if rule and (sampler := linear_sampler(rule.at(point), n)):
         return sampler
     if any(getattr(x, "atoms", ()) for x in point.values()):
         raise NeedsFormulas("A part of the model cannot be sampled at the value that was drawn.")

@@ -110,7 +110,8 @@ class IidSticks(Construction):
         q, p = self._q(lift), self.remembered(dict, lift, lambda: {(): lift(ONE)})
         counts = multiplicities(shape)
         steps = prod(m + 1 for m in counts.values()) * (len(counts) + len(shape) // 20)
-        allow_steps(steps, shape, "the sticks")
+        growth = sum(shape) ** 2 // 2 if self.parameters else 1  # the degree of a denominator
+        allow_steps(steps * growth, shape, "the sticks" + " in symbols" * bool(self.parameters))
         for blocks, _, _ in selections(shape):  # each comes after all that it holds
             if blocks not in p:
                 firsts = (

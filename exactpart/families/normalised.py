@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..arithmetic.conditions import both, failure, nonzero
+from ..arithmetic.conditions import both, either, failure, nonnegative, nonzero, positive
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import Lift, Mass, exactly, is_zero, summed
 from ..arithmetic.products import Deferred, Product
@@ -52,6 +52,18 @@ class Normalised(Composite[Part]):
             hooks = (hook(n, k).sizes for k in range(1, n + 1))
             self.memory[key] = both(*(self._product.value(sizes)[1] for sizes in hooks))
         return self.memory[key]
+
+    def is_law(self, n: int) -> bool:
+        """It is if no factor is negative, and the product for some shape is positive."""
+        if not (form := self._product.structure.gibbs) or not self.parameters:
+            return False
+        with suppress(Undefined, UndecidedError):
+            signs = map(nonnegative, [*form.row(n), *map(form.rho, range(1, n + 1))])
+            ends = (positive(self._product.value(sizes)[0]) for sizes in [(n,), (1,) * n])
+            return self.region().excludes(
+                failure(both(self._factors_exist(n), *signs, either(*ends)))
+            )
+        return False
 
     def total(self, n: int, lift: Lift) -> Mass:
         """Give Z_n, or raise `Undefined` if it is 0."""

@@ -34,6 +34,7 @@ from ..formulas.writing import formula_of
 from ..laws.gibbs.form import over_factorials
 from ..models.constructors import function_given
 from ..models.model import Model
+from ..models.parameters import read_where, require_relevant
 from .composite import Part
 from .family import Family, formula_in, model_of, refuse_misnamed
 from .normalised import Normalised
@@ -251,4 +252,6 @@ def product_partition(
     if factor and switch == "true":
         words = ("the product over the blocks of ", shown, " times ", factor)
         eppf, label = Normalised((Part(eppf, words),)), [*label, ", normalise=true"]
+        eppf.show_symbols()
+        require_relevant(read_where(where), eppf.parameters)
     return model_of(eppf, [*label, ")"], where, cohesion, v)

@@ -316,7 +316,8 @@ class WithPrior(Construction):
 
     def _counts_of(self, request: Request) -> Callable[[int], Ball]:
         """Give k -> P(K_n = k), times the probability of the given sample if there is one."""
-        request = replace(request, exchangeable=True, digits=DEFAULT_DIGITS)
+        is_consistent = self.is_known_exchangeable(request.n)
+        request = replace(request, exchangeable=is_consistent, digits=DEFAULT_DIGITS)
         in_variables = cache(lambda: count_factors(replace(request, candidate=self._flattened[0])))
 
         def law(model: Candidate) -> dict[int, Mass]:

@@ -27,6 +27,12 @@ class CountsNewBlocks(Protocol):
 
 
 @runtime_checkable
+class KnowsItIsLaw(Protocol):
+    def is_law(self, n: int) -> bool:
+        """Say whether n items are shown, with no listing, to have a law at every value in range."""
+
+
+@runtime_checkable
 class ListsShapes(Protocol):
     def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
         """Give the mass of each shape, or of those with k blocks. `advice` ends a refusal."""

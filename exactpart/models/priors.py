@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..arithmetic.conditions import (
@@ -27,12 +28,20 @@ from ..arithmetic.conditions import (
 )
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, symbol
+from ..arithmetic.values import (
+    ONE,
+    ZERO,
+    Undefined,
+    Value,
+    numerator_and_denominator,
+    parameters_of,
+    symbol,
+)
 from ..candidates.candidate import Candidate
 from ..display.report import joined
 from ..errors import InputError
 from ..formulas.evaluation import Formula, condition_of, value_of
-from ..formulas.expression import Expression, Name, all_of, call, parameters, substitute
+from ..formulas.expression import Expression, Name, Number, all_of, call, parameters, substitute
 from ..formulas.inputs import as_expression
 from ..formulas.parsing.calls import read_call
 from ..formulas.parsing.refusals import excerpt
@@ -103,6 +112,8 @@ class Prior:
         if self.kind != "Uniform":
             return x
         low, high = self.arguments
+        if low == Number(Fraction(0)):
+            return x if high == Number(Fraction(1)) else call("*", high, x)
         return call("+", low, call("*", call("+", high, call("neg", low)), x))
 
     def support(self, x: Expression) -> Expression:
@@ -233,11 +244,13 @@ def _throughout(condition: Condition, variable: Variable, known: Condition) -> C
             start, end = (at(value, {name: y}) for y in (ZERO, ONE))
             is_linear = value - start - (end - start) * x == 0
             if is_linear and part.kind == "integer":
-                return both(integer(start), integer(end) if is_discrete else zero(end - start))
+                is_still = zero(numerator_and_denominator(end - start)[0])
+                return both(integer(start), integer(end) if is_discrete else is_still)
             if is_linear and part.kind in (">", ">="):
                 far = end if isinstance(prior.law, laws.Beta) else end - start
                 inside = relation(part.kind, start if is_discrete else start + end)
-                return both(nonnegative(start), nonnegative(far), inside)
+                ends = both(nonnegative(start), nonnegative(far))
+                return ends and both(ends, Region(ends).simplify(inside))
         return region.excludes(failure(part))
 
     # Different cases of an `or` may serve different values of X, which only the solver can show.

@@ -17,6 +17,7 @@ from ..errors import RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import Total, gibbs_total
 from ..laws.masses import Masses, Pushforward
+from ..laws.protocols import KnowsItIsLaw
 from ..laws.request import FEWER_ITEMS, MAX_N, Request
 from ..verification.validity import LawOfItems, Validity
 from .given import read_given, require_possible
@@ -61,6 +62,8 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
     request, counts = replace(request, given=()), None if request.given else counts
 
     def shortcut(eppf: Eppf) -> bool:
+        if isinstance(eppf, KnowsItIsLaw) and eppf.is_law(n):
+            return True
         own = counts if eppf is request.candidate else None
         found = gibbs_total(replace(request, candidate=eppf), own) if n > _QUICKLY_LISTED else None
         if found and not found.side:

@@ -261,3 +261,15 @@ def test_the_law_after_a_sample_is_the_conditional_law(text, given):
 def test_fit_finds_the_share_of_dust():
     """With one colour, p(3, 1) = w (1 - w)³."""
     assert str(ep.fit("with_dust(coupon(1))", (3, 1), digits=6)["w"]) == "0.250000"
+
+
+def test_a_microclustering_prior_is_fitted_to_more_items_than_can_be_listed():
+    model = ep.product_partition("rf(2, n_j)", v="k! q^k", normalise=True, where="q > 0")
+    sizes = (3,) * 10 + (2,) * 15 + (1,) * 10
+    law = ep.block_count_law(model.subs(q=str(ep.fit(model, sizes)["q"])), 70, digits=15)
+    assert float(law.mean()) == pytest.approx(35, rel=1e-12)  # k is sufficient for q
+
+
+def test_a_range_for_no_parameter_is_refused():
+    with pytest.raises(ep.InputError, match="not a parameter"):
+        ep.coagulate("crp(a)", "crp(1)", where="b < 1")

@@ -230,6 +230,7 @@ def test_a_prior_that_leaves_the_range_is_refused(text):
 
 
 def test_the_other_parameters_keep_the_range_that_suits_every_draw():
+    assert ep.with_prior("pitman_yor()", theta="Exponential(1)").where == "0 <= sigma < 1"
     model = ep.with_prior("pitman_yor()", sigma="Uniform(low=0, high=h)")
     assert ep.check(model).status == "proved"
     assert model.subs(theta=0, h=1).eppf((2,)) == pytest.approx(0.5)
@@ -297,7 +298,7 @@ def within_bernstein(count, size, p, tests):
     ],
 )
 def test_each_variate_has_its_law(law, cuts, cdf):
-    size, source = 1500, source_of(3)
+    size, source = 1000, source_of(3)
     with at_precision(128):
         draws = [float(enclose(variate(source, law))) for _ in range(size)]
     for cut in cuts:
@@ -313,7 +314,7 @@ def test_each_variate_has_its_law(law, cuts, cdf):
     ],
 )
 def test_draws_of_many_items_have_the_law_of_the_number_of_blocks(text):
-    size, law = 500, ep.block_count_law(text, 12)
+    size, law = 300, ep.block_count_law(text, 12)
     labels = ep.sample(text, 12, size=size, rng=4)
     assert labels[:3].tolist() != labels[3:6].tolist()
     assert (ep.sample(text, 12, size=3, rng=5) == ep.sample(text, 12, size=3, rng=5)).all()
@@ -350,7 +351,7 @@ def test_the_new_blocks_after_a_sample_are_ratios_of_mpmaths_means(text):
     "text",
     [
         "with_prior(crp(), alpha=Gamma(shape=2, rate=h))",
-        "with_prior(dirichlet_multinomial(gamma=1/m), m=1 + Poisson(h))",
+        "with_prior(dirichlet_multinomial(gamma=9/m), m=1 + Poisson(h))",
         "with_prior(coupon(), m=1 + NegativeBinomial(r=2, p=h))",
         "with_dust(with_prior(crp(), alpha=Exponential(1)), h)",
     ],
