@@ -4,7 +4,7 @@ Only a singleton can be dust. If c has m of them,
 
     p(c) = Σ_i C(m, i) w^i (1 - w)^(n - i) q(c less i singletons).
 
-Camerlenghi, Corradin and Ongaro (2024), "Contaminated Gibbs-type priors", arXiv:2108.11997.
+Camerlenghi, Corradin and Ongaro (2024), "Contaminated Gibbs-type priors".
 """
 
 from __future__ import annotations
