@@ -178,10 +178,17 @@ class _Powers:
         return total(terms)
 
     def _power(self, k: int, step: int) -> Series:
-        """Give R^k, for a k that is a multiple of the step."""
+        """Give R^k, for a k that is a multiple of the step. A square takes half the products."""
         if k not in self._powers:
-            first, second = self._power(k - step, step), self._power(step, 1)
-            self._powers[k] = [
-                total(map(mul, first, second[m::-1])) for m in range(len(self.r) - k + 1)
-            ]
+            lower = step if k // step % 2 else k // 2
+            first, second = (self._power(i, step if i > step else 1) for i in (k - lower, lower))
+            terms = range(len(self.r) - k + 1)
+            self._powers[k] = [_term_of_product(first, second, m) for m in terms]
         return self._powers[k]
+
+
+def _term_of_product(first: Series, second: Series, m: int) -> Polynomial:
+    if first is not second:
+        return total(map(mul, first, second[m::-1]))
+    pairs = total(map(mul, first[: (m + 1) // 2], second[m::-1])) * 2
+    return pairs if m % 2 else first[m // 2] ** 2 + pairs
