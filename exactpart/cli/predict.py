@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 import click
 
 from .observed import sample_options
-from .options import format_option, prints_aside, where_option
+from .options import prints_aside, where_option
+from .typesetting import prints_a_table
 
 
 def _further_items(
@@ -48,7 +50,7 @@ def _further_items(
 @click.option("--digits", type=int, default=8, show_default=True, help="Certified digits.")
 @click.option("--plot", metavar="FILE", help="Draw the accumulation curve: .svg, .png or .pdf.")
 @click.option("--no-limit", is_flag=True, help="Lift the limit on m.")
-@format_option("csv", "markdown", "latex", "html")
+@prints_a_table
 def predict(
     model: str,
     where: tuple[str, ...],
@@ -59,6 +61,7 @@ def predict(
     plot: str | None,
     no_limit: bool,
     format: str,
+    show: Callable[..., None],
 ) -> None:
     """Say how many new blocks MODEL expects among M more items, after a sample."""
     from ..display import files, plots
@@ -73,4 +76,4 @@ def predict(
         )
         if plot is not None:
             plots.save_figure(result.plot, plot)
-    print(result.table().render(format))
+    show(result.table())

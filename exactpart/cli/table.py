@@ -61,8 +61,8 @@ def table(
 ) -> None:
     """Tabulate each MODEL's laws, moments or predictions."""
     from ..arithmetic.sizes import require_memory
-    from ..display.files import ending
-    from ..display.plots import FIGURE_ENDINGS, save_figure
+    from ..display.files import FIGURE_ENDINGS, ending
+    from ..display.plots import save_figure
     from ..laws.request import ROW_BYTES
     from ..laws.tables import plot_laws, side_by_side, stacked, title_for, topic, triangle
     from ..models.model import title_of

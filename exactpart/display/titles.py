@@ -26,7 +26,7 @@ def model_title(label: Sequence[str | Expression]) -> Sentence:
 
 
 def _printed(piece: str | Expression, following: str | Expression) -> Iterator[Cell]:
-    if not isinstance(piece, str):
+    if isinstance(piece, Sentence) or not isinstance(piece, str):
         yield piece
         return
     if called := re.match(r"[a-z_]+(?=\()", piece):

@@ -39,6 +39,7 @@ from ..candidates.rules import Rule
 from ..candidates.structure import GibbsForm, LinearRule
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
+from ..display.notations import Sentence
 from ..display.report import Row, joined, prose
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
@@ -462,7 +463,7 @@ def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model
         raise InputError(f"{typed} can fall outside the range of {model!r}{stated}.")
     supports = (prior.support(Name(name)) for name, prior in variables)
     inside = replace(inside, where=all_of(needed, *supports))
-    shown = tuple(plain(x) if _is_bound(x, random) else x for x in part.label)
+    shown = tuple(Sentence.of(x, text=plain(x)) if _is_bound(x, random) else x for x in part.label)
     eppf = WithPrior(
         (replace(part.narrowed_to(inside), label=shown),),
         tuple(variables),

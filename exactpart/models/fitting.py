@@ -17,7 +17,8 @@ from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, 
 from ..candidates.candidate import Candidate
 from ..candidates.factored import MAX_ITEMS, factored
 from ..display.cells import jsonable, plain
-from ..display.table import Column, Table, Tabulated
+from ..display.grid import Column
+from ..display.table import Table, Tabulated
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, condition_of
 from ..formulas.expression import Name

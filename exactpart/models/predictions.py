@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from ..arithmetic.digits import read_digits
 from ..combinatorics import Composition
 from ..display.cells import pretty
+from ..display.grid import Column
 from ..display.plots import plot_accumulation
-from ..display.table import Column, Table, Tabulated
+from ..display.table import Table, Tabulated
 from ..errors import InputError, is_sequence, whole_number
 from ..formulas.expression import Name
 from ..laws.block_counts import last_opening

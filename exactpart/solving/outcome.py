@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..arithmetic.substitution import Point
+from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
-from ..display.report import Line
 from ..errors import LimitError, UndecidedError
-from ..verification.reports import assignments
 from .branch import Branch, Budget, OutOfWork, size
 from .constraints import Equation, Formulas
 from .unknowns import is_call
@@ -32,23 +32,30 @@ class Forced(NamedTuple):
     equation: Equation
 
 
+class Gap(NamedTuple):
+    """Where a search gave up. The report has a sentence for each `kind`, with room for `detail`."""
+
+    kind: str
+    detail: Any = None
+    values: Point | None = None  # of the parameters, as far as they were known
+
+
 @dataclass
 class Outcome:
     found: list[Found] = field(default_factory=list)
     forced: list[Forced] = field(default_factory=list)
-    doubts: list[Line] = field(default_factory=list)
-    reasons: list[Line] = field(default_factory=list)  # why there may be no solution at all
+    doubts: list[Gap] = field(default_factory=list)
+    hopeless: list[Candidate] = field(default_factory=list)  # components that never work
 
-    def doubt(self, branch: Branch, reason: Line) -> None:
+    def doubt(self, branch: Branch, kind: str, detail: Any = None) -> None:
         """Note that a branch may hold solutions that are not listed."""
         if branch.guessed:  # the branch that it came from has its own entry
             return
         values = {
             name: x for name, x in branch.values.items() if not is_call(name) and size(x) <= BRIEF
         }
-        place = [*assignments(values), ": "] if values else []
-        if (line := [*place, *reason]) not in self.doubts:
-            self.doubts.append(line)
+        if (gap := Gap(kind, detail, values)) not in self.doubts:
+            self.doubts.append(gap)
 
     @contextmanager
     def guarding(self, branch: Branch) -> Iterator[None]:
@@ -56,7 +63,7 @@ class Outcome:
         try:
             yield
         except (UndecidedError, LimitError) as error:
-            self.doubt(branch, [str(error).removesuffix(".")])
+            self.doubt(branch, "error", str(error).removesuffix("."))
 
     @contextmanager
     def within(self, budget: Budget) -> Iterator[None]:
@@ -65,7 +72,7 @@ class Outcome:
         try:
             yield
         except OutOfWork:
-            self.doubt(Branch(budget), ["the search reached its budget of work"])
+            self.doubt(Branch(budget), "budget")
 
     def widest(self) -> list[Found]:
         """List the solutions that no other holds."""

@@ -76,13 +76,10 @@ def settle(search: Search, branch: Branch) -> None:
     elif further := _with_more_states(search, branch, verdict):
         search.add([further])
     else:
-        reason = [
-            "the exact range could not be settled, inside ",
-            written(formula_of_condition(tidy(branch))),
-        ]
-        search.outcome.doubt(
-            branch, reason if branch.condition is not True else ["the range could not be settled"]
-        )
+        if branch.condition is True:
+            search.outcome.doubt(branch, "range")
+        else:
+            search.outcome.doubt(branch, "inside", written(formula_of_condition(tidy(branch))))
         _accept_a_part(search, branch, ranged, solved)
 
 
@@ -213,7 +210,7 @@ def accept(search: Search, branch: Branch, ranged: Branch, n: int | None) -> Non
     """Record that `ranged` is all that is exchangeable in `branch`, for n items."""
     search.settled.append(branch)
     if n is not None and n < search.n:
-        search.outcome.doubt(branch, [f"it was checked only to n = {n}, and may fail after that"])
+        search.outcome.doubt(branch, "verified", n)
     parts = _coupon_apart(search, ranged) if search.n == inf and not branch.degeneracy else None
     search.outcome.found += [Found(part, search.candidate, n) for part in parts or [ranged]]
 

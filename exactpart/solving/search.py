@@ -168,8 +168,10 @@ class Search:
         if all(atom.kind in _ALGEBRAIC for atom in atoms):
             return branch.assuming(unsolved)
         residual = equations[0].residual
-        shown = [": ", formula_of_condition(zero(residual))] if size(residual) <= BRIEF else []
-        self.outcome.doubt(branch, ["an equation could not be solved", *shown])
+        if size(residual) <= BRIEF:
+            self.outcome.doubt(branch, "equation", formula_of_condition(zero(residual)))
+        else:
+            self.outcome.doubt(branch, "long equation")
         return None
 
 

@@ -17,8 +17,9 @@ from ..display.report import EQUALS, Line, Report, Reported, Row, joined, labell
 from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
-from ..verification.reports import meanings, naming, with_bold_states
+from ..verification.reports import assignments, meanings, naming, with_bold_states
 from .branch import size
+from .outcome import Gap
 from .roots import factors_of
 from .unknowns import is_call, written
 
@@ -27,6 +28,19 @@ _SIZES = (
     "A state $c = (n_1, …, n_k)$ lists the sizes of the $k$ blocks of $n$ items, and $c + j$ is "
     "the state once the next item has joined block $j$, or for $j = k + 1$ a new one."
 )
+_GAPS = {
+    "error": "{}",
+    "budget": "the search reached its budget of work",
+    "component": "a component has no proof",
+    "zero unknown": "it is not known where a weight of the mixture is 0",
+    "zero weight": "a weight of the mixture may be 0",
+    "no formula": "no formula was derived for the values past n = {}",
+    "range": "the range could not be settled",
+    "inside": "the exact range could not be settled, inside {}",
+    "verified": "it was checked only to n = {}, and may fail after that",
+    "long equation": "an equation could not be solved",
+    "equation": "an equation could not be solved: {}",
+}
 _OWED = {
     "Rule": (
         _SIZES,
@@ -168,13 +182,13 @@ class Solutions(Reported):
     """
 
     solutions: tuple[Solution, ...]
-    doubts: tuple[Line, ...]  # where the search gave up
+    doubts: tuple[Gap, ...]  # where the search gave up
     n: int | None
     noun: str
     description: Line
     where: Expression
     unknowns: tuple[str, ...] = ()  # the functions, of which only positive ones were sought
-    reasons: tuple[Line, ...] = ()  # why there is no solution
+    hopeless: tuple[Candidate, ...] = ()  # the components of a mixture that never work
     equations: tuple[Owed, ...] = field(default=(), compare=False)  # the first that narrowed it
 
     @property
@@ -236,8 +250,8 @@ class Solutions(Reported):
         for solution in self.solutions:
             label = "Degenerate" if solution.degenerate else "Solution"
             rows += labelled(label, solution.lines(alone))
-        rows += [Row("Because", line) for line in self.reasons]
-        rows += [Row("Open", line) for line in self.doubts]
+        rows += [Row("Because", line) for line in map(_never, self.hopeless)]
+        rows += [Row("Open", line) for line in map(_open, self.doubts)]
         return Report([self._headline()], with_bold_states(rows) if alone else rows)
 
     def to_dict(self) -> dict[str, Any]:
@@ -246,7 +260,16 @@ class Solutions(Reported):
         more = {
             "where": plain(self.where),
             "assumptions": list(map(plain, self.assumptions)),
-            "because": list(map(line_text, self.reasons)),
-            "open": list(map(line_text, self.doubts)),
+            "because": list(map(line_text, map(_never, self.hopeless))),
+            "open": list(map(line_text, map(_open, self.doubts))),
         }
         return written | {key: value for key, value in more.items() if value}
+
+
+def _open(gap: Gap) -> Line:
+    place = [*assignments(gap.values), ": "] if gap.values else []
+    return [*place, *prose(_GAPS[gap.kind], gap.detail)]
+
+
+def _never(component: Candidate) -> Line:
+    return ["the component with ", *component.description(), " is never exchangeable"]

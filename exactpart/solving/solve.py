@@ -26,7 +26,7 @@ from ..verification.check import check
 from ..verification.findings import WorkingRange
 from .branch import WORK, Branch, Budget, OutOfWork
 from .constraints import Formulas
-from .outcome import Forced, Found, Outcome
+from .outcome import Forced, Found, Gap, Outcome
 from .ranges import accept, in_range, settle, stays_degenerate
 from .rays import Ray, narrow
 from .roots import Roots
@@ -80,7 +80,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         where=candidate.stated_range,
         unknowns=candidate.unknowns,
         equations=tuple(map(_owed, outcome.forced[:_MOST_EQUATIONS])),
-        reasons=() if solutions else tuple(outcome.reasons),
+        hopeless=() if solutions else tuple(outcome.hopeless),
     )
 
 
@@ -135,21 +135,19 @@ def _with_exchangeable_parts(
     if (verdict := check(rule, n)).status != "refuted" and verdict.n == n:
         yield from _with_exchangeable_parts(candidate, branch, n, outcome, done + 1)
         return
-    solved = Outcome(doubts=[] if verdict.status == "refuted" else [["a component has no proof"]])
+    solved = Outcome(doubts=[] if verdict.status == "refuted" else [Gap("component")])
     if rule.parameters and isinstance(rule, FormulaRule):
         solved = _search(rule, n, Budget(branch.budget.work))
     if not solved.found and not solved.doubts:
-        outcome.reasons.append(
-            ["the component with ", *rule.description(), " is never exchangeable"]
-        )
+        outcome.hopeless.append(rule)
     outcome.doubts += solved.doubts
     cases = [(_within(branch, x.branch), done + 1) for x in solved.widest() if x.n == n]
     unweighted = Roots(Search(candidate, 1, outcome).rank).of([weight], branch)
     if unweighted is None:
-        outcome.doubt(branch, ["it is not known where a weight of the mixture is 0"])
+        outcome.doubt(branch, "zero unknown")
     for case, settled in [*cases, *((case, done) for case in unweighted or ())]:
         if case.values == branch.values and settled == done:
-            outcome.doubt(case, ["a weight of the mixture may be 0"])
+            outcome.doubt(case, "zero weight")
         elif not case.excludes():
             narrower = in_range(candidate.at(case.values), case.condition)
             yield from _with_exchangeable_parts(narrower, case, n, outcome, settled)
@@ -211,7 +209,7 @@ def _find_functions(search: Search, branch: Branch) -> None:
         _follow(deeper, deeper.with_positive_functions(branch))
         return
     if n > search.depth:
-        outcome.doubt(branch, [f"no formula was derived for the values past n = {search.depth}"])
+        outcome.doubt(branch, "no formula", search.depth)
     known = with_forms(candidate, forms) if forms else with_tables(candidate, search.calls)
     tabulated = Search(known, search.depth, outcome)
     tabulated.method = "enumerate"  # the formula is not meant for a larger n

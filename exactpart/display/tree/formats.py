@@ -15,9 +15,9 @@ from typing import Any
 from ...progress import tracked
 from ..cells import jsonable, plain, pretty
 from ..escapes import dot_text, one_line
-from ..files import FilePath, ending, write_text
+from ..files import FIGURE_ENDINGS, FilePath, ending, write_text
 from ..grid import Column
-from ..plots import FIGURE_ENDINGS, save_figure
+from ..plots import save_figure
 from ..table import Table
 from .labels import (
     Graph,
