@@ -122,6 +122,7 @@ class GeneralizedGamma(Eppf):
             (sigma, beta),
             lambda s, b: 1 / (8 * (n + b)),
             Factors(cohesions(sigma, 1, blocks.multiplicities)),
+            far=14 + n.bit_length(),
         )
 
     def value(self, sizes: Composition) -> Result:

@@ -123,8 +123,18 @@ def _range(model: Model, n: int) -> Condition:
         with suppress(UndecidedError):
             if not charts_of(both(stated, failure(weights.seat_all())), candidate.parameters):
                 return stated
-    if candidate.numerical or not require_law(make_request(candidate, n, None, False)).exchangeable:
-        Validity.of(candidate).require_exchangeable(n)
+    validity = Validity.of(candidate)
+    if candidate.numerical:
+        validity.require_exchangeable(n)
+    elif not validity.is_known_exchangeable(n):
+        try:
+            law = require_law(make_request(candidate, n, None, limit=True))
+        except LimitError:
+            raise LimitError(
+                f"n={n} is too many items to be sure that {model!r} is a law throughout its range."
+            ) from None
+        if not law.exchangeable:
+            validity.require_exchangeable(n)
     if not (free := candidate.free_parameters):
         return stated
     if (valid := check(model).findings.valid_range) is None:

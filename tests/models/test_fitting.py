@@ -224,6 +224,7 @@ def test_the_cost_does_not_grow_with_n():
         ("crp(1)", SMALL, "has none"),
         ("crp(a + b + c + d)", SMALL, "one to three"),
         ("crp()", (1,), "needs two"),
+        ("paintbox([p, 1 - p])", (700, 300), "past the limit of 100"),
         ("gnedin(zeta=z)", (3000, 1), "past the limit of 2,000"),
     ],
 )

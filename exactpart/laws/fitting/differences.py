@@ -32,8 +32,7 @@ class ByDifferences(Likelihood):
     arguments: tuple[Value, Value]
     radius: Callable[[Value, Value], Value]
     rest: Likelihood
-
-    far = 16
+    far: int
 
     def at(self, point: Jets) -> Jet:
         jets = [jet_of(x, point) for x in self.arguments]

@@ -16,6 +16,7 @@ from ...arithmetic.products import NOTHING, Deferred, OnePlus, Product, Rising
 from ...arithmetic.substitution import at
 from ...arithmetic.values import ONE, Symbolic, Undefined, Value, parameters_of
 from ...candidates.candidate import Candidate
+from ...candidates.eppfs import FormulaEppf
 from ...candidates.factored import factored
 from ...candidates.generic import N
 from ...candidates.rules import Rule
@@ -23,7 +24,7 @@ from ...errors import LimitError
 from ...formulas.evaluation import Blocks
 from .runs import log_runs, run_sums
 
-MAX_STEPS = 2_000
+MAX_STEPS, MAX_EXPANDED = 2_000, 100
 
 
 class Impossible(Undefined):
@@ -51,6 +52,7 @@ class KnowsLikelihood(Protocol):
 
 
 def likelihood_of(candidate: Candidate, blocks: Blocks) -> Likelihood:
+    candidate = candidate.structure.simplest
     if parts := candidate.structure.components:
         return Mixed([(w, likelihood_of(part, blocks)) for w, part in parts])
     if candidate.parameters and isinstance(candidate, KnowsLikelihood):
@@ -59,6 +61,12 @@ def likelihood_of(candidate: Candidate, blocks: Blocks) -> Likelihood:
         raise LimitError(
             f"n={blocks.n} is past the limit of {MAX_STEPS:,} items for fitting a rule whose "
             "chances are not products of factors linear in n, k and n_j."
+        )
+    is_factored = isinstance(candidate, Rule | FormulaEppf) or not candidate.parameters
+    if blocks.n > MAX_EXPANDED and not is_factored:
+        raise LimitError(
+            f"n={blocks.n} is past the limit of {MAX_EXPANDED:,} items for fitting a model whose "
+            "probability has to be multiplied out in its parameters."
         )
     return Factors(factored(candidate, blocks))
 
