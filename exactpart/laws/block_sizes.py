@@ -14,13 +14,15 @@ from functools import partial
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, summed
 from ..arithmetic.precision import at_precision
+from ..arithmetic.products import Product
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..combinatorics.sizes import grow
 from .chains import Moves, OverSizes, seated_by
 from .gibbs.form import Gibbs, gibbs_of
 from .gibbs.sizes import FirstBlock, LargestBlock, Multiplicity
-from .masses import Computed, Masses, Pushforward, mixed
+from .masses import Computed, Masses, Pushforward
+from .mixed_counts import MixedCounts
 from .request import FEWER_ITEMS, WITH_DIGITS, Request
 from .shapes import shape_masses
 
@@ -44,16 +46,16 @@ def multiplicity_masses(request: Request, r: int) -> Masses:
     if parts := _of_components(request, partial(multiplicity_masses, r=r)):
         return parts
     if gibbs := _gibbs(request, MAX_N_MULTIPLICITY):
-        refuse = partial(_allow_whole_law, request, r)
+        refuse = partial(_allow_whole_law, request)
         return Multiplicity(gibbs, request.exact or request.n <= _FEW_ITEMS, r, refuse)
     return _image(shape_masses(request, advice=FEWER_ITEMS), lambda shape: shape.count(r))
 
 
-def _allow_whole_law(request: Request, r: int, masses: Multiplicity) -> None:
+def _allow_whole_law(request: Request, masses: Multiplicity) -> None:
     """Its terms alternate, and cancel about three bits for each block that is expected."""
     advice = "ask only for its mean or variance"
     most = MAX_EXACT_COUNTS if request.exact else MAX_COUNTS
-    request.allow(request.n // r, most, "the law has {} entries", advice)
+    request.allow(masses.most, most, "the law has {} entries", advice)
     if not request.exact:
         with at_precision(FIRST_PRECISION):
             mean = float(masses.mean(enclose))
@@ -77,8 +79,8 @@ def _of_components(request: Request, law: Callable[[Request], Masses]) -> Masses
     components = request.candidate.structure.components
     if not components or request.given or not request.exchangeable:
         return None
-    parts = ((w, replace(request, candidate=x.structure.simplest)) for w, x in components)
-    return mixed([(w, law(part)) for w, part in parts], request.exact)
+    parts = [law(replace(request, candidate=x.structure.simplest)) for _, x in components]
+    return MixedCounts(parts, [Product.of(w) for w, _ in components])
 
 
 def _gibbs(request: Request, limits: tuple[tuple[int, int], ...]) -> Gibbs | None:

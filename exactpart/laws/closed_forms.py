@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from ..arithmetic.conditions import nonzero, zero
+from ..arithmetic.conditions import both, nonzero, zero
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import (
@@ -52,11 +52,22 @@ def closed_moments(candidate: Candidate) -> Moments | None:
         return _of_mixture(parts) if len(parts) == len(structure.components) else None
     if not (rule := structure.linear):
         return None
-    if rule.old == 0:  # only singletons
-        return Moments(filled("n"), filled("0"), filled("if(r == 1, n, 0)"))
+    if rule.old == 0:
+        return _singletons()
+    if rule.new == 0:
+        return Moments(filled("1"), filled("0"), filled("if(r == n, 1, 0)"))
     if rule.pitman_yor:
-        return _of_pitman_yor(rule.pitman_yor, candidate.region())
+        return _with_poles(rule.pitman_yor, rule.old, candidate.region())
     return _of_gnedin(rule)
+
+
+def _singletons() -> Moments:
+    return Moments(filled("n"), filled("0"), filled("if(r == 1, n, 0)"))
+
+
+def _cases(x: Value, if_zero: Moments, otherwise: Moments) -> Moments:
+    pairs = zip(if_zero, otherwise)
+    return Moments(*(a if a == b else filled("if(x == 0, a, b)", x=x, a=a, b=b) for a, b in pairs))
 
 
 def added(*terms: Expression) -> Expression:
@@ -70,6 +81,26 @@ def _of_mixture(parts: list[tuple[Value, Moments]]) -> Moments:
     multiplicity = added(*(filled("w x", w=w, x=x.multiplicity) for w, x in parts))
     variance = added(*squares, filled("-x^2", x=mean))
     return Moments(mean, variance if len(parts) > 1 else parts[0][1].variance, multiplicity)
+
+
+def _with_poles(weights: PitmanYorWeights, old: Value, region: Region) -> Moments:
+    """σ and θ are quotients by `old`, the factor of n_j in a block's weight, which may be 0.
+
+    Where θ alone has a pole, all items are alone. Where σ has one, -θ/σ species are equally likely.
+    """
+
+    def can_vanish(x: Value) -> bool:
+        factor = numerator_and_denominator(old)[0]
+        return bool(parameters_of(x)) and not region.excludes(both(zero(x), zero(factor)))
+
+    sigma, theta, _ = weights
+    found, below = _of_pitman_yor(weights, region), numerator_and_denominator(sigma)[1]
+    if can_vanish(rest := numerator_and_denominator(theta * below)[1]):
+        found = _cases(rest, _singletons(), found)
+    if can_vanish(below):
+        species = PitmanYorWeights(-ONE, -theta / sigma, 0)
+        found = _cases(below, _with_poles(species, old * sigma, region), found)
+    return found
 
 
 def _of_pitman_yor(weights: PitmanYorWeights, region: Region) -> Moments:
@@ -91,9 +122,10 @@ def _of_pitman_yor(weights: PitmanYorWeights, region: Region) -> Moments:
     general, restaurant = None, None
     if not region.excludes(nonzero(s)):
         first, second = (filled("rf(x, n)/rf(t + 1, n - 1)", x=t + s * i, t=t) for i in (1, 2))
-        general = (
+        general = Moments(
             filled("x/s - t/s", x=first, s=s, t=t),
             filled("(t + s) y/s^2 - x/s - x^2/s^2", x=first, y=second, s=s, t=t),
+            multiplicity,
         )
     if not region.excludes(zero(s)):
         mean = (
@@ -101,13 +133,13 @@ def _of_pitman_yor(weights: PitmanYorWeights, region: Region) -> Moments:
             if region.excludes(zero(t))
             else "1 + sum(t/(t + i), i=1..n - 1)"
         )
-        restaurant = filled(mean, t=t), filled("sum(t i/(t + i)^2, i=1..n - 1)", t=t)
+        variance = filled("sum(t i/(t + i)^2, i=1..n - 1)", t=t)
+        restaurant = Moments(filled(mean, t=t), variance, multiplicity)
     if general and restaurant:
-        both = (filled("if(s == 0, x, y)", s=s, x=x, y=y) for x, y in zip(restaurant, general))
-        return Moments(next(both), next(both), multiplicity)
+        return _cases(numerator_and_denominator(s)[0], restaurant, general)
     found = general or restaurant
     assert found
-    return Moments(*found, multiplicity)
+    return found
 
 
 def _of_gnedin(rule: LinearRule) -> Moments | None:

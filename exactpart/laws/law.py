@@ -6,11 +6,11 @@ import reprlib
 from bisect import bisect_left
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
-from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial
-from math import isfinite, isqrt
-from numbers import Real
+from itertools import islice
+from math import isqrt, nextafter
+from numbers import Rational, Real
 from typing import Any, TypeAlias
 
 from flint import arb
@@ -27,7 +27,7 @@ from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
 from ..formulas.floats import floats_in
-from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.inputs import SIGNIFICANT_DIGITS, as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import Presentation, to_python
 from ..formulas.printing import plain
@@ -120,6 +120,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def pmf(self, outcome: Any) -> Any:
         """Give the probability of an outcome, which is 0 if the law does not have it."""
         outcome = self._caption.outcome(outcome)
+        if outcome not in self and self._caption.of == "outcomes":
+            outcome = next((x for x in self if _are_level(x, outcome)), outcome)
         return self[outcome] if outcome in self else self._number(lambda lift: lift(ZERO))
 
     def cdf(self, x: Any) -> Any:
@@ -140,7 +142,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         try:
             if bound != bound:  # nan
                 raise ValueError
-            tail = [i for i, outcome in enumerate(self) if bool(outcome > bound) == (side == "sf")]
+            above = (bool(y > bound) and not _are_level(y, bound) for y in self)
+            tail = [i for i, is_above in enumerate(above) if is_above == (side == "sf")]
         except (TypeError, ValueError):
             raise InputError(f"x={x!r} must be a number.") from None
         if len(tail) == len(self):
@@ -159,8 +162,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             return list(map(self.quantile, q))
         self._require_numbers("quantile")
         self._require_values("quantile")
-        typed = Decimal(repr(float(q))) if isinstance(q, float) and isfinite(q) else q
-        level = ComputedNumbers().value(typed, "q")
+        level = ComputedNumbers().value(_level(q) if isinstance(q, float) and 0 < q < 1 else q, "q")
         if parameters_of(level) or sign(level) < 0 or sign(1 - level) < 0:
             raise InputError(f"q={q!r} must be a probability, from 0 to 1.")
         masses = self._masses
@@ -327,12 +329,12 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         return summed([masses[i] * lift(x) for i, x in enumerate(values) if x != 0])
 
     def _require_numbers(self, method: str) -> None:
-        first = next(iter(self))
-        if isinstance(first, str) or not hasattr(first, "__float__"):
-            raise InputError(
-                f"{method} needs outcomes that are numbers, and {reprlib.repr(first)} is not: "
-                f"use law.map(f).{method}, with an f that gives one."
-            )
+        for x in islice(self, None if self._caption.of == "outcomes" else 1):
+            if isinstance(x, str) or not hasattr(x, "__float__"):
+                raise InputError(
+                    f"{method} needs outcomes that are numbers, and {reprlib.repr(x)} is not: "
+                    f"use law.map(f).{method}, with an f that gives one."
+                )
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Law is immutable.")
@@ -371,6 +373,20 @@ class _Items(ItemsView[Any, Any]):
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         return zip(self._mapping, self._mapping._entries())
+
+
+def _are_level(x: Any, y: Any) -> bool:
+    """Say whether one is a fraction and the other its nearest float, as 3/10 and 0.3 are."""
+    x, y = (y, x) if isinstance(x, float) else (x, y)
+    is_pair = isinstance(y, float) and not isinstance(x, int) and isinstance(x, Rational)
+    return is_pair and abs(x) < 2**53 and float(x) == y
+
+
+def _level(q: float) -> Fraction:
+    """A short decimal is as it was typed. Another float is the least number that rounds to it."""
+    if float(typed := f"{q:.{SIGNIFICANT_DIGITS}g}") == q:
+        return Fraction(typed)
+    return (Fraction(q) + Fraction(nextafter(q, 0))) / 2
 
 
 def _square_root(x: Any) -> Mass:

@@ -86,7 +86,7 @@ class MixedCounts(WithMoments):
 
     def _moment(self, part: Masses, order: int, lift: Lift) -> Mass:
         """Give a part's E[(K - origin)^order], for the order 1 or 2."""
-        if len(part.outcomes) == 1:
+        if self.origin and len(part.outcomes) == 1:  # a ball would not show a mean of 0
             return lift(ONE * (part.outcomes[0] - self.origin) ** order)
         if not isinstance(part, WithMoments):
             return summed(p * (k - self.origin) ** order for k, p in part.by_outcome(lift).items())

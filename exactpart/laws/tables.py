@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
-from numbers import Real
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic.digits import supported_digits
@@ -20,7 +20,7 @@ from ..display.notations import Sentence, Symbol, around, in_unicode
 from ..display.plots import Series, plot_series
 from ..display.table import ENDS_SHOWN, MOST_ROWS_SHOWN, Table, Tabulated, import_pandas
 from ..errors import InputError, whole_number
-from ..formulas.expression import Call, Expression, Name
+from ..formulas.expression import STATE, Call, Expression, Name, free_names
 from ..formulas.presentation import Presentation
 from ..progress import tracked
 from .masses import Masses
@@ -231,7 +231,7 @@ class TabulatedLaw(Tabulated):
 
         outcomes = self._masses.outcomes
         if all(isinstance(x, Real) for x in outcomes):
-            array = numpy.array([x if isinstance(x, int) else float(x) for x in outcomes])
+            array = numpy.array([x if isinstance(x, Integral) else float(x) for x in outcomes])
         else:
             array = numpy.fromiter(outcomes, object, len(outcomes))
         return array, numpy.array(self._floats())
@@ -335,7 +335,8 @@ def _joined(
 
 def moments_table(title: str, names: list[str], rows: list[Any], notes: Iterable[str]) -> Table:
     """Each row has a value for each of the named parameters, then n, the mean and the variance."""
-    columns = [Column(x, pretty(Name(x)), f"${latex(Name(x))}$", outcome=True) for x in names]
+    keys = {x: f"parameter_{x}" if x in ("mean", "variance") else x for x in names}
+    columns = [Column(keys[x], pretty(Name(x)), f"${latex(Name(x))}$", outcome=True) for x in names]
     mean = Column("mean", "E[K_n]", r"$\mathrm{E}[K_n]$")
     variance = Column("variance", "Var[K_n]", r"$\mathrm{Var}[K_n]$")
     return Table([*columns, _N, mean, variance], rows, title, notes)
@@ -352,20 +353,24 @@ _QUANTITIES = {
 
 
 def formulas_table(model: str, formulas: Mapping[str, Expression | None]) -> Table:
-    """Give a row to each closed form, or to each of its two cases."""
+    """Give a row to each closed form, and below it one to each of its special cases."""
     rows: list[tuple[Cell, Cell]] = []
     for key, formula in formulas.items():
-        name = _QUANTITIES[key]
-        if isinstance(formula, Call) and formula.function == "if" and key in ("mean", "variance"):
-            test, special, general = formula.arguments
-            rows += [(Sentence.of(name), general), (Sentence.of("if ", test), special)]
-        else:
-            rows.append((Sentence.of(name), formula or "none is known"))
+        cases: list[tuple[Cell, Cell]] = []
+        while isinstance(formula, Call) and formula.function == "if" and _is_special(formula):
+            test, special, formula = formula.arguments
+            cases.append((Sentence.of("else " * bool(cases) + "if ", test), special))
+        rows += [(Sentence.of(_QUANTITIES[key]), formula or "none is known"), *cases]
     note = "c has n items in k blocks. K_n counts the blocks, and M_r those of size r, for r ≤ n."
     extra = {key: x and plain(x) for key, x in formulas.items()}
     columns = [Column("quantity", "Quantity"), Column("formula", "Formula")]
     title = around(model, f"Closed forms under {model}")
     return Table(columns, rows, title, [note], extra)
+
+
+def _is_special(case: Call) -> bool:
+    """Say whether an `if` tests only the parameters."""
+    return free_names(case.arguments[0]).isdisjoint({"r", *STATE})
 
 
 def side_by_side(tables: Mapping[str, Table], title: str, wide: bool) -> Table:

@@ -242,8 +242,7 @@ def _only_root(f: _Excess, digits: int) -> Rounded:
             return roots[0]
         mean = f"mean={excerpt(plain(formula_of(f.target)))}"
         if found.stretches:
-            stretches = _spans(f.name, found.stretches, found.points.__contains__)
-            raise InputError(f"{mean} is reached at every {stretches}: the mean is constant there.")
+            raise InputError(_constant(f, found, mean, digits))
         values = sorted(root.ball.mid() for root in roots)
         if found.doubts:
             raise UndecidedError(_in_doubt(f, found, mean, values, digits))
@@ -263,6 +262,23 @@ def _has_values(found: Isolation) -> bool:
     return any(y is not None for y in found.known.values())
 
 
+def _constant(f: _Excess, found: Isolation, mean: str, digits: int) -> str:
+    """Name the stretches on which the mean is as asked, and whatever lies outside them."""
+    stretches = _merged(found.stretches, found.points.__contains__)
+
+    def is_outside(x: Value) -> bool:
+        return not any((a is None or a < x) and (b is None or x < b) for a, b in stretches)
+
+    values = [*map(arb, filter(is_outside, found.points))]
+    values += [_root(bracket, digits).ball.mid() for bracket in found.brackets]
+    said = f"{mean} is reached at every {_spans(f.name, stretches)}: the mean is constant there."
+    if values:
+        said += f" It is also reached at {f.name} = {_listed(sorted(values))}."
+    if found.doubts:
+        said += f" It could not be settled for {_spans(f.name, _merged(found.doubts))}."
+    return said
+
+
 def _in_doubt(f: _Excess, found: Isolation, mean: str, values: list[Ball], digits: int) -> str:
     said = [f"{mean} is reached at {f.name} = {_listed(values, digits)}"] if values else []
     crossings = []
@@ -272,7 +288,7 @@ def _in_doubt(f: _Excess, found: Isolation, mean: str, values: list[Ball], digit
                 crossings.append(_root(bracket, digits).ball)
     if crossings:
         said.append(f"E[K_{f.n}] passes {mean} at {f.name} = {_listed(crossings, digits)}")
-    doubt = f"could not be settled for {_spans(f.name, found.doubts, lambda x: True)}"
+    doubt = f"could not be settled for {_spans(f.name, _merged(found.doubts))}"
     if said:
         return f"{', and '.join(said)}. Whether there are other values {doubt}."
     return f"Whether {mean} can be reached {doubt}. It is reached nowhere else."
@@ -296,7 +312,9 @@ def _unreached(f: _Excess, found: Isolation, mean: str, patience: int) -> InputE
     message = f"{mean} cannot be reached: E[K_{f.n}] {span} over {among}."
     if jumps:
         first, second = (f"{shown(y)} at {f.name}={_simple(x)}" for x, y in jumps[0][1:])
-        return InputError(f"{message} It jumps from {first} to {second}.")
+        if f.over(Span(jumps[0].low[0], jumps[0].high[0]), False) is None:
+            return InputError(f"{message} It jumps from {first} to {second}.")
+        return InputError(f"{message} It skips that mean on its way from {first} to {second}.")
     is_an_end = low != high and span.startswith("runs") and _short(enclose(f.target)) in (low, high)
     return InputError(
         message + " It only approaches that end." * (is_an_end and f.target in (1, f.n))
@@ -327,15 +345,18 @@ def _simple(x: Value) -> str:
     return str(x) if x.height_bits() < 32 else _short(arb(x))
 
 
-def _spans(name: str, spans: list[Span], may_join: Callable[[Value], bool]) -> str:
+def _merged(spans: list[Span], may_join: Callable[[Value], bool] = lambda x: True) -> list[Span]:
     merged: list[Span] = []
     for span in sorted(spans, key=lambda span: span.inner):
         joins = merged and merged[-1].high == span.low and may_join(span.low)
         merged.append(Span(merged.pop().low, span.high) if joins else span)
+    return merged
 
+
+def _spans(name: str, spans: list[Span]) -> str:
     def text(low: Value, high: Value) -> str:
         ends = "-inf" if low is None else _simple(low), "inf" if high is None else _simple(high)
         return f"near {ends[0]}" if ends[0] == ends[1] else f"in ({', '.join(ends)})"
 
-    texts = list(dict.fromkeys(text(*span) for span in merged))
+    texts = list(dict.fromkeys(text(*span) for span in spans))
     return f"{name} {' or '.join(texts[:_MOST_SHOWN])}{' or ...' * (len(texts) > _MOST_SHOWN)}"

@@ -8,11 +8,13 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..errors import InputError, UndecidedError
 from ..formulas.expression import Expression
+from ..formulas.templates import filled
 from ..laws.closed_forms import Moments, closed_eppf, closed_moments
+from ..solving.recognition import recognise
 from ..verification.check import check
 from .conversion import ppf_of
 from .model import Model, candidate_of
-from .spelling import as_model
+from .spelling import as_model, families
 
 
 def eppf_of(model: Model | str) -> Model:
@@ -23,7 +25,7 @@ def eppf_of(model: Model | str) -> Model:
     """
     model = as_model(model)
     candidate = _proved(model, "i")
-    if formula := closed_eppf(candidate):
+    if formula := closed_eppf(_plainest(candidate)):
         eppf = FormulaEppf(
             formula,
             where=candidate.stated_range,
@@ -48,7 +50,7 @@ def moments_of(model: Model | str) -> Moments:
 
 
 def _moments(model: Model) -> Moments:
-    if found := closed_moments(_proved(model, "i", "r")):
+    if found := closed_moments(_plainest(_proved(model, "i", "r"))):
         return found
     raise _none_known(model, "moments", "`moment_table` gives them at any one n")
 
@@ -71,6 +73,14 @@ def _proved(model: Model, *needed: str) -> Candidate:
     return candidate
 
 
+def _plainest(candidate: Candidate) -> Candidate:
+    """Give a family's rule in place of one that differs from it only at states that never occur."""
+    if candidate.structure.pitman_yor or not (found := recognise(candidate, families)):
+        return candidate
+    rule = next(x.rule for x in families() if x.name == found.family)  # type: ignore[attr-defined]
+    return rule.at(found.parameters) if found.proviso is True else candidate  # type: ignore[no-any-return]
+
+
 def _none_known(model: Model, what: str, instead: str) -> UndecidedError:
     return UndecidedError(f"No closed form is known for the {what} of {model!r}: {instead}.")
 
@@ -82,7 +92,8 @@ def known_formulas(model: Model) -> dict[str, Expression | None]:
     with suppress(UndecidedError):
         found["eppf"] = candidate_of(eppf_of(model)).formulas["formula"]
     with suppress(UndecidedError, InputError):
-        found |= candidate_of(ppf_of(model)).formulas
+        rule = candidate_of(ppf_of(model)).formulas
+        found |= {key: filled("x", x=x) for key, x in rule.items()}
     with suppress(UndecidedError):
         found |= _moments(model)._asdict()
     return found

@@ -235,3 +235,40 @@ def test_the_triangle_counts_the_set_partitions():
         blocks = [len(x.sizes) for x in ep.set_partitions(n)]
         assert (counts[:n], whole) == ([blocks.count(k) for k in range(1, n + 1)], len(blocks))
     assert run("counts -n 1..100000").exit_code == run("counts crp(1) -n 1..3").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("model", "points"),
+    [
+        ("weights(a*n_j, 1)", [{"a": 0}, {"a": 2}]),
+        ("weights(a*n_j + 1, 3 - k)", [{"a": 0}, {"a": 2}]),
+        ("weights(a*n_j + b, 2 - b*k)", [{"a": a, "b": b} for a in (0, 1) for b in (0, 1)]),
+        ("weights(a, 1 - a*k)", [{"a": 0}, {"a": Fraction(1, 2)}]),
+        ("weights(n_j + 1, max(3 - k, 0))", [{}]),
+        ("weights(1, 0)", [{}]),
+    ],
+)
+def test_the_moments_hold_where_weights_degenerate(model, points):
+    mean, variance, pairs = ep.moments_of(model)
+    for point in points:
+        law = ep.shape_law(ep.parse(model).subs(point), 5)
+        assert at(mean, n=5, **point) == law.expect(len)
+        assert at(variance, n=5, **point) == law.map(len).variance()
+        assert at(pairs, n=5, r=2, **point) == law.expect(lambda x: x.count(2))
+
+
+def test_a_long_law_is_refused_only_if_it_is_needed():
+    n, mixture = 100_000, "mixture([(1/4, crp(1)), (3/4, coupon(1))])"
+    law = ep.multiplicity_law(mixture, n, 2, digits=9)  # M_2 has mean and variance 1/2, or is 0
+    assert (law.mean(), law.variance()) == (1 / 8, 3 / 16 - 1 / 64)
+    assert list(ep.multiplicity_law("dirichlet_multinomial(m=2, gamma=1)", n, 1, digits=9)) == [
+        0,
+        1,
+    ]
+
+
+def test_a_parameter_may_have_the_name_of_a_moment():
+    table = ep.moment_table("weights(n_j, mean)", [2], mean=[7])
+    assert json.loads(table.to_json())["rows"] == [
+        {"parameter_mean": "7", "n": 2, "mean": "15/8", "variance": "7/64"}
+    ]

@@ -126,3 +126,21 @@ def test_a_set_partition_iterates_over_its_blocks():
 )
 def test_a_run_of_factors_has_one_order_and_sign(model, last):
     assert pretty(ep.block_count_law(model, 4).table().rows[-1][-1]).startswith(last)
+
+
+@pytest.mark.parametrize("parts", [3, 7, 10])
+def test_a_float_and_the_fraction_that_it_rounds_are_one_number(parts):
+    law = ep.block_count_law("crp(1)", 10)
+    exact, floats = law.map(lambda k: Fraction(k, parts)), law.map(lambda k: k / parts)
+    for k in law:
+        for shares, x in (exact, k / parts), (floats, Fraction(k, parts)):
+            assert (shares.pmf(x), shares.cdf(x), shares.sf(x)) == (law[k], law.cdf(k), law.sf(k))
+        assert law.quantile(float(law.cdf(k))) == k
+
+
+@pytest.mark.parametrize("other", ["a", None, (1, 2)])
+def test_every_outcome_must_be_a_number(other):
+    law = ep.Law({1: "1/2", other: "1/2"})
+    for ask in law.mean, law.std, lambda: law.quantile(0.5), lambda: law.sf(0):
+        with pytest.raises(ep.InputError, match="outcomes that are numbers"):
+            ask()

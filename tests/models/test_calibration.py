@@ -126,7 +126,8 @@ def test_where_picks_one_of_two_roots():
         ("crp()", 1, "only approaches"),
         ("dirichlet_multinomial(m=2)", 3, "mean=3.* from 1 to 2"),
         ("coupon()", 20, "jumps from 19.8509 at m=22 to 20.5084 at m=23"),
-        ("weights(n_j, floor(a))", 5, "jumps from 4.49921"),
+        ("weights(n_j, floor(a))", 5, "skips that mean on its way from 4.49921"),
+        (ep.crp(where="alpha < 2 or alpha > 3"), 8, "skips that mean"),
         ("weights(n_j, a (1 - a))", 5, "from 1 to 2.03362"),
         ("weights(a n_j, a)", 5, "stays at 4.49921"),
         ("crp(1)", 5, "has none"),
@@ -161,3 +162,16 @@ def test_an_end_that_meets_the_mean_is_never_said_to_miss_it():
     assert ep.calibrate("gnedin()", 10**6, mean=1) == {"gamma": 1}
     with pytest.raises(ep.UndecidedError):  # the root is about 10^-176092
         ep.calibrate("mixture([(w, crp(1)), (1 - w, coupon(3))])", 10**6, mean=3)
+
+
+def test_a_stretch_of_answers_does_not_hide_the_others():
+    with pytest.raises(ep.InputError, match=r"every a in \(9, inf\).* also reached at a = 1, 3\."):
+        ep.calibrate("weights(n_j, if(a > 9, 1, (a - 2)^2))", 3, mean="11/6")
+
+
+@pytest.mark.parametrize(
+    ("model", "n", "value"), [("gnedin(gamma=g, zeta=6)", 12, "5"), ("gnedin(gamma=g)", 500, "1/4")]
+)
+def test_an_awkward_range_does_not_stand_in_the_way(model, n, value):
+    mean = ep.block_count_law(ep.parse(model).subs(g=value), n).mean()
+    assert ep.calibrate(model, n, mean=mean) == {"g": float(Fraction(value))}

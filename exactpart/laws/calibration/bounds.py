@@ -61,7 +61,7 @@ from ..request import Request, count_compositions, count_shapes
 from .means import pitman_yor_mean
 
 MAX_STATES = 250_000
-_FEW_STATES = 1_000
+_FEW_STATES, _NEAR_BITS = 1_000, 5
 _ITEMS = K + N_J - 1 + N_I  # n, written so that most signs show from each symbol's lower bound
 _RISING, _FALLING = NONNEGATIVE, -NONNEGATIVE
 
@@ -94,8 +94,12 @@ class MeanBounds:
         """Give None if there is a law nowhere in the box."""
         if self.name not in self.candidate.parameters:
             return Bounds(Interval.of(self.mean_of(self.candidate)), lambda: AT_ZERO)
-        if (in_range := box.holds(self._range)) is False:
+        # The range gets a box of its own: its cases do not bear on the mean's limit at an end.
+        if (in_range := OpenBox(box.spans).holds(self._range)) is False:
             return None
+        span = box.spans[self.name]
+        if not in_range and self.cost > _FEW_STATES and None in span and span.bits < _NEAR_BITS:
+            return self._anything  # the range may end close by, and a split costs far less
         found: Bounds | None = self._anything
         with suppress(LimitError, UndecidedError):
             found = self._by_structure(box, closely)

@@ -208,11 +208,16 @@ class Multiplicity(FromSizes, WithMoments):
     r: int
     allow: Callable[[Multiplicity], None]  # refuses the whole law, which a mean does not need
 
+    @property
+    def most(self) -> int:
+        """A bound on M_r."""
+        return min(self.gibbs.n // self.r, self.gibbs.support[-1])
+
     @cached_property
     def outcomes(self) -> Sequence[int]:
         self.allow(self)
         n, r, ks = self.gibbs.n, self.r, self.gibbs.support
-        counts = range(n // r * (r in self._allowed) + 1)
+        counts = range(self.most * (r in self._allowed) + 1)
         if self.gibbs.sigma is None:
             *_, held = [1, *[0] * n], *self._fillings(m for m in self._allowed if m != r)
             return [j for j in counts if self._leaves_room(held, r, j)]
@@ -230,7 +235,7 @@ class Multiplicity(FromSizes, WithMoments):
         ]
 
     def _moments(self, lift: Lift, last: int) -> list[Mass]:
-        sizes, most = self.sizes(lift), min(self.gibbs.n // self.r, self.gibbs.support[-1])
+        sizes, most = self.sizes(lift), self.most
         found = (sizes.moment(self.r, j) if j <= most else lift(ZERO) for j in range(1, last + 1))
         return [lift(ONE), *found]
 
