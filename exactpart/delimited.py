@@ -25,6 +25,9 @@ _SAMPLE = 50  # the layout is judged from so many rows
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,4})?", re.I)
 _CLASS = re.compile(r"\d+ ?(\+|or more|-\d{1,3})|[<>≤≥]=? ?\d+")  # as 17+ is: data, and no name
 _COMMENT = re.compile(r"^ *#(?![^\s#]).*", re.M)  # "#N/A" and "#OTU ID" are cells
+# A vector as Julia or Python prints it, and the names that R prints beside a matrix.
+_VECTOR = re.compile(r"^ *(?:U?Int\d+|Any)?[\[({]([-+.\w ,]+[ ,][-+.\w]+) *[\])}],? *$", re.M)
+_PLACE = re.compile(r"\[(?:(\d+),|,(\d+))\]")
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "missing", "None"}
 )
@@ -114,6 +117,8 @@ def read_sheet(path: str | os.PathLike[str]) -> Sheet:
 def _split(text: str, source: str) -> tuple[list[list[str]], list[int]]:
     """Give the rows that hold anything, and their lines."""
     text = _COMMENT.sub("", text) if "#" in text else text
+    text = _VECTOR.sub(r"\1", text) if text.rstrip(", \n").endswith((*")]}",)) else text
+    text = _PLACE.sub(r"[\1\2]", text) if text.lstrip().startswith("[,1]") else text
     last = [line.strip(" ") for line in text.rstrip().rsplit("\n", _SAMPLE)[-_SAMPLE:]]
     sample = [re.sub(r'"[^"]*"', "", line) for line in last if line]
     common = (mark for mark in _SEPARATORS if 2 * sum(mark in x for x in sample) > len(sample))

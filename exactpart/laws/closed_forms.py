@@ -66,7 +66,7 @@ def _singletons() -> Moments:
 
 
 def _cases(x: Value, if_zero: Moments, otherwise: Moments) -> Moments:
-    pairs = zip(if_zero, otherwise)
+    x, pairs = -x if _is_negative(x) else x, zip(if_zero, otherwise)
     return Moments(*(a if a == b else filled("if(x == 0, a, b)", x=x, a=a, b=b) for a, b in pairs))
 
 

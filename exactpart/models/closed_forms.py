@@ -77,8 +77,8 @@ def _plainest(candidate: Candidate) -> Candidate:
     """Give a family's rule in place of one that differs from it only at states that never occur."""
     if candidate.structure.pitman_yor or not (found := recognise(candidate, families)):
         return candidate
-    rule = next(x.rule for x in families() if x.name == found.family)  # type: ignore[attr-defined]
-    return rule.at(found.parameters) if found.proviso is True else candidate  # type: ignore[no-any-return]
+    rule = next(x.rule for x in families() if x.name == found.family)
+    return rule.at(found.parameters) if found.proviso is True else candidate
 
 
 def _none_known(model: Model, what: str, instead: str) -> UndecidedError:

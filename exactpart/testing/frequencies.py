@@ -53,11 +53,16 @@ def pooled(masses: Mapping[Any, Any], n: int) -> dict[Any, Any]:
     {{{1, 2}, {3}}: 5, {{1}, {2, 3}}: 1, (2, 1): 6, 2: 6}
     """
     events: dict[Any, Any] = Counter(dict(masses))
+    by_sizes: dict[tuple[int, ...], Any] = {}  # sorted labels show the sizes, and cost far less
     for outcome, mass in masses.items():
-        shape = outcome.shape if isinstance(outcome, SetPartition) else outcome
-        for event in (shape, len(shape)) if isinstance(shape, tuple) else ():
-            if event is not outcome:
-                events[event] = events[event] + mass
+        if isinstance(outcome, SetPartition):
+            key = tuple(sorted(outcome.labels))
+            by_sizes[key] = by_sizes.get(key, 0) + mass
+    for labels, mass in by_sizes.items():
+        shape = SetPartition.from_canonical_labels(labels).shape
+        events[shape] = events[shape] + mass
+    for shape in [x for x in events if isinstance(x, tuple)]:
+        events[len(shape)] = events[len(shape)] + events[shape]
     for k, mass in enumerate(accumulate(events[k] for k in range(1, n - 1)), 1):
         if k > 1:
             events[range(1, k + 1)] = mass
@@ -75,7 +80,7 @@ def divergence(q: float, p: float) -> float:
 
 def confirm(replayed: Mapping[Any, Any], counts: Counter[Any], n: int, runs: int) -> None:
     """Raise CannotFollow unless the results of real runs fit the law that was found by replay."""
-    law = {outcome: float(p) for outcome, p in replayed.items()}
+    law = {outcome: p.numerator / p.denominator for outcome, p in replayed.items()}
     for row in FrequencyTest(law, n, runs).differences(counts):
         raise CannotFollow(
             f"{MISREAD}: {row.name} is {row.expected:.3g} in the replay, and {row.found:.3g} "
@@ -128,11 +133,13 @@ class FrequencyTest(StatisticalTest):
         """List the events whose frequency is too far out, the finest first."""
         seen, total = pooled(counts, self._n), self._runs
         strays = [outcome for outcome in counts if outcome not in self._law]
-        return [
-            Difference(event_name(event), event, self._events[event], seen[event] / total)
-            for event in (*strays, *self._events)
-            if divergence(seen[event] / total, min(float(self._events[event]), 1)) > self._limit
-        ]
+        rows = []
+        for event, expected in [*((x, 0) for x in strays), *self._events.items()]:
+            q, p = seen.get(event, 0) / total, min(float(expected), 1)
+            # D(q, p) <= (q - p)²/(p (1 - p)), which clears most events without a logarithm.
+            if (q - p) ** 2 > self._limit * p * (1 - p) and divergence(q, p) > self._limit:
+                rows.append(Difference(event_name(event), event, expected, q))
+        return rows
 
     def could_miss(self) -> float:
         # Frequencies pass up to q, where D(q, p) is the limit. By the same bound, a true

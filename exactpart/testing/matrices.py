@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import chain, pairwise
-from numbers import Number
+from numbers import Number, Real
 from typing import Any
 
 import numpy as np
@@ -19,16 +20,15 @@ from .results import sizes_in
 
 __tracebackhide__ = True
 
-_HEAD = 50  # the rows that show whether a column counts the draws
+_HEAD = 50  # the rows that show whether a column holds labels
+_INDICES = {"chain", "draw", "item", "iter", "iteration", "step", "variable"}
 
 
 def label_matrix(draws: Any) -> tuple[Any, list[str]]:
     """Give the labels as numbers that tie where they do, and a note on any column left out."""
     if isinstance(draws, str | os.PathLike):
         sheet = read_sheet(draws)
-        # pandas numbers the columns in the header. To lose one draw of singletons does no harm.
-        places = list(map(str, range(len(sheet.rows[0]))))
-        if not sheet.header and len(sheet.rows) > 1 < len(places) and sheet.rows[0] == places:
+        if not sheet.header and _numbers_the_columns(sheet.rows):
             del sheet.rows[0], sheet.lines[0]
         head = [list(map(_number, row)) for row in sheet.rows[:_HEAD]]
         kept, notes = _label_columns(sheet.header, head, len(sheet.rows[0]))
@@ -56,8 +56,23 @@ def label_matrix(draws: Any) -> tuple[Any, list[str]]:
     return labels, notes
 
 
+def _numbers_the_columns(rows: list[list[str]]) -> bool:
+    """pandas counts them from 0. Other rising numbers are names if the last is never a label.
+
+    To lose one draw of singletons in this way does no harm.
+    """
+    first = rows[0]
+    if not len(rows) > 1 < len(first) or not all(map(str.isdecimal, first)):
+        return False
+    if first == list(map(str, range(len(first)))):
+        return True
+    rising = all(Decimal(x) < Decimal(y) for x, y in pairwise(first))
+    return rising and not any(first[-1] in row for row in rows[1:])
+
+
 def _as_array(draws: Any) -> Any:
-    rows = list(draws) if isinstance(draws, Iterator) else draws
+    is_column = getattr(draws, "ndim", 0) == 1 and draws.dtype == object  # each entry is a row
+    rows = list(draws) if isinstance(draws, Iterator) or is_column else draws
     if isinstance(rows, list | tuple):
         rows = [row.labels if isinstance(row, SetPartition) else row for row in rows]
         for i, row in enumerate(rows):
@@ -69,23 +84,67 @@ def _as_array(draws: Any) -> Any:
 
 
 def _label_columns(names: Any, head: list[list[Any]], width: int) -> tuple[list[int], list[str]]:
-    """Leave out a first column that counts the draws, and plain names beside numbered ones.
+    """Leave out the columns that their names or their first cells show to hold something else.
 
     >>> _label_columns(["iter", "z[1]", "z[2]", "alpha"], [], 4)
     ([1, 2], ["These columns hold no labels, and are left out: 'iter', 'alpha'."])
     """
-    numbered = [j for j, x in enumerate([] if names is None else names) if re.search(r"\d", str(x))]
-    kept = numbered if len(numbered) > 1 else list(range(width))
-    if len(head) >= 10 and width > 1 and 0 in kept:
-        # Labels that come from a counter may rise evenly too, but then those of the next item rise.
-        first, second = ([_rise(x[j], y[j]) for x, y in pairwise(head)] for j in (0, 1))
-        kept = kept[min(first) == max(first) > 0 >= min(second) :]
+    kept = list(range(width)) if names is None else _by_name(list(map(str, names)))
+    if len(head) >= 10 and kept:
+        kept = _after_counter(head, _of_one_kind(head, kept))
     left = [
         str(j + 1) if names is None else repr(names[j]) for j in sorted({*range(width)} - {*kept})
     ]
-    return kept, [f"These columns hold no labels, and are left out: {', '.join(left)}."] * bool(
-        left
-    )
+    notes = [f"These columns hold no labels, and are left out: {', '.join(left)}."] * bool(left)
+    if len(kept) < 2:
+        cause = "No two items have labels, so there is nothing to test."
+        repair = "Give a row to each draw and a column to each item, with one kind of separator."
+        raise InputError(" ".join([cause, *notes, repair]))
+    return kept, notes
+
+
+def _by_name(names: list[str]) -> list[int]:
+    """Keep the numbered names if they make a series, as z[1] and z[2] do."""
+    stems = {j: re.sub(r"\d+", "", x) for j, x in enumerate(names) if re.search(r"\d", x)}
+    if len(set(stems.values())) < len(stems):
+        return list(stems)
+    return [j for j, x in enumerate(names) if x.lower().strip(".") not in _INDICES]
+
+
+def _of_one_kind(head: list[list[Any]], kept: list[int]) -> list[int]:
+    """Labels are whole numbers, other numbers or words: the kind that ties most often.
+
+    A column of another kind that never ties with them, such as a log-likelihood, is left out.
+    """
+    kinds = defaultdict[frozenset[str], list[int]](list)
+    for j in kept:
+        kinds[frozenset(_kind(row[j]) for row in head)].append(j)
+    if len(kinds) == 1 or any("missing" in kind for kind in kinds):
+        return kept
+    labels = {kind: [{row[j] for j in js} for row in head] for kind, js in kinds.items()}
+    ties = {kind: len(js) * len(head) - sum(map(len, labels[kind])) for kind, js in kinds.items()}
+    main = max(kinds, key=lambda kind: (ties[kind], len(kinds[kind])))
+    return [j for j in kept if any(row[j] in own for row, own in zip(head, labels[main]))]
+
+
+def _kind(cell: Any) -> str:
+    if str(cell) in MISSING:
+        return "missing"
+    if not isinstance(cell, Real | Decimal):
+        return "word"
+    return "whole" if float(cell).is_integer() else "real"
+
+
+def _after_counter(head: list[list[Any]], kept: list[int]) -> list[int]:
+    """Leave out a column that counts the draws, and any constant ones before it, as for a chain."""
+    rises = ([_rise(x[j], y[j]) for x, y in pairwise(head)] for j in kept)
+    for count, (own, following) in enumerate(pairwise(rises), 1):
+        # Labels that come from a counter may rise evenly too, but then those of the next item rise.
+        if min(own) == max(own) > 0 >= min(following):
+            return kept[count:]
+        if any(own):
+            break
+    return kept
 
 
 def _rise(x: Any, y: Any) -> Any:

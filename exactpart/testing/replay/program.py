@@ -30,6 +30,7 @@ __tracebackhide__ = True
 CONFIRMING_RUNS = 3000
 MISREAD = "With a real generator it does not do what its replay does"
 _MAKERS: dict[type, Any] = {Random: OwnRandom, Generator: default_rng, RandomState: RandomState}
+_REAL = int, float, Real  # the first two are far quicker to test for
 
 
 def _has_only_integers(items: Any = None, *rest: Any) -> bool:
@@ -40,7 +41,7 @@ def _has_only_integers(items: Any = None, *rest: Any) -> bool:
 _AGREE: dict[str, Callable[..., bool]] = {
     "choice": _has_only_integers,
     "shuffle": _has_only_integers,
-    "uniform": lambda *bounds: all(isinstance(bound, (int, float, Real)) for bound in bounds),
+    "uniform": lambda a=0, b=0, *rest: isinstance(a, _REAL) and isinstance(b, _REAL) and not rest,
     "randint": lambda *args: False,
     "triangular": lambda *args: False,
 }
@@ -49,15 +50,26 @@ _AGREE: dict[str, Callable[..., bool]] = {
 def _watch_for_numpy_calls(rng: Any, errors: list[Exception]) -> None:
     """Collect the errors of calls that only NumPy takes, since the code may catch them."""
 
-    def watched(name: str, /, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return getattr(Random, name)(rng, *args, **kwargs)
-        except (AttributeError, TypeError) as error:
-            errors.append(error)
-            raise
+    def watching(name: str) -> Any:
+        method = getattr(rng, name, lambda *args, **kwargs: getattr(Random, name))
+
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return method(*args, **kwargs) if kwargs else method(*args)
+            except (AttributeError, TypeError) as error:
+                errors.append(error)
+                raise
+
+        return watched
 
     names = {*methods_of(Generator), *methods_of(RandomState)}
-    vars(rng).update({name: partial(watched, name) for name in names})
+    vars(rng).update({name: watching(name) for name in names})
+
+
+def _users_frames() -> list[tuple[CodeType, dict[str, Any]]]:
+    stack = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    frames = takewhile(lambda f: f.f_code is not call_user.__code__, stack)
+    return [(f.f_code, f.f_globals) for f in frames if is_users(f.f_globals)]
 
 
 def libraries_for(conventions: list[Convention]) -> list[type]:
@@ -92,15 +104,16 @@ class Program:
         self.rng: Any = None  # the generator that is being passed
 
     def _bind(self, rng: Any, seeds: Iterator[int]) -> Callable[..., Any]:
-        def noting(name: str, method: Any, /, *args: Any, **kwargs: Any) -> Any:
-            if self.callers is None and not _AGREE[name](*args):
-                stack = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-                frames = takewhile(lambda f: f.f_code is not call_user.__code__, stack)
-                self.callers = [(f.f_code, f.f_globals) for f in frames if is_users(f.f_globals)]
-            return method(*args, **kwargs)
+        def noting(agree: Callable[..., bool], method: Any) -> Any:
+            def noted(*args: Any, **kwargs: Any) -> Any:
+                if self.callers is None and not agree(*args):
+                    self.callers = _users_frames()
+                return method(*args, **kwargs) if kwargs else method(*args)
+
+            return noted
 
         if self._is_guess:
-            vars(rng).update({name: partial(noting, name, getattr(rng, name)) for name in _AGREE})
+            vars(rng).update({name: noting(_AGREE[name], getattr(rng, name)) for name in _AGREE})
         self.rng, functions = rng, [c.bind(rng, seeds) for c in self._conventions]
         return lambda argument, init=False: call_user(functions[init], argument)
 

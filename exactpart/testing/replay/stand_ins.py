@@ -65,7 +65,7 @@ class _StdlibDraws:
     def __init__(self, tree: ChoiceTree, draws: UniformDraws) -> None:
         self._tree = tree
         self._forks: dict[Any, Fork | None] = {}
-        self.random = partial(draws.random, None, None, None)  # this one takes no size
+        self.random = draws.one
         # The standard library builds the next five from `random` and `_randbelow`.
         library: Any = OwnRandom(0)
         library.random, library._randbelow = self.random, tree.below

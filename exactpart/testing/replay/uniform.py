@@ -395,11 +395,15 @@ class UniformDraws:
         """Draw from (0, 1), as `Generator.random` does. An undecided array holds objects."""
         if out is not None:
             self._tree.refuse("random(out=...) makes floats of draws, which cannot be followed.")
-        if size is not None:
-            array = np.empty(size, object if self._undecided else float)
-            for i in range(array.size):
-                array.flat[i] = self.random()
-            return array
+        if size is None:
+            return self.one()
+        array = np.empty(size, object if self._undecided else float)
+        for i in range(array.size):
+            array.flat[i] = self.one()
+        return array
+
+    def one(self) -> Any:
+        """Draw from (0, 1), as `random.random` does."""
         for value in self._ahead:
             return value
         if not self._undecided:
