@@ -154,7 +154,7 @@ def _is_header(first: list[str], below: list[list[str]], width: int) -> bool:
         return False
     words = {cell for row in below for cell in row if _is_word(cell)}
     named = [j for j, cell in enumerate(first, width - len(first)) if _is_word(cell)]
-    above_words = (sum(j < len(row) and _is_word(row[j]) for row in below) for j in named)
+    above_words = (sum(0 <= j < len(row) and _is_word(row[j]) for row in below) for j in named)
     if any(2 * count <= len(below) for count in above_words):
         return True
     distinct = len(set(first)) == len(first)

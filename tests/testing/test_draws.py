@@ -213,6 +213,7 @@ def test_the_command_takes_a_likelihood(tmp_path):
         ("1,1\n1,2,1\n1,1,1\n", "Line 1 of"),
         ("a,b,c\n1,1,1\n1,1,2\n1,1,2,3\n", "Line 4 of"),
         ("a,b,c\n1,1,1\n1,2\n", "Line 3 of"),
+        ("a,b,c,d,e\n1,1\n1,2\n", "header on line 1"),
         ("1,1,1\n1,NA,1\n1,1,2\n", "Line 2 of"),
         ("1,1,1\n1,,1\n1,1,2\n", "Line 2 of"),
         ("a,b\n1,1\n1,2\na,b\n1,2\n", "Line 4 of"),
