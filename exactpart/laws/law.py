@@ -290,6 +290,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def subs(self, values: Any = None, /, **named: Any) -> Law:
         """Give some parameters a value. A model's law is that of `model.subs`, range and all.
 
+        Any other law, and one that was pickled, only has its formulas evaluated.
+
         >>> Law({1: "p", 2: "1 - p"}).subs(p="1/3")[2]
         Fraction(2, 3)
         """
