@@ -48,13 +48,14 @@ def read_sample(given: Any) -> tuple[Composition | SetPartition, int, int]:
     return given if isinstance(given, SetPartition) else sizes, sum(sizes), len(sizes)
 
 
-def require_predictions(candidate: Candidate, n: int) -> None:
+def require_predictions(candidate: Candidate, n: int, given: Composition | SetPartition) -> None:
     """An EPPF says what comes next only if its laws of up to n items are margins of each other."""
     validity = Validity.of(candidate.structure.equivalent or candidate)
     if n and isinstance(validity.candidate, Eppf):
         validity.candidate.require_items(n)
         if not validity.is_known_exchangeable(n):
-            validity.require_exchangeable(n)
+            validity.require_exchangeable(n)  # which a request would not know from its parts
+            require_possible(Request(validity.candidate, n, True, given=read_given(given, n)[0]))
 
 
 def sample_of(sizes: Composition, labels: Labels) -> Composition | SetPartition:

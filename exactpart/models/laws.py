@@ -95,7 +95,7 @@ def new_blocks_law(
     {0: Fraction(1, 2), 1: Fraction(5, 12), 2: Fraction(1, 12)}
     """
     model, m, (given, n, k) = as_model(model), whole_number("m", m, least=0), read_sample(given)
-    require_predictions(candidate_of(model), n + m)
+    require_predictions(candidate_of(model), n + m, given)
     plan = partial(new_block_masses, k=k) if n + m else lambda _: Listed({0: ONE})
     return _law(model, max(n + m, 1), digits, limit, "new", plan, given=given, r=m)
 

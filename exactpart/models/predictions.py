@@ -49,7 +49,7 @@ def discovery_probability(
     """
     candidate, m = candidate_of(as_model(model)), whole_number("m", m, least=0)
     given, n, _ = read_sample(given)
-    require_predictions(candidate, n + m + 1)
+    require_predictions(candidate, n + m + 1, given)
     request = make_request(candidate, n + m + 1, digits, limit, given)
     chance, affordable = last_opening(request)
     require_law(request)

@@ -264,3 +264,11 @@ def test_the_command(tmp_path):
     assert "<svg" in (tmp_path / "a.svg").read_text()
     refused = CliRunner().invoke(commands, [*words, "-m", "10,000"])
     assert refused.exit_code == 2 and "a comma separates two values" in refused.stderr
+
+
+@pytest.mark.parametrize("ask", [ep.new_blocks_law, ep.discovery_probability, ep.predict])
+def test_an_impossible_sample_is_refused_where_only_a_listing_shows_consistency(ask):
+    one_block = "coagulate(coupon(1), product_partition(n_j))"
+    with pytest.raises(InputError, match="probability 0.*the model allows 1"):
+        ask(one_block, 1, given=(2, 2))
+    assert ep.discovery_probability(one_block, 1, given=(2,)) == 0
