@@ -236,3 +236,10 @@ def test_no_answer_is_given_where_there_is_none(model, sizes, words):
 def test_parameters_that_the_sample_cannot_tell_apart_are_undecided():
     with pytest.raises(ep.UndecidedError, match="may not determine"):
         ep.fit("crp(a*b)", SMALL)
+
+
+def test_the_coupon_collector_may_have_a_real_number_of_coupons():
+    model = ep.parse("weights(1, a - k)", where="a >= 5")  # a law of 5 items
+    root = mpmath.findroot(lambda a: 1 / (a - 1) + 1 / (a - 2) + 1 / (a - 3) - 4 / a, 8)
+    assert float(ep.fit(model, (2, 1, 1, 1))["a"]) == pytest.approx(float(root), rel=1e-13)
+    assert ep.fit(model, (3, 2)) == {"a": 5}

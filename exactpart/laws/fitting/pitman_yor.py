@@ -302,7 +302,7 @@ class _Excess:
         g = sum((jet for jet, _, _ in parts), Jet(arb(0))).gradient
         bends = [-sum(jet.hessian[i] for jet, _, e in parts if e > 0) for i in (0, 3)]
         width = min(self.s.mid(), (1 / (self.c - 1) - self.s).mid()) / 2
-        for _ in range(_MOST_HALVINGS):
+        for _ in range(_MOST_HALVINGS if width > 0 else 0):  # there is none for the slope 0
             width /= 2
             height = width * (1 + 2 * arb(bends[0] / bends[1]).sqrt())
             top, rest = polygon, []
