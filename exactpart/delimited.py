@@ -24,6 +24,12 @@ _SEPARATORS = "\t;,| "  # a semicolon goes before the comma, which may then be a
 _SAMPLE = 50  # the layout is judged from so many rows
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,4})?", re.I)
 _CLASS = re.compile(r"\d+ ?(\+|or more|-\d{1,3})|[<>≤≥]=? ?\d+")  # as 17+ is: data, and no name
+GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’\s]\d{3})+")  # and so is 1 200
+_HEADING = re.compile(  # of a column of row names
+    r"#?(species|spp?\.?|tax(on|a)|otu|asv|name|site|plot|sample|station|year|id)s?"
+    r"([ ._]?(id|no\.?|number|name|code))?",
+    re.I,
+)
 _COMMENT = re.compile(r"^ *#(?![^\s#]).*", re.M)  # "#N/A" and "#OTU ID" are cells
 # A vector as Julia or Python prints it, and the names that R prints beside a matrix.
 _VECTOR = re.compile(r"^ *(?:U?Int\d+|Any)?[\[({]([-+.\w ,]+[ ,][-+.\w]+) *[\])}],? *$", re.M)
@@ -137,7 +143,8 @@ def _split(text: str, source: str) -> tuple[list[list[str]], list[int]]:
 
 
 def _is_word(cell: str) -> bool:
-    return cell not in MISSING and number_in(cell) is None and not _CLASS.fullmatch(cell)
+    is_data = cell in MISSING or number_in(cell) is not None
+    return not (is_data or _CLASS.fullmatch(cell) or GROUPED.fullmatch(cell))
 
 
 def _is_title(row: list[str], width: int) -> bool:
@@ -148,11 +155,16 @@ def _is_header(first: list[str], below: list[list[str]], width: int) -> bool:
     """A header has words above numbers, or none but words that do not come again below it.
 
     Unless the rows have names, any numbers in it rise, as years and the numbers of columns do.
+    Above row names it may be all numbers: after a heading such as "species", or a run of years.
     """
     numbers = [x for x in map(number_in, first) if x is not None]
     if numbers != sorted(set(numbers)) and not _starts_with_names(below):
         return False
     words = {cell for row in below for cell in row if _is_word(cell)}
+    are_years = len(numbers) > 1 and numbers == sorted(set(numbers) & set(range(1900, 2100)))
+    if below and _starts_with_names(below) and first[0] not in words:
+        if _HEADING.fullmatch(first[0]) or (are_years and len(numbers) == width - 1):
+            return True
     named = [j for j, cell in enumerate(first, width - len(first)) if _is_word(cell)]
     above_words = (sum(0 <= j < len(row) and _is_word(row[j]) for row in below) for j in named)
     if any(2 * count <= len(below) for count in above_words):

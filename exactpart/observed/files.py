@@ -7,13 +7,12 @@ import re
 from collections.abc import Sequence
 
 from ..combinatorics import Composition
-from ..delimited import MISSING, Sheet, number_in, read_sheet
+from ..delimited import GROUPED, MISSING, Sheet, number_in, read_sheet
 from ..errors import InputError
 from .sizes import MAX_COUNT, repeated
 
 _ALMOST_A_NUMBER = re.compile(r"[-<>≤≥= ]*\d[\d.,'’\s]*(\+|%|[a-z ]*)")  # as are 17+ and 4 kg
 _IDENTIFIER = re.compile(r"(site|plot|sample|station|row|index|id)([ ._]?(id|no|number))?", re.I)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’\s]\d{3})+")
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
@@ -176,7 +175,7 @@ def _counts(sheet: Sheet, cells: Sequence[tuple[int, str]]) -> list[int]:
     decimals = all(re.fullmatch(r"\d+[.,]000|0", cell) for cell in distinct)
     counts = {}
     for cell, i in sorted(distinct.items(), key=lambda x: x[1]):
-        x = None if _GROUPED.fullmatch(cell) and not decimals else number_in(cell)
+        x = None if GROUPED.fullmatch(cell) and not decimals else number_in(cell)
         if x is None or not 0 <= x <= MAX_COUNT or x != int(x):
             raise sheet.error(i, _fault(cell))
         counts[cell] = int(x)
@@ -188,7 +187,7 @@ def _fault(cell: str) -> str:
     x = number_in(cell)
     if cell in MISSING:
         cause = "a missing value. Write 0 for a species that was not seen"
-    elif _GROUPED.fullmatch(cell):
+    elif GROUPED.fullmatch(cell):
         cause = f"which may be a fraction. If it is {re.sub('[^0-9]', '', cell)}, write it so"
     elif x is None and re.fullmatch(r"[<>≤≥].*|.*(\+|more|\d-\d+)", cell):
         cause = "a class and not one size. List the sizes in that class, each as a whole number"

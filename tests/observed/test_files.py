@@ -37,6 +37,11 @@ def read(tmp_path):
         ("plot,a,b,c,Total\n17,1,1,1,3\n40,5,2,2,9\n", {"row": 40}),
         ("id,count\n1,5\n2,2\n3,2\n", {"column": "Count"}),
         ("species,count\noak,5\nash,2\nelm,2\n", {"column": 2}),
+        ("Species,2019\noak,5\nash,2\nelm,2\n", {}),
+        ("tree,2019,2020\noak,1,5\nash,1,2\nelm,0,2\n", {"column": 2020}),
+        ("#OTU ID\t7\t3\notu1\t5\t1\notu2\t2\t0\notu3\t2\t1\n", {"column": 7}),
+        ("site,101,102,103\nnorth,5,2,2\nsouth,0,1,1\n", {"row": 1}),
+        ("species A,5\nspecies B,2\nspecies C,2\n", {}),
     ],
 )
 def test_each_layout_gives_the_same_sizes(read, text, layout):
@@ -57,6 +62,9 @@ def test_each_layout_gives_the_same_sizes(read, text, layout):
         ("1 3 >16\n", {}, "Line 1.*a class"),
         ("a,b,c\n1,2,17+\n0,1,17+\n", {"row": 1}, "Line 2.*a class"),
         ("8,1\n1,2\n1,3\n", {"multiplicities": True}, "Line 3.*size 1 again"),
+        ("1 200\n35\n4\n", {}, "Line 1.*If it is 1200"),
+        ("oak;1'200\nash;35\n", {}, "Line 1.*If it is 1200"),
+        ('oak,"1,200,000"\nash,35\n', {}, "Line 1.*If it is 1200000"),
         ("x\n3\n-1\n", {}, "Line 3.*negative"),
         ("x\n3\n2.5\n", {}, "Line 3.*not a whole number"),
         ("x\n3\nNA\n", {}, "Line 3.*missing"),
