@@ -215,6 +215,8 @@ class Scope:
         def at_index(i: Expression) -> Expression:
             return self.rewrite(substitute(term, {name: i}))
 
+        if over_blocks := self._by_sizes(x):
+            return self.rewrite(over_blocks)
         for first in (low, formula_of(ONE)):  # as in Σ from m = k to 5, whose first terms may be 0
             ends = _whole_ends(first, high)
             if ends and ends.stop - ends.start <= _MOST_WRITTEN_OUT:
@@ -224,8 +226,6 @@ class Scope:
                 each = term if first is low else call("if", call("<=", low, index), term, empty)
                 written = (substitute(each, {name: formula_of(ONE * i)}) for i in ends)
                 return call(OPERATIONS[x.function], *map(self.rewrite, written))
-        if over_blocks := self._by_sizes(x):
-            return self.rewrite(over_blocks)
         x = call(x.function, self.within(x).rewrite(term), index, low, high)
         grows_by_a_factor = x.function == "prod over" and not _varies(call("+", term, low), name)
         if (grows_by_a_factor and not self.evaluated) or not self.is_count(count):
@@ -252,8 +252,8 @@ class Scope:
         else:
             return None
         f, largest = product_of(factors), call("+", _N, call("neg", _K), 1)
-        ends = call("integer", low), call("integer", high), call("<=", largest, high)
-        if free_names(call("+", f, low)) & BLOCK or Formula(f).reads_blocks:
+        ends = call("integer", low), call("integer", high)
+        if free_names(call("+", f, low, high)) & BLOCK or Formula(f).reads_blocks:
             return None
         if not self.always(*ends) or not self.within(x).is_defined(f):
             return None
@@ -261,8 +261,9 @@ class Scope:
             x.function.split()[0],
             substitute(f, dict.fromkeys(free_names(index), _SIZE)),
         )
-        if not self.always(call("<=", low, 1)):
-            of_size = call("if", call("<=", low, _SIZE), of_size, int(function == "prod"))
+        for always, test in ((low, 1), (low, _SIZE)), ((largest, high), (_SIZE, high)):
+            if not self.always(call("<=", *always)):
+                of_size = call("if", call("<=", *test), of_size, int(function == "prod"))
         return call(function, of_size)
 
     def _cases(self, test: Expression, first: Expression, second: Expression) -> Expression:

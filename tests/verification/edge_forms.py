@@ -23,7 +23,7 @@ def indexed_one(random, c, x):
             f"(1 + 0*sum(1/({c} - i), i=1..{x}))",
             f"sum(1/({c} - 2*i + 1/2), i=0..{x})/abs(sum(1/({c} - 2*i + 1/2), i=0..{x}))",
             f"(1 + sum(count(i), i={c}..n))",
-            "sum(i*count(i), i=1..n)/n",
+            f"sum(i*count(i), i=1..{random.choice(['n', c, f'{c} + k', f'n - {x} + {c}'])})/n",
             f"(sum(1, i={x}..{c}) + {x} - 1)/{c}",
             f"(1 + 0*sum(1/(i - 2), i={x} + {random.randint(-1, 2)}..{c}))",
             f"2^sum((n_j - {c})/(n_j - {c}))/2^k",

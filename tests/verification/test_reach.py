@@ -46,6 +46,8 @@ def test_terms_cases_logarithms_and_ratios_are_proved(model, family):
         ("weights(n_j + binomial(n_j, 20), 1)", 21),
         ("weights(n_j + binomial(n_j, 200), 1)", 201),
         ("weights(n_j, 1 + binomial(k, 25))", 26),
+        ("weights(n_j, sum(count(i), i=1..20)/k)", 22),
+        ("weights(n_j, sum(i*count(i), i=1..40)/n)", 42),
         ("eppf(prod((min(n_j, 400) - 1)!)/n!)", 401),
         ("eppf(prod((n_j - 1 + floor(n_j/50))!)/n!)", 50),
         ("eppf(prod((n_j-1)!)/min(n, 300)!)", 301),
