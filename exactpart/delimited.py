@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,4})?", re.I)
 _CLASS = re.compile(r"\d+ ?(\+|or more|-\d{1,3})|[<>≤≥]=? ?\d+")  # as 17+ is: data, and no name
 GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’\s]\d{3})+")  # and so is 1 200
 _HEADING = re.compile(  # of a column of row names
-    r"#?(species|spp?\.?|tax(on|a)|otu|asv|name|site|plot|sample|station|year|id)s?"
+    r"#?(species|tax(on|a)|otu|asv|name|site|plot|sample|station|year|id)s?"
     r"([ ._]?(id|no\.?|number|name|code))?",
     re.I,
 )
@@ -162,9 +162,9 @@ def _is_header(first: list[str], below: list[list[str]], width: int) -> bool:
         return False
     words = {cell for row in below for cell in row if _is_word(cell)}
     are_years = len(numbers) > 1 and numbers == sorted(set(numbers) & set(range(1900, 2100)))
-    if below and _starts_with_names(below) and first[0] not in words:
-        if _HEADING.fullmatch(first[0]) or (are_years and len(numbers) == width - 1):
-            return True
+    heads_names = _HEADING.fullmatch(first[0]) or (are_years and len(numbers) == width - 1)
+    if heads_names and below and _starts_with_names(below) and first[0] not in words:
+        return True
     named = [j for j, cell in enumerate(first, width - len(first)) if _is_word(cell)]
     above_words = (sum(0 <= j < len(row) and _is_word(row[j]) for row in below) for j in named)
     if any(2 * count <= len(below) for count in above_words):

@@ -269,6 +269,6 @@ def test_the_command(tmp_path):
 @pytest.mark.parametrize("ask", [ep.new_blocks_law, ep.discovery_probability, ep.predict])
 def test_an_impossible_sample_is_refused_where_only_a_listing_shows_consistency(ask):
     one_block = "coagulate(coupon(1), product_partition(n_j))"
-    with pytest.raises(InputError, match="probability 0.*the model allows 1"):
+    with pytest.raises(InputError, match=r"probability 0.*the model allows 1"):
         ask(one_block, 1, given=(2, 2))
     assert ep.discovery_probability(one_block, 1, given=(2,)) == 0
