@@ -13,13 +13,14 @@ from flint import arb
 from ..arithmetic.conditions import Condition, positive
 from ..arithmetic.digits import Rounded, read_digits, rounded, rounded_value
 from ..arithmetic.enclosures import Ball, bounds, enclose
+from ..arithmetic.factorials import is_whole
 from ..arithmetic.intervals import Interval
 from ..arithmetic.isolation import Bounds, Bracket, Isolation
 from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.open_boxes import OpenBox, Span
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.substitution import at, condition_at
-from ..arithmetic.values import ONE, Symbolic, Undefined, Value, parameters_of
+from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..candidates.structure import PitmanYorWeights
@@ -33,8 +34,9 @@ from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
 from ..laws.calibration.bounds import MeanBounds
-from ..laws.calibration.means import closed_mean, pitman_yor_mean, telescoped_mean, telescopes
+from ..laws.gibbs.counts import PitmanYorMoments
 from ..laws.masses import WithMoments
+from ..laws.moments import closed_form
 from ..verification.validity import Validity
 from .model import Model, candidate_of
 from .requests import make_request, require_law
@@ -175,7 +177,9 @@ class _Excess:
         raise UndecidedError(f"E[K_{self.n}] could not be told from the mean at some {self.name}.")
 
     def _telescopes(self, x: Value) -> bool:
-        return self._weights is not None and telescopes(self._weights_at(x))
+        """Say whether σ is one of -1, -2, ..., so that most factors of the exact mean cancel."""
+        sigma = self._weights_at(x).sigma if self._weights and self._weights.slope else ZERO
+        return is_whole(sigma) and -100 < sigma < 0
 
     def _weights_at(self, x: Value) -> PitmanYorWeights:
         assert self._weights
@@ -193,17 +197,13 @@ class _Excess:
             return self._mean(model(), is_proved and bool(condition_at(self._range, point)))
         if not (weights := self._weights_at(x)).seat(self.n):
             return None
-        if telescopes(weights):
-            return lambda lift: lift(telescoped_mean(weights, self.n))
-        return lambda lift: (
-            pitman_yor_mean(weights, self.n) if lift is enclose else self._by_law(model())(lift)
-        )
+        return PitmanYorMoments(weights, (1, 1), self.n).mean
 
     def _mean(self, model: Candidate, is_proved: bool = False) -> Quantity:
-        mean = closed_mean(model, self.n) if self.n > _FEW_ITEMS else None
-        if mean is None or not (is_proved or Validity.of(model).is_exchangeable(self.n)):
-            return self._by_law(model)
-        return lambda lift: mean() if lift is enclose else self._by_law(model)(lift)
+        moments = closed_form(model, self.n) if self.n > _FEW_ITEMS else None
+        if moments and (is_proved or Validity.of(model).is_exchangeable(self.n)):
+            return moments.mean
+        return self._by_law(model)
 
     def _by_law(self, model: Candidate) -> Quantity:
         request = make_request(model, self.n, DEFAULT_DIGITS, self.limit)

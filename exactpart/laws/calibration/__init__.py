@@ -1,1 +1,1 @@
-"""E[K_n] as a function of a parameter: its closed forms, and its bounds over a span."""
+"""E[K_n] as a function of a parameter: its bounds and its trend over a span."""

@@ -30,7 +30,7 @@ from ...arithmetic.conditions import (
     positive,
     zero,
 )
-from ...arithmetic.enclosures import Ball, bounds
+from ...arithmetic.enclosures import Ball, bounds, enclose
 from ...arithmetic.intervals import AT_ZERO, NONNEGATIVE, Interval, average
 from ...arithmetic.isolation import Bounds
 from ...arithmetic.lifts import exactly
@@ -56,9 +56,9 @@ from ...combinatorics.sizes import children_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import condition_of
 from ..block_counts import block_count_masses
+from ..gibbs.counts import PitmanYorMoments
 from ..protocols import BoundsMean, KnowsMean
 from ..request import Request, count_compositions, count_shapes
-from .means import pitman_yor_mean
 
 MAX_STATES = 250_000
 _FEW_STATES, _NEAR_BITS = 1_000, 5
@@ -262,7 +262,8 @@ class MeanBounds:
         def mean(s: Ball, t: Ball, slope: int, otherwise: int) -> Ball:
             if not (s.is_finite() and t.is_finite() and s + t > 0 and s < slope):
                 return arb(otherwise)
-            return pitman_yor_mean(PitmanYorWeights(bounds(s)[0], bounds(t)[0], slope), self.n)
+            corner = PitmanYorWeights(bounds(s)[0], bounds(t)[0], slope)
+            return PitmanYorMoments(corner, (1, 1), self.n).mean(enclose)
 
         corners = zip(box.enclose(sigma), box.enclose(theta), (1, self.n))
         low, high = (mean(s, t, slope, otherwise) for s, t, otherwise in corners)

@@ -246,9 +246,11 @@ class PitmanYorMoments:
         return total((theta / (theta + slope * i)) ** power for i in range(seated, self.n))
 
     def mean(self, lift: Lift) -> Mass:
-        sigma, theta, _ = self.weights
+        (sigma, theta, slope), k = self.weights, self.start[1]
+        if sigma == slope or theta + sigma * k == 0:  # every item opens a block, or none does
+            return lift(fmpq(k + (self.n - self.start[0]) * (sigma == slope)))
         if sigma == 0:
-            return lift(fmpq(self.start[1])) + self._chances(1, lift)
+            return lift(fmpq(k)) + self._chances(1, lift)
         return (self._growth(1, lift) - lift(theta)) / lift(sigma)
 
     def variance(self, lift: Lift) -> Mass:
