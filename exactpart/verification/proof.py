@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..display.report import Line, Report, Reported, Row, joined, labelled, line_text, prose
+from ..display.cells import Cell
+from ..display.report import Line, Report, Reported, Row, Symbol, joined, labelled, line_text, prose
 from ..formulas.expression import Expression
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
@@ -17,6 +19,7 @@ _BALANCE = (
     ("$p_j(c) p_new(c + j) = ${}", "p_new(c) p_j(c + new)"),
     ("$p_j(c) p_i(c + j) = ${}", "p_i(c) p_j(c + i)"),
 )
+_LETTERS = {"c": "c", "W": "W", "lambda": "λ"}  # a state, the total, and the weights' common factor
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,13 +34,25 @@ class Proof(Reported):
 
     @property
     def steps(self) -> tuple[Row, ...]:
-        return tuple(_steps(self.certificate))
+        return tuple(self._primed(_steps(self.certificate)))
 
     def report(self) -> Report:
         """Give the proof in full. It stands alone, unlike the `steps` that a verdict shows."""
         from .paper import paper
 
-        return Report(["Proof for all n."], paper(self.certificate))
+        return Report(["Proof for all n."], self._primed(paper(self.certificate)))
+
+    def _primed(self, rows: Iterable[Row]) -> list[Row]:
+        """Put a prime on each of the proof's own letters that is also a parameter's name."""
+        taken = "".join(_LETTERS.get(name, "") for name in _parameters(self.certificate))
+
+        def primed(x: Cell) -> Cell:
+            if taken and isinstance(x, Symbol):
+                text, found = re.subn(rf"(?<![A-Za-z_])[{taken}](?![a-z_])", r"\g<0>'", x.text)
+                return prose(f"${text}$")[0] if found else x
+            return x
+
+        return [Row(label, list(map(primed, line))) for label, line in rows]
 
     def to_dict(self) -> dict[str, Any]:
         proof = self.certificate
@@ -53,7 +68,7 @@ class Proof(Reported):
         argument = Argument(proof)
         return written | {
             "signs": list(map(plain, proof.signs)),
-            "argument": _sentences(argument.rows()),
+            "argument": _sentences(self._primed(argument.rows())),
             "invariants": list(dict.fromkeys(map(plain, argument.invariants))),
             "point": {name: plain(formula_of(x)) for name, x in proof.point.items()},
         }
@@ -61,6 +76,12 @@ class Proof(Reported):
 
 def _sentences(rows: Iterable[Row]) -> list[str]:
     return [f"{label or ''} {line_text(line)}".strip() for label, line in rows]
+
+
+def _parameters(proof: Certificate) -> set[str]:
+    if isinstance(proof, ByLemma8):
+        return {*proof.candidate.parameters}
+    return {x for part in proof.parts for x in _parameters(part.certificate)}
 
 
 def _total(proof: Certificate) -> str:

@@ -30,7 +30,7 @@ from .polynomials import coefficients, degree, factors_of
 from .quotients import Place, Quotient, Reader, learn_block, learn_state, part
 from .ranges import in_range
 from .steps import Claim, Fact, Lemma, NoEvidence
-from .terms import Term, identifier, term_of
+from .terms import Term, identifier, indicator, term_of
 
 J_I = symbol("j_{i}")  # the position of the second block
 
@@ -100,6 +100,8 @@ def reduction(known: Known, place: Place, rule: FormulaRule, assumed: bool) -> A
         if in_A_and_B | parameters_of(linear.s, linear.t) <= names:
             with suppress(NoEvidence):
                 return argument.reduce_to(linear)
+    for test in (x for term in terms for x in _switches(term)):
+        Reader(known, place).value(test)  # asks for cases, each with a pair of its own
     raise argument.obstacle or NoEvidence(
         "its weights were not found to follow one pair of polynomials that is linear in n_j"
     )
@@ -110,6 +112,13 @@ def _constants(term: Term) -> Iterator[Term]:
         yield from (x for inside in term.parts for x in _constants(inside))
     elif term.parts:
         yield term
+
+
+def _switches(term: Term) -> Iterator[Term]:
+    """List the comparisons that read only the parameters, each as a formula that is 1 or 0."""
+    if term.node == "Branch" and not any(x.reads for x in term.parts[:2]):
+        yield indicator(term.detail, *term.parts[:2])
+    yield from (x for inside in term.parts for x in _switches(inside))
 
 
 class _Argument:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from ...formulas.writing import formula_of
 from .known import Absurd, Known, Split
 from .polynomials import coefficients, small
 from .steps import Claim, Fact, Lemma, NoEvidence
-from .terms import Term, apply, identifier
+from .terms import Term, apply, factorial, identifier
 
 _MAX_FACTORS = 60
 
@@ -136,6 +136,8 @@ class Reader:
                 else:
                     nonzero = self.known.require("!=", c)
                 return Quotient(a * d, b * c, Lemma("by_over {} {} {}", x, y, nonzero))
+            case "Factors", _ if term.of and (reciprocal := self._reciprocal(term, term.of)):
+                return reciprocal
             case "Factors", (f, g):
                 base, m = self.value(f, inner(0)), self.count(term, inner(1))
                 if defined and not isinstance(m.above, Symbolic) and m.above < 0:
@@ -188,10 +190,19 @@ class Reader:
         if steps >= 0:
             return Quotient(factors, y**d, Lemma("up {} {} {} {} {} {} ltac:(from {})", *arguments))
         if not (nonzero := self.known.show("!=", factors)):
-            advice = ": write m!/(m - k)! as ff(m, k)" * (h == 1)
-            raise NoEvidence(f"{_quoted(term)} may be at a pole{advice}")
+            raise NoEvidence(f"{_quoted(term)} may be at a pole")
         template = "down {} {} {} {} {} {} ltac:(from {}) ltac:(from {})"
         return Quotient(y**d, factors, Lemma(template, *arguments, nonzero))
+
+    def _reciprocal(self, term: Term, m: Term) -> Quotient | None:
+        """Give 1/m! from m!, where m is at least 0."""
+        count = self.value(m)
+        if count.below != 1 or not (sign := self.known.show(">=", count.above)):
+            return None
+        x = self.value(replace(factorial(m), source=term.source))
+        template = "by_reciprocal {} ltac:(from {}) {} {}"
+        proof = Lemma(template, count.proof, sign, x.proof, self.known.require("!=", x.above))
+        return Quotient(x.below, x.above, proof)
 
     def _factors(self, term: Term, base: Quotient, m: Quotient) -> Quotient:
         """Count on from no factors, or from a product that has a name. Or else give it one."""

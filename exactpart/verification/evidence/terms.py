@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
-from ...formulas.expression import STATE, Call, Expression, Name, Number, is_index
+from ...formulas.expression import STATE, Call, Expression, Name, Number, free_names, is_index
 from ...formulas.numerals import numeral
 from ...formulas.printing import plain
 from .steps import NoEvidence
@@ -26,7 +26,7 @@ _TAKEN = re.compile(
     "as|at|by|cofix|else|end|exists|exists2|fix|for|forall|fun|if|in|let|match|mod|return|then|"
     "using|where|with|(lazy|multi)match|"
     "model|range|condition|holds|valid|number|everywhere|exchangeable|weights|e?ppf|"
-    "integer|(sum|prod)(_over)?|count|min|max|abs|floor|ceil|rf|ff|factorial|binomial|sqrt|[A-Z].+"
+    "integer|(sum|prod)(_over)?|count|min|max|abs|floor|ceil|rf|ff|(over_)?factorial|binomial|sqrt|[A-Z].+"
 )
 
 
@@ -38,6 +38,7 @@ class Term:
     text: str
     level: int = 0
     source: Expression | None = None
+    of: Term | None = None  # m, if it is 1/m!
 
     def __post_init__(self) -> None:
         if self.depth > _MAX_DEPTH:
@@ -93,7 +94,11 @@ def _node(node: str, *parts: Term, detail: Any = None) -> Term:
 def _negative(f: Term) -> Term:
     if f.node == "literal":  # Coq reads -3 as one numeral
         return literal(-f.detail)
-    return replace(apply("Times", literal(-1), f), text="- " + f.within(_POWER), level=_SIGNED)
+    return replace(_minus(f), text="- " + f.within(_POWER), level=_SIGNED)
+
+
+def _minus(f: Term) -> Term:
+    return apply("Times", literal(-1), f)
 
 
 def _less(f: Term, g: Term) -> Term:
@@ -108,7 +113,11 @@ def _if(test: Term, yes: Term, no: Term) -> Term:
     return _node("Branch", *test.parts, yes, no, detail=test.detail)
 
 
-def _factorial(m: Term) -> Term:
+def indicator(relation: str, f: Term, g: Term) -> Term:
+    return _node("Branch", f, g, literal(1), literal(0), detail=relation)
+
+
+def factorial(m: Term) -> Term:
     return _node("Factors", literal(1), m, detail=1)
 
 
@@ -122,20 +131,18 @@ def _root(f: Term) -> Term:
 _FUNCTIONS: dict[str, Callable[..., Term]] = {
     "sum": lambda f: _node("Sum", f),
     "prod": lambda f: _node("Product", f),
-    "count": lambda m: _node(
-        "Sum",
-        _node("Branch", term_of(Name("n_j")), m, literal(1), literal(0), detail="Equal"),
-    ),
+    "count": lambda m: _node("Sum", indicator("Equal", term_of(Name("n_j")), m)),
     "min": lambda f, g: _if(_less(g, f), g, f),
     "max": lambda f, g: _if(_less(f, g), g, f),
-    "abs": lambda f: _if(_less(f, literal(0)), apply("Times", literal(-1), f), f),
+    "abs": lambda f: _if(_less(f, literal(0)), _minus(f), f),
     "floor": lambda f: _node("Floor", f),
-    "ceil": lambda f: _negative(_node("Floor", apply("Times", literal(-1), f))),
+    "ceil": lambda f: _negative(_node("Floor", _minus(f))),
     "rf": lambda x, m: _node("Factors", x, m, detail=1),
     "ff": lambda x, m: _node("Factors", x, m, detail=-1),
-    "factorial": _factorial,
-    "Gamma": lambda m: _factorial(apply("Minus", m, literal(1))),
-    "binomial": lambda x, m: apply("Over", _node("Factors", x, m, detail=-1), _factorial(m)),
+    "factorial": factorial,
+    "over_factorial": lambda m: replace(_node("Factors", literal(0), _minus(m), detail=-1), of=m),
+    "Gamma": lambda m: factorial(apply("Minus", m, literal(1))),
+    "binomial": lambda x, m: apply("Over", _node("Factors", x, m, detail=-1), factorial(m)),
     "sqrt": _root,
     "integer": lambda f: _node("Compare", f, literal(0), detail="WholeApart"),
     "not": lambda test: _node("Not", test),
@@ -167,7 +174,7 @@ def _term_of(x: Expression) -> Term:
         case Call("*", factors):
             return reduce(lambda f, g: apply("Times", f, g), map(term_of, factors))
         case Call("/", (top, bottom)):
-            return apply("Over", term_of(top), term_of(bottom))
+            return _quotient(term_of(top), bottom)
         case Call("neg", (inner,)):
             return _negative(term_of(inner))
         case Call("^", arguments):
@@ -196,6 +203,28 @@ def _term_of(x: Expression) -> Term:
 def _function(name: str, arguments: list[Term]) -> Term:
     spelt = name.capitalize() if name in ("if", "not") else name
     return _called(spelt, arguments, _FUNCTIONS[name](*arguments))
+
+
+def _quotient(f: Term, bottom: Expression) -> Term:
+    """To divide by (m - k)!, which comes to a pole as k grows, is to multiply by 1/(m - k)!."""
+    match bottom:
+        case Call("factorial" | "Gamma" as name, (x,)) if _falls(bottom):
+            m = term_of(x) if name == "factorial" else apply("Minus", term_of(x), literal(1))
+            return apply("Times", f, replace(_function("over_factorial", [m]), source=bottom))
+        case Call("*", factors) if _falls(bottom):
+            return reduce(_quotient, factors, f)
+    return apply("Over", f, term_of(bottom))
+
+
+def _falls(x: Expression) -> bool:
+    """Say whether it has, as a factor, a factorial in which all that varies is subtracted."""
+    match x:
+        case Call("*", factors):
+            return any(map(_falls, factors))
+        case Call("factorial" | "Gamma", (Call("+", terms),)):
+            varying = [y for y in terms if free_names(y) & {*STATE}]
+            return bool(varying) and all(getattr(y, "function", "") == "neg" for y in varying)
+    return False
 
 
 def _plus(f: Term, x: Expression) -> Term:

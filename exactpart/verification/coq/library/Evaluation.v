@@ -278,3 +278,16 @@ Proof.
   unfold computes. cbn [defined value]. rewrite (divided F), G, E.
   split; [now destruct F|split; [easy|now field]].
 Qed.
+
+Lemma by_reciprocal {c i g m N D} : computes g c i m 1 -> 0 <= m ->
+  computes (Syntax.factorial g) c i N D -> N <> 0 -> computes (Syntax.over_factorial g) c i D N.
+Proof.
+  intros (Def & _ & G) Hm ((_ & _ & Whole & _) & _ & <-). rewrite Rmult_1_r in G.
+  unfold computes. simpl. rewrite G in *. rewrite <- Whole in Hm. apply le_IZR in Hm.
+  replace (Q2R (-1) * m) with (IZR (- Int_part m)) by (rewrite opp_IZR, Whole; lra).
+  unfold above, below. rewrite floor_IZR, Z.opp_involutive.
+  replace (Z.to_nat (- _)) with O by lia. replace (Q2R 0 - -1) with (Q2R 1) by lra.
+  replace (- -1) with 1 by lra. simpl. intros H.
+  assert (stepped (Q2R 1) 1 (Z.to_nat (Int_part m)) <> 0) by (intros E; rewrite E in H; lra).
+  repeat split; auto using whole_IZR. now field.
+Qed.

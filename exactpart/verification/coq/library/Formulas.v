@@ -179,6 +179,8 @@ Module Syntax.
   Definition ff := Apply (Factors (-1)).
   Definition factorial (m : formula) : formula := rf 1 m.
   Definition Gamma (m : formula) : formula := factorial (m - 1).
+  (** 1/m!, which is 0 at the poles m = -1, -2, ..., where ff 0 (- m) has the factor 0. *)
+  Definition over_factorial (m : formula) : formula := ff 0 (- m).
   Definition binomial (x m : formula) : formula := ff x m / factorial m.
   (** Of a formula in the parameters alone. *)
   Definition sqrt (f : formula) : formula := If (f < 0) (1 / 0) (Real (sqrt (value f [] 0))).
