@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any, TypeAlias
 
 from flint import fmpq
 
 from .conditions import Condition, Relation, relation, rewrite
 from .functions import apply, choose
-from .rings import Atom, Polynomial
+from .rings import Atom, Polynomial, join
 from .sizes import allow_power
 from .values import (
     ONE,
@@ -66,11 +67,23 @@ def _evaluate(polynomial: Polynomial, images: list[Value]) -> Value:
             allow_power(image, int(degree))
     if not any(isinstance(image, Symbolic) for image in images):
         return polynomial(*images)
+    if polynomial.total_degree() <= 8 and all(map(_is_short_polynomial, images)):
+        ring = reduce(join, (x.ring for x in images if isinstance(x, Symbolic)))
+        lifted = (
+            ring.lift(x.numerator, x.ring) if isinstance(x, Symbolic) else ring.one * x
+            for x in images
+        )
+        return quotient(ring, polynomial.compose(*lifted, ctx=ring.context))
     terms = (
         product(image ** int(e) for image, e in zip(images, exponents) if e) * coefficient
         for exponents, coefficient in polynomial.terms()
     )
     return sum(terms, ZERO)
+
+
+def _is_short_polynomial(x: Value) -> bool:
+    """Say whether it is as short as n + 1, so that its low powers cannot fill the memory."""
+    return not isinstance(x, Symbolic) or (x.is_polynomial and len(x.numerator) <= 2)
 
 
 def _atom_at(atom: Atom, point: Point) -> Value:

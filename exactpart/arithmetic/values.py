@@ -15,7 +15,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from math import comb, prod
 from numbers import Rational
@@ -166,7 +166,7 @@ class Symbolic(Value):
     def __mul__(self, other: Value | int) -> Value:
         if isinstance(other, Symbolic):
             ring, p, q, r, s = self._beside(other)
-            return quotient(ring, _times(p, r), _times(q, s))
+            return quotient(ring, _times(p, r), q if s is ring.one else _times(q, s))
         if isinstance(other, _RATIONAL):
             return Symbolic(self.ring, self.numerator * other, self.denominator) if other else ZERO
         return NotImplemented
@@ -247,6 +247,7 @@ def generator(atom: Atom) -> Value:
     return quotient(ring, ring.generators[atom])
 
 
+@lru_cache(maxsize=1 << 10)
 def symbol(name: str) -> Value:
     """Give the real parameter of that name."""
     return generator(Atom(name, parameters=frozenset({name})))

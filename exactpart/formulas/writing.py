@@ -115,16 +115,16 @@ def _term(coefficient: Value, powers: list[tuple[Expression, int]]) -> Expressio
     sides, powers = [], _under_one_root(powers)
     for number, side in ((abs(coefficient.p), 1), (coefficient.q, -1)):
         factors = [x if e == side else call("^", x, e * side) for x, e in powers if e * side > 0]
-        if number != 1 or not factors:
+        if number != 1 or (not factors and side == 1):
             factors.insert(0, Number(Fraction(int(number))))
-        sides.append(factors[0] if len(factors) == 1 else call("*", *factors))
-    term = sides[0] if sides[1] == Number(Fraction(1)) else call("/", *sides)
+        sides += [call("*", *factors)] if factors[1:] else factors
+    term = call("/", *sides) if sides[1:] else sides[0]
     return call("neg", term) if coefficient < 0 else term
 
 
 def _under_one_root(powers: list[tuple[Expression, int]]) -> list[tuple[Expression, int]]:
     """Write √2·√5 as √10."""
-    radicands, others = {1: Fraction(1), -1: Fraction(1)}, []
+    radicands, others = dict[int, Any]({1: 1, -1: 1}), []
     for x, exponent in powers:
         match x:
             case Call("sqrt", (Number(value),)) if exponent in radicands:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol
 
 from ..arithmetic.conditions import (
     Condition,
@@ -44,7 +44,6 @@ class Recognition(NamedTuple):
     title: str  # as in "Pitman-Yor"
 
 
-@runtime_checkable
 class Recognisable(Protocol):
     name: str
     title: str
@@ -68,7 +67,8 @@ def recognise(candidate: Candidate, families: Callable[[], Iterable[Any]]) -> Re
             return None
         # An identity costs next to nothing, so the solver is asked only if none holds.
         for by_identity in (True, False):
-            for family in (x for x in families() if isinstance(x, Recognisable)):
+            rules: Iterable[Recognisable] = (x for x in families() if hasattr(x, "from_odds"))
+            for family in rules:
                 with suppress(*_NO_NAME):
                     if (values := family.from_odds(first, second, branch.region)) is None:
                         continue

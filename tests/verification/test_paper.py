@@ -8,6 +8,7 @@ import pytest
 
 import exactpart as ep
 
+CLASH = "ppf(n_j/(n + lambda*W*c), lambda*W*c/(n + lambda*W*c)) | lambda > 0, W > 0, c > 0"
 LONG = " + ".join(f"a{i}*b{i}" for i in range(14))
 MODELS = [
     "pitman_yor()",
@@ -24,6 +25,7 @@ MODELS = [
     "weights(n_j + 1/7^150, 1)",
     "weights(n_j - 1/2, 1 + min(k, 30)/2)",
     "eppf(n^k*prod((n_j - 1)!)/rf(n, n))",
+    CLASH,
 ]
 
 
@@ -68,6 +70,13 @@ def test_a_rule_has_its_lemma_its_total_its_identities_and_each_sign():
         "It is not empty: take σ = 1/2, θ = 1",
     ):
         assert words in text
+
+
+def test_the_proof_primes_a_letter_of_its_own_that_a_parameter_has_taken():
+    verdict = check(CLASH)
+    for words in ("λ' = 1/(n + W·c·λ)", "W' = n + W·c·λ", "p_j(c') p_new(c' + j)"):
+        assert words in verdict.proof.to_text() and words in str(verdict.proof.to_dict())
+    assert "W' = 1" in str(verdict) and "W = n" not in verdict.to_latex()
 
 
 def test_each_case_of_a_sign_has_its_own_reason():

@@ -34,19 +34,20 @@ def degree(p: Value) -> int:
     return int(p.numerator.total_degree()) if isinstance(p, Symbolic) else 0
 
 
-def coefficients(p: Value, name: str) -> list[Value]:
+@lru_cache(maxsize=1 << 12)
+def coefficients(p: Value, name: str) -> tuple[Value, ...]:
     """Write p as c_0 + c_1 x + c_2 x² + ..., where x is the variable of that name.
 
     >>> x, y = symbol("x"), symbol("y")
     >>> coefficients(x * x * y + 2, "x")
-    [2, 0, (y)]
+    (2, 0, (y))
     """
     found = [ZERO]
     for monomial, c in terms_of(p).items():
         power = dict(monomial).get(name, 0)
         found += [ZERO] * (power + 1 - len(found))
         found[power] += product(symbol(x) ** e for x, e in monomial if x != name) * c
-    return found
+    return tuple(found)
 
 
 def exact_quotient(p: Value, divisor: Value) -> Value | None:

@@ -33,7 +33,7 @@ class Quotient(NamedTuple):
 
     @property
     def value(self) -> Value:
-        return self.above / self.below
+        return self.above if self.below == 1 else self.above / self.below
 
 
 class Place(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -27,12 +28,10 @@ class Words:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self._said = evidence, set[Any]()
         self.invariants: list[Expression] = []
-
-    def formula(self, x: Value) -> Expression:
-        return self.restored(formula_of(x))
+        self.formula: Callable[[Value], Expression] = cache(lambda x: self.restored(formula_of(x)))
 
     def restored(self, x: Expression) -> Expression:
-        return substitute(x, self.evidence.constants)
+        return substitute(x, self.evidence.constants) if self.evidence.constants else x
 
     def condition(self, fact: Fact) -> Expression:
         return self.restored(formula_of_condition(relation(fact.kind, fact.value)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import count
 
 from ...arithmetic.conditions import conjuncts
@@ -22,6 +23,7 @@ def write_proof(candidate: Candidate, example: Point) -> Certificate:
     used = parameters_of(generic.total, generic.old, generic.new, *one, *other)
     names, sums = _block_symbols(generic, used, candidate.parameters)
 
+    @cache
     def write(x: Value) -> Expression:
         return substitute(formula_of(x), names)
 
