@@ -74,7 +74,7 @@ def test_a_rule_has_its_lemma_its_total_its_identities_and_each_sign():
 
 def test_the_proof_primes_a_letter_of_its_own_that_a_parameter_has_taken():
     verdict = check(CLASH)
-    for words in ("λ' = 1/(n + W·c·λ)", "W' = n + W·c·λ", "p_j(c') p_new(c' + j)"):
+    for words in ("λ' = 1/(n + W·cλ)", "W' = n + W·cλ", "p_j(c') p_new(c' + j)"):
         assert words in verdict.proof.to_text() and words in str(verdict.proof.to_dict())
     assert "W' = 1" in str(verdict) and "W = n" not in verdict.to_latex()
 
