@@ -112,7 +112,7 @@ def expanded(polynomial: Value) -> Expression:
 
 
 def _term(coefficient: Value, powers: list[tuple[Expression, int]]) -> Expression:
-    sides, powers = [], _under_one_root(powers)
+    sides, powers = list[Expression](), _under_one_root(powers)
     for number, side in ((abs(coefficient.p), 1), (coefficient.q, -1)):
         factors = [x if e == side else call("^", x, e * side) for x, e in powers if e * side > 0]
         if number != 1 or (not factors and side == 1):

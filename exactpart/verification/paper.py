@@ -153,7 +153,7 @@ class Argument:
                     is_stated = isinstance(supposed, Alternative)
                     said = supposed.condition if is_stated else words.condition(supposed)  # type: ignore[arg-type,union-attr]
                     more = [] if said is None or _is_or(said) else [words.restored(said)]
-                    yield from words.apart(partial(in_case, inner, [*conditions, *more]))
+                    yield from words.apart(partial(in_case, inner, [*conditions, *more]), *more)
             elif isinstance(proof, Fact):
                 lines = [["Let ", *joined(conditions, " and "), "."], *words.shown(proof)]
                 yield from labelled(f"Case {next(numbers)}", lines)

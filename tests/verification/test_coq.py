@@ -55,6 +55,7 @@ RULES = [
     "weights(n_j^2, 0)",
     "weights(if(a > 0, n_j, 1), if(a > 0, a, 3 - k))",
     "weights(n_j - 1, k)",
+    "weights(n_j/(a - k)^2, 1/(a - k)^2) | not(a integer)",
     "weights(n_j + fun, model*H1*S*up) | fun == 0, model > 0, H1 > 0, S > 0, up > 0",
 ]
 EPPFS = [
@@ -67,6 +68,7 @@ EPPFS = [
     "eppf((k-1)!*rf(1-g, k-1)*rf(g, n-k)*prod(n_j!)/((n-1)!*rf(1+g, n-1))) | 0 < g < 1",
     "eppf(prod(t + (j - 1)*s)*prod(rf(1 - s, n_j - 1))/rf(t, n)) | 0 <= s < 1, t > 0",
     f"eppf(prod(t + i*s, i=1..k-1)*prod(rf(1 - s, n_j - 1))/rf(t + 1, n - 1)) | {DISCOUNT}",
+    "eppf(prod(t + i*s, i=1..k-1)*prod(rf(1 - s, n_j - 1))/rf(t + 1, n - 1))",
     "eppf(a^k*prod(prod(i, i=1..n_j-1))/prod(a + i, i=0..n-1)) | a > 0",
 ]
 REFUTED = {

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 
 import exactpart as ep
+from exactpart.formulas.evaluation import Formula
+from exactpart.formulas.reading import read_formula
 
 CLASH = "ppf(n_j/(n + lambda*W*c), lambda*W*c/(n + lambda*W*c)) | lambda > 0, W > 0, c > 0"
 LONG = " + ".join(f"a{i}*b{i}" for i in range(14))
@@ -77,6 +79,27 @@ def test_the_proof_primes_a_letter_of_its_own_that_a_parameter_has_taken():
     for words in ("λ' = 1/(n + W·cλ)", "W' = n + W·cλ", "p_j(c') p_new(c' + j)"):
         assert words in verdict.proof.to_text() and words in str(verdict.proof.to_dict())
     assert "W' = 1" in str(verdict) and "W = n" not in verdict.to_latex()
+
+
+@pytest.mark.parametrize(
+    ("family", "points"),
+    [
+        ("pitman_yor(sigma={}, theta={})", [("1/2", "1"), ("-1", "2"), ("-1/2", "3/2")]),
+        ("gnedin(gamma={}, zeta={})", [("1/2", "0"), ("2", "1"), ("5", "6"), ("1", "3")]),
+    ],
+)
+def test_an_invariant_of_one_case_is_stated_so_that_it_is_true_in_all(family, points):
+    names = re.findall(r"(\w+)=", family)
+    invariants = check(family.format(*names)).proof.to_dict()["invariants"]
+    assert invariants
+    for point in points:
+        model = ep.parse(family.format(*point))
+        for sizes in filter(model.eppf, [(1,), (3,), (2, 1), (1, 1, 2), (2, 1, 1, 1)]):
+            values = {"n": sum(sizes), "k": len(sizes), "n_j": sizes[0], **dict(zip(names, point))}
+            claim = " and ".join(f"({x})" for x in invariants)
+            for name, value in values.items():
+                claim = re.sub(rf"\b{name}\b", f"({value})", claim)
+            assert Formula(read_formula(f"if({claim}, 1, 0)")).at()[0] == 1, (point, sizes)
 
 
 def test_each_case_of_a_sign_has_its_own_reason():

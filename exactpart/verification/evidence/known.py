@@ -66,6 +66,7 @@ class Known:
         self.facts: list[Fact] = []  # with the equations substituted
         self.equations: list[tuple[Fact, str | None]] = []  # each with the variable it replaces
         self.wholes: dict[str, Fact] = {}
+        self.not_whole: tuple[tuple[Value, Lemma], ...] = ()
         self.memory: dict[Any, Any] = {}
         self.deduce: Callable[[Known], None] = lambda known: None  # is run in each new case
         # These are shared by all the cases.
@@ -246,9 +247,19 @@ class Known:
             high = low and self._combined(">=", -p, 2)
             return high and Fact(kind, p, Lemma("conj {} {}", low, high))
         if kind == "!=":
-            return None
+            return next(self._apart(p), None)
         is_prime = [e for _, e in p.factors[1]] == [1]
         return self._combined(kind, p, 1) or (self._combined(kind, p, 3) if is_prime else None)
+
+    def _apart(self, p: Value) -> Iterator[Fact]:
+        """Show that p = ±(z - x) is not 0, where z is whole and x is not."""
+        for x, reason in self.not_whole:
+            rest, multiples = self.reduced(x)
+            for sign in (ONE, -ONE):
+                if z := self.whole(rest + sign * p):
+                    words = [formula_of(x), " is not whole"]
+                    gap = Fact("!=", z.value - x, Lemma("not_whole {} {}", reason, z), words)
+                    yield Fact("!=", p, Sum([(sign, [gap])], [(sign * q, e) for q, e in multiples]))
 
     def _by_factors(self, kind: str, p: Value, effort: int) -> Fact | None:
         factors = factors_of(p)[1]

@@ -56,6 +56,8 @@ def _learn(known: Known, place: Place, test: Term, truth: bool, proof: Lemma) ->
     meaning = Lemma("proj2 {} _ _ {}", said, gap.proof)
     if test.detail != "WholeApart":
         return known.add(tested(test.detail, truth, gap, meaning))
+    if not truth and gap.below == 1:
+        known.not_whole += ((gap.above, meaning),)
     if not truth or not isinstance(x := gap.value, Symbolic):
         return None
     if x == symbol(name := x.atoms[0].name):

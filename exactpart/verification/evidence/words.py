@@ -11,11 +11,11 @@ from ...arithmetic.conditions import relation
 from ...arithmetic.values import Value, parameters_of, product, symbol
 from ...display.notations import Symbol
 from ...display.report import EQUALS, PLUS, Line, joined, prose
-from ...formulas.expression import Expression, Name, free_names, substitute
+from ...formulas.expression import Expression, Name, call, free_names, substitute
 from ...formulas.printing import plain
 from ...formulas.writing import expanded, formula_of, formula_of_condition
 from .search import Evidence
-from .steps import Cases, Claim, Fact, Lemma, Rounding, Sum
+from .steps import Cases, Claim, Fact, Lemma, Rounding, Sum, Witness
 
 _SIGNS = {">": "$ > 0$", ">=": "$ ≥ 0$", "==": "$ = 0$", "!=": "$ ≠ 0$"}
 _UNBROKEN, _SHORT = (Symbol("(", r"\left("), Symbol(")", r"\right)")), 50
@@ -28,6 +28,7 @@ class Words:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self._said = evidence, set[Any]()
         self.invariants: list[Expression] = []
+        self._case: tuple[Fact | Expression, ...] = ()  # what is supposed at present
         self.formula: Callable[[Value], Expression] = cache(lambda x: self.restored(formula_of(x)))
 
     def restored(self, x: Expression) -> Expression:
@@ -46,19 +47,30 @@ class Words:
             yield from self.names(*map(symbol, free_names(meaning)))
             yield ["Write ", Name(name), EQUALS, meaning, "."]
 
-    def apart(self, lines: Callable[[], Iterator[Any]]) -> list[Any]:
+    def apart(self, lines: Callable[[], Iterator[Any]], *supposed: Fact | Expression) -> list[Any]:
         """Collect what is said in one case."""
-        before = {*self._said}
+        before = {*self._said}, self._case
+        self._case += supposed
         said = list(lines())
-        self._said = before
+        self._said, self._case = before
         return said
+
+    def _invariant(self, fact: Fact) -> Expression:
+        """State it in the user's letters, so that it is also true outside the case in hand."""
+        used = [x for x in self._case if not isinstance(x, Fact) or _rests_on(fact, x)]
+        denials = (call("not", self.condition(x) if isinstance(x, Fact) else x) for x in used)
+        whole = call("or", *denials, self.condition(fact)) if used else self.condition(fact)
+        for name, witness in reversed([*self.evidence.witnesses.items()]):
+            if name in free_names(whole):
+                whole = substitute(whole, {name: self.restored(witness.meaning)})
+        return whole
 
     def cases(self, cases: Cases, tell: Callable[[Any], Iterator[Line]]) -> Iterator[Line]:
         for supposed, conclusion in cases.cases:
             if not isinstance(supposed, Fact):
                 raise TypeError("The cases of a range are worded where its proof is.")
             yield from self.names(supposed.value)
-            lines = self.apart(lambda: self.told(conclusion, tell))  # noqa: B023
+            lines = self.apart(lambda: self.told(conclusion, tell), supposed)  # noqa: B023
             start = prose("If {}: ", self.condition(supposed))
             if len(lines) == 1:
                 yield [*start, *lines[0]]
@@ -90,7 +102,7 @@ class Words:
         yield from self.names(fact.value)
         sign, reason = prose(_SIGNS[fact.kind]), fact.reason
         if fact.words:
-            self.invariants.append(self.condition(fact))
+            self.invariants.append(self._invariant(fact))
             yield [self.condition(fact), ", since ", *fact.words, "."]
         elif isinstance(reason, Rounding):
             yield [self.condition(fact), ", since these are whole numbers."]
@@ -137,6 +149,16 @@ class Words:
             is_bare = isinstance(x, Name) and not any(isinstance(y, Name) for y in line[-1:])
             line += [x] if is_bare else [opening, x, closing]
         return line
+
+
+def _rests_on(step: Any, supposed: Fact) -> bool:
+    seen, waiting = set[int](), [step]
+    while waiting:
+        if id(x := waiting.pop()) not in seen:
+            seen.add(id(x))
+            is_step = isinstance(x, Fact | Lemma | Claim | Witness)
+            waiting += vars(x).values() if is_step else x if isinstance(x, tuple | list) else ()
+    return id(supposed) in seen
 
 
 def _facts_in(reason: Any) -> Iterator[Fact]:

@@ -196,6 +196,9 @@ Proof. intros (F & G & H). split; [easy|]. intros N D C. now apply (tested_iff r
 Lemma whole_quotient {N D} : whole (N / D) -> D <> 0 -> exists z, whole z /\ z * D - N = 0.
 Proof. exists (N / D). split; [easy|now field]. Qed.
 
+Lemma not_whole {N z} : ~ whole (N / 1) -> whole z -> z - N <> 0.
+Proof. intros H Whole E. apply H. now replace (N / 1) with z by lra. Qed.
+
 Lemma whole_as {x} y : whole x -> x = y -> whole y.
 Proof. congruence. Qed.
 
