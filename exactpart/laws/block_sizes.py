@@ -27,7 +27,8 @@ from .request import FEWER_ITEMS, WITH_DIGITS, Request
 from .shapes import shape_masses
 
 # The most items with digits, and exactly: under Pitman-Yor's weights, and any other Gibbs form.
-MAX_N_LARGEST = (3_000, 1_000), (600, 150)
+MAX_N_LARGEST = (2_000, 600), (1_000, 150)
+MAX_N_LARGEST_WITHOUT_DISCOUNT = (2_000, 2_000), (1_000, 150)
 MAX_N_FIRST = (1_000_000, 10_000), (2_000, 400)
 MAX_N_MULTIPLICITY = (1_000_000, 1_000_000), (2_000, 400)
 MAX_COUNTS, MAX_EXACT_COUNTS, MAX_MEAN = 20_000, 2_000, 1_000  # for the whole law of M_r
@@ -37,7 +38,9 @@ _FEW_ITEMS = 100  # whose law can be had exactly to settle a rounding
 def largest_block_masses(request: Request) -> Masses:
     if parts := _of_components(request, largest_block_masses):
         return parts
-    if gibbs := _gibbs(request, MAX_N_LARGEST):
+    weights = request.candidate.structure.pitman_yor
+    is_restaurant = weights and weights.sigma == 0
+    if gibbs := _gibbs(request, MAX_N_LARGEST_WITHOUT_DISCOUNT if is_restaurant else MAX_N_LARGEST):
         return LargestBlock(gibbs, request.exact or request.n <= _FEW_ITEMS)
     return _image(shape_masses(request, advice=FEWER_ITEMS), max)
 

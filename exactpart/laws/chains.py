@@ -148,9 +148,7 @@ class Chain(ABC, Generic[State]):
                 raise _OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children
                 masses = level.values() if lift is exactly else ()
-                require_memory(
-                    12 * sum(map(bytes_of, masses)) + 2 * len(level) * self.bulk * ROW_BYTES
-                )
+                require_memory(12 * sum(map(bytes_of, masses)) + len(level) * self.bulk * ROW_BYTES)
             level, factor = self.step(level, seated, lift)
             scale *= factor
             if lift is exactly:
