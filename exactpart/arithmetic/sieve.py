@@ -6,6 +6,7 @@ each prime goes above or below the line, as the sign of its exponent says.
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -18,7 +19,7 @@ from .values import ONE, Value, coprime_fraction, product
 
 Run: TypeAlias = tuple[int, int, int, int]  # the first term, the step, the length, the exponent
 
-_LEAST_TERMS = 1_500  # for which a sieve beats a gcd
+_LEAST_TERMS, _WORTH_NUMPY = 1_500, 40_000  # for which a sieve beats a gcd, and an import too
 _CHUNK = 24  # so many small factors are multiplied as Python's own integers
 
 
@@ -32,7 +33,8 @@ def exact_product(powers: Sequence[tuple[Value, int]], runs: Sequence[Run]) -> V
     """
     terms = sum(m for _, _, m, _ in runs)
     largest = max((abs(a) + h * m for a, h, m, _ in runs), default=0)
-    if terms < _LEAST_TERMS or isqrt(largest) > 4 * terms:
+    least = _LEAST_TERMS if "numpy" in sys.modules else _WORTH_NUMPY
+    if terms < least or isqrt(largest) > 4 * terms:
         sides = [(_multiplied(range(a, a + h * m, h)), e) for a, h, m, e in runs]
         sides += [side for x, e in powers for side in ((x.p, e), (x.q, -e))]
         above, below = (product(x ** abs(e) for x, e in sides if e * s > 0) for s in (1, -1))

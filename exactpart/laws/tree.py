@@ -148,15 +148,17 @@ def _levels(chain: OverSizes) -> Iterator[Level]:
     for seated in tracked(range(1, chain.n), "Seating items", chain.n - 1):
         yield Level(mass, steps)
         moves = {state: chain.moves(state, seated) for state in states}
-        steps = {shape: {x: ZERO for x, _, _ in children_of(shape)} for shape in mass}
-        for state, (children, whole) in moves.items():
-            shape = shape_of(state)
-            share = whole if chain.by_shape else whole * mass[shape] / states[state]
-            for child, weight in children:
-                steps[shape][shape_of(child)] += weight / share
+        if chain.by_shape:
+            steps = {x: {y: w / whole for y, w in below} for x, (below, whole) in moves.items()}
+        else:
+            steps = {shape: {x: ZERO for x, _, _ in children_of(shape)} for shape in mass}
+            for state, (children, whole) in moves.items():
+                share = states[state] / (whole * mass[shape := shape_of(state)])
+                for child, weight in children:
+                    steps[shape][shape_of(child)] += weight * share
         states, scale = chain.push(states, moves.__getitem__, exactly)
         states = {state: x / scale for state, x in states.items() if x != 0}
-        mass = chain.gathered(states)
+        mass = states if chain.by_shape else chain.gathered(states)
     yield Level(mass, steps)
 
 
