@@ -4,6 +4,7 @@ Each side runs in a forked process, so that neither inherits the other's caches,
 best time over a few runs and its peak memory.
 """
 
+import gc
 import resource
 import time
 from collections.abc import Callable
@@ -44,6 +45,7 @@ def _run(work):
     setup, side, wall = cloudpickle.loads(work)
     if setup:
         setup()
+    gc.collect()  # or the garbage of the set-up may be collected while the clock runs
     clock = time.perf_counter if wall else time.process_time
     start = clock()
     result = side()  # held, so that neither side is timed on freeing it
