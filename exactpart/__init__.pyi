@@ -12,6 +12,7 @@ from .errors import ExactpartError as ExactpartError
 from .errors import FormulaError as FormulaError
 from .errors import FunctionError as FunctionError
 from .errors import InputError as InputError
+from .errors import InternalError as InternalError
 from .errors import LimitError as LimitError
 from .errors import RefutedError as RefutedError
 from .errors import UndecidedError as UndecidedError

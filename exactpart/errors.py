@@ -41,6 +41,13 @@ class WorkerError(ExactpartError):
     """A worker died, or its executor failed, before the work was done."""
 
 
+class InternalError(ExactpartError):
+    """An answer failed the package's own check of it, so it is withheld. This is a bug."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} This is a bug in exactpart: please report it, with the call."
+
+
 def described(error: BaseException) -> str:
     """Give someone else's exception in one line."""
     return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from ..errors import ExactpartError, UndecidedError
+from ..errors import ExactpartError, InternalError, UndecidedError
 from .calibrate import calibrate
 from .check import check
 from .compare import compare
@@ -55,6 +55,8 @@ def _reported() -> Iterator[None]:
         details, message, status = error.format_message() + "\n", "Give a command.", BAD_INPUT
     except click.ClickException as error:
         message, status = error.format_message(), BAD_INPUT
+    except InternalError as error:
+        message, status = str(error), FAULT
     except ExactpartError as error:
         message, status = str(error), UNDECIDED if isinstance(error, UndecidedError) else BAD_INPUT
     except MemoryError:
