@@ -164,12 +164,13 @@ def _of_formula(
 
 def _over_index(formula: Formula, *place: Any) -> Product:
     """Give ∏ f(i) over the index's range, in rising factorials if f is rational."""
-    term, _, *ends = formula.arguments
+    term, index, *ends = formula.arguments
     low, high = (end.at(*place)[0] for end in ends)
     if is_whole(low) and is_whole(high) and high - low > FEW_ITEMS:
         with suppress(Undefined):  # at a symbol, which settles nothing
             f, defined_if = term.at(*place)
-            if defined_if is True and _is_rational(f := at(f, dict.fromkeys(parameters_of(f), N))):
+            f = at(f, dict.fromkeys(parameters_of(index.at()[0]), N))
+            if defined_if is True and _is_rational(f):
                 return _over_range(f, int(low), int(high) + 1)
     return Product.of(formula.at(*place)[0])
 
