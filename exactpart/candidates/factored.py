@@ -142,8 +142,8 @@ def _of_formula(
             return next(parts) / next(parts)
         case "neg":
             return Product.of(-ONE) * next(parts)
-        case "if":
-            return _of_formula(inside[1 if inside[0].at(*place)[0] else 2], *place)
+        case "if" if isinstance(test := inside[0].at(*place)[0], bool):
+            return _of_formula(inside[1 if test else 2], *place)
         case "+" if not all(map(_stays_short, inside)):
             whole = Product.sum(list(parts))
             return Product.of(whole.value()) if whole.is_small else whole
