@@ -21,7 +21,16 @@ from .interpolation import interpolate
 from .powers import power
 from .rings import Atom
 from .substitution import at
-from .values import ONE, ZERO, Undefined, Value, generator, parameters_of, product
+from .values import (
+    ONE,
+    ZERO,
+    Undefined,
+    Value,
+    generator,
+    numerator_and_denominator,
+    parameters_of,
+    product,
+)
 
 OPERATIONS = {"sum over": "+", "prod over": "*"}
 EMPTY = {"sum over": ZERO, "prod over": ONE}
@@ -103,7 +112,7 @@ def closed_form(kind: str, term: Value, index: Value, low: Value, high: Value) -
             sums.append(sums[-1] + at(term, {name: low + i}))
         return interpolate(sums, count, 0)
     if name not in parameters_of(term):
-        return power(term, count)
+        return _repeated(term, count)
     scale, powers = term.factors[0], []
     for factor, exponent in term.factors[1]:
         slope = at(factor, {name: index + 1}) - factor
@@ -115,7 +124,13 @@ def closed_form(kind: str, term: Value, index: Value, low: Value, high: Value) -
             start = at(factor, {name: low if slope > 0 else high}) / abs(slope)
             scale *= abs(slope) ** exponent
             powers.append(rising(start, count) ** exponent)
-    return product(powers) * power(scale, count)
+    return product(powers) * _repeated(scale, count)
+
+
+def _repeated(factor: Value, count: Value) -> Value:
+    """Give (p/q)^count as p^count/q^count, which for count = 0 is 1 even where q is 0."""
+    above, below = numerator_and_denominator(factor)
+    return power(above, count) / power(below, count)
 
 
 def _degree(polynomial: Value, index: Value) -> int:
