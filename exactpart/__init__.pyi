@@ -32,6 +32,7 @@ from .models.counts import check_counts as check_counts
 from .models.equality import equal as equal
 from .models.fitting import Fit as Fit
 from .models.fitting import fit as fit
+from .models.franchise import franchise as franchise
 from .models.laws import block_count_law as block_count_law
 from .models.laws import first_block_law as first_block_law
 from .models.laws import largest_block_law as largest_block_law

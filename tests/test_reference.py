@@ -33,7 +33,7 @@ def members(cls):
 
 def page():
     lines = ["# Reference", "", "Every public name. `help()` on each shows an example."]
-    for module in ep, ep.testing, ep.strategies:
+    for module in ep, ep.testing, ep.testing.marginals, ep.strategies:
         lines += ["", f"## `{module.__name__}`", "", "| Name | Meaning |", "|---|---|"]
         for name in sorted(module.__all__, key=str.lower):
             if not inspect.ismodule(thing := getattr(module, name)):

@@ -358,6 +358,14 @@ def caption_of(law: Law) -> Caption:
     return law._caption
 
 
+def masses_of(law: Law) -> Masses:
+    return law._masses
+
+
+def presentation_of(law: Law) -> Presentation:
+    return law._presentation
+
+
 def exact_values(law: Law) -> dict[Any, Value]:
     """Give a law's probabilities in the package's own values."""
     return law._masses.by_outcome(exactly)

@@ -53,12 +53,22 @@ def read_groups(groups: Any) -> Groups:
     )
 
 
+def as_partition_law(subject: Mapping[Any, Any], tolerance: float | None = None) -> Law:
+    """Take a law whose outcomes are set partitions of one set of items."""
+    law = subject if isinstance(subject, Law) else Law(subject, tolerance)
+    if not all(isinstance(x, SetPartition) for x in law) or len({x.n for x in law}) > 1:
+        raise InputError(
+            "This needs a Law of set partitions of one set of items, and this one has the outcome "
+            f"{reprlib.repr(next(iter(law)))}: for labels, use .map(ep.SetPartition.from_labels)."
+        )
+    return law
+
+
 def check_law(subject: Any, n: int | None, groups: Any, tolerance: float | None) -> Verdict:
     """Judge a law, or a model's law of the items in the groups."""
     groups = None if groups is None else read_groups(groups)
     if isinstance(subject, Mapping):
-        law = subject if isinstance(subject, Law) else Law(subject, tolerance)
-        return _judged(law, n, groups, tolerance, EVERYWHERE)
+        return _judged(as_partition_law(subject, tolerance), n, groups, tolerance, EVERYWHERE)
     law = partition_law(model := as_model(subject), sum(map(len, groups)))
     return _judged(law, n, groups, tolerance, candidate_of(model).stated_range)
 
@@ -67,11 +77,6 @@ def _judged(
     law: Law, n: int | None, groups: Groups | None, tolerance: float | None, where: Expression
 ) -> Verdict:
     """Judge the law of all its items, or of the first n, by Definition 1."""
-    if not all(isinstance(x, SetPartition) for x in law) or len({x.n for x in law}) > 1:
-        raise InputError(
-            "check takes a Law of set partitions of one set of items, and this one has the outcome "
-            f"{reprlib.repr(next(iter(law)))}: for labels, use .map(ep.SetPartition.from_labels)."
-        )
     items = next(iter(law)).n
     if n is not None and whole_number("n", n) > items:
         raise InputError(f"n={n} is more than the law's {items} items.")

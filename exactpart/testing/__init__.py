@@ -4,6 +4,7 @@ An assertion that holds returns what was shown. One that fails raises an Asserti
 smallest case, the value expected and the value found.
 """
 
+from . import marginals
 from .conclusions import (
     AmbiguousRandint,
     CannotFollow,
@@ -37,4 +38,5 @@ __all__ = [
     "assert_predictive_matches",
     "assert_samples_from",
     "exact_law",
+    "marginals",
 ]

@@ -16,12 +16,13 @@ import numpy as np
 from ..candidates.rules import Rule
 from ..combinatorics import SetPartition, set_partitions
 from ..errors import UndecidedError
+from ..laws.law import Law
 from ..models.laws import block_count_law
-from ..models.model import Model, candidate_of, validity_of
+from ..models.model import candidate_of, validity_of
 from .conclusions import Mismatch, Passed
 from .frequencies import FrequencyTest, pooled
 from .matrices import label_matrix
-from .targets import MOST_ITEMS, FractionReader, Likelihood, Target
+from .targets import MOST_ITEMS, FractionReader, Likelihood, Prior, Target
 
 __tracebackhide__ = True
 
@@ -32,7 +33,7 @@ _MOST_BATCHES, _LEAST_BATCHES = 1024, 32
 
 def assert_draws_fit(
     draws: Any,
-    model: Model | str,
+    model: Prior,
     chain: bool = False,
     likelihood: Likelihood | None = None,
     *,
@@ -49,6 +50,7 @@ def assert_draws_fit(
     target = Target.of(model, likelihood, log_likelihood)
     labels, notes = label_matrix(draws)
     runs, n = labels.shape
+    target.require_items(n)
     law, subsets = _expected(target, n)
     if n > _FEW_ITEMS:
         tested = (
@@ -87,14 +89,15 @@ def _expected(target: Target, n: int) -> tuple[dict[Any, Any], list[tuple[int, .
     subsets = [tuple(range(start, start + _SUBSET)) for start in starts]
     subsets += [(0, gap, 2 * gap, n - 1), (1, gap + 1, n - 2, n - 1)]
     subsets = list(dict.fromkeys(subsets))
-    exchangeable = not target.likelihood and validity_of(target.model).is_exchangeable(n)
-    if target.likelihood or (n <= MOST_ITEMS and not exchangeable):
+    model = None if target.likelihood or isinstance(target.model, Law) else target.model
+    exchangeable = model is not None and validity_of(model).is_exchangeable(n)
+    if model is None or (n <= MOST_ITEMS and not exchangeable):
         law = target.law(n, FractionReader())
         labels, weights = np.array([x.labels for x in law]), np.array([*map(float, law.values())])
         return {x: float(p[0]) for x, p in _counts(labels, subsets, 1, weights).items()}, subsets
     if not exchangeable:  # a rule seats its first items in the same way whatever n is
-        subsets = subsets[: isinstance(candidate_of(target.model), Rule)]
-    events = {k: float(p) for k, p in block_count_law(target.model, n, digits=15).items()}
+        subsets = subsets[: isinstance(candidate_of(model), Rule)]
+    events = {k: float(p) for k, p in block_count_law(model, n, digits=15).items()}
     small = target.law(_SUBSET, FractionReader()) if subsets else {}
     return events | {_on(items, x): p for items in subsets for x, p in small.items()}, subsets
 

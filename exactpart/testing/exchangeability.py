@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from ..errors import UndecidedError
 from ..models.checking import check
-from ..models.model import Model
 from ..verification.verdict import Verdict
 from .conclusions import Mismatch
+from .targets import Prior
 
 __tracebackhide__ = True
 
 
 def assert_exchangeable(
-    model: Model | str, n: int | None = None, *, tolerance: float | None = None
+    model: Prior, n: int | None = None, *, tolerance: float | None = None
 ) -> Verdict:
     """Assert that `check` proves the model, or verifies it for all of the n items that were asked.
 

@@ -21,14 +21,17 @@ from ..arithmetic.values import Value
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, compositions
 from ..errors import ExactpartError, InputError, LimitError, UndecidedError, described, whole_number
+from ..families.from_compositions import from_compositions
 from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber
+from ..laws.law import Law
+from ..models.checking import check
 from ..models.laws import block_count_law
-from ..models.model import Model, candidate_of, validity_of
+from ..models.model import candidate_of, validity_of
 from .conclusions import Difference, Mismatch, NeverReturns, Passed, SamplerFailed, mismatch
 from .containers import WatchedList, containers_for, with_first_accepted
 from .replay.calling import call_user
 from .replay.timing import watchdog
-from .targets import DIGITS, FractionReader, checked_tolerance, numeric_model
+from .targets import DIGITS, FractionReader, Prior, Target, checked_tolerance
 
 __tracebackhide__ = True
 
@@ -44,7 +47,7 @@ PATIENCE = 20.0  # seconds of CPU time for one call: exact sums over 500 items m
 
 def assert_eppf_matches(
     function: Callable[..., Any],
-    model: Model | str,
+    model: Prior,
     log: bool = False,
     *,
     normalised: bool = True,
@@ -62,6 +65,7 @@ def assert_eppf_matches(
     """
     subject = "the log of " * log + ("the EPPF" if normalised else "the unnormalised EPPF")
     trial = _FormulaTrial(function, model, subject, max_n, tolerance)
+    trial.require_sizes_suffice()
     compare = trial.log_difference if log else trial.difference
 
     def differences(n: int) -> Iterator[Difference | None]:
@@ -94,7 +98,7 @@ def assert_eppf_matches(
 
 def assert_predictive_matches(
     function: Callable[..., Any],
-    model: Model | str,
+    model: Prior,
     *,
     empty_blocks: bool = False,
     max_n: int | None = None,
@@ -108,6 +112,7 @@ def assert_predictive_matches(
     500
     """
     trial = _FormulaTrial(function, model, "the predictions", max_n, tolerance)
+    trial.require_sizes_suffice()
 
     def compare(sizes: Composition, expected: list[Fraction]) -> Iterator[Difference | None]:
         given = f"given sizes ({_written(sizes)})"
@@ -132,7 +137,7 @@ def assert_predictive_matches(
 
 def assert_block_counts_match(
     function: Callable[..., Any],
-    model: Model | str,
+    model: Prior,
     *,
     max_n: int | None = None,
     tolerance: float | None = None,
@@ -208,14 +213,20 @@ class _FormulaTrial:
     def __init__(
         self,
         function: Callable[..., Any],
-        model: Model | str,
+        model: Prior,
         subject: str,
         max_n: int | None,
         tolerance: float | None,
     ) -> None:
         if not callable(function):
             raise InputError(f"function={reprlib.repr(function)} must be a function.")
-        self.model, self.model_numbers = numeric_model(model), FractionReader()
+        self._target, self.model_numbers = Target.of(model), FractionReader()
+        if isinstance(prior := self._target.model, Law):
+            # A shuffle of the items keeps the number of blocks, and all of an exchangeable law.
+            shapes = self.model_numbers.of_law(prior.map(lambda x: x.shape))
+            whole = sum(shapes.values())  # which rounding may have moved from 1
+            prior = from_compositions({shape: p / whole for shape, p in shapes.items()})
+        self.model = prior
         self.candidate, self.validity = candidate_of(self.model), validity_of(self.model)
         self._function, self._subject = function, subject
         self._given = checked_tolerance(tolerance)
@@ -224,6 +235,11 @@ class _FormulaTrial:
         self._numbers = FractionReader()
         self._n = self._calls = 0
         self._seconds = 0.0  # that the function has taken at this n
+
+    def require_sizes_suffice(self) -> None:
+        """Refuse a Law whose probabilities the block sizes do not determine."""
+        if isinstance(law := self._target.model, Law) and not check(law):
+            raise InputError("The Law is not exchangeable, as a function of block sizes needs.")
 
     def expected(self, value: Value) -> Fraction:
         self.model_numbers.allow(self.candidate.tolerance)
@@ -364,15 +380,15 @@ class _FormulaTrial:
                 notes = (f"The model gives no values at n = {n}. {error}",)
                 break
             if failed:
-                between = range(reached + 1, n)
+                between = range(n if self._target.n else reached + 1, n)
                 first = between.start + bisect_left(
                     between, True, key=lambda m: bool(differences(m))
                 )
                 self._fail(first, differences(first))
             reached = n
         claim = (
-            f"The function gives {self._subject} of {self.model!r}, in {self._calls:,} cases of "
-            f"up to {reached:,} items."
+            f"The function gives {self._subject} of {self._target}, in {self._calls:,} cases of "
+            f"{'' if self._target.n else 'up to '}{reached:,} items."
         )
         self._n = reached
         return Passed(claim, reached, tolerance=self.tolerance or None, notes=notes)
@@ -383,6 +399,8 @@ class _FormulaTrial:
             most = min(most, largest - looks_ahead)
         if most < 1:
             raise InputError(f"model={self.model!r} has one item, so it predicts nothing.")
+        if self._target.n:  # a Law says nothing of other numbers of items
+            return [self._target.n - looks_ahead]
         doublings = (_LARGE[-1] << i for i in range(most.bit_length()))
         return [
             *sorted({n for n in (*range(1, _EVERY_N + 1), *_LARGE, *doublings) if n < most}),
@@ -390,7 +408,7 @@ class _FormulaTrial:
         ]
 
     def _fail(self, n: int, rows: list[Difference]) -> None:
-        headline = f"At n = {n} the function does not give {self._subject} of {self.model!r}."
+        headline = f"At n = {n} the function does not give {self._subject} of {self._target}."
         found = rows[0].found
         raise mismatch(headline, n, rows) from found.error if isinstance(found, _Raised) else None
 

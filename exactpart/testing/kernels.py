@@ -22,7 +22,6 @@ import numpy as np
 from ..combinatorics import SetPartition
 from ..errors import ExactpartError, InputError, whole_number
 from ..formulas.computed import DOUBLE_TOLERANCE
-from ..models.model import Model
 from .chains import KernelChain, KernelOptions, KernelState, joins_all
 from .comparison import SINGLE_PER_ITEM, SINGLE_WITH_DATA, ToleranceCheck
 from .conclusions import (
@@ -43,7 +42,7 @@ from .replay.branches import MAX_BRANCHES
 from .replay.calling import takes_generator
 from .replay.program import CONFIRMING_RUNS, Program
 from .replay.timing import affordable
-from .targets import FractionReader, Likelihood, Target, checked_tolerance
+from .targets import FractionReader, Likelihood, Prior, Target, checked_tolerance
 
 __tracebackhide__ = True
 
@@ -67,8 +66,8 @@ _IRREDUCIBLE = {
 
 def assert_invariant(
     kernel: Callable[..., Any],
-    model: Model | str,
-    n: int = 4,
+    model: Prior,
+    n: int | None = None,
     likelihood: Likelihood | None = None,
     *,
     log_likelihood: Likelihood | None = None,
@@ -84,6 +83,7 @@ def assert_invariant(
 ) -> Passed:
     """Assert that kernel(labels, rng) moves, and leaves the prior or the posterior invariant.
 
+    n                by default 4, or the number of items that a Law or a marginal has
     likelihood       takes a SetPartition and gives the probability of the data, up to a constant
     log_likelihood   the same, as a logarithm
     init, labels_of  make the kernel's own state from labels, and read the labels from it
@@ -98,7 +98,8 @@ def assert_invariant(
     The check is exact.
     The chain is not irreducible: it cannot reach every partition from every other.
     """
-    target, n = Target.of(model, likelihood, log_likelihood), whole_number("n", n)
+    target = Target.of(model, likelihood, log_likelihood)
+    n = target.items(n, default=4)
     runs, tolerance = whole_number("runs", runs, least=100), checked_tolerance(tolerance)
     for name, function in ("init", init), ("labels_of", labels_of):
         if function is not None and not callable(function):

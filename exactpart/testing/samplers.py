@@ -17,8 +17,6 @@ from ..formulas.presentation import Presentation
 from ..laws.law import Law, law_of
 from ..laws.masses import Listed
 from ..laws.tables import Caption
-from ..models.laws import shape_law
-from ..models.model import Model
 from .comparison import SINGLE_PER_ITEM, ToleranceCheck
 from .conclusions import (
     CannotFollow,
@@ -37,7 +35,7 @@ from .replay.branches import MAX_BRANCHES, Replayed
 from .replay.program import CONFIRMING_RUNS, Program
 from .replay.timing import affordable
 from .results import as_partition, as_shape, sizes_in
-from .targets import FractionReader, Probabilities, Target, checked_tolerance, numeric_model
+from .targets import FractionReader, Prior, Probabilities, Target, checked_tolerance
 
 __tracebackhide__ = True
 
@@ -82,8 +80,8 @@ def exact_law(
 
 def assert_samples_from(
     sampler: Callable[..., Any],
-    model: Model | str,
-    n: int = 5,
+    model: Prior,
+    n: int | None = None,
     *,
     returns: Returns = None,
     min_n: int = 1,
@@ -94,7 +92,8 @@ def assert_samples_from(
 ) -> Passed:
     """Assert that the sampler has the model's law of set partitions, for `min_n` to n items.
 
-    One that returns block sizes must have the law of shapes. Where it cannot be followed, `runs`
+    By default n is 5. A `Law` in place of the model is the target at its own n alone. A sampler
+    that returns block sizes must have the law of shapes. Where it cannot be followed, `runs`
     seeded runs are put to a statistical test. A matrix of draws goes to `assert_draws_fit`.
 
     >>> assert_samples_from(lambda n, rng: [rng.randrange(3) for _ in range(n)], "coupon(3)")
@@ -103,17 +102,18 @@ def assert_samples_from(
     """
     if not callable(sampler) and hasattr(sampler, "__len__") and returns in (None, "labels"):
         return assert_draws_fit(sampler, model)
-    target, min_n = Target(numeric_model(model)), whole_number("min_n", min_n)
-    ns = range(min_n, whole_number("n", n, least=min_n) + 1)
+    target, min_n = Target.of(model), whole_number("min_n", min_n)
+    n = whole_number("n", target.items(n, default=5), least=min_n)
+    ns = range(n if target.n else min_n, n + 1)
     runs, tolerance = whole_number("runs", runs, least=_LEAST_RUNS), checked_tolerance(tolerance)
     numbers = FractionReader()
     # Largest first, so that an n past the limit is refused at once.
-    partitions = {m: target.law(m, numbers) for m in reversed(ns)}
+    partitions: dict[int, Probabilities] = {m: target.law(m, numbers) for m in reversed(ns)}
 
     def judge(program: Program) -> Passed:
         subject, laws = _Sampler(program, ns, returns), partitions
         if subject.returns == "sizes":
-            laws = {m: numbers.of_law(shape_law(target.model, m)) for m in ns}
+            laws = {m: target.shapes(m, numbers) for m in ns}
         return _judge(subject, target, laws, runs, tolerance, numbers.tolerance)
 
     return weakest(*with_each_library([sampler], judge, seed, max_branches))
@@ -220,7 +220,7 @@ def _judge(
 ) -> Passed:
     least, n = sampler.ns[0], sampler.ns[-1]
     law = f"the law of {'shapes under ' * (sampler.returns == 'sizes')}{target}"
-    items = f"for {'up' if least == 1 else least} to {n} items"
+    items = f"for {n} items" if target.n else f"for {'up' if least == 1 else least} to {n} items"
     exact = Passed(f"The sampler has {law}, {items}.", n)
     for m in sampler.ns:
         headline = f"At n = {m} the sampler does not have {law}."

@@ -1,4 +1,4 @@
-"""The law that code is held against, as fractions: a model's, or the posterior under it."""
+"""The law that code is held against, as fractions: a prior, or the posterior under it."""
 
 from __future__ import annotations
 
@@ -16,19 +16,22 @@ import numpy as np
 
 from ..arithmetic.digits import rounded_value
 from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
-from ..combinatorics import SetPartition
-from ..errors import FunctionError, InputError, LimitError, described
+from ..combinatorics import SetPartition, Shape
+from ..errors import FunctionError, InputError, LimitError, described, whole_number
 from ..formulas.computed import BadNumber, ComputedNumbers
 from ..laws.law import Law, exact_values
-from ..models.laws import partition_law
+from ..models.exchangeable_laws import as_partition_law
+from ..models.laws import partition_law, shape_law
 from ..models.model import Model
 from ..models.spelling import as_model
+from .marginals import Marginal
 
 __tracebackhide__ = True
 
 MOST_ITEMS = 10  # they have 115,975 set partitions
 DIGITS = 20  # of an irrational number
 Probabilities = Mapping[Any, Fraction]
+Prior = Model | Law | str  # the Law is one of set partitions
 Likelihood = Callable[[SetPartition], Any]
 
 
@@ -87,26 +90,49 @@ class FractionReader(ComputedNumbers):
 
 @dataclass(frozen=True)
 class Target:
-    """A model's law of set partitions, times a likelihood if there is one, and normalised."""
+    """A law of set partitions, times a likelihood if there is one, and normalised.
 
-    model: Model
+    `model` gives that law for any number of items, or is a `Law` and has its own number.
+    """
+
+    model: Model | Law
     likelihood: Likelihood | None = None
     is_log: bool = False
 
     @classmethod
-    def of(cls, model: Model | str, likelihood: Any, log_likelihood: Any) -> Target:
+    def of(cls, model: Prior, likelihood: Any = None, log_likelihood: Any = None) -> Target:
         """Check a user's arguments."""
         if likelihood is not None and log_likelihood is not None:
             raise InputError("Give likelihood= or log_likelihood=, and not both.")
         function = log_likelihood if likelihood is None else likelihood
-        target = cls(numeric_model(model), function, log_likelihood is not None)
+        prior = as_partition_law(model) if isinstance(model, Mapping) else numeric_model(model)
+        target = cls(prior, function, log_likelihood is not None or isinstance(function, Marginal))
         if function is not None and not callable(function):
             shown = reprlib.repr(function)
             raise InputError(f"{target._name}={shown} must be a function of a set partition.")
         return target
 
     def __str__(self) -> str:
-        return f"the posterior under {self.model!r}" if self.likelihood else repr(self.model)
+        prior = "the target" if isinstance(self.model, Law) else repr(self.model)
+        return f"the posterior under {prior}" if self.likelihood else prior
+
+    @property
+    def n(self) -> int | None:
+        """The number of items, if a `Law` or the observations of a marginal fix it."""
+        if isinstance(self.model, Law):
+            return next(iter(self.model.keys())).n
+        return self.likelihood.n if isinstance(self.likelihood, Marginal) else None
+
+    def items(self, n: int | None, default: int) -> int:
+        """Read a user's n."""
+        return (self.n or default) if n is None else whole_number("n", n)
+
+    def require_items(self, n: int) -> None:
+        """Refuse a `Law`, or observations, of another number of items."""
+        if isinstance(self.model, Law) and n != self.n:
+            raise InputError(f"There are {n} items, and the Law is of {self.n}.")
+        if isinstance(self.likelihood, Marginal) and n != self.likelihood.n:
+            raise InputError(f"There are {n} items, and {self.likelihood.n} observations.")
 
     @property
     def _name(self) -> str:
@@ -119,7 +145,10 @@ class Target:
                 f"n={n} is past the limit of {MOST_ITEMS} items, since every set partition is "
                 "compared. Most faults show by n = 5."
             )
-        prior = numbers.of_law(partition_law(self.model, n))
+        if isinstance(self.model, Law) or n > (self.n or n):  # the first observations will do
+            self.require_items(n)
+        law = self.model if isinstance(self.model, Law) else partition_law(self.model, n)
+        prior = numbers.of_law(law)
         if self.likelihood is None:
             return prior
         values = {x: self._value(self.likelihood, x, numbers) for x in prior}
@@ -135,6 +164,12 @@ class Target:
             possible = {x: Fraction(math.exp(max(v - top, -700))) for x, v in possible.items()}
         total = sum(prior[x] * value for x, value in possible.items())
         return {x: prior[x] * value / total for x, value in possible.items()}
+
+    def shapes(self, n: int, numbers: FractionReader) -> dict[Shape, Fraction]:
+        """Give the prior's law of the block sizes."""
+        if isinstance(self.model, Law):
+            return numbers.of_law(self.model.map(lambda x: x.shape))
+        return numbers.of_law(shape_law(self.model, n))
 
     def _value(self, function: Likelihood, x: SetPartition, numbers: FractionReader) -> Any:
         """Give the likelihood or its logarithm, or None if the likelihood is 0."""
