@@ -1,7 +1,8 @@
 """Conditions on parameters: signs and integrality of values, joined by `and` and `or`.
 
 A condition without parameters is decided as it is built, so it is just True or False. A relation
-is false where its value is undefined, and so is its negation.
+is false where its value is undefined, and so is its negation. A condition with parameters is
+neither true nor false, so `if` and `not` refuse it: ask `is True`, or ask a `Region`.
 
 >>> from .values import symbol
 >>> a = symbol("a")
@@ -13,7 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 from .enclosures import integer_part, sign
 from .rings import Atom
@@ -24,8 +25,15 @@ _TOTAL = ("parameter", "exp", "rgamma", "floor", "abs", "min", "max", "if")
 _OPPOSITES = {"==": "!=", "!=": "==", "integer": "fractional", "fractional": "integer"}
 
 
+class _Open:
+    """A condition that holds for some values of its parameters, it may be, and not for others."""
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f"The condition {self} has parameters, so it is no truth value.")
+
+
 @dataclass(frozen=True)
-class Relation:
+class Relation(_Open):
     """`value` has one of the SIGNS of `kind`, or is "integer" or "fractional"."""
 
     kind: str
@@ -44,7 +52,7 @@ class Relation:
 
 
 @dataclass(frozen=True)
-class Junction:
+class Junction(_Open):
     """All of `parts` hold if `kind` is "and", and at least one if it is "or"."""
 
     kind: str

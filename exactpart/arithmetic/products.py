@@ -11,7 +11,7 @@ sieve, since a gcd of the two sides would cost far more than multiplying them ou
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -19,7 +19,7 @@ from itertools import pairwise
 from math import lcm, prod
 from typing import Any
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb, fmpq, fmpq_poly, fmpz
 
 from ..errors import LimitError
 from .enclosures import enclose
@@ -28,6 +28,7 @@ from .functions import apply
 from .lifts import Lift, Mass, exactly, summed
 from .sieve import Run, exact_product
 from .sizes import allow_power
+from .substitution import at, coefficients_in
 from .values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, product, rational
 
 MAX_BITS, _MAX_EXPONENT = 500_000_000, 10**13
@@ -225,6 +226,14 @@ class Product:
 NOTHING = Product([(ZERO, 1)])
 
 
+def as_product(x: Value | Product) -> Product:
+    return x if isinstance(x, Product) else Product.of(x)
+
+
+def multiplied_out(x: Value | Product) -> Value:
+    return x.value() if isinstance(x, Product) else x
+
+
 def _as_value(x: Value | Fraction) -> Value:
     return rational(x) if isinstance(x, Fraction) else x
 
@@ -264,18 +273,33 @@ def whole_rising_product(first: int, step: int, lengths: Mapping[int, int]) -> P
     return Product((), [(first, step, m, e) for m, e in lengths.items() if m])
 
 
-def call_product(function: str, *arguments: Value) -> Product:
+def call_product(function: str, *arguments: Value | Product) -> Product:
     """Apply a function as `apply` does, but leave a power or a factorial in its factors.
 
     >>> call_product("binomial", ONE * 10**9, ONE * (10**9 - 1)).value()
     1000000000
     """
-    x, m = (*arguments, ONE)[:2]
+    factors = list(map(as_product, arguments))
+    match function, arguments:
+        case "*", _:
+            return Product.of_all(factors)
+        case "/", _:
+            return factors[0] / factors[1]
+        case "neg", _:
+            return Product.of(-ONE) * factors[0]
+        case "+", _ if not all(x.is_small for x in factors):
+            return Product.sum(factors)
+        case "^", (_, fmpq() as m) if is_whole(m) and abs(m) < _MAX_EXPONENT:
+            return factors[0] ** int(m)
+    return _of_values(function, *map(multiplied_out, arguments))
+
+
+def _of_values(function: str, *arguments: Value) -> Product:
+    """Write a root as a power of its base, and Γ and its kin as rising factorials."""
+    x, m = (*arguments, ONE, ONE)[:2]
     if function == "exp" and not isinstance(x, Symbolic):
         return call_product("^", apply("e")[0], x)
     if function == "^" and not isinstance(m, Symbolic) and abs(m) < _MAX_EXPONENT:
-        if is_whole(m):
-            return Product.of(x) ** int(m)
         if not isinstance(x, Symbolic) and x > 0:
             return Product([(_Root(x, m - m.floor()), 1), (x, int(m.floor()))])
     elif function in ("rf", "ff", "binomial") and is_whole(m) and m >= 0:
@@ -290,9 +314,37 @@ def call_product(function: str, *arguments: Value) -> Product:
     return Product.of(apply(function, *arguments)[0])
 
 
-def polynomial_product(polynomial: Any, start: int, stop: int) -> Product:
-    """Give P(start) ... P(stop - 1), for an `fmpq_poly` P that has no rational root."""
-    return Product([(_Values(polynomial, range(start, stop)), 1)])
+def is_rational_in(names: Set[str], x: Value) -> bool:
+    """Say whether these variables stand inside no function."""
+    atoms = x.atoms if isinstance(x, Symbolic) else ()
+    return all(atom.kind == "parameter" or names.isdisjoint(atom.parameters) for atom in atoms)
+
+
+def range_product(f: Value, i: Value, start: int, stop: int) -> Product:
+    """Give f(start) ... f(stop - 1), for a rational function f of the symbol i.
+
+    Raise `Undefined` if it has a pole there, whether or not it has a zero too.
+
+    >>> from .values import symbol
+    >>> i = symbol("i")
+    >>> range_product(i / (i + 1), i, 1, 10**9).value()
+    1/1000000000
+    """
+    (name,) = i.parameters
+    content, factors = f.factors if isinstance(f, Symbolic) else (f, ())
+    result = Product.of(content) ** (stop - start)
+    for factor, exponent in factors:
+        step = at(factor, {name: i + 1}) - factor
+        if name not in parameters_of(step):
+            values = rising_product(at(factor, {name: fmpq(start)}), step, {stop - start: 1})
+        elif factor.atoms == i.atoms:
+            polynomial = fmpq_poly(coefficients_in(factor, name))
+            values = Product([(_Values(polynomial, range(start, stop)), 1)])
+        else:
+            terms = (at(factor, {name: fmpq(m)}) for m in range(start, stop))
+            values = Product.of_all(map(Product.of, terms))
+        result *= values**exponent
+    return result
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ class Solver:
         doubt = None
         for guard, value in branches(atom):
             try:
-                case = guard and both(guard, _with_atom(condition, atom, value))
+                case = guard is not False and both(guard, _with_atom(condition, atom, value))
                 if (found := self._solve(case)) is not None:
                     return found
             except Inconclusive as unknown:

@@ -13,6 +13,7 @@ from ..combinatorics import Composition
 from ..errors import InputError
 from ..formulas.evaluation import Blocks, Formula, Result
 from ..formulas.expression import Expression
+from ..formulas.factors import FactoredFormula
 from .candidate import Candidate
 from .rules import ignores_order
 
@@ -56,6 +57,10 @@ class FormulaEppf(Eppf):
     @cached_property
     def probability(self) -> Formula:
         return Formula(self.formula)
+
+    @cached_property
+    def in_factors(self) -> FactoredFormula:
+        return FactoredFormula(self.formula)
 
     @cached_property
     def symmetric(self) -> bool:

@@ -1,36 +1,34 @@
 """The probability of one set partition as a `Product`, in time by the number of distinct sizes.
 
 Nothing here judges a candidate. A rule is taken to be exchangeable for the items in question, and
-to give probabilities wherever it goes. So a pole on its path lies behind a step of probability 0.
+to give probabilities wherever it goes.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import chain, repeat
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq
 
-from ..arithmetic.factorials import is_whole
 from ..arithmetic.lifts import Lift, Mass, summed
 from ..arithmetic.products import (
     NOTHING,
     Product,
-    call_product,
-    polynomial_product,
+    is_rational_in,
+    range_product,
     rising_product,
     whole_rising_product,
 )
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ONE, Symbolic, Undefined, Value, parameters_of, product
-from ..combinatorics import in_order
-from ..formulas.evaluation import Blocks, Formula
+from ..arithmetic.values import Undefined, Value, product
+from ..formulas.evaluation import Blocks
 from .candidate import Candidate
 from .eppfs import Eppf, FormulaEppf
-from .generic import K, N
-from .rules import FormulaRule, Rule, steps
-from .structure import PitmanYorWeights, hook
+from .generic import N
+from .rules import FormulaRule, Rule, require_unreached, steps
+from .structure import LinearRule, PitmanYorWeights, hook
 
 MAX_ITEMS = 10**12
 FEW_ITEMS = 30  # for which one step at a time is as quick
@@ -46,16 +44,13 @@ def factored(candidate: Candidate, blocks: Blocks) -> Product:
     """
     structure = candidate.structure
     if isinstance(candidate, Rule):
-        try:
-            return _seated(candidate, blocks)
-        except (Undefined, ZeroDivisionError):
-            return NOTHING
+        return _seated(candidate, blocks)
     if structure.equivalent:
         return factored(structure.equivalent, blocks)
     if structure.components:
         return Product.sum(Product.of(w) * factored(c, blocks) for w, c in structure.components)
     if isinstance(candidate, FormulaEppf):
-        return _of_formula(candidate.probability, blocks)
+        return candidate.in_factors.product(blocks)
     assert isinstance(candidate, Eppf)
     if (form := structure.gibbs) and form.entry and form.sigma is not None:
         v = Product.of(form.entry(blocks.n, blocks.k))
@@ -88,101 +83,32 @@ def pitman_yor_product(weights: PitmanYorWeights, blocks: Blocks) -> Product:
 
 
 def _seated(rule: Rule, blocks: Blocks) -> Product:
-    """Multiply the chances along one path. A linear rule opens all k blocks, then fills them."""
-    n, k = blocks.n, blocks.k
+    """Multiply the chances along one path: open all k blocks, and then fill them."""
     if weights := rule.structure.pitman_yor:
         return pitman_yor_product(weights, blocks)
-    if n > FEW_ITEMS and (linear := rule.structure.linear) and _is_rational(linear.old, linear.new):
-        joined = cohesions(-linear.intercept, linear.slope, blocks.multiplicities)
-        if k > 1:
-            joined *= _over_range(at(linear.opening, {"k": N}), 1, k)
-        if n > k:
-            joined *= _over_range(at(linear.old / linear.total, {"k": fmpq(k)}), k, n)
-        return joined
+    if blocks.n > FEW_ITEMS and (linear := rule.structure.linear):
+        with suppress(Undefined, ZeroDivisionError):  # only the walk shows if a pole is reached
+            if all(is_rational_in({"n", "k"}, x) for x in (linear.old, linear.new)):
+                return _in_runs(linear, blocks)
+    fillings = (repeat(j, size - 1) for j, size in enumerate(blocks.sizes))
+    labels = chain(range(1, blocks.k), *fillings)
     seats = rule if isinstance(rule, FormulaRule) else rule.weights
-    return Product.of(product(steps(seats, in_order(blocks.sizes)[1:])))
+    try:
+        return Product.of(product(steps(seats, labels)))
+    except (Undefined, ZeroDivisionError) as fault:
+        require_unreached(rule, fault)
+        return NOTHING
 
 
-def _is_rational(*values: Value) -> bool:
-    """Say whether n and k stand inside no function."""
-    atoms = (atom for x in values for atom in getattr(x, "atoms", ()))
-    return all(x.kind == "parameter" or not x.parameters & parameters_of(N, K) for x in atoms)
-
-
-def _over_range(f: Value, start: int, stop: int) -> Product:
-    """Give f(start) ... f(stop - 1), for a rational function f of n."""
-    content, factors = f.factors if isinstance(f, Symbolic) else (f, ())
-    result = Product.of(content) ** (stop - start)
-    for factor, exponent in factors:
-        first = at(factor, {"n": fmpq(start)})
-        step = at(factor, {"n": N + 1}) - factor
-        if "n" not in parameters_of(step):
-            values = rising_product(first, step, {stop - start: 1})
-        elif factor.atoms == N.atoms:
-            degrees = {sum(powers): c for powers, c in factor.numerator.terms()}
-            polynomial = fmpq_poly([degrees.get(i, 0) for i in range(max(degrees) + 1)])
-            values = polynomial_product(polynomial, start, stop)
-        else:
-            terms = (at(factor, {"n": fmpq(i)}) for i in range(start, stop))
-            values = Product.of_all(map(Product.of, terms))
-        result *= values**exponent
-    return result
-
-
-def _of_formula(
-    formula: Formula, blocks: Blocks, size: int | None = None, position: int | None = None
-) -> Product:
-    """Evaluate a formula without parameters, leaving its powers and factorials as they are."""
-    place, inside = (blocks, size, position), formula.arguments
-    parts = (_of_formula(x, *place) for x in inside)
-    match formula.function if formula.reads or formula.reads_blocks else "":
-        case "*":
-            return Product.of_all(list(parts))
-        case "/":
-            return next(parts) / next(parts)
-        case "neg":
-            return Product.of(-ONE) * next(parts)
-        case "if" if isinstance(test := inside[0].at(*place)[0], bool):
-            return _of_formula(inside[1 if test else 2], *place)
-        case "+" if not all(map(_stays_short, inside)):
-            whole = Product.sum(list(parts))
-            return Product.of(whole.value()) if whole.is_small else whole
-        case "prod" if "j" in inside[0].reads:
-            sizes = enumerate(blocks.sizes, 1)
-            return Product.of_all([_of_formula(inside[0], blocks, m, j) for j, m in sizes])
-        case "prod":
-            counts = blocks.multiplicities.items()
-            return Product.of_all([_of_formula(inside[0], blocks, i) ** m for i, m in counts])
-        case "^" if is_whole(exponent := inside[1].at(*place)[0]) and abs(exponent) <= MAX_ITEMS:
-            return next(parts) ** int(exponent)
-        case function if function in _CALLS:
-            return call_product(function, *(x.at(*place)[0] for x in inside))
-        case "prod over":
-            return _over_index(formula, *place)
-    return Product.of(formula.at(*place)[0])
-
-
-def _over_index(formula: Formula, *place: Any) -> Product:
-    """Give ∏ f(i) over the index's range, in rising factorials if f is rational."""
-    term, index, *ends = formula.arguments
-    low, high = (end.at(*place)[0] for end in ends)
-    if is_whole(low) and is_whole(high) and high - low > FEW_ITEMS:
-        with suppress(Undefined):  # at a symbol, which settles nothing
-            f, defined_if = term.at(*place)
-            f = at(f, dict.fromkeys(parameters_of(index.at()[0]), N))
-            if defined_if is True and _is_rational(f):
-                return _over_range(f, int(low), int(high) + 1)
-    return Product.of(formula.at(*place)[0])
-
-
-_CALLS = ("^", "exp", "rf", "ff", "binomial", "Gamma", "factorial", "1/Gamma", "1/factorial")
-
-
-def _stays_short(formula: Formula) -> bool:
-    is_long = formula.function in (*_CALLS, "prod", "prod over") and (
-        formula.reads or formula.reads_blocks
-    )
-    return not is_long and all(map(_stays_short, formula.arguments))
+def _in_runs(rule: LinearRule, blocks: Blocks) -> Product:
+    """The chances of opening, and those of joining but for the cohesions, are rational in n."""
+    n, k = blocks.n, blocks.k
+    p = cohesions(-rule.intercept, rule.slope, blocks.multiplicities)
+    if k > 1 and p is not NOTHING:
+        p *= range_product(at(rule.opening, {"k": N}), N, 1, k)
+    if n > k and p is not NOTHING:
+        p *= range_product(at(rule.old / rule.total, {"k": fmpq(k)}), N, k, n)
+    return p
 
 
 def chances(candidate: Candidate, blocks: Blocks, sizes: Sequence[int], lift: Lift) -> list[Mass]:

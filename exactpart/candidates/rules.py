@@ -17,6 +17,7 @@ from ..arithmetic.conditions import Condition, both
 from ..arithmetic.enclosures import sign, within
 from ..arithmetic.values import ONE, Value
 from ..combinatorics import Composition
+from ..errors import InternalError
 from ..formulas.evaluation import Blocks, Formula
 from ..formulas.expression import BINDERS, Call, Expression, free_names, parts
 from .candidate import Candidate
@@ -108,6 +109,18 @@ class FormulaRule(Rule):
     def description(self) -> list[str | Expression]:
         sign = "=" if self.normalised else "∝"
         return [f"block j {sign} ", self.old, f", new block {sign} ", self.new]
+
+
+def require_unreached(rule: Rule, fault: ArithmeticError) -> None:
+    """Make sure that a state has probability 0, where the rule itself gives no probabilities.
+
+    The rule is known to give them wherever it goes, and the way to the state has no step that is
+    written as 0. With parameters, its steps may yet have a product of 0 throughout the range, as
+    (m - 1)(m - 2) has if m is 1 or 2; with floats, a step may be a rounding error. Nothing else
+    explains the fault.
+    """
+    if not rule.parameters and not rule.tolerance:
+        raise InternalError("A rule has no probabilities at a state that it reaches.") from fault
 
 
 def ignores_order(expression: Expression) -> bool:

@@ -105,8 +105,8 @@ class Blocks:
 
     def prod(self, factor: Formula) -> Result:
         terms = self._terms(factor)
-        powers = (x if m == 1 else apply("^", x, fmpq(m))[0] for (x, _), m in terms)
-        return apply("*", *powers)[0], both(*(defined_if for (_, defined_if), _ in terms))
+        powers = (x if m == 1 else factor.apply("^", x, fmpq(m))[0] for (x, _), m in terms)
+        return factor.apply("*", *powers)[0], both(*(defined_if for (_, defined_if), _ in terms))
 
     def count(self, size: Value, defined_if: Condition) -> Value:
         counts = (choose(zero(size - i), fmpq(m), ZERO) for i, m in self.multiplicities.items())
@@ -134,7 +134,9 @@ class Formula:
         if isinstance(expression, Call) and self.function == "/":
             self.function, arguments = _division(*arguments)
         inner = None if self.function in BINDERS | INDEXED else self.reads
-        self.arguments: list[Formula] = [Formula(x, inner, terms) for x in arguments]
+        self.arguments: list[Formula] = [
+            self._type_of_argument(i)(x, inner, terms) for i, x in enumerate(arguments)
+        ]
         over_blocks = isinstance(expression, Call) and self.function in (*BINDERS, "count")
         self.reads_blocks: bool = over_blocks or any(x.reads_blocks for x in self.arguments)
         self._slots = [i for i, name in enumerate(_VARIABLES) if name in self.reads]
@@ -145,7 +147,20 @@ class Formula:
                 argument._remembers = not argument.reads_blocks
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Formula, (self.expression,)
+        return type(self), (self.expression,)
+
+    # Its arithmetic, which `FactoredFormula` replaces.
+
+    def _type_of_argument(self, position: int) -> type[Formula]:
+        return Formula
+
+    def apply(self, function: str, *arguments: Any) -> Result:
+        return apply(function, *arguments)
+
+    def _choose(self, condition: Condition, x: Any, y: Any) -> Any:
+        return choose(condition, x, y)
+
+    # Its value.
 
     def at(self, state: State = NO_BLOCKS, size: Any = None, position: Any = None) -> Result:
         """Evaluate for the block of this size and position. Raise `Undefined` if it never is."""
@@ -196,7 +211,7 @@ class Formula:
         elif function == "count":
             value = state.count(values[0], both(*defined_if))
         else:
-            value, defined = apply(function, *values)
+            value, defined = self.apply(function, *values)
         return value, both(*defined_if, defined) if defined_if else defined
 
     def provided(self, guard: Condition, *place: Any) -> Result:
@@ -216,18 +231,18 @@ class Formula:
         condition, defined_if = test.at(*place)
         x, x_defined_if = first.provided(condition, *place)
         y, y_defined_if = second.provided(negation(condition), *place)
-        return choose(condition, x, y), both(defined_if, x_defined_if, y_defined_if)
+        return self._choose(condition, x, y), both(defined_if, x_defined_if, y_defined_if)
 
     def _over_index(self, *place: Any) -> Result:
-        term, index, *ends = self.arguments
-        (low, has_low), (high, has_high) = (end.at(*place) for end in ends)
-        if parameters_of(low, high):
-            value, defined_if = self._between_symbols(index.at()[0], low, high, *place)
-        else:
-            share = max(int(integer_part(high - low)), 0).bit_length()
-            series = self._series(share, *place if term.reads or term.reads_blocks else ())
-            value, defined_if = series.run(low, high, self._most_terms)
+        (i, _), (low, has_low), (high, has_high) = (x.at(*place) for x in self.arguments[1:])
+        between = self._between_symbols if parameters_of(low, high) else self._between_numbers
+        value, defined_if = between(i, low, high, *place)
         return value, both(has_low, has_high, defined_if)
+
+    def _between_numbers(self, i: Value, low: Value, high: Value, *place: Any) -> Result:
+        term, share = self.arguments[0], max(int(integer_part(high - low)), 0).bit_length()
+        series = self._series(share, *place if term.reads or term.reads_blocks else ())
+        return series.run(low, high, self._most_terms)
 
     def _between_symbols(self, i: Value, low: Value, high: Value, *place: Any) -> Result:
         try:

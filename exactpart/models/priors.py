@@ -250,10 +250,12 @@ def _throughout(condition: Condition, variable: Variable, known: Condition) -> C
                 far = end if isinstance(prior.law, laws.Beta) else end - start
                 inside = relation(part.kind, start if is_discrete else start + end)
                 ends = both(nonnegative(start), nonnegative(far))
-                return ends and both(ends, Region(ends).simplify(inside))
+                return ends is not False and both(ends, Region(ends).simplify(inside))
         return region.excludes(failure(part))
 
-    # Different cases of an `or` may serve different values of X, which only the solver can show.
-    return both(
-        *(rewrite(c, everywhere) or region.excludes(failure(c)) for c in conjuncts(condition))
-    )
+    def throughout(part: Condition) -> Condition:
+        """Different cases of an `or` may serve different X, which only the solver can show."""
+        case_by_case = rewrite(part, everywhere)
+        return region.excludes(failure(part)) if case_by_case is False else case_by_case
+
+    return both(*map(throughout, conjuncts(condition)))

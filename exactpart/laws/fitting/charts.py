@@ -85,10 +85,10 @@ def _charts(condition: Condition, whole: Names, real: Names) -> Iterator[Chart]:
     tests: list[Any] = [x for x in parts if isinstance(x, Relation)]
     if any(x is False for x in parts):
         return
-    if equation := next((x for x in tests if x.kind in ("==", "integer")), None):
+    if (equation := next((x for x in tests if x.kind in ("==", "integer")), None)) is not None:
         parts.remove(equation)
         yield from _solved(equation, both(*parts), whole, real)
-    elif choice := next((x for x in parts if isinstance(x, Junction)), None):
+    elif (choice := next((x for x in parts if isinstance(x, Junction)), None)) is not None:
         parts.remove(choice)
         for option in choice.parts:
             yield from _charts(both(option, *parts), whole, real)
@@ -205,7 +205,8 @@ def _tightest(bounds: list[_Bound], side: int) -> list[tuple[_Bound | None, Cond
     cases: list[tuple[_Bound | None, Condition]] = []
     for i, own in enumerate(bounds):
         gaps = [(other.value - own.value) * side for other in bounds]
-        if is_tightest := both(*map(positive, gaps[:i]), *map(nonnegative, gaps[i + 1 :])):
+        is_tightest = both(*map(positive, gaps[:i]), *map(nonnegative, gaps[i + 1 :]))
+        if is_tightest is not False:
             cases.append((own, is_tightest))
     return cases or [(None, True)]
 
