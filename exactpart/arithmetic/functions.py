@@ -58,7 +58,7 @@ def choose(condition: Condition, x: Value, y: Value) -> Value:
     a pole where y is chosen, as a Γ(a) has where a! has none.
     """
     if isinstance(condition, bool) or x == y:
-        return x if condition else y
+        return y if condition is False else x
     return generator(Atom.of("if", condition, x, y))
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from functools import reduce
+from itertools import count
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -23,6 +24,7 @@ from .values import (
     parameters_of,
     product,
     quotient,
+    symbol,
 )
 
 Point: TypeAlias = Mapping[str, Value]
@@ -102,9 +104,17 @@ def _atom_at(atom: Atom, point: Point) -> Value:
 
         term, index, *ends = atom.arguments
         free = {name: x for name, x in point.items() if name in atom.parameters}
+        if index.parameters & (incoming := parameters_of(*free.values())):  # it would be captured
+            (name,) = index.parameters
+            free[name] = index = symbol(fresh_index(atom.parameters | incoming))
         return over(atom.kind, _branch_at(term, free), index, *(at(x, free) for x in ends))
     name, arguments = as_call(atom)
     return apply(name, *(at(x, point) for x in arguments))[0] / at(gamma_scale(atom), point)
+
+
+def fresh_index(taken: Set[str]) -> str:
+    """Give a name for the index of a sum or product, other than these."""
+    return next(name for m in count(1) if (name := f"#i{m}") not in taken)
 
 
 def _branch_at(x: Value, point: Point) -> Value:

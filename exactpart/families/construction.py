@@ -247,15 +247,13 @@ class _Probability(Deferred):
 
 
 def probability_under(model: Candidate, shape: Shape, lift: Lift) -> Mass:
-    """Give a part's p(shape). Where it is undefined, no value in range reaches that shape."""
+    """Give p(shape), for a part that is known to be an exchangeable law."""
     model = model.structure.simplest
     if sum(shape) <= 1:
         return lift(ONE)
     if isinstance(model, Construction):
         return model.mass(shape, lift)
-    with suppress(Undefined):
-        return factored(model, Blocks(shape)).value(lift)
-    return lift(ZERO)
+    return factored(model, Blocks(shape)).value(lift)
 
 
 class Tally:
@@ -317,8 +315,9 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
         model.require_parts(n)
         return model.sampler_at(point, n, limit)
     rule = point and _validity(model).is_known_exchangeable(n) and model.structure.linear
-    if rule and (sampler := linear_sampler(rule.at(point), n)):
-        return sampler
+    with suppress(Undefined):  # m n_j + 1 is m (n_j + 1/m), but not at m = 0
+        if rule and (sampler := linear_sampler(rule.at(point), n)):
+            return sampler
     if any(getattr(x, "atoms", ()) for x in point.values()):
         raise NeedsFormulas("A part of the model cannot be sampled at the value that was drawn.")
     if (key := (sampler_of, str(point), n, limit)) not in model.memory:

@@ -19,6 +19,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
+from ..arithmetic.substitution import fresh_index
+
 BLOCK = frozenset({"n_j", "j"})
 STATE = BLOCK | {"n", "k"}
 BINDERS = frozenset({"sum", "prod"})
@@ -152,12 +154,20 @@ def parameters(*expressions: Expression) -> tuple[str, ...]:
 
 
 def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expression:
-    """Replace free names, all at once."""
+    """Replace free names, all at once. An index gives up its name to one that comes in under it.
+
+    A sum over the blocks does not: a formula in n_j is put inside one in order to be bound there.
+    """
     if isinstance(expression, Name | Float):
         return values.get(expression.name, expression)
     if isinstance(expression, Number):
         return expression
     if bound := _bound_by(expression):
         values = {name: value for name, value in values.items() if name not in bound}
+    if isinstance(expression, Call) and expression.function in INDEXED:
+        (index,), own = bound, free_names(expression)
+        incoming = {y for name in own & values.keys() for y in free_names(values[name])}
+        if index in incoming:
+            values = {**values, index: Name(fresh_index(own | incoming))}
     inside = [substitute(x, values) for x in expression.arguments]
     return type(expression)(expression.function, tuple(inside))

@@ -23,6 +23,7 @@ from ..candidates.generic import K, N
 from ..candidates.structure import LinearRule, PitmanYorWeights
 from ..formulas.expression import Expression, call
 from ..formulas.templates import filled
+from ..formulas.writing import formula_of
 
 _I = symbol("#i")
 
@@ -196,7 +197,8 @@ def _product(step: Value, start: Value, stop: Value) -> Expression:
         if slope == 0:
             continue
         if parameters_of(slope):
-            found.append(filled("prod(x, i=a..b)", x=factor**power, a=start, b=stop - 1))
+            term, first, last = (filled("x", x=x) for x in (factor**power, start, stop - 1))
+            found.append(call("prod over", term, formula_of(_I), first, last))
             scale /= factor**power
             continue
         # The sign is that which makes the leading constant positive, where it is a number.

@@ -15,8 +15,12 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq_poly
 
+from ...arithmetic.box import Box
+from ...arithmetic.conditions import Condition, Relation, both, positive, rewrite
 from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.precision import at_precision, working_bits
+from ...arithmetic.rings import Atom
+from ...arithmetic.substitution import replace_atoms
 from ...arithmetic.values import (
     ONE,
     Symbolic,
@@ -82,9 +86,34 @@ class Means:
         if not isinstance(x, Symbolic):
             return [(_Polynomial(x), 1)]
         if x not in self._split:
-            sides = zip(numerator_and_denominator(x), (1, -1))
+            sides = zip(numerator_and_denominator(self._almost_surely(x)), (1, -1))
             self._split[x] = [(_Polynomial(side), e) for side, e in sides if side != 1]
         return self._split[x]
+
+    def _almost_surely(self, x: Value) -> Value:
+        """Of each switch keep the case that has probability 1, as `if(s == 0, ...)` has one."""
+
+        def settled(atom: Atom) -> Value:
+            if atom.kind == "if":
+                condition, first, second = atom.arguments
+                if isinstance(holds := rewrite(condition, self._holds_almost_surely), bool):
+                    return self._almost_surely(first if holds else second)
+            return generator(atom)
+
+        has_switch = isinstance(x, Symbolic) and any(atom.kind == "if" for atom in x.atoms)
+        return replace_atoms(x, settled) if has_switch else x
+
+    def _holds_almost_surely(self, test: Relation) -> Condition:
+        """Under a density, the zeros of a rational function have probability 0."""
+        if not all(isinstance(self.laws.get(atom.name), Continuous) for atom in test.atoms):
+            return test
+        if test.kind not in (">", ">="):
+            return test.kind in ("!=", "fractional")
+        above_0 = (positive(symbol(x)) for x in test.parameters)
+        below_1 = (
+            positive(1 - symbol(x)) for x in test.parameters if isinstance(self.laws[x], Beta)
+        )
+        return Box(both(*above_0, *below_1)).simplify(test)
 
     def _of_one(self, name: str, powers: Sequence[tuple[_Polynomial, int]]) -> Ball:
         law = self.laws[name]

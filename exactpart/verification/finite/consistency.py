@@ -8,6 +8,7 @@ consistency   p(c) = Σ_j p(c + j), for |c| = n - 1.
 from __future__ import annotations
 
 from concurrent.futures import Executor
+from contextlib import suppress
 
 from ...arithmetic.conditions import both, nonzero
 from ...arithmetic.enclosures import sign, within
@@ -121,7 +122,8 @@ class Consistency(Enumeration):
             return improper_value(self.eppf, point, sizes)
         cause: Cause = NoValue()  # a function is not called again
         if not isinstance(result, Undefined) and condition_at(result[1], point):
-            cause = Negative(at(result[0], point))
+            with suppress(Undefined):  # a construction's value has the poles of its parts
+                cause = Negative(at(result[0], point))
         return Counterexample(sum(sizes), "probability", point, sizes, cause=cause)
 
     def _sum(self) -> Counterexample | None:
