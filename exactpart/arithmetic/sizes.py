@@ -12,13 +12,26 @@ MAX_DEGREE = 10_000
 MAX_TERMS = 20_000
 MAX_POLYNOMIAL_BITS = 50_000_000
 _FEW_BYTES = 20_000_000
+_WEBASSEMBLY_BYTES = 2**31  # half of all that it can address
 
 
 def require_memory(size: float) -> None:
     """Refuse work that would take about so many bytes, if the process cannot have them."""
     if size < _FEW_BYTES:
         return
-    import psutil
+    if size > (free := _free_bytes()):
+        needed = f"about {size / 1e9:,.2f}" if size < 10**18 else "over a billion"
+        raise LimitError(
+            f"The result does not fit in memory: it would take {needed} GB, and {free / 1e9:.2f} "
+            "GB are free."
+        )
+
+
+def _free_bytes() -> int:
+    try:
+        import psutil
+    except ImportError:  # Pyodide has none
+        return _WEBASSEMBLY_BYTES
 
     process, free = psutil.Process(), psutil.virtual_memory().available
     used = process.memory_info()
@@ -27,12 +40,7 @@ def require_memory(size: float) -> None:
             free = min(free, most - used.vms)
     with suppress(OSError, ValueError):  # a container's own limit
         free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
-    if size > free:
-        needed = f"about {size / 1e9:,.2f}" if size < 10**18 else "over a billion"
-        raise LimitError(
-            f"The result does not fit in memory: it would take {needed} GB, and {free / 1e9:.2f} "
-            "GB are free."
-        )
+    return free
 
 
 def bytes_of(x: Value) -> int:

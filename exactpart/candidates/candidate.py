@@ -29,6 +29,7 @@ from ..formulas.expression import (
 from ..formulas.writing import formula_of
 
 if TYPE_CHECKING:
+    from ..formulas.computed import ComputedNumbers
     from .structure import GibbsForm, Structure
 
 
@@ -112,6 +113,11 @@ class Candidate(ABC):
     def show_symbols(self) -> None:
         """Make `parameters` complete: a Python function shows its symbols only when called."""
         return
+
+    @property
+    def readers(self) -> list[ComputedNumbers]:
+        """One for each Python function in it, holding the symbols and floats that it has shown."""
+        return []
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         """Start afresh, with this tolerance for any values that turn out not to be exact."""

@@ -48,6 +48,10 @@ class FromFunction(Candidate):
     def stated_range(self) -> Expression:
         return all_of(self.where, *self.seen.ranges)
 
+    @property
+    def readers(self) -> list[ComputedNumbers]:
+        return [self.seen]
+
     def show_symbols(self) -> None:
         if not self.seen.parameters and "called" not in self.memory:
             self.memory["called"] = True

@@ -7,7 +7,6 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 import click
 
@@ -34,7 +33,7 @@ class Commands(click.Group):
         with _reported():  # --help and --version write their result here
             return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         with _reported():
             return super().invoke(ctx)
 
@@ -62,7 +61,8 @@ def _reported() -> Iterator[None]:
     except MemoryError:
         message, status = "The result does not fit in memory.", BAD_INPUT
     except KeyboardInterrupt as interrupt:
-        message, status = getattr(interrupt, "__notes__", ["Interrupted."])[-1], INTERRUPTED
+        notes = vars(interrupt).get("__notes__")  # in which a check says how far it got
+        message, status = notes[-1] if notes else "Interrupted.", INTERRUPTED
     except BrokenPipeError:
         sys.exit(PIPE_CLOSED)
     except OSError as error:
@@ -111,11 +111,8 @@ def commands() -> None:
 
 
 def main() -> None:
-    # In place of a closed stream: a result cannot be written, and a message goes nowhere.
-    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
-    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    """Run the command line, as the whole of this process."""
+    _prepare_streams()
     try:
         with _reported():
             supervise()
@@ -125,8 +122,21 @@ def main() -> None:
             os._exit(INTERRUPTED)  # freeing a large result would take seconds
         raise
     finally:
-        for stream in (sys.stdout, sys.stderr):
-            try:
-                stream.flush()
-            except OSError:  # Python would try again as it exits, and change the status
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        _flush_streams()
+
+
+def _prepare_streams() -> None:
+    """Write UTF-8. On a closed stream, a result cannot be written, and a message goes nowhere."""
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+
+def _flush_streams() -> None:
+    """Drop what cannot be written, or Python would try again as it exits, and change the status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -2,66 +2,61 @@
 
 One call into FLINT can take a minute, during which Python runs neither a thread nor a signal
 handler. And where memory runs out, FLINT aborts the process without a word to Python.
+
+To the caller the two are one process. The parent passes on each signal that asks it to end, and
+ends as the child does. If the parent is killed outright, the child's lifeline closes and ends it.
 """
 
 from __future__ import annotations
 
-import io
-import mmap
 import os
-import select
 import signal
-import socket
-import stat
-import struct
 import sys
 import threading
 import time
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from typing import NoReturn
 
-from .. import progress
+from ..processes import die_of, end_when_closed, fatal_signals
 from .options import BAD_INPUT, FAULT, INTERRUPTED
+from .progress_bar import ProgressBar
 
-_QUIET, _GRACE, _TICK = 1.0, 0.5, 0.1  # seconds: before progress, after Ctrl-C, between looks
-_STATUS = struct.Struct("qq80s")  # done, total and text, in memory that the two share
+_TICK = 0.1  # seconds between looks at the child
+# Seconds after Ctrl-C. A child that is still there gets SIGTERM, which ends it at once unless it
+# has a draft file to remove. Failing that, it gets SIGKILL.
+_UNTIL_SIGTERM, _UNTIL_SIGKILL = 0.5, 5.0
 
 
 def supervise() -> None:
-    """Return in the child. The parent waits for it, and exits with its status."""
-    is_alone = threading.active_count() == 1
+    """Return in the child. The parent waits for it, and exits with its status.
+
+    Where there can be no child, return in this process, which then does the work unsupervised.
+    """
+    can_fork = sys.platform not in ("win32", "emscripten") and threading.active_count() == 1
     has_own_streams = (sys.stdout, sys.stderr) == (sys.__stdout__, sys.__stderr__)
-    if not (hasattr(os, "fork") and is_alone and has_own_streams):
+    if not (can_fork and has_own_streams):
         return
-    status, (ours, theirs), lifeline = mmap.mmap(-1, _STATUS.size), socket.socketpair(), os.pipe()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it is ignored, the child's status is lost
+    bar = ProgressBar()
+    reading, writing = os.pipe()  # the child's lifeline
     sys.stdout.flush()
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    # A signal waits until each process has its handlers.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *fatal_signals()])
     try:
         child = os.fork()
-    except OSError:  # no more processes are allowed, so the work is done in this one
-        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+    except OSError:  # no more processes are allowed
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return
     if child:
-        theirs.close()
-        os._exit(_Parent(child, ours, status).wait())
-    ours.close()
-    _end_with_parent(*lifeline)
+        parent = _Parent(child, bar)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        parent.end_with_child()
+    os.close(writing)
+    bar.start_in_child()
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt_once)
-    if sys.stderr.isatty():
-        _report_to(theirs, status)
-    theirs.detach()  # it closes as the child ends, which wakes the parent
-    signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
-
-
-def _end_with_parent(reading: int, writing: int) -> None:
-    """If the parent is killed, its end of the pipe closes, and the signal for that is fatal."""
-    import fcntl
-
-    os.close(writing)
-    fcntl.fcntl(reading, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(reading, fcntl.F_SETFL, os.O_ASYNC)
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    end_when_closed(reading)
 
 
 def _interrupt_once(*_: object) -> None:
@@ -70,109 +65,61 @@ def _interrupt_once(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _report_to(parent: socket.socket, status: mmap.mmap) -> None:
-    """Share the progress, and have it cleared for good before anything else is shown."""
-    line, asked = parent.dup(), threading.Event()
-    progress.listeners.append(
-        lambda text, done, total: _STATUS.pack_into(status, 0, done, total, text.encode())
-    )
-
-    class Cleared(io.FileIO):
-        def write(self, data: Any) -> int:
-            if not asked.is_set():
-                asked.set()
-                line.send(b"?")
-                line.recv(1)
-            return super().write(data)
-
-    for name in "stdout", "stderr":
-        stream = getattr(sys, name)
-        if not stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
-            raw = io.BufferedWriter(Cleared(stream.fileno(), "w", closefd=False))
-            text = io.TextIOWrapper(raw, stream.encoding, stream.errors, None, stream.isatty())
-            setattr(sys, name, text)
-
-
 class _Parent:
-    def __init__(self, child: int, line: socket.socket, status: mmap.mmap) -> None:
-        self.child, self.line, self.status = child, line, status
-        self.started, self.deadline = time.monotonic(), float("inf")
-        is_typing = "-" in sys.argv and os.isatty(0)
-        self.may_show = sys.stderr.isatty() and not is_typing
+    """The process that the user started, once it has a child to do the work."""
 
-    def wait(self) -> int:
-        """Give the exit status."""
+    def __init__(self, child: int, bar: ProgressBar) -> None:
+        self.child, self.bar = child, bar
+        self.interrupted_at: float | None = None
+        self.passed_on = fatal_signals()
+        bar.start_in_parent()
+        for cause in self.passed_on:
+            signal.signal(cause, self._send)
         if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
             signal.signal(signal.SIGINT, self._interrupt)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-        pause = _TICK
-        while not (ended := os.waitpid(self.child, os.WNOHANG))[0]:
-            if time.monotonic() > self.deadline:
-                self._kill()
-            elif pause < _TICK:
-                time.sleep(pause)
-            elif select.select([self.line], [], [], pause)[0]:
-                self._clear()
-                with suppress(OSError):
-                    pause = _TICK if self.line.send(self.line.recv(1)) else 0.001
-                    continue
-                pause = 0.001  # the child is on its way out
-            elif self.may_show and time.monotonic() > self.started + _QUIET:
-                self._show()
-        self._clear()
-        code = os.waitstatus_to_exitcode(ended[1])
-        return code if code >= 0 else self._explained(signal.Signals(-code))
+
+    def end_with_child(self) -> NoReturn:
+        """Wait for the child, and end with its status or by the signal that ended it."""
+        code = self._wait()
+        self.bar.erase()
+        if code >= 0:
+            os._exit(code)
+        cause = -code
+        if self.interrupted_at is not None:
+            _exit_saying("Interrupted.", INTERRUPTED)
+        if cause in (signal.SIGABRT, signal.SIGKILL):
+            name = signal.Signals(cause).name
+            _exit_saying(f"Stopped by {name}, most likely for lack of memory.", BAD_INPUT)
+        if cause in (signal.SIGSEGV, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
+            name = signal.Signals(cause).name
+            _exit_saying(f"{name} is a fault in exactpart, and there is no result.", FAULT)
+        if cause in self.passed_on:
+            die_of(cause)
+        os._exit(128 + cause)  # as a shell reports it
+
+    def _wait(self) -> int:
+        """Give the child's exit status, or minus the signal that ended it."""
+        while True:
+            has_ended, status = os.waitpid(self.child, os.WNOHANG)
+            if has_ended:
+                return os.waitstatus_to_exitcode(status)
+            if self.interrupted_at is not None:
+                waited = time.monotonic() - self.interrupted_at
+                if waited > _UNTIL_SIGTERM:
+                    self._send(signal.SIGKILL if waited > _UNTIL_SIGKILL else signal.SIGTERM)
+            with suppress(OSError):  # the terminal has been closed
+                self.bar.attend(_TICK)
 
     def _interrupt(self, *_: object) -> None:
-        self.deadline = min(self.deadline, time.monotonic() + _GRACE)
+        self.interrupted_at = self.interrupted_at or time.monotonic()
+        self._send(signal.SIGINT)
+
+    def _send(self, cause: int, _frame: object = None) -> None:
         with suppress(ProcessLookupError):
-            os.kill(self.child, signal.SIGINT)
+            os.kill(self.child, cause)
 
-    def _kill(self) -> None:
-        import psutil
 
-        with suppress(psutil.Error):
-            child = psutil.Process(self.child)
-            for process in [child, *child.children(recursive=True)]:
-                process.kill()
-        time.sleep(0.01)
-
-    def _explained(self, cause: signal.Signals) -> int:
-        if self.deadline < float("inf"):
-            message, code = "Interrupted.", INTERRUPTED
-        elif cause in (signal.SIGABRT, signal.SIGKILL):
-            message, code = f"Stopped by {cause.name}, most likely for lack of memory.", BAD_INPUT
-        elif cause in (signal.SIGSEGV, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
-            message, code = f"{cause.name} is a fault in exactpart, and there is no result.", FAULT
-        else:
-            return 128 + cause
-        with suppress(OSError):
-            print(f"exactpart: {message}", file=sys.stderr, flush=True)
-        return code
-
-    @cached_property
-    def _bar(self) -> Any:
-        from rich import progress as bars
-        from rich.console import Console
-
-        console = Console(stderr=True, force_interactive=True)
-        text = bars.TextColumn("{task.description}", markup=False)
-        clock = bars.TextColumn("{task.fields[seconds]:.0f} s")
-        columns = text, bars.BarColumn(24), bars.TaskProgressColumn(), clock
-        bar = bars.Progress(*columns, console=console, transient=True, auto_refresh=False)
-        bar.add_task("", seconds=0)
-        bar.start()
-        console.show_cursor()  # or it would stay hidden if this process were killed
-        return bar
-
-    def _show(self) -> None:
-        done, total, text = _STATUS.unpack(self.status)
-        (task,) = self._bar.tasks
-        task.description = text.rstrip(b"\0").decode(errors="ignore") or "Working"
-        task.completed, task.total = done, total or None
-        self._bar.update(task.id, seconds=time.monotonic() - self.started, refresh=True)
-
-    def _clear(self) -> None:
-        if self.may_show and "_bar" in vars(self):
-            self._bar.stop()
-        self.may_show = False
+def _exit_saying(message: str, status: int) -> NoReturn:
+    with suppress(OSError):
+        print(f"exactpart: {message}", file=sys.stderr, flush=True)
+    os._exit(status)

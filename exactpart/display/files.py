@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 from ..errors import ExactpartError, InputError
+from ..processes import die_of, fatal_signals
 
 FIGURE_ENDINGS = (".svg", ".png", ".pdf")
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -43,15 +45,45 @@ def require_matplotlib() -> None:
 
 @contextmanager
 def _draft_for(path: FilePath) -> Iterator[tuple[Path, Path]]:
-    """Give the file that a path leads to, and a place for a draft beside it."""
+    """Give the file that a path leads to, and an empty draft beside it with its permissions.
+
+    The draft is made as any new file is. On Windows, one from `tempfile` would stay private.
+    """
     target = Path(os.path.realpath(os.path.expanduser(path)))
+    draft = target.parent / f".exactpart-{os.urandom(8).hex()}"
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError("It is read-only" if target.is_file() else "It is not an ordinary file")
-        with TemporaryDirectory(dir=target.parent, prefix=".exactpart-") as folder:
-            yield target, Path(folder, "draft")
+        with _removed_afterwards(draft):
+            draft.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield target, draft
     except OSError as error:
         raise InputError(f"Cannot write {os.fspath(path)!r}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _removed_afterwards(draft: Path) -> Iterator[None]:
+    """Remove a draft that is still there, even if a signal such as SIGTERM ends the process."""
+
+    def remove_and_die(cause: int, _frame: object) -> None:
+        try:
+            draft.unlink()
+        finally:
+            die_of(cause)
+
+    may_catch = threading.current_thread() is threading.main_thread()
+    caught = fatal_signals() if may_catch else []
+    try:
+        for cause in caught:
+            signal.signal(cause, remove_and_die)
+        yield
+    finally:
+        with suppress(OSError):  # it was moved into place, or never made
+            draft.unlink()
+        for cause in caught:
+            signal.signal(cause, signal.SIG_DFL)
 
 
 def write_file(path: FilePath, write: Callable[[Path], object]) -> None:
@@ -61,8 +93,6 @@ def write_file(path: FilePath, write: Callable[[Path], object]) -> None:
     """
     with _draft_for(path) as (target, draft):
         write(draft)
-        if target.exists():
-            shutil.copymode(target, draft)
         draft.replace(target)
 
 

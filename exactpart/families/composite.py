@@ -54,12 +54,6 @@ class Part:
 P = TypeVar("P", bound=Part)
 
 
-class _SeenByEach(list[ComputedNumbers]):
-    def include(self, other: _SeenByEach) -> None:
-        for own, theirs in zip(self, other):
-            own.include(theirs)
-
-
 @dataclass(frozen=True)
 class Composite(Eppf, Generic[P]):
     parts: tuple[P, ...]
@@ -95,9 +89,8 @@ class Composite(Eppf, Generic[P]):
             part.candidate.show_symbols()
 
     @property
-    def seen(self) -> _SeenByEach:
-        """What the parts' functions have shown, for a worker to report."""
-        return _SeenByEach(getattr(x.candidate, "seen", ComputedNumbers()) for x in self.parts)
+    def readers(self) -> list[ComputedNumbers]:
+        return [reader for part in self.parts for reader in part.candidate.readers]
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         fresh = [replace(x, candidate=x.candidate.with_tolerance(tolerance)) for x in self.parts]

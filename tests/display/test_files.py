@@ -1,4 +1,6 @@
 import errno
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -32,3 +34,23 @@ def test_a_write_follows_a_link_and_keeps_the_permissions(tmp_path):
     write_text(link, "α")
     assert link.is_symlink() and path.read_text("utf-8") == "α\n"
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_new_file_has_the_usual_permissions_and_a_private_one_is_drafted_in_private(tmp_path):
+    usual, new, private = tmp_path / "usual", tmp_path / "new", tmp_path / "private"
+    usual.touch()
+    write_text(new, "text")
+    assert new.stat().st_mode == usual.stat().st_mode
+    private.touch(0o600)
+    drafts = []
+    write_file(private, lambda draft: drafts.append((draft.parent, draft.stat().st_mode & 0o777)))
+    assert drafts == [(tmp_path, 0o600)]
+
+
+def test_a_write_restores_the_signal_handlers_and_works_in_any_thread(tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    write_text(tmp_path / "main", "text")
+    assert signal.getsignal(signal.SIGTERM) is before
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(write_text, tmp_path / "other", "text").result()
+    assert (tmp_path / "other").read_text() == "text\n"

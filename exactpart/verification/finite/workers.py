@@ -1,73 +1,118 @@
-"""Share the shapes of one level among workers. Results come back in order, as if serial."""
+"""Share the shapes of one level among workers. Results come back in order, as if serial.
+
+The orbit of a shape is the set of compositions that arrange it. One worker visits a whole orbit.
+"""
 
 from __future__ import annotations
 
+import os
 import pickle
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from math import factorial, isqrt, prod
-from multiprocessing import get_context
-from typing import Any, TypeVar
+from multiprocessing import current_process, get_context, parent_process
+from threading import Thread
+from typing import NamedTuple, TypeVar
 
 from ...candidates.candidate import Candidate
 from ...combinatorics import Shape, multiplicities
 from ...errors import ExactpartError, InputError, WorkerError, described, whole_number
+from ...formulas.computed import ComputedNumbers
+from ...processes import end_when_closed
 
 C = TypeVar("C", bound=Candidate)
 T = TypeVar("T")
 
-_MAX_WORKERS = 256
+_MAX_WORKERS = 61 if sys.platform == "win32" else 256  # Windows can wait for no more
 _SENDING = 1000  # what it costs to send a task, in compositions
 
 
 @lru_cache(maxsize=1 << 12)
 def arrangement_count(shape: Shape) -> int:
+    """Count the compositions in the orbit of a shape."""
     return factorial(len(shape)) // prod(map(factorial, multiplicities(shape).values()))
 
 
 @contextmanager
 def executor_for(workers: int | Executor | None) -> Iterator[Executor | None]:
-    """Give the caller's executor, which stays open, or a pool of that many processes."""
+    """Give the caller's executor, which stays open, or a pool of that many processes.
+
+    None means that the work is done in this process. That is so where no other can be started: in
+    a browser, and in a daemon such as a worker of `multiprocessing.Pool`.
+    """
+    can_start_processes = sys.platform != "emscripten" and not current_process().daemon
     if workers is None or isinstance(workers, Executor):
         yield workers
-    elif whole_number("workers", workers) == 1:
-        yield None
-    else:
-        # Any other way to start a process runs the user's script again, unless it has a guard.
-        context = get_context("fork" if sys.platform == "linux" else None)
-        pool = ProcessPoolExecutor(min(workers, _MAX_WORKERS), context)
-        try:
+    elif whole_number("workers", workers) > 1 and can_start_processes:
+        with _pool(min(workers, _MAX_WORKERS)) as pool:
             yield pool
-        finally:
-            pool.shutdown(cancel_futures=True)
+    else:
+        yield None
+
+
+@contextmanager
+def _pool(size: int) -> Iterator[Executor]:
+    """Give a pool whose workers end when the block is left, or when this process is killed."""
+    # Any other way to start a process runs the user's script again, unless it has a guard.
+    context = get_context("fork" if sys.platform == "linux" else None)
+    pool = ProcessPoolExecutor(size, context, _start_worker)
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        # Do not wait for the tasks in hand. Only from Python 3.14 is there `pool.kill_workers()`.
+        workers = list(pool._processes.values())
+        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the process that started this worker, and end when that process does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = parent_process()
+    assert parent
+
+    def end_after_parent() -> None:
+        parent.join()
+        os._exit(1)
+
+    if sys.platform == "win32":
+        Thread(target=end_after_parent, daemon=True).start()
+    else:
+        end_when_closed(parent.sentinel)  # which is a lifeline
 
 
 def on_each_orbit(
-    orbit: Callable[[C, Shape], T], candidate: C, shapes: list[Shape], executor: Executor | None
+    survey: Callable[[C, Shape], T], candidate: C, shapes: list[Shape], executor: Executor | None
 ) -> list[T]:
     """Give survey(candidate, shape) for each shape."""
     if executor is None:
-        return [orbit(candidate, shape) for shape in shapes]
+        return [survey(candidate, shape) for shape in shapes]
     import cloudpickle
 
     try:
-        task = cloudpickle.dumps((orbit, candidate))
+        task = cloudpickle.dumps((survey, candidate))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The model cannot be sent to workers: {error}.") from error
-    futures, results = dict[int, Future[Any]](), []
+    chunks = list(_chunks(candidate, shapes))
+    futures: dict[_Chunk, Future[tuple[list[T], list[ComputedNumbers]]]] = {}
+    results: list[T] = []
     try:
-        chunks = list(_chunks(candidate, shapes))
         # The longest tasks go first, so that the workers finish together.
-        for i in sorted(range(len(chunks)), key=lambda i: -chunks[i][0]):
-            futures[i] = executor.submit(_run, task, chunks[i][1])
-        for i in range(len(chunks)):
-            orbits, seen = futures[i].result()
-            results += orbits
-            if own := getattr(candidate, "seen", None):
-                own.include(seen)
+        for chunk in sorted(chunks, key=lambda chunk: -chunk.cost):
+            futures[chunk] = executor.submit(_run, task, chunk.shapes)
+        for chunk in chunks:
+            surveys, readers = futures[chunk].result()
+            results += surveys
+            for ours, theirs in zip(candidate.readers, readers):
+                ours.include(theirs)
     except ExactpartError:
         raise
     except Exception as error:  # each kind of executor has its own
@@ -80,18 +125,25 @@ def on_each_orbit(
     return results
 
 
-def _run(task: bytes, shapes: list[Shape]) -> tuple[list[Any], Any]:
-    orbit, candidate = pickle.loads(task)
-    return [orbit(candidate, shape) for shape in shapes], getattr(candidate, "seen", None)
+def _run(task: bytes, shapes: tuple[Shape, ...]) -> tuple[list[T], list[ComputedNumbers]]:
+    """In a worker: give the surveys, and the symbols and floats that its copy of the model met."""
+    survey, candidate = pickle.loads(task)
+    return [survey(candidate, shape) for shape in shapes], candidate.readers
 
 
-def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[tuple[int, list[Shape]]]:
-    """Cut the shapes into runs of about equal cost, and give each with its cost."""
+class _Chunk(NamedTuple):
+    shapes: tuple[Shape, ...]
+    cost: int  # the number of compositions to visit
+
+
+def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[_Chunk]:
+    """Cut the shapes into runs of about equal cost."""
     costs = [1 if candidate.symmetric else arrangement_count(shape) for shape in shapes]
     # A task costs something to send, and the last one leaves a worker idle: balance the two.
-    target, start, cost = isqrt(_SENDING * sum(costs)), 0, 0
+    target = isqrt(_SENDING * sum(costs))
+    start, cost = 0, 0
     for end, own in enumerate(costs, 1):
         cost += own
         if cost >= target or end == len(shapes):
-            yield cost, shapes[start:end]
+            yield _Chunk(tuple(shapes[start:end]), cost)
             start, cost = end, 0
