@@ -23,7 +23,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpz
 
-from ..errors import LimitError
+from ..errors import InternalError, LimitError
 from .rings import Atom, Polynomial, Ring, join, ring_of
 
 if TYPE_CHECKING:
@@ -85,8 +85,19 @@ _MAX_TERMS_TO_FACTOR, _MAX_DEGREE_TO_FACTOR = 5000, 1000
 _RATIONAL = (fmpq, int, fmpz)
 
 
-class Undefined(ArithmeticError):
-    """A formula has no real value here. The message names the step, as in "a division by 0"."""
+class Undefined(InternalError, ArithmeticError):
+    """A formula has no real value here. `step` says why, as in "a division by 0".
+
+    Whoever evaluates a formula has to say what that means for the question that was asked. So one
+    that reaches a user is a fault in the package, and reads as one.
+    """
+
+    def __init__(self, step: str = "a step that has no value") -> None:
+        super().__init__(f"A formula that should have had a value holds {step}.")
+        self.step = step
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.step,)
 
 
 class Symbolic(Value):

@@ -143,7 +143,7 @@ class Sticks(Eppf):
                     a, b, _ = stick(len(sizes) + 1)
                 except Undefined as fault:
                     raise RefutedError(
-                        f"The sticks are no law on {n} items: they hold {fault}."
+                        f"The sticks are no law on {n} items: they hold {fault.step}."
                     ) from None
                 sizes.append(
                     source.pick(partial(_beta_binomial, a, b, left - 1)) + 1 if b != 0 else left

@@ -342,7 +342,7 @@ def value_of(expression: Expression, name: str = "The formula") -> Value:
     try:
         return Formula(expression).at()[0]
     except Undefined as fault:
-        raise FormulaError(f"{name} has no value: it holds {fault}.") from None
+        raise FormulaError(f"{name} has no value: it holds {fault.step}.") from None
 
 
 def condition_of(expression: Expression) -> Condition:

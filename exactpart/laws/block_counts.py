@@ -20,7 +20,7 @@ from ..candidates.factored import factored
 from ..candidates.rules import Rule
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks
-from .chains import OverBlockCounts, pushed
+from .chains import OverBlockCounts, Seats, pushed
 from .gibbs.counts import MAX_TRIANGLE_STEPS, GibbsCounts, PitmanYorCounts, PitmanYorMoments
 from .gibbs.form import (
     Gibbs,
@@ -64,7 +64,8 @@ def block_count_masses(request: Request) -> Masses:
     if (request.exchangeable or isinstance(candidate, Rule)) and (
         rule := candidate.structure.linear
     ):
-        return pushed(request, OverBlockCounts(n, rule, given=request.start), FEWER_ITEMS)
+        chain = OverBlockCounts(n, rule, Seats(candidate), given=request.start)
+        return pushed(request, chain, FEWER_ITEMS)
     shapes = shape_masses(request, advice=FEWER_ITEMS)
     return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
 

@@ -1,8 +1,12 @@
 """The law of a seating rule, exchangeable or not: push the mass forward, one item at a time.
 
 A state is as little as the rule needs to know: the number of blocks, the shape, the composition or
-the whole set partition. Nothing here judges the rule. It is taken to give probabilities wherever
-it goes, so a state at which it is undefined is one that no parameter value in range reaches.
+the whole set partition.
+
+Nothing here judges the candidate: `Validity` shows, before any law is handed over, that it gives
+probabilities wherever it goes. So a state at which the candidate itself gives none is one that no
+parameter value in range reaches. That does not hold of a form that was derived from it, such as
+its ratios or its linear weights. Where one of those has no value, the candidate is asked.
 """
 
 from __future__ import annotations
@@ -10,6 +14,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from math import inf, isqrt
@@ -33,7 +38,7 @@ from ..arithmetic.values import (
 )
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule, Weights
-from ..candidates.structure import LinearRule
+from ..candidates.structure import LinearRule, hook
 from ..combinatorics import Composition, SetPartition, Shape, grow, in_order, shape_of
 from ..combinatorics.sizes import children_of
 from ..errors import LimitError
@@ -62,10 +67,14 @@ _LONG_SHOT = 20_000  # states to try when too many are possible, since a rule ma
 
 
 class Seats:
-    """The next item's weights at a state. For an EPPF they are the p(c + j), out of p(c)."""
+    """The next item's weights at a state. For an EPPF they are the p(c + j), out of p(c).
 
-    def __init__(self, candidate: Candidate) -> None:
+    `ratios` is a rule that has an EPPF's ratios, which are quicker to evaluate than p is.
+    """
+
+    def __init__(self, candidate: Candidate, ratios: Rule | None = None) -> None:
         self.candidate: Any = candidate
+        self._ratios = ratios
         self._eppf: dict[Shape, Value] = {}
 
     def __call__(self, sizes: Composition) -> Weights:
@@ -82,6 +91,9 @@ class Seats:
     def _weights(self, sizes: Composition) -> Weights:
         if isinstance(self.candidate, Rule):
             return self.candidate.weights(sizes)
+        with suppress(Undefined):
+            if self._ratios and (weights := self._ratios.weights(sizes)).total != 0:
+                return weights
         return Weights([self._p(grow(sizes, j)) for j in range(len(sizes) + 1)], self._p(sizes))
 
     def _p(self, sizes: Composition) -> Value:
@@ -219,11 +231,12 @@ def _sum(terms: list[Mass]) -> Mass:
 class OverBlockCounts(Chain[int]):
     """
     >>> uniform_process = LinearRule(0, ONE, ONE, ONE)
-    >>> OverBlockCounts(3, uniform_process).run(exactly)
+    >>> OverBlockCounts(3, uniform_process, every_seat).run(exactly)
     {1: 1/4, 2: 7/12, 3: 1/6}
     """
 
     rule: LinearRule
+    seats: Callable[[Composition], Weights]  # of the candidate whose linear form that is
     most_states = 6 * MAX_STATES  # each has only two children
 
     @property
@@ -244,11 +257,15 @@ class OverBlockCounts(Chain[int]):
             old, new = self.rule.weights(seated, k)
             opening = new / (old + new)
         except (Undefined, ZeroDivisionError):
-            return ZERO, ZERO
+            return self._own_chances(seated, k)
         chances = 1 - opening, opening
         if not (reads_n and reads_k):
             self._known[key] = chances
         return chances
+
+    def _own_chances(self, seated: int, k: int) -> tuple[Value, Value]:
+        *joins, opening = self.seats(hook(seated, k).sizes).probabilities
+        return total(joins), opening
 
     @cached_property
     def _reads(self) -> list[bool]:
@@ -389,7 +406,7 @@ def seated_by(
     candidate = request.candidate
     rule = candidate.structure.rule if request.exchangeable else None
     if rule or isinstance(candidate, Rule):
-        seated = chain(Seats(rule or candidate))
+        seated = chain(Seats(candidate, rule))
         return pushed(request, replace(seated, given=request.start), advice)
     seated = chain(partial(_completions, candidate, request.n, request.by_shape))
     joint = pushed(request, replace(seated, given=request.start), advice)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import reprlib
 from bisect import bisect_left
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import islice
 from math import isqrt, nextafter
 from numbers import Rational, Real
 from typing import Any, TypeAlias
@@ -20,6 +20,7 @@ from ..arithmetic.enclosures import enclose, sign, within
 from ..arithmetic.functions import apply
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, summed
 from ..arithmetic.precision import at_precision
+from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
 from ..display.notations import around
@@ -33,9 +34,11 @@ from ..formulas.presentation import Presentation, to_python
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from .masses import Listed, Masses, Pushforward, WithMoments
+from .second_opinions import confirm_masses, confirm_numbers, confirmed_probability
 from .tables import Caption, TabulatedLaw
 
 _MOST_ITEMS_FOR_A_TIE = 5000  # to be settled exactly, although digits were asked for
+_FEW_READS = 100  # of single entries, each checked; one who reads more is reading the whole law
 
 Quantity: TypeAlias = Callable[[Lift], Mass]
 Again: TypeAlias = Callable[[Mapping[Any, Any]], "Law"]
@@ -53,6 +56,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     """
 
     _again: Again | None
+    _is_confirmed = False
 
     def __init__(self, probabilities: Mapping[Any, Any], tolerance: float | None = None) -> None:
         """Take probabilities that sum to 1. Floats need do so only within a relative tolerance."""
@@ -87,7 +91,15 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         if i == len(classes) or outcomes[i] is not outcome:
             i = self._positions[outcome]
         last[0] = i
+        if (reads := next(self._reads)) == len(classes):  # so the whole costs little more
+            self._confirm()
+        elif reads <= _FEW_READS:
+            confirmed_probability(numbers[classes[i]], self._presentation)
         return numbers[classes[i]]
+
+    @cached_property
+    def _reads(self) -> Iterator[int]:
+        return itertools.count(1)
 
     @cached_property
     def _cursor(self) -> tuple[Sequence[Any], list[int]]:
@@ -111,9 +123,19 @@ class Law(Mapping[Any, Any], TabulatedLaw):
 
     def _entries(self) -> Iterator[Any]:
         classes, numbers = self._distinct
-        return (
-            iter(numbers) if isinstance(classes, range) else map(list(numbers).__getitem__, classes)
-        )
+        in_order = isinstance(classes, range)
+        yield from numbers if in_order else map(list(numbers).__getitem__, classes)
+        self._confirm()
+
+    def _confirm(self) -> None:
+        """Check the whole law, once: the very numbers that it hands over, unless in SymPy."""
+        if not self._is_confirmed:
+            classes, numbers = self._distinct
+            if all(issubclass(kind, Real) for kind in set(map(type, numbers))):
+                confirm_numbers(numbers, classes, self._presentation)
+            else:
+                confirm_masses(self._masses, self._presentation, self._region)
+            vars(self)["_is_confirmed"] = True
 
     # As a law.
 
@@ -150,7 +172,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             return self._number(lambda lift: lift(ONE))
         if side == "sf":
             tail.reverse()  # each tail then starts as the shorter ones do
-        return self._number(lambda lift: self._masses.mass_of(tail, lift))
+        p = self._number(lambda lift: self._masses.mass_of(tail, lift))
+        return confirmed_probability(p, self._presentation)
 
     def quantile(self, q: Any) -> Any:
         """Give the least outcome x with cdf(x) ≥ q; for several q, a list.
@@ -312,7 +335,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         try:
             masses = Law({x: at(p, point) for x, p in exact_values(self).items()})._masses
         except (Undefined, InputError) as fault:
-            raise InputError(f"There is no law at {where}: {str(fault).rstrip('.')}.") from None
+            cause = fault.step if isinstance(fault, Undefined) else str(fault).rstrip(".")
+            raise InputError(f"There is no law at {where}: {cause}.") from None
         title = (old := self._caption.title) and around(old, f"{old}, at {where}")
         presentation = replace(self._presentation, symbols=symbols, floats=floats)
         return law_of(masses, presentation, replace(self._caption, title=title))
@@ -331,7 +355,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         return summed([masses[i] * lift(x) for i, x in enumerate(values) if x != 0])
 
     def _require_numbers(self, method: str) -> None:
-        for x in islice(self, None if self._caption.of == "outcomes" else 1):
+        for x in itertools.islice(self, None if self._caption.of == "outcomes" else 1):
             if isinstance(x, str) or not hasattr(x, "__float__"):
                 raise InputError(
                     f"{method} needs outcomes that are numbers, and {reprlib.repr(x)} is not: "
@@ -346,11 +370,19 @@ class Law(Mapping[Any, Any], TabulatedLaw):
 
 
 def law_of(
-    masses: Masses, presentation: Presentation, caption: Caption, again: Again | None = None
+    masses: Masses,
+    presentation: Presentation,
+    caption: Caption,
+    again: Again | None = None,
+    region: Region | None = None,
 ) -> Law:
-    """Wrap masses that are known to be a law. `again` makes it anew, for `subs`."""
+    """Wrap masses that are known to be a law. `again` makes it anew, for `subs`.
+
+    `region` holds values of its parameters at all of which it is a law, if any such are known.
+    """
     law = object.__new__(Law)
-    vars(law).update(_masses=masses, _presentation=presentation, _caption=caption, _again=again)
+    vars(law).update(_masses=masses, _presentation=presentation, _caption=caption)
+    vars(law).update(_again=again, _region=region)
     return law
 
 

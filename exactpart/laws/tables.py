@@ -12,6 +12,7 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic.digits import supported_digits
+from ..arithmetic.regions import Region
 from ..arithmetic.values import Value
 from ..combinatorics import Composition, SetPartition, class_size, shape_of
 from ..display.cells import Cell, is_rational, latex, plain, pretty
@@ -24,6 +25,7 @@ from ..formulas.expression import STATE, Call, Expression, Name, free_names
 from ..formulas.presentation import Presentation
 from ..progress import tracked
 from .masses import Masses
+from .second_opinions import confirm_masses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -174,11 +176,14 @@ class TabulatedLaw(Tabulated):
     _masses: Masses
     _presentation: Presentation
     _caption: Caption
+    _region: Region | None
 
     def table(self) -> Table:
         """Give the law as a table."""
         count = len(self._masses.outcomes)
-        return self._table(tracked(range(count), "Computing rows", count))
+        table = self._table(tracked(range(count), "Computing rows", count))
+        confirm_masses(self._masses, self._presentation, self._region)
+        return table
 
     def _table(self, positions: Iterable[int]) -> Table:
         masses = self._masses

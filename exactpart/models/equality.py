@@ -123,7 +123,7 @@ class _Reader:
         try:
             return self._part(x, name) if hasattr(x, "is_Add") else self._formula(x, name)
         except Undefined as fault:
-            raise FormulaError(f"{name} has no value: it holds {fault}.") from None
+            raise FormulaError(f"{name} has no value: it holds {fault.step}.") from None
 
     def _evaluate(self, x: Any, name: str) -> Result:
         if x.is_Symbol:

@@ -28,6 +28,7 @@ from ..laws.request import (
     count_growths,
     count_shapes,
 )
+from ..laws.second_opinions import confirm_masses
 from ..laws.shapes import partition_masses, shape_masses
 from ..laws.tables import Caption, name_of, prediction_table, title_for
 from ..verification.reports import caveat_text
@@ -36,6 +37,8 @@ from .given import impossible, read_given, read_sample, require_predictions, sam
 from .model import Model, candidate_of, title_of, validity_of
 from .requests import make_request, require_law, within_range
 from .spelling import as_model
+
+_FEW_ITEMS, _FEW_OUTCOMES = 30, 100  # of a law that is checked as a whole before it is handed over
 
 
 def block_count_law(
@@ -178,7 +181,12 @@ def _law(
             r,
         )
 
-    return law_of(masses, request.presentation, caption, again)
+    # The values at which a free parameter makes sense are not known here.
+    region = None if request.candidate.free_parameters else request.candidate.region()
+    is_listed = not isinstance(masses, WithMoments) and request.n <= _FEW_ITEMS
+    if is_listed and len(masses.outcomes) <= _FEW_OUTCOMES:
+        confirm_masses(masses, request.presentation, region)
+    return law_of(masses, request.presentation, caption, again, region)
 
 
 def _caption(

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ..arithmetic.digits import read_digits, require_numbers
+from ..arithmetic.products import Product
 from ..candidates.candidate import Candidate
 from ..candidates.factored import chances
 from ..candidates.rules import Rule
@@ -20,6 +21,7 @@ from ..formulas.evaluation import Blocks
 from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.floats import floats_in
 from ..formulas.presentation import DEFAULT_DIGITS, Presentation
+from ..laws.second_opinions import confirmed_probability, could_be_probability
 from ..observed.sizes import as_sizes
 from ..verification.validity import Validity
 from .parameters import in_range, read_values, with_floats
@@ -94,19 +96,21 @@ class Model:
             values = validity.predictive(blocks.sizes)
             return tuple(map(self._presentation(digits).value, values))
         distinct = [*blocks.multiplicities, 0]
-        numbers = self._presentation(digits).numbers(
+        form = self._presentation(digits)
+        numbers = form.numbers(
             partial(chances, validity.candidate, blocks, distinct),
             len(distinct),
             affordable=bool(
                 validity.candidate.structure.rule or (digits and blocks.n <= _AFFORDABLE_ITEMS)
             ),
         )
-        return tuple(map(dict(zip(distinct, numbers)).__getitem__, (*blocks.sizes, 0)))
+        by_size = {size: confirmed_probability(p, form) for size, p in zip(distinct, numbers)}
+        return tuple(map(by_size.__getitem__, (*blocks.sizes, 0)))
 
     def eppf(self, sizes: Iterable[int], *, digits: int | None = None) -> Any:
         """Give the probability of any one set partition with these block sizes."""
-        digits, p = read_digits(digits), validity_of(self).factored(as_sizes(sizes))
-        return self._presentation(digits).product(p)
+        digits, sizes = read_digits(digits), as_sizes(sizes)
+        return self._probability(validity_of(self).factored(sizes), sum(sizes), digits)
 
     def log_eppf(self, sizes: Iterable[int], digits: int = DEFAULT_DIGITS) -> Any:
         """Give the natural logarithm of `eppf(sizes)`, to certified digits. That of 0 is -inf.
@@ -117,9 +121,12 @@ class Model:
         """
         digits = read_digits(digits) or DEFAULT_DIGITS
         require_numbers(self.parameters)
-        p = validity_of(self).factored(as_sizes(sizes))
+        p = validity_of(self).factored(sizes := as_sizes(sizes))
         as_float = digits == DEFAULT_DIGITS and self._definition.candidate.floats
-        return self._presentation(None if as_float else digits).logarithm(p)
+        logarithm = self._presentation(None if as_float else digits).logarithm(p)
+        if logarithm > 0:
+            self._probability(p, sum(sizes), digits)  # which raises, if p should be at most 1
+        return logarithm
 
     def probability(
         self, set_partition: SetPartition | Iterable[Iterable[int]], *, digits: int | None = None
@@ -128,7 +135,15 @@ class Model:
         if not isinstance(set_partition, SetPartition):
             set_partition = SetPartition.from_blocks(set_partition)
         p = validity_of(self).probability(set_partition.labels, set_partition.sizes)
-        return self._presentation(read_digits(digits)).product(p)
+        return self._probability(p, set_partition.n, read_digits(digits))
+
+    def _probability(self, p: Product, n: int, digits: int | None) -> Any:
+        """Write p. Outside [0, 1] it is our fault, unless the model may be no law on n items."""
+        form = self._presentation(digits)
+        number = form.product(p)
+        if could_be_probability(number, form) or not validity_of(self).is_known_exchangeable(n):
+            return number
+        return confirmed_probability(number, form)
 
     def _presentation(self, digits: int | None) -> Presentation:
         """Ask this after a value is computed: only then has a function shown what it returns."""

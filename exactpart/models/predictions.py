@@ -17,6 +17,7 @@ from ..errors import InputError, is_sequence, whole_number
 from ..formulas.expression import Name
 from ..laws.block_counts import last_opening
 from ..laws.law import Law
+from ..laws.second_opinions import confirmed_probability
 from ..laws.tables import notes_of, sample_text
 from ..observed.sizes import as_sizes
 from .given import read_sample, require_predictions
@@ -53,7 +54,8 @@ def discovery_probability(
     request = make_request(candidate, n + m + 1, digits, limit, given)
     chance, affordable = last_opening(request)
     require_law(request)
-    return request.presentation.number(chance, affordable)
+    form = request.presentation
+    return confirmed_probability(form.number(chance, affordable), form)
 
 
 def predict(

@@ -134,7 +134,7 @@ def no_probability_vector(
     try:
         cause = BadWeights(weights := weights_at(state))
     except Undefined as fault:
-        cause = NoValue(str(fault))
+        cause = NoValue(fault.step)
     else:
         if rule.gives_probabilities(weights.values, weights.total):
             raise UndecidedError(_UNCONFIRMED)
@@ -147,7 +147,7 @@ def improper_value(eppf: Eppf, point: Point, sizes: Composition) -> Counterexamp
     try:
         cause = Negative(p := eppf.at(point).value(sizes)[0])
     except Undefined as fault:
-        cause = NoValue(str(fault))
+        cause = NoValue(fault.step)
     else:
         if sign(p) >= 0:
             raise UndecidedError(_UNCONFIRMED)

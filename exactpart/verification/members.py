@@ -102,7 +102,7 @@ class Members(Generic[C]):
     def _proved(self) -> _Proved | None:
         """Try a proof for the values at which a linear rule's weights are plainly positive."""
         candidate, structure = self._candidate, self._candidate.structure
-        with suppress(ExactpartError, Undefined):
+        with suppress(ExactpartError):
             linear = (structure.ratios.rule.structure if structure.ratios else structure).linear
             if linear and (signs := _plainly_positive(linear)) is not False:
                 signs = both(

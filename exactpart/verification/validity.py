@@ -201,7 +201,9 @@ class Validity:
                     return long
             p = candidate.value(sizes)[0]
         except Undefined as fault:
-            raise InputError(f"p{_shown(sizes)} is undefined: its formula holds {fault}.") from None
+            raise InputError(
+                f"p{_shown(sizes)} is undefined: its formula holds {fault.step}."
+            ) from None
         if isinstance(p, fmpq) and p < 0 and not candidate.tolerance:
             value = f" = {p}" * (p.height_bits() < 200)
             raise RefutedError(f"p{_shown(sizes)}{value} is negative, so it is no probability.")
