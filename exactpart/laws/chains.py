@@ -426,7 +426,11 @@ def _completions(eppf: Candidate, n: int, by_shape: bool, sizes: Composition) ->
 
 
 def probability_of(eppf: Any, sizes: Composition) -> Value:
-    """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0."""
+    """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0.
+
+    A law may be planned before it is known to be one. If p is undefined, `Validity` then refutes it
+    with a counterexample, so the 0 that stands in for p here is never part of an answer.
+    """
     try:
         p = eppf.value(sizes)[0]
     except Undefined:

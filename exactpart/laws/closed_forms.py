@@ -191,7 +191,7 @@ def _of_linear(rule: LinearRule, region: Region) -> Expression:
 
 def _product(step: Value, start: Value, stop: Value) -> Expression:
     """Multiply over start <= i < stop. A factor b + i gives rf(b, m), and b - i gives ff(b, m)."""
-    scale, found, count = step, [], stop - start
+    scale, found, count = step, list[Expression](), stop - start
     for factor, power in step.factors[1] if "#i" in parameters_of(step) else ():
         slope = at(factor, {"#i": _I + 1}) - factor
         if slope == 0:

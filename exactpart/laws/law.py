@@ -414,7 +414,7 @@ class _Items(ItemsView[Any, Any]):
     _mapping: Law
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
-        return zip(self._mapping, self._mapping._entries())
+        return zip(self._mapping, self._mapping._entries(), strict=True)
 
 
 def _are_level(x: Any, y: Any) -> bool:

@@ -65,7 +65,7 @@ def confirm_masses(masses: Masses, form: Presentation, region: Region | None) ->
                     return
                 values = [at(x, point) for x in values]
             balls = list(map(enclose, values))
-        if any(ball < -_slack(form) for ball in balls):
+        if any(arb(ball) < -_slack(form) for ball in balls):
             raise InternalError("A probability came out below 0.")
         _confirm_sum(sum(map(balls.__getitem__, classes), arb(0)), form)
 

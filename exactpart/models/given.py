@@ -18,7 +18,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError, UndecidedError
-from ..laws.chains import Labels, probability_of
+from ..laws.chains import Labels
 from ..laws.request import Request
 from ..observed.sizes import as_sizes
 from ..verification.finite.walk import checked_steps
@@ -75,7 +75,7 @@ def require_possible(request: Request) -> None:
         if not is_possible(candidate, sizes):
             raise impossible(_excess(candidate, sizes))
     elif not isinstance(candidate, Rule):
-        if not request.to_come and probability_of(candidate, sizes) == 0:
+        if not request.to_come and Validity.of(candidate).factored(sizes) is NOTHING:
             raise impossible()
     elif not _is_plain(candidate, sizes):
         _allow_walk(sizes)
