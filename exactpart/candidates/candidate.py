@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
-from ..combinatorics import Composition
+from ..combinatorics import Composition, Shape
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import (
     EVERYWHERE,
@@ -31,6 +31,10 @@ from ..formulas.writing import formula_of
 if TYPE_CHECKING:
     from ..formulas.computed import ComputedNumbers
     from .structure import GibbsForm, Structure
+
+V = TypeVar("V")
+
+_MEMO_ITEMS = 1 << 22  # room for every shape of up to 36 items
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,6 +148,16 @@ class Candidate(ABC):
     def memory(self) -> dict[Any, Any]:
         """What the layers above have found out about it, such as verdicts. It is not pickled."""
         return {}
+
+    def memo(self, key: Hashable, n: int) -> dict[Shape, V]:
+        """Give a table of results by shape, for a question about n items. A full one is replaced.
+
+        An exact result for n items takes space in proportion to n, so fewer of those are kept.
+        """
+        table = self.memory.get(key)
+        if table is None or len(table) * n > _MEMO_ITEMS:
+            table = self.memory[key] = {}
+        return table
 
     def __getstate__(self) -> dict[str, Any]:
         values = {f.name: getattr(self, f.name) for f in fields(self)}

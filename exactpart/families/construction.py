@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 from uuid import uuid4
 
@@ -28,7 +28,7 @@ from ..arithmetic.products import NOTHING, Deferred, Product
 from ..arithmetic.rings import Atom
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, total
-from ..candidates.candidate import Candidate
+from ..candidates.candidate import Candidate, V
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import factored
 from ..candidates.generic import N_J, K
@@ -101,6 +101,10 @@ class Construction(Composite[Part]):
             self.memory[key] = make()
         return self.memory[key]
 
+    def by_shape(self, key: Hashable, lift: Lift, n: int) -> dict[Shape, V]:
+        """Give one `memo` for exact values, and one for balls of each precision."""
+        return self.memo((key, lift is not exactly and working_bits()), n)
+
     # Its validity.
 
     def prove(self) -> ProofAttempt:
@@ -152,7 +156,10 @@ class Construction(Composite[Part]):
         return self.mass(shape, exactly), True
 
     def mass(self, shape: Shape, lift: Lift) -> Mass:
-        return self.remembered(shape, lift, lambda: self.probability(shape, lift))
+        known: dict[Shape, Mass] = self.by_shape("masses", lift, sum(shape))
+        if shape not in known:
+            known[shape] = self.probability(shape, lift)
+        return known[shape]
 
     def factored(self, sizes: Composition) -> Product:
         """Leave it to the caller whether a long probability is wanted exactly, or in a ball."""
@@ -266,7 +273,7 @@ class Tally:
     def __init__(self, model: Candidate, lift: Lift) -> None:
         self.model, self.lift = model.structure.simplest, lift
         self.gibbs = gibbs_factors(self.model, lift)
-        self.block, self.closed = cache(self._block), cache(self._closed)
+        self.block, self.closed = cache(self._block), lru_cache(1 << 16)(self._closed)
         self.empty: Shape = (0,) if self.gibbs else ()
 
     def _block(self, size: int) -> tuple[Shape, Mass]:

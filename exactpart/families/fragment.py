@@ -77,7 +77,8 @@ class Fragmentation(Construction):
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
         coarse = self.remembered(Tally, lift, lambda: Tally(self.models[0], lift))
-        sums = self.remembered(dict, lift, lambda: {(): {coarse.empty: lift(ONE)}})
+        sums: dict[Shape, dict[Shape, Mass]] = self.by_shape("sums", lift, sum(shape))
+        sums[()] = {coarse.empty: lift(ONE)}
         pairs = prod(comb(m + 2, 2) for m in multiplicities(shape).values())
         keys = len(shape) if coarse.gibbs else count_shapes(len(shape))
         allow_steps(pairs * keys // 10, shape, "a fragmentation")

@@ -107,7 +107,8 @@ class IidSticks(Construction):
         return self.remembered("q", lift, lambda: _chances(self._kind, self._values, lift))
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
-        q, p = self._q(lift), self.remembered(dict, lift, lambda: {(): lift(ONE)})
+        p: dict[Shape, Mass] = self.by_shape("p", lift, sum(shape))
+        p[()], q = lift(ONE), self._q(lift)
         counts = multiplicities(shape)
         steps = prod(m + 1 for m in counts.values()) * (len(counts) + len(shape) // 20)
         growth = sum(shape) ** 2 // 2 if self.parameters else 1  # the degree of a denominator

@@ -36,7 +36,7 @@ from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..candidates.eppfs import Eppf
-from ..combinatorics import Composition, Shape, multiplicities, shape_of
+from ..combinatorics import Composition, Shape, class_size, multiplicities, shape_of, shapes
 from ..display.report import Row, joined, prose
 from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
@@ -58,6 +58,8 @@ from .family import Family, model_of
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Array, Source
     from ..laws.sampling.labels import Sampler
+
+Known = dict[Shape, Value]  # the probabilities found so far
 
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
 MAX_DEALS, MAX_STEPS = 200_000_000, 5_000_000
@@ -112,19 +114,31 @@ class Paintbox(Eppf):
     def _defined_if(self) -> Condition:
         return both(*(Formula(atom).at()[1] for atom in self.atoms))
 
-    @cached_property
-    def _known(self) -> dict[Shape, Value]:
-        return {(): ONE, (1,): ONE}
-
     def value(self, sizes: Composition) -> Result:
-        shape = shape_of(sizes)
+        known: Known = self.memo(Paintbox, sum(sizes))
+        return self._probability(shape_of(sizes), known), self._defined_if
+
+    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
+        """A whole law needs every smaller shape, so it has a table of its own, without a bound."""
+        request.allow_states(True, "there are {}", advice, k)
+
+        def masses(lift: Lift) -> dict[Shape, Mass]:
+            known: Known = {}
+            return {
+                x: lift(self._probability(x, known) * class_size(x)) for x in shapes(request.n, k)
+            }
+
+        return Computed(masses, request.exact, small=True)
+
+    def _probability(self, shape: Shape, known: Known) -> Value:
         for w in self.masses if sum(shape) > 1000 else ():
             allow_power(w, sum(shape))
+        known[()] = known[(1,)] = ONE
         try:
-            return self._by_power_sums(shape, [_NEW_SHAPES]), self._defined_if
+            return self._by_power_sums(shape, known, [_NEW_SHAPES])
         except _TooManyShapes:
-            self._known[shape] = self._by_dealing(shape)
-            return self._known[shape], self._defined_if
+            known[shape] = self._by_dealing(shape)
+            return known[shape]
 
     def has_sign(self, p: Value) -> Condition:
         """p is a sum of products of the atoms and the dust, whose signs are far easier."""
@@ -160,8 +174,8 @@ class Paintbox(Eppf):
         slope = sum((x * s for x, s in terms), box.slope(self.dust, name) or REALS)
         return Bounds(mean, lambda: items * slope if len(terms) == len(missed) else None)
 
-    def _by_power_sums(self, shape: Shape, allowance: list[int]) -> Value:
-        if shape not in self._known:
+    def _by_power_sums(self, shape: Shape, known: Known, allowance: list[int]) -> Value:
+        if shape not in known:
             allowance[0] -= 1
             if allowance[0] < 0:
                 raise _TooManyShapes
@@ -169,13 +183,15 @@ class Paintbox(Eppf):
             if not rest:
                 p = total(w**a for w in self.masses)
             else:
-                p = self._by_power_sums((a,), allowance) * self._by_power_sums(rest, allowance)
+                p = self._by_power_sums((a,), known, allowance) * self._by_power_sums(
+                    rest, known, allowance
+                )
             for size, m in multiplicities(rest).items():
                 j = rest.index(size)
                 merged = shape_of((*rest[:j], size + a, *rest[j + 1 :]))
-                p -= self._by_power_sums(merged, allowance) * m
-            self._known[shape] = p
-        return self._known[shape]
+                p -= self._by_power_sums(merged, known, allowance) * m
+            known[shape] = p
+        return known[shape]
 
     def _by_dealing(self, shape: Shape) -> Value:
         """Read p off ∏_i (1 + Σ_a w_i^a t_a), where the power of t_a counts blocks of size a."""

@@ -1,0 +1,49 @@
+"""A model that is asked about ever more partitions keeps only so many answers."""
+
+import sys
+
+import pytest
+
+import exactpart as ep
+from exactpart.arithmetic import sizes
+from exactpart.candidates import candidate
+from exactpart.combinatorics import class_size
+from exactpart.models.model import candidate_of
+
+MODELS = [
+    "paintbox(1/2, 1/4, 1/8)",
+    "with_dust(crp(1), 1/3)",
+    "iid_sticks(Beta(2, 3))",
+    "fragment(crp(1), crp(2))",
+    "coagulate(crp(1), crp(2))",
+]
+
+
+def shapes_kept(model):
+    memory = candidate_of(model).memory
+    return len(memory) + sum(len(x) for x in memory.values() if isinstance(x, dict))
+
+
+@pytest.mark.parametrize("spelling", MODELS)
+def test_a_model_forgets_old_shapes_and_gives_the_same_answers(spelling, monkeypatch):
+    questions = [x for n in range(8, 17) for x in ep.shapes(n, 3)]
+    roomy, cramped = ep.parse(spelling), ep.parse(spelling)
+    expected = [roomy.eppf(x) for x in questions]
+    assert shapes_kept(roomy) >= len(questions) > 100
+    monkeypatch.setattr(candidate, "_MEMO_ITEMS", 160)
+    assert [cramped.eppf(x) for x in questions] == expected
+    assert shapes_kept(cramped) < 50
+
+
+def test_the_shape_law_of_a_paintbox_leaves_no_table_behind():
+    model = ep.parse(MODELS[0])
+    law = ep.shape_law(model, 14)
+    assert sum(law.values()) == 1 and shapes_kept(model) < len(law)
+    assert all(p == model.eppf(x) * class_size(x) for x, p in law.items())
+
+
+def test_without_psutil_only_what_webassembly_cannot_hold_is_refused(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psutil", None)
+    sizes.require_memory(10**9)
+    with pytest.raises(ep.LimitError, match="does not fit in memory"):
+        sizes.require_memory(5 * 10**9)
