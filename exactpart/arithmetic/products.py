@@ -79,7 +79,12 @@ class Product:
     def sum(terms: Iterable[Product]) -> Product:
         """Take the first term out of the sum, so that what the terms share is computed once."""
         first, *rest = [x for x in terms if x is not NOTHING] or [NOTHING]
-        return first * Product([(OnePlus([x / first for x in rest]), 1)]) if rest else first
+        if not rest:
+            return first
+        factor = OnePlus([x / first for x in rest])
+        if all(x._cancelled.is_short for x in factor.terms):  # so a sum of 0 is seen to be 0
+            return first * Product.of(factor.value(exactly))
+        return first * Product([(factor, 1)])
 
     def __mul__(self, other: Product) -> Product:
         return Product.of_all((self, other))
