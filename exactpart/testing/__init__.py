@@ -18,6 +18,7 @@ from .conclusions import (
 from .draws import assert_draws_fit
 from .exchangeability import assert_exchangeable
 from .formulas import assert_block_counts_match, assert_eppf_matches, assert_predictive_matches
+from .joint import assert_joint_invariant
 from .kernels import assert_invariant
 from .samplers import assert_samples_from, exact_law
 
@@ -35,6 +36,7 @@ __all__ = [
     "assert_eppf_matches",
     "assert_exchangeable",
     "assert_invariant",
+    "assert_joint_invariant",
     "assert_predictive_matches",
     "assert_samples_from",
     "exact_law",

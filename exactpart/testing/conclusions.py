@@ -21,7 +21,7 @@ _SHORT = 10**12  # a fraction is printed as one if its terms are below this
 class Passed:
     """What an assertion showed.
 
-    n             the most items that were tried
+    n             the most items that were tried; None for the joint test, which counts none
     method        "exact" if probabilities were compared, "statistical" if frequencies were
     tolerance     the relative error allowed for floats, or None if there were none
     largest_error the greatest relative error that was seen, if there were floats
@@ -32,7 +32,7 @@ class Passed:
     """
 
     claim: str
-    n: int
+    n: int | None
     method: Literal["exact", "statistical"] = "exact"
     tolerance: float | None = None
     irreducible: bool | None = None
@@ -52,9 +52,13 @@ class Passed:
         if not self.exact:
             how = (
                 f"This is a statistical test: {runs_in_words(self.runs, self.seed)}, and a "
-                f"false-alarm rate of at most {self.false_alarm:g}.\nIt could have missed an "
-                f"error of up to {self.could_miss:g} in the probability of a set partition."
+                f"false-alarm rate of at most {self.false_alarm:g}."
             )
+            if self.could_miss is not None:
+                how += (
+                    f"\nIt could have missed an error of up to {self.could_miss:g} in the "
+                    "probability of a set partition."
+                )
         elif self.tolerance:
             how = f"The check is exact but for floats, with a tolerance of {self.tolerance:.2g}."
             if self.largest_error is not None:
@@ -148,7 +152,9 @@ def most_telling(errors: dict[str, Any]) -> Any:
     return chosen
 
 
-def mismatch(headline: str, n: int, differences: Sequence[Difference], *notes: str) -> Mismatch:
+def mismatch(
+    headline: str, n: int | None, differences: Sequence[Difference], *notes: str
+) -> Mismatch:
     """Lay out a failure.
 
     >>> print(mismatch("Wrong.", 2, [Difference("p(2)", (2,), Fraction(1, 2), 0.4)]))
