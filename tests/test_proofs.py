@@ -244,3 +244,9 @@ def test_a_step_still_fails_when_python_is_optimising():
     code = "from proofs.proposition_5 import *; law_of_the_shape.check(3, count=lambda sizes: 1)"
     run = subprocess.run([sys.executable, "-O", "-c", code], cwd=ROOT, capture_output=True)
     assert b"StepFailed: the probability of the shape (2, 1)" in run.stderr
+
+
+@pytest.mark.coq
+def test_coq_gives_no_warning_for_the_proofs():
+    run = by_coq.run_coq(by_coq.source())
+    assert (run.returncode, run.stderr) == (0, "")

@@ -1,4 +1,8 @@
-"""Coq accepts each file that is written, and rejects one that has been made false."""
+"""Coq accepts each file that is written, and rejects one that has been made false.
+
+These tests run the first `coqc` on the PATH. To try another version of Coq, or Rocq, put its
+folder in front: PATH=FOLDER:$PATH pytest -m coq
+"""
 
 import json
 import pickle
@@ -99,7 +103,10 @@ def own_part(text):
 
 def coqc(folder, text, name="verdict"):
     (folder / f"{name}.v").write_text(text, "ascii")
-    return subprocess.run(["coqc", f"{name}.v"], cwd=folder, capture_output=True, text=True)
+    run = subprocess.run(["coqc", f"{name}.v"], cwd=folder, capture_output=True, text=True)
+    if run.returncode == 0:
+        assert run.stderr == "", "A file that compiles gives no warning."
+    return run
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +114,7 @@ def with_library(tmp_path_factory):
     """Compile the library once, and then any number of verdicts on top of it."""
     folder = tmp_path_factory.mktemp("coq")
     assert coqc(folder, library(), "Library").returncode == 0
-    opening = re.search(r"From Coq.*?R_scope\.", library(), re.S)[0]
+    opening = re.search(r"Set Warnings.*?R_scope\.", library(), re.S)[0]
 
     def run(*parts):
         modules = (f"Module V{i}.\n{part}\nEnd V{i}." for i, part in enumerate(parts))

@@ -1,6 +1,9 @@
 (** * Definitions: exchangeable random partitions *)
 
-From Coq Require Import Rbase Rfunctions R_sqrt QArith Qreals Qround Lia Lra List Permutation.
+(* The libraries and their lemmas changed names in later versions, which warn of the old ones. *)
+Set Warnings "-deprecated".
+From Coq Require Import ZArith Rbase Rfunctions R_sqrt QArith Qreals Qround Lia Lra.
+From Coq Require Import List Permutation.
 Import ListNotations.
 Open Scope R_scope.
 
