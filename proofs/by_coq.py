@@ -24,12 +24,18 @@ def source() -> str:
     return "\n".join(part.read_text(encoding="ascii") for part in parts)
 
 
+def compiler() -> list[str] | None:
+    """Find the command that checks a file. Rocq 9, the later Coq, may come without `coqc`."""
+    return next((x for x in (["coqc"], ["rocq", "compile"]) if shutil.which(x[0])), None)
+
+
 @cache
 def run_coq(text: str) -> subprocess.CompletedProcess[str]:
     closing = f"\nDefinition all := ({', '.join(THEOREMS)}).\nPrint Assumptions all.\n"
     with TemporaryDirectory() as folder:
         Path(folder, "proofs.v").write_text(text + closing, encoding="ascii")
-        return subprocess.run(["coqc", "proofs.v"], cwd=folder, capture_output=True, text=True)
+        command = [*(compiler() or ["coqc"]), "proofs.v"]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 def accepted(text: str | None = None) -> None:
@@ -42,7 +48,7 @@ def accepted(text: str | None = None) -> None:
 @dataclass(frozen=True)
 class ByCoq(Claim):
     def check(self, n: int | None = None, **variant: Any) -> str:
-        return super().check(n, **variant) if shutil.which("coqc") else "not run: no coqc found"
+        return super().check(n, **variant) if compiler() else "not run: no coqc found"
 
 
 def by_coq(statement: str) -> Claim:

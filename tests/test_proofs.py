@@ -126,7 +126,7 @@ def test_the_claim_holds(name):
         "proved for all n",
         "proved by example",
         "verified up to n = 4",
-        "checked by Coq" if shutil.which("coqc") else "not run: no coqc found",
+        "checked by Coq" if by_coq.compiler() else "not run: no coqc found",
     )
 
 
@@ -250,3 +250,8 @@ def test_a_step_still_fails_when_python_is_optimising():
 def test_coq_gives_no_warning_for_the_proofs():
     run = by_coq.run_coq(by_coq.source())
     assert (run.returncode, run.stderr) == (0, "")
+
+
+def test_rocq_is_used_where_there_is_no_coqc(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda program: program == "rocq")
+    assert by_coq.compiler() == ["rocq", "compile"]

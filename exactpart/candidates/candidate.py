@@ -96,7 +96,10 @@ class Candidate(ABC):
         return Structure(self)
 
     def equivalent(self) -> Candidate | None:
-        """Give a simpler candidate with the same law, if it knows one."""
+        """Give a simpler candidate with the same law, if it knows one.
+
+        A class that gives one states the theorem behind it as `identity`, for proofs to cite.
+        """
         return None
 
     def gibbs_form(self) -> GibbsForm | None:

@@ -60,9 +60,16 @@ class Coagulation(Construction):
         "is. Dropping an item drops at most one of those blocks, which takes a margin of $p_2$.",
         "Bertoin (2006), Random Fragmentation and Coagulation Processes",
     )
+    identity = Theorem(
+        "Pitman's duality",
+        "Pitman's duality: if the blocks of Pitman-Yor $(α, θ)$ are merged by Pitman-Yor "
+        "$(β, θ/α)$, the result is Pitman-Yor $(αβ, θ)$.",
+        "It is stated there for discounts that are not negative. Each probability is a rational "
+        "function of the parameters, so it holds wherever both parts are laws.",
+        "Pitman (1999), Coalescents with multiple collisions, Annals of Probability 27",
+    )
 
     def equivalent(self) -> Candidate | None:
-        """Pitman-Yor (α, θ), merged by (β, θ/α), is (αβ, θ)."""
         first, second = (model.structure.plain_pitman_yor for model in self.models)
         if first and second and first.slope == second.slope == 1:
             is_dual = second.theta * first.sigma - first.theta == 0

@@ -66,9 +66,16 @@ class Fragmentation(Construction):
         "$p_2$ as it is. Dropping an item takes a margin of $p_1$, and of $p_2$ in its block.",
         "Bertoin (2006), Random Fragmentation and Coagulation Processes",
     )
+    identity = Theorem(
+        "Pitman's duality",
+        "Pitman's duality: if each block of Pitman-Yor $(σ, θ)$ is split by Pitman-Yor $(α, −σ)$, "
+        "the result is Pitman-Yor $(α, θ)$.",
+        "It is stated there for discounts that are not negative. Each probability is a rational "
+        "function of the parameters, so it holds wherever both parts are laws.",
+        "Pitman (1999), Coalescents with multiple collisions, Annals of Probability 27",
+    )
 
     def equivalent(self) -> Candidate | None:
-        """Pitman-Yor (σ, θ), split by (α, -σ), is (α, θ)."""
         first, second = (model.structure.plain_pitman_yor for model in self.models)
         if first and second and first.slope == second.slope == 1:
             is_dual = second.theta + first.sigma == 0

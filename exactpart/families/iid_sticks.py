@@ -43,6 +43,7 @@ from ..laws.marks import Marks, Polynomial
 from ..models.model import Label, Model
 from ..models.priors import Prior, read_random
 from ..verification.certificate import Theorem
+from ..verification.citations import KINGMAN
 from .construction import Construction, allow_steps
 from .family import Family, model_of, with_values
 
@@ -69,7 +70,7 @@ class IidSticks(Construction):
         "is exchangeable and consistent.",
         "The frequencies sum to 1, and given them it is a paintbox. Symmetry and the addition "
         "rule are linear in $p$, so they hold for its mean over the sticks.",
-        "Kingman (1978)",
+        KINGMAN.source,
     )
 
     @property
@@ -98,6 +99,14 @@ class IidSticks(Construction):
 
     def premises(self) -> list[Row]:
         return [Row("Sticks", [*self.stick, *prose(", which lies in $(0, 1]$")])]
+
+    identity = Theorem(
+        "the restaurant's stick-breaking",
+        "Draws from the frequencies that independent Beta$(1, α)$ sticks break off have the "
+        "partition of the Chinese restaurant with the parameter $α$.",
+        source="Sethuraman (1994), A constructive definition of Dirichlet priors, Statistica "
+        "Sinica 4",
+    )
 
     def equivalent(self) -> Candidate | None:
         is_restaurant = self._kind == "Beta" and self._values[0] == 1

@@ -30,6 +30,7 @@ from ..formulas.expression import Expression
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import block_count_masses
 from ..laws.request import Request
+from ..verification.certificate import Theorem
 from ..verification.validity import Validity
 from .composite import Composite, Part
 
@@ -99,10 +100,14 @@ class Normalised(Composite[Part]):
         balls = None if self.parameters or self.tolerance else lambda n: row(n, enclose)
         return replace(form, row=row, balls=balls, normalised=True)
 
+    identity = Theorem(
+        "the ratios of its products",
+        "The ratios of the products, from $n$ items to $n + 1$, are the weights of its rule.",
+        "Their total $W$ depends on $n$ alone, so one more item multiplies the sum of all the "
+        "products by $W$.",
+    )
+
     def equivalent(self) -> Candidate | None:
-        """If the ratios of the products have a total W(n) that is the same at every state of n
-        items, then Z_(n + 1) = W(n) Z_n, and those ratios are the weights of a rule.
-        """
         structure = self._product.structure
         rule, linear = structure.rule, structure.linear
         if not linear or "k" in parameters_of(linear.total) or self.free_parameters:

@@ -52,6 +52,7 @@ from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..verification.certificate import Theorem
 from ..verification.check import from_parts
+from ..verification.citations import KINGMAN
 from ..verification.prover.attempt import ProofAttempt
 from .family import Family, model_of
 
@@ -75,7 +76,7 @@ PAINTING = Theorem(
     "probability $w_i$, or else one of its own. The partition by colour is exchangeable.",
     "The colours are independent and alike in law, so their sequence is exchangeable. So is its "
     "partition, and each $n$ is a margin of the next.",
-    "Kingman (1978)",
+    KINGMAN.source,
 )
 
 

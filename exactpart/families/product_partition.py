@@ -35,6 +35,7 @@ from ..laws.gibbs.form import over_factorials
 from ..models.constructors import function_given
 from ..models.model import Model
 from ..models.parameters import read_where, require_relevant
+from ..verification.certificate import Theorem
 from .composite import Part
 from .family import Family, formula_in, model_of, refuse_misnamed
 from .normalised import Normalised
@@ -168,6 +169,13 @@ class FormulaCohesion(ProductPartition):
         """The product of the cohesions alone, if they have a discount."""
         form = FormulaEppf(call("prod", self.cohesion), where=self.where).structure.gibbs
         return form if form and form.sigma is not None else None
+
+    identity = Theorem(
+        "Ewens's sampling formula",
+        "Over the partitions of $n$ items, the products of $α (n_j − 1)!$ sum to "
+        "$α(α + 1)⋯(α + n − 1)$.",
+        source="Ewens (1972), Theoretical Population Biology 3",
+    )
 
     def equivalent(self) -> Candidate | None:
         """With the discount 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""

@@ -36,6 +36,7 @@ from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from ..models.model import Model
 from ..models.spelling import spelling
+from ..verification.certificate import Theorem
 from .family import Family, formula_in, model_of, require_keywords
 
 if TYPE_CHECKING:
@@ -122,6 +123,14 @@ class Sticks(Eppf):
             lands = sigma != 0 and both(positive(-sigma), integer(-theta / sigma))
             return both(first, either(nonnegative(sigma), lands))
         return "j" in free_names(self.a) | free_names(self.b) or first
+
+    identity = Theorem(
+        "Pitman-Yor's stick-breaking",
+        "If the blocks' frequencies, in order of appearance, are broken off by independent "
+        "Beta$(1 − σ, θ + jσ)$ sticks, then block $j$ weighs $n_j − σ$ and a new block $θ + kσ$.",
+        source="Pitman (1995), Exchangeable and partially exchangeable random partitions, "
+        "Probability Theory and Related Fields 102",
+    )
 
     def equivalent(self) -> Candidate | None:
         if not self.pitman_yor:

@@ -13,7 +13,10 @@ from itertools import chain, count, pairwise
 from typing import ClassVar, NamedTuple
 
 from .expression import (
+    BINDERS,
+    BLOCK,
     EVERYWHERE,
+    INDEXED,
     STATE,
     Call,
     Expression,
@@ -334,6 +337,9 @@ class Latex(Pretty):
         "ff": r"\left(%s\right)^{\underline{%s}}",
     }
 
+    def whole(self, x: Expression) -> str:
+        return super().whole(with_own_indices(x, free_names(x)))
+
     def name(self, name: str) -> str:
         if not (match := _STEM.fullmatch(name)):
             return rf"\text{{{''.join(_TEXT.get(c, c) for c in name)}}}"
@@ -379,6 +385,41 @@ class Latex(Pretty):
 
     def bracket(self, text: str) -> str:
         return rf"\left({text}\right)"
+
+
+def with_own_indices(x: Expression, taken: frozenset[str]) -> Expression:
+    """Give each sum and product an index that is none of the `taken` names, nor an outer index.
+
+    No bracket shows where a Σ ends, so its letter must mean nothing else in the formula.
+
+    >>> x = call("+", call("sum", Name("n_j")), Name("n_j"))
+    >>> plain(with_own_indices(x, free_names(x)))
+    'sum(n_i, i=1..k) + n_j'
+    """
+    if isinstance(x, Name | Number):
+        return x
+
+    def unused(*preferred: str) -> str:
+        letters = chain(preferred, "ilrsuv", (f"i{m}" for m in count(1)))
+        return next(i for i in letters if (taken | STATE).isdisjoint([i, f"n_{i}"]))
+
+    match x:
+        case Call(function, (term,)) if function in BINDERS and taken & BLOCK:
+            letter = unused()
+            term = substitute(term, {"j": Name(letter), "n_j": Name(f"n_{letter}")})
+            function = f"{function} over"
+            ends: list[Expression] = [Number(Fraction(1)), Name("k")]
+        case Call(function, (term,)) if function in BINDERS:
+            return call(function, with_own_indices(term, taken | BLOCK))
+        case Call(function, (term, Name(index), low, high)) if function in INDEXED:
+            letter = unused(index[1:])
+            term = substitute(term, {index: Name(letter)})
+            ends = [with_own_indices(end, taken | {letter}) for end in (low, high)]
+        case _:
+            return type(x)(x.function, tuple(with_own_indices(y, taken) for y in x.arguments))
+    index = f"#{letter}"
+    term = substitute(with_own_indices(term, taken | {letter}), {letter: Name(index)})
+    return call(function, term, Name(index), *ends)
 
 
 def _without_minus(x: Expression) -> Expression | None:

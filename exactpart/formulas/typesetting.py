@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from .expression import Expression, Name, Number, call
-from .printing import Latex, Pretty, Printed, Tight
+from .expression import Expression, Name, Number, call, free_names
+from .printing import Latex, Pretty, Printed, Tight, with_own_indices
 
 _LOWERED = dict(zip("0123456789+−()ijkmnr ", [*"₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₘₙᵣ", ""]))
 
@@ -87,7 +87,7 @@ class MathMl(Book):
             tag = ("mn", "mi", "mo")[token.lastindex - 1]
             return f"<{tag}>{token[0].replace(' ', chr(0xA0))}</{tag}>"
 
-        return self._TOKEN.sub(marked, super().whole(x))
+        return self._TOKEN.sub(marked, super().whole(with_own_indices(x, free_names(x))))
 
     def name(self, name: str) -> str:
         stem, _, index = html.escape(super().name(name)).partition("_")

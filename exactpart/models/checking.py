@@ -21,6 +21,7 @@ from ..solving.recognition import recognise
 from ..solving.solutions import Solution, Solutions
 from ..solving.unknowns import is_call, written
 from ..verification import check as verification
+from ..verification.citations import identities_of
 from ..verification.findings import WorkingRange
 from ..verification.rounding import is_refuted, unless_rounding_decides
 from ..verification.verdict import Verdict
@@ -85,7 +86,11 @@ def check(
         raise
     findings = verdict.findings
     if verdict.status == "proved" and (named := family_of(candidate)):
-        findings = replace(findings, family=named[0], family_where=named[1], family_words=named[2])
+        family, part, words = named
+        identities = tuple(identities_of(candidate))
+        findings = replace(
+            findings, family=family, family_where=part, family_words=words, identities=identities
+        )
     # A refutation may be about one value or all, and free parameters have a range to be stated.
     passed = verdict.status in ("proved", "verified") and verdict.n == n
     is_open = (

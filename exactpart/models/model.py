@@ -17,6 +17,7 @@ from ..display.cells import plain
 from ..display.report import Report, Row
 from ..display.titles import model_title
 from ..errors import InputError
+from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import Blocks
 from ..formulas.expression import EVERYWHERE, Expression, substitute
 from ..formulas.floats import floats_in
@@ -63,7 +64,7 @@ class Model:
     @property
     def where(self) -> str | None:
         """The range of the parameters, as `where=` takes it."""
-        stated = self._definition.candidate.stated_range
+        stated = without_excluded_cases(self._definition.candidate.stated_range)
         return None if stated == EVERYWHERE else plain(stated)
 
     def subs(self, values: Any = None, /, **named: Any) -> Model:
@@ -165,7 +166,7 @@ class Model:
         candidate, label, _ = self._definition
         rows = [Row("Rule" if isinstance(candidate, Rule) else "EPPF", candidate.description())]
         if self.where:
-            rows.append(Row("Range", [candidate.stated_range]))
+            rows.append(Row("Range", [without_excluded_cases(candidate.stated_range)]))
         return Report([model_title(label)], rows).html()
 
     def __eq__(self, other: object) -> bool:

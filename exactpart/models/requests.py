@@ -14,6 +14,7 @@ from ..arithmetic.values import Value, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..errors import RefutedError, UndecidedError, whole_number
+from ..formulas.expression import EVERYWHERE
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import Total, gibbs_total
 from ..laws.masses import Masses, Pushforward
@@ -88,7 +89,7 @@ def wrong_total(eppf: Eppf, found: Total, n: int) -> RefutedError:
 def within_range(model: Model, masses: Masses) -> Masses:
     """Leave out the outcomes that a range which the user stated makes impossible."""
     candidate, _, narrowed = definition_of(model)
-    if not narrowed or not model.where or not candidate.parameters:
+    if not narrowed or candidate.stated_range == EVERYWHERE or not candidate.parameters:
         return masses
     region, witnesses = candidate.region(), list[Point]()
 

@@ -11,6 +11,7 @@ from ..combinatorics import bell, shape_count
 from ..display.cells import pretty
 from ..display.notations import around
 from ..errors import LimitError, whole_number
+from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE
 from ..formulas.presentation import Presentation
 from ..laws.request import (
@@ -84,7 +85,7 @@ def partition_tree(
 
     notes = []
     if model.parameters and candidate.stated_range != EVERYWHERE:
-        notes.append(f"For {pretty(candidate.stated_range)}.")
+        notes.append(f"For {pretty(without_excluded_cases(candidate.stated_range))}.")
     if exchangeable is None:
         notes.append(f"Whether the rule is exchangeable for {n} items could not be settled.")
     if (found := verdict.findings.counterexample) and found.witness:

@@ -11,6 +11,7 @@ from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
+from ..verification.certificate import Theorem
 from .branch import Branch, Budget, OutOfWork, size
 from .constraints import Equation, Formulas
 from .unknowns import is_call
@@ -46,6 +47,7 @@ class Outcome:
     forced: list[Forced] = field(default_factory=list)
     doubts: list[Gap] = field(default_factory=list)
     hopeless: list[Candidate] = field(default_factory=list)  # components that never work
+    known: list[Theorem] = field(default_factory=list)  # what the search has taken as known
 
     def doubt(self, branch: Branch, kind: str, detail: Any = None) -> None:
         """Note that a branch may hold solutions that are not listed."""

@@ -34,6 +34,7 @@ from ..errors import LimitError
 from ..formulas.expression import EVERYWHERE, Name, all_of, call
 from ..formulas.writing import formula_of_condition
 from ..verification.check import check
+from ..verification.citations import KINGMAN
 from ..verification.verdict import Verdict
 from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
 from .constraints import Formulas
@@ -57,6 +58,8 @@ def settle(search: Search, branch: Branch) -> None:
     constraints, solved = search.constraints(branch), with_values(search.candidate, branch.values)
     owed = [both(constraints.signs(x), constraints.shut_seats(x)) for x in branch.states]
     rays = _rays(solved, branch, search.n == inf) if search.n > 2 else []
+    if rays and search.n == inf and not branch.degeneracy:
+        search.outcome.known.append(KINGMAN)
     ranged, left = narrow(branch.assuming(constraints.signs((1,)), *owed), rays or [], search.n - 1)
     if ranged.excludes():
         search.settled.append(branch)
@@ -154,7 +157,9 @@ def _check(search: Search, solved: Formulas, branch: Branch) -> Verdict:
         verdict = check(candidate, int(soon), method="enumerate", budget=_STATES_A_CHECK)
         if verdict.status == "refuted":
             return verdict
-    return check(candidate, search.items, method=search.method, budget=_STATES_A_CHECK)
+    verdict = check(candidate, search.items, method=search.method, budget=_STATES_A_CHECK)
+    search.outcome.known += verdict.findings.known
+    return verdict
 
 
 def _widened(search: Search, solved: Formulas, ranged: Branch, verdict: Verdict) -> Branch:
@@ -233,5 +238,6 @@ def _coupon_apart(search: Search, branch: Branch) -> list[Branch] | None:
             return None
         edges = Roots(search.rank).of([gain], branch.assuming(zero(gain)))
         if edges is not None:
+            search.outcome.known.append(KINGMAN)
             return [branch.assuming(positive(gain)), *(x for x in edges if not x.excludes())]
     return None

@@ -14,9 +14,12 @@ from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
 from ..display.cells import Cell
 from ..display.report import EQUALS, Line, Report, Reported, Row, joined, labelled, line_text, prose
+from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
+from ..verification.certificate import Theorem
+from ..verification.citations import citations, citations_as_json
 from ..verification.reports import assignments, meanings, naming, with_bold_states
 from .branch import size
 from .outcome import Gap
@@ -190,6 +193,7 @@ class Solutions(Reported):
     unknowns: tuple[str, ...] = ()  # the functions, of which only positive ones were sought
     hopeless: tuple[Candidate, ...] = ()  # the components of a mixture that never work
     equations: tuple[Owed, ...] = field(default=(), compare=False)  # the first that narrowed it
+    known: tuple[Theorem, ...] = field(default=(), compare=False)  # taken as known on the way
 
     @property
     def complete(self) -> bool:
@@ -243,7 +247,7 @@ class Solutions(Reported):
     def report(self, alone: bool = False) -> Report:
         rows = [Row(self.noun, self.description)]
         if self.where != EVERYWHERE:
-            rows.append(Row("Range", [self.where]))
+            rows.append(Row("Range", [without_excluded_cases(self.where)]))
         if self.assumptions:
             rows.append(Row("Assuming", [*joined(self.assumptions, ", "), " at every argument"]))
         rows += self._forcing() if alone else ()
@@ -252,6 +256,7 @@ class Solutions(Reported):
             rows += labelled(label, solution.lines(alone))
         rows += [Row("Because", line) for line in map(_never, self.hopeless)]
         rows += [Row("Open", line) for line in map(_open, self.doubts)]
+        rows += citations(self.known, alone)
         return Report([self._headline()], with_bold_states(rows) if alone else rows)
 
     def to_dict(self) -> dict[str, Any]:
@@ -262,6 +267,7 @@ class Solutions(Reported):
             "assumptions": list(map(plain, self.assumptions)),
             "because": list(map(line_text, map(_never, self.hopeless))),
             "open": list(map(line_text, map(_open, self.doubts))),
+            "known": citations_as_json(self.known),
         }
         return written | {key: value for key, value in more.items() if value}
 

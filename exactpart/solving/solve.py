@@ -23,6 +23,7 @@ from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
 from ..formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
 from ..verification.check import check
+from ..verification.citations import LEMMA_8, identities_of
 from ..verification.findings import WorkingRange
 from .branch import WORK, Branch, Budget, OutOfWork
 from .constraints import Formulas
@@ -71,6 +72,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
     require_plain_arguments(candidate)
     outcome = _search(candidate, n, Budget())
     solutions = [_solution(found, candidate, n) for found in outcome.widest()]
+    identities = (x for solution in solutions for x in identities_of(solution.candidate))
     return Solutions(
         tuple(sorted(solutions, key=lambda x: x.degenerate)),
         tuple(outcome.doubts),
@@ -81,6 +83,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         unknowns=candidate.unknowns,
         equations=tuple(map(_owed, outcome.forced[:_MOST_EQUATIONS])),
         hopeless=() if solutions else tuple(outcome.hopeless),
+        known=(*outcome.known, *identities),
     )
 
 
@@ -110,6 +113,8 @@ def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
 
 def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
     outcome, root = Outcome(), Branch(budget, candidate.region().condition)
+    if isinstance(candidate, Rule):
+        outcome.known.append(LEMMA_8)
     with outcome.guarding(root), outcome.within(budget):
         search = Search(candidate, n or inf, outcome)
         if stray := sorted(filter(is_call, parameters_of(root.condition) - {*search.calls})):
@@ -132,6 +137,7 @@ def _with_exchangeable_parts(
         yield candidate, branch
         return
     weight, rule = rules[done]
+    outcome.known.append(LEMMA_8)
     if (verdict := check(rule, n)).status != "refuted" and verdict.n == n:
         yield from _with_exchangeable_parts(candidate, branch, n, outcome, done + 1)
         return
@@ -141,6 +147,7 @@ def _with_exchangeable_parts(
     if not solved.found and not solved.doubts:
         outcome.hopeless.append(rule)
     outcome.doubts += solved.doubts
+    outcome.known += solved.known
     cases = [(_within(branch, x.branch), done + 1) for x in solved.widest() if x.n == n]
     unweighted = Roots(Search(candidate, 1, outcome).rank).of([weight], branch)
     if unweighted is None:
@@ -163,6 +170,7 @@ def _start(search: Search, root: Branch) -> None:
     candidate, root = search.candidate, search.with_positive_functions(root)
     if not candidate.free_parameters and not candidate.unknowns:
         verdict = check(candidate, search.items)
+        search.outcome.known += verdict.findings.known
         if verdict.status == "refuted" and not candidate.parameters:
             return
         if verdict.proof or (verdict.status == "verified" and not candidate.parameters):

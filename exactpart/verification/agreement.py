@@ -27,10 +27,12 @@ from ..combinatorics import (
 )
 from ..display.report import Report, Row
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
+from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Expression, all_of
 from ..formulas.presentation import to_cell
 from .certificate import ByTheorem, Theorem
 from .check import check
+from .citations import citations, cited, identities_of
 from .counterexamples import Counterexample
 from .findings import Doubt, Findings
 from .finite.definition1 import Chance, Chances, Labels, seating
@@ -66,12 +68,14 @@ class Agreement(Verdict):
         return super().to_dict() | {"shape": self.shape and list(self.shape)}
 
     def to_latex(self) -> str:
-        return self.report().latex()
+        return self.report(alone=True).latex()
 
-    def report(self) -> Report:
+    def report(self, alone: bool = False) -> Report:
+        """A report that stands `alone` states the theorems that it cites."""
         findings, found, n = self.findings, self.findings.counterexample, self.n
         rows = [Row(name, label) for name, label in zip(("First", "Second"), self.labels)]
-        rows += [Row("Range", [findings.where])] * (findings.where != EVERYWHERE)
+        if findings.where != EVERYWHERE:
+            rows.append(Row("Range", [without_excluded_cases(findings.where)]))
         if findings.free_parameters:
             rows.append(Row("Free", [", ".join(findings.free_parameters), ", where both are laws"]))
         headline = {
@@ -80,6 +84,8 @@ class Agreement(Verdict):
             "undecided": f"Undecided at n = {(n or 0) + 1}: the two have the same law below it.",
             "refuted": f"Refuted at n = {n}: the two laws differ.",
         }[self.status]
+        if assumed := cited(findings.identities):
+            headline += f" This takes {' and '.join(x.name for x in assumed)} as known."
         if found and found.witness:
             rows += [Row("Take", assignments(found.point))] * bool(found.point)
             partition, shape = (
@@ -95,7 +101,8 @@ class Agreement(Verdict):
             rows.append(Row("Within", [f"a relative tolerance of {findings.tolerance:g}"]))
         rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
         if findings.proof and self.status == "proved":
-            rows += [Row(None, []), *findings.proof.steps]
+            rows += [Row(None, []), *findings.proof.argument]
+        rows += citations(findings.known, alone)
         return Report([headline], rows)
 
 
@@ -111,6 +118,7 @@ class _Comparison:
         for candidate in pair:
             candidate.show_symbols()
         self.where = all_of(*(x.stated_range for x in pair), where)
+        self.identities = [tuple(identities_of(x)) for x in pair]
         simplest = (x.structure.simplest for x in pair)
         self.pair = [replace(x, where=all_of(x.where, self.where)) for x in simplest]
         self.names = tuple(dict.fromkeys(name for x in pair for name in x.parameters))
@@ -164,6 +172,8 @@ class _Comparison:
             counterexample=found,
             proof=self.proof,
             doubts=doubts,
+            # A witness shows two probabilities, which a reader can work out with no theorem.
+            identities=() if found else sum(self.identities, ()),
         )
         if reached == inf:
             return Agreement("proved", None, findings)
@@ -224,7 +234,7 @@ class _Comparison:
         horizon, holds = self.n or inf, self.exchangeable_to
         if self.pair[0] == self.pair[1] and self.verdicts[0].proof:
             common = [Row("Both equal", self.pair[0].description())]
-            self.agree_to, self.proof = inf, Proof(partial(ByTheorem, ALIKE, common))
+            self.agree_to, self.proof = inf, self._proof(ByTheorem(ALIKE, common))
             return None
         (exchangeable, first), (_, second) = sorted(zip(holds, self.pair), key=lambda x: -x[0])
         given = both(*(x.validity() for x in self.chances))
@@ -240,7 +250,7 @@ class _Comparison:
         )
         self.agree_to = max(self.agree_to, min(found.n - 1, *seated))
         if self.agree_to == inf:
-            self.proof = Proof(partial(replace, found.certificate))
+            self.proof = self._proof(found.certificate)
         if self.agree_to >= horizon:
             return None
         self.doubt = Doubt("difference", n := int(self.agree_to) + 1)
@@ -250,6 +260,17 @@ class _Comparison:
                     return witness
         self._require_laws(n)
         return None
+
+    def _proof(self, certificate: ByTheorem) -> Proof:
+        """The certificate is about the simplest forms of the two, so say first what those are."""
+        premises = []
+        for label, simplest, identities in zip(("First", "Second"), self.pair, self.identities):
+            if identities:
+                names = " and ".join(theorem.name for theorem in identities)
+                premises.append(Row(label, [f"by {names}, it equals: ", *simplest.description()]))
+        known = *sum(self.identities, ()), *(x for y in self.verdicts for x in y.findings.known)
+        whole = partial(replace, certificate, premises=[*premises, *certificate.premises])
+        return Proof(whole, known)
 
     def _is_in_range(self, point: Point, n: int) -> bool:
         """A free parameter's value must give both a law of n items."""

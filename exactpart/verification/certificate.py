@@ -6,7 +6,7 @@ A rule in formulas, or an EPPF in product form, is proved `ByLemma8`. Anything e
 >>> from ..display.report import Row, prose
 >>> from .proof import Proof
 >>> ALONE = Theorem("singletons", "If $p(1, …, 1) = 1$, then $p$ is exchangeable and consistent.")
->>> proof = Proof(lambda: ByTheorem(ALONE, [Row("Mass", prose("$p(1, …, 1) = ${}", 1))]))
+>>> proof = Proof(lambda: ByTheorem(ALONE, [Row("Mass", prose("$p(1, …, 1) = ${}", 1))]), ())
 >>> proof.to_dict()["steps"][1]
 'Mass p(1, …, 1) = 1'
 """

@@ -23,6 +23,7 @@ from ..display.report import Row
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.expression import parts as parts_of
 from .certificate import SAME_LAW, ByTheorem, Part, Theorem
+from .citations import cited, identities_of
 from .counterexamples import Counterexample
 from .findings import Doubt
 from .finite.consistency import Consistency
@@ -218,7 +219,7 @@ def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
         if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
             return attempt
         if equivalent := candidate.structure.equivalent:
-            return from_parts([equivalent], SAME_LAW)
+            return from_parts([equivalent], SAME_LAW, identities=identities_of(candidate))
     if isinstance(candidate, FormulaEppf):
         from .terms import by_terms  # which proves its parts here
 
@@ -227,11 +228,15 @@ def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
 
 
 def from_parts(
-    parts: Iterable[Candidate], theorem: Theorem, premises: Callable[[], Iterable[Row]] = tuple
+    parts: Iterable[Candidate],
+    theorem: Theorem,
+    premises: Callable[[], Iterable[Row]] = tuple,
+    identities: Iterable[Theorem] = (),
 ) -> ProofAttempt:
     """Prove each part, with no long search if there is no proof. The theorem then joins them.
 
     `premises` words what the caller has checked. It is called only if the proof is read.
+    `identities` are the theorems by which the caller came to these parts.
     """
     proved = []
     for part in parts:
@@ -244,7 +249,8 @@ def from_parts(
         if proof is None:
             return ProofAttempt(doubt=Doubt("part"))
         proved.append((part, proof))
-    return ProofAttempt(inf, Proof(partial(_by_theorem, theorem, premises, proved)))
+    known = *identities, *cited([theorem]), *(x for _, proof in proved for x in proof.known)
+    return ProofAttempt(inf, Proof(partial(_by_theorem, theorem, premises, proved), known))
 
 
 def _by_theorem(

@@ -15,6 +15,7 @@ from ..candidates.generic import NoGenericForm
 from ..candidates.rules import FormulaRule
 from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.writing import formula_of, formula_of_condition
+from .certificate import Theorem
 from .counterexamples import Counterexample
 
 if TYPE_CHECKING:
@@ -76,7 +77,18 @@ class Findings:
     family: str | None = None
     family_words: Sequence[Any] = ()  # the same, as a paper would name it
     family_where: Expression = EVERYWHERE  # the part of the range in which it has that name
+    identities: tuple[Theorem, ...] = ()  # by which it was named, or compared with another
     solve: Callable[[], WorkingRange] | None = field(default=None, compare=False)
+
+    @property
+    def known(self) -> tuple[Theorem, ...]:
+        """The theorems that the verdict takes as known."""
+        return *self.identities, *(self.proof.known if self.proof else ())
+
+    @property
+    def known_beyond_proof(self) -> list[Theorem]:
+        """Those of them that no proof cites."""
+        return [x for x in self.identities if not (self.proof and x in self.proof.known)]
 
     @cached_property
     def working_range(self) -> WorkingRange | None:

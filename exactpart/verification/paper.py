@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -12,9 +12,11 @@ from ..arithmetic.values import Value
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, K, N
 from ..display.report import Line, Row, joined, labelled, prose
+from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Call, Expression, call
 from ..formulas.printing import plain
-from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, is_built
+from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Theorem, is_built
+from .citations import LEMMA_8, citations, in_full
 from .evidence.linear_rules import LinearWeights, Proportion, Reduction
 from .evidence.ratios import Ratios
 from .evidence.search import Evidence
@@ -42,18 +44,10 @@ _EPPFS = (
     "and consistent if $p$ is symmetric, $p(1) = 1$, $p ≥ 0$, and the addition rule "
     "$p(c) = p(c + 1) + ⋯ + p(c + k) + p(c + new)$ holds."
 )
-_LEMMA = (
-    "(Lee, Quintana, Müller and Trippa, 2013, Defining predictive probability functions for "
-    "species sampling models, Statistical Science 28.) A rule makes an exchangeable partition if "
-    "and only if three conditions hold at each reachable $c$. Probability: the $p_j(c)$ and "
-    "$p_new(c)$ are at least 0 and sum to 1. Symmetry: reordering the blocks reorders their "
-    "probabilities alike. Balance: $p_j(c) p_i(c + j) = p_i(c) p_j(c + i)$ for any two moves "
-    "$i ≠ j$, of which one may be new. A product whose first factor is 0 counts as 0."
-)
 _CHILDREN = {"n": N + 1}, {"n": N + 1, "k": K + 1}
 
 
-def paper(proof: Certificate) -> list[Row]:
+def paper(proof: Certificate, known: Sequence[Theorem]) -> list[Row]:
     """State the notation and the lemma once, however many parts there are."""
     leaves = list(_leaves(proof))
     has_rule = any(x.rule is x.candidate for x in leaves)
@@ -61,7 +55,20 @@ def paper(proof: Certificate) -> list[Row]:
     notation = [_STATES, *[_RULES] * has_rule, *[_EPPFS] * has_eppf, *[_SUMS] * bool(leaves)]
     formulas = [x for leaf in leaves for x in leaf.candidate.formulas.values()]
     rows = labelled("Notation", [*map(prose, notation), *meanings(formulas)])
-    return [*rows, *[Row("Lemma", prose(_LEMMA))] * has_rule, *_proof(proof, "")]
+    if has_rule:
+        rows.append(Row("Lemma", prose(in_full(LEMMA_8))))
+    covered = set(_covered(proof))
+    others = [theorem for theorem in known if theorem not in covered]
+    return [*rows, *citations(others, alone=True), *_proof(proof, "")]
+
+
+def _covered(proof: Certificate) -> Iterator[Theorem]:
+    """List the theorems that the argument states itself. For an EPPF it does without the lemma."""
+    if isinstance(proof, ByLemma8):
+        yield LEMMA_8
+    else:
+        yield proof.theorem
+        yield from (x for part in proof.parts for x in _covered(part.certificate))
 
 
 def _leaves(proof: Certificate) -> Iterator[ByLemma8]:
@@ -77,18 +84,14 @@ def _proof(proof: Certificate, number: str) -> Iterator[Row]:
         return
     theorem = proof.theorem
     if theorem != SAME_LAW:
-        lines = [
-            theorem.statement + f" See {theorem.source}." * bool(theorem.source),
-            theorem.reason,
-        ]
-        yield from labelled("Theorem", map(prose, filter(None, lines)))
+        yield Row("Theorem", prose(in_full(theorem)))
         yield from proof.premises
     for i, (candidate, inner) in enumerate(proof.parts, 1):
         label = "Equals" if theorem == SAME_LAW else f"Part {number}{i}"
         is_code = is_built(inner) and not isinstance(candidate, FormulaEppf)
         description = ["built from the parts below"] if is_code else candidate.description()
         stated = candidate.parameters and candidate.stated_range != EVERYWHERE
-        where = [", where ", candidate.stated_range] if stated else []
+        where = [", where ", without_excluded_cases(candidate.stated_range)] if stated else []
         name = [] if theorem == SAME_LAW else prose(f"$p_{i}$: " if i < 10 else f"$p_{{{i}}}$: ")
         yield Row(label, [*name, *description, *where, "."])
         yield from _proof(inner, number if theorem == SAME_LAW else f"{number}{i}.")

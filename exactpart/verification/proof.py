@@ -14,7 +14,8 @@ from ..display.report import Line, Report, Reported, Row, joined, labelled, line
 from ..formulas.expression import Expression
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
-from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate
+from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Theorem
+from .citations import citations, citations_as_json
 
 _BALANCE = (
     ("$p_j(c) p_new(c + j) = ${}", "p_new(c) p_j(c + new)"),
@@ -25,23 +26,32 @@ _LETTERS = {"c": "c", "W": "W", "lambda": "λ"}  # a state, the total, and the w
 
 @dataclass(frozen=True, repr=False)
 class Proof(Reported):
-    """A proof for all n. Most are never read, so its certificate is made only when it is."""
+    """A proof for all n. Most are never read, so its certificate is made only when it is.
+
+    `known` holds the theorems that it takes as known, with those of its parts.
+    """
 
     certify: Callable[[], Certificate] = field(compare=False)
+    known: tuple[Theorem, ...]
 
     @cached_property
     def certificate(self) -> Certificate:
         return self.certify()
 
     @property
+    def argument(self) -> list[Row]:
+        return self._primed(_steps(self.certificate))
+
+    @property
     def steps(self) -> tuple[Row, ...]:
-        return tuple(self._primed(_steps(self.certificate)))
+        """The proof in brief: its argument, and the source of each theorem that it cites."""
+        return *self.argument, *citations(self.known)
 
     def report(self) -> Report:
         """Give the proof in full. It stands alone, unlike the `steps` that a verdict shows."""
         from .paper import paper
 
-        return Report(["Proof for all n."], self._primed(paper(self.certificate)))
+        return Report(["Proof for all n."], self._primed(paper(self.certificate, self.known)))
 
     def _primed(self, rows: Iterable[Row]) -> list[Row]:
         """Put a prime on each of the proof's own letters that is also a parameter's name."""
@@ -61,6 +71,7 @@ class Proof(Reported):
             "total": _total(proof),
             "identities": list(map(plain, _identities(proof))),
             "steps": _sentences(self.steps),
+            "known": citations_as_json(self.known),
         }
         if isinstance(proof, ByTheorem):
             return written | {"by": proof.theorem.name}

@@ -27,9 +27,11 @@ from ..display.report import (
     line_text,
     prose,
 )
+from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, call, parts
 from ..formulas.presentation import to_cell
 from .certificate import is_built
+from .citations import citations
 from .counterexamples import (
     BadWeights,
     Counterexample,
@@ -128,6 +130,7 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
     if findings.family:
         family = findings.family_words if alone else [findings.family]
         rows.append(Row(None, naming(family, findings.family_where)))
+        rows += citations(findings.known_beyond_proof, alone)
     if findings.degeneracy:
         rows.append(Row(None, [f"It passes only by being degenerate: {findings.degeneracy}."]))
     rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
@@ -232,7 +235,7 @@ def _fault(found: Counterexample, noun: str) -> str:
 def _range(findings: Findings, alone: bool) -> Iterator[Row]:
     label = "Range"
     if findings.where != EVERYWHERE and findings.parameters:
-        yield Row(label, [findings.where])
+        yield Row(label, [without_excluded_cases(findings.where)])
         label = ""
     if findings.free_parameters and not findings.counterexample:
         names = joined(list(map(Name, findings.free_parameters)), ", ")

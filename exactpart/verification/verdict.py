@@ -13,6 +13,7 @@ from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported, line_text
 from ..errors import RefutedError, UndecidedError
 from ..formulas.presentation import to_cell, to_python
+from .citations import citations_as_json
 from .counterexamples import Counterexample, MassDrifts, WrongTotal
 from .findings import Findings
 from .proof import Proof
@@ -167,6 +168,7 @@ class Verdict(Reported):
             "family": self.family,
             "family_where": jsonable(findings.family_where),
             "proof": self.proof and self.proof.to_dict(),
+            "known": citations_as_json(findings.known),
             "reason": " ".join(line_text(doubt_line(doubt)) for doubt in findings.doubts),
         }
         return written | {key: value for key, value in more.items() if value}

@@ -62,4 +62,9 @@ def value(x, point=STATE, operations=OPERATIONS, number=float):
         blocks = [{**point, "n_j": size, "j": j} for j, size in enumerate(SIZES, 1)]
         terms = [at(x.arguments[0], block) for block in blocks]
         return operations["+" if x.function == "sum" else "*"](*terms)
+    if x.function in ("sum over", "prod over"):
+        term, index, low, high = x.arguments
+        indices = range(int(at(low)), int(at(high)) + 1)
+        terms = [at(term, {**point, index.name: i}) for i in indices]
+        return operations["+" if x.function == "sum over" else "*"](*terms)
     return operations[x.function](*map(at, x.arguments))

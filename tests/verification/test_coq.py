@@ -1,7 +1,6 @@
 """Coq accepts each file that is written, and rejects one that has been made false.
 
-These tests run the first `coqc` on the PATH. To try another version of Coq, or Rocq, put its
-folder in front: PATH=FOLDER:$PATH pytest -m coq
+These tests run `coqc`. tests/fuzz/compile_exports.py runs them with another compiler.
 """
 
 import json

@@ -62,7 +62,7 @@ def test_it_compiles_and_no_line_runs_off_the_page(papers, tmp_path):
 def test_a_rule_has_its_lemma_its_total_its_identities_and_each_sign():
     text = ep.check("pitman_yor()").proof.to_text()
     for words in (
-        "Lee, Quintana, Müller and Trippa, 2013",
+        "Lee, Quintana, Müller and Trippa (2013)",
         "W = w_1 + ⋯ + w_k + w_new",
         "For two blocks i ≠ j",
         "W = n − kσ + kσ + θ = n + θ",

@@ -35,6 +35,7 @@ VERDICT = "(** * The verdict *)"
 _POINTS_TRIED = 200
 _HEAD = """\
 (** A verdict of exactpart. Save it as verdict.v, and check it with: coqc verdict.v
+    From Rocq 9 on, the command is: rocq compile verdict.v
 
     To trust it, read the two parts headed "Definitions" and the statement of [verdict], at the end.
     Coq checks all the rest. It needs only its standard library. *)

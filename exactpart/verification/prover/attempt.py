@@ -25,6 +25,7 @@ from ...candidates.rules import Rule
 from ...combinatorics import Shape
 from ...combinatorics.sizes import in_order
 from ...errors import LimitError, RefutedError, UndecidedError
+from ..citations import LEMMA_8
 from ..counterexamples import Counterexample
 from ..findings import Doubt
 from ..finite.enumeration import Enumeration
@@ -181,9 +182,8 @@ class _Prover:
         n = min(bound.n, self.in_range.n)
         passed = ProofAttempt(n - 1, example=self._example())
         if n == inf:
-            return replace(
-                passed, proof=Proof(partial(write_proof, self.candidate, passed.example))
-            )
+            certify = partial(write_proof, self.candidate, passed.example)
+            return replace(passed, proof=Proof(certify, (LEMMA_8,)))
         if n > self.horizon:
             return passed
         if self.in_range.n == n:
