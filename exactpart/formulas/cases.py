@@ -22,13 +22,14 @@ def without_excluded_cases(where: Expression, *given: Expression) -> Expression:
     for i, condition in enumerate(conditions):
         if isinstance(condition, Call) and condition.function == "or":
             others = *given, *conditions[:i], *conditions[i + 1 :]
-            possible = [case for case in condition.arguments if not _is_excluded(case, others)]
+            possible = [case for case in condition.arguments if not is_excluded(case, *others)]
             if possible:  # or else the range is empty, and all its cases show why
                 conditions[i] = joined("or", (without_excluded_cases(x, *others) for x in possible))
     return all_of(*conditions)
 
 
-def _is_excluded(case: Expression, others: tuple[Expression, ...]) -> bool:
+def is_excluded(case: Expression, *others: Expression) -> bool:
+    """Say whether it is proved that the case never holds together with the other conditions."""
     try:
         region, condition = Region(condition_of(all_of(*others))), condition_of(case)
         # With no other condition, a look at the bounds spares every family's range the solver.

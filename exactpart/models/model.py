@@ -19,7 +19,7 @@ from ..display.titles import model_title
 from ..errors import InputError
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import Blocks
-from ..formulas.expression import EVERYWHERE, Expression, substitute
+from ..formulas.expression import Expression, free_names, substitute
 from ..formulas.floats import floats_in
 from ..formulas.presentation import DEFAULT_DIGITS, Presentation
 from ..laws.second_opinions import confirmed_probability, could_be_probability
@@ -64,8 +64,10 @@ class Model:
     @property
     def where(self) -> str | None:
         """The range of the parameters, as `where=` takes it."""
-        stated = without_excluded_cases(self._definition.candidate.stated_range)
-        return None if stated == EVERYWHERE else plain(stated)
+        stated = self._definition.candidate.stated_range
+        possible = without_excluded_cases(stated)
+        # To `where=`, a parameter that is no longer mentioned would be a free one.
+        return plain(possible if free_names(possible) == free_names(stated) else stated) or None
 
     def subs(self, values: Any = None, /, **named: Any) -> Model:
         """Give some parameters a value, as in `model.subs(alpha=2)`."""

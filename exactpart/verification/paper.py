@@ -12,7 +12,7 @@ from ..arithmetic.values import Value
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, K, N
 from ..display.report import Line, Row, joined, labelled, prose
-from ..formulas.cases import without_excluded_cases
+from ..formulas.cases import is_excluded, without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Call, Expression, call
 from ..formulas.printing import plain
 from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Theorem, is_built
@@ -146,7 +146,7 @@ class Argument:
         if evidence.assumed:
             valid = "they are the range" if self.is_rule else "the range says that $p ≥ 0$"
             yield Row("Signs", prose(f"There is nothing to show, since {valid}."))
-        numbers = count(1)
+        numbers, stated_range = count(1), self.proof.candidate.stated_range
 
         def in_case(proof: Any, conditions: list[Expression]) -> Iterator[Row]:
             if isinstance(proof, Ratios):
@@ -155,6 +155,8 @@ class Argument:
                 for supposed, inner in proof.cases:
                     is_stated = isinstance(supposed, Alternative)
                     said = supposed.condition if is_stated else words.condition(supposed)  # type: ignore[arg-type,union-attr]
+                    if is_stated and said and is_excluded(said, stated_range, *conditions):
+                        continue
                     more = [] if said is None or _is_or(said) else [words.restored(said)]
                     yield from words.apart(partial(in_case, inner, [*conditions, *more]), *more)
             elif isinstance(proof, Fact):

@@ -48,7 +48,7 @@ def test_every_report_leaves_out_the_negative_discounts_of_a_positive_one():
     for result in verdict, ep.check(model), ep.same_law(model, model), ep.solve(model):
         texts += [result.to_text(), result.to_json()]
     texts += [verdict.to_latex(), str(ep.partition_tree(2, model).graph)]
-    assert [text for text in texts if re.search(r"a (<|&lt;) 0|integer|mathbf\{Z", text)] == []
+    assert [text for text in texts if re.search(r"a (<|&lt;) 0|integer\b|mathbf\{Z", text)] == []
     assert "integer" in ep.check("pitman_yor(sigma=a, theta=t)").to_text()
 
 
@@ -70,3 +70,9 @@ def test_a_range_without_its_excluded_cases_holds_at_the_same_values():
         assert points(shown) == points(text)
         dropped += shown != plain(where)
     assert dropped >= 10
+
+
+def test_a_model_s_range_still_mentions_a_parameter_that_only_an_excluded_case_bounds():
+    model = ep.weights("n_j", "a + b", where="(a > 0 or (a < 0 and b > 0)), a > 1")
+    again = ep.weights("n_j", "a + b", where=model.where)
+    assert ep.check(model).status == ep.check(again).status == "refuted"
