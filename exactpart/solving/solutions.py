@@ -14,7 +14,6 @@ from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
 from ..display.cells import Cell
 from ..display.report import EQUALS, Line, Report, Reported, Row, joined, labelled, line_text, prose
-from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
@@ -247,7 +246,7 @@ class Solutions(Reported):
     def report(self, alone: bool = False) -> Report:
         rows = [Row(self.noun, self.description)]
         if self.where != EVERYWHERE:
-            rows.append(Row("Range", [without_excluded_cases(self.where)]))
+            rows.append(Row("Range", [self.where]))
         if self.assumptions:
             rows.append(Row("Assuming", [*joined(self.assumptions, ", "), " at every argument"]))
         rows += self._forcing() if alone else ()

@@ -19,6 +19,7 @@ from ..candidates.generic import N
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
 from ..errors import InputError, LimitError, UndecidedError, whole_number
+from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
 from ..formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
@@ -79,7 +80,7 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         n,
         noun="Rule" if isinstance(candidate, FormulaRule) else "EPPF",
         description=tuple(candidate.description()),
-        where=candidate.stated_range,
+        where=without_excluded_cases(candidate.stated_range),
         unknowns=candidate.unknowns,
         equations=tuple(map(_owed, outcome.forced[:_MOST_EQUATIONS])),
         hopeless=() if solutions else tuple(outcome.hopeless),
