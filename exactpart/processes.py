@@ -11,7 +11,8 @@ import signal
 from contextlib import suppress
 
 # Each of these ends a process on the spot unless it is caught. Windows has only the first two.
-_NAMES = "SIGTERM", "SIGBREAK", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGXCPU", "SIGUSR1", "SIGUSR2"
+# SIGALRM and SIGUSR1 are left alone: a library may handle them in C, which Python cannot see.
+_NAMES = "SIGTERM", "SIGBREAK", "SIGHUP", "SIGQUIT", "SIGXCPU"
 
 
 def fatal_signals() -> list[signal.Signals]:
