@@ -1,8 +1,11 @@
-"""A model that is asked about ever more partitions keeps only so many answers."""
+"""A model keeps only so many answers, and free memory is judged on every platform."""
 
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import exactpart as ep
 from exactpart.arithmetic import sizes
@@ -47,3 +50,10 @@ def test_without_psutil_only_what_webassembly_cannot_hold_is_refused(monkeypatch
     sizes.require_memory(10**9)
     with pytest.raises(ep.LimitError, match="does not fit in memory"):
         sizes.require_memory(5 * 10**9)
+
+
+def test_psutil_is_required_neither_in_pyodide_nor_newer_than_colabs():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    (psutil,) = (x for x in map(Requirement, project["dependencies"]) if x.name == "psutil")
+    assert "5.9.5" in psutil.specifier and psutil.marker.evaluate({"sys_platform": "linux"})
+    assert not psutil.marker.evaluate({"sys_platform": "emscripten"})
