@@ -2,8 +2,7 @@
 
 A ball settles the rounding when all its points round alike. Two things no ball can settle: that a
 number is exactly 0, and that it lies exactly half-way between two decimals. For those the exact
-value is asked. If it is out of reach, a number that agrees with a half-way point for 60
-further digits is rounded as that point is, to even; a 0 is never guessed.
+value is asked. If it is out of reach, neither is guessed: the result is `UndecidedError`.
 """
 
 from __future__ import annotations
@@ -18,7 +17,7 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq, fmpz
 
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from .enclosures import Ball, enclose
+from .enclosures import Ball, bounds, enclose
 from .lifts import FIRST_PRECISION, Lift, Mass, exactly
 from .precision import at_precision, working_bits
 from .values import Symbolic, Value, parameters_of
@@ -26,7 +25,7 @@ from .values import Symbolic, Value, parameters_of
 MAX_DIGITS = 100_000
 _GUARD_BITS = 78
 _DOUBLINGS = 7
-_TIE = 1e-60  # of a unit in the last place
+_TIE_DIGITS = 60  # past the last one: so near to a half-way point, more precision seldom helps
 
 
 class Rounded(NamedTuple):
@@ -68,14 +67,14 @@ def rounded(quantity: Callable[[Lift], Mass], digits: int, affordable: bool = Tr
     for _ in range(_DOUBLINGS):
         with at_precision(precision):
             ball = arb(quantity(enclose))
-            decimal = _decimal_of_ball(ball, digits, ties=False)
+            decimal = _decimal_of_ball(ball, digits, is_last_resort=False)
             if decimal is None and affordable:
                 affordable = False
                 with suppress(LimitError):
                     if not isinstance(exact := quantity(exactly), Symbolic):
                         return Rounded(_decimal_of_rational(fmpq(exact), digits), arb(exact))
             if decimal is None:
-                decimal = _decimal_of_ball(ball, digits, ties=True)
+                decimal = _decimal_of_ball(ball, digits, is_last_resort=True)
         if decimal is not None:
             return Rounded(decimal, ball)
         precision *= 2
@@ -97,7 +96,8 @@ def require_numbers(parameters: Any) -> None:
         )
 
 
-def _decimal_of_ball(ball: Ball, digits: int, ties: bool) -> Decimal | None:
+def _decimal_of_ball(ball: Ball, digits: int, is_last_resort: bool) -> Decimal | None:
+    """Round a ball, or give None if it is too wide. As the last resort, refuse a near tie."""
     if ball.is_zero():
         return Decimal(0)
     if not ball.is_finite() or ball.rel_accuracy_bits() < digits * 3.33 + 8:
@@ -110,9 +110,15 @@ def _decimal_of_ball(ball: Ball, digits: int, ties: bool) -> Decimal | None:
         exponent += 1
     if not (scaled + 0.5).contains_integer():
         whole = (scaled + 0.5).mid().floor().unique_fmpz()
-    elif ties and scaled.rad() < _TIE:
-        whole = scaled.mid().floor().unique_fmpz()
-        whole += whole % 2
+    elif ball.is_exact():
+        return _decimal_of_rational(bounds(ball)[0], digits)
+    elif is_last_resort and scaled.rad() < 10.0**-_TIE_DIGITS:
+        below = scaled.mid().floor().unique_fmpz()
+        half_way = _decimal(ball < 0, 10 * below + 5, exponent - 1, digits + 1)
+        raise UndecidedError(
+            f"A number agrees with {half_way:g} for {_TIE_DIGITS} further digits, and its exact "
+            f"value is out of reach, so it cannot be rounded to {digits}: ask for one more digit."
+        )
     else:
         return None
     return _decimal(ball < 0, whole, exponent, digits)

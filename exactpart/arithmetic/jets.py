@@ -14,6 +14,7 @@ from flint import arb, arb_series
 
 from .conditions import SIGNS, Condition, Junction
 from .enclosures import Ball, enclose
+from .precision import series_length
 from .rings import Atom
 from .values import Symbolic, Undefined, Value, gamma_scale
 
@@ -51,8 +52,7 @@ class Jet:
         """Give f(self), for a function that takes both balls and FLINT's power series."""
         if not self.gradient:
             return Jet(f(self.value))
-        series = f(arb_series([self.value, 1], prec=3))
-        return self.through(series[0], series[1], 2 * series[2])
+        return self.through(*derivatives(f, self.value))
 
     def __add__(self, other: Jet) -> Jet:
         if not (self.gradient and other.gradient):
@@ -110,6 +110,17 @@ class Jet:
             raise Undefined("a floor that may change")
         (self - whole).sign()
         return whole
+
+
+def derivatives(f: Callable[[arb_series], arb_series], x: Ball) -> tuple[Ball, Ball, Ball]:
+    """Give f(x), f'(x) and f''(x), for a function that takes FLINT's power series.
+
+    >>> [int(y.unique_fmpz()) for y in derivatives(lambda t: t * t * t, arb(2))]
+    [8, 12, 12]
+    """
+    with series_length(3):
+        series = f(arb_series([x, 1], prec=3))
+    return series[0], series[1], 2 * series[2]
 
 
 _ONE = Jet(arb(1))

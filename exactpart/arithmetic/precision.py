@@ -1,4 +1,4 @@
-"""The working precision of balls, for each thread.
+"""FLINT's two global settings: the working precision of balls, and the length of power series.
 
 FLINT has one precision for the whole process. A ball is right at any precision, and is only
 tighter at a higher one. So while several threads work, FLINT runs at the highest that any of them
@@ -12,7 +12,7 @@ from threading import Lock, get_ident
 
 from flint import ctx
 
-_lock = Lock()
+_lock, _series_lock = Lock(), Lock()
 _asked: dict[int, int] = {}  # by thread
 _at_rest = 0  # FLINT's precision before the first of them asked
 
@@ -36,6 +36,22 @@ def at_precision(bits: int) -> Iterator[None]:
         yield
     finally:
         _ask(before)
+
+
+@contextmanager
+def series_length(terms: int) -> Iterator[None]:
+    """Compute power series to so many terms. Do nothing else meanwhile: other threads wait.
+
+    python-flint cuts the result of each operation on a series at the global `ctx.cap`, whatever
+    length the series was made with, and then gives 0 for the coefficients that it dropped.
+    """
+    with _series_lock:
+        before = ctx.cap
+        try:
+            ctx.cap = terms
+            yield
+        finally:
+            ctx.cap = before
 
 
 def _ask(bits: int | None) -> None:

@@ -77,9 +77,11 @@ def _sieve(stretch: list[Run], exponents: Counter[int]) -> tuple[Value, int]:
     import numpy
 
     (first, *_), (step, *_), lengths, powers = zip(*stretch)
-    weights, common = numpy.repeat(powers, lengths), gcd(first, step)
+    # NumPy's default integer has only 32 bits on some platforms, such as Pyodide.
+    weights = numpy.array(powers, dtype=numpy.int64).repeat(lengths)
+    common = gcd(first, step)
     first, step = first // common, step // common
-    terms = first + step * numpy.arange(len(weights))
+    terms = first + step * numpy.arange(len(weights), dtype=numpy.int64)
     exponents[-1] += int(weights[terms < 0].sum() % 2)
     terms = abs(terms)
     for p in _primes(isqrt(int(terms.max()))):

@@ -123,6 +123,7 @@ class GeneralizedGamma(Eppf):
             lambda s, b: 1 / (8 * (n + b)),
             Factors(cohesions(sigma, 1, blocks.multiplicities)),
             far=14 + n.bit_length(),
+            farthest=28 + n.bit_length(),
         )
 
     def value(self, sizes: Composition) -> Result:

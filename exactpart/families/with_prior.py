@@ -19,7 +19,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import chain, count, pairwise
-from math import ceil, log
 from typing import TYPE_CHECKING, Any, Self
 
 from flint import arb, fmpq
@@ -359,8 +358,7 @@ class WithPrior(Construction):
         if isinstance(law, TILTED) and not parameters_of(*law.values[:-1]):
             factors = list(probability_factors(model, shape_of(blocks.sizes)))
             if parameters_of(*(x for x, _ in factors)) <= laws.keys():
-                far = ceil(log(blocks.k)) + 6 if isinstance(law, Discrete) else 20
-                return Tilted(laws, moving[0], factors, far)
+                return Tilted(laws, moving[0], factors)
         raise UndecidedError(
             "Under a prior, fit can certify only the rate of one Gamma, Exponential or Poisson "
             "law, or the p of one Geometric or NegativeBinomial: give the others a value."

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any, TypeAlias
 
 from flint import arb
@@ -20,11 +22,11 @@ from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.open_boxes import OpenBox, Span
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.substitution import at, condition_at
-from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of
+from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..candidates.structure import PitmanYorWeights
-from ..errors import InputError, LimitError, UndecidedError, whole_number
+from ..errors import InputError, InternalError, LimitError, UndecidedError, whole_number
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import EVERYWHERE
 from ..formulas.inputs import as_expression
@@ -51,6 +53,7 @@ _CLEAR_BITS = 32
 _FEW_ITEMS = 30  # whose law costs less than a proof for all n
 _MAX_EXACT_N = 20_000
 _MOST_SHOWN = 8
+_AGREEMENT = 1e-6  # between means, with room for a model that computes in floats
 
 
 def calibrate(
@@ -77,11 +80,8 @@ def calibrate(
     target = value_of(formula := as_expression(mean, "mean", block=False, state=False), "mean")
     if parameters_of(target):
         raise InputError(f"mean={plain(formula)} must be a number, from 1 to n={n}.")
-    return {
-        names[0]: _only_root(
-            _Excess(candidate_of(model), names[0], n, target, limit), digits
-        ).to_python()
-    }
+    excess = _Excess(candidate_of(model), names[0], n, target, limit)
+    return {names[0]: _only_root(model, excess, digits).to_python()}
 
 
 @dataclass
@@ -100,7 +100,7 @@ class _Excess:
     def bounds(self) -> MeanBounds:
         def mean_of(part: Candidate) -> Ball:
             if (key := (id(part), working_bits())) not in self._constants:
-                self._constants[key] = arb(self._mean(part)(enclose))
+                self._constants[key] = arb(self.mean_of(part)(enclose))
             return self._constants[key]
 
         def is_exchangeable(part: Candidate) -> bool:
@@ -194,12 +194,12 @@ class _Excess:
 
         if not self._weights:
             is_proved = self.n > _FEW_ITEMS and self._is_proved
-            return self._mean(model(), is_proved and bool(condition_at(self._range, point)))
+            return self.mean_of(model(), is_proved and bool(condition_at(self._range, point)))
         if not (weights := self._weights_at(x)).seat(self.n):
             return None
         return PitmanYorMoments(weights, (1, 1), self.n).mean
 
-    def _mean(self, model: Candidate, is_proved: bool = False) -> Quantity:
+    def mean_of(self, model: Candidate, is_proved: bool = False) -> Quantity:
         moments = closed_form(model, self.n) if self.n > _FEW_ITEMS else None
         if moments and (is_proved or Validity.of(model).is_exchangeable(self.n)):
             return moments.mean
@@ -230,7 +230,7 @@ class _Excess:
                 Validity.of(model).eppf(sizes)
 
 
-def _only_root(f: _Excess, digits: int) -> Rounded:
+def _only_root(model: Model, f: _Excess, digits: int) -> Rounded:
     patience = min(max(_STATES_IN_ALL // f.bounds.cost, _FEWEST_SPANS), _MOST_SPANS)
     with at_precision(128):
         found = Isolation(f, patience if f.limit else _MOST_SPANS)
@@ -239,6 +239,10 @@ def _only_root(f: _Excess, digits: int) -> Rounded:
         roots = [rounded_value(x, digits) for x in found.points]
         roots += [_root(bracket, digits) for bracket in found.brackets]
         if len(roots) == 1 and not found.doubts and not found.stretches:
+            # Where the mean is steep, it is near the target only very near the root.
+            closer = (_root(bracket, MAX_DIGITS) for bracket in found.brackets)
+            centres = (bounds(root.ball.mid())[0] for root in chain(roots, closer))
+            _confirm(model, f, found.points or centres)
             return roots[0]
         mean = f"mean={excerpt(plain(formula_of(f.target)))}"
         if found.stretches:
@@ -255,7 +259,31 @@ def _only_root(f: _Excess, digits: int) -> Rounded:
 
 
 def _root(bracket: Bracket, digits: int) -> Rounded:
-    return rounded(lambda lift: bracket.root(), digits, affordable=False)
+    """Round a root. If it seems to lie half-way between two decimals, try that very point."""
+    to_digits = partial(rounded, lambda lift: bracket.root(), affordable=False)
+    try:
+        return to_digits(digits)
+    except UndecidedError:
+        half_way = rational(Fraction(to_digits(digits + 1).decimal))
+        if bracket.low[0] < half_way < bracket.high[0] and bracket.f.at(half_way, 64) == 0:
+            return rounded_value(half_way, digits)
+        raise
+
+
+def _confirm(model: Model, f: _Excess, approximations: Iterable[Value]) -> None:
+    """Compute the mean again, from the model with a number in place of its parameter."""
+    for x in approximations:
+        try:
+            member = candidate_of(model.subs({f.name: formula_of(x)}))
+        except InputError as error:
+            raise InternalError(f"The value that was found is refused by subs: {error}") from None
+        mean = arb(f.mean_of(member, is_proved=True)(enclose))
+        if not abs(mean - enclose(f.target)) > _AGREEMENT:
+            return
+    raise InternalError(
+        f"calibrate found {f.name} = {_simple(x)}, but with that value put into the model, "
+        f"E[K_{f.n}] is {_short(mean, 9)}."
+    )
 
 
 def _has_values(found: Isolation) -> bool:

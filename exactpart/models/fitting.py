@@ -7,38 +7,47 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from ..arithmetic.conditions import Condition, both, failure
+from ..arithmetic.conditions import Condition, both, either, failure, nonzero, zero
 from ..arithmetic.digits import read_digits, rounded, rounded_value
-from ..arithmetic.enclosures import Ball
+from ..arithmetic.enclosures import bounds, enclose
 from ..arithmetic.jets import jet_of
 from ..arithmetic.precision import at_precision
+from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, symbol
+from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, product, rational, symbol
 from ..candidates.candidate import Candidate
 from ..candidates.factored import MAX_ITEMS, factored
+from ..candidates.rules import FormulaRule, Rule, steps
+from ..combinatorics import Composition, in_order
 from ..display.cells import jsonable, plain
 from ..display.grid import Column
 from ..display.table import Table, Tabulated
-from ..errors import InputError, LimitError, UndecidedError
+from ..errors import InputError, InternalError, LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, condition_of
 from ..formulas.expression import Name
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.printing import pretty
 from ..formulas.writing import formula_of
+from ..laws.chains import probability_of
 from ..laws.fitting import critical_points, pitman_yor
 from ..laws.fitting.charts import charts_of
-from ..laws.fitting.climbing import Peak, Surface, peaks_on
+from ..laws.fitting.climbing import Peak, Surface, followed, peaks_on
+from ..laws.fitting.edges import limit, path_to_zero
 from ..laws.fitting.likelihood import KnowsLikelihood, likelihood_of
 from ..laws.fitting.maxima import Maximum
 from ..observed.sizes import as_sizes
 from ..verification.validity import Validity
 from .checking import check
+from .given import is_possible
 from .model import Model, candidate_of, title_of
 from .requests import make_request, require_law
 from .spelling import as_model
 
 MAX_PARAMETERS, MAX_DIGITS = 3, 1_000
 _TIE = 1e-28  # between logarithms, which a climb finds far more closely
+_AGREEMENT = 1e-6  # between logarithms, with room for a model that computes in floats
+_FEW_ITEMS = 100  # whose probability is soon had with no shortcut
+_ADVICE = "Bound the range with where (--where), or give a parameter a value."
 
 
 class Fit(dict[str, Any], Tabulated):
@@ -82,7 +91,12 @@ def fit(model: Model | str, sizes: Iterable[int], *, digits: int = 15) -> Fit:
     digits = read_digits(digits) or DEFAULT_DIGITS
     _require_sense(model, blocks, digits)
     candidate = candidate_of(model)
-    maximum, is_global = _maximum(candidate, blocks, _range(model, blocks.n))
+    domain = _range(model, blocks.n)
+    if blocks.k in (1, blocks.n):
+        with suppress(UndecidedError, LimitError):
+            _refuse_extreme_sample(candidate, blocks, domain)
+    maximum, is_global = _maximum(candidate, blocks, domain)
+    _confirm(model, blocks, maximum)
     result = Fit(_values(maximum, digits))
     result.log_eppf, result.is_global = _log_eppf(maximum, candidate, blocks, digits), is_global
     result._sample = {"n": blocks.n, "k": blocks.k}
@@ -145,6 +159,52 @@ def _range(model: Model, n: int) -> Condition:
     return both(stated, condition_of(valid))
 
 
+def _refuse_extreme_sample(candidate: Candidate, blocks: Blocks, domain: Condition) -> None:
+    """Refuse one block, or all singletons, if it is proved that no one value is the most likely.
+
+    Let q be the chance that two items are apart, or together, unlike those of the sample. Then
+    1 - C(n, 2) q <= p <= 1 - q. So p is 1 just where q is 0, and it tends to 1 if q tends to 0.
+    """
+    if not Validity.of(candidate).is_exchangeable(blocks.n):
+        return
+    unlike, sample = ((1, 1), "one block") if blocks.k == 1 else ((2,), "all singletons")
+    q = _plain_probability(candidate, unlike)
+    region, names = Region(domain), candidate.parameters
+    if first := region.point(zero(q), names=names):
+        elsewhere = either(*(nonzero(symbol(name) - first[name]) for name in names))
+        if second := region.point(zero(q), elsewhere, names=names):
+            places = (", ".join(f"{x} = {_written(y[x])}" for x in names) for y in (first, second))
+            raise InputError(
+                f"The likelihood has no single maximum: it is 1 at {', and at '.join(places)}. "
+                f"The sample is {sample}. {_ADVICE}"
+            )
+    elif path := path_to_zero(q, charts_of(domain, names)):
+        ways = (_way(name, x) for name, x in path.items() if parameters_of(x))
+        raise InputError(
+            f"The likelihood has no maximum: it is below 1, and tends to 1 as {' and '.join(ways)}."
+            f" The sample is {sample}. {_ADVICE}"
+        )
+
+
+def _plain_probability(candidate: Candidate, sizes: Composition) -> Value:
+    """Seat the items one at a time, or evaluate the EPPF as it is written."""
+    if isinstance(candidate, Rule):
+        seats = candidate if isinstance(candidate, FormulaRule) else candidate.weights
+        return product(steps(seats, in_order(sizes)[1:]))
+    return probability_of(candidate, sizes)
+
+
+def _written(x: Value) -> str:
+    return plain(formula_of(x))
+
+
+def _way(name: str, x: Value) -> str:
+    """Say where a parameter goes along a path."""
+    if (end := limit(x)) is None:
+        return f"{name} runs off to infinity"
+    return f"{name} tends to {_written(end)}"
+
+
 def _maximum(candidate: Candidate, blocks: Blocks, domain: Condition) -> tuple[Maximum, bool]:
     """Find the highest peak, and say whether it is proved so. A proof spares the wider search."""
     charts = charts_of(domain, candidate.parameters)
@@ -171,11 +231,16 @@ def _maximum(candidate: Candidate, blocks: Blocks, domain: Condition) -> tuple[M
                     return maximum, True
     peaks += [peak for surface in surfaces for peak in peaks_on(surface, thorough=True)]
     if not peaks:
-        raise InputError(
-            f"No value of {' and '.join(candidate.parameters)} was found at which n = {blocks.n:,} "
-            f"items in k = {blocks.k:,} blocks of these sizes have a probability above 0."
+        names = " and ".join(candidate.parameters)
+        if not is_possible(candidate, blocks.sizes):
+            raise InputError(f"No value of {names} gives the sample a probability above 0.")
+        raise UndecidedError(
+            f"The sample's probability could not be shown to be above 0 at any {names} of a grid "
+            f"over the range, which was as far as the search went. {_ADVICE}"
         )
-    maximum = _only(_highest(peaks), blocks)
+    if (best := _highest(peaks)[0]).running:
+        peaks = [*followed(best), *(peak for peak in peaks if not peak.running)]
+    maximum = _only(_highest(peaks))
     return maximum, is_global(maximum, thorough=True)
 
 
@@ -186,7 +251,8 @@ def _highest(peaks: Sequence[Peak]) -> list[Peak]:
     return sorted(tied, key=lambda peak: (bool(peak.running), len(peak.surface.free)))
 
 
-def _only(peaks: Sequence[Peak], blocks: Blocks) -> Maximum:
+def _only(peaks: Sequence[Peak]) -> Maximum:
+    """Certify the one highest peak. A search that finds none, or several, has proved nothing."""
     reached = {_place(peak): peak for peak in reversed(peaks) if not peak.running}
     maxima = {}
     for place, peak in reached.items():
@@ -195,19 +261,14 @@ def _only(peaks: Sequence[Peak], blocks: Blocks) -> Maximum:
     if len(maxima) == len(reached) == 1:
         return maxima[_place(peaks[0])]
     if len(maxima) > 1:
-        raise InputError(
-            f"The likelihood is as high at {' as at '.join(sorted(maxima)[:2])}: "
-            "narrow the range with where (--where)."
+        raise UndecidedError(
+            f"As far as 28 digits show, the likelihood is as high at "
+            f"{' as at '.join(sorted(maxima)[:2])}: narrow the range with where (--where)."
         )
-    if ways := list(dict.fromkeys(_way(peak) for peak in peaks if peak.running)):
-        sample = {1: " The sample is one block.", blocks.n: " The sample is all singletons."}
-        rising = f"the likelihood keeps rising as {', or as '.join(ways[:2])}"
-        if reached:
-            rising = f"the likelihood is flat at {min(reached)}, and rises as high as {ways[0]}"
-        raise InputError(
-            f"fit found no maximum{' that stands alone' * bool(reached)}: {rising}."
-            f"{sample.get(blocks.k, '')} Bound the range with where (--where), or give a "
-            "parameter a value."
+    if not reached:
+        raise UndecidedError(
+            f"The search went as far as {_place(peaks[0])}, and the likelihood had not begun to "
+            f"fall. Whether it has a maximum is not known. {_ADVICE}"
         )
     raise UndecidedError(
         f"The search ended near {min(reached.keys() - maxima.keys())}, where no single maximum "
@@ -216,30 +277,30 @@ def _only(peaks: Sequence[Peak], blocks: Blocks) -> Maximum:
     )
 
 
-def _parameters(peak: Peak) -> dict[str, Ball]:
+def _place(peak: Peak) -> str:
     with peak.precision():
         point = peak.surface.parameters(peak.surface.unstretched(peak.stretched))
-    return {name: x.value for name, x in point.items()}
+    return ", ".join(f"{name} = {float(x.value):.8g}" for name, x in point.items())
 
 
-def _place(peak: Peak) -> str:
-    shown = {
-        name: x.unique_fmpz() if x.is_integer() else f"{float(x):.8g}"
-        for name, x in _parameters(peak).items()
-    }
-    return ", ".join(f"{name} = {x}" for name, x in shown.items())
-
-
-def _way(peak: Peak) -> str:
-    """Say where the parameters run off to."""
-    ends = {axis.name: axis.end(side) for axis, side in peak.running.items()}
-    said = []
-    for name, x in _parameters(peak).items():
-        if (end := ends.get(name)) is not None:
-            said.append(f"{name} tends to {plain(formula_of(end))}")
-        elif name in ends or abs(x) > 1e10:
-            said.append(f"{name} runs off to {'minus ' * (x < 0)}infinity")
-    return " and ".join(said) or f"it passes {_place(peak)}"
+def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:
+    """Compute the probability again, from the model with numbers in place of its parameters."""
+    with at_precision(128):
+        centre = {name: bounds(x.value.mid())[0] for name, x in maximum.coordinates().items()}
+        values = {name: formula_of(at(maximum.formula(name), centre)) for name in model.parameters}
+        try:
+            member = candidate_of(model.subs(values))
+        except InputError as error:
+            raise InternalError(f"The maximum that fit found is refused by subs: {error}") from None
+        if blocks.n <= _FEW_ITEMS:
+            p = enclose(_plain_probability(member, blocks.sizes))
+        else:
+            p = factored(member, blocks).value(enclose)
+        if p <= 0 or abs(p.log() - maximum.height) > _AGREEMENT:
+            raise InternalError(
+                f"fit found a log EPPF of {float(maximum.height):.9g}, but with those values put "
+                f"into the model it is {float(p.log()):.9g}."
+            )
 
 
 def _values(maximum: Maximum, digits: int) -> dict[str, Any]:

@@ -143,7 +143,8 @@ def _sampler_after(request: Request, first: Labels) -> Sampler:
     require_law(request)
     if not law.outcomes:
         raise impossible()
-    choice, rows = Choice(law.entries(exactly)), numpy.array([x.labels for x in law.outcomes])
+    choice = Choice(law.entries(exactly))
+    rows = numpy.array([x.labels for x in law.outcomes], dtype=numpy.int64)
     return lambda source, size: rows[choice.many(source, size)]
 
 

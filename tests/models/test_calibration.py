@@ -7,6 +7,7 @@ import mpmath
 import pytest
 
 import exactpart as ep
+from exactpart.models import calibration
 
 
 def mean_by_listing(model, n):
@@ -103,6 +104,29 @@ def test_exact_roots_at_a_boundary_a_peak_or_a_whole_number_are_found(model, n, 
 
 def test_a_root_half_way_between_two_decimals_rounds_to_even():
     assert str(ep.calibrate("crp()", 2, mean="1 + 1/9", digits=2)["alpha"]) == "0.12"
+
+
+def test_a_root_is_half_way_only_if_it_is_exactly_so():
+    """E[K_2] = 1 + α/(1 + α), and no ball holds 0.12385 alone."""
+
+    def alpha(root):
+        return str(ep.calibrate("crp()", 2, mean=1 + root / (1 + root), digits=4)["alpha"])
+
+    assert alpha(Fraction("0.12385")) == "0.1238"
+    with pytest.raises(ep.UndecidedError, match="ask for one more digit"):
+        alpha(Fraction("0.12385") + Fraction(1, 10**300))
+
+
+@pytest.mark.parametrize("n", [10, 1_000])
+def test_a_wrong_mean_gives_no_value(monkeypatch, n):
+    right = calibration.PitmanYorMoments
+    monkeypatch.setattr(calibration, "PitmanYorMoments", lambda *x: right(*x[:2], n + 1))
+    with pytest.raises(ep.InternalError, match="with that value put into the model"):
+        ep.calibrate("crp()", n, mean=4)
+
+
+def test_a_steep_mean_is_confirmed_all_the_same():
+    assert ep.calibrate(ep.crp("1/(10^30 (a - 1))", where="a > 1"), 5, mean=3) == {"a": 1}
 
 
 def test_the_result_can_be_put_back_and_mpmath_is_left_alone():

@@ -5,11 +5,14 @@ import pickle
 import random
 from fractions import Fraction
 
+import flint
 import mpmath
 import numpy as np
 import pytest
 
 import exactpart as ep
+from exactpart.formulas.evaluation import Blocks
+from exactpart.models import fitting
 
 SMALL = (52, 9, 8, 4, 4, 2, 2) + (1,) * 8
 EVEN = (30, 22, 17, 12, 9, 7, 4, 3, 2, 2, 1, 1)
@@ -104,9 +107,9 @@ def test_no_point_of_a_grid_beats_the_fit_of_a_random_sample(seed):
     best = best_on_a_grid(sizes)
     try:
         found = ep.fit("pitman_yor()", sizes)
-    except ep.InputError as error:  # then equally likely species are more likely still
-        assert "runs off" in str(error)
+    except ep.ExactpartError as error:  # then equally likely species are more likely still
         k, n = len(sizes), sum(sizes)
+        assert ("has no maximum" if k == n else "had not begun to fall") in str(error)
         limit = max(math.log(math.perm(m, k)) - n * math.log(m) for m in range(k, 500))
         assert k == n or best < limit
     else:
@@ -117,7 +120,7 @@ def test_no_point_of_a_grid_beats_the_fit_of_a_random_sample(seed):
 
 def test_the_proof_refuses_a_maximum_that_is_only_local():
     from exactpart.arithmetic.precision import at_precision
-    from exactpart.formulas.evaluation import Blocks, condition_of
+    from exactpart.formulas.evaluation import condition_of
     from exactpart.laws.fitting import charts, climbing, critical_points, likelihood, maxima
     from exactpart.laws.fitting.pitman_yor import is_global
     from exactpart.models.model import candidate_of
@@ -215,10 +218,11 @@ def test_the_cost_does_not_grow_with_n():
         ("crp()", (1, 1, 1), "no maximum.*alpha runs off to infinity.*all singletons"),
         ("crp()", (5,), "no maximum.*alpha tends to 0.*one block"),
         ("coupon()", (1, 1), "m runs off to infinity"),
-        ("pitman_yor()", (5,), "flat at .*theta tends to -sigma"),
-        ("pitman_yor()", (5, 5, 5), "sigma runs off to minus infinity"),
-        ("dirichlet_multinomial()", SMALL, "gamma tends to 0 and m runs off to infinity"),
-        ("paintbox([p, 1 - p])", (7, 3), "as high at p = 0.318.* as at p = 0.681"),
+        ("pitman_yor()", (5,), "no single maximum: it is 1 at sigma = -1, theta = 1, and at"),
+        ("pitman_yor()", (1,) * 5_000, "no maximum.*all singletons"),
+        ("dirichlet_multinomial()", (1, 1, 1), "no maximum.*m runs off to infinity"),
+        ("weights(n_j, 1/a)", (1, 1, 1), "no maximum.*a tends to 0"),
+        ("mixture([(1/3, crp(a)), (2/3, crp(b))])", (4,), "a tends to 0 and b tends to 0"),
         ("paintbox([p, 1 - p])", (2, 1, 1), "probability above 0"),
         ("weights(n_j^r, 1)", SMALL, "not exchangeable"),
         ("crp(1)", SMALL, "has none"),
@@ -231,6 +235,59 @@ def test_the_cost_does_not_grow_with_n():
 def test_no_answer_is_given_where_there_is_none(model, sizes, words):
     with pytest.raises(ep.InputError, match=words):
         ep.fit(model, sizes)
+
+
+@pytest.mark.parametrize(
+    ("model", "sizes", "words"),
+    [
+        ("pitman_yor()", (5, 5, 5), r"went as far as sigma = -1.9\d*e\+130"),
+        ("dirichlet_multinomial()", SMALL, r"went as far as .* m = 1.9\d*e\+130"),
+        ("crp(a/10^160)", SMALL, "went as far as"),  # which has a maximum, further on
+        (ep.crp(where="alpha < 5"), (1, 1, 1), "went as far as alpha = 5"),
+        ("paintbox([p, 1 - p])", (7, 3), "As far as 28 digits show.* p = 0.318.* p = 0.681"),
+        (ep.crp("floor(a) + 1", where="0 < a < 10"), (3, 2, 1, 1), "ended near a = 2"),
+        (ep.crp("max(a - 10^20, 0)", where="a > 0"), (2, 1), "could not be shown to be above 0"),
+    ],
+)
+def test_a_search_that_proves_nothing_says_how_far_it_went(model, sizes, words):
+    with pytest.raises(ep.UndecidedError, match=words):
+        ep.fit(model, sizes)
+
+
+@pytest.mark.parametrize("scale", [Fraction(10) ** 60, Fraction(10) ** -60])
+def test_a_maximum_far_out_is_found(scale):
+    found = ep.fit(f"crp(a/({scale}))", SMALL)
+    assert Fraction(str(found["a"])) == Fraction(str(ep.fit("crp()", SMALL)["alpha"])) * scale
+
+
+def test_a_prior_may_expect_far_more_species_than_were_seen():
+    def log_p(rate):
+        m = np.arange(9, 10_000)
+        poisson = (m - 1) * math.log(rate) - rate - np.array([*map(math.lgamma, m)])
+        return np.logaddexp.reduce(poisson + pitman_yor(sizes, -0.01, m / 100))
+
+    sizes = (2,) + (1,) * 8
+    found = ep.fit("with_prior(dirichlet_multinomial(gamma=1/100), m=1+Poisson(lam))", sizes)
+    rate = float(found["lam"])
+    assert log_p(rate - 5) < log_p(rate) > log_p(rate + 5)
+    assert float(found.log_eppf) == pytest.approx(log_p(rate))
+
+
+@pytest.mark.parametrize("cap", [1, 2])
+def test_the_digits_do_not_depend_on_the_length_of_flints_series(monkeypatch, cap):
+    monkeypatch.setattr(flint.ctx, "cap", cap)
+    found = ep.fit("crp()", SMALL, digits=40)
+    (alpha,), _ = stationary(lambda x: pitman_yor(SMALL, 0, x, mpmath.log), found.values())
+    assert_digits(found["alpha"], alpha, 40)
+    assert flint.ctx.cap == cap
+
+
+@pytest.mark.parametrize("sizes", [SMALL, EVEN])  # on both sides of 100 items
+def test_a_wrong_likelihood_gives_no_fit(monkeypatch, sizes):
+    right, other = fitting.likelihood_of, Blocks((*sizes, 1))
+    monkeypatch.setattr(fitting, "likelihood_of", lambda model, blocks: right(model, other))
+    with pytest.raises(ep.InternalError, match="with those values put into the model"):
+        ep.fit("crp()", sizes)
 
 
 def test_parameters_that_the_sample_cannot_tell_apart_are_undecided():

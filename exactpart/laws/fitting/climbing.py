@@ -35,6 +35,12 @@ class Surface(NamedTuple):
     likelihood: Likelihood
     chart: Chart
     fixed: Mapping[str, Value] = {}
+    is_widened: bool = False
+
+    @property
+    def far(self) -> int:
+        """The greatest size of a stretched coordinate."""
+        return self.likelihood.farthest if self.is_widened else self.likelihood.far
 
     @property
     def free(self) -> list[Axis]:
@@ -60,6 +66,8 @@ class Surface(NamedTuple):
         """Give log p, with finite balls, or raise `Undefined`."""
         if holds(self.chart.unsolved, coordinates):
             jet = self.likelihood.at(self.parameters(coordinates))
+            if not jet.gradient:  # it is constant nearby, as on a step of a floor
+                jet = sum((x.times(0) for x in coordinates.values()), jet)
             if all(x.is_finite() for x in (jet.value, *jet.gradient, *jet.hessian)):
                 return jet
         raise Undefined
@@ -107,8 +115,8 @@ class Peak(NamedTuple):
     @property
     def running(self) -> dict[Axis, int]:
         """The coordinates that run off, each with its side."""
-        far, ts = self.surface.likelihood.far, [self.stretched[x.name] for x in self.surface.free]
-        if not any(abs(t) > 0.9 * far for t in ts):
+        far, ts = self.surface.far, [self.stretched[x.name] for x in self.surface.free]
+        if not any(abs(t) >= far - far // 20 for t in ts):  # a long climb may stall near its end
             return {}
         return {axis: _sign(t) for axis, t in zip(self.surface.free, ts) if abs(t) > far / 2}
 
@@ -132,10 +140,8 @@ def peaks_on(surface: Surface, thorough: bool) -> list[Peak]:
     """Climb from the first possible point of a grid or, to be thorough, from its best few."""
     names = [axis.name for axis in surface.free]
     step = _SPACING.get(len(names), 4)
-    spans = (
-        range(-int(_NEAR / step), int((22 if None in x[1:3] else _NEAR) / step) + 1)
-        for x in surface.free
-    )
+    near, far = (int(min(reach, surface.far) / step) for reach in (_NEAR, 22))
+    spans = (range(-near, (far if None in x[1:3] else near) + 1) for x in surface.free)
     indices = sorted(product(*spans), key=lambda index: sum(map(abs, index)))
     grid: dict[tuple[int, ...], Peak] = {}
     for index in indices:
@@ -152,6 +158,11 @@ def peaks_on(surface: Surface, thorough: bool) -> list[Peak]:
 
     starts = sorted((grid[x] for x in grid if is_top(x)), key=lambda x: -x.height.mid())
     return [peak for start in starts[:_MOST_STARTS] for peak in _rounded(_climbed(start))]
+
+
+def followed(peak: Peak) -> list[Peak]:
+    """Climb on from a peak that runs off, as far as the likelihood can be computed."""
+    return _rounded(_climbed(peak._replace(surface=peak.surface._replace(is_widened=True))))
 
 
 def _rounded(peak: Peak) -> list[Peak]:
@@ -185,7 +196,7 @@ def _rounded(peak: Peak) -> list[Peak]:
 
 def _climbed(peak: Peak) -> Peak:
     """Climb, and go on along any closed end that is met."""
-    surface, far = peak.surface, peak.surface.likelihood.far
+    surface, far = peak.surface, peak.surface.far
     for near in _NEAR, far:
         box = {
             x.name: [near if is_closed and not x.whole else far for is_closed in x.closed]

@@ -72,8 +72,7 @@ class _Score:
     level: Ball
 
     def _jet(self, u: Ball) -> Jet:
-        jet = self.surface.at(self.surface.coordinates(_along(*Jet.variables([u]))))
-        return jet if jet.gradient else Jet(jet.value, [arb(0)], [arb(0)])
+        return self.surface.at(self.surface.coordinates(_along(*Jet.variables([u]))))
 
     def at(self, x: Value, bits: int) -> Ball | None:
         return self._signed(x, bits) if 0 < x < 1 else None

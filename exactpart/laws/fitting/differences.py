@@ -33,6 +33,7 @@ class ByDifferences(Likelihood):
     radius: Callable[[Value, Value], Value]
     rest: Likelihood
     far: int
+    farthest: int
 
     def at(self, point: Jets) -> Jet:
         jets = [jet_of(x, point) for x in self.arguments]

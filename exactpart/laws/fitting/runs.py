@@ -7,12 +7,12 @@ i^p/(a + ib)^q over i < m, which the same Γ give.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from flint import arb, arb_series
+from flint import arb
 
 from ...arithmetic.enclosures import Ball
-from ...arithmetic.jets import Jet
+from ...arithmetic.jets import Jet, derivatives
 from ...arithmetic.precision import at_precision, working_bits
 
 _FEW_BITS, _MOST_BITS = 4, 600  # in the ratio of a run's first term to its span
@@ -68,14 +68,18 @@ def run_sums(a: Ball, b: Ball, lengths: Mapping[int, int], slopes: bool = True) 
 
 def _by_gamma(a: Ball, b: Ball, lengths: Mapping[int, int], slopes: bool) -> Sums:
     z, side = a / b, 1 if b > 0 else -1
-    x: Any = arb_series([z, 1], prec=3) if slopes else z
-    x = x if side > 0 else 1 - x  # a falling run is a rising one, read backwards
-    f, count = x.lgamma() * -sum(lengths.values()), 0
-    for m, e in lengths.items():
-        f, count = f + (x + side * m).lgamma() * e, count + m * e
-    value, first, second = (
-        (f[0] * side, f[1] * side, f[2] * 2 * side) if slopes else (f * side, 0, 0)
-    )
+    count = sum(m * e for m, e in lengths.items())
+
+    def log_gammas(x: Ball) -> Ball:
+        """Give the sum of log |x (x + 1) ... (x + m - 1)| over the runs. x may be a series."""
+        if side < 0:  # a falling run is a rising one, read backwards
+            x = 1 - x
+        total = x.lgamma() * -sum(lengths.values())
+        for m, e in lengths.items():
+            total += (x + side * m).lgamma() * e
+        return total * side
+
+    value, first, second = derivatives(log_gammas, z) if slopes else (log_gammas(z), 0, 0)
     rest, mixed, bb = count - z * first, first + z * second, b * b
     log = value + count * abs(b).log()
     return Sums(log, first / b, rest / b, -second / bb, mixed / bb, (rest - z * mixed) / bb)

@@ -88,8 +88,10 @@ def _triangle(row: StirlingRow, unit: Value, openings: Array, band: bool) -> tup
     (n, k), m, width = row.start, row.depth, row.width
     falls = width > 1 and not band and sign(row.sigma) < 0
     with numpy.errstate(all="raise"):
-        by_blocks = _as_float(unit * (row.slope - row.sigma)) * (k + numpy.arange(width))
-        by_joiners = _as_float(unit * row.slope) * (n - k + numpy.arange(m, -width, -1))
+        blocks = k + numpy.arange(width, dtype=numpy.int64)
+        joiners = n - k + numpy.arange(m, -width, -1, dtype=numpy.int64)
+        by_blocks = _as_float(unit * (row.slope - row.sigma)) * blocks
+        by_joiners = _as_float(unit * row.slope) * joiners
         x, exponents = numpy.zeros(width), numpy.zeros(width, numpy.int32)
         x[0], low, high = 1, 0, 1
         for done in range(0, m, _RUN):

@@ -12,20 +12,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import comb
-from threading import Lock
 
-from flint import arb_poly, arb_series, ctx, fmpq, fmpq_poly, fmpq_series, fmpz
+from flint import arb_poly, arb_series, fmpq, fmpq_poly, fmpq_series, fmpz
 
 from ...arithmetic.enclosures import enclose
 from ...arithmetic.factorials import rising
 from ...arithmetic.lifts import Lift, Mass, exactly, summed
+from ...arithmetic.precision import series_length
 from ...arithmetic.values import ONE, ZERO, Symbolic, Value
 from ...candidates.structure import PitmanYorWeights
 from ..masses import Masses, OnAccess, WithMoments
 from .form import Gibbs
 from .series import times, top_coefficients
-
-_series_lock = Lock()  # python-flint cuts every series at one length for the whole process
 
 
 class Sizes:
@@ -103,14 +101,12 @@ class PitmanYorSizes(Sizes):
         if lift is exactly and sigma == 0:
             return self._scale * _restaurant_series(n, r, theta) / theta
         series = fmpq_series if lift is exactly else arb_series
-        with _series_lock:
-            cap, ctx.cap = ctx.cap, n
-            try:
-                u = series([0, *self.weights[:r]], prec=n)
-                power = u if sigma == 0 else (1 - u * lift(sigma)).log() * lift(-1 / sigma)
-                outer = [*(power * lift(theta + sigma)).exp().coeffs(), *[lift(ZERO)] * n]
-            finally:
-                ctx.cap = cap
+        u = series([0, *self.weights[:r]], prec=n)
+        discount, first_opening = lift(sigma), lift(theta + sigma)
+        with series_length(n):
+            power = u if sigma == 0 else (1 - u * discount).log() * (-1 / discount)
+            coefficients = (power * first_opening).exp().coeffs()
+        outer = [*coefficients, *[lift(ZERO)] * n]
         terms = [a * m * outer[n - m] for m, a in enumerate(self.weights[:r], 1)]
         return self._scale * summed(terms) / n
 

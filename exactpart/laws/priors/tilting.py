@@ -9,7 +9,7 @@ E[X^j p] is itself a mean of p, under the law that is biased by X^j or by X (X -
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from flint import arb
 
@@ -23,6 +23,8 @@ from .distributions import Continuous, Discrete, Gamma, NegativeBinomial, Poisso
 from .means import Factors, Means
 
 TILTED = Gamma, Poisson, NegativeBinomial  # in their last argument
+# `far` and `farthest`. A Poisson's sum has about h terms, and a negative binomial's about 60/h.
+_REACH = {Gamma: (20, 40), Poisson: (7, 12), NegativeBinomial: (6, 9)}
 
 
 @dataclass
@@ -32,11 +34,11 @@ class Tilted(Likelihood):
     laws: Mapping[str, Continuous | Discrete]
     name: str
     factors: Factors
-    far: int = field()  # a sum over a discrete law takes up to e^far terms
 
     is_cheap = False
 
     def __post_init__(self) -> None:
+        self.far, self.farthest = _REACH[type(self.laws[self.name])]
         x, moves = symbol(self.name), isinstance(self.laws[self.name], Discrete)
         self._shifted = [
             [(at(factor, {self.name: x + j if moves else x}), e) for factor, e in self.factors]
@@ -46,7 +48,7 @@ class Tilted(Likelihood):
     def at(self, point: Jets) -> Jet:
         law = self.laws[self.name]
         h = jet_of(law.values[-1], point)
-        if not (h.value > 0 and abs(h.value.log()) < self.far + 1):
+        if not (h.value > 0 and abs(h.value.log()) < self.farthest + 0.5):
             raise Undefined
         eta, log_c = self._family(h)
         a0, a1, a2 = (

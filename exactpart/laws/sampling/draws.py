@@ -139,7 +139,7 @@ class Choice:
 
     @cached_property
     def _table(self) -> tuple[Array, Array]:
-        starts = numpy.array(self.starts)
+        starts = numpy.array(self.starts, dtype=numpy.int64)
         return starts[1:], starts[:-1] + [low for low, _ in self.cells]
 
     def many(self, source: Source, shape: int | tuple[int, int]) -> Array:

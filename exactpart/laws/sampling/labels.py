@@ -55,7 +55,7 @@ def by_appearance(colours: Array) -> Array:
     first = numpy.full(size * palette, size * n)
     numpy.minimum.at(first, keys, places)
     opener = first[keys]
-    blocks = (opener == places).reshape(size, n).cumsum(axis=1) - 1
+    blocks = (opener == places).reshape(size, n).cumsum(axis=1, dtype=numpy.int64) - 1
     labels: Array = blocks.take(opener)
     return labels.reshape(size, n)
 

@@ -108,7 +108,7 @@ def _openings_at_once(
 
     W does not depend on k, so all the points can be drawn first.
     """
-    steps, shape = numpy.arange(len(seated) + 1), (size, len(seated))
+    steps, shape = numpy.arange(len(seated) + 1, dtype=numpy.int64), (size, len(seated))
 
     def tables(number: Callable[[Value], float]) -> tuple[Array, Array]:
         """Give B(k), B(k + 1), ... and each W(i), with the coefficients as these numbers."""
@@ -157,7 +157,7 @@ def _passages(points: Array, levels: Array) -> Array:
 
 def _seats(rule: LinearRule, source: Source, opens: Array, n: int, k: int, joined: Array) -> Array:
     """Label the items that follow n items in k blocks. `joined` keeps the joiners' labels."""
-    labels: Array = opens.cumsum(axis=1) + (k - 1)
+    labels: Array = opens.cumsum(axis=1, dtype=numpy.int64) + (k - 1)
     joins = ~opens
     blocks = labels[joins] + 1
     if not rule.slope:

@@ -44,7 +44,7 @@ def _side_by_side(a: int, b: int, n: int, source: Source, size: int) -> Array:
         if size > 1:
             copied *= size
             copied += columns
-        run[:] = flat.take(copied, mode="clip")
+        run[:] = flat.take(copied.astype(numpy.intp, copy=False), mode="clip")
         _open(run, opens, blocks)
         places, parents = within + start * size, copied.ravel()[within]
         while (flat[places] != flat[parents]).any():
@@ -77,12 +77,11 @@ def _below(source: Source, first: int, step: int, length: int, size: int) -> Arr
     """
     last = first + step * (length - 1)
     if length * size <= _SHORT_RUN:
-        return source.rng.integers(
-            first + step * numpy.arange(length)[:, None], size=(length, size)
-        )
+        bounds = first + step * numpy.arange(length, dtype=numpy.int64)
+        return source.rng.integers(bounds[:, None], size=(length, size))
     x = source.rng.integers(last, size=length * size)
     doubtful = numpy.flatnonzero(x >= first)
-    bounds = first + step * (doubtful // size)
+    bounds = first + step * (doubtful // size).astype(numpy.int64, copy=False)
     again = x[doubtful] >= bounds
     x[doubtful[again]] = source.rng.integers(bounds[again])
     return x.reshape(length, size)
