@@ -1,6 +1,5 @@
 """A digit is the same on every platform, and is given only if it is proved."""
 
-import math
 from fractions import Fraction
 
 import numpy as np
@@ -40,10 +39,13 @@ def narrow_integers(monkeypatch):
 
 
 def test_a_long_product_does_not_need_long_default_integers(narrow_integers):
-    q, n = 100_003, 40_003
-    above = math.factorial(39_999) * 2 * q ** (n - 2)
+    """Seat the items one at a time, modulo a prime."""
+    q, prime, expected = 100_003, 2**61 - 1, 1
+    weights = [*range(q, 40_000 * q, q), 1, q, 2 * q]
+    for seated, weight in enumerate(weights, 1):
+        expected = expected * weight * pow(seated * q + 1, -1, prime) % prime
     p = ep.crp(Fraction(1, q)).eppf((40_000, 3))
-    assert p.numerator * math.prod(range(1 + q, 1 + n * q, q)) == above * p.denominator
+    assert p.numerator % prime == expected * p.denominator % prime
 
 
 @pytest.mark.parametrize("model", ["crp(1/100000007)", "pitman_yor(sigma=1/2, theta=1/100000007)"])
