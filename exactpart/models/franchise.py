@@ -15,14 +15,16 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from itertools import product
 
+from ..arithmetic.digits import require_numbers
 from ..arithmetic.lifts import Lift, Mass
 from ..arithmetic.values import ZERO
 from ..combinatorics import SetPartition
 from ..errors import LimitError
+from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import Presentation
 from ..laws.law import Law, law_of, masses_of, presentation_of
 from ..laws.masses import Computed
@@ -64,10 +66,22 @@ def franchise(
         {**forms[0].symbols, **forms[-1].symbols},
         any(x.floats for x in forms),
     )
+    if form.digits:
+        require_numbers({*within.parameters, *across.parameters})
     is_exact = not form.digits
     masses = Computed(partial(_masses, members, seatings, menus), is_exact, is_exact)
+
+    def again(values: Mapping[object, object]) -> Law:
+        return franchise(_subs(within, across, values), _subs(across, within, values), members)
+
     name = f"franchise({within!r}, {across!r}, {list(map(list, members))})"
-    return law_of(masses, form, Caption("partitions", title_for("partitions", name, n), n=n))
+    return law_of(masses, form, Caption("partitions", title_for("partitions", name, n), n=n), again)
+
+
+def _subs(model: Model, other: Model, values: Mapping[object, object]) -> Model:
+    """Give a model all the values but those that are only the other's, so that it checks them."""
+    foreign = set(other.parameters) - set(model.parameters)
+    return model.subs({x: values[x] for x in values if canonical_name(str(x)) not in foreign})
 
 
 def _masses(

@@ -73,6 +73,10 @@ def test_the_franchise_keeps_symbols_floats_and_digits():
 def test_the_franchise_refuses_what_has_no_answer_or_too_long_a_one():
     with pytest.raises(ep.InputError, match="each of the items"):
         ep.franchise("crp(1)", "crp(1)", [[0, 1], [2]])
+    with pytest.raises(ep.InputError, match="range"):  # although no probability is negative there
+        ep.franchise("crp(a)", "crp(1)", "1, 2; 3").subs(a=-5)
+    with pytest.raises(ep.InputError, match="give one to a"):
+        ep.franchise("generalized_gamma(sigma=1/2, beta=1)", "crp(a)", "1, 2; 3")
     with pytest.raises(ep.LimitError, match="11 items"):
         ep.franchise("crp(1)", "crp(1)", [range(1, 12)])
 
