@@ -22,6 +22,7 @@ import math
 import reprlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from heapq import nlargest
 from numbers import Number
 from typing import SupportsFloat
 
@@ -44,6 +45,7 @@ Statistic = Callable[..., SupportsFloat]
 
 _MOST_RUNS, _LEAST_RUNS, _SECONDS = 100_000, 2_000, 20  # by default
 _BATCH = 100  # runs between two looks at the evidence
+_SHOWN = 6  # rows of a failure
 _PILOT = 500  # draws of the prior
 _LEVELS = 1 / (1 + np.exp(np.linspace(5, -5, 15)))  # of the cuts, which crowd in the tails
 _STAKES = np.outer([0.9, -0.9], 0.5 ** np.arange(7)).ravel()  # the values of λ
@@ -181,19 +183,19 @@ class _PairsTest:
         return np.concatenate([sides > 0, sides < 0, (1 + rank) / 2, rank**2], axis=1)
 
     def _failure(self, column: int) -> Mismatch:
-        """Show a statistic's two distribution functions, and first where they differ most."""
+        """Show a statistic's two distribution functions, at the cuts where they differ most."""
         name, values = self._names[column], np.array(self.pairs)[..., column]
-        rows = {}
-        for cut in np.quantile(values, _LEVELS, method="lower"):
+        rows = []
+        # Quantiles of the distinct values, since one common value might take every cut.
+        for cut in np.unique(np.quantile(np.unique(values), _LEVELS, method="lower")):
             expected, found = (_side(values, cut) <= 0).mean(axis=0).round(4).tolist()
-            rows[cut] = Difference(f"P({name} <= {cut:.4g})", name, expected, found)
-        worst = max(rows.values(), key=lambda row: abs(row.found - row.expected))
-        spread = list(rows.values())[:: math.ceil(len(rows) / 5)]
+            rows.append(Difference(f"P({name} <= {cut:g})", name, expected, found))
+        widest = nlargest(_SHOWN, rows, key=lambda row: abs(row.found - row.expected))
         return mismatch(
             f"After {self.length} step{'s' if self.length > 1 else ''} the statistic {name!r} "
             "does not have the law that it has under the prior.",
             None,
-            list(dict.fromkeys([worst, *spread])),
+            sorted(widest, key=rows.index),
             f"These are frequencies before and after, in {runs_in_words(len(values), self._seed)}. "
             f"The statistical test has a false-alarm rate of at most {FALSE_ALARM:g}.",
         )

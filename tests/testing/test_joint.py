@@ -106,6 +106,11 @@ def test_a_constant_is_no_alarm_if_it_is_rounded_and_is_one_if_it_changes():
             quickly(partial(step, total=total), prior, stats=stats)
 
 
+def test_a_failure_shows_a_rare_value_below_a_common_one():
+    with pytest.raises(Mismatch, match=r"P\(x <= 0\): expected 0, found 0.0"):
+        assert_joint_invariant(lambda x, rng: rng.random() > 0.001, lambda rng: True, stats=X)
+
+
 def test_heavy_tails_and_infinities_are_only_ranks():
     stats = {"x": float, "infinite": lambda x: math.inf if x > 1 else -math.inf}
     assert quickly(lambda x, rng: -1 / x, lambda rng: rng.standard_cauchy(), stats=stats)
