@@ -117,7 +117,7 @@ def _decimal_of_ball(ball: Ball, digits: int, is_last_resort: bool) -> Decimal |
         half_way = _decimal(ball < 0, 10 * below + 5, exponent - 1, digits + 1)
         raise UndecidedError(
             f"A number agrees with {half_way:g} for {_TIE_DIGITS} further digits, and its exact "
-            f"value is out of reach, so it cannot be rounded to {digits}: ask for one more digit."
+            "value is out of reach, so it cannot be rounded: ask for one more digit."
         )
     else:
         return None

@@ -343,10 +343,9 @@ def _unreached(f: _Excess, found: Isolation, mean: str, patience: int) -> InputE
         if f.over(Span(jumps[0].low[0], jumps[0].high[0]), False) is None:
             return InputError(f"{message} It jumps from {first} to {second}.")
         return InputError(f"{message} It skips that mean on its way from {first} to {second}.")
-    is_an_end = low != high and span.startswith("runs") and _short(enclose(f.target)) in (low, high)
-    return InputError(
-        message + " It only approaches that end." * (is_an_end and f.target in (1, f.n))
-    )
+    if span.startswith("runs") and f.target in (1, f.n) and shown(arb(0)) in (low, high):
+        message += " It only approaches that end, to within the digits shown."
+    return InputError(message)
 
 
 def _short(x: Ball, digits: int = 6) -> str:

@@ -125,6 +125,11 @@ def test_a_wrong_mean_gives_no_value(monkeypatch, n):
         ep.calibrate("crp()", n, mean=4)
 
 
+def test_a_rule_that_is_linear_only_once_rewritten_is_calibrated():
+    rule = ep.weights("n_j", "a*sum(count(u), u=1..n)/k", where="a > 0")
+    assert ep.calibrate(rule, 3, mean="11/6") == {"a": 1}
+
+
 def test_a_steep_mean_is_confirmed_all_the_same():
     assert ep.calibrate(ep.crp("1/(10^30 (a - 1))", where="a > 1"), 5, mean=3) == {"a": 1}
 

@@ -48,7 +48,7 @@ from ...arithmetic.values import (
 )
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
-from ...candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, reads_state
+from ...candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, NoGenericForm, reads_state
 from ...candidates.rules import FormulaRule, Rule
 from ...candidates.structure import GibbsForm, LinearRule, PitmanYorWeights
 from ...combinatorics import class_size, composition_class_size, compositions, grow, shapes
@@ -170,8 +170,9 @@ class MeanBounds:
             first, needs = eppf.value((1,))
         except Undefined:
             return eppf, False, False
-        rule = form.rule.structure.linear
-        is_consistent = bool(rule) and self._sums_to_1(form.rule, rule)
+        rule, is_consistent = form.rule.structure.linear, False
+        with suppress(NoGenericForm):
+            is_consistent = bool(rule) and self._sums_to_1(form.rule, rule)
         return (
             form.rule,
             both(is_consistent, zero(first - 1), form.regular),
@@ -190,7 +191,11 @@ class MeanBounds:
         """At a state, the model is its linear form times a positive number."""
         (rule, *conditions), linear, state = self._as_rule, self._linear, GenericState()
         assert linear
-        (old, has_old), (_, has_new) = rule.old_weight.at(state, N_J, J), rule.new_weight.at(state)
+        try:
+            old, has_old = rule.old_weight.at(state, N_J, J)
+            _, has_new = rule.new_weight.at(state)
+        except NoGenericForm:  # the linear form was found only by rewriting the rule
+            return False
         scale = old / (N_J * linear.slope + linear.intercept)
         signs = both(
             positive(scale / linear.old), positive(scale) if linear.pitman_yor else nonnegative(old)
