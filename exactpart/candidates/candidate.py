@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -35,6 +37,17 @@ if TYPE_CHECKING:
 V = TypeVar("V")
 
 _MEMO_ITEMS = 1 << 22  # room for every shape of up to 36 items
+_is_listing = ContextVar("is_listing", default=False)
+
+
+@contextmanager
+def listing_shapes() -> Iterator[None]:
+    """Let no `memo` be full while all shapes of n are listed: recurrences need the smaller ones."""
+    before = _is_listing.set(True)
+    try:
+        yield
+    finally:
+        _is_listing.reset(before)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +171,7 @@ class Candidate(ABC):
         An exact result for n items takes space in proportion to n, so fewer of those are kept.
         """
         table = self.memory.get(key)
-        if table is None or len(table) * n > _MEMO_ITEMS:
+        if table is None or (len(table) * n > _MEMO_ITEMS and not _is_listing.get()):
             table = self.memory[key] = {}
         return table
 

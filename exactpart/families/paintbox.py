@@ -36,7 +36,7 @@ from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..candidates.eppfs import Eppf
-from ..combinatorics import Composition, Shape, class_size, multiplicities, shape_of, shapes
+from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..display.report import Row, joined, prose
 from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
@@ -116,30 +116,16 @@ class Paintbox(Eppf):
         return both(*(Formula(atom).at()[1] for atom in self.atoms))
 
     def value(self, sizes: Composition) -> Result:
-        known: Known = self.memo(Paintbox, sum(sizes))
-        return self._probability(shape_of(sizes), known), self._defined_if
-
-    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
-        """A whole law needs every smaller shape, so it has a table of its own, without a bound."""
-        request.allow_states(True, "there are {}", advice, k)
-
-        def masses(lift: Lift) -> dict[Shape, Mass]:
-            known: Known = {}
-            return {
-                x: lift(self._probability(x, known) * class_size(x)) for x in shapes(request.n, k)
-            }
-
-        return Computed(masses, request.exact, small=True)
-
-    def _probability(self, shape: Shape, known: Known) -> Value:
+        shape = shape_of(sizes)
         for w in self.masses if sum(shape) > 1000 else ():
             allow_power(w, sum(shape))
+        known: Known = self.memo(Paintbox, sum(shape))
         known[()] = known[(1,)] = ONE
         try:
-            return self._by_power_sums(shape, known, [_NEW_SHAPES])
+            self._by_power_sums(shape, known, [_NEW_SHAPES])
         except _TooManyShapes:
             known[shape] = self._by_dealing(shape)
-            return known[shape]
+        return known[shape], self._defined_if
 
     def has_sign(self, p: Value) -> Condition:
         """p is a sum of products of the atoms and the dust, whose signs are far easier."""

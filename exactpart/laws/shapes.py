@@ -9,7 +9,7 @@ from typing import Any
 
 from ..arithmetic.lifts import Lift, Mass, exactly
 from ..arithmetic.values import total
-from ..candidates.candidate import Candidate
+from ..candidates.candidate import Candidate, listing_shapes
 from ..candidates.rules import Rule
 from ..combinatorics import (
     Composition,
@@ -84,6 +84,7 @@ def _gibbs_shapes(
     return GibbsShapes(gibbs, block_counts, small, proportional)
 
 
+@listing_shapes()
 def _eppf_by_shape(
     eppf: Candidate, n: int, k: int | None, symmetric: bool, lift: Lift
 ) -> dict[Shape, Mass]:

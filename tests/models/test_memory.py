@@ -38,11 +38,13 @@ def test_a_model_forgets_old_shapes_and_gives_the_same_answers(spelling, monkeyp
     assert shapes_kept(cramped) < 50
 
 
-def test_the_shape_law_of_a_paintbox_leaves_no_table_behind():
+def test_a_whole_law_keeps_every_shape_but_only_until_the_next_question(monkeypatch):
+    monkeypatch.setattr(candidate, "_MEMO_ITEMS", 160)
     model = ep.parse(MODELS[0])
     law = ep.shape_law(model, 14)
-    assert sum(law.values()) == 1 and shapes_kept(model) < len(law)
-    assert all(p == model.eppf(x) * class_size(x) for x, p in law.items())
+    assert sum(law.values()) == 1 and shapes_kept(model) > len(law)
+    assert model.eppf((8, 6)) * class_size((8, 6)) == law[8, 6]
+    assert shapes_kept(model) < 50
 
 
 def test_without_psutil_only_what_webassembly_cannot_hold_is_refused(monkeypatch):
