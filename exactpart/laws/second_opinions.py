@@ -27,7 +27,6 @@ from ..formulas.presentation import Presentation
 from .masses import Masses
 
 _ROUNDING = 1e-9  # far more than floats lose in a sum
-_LEADING_BITS = 64  # of a long fraction, which are all that a float needs
 
 
 def could_be_probability(p: Any, form: Presentation) -> bool:
@@ -46,7 +45,7 @@ def confirmed_probability(p: Any, form: Presentation) -> Any:
 
 def confirm_numbers(numbers: Sequence[Any], classes: Sequence[int], form: Presentation) -> None:
     """Check a law as users get it, in Fractions, floats or digits. Outcomes share their class's."""
-    floats = list(map(_as_float, numbers))
+    floats = list(map(float, numbers))
     confirmed_probability(min(floats), form)
     _confirm_sum(arb(fsum(map(floats.__getitem__, classes))), form)
 
@@ -79,11 +78,3 @@ def _slack(form: Presentation) -> float:
     """Errors in a user's floats add up over the items, so only half their digits are trusted."""
     last_digit = 10.0**-form.digits if form.digits else 0
     return _ROUNDING + last_digit + sqrt(form.tolerance or 0)
-
-
-def _as_float(p: Any) -> float:
-    if type(p) is not Fraction:
-        return float(p)
-    above, below = p.as_integer_ratio()
-    dropped = max(below.bit_length() - _LEADING_BITS, 0)
-    return (above >> dropped) / (below >> dropped)

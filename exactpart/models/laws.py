@@ -181,8 +181,10 @@ def _law(
             r,
         )
 
-    # The values at which a free parameter makes sense are not known here.
-    region = None if request.candidate.free_parameters else request.candidate.region()
+    # With a free parameter, or given an event that may have probability 0, it is a law only in
+    # part of the range.
+    holds_throughout = not (request.candidate.free_parameters or request.given or k)
+    region = request.candidate.region() if holds_throughout else None
     is_listed = not isinstance(masses, WithMoments) and request.n <= _FEW_ITEMS
     if is_listed and len(masses.outcomes) <= _FEW_OUTCOMES:
         confirm_masses(masses, request.presentation, region)

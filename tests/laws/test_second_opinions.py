@@ -74,3 +74,8 @@ def test_a_formula_with_no_value_can_only_escape_as_a_fault_in_the_package():
     assert isinstance(fault, ep.InternalError)
     assert fault.step == "a division by 0"
     assert "bug in exactpart" in str(fault)
+
+
+def test_a_law_is_not_checked_where_its_sample_has_probability_0():
+    law = dict(ep.new_blocks_law("coupon()", 1, given=(2, 1, 1, 1)))  # which needs m >= 4
+    assert law[1].subs("m", 8) * 2 == 1
