@@ -240,8 +240,11 @@ class Structure:
         if not isinstance(rule, FormulaRule) or rule.normalised or not (weights := self.pitman_yor):
             return None
         state, (sigma, theta, slope) = GenericState(), weights
-        old, has_old = rule.old_weight.at(state, N_J, J)
-        new, has_new = rule.new_weight.at(state)
+        try:
+            old, has_old = rule.old_weight.at(state, N_J, J)
+            new, has_new = rule.new_weight.at(state)
+        except NoGenericForm:  # the weights were found only by rewriting the rule
+            return None
         factor = old / (N_J * slope - sigma)
         plain = has_old is has_new is True and new - factor * (theta + K * sigma) == 0
         return weights if plain and not isinstance(factor, Symbolic) and factor > 0 else None

@@ -32,7 +32,7 @@ from ..laws.chains import probability_of
 from ..laws.fitting import critical_points, pitman_yor
 from ..laws.fitting.charts import charts_of
 from ..laws.fitting.climbing import Peak, Surface, followed, peaks_on
-from ..laws.fitting.edges import limit, path_to_zero
+from ..laws.fitting.edges import EPSILON, limit, path_to_zero
 from ..laws.fitting.likelihood import KnowsLikelihood, likelihood_of
 from ..laws.fitting.maxima import Maximum
 from ..observed.sizes import as_sizes
@@ -46,6 +46,7 @@ from .spelling import as_model
 MAX_PARAMETERS, MAX_DIGITS = 3, 1_000
 _TIE = 1e-28  # between logarithms, which a climb finds far more closely
 _AGREEMENT = 1e-6  # between logarithms, with room for a model that computes in floats
+_TINY = rational(Fraction(1, 10**1000))  # an ε by which a path has taken its last sign
 _FEW_ITEMS = 100  # whose probability is soon had with no shortcut
 _ADVICE = "Bound the range with where (--where), or give a parameter a value."
 
@@ -179,7 +180,7 @@ def _refuse_extreme_sample(candidate: Candidate, blocks: Blocks, domain: Conditi
                 f"The sample is {sample}. {_ADVICE}"
             )
     elif path := path_to_zero(q, charts_of(domain, names)):
-        ways = (_way(name, x) for name, x in path.items() if parameters_of(x))
+        ways = (_way(name, x) for name, x in path.items())
         raise InputError(
             f"The likelihood has no maximum: it is below 1, and tends to 1 as {' and '.join(ways)}."
             f" The sample is {sample}. {_ADVICE}"
@@ -200,9 +201,11 @@ def _written(x: Value) -> str:
 
 def _way(name: str, x: Value) -> str:
     """Say where a parameter goes along a path."""
-    if (end := limit(x)) is None:
-        return f"{name} runs off to infinity"
-    return f"{name} tends to {_written(end)}"
+    if (end := limit(x)) is not None:
+        return f"{name} {'tends to' if parameters_of(x) else 'stays at'} {_written(end)}"
+    if enclose(at(x, {EPSILON: _TINY})) < 0:
+        return f"{name} runs off to minus infinity"
+    return f"{name} runs off to infinity"
 
 
 def _maximum(candidate: Candidate, blocks: Blocks, domain: Condition) -> tuple[Maximum, bool]:

@@ -221,6 +221,8 @@ def test_the_cost_does_not_grow_with_n():
         ("pitman_yor()", (5,), "no single maximum: it is 1 at sigma = -1, theta = 1, and at"),
         ("pitman_yor()", (1,) * 5_000, "no maximum.*all singletons"),
         ("dirichlet_multinomial()", (1, 1, 1), "no maximum.*m runs off to infinity"),
+        (ep.weights("n_j", "a^2", where="a < 0"), (1, 1), "a runs off to minus infinity"),
+        (ep.pitman_yor(where="sigma >= 0"), (4,), "sigma stays at 1/2 and theta tends to -1/2"),
         ("weights(n_j, 1/a)", (1, 1, 1), "no maximum.*a tends to 0"),
         ("mixture([(1/3, crp(a)), (2/3, crp(b))])", (4,), "a tends to 0 and b tends to 0"),
         ("paintbox([p, 1 - p])", (2, 1, 1), "probability above 0"),
