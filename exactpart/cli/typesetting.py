@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ..progress import tracked
+from .observed import take_reports
 from .options import format_option
 
 
@@ -27,12 +28,16 @@ def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(format: str, **arguments: Any) -> None:
         from ..display.grid import Style
+        from ..display.table import Table
 
         names = ("caption", "label", "title", "common_denominator")
         options = {name: arguments.pop(name) for name in names}
         Style(**options)  # a slip is refused before the work, not after it
 
         def show(table: Any) -> None:
+            if reports := take_reports():
+                notes = (*table.notes, *reports)
+                table = Table(table.columns, table.rows, table.title, notes, table.extra)
             for line in tracked(table.lines(format, **options), "Writing rows", len(table.rows)):
                 print(line)
 

@@ -1,19 +1,31 @@
-"""Read block sizes from a table: a column of counts, a row of them, or sizes with their counts."""
+"""Read block sizes from a table: a column of counts or of labels, a row, or multiplicities.
+
+A file with one reading is read. One with two is refused, with the option that picks each.
+"""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Sequence
+import shlex
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
-from ..combinatorics import Composition
-from ..delimited import GROUPED, MISSING, Sheet, number_in, read_sheet
+import numpy as np
+
+from ..delimited.cells import MISSING, is_word
+from ..delimited.choices import Choice, in_runs, names_in, place, places, some, unused_columns
+from ..delimited.sheet import Integers, Sheet, read_sheet
 from ..errors import InputError
-from .sizes import MAX_COUNT, repeated
+from .counts import counts_in
+from .sizes import repeated
+from .totals import is_total, possible_total
 
-_ALMOST_A_NUMBER = re.compile(r"[-<>≤≥= ]*\d[\d.,'’\s]*(\+|%|[a-z ]*)")  # as are 17+ and 4 kg
-_IDENTIFIER = re.compile(r"(site|plot|sample|station|row|index|id)([ ._]?(id|no|number))?", re.I)
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+
+class Sample(tuple[int, ...]):
+    """Block sizes from a file. `report` says what was read, and what was left out."""
+
+    report: str
 
 
 def read_sizes(
@@ -22,181 +34,315 @@ def read_sizes(
     column: str | int | None = None,
     row: str | int | None = None,
     multiplicities: bool = False,
-) -> Composition:
+    columns: Choice | None = None,
+    by: Choice | None = None,
+    labels: bool = False,
+    blank_is_zero: bool = False,
+    header: bool | None = None,
+    totals: Choice | None = None,
+) -> Sample:
     """Read a sample's block sizes from a CSV or TSV file, or from the standard input for "-".
 
-    If the file has several columns of counts, choose a `column` or a `row`, by its name or its
-    number from 1. With `multiplicities`, two columns hold a size and how many blocks have it.
+    If the file has several columns of counts, choose a `column`, or a `row` and the `columns` that
+    hold its counts, by name or by number from 1. With `multiplicities`, two columns hold a size and
+    how many blocks have it. With `labels`, the column has a label for each individual. Rows that
+    agree in the column `by` are added up.
+
+    `header` says whether the first line is a header, and `totals` names the totals or is "none".
+    They are needed only where the file leaves that open. The result's `report` says what was read.
     """
     if (column is not None) + (row is not None) + bool(multiplicities) > 1:
         raise InputError("Give only one of --column, --row and --multiplicities.")
-    sheet = read_sheet(path)
+    if column is not None and columns is not None:
+        raise InputError("--columns goes with --row or --multiplicities, and not with --column.")
+    if labels and (multiplicities or (row, by, totals) != (None,) * 3):
+        raise InputError("--labels reads whole columns: choose with --column or --columns alone.")
+    if multiplicities and by is not None:
+        raise InputError("--by adds up counts, so it does not go with --multiplicities.")
+    headings = [*names_in(column), *names_in(columns), *names_in(by)]
+    is_list = row == "all" or not (headings or multiplicities or row is not None)
+    sheet = read_sheet(path, headings, header=header, may_wrap=is_list, as_text=labels)
+    table = _Table(sheet, blank_is_zero, totals)
+    if labels:
+        return table.labels(columns if column is None else [column])
     if multiplicities:
-        return _multiplicities(sheet)
-    if row is not None:
-        sheet = _sites(sheet)
-        sizes = _row(sheet, _place(sheet, "row", str(row), sheet.row_names, len(sheet.rows)))
-    elif column is not None:
-        sizes = _column(sheet, _column_place(sheet, str(column)))
-    else:
-        sizes = _only_reading(sheet)
-    return tuple(filter(None, sizes))
+        return table.multiplicities(columns)
+    is_one_row = len(sheet.cells) == 1 and len(table.numeric) > 1 and column is None
+    if row is not None or columns is not None or is_one_row or sheet.is_wrapped:
+        return table.row(row, columns, by)
+    return table.column(column, by)
 
 
-def _only_reading(sheet: Sheet) -> list[int]:
-    columns = _columns_of_numbers(sheet)
-    if len(sheet.rows) == 1 and (len(columns) > 2 or not sheet.header):
-        return _row(sheet, 0)
-    if len(columns) > 2:
-        raise sheet.error(
-            0,
-            f"starts a table of {len(sheet.rows):,} rows and {len(columns):,} columns of numbers. "
-            f"Choose one with --row{_some(sheet.row_names)} or --column{_some(sheet.header)}",
-        )
-    if len(columns) == 2 or _named_by_sizes(sheet):
-        raise sheet.error(
-            0,
-            "starts two columns of numbers. If they are a size and how many blocks have it, give "
-            f"--multiplicities. If one lists the sizes, give --column{_some(sheet.header)}",
-        )
-    return _column(sheet, columns[0] if columns else 0)
+class _Table:
+    """A sheet, with a method for each way in which it may hold a sample."""
 
+    def __init__(self, sheet: Sheet, blank_is_zero: bool, totals: Choice | None) -> None:
+        self.sheet, self.blank_is_zero, self.totals = sheet, blank_is_zero, totals
+        height, width = sheet.cells.shape
+        self.rows: Integers = np.arange(height)
+        self.header = sheet.header or [""] * width
+        self.left_out = list(sheet.notes)
 
-def _multiplicities(sheet: Sheet) -> Composition:
-    columns = _columns_of_numbers(sheet)
-    if len(columns) == 2:
-        if sheet.header and sheet.header[columns[1]].lower() in ("size", "sizes"):
-            columns.reverse()
-        sizes = _column(sheet, columns[0])
-    elif len(columns) == 1 and sheet.row_names:
-        sizes = _counts(sheet, _below_total(sheet, sheet.row_names))
-    else:
-        raise sheet.error(
-            0,
-            f"has {len(columns)} column{'s' * (len(columns) != 1)} of numbers, and "
-            "--multiplicities reads two: a size, and how many blocks have it",
-        )
-    first: dict[int, int] = {}
-    for i, size in enumerate(sizes):
-        if first.setdefault(size, i) != i:
-            raise sheet.error(
-                i,
-                f"gives the size {size} again, after line {sheet.lines[first[size]]}. The sizes "
-                "go in the first column, each once, and their numbers of blocks in the second",
-            )
-    return repeated(sorted(zip(sizes, _column(sheet, columns[-1])), reverse=True))
+        # The rows' names are the first words that vary, or else a column with no heading.
+        filled = [j for j in range(width) if sheet.header is None or self.header[j]]
+        self.numeric = [j for j in filled if sheet.holds_numbers(j)]
+        others = sorted({*range(width)} - {*self.numeric}, key=self._unlike_names)
+        self.name_column = next((j for j in others if any(map(sheet.text, self[j]))), None)
+        if height == 1 and width > 2 and not sheet.header:  # a word among the counts is a fault
+            self.numeric = list(range(0 not in self.numeric, width))
 
+    def __getitem__(self, j: int) -> Integers:
+        return self.sheet.cells[:, j]
 
-def _columns_of_numbers(sheet: Sheet) -> list[int]:
-    columns = enumerate(zip(*sheet.rows))
-    return [j for j, cells in columns if any(map(_is_numeric, cells))]
+    def _unlike_names(self, j: int) -> tuple[bool, bool, int]:
+        return bool(np.all(self[j] == self[j][0])), self.sheet.holds_numbers(j), j
 
+    @cached_property
+    def names(self) -> list[str]:
+        if self.name_column is None:
+            return [""] * len(self.rows)
+        return self.sheet.texts(self[self.name_column])
 
-def _is_numeric(cell: str) -> bool:
-    return number_in(cell) is not None or bool(_ALMOST_A_NUMBER.fullmatch(cell))
+    def column(self, choice: str | int | None, by: Choice | None) -> Sample:
+        """Read a count for each row, or for each group of rows."""
+        keys = [] if by is None else places(by, self.header, "column")
+        j = self._only_column(keys) if choice is None else self._column_place(str(choice))
+        named = self.name_column is not None and not self.sheet.holds_numbers(self.name_column)
+        rows = self.rows
+        if self.totals is not None:
+            rows = np.delete(rows, self._named_totals(self.names, "row"))
+        counts = counts_in(self.sheet, rows, [j], self.blank_is_zero)[:, 0]
+        last_name = "" if self.name_column is None else self.sheet.text(self[self.name_column][-1])
+        if self.totals is None and (i := possible_total(counts, named, last_name)) is not None:
+            if not is_total(self.sheet.cells[:, self.numeric], counts, i, self.names[i]):
+                raise self.sheet.error(i, _total_or_count(counts, i, self.names))
+            rows, counts = np.delete(rows, i), np.delete(counts, i)
+        if len(rows) < len(self.rows):
+            lines = np.delete(list(self.sheet.lines.numbers()), rows).tolist()
+            self.left_out += [f"{run} (total)" for run in in_runs("line", lines)]
 
+        if keys:
+            sums = Counter[str]()
+            for key, count in zip(self._keys(keys, rows), counts.tolist()):
+                sums[key] += count
+            return self._sample(list(sums.values()), list(sums).__getitem__, [j, *keys])
+        if named:
+            self._refuse_repeated_names()
+        return self._sample(counts.tolist(), lambda i: self.names[rows[i]], [j, self.name_column])
 
-def _named_by_sizes(sheet: Sheet) -> bool:
-    """Row names that are numbers, and do not just count the rows, may be the sizes themselves."""
-    names = sheet.row_names or ["none"]
-    counting = ([str(i + start) for i in range(len(names))] for start in (0, 1))
-    return all(map(str.isdecimal, names)) and names not in counting
-
-
-def _column_place(sheet: Sheet, choice: str) -> int:
-    """Find a column. Its number may or may not count a first column of row names."""
-    header, width = sheet.header or [], len(sheet.rows[0])
-    if sheet.row_names and choice.isdecimal() and choice not in header and choice != "1":
-        if header and 1 < int(choice) <= width:
-            with_names, without = header[int(choice) - 2 : int(choice)]
+    def row(self, choice: str | int | None, columns: Choice | None, by: Choice | None) -> Sample:
+        """Read a count for each column, from one row or from those that `by` gives one name."""
+        sheet = self.sheet
+        if columns is None and sheet.header:
             raise sheet.error(
                 0,
-                f"starts with a row name, so --column {choice} may be {with_names!r} or "
-                f"{without!r}. Give the column's name",
+                "starts a table with named columns, and any of them may be a species or describe "
+                f"the site{some([self.header[j] for j in self.numeric])}. Name those that hold "
+                "counts with --columns, as in --columns oak:elm, or give --columns all",
             )
-        if 1 < int(choice) <= width + 1:
-            return int(choice) - 2
-    return _place(sheet, "column", choice, header, width)
+        keys = [] if by is None else places(by, self.header, "column")
+        if columns is None or columns == "all":
+            chosen = [j for j in self.numeric if j not in keys]
+            if sheet.header and 0 in chosen and self._numbers_the_rows(0):
+                raise sheet.error(
+                    0,
+                    f"starts with a column, {self.header[0]!r}, that may number the rows. If so, "
+                    "give --columns 2:. If it holds counts, give --columns 1:",
+                )
+        else:
+            chosen = places(columns, self.header, "column")
+        if self.name_column is None and 0 not in chosen:
+            self.name_column = 0
+        names = [self.header[j] for j in chosen]
+        if not chosen:
+            raise sheet.error(0, "starts a table with no column of numbers")
+        if self.totals is not None:
+            chosen = np.delete(chosen, self._named_totals(names, "column")).tolist()
+
+        if choice in (None, "all") and not (sheet.header or any(self.names)):
+            if choice is None and len(self.rows) > 1 and not sheet.is_wrapped:
+                raise InputError("--columns needs a row: choose one with --row.")
+            counts = counts_in(sheet, self.rows, chosen, self.blank_is_zero).ravel()
+            names = [""] * len(counts)
+        else:
+            rows = self._chosen_rows(choice, keys)
+            counts = counts_in(sheet, rows, chosen, self.blank_is_zero).sum(axis=0)
+            names = [self.header[j] for j in chosen]
+        if self.totals is None and (i := possible_total(counts, any(names), names[-1])) is not None:
+            if len(counts) != len(chosen) or not is_total(
+                sheet.cells[:, chosen].T, counts, i, names[i]
+            ):
+                raise sheet.error(0, _total_or_count(counts, i, names))
+            counts = np.delete(counts, i)
+            del chosen[i], names[i]
+        return self._sample(counts.tolist(), names.__getitem__, [*chosen, *keys, self.name_column])
+
+    def labels(self, choice: Choice | None) -> Sample:
+        """Count the individuals that have each label."""
+        is_divided = len(self.header) > 1 or (
+            # Lines that all differ, with spaces in them, may start with an individual's name.
+            all(" " in word for word in self.sheet.words)
+            and len(self.sheet.words) == len(self.rows)
+        )
+        if choice is None and is_divided:
+            raise self.sheet.error(
+                0,
+                f"may have several columns. Choose the labels with --column{some(self.header)}. If "
+                "each line is one name, give --columns all",
+            )
+        chosen = places(":" if choice in (None, "all") else choice or 0, self.header, "column")
+        counts = Counter(self._keys(chosen, self.rows))
+        return self._sample(list(counts.values()), list(counts).__getitem__, chosen)
+
+    def multiplicities(self, columns: Choice | None) -> Sample:
+        """Read a size and how many blocks have it, from each row."""
+        sheet, rows = self.sheet, self.rows
+        pair = self.numeric if columns is None else places(columns, self.header, "column")
+        if columns is None and len(pair) == 1 and self.name_column is not None:
+            pair = [self.name_column, *pair]
+        if len(pair) != 2:
+            raise sheet.error(
+                0,
+                "does not have two columns of numbers, and --multiplicities reads two: a size, "
+                "and how many blocks have it. Choose them with --columns",
+            )
+        if columns is None and self.header[pair[1]].lower() in ("size", "sizes"):
+            pair = pair[::-1]
+        times = counts_in(sheet, rows, pair[1:], self.blank_is_zero)[:, 0].tolist()
+        last = sheet.text(self[pair[0]][-1])
+        if (is_word(last) or not last) and 2 * times[-1] == sum(times):  # it has no size
+            rows = rows[:-1]
+            self.left_out.append(f"line {sheet.line(len(rows))} (total)")
+        sizes = counts_in(sheet, rows, pair[:1], blank_is_zero=False)[:, 0].tolist()
+        if repeat := _first_repeat(sizes):
+            raise sheet.error(
+                repeat[1],
+                f"gives the size {sizes[repeat[1]]} again, after line {sheet.line(repeat[0])}. The "
+                "sizes go in the first column, each once, and how many have them in the second",
+            )
+        return self._sample(repeated(sorted(zip(sizes, times), reverse=True)), lambda i: "", pair)
+
+    def _only_column(self, keys: list[int]) -> int:
+        numeric = [j for j in self.numeric if j not in keys]
+        offer = f"--column{some([self.header[j] for j in numeric])}"
+        if len(numeric) > 2 or (keys and len(numeric) == 2):
+            is_bare = not self.sheet.header and self.name_column is None
+            raise self.sheet.error(
+                0,
+                f"starts a table of {len(self.rows):,} rows and {len(numeric):,} columns of "
+                f"numbers. Choose one with --row{some(self.names)} or {offer}"
+                + (". If it is all one list, give --row all" if is_bare else ""),
+            )
+        if len(numeric) == 2 or self._may_be_named_by_sizes():
+            raise self.sheet.error(
+                0,
+                "starts two columns of numbers. If they are a size and how many blocks have it, "
+                f"give --multiplicities. If one lists the sizes, give {offer}",
+            )
+        if numeric and self.name_column is not None and self._numbers_the_rows(numeric[0]):
+            raise self.sheet.error(
+                0,
+                "starts a column that may number the rows. If it holds counts, choose it with "
+                "--column. If each row is an individual, give --labels and the column of species",
+            )
+        return numeric[0] if numeric else len(self.header) - 1
+
+    def _may_be_named_by_sizes(self) -> bool:
+        """Names that are numbers may be sizes, unless they count the rows as R or pandas does."""
+        if self.name_column is None or not self.sheet.holds_numbers(self.name_column):
+            return False
+        line = self.sheet.lines.texts[self.sheet.line(0)]
+        start = 1 if line.startswith('"') and not line.endswith('"') else 0
+        return self.names != list(map(str, range(start, start + len(self.rows))))
+
+    def _column_place(self, choice: str) -> int:
+        """Find a column of counts. Its number may or may not count a first column of names."""
+        j = place(choice, self.header, "column")
+        if 0 in self.numeric or not choice.isdecimal() or choice in self.header:
+            return j
+        if self.sheet.header and 0 < j < len(self.header) - 1:
+            raise self.sheet.error(
+                0,
+                f"starts with a row name, so --column {choice} may be {self.header[j]!r} or "
+                f"{self.header[j + 1]!r}. Give the column's name",
+            )
+        return min(max(j, 1), len(self.header) - 1)
+
+    def _chosen_rows(self, choice: str | int | None, keys: list[int]) -> Integers:
+        if choice is None and len(self.rows) > 1:
+            raise InputError(f"--columns needs a row: choose one with --row{some(self.names)}.")
+        if keys:
+            groups = self._keys(keys, self.rows)
+            distinct = list(dict.fromkeys(groups))
+            rows = np.flatnonzero(np.equal(groups, distinct[place(choice or 1, distinct, "row")]))
+        else:
+            rows = np.array([place(1 if choice is None else choice, self.names, "row")])
+        lines = np.array(list(self.sheet.lines.numbers()))[rows].tolist()
+        if len(rows) < len(self.rows):
+            self.left_out.append(f"every row but {' and '.join(in_runs('line', lines))}")
+        return rows
+
+    def _keys(self, columns: list[int], rows: Integers) -> list[str]:
+        """Give what each of these rows has in these columns, as one text."""
+        texts = [self.sheet.texts(self[j][rows]) for j in columns]
+        for column in texts:
+            for i in sorted(map(column.index, MISSING.intersection(column))):
+                cause = f"has {column[i]!r} for a name. Name its species, or remove the line"
+                raise self.sheet.error(rows[i], cause)
+        return list(map(", ".join, zip(*texts)))
+
+    def _named_totals(self, names: list[str], kind: str) -> list[int]:
+        return [] if self.totals in (None, "none") else places(self.totals or 0, names, kind)
+
+    def _refuse_repeated_names(self) -> None:
+        if repeat := _first_repeat(self.names):
+            words = [j for j in range(len(self.header)) if not self.sheet.holds_numbers(j)]
+            # Latin names may share their genus.
+            is_one_name = self.sheet.lines.separator == " " and not self.sheet.header
+            if is_one_name and not _first_repeat(self[words[-1]].tolist()):
+                return
+            offers = [self.header[j] or str(j + 1) for j in words]
+            raise self.sheet.error(
+                repeat[1],
+                f"has the name {self.names[repeat[1]]!r} again, after line "
+                f"{self.sheet.line(repeat[0])}. To add up the rows of each species, give its "
+                f"column with --by{some(offers)}. If each row is a species of its own, give --by "
+                "the columns that tell them apart, or rename them",
+            )
+
+    def _numbers_the_rows(self, j: int) -> bool:
+        return len(self.rows) > 2 and np.array_equal(self[j], self.rows + 1)
+
+    def _sample(
+        self, counts: Sequence[int], name_of: Callable[[int], str], used: Sequence[int | None]
+    ) -> Sample:
+        sample = Sample(filter(None, counts))
+        sample.report = (
+            f"Read n = {sum(sample):,} items in k = {len(sample):,} blocks "
+            f"from {self.sheet.lines.source}."
+        )
+        if sample:
+            name = name_of(counts.index(largest := max(sample)))
+            block = f"block, {name!r}," if name else "block"
+            sample.report += f" The largest {block} has {largest:,}."
+        if left_out := self.left_out + unused_columns(self.header, used):
+            sample.report += f" Left out: {', '.join(left_out)}."
+        return sample
 
 
-def _place(sheet: Sheet, kind: str, choice: str, names: list[str] | None, count: int) -> int:
-    """Find a row or a column by its name, or else by its number."""
-    for spelt in (str.strip, lambda x: x.strip().casefold()):
-        found = [i for i, name in enumerate(names or []) if spelt(name) == spelt(choice)]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise InputError(f"{len(found)} {kind}s of {sheet.source} are named {choice!r}.")
-    if choice.isdecimal() and 1 <= int(choice) <= count:
-        return int(choice) - 1
-    raise InputError(
-        f"There is no {kind} {choice!r} in {sheet.source}. "
-        f"Give a number from 1 to {count:,}{' or a name' + _some(names) if names else ''}."
+def _first_repeat(values: Sequence[str | int]) -> tuple[int, int] | None:
+    """Give the two places of the first value that comes again."""
+    if len(set(values)) == len(values):
+        return None
+    first: dict[str | int, int] = {}
+    return next((first[x], i) for i, x in enumerate(values) if first.setdefault(x, i) != i)
+
+
+def _total_or_count(counts: Integers, i: int, names: list[str]) -> str:
+    name = names[i] if names[i] and not {*",:*"} & {*names[i]} else str(i + 1)
+    is_above_summaries = 0 < i < len(counts) - 1 and counts[i] == counts[:i].sum()
+    choice = shlex.quote(f"{name}:" if is_above_summaries else name)
+    return (
+        f"has the count {counts[i]}, which may be the total of others. If it is, leave it out with "
+        f"--totals {choice}, and name any subtotals too. If it is a species, give --totals none"
     )
-
-
-def _some(names: list[str] | None) -> str:
-    shown = [repr(name) for name in (names or [])[:4]] + ["..."] * (len(names or []) > 4)
-    return f" ({', '.join(shown)})" if shown else ""
-
-
-def _column(sheet: Sheet, j: int) -> list[int]:
-    return _counts(sheet, _below_total(sheet, [cells[j] for cells in sheet.rows]))
-
-
-def _below_total(sheet: Sheet, cells: list[str]) -> list[tuple[int, str]]:
-    """Number a column's cells, and leave out a last row that is named as the total."""
-    last = sheet.row_names[-1] if sheet.row_names else sheet.rows[-1][0]
-    return list(enumerate(cells[:-1] if _TOTAL.fullmatch(last) else cells))
-
-
-def _sites(sheet: Sheet) -> Sheet:
-    """Keep the rows that hold numbers. A first column that numbers the sites gives their names."""
-    kept = [i for i, cells in enumerate(sheet.rows) if any(map(_is_numeric, cells))] or [0]
-    rows, header = [sheet.rows[i] for i in kept], sheet.header
-    names = sheet.row_names and [sheet.row_names[i] for i in kept]
-    first = [cells[0] for cells in rows]
-    counts_up = len(first) > 3 and first == [str(i + 1) for i in range(len(first))]
-    if header and (counts_up or _IDENTIFIER.fullmatch(header[0])):
-        rows, header, names = [cells[1:] for cells in rows], header[1:], names or first
-    return Sheet(sheet.source, rows, [sheet.lines[i] for i in kept], header, names)
-
-
-def _row(sheet: Sheet, i: int) -> list[int]:
-    """Read a row, without the columns that describe the site in words or are named as a total."""
-    columns = range(len(sheet.rows[i])) if len(sheet.rows) == 1 else _columns_of_numbers(sheet)
-    kept = (j for j in columns if not (sheet.header and _TOTAL.fullmatch(sheet.header[j])))
-    return _counts(sheet, [(i, sheet.rows[i][j]) for j in kept])
-
-
-def _counts(sheet: Sheet, cells: Sequence[tuple[int, str]]) -> list[int]:
-    """Read cells, each with its row. 1.000 may be a thousand, unless all have three decimals."""
-    distinct = {cell: i for i, cell in reversed(cells)}
-    decimals = all(re.fullmatch(r"\d+[.,]000|0", cell) for cell in distinct)
-    counts = {}
-    for cell, i in sorted(distinct.items(), key=lambda x: x[1]):
-        x = None if GROUPED.fullmatch(cell) and not decimals else number_in(cell)
-        if x is None or not 0 <= x <= MAX_COUNT or x != int(x):
-            raise sheet.error(i, _fault(cell))
-        counts[cell] = int(x)
-    return [counts[cell] for _, cell in cells]
-
-
-def _fault(cell: str) -> str:
-    """Say why a cell is no count, and what to do."""
-    x = number_in(cell)
-    if cell in MISSING:
-        cause = "a missing value. Write 0 for a species that was not seen"
-    elif GROUPED.fullmatch(cell):
-        cause = f"which may be a fraction. If it is {re.sub('[^0-9]', '', cell)}, write it so"
-    elif x is None and re.fullmatch(r"[<>≤≥].*|.*(\+|more|\d-\d+)", cell):
-        cause = "a class and not one size. List the sizes in that class, each as a whole number"
-    elif x is None:
-        cause = "which is no number. Give each species its count"
-    elif x < 0:
-        cause = "a negative count. Correct it, or write 0 for a species that was not seen"
-    elif x > MAX_COUNT:
-        cause = f"which is past the limit of {MAX_COUNT:,}"
-    else:
-        cause = "which is not a whole number. Give counts of individuals, not shares or weights"
-    return f"holds {cell[:40]!r}, {cause}"

@@ -15,13 +15,14 @@ import numpy as np
 
 from ..candidates.rules import Rule
 from ..combinatorics import SetPartition, set_partitions
-from ..errors import UndecidedError
+from ..delimited.choices import Choice
+from ..errors import UndecidedError, whole_number
 from ..laws.law import Law
 from ..models.laws import block_count_law
 from ..models.model import candidate_of, validity_of
 from .conclusions import Mismatch, Passed
 from .frequencies import FrequencyTest, pooled
-from .matrices import label_matrix
+from .matrices import read_draws
 from .targets import MOST_ITEMS, FractionReader, Likelihood, Prior, Target
 
 __tracebackhide__ = True
@@ -38,17 +39,24 @@ def assert_draws_fit(
     likelihood: Likelihood | None = None,
     *,
     log_likelihood: Likelihood | None = None,
+    columns: Choice | None = None,
+    chain_column: str | int | None = None,
+    burn_in: int = 0,
 ) -> Passed:
     """Assert that the rows of an array, a DataFrame or a CSV file are draws of the model.
 
     With a likelihood they are to be draws of the posterior. They must be independent, unless
-    `chain` says that they are the successive states of a Markov chain.
+    `chain` says that they are the successive states of a Markov chain. `columns` picks the labels
+    from among other columns. Several chains come as a list of files, or with a `chain_column`, and
+    the first `burn_in` draws of each are left out. Any of these three implies `chain`.
 
     >>> assert_draws_fit(np.random.default_rng(0).integers(3, size=(5000, 4)), "coupon(3)").runs
     5000
     """
     target = Target.of(model, likelihood, log_likelihood)
-    labels, notes = label_matrix(draws)
+    read = read_draws(draws, columns, chain_column, whole_number("burn_in", burn_in, 0))
+    labels, notes = read.labels, read.notes
+    chain = chain or read.chains > 1 or chain_column is not None or burn_in > 0
     runs, n = labels.shape
     target.require_items(n)
     law, subsets = _expected(target, n)
@@ -60,9 +68,10 @@ def assert_draws_fit(
     batches = _counts(labels, subsets, min(runs, _MOST_BATCHES) if chain else 1)
     worth = runs / _autocorrelation_time(batches, runs, n) if chain else runs
     if chain:
+        chains = "one chain" if read.chains == 1 else f"{read.chains:,} chains, each"
         notes.append(
             f"The draws are taken to be worth {worth:,.0f} independent ones, by batch means. The "
-            "rates are approximate, and assume one chain, past its burn-in, that mixes well within "
+            f"rates are approximate, and assume {chains} past its burn-in and mixing well within "
             "its length."
         )
     counts = Counter({outcome: int(count.sum()) for outcome, count in batches.items()})

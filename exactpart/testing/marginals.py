@@ -26,7 +26,8 @@ from ..arithmetic.enclosures import enclose
 from ..arithmetic.precision import at_precision
 from ..arithmetic.values import parameters_of
 from ..combinatorics import SetPartition
-from ..delimited import number_in, read_sheet
+from ..delimited.cells import number_in
+from ..delimited.sheet import read_sheet
 from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.parsing.calls import read_call
@@ -162,11 +163,13 @@ def read_marginal(spelling: str, path: str) -> Marginal:
         _, *names = signature(function).parameters
         raise InputError(f"Write {name}({'=..., '.join(names)}=...): {error}.") from None
     sheet = read_sheet(path)
-    if len(sheet.rows) > 1 and len(sheet.rows[0]) > 1:
+    has_row_names = sheet.header is not None and not sheet.header[0]
+    rows = sheet.cells[:, 1:] if has_row_names else sheet.cells
+    if min(rows.shape) > 1:
         raise sheet.error(0, "has several cells: save the observations alone, as one column")
     y = []
-    for i, row in enumerate(sheet.rows):
-        for cell in row:
+    for i, row in enumerate(rows):
+        for cell in sheet.texts(row):
             if (number := number_in(cell)) is None:
                 raise sheet.error(i, f"has {cell!r}, which is no number")
             y.append(number)

@@ -1,73 +1,157 @@
-"""An array, a DataFrame or a file of draws, read as numbers with a row for each draw."""
+"""An array, a DataFrame or files of draws, read as numbers with a row for each draw."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain, pairwise
-from numbers import Number, Real
 from typing import Any
 
 import numpy as np
 
 from ..combinatorics import SetPartition
-from ..delimited import MISSING, Sheet, number_in, read_sheet
+from ..delimited.cells import MISSING, number_in
+from ..delimited.choices import Choice, heading, names_in, place, places, unused_columns
+from ..delimited.sheet import Integers, Sheet, read_sheet
 from ..errors import InputError
+from .label_columns import Row, doubts, outside_the_series, possible_items
 from .results import sizes_in
 
 __tracebackhide__ = True
 
 _HEAD = 50  # the rows that show whether a column holds labels
-_INDICES = {"chain", "draw", "item", "iter", "iteration", "step", "variable"}
+_SPREAD = 100  # and so many more, from all over the table
 
 
-def label_matrix(draws: Any) -> tuple[Any, list[str]]:
-    """Give the labels as numbers that tie where they do, and a note on any column left out."""
-    if isinstance(draws, str | os.PathLike):
-        sheet = read_sheet(draws)
-        if not sheet.header and _numbers_the_columns(sheet.rows):
-            del sheet.rows[0], sheet.lines[0]
-        head = [list(map(_number, row)) for row in sheet.rows[:_HEAD]]
-        kept, notes = _label_columns(sheet.header, head, len(sheet.rows[0]))
-        labels = _from_sheet(sheet, kept)
-    else:
-        labels = _as_array(draws)
-        head, names = labels[:_HEAD].tolist(), getattr(draws, "columns", None)
-        kept, notes = _label_columns(names, head, labels.shape[1])
-        labels = labels[:, kept] if notes else labels
+@dataclass(frozen=True)
+class Draws:
+    """`labels` tie where the draws' do, chain after chain. `notes` say what was left out."""
+
+    labels: Any
+    chains: int
+    notes: list[str]
+
+
+def read_draws(
+    draws: Any, columns: Choice | None, chain_column: str | int | None, burn_in: int
+) -> Draws:
+    """Read a table, or a list of files. The first `burn_in` draws of each chain are left out."""
+    are_files = isinstance(draws, list | tuple) and draws and all(map(_is_path, draws))
+    headings = [*names_in(columns), *names_in(chain_column)]
+    chains, notes, items = [], [], []
+    for source in draws if are_files else [draws]:
+        table = _File(source, headings) if _is_path(source) else _Array(source)
+        key = None if chain_column is None else place(chain_column, table.names, "column")
+        kept = _label_columns(table, columns, key)
+        items.append([table.names[j] for j in kept])
+        if items[-1] != items[0]:
+            raise InputError(f"{source} and {draws[0]} do not have the same columns of labels.")
+        if left_out := table.left_out(kept):
+            notes.append(f"Left out{table.where}: {', '.join(left_out)}.")
+        labels = table.labels(kept)
+        if key is None:
+            chains.append(labels)
+        else:
+            keys = table.labels([key])[:, 0]
+            order = np.argsort(keys, kind="stable")
+            chains += np.split(labels[order], np.flatnonzero(np.diff(keys[order])) + 1)
+
+    if burn_in >= (shortest := min(map(len, chains))):
+        raise InputError(f"A burn-in of {burn_in:,} leaves nothing of {shortest:,} draws.")
+    if burn_in:
+        notes.append(f"The first {burn_in:,} draws of each chain are left out.")
+    chains = [chain[burn_in:] for chain in chains]
+    labels = np.concatenate(chains) if chains[1:] else chains[0]
     if len(labels) < min(labels.shape[1], 100):
         raise InputError(
             f"There are only {len(labels)} draws, of {labels.shape[1]:,} items. If each draw is a "
             "column, transpose them. If not, give at least 100."
         )
-    rows = {tuple(row[j] for j in kept) for row in head}
-    if len(head) == _HEAD and len(rows) > 1 and all(sizes_in(row, len(kept)) for row in rows):
-        raise InputError("The rows look like block sizes. Give a label for each item, from 1.")
-    if labels.dtype.kind not in "biuf":
-        cells = labels.ravel().tolist()
-        numbers = {x: np.nan if str(x) in MISSING else i for i, x in enumerate(set(cells))}
-        labels = np.array([numbers[x] for x in cells]).reshape(labels.shape)
-    if labels.dtype.kind == "f" and np.isnan(labels.min()):
-        draw, item = np.argwhere(np.isnan(labels))[0] + 1
-        raise InputError(f"Draw {draw} has no label for item {item}.")
-    return labels, notes
+    return Draws(labels, len(chains), notes)
 
 
-def _numbers_the_columns(rows: list[list[str]]) -> bool:
-    """pandas counts them from 0. Other rising numbers are names if the last is never a label.
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
 
-    To lose one draw of singletons in this way does no harm.
-    """
-    first = rows[0]
-    if not len(rows) > 1 < len(first) or not all(map(str.isdecimal, first)):
-        return False
-    if first == list(map(str, range(len(first)))):
-        return True
-    rising = all(Decimal(x) < Decimal(y) for x, y in pairwise(first))
-    return rising and not any(first[-1] in row for row in rows[1:])
+
+class _Array:
+    """Draws in memory. `names` has an entry for each column, which may be empty."""
+
+    where = ""
+
+    def __init__(self, draws: Any) -> None:
+        self.cells = _as_array(draws)
+        self.names = list(map(str, getattr(draws, "columns", [""] * self.cells.shape[1])))
+
+    def rows(self, which: slice) -> list[Row]:
+        return self.cells[which].tolist()
+
+    def left_out(self, kept: list[int]) -> list[str]:
+        return unused_columns(self.names, kept)
+
+    def chosen(self, columns: list[int]) -> Any:
+        is_all = columns == list(range(len(self.names)))
+        return self.cells if is_all else self.cells.take(columns, axis=1)
+
+    def labels(self, columns: list[int]) -> Any:
+        labels = self.chosen(columns)
+        if labels.dtype.kind not in "biuf":
+            cells = labels.ravel().tolist()
+            numbers = {x: np.nan if str(x) in MISSING else i for i, x in enumerate(set(cells))}
+            labels = np.array([numbers[x] for x in cells]).reshape(labels.shape)
+        if labels.dtype.kind == "f" and np.isnan(labels.min()):
+            draw, item = np.argwhere(np.isnan(labels))[0] + 1
+            raise InputError(f"Draw {draw} has no label for item {item}.")
+        return labels
+
+
+class _File(_Array):
+    """Draws in a file. A first line that may be a header is one: a lost draw does no harm."""
+
+    def __init__(self, path: str | os.PathLike[str], headings: list[str]) -> None:
+        self.sheet: Sheet = read_sheet(path, headings, header_in_doubt=True)
+        self.cells = self.sheet.cells
+        self.names = self.sheet.header or [""] * self.cells.shape[1]
+        self.where = f" of {self.sheet.lines.source}"
+
+    def rows(self, which: slice) -> list[Row]:
+        return [
+            [x if x >= 0 else _label(self.sheet.text(x)) for x in row]
+            for row in self.cells[which].tolist()
+        ]
+
+    def left_out(self, kept: list[int]) -> list[str]:
+        return self.sheet.notes + super().left_out(kept)
+
+    def labels(self, columns: list[int]) -> Integers:
+        """Give equal numbers one code. Among numbers, a word is a fault."""
+        cells = self.chosen(columns)
+        ends = self.sheet.texts(cells[0]), self.sheet.texts(cells[-1])
+        is_numeric = any(None not in map(number_in, row) for row in ends)
+        codes: dict[Hashable, int] = {}
+        fault = -1
+
+        def code(cell: str) -> int:
+            label = _label(cell)
+            if isinstance(label, str):
+                if is_numeric or label in MISSING:
+                    return fault
+            elif 0 <= label < 2**31 and label == int(label):
+                return int(label)
+            return codes.setdefault(label, fault - 1 - len(codes))
+
+        labels = self.sheet.decoded(cells, code)
+        if labels is not cells:
+            for i, j in np.argwhere(labels == fault)[:1]:
+                cause = f"has {self.sheet.text(cells[i, j])!r} where a label should be"
+                raise self.sheet.error(i, cause)
+        return labels
+
+
+def _label(cell: str) -> Decimal | str:
+    """Read a number exactly: as floats, two labels could tie."""
+    return cell if (number := number_in(cell)) is None else number
 
 
 def _as_array(draws: Any) -> Any:
@@ -83,89 +167,34 @@ def _as_array(draws: Any) -> Any:
     return labels if labels.dtype.kind in "biuf" else np.asarray(rows, object)
 
 
-def _label_columns(names: Any, head: list[list[Any]], width: int) -> tuple[list[int], list[str]]:
-    """Leave out the columns that their names or their first cells show to hold something else.
-
-    >>> _label_columns(["iter", "z[1]", "z[2]", "alpha"], [], 4)
-    ([1, 2], ["These columns hold no labels, and are left out: 'iter', 'alpha'."])
-    """
-    kept = list(range(width)) if names is None else _by_name(list(map(str, names)))
-    if len(head) >= 10 and kept:
-        kept = _after_counter(head, _of_one_kind(head, kept))
-    left = [
-        str(j + 1) if names is None else repr(names[j]) for j in sorted({*range(width)} - {*kept})
-    ]
-    notes = [f"These columns hold no labels, and are left out: {', '.join(left)}."] * bool(left)
+def _label_columns(table: _Array, choice: Choice | None, key: int | None) -> list[int]:
+    """Find the columns of labels. That of the chains, `key`, is never one."""
+    names, head = table.names, table.rows(slice(_HEAD))
+    spread = table.rows(slice(None, None, len(table.cells) // _SPREAD + 1))
+    if choice in (None, "all"):
+        has_row_names = any(names) and not names[0] and len({x[0] for x in head}) == len(head)
+        kept = [j for j in range(has_row_names, len(names)) if j != key]
+    else:
+        kept = [j for j in places(choice or 0, names, "column") if j != key]
+    if choice is None:
+        kept = possible_items(head, kept)
+        # Beside a series such as z[1] and z[2], another name over one value is a setting.
+        odd = outside_the_series(names, kept)
+        settings = {j for j in odd if np.all(table.cells[:, j] == table.cells[0, j])}
+        kept = [j for j in kept if j not in settings]
     if len(kept) < 2:
-        cause = "No two items have labels, so there is nothing to test."
-        repair = "Give a row to each draw and a column to each item, with one kind of separator."
-        raise InputError(" ".join([cause, *notes, repair]))
-    return kept, notes
-
-
-def _by_name(names: list[str]) -> list[int]:
-    """Keep the numbered names if they make a series, as z[1] and z[2] do."""
-    stems = {j: re.sub(r"\d+", "", x) for j, x in enumerate(names) if re.search(r"\d", x)}
-    if len(set(stems.values())) < len(stems):
-        return list(stems)
-    return [j for j, x in enumerate(names) if x.lower().strip(".") not in _INDICES]
-
-
-def _of_one_kind(head: list[list[Any]], kept: list[int]) -> list[int]:
-    """Labels are whole numbers, other numbers or words: the kind that ties most often.
-
-    A column of another kind that never ties with them, such as a log-likelihood, is left out.
-    """
-    kinds = defaultdict[frozenset[str], list[int]](list)
-    for j in kept:
-        kinds[frozenset(_kind(row[j]) for row in head)].append(j)
-    if len(kinds) == 1 or any("missing" in kind for kind in kinds):
-        return kept
-    labels = {kind: [{row[j] for j in js} for row in head] for kind, js in kinds.items()}
-    ties = {kind: len(js) * len(head) - sum(map(len, labels[kind])) for kind, js in kinds.items()}
-    main = max(kinds, key=lambda kind: (ties[kind], len(kinds[kind])))
-    return [j for j in kept if any(row[j] in own for row, own in zip(head, labels[main]))]
-
-
-def _kind(cell: Any) -> str:
-    if str(cell) in MISSING:
-        return "missing"
-    if not isinstance(cell, Real | Decimal):
-        return "word"
-    return "whole" if float(cell).is_integer() else "real"
-
-
-def _after_counter(head: list[list[Any]], kept: list[int]) -> list[int]:
-    """Leave out a column that counts the draws, and any constant ones before it, as for a chain."""
-    rises = ([_rise(x[j], y[j]) for x, y in pairwise(head)] for j in kept)
-    for count, (own, following) in enumerate(pairwise(rises), 1):
-        # Labels that come from a counter may rise evenly too, but then those of the next item rise.
-        if min(own) == max(own) > 0 >= min(following):
-            return kept[count:]
-        if any(own):
-            break
+        raise InputError(
+            "No two items have labels, so there is nothing to test. Give a row to each draw and a "
+            "column to each item, with one kind of separator."
+        )
+    if choice is None:
+        for j, reason in doubts(head, spread, kept, names):
+            raise InputError(
+                f"Column {heading(names, j)}{table.where} {reason}, so it may be no item's. Name "
+                "the columns of labels with --columns (columns=), as in 'z[*]', ann:di or 1:4, or "
+                "give --columns all. Name a column of chains with --chain-column (chain_column=)."
+            )
+    rows = {tuple(row[j] for j in kept) for row in head}
+    if len(head) == _HEAD and len(rows) > 1 and all(sizes_in(row, len(kept)) for row in rows):
+        raise InputError("The rows look like block sizes. Give a label for each item, from 1.")
     return kept
-
-
-def _rise(x: Any, y: Any) -> Any:
-    return y - x if type(x) is type(y) and isinstance(x, Number) else 0
-
-
-def _number(cell: str) -> Decimal | str:
-    return cell if (number := number_in(cell)) is None else number
-
-
-def _from_sheet(sheet: Sheet, kept: list[int]) -> Any:
-    rows, width = sheet.rows, len(kept)
-    if width < len(rows[0]):
-        rows = [[row[j] for j in kept] for row in rows]
-    keys = {cell: _number(cell) for cell in set(chain.from_iterable(rows))}
-    words = {cell for cell, key in keys.items() if key is cell}
-    numeric = words.isdisjoint(rows[0]) or words.isdisjoint(rows[-1])
-    faults = words if numeric and words < keys.keys() else words & MISSING
-    for i, row in enumerate(rows if faults else ()):
-        for cell in faults.intersection(row):
-            raise sheet.error(i, f"has {cell!r} where a label should be")
-    order = {key: i for i, key in enumerate(set(keys.values()))}  # as floats, labels could tie
-    codes = {cell: order[key] for cell, key in keys.items()}
-    return np.fromiter(map(codes.get, chain.from_iterable(rows)), np.int32).reshape(-1, width)

@@ -31,7 +31,7 @@ def jobs(runs, n):
     name = f"{runs:,} draws of {n} items"
     yield Job(name, partial(judge, False), read, 1, setup)
     yield Job(f"{name}, as a chain", partial(judge, True), read, 1, setup)
-    yield Job(f"{name}, from the file", partial(assert_draws_fit, text, "crp(1.5)"), read)
+    yield Job(f"{name}, from the file", partial(assert_draws_fit, text, "crp(1.5)"), read, 1 / 3)
 
 
 JOBS = [*jobs(10**6, 20), *jobs(10**6, 5), *jobs(20_000, 1000)]

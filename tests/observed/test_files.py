@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 import exactpart as ep
-from exactpart import delimited
 from exactpart.cli.main import commands
+from exactpart.delimited.lines import MAX_LINES
 
 MATRIX = '"","Abies alba","Acer, sp.","Betula","Pinus"\n"north",0,1,0,7\n"south",5,0,2,2\n'
 
@@ -32,15 +32,15 @@ def read(tmp_path):
         ("size,species\n2,2\n5,1\n", {"multiplicities": True}),
         ("species,size\n2,2\n1,5\n", {"multiplicities": True}),
         (",count\n2,2\n5,1\n", {"multiplicities": True}),
-        (MATRIX, {"row": "south"}),
-        (MATRIX, {"row": 2}),
-        ("plot,a,b,c,Total\n17,1,1,1,3\n40,5,2,2,9\n", {"row": 40}),
+        (MATRIX, {"row": "south", "columns": "all"}),
+        (MATRIX, {"row": 2, "columns": "all"}),
+        ("plot,a,b,c,Total\n17,1,1,1,3\n40,5,2,2,9\n", {"row": 40, "columns": "a:"}),
         ("id,count\n1,5\n2,2\n3,2\n", {"column": "Count"}),
         ("species,count\noak,5\nash,2\nelm,2\n", {"column": 2}),
-        ("Species,2019\noak,5\nash,2\nelm,2\n", {}),
+        ("Species,2019\noak,5\nash,2\nelm,2\n", {"header": True}),
         ("tree,2019,2020\noak,1,5\nash,1,2\nelm,0,2\n", {"column": 2020}),
         ("#OTU ID\t7\t3\notu1\t5\t1\notu2\t2\t0\notu3\t2\t1\n", {"column": 7}),
-        ("site,101,102,103\nnorth,5,2,2\nsouth,0,1,1\n", {"row": 1}),
+        ("site,101,102,103\nnorth,5,2,2\nsouth,0,1,1\n", {"row": 1, "columns": "101:103"}),
         ("species A,5\nspecies B,2\nspecies C,2\n", {}),
     ],
 )
@@ -54,13 +54,13 @@ def test_each_layout_gives_the_same_sizes(read, text, layout):
         ("size,species\n1,8\n2,3\n", {}, "Line 2.*--multiplicities.*--column"),
         (",count\n1,8\n3,2\n", {}, "--multiplicities"),
         (MATRIX, {}, "--row \\('north', 'south'\\) or --column"),
-        (MATRIX, {"row": "west"}, "no row 'west'.*'north'"),
+        (MATRIX, {"row": "west", "columns": "all"}, "no row 'west'.*'north'"),
         (MATRIX, {"column": 2}, "may be 'Abies alba' or 'Acer, sp.'"),
         ("size,species\n1,8\n2,3\n17+,1\n", {"multiplicities": True}, "Line 4.*'17\\+', a class"),
         ("17+,1\n2,3\n1,8\n", {"multiplicities": True}, "Line 1.*a class"),
         ("17+\n3\n1\n", {}, "Line 1.*a class"),
         ("1 3 >16\n", {}, "Line 1.*a class"),
-        ("a,b,c\n1,2,17+\n0,1,17+\n", {"row": 1}, "Line 2.*a class"),
+        ("a,b,c\n1,2,17+\n0,1,17+\n", {"row": 1, "columns": "all"}, "Line 2.*a class"),
         ("8,1\n1,2\n1,3\n", {"multiplicities": True}, "Line 3.*size 1 again"),
         ("1 200\n35\n4\n", {}, "Line 1.*If it is 1200"),
         ("oak;1'200\nash;35\n", {}, "Line 1.*If it is 1200"),
@@ -78,7 +78,7 @@ def test_a_file_with_no_one_reading_gets_its_line_and_the_repair(read, text, lay
 
 def test_a_file_past_the_limit_is_refused(read):
     with pytest.raises(ep.LimitError, match="5,000,000 lines"):
-        read("1\n" * (delimited.MAX_LINES + 1))
+        read("1\n" * (MAX_LINES + 1))
 
 
 def fit(*arguments, input=None):

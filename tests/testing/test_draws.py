@@ -219,7 +219,7 @@ def test_the_command_takes_a_likelihood(tmp_path):
         ("a,b\n1,1\n1,2\na,b\n1,2\n", "Line 4 of"),
         (lines("{i}\t{} {} {} {}"), "nothing to test"),
         (lines("{}{}{}{}"), "nothing to test"),
-        (lines("{i},1,{}\n{i},2,{}", "draw,item,label\n"), "nothing to test"),
+        (lines("{i},1,{}\n{i},2,{}", "draw,item,label\n"), "'draw' of"),
         (lines("{},{},{},{},NA"), "Line 1 of"),
         ('1,1\n"1,2\n1,1\n1,1\n', "Line 2 of"),
     ],
