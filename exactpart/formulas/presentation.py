@@ -131,9 +131,12 @@ class Presentation:
     def cell(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
         if digits := self.digits or (self.tolerance and supported_digits(self.tolerance)):
             return rounded(quantity, int(digits), affordable).decimal
-        if self.floats and not (affordable and parameters_of(quantity(exactly))):
+        if self.floats and not affordable:
             return rounded(quantity, DEFAULT_DIGITS, affordable).decimal
-        return to_cell(quantity(exactly))
+        exact = quantity(exactly)
+        if self.floats and not parameters_of(exact):  # though some may have cancelled on the way
+            return rounded_value(exact, DEFAULT_DIGITS).decimal
+        return to_cell(exact)
 
 
 def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> Any:

@@ -106,3 +106,8 @@ def test_a_prior_may_draw_a_slope_of_0():
 
 def test_parts_that_are_laws_for_no_common_value_are_refuted():
     assert ep.check("coagulate(weights(n_j, a), weights(n_j, -1-a))").status == "refuted"
+
+
+def test_a_law_in_floats_and_symbols_is_tabulated_where_its_symbols_cancel():
+    law = ep.block_count_law(ep.pitman_yor(sigma=1 / 7), 3).given(lambda k: k == 2)
+    assert law.table().rows == ((2, 1),)
