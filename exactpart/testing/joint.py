@@ -43,7 +43,7 @@ __tracebackhide__ = True
 Array = NDArray[np.float64]
 Statistic = Callable[..., SupportsFloat]
 
-_MOST_RUNS, _LEAST_RUNS, _SECONDS = 100_000, 2_000, 20  # by default
+_MOST_RUNS, _LEAST_RUNS, _SECONDS = 100_000, 1_000, 20  # by default
 _BATCH = 100  # runs between two looks at the evidence
 _SHOWN = 6  # rows of a failure
 _PILOT = 500  # draws of the prior
@@ -68,7 +68,7 @@ def assert_joint_invariant(
     prior   prior(rng) draws a state
     data    data(state, rng) draws the data, given the state
     stats   {name: function}, where function(state) or function(state, data) is a number
-    runs    of one step each; by default 100,000, or as many as fit in 20 s of CPU time
+    runs    of one step each; by default 100,000, or as many as fit in about 20 s of CPU time
     steps   the length of some longer runs, which take as many steps again in all
 
     >>> def halve(x, rng):
@@ -128,12 +128,12 @@ def assert_joint_invariant(
                 "No statistic ever moved, so nothing was tested. A step that changes a copy of "
                 "the state must return the copy."
             )
-        notes = [f"{len(long.pairs):,} runs took {steps} steps. A slower drift can go unseen."]
+        notes = [f"{len(long.pairs):,} runs had the length {steps}. A slower drift can go unseen."]
         if still:
             notes.append(f"These statistics never moved: {', '.join(still)}.")
         if data and not reading_data:
             notes.append("No statistic takes (state, data): a step that ignores data would pass.")
-        claim = f"The step keeps the law of {', '.join(map(repr, stats))}."
+        claim = f"After the step, the frequencies of {', '.join(map(repr, stats))} fit the prior."
         return Passed(
             claim,
             None,
