@@ -36,6 +36,7 @@ __all__ = ["beta_bernoulli", "gamma_poisson", "normal", "normal_inverse_gamma"]
 
 Number: TypeAlias = SupportsFloat | str  # such as 0.5 or "1/2"
 
+_TRUTHS: dict[str, Number] = {"TRUE": 1, "True": 1, "FALSE": 0, "False": 0}  # R's and Python's
 _BITS = 256  # so a difference of squares may cancel 50 digits, and still fill a float
 
 
@@ -162,15 +163,16 @@ def read_marginal(spelling: str, path: str) -> Marginal:
     except TypeError as error:
         _, *names = signature(function).parameters
         raise InputError(f"Write {name}({'=..., '.join(names)}=...): {error}.") from None
-    sheet = read_sheet(path)
+    sheet = read_sheet(path, header_in_doubt=True)  # a lost row would show in the count
     has_row_names = sheet.header is not None and not sheet.header[0]
     rows = sheet.cells[:, 1:] if has_row_names else sheet.cells
     if min(rows.shape) > 1:
         raise sheet.error(0, "has several cells: save the observations alone, as one column")
-    y = []
+    # A first line of truth values is data, although it looks like a header.
+    y: list[Number] = [_TRUTHS[word] for word in sheet.header or () if word in _TRUTHS]
     for i, row in enumerate(rows):
         for cell in sheet.texts(row):
-            if (number := number_in(cell)) is None:
+            if (number := _TRUTHS.get(cell, number_in(cell))) is None:
                 raise sheet.error(i, f"has {cell!r}, which is no number")
             y.append(number)
     return function(y, **keywords)
