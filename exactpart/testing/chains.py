@@ -10,7 +10,7 @@ import io
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -19,21 +19,25 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq_mat
 
 from ..arithmetic.lifts import exactly
-from ..arithmetic.values import ONE
+from ..arithmetic.values import ONE, rational
 from ..combinatorics import SetPartition
 from ..errors import InputError, described
+from ..formulas.computed import DOUBLE_TOLERANCE
 from ..laws.chains import Chain
-from .conclusions import CannotFollow, located
+from .conclusions import CRASHES, CannotFollow, NeverMoves, located
 from .containers import Container
-from .replay.branches import Replayed
+from .replay.branches import Explorer, Replayed
 from .replay.calling import call_user, takes_generator
 from .replay.program import Program
+from .replay.timing import affordable
 from .results import as_partition
 
 __tracebackhide__ = True
 
+_MOST_SOLVED_EXACTLY = 260  # states, as 4 items with 4 labels have
 _PLAIN_LABELS = frozenset({int, float, str, *np.sctypeDict.values()})
 
 
@@ -58,12 +62,15 @@ def _partition(labels: tuple[Any, ...]) -> SetPartition:
 
 @dataclass(frozen=True)
 class KernelOptions:
-    """The arguments of `assert_invariant` that say how the kernel's state is made and read."""
+    """The arguments of `assert_invariant` that say how the kernel's state is made, read and run."""
 
     init: Callable[[Any], Any] | None
     labels_of: Callable[[Any], Any] | None
     first_label: int
     relabel: bool
+    exact: bool
+    runs: int
+    burn_in: int
 
     @property
     def keeps_state(self) -> bool:
@@ -109,7 +116,10 @@ def _copying() -> Iterator[None]:
 
 
 class KernelChain:
-    """`moves` holds the law of the next state, from each one that has been replayed."""
+    """`moves` holds the law of the next state, from each one that has been replayed.
+
+    `seen_moves` has the pairs of partitions of which one is known to lead to the other.
+    """
 
     def __init__(
         self,
@@ -118,9 +128,10 @@ class KernelChain:
         container: Container,
         options: KernelOptions,
     ) -> None:
-        self.program, self.options, self._container = program, options, container
+        self.program, self.options, self.container = program, options, container
         self.starts = {partition: self._start(partition) for partition in partitions}
         self.moves: dict[KernelState, Replayed] = {}
+        self.seen_moves: set[tuple[SetPartition, SetPartition]] = set()
         self._latest = next(iter(self.starts.values()))
         self._n = len(self._latest.labels)
         self._init_draws = takes_generator(options.init)
@@ -132,16 +143,29 @@ class KernelChain:
     def _make(self, call: Any, state: KernelState) -> Any:
         if state.pickled is not None:
             return self._pickles.loads(state.pickled)
-        labels = self._container(state.labels)
+        labels = self.container(state.labels)
         if self._init_draws:
             return call(labels, init=True)
         return call_user(self.options.init, labels) if self.options.init else labels
 
     def _step(self, call: Any, value: Any, relabel: bool) -> tuple[Any, KernelState]:
         """Give the kernel's next state, as it holds it and as labels."""
-        if not _is_report(result := call(value), value, self.options.init is not None):
-            value = result
-        return value, self._read(value, relabel)
+        if _is_report(result := call(value), value, self.options.init is not None):
+            result = value
+        state = self._read(result, relabel)
+        if result is not value:
+            with suppress(*CRASHES):  # an argument that was taken apart has no reading
+                changed = self._read(value, False)
+                if changed.labels != self._latest.labels and changed.partition not in (
+                    self._latest.partition,
+                    state.partition,
+                ):
+                    raise InputError(
+                        f"From the labels {self._latest} the kernel changed its argument to "
+                        f"{changed}, and returned something else, {state}. If the first is the "
+                        "next state, return nothing. If the second is, change only a copy."
+                    )
+        return result, state
 
     def _read(self, value: Any, relabel: bool) -> KernelState:
         labels = call_user(self.options.labels_of, value) if self.options.labels_of else value
@@ -151,7 +175,8 @@ class KernelChain:
             return KernelState(tuple(labels))
         return self._start(as_partition(labels, self._n))
 
-    def _located(self) -> Any:
+    @contextmanager
+    def _located(self) -> Iterator[None]:
         def place() -> str:
             where = f"From the labels {self._latest}"
             if self._latest in self.starts.values():
@@ -159,12 +184,34 @@ class KernelChain:
             hint = " (if your loop renumbers them, pass relabel=True)"
             return f"{where}, which its own steps led to{hint * (not self.options.keeps_state)}"
 
-        return located(place)
+        try:
+            with located(place):
+                yield
+        except (*CRASHES, CannotFollow) as error:  # the replay calls every program a sampler
+            error.args = (str(error).replace("The sampler", "The kernel", 1),)
+            raise
+
+    def require_a_move(self) -> None:
+        if len(self.starts) > 1 and all(x == y for x, y in self.seen_moves):
+            idle = NeverMoves(
+                f"At n = {self._n} the kernel never moves, so it would keep any law. If it changes "
+                "a copy of its argument, it must return the copy."
+            )
+            idle.n = self._n
+            raise idle
 
     def paths(
-        self, starts: Iterable[KernelState], steps: int, *stream: int, copies: bool = False
+        self,
+        starts: Iterable[KernelState],
+        steps: int,
+        *stream: int,
+        copies: bool = False,
+        seconds: float | None = None,
     ) -> Generator[list[KernelState], None, None]:
-        """Run a real chain from each start. With `copies`, its states can be replayed from."""
+        """Run a real chain from each start. With `copies`, its states can be replayed from.
+
+        A chain that has had its `seconds` stops early, but not before a tenth of its steps.
+        """
         keeps_state, relabel = self.options.keeps_state, self.options.relabel
         with self._located(), self.program.real(*stream) as call:
             for start in starts:
@@ -172,7 +219,7 @@ class KernelChain:
                 path, value = [start], self._make(call, start)
                 if self.options.init and (made := self._read(value, True)) != start:
                     raise InputError(f"init({start}) must keep its partition, and has {made}.")
-                for _ in range(steps):
+                for _ in affordable(steps, steps // 10, seconds) if seconds else range(steps):
                     self._latest = path[-1]
                     if len(path) > 1 and not keeps_state:
                         value = self._make(call, path[-1])
@@ -182,7 +229,13 @@ class KernelChain:
                     path.append(state)
                 yield path
 
-    def follow(self, waiting: list[KernelState], relabel: bool, budget: Any = None) -> bool:
+    def follow(
+        self,
+        waiting: list[KernelState],
+        relabel: bool,
+        budget: tuple[int, int] | None = None,
+        keeps_small: bool = False,
+    ) -> bool:
         """Replay from these states, and say whether all were reached.
 
         With a `budget` of states and of branches, go on to the states that they lead to.
@@ -192,22 +245,29 @@ class KernelChain:
             value, state = self._step(call, self._make(call, start), relabel)
             return state._replace(pickled=self._pickles.dumps(value)) if keeps_state else state
 
-        keeps_state, seen = self.options.keeps_state, set(waiting)
-        states, branches = budget or (len(waiting), float("inf"))
-        with self._located(), self.program.replay() as explorer:
-            for state in waiting:
-                if state not in self.moves:
+        def explore(explorer: Explorer) -> tuple[dict[KernelState, Replayed], bool]:
+            moves, queue, seen = dict(self.moves), list(waiting), set(waiting)
+            states, branches = budget or (len(waiting), float("inf"))
+            for state in queue:
+                if state not in moves:
                     if states <= 0 or branches <= 0:
-                        return False
+                        return moves, False
                     self._latest = state
-                    move = explorer.law(partial(step, state), repeats=1 if budget else 64)
-                    self.moves[state] = move
-                    states, branches = states - 1, branches - move.branches
+                    moves[state] = explorer.law(partial(step, state), repeats=1 if budget else 64)
+                    states, branches = states - 1, branches - moves[state].branches
                 if budget:
-                    fresh = [x for x in self.moves[state].law if x not in seen]
-                    waiting += [x for x in fresh if x.partition in self.starts]
+                    fresh = [x for x in moves[state].law if x not in seen]
+                    queue += [x for x in fresh if x.partition in self.starts]
                     seen.update(fresh)
-        return True
+            return moves, True
+
+        keeps_state = self.options.keeps_state
+        with self._located():
+            self.moves, reached = self.program.replay(explore, keeps_small)
+        self.seen_moves.update(
+            (x.partition, y.partition) for x, move in self.moves.items() for y in move.law
+        )
+        return reached
 
     def pushed(self, law: dict[KernelState, Any]) -> dict[KernelState, Any]:
         """Give the law of the state one step after it has this law."""
@@ -225,7 +285,13 @@ class KernelChain:
             law=dict(partitions),
             negligible=max(move.negligible for move in moves),
             complete=all(move.complete for move in moves),
+            cancels=any(move.cancels for move in moves),
         )
+
+    def lumped(self) -> dict[KernelState, dict[KernelState, Fraction]]:
+        """Give the moves between the starts, each of which stands for its partition."""
+        laws = {x: self.of_partitions(self.moves[x].law).law for x in self.starts.values()}
+        return {x: {self.starts[y]: p for y, p in law.items()} for x, law in laws.items()}
 
     def long_run_laws(self) -> Iterator[Replayed]:
         """Give the stationary law of the partition, in each closed class of states."""
@@ -236,8 +302,20 @@ class KernelChain:
         for component in nx.attracting_components(graph.subgraph(set().union(*layers))):
             states = [state for state in graph if state in component]
             rows = [self.moves[x].law if x in self.moves else {x: 1} for x in states]
-            matrix = [[float(row.get(y, 0)) for y in states] for row in rows]
-            yield self.of_partitions(dict(zip(states, stationary(matrix))))
+            yield self.kept_law(dict(zip(states, rows)))
+
+    def kept_law(self, rows: Mapping[KernelState, Mapping[KernelState, Any]]) -> Replayed:
+        """Give the stationary law of the partition, under these irreducible moves."""
+        matrix, size = [[row.get(y, 0) for y in rows] for row in rows.values()], len(rows)
+        if size > _MOST_SOLVED_EXACTLY or any(move.tolerance for move in self.moves.values()):
+            kept = self.of_partitions(dict(zip(rows, stationary(matrix))))
+            return replace(kept, tolerance=kept.tolerance or DOUBLE_TOLERANCE)
+        # π(P - I + J) = (1, ..., 1), where every entry of J is 1.
+        system = [
+            [rational(p + (i != j)) for j, p in enumerate(row)] for i, row in enumerate(matrix)
+        ]
+        solution = fmpq_mat(system).transpose().solve(fmpq_mat([[1]] * size)).entries()
+        return self.of_partitions({x: Fraction(int(p.p), int(p.q)) for x, p in zip(rows, solution)})
 
 
 def _is_report(result: Any, state: Any, is_own: bool) -> bool:

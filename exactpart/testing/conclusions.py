@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from ..errors import ExactpartError, InputError
+from ..laws.law import Law
 
 __tracebackhide__ = True
 
@@ -78,12 +79,17 @@ class Difference(NamedTuple):
 
 
 class Mismatch(ExactpartError, AssertionError):
-    """The code disagrees with the model, at `n` items. `case` is the first that is listed."""
+    """The code disagrees with the model, at `n` items. `case` is the first that is listed.
+
+    For a kernel that was followed and is irreducible, `stationary` is the law that it does keep,
+    for the number of items that was asked about. `n` may be smaller.
+    """
 
     n: int | None = None
     case: Any = None
     expected: Any = None
     found: Any = None
+    stationary: Law | None = None
 
 
 class NeverMoves(Mismatch):

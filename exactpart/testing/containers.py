@@ -10,7 +10,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .conclusions import NeverMoves, SamplerFailed, WrongGenerator, is_about_types, most_telling
+from .conclusions import (
+    CRASHES,
+    CannotFollow,
+    Mismatch,
+    NeverMoves,
+    SamplerFailed,
+    WrongGenerator,
+    is_about_types,
+    most_telling,
+)
 from .replay.calling import signature_of
 
 __tracebackhide__ = True
@@ -49,10 +58,13 @@ _NAMES: dict[Container, str] = {WatchedList: "a list", tuple: "a tuple", np.arra
 
 
 def containers_for(function: Callable[..., Any], *usual: Container) -> list[Container]:
-    """Give the usual containers, or only an array if the first parameter is annotated as one."""
+    """Give the usual containers, or only the one that the first parameter's annotation names."""
     with suppress(TypeError, ValueError, IndexError):
-        if re.search("ndarray", str(signature_of(function)[0].annotation), re.I):
+        annotation = str(signature_of(function)[0].annotation)
+        if re.search("ndarray", annotation, re.I):
             return [np.array]
+        if re.match(r"(<class '|typing\.)?list\b", annotation, re.I):
+            return [WatchedList]
     return list(usual)
 
 
@@ -73,3 +85,37 @@ def with_first_accepted(containers: Sequence[Container], attempt: Callable[[Cont
             wants_array = isinstance(error.__cause__, _WantsArray)
             errors = {} if wants_array else errors | {_NAMES.get(container, ""): error}
     raise most_telling(errors)
+
+
+def with_each_accepted(
+    containers: Sequence[Container], attempt: Callable[[Container], T]
+) -> list[T]:
+    """Give the results with the first container that the code takes, and with an array too.
+
+    Code can run with both and do different things: `z[:]` copies a list, and is a view of an array.
+    Code that crashes or stands still with an array is not in use with one.
+    """
+    results: dict[Container, T] = {}
+    failures: dict[Container, Mismatch] = {}
+
+    def record(container: Container) -> Container:
+        try:
+            results[container] = attempt(container)
+        except NeverMoves:
+            raise
+        except Mismatch as failure:
+            failures[container] = failure
+        return container
+
+    if with_first_accepted(containers, record) is not containers[-1]:
+        with suppress(*CRASHES, NeverMoves):
+            record(np.array)
+    for container, failure in failures.items():
+        if not results:
+            raise failure
+        raise CannotFollow(
+            f"The kernel fails with {_NAMES[container]} and passes with "
+            f"{_NAMES[next(iter(results))]}, and nothing shows which it is given: z[:] copies a "
+            "list, and is a view of an array. Pass container=list or container=np.array."
+        ) from failure
+    return list(results.values())

@@ -104,6 +104,13 @@ class StatisticalTest(ABC):
 
     def failure(self, headline: str, rows: list[Difference], source: str, *notes: str) -> Mismatch:
         rate = f"The statistical test has a false-alarm rate of at most {FALSE_ALARM:g}."
+        # A shape or a number of blocks may be just an event that is already listed.
+        first = {(row.expected, row.found): row for row in reversed(rows)}
+        rows = [
+            x
+            for x in rows
+            if isinstance(x.case, SetPartition | str) or first[x.expected, x.found] is x
+        ]
         return mismatch(
             headline, self._n, rows, f"These are frequencies in {source}. {rate}", *notes
         )

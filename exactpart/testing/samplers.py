@@ -86,6 +86,7 @@ def assert_samples_from(
     returns: Returns = None,
     min_n: int = 1,
     tolerance: float | None = None,
+    exact: bool = False,
     runs: int = 50_000,
     seed: int = 0,
     max_branches: int = MAX_BRANCHES,
@@ -94,13 +95,16 @@ def assert_samples_from(
 
     By default n is 5. A `Law` in place of the model is the target at its own n alone. A sampler
     that returns block sizes must have the law of shapes. Where it cannot be followed, `runs`
-    seeded runs are put to a statistical test. A matrix of draws goes to `assert_draws_fit`.
+    seeded runs are put to a statistical test, unless `exact=True` asks for CannotFollow. A matrix
+    of draws goes to `assert_draws_fit`.
 
     >>> assert_samples_from(lambda n, rng: [rng.randrange(3) for _ in range(n)], "coupon(3)")
     The sampler has the law of coupon(3), for up to 5 items.
     The check is exact.
     """
     if not callable(sampler) and hasattr(sampler, "__len__") and returns in (None, "labels"):
+        if exact:
+            raise CannotFollow("Draws that were made elsewhere can be tested only statistically.")
         return assert_draws_fit(sampler, model)
     target, min_n = Target.of(model), whole_number("min_n", min_n)
     n = whole_number("n", target.items(n, default=5), least=min_n)
@@ -114,7 +118,7 @@ def assert_samples_from(
         subject, laws = _Sampler(program, ns, returns), partitions
         if subject.returns == "sizes":
             laws = {m: target.shapes(m, numbers) for m in ns}
-        return _judge(subject, target, laws, runs, tolerance, numbers.tolerance)
+        return _judge(subject, target, laws, None if exact else runs, tolerance, numbers.tolerance)
 
     return weakest(*with_each_library([sampler], judge, seed, max_branches))
 
@@ -180,8 +184,8 @@ class _Sampler:
 
     def replay(self, n: int, stride: int = 1) -> Replayed:
         """Give the replayed law, if the real runs bear it out."""
-        with self._located(n), self.program.replay() as explorer:
-            found = explorer.law(self._experiment(n), stride)
+        with self._located(n):
+            found = self.program.replay(lambda explorer: explorer.law(self._experiment(n), stride))
         self.confirm(found, n)
         return found
 
@@ -214,10 +218,11 @@ def _judge(
     sampler: _Sampler,
     target: Target,
     laws: Mapping[int, Probabilities],
-    runs: int,
+    runs: int | None,
     tolerance: float | None,
     rounded: float | None,
 ) -> Passed:
+    """Judge by replay, and where that fails by so many `runs`, if any are allowed."""
     least, n = sampler.ns[0], sampler.ns[-1]
     law = f"the law of {'shapes under ' * (sampler.returns == 'sizes')}{target}"
     items = f"for {n} items" if target.n else f"for {'up' if least == 1 else least} to {n} items"
@@ -228,6 +233,8 @@ def _judge(
         try:
             if rows := check.differences(found := sampler.replay(m), laws[m]):
                 if _is_table(found) and _is_table(table := sampler.replay(n)):
+                    if runs is None:
+                        raise CannotFollow("It only picks one row of a table of draws.")
                     return _test_table(table, laws[n], n, law)
                 sampler.sample(m, share=1)
                 sampler.confirm(found, m)
@@ -235,12 +242,15 @@ def _judge(
         except NeverReturns:
             raise
         except CannotFollow as error:
+            if runs is None:
+                raise
             cause = f"At n = {m} the sampler could not be replayed. {error}"
             break
         exact = weakest([exact, check.passed(exact.claim, n)])
     else:
         return exact
 
+    assert runs is not None
     # Spend the runs on the most items, and a tenth as many on each smaller number.
     seed, left = sampler.program.seed, range(m, n + 1)
 

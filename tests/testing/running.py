@@ -12,8 +12,7 @@ def with_its_library(function, judge, seed=0, max_branches=MAX_BRANCHES):
 
 def replay(function, make, read, **options):
     def judge(program):
-        with program.replay() as explorer:
-            return explorer.law(lambda call: read(call(make())))
+        return program.replay(lambda explorer: explorer.law(lambda call: read(call(make()))))
 
     return with_its_library(function, judge, **options)
 

@@ -51,6 +51,7 @@ class Replayed:
     negligible: float
     complete: bool  # whether no event at all was left out
     depth: int  # the most random choices in one run
+    cancels: bool = False  # whether a small probability may have lost its digits in a subtraction
 
 
 class Explorer:
@@ -96,7 +97,9 @@ class Explorer:
         law = {outcome: fraction(int(mass.p), int(mass.q)) for outcome, mass in masses.items()}
         negligible = tree.rounding.negligible + tree.left_out * max(depth, 1)
         tolerance = tree.rounding.tolerance
-        return Replayed(law, branches, tolerance, negligible, not tree.left_out, depth)
+        return Replayed(
+            law, branches, tolerance, negligible, not tree.left_out, depth, tree.cancels
+        )
 
     def _run(self, floats: list[float] | None = None) -> Any:
         """Run once along the tree's path, and give the outcome or the user's error."""

@@ -5,12 +5,12 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import count, takewhile
 from numbers import Real
 from random import Random
 from types import CodeType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.random import Generator, RandomState, default_rng
@@ -26,6 +26,8 @@ from .tree import ChoiceTree, Stop
 from .uniform import UniformDraws
 
 __tracebackhide__ = True
+
+T = TypeVar("T")
 
 CONFIRMING_RUNS = 3000
 MISREAD = "With a real generator it does not do what its replay does"
@@ -84,8 +86,8 @@ class Program:
     `callers` has the code and the globals that led there.
 
     >>> dice = Convention(lambda n, rng: rng.randrange(n) + rng.randrange(2))
-    >>> with Program([dice], Random, Patcher, seed=0, branches=10).replay() as explorer:
-    ...     explorer.law(lambda call: call(2)).law
+    >>> program = Program([dice], Random, Patcher, seed=0, branches=10)
+    >>> program.replay(lambda explorer: explorer.law(lambda call: call(2))).law
     {0: Fraction(1, 4), 1: Fraction(1, 2), 2: Fraction(1, 4)}
     """
 
@@ -154,13 +156,25 @@ class Program:
             error.args = (f"{error} This happened with a real generator, on run {runs:,}.",)
             raise
 
-    @contextmanager
-    def replay(self) -> Iterator[Explorer]:
-        """Give an explorer of the function's branches, or raise CannotFollow.
+    def replay(self, work: Callable[[Explorer], T], keeps_small: bool = False) -> T:
+        """Do some work with an explorer of the function's branches, or raise CannotFollow.
 
-        Run it for real first, so that it has imported, compiled and stored what it needs.
+        With `keeps_small`, no event is left out as the work of rounding. A module that is first
+        imported during a replay has not been patched, so a refusal then does not count.
         """
-        patcher, tree = self._patcher(), ChoiceTree(self._limit)
+        while True:
+            modules = len(sys.modules)
+            try:
+                with self._exploring(ChoiceTree(self._limit, keeps_small)) as explorer:
+                    return work(explorer)
+            except CannotFollow:
+                if len(sys.modules) == modules:
+                    raise
+                self._patcher = cache(Patcher)
+
+    @contextmanager
+    def _exploring(self, tree: ChoiceTree) -> Iterator[Explorer]:
+        patcher = self._patcher()
         draws = UniformDraws(tree)
         generators = {library: stand_in(library, tree, draws) for library in LIBRARIES}
         # Multiplying by an odd number is one-to-one, so every run has another seed.

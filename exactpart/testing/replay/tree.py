@@ -26,6 +26,7 @@ MAX_CHOICES = 200
 # For floats of each size in bytes: the relative tolerance, and the greatest negligible probability.
 _TOLERANCE = {2: TOLERANCES["float16"], 4: TOLERANCES["float32"], 8: DOUBLE_TOLERANCE}
 _NEGLIGIBLE = {2: 2e-3, 4: 1e-6, 8: 1e-12}
+_UNDERFLOW = 1e-250
 NOT_REPEATABLE = (
     "The sampler behaved differently on two runs with the same random choices: it keeps state "
     "between calls, or draws from a generator that the replay does not control."
@@ -46,7 +47,8 @@ class Rounding:
     (6004799503160661/18014398509481984, 1e-09)
     """
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_small: bool = False) -> None:
+        self._keeps_small = keeps_small
         self._declared: set[int] = set()  # the sizes of rounded floats whose type is narrow
         self._apparent: set[int] = set()  # the least sizes that hold the other rounded floats
 
@@ -85,8 +87,8 @@ class Rounding:
 
     @property
     def negligible(self) -> float:
-        """The greatest probability that is put down to rounding."""
-        return _NEGLIGIBLE.get(self._size, 0.0)
+        """The greatest probability that is put down to rounding, or else to underflow."""
+        return _UNDERFLOW if self._keeps_small else _NEGLIGIBLE.get(self._size, 0.0)
 
 
 class Fork:
@@ -120,9 +122,11 @@ class ChoiceTree:
     ('T', 2/3, False)
     """
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, keeps_small: bool = False) -> None:
         self.limit = limit
-        self.rounding = Rounding()
+        self.rounding = Rounding(keeps_small)
+        # Whether a small chance may have lost its digits, as in a running sum or in 1 - p.
+        self.cancels = False
         self.path: list[Step] = []
         self.ahead: Iterator[Step] = iter(())
         self.first: Callable[[int], int] = lambda count: 0  # which answer a new fork gives
@@ -136,6 +140,8 @@ class ChoiceTree:
         total, negligible = sum(weights), self.rounding.negligible
         kept, left_out = [], 0.0
         for answer, weight in zip(answers, weights):
+            if abs(weight.p) < 2**40 and weight * 10**7 < total:  # 0, or a float with few digits
+                self.cancels = True
             if negligible and (chance := float(weight / total)) <= negligible:
                 left_out += abs(chance)
             elif weight > 0:

@@ -67,7 +67,7 @@ class Draw:
     def split(self, cuts: list[fmpq], answers: Iterable[Any]) -> Fork:
         """Cut the interval at increasing points, with one answer for each piece."""
         low, high = self.interval.low, self.interval.high
-        ends = [low]
+        ends, self.tree.cancels = [low], True
         for cut in cuts:
             cut = min(max(cut, low), high)
             # A cut that misses an end only by rounding is at that end.
@@ -414,7 +414,7 @@ class UniformDraws:
 
     def witnesses(self) -> list[float] | None:
         """Give distinct floats that follow the run just ended, unless rounding could divert one."""
-        narrow = 10 * self._tree.rounding.negligible or 1e-11
+        narrow = max(10 * self._tree.rounding.negligible, 1e-11)
         floats, raced = [], self._races.witnesses()
         for i, draw in enumerate(self._draws, 1):
             share, room = 0.2 + 0.6 * (i * _GOLDEN % 1), draw.interval.width
