@@ -269,7 +269,7 @@ class _KernelTrial:
         rows = check.differences(after, law, "after one step")
         failure = check.failure(self._headline, self._n, rows) if rows else None
         try:
-            dependence = self._look_for_dependence(list(first), relabel)
+            dependence = self._look_for_dependence(list(first), relabel, far=not failure)
             closed = dependence and chain.follow(starts, relabel, _CLOSER_LOOK)
         except (SamplerFailed, NotAPartition) as error:
             crash = error
@@ -362,8 +362,13 @@ class _KernelTrial:
         note = f"The probabilities under {least:.1g}, {small:,} of them, were too small to compare."
         return [note] if small else []
 
-    def _look_for_dependence(self, returned: list[KernelState], relabel: bool) -> str | None:
-        """Look for two states of one partition from which the kernel moves differently."""
+    def _look_for_dependence(
+        self, returned: list[KernelState], relabel: bool, far: bool
+    ) -> str | None:
+        """Look for two states of one partition from which the kernel moves differently.
+
+        Look among the states near the starts, and then, if `far`, among all that a run would reach.
+        """
         chain, (states, branches) = self._chain, _FIRST_LOOK
         visited = list(dict.fromkeys(state for path in self._paths for state in path))
         law_after = cache(lambda state: chain.of_partitions(chain.moves[state].law))
@@ -389,7 +394,7 @@ class _KernelTrial:
             return None
 
         unlike = first_unlike(sorted(chain.moves, key=str))
-        if not unlike and not chain.options.relabel:
+        if far and not unlike and not chain.options.relabel:
             known = set(chain.moves)
             if late := [x for x in self._run_long(copies=True) if x.partition in self._law]:
                 chain.follow(late, relabel, (len(late), _CLOSER_LOOK[1]))

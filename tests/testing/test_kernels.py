@@ -13,10 +13,11 @@ import pytest
 
 import exactpart as ep
 from exactpart import testing
-from exactpart.testing import assert_invariant
 from exactpart.testing.frequencies import ChainsTest
 
 pytestmark = pytest.mark.usefixtures("frozen_heap")
+
+assert_invariant = partial(testing.assert_invariant, runs=2000)  # a tenth, to save time
 
 DATA = [1, 1, 0, 1]
 
@@ -270,7 +271,8 @@ def test_a_kernel_that_cannot_be_followed_is_fed_its_own_labels():
 
 
 def test_an_alpha_that_is_a_tenth_off_is_caught_in_the_long_run():
-    assert "long run" in str(failure(partial(unfollowed, alpha=1.65), "crp(1.5)", first_label=1))
+    options = {"runs": 20_000, "first_label": 1, "container": list}
+    assert "long run" in str(failure(partial(unfollowed, alpha=1.65), "crp(1.5)", **options))
 
 
 def test_labels_that_are_the_indices_of_sticks_are_given_time_to_settle():
@@ -280,7 +282,7 @@ def test_labels_that_are_the_indices_of_sticks_are_given_time_to_settle():
         w = v * np.append(1, np.cumprod(1 - v[:-1]))
         return w.cumsum().searchsorted(rng.random(len(z)) * w.sum())
 
-    assert not assert_invariant(step, "crp(1.5)", n=2, runs=8000).exact
+    assert not assert_invariant(step, "crp(1.5)", n=2, container=list).exact
 
 
 def test_the_test_of_chains_keeps_its_false_alarm_rate_however_slowly_they_mix(monkeypatch):

@@ -90,7 +90,15 @@ def test_an_unfollowed_sampler_passes_only_without_a_fault():
 @pytest.mark.parametrize("idiom", KERNEL_IDIOMS)
 def test_a_kernel_passes_only_without_a_fault(idiom, monkeypatch):
     monkeypatch.setattr("exactpart.testing.kernels.CONFIRMING_RUNS", 300)
-    judge = partial(judge_kernel, pick=PICKS[idiom], alpha=ALPHAS[idiom], n=3, first_label=1)
+    judge = partial(
+        judge_kernel,
+        pick=PICKS[idiom],
+        alpha=ALPHAS[idiom],
+        n=3,
+        first_label=1,
+        runs=600,
+        container=list,
+    )
     result = judge(fault=None)
     assert (result.exact, result.irreducible) == (True, True)
     for fault in FAULTS:
@@ -100,7 +108,9 @@ def test_a_kernel_passes_only_without_a_fault(idiom, monkeypatch):
 
 @pytest.mark.parametrize("fault", [None, *(x for x in FAULTS if x != "wrong alpha")])
 def test_an_unfollowed_kernel_passes_only_without_a_fault(fault):
-    judge = partial(judge_kernel, pick=unfollowed, alpha=1.5, n=3, runs=3000, first_label=1)
+    judge = partial(
+        judge_kernel, pick=unfollowed, alpha=1.5, n=3, runs=3000, first_label=1, container=list
+    )
     if fault is None:
         assert not judge(fault=None).exact
     else:
