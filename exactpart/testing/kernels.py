@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import cycle, pairwise
+from numbers import Integral
 from operator import itemgetter
 from random import Random
 from typing import Any
@@ -126,10 +127,13 @@ def assert_invariant(
             chain = KernelChain(program, law, container, options)
             trial = _KernelTrial(chain, str(target), law, check)
             try:
-                return trial.verdict()
+                passed = trial.verdict()
             except Mismatch as failure:
                 failed[failure] = trial
                 raise
+            if not all(isinstance(label, Integral) for label in trial.labels()):
+                containers[:] = [container]  # an array of integers would truncate such labels
+            return passed
 
         def judge_with_any(program: Program) -> Passed:
             return weakest(with_each_accepted(containers, partial(judge, program)))
@@ -146,8 +150,8 @@ def assert_invariant(
     if type(failure) is Mismatch:
         containers = [failed[failure].container]
         kept = failed[failure].kept_law()
-        name = kept and diagnose(failure, kept, target, n)
-        remarks = [f"For {n} items it keeps {name}."] if name else []
+        known_as = diagnose(failure, kept, target, n) if kept else None
+        remarks = [f"For {n} items it keeps {known_as}."] if known_as else []
         # The verdict is about n items. A kernel or a likelihood need not accept fewer.
         for fewer in range(2, n):
             try:
@@ -208,6 +212,11 @@ class _KernelTrial:
         self._chain.require_a_move()
         return passed
 
+    def labels(self) -> set[Any]:
+        """Give the labels that the kernel has been seen to use."""
+        states = {*self._chain.moves, *(state for path in self._paths for state in path)}
+        return {label for state in states for label in state.labels}
+
     def kept_law(self) -> Replayed | None:
         """Give the law that the kernel does keep, if it was followed and is irreducible."""
         chain, law = self._chain, self._law
@@ -230,8 +239,7 @@ class _KernelTrial:
     def _run_long(self, copies: bool) -> list[KernelState]:
         """Run one chain for as long as a user would, if the kernel makes ever new labels."""
         chain = self._chain
-        states = {*chain.moves, *(state for path in self._paths for state in path)}
-        if self._growth or len({x for state in states for x in state.labels}) <= self._n + 1:
+        if self._growth or len(self.labels()) <= self._n + 1:
             return []
         steps = chain.options.runs // 2
         [path] = chain.paths(self._paths[0][:1], steps, 4, copies=copies, seconds=steps / 10_000)

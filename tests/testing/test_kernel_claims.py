@@ -53,6 +53,13 @@ def test_a_kernel_that_is_right_only_with_a_list_must_say_which_it_is_given():
         assert_invariant(metropolis, "crp(1/2)", 2, container=np.array, first_label=1)
 
 
+def test_labels_that_are_floats_are_not_put_into_an_array_of_integers():
+    def step(z, rng: random.Random):
+        gibbs(z, rng, fresh=lambda z: max(z) + 0.5)
+
+    assert assert_invariant(step, "crp(1.5)", 2).exact
+
+
 def test_a_step_that_changes_its_argument_and_returns_its_counts_is_refused():
     def step(z, rng: random.Random):
         gibbs(z, rng)

@@ -266,7 +266,7 @@ def unfollowed(z, rng, alpha, collide=False):
 
 def test_a_kernel_that_cannot_be_followed_is_fed_its_own_labels():
     kernel = partial(unfollowed, alpha=1.5, collide=True)
-    assert failure(kernel, "crp(1.5)", runs=2000, first_label=1).found > 0
+    assert failure(kernel, "crp(1.5)", runs=20_000, first_label=1, container=list).found > 0
     assert assert_invariant(kernel, "crp(1.5)", runs=2000, relabel=True)
 
 
