@@ -45,9 +45,11 @@ class LongRunTrial:
     def verdict(self, claim: str, headline: str, cause: str, hides_state: bool) -> Passed:
         """Judge the kernel. One that `hides_state` has more to it than a few labels."""
         runs, options, seed = self._runs, self._chain.options, self._chain.program.seed
-        longest = max(runs // 5, 1024, self._burn_in * _SCOUTED // _BURN_IN)
+        # Fewer runs must not shorten the scouts of a state that may hold a slow hyperparameter.
+        effort = max(runs, 20_000) if options.keeps_state else runs
+        longest = max(effort // 5, 1024, self._burn_in * _SCOUTED // _BURN_IN)
         # A hidden state may have a slow part that changes the partitions but little.
-        time, scouted = self._scout(runs // (20 if hides_state else 80), longest)
+        time, scouted = self._scout(effort // (20 if hides_state else 80), longest)
         mixed = _SCOUTED * time <= scouted
         if mixed or options.relabel:
             test, rows, how = self._test(time if mixed else 2, self._burn_in)

@@ -107,7 +107,7 @@ def test_a_rare_move_that_is_followed_is_judged_by_its_stationary_law():
     assert "keeps crp(3)" in str(failure(step, "crp(1.5)", 3))
 
 
-@pytest.mark.parametrize(("scale", "start", "shape"), [(0.1, 0.1, 2), (0.03, None, 1)])
+@pytest.mark.parametrize(("scale", "start", "shape"), [(0.03, 0.1, 2), (0.03, None, 1)])
 def test_a_slow_hyperparameter_gives_neither_a_false_alarm_nor_a_false_pass(scale, start, shape):
     def init(z, rng: random.Random):
         while not start:
