@@ -11,7 +11,7 @@ MISSING = frozenset(
 )
 GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’\s]\d{3})+")  # as 1,200 and 1 200 are
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,4})?", re.I)
-_NEARLY = re.compile(r"[-<>≤≥=~≈ ]*\d[\d.,'’\s]*([+%?*]|-\d{1,3}|[a-z ]*)", re.I)
+_NEARLY = re.compile(r"[-<>≤≥=~≈ ]*\d[\d.,'’\s]*([+%?*]|-\d{1,3}|[a-z ]*)|-?inf", re.I)
 
 
 def number_in(cell: str) -> Decimal | None:
@@ -24,7 +24,7 @@ def number_in(cell: str) -> Decimal | None:
 
 
 def is_numeric(cell: str) -> bool:
-    """Say whether a cell is a number, or is meant as one, as 17+, ~50 and 4 kg are."""
+    """Say whether a cell is a number, or is meant as one, as 17+, ~50, 4 kg and Inf are."""
     return bool(_NUMBER.fullmatch(cell) or _NEARLY.fullmatch(cell))
 
 

@@ -171,11 +171,11 @@ def _label_columns(table: _Array, choice: Choice | None, key: int | None) -> lis
     """Find the columns of labels. That of the chains, `key`, is never one."""
     names, head = table.names, table.rows(slice(_HEAD))
     spread = table.rows(slice(None, None, len(table.cells) // _SPREAD + 1))
-    if choice in (None, "all"):
+    if choice is None or choice == "all":
         has_row_names = any(names) and not names[0] and len({x[0] for x in head}) == len(head)
         kept = [j for j in range(has_row_names, len(names)) if j != key]
     else:
-        kept = [j for j in places(choice or 0, names, "column") if j != key]
+        kept = [j for j in places(choice, names, "column") if j != key]
     if choice is None:
         kept = possible_items(head, kept)
         # Beside a series such as z[1] and z[2], another name over one value is a setting.
@@ -189,6 +189,7 @@ def _label_columns(table: _Array, choice: Choice | None, key: int | None) -> lis
         )
     if choice is None:
         for j, reason in doubts(head, spread, kept, names):
+            table.labels([j])  # a faulty cell in it is the better explanation
             raise InputError(
                 f"Column {heading(names, j)}{table.where} {reason}, so it may be no item's. Name "
                 "the columns of labels with --columns (columns=), as in 'z[*]', ann:di or 1:4, or "

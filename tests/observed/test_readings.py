@@ -128,7 +128,16 @@ def test_what_r_pandas_mothur_and_excel_write_is_read(read, text, options):
     assert read(text, options) == [5, 2, 1]
 
 
-@pytest.mark.parametrize("cell", ["5O", "O5", "~5", "about 5", "?", "#REF!", "n.d.", "NA", ""])
+def test_a_number_that_is_one_row_s_name_and_another_s_place_gets_a_question(read):
+    text = "plot,a,b\n2,4,1\n7,5,3\n"
+    assert "is not row 2" in read(text, "--row 2 --columns a,b")
+    assert read(text, "--row 2 --columns a,b --by 1") == [4, 1]
+    assert read(text, "--row 02 --columns a,b") == read(text, "--row 7 --columns a,b") == [5, 3]
+
+
+@pytest.mark.parametrize(
+    "cell", ["5O", "O5", "~5", "about 5", "?", "#REF!", "n.d.", "Inf", "NA", ""]
+)
 def test_a_slip_in_the_first_count_makes_no_header(read, cell):
     assert str(read(f"oak,{cell}\nash,2\nelm,1\n")).startswith("Line 1 ")
 
