@@ -26,7 +26,7 @@ def options():
     parser.add_argument("--cells", type=int, default=2000, help="stop at the row that reaches it")
     parser.add_argument("--seconds", type=float, default=1, help="of CPU time for each cell")
     parser.add_argument("--large", type=float, default=0.5, help="the share of large states")
-    parser.add_argument("--rounds", type=int, default=3, help="of the questions, for each row")
+    parser.add_argument("--rounds", type=int, default=4, help="of the questions, for each row")
     parser.add_argument("--verbose", action="store_true", help="print every cell")
     return parser.parse_args()
 

@@ -10,7 +10,7 @@ import exactpart as ep
 
 from .comparison import claims_nothing, difference, same_claim
 from .families import FAMILIES
-from .questions import OF_ONE_STATE, QUESTIONS, TINY, Occasion, draw_occasion
+from .questions import FOR_ALL_N, OF_ONE_STATE, QUESTIONS, TINY, Occasion, draw_occasion
 from .settings import FLOAT, MODES, NUMBER, PLACES, SYMBOL, Setting, draw_setting
 from .spellings import DEVICES, FORMS, has_form, spell
 
@@ -185,10 +185,14 @@ def run_row(row, questions, seconds, most_timeouts):
 
 
 def draw_cells(seed, share_large, rounds=1, **choices):
-    """Give the row that a seed draws, and so many rounds of its questions in a random order."""
+    """Give the row that a seed draws, and so many rounds of its questions in a random order.
+
+    Those that start a search for a proof come once, and last, since a timeout ends the row.
+    """
     rng = Random(seed)
     row = draw_row(rng, **choices)
-    questions = [asked for _ in range(rounds) for asked in draw_questions(rng, row, share_large)]
-    questions = list(dict.fromkeys(questions))
-    rng.shuffle(questions)
-    return row, questions
+    drawn = [asked for _ in range(rounds) for asked in draw_questions(rng, row, share_large)]
+    rng.shuffle(drawn)
+    plain = dict.fromkeys(asked for asked in drawn if asked[0] not in FOR_ALL_N)
+    proving = {name: occasion for name, occasion in drawn if name in FOR_ALL_N}
+    return row, [*plain, *proving.items()]

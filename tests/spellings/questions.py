@@ -60,6 +60,7 @@ class Question:
 
 QUESTIONS = {}
 OF_ONE_STATE = "eppf", "log_eppf", "predictive", "fit"  # so they are cheap at any size
+FOR_ALL_N = "check", "solve", "same_law", "eppf_of", "ppf_of", "moments_of"  # and these are dear
 
 
 def question(items, symbols=(0, 1, 2), seeks_parameters=False, against_named=False):

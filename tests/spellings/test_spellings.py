@@ -101,3 +101,16 @@ def test_each_question_tells_a_wrong_spelling_from_a_right_one(name):
 def test_a_refusal_passes_only_if_it_claims_nothing(spelling, outcome):
     row = Row("crp", spelling, Setting("alone", (Binding("a", TYPED, Fraction(1)),)))
     assert run_cell(row, "new_blocks_law", Occasion((2, 1), 1, True, None), 20)[0] == outcome
+
+
+@pytest.mark.parametrize(
+    ("family", "spelling", "name", "value"),
+    [
+        ("crp", "weights(n_j, {a}*sum(count(u), u=1..n)/k)", "calibrate", 1),
+        ("coupon", "weights(1, {m} - k)", "new_blocks_law", 50),  # at m = 1 the sample cannot occur
+    ],
+)
+def test_a_cell_that_the_long_form_found_is_right(family, spelling, name, value):
+    bindings = tuple(Binding(x, SYMBOL, Fraction(value)) for x in FAMILIES[family].parameters)
+    row = Row(family, spelling, Setting("alone", bindings))
+    assert run_cell(row, name, Occasion((2, 1, 1), 2, True, None), seconds=20) == (RIGHT, "")
