@@ -28,7 +28,7 @@ CLAIMS = (
     "probability 0",
     "probability above 0",
     "no maximum",
-    "is as high at",
+    "no single maximum",
     "cannot be reached",
 )
 
