@@ -63,7 +63,7 @@ def table(
     from ..arithmetic.sizes import require_memory
     from ..display.files import FIGURE_ENDINGS, ending
     from ..display.plots import save_figure
-    from ..laws.request import ROW_BYTES
+    from ..laws.costs import ROW_BYTES
     from ..laws.tables import plot_laws, side_by_side, stacked, title_for, topic, triangle
     from ..models.model import title_of
     from ..models.spelling import parse

@@ -28,9 +28,9 @@ from ..candidates.candidate import Candidate
 from ..combinatorics import Shape, class_size, shapes
 from ..formulas.expression import Expression
 from ..laws.calibration.trends import Direction, agreed, direction_of
+from ..laws.costs import count_shapes
 from ..laws.gibbs.series import top_coefficients
 from ..laws.marks import Marks, Polynomial, polynomial, terms_of
-from ..laws.request import count_shapes
 from ..models.model import Model
 from ..models.spelling import as_model
 from ..verification.certificate import Theorem

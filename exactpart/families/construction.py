@@ -41,9 +41,10 @@ from ..formulas.evaluation import Blocks, Result
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.writing import formula_of
 from ..laws.calibration.trends import Direction
+from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
 from ..laws.masses import Computed, Masses
-from ..laws.request import FEWER_ITEMS, WITH_DIGITS, Request
+from ..laws.request import Request
 from ..models.requests import make_request, require_law
 from ..verification.certificate import Theorem
 from ..verification.check import from_parts
@@ -183,9 +184,9 @@ class Construction(Composite[Part]):
         n, (exact, most) = request.n, self._most_items
         advice = WITH_DIGITS if n <= most else FEWER_ITEMS
         what = "the construction would take the laws of its parts at {} sizes"
-        request.allow(n, exact if request.exact else most, what, advice, each=100 * n)
+        request.admit(Cost(n, exact if request.exact else most, what, advice, 100 * n))
         if self.parameters:
-            request.allow_entries(n, [self.value((2,))[0]] if n > 1 else [])
+            request.admit(request.cost_of_entries(n, [self.value((2,))[0]] if n > 1 else []))
         self.require_parts(n)
         small = request.exact or (n <= _FEW_ITEMS and not self.numerical)
         return Computed(partial(self._counts, n, request.limit), request.exact, small)

@@ -26,8 +26,8 @@ from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..formulas.expression import Expression
 from ..laws.calibration.trends import Direction, agreed, direction_of
+from ..laws.costs import count_shapes
 from ..laws.marks import Marks, Polynomial
-from ..laws.request import count_shapes
 from ..models.model import Model
 from ..models.spelling import as_model
 from ..verification.certificate import Theorem

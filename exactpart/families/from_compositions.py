@@ -87,8 +87,8 @@ class Shuffled(Eppf):
         is_law = self.region().has_only_probabilities(self.masses)
         return ProofAttempt(self.largest_n or 0) if is_law else None
 
-    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
-        return Computed(partial(self._shapes, request.n, k), request.exact, small=True)
+    def shapes(self, request: Request) -> Masses:
+        return Computed(partial(self._shapes, request.n, request.k), request.exact, small=True)
 
     def _shapes(self, n: int, k: int | None, lift: Lift) -> dict[Shape, Mass]:
         law = self.shape_law(n)

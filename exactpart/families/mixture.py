@@ -9,7 +9,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.conditions import Condition, both, implies, nonnegative, nonzero
@@ -136,8 +136,10 @@ class MixtureEppf(Composite[Component]):
         weights, laws = zip(*self._laws(request, block_count_masses))
         return MixedCounts(laws, list(map(Product.of, weights)))
 
-    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
-        laws = self._laws(request, partial(shape_masses, k=k, advice=advice))
+    def shapes(self, request: Request) -> Masses:
+        laws = self._laws(
+            request, lambda part: shape_masses(replace(part, k=request.k, advice=request.advice))
+        )
         return mixed(laws, request.exact, descending=True)
 
     def _laws(

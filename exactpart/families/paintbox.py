@@ -43,11 +43,11 @@ from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..formulas.presentation import to_cell
 from ..formulas.templates import filled
-from ..laws.block_counts import STEPS
 from ..laws.closed_forms import Moments, added
+from ..laws.costs import steps
 from ..laws.gibbs.series import times
 from ..laws.masses import Computed, Masses
-from ..laws.request import FEWER_ITEMS, Request
+from ..laws.request import Request
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..verification.certificate import Theorem
@@ -222,8 +222,11 @@ class Paintbox(Eppf):
 
     def block_counts(self, request: Request) -> Masses:
         n, atoms = request.n, min(len(self.masses), request.n)
-        request.allow((len(self.masses) + 1) * atoms * n, MAX_STEPS, STEPS, FEWER_ITEMS, each=0)
-        small = request.allow_entries(n * (atoms + 1), [*self.masses, self.dust])
+        values, entries = [*self.masses, self.dust], n * (atoms + 1)
+        request.admit(
+            steps(len(values) * atoms * n, MAX_STEPS), request.cost_of_entries(entries, values)
+        )
+        small = request.is_small(entries, values)
         return Computed(partial(_block_counts, self, n), request.exact, small)
 
     def sampler(self, n: int, limit: bool) -> Sampler:

@@ -24,11 +24,12 @@ from ..display.report import Row, prose
 from ..formulas.evaluation import value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
-from ..laws.block_counts import STEPS, block_count_masses
+from ..laws.block_counts import block_count_masses
 from ..laws.calibration.trends import Direction, agreed, direction_in, direction_of
+from ..laws.costs import steps
 from ..laws.marks import Marks, Polynomial
 from ..laws.masses import Computed, Masses
-from ..laws.request import FEWER_ITEMS, Request
+from ..laws.request import Request
 from ..models.model import Model
 from ..models.spelling import as_model
 from ..verification.certificate import Theorem
@@ -94,9 +95,10 @@ class WithDust(Construction):
         shape, m = shape_of(request.given), request.to_come
         if not request.exchangeable:
             return None
-        steps = (shape.count(1) + 1) * (m + 1) ** 2 * (1 + m // 100)
-        request.allow(steps, MAX_STEPS, STEPS, FEWER_ITEMS, each=0)
-        small = request.allow_entries(m + 1, [self._w, self.value((2,))[0]]) and not self.numerical
+        request.admit(steps((shape.count(1) + 1) * (m + 1) ** 2 * (1 + m // 100), MAX_STEPS))
+        values = [self._w, self.value((2,))[0]]
+        request.admit(request.cost_of_entries(m + 1, values))
+        small = request.is_small(m + 1, values) and not self.numerical
         return Computed(partial(self._posterior_counts, request), request.exact, small)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:

@@ -48,6 +48,7 @@ from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import block_count_masses, gibbs_counts
 from ..laws.calibration.trends import Direction, agreed, chained, direction_in, direction_of
+from ..laws.costs import Cost
 from ..laws.fitting.likelihood import Likelihood
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
@@ -57,7 +58,7 @@ from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
 from ..laws.priors.quadrature import by_terms
 from ..laws.priors.tilting import TILTED, Tilted
-from ..laws.request import FEWER_ITEMS, Request
+from ..laws.request import Request
 from ..models.model import Model, label_with
 from ..models.priors import KNOWN, Variable, range_left, read_random
 from ..models.spelling import as_model
@@ -297,7 +298,7 @@ class WithPrior(Construction):
         if not request.exchangeable or (self._linear and self._linear.slope):
             return None
         what = "it would take {} means under the prior"
-        request.allow(request.to_come, self.most_items[1], what, FEWER_ITEMS, each=100 * request.n)
+        request.admit(Cost(request.to_come, self.most_items[1], what, bytes_each=100 * request.n))
         return Computed(partial(self._posterior_counts, request), exact=False, small=False)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:

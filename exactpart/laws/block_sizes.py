@@ -1,15 +1,17 @@
-"""The laws of the largest block, of the first block and of the number of blocks of one size.
+"""The laws of the largest block, of the first block and of M_r, the number of blocks of size r.
 
-A Gibbs form needs no list of states. Any other model gets them from its shapes, or for the first
-block from its compositions, if the order of the blocks may matter.
+Each has a table of methods. A mixture asks its components, and a Gibbs form has generating
+functions (`gibbs/sizes.py`). Any other model gets these laws from its shapes or, for the first
+block where the order of the blocks may matter, from a chain that keeps that block apart.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, summed
@@ -18,90 +20,104 @@ from ..arithmetic.products import Product
 from ..candidates.rules import Rule
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..combinatorics.sizes import grow
-from .chains import Moves, OverSizes, seated_by
-from .gibbs.form import Gibbs, gibbs_of
+from .chains import Moves, OverSizes
+from .costs import FEWER_ITEMS, WITH_DIGITS, Cost
+from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of
 from .gibbs.sizes import FirstBlock, LargestBlock, Multiplicity
 from .masses import Computed, Masses, Pushforward
+from .methods import AnyMethod, Method, by_first_method, ready_made
 from .mixed_counts import MixedCounts
-from .request import FEWER_ITEMS, WITH_DIGITS, Request
+from .request import Request
+from .seating import by_seating, seats_for
 from .shapes import shape_masses
 
-# The most items with digits, and exactly: under Pitman-Yor's weights, and any other Gibbs form.
-MAX_N_LARGEST = (2_000, 600), (1_000, 150)
-MAX_N_LARGEST_WITHOUT_DISCOUNT = (2_000, 2_000), (1_000, 150)
-MAX_N_FIRST = (1_000_000, 10_000), (2_000, 400)
-MAX_N_MULTIPLICITY = (1_000_000, 1_000_000), (2_000, 400)
+
+class MostItems(NamedTuple):
+    """The limits on n for one law of a Gibbs form."""
+
+    with_digits: int
+    exactly: int
+
+
 MAX_COUNTS, MAX_EXACT_COUNTS, MAX_MEAN = 20_000, 2_000, 1_000  # for the whole law of M_r
-_FEW_ITEMS = 100  # whose law can be had exactly to settle a rounding
+_FEW_ITEMS = 100  # whose law can be had exactly, to settle how a digit rounds
 
 
 def largest_block_masses(request: Request) -> Masses:
-    if parts := _of_components(request, largest_block_masses):
-        return parts
-    weights = request.candidate.structure.pitman_yor
-    is_restaurant = weights and weights.sigma == 0
-    if gibbs := _gibbs(request, MAX_N_LARGEST_WITHOUT_DISCOUNT if is_restaurant else MAX_N_LARGEST):
-        return LargestBlock(gibbs, request.exact or request.n <= _FEW_ITEMS)
-    return _image(shape_masses(request, advice=FEWER_ITEMS), max)
-
-
-def multiplicity_masses(request: Request, r: int) -> Masses:
-    if parts := _of_components(request, partial(multiplicity_masses, r=r)):
-        return parts
-    if gibbs := _gibbs(request, MAX_N_MULTIPLICITY):
-        refuse = partial(_allow_whole_law, request)
-        return Multiplicity(gibbs, request.exact or request.n <= _FEW_ITEMS, r, refuse)
-    return _image(shape_masses(request, advice=FEWER_ITEMS), lambda shape: shape.count(r))
-
-
-def _allow_whole_law(request: Request, masses: Multiplicity) -> None:
-    """Its terms alternate, and cancel about three bits for each block that is expected."""
-    advice = "ask only for its mean or variance"
-    most = MAX_EXACT_COUNTS if request.exact else MAX_COUNTS
-    request.allow(masses.most, most, "the law has {} entries", advice)
-    if not request.exact:
-        with at_precision(FIRST_PRECISION):
-            mean = float(masses.mean(enclose))
-        request.allow(mean, MAX_MEAN, "the mean is {}", advice)
+    return by_first_method(LARGEST_METHODS, request)
 
 
 def first_block_masses(request: Request) -> Masses:
-    if parts := _of_components(request, first_block_masses):
-        return parts
-    if gibbs := _gibbs(request, MAX_N_FIRST):
-        return FirstBlock(gibbs, request.exact or request.n <= _FEW_ITEMS)
-    is_rule = isinstance(request.candidate, Rule)
-    if request.given or not (request.exchangeable if is_rule else request.by_shape):
-        chain = partial(_FirstApart, request.n, by_shape=request.by_shape)
-        return seated_by(request, chain, FEWER_ITEMS)
-    shapes = shape_masses(request, advice=FEWER_ITEMS)
-    return Computed(partial(_size_biased, shapes, request.n), request.exact, shapes.affordable)
+    return by_first_method(FIRST_METHODS, request)
 
 
-def _of_components(request: Request, law: Callable[[Request], Masses]) -> Masses | None:
-    components = request.candidate.structure.components
-    if not components or request.given or not request.exchangeable:
-        return None
-    parts = [law(replace(request, candidate=x.structure.simplest)) for _, x in components]
-    return MixedCounts(parts, [Product.of(w) for w, _ in components])
+def multiplicity_masses(request: Request) -> Masses:
+    return by_first_method(MULTIPLICITY_METHODS, request)
 
 
-def _gibbs(request: Request, limits: tuple[tuple[int, int], ...]) -> Gibbs | None:
-    if request.given or not (gibbs := gibbs_of(request)):
-        return None
-    with_digits, exact = limits[not getattr(gibbs, "pitman_yor", None)]
-    advice = WITH_DIGITS if request.exact and request.n <= with_digits else FEWER_ITEMS
-    request.allow(request.n, exact if request.exact else with_digits, "there are {} items", advice)
-    if request.candidate.parameters:
-        request.allow_entries(request.n**2, gibbs.typical_values)
-    return gibbs
+def _of_components(law: Callable[[Request], Masses]) -> AnyMethod:
+    """Make the method that mixes this law of each of a mixture's components."""
+
+    def mixed(request: Request) -> Masses | None:
+        components = request.candidate.structure.components
+        if not components or request.given or not request.exchangeable:
+            return None
+        parts = [law(replace(request, candidate=x.structure.simplest)) for _, x in components]
+        return MixedCounts(parts, [Product.of(w) for w, _ in components])
+
+    return ready_made("a mixture's components", mixed)
 
 
-def _image(shapes: Masses, f: Callable[[Shape], int]) -> Masses:
-    groups = defaultdict[int, list[int]](list)
+def _of_gibbs_form(
+    masses: Callable[[Request, Gibbs, bool], Masses],
+    restaurant: MostItems,
+    pitman_yor: MostItems,
+    other: MostItems,
+) -> AnyMethod:
+    """Make the method for a Gibbs form, with its limits for three kinds of form."""
+
+    def costs(request: Request, gibbs: Gibbs) -> Iterator[Cost]:
+        n, most = request.n, other
+        if isinstance(gibbs, GibbsFromRule) and gibbs.pitman_yor:
+            most = restaurant if gibbs.sigma == 0 else pitman_yor
+        advice = WITH_DIGITS if request.exact and n <= most.with_digits else FEWER_ITEMS
+        most_items = most.exactly if request.exact else most.with_digits
+        yield Cost(n, most_items, "there are {} items", advice)
+        if request.candidate.parameters:
+            yield request.cost_of_entries(n**2, gibbs.typical_values)
+
+    def work(request: Request, gibbs: Gibbs) -> Masses:
+        return masses(request, gibbs, request.exact or request.n <= _FEW_ITEMS)
+
+    return Method("a Gibbs form's series", gibbs_of, work, costs)
+
+
+def _admit_whole_law(request: Request, masses: Multiplicity) -> None:
+    """The terms of M_r's law alternate, and cancel about three bits for each block expected."""
+    advice = "ask only for its mean or variance"
+    most = MAX_EXACT_COUNTS if request.exact else MAX_COUNTS
+    request.admit(Cost(masses.most, most, "the law has {} entries", advice))
+    if not request.exact:
+        with at_precision(FIRST_PRECISION):
+            mean = float(masses.mean(enclose))
+        request.admit(Cost(mean, MAX_MEAN, "the mean is {}", advice))
+
+
+def _image(request: Request, f: Callable[[Shape], int]) -> Masses:
+    """Give the law of a function of the shape."""
+    shapes, groups = shape_masses(request), defaultdict[int, list[int]](list)
     for position, shape in enumerate(shapes.outcomes):
         groups[f(shape)].append(position)
     return Pushforward(shapes, dict(sorted(groups.items())))
+
+
+def _first_from_shapes(request: Request) -> Masses | None:
+    is_rule = isinstance(request.candidate, Rule)
+    items_are_alike = request.exchangeable if is_rule else request.by_shape
+    if request.given or not items_are_alike:
+        return None
+    shapes = shape_masses(request)
+    return Computed(partial(_size_biased, shapes, request.n), request.exact, shapes.affordable)
 
 
 def _size_biased(shapes: Masses, n: int, lift: Lift) -> dict[int, Mass]:
@@ -137,3 +153,43 @@ class _FirstApart(OverSizes):
 
     def outcome(self, state: Composition) -> int:
         return state[0]
+
+
+LARGEST_METHODS: list[AnyMethod] = [
+    _of_components(largest_block_masses),
+    _of_gibbs_form(
+        lambda request, gibbs, small: LargestBlock(gibbs, small),
+        restaurant=MostItems(2_000, 2_000),
+        pitman_yor=MostItems(2_000, 600),
+        other=MostItems(1_000, 150),
+    ),
+    ready_made("from the shapes", lambda request: _image(request, max)),
+]
+
+FIRST_METHODS: list[AnyMethod] = [
+    _of_components(first_block_masses),
+    _of_gibbs_form(
+        lambda request, gibbs, small: FirstBlock(gibbs, small),
+        restaurant=MostItems(1_000_000, 10_000),
+        pitman_yor=MostItems(1_000_000, 10_000),
+        other=MostItems(2_000, 400),
+    ),
+    ready_made("from the shapes", _first_from_shapes),
+    by_seating(
+        "a chain that keeps the first block apart",
+        lambda request: _FirstApart(request.n, seats_for(request), request.by_shape),
+    ),
+]
+
+MULTIPLICITY_METHODS: list[AnyMethod] = [
+    _of_components(multiplicity_masses),
+    _of_gibbs_form(
+        lambda request, gibbs, small: Multiplicity(
+            gibbs, small, request.r, partial(_admit_whole_law, request)
+        ),
+        restaurant=MostItems(1_000_000, 1_000_000),
+        pitman_yor=MostItems(1_000_000, 1_000_000),
+        other=MostItems(2_000, 400),
+    ),
+    ready_made("from the shapes", lambda request: _image(request, lambda x: x.count(request.r))),
+]

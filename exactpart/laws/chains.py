@@ -15,8 +15,8 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from math import inf, isqrt
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -43,11 +43,8 @@ from ..combinatorics import Composition, SetPartition, Shape, grow, in_order, sh
 from ..combinatorics.sizes import children_of
 from ..errors import LimitError
 from ..progress import tracked
-from .masses import Computed, Masses, Pushforward
-from .request import (
+from .costs import (
     ROW_BYTES,
-    WITH_DIGITS,
-    Request,
     about,
     count_compositions,
     count_growths,
@@ -60,10 +57,9 @@ Labels: TypeAlias = tuple[int, ...]
 State = TypeVar("State", bound=Hashable)
 Moves: TypeAlias = tuple[Iterable[tuple[State, Value]], Value]  # children with weights; the total
 
-MAX_STATES, MAX_EXACT_STATES = 2_100_000, 220_000
-_FEW_STATES = 3_000
-_MAX_DIGITS_BELOW = 10_000_000  # in the denominators of one level
-_LONG_SHOT = 20_000  # states to try when too many are possible, since a rule may reach few of them
+SeatsOf: TypeAlias = Callable[[Composition], Weights]  # the next item's weights at a state
+
+MAX_STATES = 2_100_000
 
 
 class Seats:
@@ -157,7 +153,7 @@ class Chain(ABC, Generic[State]):
         level, scale = {self.start: lift(ONE)}, ONE
         for seated in tracked(range(sum(self.given), self.n), "Seating items", self.to_come):
             if (budget := budget - len(level)) < 0:
-                raise _OutOfBudget
+                raise OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children
                 masses = level.values() if lift is exactly else ()
                 require_memory(12 * sum(map(bytes_of, masses)) + len(level) * self.bulk * ROW_BYTES)
@@ -200,8 +196,8 @@ class Chain(ABC, Generic[State]):
         return {outcome: _sum(masses) for outcome, masses in terms.items()}
 
 
-class _OutOfBudget(Exception):
-    pass
+class OutOfBudget(Exception):
+    """A run would visit more states than its budget."""
 
 
 def _require_room(masses: Iterable[Mass], items: int, room: float) -> None:
@@ -236,7 +232,7 @@ class OverBlockCounts(Chain[int]):
     """
 
     rule: LinearRule
-    seats: Callable[[Composition], Weights]  # of the candidate whose linear form that is
+    seats: SeatsOf  # of the candidate whose linear form that is
     most_states = 6 * MAX_STATES  # each has only two children
 
     @property
@@ -302,7 +298,7 @@ class OverBlockCounts(Chain[int]):
 class OverSizes(Chain[Composition]):
     """Over shapes or over compositions, and if k is given only on the way to k blocks."""
 
-    seats: Callable[[Composition], Weights]
+    seats: SeatsOf
     by_shape: bool
     k: int | None = None
     ordered: bool = False  # whether the outcomes are the states themselves, or their shapes
@@ -348,7 +344,7 @@ class OverSizes(Chain[Composition]):
 class OverPartitions(Chain[tuple[Labels, Composition]]):
     """A state is the items' labels, with the sizes that they make."""
 
-    seats: Callable[[Composition], Weights]
+    seats: SeatsOf
     labels: Labels = ()  # of the given items, unless they were seated block by block
 
     @property
@@ -380,49 +376,7 @@ class OverPartitions(Chain[tuple[Labels, Composition]]):
         return SetPartition.from_canonical_labels(state[0])
 
 
-def pushed(request: Request, chain: Chain[Any], advice: str) -> Masses:
-    """Give the law of a chain, if the limits allow."""
-    (states, what), most = chain.size, chain.most_states
-    if request.exact and not isinstance(chain, OverPartitions):  # there nothing is added up
-        advice = WITH_DIGITS if states <= most else advice
-        most = MAX_EXACT_STATES
-    most //= chain.bulk
-    if request.limit and states > most:
-        try:
-            chain.run(any_weight, min(_LONG_SHOT, 200 * _LONG_SHOT // chain.n))
-        except _OutOfBudget:
-            size = f"there may be {about(states)} {what}, and the limit is {about(most)}"
-            raise request.refusal(size, advice) from None
-    small = request.exact or states <= _FEW_STATES
-    return Computed(
-        partial(chain.run, room=_MAX_DIGITS_BELOW if request.limit else inf), request.exact, small
-    )
-
-
-def seated_by(
-    request: Request, chain: Callable[[Callable[[Composition], Weights]], Chain[Any]], advice: str
-) -> Masses:
-    """Give the law of `chain(seats)` from the request's start, for a rule or for an EPPF."""
-    candidate = request.candidate
-    rule = candidate.structure.rule if request.exchangeable else None
-    if rule or isinstance(candidate, Rule):
-        seated = chain(Seats(candidate, rule))
-        return pushed(request, replace(seated, given=request.start), advice)
-    seated = chain(partial(_completions, candidate, request.n, request.by_shape))
-    joint = pushed(request, replace(seated, given=request.start), advice)
-    return Pushforward(joint, {x: (i,) for i, x in enumerate(joint.outcomes)}, conditional=True)
-
-
-def _completions(eppf: Candidate, n: int, by_shape: bool, sizes: Composition) -> Weights:
-    """Count each way to seat the items once, and at the last step weigh it by p.
-
-    So an EPPF is asked only about n items, and need not be consistent.
-    """
-    if sum(sizes) < n - 1:
-        return every_seat(sizes)
-    p, first = cache(lambda j: probability_of(eppf, grow(sizes, j))), dict[int, int]()
-    seats = (first.setdefault(size, j) if by_shape else j for j, size in enumerate((*sizes, 0)))
-    return Weights(list(map(p, seats)), ONE)
+AnyChain: TypeAlias = OverBlockCounts | OverSizes | OverPartitions
 
 
 def probability_of(eppf: Any, sizes: Composition) -> Value:

@@ -29,7 +29,7 @@ from ..candidates.rules import Rule
 from ..candidates.structure import PitmanYorWeights
 from .block_counts import block_count_masses
 from .gibbs.form import GibbsFromEppf
-from .request import FEWER_ITEMS, Request
+from .request import Request
 from .shapes import shape_masses
 
 Polynomial: TypeAlias = Any  # in y: an `arb_poly`, or an exact value in which y is a symbol
@@ -134,7 +134,7 @@ class Marks:
         ):
             weights = candidate.structure.pitman_yor if isinstance(candidate, Rule) else None
             return self.remembered(candidate, _Powers, lambda: _Powers(self, gibbs, weights))(n)
-        shapes = shape_masses(self._request_for(candidate, n), advice=FEWER_ITEMS).by_outcome(lift)
+        shapes = shape_masses(self._request_for(candidate, n)).by_outcome(lift)
         return total(product(map(self.f, shape)) * mass for shape, mass in shapes.items())
 
 

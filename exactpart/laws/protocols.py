@@ -34,8 +34,8 @@ class KnowsItIsLaw(Protocol):
 
 @runtime_checkable
 class ListsShapes(Protocol):
-    def shapes(self, request: Request, k: int | None, advice: str) -> Masses:
-        """Give the mass of each shape, or of those with k blocks. `advice` ends a refusal."""
+    def shapes(self, request: Request) -> Masses:
+        """Give the mass of each shape, or of those with `request.k` blocks."""
 
 
 @runtime_checkable

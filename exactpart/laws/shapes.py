@@ -1,18 +1,22 @@
-"""The laws of the shape and of the set partition itself."""
+"""The laws of the shape and of the set partition itself, each with its table of methods.
+
+A shape is the list of block sizes, largest first. If p is symmetric, a shape's probability is p
+times its number of set partitions (Proposition 5).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from ..arithmetic.lifts import Lift, Mass, exactly
-from ..arithmetic.values import total
+from ..arithmetic.values import Value, total
 from ..candidates.candidate import Candidate, listing_shapes
 from ..candidates.rules import Rule
 from ..combinatorics import (
     Composition,
+    SetPartition,
     Shape,
     arrangements,
     class_size,
@@ -21,74 +25,98 @@ from ..combinatorics import (
     set_partitions,
     shapes,
 )
-from .chains import OverPartitions, OverSizes, probability_of, seated_by
+from .chains import OverPartitions, OverSizes, probability_of
+from .costs import MAX_ROWS, Cost, count_set_partitions, count_shapes, count_states
 from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of, preview
 from .gibbs.shapes import GibbsShapes
 from .masses import Computed, Masses, Shared
+from .methods import AnyMethod, Method, by_first_method, ready_made
 from .protocols import ListsShapes
-from .request import (
-    BY_BLOCKS,
-    BY_SHAPES,
-    FEWER_ITEMS,
-    MAX_ROWS,
-    Request,
-    count_set_partitions,
-    count_shapes,
-)
+from .request import Request
+from .seating import by_seating, seats_for
 
 _MAX_SIZES_LISTED = 100_000_000
 _FEW_BLOCKS = 60  # a model that stops before this may have few shapes, even of many items
 
 
-def shape_masses(
-    request: Request, k: int | None = None, *, advice: str = "", proportional: bool = False
-) -> Masses:
-    """Give each shape's mass, or those with k blocks; if `proportional`, up to a factor.
+def shape_masses(request: Request) -> Masses:
+    """Give the mass of each shape, or of those with `request.k` blocks.
 
-    With both k and a given sample, they are always up to a factor.
+    With both k and a given sample, the masses are right only up to a common factor.
     """
-    n, candidate = request.n, request.candidate
-    advice = advice or (FEWER_ITEMS if k else BY_BLOCKS)
-    chain = partial(OverSizes, n, by_shape=request.by_shape, k=k)
-    if request.given:
-        return seated_by(request, chain, advice)
-    if isinstance(candidate, ListsShapes):
-        return candidate.shapes(request, k, advice)
-    if preview(request):
-        request.allow_states(True, "there are {}", advice, k)
-    if gibbs := gibbs_of(request):
-        return _gibbs_shapes(request, gibbs, k, advice, proportional)
-    if isinstance(candidate, Rule):
-        return seated_by(request, chain, advice)
-    request.allow_states(request.by_shape, "there are {}", advice, k)
-    algorithm = partial(_eppf_by_shape, candidate, n, k, request.by_shape)
+    return by_first_method(SHAPE_METHODS, request)
+
+
+def partition_masses(request: Request) -> Masses:
+    """Give the mass of each set partition."""
+    return by_first_method(PARTITION_METHODS, request)
+
+
+# The shapes.
+
+
+def _own(request: Request) -> Masses | None:
+    model = request.candidate
+    return model.shapes(request) if isinstance(model, ListsShapes) and not request.given else None
+
+
+def _gibbs_form(request: Request) -> Gibbs | None:
+    if not request.given and preview(request):  # refuse a huge n before going through its items
+        count = count_shapes(request.n, request.k)
+        request.admit(Cost(count, MAX_ROWS, "there are {} shapes", request.advice))
+    return gibbs_of(request)
+
+
+def _block_counts(request: Request, gibbs: Gibbs) -> Sequence[int | None]:
+    """Give the numbers of blocks whose shapes are to be listed. None stands for any number."""
+    stops = isinstance(gibbs, GibbsFromRule) and len(gibbs.support) < min(request.n, _FEW_BLOCKS)
+    return list(gibbs.support) if stops and request.k is None else [request.k]
+
+
+def _factors(request: Request, gibbs: Gibbs) -> Sequence[Value]:
+    """Give a few of the values that a mass is a product of. V(n, k) may be the factor left out."""
+    if request.up_to_a_factor:
+        return gibbs.block_weights(exactly, min(request.n, 3))
+    return gibbs.typical_values
+
+
+def _product_costs(request: Request, gibbs: Gibbs) -> Iterator[Cost]:
+    block_counts, count = _block_counts(request, gibbs), 0
+    what = "there are {} shapes" if len(block_counts) == 1 else "there are {} shapes or more"
+    for k in block_counts:
+        count += count_shapes(request.n, k)
+        yield Cost(count, MAX_ROWS, what, request.advice)
+    sizes = count * (request.k or 1)
+    yield Cost(sizes, _MAX_SIZES_LISTED, "the shapes have {} blocks in all", request.advice, 8)
+    yield request.cost_of_entries(count, _factors(request, gibbs))
+
+
+def _products(request: Request, gibbs: Gibbs) -> Masses:
+    block_counts = _block_counts(request, gibbs)
+    count = sum(count_shapes(request.n, k) for k in block_counts)
+    small = request.is_small(count, _factors(request, gibbs))
+    return GibbsShapes(gibbs, block_counts, small, request.up_to_a_factor)
+
+
+def _plain_eppf(request: Request) -> Candidate | None:
+    return None if request.given or isinstance(request.candidate, Rule) else request.candidate
+
+
+def _listing_costs(request: Request, eppf: Candidate) -> Iterator[Cost]:
+    count, states = count_states(request.n, request.by_shape, request.k)
+    yield Cost(count, MAX_ROWS, "there are {} " + states, request.advice)
+
+
+def _listed_shapes(request: Request, eppf: Candidate) -> Masses:
+    algorithm = partial(_eppf_by_shape, eppf, request.n, request.k, request.by_shape)
     return Computed(algorithm, request.exact, small=True)
-
-
-def _gibbs_shapes(
-    request: Request, gibbs: Gibbs, k: int | None, advice: str, proportional: bool
-) -> Masses:
-    n, block_counts = request.n, [k]
-    if k is None and isinstance(gibbs, GibbsFromRule) and len(gibbs.support) < min(n, _FEW_BLOCKS):
-        block_counts = list(gibbs.support)
-    count = 0
-    for blocks in block_counts:
-        count += count_shapes(n, blocks)
-        what = "there are {} shapes" if len(block_counts) == 1 else "there are {} shapes or more"
-        request.allow(count, MAX_ROWS, what, advice)
-    request.allow(
-        count * (k or 1), _MAX_SIZES_LISTED, "the shapes have {} blocks in all", advice, 8
-    )
-    values = gibbs.block_weights(exactly, min(n, 3)) if proportional else gibbs.typical_values
-    small = request.allow_entries(count, values)
-    return GibbsShapes(gibbs, block_counts, small, proportional)
 
 
 @listing_shapes()
 def _eppf_by_shape(
     eppf: Candidate, n: int, k: int | None, symmetric: bool, lift: Lift
 ) -> dict[Shape, Mass]:
-    """Proposition 5 or, if p is not symmetric, the sum over each order of the blocks."""
+    """Use Proposition 5 or, if p is not symmetric, sum over each order of the blocks."""
     if symmetric:
         return {
             shape: lift(probability_of(eppf, shape) * class_size(shape)) for shape in shapes(n, k)
@@ -101,20 +129,46 @@ def _eppf_by_shape(
     }
 
 
-def partition_masses(request: Request) -> Masses:
-    """Plan the law of the set partition. Those with the same sizes share a mass, where they can."""
-    n, candidate = request.n, request.candidate
-    count = count_set_partitions(n)
-    if request.given or (
-        isinstance(candidate, Rule) and not (request.exchangeable and count <= MAX_ROWS)
-    ):
-        return seated_by(request, partial(OverPartitions, n, labels=request.labels), BY_SHAPES)
-    request.allow(count, MAX_ROWS, "there are {} set partitions", BY_SHAPES)
+def _chain_of_sizes(request: Request) -> OverSizes:
+    return OverSizes(request.n, seats_for(request), request.by_shape, request.k)
+
+
+SHAPE_METHODS: list[AnyMethod] = [
+    ready_made("the model's own", _own),
+    Method("products of a Gibbs form", _gibbs_form, _products, _product_costs),
+    Method("the EPPF at each shape", _plain_eppf, _listed_shapes, _listing_costs),
+    by_seating("a chain over the sizes", _chain_of_sizes),
+]
+
+
+# The set partitions.
+
+
+def _depends_on_sizes(request: Request) -> Candidate | None:
+    """Give the model if set partitions with the same sizes are known to have one mass.
+
+    A rule with too many set partitions is left to the chain, since it may reach few of them.
+    """
+    if request.given:
+        return None
+    if not isinstance(request.candidate, Rule):
+        return request.candidate
+    is_listable = request.exchangeable and count_set_partitions(request.n) <= MAX_ROWS
+    return request.candidate if is_listable else None
+
+
+def _partition_costs(request: Request, model: Candidate) -> Iterator[Cost]:
+    count = count_set_partitions(request.n)
+    yield Cost(count, MAX_ROWS, "there are {} set partitions", request.advice)
+
+
+def _shared_masses(request: Request, model: Candidate) -> Masses:
+    n = request.n
     if request.by_shape:
-        by_shape = shape_masses(replace(request, limit=False))
-        each = Computed(partial(_of_one_partition, by_shape), request.exact, small=True)
+        algorithm = partial(_of_one_partition, shape_masses(replace(request, limit=False)))
     else:
-        each = Computed(partial(_eppf_at, candidate, list(compositions(n))), request.exact, True)
+        algorithm = partial(_eppf_at, model, list(compositions(n)))
+    each = Computed(algorithm, request.exact, small=True)
     return Shared(partial(_classified, n, request.by_shape), each)
 
 
@@ -126,5 +180,16 @@ def _eppf_at(eppf: Candidate, states: Iterable[Composition], lift: Lift) -> dict
     return {sizes: lift(probability_of(eppf, sizes)) for sizes in states}
 
 
-def _classified(n: int, by_shape: bool) -> Iterable[tuple[Any, Composition]]:
+def _classified(n: int, by_shape: bool) -> Iterable[tuple[SetPartition, Composition]]:
+    """Pair each set partition with the sizes that its mass depends on."""
     return ((x, x.shape if by_shape else x.sizes) for x in set_partitions(n))
+
+
+def _chain_of_partitions(request: Request) -> OverPartitions:
+    return OverPartitions(request.n, seats_for(request), request.labels)
+
+
+PARTITION_METHODS: list[AnyMethod] = [
+    Method("one mass for each list of sizes", _depends_on_sizes, _shared_masses, _partition_costs),
+    by_seating("a chain over the set partitions", _chain_of_partitions),
+]

@@ -22,8 +22,8 @@ from ..display.notations import around
 from ..display.table import Table, Tabulated
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import to_cell, to_python
+from ..laws.costs import ROW_BYTES, count_shapes
 from ..laws.proposition_5 import MAX_N_UNMERGED, Comparison, compare_counts, compare_probabilities
-from ..laws.request import ROW_BYTES, count_shapes
 from ..verification.check import check, enumeration
 from ..verification.finite.parameter_range import ParameterRange
 from ..verification.validity import Validity

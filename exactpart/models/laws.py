@@ -16,18 +16,20 @@ from ..errors import InputError, whole_number
 from ..laws.block_counts import new_block_masses
 from ..laws.block_sizes import first_block_masses, largest_block_masses, multiplicity_masses
 from ..laws.chains import OverSizes, Seats, any_weight, every_seat
-from ..laws.law import Law, law_of
-from ..laws.masses import Listed, Masses, Pushforward, WithMoments
-from ..laws.moments import moments_first
-from ..laws.request import (
+from ..laws.costs import (
+    BY_BLOCKS,
+    BY_SHAPES,
     FEWER_ITEMS,
     MAX_ROWS,
     ROW_BYTES,
-    Request,
-    count_compositions,
+    Cost,
     count_growths,
-    count_shapes,
+    count_states,
 )
+from ..laws.law import Law, law_of
+from ..laws.masses import Listed, Masses, Pushforward, WithMoments
+from ..laws.moments import moments_first
+from ..laws.request import Request
 from ..laws.second_opinions import confirm_masses
 from ..laws.shapes import partition_masses, shape_masses
 from ..laws.tables import Caption, name_of, prediction_table, title_for
@@ -70,12 +72,11 @@ def shape_law(
     {(3, 1): Fraction(8, 11), (2, 2): Fraction(3, 11)}
     """
     if k is None:
-        return _law(model, n, digits, limit, "shapes", shape_masses, given=given)
+        return _law(model, n, digits, limit, "shapes", shape_masses, given=given, advice=BY_BLOCKS)
     k = whole_number("k", k)
     if k > whole_number("n", n):
         raise InputError(f"k={k} is more blocks than n={n} items can make.")
-    plan = partial(shape_masses, k=k, proportional=True)
-    return _law(model, n, digits, limit, "shapes", plan, k, given=given)
+    return _law(model, n, digits, limit, "shapes", shape_masses, k, given=given)
 
 
 def partition_law(
@@ -86,7 +87,9 @@ def partition_law(
     >>> dict(partition_law("crp(2)", 2))
     {{{1, 2}}: Fraction(1, 3), {{1}, {2}}: Fraction(2, 3)}
     """
-    return _law(model, n, digits, limit, "partitions", partition_masses, given=given)
+    return _law(
+        model, n, digits, limit, "partitions", partition_masses, given=given, advice=BY_SHAPES
+    )
 
 
 def new_blocks_law(
@@ -139,8 +142,8 @@ def multiplicity_law(
     >>> dict(multiplicity_law("crp(1)", 3, 1))  # the fixed points of a random permutation
     {0: Fraction(1, 3), 1: Fraction(1, 2), 3: Fraction(1, 6)}
     """
-    plan = partial(multiplicity_masses, r=(r := whole_number("r", r)))
-    return _law(model, n, digits, limit, "multiplicity", plan, given=given, r=r)
+    r = whole_number("r", r)
+    return _law(model, n, digits, limit, "multiplicity", multiplicity_masses, given=given, r=r)
 
 
 def _law(
@@ -153,10 +156,12 @@ def _law(
     k: int | None = None,
     given: Any = None,
     r: int | None = None,
+    advice: str = FEWER_ITEMS,
 ) -> Law:
     model = as_model(model)
     request = make_request(candidate_of(model), n, digits, limit, given)
-    masses = plan(request)  # this refuses what is too large, before any long work
+    # This refuses what is too large, before any long work.
+    masses = plan(replace(request, r=r or 1, k=k, up_to_a_factor=bool(k), advice=advice))
     law = require_law(request, masses if of == "blocks" else None)
     caption = _caption(model, of, request.n, law, k, request.given, r)
     masses = within_range(model, masses)
@@ -179,6 +184,7 @@ def _law(
             k,
             sample_of(request.given, request.labels),
             r,
+            advice,
         )
 
     # With a free parameter, or given an event that may have probability 0, it is a law only in
@@ -223,12 +229,12 @@ def predictive_table(
     model, n = as_model(model), whole_number("n", n)
     candidate = candidate_of(model)
     request = make_request(candidate, n + 1, digits, limit, sample_of(*read_given(given, n)))
-    rows = (count_shapes if request.by_shape else count_compositions)(n) * (1 + n // 3)
+    rows = count_states(n, request.by_shape)[0] * (1 + n // 3)
     if sizes := request.given:
         m = n - sum(sizes)
         rows = min(rows, count_growths(sizes, m, request.by_shape) * (len(sizes) + m + 1))
     each = 0 if isinstance(candidate, Rule) else ROW_BYTES  # a rule may reach few states
-    replace(request, n=n).allow(rows, MAX_ROWS, "the table may have {} rows", FEWER_ITEMS, each)
+    replace(request, n=n).admit(Cost(rows, MAX_ROWS, "the table may have {} rows", bytes_each=each))
     if not isinstance(candidate, Rule) or candidate.reads_history:
         validity_of(model).require_not_refuted(n + 1)
     caption = _caption(model, "predictive", n, require_law(request), given=sizes)

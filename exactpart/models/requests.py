@@ -16,10 +16,11 @@ from ..candidates.eppfs import Eppf
 from ..errors import RefutedError, UndecidedError, whole_number
 from ..formulas.expression import EVERYWHERE
 from ..formulas.presentation import DEFAULT_DIGITS
-from ..laws.block_counts import Total, gibbs_total
+from ..laws.costs import MAX_N, MAX_ROWS, Cost, count_states
 from ..laws.masses import Masses, Pushforward
 from ..laws.protocols import KnowsItIsLaw
-from ..laws.request import FEWER_ITEMS, MAX_N, Request
+from ..laws.request import Request
+from ..laws.totals import Total, gibbs_total
 from ..verification.validity import LawOfItems, Validity
 from .given import read_given, require_possible
 from .model import Model, definition_of
@@ -42,7 +43,7 @@ def make_request(
     request = Request(
         candidate, n, digits=digits, limit=limit, floats=floats, given=sizes, labels=labels
     )
-    request.allow(n - sum(sizes), MAX_N, "there are {} items", FEWER_ITEMS, each=300)
+    request.admit(Cost(n - sum(sizes), MAX_N, "there are {} items", bytes_each=300))
     request = replace(request, exchangeable=Validity.of(candidate).is_known_exchangeable(n))
     require_possible(request)
     return request
@@ -71,8 +72,9 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
             return True
         if found and n > 2 * _QUICKLY_LISTED:  # for fewer, a listing shows the sum as `check` does
             raise wrong_total(eppf, found, n)
-        what = "to be sure that it is a law, the EPPF would be evaluated at {}"
-        request.allow_states(eppf.symmetric, what, FEWER_ITEMS)
+        count, states = count_states(n, eppf.symmetric)
+        what = "to be sure that it is a law, the EPPF would be evaluated at {} " + states
+        request.admit(Cost(count, MAX_ROWS, what))
         return False
 
     return Validity.of(request.candidate).require_law(n, shortcut, start)

@@ -33,17 +33,19 @@ from ..display.cells import plain
 from ..errors import InputError, LimitError, RefutedError, whole_number
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.presentation import DEFAULT_DIGITS
-from ..laws.block_counts import gibbs_counts, gibbs_total, posterior_odds
+from ..laws.block_counts import gibbs_counts, posterior_odds
 from ..laws.chains import Labels, probability_of
+from ..laws.costs import BY_SHAPES, ROW_BYTES, count_states
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.protocols import Samples
-from ..laws.request import ROW_BYTES, Request, count_compositions, count_shapes
+from ..laws.request import Request
 from ..laws.sampling import block_sizes
 from ..laws.sampling.draws import Array, Choice, Source
 from ..laws.sampling.labels import Sampler, mixed_sampler
 from ..laws.sampling.linear import linear_sampler
 from ..laws.sampling.sequential import Improper, by_compositions, sequential_sampler
 from ..laws.shapes import partition_masses
+from ..laws.totals import gibbs_total
 from ..verification.finite.parameter_range import ALWAYS
 from ..verification.finite.walk import Walk, walk_everywhere
 from ..verification.validity import Inconsistent, Validity
@@ -139,7 +141,7 @@ def _sampler_after(request: Request, first: Labels) -> Sampler:
             if sampler := linear_sampler(LinearRule(1, -form.sigma, ONE, ONE), n, first, chance):
                 return sampler
         return partial(by_compositions, Validity.of(candidate).predictive, n, first=first)
-    law = partition_masses(request)
+    law = partition_masses(replace(request, advice=BY_SHAPES))
     require_law(request)
     if not law.outcomes:
         raise impossible()
@@ -237,7 +239,7 @@ def _listed_sampler(eppf: Eppf, n: int) -> Sampler:
     states, count = (
         (shapes, class_size) if eppf.symmetric else (compositions, composition_class_size)
     )
-    require_memory((count_shapes if eppf.symmetric else count_compositions)(n) * ROW_BYTES // 4)
+    require_memory(count_states(n, eppf.symmetric)[0] * ROW_BYTES // 4)
     Validity(eppf).require_law_alone(n)
     require_values(eppf.parameters)
     law = {sizes: probability_of(eppf, sizes) * count(sizes) for sizes in states(n)}

@@ -14,14 +14,14 @@ from ..errors import LimitError, whole_number
 from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE
 from ..formulas.presentation import Presentation
-from ..laws.request import (
+from ..laws.costs import (
     ROW_BYTES,
-    Request,
     about,
     count_compositions,
     count_set_partitions,
     count_shapes,
 )
+from ..laws.request import Request
 from ..laws.tree import Graph, full_tree, merged_tree
 from ..verification.reports import disagreement
 from ..verification.validity import PATIENT_BUDGET

@@ -1,99 +1,120 @@
-"""Each kind of model gets the method that its structure allows, however it is spelt."""
+"""Every method that applies to a model gives the law that the plainest one gives.
 
-import sys
+And each kind of model gets the quickest method that its structure allows, however it is spelt.
+"""
+
+from dataclasses import replace
+from functools import cache
 
 import pytest
 
 import exactpart as ep
+from exactpart.arithmetic.enclosures import enclose
+from exactpart.arithmetic.lifts import exactly
+from exactpart.arithmetic.precision import at_precision
+from exactpart.laws.block_counts import METHODS
+from exactpart.laws.block_sizes import FIRST_METHODS, LARGEST_METHODS, MULTIPLICITY_METHODS
+from exactpart.laws.shapes import PARTITION_METHODS, SHAPE_METHODS
+from exactpart.models.model import candidate_of
+from exactpart.models.requests import make_request
 
-ROUTES = {
-    "Stirling row": ("gibbs/stirling.py", None),
-    "powers of a series": ("gibbs/series.py", "by_powers"),
-    "chain": ("laws/chains.py", "run"),
-    "chain over sizes": ("laws/chains.py", "_weights"),
-    "Gibbs shapes": ("gibbs/shapes.py", None),
-    "listed shapes": ("laws/shapes.py", "_eppf_by_shape"),
-    "own block counts": (".py", "block_counts"),
-    "linear sampler": ("sampling/linear.py", None),
-    "cohesions": ("sampling/block_sizes.py", "shape"),
-    "one at a time": ("sampling/sequential.py", None),
-    "own sampler": (".py", "sampler"),
+TABLES = {
+    "blocks": METHODS,
+    "shapes": SHAPE_METHODS,
+    "partitions": PARTITION_METHODS,
+    "largest": LARGEST_METHODS,
+    "first": FIRST_METHODS,
+    "multiplicity": MULTIPLICITY_METHODS,
 }
-
-
-def routes_of(work):
-    calls = set()
-
-    def note(frame, event, argument):
-        if (
-            event == "call"
-            and frame.f_code.co_flags & 1
-            and "exactpart" in frame.f_code.co_filename
-        ):
-            calls.add((frame.f_code.co_filename.replace("\\", "/"), frame.f_code.co_name))
-
-    sys.setprofile(note)
-    try:
-        work()
-    finally:
-        sys.setprofile(None)
-    return {
-        route
-        for route, (file, function) in ROUTES.items()
-        if any(path.endswith(file) and function in (None, name) for path, name in calls)
-    }
-
-
 PITMAN_YOR = [
     "pitman_yor(sigma=1/3, theta=2)",
     "weights(3 n_j - 1, k + 6)",
     "eppf(rf(7, k - 1) prod(3^(n_j - 1) rf(2/3, n_j - 1))/(3^(n - 1) rf(3, n - 1)))",
     "size_biased_sticks(a=2/3, b=2 + j/3)",
 ]
-SLOW = {"chain", "listed shapes", "one at a time"}
+MIXTURE = "mixture([(1/2, crp(1)), (1/2, coupon(3))])"
+MODELS = [
+    *PITMAN_YOR,
+    MIXTURE,
+    "crp(3/2)",
+    "coupon(4)",
+    "gnedin(gamma=1/3)",
+    "product_partition(n_j^2)",
+    "paintbox([1/2, 1/4])",
+    "with_dust(crp(1), 1/3)",
+    "weights(1, 2)",
+    "weights(n_j^2, 1)",
+]
+SAMPLES = [(), (2, 1), (3, 1, 1, 1)]
+N = 6
+
+model_of = cache(ep.parse)
+
+
+def request_for(model, n, digits=None, given=None):
+    return make_request(candidate_of(model_of(model)), n, digits, True, given)
+
+
+def laws_by_method(table, request):
+    attempts = {method.name: method.attempt(request) for method in table}
+    return {name: masses for name, masses in attempts.items() if masses is not None}
+
+
+def positive(masses):
+    return {outcome: p for outcome, p in masses.by_outcome(exactly).items() if p != 0}
+
+
+@pytest.mark.parametrize("given", SAMPLES)
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("law", TABLES)
+def test_each_method_that_applies_agrees_with_the_plainest(law, model, given):
+    *others, plainest = laws_by_method(TABLES[law], request_for(model, N, given=given)).values()
+    expected = positive(plainest)
+    assert sum(expected.values()) == 1
+    for masses in others:
+        assert positive(masses) == expected
+
+
+@pytest.mark.parametrize("model", [*PITMAN_YOR[:3], MIXTURE, "product_partition(n_j^2)"])
+@pytest.mark.parametrize("law", ["blocks", "largest", "first", "multiplicity"])
+def test_in_balls_each_method_encloses_the_exact_law(law, model):
+    request = replace(request_for(model, 12), r=2)
+    expected = positive(TABLES[law][-1].attempt(request))
+    for masses in laws_by_method(TABLES[law], replace(request, digits=20)).values():
+        with at_precision(128):
+            balls = masses.by_outcome(enclose)
+            assert all(balls[x].overlaps(enclose(p)) for x, p in expected.items())
+            assert all(balls[x].rad() < 1e-20 for x in expected)
+
+
+@pytest.mark.parametrize("law", TABLES)
+def test_those_models_reach_every_method(law):
+    requests = (request_for(model, N, given=given) for model in MODELS for given in SAMPLES)
+    used = {name for request in requests for name in laws_by_method(TABLES[law], request)}
+    assert used == {method.name for method in TABLES[law]}
+
+
+def first_method(table, request):
+    return next(method.name for method in table if method.attempt(request) is not None)
 
 
 @pytest.mark.parametrize(
-    ("model", "route"),
+    ("model", "method"),
     [
-        *((model, "Stirling row") for model in PITMAN_YOR),
-        ("gnedin(gamma=1/3)", "Stirling row"),
-        ("generalized_gamma(sigma=1/2, beta=1)", "Stirling row"),
-        ("mixture([(1/2, crp(1)), (1/2, coupon(3))])", "Stirling row"),
+        *((model, "a row of Stirling numbers") for model in PITMAN_YOR),
+        ("gnedin(gamma=1/3)", "a row of Stirling numbers"),
+        ("generalized_gamma(sigma=1/2, beta=1)", "a row of Stirling numbers"),
         ("product_partition(n_j^2)", "powers of a series"),
-        ("paintbox([1/2, 1/4])", "own block counts"),
+        ("paintbox([1/2, 1/4])", "the model's own"),
+        (MIXTURE, "the model's own"),
+        ("weights(1, 2)", "a chain over the number of blocks"),
+        ("weights(n_j^2, 1)", "from the shapes"),
     ],
 )
-def test_block_counts_list_no_states(model, route):
-    routes = routes_of(lambda: dict(ep.block_count_law(model, 30, digits=10)))
-    assert route in routes and not routes & SLOW
-
-
-def test_a_linear_rule_that_is_not_exchangeable_is_a_chain_over_the_number_of_blocks():
-    assert routes_of(lambda: dict(ep.block_count_law("weights(1, 2)", 30))) == {"chain"}
-
-
-def test_any_other_rule_is_a_chain_over_sizes():
-    assert "chain over sizes" in routes_of(lambda: dict(ep.block_count_law("weights(n_j^2, 1)", 9)))
+def test_the_number_of_blocks_gets_the_quickest_method(model, method):
+    assert first_method(METHODS, request_for(model, 12, digits=10)) == method
 
 
 @pytest.mark.parametrize("model", [*PITMAN_YOR, "gnedin(gamma=1/3)", "coupon(4)"])
 def test_shapes_of_a_gibbs_form_are_products(model):
-    routes = routes_of(lambda: dict(ep.shape_law(model, 12)))
-    assert "Gibbs shapes" in routes and not routes & SLOW
-
-
-@pytest.mark.parametrize(
-    ("model", "route"),
-    [
-        *((model, "linear sampler") for model in PITMAN_YOR[:3]),
-        ("gnedin(gamma=1/3)", "linear sampler"),
-        ("generalized_gamma(sigma=1/2, beta=1)", "cohesions"),
-        ("product_partition(n_j^2)", "cohesions"),
-        ("paintbox([1/2, 1/4])", "own sampler"),
-        ("weights(n_j^2, 1)", "one at a time"),
-    ],
-)
-def test_samplers(model, route):
-    routes = routes_of(lambda: ep.sample(model, 30, rng=1))
-    assert route in routes and not routes & SLOW - {route}
+    assert first_method(SHAPE_METHODS, request_for(model, 12)) == "products of a Gibbs form"

@@ -56,9 +56,10 @@ from ...combinatorics.sizes import children_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import condition_of
 from ..block_counts import block_count_masses
+from ..costs import count_compositions, count_shapes
 from ..gibbs.counts import PitmanYorMoments
 from ..protocols import BoundsMean, KnowsMean
-from ..request import Request, count_compositions, count_shapes
+from ..request import Request
 
 MAX_STATES = 250_000
 _FEW_STATES, _NEAR_BITS = 1_000, 5
