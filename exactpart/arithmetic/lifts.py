@@ -7,10 +7,13 @@ An algorithm is written for a `lift`, which takes an exact value into the field 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
 
+from ..caching import Arguments, Owner, Result, cached
+from .precision import working_bits
 from .values import Value, total
 
 Mass: TypeAlias = Value  # or a ball around one, which has the same arithmetic
@@ -21,6 +24,27 @@ FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding erro
 
 def exactly(x: Value) -> Value:
     return x
+
+
+def cached_by_precision(
+    function: Callable[[Owner, *Arguments], Result],
+) -> Callable[[Owner, *Arguments], Result]:
+    """Cache as `cached` does, but compute balls again at each working precision.
+
+    A call with the lift `exactly` among its arguments gives no balls, so it is computed once.
+    """
+
+    def at_bits(owner: Owner, bits: int, /, *arguments: *Arguments) -> Result:
+        return function(owner, *arguments)
+
+    known = cached(wraps(function)(at_bits))
+
+    @wraps(function)
+    def look_up(owner: Owner, /, *arguments: *Arguments) -> Result:
+        is_exact = any(argument is exactly for argument in arguments)
+        return known(owner, 0 if is_exact else working_bits(), *arguments)
+
+    return look_up
 
 
 def is_zero(x: Mass) -> bool:

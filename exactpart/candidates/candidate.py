@@ -7,17 +7,15 @@ from __future__ import annotations
 
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
-from ..combinatorics import Composition, Shape
+from ..combinatorics import Composition
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import (
     EVERYWHERE,
@@ -29,25 +27,11 @@ from ..formulas.expression import (
     substitute,
 )
 from ..formulas.writing import formula_of
+from .gibbs_form import GibbsForm
 
 if TYPE_CHECKING:
     from ..formulas.computed import ComputedNumbers
-    from .structure import GibbsForm, Structure
-
-V = TypeVar("V")
-
-_MEMO_ITEMS = 1 << 22  # room for every shape of up to 36 items
-_is_listing = ContextVar("is_listing", default=False)
-
-
-@contextmanager
-def listing_shapes() -> Iterator[None]:
-    """Let no `memo` be full while all shapes of n are listed: recurrences need the smaller ones."""
-    before = _is_listing.set(True)
-    try:
-        yield
-    finally:
-        _is_listing.reset(before)
+    from .structure import Structure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,9 +88,9 @@ class Candidate(ABC):
 
     @cached_property
     def structure(self) -> Structure:
-        from .structure import Structure
+        from .structure import structure_of
 
-        return Structure(self)
+        return structure_of(self)
 
     def equivalent(self) -> Candidate | None:
         """Give a simpler candidate with the same law, if it knows one.
@@ -160,22 +144,8 @@ class Candidate(ABC):
         """Say what a failure of this condition, or a wrong "total", means for such a model."""
         return ()
 
-    @cached_property
-    def memory(self) -> dict[Any, Any]:
-        """What the layers above have found out about it, such as verdicts. It is not pickled."""
-        return {}
-
-    def memo(self, key: Hashable, n: int) -> dict[Shape, V]:
-        """Give a table of results by shape, for a question about n items. A full one is replaced.
-
-        An exact result for n items takes space in proportion to n, so fewer of those are kept.
-        """
-        table = self.memory.get(key)
-        if table is None or (len(table) * n > _MEMO_ITEMS and not _is_listing.get()):
-            table = self.memory[key] = {}
-        return table
-
     def __getstate__(self) -> dict[str, Any]:
+        """Pickle the fields alone, and none of the caches."""
         values = {f.name: getattr(self, f.name) for f in fields(self)}
         return {name: _ByValue(x) if callable(x) else x for name, x in values.items()}
 

@@ -12,6 +12,7 @@ from typing import Any, Self
 from ..arithmetic.conditions import both
 from ..arithmetic.enclosures import nearest_rational
 from ..arithmetic.values import ZERO, Undefined, rational
+from ..caching import cached
 from ..combinatorics import Composition
 from ..errors import FunctionError, InputError, described
 from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber, ComputedNumbers
@@ -52,15 +53,17 @@ class FromFunction(Candidate):
     def readers(self) -> list[ComputedNumbers]:
         return [self.seen]
 
+    @cached
     def show_symbols(self) -> None:
-        if not self.seen.parameters and "called" not in self.memory:
-            self.memory["called"] = True
-            with suppress(Undefined):
-                if isinstance(self, Rule):
-                    self.weights((1,))
-                elif isinstance(self, Eppf):
-                    self.value((2,))
-                    self.value((1, 1))
+        """Call the function at the first states, unless it has shown a symbol already."""
+        if self.seen.parameters:
+            return
+        with suppress(Undefined):
+            if isinstance(self, Rule):
+                self.weights((1,))
+            elif isinstance(self, Eppf):
+                self.value((2,))
+                self.value((1, 1))
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         return replace(self, given_tolerance=tolerance, on_trial=True, seen=ComputedNumbers())

@@ -5,7 +5,7 @@ Nothing here judges a candidate: whether its values are probabilities is for the
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,8 +13,6 @@ from math import lcm
 from typing import NamedTuple
 
 from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
-from ..arithmetic.enclosures import Ball
-from ..arithmetic.factorials import rising
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import (
     ONE,
@@ -26,6 +24,7 @@ from ..arithmetic.values import (
     parameters_of,
     rational,
 )
+from ..caching import cached
 from ..errors import UndecidedError
 from ..formulas.evaluation import Blocks, Formula
 from ..formulas.expression import Call, Expression, Number, call, parts
@@ -33,6 +32,7 @@ from ..formulas.writing import formula_of
 from .candidate import Candidate
 from .eppfs import FormulaEppf
 from .generic import N_J, GenericState, J, K, N, NoGenericForm, is_state_name, reads_state
+from .gibbs_form import GibbsForm
 from .product_form import ProductForm, product_form
 from .rewriting import rewritten
 from .rules import FormulaRule
@@ -136,39 +136,15 @@ class LinearRule:
         return None if reads_state(theta) else PitmanYorWeights(-self.intercept, theta, self.slope)
 
 
-@dataclass(frozen=True)
-class GibbsForm:
-    """p(c) = V(n, k) ∏ ρ(n_j). If `sigma` is given, then ρ(m) is exactly (1 - σ)_(m - 1).
-
-    `row(n)` gives V(n, 1), ..., V(n, n) exactly. `balls(n)`, if given, encloses the same row at
-    FLINT's working precision, and must give exactly `arb(0)` where V is 0. `entry(n, k)`, if given,
-    is one V(n, k) by itself.
-    """
-
-    row: Callable[[int], Sequence[Value]]
-    rho: Callable[[int], Value]
-    sigma: Value | None = None
-    balls: Callable[[int], Sequence[Ball]] | None = None
-    normalised: bool = False  # whether V is, by its definition, what makes p sum to 1 at each n
-    entry: Callable[[int, int], Value] | None = None
-
-    @classmethod
-    def with_discount(
-        cls,
-        sigma: Value,
-        row: Callable[[int], Sequence[Value]],
-        balls: Callable[[int], Sequence[Ball]] | None = None,
-    ) -> GibbsForm:
-        return cls(row, lambda m: rising(1 - sigma, ONE * (m - 1)), sigma, balls)
-
-
 class Structure:
     """A candidate's forms, each worked out when it is first asked for.
 
     >>> from ..formulas.reading import read_formula
-    >>> FormulaRule(read_formula("3 n_j - 1"), read_formula("k + 6")).structure.pitman_yor
+    >>> rule = FormulaRule(read_formula("3 n_j - 1"), read_formula("k + 6"))
+    >>> rule.structure.pitman_yor
     PitmanYorWeights(sigma=1/3, theta=2, slope=1)
-    >>> form = FormulaEppf(read_formula("prod(2^n_j (n_j - 1)!)/(2^n n!)")).structure.gibbs
+    >>> eppf = FormulaEppf(read_formula("prod(2^n_j (n_j - 1)!)/(2^n n!)"))
+    >>> form = eppf.structure.gibbs
     >>> form.sigma, form.row(3)
     (0, [1/6, 1/6, 1/6])
     """
@@ -200,7 +176,7 @@ class Structure:
         if not isinstance(candidate, FormulaRule | FormulaEppf) or candidate.unknowns:
             return candidate
         result: Candidate = rewritten(candidate)
-        vars(result.structure)["rewritten"] = result
+        result.structure.rewritten = result  # there is no more to gain
         return result
 
     @cached_property
@@ -228,11 +204,6 @@ class Structure:
     def pitman_yor(self) -> PitmanYorWeights | None:
         return self.linear.pitman_yor if self.linear else None
 
-    @property
-    def known_pitman_yor(self) -> PitmanYorWeights | None:
-        """The same, but only if it has been worked out: for one small value that would not pay."""
-        return vars(self).get("pitman_yor")
-
     @cached_property
     def plain_pitman_yor(self) -> PitmanYorWeights | None:
         """The same, if it is those weights times a positive number, with nothing cancelled."""
@@ -255,6 +226,12 @@ class Structure:
         if isinstance(self.candidate, FormulaEppf) and not self.candidate.unknowns:
             return _gibbs_form(self.candidate)
         return self.candidate.gibbs_form()
+
+
+@cached
+def structure_of(candidate: Candidate) -> Structure:
+    """Give the candidate's structure, which remembers each form that has been worked out."""
+    return Structure(candidate)
 
 
 def hook(n: int, k: int) -> Blocks:

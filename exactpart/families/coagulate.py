@@ -21,7 +21,7 @@ from math import factorial, perm
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic.conditions import Condition
-from ..arithmetic.lifts import Lift, Mass
+from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, total
 from ..candidates.candidate import Candidate
@@ -77,7 +77,7 @@ class Coagulation(Construction):
         return None
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
-        fine, merging, splits = self.remembered(Tally, lift, partial(self._tallies, lift))
+        fine, merging, splits = self._tallies(lift)
         n, k = sum(shape), len(shape)
         if fine.gibbs and merging.gibbs:  # so one polynomial counts the finer blocks
             allow_steps(n * max(shape) // 10, shape, "a coagulation")
@@ -101,6 +101,7 @@ class Coagulation(Construction):
             for (a, b), x in sums.items()
         )
 
+    @cached_by_precision
     def _tallies(self, lift: Lift) -> tuple[Tally, Tally, Callable[[int], dict[Any, Mass]]]:
         fine, merging = (Tally(model, lift) for model in self.models)
 

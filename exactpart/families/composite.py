@@ -39,7 +39,7 @@ class Part:
     def narrowed_to(self, candidate: Candidate) -> Self:
         """Take a candidate that has some of this one's members, and so whatever holds of all."""
         if not self.candidate.free_parameters and condition_of(candidate.where) is not False:
-            Validity.of(candidate).holds_to = Validity.of(self.candidate).holds_to
+            Validity.of(candidate).inherit(self.candidate)
         return replace(self, candidate=candidate)
 
     def within(self, where: Expression) -> Self:

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from flint import arb
 
@@ -21,14 +21,15 @@ from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.intervals import AT_ZERO, NONNEGATIVE, Interval
 from ..arithmetic.isolation import Bounds
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
 from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Deferred, Product
 from ..arithmetic.rings import Atom
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, total
-from ..candidates.candidate import Candidate, V
+from ..caching import ByShape, cached
+from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import factored
 from ..candidates.generic import N_J, K
@@ -96,16 +97,6 @@ class Construction(Composite[Part]):
     def tolerance(self) -> float | None:
         return super().tolerance or (DOUBLE_TOLERANCE if self.numerical else None)
 
-    def remembered(self, key: Hashable, lift: Lift, make: Callable[[], Any]) -> Any:
-        """Make something once for exact values, and once for balls of each precision."""
-        if (key := (key, lift is not exactly and working_bits())) not in self.memory:
-            self.memory[key] = make()
-        return self.memory[key]
-
-    def by_shape(self, key: Hashable, lift: Lift, n: int) -> dict[Shape, V]:
-        """Give one `memo` for exact values, and one for balls of each precision."""
-        return self.memo((key, lift is not exactly and working_bits()), n)
-
     # Its validity.
 
     def prove(self) -> ProofAttempt:
@@ -127,23 +118,21 @@ class Construction(Composite[Part]):
         caveats = (x._replace(of_component=True) for law in laws for x in law.caveats)
         return LawOfItems(True, tuple(caveats))
 
+    @cached
     def require_parts(self, n: int) -> None:
         """Raise unless each part has an exchangeable law for every number of items up to n."""
-        if (known := self.memory.get(Part, 0)) >= n:
-            return
         for part, model in zip(self.parts, self.models):
             try:
                 if _validity(model).is_known_exchangeable(n):
                     continue
-                if not (isinstance(model, Eppf) and model.symmetric):
+                if isinstance(model, Eppf) and model.symmetric:  # it need not be consistent
+                    for m in range(1, n + 1):
+                        _require_law(model, m)
+                else:
                     _validity(model).require_exchangeable(n)
-                    continue
-                for m in range(known + 1, n + 1):
-                    require_law(make_request(model, m, None, True))
             except RefutedError as error:
                 message = f"The part {line_text(part.label)} is no exchangeable law. {error}"
                 raise RefutedError(message, error.verdict) from None
-        self.memory[Part] = n
 
     # Its probabilities.
 
@@ -156,8 +145,13 @@ class Construction(Composite[Part]):
             return self.number(f"p{shape}", partial(self.mass, shape, enclose)), True
         return self.mass(shape, exactly), True
 
+    @cached_by_precision
+    def masses(self, lift: Lift) -> ByShape[Mass]:
+        """The probabilities that have been computed."""
+        return ByShape()
+
     def mass(self, shape: Shape, lift: Lift) -> Mass:
-        known: dict[Shape, Mass] = self.by_shape("masses", lift, sum(shape))
+        known = self.masses(lift).table(sum(shape))
         if shape not in known:
             known[shape] = self.probability(shape, lift)
         return known[shape]
@@ -172,9 +166,14 @@ class Construction(Composite[Part]):
 
     def number(self, name: str, ball: Callable[[], Ball]) -> Value:
         """Give a number that is known only through balls, as a value."""
-        number = _Enclosed(f"{name} of {self.memory.setdefault(uuid4, uuid4())}", ball)
+        number = _Enclosed(f"{name} of {self._identifier}", ball)
         with at_precision(FIRST_PRECISION):
             return ZERO if is_zero(number.ball()) else generator(Atom.of("enclosed", number))
+
+    @cached_property
+    def _identifier(self) -> UUID:
+        """What tells its numbers from those of any other model."""
+        return uuid4()
 
     def has_sign(self, p: Value) -> Condition:
         """p is a sum of products of probabilities, unless a part is left to find its own range."""
@@ -214,18 +213,24 @@ class Construction(Composite[Part]):
         if not self.is_known_exchangeable(n):
             return Bounds(values)
         if n <= _FEW_ITEMS and not self.numerical:
-            mean = self.remembered(("mean", n), exactly, partial(self._exact_mean, n))
+            mean = self._exact_mean(n)
             values, slope = box.enclose(mean), box.slope(mean, name)
         side = self.direction(name, box.condition, in_law=False)
         trend = slope if side is None else {1: NONNEGATIVE, 0: AT_ZERO, -1: -NONNEGATIVE}[side]
         return Bounds(values, lambda: trend)
 
+    @cached
     def _exact_mean(self, n: int) -> Value:
         return total(k * p for k, p in self._counts(n, True, exactly).items())
 
 
 def _validity(model: Candidate) -> Validity:
     return Validity.of(model.structure.equivalent or model)
+
+
+@cached
+def _require_law(model: Candidate, n: int) -> None:
+    require_law(make_request(model, n, None, True))
 
 
 @dataclass(frozen=True)
@@ -315,7 +320,6 @@ class NeedsFormulas(UndecidedError):
 def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
     """Give a part's sampler, for values of its parameters that may have been drawn themselves."""
     from ..laws.sampling.linear import linear_sampler
-    from ..models.sampling import sampler_of
 
     model = model.structure.simplest
     point = {name: x for name, x in point.items() if name in model.parameters}
@@ -328,9 +332,16 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
             return sampler
     if any(getattr(x, "atoms", ()) for x in point.values()):
         raise NeedsFormulas("A part of the model cannot be sampled at the value that was drawn.")
-    if (key := (sampler_of, str(point), n, limit)) not in model.memory:
-        model.memory[key] = sampler_of(model.at(point), n, limit)
-    return model.memory[key]
+    return _sampler_of_member(model, tuple(point.items()), n, limit)
+
+
+@cached
+def _sampler_of_member(
+    model: Candidate, values: tuple[tuple[str, Value], ...], n: int, limit: bool
+) -> Sampler:
+    from ..models.sampling import sampler_of
+
+    return sampler_of(model.at(dict(values)), n, limit)
 
 
 def samplers_at(model: Candidate, point: Point, n: int, limit: bool) -> Callable[[int], Sampler]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf
 from typing import Any
 
 from ..arithmetic.functions import apply
@@ -69,7 +68,7 @@ class RuleFamily(Family):
         """Give the model with these parameter values. One that is None stays a symbol."""
         member, arguments = with_values(rule or self.rule, values, self.title, self.range)
         model = model_of(member, spelling(self.name, arguments), where, *values.values())
-        validity_of(model).holds_to = inf  # the family is proved, once, throughout its range
+        validity_of(model).accept_proof()  # the tests prove the family throughout its range
         return model
 
 

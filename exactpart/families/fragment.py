@@ -18,9 +18,10 @@ from math import comb, prod
 from typing import TYPE_CHECKING, Any
 
 from ..arithmetic.conditions import Condition
-from ..arithmetic.lifts import Lift, Mass
+from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, total
+from ..caching import ByShape
 from ..candidates.candidate import Candidate
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
@@ -82,9 +83,14 @@ class Fragmentation(Construction):
             return self.pitman_yor(second.sigma, first.theta) if is_dual else None
         return None
 
+    @cached_by_precision
+    def _tallies(self, lift: Lift) -> tuple[Tally, ByShape[dict[Shape, Mass]]]:
+        """Give the coarse model's tally, and its sums for the shapes that have been computed."""
+        return Tally(self.models[0], lift), ByShape()
+
     def probability(self, shape: Shape, lift: Lift) -> Mass:
-        coarse = self.remembered(Tally, lift, lambda: Tally(self.models[0], lift))
-        sums: dict[Shape, dict[Shape, Mass]] = self.by_shape("sums", lift, sum(shape))
+        coarse, known = self._tallies(lift)
+        sums = known.table(sum(shape))
         sums[()] = {coarse.empty: lift(ONE)}
         pairs = prod(comb(m + 2, 2) for m in multiplicities(shape).values())
         keys = len(shape) if coarse.gibbs else count_shapes(len(shape))

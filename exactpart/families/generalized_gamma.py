@@ -37,7 +37,7 @@ from ..arithmetic.rings import Atom
 from ..arithmetic.values import ONE, Value, generator, parameters_of, product
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import cohesions
-from ..candidates.structure import GibbsForm
+from ..candidates.gibbs_form import GibbsForm
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.computed import DOUBLE_TOLERANCE

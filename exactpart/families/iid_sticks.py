@@ -23,7 +23,7 @@ from flint import arb
 from ..arithmetic.conditions import Condition
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import rising
-from ..arithmetic.lifts import Lift, Mass, exactly, summed
+from ..arithmetic.lifts import Lift, Mass, cached_by_precision, exactly, summed
 from ..arithmetic.precision import working_bits
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at
@@ -112,12 +112,13 @@ class IidSticks(Construction):
         is_restaurant = self._kind == "Beta" and self._values[0] == 1
         return self.pitman_yor(ZERO, self._values[1]) if is_restaurant else None
 
+    @cached_by_precision
     def _q(self, lift: Lift) -> Callable[[int, int], Mass]:
-        return self.remembered("q", lift, lambda: _chances(self._kind, self._values, lift))
+        return _chances(self._kind, self._values, lift)
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
-        p: dict[Shape, Mass] = self.by_shape("p", lift, sum(shape))
-        p[()], q = lift(ONE), self._q(lift)
+        q, p = self._q(lift), self.masses(lift).table(sum(shape))
+        p[()] = lift(ONE)
         counts = multiplicities(shape)
         steps = prod(m + 1 for m in counts.values()) * (len(counts) + len(shape) // 20)
         growth = sum(shape) ** 2 // 2 if self.parameters else 1  # the degree of a denominator

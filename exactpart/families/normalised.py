@@ -15,20 +15,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..arithmetic.conditions import both, either, failure, nonnegative, nonzero, positive
+from ..arithmetic.conditions import Condition, both, either, failure, nonnegative, nonzero, positive
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import Lift, Mass, exactly, is_zero, summed
 from ..arithmetic.products import Deferred, Product
 from ..arithmetic.values import Undefined, parameters_of
+from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.factored import factored
-from ..candidates.structure import GibbsForm, hook
+from ..candidates.gibbs_form import GibbsForm
+from ..candidates.structure import hook
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, Result
 from ..formulas.expression import Expression
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import block_count_masses
+from ..laws.masses import Masses
 from ..laws.request import Request
 from ..verification.certificate import Theorem
 from ..verification.validity import Validity
@@ -47,12 +50,11 @@ class Normalised(Composite[Part]):
     def symmetric(self) -> bool:
         return True
 
-    def _factors_exist(self, n: int) -> Any:
+    @cached
+    def _factors_exist(self, n: int) -> Condition:
         """Say when each v(n, k) and ρ(m) is defined, or raise `Undefined`."""
-        if (key := ("defined", n)) not in self.memory:
-            hooks = (hook(n, k).sizes for k in range(1, n + 1))
-            self.memory[key] = both(*(self._product.value(sizes)[1] for sizes in hooks))
-        return self.memory[key]
+        hooks = (hook(n, k).sizes for k in range(1, n + 1))
+        return both(*(self._product.value(sizes)[1] for sizes in hooks))
 
     def is_law(self, n: int) -> bool:
         """It is if no factor is negative, and the product for some shape is positive."""
@@ -69,16 +71,19 @@ class Normalised(Composite[Part]):
     def total(self, n: int, lift: Lift) -> Mass:
         """Give Z_n, or raise `Undefined` if it is 0."""
         self._factors_exist(n)
-        if (key := (n, lift is exactly)) not in self.memory:
-            request = Request(self._product, n, digits=None if key[1] else DEFAULT_DIGITS)
-            try:
-                self.memory[key] = block_count_masses(request)
-            except LimitError:
-                advice = ": ask for decimals with digits=15" if key[1] else ""
-                raise LimitError(f"n={n} is past the limit for the total Z_n{advice}.") from None
-        if is_zero(z := summed(self.memory[key].entries(lift))):
+        if is_zero(z := summed(self._counts(n, lift is exactly).entries(lift))):
             raise Undefined(f"a division by 0, since the products sum to 0 at n = {n}")
         return z
+
+    @cached
+    def _counts(self, n: int, exact: bool) -> Masses:
+        """Give the sum of the products over the set partitions with each number of blocks."""
+        request = Request(self._product, n, digits=None if exact else DEFAULT_DIGITS)
+        try:
+            return block_count_masses(request)
+        except LimitError:
+            advice = ": ask for decimals with digits=15" if exact else ""
+            raise LimitError(f"n={n} is past the limit for the total Z_n{advice}.") from None
 
     def value(self, sizes: Composition) -> Result:
         z = self.total(n := sum(sizes), exactly)

@@ -35,6 +35,7 @@ from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
+from ..caching import ByShape
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..display.report import Row, joined, prose
@@ -115,11 +116,15 @@ class Paintbox(Eppf):
     def _defined_if(self) -> Condition:
         return both(*(Formula(atom).at()[1] for atom in self.atoms))
 
+    @cached_property
+    def _known(self) -> ByShape[Value]:
+        return ByShape()
+
     def value(self, sizes: Composition) -> Result:
         shape = shape_of(sizes)
         for w in self.masses if sum(shape) > 1000 else ():
             allow_power(w, sum(shape))
-        known: Known = self.memo(Paintbox, sum(shape))
+        known = self._known.table(sum(shape))
         known[()] = known[(1,)] = ONE
         try:
             self._by_power_sums(shape, known, [_NEW_SHAPES])

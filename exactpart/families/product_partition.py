@@ -24,8 +24,9 @@ from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, product, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
+from ..candidates.gibbs_form import GibbsForm
 from ..candidates.python_functions import FromFunction
-from ..candidates.structure import GibbsForm, hook
+from ..candidates.structure import hook
 from ..combinatorics import Composition
 from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result

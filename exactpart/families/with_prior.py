@@ -29,13 +29,15 @@ from ..arithmetic.conditions import (
     positive,
 )
 from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.lifts import Lift, Mass, exactly, is_zero
+from ..arithmetic.lifts import Lift, Mass, cached_by_precision, exactly, is_zero
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of, symbol
+from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.factored import cohesions
+from ..candidates.gibbs_form import GibbsForm
 from ..candidates.rules import Rule
-from ..candidates.structure import GibbsForm, LinearRule
+from ..candidates.structure import LinearRule
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
 from ..display.notations import Sentence
@@ -202,16 +204,14 @@ class WithPrior(Construction):
             MAX_VALUES,
         )
 
+    @cached
     def _given(self, name: str, m: int) -> Candidate:
-        if (name, m) not in self.memory:
-            model, variables = self._flattened
-            model = model.at({name: fmpq(m)})
-            if others := tuple(x for x in variables if x.name != name):
-                model = replace(
-                    self, parts=(replace(self.parts[0], candidate=model),), variables=others
-                )
-            self.memory[name, m] = model
-        return self.memory[name, m]
+        """Give the model where the random parameter `name` is m, and the others are random."""
+        model, variables = self._flattened
+        model = model.at({name: fmpq(m)})
+        if others := tuple(x for x in variables if x.name != name):
+            return replace(self, parts=(replace(self.parts[0], candidate=model),), variables=others)
+        return model
 
     def value(self, sizes: Composition) -> Result:
         if sum(sizes) > 1:
@@ -252,12 +252,17 @@ class WithPrior(Construction):
         shape = (n - k + 1, *[1] * (k - 1))
         return (self.mass(shape, enclose) if n > 1 else 1) / self._cohesions(self._linear, shape)
 
+    @cached_by_precision
+    def _rows(self) -> dict[int, list[Ball]]:
+        """The rows of V that have been computed, by n."""
+        return {}
+
     def _row(self, n: int) -> list[Ball]:
         """A longer row gives it by the addition rule, which only adds."""
         rule = self._linear
         assert rule
         self.require_parts(n)
-        rows = self.remembered("rows", enclose, dict)
+        rows = self._rows()
         if (last := min((m for m in rows if n <= m <= 2 * n), default=None)) is None:
             if n > MAX_ROW:
                 raise LimitError(
@@ -309,11 +314,15 @@ class WithPrior(Construction):
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
         if not marks.count_blocks or (self._linear and marks.lift is not exactly):
             return None
-        counts = self.remembered(("counts", n), exactly, lambda: self._counts_of(Request(self, n)))
+        counts = self._counts_at(n)
         if marks.lift is exactly:
             numbers = (self.number(f"P(K_{n} = {k})", partial(counts, k)) for k in range(1, n + 1))
             return polynomial([ZERO, *numbers], exactly)
         return polynomial([ZERO, *map(counts, range(1, n + 1))], enclose)
+
+    @cached
+    def _counts_at(self, n: int) -> Callable[[int], Ball]:
+        return self._counts_of(Request(self, n))
 
     def _counts_of(self, request: Request) -> Callable[[int], Ball]:
         """Give k -> P(K_n = k), times the probability of the given sample if there is one."""
@@ -321,15 +330,9 @@ class WithPrior(Construction):
         request = replace(request, exchangeable=is_consistent, digits=DEFAULT_DIGITS)
         in_variables = cache(lambda: count_factors(replace(request, candidate=self._flattened[0])))
 
-        def law(model: Candidate) -> dict[int, Mass]:
-            if is_zero(sample := probability_under(model, shape_of(request.given), enclose)):
-                return {}
-            masses = block_count_masses(replace(request, candidate=model.structure.simplest))
-            return {k: sample * p for k, p in masses.by_outcome(enclose).items()}
-
         def given(k: int, model: Candidate) -> Ball:
-            key = id(model), request.n, request.given
-            return arb(self.remembered(key, enclose, partial(law, model)).get(k, 0))
+            law = _counts_with_sample(model, request.n, request.given, is_consistent, request.limit)
+            return arb(law.get(k, 0))
 
         return lambda k: self._average(
             lambda: in_variables().get(k, [(ZERO, 1)]), partial(given, k)
@@ -404,6 +407,18 @@ class WithPrior(Construction):
 
         sampler(drawn(source_of(0)))  # which refuses now whatever it will refuse
         return draw
+
+
+@cached_by_precision
+def _counts_with_sample(
+    model: Candidate, n: int, given: Composition, exchangeable: bool, limit: bool
+) -> dict[int, Mass]:
+    """Give each P(K_n = k) after a sample, times the model's probability of that sample."""
+    if is_zero(sample := probability_under(model, shape_of(given), enclose)):
+        return {}
+    request = Request(model.structure.simplest, n, exchangeable, DEFAULT_DIGITS, limit, given=given)
+    masses = block_count_masses(request)
+    return {k: sample * p for k, p in masses.by_outcome(enclose).items()}
 
 
 def _unused(*names: str) -> Iterator[str]:

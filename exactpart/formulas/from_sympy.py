@@ -10,7 +10,6 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from ..errors import FormulaError, InputError
-from . import inputs as floats
 from . import limits
 from .expression import BINDERS, STATE, Call, Expression, Name, Unknown, call, joined
 from .numerals import exact_number
@@ -19,6 +18,7 @@ from .parsing.indices import indexed
 from .parsing.names import CONSTANTS, canonical_name, slip, unknown_names
 from .parsing.refusals import Unreadable, excerpt
 from .parsing.vocabulary import compared, no_such_function
+from .typed_floats import binary_value, read_float, shortest_decimal
 
 _FUNCTIONS = {
     sympy.exp: "exp",
@@ -128,8 +128,8 @@ class _Translation:
         if isinstance(x, sympy.Rational):
             return exact_number(Fraction(int(x.p), int(x.q)))
         if isinstance(x, sympy.Float):
-            printed = floats.shortest_decimal(x._mpf_, x._prec, 17) or str(x)
-            return floats.read_float(printed, floats.binary_value(x._mpf_))
+            printed = shortest_decimal(x._mpf_, x._prec, 17) or str(x)
+            return read_float(printed, binary_value(x._mpf_))
         if isinstance(x, sympy.Atom | sympy.logic.boolalg.BooleanAtom) and x in _CONSTANTS:
             return _CONSTANTS[x]
         if isinstance(x, sympy.Add):

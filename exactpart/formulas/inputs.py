@@ -15,11 +15,18 @@ from fractions import Fraction
 from typing import Any
 
 from ..errors import FormulaError, InputError, LimitError
-from .expression import EVERYWHERE, Call, Expression, Float, Name, Number, Unknown, all_of
-from .limits import MAX_DIGITS, require, within_limits
-from .numerals import as_typed, exact_number, read_numeral
+from .expression import EVERYWHERE, Call, Expression, Name, Number, Unknown, all_of
+from .limits import within_limits
+from .numerals import as_typed, exact_number
 from .parsing.scope import require_scope
 from .parsing.vocabulary import CONDITIONS
+from .typed_floats import (
+    SIGNIFICANT_DIGITS,
+    binary_value,
+    decimal_value,
+    read_float,
+    shortest_decimal,
+)
 
 
 def as_expression(
@@ -97,47 +104,9 @@ def _from_mpmath(value: Any) -> Fraction:
     return binary_value(value._mpf_)
 
 
-def binary_value(binary: Binary) -> Fraction:
-    sign, mantissa, exponent, _ = binary
-    return int(-mantissa if sign else mantissa) * Fraction(2) ** int(exponent)
-
-
 def _is_instance(value: object, module: str, kind: str) -> bool:
     """Test a value's type without an import: a library that is not loaded has made no values."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], kind))
-
-
-SIGNIFICANT_DIGITS = 12
-
-#: mpmath's form of a float: its sign bit, mantissa, exponent of 2 and mantissa's length in bits.
-Binary = tuple[int, int, int, int]
-
-
-def decimal_value(text: str) -> Fraction:
-    """Give the exact value of a decimal with an optional minus sign."""
-    size = read_numeral(text.lstrip("-"))[0]
-    return -size if text.startswith("-") else size
-
-
-def read_float(printed: str, value: Fraction, digits: int = SIGNIFICANT_DIGITS) -> Number:
-    """Take a float's shortest decimal as exact if it is short enough to have been typed.
-
-    >>> read_float("0.1", Fraction(0.1))
-    Number(value=Fraction(1, 10))
-    """
-    if len(printed.lower().partition("e")[0].replace(".", "").strip("-0")) <= digits:
-        return as_typed(exact_number(decimal_value(printed)), printed)
-    return Float(value) if digits == SIGNIFICANT_DIGITS else Float(value, 10.0**-digits)
-
-
-def shortest_decimal(binary: Binary, precision: int, digits: int) -> str | None:
-    """Give the shortest decimal of up to `digits` digits that rounds to this float, if any does."""
-    from mpmath.libmp import from_str, round_nearest, to_str
-
-    _, _, exponent, bits = binary
-    require((abs(exponent) + bits) * 3 // 10, MAX_DIGITS, "digits in a number")
-    decimals = (str(to_str(binary, count)) for count in range(1, digits + 1))
-    return next((x for x in decimals if from_str(x, precision, round_nearest) == binary), None)
 
 
 def sympy_context(*inputs: Any) -> tuple[dict[str, Any], Expression]:

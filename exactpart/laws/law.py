@@ -28,10 +28,11 @@ from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
 from ..formulas.floats import floats_in
-from ..formulas.inputs import SIGNIFICANT_DIGITS, as_expression, sympy_context
+from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import Presentation, to_python
 from ..formulas.printing import plain
+from ..formulas.typed_floats import SIGNIFICANT_DIGITS
 from ..formulas.writing import formula_of
 from .masses import Listed, Masses, Pushforward, WithMoments
 from .second_opinions import confirm_masses, confirm_numbers, confirmed_probability

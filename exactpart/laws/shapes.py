@@ -12,7 +12,8 @@ from functools import partial
 
 from ..arithmetic.lifts import Lift, Mass, exactly
 from ..arithmetic.values import Value, total
-from ..candidates.candidate import Candidate, listing_shapes
+from ..caching import listing_shapes
+from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import (
     Composition,

@@ -84,8 +84,7 @@ class Model:
                 raise InputError(f"{name} is not a parameter of {self!r}, which has {known}.")
         candidate, label, narrowed = self._definition
         member = in_range(candidate, given, assumed, symbols, owner="the model")
-        validity = Validity.of(member)
-        validity.holds_to = max(validity.holds_to, Validity.of(candidate).holds_to)
+        Validity.of(member).inherit(candidate)
         return Model(member, label_with(label, given), narrowed=narrowed)
 
     @cached_property

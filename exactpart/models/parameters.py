@@ -31,7 +31,7 @@ from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of, formula_of_condition
-from ..verification.members import Members
+from ..verification.members import members_of
 
 C = TypeVar("C", bound=Candidate)
 
@@ -182,7 +182,7 @@ def _plain_member(candidate: C, values: Mapping[str, Any]) -> C | None:
     is_formula = isinstance(candidate, FormulaRule | FormulaEppf)
     if is_formula and all(isinstance(x, Number) for x in values.values()):
         try:
-            members = Members.of(candidate)
+            members = members_of(candidate)
             return members.at(values) if values.keys() == {*members.names} else None
         except (UndecidedError, LimitError):
             return None

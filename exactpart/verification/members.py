@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cached_property
-from math import inf
 from typing import Generic, NamedTuple, TypeVar
 
 from ..arithmetic.conditions import (
@@ -32,11 +31,12 @@ from ..arithmetic.values import (
     parameters_of,
     rational,
 )
+from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import MAX_ITEMS
 from ..candidates.generic import K, N
-from ..candidates.structure import LinearRule, PitmanYorWeights, Structure
+from ..candidates.structure import LinearRule, PitmanYorWeights
 from ..errors import ExactpartError
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import EVERYWHERE, Float, Number, all_of, substitute
@@ -59,7 +59,8 @@ class Members(Generic[C]):
     >>> from ..candidates.rules import FormulaRule
     >>> from ..formulas.reading import read_formula, read_range
     >>> rule = FormulaRule(read_formula("n_j"), read_formula("2a"), where=read_range("a > 0"))
-    >>> Members.of(rule).at({"a": read_formula("3")}).structure.pitman_yor
+    >>> member = members_of(rule).at({"a": read_formula("3")})
+    >>> member.structure.pitman_yor
     PitmanYorWeights(sigma=0, theta=6, slope=1)
     """
 
@@ -71,13 +72,6 @@ class Members(Generic[C]):
         plain = candidate.structure.plain_pitman_yor
         self._plain = self._weights(plain) if plain else None
 
-    @staticmethod
-    def of(candidate: C) -> Members[C]:
-        if Members not in candidate.memory:
-            candidate.memory[Members] = Members(candidate)
-        members: Members[C] = candidate.memory[Members]
-        return members
-
     def at(self, values: Mapping[str, Number]) -> C | None:
         """Give the member with a value for each name, or None if that is not in the range."""
         point = [rational(values[name].value) for name in self.names]
@@ -87,15 +81,15 @@ class Members(Generic[C]):
         member = object.__new__(type(self._candidate))
         formulas = {name: substitute(x, values) for name, x in self._candidate.formulas.items()}
         floats = *self._candidate.floats, *[x for x in values.values() if isinstance(x, Float)]
-        structure, validity = Structure(member), Validity(member)
-        known = {"floats": floats, "structure": structure, "memory": {Validity: validity}}
-        vars(member).update(self._shared, **formulas, **known)
+        vars(member).update(self._shared, **formulas, floats=floats)
+        structure = member.structure
         self._count += 1
         if self._plain:
             structure.pitman_yor = structure.plain_pitman_yor = self._plain(*point)
         elif self._count > _MANY and (proved := self._proved) and proved.holds(*point):
             with suppress(Undefined, ZeroDivisionError):
-                structure.pitman_yor, validity.holds_to = proved.weights(*point), inf
+                structure.pitman_yor = proved.weights(*point)
+                Validity.of(member).accept_proof(structure.pitman_yor)
         return member
 
     @cached_property
@@ -143,6 +137,11 @@ class Members(Generic[C]):
                 return False
 
         return test
+
+
+@cached
+def members_of(candidate: C) -> Members[C]:
+    return Members(candidate)
 
 
 def _plainly_positive(rule: LinearRule) -> Condition:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from math import inf
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from flint import fmpq
@@ -18,10 +19,12 @@ from ..arithmetic.lifts import FIRST_PRECISION, exactly
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Undefined, Value, parameters_of, product, total
+from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import FEW_ITEMS, MAX_ITEMS, chances, factored, pitman_yor_product
 from ..candidates.rules import FormulaRule, Rule, Weights
+from ..candidates.structure import PitmanYorWeights
 from ..combinatorics import Composition, grow
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
 from ..formulas.evaluation import Blocks
@@ -58,21 +61,35 @@ class ValidByParts(Protocol):
 
 
 class Validity:
-    """What is known of one candidate. `Validity.of` gives the one that remembers its verdicts."""
+    """What is known of one candidate. `Validity.of` gives the one that remembers its verdicts.
+
+    It alone records for how many items a candidate is known to be exchangeable, which spares a
+    check. Others may add to that in two ways: `accept_proof`, and `inherit`.
+    """
 
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         self._verdicts: dict[tuple[int, int], Verdict] = {}
-        self.holds_to = 0.0  # so many items are known to be exchangeable, at every value in range
+        self._holds_to = 0.0  # so many items are known to be exchangeable, at every value in range
+        self._proved_weights: PitmanYorWeights | None = None  # whose law a proof showed it to have
         self._steps = 0  # that have been walked, to see whether states are reached
         self._blocks_opened = 0  # every state with so many blocks is known to be reached
 
     @staticmethod
+    @cached
     def of(candidate: Candidate) -> Validity:
-        if Validity not in candidate.memory:
-            candidate.memory[Validity] = Validity(candidate)
-        validity: Validity = candidate.memory[Validity]
-        return validity
+        return Validity(candidate)
+
+    def accept_proof(self, weights: PitmanYorWeights | None = None) -> None:
+        """Record that the candidate is a member of a family that is proved for every n.
+
+        `weights` are given if the proof also showed that it has Pitman-Yor's law.
+        """
+        self._holds_to, self._proved_weights = inf, weights
+
+    def inherit(self, wider: Candidate) -> None:
+        """Record that the candidate is `wider` at some of the parameter values in its range."""
+        self._holds_to = max(self._holds_to, Validity.of(wider)._holds_to)
 
     def verdict(self, n: int, budget: int = QUICK_BUDGET) -> Verdict:
         """Check n items, or as many as a budget of states allows."""
@@ -88,10 +105,10 @@ class Validity:
 
     def is_exchangeable(self, n: int, budget: int = QUICK_BUDGET) -> bool | None:
         """Say whether every condition holds for up to n items, or None if that is not known."""
-        if n <= self.holds_to:
+        if n <= self._holds_to:
             return True
         if self._has_pitman_yor_seats(n):
-            self.holds_to = n
+            self._holds_to = n
             return True
         verdict = self.verdict(n, budget)
         if verdict.status == "refuted":
@@ -100,7 +117,7 @@ class Validity:
 
     def is_known_exchangeable(self, n: int) -> bool:
         """The same, as far as a construction's parts or a family's theory tell it."""
-        if n <= self.holds_to:
+        if n <= self._holds_to:
             return True
         if isinstance(self.candidate, ValidByParts):
             return self.candidate.is_known_exchangeable(n)
@@ -192,8 +209,8 @@ class Validity:
             self.require_exchangeable(n)
             return factored(candidate, Blocks(sizes))
         candidate.require_items(n)
-        if n <= self.holds_to and (weights := candidate.structure.known_pitman_yor):
-            return pitman_yor_product(weights, Blocks(sizes))
+        if self._proved_weights:
+            return pitman_yor_product(self._proved_weights, Blocks(sizes))
         try:
             if n > FEW_ITEMS and not candidate.parameters and self._has_sound_parts(n):
                 long = factored(candidate, Blocks(sizes))
@@ -263,7 +280,7 @@ class Validity:
         candidate, n = self.candidate, blocks.n
         if not n:
             return False
-        if n < self.holds_to and blocks.k <= self._blocks_opened:
+        if n < self._holds_to and blocks.k <= self._blocks_opened:
             return True
         if self._has_pitman_yor_seats(n + 1) and (weights := candidate.structure.pitman_yor):
             reached = weights.reach(n, blocks.k)
@@ -286,7 +303,7 @@ class Validity:
         if isinstance(candidate, Eppf):
             candidate.require_items(n + 1)
         if candidate.structure.rule and not candidate.free_parameters:
-            self.holds_to = max(self.holds_to, n + 1)
+            self._holds_to = max(self._holds_to, n + 1)
         return True
 
     def _opens_blocks(self, blocks: Blocks) -> bool:

@@ -49,8 +49,9 @@ from ...arithmetic.values import (
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, NoGenericForm, reads_state
+from ...candidates.gibbs_form import GibbsForm
 from ...candidates.rules import FormulaRule, Rule
-from ...candidates.structure import GibbsForm, LinearRule, PitmanYorWeights
+from ...candidates.structure import LinearRule, PitmanYorWeights
 from ...combinatorics import class_size, composition_class_size, compositions, grow, shapes
 from ...combinatorics.sizes import children_of
 from ...errors import LimitError, UndecidedError

@@ -18,14 +18,12 @@ from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, is_zero
 from ...arithmetic.precision import at_precision, working_bits
 from ...arithmetic.products import NOTHING, Product
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ...caching import cached
 from ...candidates.candidate import Candidate
 from ...candidates.factored import coefficient
+from ...candidates.gibbs_form import GibbsForm
 from ...candidates.rules import Rule
-from ...candidates.structure import (
-    GibbsForm,
-    LinearRule,
-    PitmanYorWeights,
-)
+from ...candidates.structure import LinearRule, PitmanYorWeights
 from ..request import Request
 
 _PREVIEW_ITEMS = 5_000
@@ -223,15 +221,29 @@ class GibbsAfterSample(Gibbs):
         """An entry may cost an integral. So the longest row is kept, and gives those of fewer items
         by the addition rule, V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1).
         """
-        key, memory = (self.start, working_bits()), self.candidate.memory
-        kept, n, row = memory.get(GibbsAfterSample, (None, 0, []))
-        if kept != key or n < self.n:
-            n, row = self.n, [v.value(enclose) for v in self._coefficients.values()]
-            memory[GibbsAfterSample] = key, n, row
+        longest, key = _longest_row(self.candidate), (self.start, working_bits())
+        if longest.key != key or longest.n < self.n:
+            longest.row = [v.value(enclose) for v in self._coefficients.values()]
+            longest.key, longest.n = key, self.n
+        n, row = longest.n, longest.row
         discounts = [enclose(self.sigma) * (self.start[1] + j) for j in range(len(row))]
         for seated in range(n - 1, self.n - 1, -1):
             row = [(seated - d) * x + y for d, (x, y) in zip(discounts, pairwise(row))]
         return list(row)
+
+
+@dataclass
+class _LongestRow:
+    """The balls V(n, k)/V(n', k') for one sample's (n', k') and one precision."""
+
+    key: tuple[tuple[int, int], int] | None = None
+    n: int = 0
+    row: Sequence[Mass] = ()
+
+
+@cached
+def _longest_row(candidate: Candidate) -> _LongestRow:
+    return _LongestRow()
 
 
 def over_factorials(cohesions: Sequence[Value], lift: Lift) -> list[Mass]:

@@ -6,12 +6,15 @@ The model is taken to be exchangeable.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, repeat
 from operator import mul
 
 from ...arithmetic.lifts import exactly
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of
+from ...caching import cached
 from ...candidates.candidate import Candidate
 from ...candidates.factored import cohesions, factored
 from ...candidates.rules import FormulaRule, steps
@@ -28,7 +31,7 @@ def probability_factors(model: Candidate, shape: Shape) -> Factors:
     """Give p(shape). A rule's is kept as its many short factors."""
     if not isinstance(model, FormulaRule):
         return [(factored(model, Blocks(shape)).value(), 1)]
-    if not (gibbs := _gibbs(model, sum(shape))):
+    if not (gibbs := _gibbs_forms(model)(sum(shape))):
         try:
             return [(x, 1) for x in steps(model, in_order(shape)[1:])]
         except (Undefined, ZeroDivisionError):
@@ -63,13 +66,10 @@ def _listed(gibbs: Gibbs | None) -> GibbsFromRule | None:
     return replace(gibbs, divisors=list(gibbs.divisors), ratios=list(gibbs.ratios))
 
 
-def _gibbs(model: Candidate, n: int) -> GibbsFromRule | None:
-    """Give the Gibbs form at n. The last one is kept, since many probabilities share it."""
-    last, gibbs = model.memory.get(_gibbs, (0, None))
-    if last != n:
-        gibbs = _listed(gibbs_for_counts(Request(model, n, exchangeable=True)))
-        model.memory[_gibbs] = n, gibbs
-    return gibbs
+@cached
+def _gibbs_forms(model: Candidate) -> Callable[[int], GibbsFromRule | None]:
+    """Give n -> the Gibbs form at n. The last one is kept, since many probabilities share it."""
+    return lru_cache(1)(lambda n: _listed(gibbs_for_counts(Request(model, n, exchangeable=True))))
 
 
 def _coefficient(gibbs: GibbsFromRule, k: int) -> list[tuple[Value, int]]:

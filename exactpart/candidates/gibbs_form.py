@@ -1,0 +1,36 @@
+"""An EPPF of Gibbs form: a factor V(n, k) for the whole, times a cohesion ρ for each block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..arithmetic.enclosures import Ball
+from ..arithmetic.factorials import rising
+from ..arithmetic.values import ONE, Value
+
+
+@dataclass(frozen=True)
+class GibbsForm:
+    """p(c) = V(n, k) ∏ ρ(n_j). If `sigma` is given, then ρ(m) is exactly (1 - σ)_(m - 1).
+
+    `row(n)` gives V(n, 1), ..., V(n, n) exactly. `balls(n)`, if given, encloses the same row at
+    FLINT's working precision, and must give exactly `arb(0)` where V is 0. `entry(n, k)`, if given,
+    is one V(n, k) by itself.
+    """
+
+    row: Callable[[int], Sequence[Value]]
+    rho: Callable[[int], Value]
+    sigma: Value | None = None
+    balls: Callable[[int], Sequence[Ball]] | None = None
+    normalised: bool = False  # whether V is, by its definition, what makes p sum to 1 at each n
+    entry: Callable[[int, int], Value] | None = None
+
+    @classmethod
+    def with_discount(
+        cls,
+        sigma: Value,
+        row: Callable[[int], Sequence[Value]],
+        balls: Callable[[int], Sequence[Ball]] | None = None,
+    ) -> GibbsForm:
+        return cls(row, lambda m: rising(1 - sigma, ONE * (m - 1)), sigma, balls)
