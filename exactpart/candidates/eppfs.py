@@ -10,6 +10,7 @@ from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.products import Product
 from ..arithmetic.values import Value
 from ..combinatorics import Composition
+from ..display.sentences import sentence
 from ..errors import InputError
 from ..formulas.evaluation import Blocks, Formula, Result
 from ..formulas.expression import Expression
@@ -70,4 +71,4 @@ class FormulaEppf(Eppf):
         return self.probability.at(Blocks(sizes))
 
     def description(self) -> list[str | Expression]:
-        return ["p = ", self.formula]
+        return [sentence("$p = $"), self.formula]

@@ -17,6 +17,7 @@ from ..arithmetic.conditions import Condition, both
 from ..arithmetic.enclosures import sign, within
 from ..arithmetic.values import ONE, Value
 from ..combinatorics import Composition
+from ..display.sentences import sentence
 from ..errors import InternalError
 from ..formulas.evaluation import Blocks, Formula
 from ..formulas.expression import BINDERS, Call, Expression, free_names, parts
@@ -108,7 +109,12 @@ class FormulaRule(Rule):
 
     def description(self) -> list[str | Expression]:
         sign = "=" if self.normalised else "∝"
-        return [f"block j {sign} ", self.old, f", new block {sign} ", self.new]
+        return [
+            sentence(f"block $j {sign} $"),
+            self.old,
+            sentence(f", new block ${sign} $"),
+            self.new,
+        ]
 
 
 def require_unreached(rule: Rule, fault: ArithmeticError) -> None:

@@ -63,8 +63,9 @@ def table(
     from ..arithmetic.sizes import require_memory
     from ..display.files import FIGURE_ENDINGS, ending
     from ..display.plots import save_figure
+    from ..display.sentences import joined
     from ..laws.costs import ROW_BYTES
-    from ..laws.tables import plot_laws, side_by_side, stacked, title_for, topic, triangle
+    from ..laws.tables import plot_laws, side_by_side, stacked, title_for, triangle
     from ..models.model import title_of
     from ..models.spelling import parse
 
@@ -93,6 +94,8 @@ def table(
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."
         )
     wanted = ns[bisect_left(ns, max(k or 1, sum(given or ()))) :] or ns[-1:]
+    is_run = isinstance(ns, range) and len(ns) > 1
+    listed = [wanted[0], " to ", wanted[-1]] if is_run else joined(wanted, ", ")
     for_reader = format not in ("json", "csv")
     options: dict[str, Any] = {"given": given, "digits": digits, "limit": not no_limit}
     laws: dict[str, Any] = {}
@@ -112,7 +115,6 @@ def table(
             by_n = {n: found[n].table() for n in wanted}
         laws[name], tables[name] = found[wanted[0]], by_n[wanted[0]]
         if len(ns) > 1:
-            listed = f"{wanted[0]} to {wanted[-1]}" if isinstance(ns, range) else str(wanted)[1:-1]
             title = title_for(of, own, listed, k, given or (), r)
             as_triangle = of == "blocks" and format != "json" and len(models) == 1
             tables[name] = triangle(by_n, title) if as_triangle else stacked(by_n, title, of)
@@ -120,7 +122,11 @@ def table(
     if plot is not None:
         save_figure(laws[name].plot if alone and not legend else partial(plot_laws, laws), plot)
     wide = for_reader and len(ns) == 1 and of not in ("predictive", "moments")
-    show(tables[name] if alone else side_by_side(tables, topic(tables[name].title, own), wide))
+    show(
+        tables[name]
+        if alone
+        else side_by_side(tables, title_for(of, "", listed, k, given or (), r), wide)
+    )
 
 
 def _result(model: Model, n: int, of: str, k: int | None, r: Any, **options: Any) -> Tabulated:

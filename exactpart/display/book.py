@@ -18,11 +18,11 @@ from ..formulas.expression import Call, Expression, Name, Number, call, parts
 from ..formulas.runs import Factored, Powers, factored, with_runs
 from .cells import Cell, is_decimal, is_rational
 from .grid import GAP, Column, Grid
-from .notations import RAISED, Sentence, Symbol, in_unicode
+from .notations import RAISED, in_unicode
+from .sentences import EQUALS, Sentence, Symbol, pieces_of, sentence
 
 Row = Sequence[Cell]
 
-_EQUALS = Symbol(" = ")
 _X, _S = Name("x"), Name("s")
 _NOTATION = {  # by function and number of arguments
     ("rf", 2): (call("rf", _X, 3), [1, 2]),
@@ -74,9 +74,9 @@ def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) ->
 
     rows = [tuple(map(written, columns, row)) for row in rows]
     shown = [cell for row in rows for cell in row] if symbolic else []
-    if _EQUALS not in (pieces := getattr(key, "pieces", ())):
-        shown += pieces
-    notes = [*_notation([*shown, *getattr(table.title, "pieces", ())]), *table.notes]
+    if EQUALS not in pieces_of([key]):  # or else the key spells out its own notation
+        shown += pieces_of([key])
+    notes = [*_notation([*shown, *pieces_of([table.title])]), *table.notes]
     return Page(columns, rows, table.title, key, notes)
 
 
@@ -96,7 +96,7 @@ def _notation(cells: Iterable[Cell]) -> list[str]:
     for kind, (sign, steps) in _NOTATION.items():
         if kind in used:
             product = call("*", _X, *(call("+", _X, step) for step in steps))  # type: ignore[attr-defined]
-            pieces += [" and " if pieces else "Here ", sign, _EQUALS, product]
+            pieces += [" and " if pieces else "Here ", sign, EQUALS, product]
     return [Sentence.of(*pieces, ", and so on.")] if pieces else []
 
 
@@ -155,7 +155,7 @@ def _over_denominator(
         for row, n, last in zip(result, ns, [None, *ns])
     ]
     columns = [*columns[:at], Column("denominator", "Denominator", outcome=True), *columns[at:]]
-    return columns, result, f"Divide {what} by the denominator for its n."
+    return columns, result, sentence("Divide {} by the denominator for its $n$.", what)
 
 
 def _exact(cell: Cell) -> bool:
@@ -206,9 +206,9 @@ def _spelt_out(x: Cell, any_step: bool) -> list[Cell]:
     if not isinstance(short, Call) or short.function not in ("rf", "ff") or short == x:
         return [short]
     if len(x.arguments) <= 4:
-        return [short, _EQUALS, x]
+        return [short, EQUALS, x]
     dots = Symbol("⋯(", r"\cdots (")
-    return [short, _EQUALS, call("*", *x.arguments[:2]), dots, x.arguments[-1], Symbol(")")]
+    return [short, EQUALS, call("*", *x.arguments[:2]), dots, x.arguments[-1], Symbol(")")]
 
 
 def flush_right(page: Page) -> list[bool]:

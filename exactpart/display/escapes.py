@@ -38,6 +38,7 @@ _LATEX = (
 _IN_MATH = str.maketrans(
     {character: f"{command} " for character, command in _MATH.items() if not character.isascii()}
     | {"Σ": r"\sum ", "…": r"\dots ", "⋯": r"\cdots ", "²": "^2", "³": "^3", "′": "'"}
+    | {"₁": "_1", "₂": "_2"}
 )
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc")
@@ -88,7 +89,8 @@ def latex_math(text: str) -> str:
     \sum _j p_j(c + \mathrm{new}) \ge  0
     """
     upright = re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}", r"\\mathrm{\g<0>}", text)
-    return upright.translate(_IN_MATH)
+    # TeX puts a space after a comma, unless it is in braces as it must be in 1,000.
+    return re.sub(r"(?<=\d),(?=\d{3})", "{,}", upright).translate(_IN_MATH)
 
 
 def _latex_character(character: str) -> str:

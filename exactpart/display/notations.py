@@ -3,53 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
-from typing import Any
-from unicodedata import normalize
 
 from ..formulas.expression import Expression, Name, Number
 from ..formulas.typesetting import Book, BookLatex, MathMl
 from .cells import Cell, is_rational, latex, pretty
-from .escapes import html_text, latex_math, latex_text
+from .escapes import html_text, latex_text
+from .sentences import Sentence, Symbol, pieces_of
 
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-
-# In a sentence, a letter that stands alone is a variable, as in "K_n ≤ 3". So is "a" before "=".
-_LETTER = r"(?:[b-zB-HJ-Zα-ω]|[aAI](?= =|_))(?:_[a-z]|_[0-9]+|[₀-₉]+)?[⁰¹²³⁴-⁹]*"
-_TERM = rf"(?:{_LETTER}|[0-9]+(?:[.,/][0-9]+)*)(?![\w'’*^]|[.:-]\w)"
-_VARIABLES = re.compile(
-    rf"(?<![\w'’*^.:\\/-])((?={_LETTER}){_TERM}(?:(?: [=<>≤≥≠+−·] |/){_TERM})*)"
-)
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """Mathematics that is already written out. It must hold nothing that a user typed."""
-
-    text: str
-    latex: str = ""
-
-
-class Sentence(str):
-    """Text that keeps the `pieces` that a book would set it from: text, symbols and formulas."""
-
-    pieces: tuple[Cell, ...]
-
-    @classmethod
-    def of(cls, *pieces: Cell, text: str | None = None) -> Sentence:
-        flat = tuple(x for piece in pieces for x in getattr(piece, "pieces", [piece]))
-        sentence = cls("".join(map(in_unicode, flat)) if text is None else text)
-        sentence.pieces = flat
-        return sentence
-
-
-def around(part: str, text: str) -> str:
-    """Give a text that quotes `part`, without the loss of that part's pieces."""
-    before, found, after = text.partition(part) if part else (text, "", "")
-    return Sentence.of(before, part, after, text=text) if found else text
 
 
 def in_unicode(cell: Cell) -> str:
@@ -86,23 +49,10 @@ def in_latex(cell: Cell) -> str:
     return BookLatex().whole(cell) if isinstance(cell, Expression) else latex(cell)
 
 
-def _pieces(text: str) -> Iterator[Any]:
-    for piece in getattr(text, "pieces", [text]):
-        if isinstance(piece, str):
-            for i, x in enumerate(_VARIABLES.split(piece)):
-                yield from [Symbol(x, _variables(x)) if i % 2 else x] * bool(x)
-        else:
-            yield piece
-
-
-def _variables(text: str) -> str:
-    text = re.sub(r"_(\d+)|([₀-₉]+)", r"_{\1\2}", re.sub("[⁰¹²³⁴-⁹]+", r"^{\g<0>}", text))
-    return latex_math(normalize("NFKC", text).replace(",", "{,}"))
-
-
 def html_sentence(text: str) -> str:
     """
-    >>> html_sentence("The mean of K_n, n = 3")
+    >>> from .sentences import sentence
+    >>> html_sentence(sentence("The mean of $K_n$, $n = {}$", 3))
     'The mean of <i>K</i><sub><i>n</i></sub>, <i>n</i> = 3'
     """
 
@@ -114,12 +64,13 @@ def html_sentence(text: str) -> str:
         )
         return re.sub(r"(?<![A-Za-z&#])[A-Za-zα-ω](?![A-Za-z])", r"<i>\g<0></i>", lowered)
 
-    return "".join(map(written, _pieces(text)))
+    return "".join(map(written, pieces_of([text])))
 
 
 def latex_sentence(text: str) -> str:
     """
-    >>> latex_sentence("A law of K_n, n = 3")
+    >>> from .sentences import sentence
+    >>> latex_sentence(sentence("A law of $K_n$, $n = {}$", 3))
     'A law of $K_n$, $n = 3$'
     """
 
@@ -128,7 +79,7 @@ def latex_sentence(text: str) -> str:
         number = is_rational(x) or re.fullmatch(r"−?\d+/\d+", in_unicode(x))
         return in_unicode(x).replace("−", "-") if number else in_latex(x)
 
-    runs = groupby(_pieces(text), key=lambda piece: isinstance(piece, str))
+    runs = groupby(pieces_of([text]), key=lambda piece: isinstance(piece, str))
     return "".join(
         latex_text("".join(run)) if words else f"${' '.join(' '.join(map(formula, run)).split())}$"
         for words, run in runs

@@ -1,25 +1,16 @@
-"""A short report, in text, LaTeX or HTML: a headline, then lines that may carry a label.
-
-A line is a sequence of pieces. A str is text. A `Symbol` or any other cell is mathematics.
-"""
+"""A short report, in text, LaTeX or HTML: a headline, then lines that may carry a label."""
 
 import json
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from .breakable import breakable, with_breaks
-from .cells import Cell, pretty
-from .escapes import html_text, latex_math, latex_text
-from .notations import Sentence, html_sentence, latex_sentence
-from .notations import Symbol as Symbol
-
-Line: TypeAlias = Sequence[Cell]
-
-EQUALS, TIMES, PLUS = Symbol(" = "), Symbol(" · ", r" \cdot "), Symbol(" + ")
+from .escapes import html_text, latex_text
+from .notations import html_sentence
+from .sentences import Line, Sentence, Symbol, line_text, pieces_of
 
 
 class Row(NamedTuple):
@@ -27,47 +18,25 @@ class Row(NamedTuple):
     line: Line
 
 
-def joined(pieces: Iterable[Any], between: Any) -> list[Any]:
-    """Put `between` between the pieces."""
-    return [x for piece in pieces for x in (between, piece)][1:]
-
-
 def labelled(label: str, lines: Iterable[Line]) -> list[Row]:
     return [Row("" if i else label, line) for i, line in enumerate(lines)]
 
 
-def prose(template: str, *cells: Cell) -> list[Cell]:
-    """Make a line of the package's own words. $...$ is mathematics, and each {} takes a cell.
-
-    >>> print(line_latex(prose("so $α ≤ ${}.", 2)))
-    so $\\alpha  \\le  2$.
-    """
-    line: list[Cell] = []
-    given = iter(cells)
-    for piece in filter(None, re.split(r"(\$[^$]*\$|\{\})", template)):
-        if piece[0] == "$":
-            line.append(Symbol(piece[1:-1], latex_math(piece[1:-1])))
-        else:
-            line.append(next(given) if piece == "{}" else piece)
-    return line
-
-
-def line_text(line: Line) -> str:
-    return "".join(x.text if isinstance(x, Symbol) else pretty(x) for x in line)
-
-
 def line_html(line: Line) -> str:
-    pieces = Sentence.of(*line).pieces
-    return "".join(
-        html_text(x) if isinstance(x, str) else html_sentence(Sentence.of(x)) for x in pieces
-    )
+    return html_sentence(Sentence.of(*line))
 
 
-def line_latex(line: Line, words: Callable[[str], str] = latex_sentence) -> str:
+def line_latex(line: Line) -> str:
+    r"""Write a line for a paragraph of LaTeX, in which a long formula may break.
+
+    >>> from .sentences import prose
+    >>> print(line_latex(prose("so $α ≤ {}$.", 2)))
+    so $\alpha  \le  2$.
+    """
     runs = []
-    for is_text, run in groupby(line, key=lambda piece: isinstance(piece, str)):
-        if is_text:
-            runs.append(words("".join(run)))
+    for is_words, run in groupby(pieces_of(line), key=lambda piece: isinstance(piece, str)):
+        if is_words:
+            runs.append(latex_text("".join(run)))
         else:
             pieces = (
                 with_breaks(x.latex or x.text) if isinstance(x, Symbol) else breakable(x)
@@ -80,7 +49,7 @@ def line_latex(line: Line, words: Callable[[str], str] = latex_sentence) -> str:
 @dataclass(frozen=True)
 class Report:
     """
-    >>> print(Report(["Done."], [Row("Take", [Symbol("x"), EQUALS, 1]), Row(None, ["So."])]).text())
+    >>> print(Report(["Done."], [Row("Take", [Symbol("x = "), 1]), Row(None, ["So."])]).text())
     Done.
     <BLANKLINE>
       Take   x = 1
@@ -100,7 +69,7 @@ class Report:
 
     def latex(self) -> str:
         """Write LaTeX for a document that loads amsmath."""
-        lines = [r"{\raggedright", rf"\noindent\textbf{{{line_latex(self.headline, latex_text)}}}"]
+        lines = [r"{\raggedright", rf"\noindent\textbf{{{line_latex(self.headline)}}}"]
         for has_label, rows in groupby(self.rows, key=lambda row: row.label is not None):
             if not has_label:
                 lines += [rf"\par\noindent {line_latex(line)}" for _, line in rows]

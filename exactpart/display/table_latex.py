@@ -21,7 +21,8 @@ from .book import Page, flush_right, indent, whole_places
 from .cells import Cell, is_rational
 from .escapes import latex_text
 from .grid import GAP, Column, Style
-from .notations import Sentence, in_latex, in_unicode, latex_sentence
+from .notations import in_latex, in_unicode, latex_sentence
+from .sentences import Sentence
 
 # The measures are those of the article class. A width is counted in digits.
 _LINE = 66.5

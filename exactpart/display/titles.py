@@ -7,7 +7,7 @@ from ..formulas.expression import Expression, Name
 from ..formulas.parsing.names import GREEK
 from ..formulas.typesetting import AsTyped
 from .cells import Cell
-from .notations import Sentence, Symbol
+from .sentences import Sentence, Symbol
 
 _PRINTED = {
     "crp": "CRP",

@@ -35,7 +35,8 @@ from ..candidates.factored import factored
 from ..candidates.generic import N_J, K
 from ..candidates.rules import FormulaRule
 from ..combinatorics import Composition, Shape, shape_of
-from ..display.report import Row, line_text
+from ..display.report import Row
+from ..display.sentences import line_text
 from ..errors import LimitError, RefutedError, UndecidedError
 from ..formulas.computed import DOUBLE_TOLERANCE
 from ..formulas.evaluation import Blocks, Result

@@ -32,7 +32,8 @@ from ..candidates.candidate import Candidate
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..display.cells import plain
-from ..display.report import Row, prose
+from ..display.report import Row
+from ..display.sentences import prose
 from ..errors import InputError
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import Expression, Name, all_of, call, substitute

@@ -18,7 +18,8 @@ from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition
-from ..display.report import Row, joined, line_text, prose
+from ..display.report import Row
+from ..display.sentences import joined, line_text, prose
 from ..errors import InputError, RefutedError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, parameters, substitute

@@ -38,7 +38,8 @@ from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..caching import ByShape
 from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
-from ..display.report import Row, joined, prose
+from ..display.report import Row
+from ..display.sentences import joined, prose
 from ..errors import LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute

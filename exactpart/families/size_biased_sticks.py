@@ -29,6 +29,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.generic import N_J, J, K
 from ..candidates.rules import FormulaRule
 from ..combinatorics import Composition
+from ..display.sentences import sentence
 from ..errors import InputError, RefutedError
 from ..formulas.evaluation import NO_BLOCKS, Formula, Result
 from ..formulas.expression import Expression, Name, all_of, free_names
@@ -163,7 +164,7 @@ class Sticks(Eppf):
         return lambda source, size: row_by_row(size, n, partial(row, source))
 
     def description(self) -> list[str | Expression]:
-        return ["stick j ~ Beta(", self.a, ", ", self.b, "), in order of appearance"]
+        return [sentence("stick $j$ ~ Beta("), self.a, ", ", self.b, "), in order of appearance"]
 
     def remarks_on(self, condition: str) -> tuple[str, ...]:
         if condition != "symmetry":

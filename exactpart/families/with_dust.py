@@ -20,7 +20,8 @@ from ..arithmetic.lifts import Lift, Mass, is_zero
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import ONE, Value, total
 from ..combinatorics import Shape, shape_of
-from ..display.report import Row, prose
+from ..display.report import Row
+from ..display.sentences import prose
 from ..formulas.evaluation import value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range

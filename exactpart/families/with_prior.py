@@ -40,8 +40,8 @@ from ..candidates.rules import Rule
 from ..candidates.structure import LinearRule
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
-from ..display.notations import Sentence
-from ..display.report import Row, joined, prose
+from ..display.report import Row
+from ..display.sentences import Sentence, joined, prose
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
 from ..formulas.evaluation import Blocks, Result, value_of

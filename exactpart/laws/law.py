@@ -23,7 +23,6 @@ from ..arithmetic.precision import at_precision
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
-from ..display.notations import around
 from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
@@ -338,9 +337,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         except (Undefined, InputError) as fault:
             cause = fault.step if isinstance(fault, Undefined) else str(fault).rstrip(".")
             raise InputError(f"There is no law at {where}: {cause}.") from None
-        title = (old := self._caption.title) and around(old, f"{old}, at {where}")
         presentation = replace(self._presentation, symbols=symbols, floats=floats)
-        return law_of(masses, presentation, replace(self._caption, title=title))
+        return law_of(masses, presentation, self._caption.continued(f", at {where}"))
 
     def _number(self, quantity: Quantity) -> Any:
         return self._presentation.number(quantity, self._masses.affordable)

@@ -15,10 +15,11 @@ from ..arithmetic.digits import supported_digits
 from ..arithmetic.regions import Region
 from ..arithmetic.values import Value
 from ..combinatorics import Composition, SetPartition, class_size, shape_of
-from ..display.cells import Cell, is_rational, latex, plain, pretty
+from ..display.cells import Cell, is_rational, plain
 from ..display.grid import Column
-from ..display.notations import Sentence, Symbol, around, in_unicode
+from ..display.notations import in_unicode
 from ..display.plots import Series, plot_series
+from ..display.sentences import Line, Sentence, Symbol, counted, prose, sentence
 from ..display.table import ENDS_SHOWN, MOST_ROWS_SHOWN, Table, Tabulated, import_pandas
 from ..errors import InputError, whole_number
 from ..formulas.expression import STATE, Call, Expression, Name, free_names
@@ -32,35 +33,40 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
-_TITLES = {
-    "blocks": "The number of blocks under {model}, n = {n}",
-    "shapes": "Shapes under {model}, n = {n}",
-    "partitions": "Set partitions under {model}, n = {n}",
-    "largest": "The size of the largest block under {model}, n = {n}",
-    "first": "The size of the first block under {model}, n = {n}",
-    "multiplicity": "The number of blocks of size {r} under {model}, n = {n}",
-    "moments": "The mean and variance of the number of blocks under {model}",
-    "new": "New blocks among {r} more items under {model}",
-    "predictive": "Predictive probabilities under {model}, with n = {n} seated",
+_TOPICS = {
+    "blocks": "The number of blocks",
+    "shapes": "Shapes",
+    "partitions": "Set partitions",
+    "largest": "The size of the largest block",
+    "first": "The size of the first block",
+    "multiplicity": "The number of blocks of size {r}",
+    "moments": "The mean and variance of the number of blocks",
+    "new": "New blocks among {r} more items",
+    "predictive": "Predictive probabilities",
 }
 
 
 def title_for(
     of: str,
     model: str,
-    n: int | str,
+    n: Line = (),
     k: int | None = None,
     given: Composition = (),
     r: int | None = None,
 ) -> str:
-    conditions = [sample_text(given)] * bool(given) + [f"k = {k}"] * bool(k)
-    condition = f", given {' and '.join(conditions)}" * bool(conditions)
-    return around(model, _TITLES[of].format(model=model, n=n, r=r) + condition)
-
-
-def topic(title: str, model: str) -> str:
-    """Give a title without its model, for a table or a picture of several."""
-    return title.replace(f" under {model}", "")
+    """Give a law's title. A table or a picture of several models gives no `model`."""
+    title: list[Cell] = [_TOPICS[of].format(r=r)]
+    if model:
+        title += [" under ", model]
+    if of == "predictive":
+        title += [*prose(", with $n = $"), *n, " seated"]
+    elif of not in ("moments", "new"):
+        title += [*prose(", $n = $"), *n]
+    if given:
+        title.append(f", given {sample_text(given)}")
+    if k:
+        title += prose("{} $k = {}$", " and" if given else ", given", k)
+    return Sentence.of(*title)
 
 
 def name_of(of: str, r: int | None = None) -> str:
@@ -70,8 +76,7 @@ def name_of(of: str, r: int | None = None) -> str:
 
 
 def sample_text(sizes: Composition) -> str:
-    n, k = sum(sizes), len(sizes)
-    return f"a sample of {n:,} item{'s' * (n != 1)} in {k:,} block{'s' * (k != 1)}"
+    return f"a sample of {counted(sum(sizes), 'item')} in {counted(len(sizes), 'block')}"
 
 
 def rounding_notes(presentation: Presentation) -> tuple[str, ...]:
@@ -101,16 +106,18 @@ class Caption:
         names = {"blocks": "Blocks, k", "shapes": "Shape", "partitions": "Set partition"}
         return names.get(self.of, self.name or "Outcome")
 
+    def continued(self, *line: Cell) -> Caption:
+        """Add to the title, if there is one."""
+        return replace(self, title=self.title and Sentence.of(self.title, *line))
+
     def mapped(self, name: str) -> Caption:
-        mapped = f"{self.title}: {name}" if name else f"{self.title}, mapped"
         return replace(
-            self, of="outcomes", title=self.title and around(self.title, mapped), name=name
+            self.continued(f": {name}" if name else ", mapped"), of="outcomes", name=name
         )
 
     def conditioned(self) -> Caption:
-        title = self.title and around(self.title, f"{self.title}, given an event")
         uniform = self.exchangeable if self.of != "partitions" else None
-        return replace(self, title=title, conditional=True, exchangeable=uniform)
+        return replace(self.continued(", given an event"), conditional=True, exchangeable=uniform)
 
     def outcome(self, typed: Any) -> Any:
         """Read an outcome as people type it: sizes in any order, multiplicities, or blocks."""
@@ -137,7 +144,7 @@ class Caption:
         rows: Iterable[Iterable[Cell]]
         if self.of == "shapes" and not self.given:
             listed = self.n <= _MOST_MULTIPLICITIES
-            header = "Multiplicities (m₁, m₂, …)"
+            header = sentence("Multiplicities $(m₁, m₂, …)$")
             columns += [Column("multiplicities", header, outcome=True, redundant=True)] * listed
             columns.append(Column("count", "Set partitions"))
             each = f"P(one set partition){given or ', the EPPF'}"
@@ -157,9 +164,11 @@ class Caption:
             rows = ((outcomes[i], outcomes[i].shape, cell(i, 1)) for i in positions)
         else:
             if self.of == "blocks":
-                columns = [Column("outcome", "k", "$k$", outcome=True)]
+                columns = [Column("outcome", sentence("$k$"), outcome=True)]
                 whole = Column(
-                    "probability", f"P(k blocks){given}", f"$P(K_{{{self.n}}} = k)${given}"
+                    "probability",
+                    sentence("P($k$ blocks){}", given),
+                    f"$P(K_{{{self.n}}} = k)${given}",
                 )
             rows = ((as_cell(outcomes[i]), cell(i, 1)) for i in positions)
         return Table([*columns, whole], rows, self.title, self.notes, self.extra)
@@ -214,7 +223,7 @@ class TabulatedLaw(Tabulated):
             self._floats(),
             in_unicode(caption.model if label is None else as_cell(label)),
             in_unicode(caption.title),
-            topic(caption.title, caption.model),
+            caption.title.replace(f" under {caption.model}", ""),
             caption.outcome_name,
             caption.notes,
         )
@@ -280,8 +289,8 @@ def prediction_table(
     """Give a row to each seat of each state."""
     columns = (
         Column("state", "Block sizes", outcome=True),
-        Column("outcome", "j", "$j$", outcome=True),
-        Column("block", "Block j", "Block $j$"),
+        Column("outcome", sentence("$j$"), outcome=True),
+        Column("block", sentence("Block $j$")),
         Column("probability", "P(the next item goes there)"),
     )
 
@@ -308,8 +317,8 @@ def as_cell(outcome: Any) -> Cell:
     return str(outcome)
 
 
-_N = Column("n", "n", "$n$", outcome=True)
-_BLOCKS = Column("probability", "P(k blocks)", "$P(K_n = k)$")
+_N = Column("n", sentence("$n$"), outcome=True)
+_BLOCKS = Column("probability", sentence("P($k$ blocks)"), "$P(K_n = k)$")
 
 
 def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:
@@ -323,7 +332,7 @@ def triangle(tables: Mapping[int, Table], title: str) -> Table:
     laws: dict[int, dict[int, Any]] = {n: dict(table.rows) for n, table in tables.items()}
     first = tables[max(tables)].extra.get("given", {"k": 1})["k"]
     ks = range(first, max(map(max, laws.values())) + 1)
-    columns = [Column(f"k={k}", f"k = {k}", f"$k = {k}$") for k in ks]
+    columns = [Column(f"k={k}", sentence("$k = {}$", k)) for k in ks]
     rows = [(n, *(law.get(k, 0) for k in ks if k <= n)) for n, law in laws.items()]
     return _joined(tables, title, [_N, *columns], rows)
 
@@ -341,9 +350,9 @@ def _joined(
 def moments_table(title: str, names: list[str], rows: list[Any], notes: Iterable[str]) -> Table:
     """Each row has a value for each of the named parameters, then n, the mean and the variance."""
     keys = {x: f"parameter_{x}" if x in ("mean", "variance") else x for x in names}
-    columns = [Column(keys[x], pretty(Name(x)), f"${latex(Name(x))}$", outcome=True) for x in names]
-    mean = Column("mean", "E[K_n]", r"$\mathrm{E}[K_n]$")
-    variance = Column("variance", "Var[K_n]", r"$\mathrm{Var}[K_n]$")
+    columns = [Column(keys[x], Sentence.of(Name(x)), outcome=True) for x in names]
+    mean = Column("mean", Sentence.of(_QUANTITIES["mean"]))
+    variance = Column("variance", Sentence.of(_QUANTITIES["variance"]))
     return Table([*columns, _N, mean, variance], rows, title, notes)
 
 
@@ -366,10 +375,13 @@ def formulas_table(model: str, formulas: Mapping[str, Expression | None]) -> Tab
             test, special, formula = formula.arguments
             cases.append((Sentence.of("else " * bool(cases) + "if ", test), special))
         rows += [(Sentence.of(_QUANTITIES[key]), formula or "none is known"), *cases]
-    note = "c has n items in k blocks. K_n counts the blocks, and M_r those of size r, for r ≤ n."
+    note = sentence(
+        "$c$ has $n$ items in $k$ blocks. $K_n$ counts the blocks, and $M_r$ those of size $r$, "
+        "for $r ≤ n$."
+    )
     extra = {key: x and plain(x) for key, x in formulas.items()}
     columns = [Column("quantity", "Quantity"), Column("formula", "Formula")]
-    title = around(model, f"Closed forms under {model}")
+    title = sentence("Closed forms under {}", model)
     return Table(columns, rows, title, [note], extra)
 
 
@@ -380,7 +392,7 @@ def _is_special(case: Call) -> bool:
 
 def side_by_side(tables: Mapping[str, Table], title: str, wide: bool) -> Table:
     """Join the tables of several models: a column for each if `wide`, and else row after row."""
-    notes = [around(name, f"{name}: {x}") for name, table in tables.items() for x in table.notes]
+    notes = [Sentence.of(name, ": ", x) for name, table in tables.items() for x in table.notes]
     first = next(iter(tables.values()))
     if wide:
         laws = [{row[0]: row[-1] for row in table.rows} for table in tables.values()]

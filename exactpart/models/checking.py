@@ -13,7 +13,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
 from ..display.cells import plain
-from ..display.report import EQUALS, Line
+from ..display.sentences import EQUALS, Line
 from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
 from ..solving import solve as solving

@@ -18,7 +18,7 @@ from ..candidates.rules import Rule
 from ..combinatorics import shape_count
 from ..display.cells import pretty
 from ..display.grid import Column
-from ..display.notations import around
+from ..display.sentences import counted, sentence
 from ..display.table import Table, Tabulated
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import to_cell, to_python
@@ -38,10 +38,10 @@ MAX_N_ILLUSTRATED = 6
 
 _COMPARED = {
     "count": "Each shape's count by the formula, with its paths in the {} tree",
-    "stirling": "The Stirling numbers S(n, k), with the paths to k blocks",
+    "stirling": "The Stirling numbers $S(n, k)$, with the paths to $k$ blocks",
     "bell": "The Bell number, with all the paths",
-    "shape_law": "Each shape's count · p, with its mass in the {} tree",
-    "block_count_law": "P(K = k) as a sum over compositions, with the mass on k blocks",
+    "shape_law": "Each shape's count · $p$, with its mass in the {} tree",
+    "block_count_law": "$P(K = k)$ as a sum over compositions, with the mass on $k$ blocks",
 }
 _COLUMNS = (
     Column("outcome", "Shape", outcome=True, shape=True),
@@ -203,20 +203,26 @@ class CountCheck(Tabulated):
         return rows
 
     def _headline(self) -> str:
-        items = f"{self.items} item{'s' * (self.items > 1)}" + f" under {self._model}" * bool(
-            self._model
-        )
+        items = counted(self.items, "item")
+        if self._model:
+            items = sentence("{} under {}", items, self._model)
         if self._refutation is not None:
-            return f"Refuted: the model fails at n = {self.n}. The counts for {items} follow."
-        return f"{self.status.capitalize()}: Proposition 5 for {items}."
+            template = "Refuted: the model fails at $n = {}$. The counts for {} follow."
+            return sentence(template, self.n, items)
+        return sentence("{}: Proposition 5 for {}.", self.status.capitalize(), items)
 
     def _notes(self) -> list[str]:
         tree = "full" if self.items <= MAX_N_UNMERGED else "merged"
-        notes = [f"{_COMPARED[x.name].format(tree)}: {self._result(x)}." for x in self._outcomes]
+        notes: list[str] = [
+            sentence("{}: {}.", sentence(_COMPARED[x.name], tree), self._result(x))
+            for x in self._outcomes
+        ]
         if self.verdict is None:
             return notes
         if self.condition == "consistency":
-            remark = "The formulas need only a law for that n, but the tree needs one process."
+            remark = sentence(
+                "The formulas need only a law for that $n$, but the tree needs one process."
+            )
             notes += [self.verdict.summary(), remark]
         elif not self._falls_short:
             notes.append("Set partitions of one shape, with each other (Lemma 8): all agree.")
@@ -224,7 +230,10 @@ class CountCheck(Tabulated):
             notes += [self.verdict.summary(), "So no probabilities were compared."]
         else:
             values = ", at those values" if self.parameters else ""
-            notes += [self.verdict.summary(), f"Above, p fills the blocks in order{values}."]
+            notes += [
+                self.verdict.summary(),
+                sentence("Above, $p$ fills the blocks in order{}.", values),
+            ]
         if self.tolerance:
             slack = self.tolerance * self.items**2
             notes.append(f"The model gives floats: the relative tolerance is {slack:g}.")
@@ -254,8 +263,7 @@ class CountCheck(Tabulated):
             "witness": found.get("witness"),
             "compared": self.compared,
         }
-        title = around(self._model, self._headline())
-        return Table(_COLUMNS[: len(rows[0])], rows, title, self._notes(), extra)
+        return Table(_COLUMNS[: len(rows[0])], rows, self._headline(), self._notes(), extra)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the result in JSON's types. Exact values are strings."""

@@ -21,6 +21,7 @@ from ..candidates.rules import FormulaRule, Rule, steps
 from ..combinatorics import Composition, in_order
 from ..display.cells import jsonable, plain
 from ..display.grid import Column
+from ..display.sentences import sentence
 from ..display.table import Table, Tabulated
 from ..errors import InputError, InternalError, LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, condition_of
@@ -101,8 +102,11 @@ def fit(model: Model | str, sizes: Iterable[int], *, digits: int = 15) -> Fit:
     result = Fit(_values(maximum, digits))
     result.log_eppf, result.is_global = _log_eppf(maximum, candidate, blocks, digits), is_global
     result._sample = {"n": blocks.n, "k": blocks.k}
-    result._title = (
-        f"{title_of(model)}, fitted to n = {blocks.n:,} items in k = {blocks.k:,} blocks"
+    result._title = sentence(
+        "{}, fitted to $n = {}$ items in $k = {}$ blocks",
+        title_of(model),
+        f"{blocks.n:,}",
+        f"{blocks.k:,}",
     )
     result._notes = [
         *_ties_between(maximum),

@@ -207,7 +207,7 @@ def _caption(
     r: int | None = None,
 ) -> Caption:
     name, notes = title_of(model), tuple(map(caveat_text, law.caveats))
-    title = title_for(of, name, n, k, given, r)
+    title = title_for(of, name, [n], k, given, r)
     return Caption(of, title, notes, n, law.exchangeable, bool(k), given, name_of(of, r), name)
 
 

@@ -67,7 +67,7 @@ def grid_of_moments(
         law = block_count_law(member, n, given=given, digits=digits, limit=limit)
         rows.append((*map(_as_typed, point.values()), n, _cell(law.mean()), _cell(law.variance())))
         notes |= dict.fromkeys((caption := caption_of(law)).notes)
-    title = title_for("moments", title_of(model), "", given=caption.given)
+    title = title_for("moments", title_of(model), given=caption.given)
     return moments_table(title, list(members[0][0]), rows, notes)
 
 

@@ -12,6 +12,7 @@ from ..combinatorics import Composition
 from ..display.cells import pretty
 from ..display.grid import Column
 from ..display.plots import plot_accumulation
+from ..display.sentences import sentence
 from ..display.table import Table, Tabulated
 from ..errors import InputError, is_sequence, whole_number
 from ..formulas.expression import Name
@@ -33,7 +34,7 @@ DIGITS, _GUARD_DIGITS = 8, 7
 _LEVELS = "1/40", "39/40"
 _POINTS_OF_A_CURVE = 20
 _COLUMNS = (
-    Column("m", "More items, m", "More items, $m$", outcome=True),
+    Column("m", sentence("More items, $m$"), outcome=True),
     Column("mean", "New blocks, mean"),
     Column("interval", "95% interval", outcome=True),
     Column("discovery", "P(the next is new)"),

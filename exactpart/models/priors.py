@@ -38,7 +38,7 @@ from ..arithmetic.values import (
     symbol,
 )
 from ..candidates.candidate import Candidate
-from ..display.report import joined
+from ..display.sentences import joined
 from ..errors import InputError
 from ..formulas.evaluation import Formula, condition_of, value_of
 from ..formulas.expression import Expression, Name, Number, all_of, call, parameters, substitute

@@ -9,7 +9,7 @@ from ..arithmetic.sizes import require_memory
 from ..candidates.eppfs import Eppf
 from ..combinatorics import bell, shape_count
 from ..display.cells import pretty
-from ..display.notations import around
+from ..display.sentences import sentence
 from ..errors import LimitError, whole_number
 from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE
@@ -100,7 +100,7 @@ def partition_tree(
     ]
     marked = [[node.shape for node in path] for path in paths] if merge else paths
     name = title_of(model)
-    graph.graph.update(title=around(name, f"{title} under {name}"), notes=notes, marked=marked)
+    graph.graph.update(title=sentence("{} under {}", title, name), notes=notes, marked=marked)
     return graph
 
 

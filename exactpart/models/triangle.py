@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ..arithmetic.sizes import require_memory
 from ..combinatorics import bell, stirling2
 from ..display.grid import Column
+from ..display.sentences import sentence
 from ..display.table import Table
 from ..errors import InputError, LimitError, is_sequence, whole_number
 
@@ -30,10 +31,12 @@ def stirling_table(ns: Iterable[int], *, limit: bool = True) -> Table:
     require_memory(len(ns) * last * last * last.bit_length())
     ks = range(1, last + 1)
     columns = [
-        Column("n", "n", "$n$", outcome=True),
-        *(Column(f"k={k}", f"k = {k}", f"$k = {k}$") for k in ks),
+        Column("n", sentence("$n$"), outcome=True),
+        *(Column(f"k={k}", sentence("$k = {}$", k)) for k in ks),
         Column("bell", "Bell number"),
     ]
     rows = ((n, *(stirling2(n, k) if k <= n else None for k in ks), bell(n)) for n in map(int, ns))
-    title = "Set partitions of n items with k blocks: Stirling numbers of the second kind"
+    title = sentence(
+        "Set partitions of $n$ items with $k$ blocks: Stirling numbers of the second kind"
+    )
     return Table(columns, rows, title)

@@ -13,7 +13,8 @@ from ..arithmetic.values import Value
 from ..candidates.candidate import Candidate
 from ..combinatorics import Composition
 from ..display.cells import Cell
-from ..display.report import EQUALS, Line, Report, Reported, Row, joined, labelled, line_text, prose
+from ..display.report import Report, Reported, Row, labelled
+from ..display.sentences import EQUALS, Line, joined, line_text, prose
 from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of

@@ -3,7 +3,8 @@
 A rule in formulas, or an EPPF in product form, is proved `ByLemma8`. Anything else is proved
 `ByTheorem`: it states a theorem, the premises that were checked, and the proofs of its parts.
 
->>> from ..display.report import Row, prose
+>>> from ..display.report import Row
+>>> from ..display.sentences import prose
 >>> from .proof import Proof
 >>> ALONE = Theorem("singletons", "If $p(1, …, 1) = 1$, then $p$ is exchangeable and consistent.")
 >>> proof = Proof(lambda: ByTheorem(ALONE, [Row("Mass", prose("$p(1, …, 1) = ${}", 1))]), ())

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
 from ..candidates.candidate import Candidate
-from ..display.report import Row, labelled, line_text, prose
+from ..display.report import Row, labelled
+from ..display.sentences import line_text, prose
 from .certificate import Theorem
 
 LEMMA_8 = Theorem(

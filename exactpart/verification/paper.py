@@ -11,7 +11,8 @@ from ..arithmetic.substitution import at
 from ..arithmetic.values import Value
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import N_I, N_J, K, N
-from ..display.report import Line, Row, joined, labelled, prose
+from ..display.report import Row, labelled
+from ..display.sentences import Line, joined, prose
 from ..formulas.cases import is_excluded, without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Call, Expression, call
 from ..formulas.printing import plain

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from ..display.cells import Cell
-from ..display.notations import Symbol
-from ..display.report import Line, Report, Reported, Row, joined, labelled, line_text, prose
+from ..display.report import Report, Reported, Row, labelled
+from ..display.sentences import Line, Symbol, joined, line_text, prose
 from ..formulas.expression import Expression
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of

@@ -14,19 +14,8 @@ from ..candidates.rules import Weights
 from ..combinatorics import Composition, SetPartition
 from ..combinatorics.history import History
 from ..display.cells import Cell, pretty
-from ..display.notations import Symbol
-from ..display.report import (
-    EQUALS,
-    PLUS,
-    TIMES,
-    Line,
-    Report,
-    Row,
-    joined,
-    labelled,
-    line_text,
-    prose,
-)
+from ..display.report import Report, Row, labelled
+from ..display.sentences import EQUALS, PLUS, TIMES, Line, Symbol, joined, line_text, prose
 from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, call, parts
 from ..formulas.presentation import to_cell

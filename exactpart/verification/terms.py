@@ -15,7 +15,8 @@ from ..arithmetic.values import Undefined, Value
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import NoGenericForm
 from ..candidates.terms import Term, added, constants_and_rest, terms_of
-from ..display.report import Row, joined, prose
+from ..display.report import Row
+from ..display.sentences import joined, prose
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Formula
 from ..formulas.expression import call, parts, product_of

@@ -10,7 +10,8 @@ from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
 from ..combinatorics import Composition, SetPartition
 from ..display.cells import jsonable, plain
-from ..display.report import Report, Reported, line_text
+from ..display.report import Report, Reported
+from ..display.sentences import line_text
 from ..errors import RefutedError, UndecidedError
 from ..formulas.presentation import to_cell, to_python
 from .citations import citations_as_json

@@ -23,7 +23,7 @@ from ...arithmetic.values import (
 )
 from ...candidates.generic import N_I, N_J, J, K, N
 from ...candidates.rules import FormulaRule
-from ...display.report import prose
+from ...display.sentences import prose
 from ...formulas.writing import formula_of
 from .known import SIZES, Known, unshown
 from .polynomials import coefficients, degree, factors_of

@@ -9,8 +9,7 @@ from typing import Any
 
 from ...arithmetic.conditions import relation
 from ...arithmetic.values import Value, parameters_of, product, symbol
-from ...display.notations import Symbol
-from ...display.report import EQUALS, PLUS, Line, joined, prose
+from ...display.sentences import EQUALS, PLUS, Line, Symbol, joined, prose
 from ...formulas.expression import Expression, Name, call, free_names, substitute
 from ...formulas.printing import plain
 from ...formulas.writing import expanded, formula_of, formula_of_condition

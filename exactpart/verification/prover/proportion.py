@@ -10,7 +10,8 @@ from ...arithmetic.conditions import Condition, both, nonzero, zero
 from ...arithmetic.substitution import Point
 from ...candidates.candidate import Candidate
 from ...candidates.generic import N_I, N
-from ...display.report import Row, prose
+from ...display.report import Row
+from ...display.sentences import prose
 from ..certificate import ByTheorem, Theorem
 from .obligations import GenericRule
 
