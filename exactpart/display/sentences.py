@@ -14,13 +14,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from .cells import Cell, pretty
 from .escapes import latex_math
 
 Line: TypeAlias = Sequence[Cell]
-Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ def line_text(line: Line) -> str:
     return "".join(x.text if isinstance(x, Symbol) else pretty(x) for x in line)
 
 
-def joined(pieces: Iterable[Piece], between: Piece) -> list[Piece]:
+def joined(pieces: Iterable[Cell], between: Cell) -> list[Cell]:
     """Put `between` between the pieces."""
     return [x for piece in pieces for x in (between, piece)][1:]
 

@@ -49,8 +49,8 @@ from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.requests import make_request, require_law
 from ..verification.certificate import Theorem
-from ..verification.check import from_parts
 from ..verification.prover.attempt import ProofAttempt
+from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity
 from .composite import Composite, Part
 

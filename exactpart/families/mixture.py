@@ -34,8 +34,8 @@ from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
 from ..models.spelling import as_model
 from ..verification.certificate import SAME_LAW, Theorem
-from ..verification.check import from_parts
 from ..verification.prover.attempt import ProofAttempt
+from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity
 from .composite import Composite, Part, model_from
 from .family import Family

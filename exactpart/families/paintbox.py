@@ -53,9 +53,9 @@ from ..laws.request import Request
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..verification.certificate import Theorem
-from ..verification.check import from_parts
 from ..verification.citations import KINGMAN
 from ..verification.prover.attempt import ProofAttempt
+from ..verification.routes import from_parts
 from .family import Family, model_of
 
 if TYPE_CHECKING:

@@ -24,8 +24,9 @@ from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..formulas.presentation import to_cell, to_python
 from ..laws.costs import ROW_BYTES, count_shapes
 from ..laws.proposition_5 import MAX_N_UNMERGED, Comparison, compare_counts, compare_probabilities
-from ..verification.check import check, enumeration
+from ..verification.check import check
 from ..verification.finite.parameter_range import ParameterRange
+from ..verification.routes import enumeration
 from ..verification.validity import Validity
 from ..verification.verdict import Verdict, Witness
 from .model import Model, candidate_of, title_of, validity_of

@@ -37,10 +37,10 @@ _GAPS = {
     "component": "a component has no proof",
     "zero unknown": "it is not known where a weight of the mixture is 0",
     "zero weight": "a weight of the mixture may be 0",
-    "no formula": "no formula was derived for the values past n = {}",
+    "no formula": "no formula was derived for the values past $n = {}$",
     "range": "the range could not be settled",
     "inside": "the exact range could not be settled, inside {}",
-    "verified": "it was checked only to n = {}, and may fail after that",
+    "verified": "it was checked only to $n = {}$, and may fail after that",
     "long equation": "an equation could not be solved",
     "equation": "an equation could not be solved: {}",
 }
@@ -157,8 +157,8 @@ class Solution:
         yield [x for equation in equations for x in equation][1:] or [unchanged]
         if has_range:
             yield ["where ", self.range]
-        claim = "Proved for every n" if self.n is None else f"Verified to n = {self.n}"
-        yield [f"{claim}: {self.degeneracy}." if self.degeneracy else f"{claim}."]
+        claim = "Proved for every $n$" if self.n is None else f"Verified to $n = {self.n}$"
+        yield [*prose(claim), f": {self.degeneracy}." if self.degeneracy else "."]
         if self.family:
             yield naming(self.family_words if alone else [self.family], self.family_where)
 

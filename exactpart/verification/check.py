@@ -5,35 +5,23 @@ Budgets count states, never seconds, so a call gives the same verdict on every m
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from math import inf, isfinite
 from numbers import Real
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import Eppf, FormulaEppf
-from ..candidates.rules import Rule
-from ..candidates.terms import is_one_product
-from ..display.report import Row
+from ..candidates.eppfs import Eppf
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from ..formulas.expression import parts as parts_of
-from .certificate import SAME_LAW, ByTheorem, Part, Theorem
-from .citations import cited, identities_of
 from .counterexamples import Counterexample
 from .findings import Doubt
-from .finite.consistency import Consistency
-from .finite.definition1 import Definition1
 from .finite.enumeration import Enumeration
-from .finite.lemma8 import Lemma8
 from .finite.workers import executor_for
-from .proof import Proof
-from .prover import ProofAttempt, prove
-from .prover.probes import second_opinion
+from .prover import ProofAttempt
+from .routes import attempt_proof, enumeration, first_look, proof_without_listing
 from .verdict import Status, Verdict, about, refutation
 
 Progress = Callable[[int], None]
@@ -79,14 +67,6 @@ def read_tolerance(tolerance: float | None) -> float | None:
     return tolerance and float(tolerance)
 
 
-def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enumeration:
-    if isinstance(candidate, Rule):
-        return Definition1(candidate) if candidate.reads_history else Lemma8(candidate, executor)
-    if isinstance(candidate, Eppf):
-        return Consistency(candidate, executor)
-    raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
-
-
 class Checker:
     """One question about one candidate. `search` lists states, and `attempt` goes beyond it."""
 
@@ -124,13 +104,13 @@ class Checker:
     def _as_far_as_asked(self, may_prove: bool, budget: float | None) -> Counterexample | None:
         wanted = self.n or self.search.least_search
         self.search.parameter_range.example()  # the range is not empty
-        if may_prove and (attempt := _unlisted(self.search)):
+        if may_prove and (attempt := proof_without_listing(self.search)):
             self.attempt = attempt
             return None
-        if found := self._advance(min(wanted, _first_look(self.candidate))):
+        if found := self._advance(min(wanted, first_look(self.candidate))):
             return found
         if may_prove and self.search.n < wanted:
-            self.attempt = _attempt(self.search, self.n)
+            self.attempt = attempt_proof(self.search, self.n)
         if self.attempt.counterexample or self.holds_to >= wanted:
             return self.attempt.counterexample
         listable = self.search.most_listed
@@ -165,96 +145,3 @@ class Checker:
         return Verdict(
             status, None if n == inf else int(n), replace(about(self.candidate), **found)
         )
-
-
-def _first_look(candidate: Candidate) -> int:
-    """Most wrong candidates fail early. A symmetric formula's first states cost next to nothing.
-
-    But with symbols in an EPPF's terms, cases or logarithms, they cost more than the proof.
-    """
-    if (
-        isinstance(candidate, FormulaEppf)
-        and candidate.parameters
-        and not is_one_product(candidate)
-    ):
-        return 3
-    return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
-
-
-@runtime_checkable
-class ProvesItself(Protocol):
-    """A construction that is exchangeable for a reason of its own, such as its parts being so."""
-
-    def prove(self) -> ProofAttempt | None: ...
-
-
-def _unlisted(search: Enumeration) -> ProofAttempt | None:
-    """Prove first what is hard to list: balls show no identity, and log Γ(a) shows few."""
-    candidate = search.parameter_range.candidate
-    if _has_logarithms_to_lose(candidate):
-        proved = from_parts([candidate.structure.rewritten], SAME_LAW)
-        if proved.proof:
-            second_opinion(candidate, search.parameter_range.example(), 0, inf)
-            return proved
-    attempt = candidate.numerical and isinstance(candidate, ProvesItself) and _attempt(search, None)
-    return attempt if attempt and attempt.proof else None
-
-
-def _has_logarithms_to_lose(candidate: Candidate) -> bool:
-    def takes_logarithms(x: Candidate) -> bool:
-        inside = (part for formula in x.formulas.values() for part in parts_of(formula))
-        return any(getattr(part, "function", "") == "log" for part in inside)
-
-    in_range = bool(candidate.parameters) and not candidate.free_parameters
-    return (
-        in_range
-        and takes_logarithms(candidate)
-        and not takes_logarithms(candidate.structure.rewritten)
-    )
-
-
-def _attempt(search: Enumeration, n: int | None) -> ProofAttempt:
-    candidate = search.parameter_range.candidate
-    if not candidate.free_parameters:  # or else their range is itself a matter for the listing
-        if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
-            return attempt
-        if equivalent := candidate.structure.equivalent:
-            return from_parts([equivalent], SAME_LAW, identities=identities_of(candidate))
-    if isinstance(candidate, FormulaEppf):
-        from .terms import by_terms  # which proves its parts here
-
-        return by_terms(search) or prove(search, n)
-    return prove(search, n)
-
-
-def from_parts(
-    parts: Iterable[Candidate],
-    theorem: Theorem,
-    premises: Callable[[], Iterable[Row]] = tuple,
-    identities: Iterable[Theorem] = (),
-) -> ProofAttempt:
-    """Prove each part, with no long search if there is no proof. The theorem then joins them.
-
-    `premises` words what the caller has checked. It is called only if the proof is read.
-    `identities` are the theorems by which the caller came to these parts.
-    """
-    proved = []
-    for part in parts:
-        search, proof = enumeration(part), None
-        with suppress(UndecidedError):
-            if attempt := _unlisted(search):
-                proof = attempt.proof
-            elif not search.advance(_first_look(part), inf):
-                proof = _attempt(search, None).proof
-        if proof is None:
-            return ProofAttempt(doubt=Doubt("part"))
-        proved.append((part, proof))
-    known = *identities, *cited([theorem]), *(x for _, proof in proved for x in proof.known)
-    return ProofAttempt(inf, Proof(partial(_by_theorem, theorem, premises, proved), known))
-
-
-def _by_theorem(
-    theorem: Theorem, premises: Callable[[], Iterable[Row]], proved: list[tuple[Candidate, Proof]]
-) -> ByTheorem:
-    parts = [Part(candidate, proof.certificate) for candidate, proof in proved]
-    return ByTheorem(theorem, list(premises()), parts)

@@ -15,7 +15,17 @@ from ..combinatorics import Composition, SetPartition
 from ..combinatorics.history import History
 from ..display.cells import Cell, pretty
 from ..display.report import Report, Row, labelled
-from ..display.sentences import EQUALS, PLUS, TIMES, Line, Symbol, joined, line_text, prose
+from ..display.sentences import (
+    EQUALS,
+    PLUS,
+    TIMES,
+    Line,
+    Symbol,
+    joined,
+    line_text,
+    prose,
+    sentence,
+)
 from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Call, Expression, Name, call, parts
 from ..formulas.presentation import to_cell
@@ -35,38 +45,38 @@ from .findings import Caveat, Doubt, Findings
 
 _MAX_STEPS_SHOWN, _MAX_PARTS_OF_A_RANGE = 9, 80
 _P = Symbol("p")
-_NO_PROOF = "There is no proof for all n: "
+_NO_PROOF = "There is no proof for all $n$: "
 _DOUBTS = {
     "zero": "It could not be settled whether {} is 0.",
     "condition": "It could not be settled whether some value in range has {}.",
     "error": "{}",
-    "too many states": "It stops short of n = {}, which has too many states to list.",
-    "large witness": "It may fail at n = {}: a witness that large is past the limit.",
-    "which condition": "Balance fails at n = {}, but whether the weights fail there too is not "
+    "too many states": "It stops short of $n = {}$, which has too many states to list.",
+    "large witness": "It may fail at $n = {}$: a witness that large is past the limit.",
+    "which condition": "Balance fails at $n = {}$, but whether the weights fail there too is not "
     "settled.",
     "not tried": _NO_PROOF + "none was tried.",
     "function": _NO_PROOF
     + "it is not given by formulas in the state alone, so it can only be listed.",
     "part": _NO_PROOF + "one of its parts has none.",
-    "order": _NO_PROOF + "its formulas read the position j of a block.",
+    "order": _NO_PROOF + "its formulas read the position $j$ of a block.",
     "blocks": _NO_PROOF + "its sums and products over the blocks are too intricate for the prover.",
     "ratios": _NO_PROOF + "it is not a product of powers and factorials, whose ratios are a rule.",
-    "range": _NO_PROOF + "no value of its free parameters is known to be valid at n = {}.",
-    "sign": _NO_PROOF + "a negative or undefined value could not be ruled out at n = {}.",
+    "range": _NO_PROOF + "no value of its free parameters is known to be valid at $n = {}$.",
+    "sign": _NO_PROOF + "a negative or undefined value could not be ruled out at $n = {}$.",
     "no rule": _NO_PROOF + "that needs each to be a rule in formulas or an EPPF in product form.",
-    "difference": _NO_PROOF + "a difference could not be ruled out at n = {}.",
-    "sum": _NO_PROOF + "a total other than 1 could not be ruled out at n = {}.",
-    "balance": _NO_PROOF + "a failure of balance could not be ruled out at n = {}.",
-    "form": _NO_PROOF + "at n = {} it may no longer follow its ratios p(c + j)/p(c).",
+    "difference": _NO_PROOF + "a difference could not be ruled out at $n = {}$.",
+    "sum": _NO_PROOF + "a total other than 1 could not be ruled out at $n = {}$.",
+    "balance": _NO_PROOF + "a failure of balance could not be ruled out at $n = {}$.",
+    "form": _NO_PROOF + "at $n = {}$ it may no longer follow its ratios $p(c + j)/p(c)$.",
 }
-_IN_ORDER, _OWN_LAW = "This is the law of seating the items in order.", "Each n has its own law."
+_IN_ORDER, _OWN_LAW = "This is the law of seating the items in order.", "Each $n$ has its own law."
 _CAVEATS = {
-    "rule fails": "The rule is not exchangeable: it fails at n = {}. " + _IN_ORDER,
-    "rule unknown": "The rule is known to be exchangeable only up to n = {}. " + _IN_ORDER,
+    "rule fails": "The rule is not exchangeable: it fails at $n = {}$. " + _IN_ORDER,
+    "rule unknown": "The rule is known to be exchangeable only up to $n = {}$. " + _IN_ORDER,
     "asymmetric": "The EPPF is not symmetric, so this law is not exchangeable.",
-    "consistency": "The EPPF is not consistent at n = {}. " + _OWN_LAW,
-    "probability": "The EPPF fails probability at n = {}. " + _OWN_LAW,
-    "symmetry": "The EPPF fails symmetry at n = {}. " + _OWN_LAW,
+    "consistency": "The EPPF is not consistent at $n = {}$. " + _OWN_LAW,
+    "probability": "The EPPF fails probability at $n = {}$. " + _OWN_LAW,
+    "symmetry": "The EPPF fails symmetry at $n = {}$. " + _OWN_LAW,
 }
 _MEANINGS = {
     "rf": ("{} is $x(x + 1)⋯(x + m − 1)$", "x", "m"),
@@ -171,11 +181,14 @@ def _other_values(findings: Findings, alone: bool) -> Line:
         return [f"Not every value fails: it works{items} where ", works.nondegenerate, "."]
     if works.where:
         return ["Every value fails, except where ", works.where, ", which is degenerate."]
-    return [f"Every value in range fails {f'by n = {works.n}' if works.n else 'at some n'}."]
+    if works.n:
+        return prose("Every value in range fails by $n = {}$.", works.n)
+    return prose("Every value in range fails at some $n$.")
 
 
 def caveat_text(caveat: Caveat) -> str:
-    return "Of a component: " * caveat.of_component + _CAVEATS[caveat.kind].format(caveat.n)
+    text = sentence(_CAVEATS[caveat.kind], caveat.n)
+    return sentence("Of a component: {}", text) if caveat.of_component else text
 
 
 def disagreement(found: Counterexample, tolerance: float | None) -> str:
@@ -192,8 +205,7 @@ def disagreement(found: Counterexample, tolerance: float | None) -> str:
 
 
 def doubt_line(doubt: Doubt) -> Line:
-    subject = str(doubt.subject) if isinstance(doubt.subject, int) else doubt.subject
-    return joined(_DOUBTS[doubt.kind].split("{}"), subject)
+    return prose(_DOUBTS[doubt.kind], doubt.subject)
 
 
 def naming(family: Line, where: Expression) -> Line:
@@ -231,9 +243,9 @@ def _range(findings: Findings, alone: bool) -> Iterator[Row]:
         if findings.noun == "rule":
             condition = "each reachable state's weights are defined, ≥ 0 and not all 0"
         else:
-            condition = "p is defined and ≥ 0"
+            condition = sentence("$p$ is defined and $≥ 0$")
         example = [", such as ", *assignments(findings.example)] if findings.example else []
-        yield Row(label, ["every real ", *names, f" for which {condition}", *example])
+        yield Row(label, ["every real ", *names, " for which ", condition, *example])
         if (valid := findings.valid_range) is not None:
             brief = alone or sum(1 for _ in parts(valid)) <= _MAX_PARTS_OF_A_RANGE
             stated = "every value" if valid == EVERYWHERE else valid
@@ -270,10 +282,12 @@ def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> I
     elif found.condition == "consistency":
         yield Row(
             None,
-            [
-                f"Each n up to {found.n} has an exchangeable law, but they "
-                f"are not the margins of one process{citing('Definition 6')}"
-            ],
+            prose(
+                "Each $n$ up to {} has an exchangeable law, but they are not the margins of one "
+                "process{}",
+                str(found.n),
+                citing("Definition 6"),
+            ),
         )
     elif findings.noun == "rule":
         yield Row(None, ["That state has positive probability" + citing("Lemma 8, probability")])
@@ -295,7 +309,7 @@ def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
         case WrongTotal(whole, terms):
             products = [[m, TIMES, shown(p)] if m > 1 else [shown(p)] for m, p in terms]
             sum_ = [*chain(*joined(products, [PLUS])), EQUALS] if 1 < len(terms) <= 7 else []
-            start = f"over the set partitions of {_items(found.n)}, p sums to "
+            start = sentence("over the set partitions of {}, $p$ sums to ", _items(found.n))
             yield [start, *sum_, shown(whole), ", not 1"]
         case WrongChildren(p, children):
             names = [[m, _P, child] if m > 1 else [_P, child] for m, child, _ in children]
@@ -306,10 +320,10 @@ def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
         case MassDrifts(shape, ratio):
             more, less = ("more", "less")[:: sign(ratio - 1)]
             yield ["the children of ", shape, " have ", to_cell(ratio), " times its probability,"]
-            yield [
+            yield prose(
                 f"and no state's children have {less} than their parent, "
-                f"so over {found.n} items p sums to {more} than 1"
-            ]
+                f"so over {found.n} items $p$ sums to {more} than 1"
+            )
 
 
 def _bad_weights(weights: Weights, findings: Findings) -> Line:

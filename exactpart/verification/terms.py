@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from math import inf
+from typing import TypeAlias
 
 from ..arithmetic.conditions import both, negation, nonzero
 from ..arithmetic.substitution import at
@@ -23,13 +24,17 @@ from ..formulas.expression import call, parts, product_of
 from ..formulas.presentation import to_cell
 from ..formulas.writing import formula_of
 from .certificate import Theorem
-from .check import from_parts
 from .finite.consistency import Consistency
 from .finite.enumeration import Enumeration
 from .prover import ProofAttempt
 from .prover.obligations import GenericRule
 from .prover.probes import second_opinion
 from .reports import assignments
+
+# Proves each term, and joins the proofs by a theorem, with its premises: `routes.from_parts`.
+FromParts: TypeAlias = Callable[
+    [Iterable[FormulaEppf], Theorem, Callable[[], Iterable[Row]]], ProofAttempt
+]
 
 _NO_ARGUMENT = (Undefined, NoGenericForm, UndecidedError, LimitError)
 _CHOICES_TRIED, _FIRST_LOOK = 8, 3
@@ -70,18 +75,20 @@ def _part(eppf: FormulaEppf, term: Term) -> tuple[Value, FormulaEppf] | None:
     if first == 0 or not (eppf.free_parameters or eppf.region().excludes(negation(divides))):
         return None
     part = replace(eppf, formula=formula if first == 1 else call("/", formula, formula_of(first)))
-    part.memory[Term] = "is not to be split again"
     return None if Consistency(part).advance(_FIRST_LOOK, inf) else (scale * first, part)
 
 
-def by_terms(search: Enumeration) -> ProofAttempt | None:
+def by_terms(search: Enumeration, from_parts: FromParts) -> ProofAttempt | None:
     """Prove an EPPF whose first few n have been listed, if it has several terms."""
     eppf = search.parameter_range.candidate
-    if not isinstance(eppf, FormulaEppf) or Term in eppf.memory:
+    if not isinstance(eppf, FormulaEppf):
         return None
     with suppress(*_NO_ARGUMENT):
         if len(terms_of(eppf.structure.rewritten.formulas["formula"])) > 1:
-            attempt = _in_its_range(eppf, search) if eppf.free_parameters else _as_mixture(eppf)
+            if eppf.free_parameters:
+                attempt = _in_its_range(eppf, search, from_parts)
+            else:
+                attempt = _as_mixture(eppf, from_parts)
             if attempt and attempt.proof:
                 point = attempt.example or search.parameter_range.example()
                 second_opinion(eppf, point, search.n, inf)
@@ -97,7 +104,7 @@ def _written(eppf: FormulaEppf) -> FormulaEppf:
 
 
 def _as_mixture(
-    eppf: FormulaEppf, theorem: Theorem = BY_TERMS, *premises: Row
+    eppf: FormulaEppf, from_parts: FromParts, theorem: Theorem = BY_TERMS, *premises: Row
 ) -> ProofAttempt | None:
     weights, terms = zip(*_parts(_written(eppf)))
     if len(terms) == 1 and eppf.structure.ratios:  # it is plainer as it was given
@@ -112,7 +119,9 @@ def _premises(earlier: tuple[Row, ...], weights: tuple[Value, ...]) -> list[Row]
     return [*earlier, Row("Weights", [*cells, *prose(" are $≥ 0$ and sum to 1")])]
 
 
-def _in_its_range(eppf: FormulaEppf, search: Enumeration) -> ProofAttempt | None:
+def _in_its_range(
+    eppf: FormulaEppf, search: Enumeration, from_parts: FromParts
+) -> ProofAttempt | None:
     """A free parameter may make a term negative, so ask each only for the addition rule."""
     parameter_range, rows = search.parameter_range, list[Row]()
     for _, part in _parts(_written(eppf)):
@@ -124,9 +133,9 @@ def _in_its_range(eppf: FormulaEppf, search: Enumeration) -> ProofAttempt | None
         ratios = (part.formula, generic.rule.old, generic.rule.new)
         rows.append(Row("Term", prose("{} has the ratios {} and {}, which sum to 1", *ratios)))
     for values in islice(parameter_range.likely_choices(), _CHOICES_TRIED):
-        mixture = Row("Range", ["is not empty: p is a mixture at ", *assignments(values)])
+        mixture = Row("Range", [*prose("is not empty: $p$ is a mixture at "), *assignments(values)])
         with suppress(*_NO_ARGUMENT):
-            attempt = _as_mixture(eppf.at(values), IN_ITS_RANGE, *rows, mixture)
+            attempt = _as_mixture(eppf.at(values), from_parts, IN_ITS_RANGE, *rows, mixture)
             if attempt and attempt.proof:
                 example = parameter_range.example()
                 return replace(

@@ -8,6 +8,7 @@ import re
 import sys
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from math import inf
 
 import pytest
@@ -18,10 +19,10 @@ from exactpart.arithmetic.enclosures import sign
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.arithmetic.values import Undefined
 from exactpart.models.model import candidate_of
-from exactpart.verification.check import enumeration
 from exactpart.verification.prover import attempt as attempt
 from exactpart.verification.prover import obligations as obligations
 from exactpart.verification.prover import prove
+from exactpart.verification.routes import enumeration, from_parts
 from exactpart.verification.terms import by_terms
 
 from . import brute_force
@@ -35,7 +36,7 @@ def prover_alone(model):
     search = enumeration(candidate_of(model))
     if found := search.advance(2, inf):
         return found.n - 1, found
-    claim = by_terms(search) or prove(search, None)
+    claim = by_terms(search, partial(from_parts, may_split=False)) or prove(search, None)
     return max(claim.holds_to, 2), claim.counterexample
 
 

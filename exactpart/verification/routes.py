@@ -1,0 +1,143 @@
+"""Which listing, and which argument for all n, a candidate gets.
+
+The arguments are tried in this order:
+
+1. A construction's own, such as that a mixture of exchangeable models is exchangeable.
+2. That of a simpler candidate which is known to have the same law.
+3. For an EPPF that is a sum, one for each term (`terms.py`).
+4. Lemma 8 at a generic state (`prover/`).
+
+The first three rest on proofs of other candidates, which `from_parts` seeks in the same way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from contextlib import suppress
+from functools import partial
+from math import inf
+from typing import Protocol, runtime_checkable
+
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf, FormulaEppf
+from ..candidates.rules import Rule
+from ..candidates.terms import is_one_product
+from ..display.report import Row
+from ..errors import InputError, UndecidedError
+from ..formulas.expression import parts as parts_of
+from .certificate import SAME_LAW, ByTheorem, Part, Theorem
+from .citations import cited, identities_of
+from .findings import Doubt
+from .finite.consistency import Consistency
+from .finite.definition1 import Definition1
+from .finite.enumeration import Enumeration
+from .finite.lemma8 import Lemma8
+from .proof import Proof
+from .prover import ProofAttempt, prove
+from .prover.probes import second_opinion
+from .terms import by_terms
+
+
+def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enumeration:
+    if isinstance(candidate, Rule):
+        return Definition1(candidate) if candidate.reads_history else Lemma8(candidate, executor)
+    if isinstance(candidate, Eppf):
+        return Consistency(candidate, executor)
+    raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
+
+
+def first_look(candidate: Candidate) -> int:
+    """Most wrong candidates fail early. A symmetric formula's first states cost next to nothing.
+
+    But with symbols in an EPPF's terms, cases or logarithms, they cost more than the proof.
+    """
+    if (
+        isinstance(candidate, FormulaEppf)
+        and candidate.parameters
+        and not is_one_product(candidate)
+    ):
+        return 3
+    return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
+
+
+@runtime_checkable
+class ProvesItself(Protocol):
+    """A construction that is exchangeable for a reason of its own, such as its parts being so."""
+
+    def prove(self) -> ProofAttempt | None: ...
+
+
+def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
+    """Prove first what is hard to list: balls show no identity, and log Γ(a) shows few."""
+    candidate = search.parameter_range.candidate
+    if _has_logarithms_to_lose(candidate):
+        proved = from_parts([candidate.structure.rewritten], SAME_LAW)
+        if proved.proof:
+            second_opinion(candidate, search.parameter_range.example(), 0, inf)
+            return proved
+    attempt = (
+        candidate.numerical and isinstance(candidate, ProvesItself) and attempt_proof(search, None)
+    )
+    return attempt if attempt and attempt.proof else None
+
+
+def _has_logarithms_to_lose(candidate: Candidate) -> bool:
+    def takes_logarithms(x: Candidate) -> bool:
+        inside = (part for formula in x.formulas.values() for part in parts_of(formula))
+        return any(getattr(part, "function", "") == "log" for part in inside)
+
+    in_range = bool(candidate.parameters) and not candidate.free_parameters
+    return (
+        in_range
+        and takes_logarithms(candidate)
+        and not takes_logarithms(candidate.structure.rewritten)
+    )
+
+
+def attempt_proof(search: Enumeration, n: int | None, may_split: bool = True) -> ProofAttempt:
+    """Try the arguments in turn, for a candidate whose first few n have been listed."""
+    candidate = search.parameter_range.candidate
+    if not candidate.free_parameters:  # or else their range is itself a matter for the listing
+        if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
+            return attempt
+        if equivalent := candidate.structure.equivalent:
+            return from_parts([equivalent], SAME_LAW, identities=identities_of(candidate))
+    if may_split and (attempt := by_terms(search, partial(from_parts, may_split=False))):
+        return attempt
+    return prove(search, n)
+
+
+def from_parts(
+    parts: Iterable[Candidate],
+    theorem: Theorem,
+    premises: Callable[[], Iterable[Row]] = tuple,
+    identities: Iterable[Theorem] = (),
+    may_split: bool = True,
+) -> ProofAttempt:
+    """Prove each part, with no long search if there is no proof. The theorem then joins them.
+
+    `premises` words what the caller has checked. It is called only if the proof is read.
+    `identities` are the theorems by which the caller came to these parts.
+    `may_split` is false for parts that are already the terms of a sum.
+    """
+    proved = []
+    for part in parts:
+        search, proof = enumeration(part), None
+        with suppress(UndecidedError):
+            if attempt := proof_without_listing(search):
+                proof = attempt.proof
+            elif not search.advance(first_look(part), inf):
+                proof = attempt_proof(search, None, may_split).proof
+        if proof is None:
+            return ProofAttempt(doubt=Doubt("part"))
+        proved.append((part, proof))
+    known = *identities, *cited([theorem]), *(x for _, proof in proved for x in proof.known)
+    return ProofAttempt(inf, Proof(partial(_by_theorem, theorem, premises, proved), known))
+
+
+def _by_theorem(
+    theorem: Theorem, premises: Callable[[], Iterable[Row]], proved: list[tuple[Candidate, Proof]]
+) -> ByTheorem:
+    parts = [Part(candidate, proof.certificate) for candidate, proof in proved]
+    return ByTheorem(theorem, list(premises()), parts)
