@@ -71,4 +71,4 @@ class FormulaEppf(Eppf):
         return self.probability.at(Blocks(sizes))
 
     def description(self) -> list[str | Expression]:
-        return [sentence("$p = $"), self.formula]
+        return [sentence("$p$ = "), self.formula]

@@ -109,12 +109,7 @@ class FormulaRule(Rule):
 
     def description(self) -> list[str | Expression]:
         sign = "=" if self.normalised else "∝"
-        return [
-            sentence(f"block $j {sign} $"),
-            self.old,
-            sentence(f", new block ${sign} $"),
-            self.new,
-        ]
+        return [sentence("block $j$ {} ", sign), self.old, f", new block {sign} ", self.new]
 
 
 def require_unreached(rule: Rule, fault: ArithmeticError) -> None:

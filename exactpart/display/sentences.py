@@ -87,6 +87,27 @@ def line_text(line: Line) -> str:
     return "".join(x.text if isinstance(x, Symbol) else pretty(x) for x in line)
 
 
+def wrapped(text: str, width: int) -> list[str]:
+    """Break a sentence into lines of at most this width, at spaces in its words.
+
+    >>> wrapped(sentence("the mean of $K_n + 1$ blocks"), 11)
+    ['the mean of', 'K_n + 1', 'blocks']
+    """
+    words: list[list[Cell]] = [[]]
+    for piece in pieces_of([text]):
+        first, *others = piece.split(" ") if isinstance(piece, str) else [piece]
+        words[-1].append(first)
+        words += [[word] for word in others]
+    lines: list[str] = [Sentence.of(*words[0])]
+    for word in words[1:]:
+        longer = Sentence.of(lines[-1], " ", *word)
+        if len(longer) <= width:
+            lines[-1] = longer
+        else:
+            lines.append(Sentence.of(*word))
+    return lines
+
+
 def joined(pieces: Iterable[Cell], between: Cell) -> list[Cell]:
     """Put `between` between the pieces."""
     return [x for piece in pieces for x in (between, piece)][1:]

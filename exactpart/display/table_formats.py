@@ -56,7 +56,7 @@ def _markdown(table: Grid, style: Style) -> Iterator[str]:
     if title := in_unicode(page.title).strip():
         yield from (f"**{markdown_text(title)}**", "")
     if page.key:
-        yield from (markdown_text(page.key), "")
+        yield from (markdown_text(in_unicode(page.key)), "")
     rights = flush_right(page)
     rows, widths = _aligned(page, rights, in_unicode, markdown_text, "&numsp;", least=3)
     rule = ["-" * (width - 1) + (":" if right else "-") for width, right in zip(widths, rights)]

@@ -7,7 +7,6 @@ the columns are dealt into panels. What is too long for a cell is written out af
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from math import ceil
@@ -22,7 +21,7 @@ from .cells import Cell, is_rational
 from .escapes import latex_text
 from .grid import GAP, Column, Style
 from .notations import in_latex, in_unicode, latex_sentence
-from .sentences import Sentence
+from .sentences import Sentence, pieces_of, wrapped
 
 # The measures are those of the article class. A width is counted in digits.
 _LINE = 66.5
@@ -196,10 +195,10 @@ def _header(column: Column, most: float) -> tuple[list[str], float]:
         return [f"${column.key[2:]}$"], len(column.key) - 1
     if column.latex:
         return [column.latex], len(column.header)
-    if isinstance(column.header, Sentence):  # its formulas are for TeX to break
+    if any(isinstance(x, Expression) for x in pieces_of([column.header])):  # for TeX to break
         text, width = latex_sentence(column.header), _width(column.header)
         return ([text], width) if width <= most else ([_box(text, most, "b")], most)
-    lines = textwrap.wrap(column.header, int(most), break_long_words=False) or [""]
+    lines = wrapped(column.header, int(most))
     return list(map(latex_sentence, lines)), max(map(_width, lines))
 
 

@@ -144,12 +144,12 @@ class Caption:
         rows: Iterable[Iterable[Cell]]
         if self.of == "shapes" and not self.given:
             listed = self.n <= _MOST_MULTIPLICITIES
-            header = sentence("Multiplicities $(m₁, m₂, …)$")
+            header = sentence("Multiplicities ($m₁$, $m₂$, …)")
             columns += [Column("multiplicities", header, outcome=True, redundant=True)] * listed
             columns.append(Column("count", "Set partitions"))
-            each = f"P(one set partition){given or ', the EPPF'}"
+            each = sentence("$P$(one set partition){}", given or ", the EPPF")
             columns += [Column("eppf", each)] * bool(self.exchangeable)
-            whole = Column("probability", f"P(the whole shape){given}")
+            whole = Column("probability", sentence("$P$(the whole shape){}", given))
 
             def row(i: int) -> list[Cell]:
                 shape, count = outcomes[i], class_size(outcomes[i])
@@ -160,14 +160,14 @@ class Caption:
             rows = map(row, positions)
         elif self.of == "partitions":
             columns.append(Column("shape", "Shape", outcome=True, shape=True))
-            whole = Column("probability", f"P(this set partition){given}")
+            whole = Column("probability", sentence("$P$(this set partition){}", given))
             rows = ((outcomes[i], outcomes[i].shape, cell(i, 1)) for i in positions)
         else:
             if self.of == "blocks":
                 columns = [Column("outcome", sentence("$k$"), outcome=True)]
                 whole = Column(
                     "probability",
-                    sentence("P($k$ blocks){}", given),
+                    sentence("$P$($k$ blocks){}", given),
                     f"$P(K_{{{self.n}}} = k)${given}",
                 )
             rows = ((as_cell(outcomes[i]), cell(i, 1)) for i in positions)
@@ -291,7 +291,7 @@ def prediction_table(
         Column("state", "Block sizes", outcome=True),
         Column("outcome", sentence("$j$"), outcome=True),
         Column("block", sentence("Block $j$")),
-        Column("probability", "P(the next item goes there)"),
+        Column("probability", sentence("$P$(the next item goes there)")),
     )
 
     def row(sizes: Composition, j: int, p: Value) -> tuple[Cell, ...]:
@@ -318,7 +318,7 @@ def as_cell(outcome: Any) -> Cell:
 
 
 _N = Column("n", sentence("$n$"), outcome=True)
-_BLOCKS = Column("probability", sentence("P($k$ blocks)"), "$P(K_n = k)$")
+_BLOCKS = Column("probability", sentence("$P$($k$ blocks)"), "$P(K_n = k)$")
 
 
 def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:

@@ -48,7 +48,11 @@ _COLUMNS = (
     Column("outcome", "Shape", outcome=True, shape=True),
     Column("count", "Count"),
     Column("paths", "Paths"),
-    Column("probability", "P(shape) = count · p", r"$P(\mbox{shape}) = \mbox{count} \cdot p$"),
+    Column(
+        "probability",
+        sentence("$P$(shape) = count · $p$"),
+        r"$P(\mbox{shape}) = \mbox{count} \cdot p$",
+    ),
     Column("mass", "Mass in the tree"),
 )
 

@@ -37,7 +37,7 @@ _COLUMNS = (
     Column("m", sentence("More items, $m$"), outcome=True),
     Column("mean", "New blocks, mean"),
     Column("interval", "95% interval", outcome=True),
-    Column("discovery", "P(the next is new)"),
+    Column("discovery", sentence("$P$(the next is new)")),
 )
 
 

@@ -76,10 +76,10 @@ def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
         if proved.proof:
             second_opinion(candidate, search.parameter_range.example(), 0, inf)
             return proved
-    attempt = (
-        candidate.numerical and isinstance(candidate, ProvesItself) and attempt_proof(search, None)
-    )
-    return attempt if attempt and attempt.proof else None
+    if candidate.numerical and isinstance(candidate, ProvesItself):
+        attempt = attempt_proof(search, None)
+        return attempt if attempt.proof else None
+    return None
 
 
 def _has_logarithms_to_lose(candidate: Candidate) -> bool:
