@@ -75,7 +75,9 @@ def franchise(
         return franchise(_subs(within, across, values), _subs(across, within, values), members)
 
     name = f"franchise({within!r}, {across!r}, {list(map(list, members))})"
-    return law_of(masses, form, Caption("partitions", title_for("partitions", name, [n]), n=n), again)
+    return law_of(
+        masses, form, Caption("partitions", title_for("partitions", name, [n]), n=n), again
+    )
 
 
 def _subs(model: Model, other: Model, values: Mapping[object, object]) -> Model:
