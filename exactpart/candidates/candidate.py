@@ -31,7 +31,6 @@ from .gibbs_form import GibbsForm
 
 if TYPE_CHECKING:
     from ..formulas.computed import ComputedNumbers
-    from .structure import Structure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,12 +84,6 @@ class Candidate(ABC):
     def state(self, sizes: Composition, labels: Sequence[int] = ()) -> Composition:
         """Give the state of items with these sizes and labels, as much of it as it reads."""
         return sizes
-
-    @cached_property
-    def structure(self) -> Structure:
-        from .structure import structure_of
-
-        return structure_of(self)
 
     def equivalent(self) -> Candidate | None:
         """Give a simpler candidate with the same law, if it knows one.

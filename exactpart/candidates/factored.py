@@ -28,7 +28,7 @@ from .candidate import Candidate
 from .eppfs import Eppf, FormulaEppf
 from .generic import N
 from .rules import FormulaRule, Rule, require_unreached, steps
-from .structure import LinearRule, PitmanYorWeights, hook
+from .structure import LinearRule, PitmanYorWeights, hook, structure_of
 
 MAX_ITEMS = 10**12
 FEW_ITEMS = 30  # for which one step at a time is as quick
@@ -42,7 +42,7 @@ def factored(candidate: Candidate, blocks: Blocks) -> Product:
     >>> factored(restaurant, Blocks({10**12: 1})).value()
     1/1000000000000
     """
-    structure = candidate.structure
+    structure = structure_of(candidate)
     if isinstance(candidate, Rule):
         return _seated(candidate, blocks)
     if structure.equivalent:
@@ -84,9 +84,9 @@ def pitman_yor_product(weights: PitmanYorWeights, blocks: Blocks) -> Product:
 
 def _seated(rule: Rule, blocks: Blocks) -> Product:
     """Multiply the chances along one path: open all k blocks, and then fill them."""
-    if weights := rule.structure.pitman_yor:
+    if weights := structure_of(rule).pitman_yor:
         return pitman_yor_product(weights, blocks)
-    if blocks.n > FEW_ITEMS and (linear := rule.structure.linear):
+    if blocks.n > FEW_ITEMS and (linear := structure_of(rule).linear):
         with suppress(Undefined, ZeroDivisionError):  # only the walk shows if a pole is reached
             if all(is_rational_in({"n", "k"}, x) for x in (linear.old, linear.new)):
                 return _in_runs(linear, blocks)
@@ -116,7 +116,7 @@ def chances(candidate: Candidate, blocks: Blocks, sizes: Sequence[int], lift: Li
 
     The candidate is taken to be exchangeable and consistent, and p(c) to be positive.
     """
-    structure = candidate.structure.simplest.structure
+    structure = structure_of(structure_of(candidate).simplest)
     if weights := structure.pitman_yor:
         sigma, theta, slope = weights
         total = theta + slope * blocks.n
@@ -139,7 +139,7 @@ def chances(candidate: Candidate, blocks: Blocks, sizes: Sequence[int], lift: Li
 
 def _has_discount(candidate: Candidate) -> bool:
     """Say whether it is a Gibbs form with a discount, or a mixture of such."""
-    structure = candidate.structure.simplest.structure
+    structure = structure_of(structure_of(candidate).simplest)
     if structure.components:
         return all(_has_discount(c) for _, c in structure.components)
     has_sigma = structure.gibbs and structure.gibbs.sigma is not None

@@ -141,10 +141,10 @@ class Structure:
 
     >>> from ..formulas.reading import read_formula
     >>> rule = FormulaRule(read_formula("3 n_j - 1"), read_formula("k + 6"))
-    >>> rule.structure.pitman_yor
+    >>> structure_of(rule).pitman_yor
     PitmanYorWeights(sigma=1/3, theta=2, slope=1)
     >>> eppf = FormulaEppf(read_formula("prod(2^n_j (n_j - 1)!)/(2^n n!)"))
-    >>> form = eppf.structure.gibbs
+    >>> form = structure_of(eppf).gibbs
     >>> form.sigma, form.row(3)
     (0, [1/6, 1/6, 1/6])
     """
@@ -166,8 +166,8 @@ class Structure:
         """The simplest candidate that it equals, which may be itself."""
         match self.components:
             case [(weight, only)] if weight == 1:
-                return only.structure.simplest
-        return self.equivalent.structure.simplest if self.equivalent else self.candidate
+                return structure_of(only).simplest
+        return structure_of(self.equivalent).simplest if self.equivalent else self.candidate
 
     @cached_property
     def rewritten(self) -> Candidate:
@@ -176,7 +176,7 @@ class Structure:
         if not isinstance(candidate, FormulaRule | FormulaEppf) or candidate.unknowns:
             return candidate
         result: Candidate = rewritten(candidate)
-        result.structure.rewritten = result  # there is no more to gain
+        structure_of(result).rewritten = result  # there is no more to gain
         return result
 
     @cached_property
@@ -268,7 +268,7 @@ def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
     def row(n: int) -> list[Value]:
         return [v.at(hook(n, k))[0] for k in range(1, n + 1)]
 
-    blocks = FormulaEppf(call("prod", rho.expression), where=candidate.where).structure
+    blocks = structure_of(FormulaEppf(call("prod", rho.expression), where=candidate.where))
     ratios = blocks.linear if blocks.ratios and blocks.ratios.holds(blocks.ratios.defined) else None
     if ratios is None or not ratios.slope or first == 0 or second == 0:
         return GibbsForm(row, lambda m: rho.at(size=m)[0])

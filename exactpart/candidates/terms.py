@@ -12,6 +12,7 @@ from ..formulas.evaluation import Formula
 from ..formulas.expression import Call, Expression, Number, call, factors_of, product_of
 from .eppfs import FormulaEppf
 from .generic import NoGenericForm
+from .structure import structure_of
 
 Term: TypeAlias = tuple[Expression, ...]
 
@@ -75,13 +76,13 @@ def is_one_product(eppf: FormulaEppf) -> bool:
     with suppress(NoGenericForm):
         first, *others = terms_of(eppf.formula)
         has_cases = any(getattr(x, "function", "") == "if" for x in first)
-        return not others and not has_cases and eppf.structure.rewritten is eppf
+        return not others and not has_cases and structure_of(eppf).rewritten is eppf
     return False
 
 
 def has_rational_ratios(eppf: FormulaEppf) -> bool:
     """Say whether, as it stands, each p(c + j)/p(c) is a rational function of the state."""
-    form = eppf.structure.rewritten is eppf and eppf.structure.ratios
+    form = structure_of(eppf).rewritten is eppf and structure_of(eppf).ratios
     return bool(form and all(map(_is_rational, form.rule.formulas.values())))
 
 

@@ -25,6 +25,7 @@ from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, total
 from ..candidates.candidate import Candidate
+from ..candidates.structure import structure_of
 from ..combinatorics import Shape, class_size, shapes
 from ..formulas.expression import Expression
 from ..laws.calibration.trends import Direction, agreed, direction_of
@@ -70,7 +71,7 @@ class Coagulation(Construction):
     )
 
     def equivalent(self) -> Candidate | None:
-        first, second = (model.structure.plain_pitman_yor for model in self.models)
+        first, second = (structure_of(model).plain_pitman_yor for model in self.models)
         if first and second and first.slope == second.slope == 1:
             is_dual = second.theta * first.sigma - first.theta == 0
             return self.pitman_yor(first.sigma * second.sigma, first.theta) if is_dual else None

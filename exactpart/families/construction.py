@@ -34,6 +34,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.factored import factored
 from ..candidates.generic import N_J, K
 from ..candidates.rules import FormulaRule
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, Shape, shape_of
 from ..display.report import Row
 from ..display.sentences import line_text
@@ -226,7 +227,7 @@ class Construction(Composite[Part]):
 
 
 def _validity(model: Candidate) -> Validity:
-    return Validity.of(model.structure.equivalent or model)
+    return Validity.of(structure_of(model).equivalent or model)
 
 
 @cached
@@ -262,7 +263,7 @@ class _Probability(Deferred):
 
 def probability_under(model: Candidate, shape: Shape, lift: Lift) -> Mass:
     """Give p(shape), for a part that is known to be an exchangeable law."""
-    model = model.structure.simplest
+    model = structure_of(model).simplest
     if sum(shape) <= 1:
         return lift(ONE)
     if isinstance(model, Construction):
@@ -278,7 +279,7 @@ class Tally:
     """
 
     def __init__(self, model: Candidate, lift: Lift) -> None:
-        self.model, self.lift = model.structure.simplest, lift
+        self.model, self.lift = structure_of(model).simplest, lift
         self.gibbs = gibbs_factors(self.model, lift)
         self.block, self.closed = cache(self._block), lru_cache(1 << 16)(self._closed)
         self.empty: Shape = (0,) if self.gibbs else ()
@@ -322,12 +323,12 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
     """Give a part's sampler, for values of its parameters that may have been drawn themselves."""
     from ..laws.sampling.linear import linear_sampler
 
-    model = model.structure.simplest
+    model = structure_of(model).simplest
     point = {name: x for name, x in point.items() if name in model.parameters}
     if point and isinstance(model, Construction):
         model.require_parts(n)
         return model.sampler_at(point, n, limit)
-    rule = point and _validity(model).is_known_exchangeable(n) and model.structure.linear
+    rule = point and _validity(model).is_known_exchangeable(n) and structure_of(model).linear
     with suppress(Undefined):  # m n_j + 1 is m (n_j + 1/m), but not at m = 0
         if rule and (sampler := linear_sampler(rule.at(point), n)):
             return sampler

@@ -23,6 +23,7 @@ from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, total
 from ..caching import ByShape
 from ..candidates.candidate import Candidate
+from ..candidates.structure import structure_of
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..formulas.expression import Expression
@@ -77,7 +78,7 @@ class Fragmentation(Construction):
     )
 
     def equivalent(self) -> Candidate | None:
-        first, second = (model.structure.plain_pitman_yor for model in self.models)
+        first, second = (structure_of(model).plain_pitman_yor for model in self.models)
         if first and second and first.slope == second.slope == 1:
             is_dual = second.theta + first.sigma == 0
             return self.pitman_yor(second.sigma, first.theta) if is_dual else None

@@ -17,6 +17,7 @@ from ..arithmetic.products import Product
 from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition
 from ..display.report import Row
 from ..display.sentences import joined, line_text, prose
@@ -75,11 +76,11 @@ class MixtureEppf(Composite[Component]):
 
     @property
     def symmetric(self) -> bool:
-        return all(c.symmetric or not isinstance(c, Eppf) for _, c in self.structure.components)
+        return all(c.symmetric or not isinstance(c, Eppf) for _, c in structure_of(self).components)
 
     @property
     def numerical(self) -> bool:
-        return any(c.numerical for _, c in self.structure.components)
+        return any(c.numerical for _, c in structure_of(self).components)
 
     @cached_property
     def _terms(self) -> list[tuple[Value, Condition, Component]]:
@@ -109,7 +110,7 @@ class MixtureEppf(Composite[Component]):
         return both(*map(nonnegative, signed))
 
     def prove(self) -> ProofAttempt | None:
-        weights, candidates = zip(*self.structure.components)
+        weights, candidates = zip(*structure_of(self).components)
         if not self.region().has_only_probabilities(weights):
             return None
         if len(candidates) == 1:
@@ -117,15 +118,15 @@ class MixtureEppf(Composite[Component]):
         return from_parts(candidates, MIXING, self._premises)
 
     def _premises(self) -> list[Row]:
-        weights = [to_cell(weight) for weight, _ in self.structure.components]
+        weights = [to_cell(weight) for weight, _ in structure_of(self).components]
         return [Row("Weights", [*joined(weights, ", "), *prose(" are $≥ 0$ and sum to 1")])]
 
     def is_known_exchangeable(self, n: int) -> bool:
-        return all(_validity(c).is_known_exchangeable(n) for _, c in self.structure.components)
+        return all(_validity(c).is_known_exchangeable(n) for _, c in structure_of(self).components)
 
     def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
         laws = []
-        for _, candidate in self.structure.components:
+        for _, candidate in structure_of(self).components:
             if isinstance(candidate, Eppf):
                 laws.append(_validity(candidate).require_law(n, shortcut))
             else:
@@ -148,14 +149,14 @@ class MixtureEppf(Composite[Component]):
     ) -> list[tuple[Value, Masses]]:
         return [
             (weight, law(make_request(candidate, request.n, request.digits, request.limit)))
-            for weight, candidate in self.structure.components
+            for weight, candidate in structure_of(self).components
         ]
 
     def sampler(self, n: int, limit: bool) -> Sampler:
         from ..laws.sampling.labels import mixed_sampler
         from ..models.sampling import sampler_of
 
-        weights, candidates = zip(*self.structure.components)
+        weights, candidates = zip(*structure_of(self).components)
         for rule in (x for x in candidates if not isinstance(x, Eppf)):
             Validity(rule).require_not_refuted(n)
         return mixed_sampler(weights, [sampler_of(x, n, limit) for x in candidates], n)
@@ -166,7 +167,7 @@ class MixtureEppf(Composite[Component]):
 
 
 def _validity(component: Candidate) -> Validity:
-    return Validity.of(component.structure.equivalent or component)
+    return Validity.of(structure_of(component).equivalent or component)
 
 
 def _component_value(part: Component, sizes: Composition) -> Result:

@@ -24,7 +24,7 @@ from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.factored import factored
 from ..candidates.gibbs_form import GibbsForm
-from ..candidates.structure import hook
+from ..candidates.structure import hook, structure_of
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, Result
@@ -58,7 +58,7 @@ class Normalised(Composite[Part]):
 
     def is_law(self, n: int) -> bool:
         """It is if no factor is negative, and the product for some shape is positive."""
-        if not (form := self._product.structure.gibbs) or not self.parameters:
+        if not (form := structure_of(self._product).gibbs) or not self.parameters:
             return False
         with suppress(Undefined, UndecidedError):
             signs = map(nonnegative, [*form.row(n), *map(form.rho, range(1, n + 1))])
@@ -95,7 +95,7 @@ class Normalised(Composite[Part]):
         return factored(self._product, Blocks(sizes)) * Product([(_Total(self, sum(sizes)), -1)])
 
     def gibbs_form(self) -> GibbsForm | None:
-        if not (form := self._product.structure.gibbs):
+        if not (form := structure_of(self._product).gibbs):
             return None
 
         def row(n: int, lift: Lift = exactly) -> list[Mass]:
@@ -113,7 +113,7 @@ class Normalised(Composite[Part]):
     )
 
     def equivalent(self) -> Candidate | None:
-        structure = self._product.structure
+        structure = structure_of(self._product)
         rule, linear = structure.rule, structure.linear
         if not linear or "k" in parameters_of(linear.total) or self.free_parameters:
             return None

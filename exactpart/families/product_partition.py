@@ -26,7 +26,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.python_functions import FromFunction
-from ..candidates.structure import hook
+from ..candidates.structure import hook, structure_of
 from ..combinatorics import Composition
 from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
@@ -129,7 +129,7 @@ class ProductPartition(Eppf):
         from ..laws.sampling.block_sizes import Cohesions
         from ..models.sampling import FEW_ITEMS, require_values, require_within
 
-        if self.v or n <= FEW_ITEMS or self.structure.equivalent:
+        if self.v or n <= FEW_ITEMS or structure_of(self).equivalent:
             return None
         require_within(n, MAX_SAMPLED, limit)
         require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
@@ -168,7 +168,7 @@ class FormulaCohesion(ProductPartition):
     @cached_property
     def _blocks(self) -> GibbsForm | None:
         """The product of the cohesions alone, if they have a discount."""
-        form = FormulaEppf(call("prod", self.cohesion), where=self.where).structure.gibbs
+        form = structure_of(FormulaEppf(call("prod", self.cohesion), where=self.where)).gibbs
         return form if form and form.sigma is not None else None
 
     identity = Theorem(

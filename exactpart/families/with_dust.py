@@ -19,6 +19,7 @@ from ..arithmetic.conditions import Condition
 from ..arithmetic.lifts import Lift, Mass, is_zero
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import ONE, Value, total
+from ..candidates.structure import structure_of
 from ..combinatorics import Shape, shape_of
 from ..display.report import Row
 from ..display.sentences import prose
@@ -106,7 +107,7 @@ class WithDust(Construction):
         shape, m, model = (
             shape_of(request.given),
             request.to_come,
-            self.models[0].structure.simplest,
+            structure_of(self.models[0]).simplest,
         )
         whole, terms = self.mass(shape, lift), list[tuple[int, Mass]]()
         for i, chance in self._chances(shape.count(1), sum(shape), lift):

@@ -37,7 +37,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.factored import cohesions
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.rules import Rule
-from ..candidates.structure import LinearRule
+from ..candidates.structure import LinearRule, structure_of
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
 from ..display.report import Row
@@ -168,7 +168,7 @@ class WithPrior(Construction):
     @cached_property
     def _flattened(self) -> tuple[Candidate, tuple[Variable, ...]]:
         """The model and the variables, with those of a prior within that is independent of ours."""
-        if isinstance(inner := self.models[0].structure.simplest, WithPrior):
+        if isinstance(inner := structure_of(self.models[0]).simplest, WithPrior):
             model, variables = inner._flattened
             used = (y for x, prior in variables for y in (x, *parameters(*prior.arguments)))
             if {*self._names}.isdisjoint(used):
@@ -237,7 +237,7 @@ class WithPrior(Construction):
     def _linear(self) -> LinearRule | None:
         """The model's rule, if its blocks have the same positive cohesions at every value."""
         model = self._flattened[0]
-        rule = model.structure.linear if isinstance(model, Rule) else None
+        rule = structure_of(model).linear if isinstance(model, Rule) else None
         is_fixed = (
             rule and not parameters_of(rule.intercept) and positive(rule.slope + rule.intercept)
         )
@@ -416,7 +416,9 @@ def _counts_with_sample(
     """Give each P(K_n = k) after a sample, times the model's probability of that sample."""
     if is_zero(sample := probability_under(model, shape_of(given), enclose)):
         return {}
-    request = Request(model.structure.simplest, n, exchangeable, DEFAULT_DIGITS, limit, given=given)
+    request = Request(
+        structure_of(model).simplest, n, exchangeable, DEFAULT_DIGITS, limit, given=given
+    )
     masses = block_count_masses(request)
     return {k: sample * p for k, p in masses.by_outcome(enclose).items()}
 

@@ -18,6 +18,7 @@ from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE
 from ..candidates.factored import factored
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..formulas.evaluation import Blocks
 from .chains import OverBlockCounts, Seats
 from .costs import FEWER_ITEMS, MAX_EXACT_DIGITS, WITH_DIGITS, Cost, steps
@@ -73,7 +74,7 @@ def last_opening(request: Request) -> tuple[Callable[[Lift], Mass], bool]:
     if n == 1:
         return (lambda lift: lift(ONE)), True
     if request.exchangeable and (
-        weights := request.candidate.structure.simplest.structure.pitman_yor
+        weights := structure_of(structure_of(request.candidate).simplest).pitman_yor
     ):
         values = [weights.sigma, weights.theta + n]
         request.admit(request.cost_of_entries(1, values))
@@ -84,9 +85,9 @@ def last_opening(request: Request) -> tuple[Callable[[Lift], Mass], bool]:
 
 def posterior_odds(request: Request) -> list[tuple[Product, Request]]:
     """Given a sample, a mixture's component i weighs w_i p_i(sample). Leave out those with 0."""
-    blocks, parts = Blocks(request.given), request.candidate.structure.components
+    blocks, parts = Blocks(request.given), structure_of(request.candidate).components
     return [
-        (odds, replace(request, candidate=part.structure.equivalent or part))
+        (odds, replace(request, candidate=structure_of(part).equivalent or part))
         for weight, part in parts
         if (odds := Product.of(weight) * factored(part, blocks)) is not NOTHING
     ]
@@ -100,7 +101,7 @@ def _all_seated(request: Request) -> Masses | None:
 
 
 def _posterior_mixture(request: Request) -> Masses | None:
-    if not (request.given and request.exchangeable and request.candidate.structure.components):
+    if not (request.given and request.exchangeable and structure_of(request.candidate).components):
         return None
     odds, parts = zip(*posterior_odds(request))
     return MixedCounts(list(map(block_count_masses, parts)), odds)
@@ -199,7 +200,7 @@ def _powers(request: Request, gibbs: Gibbs) -> Masses:
 
 def _chain_of_counts(request: Request) -> OverBlockCounts | None:
     is_seated = request.exchangeable or isinstance(request.candidate, Rule)
-    rule = is_seated and request.candidate.structure.linear
+    rule = is_seated and structure_of(request.candidate).linear
     return OverBlockCounts(request.n, rule, Seats(request.candidate)) if rule else None
 
 

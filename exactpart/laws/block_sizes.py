@@ -18,6 +18,7 @@ from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..combinatorics.sizes import grow
 from .chains import Moves, OverSizes
@@ -59,10 +60,10 @@ def _of_components(law: Callable[[Request], Masses]) -> AnyMethod:
     """Make the method that mixes this law of each of a mixture's components."""
 
     def mixed(request: Request) -> Masses | None:
-        components = request.candidate.structure.components
+        components = structure_of(request.candidate).components
         if not components or request.given or not request.exchangeable:
             return None
-        parts = [law(replace(request, candidate=x.structure.simplest)) for _, x in components]
+        parts = [law(replace(request, candidate=structure_of(x).simplest)) for _, x in components]
         return MixedCounts(parts, [Product.of(w) for w, _ in components])
 
     return ready_made("a mixture's components", mixed)

@@ -20,7 +20,7 @@ from ..arithmetic.values import (
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import K, N
-from ..candidates.structure import LinearRule, PitmanYorWeights
+from ..candidates.structure import LinearRule, PitmanYorWeights, structure_of
 from ..formulas.expression import Expression, call
 from ..formulas.templates import filled
 from ..formulas.writing import formula_of
@@ -43,7 +43,7 @@ class HasMoments(Protocol):
 
 
 def closed_moments(candidate: Candidate) -> Moments | None:
-    structure = candidate.structure
+    structure = structure_of(candidate)
     if isinstance(candidate, HasMoments):
         return candidate.moments()
     if structure.equivalent:
@@ -158,7 +158,7 @@ def _of_gnedin(rule: LinearRule) -> Moments | None:
 
 
 def closed_eppf(candidate: Candidate) -> Expression | None:
-    structure = candidate.structure
+    structure = structure_of(candidate)
     if isinstance(candidate, FormulaEppf):
         return candidate.formula
     if structure.equivalent:

@@ -26,7 +26,7 @@ from ..arithmetic.values import ONE, ZERO, parameters_of, product, symbol, total
 from ..candidates.candidate import Candidate
 from ..candidates.factored import coefficient, cohesions
 from ..candidates.rules import Rule
-from ..candidates.structure import PitmanYorWeights
+from ..candidates.structure import PitmanYorWeights, structure_of
 from .block_counts import block_count_masses
 from .gibbs.form import GibbsFromEppf
 from .request import Request
@@ -47,7 +47,7 @@ class GibbsFactors(NamedTuple):
 
 def gibbs_factors(candidate: Candidate, lift: Lift) -> GibbsFactors | None:
     """Give the Gibbs form of a candidate that is taken to be an exchangeable law, if it has one."""
-    structure = candidate.structure
+    structure = structure_of(candidate)
     if form := structure.gibbs:
         entry = form.entry
         row = cache(lambda n: GibbsFromEppf(n, candidate).row(lift, [ONE] * n))
@@ -115,7 +115,7 @@ class Marks:
         return self.remembered(candidate, Marks, make)
 
     def mean(self, candidate: Candidate, n: int) -> Polynomial:
-        candidate = candidate.structure.simplest
+        candidate = structure_of(candidate).simplest
         return self.remembered(candidate, n, lambda: self._mean(candidate, n))
 
     def _mean(self, candidate: Candidate, n: int) -> Polynomial:
@@ -124,7 +124,7 @@ class Marks:
             return polynomial([ONE], lift)
         if isinstance(candidate, AveragesMarks) and (own := candidate.mean_of(self, n)) is not None:
             return own
-        if components := candidate.structure.components:
+        if components := structure_of(candidate).components:
             return total(self.mean(part, n) * lift(weight) for weight, part in components)
         if self.count_blocks:
             masses = block_count_masses(self._request_for(candidate, n)).by_outcome(lift)
@@ -132,7 +132,7 @@ class Marks:
         if gibbs := self.remembered(
             candidate, GibbsFactors, lambda: gibbs_factors(candidate, lift)
         ):
-            weights = candidate.structure.pitman_yor if isinstance(candidate, Rule) else None
+            weights = structure_of(candidate).pitman_yor if isinstance(candidate, Rule) else None
             return self.remembered(candidate, _Powers, lambda: _Powers(self, gibbs, weights))(n)
         shapes = shape_masses(self._request_for(candidate, n)).by_outcome(lift)
         return total(product(map(self.f, shape)) * mass for shape, mass in shapes.items())

@@ -12,6 +12,7 @@ from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.factored import factored
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition
 from ..formulas.evaluation import Blocks
 from ..formulas.presentation import Presentation
@@ -32,7 +33,7 @@ class MeanAndVariance(NamedTuple):
 
 def closed_form(candidate: Candidate, n: int, given: Composition = ()) -> MeanAndVariance | None:
     """Give the moments of K_n under a candidate that is exchangeable for n items."""
-    structure = candidate.structure.simplest.structure
+    structure = structure_of(structure_of(candidate).simplest)
     candidate = structure.candidate
     if structure.pitman_yor:
         start = (sum(given), len(given)) if given else (1, 1)

@@ -16,6 +16,7 @@ from math import inf
 from ..arithmetic.values import ONE
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule, Weights
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, grow
 from .chains import (
     AnyChain,
@@ -58,8 +59,8 @@ def seats_for(request: Request) -> SeatsOf:
 def _rule_of(request: Request) -> Rule | None:
     """Give the rule that the model is, or that an exchangeable EPPF's ratios are."""
     candidate = request.candidate
-    if request.exchangeable and candidate.structure.rule:
-        return candidate.structure.rule
+    if request.exchangeable and structure_of(candidate).rule:
+        return structure_of(candidate).rule
     return candidate if isinstance(candidate, Rule) else None
 
 

@@ -15,6 +15,7 @@ from ..arithmetic.enclosures import enclose, sign
 from ..arithmetic.lifts import exactly, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.values import Undefined, rational
+from ..candidates.structure import structure_of
 from ..errors import LimitError, UndecidedError
 from .block_counts import gibbs_counts
 from .gibbs.form import GibbsFromEppf
@@ -36,7 +37,7 @@ def gibbs_total(request: Request, counts: Masses | None = None) -> Total | None:
     masses of the number of blocks, if the caller is to compute them anyway.
     """
     n, candidate = request.n, request.candidate
-    if candidate.parameters or not candidate.structure.gibbs:
+    if candidate.parameters or not structure_of(candidate).gibbs:
         return None
     planned = getattr(counts, "gibbs", None)  # which remembers its row
     gibbs = planned if isinstance(planned, GibbsFromEppf) else GibbsFromEppf(n, candidate)

@@ -25,7 +25,7 @@ from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
-from ..candidates.structure import PitmanYorWeights
+from ..candidates.structure import PitmanYorWeights, structure_of
 from ..errors import InputError, InternalError, LimitError, UndecidedError, whole_number
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import EVERYWHERE
@@ -142,7 +142,7 @@ class _Excess:
     @cached_property
     def _weights(self) -> PitmanYorWeights | None:
         """σ and θ, if they alone decide whether there is a law."""
-        return self.candidate.structure.plain_pitman_yor
+        return structure_of(self.candidate).plain_pitman_yor
 
     @cached_property
     def _is_proved(self) -> bool:
@@ -223,7 +223,7 @@ class _Excess:
         """Raise if there is plainly no law, since then it does not matter how large it would be."""
         if isinstance(model, Rule):
             Validity.of(model).require_no_bad_weights(self.n)
-        elif Validity.of(self.candidate.structure.simplest).is_exchangeable(self.n):
+        elif Validity.of(structure_of(self.candidate).simplest).is_exchangeable(self.n):
             Validity.of(model).require_not_refuted(self.n)
         else:
             for sizes in (self.n,), (self.n - 1, 1):

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
+from ..candidates.structure import structure_of
 from ..errors import InputError, UndecidedError
 from ..formulas.expression import Expression
 from ..formulas.templates import filled
@@ -75,7 +76,7 @@ def _proved(model: Model, *needed: str) -> Candidate:
 
 def _plainest(candidate: Candidate) -> Candidate:
     """Give a family's rule in place of one that differs from it only at states that never occur."""
-    if candidate.structure.pitman_yor or not (found := recognise(candidate, families)):
+    if structure_of(candidate).pitman_yor or not (found := recognise(candidate, families)):
         return candidate
     rule = next(x.rule for x in families() if x.name == found.family)
     return rule.at(found.parameters) if found.proviso is True else candidate

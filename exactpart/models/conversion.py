@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..arithmetic.values import Undefined
 from ..candidates.generic import N_U, GenericState, J, NoGenericForm
 from ..candidates.rules import FormulaRule
+from ..candidates.structure import structure_of
 from ..errors import InputError, UndecidedError
 from ..formulas.expression import Expression, call
 from ..formulas.writing import formula_of
@@ -33,7 +34,7 @@ def ppf_of(model: Model | str) -> Model:
     """
     model = as_model(model)
     candidate = candidate_of(model)
-    form = candidate.structure.ratios
+    form = structure_of(candidate).ratios
     rule = form.rule if form else candidate
     if not isinstance(rule, FormulaRule):
         raise InputError(

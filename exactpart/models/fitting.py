@@ -18,6 +18,7 @@ from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, product, r
 from ..candidates.candidate import Candidate
 from ..candidates.factored import MAX_ITEMS, factored
 from ..candidates.rules import FormulaRule, Rule, steps
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, in_order
 from ..display.cells import jsonable, plain
 from ..display.grid import Column
@@ -138,7 +139,7 @@ def _range(model: Model, n: int) -> Condition:
     stated = condition_of(candidate.stated_range)
     if isinstance(candidate, KnowsLikelihood):
         return stated
-    if (weights := candidate.structure.plain_pitman_yor) and not candidate.free_parameters:
+    if (weights := structure_of(candidate).plain_pitman_yor) and not candidate.free_parameters:
         with suppress(UndecidedError):
             if not charts_of(both(stated, failure(weights.seat_all())), candidate.parameters):
                 return stated
@@ -217,7 +218,7 @@ def _maximum(candidate: Candidate, blocks: Blocks, domain: Condition) -> tuple[M
     charts = charts_of(domain, candidate.parameters)
     likelihood = likelihood_of(candidate, blocks)
     surfaces = [Surface(likelihood, chart) for chart in charts]
-    weights = candidate.structure.simplest.structure.pitman_yor
+    weights = structure_of(structure_of(candidate).simplest).pitman_yor
 
     def is_global(maximum: Maximum, thorough: bool) -> bool:
         with at_precision(128):

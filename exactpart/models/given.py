@@ -16,6 +16,7 @@ from ..arithmetic.values import symbol
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError, UndecidedError
 from ..laws.chains import Labels
@@ -50,7 +51,7 @@ def read_sample(given: Any) -> tuple[Composition | SetPartition, int, int]:
 
 def require_predictions(candidate: Candidate, n: int, given: Composition | SetPartition) -> None:
     """An EPPF says what comes next only if its laws of up to n items are margins of each other."""
-    validity = Validity.of(candidate.structure.equivalent or candidate)
+    validity = Validity.of(structure_of(candidate).equivalent or candidate)
     if n and isinstance(validity.candidate, Eppf):
         validity.candidate.require_items(n)
         if not validity.is_known_exchangeable(n):
@@ -94,8 +95,8 @@ def impossible(reason: str = "") -> InputError:
 
 def is_possible(candidate: Candidate, sizes: Composition) -> bool:
     """Say whether an exchangeable candidate gives these sizes a positive probability, in range."""
-    candidate = candidate.structure.simplest
-    if weights := candidate.structure.plain_pitman_yor:
+    candidate = structure_of(candidate).simplest
+    if weights := structure_of(candidate).plain_pitman_yor:
         return not candidate.region().excludes(weights.reach(sum(sizes), len(sizes)))
     if candidate.parameters and sum(sizes) > _SHORT_SAMPLE:  # p in symbols would be long
         with suppress(UndecidedError):

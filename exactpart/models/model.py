@@ -12,6 +12,7 @@ from ..arithmetic.products import Product
 from ..candidates.candidate import Candidate
 from ..candidates.factored import chances
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..combinatorics import SetPartition
 from ..display.cells import plain
 from ..display.report import Report, Row
@@ -103,7 +104,7 @@ class Model:
             partial(chances, validity.candidate, blocks, distinct),
             len(distinct),
             affordable=bool(
-                validity.candidate.structure.rule or (digits and blocks.n <= _AFFORDABLE_ITEMS)
+                structure_of(validity.candidate).rule or (digits and blocks.n <= _AFFORDABLE_ITEMS)
             ),
         )
         by_size = {size: confirmed_probability(p, form) for size, p in zip(distinct, numbers)}

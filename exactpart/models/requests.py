@@ -13,6 +13,7 @@ from ..arithmetic.substitution import Point, condition_at
 from ..arithmetic.values import Value, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
+from ..candidates.structure import structure_of
 from ..errors import RefutedError, UndecidedError, whole_number
 from ..formulas.expression import EVERYWHERE
 from ..formulas.presentation import DEFAULT_DIGITS
@@ -39,7 +40,7 @@ def make_request(
     if digits := digits or default_digits(candidate):
         candidate.show_symbols()
         require_numbers(candidate.parameters)
-    candidate = candidate.structure.equivalent or candidate
+    candidate = structure_of(candidate).equivalent or candidate
     request = Request(
         candidate, n, digits=digits, limit=limit, floats=floats, given=sizes, labels=labels
     )

@@ -19,7 +19,7 @@ from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.factored import coefficient
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
-from ..candidates.structure import LinearRule, linear_rule
+from ..candidates.structure import LinearRule, linear_rule, structure_of
 from ..candidates.terms import has_rational_ratios
 from ..combinatorics import (
     Composition,
@@ -127,15 +127,15 @@ def _remembered_sampler(model: Model, identity: int, n: int, limit: bool, given:
 def _sampler_after(request: Request, first: Labels) -> Sampler:
     """Give a sampler of the items that follow a sample, whose own labels are `first`."""
     candidate, n = request.candidate, request.n
-    rule = candidate.structure.rule if request.exchangeable else None
+    rule = structure_of(candidate).rule if request.exchangeable else None
     if isinstance(seating := rule or candidate, Rule):
         return _rule_sampler(seating, n, first)
     if request.exchangeable:
-        if candidate.structure.components:
+        if structure_of(candidate).components:
             odds, parts = zip(*posterior_odds(request))
             weights = [(x / odds[0]).value() for x in odds]
             return mixed_sampler(weights, [_sampler_after(x, first) for x in parts], n)
-        if (form := candidate.structure.gibbs) and form.sigma is not None:
+        if (form := structure_of(candidate).gibbs) and form.sigma is not None:
             v = partial(coefficient, candidate, sigma=form.sigma)
             chance = lru_cache(1 << 16)(lambda i, k: (v(i + 1, k + 1) / v(i, k)).value())
             if sampler := linear_sampler(LinearRule(1, -form.sigma, ONE, ONE), n, first, chance):
@@ -159,7 +159,7 @@ def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
     candidate.require_items(n)
     if isinstance(candidate, Samples) and (sampler := candidate.sampler(n, limit)):
         return sampler
-    if equivalent := candidate.structure.equivalent:
+    if equivalent := structure_of(candidate).equivalent:
         return sampler_of(equivalent, n, limit)
     try:
         return (
@@ -200,10 +200,10 @@ def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
 def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
     # The method goes by the formula as written, so that no seed hangs on the prover's reach.
     as_written = not isinstance(eppf, FormulaEppf) or has_rational_ratios(eppf)
-    validity, linear = Validity(eppf), as_written and eppf.structure.linear
+    validity, linear = Validity(eppf), as_written and structure_of(eppf).linear
     if linear and validity.verdict(n).proof and (sampler := linear_sampler(linear, n)):
         return sampler
-    if eppf.structure.gibbs and (sampler := _cohesions_sampler(eppf, n, limit)):
+    if structure_of(eppf).gibbs and (sampler := _cohesions_sampler(eppf, n, limit)):
         return sampler
     most, verdict = MAX_BY_SHAPE if eppf.symmetric else MAX_BY_COMPOSITION, validity.verdict(n)
     if verdict.status == "refuted" or (n <= most and not (verdict.proof and as_written)):

@@ -30,6 +30,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import J, N, NoGenericForm
 from ..candidates.rules import FormulaRule
+from ..candidates.structure import structure_of
 from ..errors import LimitError
 from ..formulas.expression import EVERYWHERE, Name, all_of, call
 from ..formulas.writing import formula_of_condition
@@ -104,7 +105,7 @@ def _parameters(solved: Formulas, branch: Branch) -> frozenset[str]:
 
 
 def _as_rule(solved: Candidate) -> FormulaRule | None:
-    structure = solved.structure.simplest.structure
+    structure = structure_of(structure_of(solved).simplest)
     return None if structure.ratios and structure.ratios.regular is not True else structure.rule
 
 

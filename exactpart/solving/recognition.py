@@ -27,6 +27,7 @@ from ..arithmetic.values import Undefined, Value
 from ..candidates.candidate import Candidate
 from ..candidates.generic import N_I, N_J, GenericState, K, N, NoGenericForm
 from ..candidates.rules import FormulaRule
+from ..candidates.structure import structure_of
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import condition_of
 from .branch import Branch, Budget, OutOfWork
@@ -55,10 +56,10 @@ class Recognisable(Protocol):
 
 def recognise(candidate: Candidate, families: Callable[[], Iterable[Any]]) -> Recognition | None:
     """Find an exchangeable candidate among the families, of which the first that fits is named."""
-    candidate = candidate.structure.simplest
+    candidate = structure_of(candidate).simplest
     with suppress(*_NO_NAME):
-        form = candidate.structure.ratios
-        rule = form.rule if form else candidate.structure.rewritten
+        form = structure_of(candidate).ratios
+        rule = form.rule if form else structure_of(candidate).rewritten
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             return None
         branch = Branch(Budget(), candidate.region().condition)

@@ -18,6 +18,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.generic import N
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
+from ..candidates.structure import structure_of
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import name_of_call
@@ -133,7 +134,7 @@ def _with_exchangeable_parts(
 
     Where its weight is 0 it plays no part.
     """
-    rules = [(w, x) for w, x in candidate.structure.components if isinstance(x, Rule)]
+    rules = [(w, x) for w, x in structure_of(candidate).components if isinstance(x, Rule)]
     if done >= len(rules):
         yield candidate, branch
         return

@@ -19,6 +19,7 @@ import numpy as np
 
 from ..arithmetic.values import Value
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..combinatorics import Composition, compositions
 from ..errors import ExactpartError, InputError, LimitError, UndecidedError, described, whole_number
 from ..families.from_compositions import from_compositions
@@ -151,7 +152,7 @@ def assert_block_counts_match(
     trial = _FormulaTrial(function, model, "the law of the number of blocks", max_n, tolerance)
 
     def differences(n: int) -> Iterator[Difference | None]:
-        form = trial.candidate.structure
+        form = structure_of(trial.candidate)
         is_quick = trial.candidate.symmetric or form.gibbs or form.linear or form.components
         if n > _MOST_BY_COMPOSITION and not is_quick:
             raise LimitError(f"Its law is a sum over 2^{n - 1} compositions.")

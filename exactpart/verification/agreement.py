@@ -15,6 +15,7 @@ from ..arithmetic.values import Undefined, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.generic import NoGenericForm
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..combinatorics import (
     SetPartition,
     Shape,
@@ -119,7 +120,7 @@ class _Comparison:
             candidate.show_symbols()
         self.where = all_of(*(x.stated_range for x in pair), where)
         self.identities = [tuple(identities_of(x)) for x in pair]
-        simplest = (x.structure.simplest for x in pair)
+        simplest = (structure_of(x).simplest for x in pair)
         self.pair = [replace(x, where=all_of(x.where, self.where)) for x in simplest]
         self.names = tuple(dict.fromkeys(name for x in pair for name in x.parameters))
         self.region, self.chances = self.pair[0].region(), list(map(Chances, self.pair))

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
 from ..candidates.candidate import Candidate
+from ..candidates.structure import structure_of
 from ..display.report import Row, labelled
 from ..display.sentences import line_text, prose
 from .certificate import Theorem
@@ -49,13 +50,13 @@ class RunsModels(Protocol):
 
 def identities_of(candidate: Candidate) -> Iterator[Theorem]:
     """List the theorems by which the candidate, or a model inside it, becomes a simpler one."""
-    if isinstance(candidate, HasIdentity) and (equivalent := candidate.structure.equivalent):
+    if isinstance(candidate, HasIdentity) and (equivalent := structure_of(candidate).equivalent):
         yield candidate.identity
         inside: Sequence[Candidate] = [equivalent]
     elif isinstance(candidate, RunsModels):
         inside = candidate.models
     else:
-        inside = [component for _, component in candidate.structure.components]
+        inside = [component for _, component in structure_of(candidate).components]
     for model in inside:
         yield from identities_of(model)
 

@@ -36,7 +36,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import MAX_ITEMS
 from ..candidates.generic import K, N
-from ..candidates.structure import LinearRule, PitmanYorWeights
+from ..candidates.structure import LinearRule, PitmanYorWeights, structure_of
 from ..errors import ExactpartError
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import EVERYWHERE, Float, Number, all_of, substitute
@@ -60,7 +60,7 @@ class Members(Generic[C]):
     >>> from ..formulas.reading import read_formula, read_range
     >>> rule = FormulaRule(read_formula("n_j"), read_formula("2a"), where=read_range("a > 0"))
     >>> member = members_of(rule).at({"a": read_formula("3")})
-    >>> member.structure.pitman_yor
+    >>> structure_of(member).pitman_yor
     PitmanYorWeights(sigma=0, theta=6, slope=1)
     """
 
@@ -69,7 +69,7 @@ class Members(Generic[C]):
         self._shared = {x.name: getattr(candidate, x.name) for x in fields(candidate)}
         self._shared.update(where=EVERYWHERE, unknowns=candidate.unknowns)
         self._is_in_range = self._test(condition_of(candidate.stated_range))
-        plain = candidate.structure.plain_pitman_yor
+        plain = structure_of(candidate).plain_pitman_yor
         self._plain = self._weights(plain) if plain else None
 
     def at(self, values: Mapping[str, Number]) -> C | None:
@@ -82,7 +82,7 @@ class Members(Generic[C]):
         formulas = {name: substitute(x, values) for name, x in self._candidate.formulas.items()}
         floats = *self._candidate.floats, *[x for x in values.values() if isinstance(x, Float)]
         vars(member).update(self._shared, **formulas, floats=floats)
-        structure = member.structure
+        structure = structure_of(member)
         self._count += 1
         if self._plain:
             structure.pitman_yor = structure.plain_pitman_yor = self._plain(*point)
@@ -95,9 +95,9 @@ class Members(Generic[C]):
     @cached_property
     def _proved(self) -> _Proved | None:
         """Try a proof for the values at which a linear rule's weights are plainly positive."""
-        candidate, structure = self._candidate, self._candidate.structure
+        candidate, structure = self._candidate, structure_of(self._candidate)
         with suppress(ExactpartError):
-            linear = (structure.ratios.rule.structure if structure.ratios else structure).linear
+            linear = (structure_of(structure.ratios.rule) if structure.ratios else structure).linear
             if linear and (signs := _plainly_positive(linear)) is not False:
                 signs = both(
                     signs, candidate.value((1,))[1] if isinstance(candidate, Eppf) else True
@@ -106,7 +106,7 @@ class Members(Generic[C]):
                     candidate, where=all_of(candidate.where, formula_of_condition(signs))
                 )
                 if not part.free_parameters and Validity(part).verdict(MAX_ITEMS).proof:
-                    weights = part.structure.pitman_yor
+                    weights = structure_of(part).pitman_yor
                     at_point = self._weights(weights) if weights else lambda *point: None
                     return _Proved(self._test(condition_of(part.where)), at_point)
         return None

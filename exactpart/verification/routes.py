@@ -22,6 +22,7 @@ from typing import Protocol, runtime_checkable
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
+from ..candidates.structure import structure_of
 from ..candidates.terms import is_one_product
 from ..display.report import Row
 from ..errors import InputError, UndecidedError
@@ -72,7 +73,7 @@ def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
     """Prove first what is hard to list: balls show no identity, and log Γ(a) shows few."""
     candidate = search.parameter_range.candidate
     if _has_logarithms_to_lose(candidate):
-        proved = from_parts([candidate.structure.rewritten], SAME_LAW)
+        proved = from_parts([structure_of(candidate).rewritten], SAME_LAW)
         if proved.proof:
             second_opinion(candidate, search.parameter_range.example(), 0, inf)
             return proved
@@ -91,7 +92,7 @@ def _has_logarithms_to_lose(candidate: Candidate) -> bool:
     return (
         in_range
         and takes_logarithms(candidate)
-        and not takes_logarithms(candidate.structure.rewritten)
+        and not takes_logarithms(structure_of(candidate).rewritten)
     )
 
 
@@ -101,7 +102,7 @@ def attempt_proof(search: Enumeration, n: int | None, may_split: bool = True) ->
     if not candidate.free_parameters:  # or else their range is itself a matter for the listing
         if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
             return attempt
-        if equivalent := candidate.structure.equivalent:
+        if equivalent := structure_of(candidate).equivalent:
             return from_parts([equivalent], SAME_LAW, identities=identities_of(candidate))
     if may_split and (attempt := by_terms(search, partial(from_parts, may_split=False))):
         return attempt

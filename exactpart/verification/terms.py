@@ -15,6 +15,7 @@ from ..arithmetic.substitution import at
 from ..arithmetic.values import Undefined, Value
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import NoGenericForm
+from ..candidates.structure import structure_of
 from ..candidates.terms import Term, added, constants_and_rest, terms_of
 from ..display.report import Row
 from ..display.sentences import joined, prose
@@ -84,7 +85,7 @@ def by_terms(search: Enumeration, from_parts: FromParts) -> ProofAttempt | None:
     if not isinstance(eppf, FormulaEppf):
         return None
     with suppress(*_NO_ARGUMENT):
-        if len(terms_of(eppf.structure.rewritten.formulas["formula"])) > 1:
+        if len(terms_of(structure_of(eppf).rewritten.formulas["formula"])) > 1:
             if eppf.free_parameters:
                 attempt = _in_its_range(eppf, search, from_parts)
             else:
@@ -99,7 +100,7 @@ def by_terms(search: Enumeration, from_parts: FromParts) -> ProofAttempt | None:
 def _written(eppf: FormulaEppf) -> FormulaEppf:
     """Keep the terms as they were given, unless a sum over an index has to be written out."""
     if any(getattr(x, "function", "") == "sum over" for x in parts(eppf.formula)):
-        return replace(eppf, formula=eppf.structure.rewritten.formulas["formula"])
+        return replace(eppf, formula=structure_of(eppf).rewritten.formulas["formula"])
     return eppf
 
 
@@ -107,7 +108,7 @@ def _as_mixture(
     eppf: FormulaEppf, from_parts: FromParts, theorem: Theorem = BY_TERMS, *premises: Row
 ) -> ProofAttempt | None:
     weights, terms = zip(*_parts(_written(eppf)))
-    if len(terms) == 1 and eppf.structure.ratios:  # it is plainer as it was given
+    if len(terms) == 1 and structure_of(eppf).ratios:  # it is plainer as it was given
         return None
     if not eppf.region().has_only_probabilities(weights):
         return None

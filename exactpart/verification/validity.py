@@ -24,7 +24,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import FEW_ITEMS, MAX_ITEMS, chances, factored, pitman_yor_product
 from ..candidates.rules import FormulaRule, Rule, Weights
-from ..candidates.structure import PitmanYorWeights
+from ..candidates.structure import PitmanYorWeights, structure_of
 from ..combinatorics import Composition, grow
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
 from ..formulas.evaluation import Blocks
@@ -126,7 +126,9 @@ class Validity:
     def _has_pitman_yor_seats(self, n: int) -> bool:
         """Pitman-Yor's weights are exchangeable for as long as they are probabilities."""
         with suppress(UndecidedError):
-            weights = not self.candidate.parameters and self.candidate.structure.plain_pitman_yor
+            weights = (
+                not self.candidate.parameters and structure_of(self.candidate).plain_pitman_yor
+            )
             return bool(weights and weights.seat(n) is True)
         return False
 
@@ -202,7 +204,7 @@ class Validity:
         if n > MAX_ITEMS:
             raise LimitError(f"n={n} is past the limit of {MAX_ITEMS:,} items.")
         if not isinstance(candidate, Eppf):
-            if n > MAX_PATH and not candidate.structure.linear:
+            if n > MAX_PATH and not structure_of(candidate).linear:
                 raise LimitError(
                     f"n={n} is past the limit of {MAX_PATH:,} items for a rule's EPPF."
                 )
@@ -282,13 +284,13 @@ class Validity:
             return False
         if n < self._holds_to and blocks.k <= self._blocks_opened:
             return True
-        if self._has_pitman_yor_seats(n + 1) and (weights := candidate.structure.pitman_yor):
+        if self._has_pitman_yor_seats(n + 1) and (weights := structure_of(candidate).pitman_yor):
             reached = weights.reach(n, blocks.k)
             if reached and n > blocks.k:  # so fewer blocks are reached too, with any n
                 self._blocks_opened = max(self._blocks_opened, blocks.k)
         elif (
             n <= FEW_ITEMS
-            or not (candidate.structure.rule or isinstance(candidate, Eppf))
+            or not (structure_of(candidate).rule or isinstance(candidate, Eppf))
             or not self.is_known_exchangeable(n + 1)
         ):
             return False
@@ -302,13 +304,13 @@ class Validity:
             raise _unreached(blocks.sizes)
         if isinstance(candidate, Eppf):
             candidate.require_items(n + 1)
-        if candidate.structure.rule and not candidate.free_parameters:
+        if structure_of(candidate).rule and not candidate.free_parameters:
             self._holds_to = max(self._holds_to, n + 1)
         return True
 
     def _opens_blocks(self, blocks: Blocks) -> bool:
         """Say whether it is shown, with no probability computed, that a state can be reached."""
-        structure, n, k = self.candidate.structure, blocks.n, blocks.k
+        structure, n, k = structure_of(self.candidate), blocks.n, blocks.k
         if structure.components:
             parts = (c for w, c in structure.components if not parameters_of(w))
             return not self.candidate.parameters and any(

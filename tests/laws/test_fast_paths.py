@@ -9,6 +9,7 @@ from flint import fmpq
 
 import exactpart as ep
 from exactpart.arithmetic.lifts import exactly
+from exactpart.candidates.structure import structure_of
 from exactpart.formulas.presentation import to_python
 from exactpart.laws.chains import OverSizes, Seats
 from exactpart.laws.gibbs.stirling import StirlingRow
@@ -112,7 +113,7 @@ def test_shapes_in_product_form_are_those_of_pushing_the_mass(model):
     ],
 )
 def test_pitman_yor_is_recognised_however_it_is_written(model):
-    assert candidate_of(ep.parse(model)).structure.pitman_yor == (fmpq(1, 3), fmpq(7, 5), 1)
+    assert structure_of(candidate_of(ep.parse(model))).pitman_yor == (fmpq(1, 3), fmpq(7, 5), 1)
     assert (
         ep.block_count_law(model, 400)[3]
         == ep.block_count_law("pitman_yor(sigma=1/3, theta=7/5)", 400)[3]
@@ -129,14 +130,14 @@ def test_pitman_yor_is_recognised_however_it_is_written(model):
     ],
 )
 def test_a_rule_that_is_not_linear_is_not_taken_for_one(model):
-    assert candidate_of(ep.parse(model)).structure.linear is None
+    assert structure_of(candidate_of(ep.parse(model))).linear is None
 
 
 def test_a_geometric_factor_in_rho_leaves_the_discount_as_it_is():
-    form = candidate_of(ep.eppf("prod(5 * 2^n_j * Gamma(n_j - 1/4))")).structure.gibbs
+    form = structure_of(candidate_of(ep.eppf("prod(5 * 2^n_j * Gamma(n_j - 1/4))"))).gibbs
     assert form.sigma == fmpq(1, 4)
-    assert candidate_of(ep.eppf("prod(n_j^2 + 1)")).structure.gibbs.sigma is None
-    assert candidate_of(ep.eppf("prod(n_j + k)")).structure.gibbs is None
+    assert structure_of(candidate_of(ep.eppf("prod(n_j^2 + 1)"))).gibbs.sigma is None
+    assert structure_of(candidate_of(ep.eppf("prod(n_j + k)"))).gibbs is None
 
 
 def test_a_mixture_has_the_mixture_of_its_laws():

@@ -13,6 +13,7 @@ from flint import arb, fmpq
 
 import exactpart as ep
 from exactpart.arithmetic.enclosures import enclose
+from exactpart.candidates.structure import structure_of
 from exactpart.laws.block_counts import gibbs_counts
 from exactpart.laws.gibbs.form import GibbsFromEppf
 from exactpart.laws.request import Request
@@ -294,7 +295,7 @@ def test_one_item_and_no_draws(spelling):
 
 def test_a_users_own_spelling_gets_the_same_draws_as_the_family():
     own = ep.weights("2 n_j", 3)
-    assert candidate_of(own).structure.linear.pitman_yor.theta == fmpq(3, 2)
+    assert structure_of(candidate_of(own)).linear.pitman_yor.theta == fmpq(3, 2)
     assert (ep.sample(own, 100, rng=8) == ep.sample("crp(3/2)", 100, rng=8)).all()
 
 
@@ -327,8 +328,8 @@ def test_the_signs_of_pitman_yor_weights_say_what_a_listing_says(old):
     sigma = -1 if old == "1" else f"1 - ({old.replace('n_j', '1')})"
     for theta, n in product(["-1", "-1/2", "0", "1", "5/2", "4"], range(1, 6)):
         model = ep.weights(old, f"{theta} + k*({sigma})")
-        weights = candidate_of(model).structure.linear.pitman_yor
-        assert candidate_of(model).structure.plain_pitman_yor == weights
+        weights = structure_of(candidate_of(model)).linear.pitman_yor
+        assert structure_of(candidate_of(model)).plain_pitman_yor == weights
         assert weights.seat(n) == bool(ep.check(model, n, method="enumerate"))
 
 

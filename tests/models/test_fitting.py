@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import exactpart as ep
+from exactpart.candidates.structure import structure_of
 from exactpart.formulas.evaluation import Blocks
 from exactpart.models import fitting
 
@@ -133,7 +134,7 @@ def test_the_proof_refuses_a_maximum_that_is_only_local():
 
     with at_precision(128):
         peak, pieces, _, candidate = first_peak("pitman_yor()", EVEN)  # at σ = 0
-        weights = candidate.structure.pitman_yor
+        weights = structure_of(candidate).pitman_yor
         assert is_global(peak, pieces[:1], weights, Blocks(EVEN), True)
         assert not is_global(peak, pieces, weights, Blocks(EVEN), True)
         peak, _, surface, _ = first_peak("paintbox([p, 1 - p])", (7, 3))  # which has a twin

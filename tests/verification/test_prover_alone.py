@@ -18,6 +18,7 @@ import exactpart as ep
 from exactpart.arithmetic.enclosures import sign
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.arithmetic.values import Undefined
+from exactpart.candidates.structure import structure_of
 from exactpart.models.model import candidate_of
 from exactpart.verification.prover import attempt as attempt
 from exactpart.verification.prover import obligations as obligations
@@ -113,8 +114,8 @@ def rewriting_keeps_values_and_poles(seed):
             )
 
     for a in _values_in_range(model) if model.parameters else ["0"]:
-        one, other = (x.at({"a": fmpq(a)}) for x in (given, given.structure.rewritten))
-        if given.structure.rewritten is not given and (model.where or value(one, (1,))):
+        one, other = (x.at({"a": fmpq(a)}) for x in (given, structure_of(given).rewritten))
+        if structure_of(given).rewritten is not given and (model.where or value(one, (1,))):
             for shape in (shape for n in range(1, 10) for shape in ep.shapes(n)):
                 x, y = value(one, shape), value(other, shape)
                 assert (x is None) == (y is None), (a, shape)

@@ -51,7 +51,7 @@ from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, NoGenericForm, reads_state
 from ...candidates.gibbs_form import GibbsForm
 from ...candidates.rules import FormulaRule, Rule
-from ...candidates.structure import LinearRule, PitmanYorWeights
+from ...candidates.structure import LinearRule, PitmanYorWeights, structure_of
 from ...combinatorics import class_size, composition_class_size, compositions, grow, shapes
 from ...combinatorics.sizes import children_of
 from ...errors import LimitError, UndecidedError
@@ -159,20 +159,20 @@ class MeanBounds:
 
     @cached_property
     def _linear(self) -> LinearRule | None:
-        rule = self.candidate.structure.linear
+        rule = structure_of(self.candidate).linear
         return rule if rule and rule.old != 0 and self._as_rule[1] is not False else None
 
     @cached_property
     def _as_rule(self) -> tuple[Any, Condition, Condition]:
         """The rule of an EPPF's ratios, the condition for it to be the EPPF, and its needs."""
         eppf = self.candidate
-        if not isinstance(eppf, FormulaEppf) or not (form := eppf.structure.ratios):
+        if not isinstance(eppf, FormulaEppf) or not (form := structure_of(eppf).ratios):
             return eppf, True, True
         try:
             first, needs = eppf.value((1,))
         except Undefined:
             return eppf, False, False
-        rule, is_consistent = form.rule.structure.linear, False
+        rule, is_consistent = structure_of(form.rule).linear, False
         with suppress(NoGenericForm):
             is_consistent = bool(rule) and self._sums_to_1(form.rule, rule)
         return (
@@ -359,7 +359,7 @@ class MeanBounds:
 
     @cached_property
     def _components(self) -> list[tuple[Value, MeanBounds]]:
-        structure = self.candidate.structure
+        structure = structure_of(self.candidate)
         parts = [(ONE, structure.equivalent)] if structure.equivalent else structure.components
         is_weighed = self.is_weighed or bool(parameters_of(*(w for w, _ in parts)))
         return [(w, replace(self, candidate=x, is_weighed=is_weighed, _steps={})) for w, x in parts]
@@ -394,7 +394,7 @@ class MeanBounds:
 
     @cached_property
     def _gibbs(self) -> GibbsForm | None:
-        return self.candidate.structure.gibbs if self._states > _FEW_STATES // 4 else None
+        return structure_of(self.candidate).gibbs if self._states > _FEW_STATES // 4 else None
 
     @cached_property
     def _law(self) -> tuple[dict[int, Value], Condition, Condition] | None:

@@ -19,6 +19,7 @@ from ...arithmetic.regions import Region
 from ...arithmetic.values import Value, numerator_and_denominator, parameters_of
 from ...candidates.candidate import Candidate
 from ...candidates.generic import K, N
+from ...candidates.structure import structure_of
 
 Direction: TypeAlias = int | None
 
@@ -32,13 +33,13 @@ def direction_of(candidate: Candidate, name: str, span: Condition, in_law: bool)
     """Give the direction of an exchangeable candidate, where the parameters meet `span`."""
     if name not in candidate.parameters:
         return 0
-    candidate = candidate.structure.simplest
+    candidate = structure_of(candidate).simplest
     if isinstance(candidate, HasDirection):
         return candidate.direction(name, span, in_law)
-    if parts := candidate.structure.components:
+    if parts := structure_of(candidate).components:
         moves = any(name in parameters_of(weight) for weight, _ in parts)
         return None if moves else agreed(direction_of(x, name, span, in_law) for _, x in parts)
-    if not (rule := candidate.structure.linear):
+    if not (rule := structure_of(candidate).linear):
         return None
     state = both(span, nonnegative(K - 1), nonnegative(N - K))
     return direction_in(rule.opening, name, state, given=nonnegative(rule.opening))

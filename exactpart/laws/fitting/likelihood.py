@@ -20,6 +20,7 @@ from ...candidates.eppfs import FormulaEppf
 from ...candidates.factored import factored
 from ...candidates.generic import N
 from ...candidates.rules import Rule
+from ...candidates.structure import structure_of
 from ...errors import LimitError
 from ...formulas.evaluation import Blocks
 from .runs import log_runs, run_sums
@@ -53,8 +54,8 @@ class KnowsLikelihood(Protocol):
 
 
 def likelihood_of(candidate: Candidate, blocks: Blocks) -> Likelihood:
-    candidate = candidate.structure.simplest
-    if parts := candidate.structure.components:
+    candidate = structure_of(candidate).simplest
+    if parts := structure_of(candidate).components:
         return Mixed([(w, likelihood_of(part, blocks)) for w, part in parts])
     if candidate.parameters and isinstance(candidate, KnowsLikelihood):
         return candidate.likelihood(blocks)
@@ -74,7 +75,7 @@ def likelihood_of(candidate: Candidate, blocks: Blocks) -> Likelihood:
 
 def _has_runs(rule: Rule) -> bool:
     """Say whether the factors that hold a parameter make runs as n grows."""
-    if not (linear := rule.structure.linear):
+    if not (linear := structure_of(rule).linear):
         return not rule.parameters
     chances = at(linear.opening, {"k": N}), at(linear.old / linear.total, {"k": ONE})
     factors = (f for x in chances if isinstance(x, Symbolic) for f, _ in x.factors[1])

@@ -23,7 +23,7 @@ from ...candidates.candidate import Candidate
 from ...candidates.factored import coefficient
 from ...candidates.gibbs_form import GibbsForm
 from ...candidates.rules import Rule
-from ...candidates.structure import LinearRule, PitmanYorWeights
+from ...candidates.structure import LinearRule, PitmanYorWeights, structure_of
 from ..request import Request
 
 _PREVIEW_ITEMS = 5_000
@@ -127,8 +127,8 @@ class GibbsFromEppf(Gibbs):
 
     @cached_property
     def form(self) -> GibbsForm:
-        assert self.candidate.structure.gibbs
-        return self.candidate.structure.gibbs
+        assert structure_of(self.candidate).gibbs
+        return structure_of(self.candidate).gibbs
 
     @cached_property
     def sigma(self) -> Value | None:  # type: ignore[override]
@@ -263,12 +263,12 @@ def gibbs_of(request: Request) -> Gibbs | None:
 def gibbs_for_counts(request: Request) -> Gibbs | None:
     """Give a form that is good for the number of blocks, which needs only a sample's n and k."""
     candidate, n, start = request.candidate, request.n, (sum(request.start), len(request.start))
-    rule, form = candidate.structure.linear, None
+    rule, form = structure_of(candidate).linear, None
     # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
     if rule and (request.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
         grows = _keeps_blocks_growing(-rule.intercept, rule.slope)
         form = _from_rule(rule, n, start) if grows else None
-    if form or not candidate.structure.gibbs:
+    if form or not structure_of(candidate).gibbs:
         return form
     whole = GibbsFromEppf(n, candidate)
     if not request.given:

@@ -17,6 +17,7 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, BlockSymbols, GenericState, NoGenericForm
 from ...candidates.rules import FormulaRule
+from ...candidates.structure import structure_of
 from ..balance import Route, Weight, imbalance
 from .states import States
 
@@ -51,8 +52,8 @@ class GenericRule:
         exchangeable: bool = True,
         state: GenericState | None = None,
     ) -> None:
-        self.form = candidate.structure.ratios
-        rule = self.form.rule if self.form else candidate.structure.rewritten
+        self.form = structure_of(candidate).ratios
+        rule = self.form.rule if self.form else structure_of(candidate).rewritten
         if not isinstance(rule, FormulaRule) or not rule.symmetric:
             raise NoGenericForm(_obstacle(candidate))
         self.rule, self.state = rule, state or GenericState(BlockSymbols(rule.region().condition))

@@ -9,6 +9,7 @@ from ...arithmetic.conditions import conjuncts
 from ...arithmetic.substitution import Point
 from ...arithmetic.values import Value, parameters_of
 from ...candidates.candidate import Candidate
+from ...candidates.structure import structure_of
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
 from ..certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Identity, Part
@@ -16,7 +17,7 @@ from .obligations import GenericRule
 
 
 def write_proof(candidate: Candidate, example: Point) -> Certificate:
-    if (rewritten := candidate.structure.rewritten) is not candidate:
+    if (rewritten := structure_of(candidate).rewritten) is not candidate:
         return ByTheorem(SAME_LAW, parts=[Part(rewritten, write_proof(rewritten, example))])
     generic = GenericRule(candidate)
     one, other = generic.identities()
