@@ -19,7 +19,7 @@ AXIOMS_OF_THE_REALS = {"sig_forall_dec", "functional_extensionality_dep"}
 
 
 def source() -> str:
-    library, own = files("exactpart") / "verification/coq/library", Path(__file__).parent / "coq"
+    library, own = files("exactpart") / "certificates/coq/library", Path(__file__).parent / "coq"
     parts = [*(library / f"{x}.v" for x in LIBRARY), *(own / f"{x}.v" for x in OWN)]
     return "\n".join(part.read_text(encoding="ascii") for part in parts)
 

@@ -26,6 +26,7 @@ from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, total
 from ..candidates.candidate import Candidate
 from ..candidates.structure import structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, class_size, shapes
 from ..formulas.expression import Expression
 from ..laws.calibration.trends import Direction, agreed, direction_of
@@ -34,7 +35,6 @@ from ..laws.gibbs.series import top_coefficients
 from ..laws.marks import Marks, Polynomial, polynomial, terms_of
 from ..models.model import Model
 from ..models.spelling import as_model
-from ..verification.certificate import Theorem
 from .composite import Part, model_from
 from .construction import Construction, Tally, allow_steps, gathered, sampler_at, samplers_at
 from .family import Family

@@ -35,6 +35,7 @@ from ..candidates.factored import factored
 from ..candidates.generic import N_J, K
 from ..candidates.rules import FormulaRule
 from ..candidates.structure import structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition, Shape, shape_of
 from ..display.report import Row
 from ..display.sentences import line_text
@@ -49,7 +50,6 @@ from ..laws.marks import Marks, gibbs_factors, terms_of
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.requests import make_request, require_law
-from ..verification.certificate import Theorem
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity

@@ -24,6 +24,7 @@ from ..arithmetic.values import ONE, total
 from ..caching import ByShape
 from ..candidates.candidate import Candidate
 from ..candidates.structure import structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..formulas.expression import Expression
@@ -32,7 +33,6 @@ from ..laws.costs import count_shapes
 from ..laws.marks import Marks, Polynomial
 from ..models.model import Model
 from ..models.spelling import as_model
-from ..verification.certificate import Theorem
 from .composite import Part, model_from
 from .construction import (
     Construction,

@@ -29,6 +29,8 @@ from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
 from ..candidates.candidate import Candidate
+from ..certificates.certificate import Theorem
+from ..certificates.citations import KINGMAN
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..display.cells import plain
@@ -43,8 +45,6 @@ from ..laws.calibration.trends import Direction, agreed, chained, direction_in
 from ..laws.marks import Marks, Polynomial
 from ..models.model import Label, Model
 from ..models.priors import Prior, read_random
-from ..verification.certificate import Theorem
-from ..verification.citations import KINGMAN
 from .construction import Construction, allow_steps
 from .family import Family, model_of, with_values
 

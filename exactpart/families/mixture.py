@@ -18,6 +18,7 @@ from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.structure import structure_of
+from ..certificates.certificate import SAME_LAW, Theorem
 from ..combinatorics import Composition
 from ..display.report import Row
 from ..display.sentences import joined, line_text, prose
@@ -34,7 +35,6 @@ from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
 from ..models.spelling import as_model
-from ..verification.certificate import SAME_LAW, Theorem
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity

@@ -25,6 +25,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.factored import factored
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.structure import hook, structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, Result
@@ -33,7 +34,6 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import block_count_masses
 from ..laws.masses import Masses
 from ..laws.request import Request
-from ..verification.certificate import Theorem
 from ..verification.validity import Validity
 from .composite import Composite, Part
 

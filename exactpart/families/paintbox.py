@@ -37,6 +37,8 @@ from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..caching import ByShape
 from ..candidates.eppfs import Eppf
+from ..certificates.certificate import Theorem
+from ..certificates.citations import KINGMAN
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..display.report import Row
 from ..display.sentences import joined, prose
@@ -52,8 +54,6 @@ from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
-from ..verification.certificate import Theorem
-from ..verification.citations import KINGMAN
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from .family import Family, model_of

@@ -27,6 +27,7 @@ from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.python_functions import FromFunction
 from ..candidates.structure import hook, structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
@@ -36,7 +37,6 @@ from ..laws.gibbs.form import over_factorials
 from ..models.constructors import function_given
 from ..models.model import Model
 from ..models.parameters import read_where, require_relevant
-from ..verification.certificate import Theorem
 from .composite import Part
 from .family import Family, formula_in, model_of, refuse_misnamed
 from .normalised import Normalised

@@ -28,6 +28,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.generic import N_J, J, K
 from ..candidates.rules import FormulaRule
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..display.sentences import sentence
 from ..errors import InputError, RefutedError
@@ -37,7 +38,6 @@ from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from ..models.model import Model
 from ..models.spelling import spelling
-from ..verification.certificate import Theorem
 from .family import Family, formula_in, model_of, require_keywords
 
 if TYPE_CHECKING:

@@ -20,6 +20,7 @@ from ..arithmetic.lifts import Lift, Mass, is_zero
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import ONE, Value, total
 from ..candidates.structure import structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, shape_of
 from ..display.report import Row
 from ..display.sentences import prose
@@ -34,7 +35,6 @@ from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.model import Model
 from ..models.spelling import as_model
-from ..verification.certificate import Theorem
 from .composite import Part, model_from
 from .construction import MAX_STEPS, Construction, gathered, probability_under, samplers_at
 from .family import Family, with_values

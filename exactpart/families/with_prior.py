@@ -38,6 +38,7 @@ from ..candidates.factored import cohesions
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.rules import Rule
 from ..candidates.structure import LinearRule, structure_of
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
 from ..display.report import Row
@@ -64,7 +65,6 @@ from ..laws.request import Request
 from ..models.model import Model, label_with
 from ..models.priors import KNOWN, Variable, range_left, read_random
 from ..models.spelling import as_model
-from ..verification.certificate import Theorem
 from .composite import Part, model_from
 from .construction import Construction, NeedsFormulas, probability_under, sampler_at
 from .family import Family

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
+from ..certificates.citations import identities_of
 from ..display.cells import plain
 from ..display.sentences import EQUALS, Line
 from ..formulas.expression import EVERYWHERE, Expression, Name
@@ -21,7 +22,6 @@ from ..solving.recognition import recognise
 from ..solving.solutions import Solution, Solutions
 from ..solving.unknowns import is_call, written
 from ..verification import check as verification
-from ..verification.citations import identities_of
 from ..verification.findings import WorkingRange
 from ..verification.rounding import is_refuted, unless_rounding_decides
 from ..verification.verdict import Verdict

@@ -13,13 +13,13 @@ from ..arithmetic.conditions import both, nonnegative
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ZERO, parameters_of
+from ..certificates.counterexamples import Seating, unequal
 from ..combinatorics import SetPartition
 from ..errors import InputError, UndecidedError, is_sequence, whole_number
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import EVERYWHERE, Expression, all_of
 from ..formulas.inputs import sympy_context
 from ..laws.law import Law, exact_values
-from ..verification.counterexamples import Seating, unequal
 from ..verification.findings import Doubt, Findings
 from ..verification.finite.definition1 import Chance, asymmetry
 from ..verification.verdict import Verdict

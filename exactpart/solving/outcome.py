@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
-from ..verification.certificate import Theorem
 from .branch import Branch, Budget, OutOfWork, size
 from .constraints import Equation, Formulas
 from .unknowns import is_call

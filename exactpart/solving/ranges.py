@@ -31,11 +31,11 @@ from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import J, N, NoGenericForm
 from ..candidates.rules import FormulaRule
 from ..candidates.structure import structure_of
+from ..certificates.citations import KINGMAN
 from ..errors import LimitError
 from ..formulas.expression import EVERYWHERE, Name, all_of, call
 from ..formulas.writing import formula_of_condition
 from ..verification.check import check
-from ..verification.citations import KINGMAN
 from ..verification.verdict import Verdict
 from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
 from .constraints import Formulas

@@ -11,6 +11,9 @@ from typing import Any, Literal, NamedTuple
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..candidates.candidate import Candidate
+from ..certificates.certificate import Theorem
+from ..certificates.citations import citations, citations_as_json
+from ..certificates.definitions import assignments, meanings
 from ..combinatorics import Composition
 from ..display.cells import Cell
 from ..display.report import Report, Reported, Row, labelled
@@ -18,9 +21,7 @@ from ..display.sentences import EQUALS, Line, joined, line_text, prose
 from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
-from ..verification.certificate import Theorem
-from ..verification.citations import citations, citations_as_json
-from ..verification.reports import assignments, meanings, naming, with_bold_states
+from ..verification.reports import naming, with_bold_states
 from .branch import size
 from .outcome import Gap
 from .roots import factors_of

@@ -19,13 +19,13 @@ from ..candidates.generic import N
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
 from ..candidates.structure import structure_of
+from ..certificates.citations import LEMMA_8, identities_of
 from ..errors import InputError, LimitError, UndecidedError, whole_number
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
 from ..formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
 from ..verification.check import check
-from ..verification.citations import LEMMA_8, identities_of
 from ..verification.findings import WorkingRange
 from .branch import WORK, Branch, Budget, OutOfWork
 from .constraints import Formulas

@@ -16,6 +16,11 @@ from ..candidates.candidate import Candidate
 from ..candidates.generic import NoGenericForm
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
+from ..certificates.certificate import ByTheorem, Theorem
+from ..certificates.citations import citations, cited, identities_of
+from ..certificates.counterexamples import Counterexample
+from ..certificates.definitions import assignments
+from ..certificates.proof import Proof
 from ..combinatorics import (
     SetPartition,
     Shape,
@@ -31,18 +36,14 @@ from ..errors import InputError, LimitError, RefutedError, UndecidedError
 from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Expression, all_of
 from ..formulas.presentation import to_cell
-from .certificate import ByTheorem, Theorem
 from .check import check
-from .citations import citations, cited, identities_of
-from .counterexamples import Counterexample
 from .findings import Doubt, Findings
 from .finite.definition1 import Chance, Chances, Labels, seating
 from .finite.enumeration import Enumeration, first_found
-from .proof import Proof
 from .prover.attempt import has_probabilities
 from .prover.probes import shapes_like
 from .prover.proportion import proportion
-from .reports import assignments, doubt_line, shown_partition, shown_sizes
+from .reports import doubt_line, shown_partition, shown_sizes
 from .verdict import Verdict
 
 _FIRST_LOOK, _FURTHEST_WITNESS = 4, 5_000

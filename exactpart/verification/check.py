@@ -15,8 +15,8 @@ from typing import Any
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
+from ..certificates.counterexamples import Counterexample
 from ..errors import InputError, LimitError, UndecidedError, whole_number
-from .counterexamples import Counterexample
 from .findings import Doubt
 from .finite.enumeration import Enumeration
 from .finite.workers import executor_for

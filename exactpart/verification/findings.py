@@ -13,13 +13,13 @@ from ..arithmetic.substitution import Point
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import NoGenericForm
 from ..candidates.rules import FormulaRule
+from ..certificates.certificate import Theorem
+from ..certificates.counterexamples import Counterexample
 from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.writing import formula_of, formula_of_condition
-from .certificate import Theorem
-from .counterexamples import Counterexample
 
 if TYPE_CHECKING:
-    from .proof import Proof
+    from ..certificates.proof import Proof
 
 
 class Doubt(NamedTuple):

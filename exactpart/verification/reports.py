@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, groupby
 
 from ..arithmetic.enclosures import sign
-from ..arithmetic.substitution import Point
 from ..arithmetic.values import Symbolic, Value, total
 from ..candidates.rules import Weights
+from ..certificates.certificate import is_built
+from ..certificates.citations import citations
+from ..certificates.counterexamples import (
+    BadWeights,
+    Counterexample,
+    MassDrifts,
+    Negative,
+    NoValue,
+    Seating,
+    WrongChildren,
+    WrongTotal,
+)
+from ..certificates.definitions import assignments, meanings
 from ..combinatorics import Composition, SetPartition
 from ..combinatorics.history import History
 from ..display.cells import Cell, pretty
@@ -27,20 +39,8 @@ from ..display.sentences import (
     sentence,
 )
 from ..formulas.cases import without_excluded_cases
-from ..formulas.expression import EVERYWHERE, Call, Expression, Name, call, parts
+from ..formulas.expression import EVERYWHERE, Expression, Name, parts
 from ..formulas.presentation import to_cell
-from .certificate import is_built
-from .citations import citations
-from .counterexamples import (
-    BadWeights,
-    Counterexample,
-    MassDrifts,
-    Negative,
-    NoValue,
-    Seating,
-    WrongChildren,
-    WrongTotal,
-)
 from .findings import Caveat, Doubt, Findings
 
 _MAX_STEPS_SHOWN, _MAX_PARTS_OF_A_RANGE = 9, 80
@@ -77,11 +77,6 @@ _CAVEATS = {
     "consistency": "The EPPF is not consistent at $n = {}$. " + _OWN_LAW,
     "probability": "The EPPF fails probability at $n = {}$. " + _OWN_LAW,
     "symmetry": "The EPPF fails symmetry at $n = {}$. " + _OWN_LAW,
-}
-_MEANINGS = {
-    "rf": ("{} is $x(x + 1)⋯(x + m − 1)$", "x", "m"),
-    "ff": ("{} is $x(x − 1)⋯(x − m + 1)$", "x", "m"),
-    "count": ("{} is the number of blocks of size $m$", "m"),
 }
 _NOTATION = {
     "rule": "With $n$ items in $k$ blocks of sizes $n_1, …, n_k$, the next item joins block $j$ or "
@@ -155,18 +150,6 @@ def with_bold_states(rows: list[Row]) -> list[Row]:
         return Symbol(x.text, re.sub(r"(?<![\\A-Za-z])c(?![A-Za-z])", r"\\mathbf{c}", x.latex))
 
     return [Row(label, list(map(bold, line))) for label, line in rows]
-
-
-def meanings(formulas: Iterable[Cell]) -> Iterator[Line]:
-    """Define the functions whose notation differs from book to book."""
-    inside = [x for whole in formulas for x in parts(whole) if isinstance(x, Call)]
-    used = {x.function for x in inside}
-    for name, (words, *arguments) in _MEANINGS.items():
-        if name in used:
-            yield prose(words + ".", call(name, *map(Name, arguments)))
-    factorials = (x for x in inside if x.function in ("factorial", "Gamma"))
-    if any(call("neg", Name("k")) in parts(x) and Name("n") not in parts(x) for x in factorials):
-        yield prose("To divide by a factorial at a pole, such as $(−1)!$, gives 0.")
 
 
 def _other_values(findings: Findings, alone: bool) -> Line:
@@ -250,11 +233,6 @@ def _range(findings: Findings, alone: bool) -> Iterator[Row]:
             brief = alone or sum(1 for _ in parts(valid)) <= _MAX_PARTS_OF_A_RANGE
             stated = "every value" if valid == EVERYWHERE else valid
             yield Row("", ["that is, ", stated if brief else "the cases that solve lists"])
-
-
-def assignments(point: Point) -> Line:
-    pieces = [[", ", Name(name), EQUALS, to_cell(x)] for name, x in point.items()]
-    return [piece for group in pieces for piece in group][1:]
 
 
 def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> Iterator[Row]:

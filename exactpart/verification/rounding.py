@@ -9,9 +9,9 @@ from typing import TypeVar
 from ..arithmetic.enclosures import within
 from ..arithmetic.values import ONE
 from ..candidates.candidate import Candidate
+from ..certificates.counterexamples import BadWeights, Counterexample, WrongTotal
 from ..errors import InputError, UndecidedError
 from ..formulas.floats import advice, unrounded
-from .counterexamples import BadWeights, Counterexample, WrongTotal
 from .verdict import Verdict
 
 T = TypeVar("T")

@@ -24,17 +24,17 @@ from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
 from ..candidates.terms import is_one_product
+from ..certificates.certificate import SAME_LAW, ByTheorem, Part, Theorem
+from ..certificates.citations import cited, identities_of
+from ..certificates.proof import Proof
 from ..display.report import Row
 from ..errors import InputError, UndecidedError
 from ..formulas.expression import parts as parts_of
-from .certificate import SAME_LAW, ByTheorem, Part, Theorem
-from .citations import cited, identities_of
 from .findings import Doubt
 from .finite.consistency import Consistency
 from .finite.definition1 import Definition1
 from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
-from .proof import Proof
 from .prover import ProofAttempt, prove
 from .prover.probes import second_opinion
 from .terms import by_terms

@@ -17,6 +17,8 @@ from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import NoGenericForm
 from ..candidates.structure import structure_of
 from ..candidates.terms import Term, added, constants_and_rest, terms_of
+from ..certificates.certificate import Theorem
+from ..certificates.definitions import assignments
 from ..display.report import Row
 from ..display.sentences import joined, prose
 from ..errors import LimitError, UndecidedError
@@ -24,13 +26,11 @@ from ..formulas.evaluation import Formula
 from ..formulas.expression import call, parts, product_of
 from ..formulas.presentation import to_cell
 from ..formulas.writing import formula_of
-from .certificate import Theorem
 from .finite.consistency import Consistency
 from .finite.enumeration import Enumeration
 from .prover import ProofAttempt
 from .prover.obligations import GenericRule
 from .prover.probes import second_opinion
-from .reports import assignments
 
 # Proves each term, and joins the proofs by a theorem, with its premises: `routes.from_parts`.
 FromParts: TypeAlias = Callable[

@@ -8,16 +8,16 @@ from typing import Any, Literal
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
+from ..certificates.citations import citations_as_json
+from ..certificates.counterexamples import Counterexample, MassDrifts, WrongTotal
+from ..certificates.proof import Proof
 from ..combinatorics import Composition, SetPartition
 from ..display.cells import jsonable, plain
 from ..display.report import Report, Reported
 from ..display.sentences import line_text
 from ..errors import RefutedError, UndecidedError
 from ..formulas.presentation import to_cell, to_python
-from .citations import citations_as_json
-from .counterexamples import Counterexample, MassDrifts, WrongTotal
 from .findings import Findings
-from .proof import Proof
 from .reports import doubt_line, verdict_report
 
 Status = Literal["proved", "verified", "refuted", "undecided"]
@@ -123,9 +123,9 @@ class Verdict(Reported):
 
     def to_coq(self) -> str:
         """Write one file that Coq checks, or raise `InputError` with the reason why not."""
-        from .coq.file import coq_file
+        from ..certificates.coq.file import coq_file
 
-        return coq_file(self)
+        return coq_file(self.status, self.findings)
 
     def summary(self) -> str:
         """Give the verdict and its reason in one line."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import exactpart as ep
-from exactpart.verification.coq.file import VERDICT
+from exactpart.certificates.coq.file import VERDICT
 
 from .timing import Job
 

@@ -16,11 +16,11 @@ from click.testing import CliRunner
 
 import exactpart as ep
 from exactpart.arithmetic.values import Undefined
+from exactpart.certificates.coq.file import VERDICT, library
+from exactpart.certificates.evidence.terms import term_of
 from exactpart.cli.main import commands
 from exactpart.formulas.evaluation import Blocks, Formula
 from exactpart.formulas.reading import read_formula
-from exactpart.verification.coq.file import VERDICT, library
-from exactpart.verification.evidence.terms import term_of
 
 from .random_rules import random_rule
 

@@ -5,8 +5,8 @@ from flint import fmpq
 
 import exactpart as ep
 from exactpart.candidates.rules import steps
+from exactpart.certificates.counterexamples import unbalanced, unequal_seatings
 from exactpart.models.model import candidate_of
-from exactpart.verification.counterexamples import unbalanced, unequal_seatings
 from exactpart.verification.prover.attempt import has_probabilities, is_plainly_reached
 from exactpart.verification.prover.probes import mass_is_not_one
 

@@ -15,6 +15,17 @@ from ...arithmetic.enclosures import sign, within
 from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, rational, total
 from ...candidates.eppfs import Eppf, FormulaEppf
+from ...certificates.counterexamples import (
+    Cause,
+    Counterexample,
+    Negative,
+    NoValue,
+    Seating,
+    WrongChildren,
+    WrongTotal,
+    improper_value,
+    unequal,
+)
 from ...combinatorics import (
     Composition,
     SetPartition,
@@ -27,17 +38,6 @@ from ...combinatorics import (
 )
 from ...combinatorics.sizes import in_order
 from ...formulas.evaluation import Result
-from ..counterexamples import (
-    Cause,
-    Counterexample,
-    Negative,
-    NoValue,
-    Seating,
-    WrongChildren,
-    WrongTotal,
-    improper_value,
-    unequal,
-)
 from .enumeration import Enumeration, first_found
 from .orbits import eppf_on_orbit
 from .parameter_range import ALWAYS, Fault

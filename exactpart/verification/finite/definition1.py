@@ -15,9 +15,9 @@ from ...arithmetic.values import ONE, ZERO, Undefined, Value
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import Eppf
 from ...candidates.rules import Rule, Weights
+from ...certificates.counterexamples import Counterexample, Seating, improper_value, unequal
 from ...combinatorics import Composition, SetPartition, Shape, grow
 from ...errors import RefutedError
-from ..counterexamples import Counterexample, Seating, improper_value, unequal
 from ..verdict import refutation
 from .enumeration import Enumeration, first_found
 from .orbits import agree

@@ -10,9 +10,9 @@ from typing import TypeVar
 from ...arithmetic.conditions import both, positive
 from ...arithmetic.values import Value
 from ...candidates.candidate import Candidate
+from ...certificates.counterexamples import Counterexample
 from ...combinatorics import Shape
 from ...errors import UndecidedError
-from ..counterexamples import Counterexample
 from .parameter_range import ParameterRange
 from .workers import arrangement_count
 

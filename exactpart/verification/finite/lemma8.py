@@ -21,10 +21,15 @@ from ...arithmetic.conditions import Condition, both, nonzero
 from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import Symbolic, Undefined, Value
 from ...candidates.rules import FormulaRule, Rule, Weights, WeightsAt
+from ...certificates.counterexamples import (
+    Counterexample,
+    no_probability_vector,
+    unbalanced,
+    unequal_seatings,
+)
 from ...combinatorics import Composition, Shape, arrangements, children_of, grow, shape_of
 from ...combinatorics.sizes import in_order
 from ..balance import Route, Weight, balanced_in_floats, imbalance
-from ..counterexamples import Counterexample, no_probability_vector, unbalanced, unequal_seatings
 from .enumeration import Enumeration, first_found
 from .orbits import OrbitValues, agree, by_size, rule_on_orbit
 from .parameter_range import ALWAYS, Fault, PathCondition

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from ...arithmetic.conditions import both, nonnegative, positive
 from ...arithmetic.values import ZERO, Undefined, Value
 from ...candidates.rules import Rule, Weights
+from ...certificates.counterexamples import no_probability_vector
 from ...combinatorics import Composition, grow
 from ...combinatorics.history import History
 from ...errors import LimitError
-from ..counterexamples import no_probability_vector
 from ..verdict import refutation
 from .orbits import attempt
 from .parameter_range import ALWAYS, Fault, ParameterRange, PathCondition

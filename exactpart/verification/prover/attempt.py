@@ -22,15 +22,15 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import K, N, NoGenericForm
 from ...candidates.rules import Rule
+from ...certificates.citations import LEMMA_8
+from ...certificates.counterexamples import Counterexample
+from ...certificates.proof import Proof
 from ...combinatorics import Shape
 from ...combinatorics.sizes import in_order
 from ...errors import LimitError, RefutedError, UndecidedError
-from ..citations import LEMMA_8
-from ..counterexamples import Counterexample
 from ..findings import Doubt
 from ..finite.enumeration import Enumeration
 from ..finite.walk import checked_steps
-from ..proof import Proof
 from .obligations import GenericRule, Obligation
 from .probes import MAX_WITNESS, failure_at, mass_is_not_one, second_opinion, shapes_like
 from .tabulation import Tables

@@ -19,16 +19,16 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import Hook, N, NoGenericForm
 from ...candidates.rules import FormulaRule
-from ...combinatorics import Shape, children_of, shape_of
-from ...errors import LimitError, UndecidedError
-from ...formulas.evaluation import Formula, constants_in
-from ..counterexamples import (
+from ...certificates.counterexamples import (
     Counterexample,
     MassDrifts,
     improper_value,
     no_probability_vector,
     unbalanced,
 )
+from ...combinatorics import Shape, children_of, shape_of
+from ...errors import LimitError, UndecidedError
+from ...formulas.evaluation import Formula, constants_in
 
 MAX_WITNESS = 1_100_000  # items in a witness, or blocks in a state
 _MAX_WALK = 1_000  # past it, ask the solver whether the path is open

@@ -10,9 +10,9 @@ from ...arithmetic.conditions import Condition, both, nonzero, zero
 from ...arithmetic.substitution import Point
 from ...candidates.candidate import Candidate
 from ...candidates.generic import N_I, N
+from ...certificates.certificate import ByTheorem, Theorem
 from ...display.report import Row
 from ...display.sentences import prose
-from ..certificate import ByTheorem, Theorem
 from .obligations import GenericRule
 
 PROPORTIONAL = Theorem(

@@ -10,9 +10,9 @@ from ...arithmetic.substitution import Point
 from ...arithmetic.values import Value, parameters_of
 from ...candidates.candidate import Candidate
 from ...candidates.structure import structure_of
+from ...certificates.certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Identity, Part
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
-from ..certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Identity, Part
 from .obligations import GenericRule
 
 

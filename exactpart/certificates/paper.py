@@ -18,13 +18,13 @@ from ..formulas.expression import EVERYWHERE, Call, Expression, call
 from ..formulas.printing import plain
 from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Theorem, is_built
 from .citations import LEMMA_8, citations, in_full
+from .definitions import assignments, meanings
 from .evidence.linear_rules import LinearWeights, Proportion, Reduction
 from .evidence.ratios import Ratios
 from .evidence.search import Evidence
 from .evidence.steps import Alternative, Case, Cases, Fact
 from .evidence.words import Words
 from .proof import balance_lines
-from .reports import assignments, meanings
 
 _STATES = (
     "A state $c = (n_1, …, n_k)$ lists the sizes of the $k$ blocks of the first $n$ items, in "

@@ -12,15 +12,7 @@ from ...candidates.rules import FormulaRule
 from ...formulas.writing import formula_of
 from .known import Known, Split
 from .linear_rules import reduction
-from .quotients import (
-    Place,
-    Quotient,
-    Reader,
-    cancelled,
-    factor_of,
-    learn_block,
-    learn_state,
-)
+from .quotients import Place, Quotient, Reader, cancelled, factor_of, learn_block, learn_state
 from .ranges import in_range
 from .steps import Fact, Lemma, NoEvidence
 from .terms import Term, term_of

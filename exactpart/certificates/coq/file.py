@@ -6,25 +6,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ...arithmetic.substitution import Point
 from ...arithmetic.values import Symbolic
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
 from ...errors import InputError, LimitError, UndecidedError
-from ...formulas.expression import EVERYWHERE, all_of
+from ...formulas.expression import EVERYWHERE, Expression, all_of
 from ..certificate import ByLemma8
+from ..counterexamples import Counterexample
 from ..evidence.search import Evidence, evidence_for
 from ..evidence.steps import NoEvidence
 from ..evidence.terms import MARK, identifier, term_of
+from ..proof import Proof
 from .rationals import Rationals
 from .refutation import refutation
 from .script import Script, variable
-
-if TYPE_CHECKING:
-    from ..findings import Findings
-    from ..verdict import Verdict
 
 DEFINITIONS = ("Partitions", "Formulas")
 FOR_ALL = (*DEFINITIONS, "Lemma8", "Numbers", "Rationals")
@@ -44,15 +42,30 @@ _HEAD = """\
 Formulas = FormulaRule | FormulaEppf
 
 
+class Findings(Protocol):
+    """What a check found out, as far as a file needs it."""
+
+    @property
+    def formulas(self) -> Formulas | None: ...
+    @property
+    def proof(self) -> Proof | None: ...
+    @property
+    def counterexample(self) -> Counterexample | None: ...
+    @property
+    def example(self) -> Point: ...
+    @property
+    def valid_range(self) -> Expression | None: ...
+
+
 def library(parts: tuple[str, ...] = LIBRARY) -> str:
     folder = files(__package__) / "library"
     return "\n".join((folder / f"{name}.v").read_text(encoding="ascii") for name in parts)
 
 
-def coq_file(verdict: Verdict) -> str:
+def coq_file(status: str, findings: Findings) -> str:
     """Write the file, or raise `InputError` with the reason why there is none."""
     try:
-        parts, lines = _verdict(verdict)
+        parts, lines = _verdict(status, findings)
     except (NoEvidence, LimitError, UndecidedError) as reason:
         words = str(reason).removesuffix(".")
         raise InputError(f"This verdict cannot be written for Coq: {words}.") from None
@@ -60,10 +73,10 @@ def coq_file(verdict: Verdict) -> str:
     return "\n".join([_HEAD, library(parts), VERDICT, "", "Import Syntax.", "", *lines, *closing])
 
 
-def _verdict(verdict: Verdict) -> tuple[tuple[str, ...], list[str]]:
-    findings, candidate = verdict.findings, verdict.findings.formulas
-    if verdict.status == "undecided" or not (findings.proof or findings.counterexample):
-        raise NoEvidence(f"it is {verdict.status}, and only a proof or a refutation can be")
+def _verdict(status: str, findings: Findings) -> tuple[tuple[str, ...], list[str]]:
+    candidate = findings.formulas
+    if status == "undecided" or not (findings.proof or findings.counterexample):
+        raise NoEvidence(f"it is {status}, and only a proof or a refutation can be")
     if candidate is None:
         raise NoEvidence("it is not about one rule or EPPF in formulas")
     if not candidate.parameters:  # a family's range, with its values put in, says nothing more
