@@ -21,7 +21,8 @@ def calibrate(
     model: str, where: tuple[str, ...], n: int, mean: str, digits: int, no_limit: bool, format: str
 ) -> None:
     """Find the value of MODEL's one free parameter that gives K blocks on average."""
-    from ..models import calibration, spelling
+    from ..families import spelling
+    from ..inference import calibrate as calibration
 
     with prints_aside():
         parsed = spelling.parse(model, where or None)

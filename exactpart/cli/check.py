@@ -30,7 +30,8 @@ def check(
     format: str,
 ) -> None:
     """Prove MODEL exchangeable, or find the smallest counterexample."""
-    from ..models import checking, spelling
+    from ..families import spelling
+    from ..questions import checking
 
     def progress(reached: int) -> None:
         report(f"Verified to n = {reached}" + f" of {n}" * bool(n))

@@ -20,7 +20,7 @@ def compare(
     a: str, b: str, where: tuple[str, ...], n: int | None, tolerance: float | None, format: str
 ) -> None:
     """Prove that the models A and B have the same law, or find where they first differ."""
-    from ..models.comparing import same_law
+    from ..questions.comparing import same_law
 
     with prints_aside():
         verdict = same_law(a, b, n, where=where or None, tolerance=tolerance)

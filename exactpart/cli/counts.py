@@ -30,8 +30,8 @@ def counts(
 
     For several n and no MODEL, give the triangle of Stirling numbers, with the Bell numbers.
     """
-    from ..models.counts import check_counts
-    from ..models.triangle import stirling_table
+    from ..questions.counts import check_counts
+    from ..questions.triangle import stirling_table
 
     if len(ns := read_items(items)) > 1:
         if model:

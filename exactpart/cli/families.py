@@ -11,7 +11,7 @@ def families(format: str) -> None:
     """List the families and constructions, each with its formula and its range."""
     from ..display.grid import Column
     from ..display.table import Table
-    from ..models import spelling
+    from ..families import spelling
 
     columns = [
         Column(key, key.title(), redundant=key == "name")

@@ -26,7 +26,8 @@ def fit(
     show: Callable[..., None],
 ) -> None:
     """Find the values of MODEL's free parameters under which a sample is most likely."""
-    from ..models import fitting, spelling
+    from ..families import spelling
+    from ..inference import fit as fitting
 
     with prints_aside():
         found = fitting.fit(spelling.parse(model, where or None), given, digits=digits)

@@ -69,7 +69,7 @@ def _read(given: str | None, data: str | None, layout: dict[str, Any]) -> tuple[
     if data is not None:
         if given is not None:
             raise click.UsageError("Give the sample with --given or with --data, not both.")
-        from ..observed.files import read_sizes
+        from ..inference.observed.files import read_sizes
 
         sample = read_sizes(data, **layout)
         click.get_current_context().meta[_REPORTS] = [sample.report]
@@ -79,7 +79,7 @@ def _read(given: str | None, data: str | None, layout: dict[str, Any]) -> tuple[
     elif given is None:
         return None
     else:
-        from ..observed.typed import sizes_in
+        from ..inference.observed.typed import sizes_in
 
         sizes = sizes_in(given, "--given")
     if not sizes:

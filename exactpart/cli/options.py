@@ -40,7 +40,7 @@ def prints_aside() -> AbstractContextManager[Any]:
 
 def optional_model(text: str | None, where: tuple[str, ...]) -> Model | None:
     """Read the MODEL of a command that also works without one."""
-    from ..models.spelling import parse
+    from ..families.spelling import parse
 
     if text is None and where:
         raise click.UsageError("--where gives the range of a MODEL's parameters: name the model.")

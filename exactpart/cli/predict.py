@@ -65,7 +65,8 @@ def predict(
 ) -> None:
     """Say how many new blocks MODEL expects among M more items, after a sample."""
     from ..display import files, plots
-    from ..models import predictions, spelling
+    from ..families import spelling
+    from ..inference import predict as predictions
 
     if plot is not None:
         files.ending(plot, plots.FIGURE_ENDINGS)  # before the work, not after it

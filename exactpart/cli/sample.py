@@ -39,7 +39,8 @@ def sample(
     """Draw partitions from MODEL: a line each, of labels in order of appearance."""
     from ..display import files, plots
     from ..errors import whole_number
-    from ..models import sampling, spelling
+    from ..families import spelling
+    from ..questions import sampling
 
     if plot is not None:
         files.ending(plot, plots.FIGURE_ENDINGS)

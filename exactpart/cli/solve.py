@@ -23,8 +23,8 @@ def solve(
     Exit status: 0 if the solutions are all found, 1 if there is provably none, and 3 if there may
     be more.
     """
-    from ..models import checking as solving
-    from ..models import spelling
+    from ..families import spelling
+    from ..questions import checking as solving
 
     found = solving.solve(spelling.parse(model, where or None, unknown=" ".join(unknown)), n)
     print(found.render(format))

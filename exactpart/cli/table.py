@@ -64,10 +64,10 @@ def table(
     from ..display.files import FIGURE_ENDINGS, ending
     from ..display.plots import save_figure
     from ..display.sentences import joined
+    from ..families.spelling import parse
     from ..laws.costs import ROW_BYTES
     from ..laws.tables import plot_laws, side_by_side, stacked, title_for, triangle
     from ..models.model import title_of
-    from ..models.spelling import parse
 
     of = of or ("shapes" if k is not None else "multiplicity" if r is not None else "blocks")
     ns = read_items(items, often_a_list=of == "moments")
@@ -130,7 +130,7 @@ def table(
 
 
 def _result(model: Model, n: int, of: str, k: int | None, r: Any, **options: Any) -> Tabulated:
-    from ..models import laws
+    from ..questions import laws
 
     kinds: dict[str, Callable[..., Tabulated]] = {
         "blocks": laws.block_count_law,
@@ -146,7 +146,7 @@ def _result(model: Model, n: int, of: str, k: int | None, r: Any, **options: Any
 
 def _moments(model: Model, ns: Sequence[int], vary: Sequence[str], **options: Any) -> Table:
     from ..formulas.parsing.calls import split_arguments
-    from ..models.moment_table import grid_of_moments
+    from ..questions.moment_table import grid_of_moments
 
     axes: dict[str, list[str]] = {}
     for text in vary:

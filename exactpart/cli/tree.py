@@ -36,7 +36,7 @@ def tree(
     from ..combinatorics import bell, shape_count
     from ..display.files import ending
     from ..display.tree import formats, layout
-    from ..models.tree import MAX_N_MERGED, partition_tree
+    from ..questions.tree import MAX_N_MERGED, partition_tree
 
     # What would be refused after the work is refused before it.
     kind = output is not None and ending(output, formats.TREE_ENDINGS)

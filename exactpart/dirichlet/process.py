@@ -128,7 +128,8 @@ class DirichletProcess:
 
     def polya_urn(self, n: int, *, rng: Any = None) -> list[Any]:
         """Draw n values from one G: each repeats an earlier one, or else comes from the base."""
-        from ..models.sampling import sample, source_of
+        from ..models.samplers import source_of
+        from ..questions.sampling import sample
 
         self._numbers.require_plain(self._alpha)
         source = source_of(rng)
@@ -145,7 +146,7 @@ class DirichletProcess:
         """
         import numpy
 
-        from ..models.sampling import source_of
+        from ..models.samplers import source_of
 
         self._numbers.require_plain(self._alpha)
         source, alpha = source_of(rng), float(enclose(self._alpha))

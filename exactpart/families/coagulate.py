@@ -20,7 +20,6 @@ from functools import cache, partial
 from math import factorial, perm
 from typing import TYPE_CHECKING, Any
 
-from ..arithmetic.conditions import Condition
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, total
@@ -29,15 +28,14 @@ from ..candidates.structure import structure_of
 from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, class_size, shapes
 from ..formulas.expression import Expression
-from ..laws.calibration.trends import Direction, agreed, direction_of
 from ..laws.costs import count_shapes
 from ..laws.gibbs.series import top_coefficients
 from ..laws.marks import Marks, Polynomial, polynomial, terms_of
 from ..models.model import Model
-from ..models.spelling import as_model
 from .composite import Part, model_from
 from .construction import Construction, Tally, allow_steps, gathered, sampler_at, samplers_at
 from .family import Family
+from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Array, Source
@@ -123,13 +121,6 @@ class Coagulation(Construction):
             return None
         counts = terms_of(marks.mean(self.models[0], n), marks.lift)
         return total(marks.mean(self.models[1], m) * counts[m] for m in reversed(counts))
-
-    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
-        """More items make no fewer blocks."""
-        fine, merging = self.models
-        return agreed(
-            [direction_of(fine, name, span, True), direction_of(merging, name, span, in_law)]
-        )
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
         import numpy

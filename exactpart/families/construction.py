@@ -19,10 +19,7 @@ from flint import arb
 
 from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.intervals import AT_ZERO, NONNEGATIVE, Interval
-from ..arithmetic.isolation import Bounds
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
-from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Deferred, Product
 from ..arithmetic.rings import Atom
@@ -44,7 +41,6 @@ from ..formulas.computed import DOUBLE_TOLERANCE
 from ..formulas.evaluation import Blocks, Result
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.writing import formula_of
-from ..laws.calibration.trends import Direction
 from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
 from ..laws.masses import Computed, Masses
@@ -74,10 +70,6 @@ class Construction(Composite[Part]):
     @abstractmethod
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
         """Give a sampler for these values of the parameters, or raise `NeedsFormulas`."""
-
-    @abstractmethod
-    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
-        """Say how K moves with a parameter: see `laws/calibration/trends.py`."""
 
     def premises(self) -> Iterable[Row]:
         """Word what the range ensures for the theorem."""
@@ -209,20 +201,8 @@ class Construction(Composite[Part]):
         self.require_parts(n)
         return self.sampler_at({}, n, limit)
 
-    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
-        """The parts may show the direction. For few items, the exact mean bounds itself."""
-        values, slope = Interval(arb(1), arb(n)), None
-        if not self.is_known_exchangeable(n):
-            return Bounds(values)
-        if n <= _FEW_ITEMS and not self.numerical:
-            mean = self._exact_mean(n)
-            values, slope = box.enclose(mean), box.slope(mean, name)
-        side = self.direction(name, box.condition, in_law=False)
-        trend = slope if side is None else {1: NONNEGATIVE, 0: AT_ZERO, -1: -NONNEGATIVE}[side]
-        return Bounds(values, lambda: trend)
-
     @cached
-    def _exact_mean(self, n: int) -> Value:
+    def exact_mean(self, n: int) -> Value:
         return total(k * p for k, p in self._counts(n, True, exactly).items())
 
 
@@ -341,7 +321,7 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
 def _sampler_of_member(
     model: Candidate, values: tuple[tuple[str, Value], ...], n: int, limit: bool
 ) -> Sampler:
-    from ..models.sampling import sampler_of
+    from ..models.samplers import sampler_of
 
     return sampler_of(model.at(dict(values)), n, limit)
 

@@ -22,7 +22,7 @@ from ..formulas.printing import plain
 from ..formulas.reading import read_formula, read_range
 from ..models.model import Label, Model, validity_of
 from ..models.parameters import in_range, narrowed, read_values, read_where, require_plain_names
-from ..models.spelling import spelling
+from .spelling import spelling
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from functools import cache, partial
 from math import comb, prod
 from typing import TYPE_CHECKING, Any
 
-from ..arithmetic.conditions import Condition
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, total
@@ -28,11 +27,9 @@ from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..formulas.expression import Expression
-from ..laws.calibration.trends import Direction, agreed, direction_of
 from ..laws.costs import count_shapes
 from ..laws.marks import Marks, Polynomial
 from ..models.model import Model
-from ..models.spelling import as_model
 from .composite import Part, model_from
 from .construction import (
     Construction,
@@ -44,6 +41,7 @@ from .construction import (
     samplers_at,
 )
 from .family import Family
+from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Array, Source
@@ -114,14 +112,6 @@ class Fragmentation(Construction):
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial:
         return marks.split_by(self.models[1]).mean(self.models[0], n)
-
-    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
-        """The first block's frequency is P_1 P_2, and E[K_n] = E (1 - (1 - P_1 P_2)^n)/(P_1 P_2).
-
-        That is the mean of E_1[K_m]/P_2 over m ~ Binomial(n, P_2), so it rises with each E_1[K_m].
-        """
-        first, second = (direction_of(model, name, span, in_law) for model in self.models)
-        return None if in_law and first else agreed([first, second])
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
         from ..laws.sampling.labels import by_appearance, in_batches, within_groups

@@ -25,7 +25,7 @@ from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.model import Model
 from ..models.probabilities import read_distribution, read_law
-from ..observed.sizes import as_sizes
+from ..models.sizes import as_sizes
 from ..verification.prover.attempt import ProofAttempt
 from .family import Family, model_of
 

@@ -28,27 +28,21 @@ from flint import acb, arb, fmpq
 
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import gamma, rising
-from ..arithmetic.intervals import Interval
-from ..arithmetic.isolation import Bounds
 from ..arithmetic.log_concave import log_concave_integral
-from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.rings import Atom
 from ..arithmetic.values import ONE, Value, generator, parameters_of, product
 from ..candidates.eppfs import Eppf
-from ..candidates.factored import cohesions
 from ..candidates.gibbs_form import GibbsForm
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.computed import DOUBLE_TOLERANCE
-from ..formulas.evaluation import Blocks, Result, value_of
+from ..formulas.evaluation import Result, value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
-from ..laws.fitting.differences import ByDifferences
-from ..laws.fitting.likelihood import Factors, Likelihood
 from ..models.model import Model
-from ..models.spelling import spelling
 from .family import Family, model_of, require_keywords, with_values
+from .spelling import spelling
 
 FAMILY = Family(
     "generalized_gamma",
@@ -76,12 +70,12 @@ class GeneralizedGamma(Eppf):
         return True
 
     @cached_property
-    def _values(self) -> tuple[Value, Value]:
+    def values(self) -> tuple[Value, Value]:
         return value_of(self.sigma), value_of(self.beta)
 
     @property
     def numerical(self) -> bool:
-        return self._values[1] != 0 and not parameters_of(*self._values)
+        return self.values[1] != 0 and not parameters_of(*self.values)
 
     @property
     def tolerance(self) -> float | None:
@@ -90,17 +84,8 @@ class GeneralizedGamma(Eppf):
     def with_tolerance(self, tolerance: float | None) -> Self:
         return replace(self, given_tolerance=tolerance)
 
-    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
-        """For a fixed σ the mean grows with β. For V(n, k) is in proportion to the integral of
-        σ^k y^(k - 1) e^-y (1 - (β/y)^(1/σ))^(n - 1) over y > β, whose last factor is log-concave in
-        log(y/β): a greater β raises y, and so k, in the order of likelihood ratios.
-        """
-        sigma, beta = self._values
-        trend = None if parameters_of(sigma) else box.trend(name, beta)
-        return Bounds(Interval(arb(1), arb(n)), lambda: trend)
-
     def v(self, n: int, k: int) -> Value:
-        sigma, beta = self._values
+        sigma, beta = self.values
         if n == 1:
             return ONE
         if beta == 0:  # only the term i = 0 is left
@@ -111,30 +96,15 @@ class GeneralizedGamma(Eppf):
             )
         return Coefficient(sigma, beta, n, k).value()
 
-    def likelihood(self, blocks: Blocks) -> Likelihood:
-        """With y = β(1 + x)^σ, V is e^β σ^(k - 1)/Γ(n) times the integral over y > β of
-        y^(k - 1) e^-y (1 - (β/y)^(1/σ))^(n - 1), and y - β is below a Gamma(n + k) variable in law.
-        So V at most triples if σ and β are multiplied by complex numbers within 1/8(n + β) of 1.
-        """
-        n, k, (sigma, beta) = blocks.n, blocks.k, self._values
-        return ByDifferences(
-            lambda s, b: Coefficient(s, b, n, k).ball(),
-            (sigma, beta),
-            lambda s, b: 1 / (8 * (n + b)),
-            Factors(cohesions(sigma, 1, blocks.multiplicities)),
-            far=14 + n.bit_length(),
-            farthest=28 + n.bit_length(),
-        )
-
     def value(self, sizes: Composition) -> Result:
-        blocks = product(rising(1 - self._values[0], fmpq(size - 1)) for size in sizes)
+        blocks = product(rising(1 - self.values[0], fmpq(size - 1)) for size in sizes)
         return self.v(sum(sizes), len(sizes)) * blocks, True
 
     def gibbs_form(self) -> GibbsForm:
         form = GibbsForm.with_discount(
-            self._values[0],
+            self.values[0],
             lambda n: [self.v(n, k) for k in range(1, n + 1)],
-            partial(enclosed_row, *self._values) if self.numerical else None,
+            partial(enclosed_row, *self.values) if self.numerical else None,
         )
         return replace(form, normalised=True, entry=self.v if self.numerical else None)
 

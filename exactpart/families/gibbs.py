@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..formulas.expression import call, parameters, substitute
 from ..formulas.reading import read_formula, read_range
 from ..models.model import Model
-from ..models.spelling import spelling
 from .family import Family, formula_in, model_of, require_keywords, with_values
+from .spelling import spelling
 
 _BLOCKS = "prod(rf(1 - sigma, n_j - 1))"
 FAMILY = Family("gibbs", "v=, sigma=", f"p = v*{_BLOCKS}, with v a formula in n and k", "sigma < 1")

@@ -20,7 +20,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from flint import arb
 
-from ..arithmetic.conditions import Condition
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import rising
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision, exactly, summed
@@ -41,7 +40,6 @@ from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import Expression, Name, all_of, call, substitute
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of_condition
-from ..laws.calibration.trends import Direction, agreed, chained, direction_in
 from ..laws.marks import Marks, Polynomial
 from ..models.model import Label, Model
 from ..models.priors import Prior, read_random
@@ -84,11 +82,11 @@ class IidSticks(Construction):
         return replace(self, w=w, where=substitute(self.where, values))
 
     @property
-    def _kind(self) -> str:
+    def kind(self) -> str:
         return self.w.kind if isinstance(self.w, Prior) else "constant"
 
     @property
-    def _values(self) -> list[Value]:
+    def values(self) -> list[Value]:
         values = list(map(value_of, self.formulas.values()))
         if values == [0] or (isinstance(self.w, Prior) and condition_of(self.w.where) is False):
             raise Undefined("a stick outside its range")  # a limit may be asked for at its end
@@ -110,12 +108,12 @@ class IidSticks(Construction):
     )
 
     def equivalent(self) -> Candidate | None:
-        is_restaurant = self._kind == "Beta" and self._values[0] == 1
-        return self.pitman_yor(ZERO, self._values[1]) if is_restaurant else None
+        is_restaurant = self.kind == "Beta" and self.values[0] == 1
+        return self.pitman_yor(ZERO, self.values[1]) if is_restaurant else None
 
     @cached_by_precision
     def _q(self, lift: Lift) -> Callable[[int, int], Mass]:
-        return _chances(self._kind, self._values, lift)
+        return _chances(self.kind, self.values, lift)
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
         q, p = self._q(lift), self.masses(lift).table(sum(shape))
@@ -142,20 +140,11 @@ class IidSticks(Construction):
             return total(terms) * marks.f(1)
         return total(x * marks.f(i) for i, x in enumerate(terms, 1))
 
-    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
-        """Given W, the mean is 1 - (1 - W)^n plus that of Binomial(n, 1 - W) items. An item that
-        W takes from those removes at most one block, and exactly one if it was the only item. So
-        the mean falls as the first stick grows, and likewise with every later one.
-        """
-        sides = (1, -1) if self._kind == "Beta" else (1, 1)
-        moves = (chained(s, direction_in(x, name, span)) for s, x in zip(sides, self._values))
-        return None if in_law else chained(-1, agreed(moves))
-
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
         from ..laws.sampling.labels import in_batches, shuffled
 
-        values = [at(x, point) for x in self._values]
-        q = cache(lambda bits: _chances(self._kind, values, enclose))
+        values = [at(x, point) for x in self.values]
+        q = cache(lambda bits: _chances(self.kind, values, enclose))
 
         @lru_cache(1 << 14)
         def chance(s: int, i: int, bits: int) -> Ball:

@@ -34,12 +34,12 @@ from ..laws.shapes import shape_masses
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
-from ..models.spelling import as_model
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity
 from .composite import Composite, Part, model_from
 from .family import Family
+from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling.labels import Sampler
@@ -154,7 +154,7 @@ class MixtureEppf(Composite[Component]):
 
     def sampler(self, n: int, limit: bool) -> Sampler:
         from ..laws.sampling.labels import mixed_sampler
-        from ..models.sampling import sampler_of
+        from ..models.samplers import sampler_of
 
         weights, candidates = zip(*structure_of(self).components)
         for rule in (x for x in candidates if not isinstance(x, Eppf)):

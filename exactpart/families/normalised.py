@@ -115,7 +115,7 @@ class Normalised(Composite[Part]):
     def equivalent(self) -> Candidate | None:
         structure = structure_of(self._product)
         rule, linear = structure.rule, structure.linear
-        if not linear or "k" in parameters_of(linear.total) or self.free_parameters:
+        if not rule or not linear or "k" in parameters_of(linear.total) or self.free_parameters:
             return None
         if rule.old_weight.reads_blocks or rule.new_weight.reads_blocks:
             return None
@@ -123,7 +123,7 @@ class Normalised(Composite[Part]):
         with suppress(Undefined, UndecidedError):
             first, defined_if = self._product.value((1,))
             starts = self.region().excludes(failure(both(defined_if, nonzero(first))))
-            if starts and structure.ratios.holds(structure.ratios.defined):
+            if starts and structure.ratios and structure.ratios.holds(structure.ratios.defined):
                 return rule if Validity.of(rule).verdict(10**6).proof else None
         return None
 

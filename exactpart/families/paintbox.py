@@ -29,10 +29,7 @@ from typing import TYPE_CHECKING, Any, Self
 from flint import fmpq, fmpz
 
 from ..arithmetic.conditions import Condition, both, nonnegative
-from ..arithmetic.intervals import AT_ONE, AT_ZERO, REALS, Interval
-from ..arithmetic.isolation import Bounds
 from ..arithmetic.lifts import Lift, Mass, exactly, summed
-from ..arithmetic.open_boxes import OpenBox
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..caching import ByShape
@@ -158,14 +155,6 @@ class Paintbox(Eppf):
             variance.append(filled("m (1 - v - w)^n" if v + w != 1 else "0", m=pairs, v=v, w=w))
         missed = added(*(filled("m (1 - w)^n", m=ONE * m, w=w) for w, m in atoms))
         return Moments(added(*mean), added(*variance, filled("-x^2", x=missed)), added(*blocks))
-
-    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
-        items, unit = Interval.of(n), AT_ZERO | AT_ONE
-        missed = [(box.enclose(1 - w) & unit, box.slope(w, name)) for w in self.masses]
-        mean = sum((AT_ONE - x**n for x, _ in missed), items * (box.enclose(self.dust) & unit))
-        terms = [(x ** (n - 1) & unit, slope) for x, slope in missed if slope]
-        slope = sum((x * s for x, s in terms), box.slope(self.dust, name) or REALS)
-        return Bounds(mean, lambda: items * slope if len(terms) == len(missed) else None)
 
     def _by_power_sums(self, shape: Shape, known: Known, allowance: list[int]) -> Value:
         if shape not in known:

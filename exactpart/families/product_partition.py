@@ -127,7 +127,7 @@ class ProductPartition(Eppf):
     def sampler(self, n: int, limit: bool) -> Sampler | None:
         """Without a V the number of blocks need not be drawn first, nor Z_n be had exactly."""
         from ..laws.sampling.block_sizes import Cohesions
-        from ..models.sampling import FEW_ITEMS, require_values, require_within
+        from ..models.samplers import FEW_ITEMS, require_values, require_within
 
         if self.v or n <= FEW_ITEMS or structure_of(self).equivalent:
             return None

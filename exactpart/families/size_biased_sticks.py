@@ -37,8 +37,8 @@ from ..formulas.expression import Expression, Name, all_of, free_names
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from ..models.model import Model
-from ..models.spelling import spelling
 from .family import Family, formula_in, model_of, require_keywords
+from .spelling import spelling
 
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Source

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpz
 
-from ..arithmetic.conditions import Condition
 from ..arithmetic.lifts import Lift, Mass, is_zero
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import ONE, Value, total
@@ -28,16 +27,15 @@ from ..formulas.evaluation import value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
 from ..laws.block_counts import block_count_masses
-from ..laws.calibration.trends import Direction, agreed, direction_in, direction_of
 from ..laws.costs import steps
 from ..laws.marks import Marks, Polynomial
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.model import Model
-from ..models.spelling import as_model
 from .composite import Part, model_from
 from .construction import MAX_STEPS, Construction, gathered, probability_under, samplers_at
 from .family import Family, with_values
+from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Array, Source
@@ -68,7 +66,7 @@ class WithDust(Construction):
         return {"w": self.w}
 
     @cached_property
-    def _w(self) -> Value:
+    def chance(self) -> Value:
         return value_of(self.w, "w")
 
     def premises(self) -> list[Row]:
@@ -76,8 +74,8 @@ class WithDust(Construction):
 
     def _chances(self, m: int, n: int, lift: Lift) -> list[tuple[int, Mass]]:
         """Give the chance that i of m items are dust, and that no other of the n is."""
-        w, rest = lift(self._w), lift(1 - self._w)
-        counts = [m] * (m == n) if self._w == 1 else [0] if self._w == 0 else range(m + 1)
+        w, rest = lift(self.chance), lift(1 - self.chance)
+        counts = [m] * (m == n) if self.chance == 1 else [0] if self.chance == 0 else range(m + 1)
         return [(i, w**i * rest ** (n - i) * fmpq(fmpz.bin_uiui(m, i))) for i in counts]
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
@@ -98,7 +96,7 @@ class WithDust(Construction):
         if not request.exchangeable:
             return None
         request.admit(steps((shape.count(1) + 1) * (m + 1) ** 2 * (1 + m // 100), MAX_STEPS))
-        values = [self._w, self.value((2,))[0]]
+        values = [self.chance, self.value((2,))[0]]
         request.admit(request.cost_of_entries(m + 1, values))
         small = request.is_small(m + 1, values) and not self.numerical
         return Computed(partial(self._posterior_counts, request), request.exact, small)
@@ -121,18 +119,13 @@ class WithDust(Construction):
                 terms += [(i + d + k, weight * later * p) for k, p in counts.items()]
         return dict(sorted(gathered(terms).items()))
 
-    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
-        """An item that turns to dust takes at most its own block away from the others."""
-        own = direction_in(self._w, name, span)
-        return agreed([own, direction_of(self.models[0], name, span, in_law)])
-
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
         import numpy
 
         from ..laws.sampling.draws import Choice
         from ..laws.sampling.labels import by_appearance, in_batches, within_groups
 
-        w, samplers = at(self._w, point), samplers_at(self.models[0], point, n, limit)
+        w, samplers = at(self.chance, point), samplers_at(self.models[0], point, n, limit)
         coin = Choice([1 - w, w])
 
         def draw(source: Source, rows: int) -> Array:

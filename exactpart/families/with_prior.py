@@ -24,14 +24,12 @@ from typing import TYPE_CHECKING, Any, Self
 from flint import arb, fmpq
 
 from ..arithmetic.conditions import (
-    Condition,
-    both,
     positive,
 )
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision, exactly, is_zero
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, ZERO, Value, parameters_of, symbol
+from ..arithmetic.values import ONE, ZERO, Value, parameters_of
 from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.factored import cohesions
@@ -45,14 +43,12 @@ from ..display.report import Row
 from ..display.sentences import Sentence, joined, prose
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
-from ..formulas.evaluation import Blocks, Result, value_of
+from ..formulas.evaluation import Result
 from ..formulas.expression import Expression, Name, all_of, parameters
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws.block_counts import block_count_masses, gibbs_counts
-from ..laws.calibration.trends import Direction, agreed, chained, direction_in, direction_of
 from ..laws.costs import Cost
-from ..laws.fitting.likelihood import Likelihood
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
 from ..laws.masses import Computed, Masses
@@ -60,14 +56,13 @@ from ..laws.priors.distributions import Discrete
 from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
 from ..laws.priors.quadrature import by_terms
-from ..laws.priors.tilting import TILTED, Tilted
 from ..laws.request import Request
 from ..models.model import Model, label_with
 from ..models.priors import KNOWN, Variable, range_left, read_random
-from ..models.spelling import as_model
 from .composite import Part, model_from
 from .construction import Construction, NeedsFormulas, probability_under, sampler_at
 from .family import Family
+from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling.draws import Array, Source
@@ -107,12 +102,12 @@ class WithPrior(Construction):
         return {f"argument {i}": x for i, x in enumerate(arguments, 1)}
 
     @property
-    def _names(self) -> list[str]:
+    def random_names(self) -> list[str]:
         return [name for name, _ in self.variables]
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        inside = (x for x in self.parts[0].candidate.parameters if x not in self._names)
+        inside = (x for x in self.parts[0].candidate.parameters if x not in self.random_names)
         return tuple(dict.fromkeys([*inside, *parameters(*self.formulas.values(), self.where)]))
 
     @property
@@ -123,10 +118,10 @@ class WithPrior(Construction):
 
     def subs(self, values: Mapping[str, Expression]) -> Self:
         """A variable gives up its name to a parameter that comes in under it."""
-        values = {name: x for name, x in values.items() if name not in self._names}
+        values = {name: x for name, x in values.items() if name not in self.random_names}
         incoming = parameters(*values.values())
         unused = _unused(*incoming, *self.parts[0].candidate.parameters, *self.parameters)
-        renamed = {name: next(unused) if name in incoming else name for name in self._names}
+        renamed = {name: next(unused) if name in incoming else name for name in self.random_names}
         part = replace(self.parts[0], label=label_with(self.parts[0].label, values))
         within = values | {x: Name(y) for x, y in renamed.items()}
         inside = self.parts[0].candidate.subs(within)
@@ -145,7 +140,9 @@ class WithPrior(Construction):
     def models(self) -> list[Candidate]:
         """A condition from outside that names a variable is about another thing of that name."""
         ours = (
-            x for x in expression.conjuncts(self.where) if {*self._names}.isdisjoint(parameters(x))
+            x
+            for x in expression.conjuncts(self.where)
+            if {*self.random_names}.isdisjoint(parameters(x))
         )
         return [self.parts[0].within(all_of(*ours)).candidate]
 
@@ -166,12 +163,12 @@ class WithPrior(Construction):
     # Means under the prior.
 
     @cached_property
-    def _flattened(self) -> tuple[Candidate, tuple[Variable, ...]]:
+    def flattened(self) -> tuple[Candidate, tuple[Variable, ...]]:
         """The model and the variables, with those of a prior within that is independent of ours."""
         if isinstance(inner := structure_of(self.models[0]).simplest, WithPrior):
-            model, variables = inner._flattened
+            model, variables = inner.flattened
             used = (y for x, prior in variables for y in (x, *parameters(*prior.arguments)))
-            if {*self._names}.isdisjoint(used):
+            if {*self.random_names}.isdisjoint(used):
                 return model, self.variables + variables
         return inner, self.variables
 
@@ -181,7 +178,7 @@ class WithPrior(Construction):
             raise UndecidedError(
                 f"A prior's means are numerical: give {' and '.join(names)} a value."
             )
-        return Means({name: prior.law for name, prior in self._flattened[1]})
+        return Means({name: prior.law for name, prior in self.flattened[1]})
 
     def _average(self, factors: Callable[[], Factors], given: Callable[[Candidate], Ball]) -> Ball:
         """Average a probability: its `factors` in the variables, or its value `given` one."""
@@ -207,7 +204,7 @@ class WithPrior(Construction):
     @cached
     def _given(self, name: str, m: int) -> Candidate:
         """Give the model where the random parameter `name` is m, and the others are random."""
-        model, variables = self._flattened
+        model, variables = self.flattened
         model = model.at({name: fmpq(m)})
         if others := tuple(x for x in variables if x.name != name):
             return replace(self, parts=(replace(self.parts[0], candidate=model),), variables=others)
@@ -227,7 +224,7 @@ class WithPrior(Construction):
         if (rule := self._linear) and shape[1:2] > (1,):  # V(n, k) is the same for every shape
             return self._v(n, k) * self._cohesions(rule, shape)
         return self._average(
-            lambda: probability_factors(self._flattened[0], shape),
+            lambda: probability_factors(self.flattened[0], shape),
             lambda model: probability_under(model, shape, enclose),
         )
 
@@ -236,7 +233,7 @@ class WithPrior(Construction):
     @cached_property
     def _linear(self) -> LinearRule | None:
         """The model's rule, if its blocks have the same positive cohesions at every value."""
-        model = self._flattened[0]
+        model = self.flattened[0]
         rule = structure_of(model).linear if isinstance(model, Rule) else None
         is_fixed = (
             rule and not parameters_of(rule.intercept) and positive(rule.slope + rule.intercept)
@@ -328,7 +325,7 @@ class WithPrior(Construction):
         """Give k -> P(K_n = k), times the probability of the given sample if there is one."""
         is_consistent = self.is_known_exchangeable(request.n)
         request = replace(request, exchangeable=is_consistent, digits=DEFAULT_DIGITS)
-        in_variables = cache(lambda: count_factors(replace(request, candidate=self._flattened[0])))
+        in_variables = cache(lambda: count_factors(replace(request, candidate=self.flattened[0])))
 
         def given(k: int, model: Candidate) -> Ball:
             law = _counts_with_sample(model, request.n, request.given, is_consistent, request.limit)
@@ -338,43 +335,13 @@ class WithPrior(Construction):
             lambda: in_variables().get(k, [(ZERO, 1)]), partial(given, k)
         )
 
-    def direction(self, name: str, span: Condition, in_law: bool) -> Direction:
-        """A parameter may act on the model, and through each prior that it makes larger."""
-        if name in self._names:
-            return 0
-        model = self.models[0]
-        hull = both(span, *(prior.hull(symbol(x)) for x, prior in self.variables))
-        moves = [direction_of(model, name, hull, in_law)]
-        for x, prior in self.variables:
-            pushes = (
-                chained(s, direction_in(value_of(y), name, span)) for y, s in prior.directions
-            )
-            if (push := agreed(pushes)) != 0:
-                moves.append(chained(direction_of(model, x, hull, in_law), push))
-        return agreed(moves)
-
-    def likelihood(self, blocks: Blocks) -> Likelihood:
-        self.require_parts(blocks.n)
-        model, variables = self._flattened
-        laws = {name: prior.law for name, prior in variables}
-        moving = [name for name, law in laws.items() if parameters_of(*law.values)]
-        law = laws[moving[0]] if len(moving) == 1 and not self.rounding else None
-        if isinstance(law, TILTED) and not parameters_of(*law.values[:-1]):
-            factors = list(probability_factors(model, shape_of(blocks.sizes)))
-            if parameters_of(*(x for x, _ in factors)) <= laws.keys():
-                return Tilted(laws, moving[0], factors)
-        raise UndecidedError(
-            "Under a prior, fit can certify only the rate of one Gamma, Exponential or Poisson "
-            "law, or the p of one Geometric or NegativeBinomial: give the others a value."
-        )
-
     # Sampling.
 
     def sampler(self, n: int, limit: bool) -> Sampler | None:
         """The general methods draw from the means. That is quicker for few items, and serves a
         model that cannot take a drawn value.
         """
-        from ..models.sampling import FEW_ITEMS
+        from ..models.samplers import FEW_ITEMS
 
         with suppress(UndecidedError, LimitError):
             if n <= FEW_ITEMS and [self.value(shape) for shape in shapes(n)]:
@@ -387,7 +354,7 @@ class WithPrior(Construction):
         import numpy
 
         from ..laws.sampling.variates import variate
-        from ..models.sampling import source_of
+        from ..models.samplers import source_of
 
         laws = {name: prior.law.at(point) for name, prior in self.variables}
 

@@ -9,8 +9,6 @@ from .masses import Masses
 from .request import Request
 
 if TYPE_CHECKING:
-    from ..arithmetic.isolation import Bounds
-    from ..arithmetic.open_boxes import OpenBox
     from .sampling.labels import Sampler
 
 
@@ -48,9 +46,3 @@ class Samples(Protocol):
 class KnowsMean(Protocol):
     def mean_blocks(self, n: int, lift: Lift) -> Mass:
         """Give E[K_n] in closed form."""
-
-
-@runtime_checkable
-class BoundsMean(Protocol):
-    def mean_bounds(self, n: int, box: OpenBox, name: str) -> Bounds:
-        """Bound E[K_n], and its slope in the parameter `name`, over a box."""

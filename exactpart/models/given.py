@@ -21,10 +21,10 @@ from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError, UndecidedError
 from ..laws.chains import Labels
 from ..laws.request import Request
-from ..observed.sizes import as_sizes
 from ..verification.finite.walk import checked_steps
 from ..verification.prover.attempt import is_plainly_reached
 from ..verification.validity import Validity
+from .sizes import as_sizes
 
 MAX_STEPS = 5_000_000  # items times blocks, where a rule has to be followed through the sample
 _SHORT_SAMPLE = 30  # items, which are followed sooner than an argument is found

@@ -24,9 +24,9 @@ from ..formulas.expression import Expression, free_names, substitute
 from ..formulas.floats import floats_in
 from ..formulas.presentation import DEFAULT_DIGITS, Presentation
 from ..laws.second_opinions import confirmed_probability, could_be_probability
-from ..observed.sizes import as_sizes
 from ..verification.validity import Validity
 from .parameters import in_range, read_values, with_floats
+from .sizes import as_sizes
 
 Label = Sequence[str | Expression]
 _AFFORDABLE_ITEMS = 2_000  # for which a tie in rounding is settled by the exact value

@@ -18,8 +18,8 @@ from ..combinatorics import SetPartition, set_partitions
 from ..delimited.choices import Choice
 from ..errors import UndecidedError, whole_number
 from ..laws.law import Law
-from ..models.laws import block_count_law
 from ..models.model import candidate_of, validity_of
+from ..questions.laws import block_count_law
 from .conclusions import Mismatch, Passed
 from .frequencies import FrequencyTest, pooled
 from .matrices import read_draws

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import UndecidedError
-from ..models.checking import check
+from ..questions.checking import check
 from ..verification.verdict import Verdict
 from .conclusions import Mismatch
 from .targets import Prior

@@ -25,9 +25,9 @@ from ..errors import ExactpartError, InputError, LimitError, UndecidedError, des
 from ..families.from_compositions import from_compositions
 from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber
 from ..laws.law import Law
-from ..models.checking import check
-from ..models.laws import block_count_law
 from ..models.model import candidate_of, validity_of
+from ..questions.checking import check
+from ..questions.laws import block_count_law
 from .conclusions import Difference, Mismatch, NeverReturns, Passed, SamplerFailed, mismatch
 from .containers import WatchedList, containers_for, with_first_accepted
 from .replay.calling import call_user

@@ -18,12 +18,12 @@ from ..arithmetic.digits import rounded_value
 from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
 from ..combinatorics import SetPartition, Shape
 from ..errors import FunctionError, InputError, LimitError, described, whole_number
+from ..families.spelling import as_model
 from ..formulas.computed import BadNumber, ComputedNumbers
 from ..laws.law import Law, exact_values
-from ..models.exchangeable_laws import as_partition_law
-from ..models.laws import partition_law, shape_law
 from ..models.model import Model
-from ..models.spelling import as_model
+from ..questions.exchangeable_laws import as_partition_law
+from ..questions.laws import partition_law, shape_law
 from .marginals import Marginal
 
 __tracebackhide__ = True

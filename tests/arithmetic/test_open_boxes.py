@@ -7,13 +7,13 @@ from flint import arb, fmpq
 
 from exactpart.arithmetic.conditions import integer, nonnegative, positive
 from exactpart.arithmetic.enclosures import enclose, sign
-from exactpart.arithmetic.open_boxes import OpenBox, Span
 from exactpart.arithmetic.precision import at_precision
 from exactpart.arithmetic.substitution import at, condition_at
 from exactpart.arithmetic.values import Undefined
 from exactpart.errors import ExactpartError
 from exactpart.formulas.evaluation import Formula
 from exactpart.formulas.reading import read_formula
+from exactpart.inference.enclosing.open_boxes import OpenBox, Span
 
 FORMS = ["X + X", "X - X", "X*X", "X/X", "X^2", "X^3", "exp(X/4)", "2^X", "log(X)", "sqrt(X)",
          "abs(X)", "floor(X)", "min(X, X)", "if(X < X, X, X)", "Gamma(X)", "X^X"]  # fmt: skip

@@ -61,7 +61,7 @@ def test_a_broken_file_is_bad_input(tmp_path, source, words):
 
 
 def test_a_fault_in_the_package_is_not_taken_for_a_refutation(monkeypatch):
-    monkeypatch.setattr("exactpart.models.checking.check", None)
+    monkeypatch.setattr("exactpart.questions.checking.check", None)
     assert check("crp()").exit_code == 70
 
 

@@ -134,8 +134,8 @@ def test_an_abort_is_explained_and_is_no_refutation(on_a_terminal):
 )
 def test_a_file_that_cannot_be_made_is_refused_first(arguments, words, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("exactpart.models.tree.partition_tree", None)
-    monkeypatch.setattr("exactpart.models.spelling.parse", None)
+    monkeypatch.setattr("exactpart.questions.tree.partition_tree", None)
+    monkeypatch.setattr("exactpart.families.spelling.parse", None)
     result = CliRunner().invoke(commands, arguments)
     assert result.exit_code == 2 and words in result.output
 

@@ -10,8 +10,8 @@ import atheris
 
 with atheris.instrument_imports(include=["exactpart"]):
     import exactpart as ep
-    from exactpart.models.checking import check
-    from exactpart.models.spelling import parse
+    from exactpart.families.spelling import parse
+    from exactpart.questions.checking import check
 
 MODELS = """weights(_,_) weights(n_j,_) weights(_,1) ppf(_,_) eppf(_) crp(_) coupon(_)
     pitman_yor(sigma=_,theta=_) gnedin(gamma=_,zeta=_) dirichlet_multinomial(m=_,gamma=_)

@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 import exactpart as ep
-from exactpart.models import calibration
+from exactpart.inference import calibrate as calibration
 
 
 def mean_by_listing(model, n):

@@ -8,7 +8,7 @@ from math import log, sqrt
 import pytest
 
 import exactpart as ep
-from exactpart.models.spelling import families, modules_of_models
+from exactpart.families.spelling import families, modules_of_models
 
 N = 5
 # Each symbolic model, with values in its range.

@@ -13,7 +13,7 @@ import pytest
 import exactpart as ep
 from exactpart.candidates.structure import structure_of
 from exactpart.formulas.evaluation import Blocks
-from exactpart.models import fitting
+from exactpart.inference import fit as fitting
 
 SMALL = (52, 9, 8, 4, 4, 2, 2) + (1,) * 8
 EVEN = (30, 22, 17, 12, 9, 7, 4, 3, 2, 2, 1, 1)
@@ -122,8 +122,8 @@ def test_no_point_of_a_grid_beats_the_fit_of_a_random_sample(seed):
 def test_the_proof_refuses_a_maximum_that_is_only_local():
     from exactpart.arithmetic.precision import at_precision
     from exactpart.formulas.evaluation import condition_of
-    from exactpart.laws.fitting import charts, climbing, critical_points, likelihood, maxima
-    from exactpart.laws.fitting.pitman_yor import is_global
+    from exactpart.inference.fitting import charts, climbing, critical_points, likelihood, maxima
+    from exactpart.inference.fitting.pitman_yor import is_global
     from exactpart.models.model import candidate_of
 
     def first_peak(model, sizes):

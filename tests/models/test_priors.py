@@ -15,7 +15,7 @@ from exactpart.arithmetic.values import symbol
 from exactpart.laws.priors import distributions as laws
 from exactpart.laws.priors.means import Means
 from exactpart.laws.sampling.variates import variate
-from exactpart.models.sampling import source_of
+from exactpart.models.samplers import source_of
 
 from .by_construction import added, set_partitions
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import exactpart as ep
-from exactpart.observed.sizes import as_sizes
-from exactpart.observed.typed import sizes_in
+from exactpart.inference.observed.typed import sizes_in
+from exactpart.models.sizes import as_sizes
 
 
 @pytest.mark.parametrize(

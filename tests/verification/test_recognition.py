@@ -51,7 +51,7 @@ def test_a_degenerate_or_refuted_rule_has_no_name(spelling):
 
 
 def test_agreeing_at_the_first_states_is_not_enough_for_a_name():
-    from exactpart.models.checking import family_of
+    from exactpart.questions.checking import family_of
 
     assert family_of(candidate_of(ep.weights("min(n_j, 500)", 1))) is None
     assert family_of(candidate_of(ep.weights("n_j", "if(k < 40, 1, 2)"))) is None

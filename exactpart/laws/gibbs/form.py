@@ -127,8 +127,9 @@ class GibbsFromEppf(Gibbs):
 
     @cached_property
     def form(self) -> GibbsForm:
-        assert structure_of(self.candidate).gibbs
-        return structure_of(self.candidate).gibbs
+        form = structure_of(self.candidate).gibbs
+        assert form
+        return form
 
     @cached_property
     def sigma(self) -> Value | None:  # type: ignore[override]

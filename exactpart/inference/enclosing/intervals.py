@@ -1,0 +1,117 @@
+"""Closed intervals whose ends may be infinite, rounded outwards at the working precision.
+
+A ball cannot say "at least 1, with no upper bound", and a wide one forgets its sign.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from flint import arb
+
+from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.values import Value
+
+_ZERO, _INFINITY = arb(0), arb.pos_inf()
+
+
+class Interval(NamedTuple):
+    """The real numbers from `low` to `high`, which are balls of radius 0.
+
+    >>> x = Interval(arb(1), arb("inf"))
+    >>> (x**-1 - Interval.of(1)).high
+    0
+    """
+
+    low: Ball
+    high: Ball
+
+    @staticmethod
+    def of(x: Value | Ball) -> Interval:
+        ball = enclose(x)
+        return Interval.between(ball, ball)
+
+    @staticmethod
+    def between(low: Ball, high: Ball) -> Interval:
+        return Interval(
+            low.lower() if low.is_finite() else -_INFINITY,
+            high.upper() if high.is_finite() else _INFINITY,
+        )
+
+    @property
+    def is_finite(self) -> bool:
+        return bool(self.low.is_finite() and self.high.is_finite())
+
+    @property
+    def signs(self) -> set[int]:
+        tests = (-1, self.low < 0), (0, self.low <= 0 <= self.high), (1, self.high > 0)
+        return {sign for sign, is_taken in tests if is_taken}
+
+    def __and__(self, other: Interval) -> Interval:
+        """Give the common part or, if there is none, the end of `other` that is nearest."""
+        return Interval(*(min(max(end, other.low), other.high) for end in self))
+
+    def __or__(self, other: Interval) -> Interval:
+        return Interval(min(self.low, other.low), max(self.high, other.high))
+
+    def __neg__(self) -> Interval:
+        return Interval(self.high.neg(exact=True), self.low.neg(exact=True))
+
+    def __add__(self, other: Interval) -> Interval:  # type: ignore[override]
+        return Interval.between(self.low + other.low, self.high + other.high)
+
+    def __sub__(self, other: Interval) -> Interval:
+        return Interval.between(self.low - other.high, self.high - other.low)
+
+    def __mul__(self, other: Interval) -> Interval:  # type: ignore[override]
+        corners = [_ZERO if x.is_zero() or y.is_zero() else x * y for x in self for y in other]
+        return Interval(min([x.lower() for x in corners]), max([x.upper() for x in corners]))
+
+    def __pow__(self, exponent: int) -> Interval:
+        """A negative power is enclosed wherever it is defined."""
+        if exponent < 0:
+            low, high = self**-exponent
+            if low < 0 < high or low == high == 0:
+                return REALS
+            return Interval.between(1 / high, 1 / low)
+        if exponent == 1:
+            return self
+        return (self if exponent % 2 else abs(self)).image(lambda x: x**exponent)
+
+    def __abs__(self) -> Interval:
+        return self if self.low >= 0 else -self if self.high <= 0 else (self | -self) & NONNEGATIVE
+
+    def image(self, increasing: Callable[[Ball], Ball]) -> Interval:
+        return Interval.between(increasing(self.low), increasing(self.high))
+
+
+REALS, NONNEGATIVE = Interval(-_INFINITY, _INFINITY), Interval(_ZERO, _INFINITY)
+AT_ZERO, AT_ONE = Interval(_ZERO, _ZERO), Interval(arb(1), arb(1))
+
+
+def average(weights: Sequence[Interval], values: Sequence[Interval]) -> Interval:
+    """Enclose Σ w v/Σ w as tightly as can be, for weights that are at least 0.
+
+    >>> float(average([AT_ONE, Interval(arb(1), arb(3))], [AT_ZERO, AT_ONE]).high)
+    0.75
+    """
+    lows, highs = [x.low for x in values], [x.high.neg(exact=True) for x in values]
+    return Interval(_least(weights, lows), _least(weights, highs).neg(exact=True))
+
+
+def _least(weights: Sequence[Interval], values: list[Ball]) -> Ball:
+    """From the least weights, raise those of the lowest values while that lowers the average."""
+    above = below = _ZERO
+    for w, v in zip(weights, values):
+        above, below = above + w.low * v, below + w.low
+    if not (least := above / below).is_finite():
+        return min(values)
+    for i in sorted(range(len(values)), key=values.__getitem__):
+        if not values[i] < least.lower():
+            break
+        if not (more := weights[i].high - weights[i].low).is_finite():
+            return values[i]
+        above, below = above + more * values[i], below + more
+        least = above / below
+    return max(least.lower(), min(values))

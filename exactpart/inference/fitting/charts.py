@@ -1,0 +1,231 @@
+"""Cut the parameters' range into pieces, in each of which every coordinate runs between two bounds.
+
+An `or` gives several pieces, and so do the signs of a product's factors. An equation is solved for
+a parameter, and "x is an integer" makes x a coordinate. What is left are inequalities. Those that
+are linear in the last coordinate bound it, and are then eliminated, as by Fourier and Motzkin.
+
+>>> from ...arithmetic.values import symbol
+>>> s, t = symbol("s"), symbol("t")
+>>> (chart,) = charts_of(both(positive(-s), positive(t), integer(-t / s)), ("s", "t"))
+>>> chart.values["t"], [(axis.low, axis.high) for axis in chart.axes]
+((-m'*s), [(1, None), (None, 0)])
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, product
+from typing import Any, NamedTuple
+
+from ...arithmetic.conditions import (
+    Condition,
+    Junction,
+    Relation,
+    both,
+    conjuncts,
+    either,
+    integer,
+    nonnegative,
+    nonzero,
+    positive,
+    relation,
+    zero,
+)
+from ...arithmetic.enclosures import integer_part
+from ...arithmetic.substitution import Point, at, condition_at
+from ...arithmetic.values import Symbolic, Value, generator, parameters_of, quotient, symbol
+from ...errors import UndecidedError
+
+Names = tuple[str, ...]
+
+
+class Axis(NamedTuple):
+    """A coordinate, whose bounds are written in the earlier ones. None is infinite."""
+
+    name: str
+    low: Value | None
+    high: Value | None
+    closed: tuple[bool, bool]
+    whole: bool = False
+
+    def end(self, side: int) -> Value | None:
+        return self.high if side > 0 else self.low
+
+
+class Chart(NamedTuple):
+    axes: tuple[Axis, ...]  # the whole-number ones first
+    values: Point  # each parameter, in the coordinates
+    unsolved: Condition = True  # what a point must also meet
+
+
+class _Bound(NamedTuple):
+    value: Value
+    is_closed: bool
+
+
+@lru_cache(maxsize=64)
+def charts_of(condition: Condition, names: Names) -> tuple[Chart, ...]:
+    charts = _charts(condition, (), names)
+    return tuple(chart._replace(values={x: chart.values[x] for x in names}) for chart in charts)
+
+
+def _charts(condition: Condition, whole: Names, real: Names) -> Iterator[Chart]:
+    """List the charts in which these names are whole numbers, and these are any numbers."""
+    if condition is False:
+        return
+    parts = [y for x in conjuncts(condition) for y in conjuncts(_in_factors(x, whole))]
+    tests: list[Any] = [x for x in parts if isinstance(x, Relation)]
+    if any(x is False for x in parts):
+        return
+    if (equation := next((x for x in tests if x.kind in ("==", "integer")), None)) is not None:
+        parts.remove(equation)
+        yield from _solved(equation, both(*parts), whole, real)
+    elif (choice := next((x for x in parts if isinstance(x, Junction)), None)) is not None:
+        parts.remove(choice)
+        for option in choice.parts:
+            yield from _charts(both(option, *parts), whole, real)
+    elif real:
+        yield from _bounded(tests, whole, real)
+    elif chart := _counted(tests, whole):
+        yield chart
+
+
+def _in_factors(test: Condition, whole: Names) -> Condition:
+    """Say the same with one irreducible polynomial in each comparison."""
+    if not isinstance(test, Relation):
+        return test
+    x, kind = test.value, test.kind
+    if kind in ("integer", "fractional"):
+        is_whole = x.is_polynomial and all(atom.name in whole for atom in x.atoms)
+        return (
+            kind == "integer" if is_whole and all(c.q == 1 for c in x.numerator.coeffs()) else test
+        )
+    if kind == "!=":
+        return either(positive(x), positive(-x))
+    (factor, power), *others = x.factors[1]
+    if not others and power == 1:
+        return test
+    rest = x / factor if power > 0 else x * factor
+    if kind == "==":
+        return either(zero(factor), zero(rest)) if power > 0 else both(nonzero(factor), zero(rest))
+    own = kind if power > 0 else ">"
+    cases = (both(relation(own, factor * s), relation(kind, rest * s)) for s in (1, -1))
+    return either(*cases)
+
+
+def _linear(x: Value, variable: Value) -> tuple[Value, Value] | None:
+    """Write a polynomial as slope · variable + rest, where the variable is an atom."""
+    (atom,) = variable.atoms
+    if not isinstance(x, Symbolic) or atom not in x.atoms or not x.is_polynomial:
+        return None
+    slope = quotient(x.ring, x.numerator.derivative(x.ring.atoms.index(atom)))
+    rest = x - slope * variable
+    is_inside = atom.name in parameters_of(slope, rest) or atom in getattr(slope, "atoms", ())
+    return None if is_inside else (slope, rest)
+
+
+def _solved(test: Relation, others: Condition, whole: Names, real: Names) -> Iterator[Chart]:
+    x = test.value
+    if test.kind == "integer":
+        if name := next((name for name in real if x in (symbol(name), -symbol(name))), None):
+            return _charts(others, (*whole, name), tuple(y for y in real if y != name))
+        name = "m" + "'" * (1 + max(name.count("'") for name in (*whole, *real)))
+        return _charts(both(zero(x - symbol(name)), others), (*whole, name), real)
+    roots = [generator(atom) for atom in x.atoms if atom.kind == "root" and atom.parameters]
+    for root in roots:
+        if line := _linear(x, root):
+            (atom,), y = root.atoms, -line[1] / line[0]
+            raised = both(zero(y**atom.order - atom.arguments[0]), nonnegative(y), others)
+            return _charts(raised, whole, real)
+    names = [name for name in real[::-1] if name in x.parameters] or whole
+    lines = [(name, *line) for name in names if (line := _linear(x, symbol(name)))]
+    if not lines:
+        raise UndecidedError("The range has an equation that could not be solved for a parameter.")
+    name, slope, rest = min(lines, key=lambda line: len(parameters_of(line[1])))
+    return chain(
+        _with(name, -rest / slope, both(nonzero(slope), others), whole, real),
+        _charts(both(zero(slope), zero(rest), others), whole, real),
+    )
+
+
+def _with(name: str, x: Value, condition: Condition, whole: Names, real: Names) -> Iterator[Chart]:
+    """List the charts in which one name stands for x."""
+    condition = both(condition_at(condition, {name: x}), name in real or integer(x))
+    whole, real = (tuple(y for y in names if y != name) for names in (whole, real))
+    for chart in _charts(condition, whole, real):
+        yield chart._replace(values={**chart.values, name: at(x, chart.values)})
+
+
+def _bounded(tests: Sequence[Relation], whole: Names, real: Names) -> Iterator[Chart]:
+    """Bound the last coordinate, for each choice of the signs of its coefficients."""
+    name, lines, outer, unsolved = real[-1], [], [], []
+    for test in tests:
+        if name not in test.parameters:
+            outer.append(test)
+        elif test.kind != "fractional" and (line := _linear(test.value, symbol(name))):
+            lines.append((test.kind, *line))
+        else:
+            unsolved.append(test)
+    signs = [[s for s in (1, -1, 0) if _has_sign(slope, s) is not False] for _, slope, _ in lines]
+    for choice in product(*signs):
+        needed: list[Condition] = [*outer]
+        sides: dict[int, list[_Bound]] = {1: [], -1: []}
+        for (kind, slope, rest), s in zip(lines, choice):
+            needed.append(both(_has_sign(slope, s), s != 0 or relation(kind, rest)))
+            if s:
+                sides[-s].append(_Bound(-rest / slope, kind == ">="))
+        for (low, below), (high, above) in product(*(_tightest(sides[s], s) for s in (-1, 1))):
+            chosen = both(*needed, below, above)
+            room = not (low and high) or positive(high.value - low.value)
+            for chart in _charts(both(chosen, room), whole, real[:-1]):
+                first, last = (x and at(x.value, chart.values) for x in (low, high))
+                axis = Axis(name, first, last, (bool(low and low[1]), bool(high and high[1])))
+                left = both(chart.unsolved, condition_at(both(*unsolved), chart.values))
+                yield Chart((*chart.axes, axis), {**chart.values, name: symbol(name)}, left)
+            if low and high and low.is_closed and high.is_closed:
+                pinched = both(chosen, zero(high.value - low.value), *unsolved)
+                yield from _with(name, low.value, pinched, whole, real)
+
+
+def _has_sign(x: Value, sign: int) -> Condition:
+    return positive(x * sign) if sign else zero(x)
+
+
+def _tightest(bounds: list[_Bound], side: int) -> list[tuple[_Bound | None, Condition]]:
+    """Give each bound with the condition for it to be the tightest. An open one wins a tie."""
+    bounds = sorted(bounds, key=lambda bound: bound.is_closed)
+    cases: list[tuple[_Bound | None, Condition]] = []
+    for i, own in enumerate(bounds):
+        gaps = [(other.value - own.value) * side for other in bounds]
+        is_tightest = both(*map(positive, gaps[:i]), *map(nonnegative, gaps[i + 1 :]))
+        if is_tightest is not False:
+            cases.append((own, is_tightest))
+    return cases or [(None, True)]
+
+
+def _counted(tests: Sequence[Relation], whole: Names) -> Chart | None:
+    """Bound each whole-number coordinate by constants."""
+    ends = {name: {1: list[Value](), -1: list[Value]()} for name in whole}
+    unsolved = []
+    for test in tests:
+        name = min(test.parameters)
+        line = test.kind != "fractional" and _linear(test.value, symbol(name))
+        if not line or parameters_of(*line):
+            unsolved.append(test)
+            continue
+        side = -1 if positive(line[0]) else 1
+        x = -line[1] / line[0] * side
+        ends[name][side].append(-integer_part(-x) - 1 if test.kind == ">" else integer_part(x))
+    axes, values = [], {}
+    for name, sides in ends.items():
+        low, high = (min(sides[s]) * s if sides[s] else None for s in (-1, 1))
+        if low is not None and high is not None and low >= high:
+            if low > high:
+                return None
+            values[name] = low
+        else:
+            values[name] = symbol(name)
+            axes.append(Axis(name, low, high, (low is not None, high is not None), whole=True))
+    left = condition_at(both(*unsolved), values)
+    return None if left is False else Chart(tuple(axes), values, left)

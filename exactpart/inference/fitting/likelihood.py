@@ -1,0 +1,143 @@
+"""The logarithm of one partition's probability, as a function of the model's parameters."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from flint import arb
+
+from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.products import NOTHING, Deferred, OnePlus, Product, Rising
+from ...arithmetic.values import Symbolic, Undefined, Value
+from .jets import Jet, Jets, jet_of
+from .runs import log_runs, run_sums
+
+
+class Impossible(Undefined):
+    """The probability is exactly 0, here and nearby."""
+
+
+class Likelihood(ABC):
+    far = 100  # a parameter is followed to e^far, and to within e^-far of an open end
+    farthest = 300  # the same, once the likelihood is seen to be still rising there
+    is_cheap = True  # enough to be bounded over a whole range, for a proof that a peak is highest
+
+    @abstractmethod
+    def at(self, point: Jets) -> Jet:
+        """Give log p, or raise `Undefined`. The point is one at which the model is a law."""
+
+    def ceiling(self, point: Jets) -> Ball:
+        """Bound log p from above on some balls, even if p is 0 at some of their points."""
+        return self.at(point).value
+
+
+class Factors(Likelihood):
+    """A constant, times powers of polynomials, times runs, times sums of other such products."""
+
+    def __init__(self, product: Product) -> None:
+        self.is_zero = product is NOTHING
+        self.powers = Counter[Value]()
+        self.runs: dict[tuple[Value, Value, int], Counter[int]] = defaultdict(Counter)
+        self.sums: list[tuple[list[Factors], int]] = []
+        constants: list[tuple[Value | Deferred, int]] = []
+        for x, e in product.powers:
+            if isinstance(x, Rising):
+                self.runs[x.first, x.step, 1 if e > 0 else -1][x.count] += abs(e)
+            elif isinstance(x, OnePlus):
+                self.sums.append(([Factors(term) for term in x.terms], e))
+            elif isinstance(x, Symbolic) and x.parameters:
+                content, factors = x.factors
+                constants.append((content, e))
+                for factor, power in factors:
+                    self.powers[factor] += power * e
+            else:
+                constants.append((x, e))
+        self.constant = Product(constants, product.runs)
+
+    def at(self, point: Jets) -> Jet:
+        sign, log = self._signed(point)
+        if sign < 0:
+            raise Undefined("a negative probability")
+        return log
+
+    def _signed(self, point: Jets) -> tuple[int, Jet]:
+        """Give the product's sign, and the logarithm of its absolute value."""
+        if self.is_zero:
+            raise Impossible
+        factors = [(Jet(self.constant.value(enclose)), 1)]
+        factors += [(jet_of(x, point), e) for x, e in self.powers.items() if e]
+        for terms, e in self.sums:
+            whole = Jet(arb(1))
+            for term in terms:
+                with suppress(Impossible):
+                    sign, log = term._signed(point)
+                    whole += log.exp().times(sign)
+            factors.append((whole, e))
+        total, minuses = Jet(arb(0)), 0
+        for x, e in factors:
+            if not (sign := x.sign()):
+                raise Impossible if e > 0 and not self.sums else Undefined
+            total, minuses = total + x.times(sign).log().times(e), minuses + e * (sign < 0)
+        for (first, step, side), lengths in self.runs.items():
+            a, b = jet_of(first, point), jet_of(step, point)
+            if a.value < 0:
+                a, b = a.times(-1), b.times(-1)
+                minuses += sum(m * e for m, e in lengths.items())
+            if not (a.value > 0 and a.value + b.value * (max(lengths) - 1) > 0):
+                is_zero = side > 0 and _holds_zero(first, step, max(lengths), point)
+                raise Impossible if is_zero and not self.sums else Undefined
+            run = log_runs(a, b, lengths)
+            total = total + run if side > 0 else total - run
+        return (-1) ** (minuses % 2), total
+
+    def ceiling(self, point: Jets) -> Ball:
+        """A term of a run lies between the first and the last, and so do its bounds."""
+        if self.is_zero or self.sums:
+            return super().ceiling(point)
+        total = abs(arb(self.constant.value(enclose))).log()
+        for factor, e in self.powers.items():
+            x = jet_of(factor, point).value
+            total += (x.abs_upper() if e > 0 else x.abs_lower()).log() * e if e else 0
+        for (first, step, side), lengths in self.runs.items():
+            a, b = (jet_of(x, point).value for x in (first, step))
+            steps = max(lengths) - 1
+            ends = a, a + b * steps
+            if side < 0 and not (all(x > 0 for x in ends) or all(x < 0 for x in ends)):
+                raise Undefined
+            low, high = (x.abs_upper() if side > 0 else x.abs_lower() for x in ends)
+            total += run_sums(low, (high - low) / max(steps, 1), lengths, False).log * side
+        return total
+
+
+def _holds_zero(first: Value, step: Value, count: int, point: Jets) -> bool:
+    if jet_of(first, point).sign() == 0:
+        return True
+    place = jet_of(-first / step, point)
+    return (place - place.floor()).sign() == 0 and bool(0 <= place.value < count)
+
+
+class Mixed(Likelihood):
+    """A weighted sum of probabilities."""
+
+    def __init__(self, parts: Sequence[tuple[Value, Likelihood]]) -> None:
+        self.parts, self.is_cheap = parts, all(part.is_cheap for _, part in parts)
+
+    def at(self, point: Jets) -> Jet:
+        terms = []
+        for weight, part in self.parts:
+            with suppress(Impossible):
+                terms.append(jet_of(weight, point) * part.at(point).exp())
+        if not terms:
+            raise Impossible
+        return sum(terms[1:], terms[0]).log()
+
+    def ceiling(self, point: Jets) -> Ball:
+        total = arb(0)
+        for weight, part in self.parts:
+            with suppress(Impossible):
+                top = part.ceiling(point).upper().exp()
+                total += jet_of(weight, point).value.abs_upper() * top
+        return total.log()

@@ -1,0 +1,143 @@
+"""What follows a sample: the chance of a new block, and how many to expect as more items come."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..arithmetic.digits import read_digits
+from ..combinatorics import Composition
+from ..display.cells import pretty
+from ..display.grid import Column
+from ..display.plots import plot_accumulation
+from ..display.sentences import sentence
+from ..display.table import Table, Tabulated
+from ..errors import InputError, is_sequence, whole_number
+from ..families.spelling import as_model
+from ..formulas.expression import Name
+from ..laws.block_counts import last_opening
+from ..laws.law import Law
+from ..laws.second_opinions import confirmed_probability
+from ..laws.tables import notes_of, sample_text
+from ..models.given import read_sample, require_predictions
+from ..models.model import Model, candidate_of, title_of
+from ..models.requests import make_request, require_law
+from ..models.sizes import as_sizes
+from ..questions.laws import new_blocks_law
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+DIGITS, _GUARD_DIGITS = 8, 7
+_LEVELS = "1/40", "39/40"
+_POINTS_OF_A_CURVE = 20
+_COLUMNS = (
+    Column("m", sentence("More items, $m$"), outcome=True),
+    Column("mean", "New blocks, mean"),
+    Column("interval", "95% interval", outcome=True),
+    Column("discovery", sentence("$P$(the next is new)")),
+)
+
+
+def discovery_probability(
+    model: Model | str, m: int = 0, *, given: Any, digits: int | None = None, limit: bool = True
+) -> Any:
+    """Give the chance that, after a sample of these sizes and m more items, the next opens a block.
+
+    >>> discovery_probability("crp(1)", 2, given=(2, 1))  # α/(5 + α)
+    Fraction(1, 6)
+    """
+    candidate, m = candidate_of(as_model(model)), whole_number("m", m, least=0)
+    given, n, _ = read_sample(given)
+    require_predictions(candidate, n + m + 1, given)
+    request = make_request(candidate, n + m + 1, digits, limit, given)
+    chance, affordable = last_opening(request)
+    require_law(request)
+    form = request.presentation
+    return confirmed_probability(form.number(chance, affordable), form)
+
+
+def predict(
+    model: Model | str,
+    m: Any,
+    *,
+    given: Any,
+    fit: bool = False,
+    digits: int = DIGITS,
+    limit: bool = True,
+) -> Prediction:
+    """Tabulate the new blocks among m more items, for one m or several; `plot()` draws the curve.
+
+    Each row has their mean, their 2.5% and 97.5% quantiles, and the discovery probability. With
+    `fit`, the model's free parameters first take the values that make the sample most likely.
+
+    >>> predict("crp(1)", 2, given=(2,), digits=3).table().rows  # 1/3 + 1/4, and then 1/5
+    ((2, Decimal('0.583'), (0, 2), Decimal('0.200')),)
+    """
+    model, (given, n, k) = as_model(model), read_sample(given)
+    ms = [whole_number("m", x, least=0) for x in (m if is_sequence(m) else [m])]
+    digits = read_digits(digits) or DIGITS
+    name = heading = title_of(model)
+    if not ms:
+        raise InputError("m is empty: give a number of further items, or several.")
+    notes, extra = tuple[str, ...](), dict[str, Any](n=n, k=k)
+    if fit:
+        from . import fit as fitting
+
+        values = fitting.fit(model, given, digits=max(digits, DIGITS) + _GUARD_DIGITS)
+        model, fitted = model.subs(values), values.table()
+        shown, brief = (
+            ", ".join(f"{pretty(Name(x))} = {written(value)}" for x, value in values.items())
+            for written in (str, lambda value: f"{float(value):.5g}")
+        )
+        notes = (f"At the fitted {shown}, which the interval takes as known.", *fitted.notes)
+        name, heading, extra = (
+            f"{name}, fitted",
+            f"{name}, fitted: {brief}",
+            {**fitted.extra, **extra},
+        )
+    elif names := model.parameters:
+        raise InputError(
+            f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "
+            "fit it to the sample with --fit (fit=True)."
+        )
+    law_after, rows = partial(new_blocks_law, model, given=given, digits=digits, limit=limit), {}
+    for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
+        law = law_after(m)
+        discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
+        rows[m] = m, law.mean().decimal, tuple(law.quantile(_LEVELS)), discovery.decimal
+        notes += notes_of(law) if len(rows) == 1 else ()
+    title = f"Predictions under {name}, given {sample_text(sizes := as_sizes(given))}"
+    table = Table(_COLUMNS, map(rows.__getitem__, ms), title, notes, extra)
+    return Prediction(table, law_after, sizes, heading)
+
+
+@dataclass(frozen=True, repr=False)
+class Prediction(Tabulated):
+    """A table of what to expect from further items, which can also be drawn."""
+
+    _table: Table
+    _law: Callable[[int], Law]
+    _sizes: Composition
+    _title: str
+
+    def table(self) -> Table:
+        return self._table
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the accumulation curve with its 95% band, on `ax` or on a new figure."""
+        known = {m: (float(mean), *interval) for m, mean, interval, _ in self._table.rows}
+        asked, last = sorted(known), max(known)
+        grid = {round(last * (i / _POINTS_OF_A_CURVE) ** 2) for i in range(_POINTS_OF_A_CURVE)}
+        for m in (set(range(last)) if last <= _POINTS_OF_A_CURVE else grid) - known.keys():
+            law = self._law(m)
+            known[m] = float(law.mean()), *law.quantile(_LEVELS)
+        return plot_accumulation(self._sizes, known, asked, title=self._title, ax=ax)
+
+    def __repr__(self) -> str:
+        return repr(self._table)
+
+    def _repr_html_(self) -> str:
+        return self._table._repr_html_()

@@ -1,0 +1,1 @@
+"""The public functions: each takes a model, or its spelling, and answers one question."""

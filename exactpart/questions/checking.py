@@ -1,0 +1,166 @@
+"""Is this model exchangeable?"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
+from typing import TYPE_CHECKING
+
+from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
+from ..candidates.rules import FormulaRule
+from ..certificates.citations import identities_of
+from ..display.cells import plain
+from ..display.sentences import EQUALS, Line
+from ..families.spelling import as_model, families, spelling
+from ..formulas.expression import EVERYWHERE, Expression, Name
+from ..formulas.writing import formula_of, formula_of_condition
+from ..models.model import Model, candidate_of, definition_of, label_with
+from ..solving import solve as solving
+from ..solving.recognition import recognise
+from ..solving.solutions import Solution, Solutions
+from ..solving.unknowns import is_call, written
+from ..verification import check as verification
+from ..verification.findings import WorkingRange
+from ..verification.rounding import is_refuted, unless_rounding_decides
+from ..verification.verdict import Verdict
+
+if TYPE_CHECKING:
+    from ..laws.law import Law
+
+
+def check(
+    model: Model | Law | str,
+    n: int | None = None,
+    *,
+    groups: Iterable[Iterable[int]] | str | None = None,
+    method: str = "auto",
+    tolerance: float | None = None,
+    workers: int | Executor | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Verdict:
+    """Prove the model exchangeable, verify it to n items, or find the smallest counterexample.
+
+    A `Law` of set partitions is judged by Definition 1, at its own n.
+
+    groups      the items that may be swapped, as in [[1, 2], [3]]; only so many items are judged
+    method      "enumerate" lists the states and tries no proof
+    tolerance   the relative error to allow in a function's floats: 1e-9, or 1e-5 for float32
+    workers     a number of processes, or any concurrent.futures Executor
+    progress    is called with each n as it is verified
+
+    >>> import exactpart as ep
+    >>> verdict = check(ep.weights("n_j^2", 1))
+    >>> verdict.status, verdict.n, verdict.condition
+    ('refuted', 3, 'balance')
+    """
+    if groups is not None or isinstance(model, Mapping):
+        from .exchangeable_laws import check_law
+
+        return check_law(model, n, groups, verification.read_tolerance(tolerance))
+    candidate = candidate_of(as_model(model))
+    reached = 0
+
+    def note(items: int) -> None:
+        nonlocal reached
+        reached = items
+        if progress:
+            progress(items)
+
+    try:
+        ask = partial(
+            verification.check,
+            n=n,
+            method=method,
+            tolerance=tolerance,
+            workers=workers,
+            progress=note,
+        )
+        verdict = unless_rounding_decides(ask, is_refuted, candidate)
+    except KeyboardInterrupt as interrupt:
+        if reached:
+            interrupt.add_note(f"Interrupted: every condition holds for up to n = {reached}.")
+        raise
+    findings = verdict.findings
+    if verdict.status == "proved" and (named := family_of(candidate)):
+        family, part, words = named
+        identities = tuple(identities_of(candidate))
+        findings = replace(
+            findings, family=family, family_where=part, family_words=words, identities=identities
+        )
+    # A refutation may be about one value or all, and free parameters have a range to be stated.
+    passed = verdict.status in ("proved", "verified") and verdict.n == n
+    is_open = (
+        candidate.free_parameters if passed else findings.counterexample and findings.parameters
+    )
+    if is_open and method == "auto" and isinstance(candidate, FormulaRule | FormulaEppf):
+        findings = replace(findings, solve=partial(_working_range, candidate, n))
+    return replace(verdict, findings=findings)
+
+
+def _working_range(candidate: FormulaRule | FormulaEppf, n: int | None) -> WorkingRange:
+    from ..solving.solve import working_range
+
+    return working_range(candidate, n)
+
+
+def family_of(
+    candidate: Candidate, write: Callable[[Expression], Expression] = lambda x: x
+) -> tuple[str, Expression, Line] | None:
+    """Spell the known family that an exchangeable candidate is, say where, and put it in words."""
+    found = recognise(candidate, families)
+    if found is None:
+        return None
+    arguments = {name: write(formula_of(x)) for name, x in found.parameters.items()}
+    name = "".join(map(plain, spelling(found.family, arguments)))
+    values = [[", ", Name(x), EQUALS, value] for x, value in arguments.items() if value != Name(x)]
+    words = [f"the rule of {found.title}", *[", with "] * bool(values), *list(chain(*values))[1:]]
+    return name, write(formula_of_condition(found.proviso)), words
+
+
+def solve(model: Model | str, n: int | None = None) -> Solutions:
+    """Find the parameter values, or the unknown functions, that make the model exchangeable.
+
+    With `n`, the question is about that many items. An unknown function is positive.
+
+    >>> import exactpart as ep
+    >>> found = solve(ep.weights("n_j^r", 2))
+    >>> found.complete, [(x.values, x.family) for x in found.solutions]
+    (True, [({'r': Fraction(1, 1)}, 'crp(2)')])
+    """
+    model = as_model(model)
+    found = unless_rounding_decides(
+        partial(solving.solve, n=n), lambda x: len(x.solutions), definition_of(model).candidate
+    )
+    return replace(found, solutions=tuple(_with_model(x, model) for x in found.solutions))
+
+
+def _with_model(solution: Solution, asked: Model) -> Solution:
+    named = None if solution.degenerate else family_of(solution.candidate, written)
+    family, where, words = named or (None, EVERYWHERE, ())
+    if isinstance(solution.candidate, FormulaRule | FormulaEppf):
+        model = _model(solution.candidate)
+    else:  # a construction keeps its own spelling
+        label = label_with(definition_of(asked).label, solution.formulas)
+        model = Model(solution.candidate, label, narrowed=True)
+    return replace(solution, family=family, family_where=where, family_words=words, model=model)
+
+
+def _model(candidate: Candidate) -> Model:
+    """A function's value that is still free, such as f(1), becomes a parameter, such as f1."""
+    renamed: dict[str, Expression] = {}
+    for name in filter(is_call, candidate.parameters):
+        stem = "".join(filter(str.isalnum, name))
+        options = (stem + "0" * zeros for zeros in count())
+        taken = {*map(Name, candidate.parameters), *renamed.values()}
+        renamed[name] = next(Name(x) for x in options if Name(x) not in taken)
+    candidate = candidate.subs(renamed)
+    if isinstance(candidate, FormulaRule):
+        kind = "ppf" if candidate.normalised else "weights"
+        return Model(
+            candidate, [f"{kind}(", candidate.old, ", ", candidate.new, ")"], narrowed=True
+        )
+    return Model(candidate, ["eppf(", candidate.formulas["formula"], ")"], narrowed=True)
