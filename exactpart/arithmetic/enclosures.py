@@ -12,7 +12,7 @@ from .precision import at_precision, working_bits
 from .rings import Atom, Polynomial, ring_of
 from .values import Symbolic, Value, gamma_scale, quotient, rational
 
-Ball: TypeAlias = Any  # a flint.arb
+Ball: TypeAlias = arb
 
 MAX_PRECISION = 1 << 14  # bits, beyond those of the value's own coefficients
 

@@ -16,7 +16,7 @@ from ..caching import Arguments, Owner, Result, cached
 from .precision import working_bits
 from .values import Value, total
 
-Mass: TypeAlias = Value  # or a ball around one, which has the same arithmetic
+Mass: TypeAlias = Value | arb
 Lift: TypeAlias = Callable[[Value], Mass]
 
 FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding errors

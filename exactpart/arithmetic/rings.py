@@ -16,9 +16,9 @@ from functools import lru_cache
 from math import lcm
 from typing import Any, TypeAlias
 
-from flint import fmpq_mpoly_ctx, fmpz
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
-Polynomial: TypeAlias = Any  # a flint.fmpq_mpoly
+Polynomial: TypeAlias = fmpq_mpoly
 
 MAX_ORDER = 120  # past it, a root or an exponential stands alone: degrees would grow too large
 

@@ -19,9 +19,9 @@ from functools import cached_property, lru_cache
 from itertools import count
 from math import comb, prod
 from numbers import Rational
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from ..errors import InternalError, LimitError
 from .rings import Atom, Polynomial, Ring, join, ring_of
@@ -30,56 +30,7 @@ if TYPE_CHECKING:
     from .conditions import Condition
 
 
-class Value:
-    """An `fmpq` or a `Symbolic`, as a type: python-flint's own leave out mixed arithmetic."""
-
-    if TYPE_CHECKING:
-
-        def __add__(self, other: Value | int) -> Value: ...
-        def __radd__(self, other: Value | int) -> Value: ...
-        def __sub__(self, other: Value | int) -> Value: ...
-        def __rsub__(self, other: Value | int) -> Value: ...
-        def __mul__(self, other: Value | int) -> Value: ...
-        def __rmul__(self, other: Value | int) -> Value: ...
-        def __truediv__(self, other: Value | int) -> Value: ...
-        def __rtruediv__(self, other: Value | int) -> Value: ...
-        def __pow__(self, exponent: int) -> Value: ...
-        def __neg__(self) -> Value: ...
-
-        # Only a rational has these.
-        p: Any
-        q: Any
-
-        def __lt__(self, other: Value | int) -> bool: ...
-        def __le__(self, other: Value | int) -> bool: ...
-        def __gt__(self, other: Value | int) -> bool: ...
-        def __ge__(self, other: Value | int) -> bool: ...
-        def __eq__(self, other: object) -> bool: ...
-        def __abs__(self) -> Value: ...
-        def __int__(self) -> int: ...
-        def __float__(self) -> float: ...
-        def floor(self) -> Any: ...
-        def ceil(self) -> Any: ...
-        def round(self) -> Any: ...
-        def height_bits(self) -> int: ...
-
-        # Only a `Symbolic` has these.
-        ring: Ring
-        numerator: Polynomial
-        denominator: Polynomial
-
-        @property
-        def atoms(self) -> tuple[Atom, ...]: ...
-        @property
-        def parameters(self) -> frozenset[str]: ...
-        @property
-        def factors(self) -> tuple[Value, tuple[tuple[Symbolic, int], ...]]: ...
-        @property
-        def is_polynomial(self) -> bool: ...
-
-
-ZERO: Value = fmpq(0)
-ONE: Value = fmpq(1)
+ZERO, ONE = fmpq(0), fmpq(1)
 _MAX_TERMS_AT_WORK = 3_000_000
 _MAX_TERMS_TO_FACTOR, _MAX_DEGREE_TO_FACTOR = 5000, 1000
 _RATIONAL = (fmpq, int, fmpz)
@@ -100,7 +51,7 @@ class Undefined(InternalError, ArithmeticError):
         return type(self), (self.step,)
 
 
-class Symbolic(Value):
+class Symbolic:
     """numerator / denominator in `ring`, with no common factor and a monic denominator."""
 
     _lifted: tuple[Ring | None, tuple[Polynomial, Polynomial]] = None, (None, None)  # the latest
@@ -162,7 +113,7 @@ class Symbolic(Value):
             self._lifted = lifted = ring, (ring.lift(p, self.ring), ring.lift(q, self.ring))
         return lifted[1]
 
-    def __add__(self, other: Value | int) -> Value:
+    def __add__(self, other: Operand) -> Value:
         if isinstance(other, Symbolic):
             ring, p, q, r, s = self._beside(other)
             if q == s:
@@ -174,7 +125,7 @@ class Symbolic(Value):
             return Symbolic(self.ring, self.numerator + self.denominator * other, self.denominator)
         return NotImplemented
 
-    def __mul__(self, other: Value | int) -> Value:
+    def __mul__(self, other: Operand) -> Value:
         if isinstance(other, Symbolic):
             ring, p, q, r, s = self._beside(other)
             return quotient(ring, _times(p, r), q if s is ring.one else _times(q, s))
@@ -187,16 +138,16 @@ class Symbolic(Value):
     def __neg__(self) -> Symbolic:
         return Symbolic(self.ring, -self.numerator, self.denominator)
 
-    def __sub__(self, other: Value | int) -> Value:
+    def __sub__(self, other: Operand) -> Value:
         return self + -other
 
-    def __rsub__(self, other: Value | int) -> Value:
+    def __rsub__(self, other: Operand) -> Value:
         return -self + other
 
-    def __truediv__(self, other: Value | int) -> Value:
+    def __truediv__(self, other: Operand) -> Value:
         return self * (ONE / other)
 
-    def __rtruediv__(self, other: Value | int) -> Value:
+    def __rtruediv__(self, other: Operand) -> Value:
         lead = self.numerator.leading_coefficient()
         return Symbolic(self.ring, self.denominator / lead, self.numerator / lead) * other
 
@@ -204,6 +155,15 @@ class Symbolic(Value):
         if exponent < 0:
             return (ONE / self) ** -exponent
         return quotient(self.ring, self.numerator**exponent, self.denominator**exponent)
+
+
+Value: TypeAlias = fmpq | Symbolic
+
+# What may stand beside a `Symbolic`. A ball gives `NotImplemented`. It is listed so that one
+# algorithm can be typed for exact values and for balls, though no run of it mixes the two.
+Operand: TypeAlias = Value | fmpz | int | arb
+
+Term = TypeVar("Term")  # of a sum or a product: an exact value, a ball, or a polynomial in those
 
 
 def _times(p: Polynomial, q: Polynomial) -> Polynomial:
@@ -287,22 +247,24 @@ def gamma_scale(atom: Atom) -> Value:
     return numerator_and_denominator(atom.arguments[0])[1] ** atom.order
 
 
-def product(values: Iterable[Value]) -> Value:
-    return _in_a_tree(operator.mul, list(values) or [ONE])
+def product(values: Iterable[Term]) -> Term | fmpq:
+    factors = list(values)
+    return _in_a_tree(operator.mul, factors) if factors else ONE
 
 
-def total(values: Iterable[Value]) -> Value:
-    return _in_a_tree(operator.add, list(values) or [ZERO])
+def total(values: Iterable[Term]) -> Term | fmpq:
+    terms = list(values)
+    return _in_a_tree(operator.add, terms) if terms else ZERO
 
 
-def _in_a_tree(combine: Callable[[Value, Value], Value], level: list[Value]) -> Value:
+def _in_a_tree(combine: Callable[[Term, Term], Term], level: list[Term]) -> Term:
     """Combine in pairs, so that the large values meet last."""
     while len(level) > 1:
         level = [*map(combine, level[::2], level[1::2]), *level[len(level) & ~1 :]]
     return level[0]
 
 
-def rational(x: Rational | int | float) -> Value:
+def rational(x: Rational | int | float) -> fmpq:
     """Give a Python number as a value, exactly."""
     return (
         fmpq(*x.as_integer_ratio())

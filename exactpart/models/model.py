@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ..arithmetic.digits import read_digits, require_numbers
 from ..arithmetic.products import Product
@@ -177,6 +177,10 @@ class Model:
 
     def __hash__(self) -> int:
         return hash(self._definition.label)
+
+
+#: A model, or its spelling, as in "pitman_yor(sigma=1/2, theta=1)".
+ModelLike: TypeAlias = Model | str
 
 
 def definition_of(model: Model) -> Definition:
