@@ -25,7 +25,8 @@ def modules_of_models() -> dict[str, str]:
     That list is the one registry. A module is imported only if its model is used.
     """
     public = Path(__file__).parents[1].joinpath("__init__.pyi").read_text("utf-8")
-    found = re.findall(r"^from (\.families\.\w+|\.models\.constructors) import (\w+)", public, re.M)
+    registry = public.partition("# The registry of models")[2]
+    found = re.findall(r"^from (\S+) import (\w+)", registry, re.M)
     return {name: f".{module}" for module, name in found}
 
 
