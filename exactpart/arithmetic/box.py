@@ -7,6 +7,8 @@ a polynomial in these t >= 0 all have one sign, the polynomial has that sign thr
 from dataclasses import dataclass
 from itertools import islice, product
 
+from flint import fmpq
+
 from .conditions import SIGNS, Condition, Relation, conjuncts, relation, rewrite
 from .enclosures import bounds, enclose
 from .precision import at_precision
@@ -23,7 +25,7 @@ _MAX_DEGREE = 40
 class Bound:
     """The variable is `edge` + `side` * t, where t >= 0, or t > 0 if `strict`."""
 
-    edge: Value
+    edge: fmpq
     side: int
     strict: bool
 
@@ -103,7 +105,7 @@ class Box:
         return [None]
 
 
-def moderate_bounds(atom: Atom) -> tuple[Value, Value] | None:
+def moderate_bounds(atom: Atom) -> tuple[fmpq, fmpq] | None:
     """Enclose a constant atom between rationals, unless it is huge or tiny."""
     with at_precision(48):
         ball = enclose(generator(atom))

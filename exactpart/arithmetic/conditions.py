@@ -14,10 +14,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NoReturn, TypeAlias
 
 from .enclosures import integer_part, sign
-from .rings import Atom
+from .rings import Atom, HasAtoms, atoms_of
 from .values import Symbolic, Value, numerator_and_denominator, parameters_of
 
 SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
@@ -25,7 +26,7 @@ _TOTAL = ("parameter", "exp", "rgamma", "floor", "abs", "min", "max", "if")
 _OPPOSITES = {"==": "!=", "!=": "==", "integer": "fractional", "fractional": "integer"}
 
 
-class _Open:
+class _Open(HasAtoms):
     """A condition that holds for some values of its parameters, it may be, and not for others."""
 
     def __bool__(self) -> NoReturn:
@@ -37,15 +38,11 @@ class Relation(_Open):
     """`value` has one of the SIGNS of `kind`, or is "integer" or "fractional"."""
 
     kind: str
-    value: Value  # not a rational
+    value: Symbolic
 
-    @property
+    @cached_property
     def atoms(self) -> tuple[Atom, ...]:
         return self.value.atoms
-
-    @property
-    def parameters(self) -> frozenset[str]:
-        return self.value.parameters
 
     def __repr__(self) -> str:
         return f"{self.value} {self.kind}" + (" 0" if self.kind in SIGNS else "")
@@ -58,13 +55,9 @@ class Junction(_Open):
     kind: str
     parts: tuple[Relation | Junction, ...]
 
-    @property
+    @cached_property
     def atoms(self) -> tuple[Atom, ...]:
-        return tuple(dict.fromkeys(atom for part in self.parts for atom in part.atoms))
-
-    @property
-    def parameters(self) -> frozenset[str]:
-        return frozenset[str]().union(*(part.parameters for part in self.parts))
+        return atoms_of(*self.parts)
 
     def __repr__(self) -> str:
         return "(" + f" {self.kind} ".join(map(repr, self.parts)) + ")"
@@ -146,9 +139,9 @@ def is_total(x: Value | Condition) -> bool:
     return not parameters_of(numerator_and_denominator(x)[1]) and has_total_atoms(x)
 
 
-def has_total_atoms(x: Value | Relation | Junction) -> bool:
+def has_total_atoms(x: Value | Condition) -> bool:
     """Say whether it is defined everywhere but at the zeros of its denominators."""
-    varying = (atom for atom in x.atoms if atom.parameters)
+    varying = (atom for atom in atoms_of(x) if atom.parameters)
     return all(atom.kind in _TOTAL and all(map(is_total, atom.arguments)) for atom in varying)
 
 

@@ -7,12 +7,12 @@ value is asked. If it is out of reach, neither is guessed: the result is `Undeci
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from math import floor, log2, log10
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb, fmpq, fmpz
 
@@ -21,6 +21,9 @@ from .enclosures import Ball, bounds, enclose
 from .lifts import FIRST_PRECISION, Lift, Mass, exactly
 from .precision import at_precision, working_bits
 from .values import Symbolic, Value, parameters_of
+
+if TYPE_CHECKING:
+    from .certified import Certified
 
 MAX_DIGITS = 100_000
 _GUARD_BITS = 78
@@ -32,13 +35,13 @@ class Rounded(NamedTuple):
     decimal: Decimal
     ball: Ball
 
-    def to_python(self) -> Any:
+    def to_python(self) -> Certified:
         from .certified import certified
 
         return certified(self.decimal, *map(int, self.ball.mid().man_exp()))
 
 
-def read_digits(digits: Any) -> int | None:
+def read_digits(digits: int | None) -> int | None:
     if digits is not None and whole_number("digits", digits) > MAX_DIGITS:
         raise LimitError(f"digits={digits} is past the limit of {MAX_DIGITS:,}.")
     return None if digits is None else int(digits)
@@ -89,7 +92,7 @@ def rounded_value(x: Value, digits: int) -> Rounded:
     return rounded(lambda lift: lift(x), digits)
 
 
-def require_numbers(parameters: Any) -> None:
+def require_numbers(parameters: Collection[str]) -> None:
     if parameters:
         raise InputError(
             f"Digits need a value for each parameter: give one to {', '.join(sorted(parameters))}."
@@ -124,7 +127,7 @@ def _decimal_of_ball(ball: Ball, digits: int, is_last_resort: bool) -> Decimal |
     return _decimal(ball < 0, whole, exponent, digits)
 
 
-def _decimal_of_rational(x: Value, digits: int) -> Decimal:
+def _decimal_of_rational(x: fmpq, digits: int) -> Decimal:
     if x == 0:
         return Decimal(0)
     exponent = floor((x.p.bit_length() - x.q.bit_length() - 1) * log10(2) - 1e-6) - digits + 1
@@ -133,7 +136,7 @@ def _decimal_of_rational(x: Value, digits: int) -> Decimal:
     return _decimal(x < 0, scaled.round(), exponent, digits)
 
 
-def _decimal(negative: bool, whole: Any, exponent: int, digits: int) -> Decimal:
+def _decimal(negative: bool, whole: fmpz, exponent: int, digits: int) -> Decimal:
     text = str(whole)  # 9.99 may have been rounded up to 10.0, which has a digit too many
     return Decimal(f"{'-' * negative}{text[:digits]}e{exponent + len(text) - digits}")
 

@@ -124,7 +124,7 @@ def _bits_of_conjugates(x: Value) -> int | None:
     return sum(filter(None, sizes)) + len(x.numerator).bit_length()
 
 
-def integer_part(x: Value) -> Value:
+def integer_part(x: Value) -> fmpq:
     """Give the floor of a value without parameters, or raise `Unsettled`."""
     if not isinstance(x, Symbolic):
         return fmpq(x.floor())
@@ -135,20 +135,20 @@ def integer_part(x: Value) -> Value:
     raise LimitError(f"A floor is past the limit of {MAX_PRECISION} bits for an irrational number.")
 
 
-def bounds(ball: Ball) -> tuple[Value, Value]:
+def bounds(ball: Ball) -> tuple[fmpq, fmpq]:
     """Give rationals below and above a finite ball, which is to be of moderate size."""
     middle, radius = _dyadic(ball.mid()), _dyadic(ball.rad())
     return middle - radius, middle + radius
 
 
-def _dyadic(exact: Ball) -> Value:
+def _dyadic(exact: Ball) -> fmpq:
     mantissa, exponent = exact.man_exp()
     if abs(exponent) > 1 << 22:
         raise LimitError("An irrational number is past the limit on a number's size.")
     return mantissa * fmpq(2) ** exponent
 
 
-def nearest_rational(x: Value) -> Value:
+def nearest_rational(x: Value) -> fmpq:
     """Give a rational as it is, and any other constant to more digits than a float has."""
     if not isinstance(x, Symbolic):
         return x

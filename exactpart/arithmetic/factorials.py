@@ -3,6 +3,8 @@
 The atom is 1/Γ, which has no poles, so its recurrence 1/Γ(x) = x/Γ(x + 1) holds everywhere.
 """
 
+from typing import TypeGuard
+
 from flint import fmpq, fmpz
 
 from .conditions import integer
@@ -16,7 +18,7 @@ from .values import ONE, ZERO, Symbolic, Value, gamma_scale, generator, paramete
 _STATE, _LONGEST_IN_THE_STATE = frozenset({"n", "k", "n_i", "n_j", "n_u"}), 8
 
 
-def is_whole(x: Value) -> bool:
+def is_whole(x: Value) -> TypeGuard[fmpq]:
     """Say whether x is written as an integer."""
     return not isinstance(x, Symbolic) and x.q == 1
 

@@ -14,7 +14,7 @@ from flint import arb, fmpq, fmpz
 
 from ..caching import Arguments, Owner, Result, cached
 from .precision import working_bits
-from .values import Value, total
+from .values import Term, Value, total
 
 Mass: TypeAlias = Value | arb
 Lift: TypeAlias = Callable[[Value], Mass]
@@ -52,17 +52,18 @@ def is_zero(x: Mass) -> bool:
     return bool(x.is_zero() if isinstance(x, arb) else x == 0)
 
 
-def summed(terms: Iterable[Mass]) -> Mass:
+def summed(terms: Iterable[Term]) -> Term | fmpq:
     """Add up. Rationals go over one shared denominator, so that only the sum is reduced.
 
     >>> summed([fmpq(1, 2), fmpq(1, 3), fmpq(1, 6)])
     1
     """
     terms = list(terms)
-    if not all(type(x) is fmpq for x in terms):
+    rationals = [x for x in terms if isinstance(x, fmpq)]
+    if len(rationals) < len(terms):
         return total(terms)
     above, below = fmpz(0), fmpz(1)
-    for x in terms:
+    for x in rationals:
         times, rest = divmod(below, x.q)
         if rest:
             missing = x.q // rest.gcd(x.q)

@@ -17,7 +17,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from math import lcm, prod
-from typing import Any
+from typing import Any, overload
 
 from flint import acb, arb, fmpq, fmpq_poly, fmpz
 
@@ -26,6 +26,7 @@ from .enclosures import enclose
 from .factorials import gamma, is_whole
 from .functions import apply
 from .lifts import Lift, Mass, exactly, summed
+from .rings import Atom, HasAtoms, atoms_of
 from .sieve import Run, exact_product
 from .sizes import allow_power
 from .substitution import at, coefficients_in
@@ -148,7 +149,7 @@ class Product:
 
     @property
     def has_parameters(self) -> bool:
-        return any(parameters_of(x) for x, _ in self.powers)  # type: ignore[arg-type]
+        return any(parameters_of(x) for x, _ in self.powers)
 
     def polynomial_factors(self) -> tuple[Value, list[tuple[Symbolic, int]]] | None:
         """Give a rational and irreducible polynomials with their exponents, with nothing expanded.
@@ -177,6 +178,10 @@ class Product:
         number = Product(contents, self.runs).value()
         return number, [(x, e) for x, e in exponents.items() if e]
 
+    @overload
+    def value(self) -> Value: ...
+    @overload
+    def value(self, lift: Lift) -> Mass: ...
     def value(self, lift: Lift = exactly) -> Mass:
         if lift is not exactly:
             return self._cancelled._ball()
@@ -353,16 +358,16 @@ def range_product(f: Value, i: Value, start: int, stop: int) -> Product:
 
 
 @dataclass(frozen=True)
-class Rising(Deferred):
+class Rising(Deferred, HasAtoms):
     """first (first + step) ... (first + (count - 1) step), with a parameter or an irrational."""
 
     first: Value
     step: Value
     count: int
 
-    @property
-    def parameters(self) -> frozenset[str]:
-        return parameters_of(self.first, self.step)
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        return atoms_of(self.first, self.step)
 
     @property
     def bits(self) -> int:

@@ -12,11 +12,11 @@ polynomial that reduces to 0 is 0. The converse is never assumed: atoms may have
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import lcm
 from typing import Any, TypeAlias
 
-from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 Polynomial: TypeAlias = fmpq_mpoly
 
@@ -35,8 +35,8 @@ class Atom:
     depth: int = field(default=0, compare=False)
 
     @staticmethod
-    def of(kind: str, *arguments: Any, order: int = 1) -> Atom:
-        inside = [atom for x in arguments for atom in getattr(x, "atoms", ())]
+    def of(kind: str, *arguments: object, order: int = 1) -> Atom:
+        inside = atoms_of(*arguments)
         return Atom(
             f"{kind}[{fmpz(order)}]({', '.join(map(str, arguments))})",
             kind,
@@ -59,6 +59,23 @@ class Atom:
             return max(self, other, key=lambda atom: atom.order) if near else None
         order = lcm(self.order, other.order)
         return Atom.of(self.kind, *self.arguments, order=order) if order <= MAX_ORDER else None
+
+
+class HasAtoms:
+    """Something that is written in atoms: a symbolic value, or a condition on such values."""
+
+    atoms: tuple[Atom, ...]  # those that occur in it, but not those inside their arguments
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        """The names of the parameters on which it depends, at any depth."""
+        return frozenset[str]().union(*(atom.parameters for atom in self.atoms))
+
+
+def atoms_of(*values: object) -> tuple[Atom, ...]:
+    """List the atoms of values or conditions, each once. A rational or a bool has none."""
+    atoms = (atom for x in values if isinstance(x, HasAtoms) for atom in x.atoms)
+    return tuple(dict.fromkeys(atoms))
 
 
 class Ring:
@@ -116,7 +133,7 @@ class Ring:
     def _argument(self, atom: Atom) -> tuple[Polynomial, Polynomial]:
         """Give the numerator and the denominator under a root or a Gamma."""
         (x,) = atom.arguments
-        if not hasattr(x, "ring"):
+        if isinstance(x, fmpq):
             return self.one * x, self.one
         inner = ring_of(*x.atoms)
         p, q = (self.lift(inner.lift(f, x.ring), inner) for f in (x.numerator, x.denominator))
@@ -129,7 +146,7 @@ def ring_of(*atoms: Atom) -> Ring:
     while waiting:
         atom = waiting.pop()
         if atom.kind in ("root", "rgamma"):
-            waiting.extend(getattr(atom.arguments[0], "atoms", ()))
+            waiting.extend(atoms_of(*atom.arguments))
         for i, other in enumerate(kept):
             if both := atom.merged(other):
                 kept[i] = both

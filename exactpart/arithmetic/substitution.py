@@ -137,7 +137,7 @@ def as_call(atom: Atom) -> tuple[str, tuple[Value, ...]]:
     return atom.kind, atom.arguments
 
 
-def rational_function(x: Value, *names: str) -> Callable[..., Value] | None:
+def rational_function(x: Value, *names: str) -> Callable[..., fmpq] | None:
     """Give x as a function of these variables, or None unless it is rational in them alone.
 
     >>> from .values import symbol
@@ -151,7 +151,7 @@ def rational_function(x: Value, *names: str) -> Callable[..., Value] | None:
     places = [names.index(atom.name) if atom.name in names else 0 for atom in x.ring.atoms]
     above, below = x.numerator, x.denominator
 
-    def value(*point: int) -> Value:
+    def value(*point: int) -> fmpq:
         ordered = [point[i] for i in places]
         return above(*ordered) if below.is_one() else above(*ordered) / below(*ordered)
 

@@ -19,16 +19,13 @@ from functools import cached_property, lru_cache
 from itertools import count
 from math import comb, prod
 from numbers import Rational
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 from flint import arb, fmpq, fmpz
 
 from ..errors import InternalError, LimitError
-from .rings import Atom, Polynomial, Ring, join, ring_of
-
-if TYPE_CHECKING:
-    from .conditions import Condition
-
+from .rings import Atom, HasAtoms, Polynomial, Ring, join, ring_of
+from .rings import atoms_of as atoms_of
 
 ZERO, ONE = fmpq(0), fmpq(1)
 _MAX_TERMS_AT_WORK = 3_000_000
@@ -51,7 +48,7 @@ class Undefined(InternalError, ArithmeticError):
         return type(self), (self.step,)
 
 
-class Symbolic:
+class Symbolic(HasAtoms):
     """numerator / denominator in `ring`, with no common factor and a monic denominator."""
 
     _lifted: tuple[Ring | None, tuple[Polynomial, Polynomial]] = None, (None, None)  # the latest
@@ -66,11 +63,7 @@ class Symbolic:
         return tuple(atom for atom, degree in zip(self.ring.atoms, degrees) if degree > 0)
 
     @cached_property
-    def parameters(self) -> frozenset[str]:
-        return frozenset[str]().union(*(atom.parameters for atom in self.atoms))
-
-    @cached_property
-    def factors(self) -> tuple[Value, tuple[tuple[Symbolic, int], ...]]:
+    def factors(self) -> tuple[fmpq, tuple[tuple[Symbolic, int], ...]]:
         """A rational, and polynomials with their exponents, which are negative below the line."""
         (top, above), (bottom, below) = _factor(self.numerator), _factor(self.denominator)
         powers = [*above, *((factor, -exponent) for factor, exponent in below)]
@@ -179,7 +172,7 @@ def _times(p: Polynomial, q: Polynomial) -> Polynomial:
     return p * q
 
 
-def _factor(p: Polynomial) -> tuple[Value, list[tuple[Polynomial, int]]]:
+def _factor(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     """Factor a polynomial, unless that would take too long. Nothing relies on irreducibility."""
     if len(p) > 1 and (len(p) > _MAX_TERMS_TO_FACTOR or p.total_degree() > _MAX_DEGREE_TO_FACTOR):
         return p.leading_coefficient(), [(p / p.leading_coefficient(), 1)]
@@ -219,18 +212,58 @@ def generator(atom: Atom) -> Value:
 
 
 @lru_cache(maxsize=1 << 10)
-def symbol(name: str) -> Value:
+def symbol(name: str) -> Symbolic:
     """Give the real parameter of that name."""
-    return generator(Atom(name, parameters=frozenset({name})))
+    return as_symbolic(generator(Atom(name, parameters=frozenset({name}))))
 
 
-def parameters_of(*values: Value | Condition) -> frozenset[str]:
-    return frozenset[str]().union(*(getattr(x, "parameters", ()) for x in values))
+def as_rational(x: object) -> fmpq:
+    """Give back a value that the caller knows to be rational. If it is not, that is a fault."""
+    if isinstance(x, fmpq):
+        return x
+    raise InternalError(f"{x} should have been a rational.")
+
+
+def as_symbolic(x: object) -> Symbolic:
+    """Give back a value that the caller knows to hold an atom. If it has none, that is a fault."""
+    if isinstance(x, Symbolic):
+        return x
+    raise InternalError(f"{x} should have been symbolic.")
+
+
+def parameters_of(*values: object) -> frozenset[str]:
+    """Give the names of the parameters on which some values, or conditions, depend."""
+    return frozenset[str]().union(*[x.parameters for x in values if isinstance(x, HasAtoms)])
+
+
+def has_parameters(x: Value) -> TypeGuard[Symbolic]:
+    """Say whether x depends on a parameter. π is symbolic, yet depends on none."""
+    return isinstance(x, Symbolic) and bool(x.parameters)
+
+
+def is_polynomial(x: Value) -> bool:
+    """Say whether x is a polynomial in its atoms, as a + exp(a) is, and as every rational is."""
+    return not isinstance(x, Symbolic) or x.is_polynomial
+
+
+def is_rational_function(*values: object) -> bool:
+    """Say whether every atom of these values, or conditions, is a parameter."""
+    return all(atom.kind == "parameter" for atom in atoms_of(*values))
+
+
+def varying_functions(*values: object) -> list[Atom]:
+    """List the atoms that are functions of parameters: exp(a), but neither a itself nor exp(2)."""
+    return [atom for atom in atoms_of(*values) if atom.parameters and atom.kind != "parameter"]
 
 
 def lacks_closed_form(x: Value) -> bool:
     """Say whether x holds a number that no formula writes: only its digits can be shown."""
-    return any(atom.kind == "enclosed" for atom in getattr(x, "atoms", ()))
+    return any(atom.kind == "enclosed" for atom in atoms_of(x))
+
+
+def factors_of(x: Value) -> tuple[fmpq, tuple[tuple[Symbolic, int], ...]]:
+    """Write x = c ∏ f^e for a rational c and polynomials f, and give c and the pairs (f, e)."""
+    return x.factors if isinstance(x, Symbolic) else (x, ())
 
 
 def numerator_and_denominator(x: Value) -> tuple[Value, Value]:
@@ -242,7 +275,7 @@ def numerator_and_denominator(x: Value) -> tuple[Value, Value]:
 
 def gamma_scale(atom: Atom) -> Value:
     """Give the function's value over the atom's: 1, but for Gamma at a quotient."""
-    if atom.kind != "rgamma" or getattr(atom.arguments[0], "is_polynomial", True):
+    if atom.kind != "rgamma" or is_polynomial(atom.arguments[0]):
         return ONE
     return numerator_and_denominator(atom.arguments[0])[1] ** atom.order
 
@@ -280,6 +313,6 @@ def coprime_fraction(numerator: int, denominator: int) -> Fraction:
     return fraction
 
 
-def as_fraction(x: Value) -> Fraction:
+def as_fraction(x: fmpq) -> Fraction:
     """Give a rational value as a Fraction."""
     return coprime_fraction(int(x.p), int(x.q))
