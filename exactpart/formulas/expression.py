@@ -17,7 +17,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from ..arithmetic.substitution import fresh_index
 
@@ -66,24 +66,51 @@ class Unknown:
 
 Expression: TypeAlias = Number | Name | Call | Unknown
 
+#: The range that asks nothing of the parameters: a conjunction of no conditions.
 EVERYWHERE = Call("and")
+
+
+def number(value: int | Fraction) -> Number:
+    return Number(Fraction(value))
 
 
 def call(function: str, *arguments: Expression | int) -> Call:
     """Build a call, taking an int for that number."""
-    return Call(
-        function, tuple(Number(Fraction(x)) if isinstance(x, int) else x for x in arguments)
-    )
+    return Call(function, tuple(number(x) if isinstance(x, int) else x for x in arguments))
 
 
-def joined(function: str, conditions: Iterable[Expression]) -> Expression:
-    """Join conditions by `and` or by `or`, in one flat list."""
-    flat = [
-        part
-        for x in conditions
-        for part in (x.arguments if isinstance(x, Call) and x.function == function else [x])
-    ]
-    return flat[0] if len(flat) == 1 else Call(function, tuple(flat))
+def is_call(x: object, *functions: str) -> TypeGuard[Call]:
+    """Say whether the outermost operation of x is one of these functions."""
+    return isinstance(x, Call) and x.function in functions
+
+
+def calls(x: Expression, *functions: str) -> bool:
+    """Say whether one of these functions is applied anywhere in x.
+
+    >>> calls(call("+", 1, call("log", 2)), "exp", "log")
+    True
+    """
+    return any(is_call(part, *functions) for part in parts(x))
+
+
+def uses(x: Expression, name: str) -> bool:
+    """Say whether the name occurs anywhere in x, even where a sum or a product binds it."""
+    return Name(name) in parts(x)
+
+
+def operands(x: Expression, function: str) -> tuple[Expression, ...]:
+    """Take x as a sum, a product, an `and` or an `or`, and give what it joins: perhaps only x.
+
+    >>> len(operands(call("+", 1, 2), "+")), len(operands(call("+", 1, 2), "*"))
+    (2, 1)
+    """
+    return x.arguments if is_call(x, function) else (x,)
+
+
+def joined(function: str, pieces: Iterable[Expression]) -> Expression:
+    """Join pieces by `and`, `or`, `+` or `*`, in one flat list. One piece stands for itself."""
+    flat = tuple(y for x in pieces for y in operands(x, function))
+    return flat[0] if len(flat) == 1 else Call(function, flat)
 
 
 def all_of(*conditions: Expression) -> Expression:
@@ -92,10 +119,8 @@ def all_of(*conditions: Expression) -> Expression:
 
 
 def conjuncts(condition: Expression) -> tuple[Expression, ...]:
-    match condition:
-        case Call("and", arguments):
-            return arguments
-    return (condition,)
+    """Give the conditions that `and` joins."""
+    return operands(condition, "and")
 
 
 def factors_of(x: Expression) -> list[Expression]:
@@ -104,18 +129,16 @@ def factors_of(x: Expression) -> list[Expression]:
         case Call("*", factors):
             return [y for factor in factors for y in factors_of(factor)]
         case Call("neg", (y,)):
-            return [Number(Fraction(-1)), *factors_of(y)]
+            return [number(-1), *factors_of(y)]
         case Call("/", (above, below)):
-            divisors = (
-                below.arguments if isinstance(below, Call) and below.function == "*" else [below]
-            )
-            kept = [y for y in factors_of(above) if y != Number(Fraction(1))]
-            return [*kept, *(call("/", 1, y) for y in divisors)]
+            kept = [y for y in factors_of(above) if y != number(1)]
+            return [*kept, *(call("/", 1, y) for y in operands(below, "*"))]
     return [x]
 
 
 def product_of(factors: Sequence[Expression]) -> Expression:
-    return call("*", *factors) if len(factors) > 1 else next(iter(factors), Number(Fraction(1)))
+    """Multiply factors as they are. The product of one is that factor, and of none it is 1."""
+    return call("*", *factors) if len(factors) > 1 else next(iter(factors), number(1))
 
 
 def parts(expression: Expression) -> Iterator[Expression]:

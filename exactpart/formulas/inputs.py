@@ -9,10 +9,10 @@ from __future__ import annotations
 import numbers
 import reprlib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import FormulaError, InputError, LimitError
 from .expression import EVERYWHERE, Call, Expression, Name, Number, Unknown, all_of
@@ -27,6 +27,12 @@ from .typed_floats import (
     read_float,
     shortest_decimal,
 )
+
+if TYPE_CHECKING:
+    import sympy
+
+#: The user's own SymPy symbols, by name. Answers are written in them.
+Symbols: TypeAlias = "Mapping[str, sympy.Symbol]"
 
 
 def as_expression(
@@ -109,7 +115,7 @@ def _is_instance(value: object, module: str, kind: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], kind))
 
 
-def sympy_context(*inputs: Any) -> tuple[dict[str, Any], Expression]:
+def sympy_context(*inputs: object) -> tuple[dict[str, sympy.Symbol], Expression]:
     """Give the SymPy symbols among these inputs, by name, and their assumptions as a range."""
     symbolic = [x for x in inputs if hasattr(x, "free_symbols")]
     if not symbolic:

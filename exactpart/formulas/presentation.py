@@ -7,13 +7,13 @@ formula or a Decimal, which is printed without SymPy.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import arb, fmpq
 
@@ -23,8 +23,17 @@ from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Symbolic, Value, as_fraction, lacks_closed_form, parameters_of
+from ..typing import Answer
 from .expression import Call, Expression, Number, call
+from .inputs import Symbols
 from .writing import formula_of, formula_of_factors
+
+if TYPE_CHECKING:
+    import mpmath
+    import sympy
+
+#: A number as a table holds it. It is text only if its exponent is too long for a Decimal.
+NumberCell: TypeAlias = fmpq | Expression | Decimal | int | str
 
 DEFAULT_DIGITS = 15  # of a number that has no closed form
 _FLOAT_DIGITS = 20  # more than a float holds
@@ -40,7 +49,7 @@ class Presentation:
 
     digits: int | None = None
     tolerance: float | None = None
-    symbols: Mapping[str, Any] = field(default_factory=dict)  # the user's, in SymPy
+    symbols: Symbols = field(default_factory=dict)  # the user's, in SymPy
     floats: bool = False
 
     @classmethod
@@ -48,7 +57,7 @@ class Presentation:
         cls,
         digits: int | None,
         tolerance: float | None,
-        symbols: Mapping[str, Any],
+        symbols: Symbols,
         floats: bool = False,
     ) -> Presentation:
         """Give as many of the digits as the tolerance supports."""
@@ -70,7 +79,7 @@ class Presentation:
         digits = self.digits and min(self.digits, held)
         return replace(self, digits=digits, tolerance=self.tolerance or rounding)
 
-    def number(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
+    def number(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Answer:
         """Write what `quantity(lift)` computes. With digits, exactly only if `affordable`."""
         if self.digits:
             return rounded(quantity, self.digits, affordable).to_python()
@@ -80,7 +89,7 @@ class Presentation:
 
     def numbers(
         self, quantities: Callable[[Lift], Sequence[Mass]], count: int, affordable: bool
-    ) -> list[Any]:
+    ) -> list[Answer]:
         """Write each of the numbers that `quantities(lift)` computes together."""
         if self.is_exact:
             exact = quantities(exactly)
@@ -94,7 +103,7 @@ class Presentation:
 
         return [self.number(partial(entry, i), affordable) for i in range(count)]
 
-    def product(self, x: Product) -> Any:
+    def product(self, x: Product) -> Answer:
         if not x.is_short and (factors := x.polynomial_factors()):
             from .to_sympy import to_sympy
 
@@ -105,7 +114,7 @@ class Presentation:
             return exact if isinstance(exact, Fraction) else self.value(exact)
         return self.number(x.value, x.is_small if self.digits else x.is_short or x.has_parameters)
 
-    def logarithm(self, x: Product) -> Any:
+    def logarithm(self, x: Product) -> Answer:
         """Write log x. No ball shows that it is 0 or -inf, so there the exact value is asked."""
         import mpmath
 
@@ -117,7 +126,7 @@ class Presentation:
             return mpmath.mpf("-inf") if self.digits else -inf
         return self.number(lambda lift: arb(x.value(lift)).log(), affordable=False)
 
-    def value(self, x: Value) -> Any:
+    def value(self, x: Value) -> Answer:
         if self.digits or (lacks_closed_form(x) and not self.floats):
             return rounded_value(x, self.digits or DEFAULT_DIGITS).to_python()
         if self.is_exact:
@@ -128,7 +137,7 @@ class Presentation:
             return int(x.p) / int(x.q)
         return _nearest_float(lambda lift: lift(x), True)
 
-    def cell(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> Any:
+    def cell(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> NumberCell:
         if digits := self.digits or (self.tolerance and supported_digits(self.tolerance)):
             return rounded(quantity, int(digits), affordable).decimal
         if self.floats and not affordable:
@@ -139,7 +148,7 @@ class Presentation:
         return to_cell(exact)
 
 
-def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
+def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> float | mpmath.mpf:
     """Give a float, or an mpf past a float's range."""
     with at_precision(FIRST_PRECISION):
         ball = arb(quantity(enclose))
@@ -152,7 +161,7 @@ def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> Any:
     return mpmath.mpf(tuple(map(int, ball.mid().man_exp())), prec=sys.float_info.mant_dig)
 
 
-def _in_floats(expression: Any) -> Any:
+def _in_floats(expression: sympy.Expr) -> Answer:
     """Round a SymPy product, once each sum in it has been scaled to a leading coefficient of 1."""
     import sympy
 
@@ -164,7 +173,7 @@ def _in_floats(expression: Any) -> Any:
     return float(number) if number.is_Float and float(number) else number
 
 
-def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
+def to_python(x: Value, symbols: Symbols | None = None) -> Answer:
     """Give a Fraction if the value is rational, and else SymPy, in the user's symbols."""
     if not isinstance(x, Symbolic):
         return as_fraction(fmpq(x))
@@ -175,7 +184,7 @@ def to_python(x: Value, symbols: Mapping[str, Any] | None = None) -> Any:
     return written if scale == 1 else written * as_fraction(scale)
 
 
-def to_cell(x: Value, tolerance: float | None = None) -> Any:
+def to_cell(x: Value, tolerance: float | None = None) -> NumberCell:
     """Give a cell: exact or, if the value is only good to a tolerance, to at most 15 digits."""
     if tolerance and x != 0:
         return _approximately(x)
@@ -211,7 +220,7 @@ _formula = lru_cache(_REMEMBERED)(formula_of)
 
 
 @lru_cache(_REMEMBERED)
-def _in_sympy(x: Symbolic, symbols: tuple[tuple[str, Any], ...]) -> Any:
+def _in_sympy(x: Symbolic, symbols: tuple[tuple[str, sympy.Symbol], ...]) -> sympy.Expr:
     from .to_sympy import to_sympy
 
     return to_sympy(formula_of(x), dict(symbols))
