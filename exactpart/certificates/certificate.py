@@ -47,7 +47,7 @@ SAME_LAW = Theorem(
 )
 
 
-class Part(NamedTuple):
+class ProvedPart(NamedTuple):
     candidate: Candidate
     certificate: Certificate
 
@@ -56,10 +56,10 @@ class Part(NamedTuple):
 class ByTheorem:
     theorem: Theorem
     premises: Sequence[Row] = ()  # what was checked, such as that some weights sum to 1
-    parts: Sequence[Part] = ()  # each is exchangeable and consistent, by its own certificate
+    parts: Sequence[ProvedPart] = ()  # each is exchangeable and consistent, by its own certificate
 
 
-class Identity(NamedTuple):
+class BalanceEquation(NamedTuple):
     """An equation of balance. If its sides are written alike, it holds at every state."""
 
     left: Expression
@@ -76,7 +76,9 @@ class ByLemma8:
     new: Expression
     total: Expression
     sums: Sequence[tuple[Name, Expression]]  # the sums and products over the blocks, by name
-    identities: tuple[Identity, Identity]  # an old block and a new one, then two old ones
+    identities: tuple[
+        BalanceEquation, BalanceEquation
+    ]  # an old block and a new one, then two old ones
     signs: Sequence[Expression]  # what must hold at each reachable state, beside total > 0
     signs_hold_everywhere: bool  # at the states that are never reached, too
     example: Point = field(default_factory=dict)  # of free parameters: it is valid for every n

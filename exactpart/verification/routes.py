@@ -24,7 +24,7 @@ from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
 from ..candidates.terms import is_one_product
-from ..certificates.certificate import SAME_LAW, ByTheorem, Part, Theorem
+from ..certificates.certificate import SAME_LAW, ByTheorem, ProvedPart, Theorem
 from ..certificates.citations import cited, identities_of
 from ..certificates.proof import Proof
 from ..display.report import Row
@@ -140,5 +140,5 @@ def from_parts(
 def _by_theorem(
     theorem: Theorem, premises: Callable[[], Iterable[Row]], proved: list[tuple[Candidate, Proof]]
 ) -> ByTheorem:
-    parts = [Part(candidate, proof.certificate) for candidate, proof in proved]
+    parts = [ProvedPart(candidate, proof.certificate) for candidate, proof in proved]
     return ByTheorem(theorem, list(premises()), parts)

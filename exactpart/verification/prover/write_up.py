@@ -10,7 +10,14 @@ from ...arithmetic.substitution import Point
 from ...arithmetic.values import Value, parameters_of
 from ...candidates.candidate import Candidate
 from ...candidates.structure import structure_of
-from ...certificates.certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Identity, Part
+from ...certificates.certificate import (
+    SAME_LAW,
+    BalanceEquation,
+    ByLemma8,
+    ByTheorem,
+    Certificate,
+    ProvedPart,
+)
 from ...formulas.expression import Expression, Name, call, substitute
 from ...formulas.writing import formula_of, formula_of_condition
 from .obligations import GenericRule
@@ -18,7 +25,7 @@ from .obligations import GenericRule
 
 def write_proof(candidate: Candidate, example: Point) -> Certificate:
     if (rewritten := structure_of(candidate).rewritten) is not candidate:
-        return ByTheorem(SAME_LAW, parts=[Part(rewritten, write_proof(rewritten, example))])
+        return ByTheorem(SAME_LAW, parts=[ProvedPart(rewritten, write_proof(rewritten, example))])
     generic = GenericRule(candidate)
     one, other = generic.identities()
     used = parameters_of(generic.total, generic.old, generic.new, *one, *other)
@@ -28,8 +35,8 @@ def write_proof(candidate: Candidate, example: Point) -> Certificate:
     def write(x: Value) -> Expression:
         return substitute(formula_of(x), names)
 
-    def identity(left: Value, right: Value) -> Identity:
-        return Identity(write(left), write(left if left - right == 0 else right))
+    def identity(left: Value, right: Value) -> BalanceEquation:
+        return BalanceEquation(write(left), write(left if left - right == 0 else right))
 
     signs = [
         *(call("<=", 0, write(w)) for w in (generic.old, generic.new) if parameters_of(w)),
