@@ -69,7 +69,7 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
     return whole
 
 
-def is_sequence(value: Any) -> bool:
+def is_sequence(value: object) -> bool:
     """Say whether a value can be gone through as a list. A text, a table or a 0-d array cannot."""
     flat = getattr(value, "ndim", 1) == 1
     return flat and isinstance(value, Iterable) and not isinstance(value, str | Mapping)

@@ -1,4 +1,4 @@
-"""The `exactpart` command. Each subcommand has a module, which imports its work when it runs."""
+"""The `exactpart` command. Each subcommand has a module, which is imported only when it runs."""
 
 from .main import main
 

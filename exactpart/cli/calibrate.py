@@ -6,6 +6,8 @@ import json
 
 import click
 
+from ..families import spelling
+from ..inference import calibrate as calibration
 from .options import format_option, prints_aside, where_option
 
 
@@ -21,9 +23,6 @@ def calibrate(
     model: str, where: tuple[str, ...], n: int, mean: str, digits: int, no_limit: bool, format: str
 ) -> None:
     """Find the value of MODEL's one free parameter that gives K blocks on average."""
-    from ..families import spelling
-    from ..inference import calibrate as calibration
-
     with prints_aside():
         parsed = spelling.parse(model, where or None)
         found = calibration.calibrate(parsed, n, mean=mean, digits=digits, limit=not no_limit)

@@ -6,8 +6,10 @@ import sys
 
 import click
 
+from ..families import spelling
 from ..progress import report
-from .options import EXIT_STATUS, format_option, prints_aside, where_option
+from ..questions import checking
+from .options import EXIT_STATUS, format_option, prints_aside, tolerance_option, where_option
 
 
 @click.command()
@@ -16,7 +18,7 @@ from .options import EXIT_STATUS, format_option, prints_aside, where_option
 @click.option("-n", type=int, help="Ask about this many items, not about every n.")
 @click.option("--groups", help='Swap items only within these groups, as in "1, 2; 3".')
 @click.option("--enumerate", "by_listing", is_flag=True, help="List the states; try no proof.")
-@click.option("--tolerance", type=float, help="The relative error to allow in a function's floats.")
+@tolerance_option
 @click.option("--workers", type=int, help="Share the enumeration among this many processes.")
 @format_option("latex", "coq")
 def check(
@@ -30,11 +32,9 @@ def check(
     format: str,
 ) -> None:
     """Prove MODEL exchangeable, or find the smallest counterexample."""
-    from ..families import spelling
-    from ..questions import checking
 
     def progress(reached: int) -> None:
-        report(f"Verified to n = {reached}" + f" of {n}" * bool(n))
+        report(f"Verified to n = {reached} of {n}" if n else f"Verified to n = {reached}")
 
     with prints_aside():
         verdict = checking.check(

@@ -6,7 +6,8 @@ import sys
 
 import click
 
-from .options import EXIT_STATUS, format_option, prints_aside, where_option
+from ..questions.comparing import same_law
+from .options import EXIT_STATUS, format_option, prints_aside, tolerance_option, where_option
 
 
 @click.command()
@@ -14,14 +15,12 @@ from .options import EXIT_STATUS, format_option, prints_aside, where_option
 @click.argument("b")
 @where_option
 @click.option("-n", type=int, help="Ask about up to this many items, not about every n.")
-@click.option("--tolerance", type=float, help="The relative error to allow in a function's floats.")
+@tolerance_option
 @format_option("latex")
 def compare(
     a: str, b: str, where: tuple[str, ...], n: int | None, tolerance: float | None, format: str
 ) -> None:
     """Prove that the models A and B have the same law, or find where they first differ."""
-    from ..questions.comparing import same_law
-
     with prints_aside():
         verdict = same_law(a, b, n, where=where or None, tolerance=tolerance)
     print(verdict.render(format))

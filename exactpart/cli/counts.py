@@ -7,8 +7,11 @@ from collections.abc import Callable
 
 import click
 
+from ..questions.counts import check_counts
+from ..questions.triangle import stirling_table
 from .items import items_option, read_items
-from .options import EXIT_STATUS, optional_model, prints_aside, where_option
+from .models import optional_model
+from .options import EXIT_STATUS, prints_aside, where_option
 from .typesetting import prints_a_table
 
 
@@ -30,9 +33,6 @@ def counts(
 
     For several n and no MODEL, give the triangle of Stirling numbers, with the Bell numbers.
     """
-    from ..questions.counts import check_counts
-    from ..questions.triangle import stirling_table
-
     if len(ns := read_items(items)) > 1:
         if model:
             raise click.UsageError("With a MODEL, give one n. For its triangle, use `table`.")

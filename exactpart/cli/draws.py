@@ -8,6 +8,9 @@ from typing import Any
 
 import click
 
+from ..models.constructors import function_in_file, names_a_function
+from ..testing import Mismatch, assert_draws_fit
+from ..testing.marginals import read_marginal
 from .options import REFUTED, format_option, prints_aside
 
 
@@ -41,10 +44,6 @@ def draws(
 
     Several files are several chains.
     """
-    from ..models.constructors import function_in_file, names_a_function
-    from ..testing import Mismatch, assert_draws_fit
-    from ..testing.marginals import read_marginal
-
     if (marginal is None) != (observations is None):
         raise click.UsageError("--marginal and --observations go together.")
     if marginal is not None and any(likelihoods.values()):

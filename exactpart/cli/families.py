@@ -2,6 +2,9 @@
 
 import click
 
+from ..display.grid import Column
+from ..display.table import Table
+from ..families import spelling
 from .options import format_option
 
 
@@ -9,10 +12,6 @@ from .options import format_option
 @format_option("csv", "markdown", "latex", "html")
 def families(format: str) -> None:
     """List the families and constructions, each with its formula and its range."""
-    from ..display.grid import Column
-    from ..display.table import Table
-    from ..families import spelling
-
     columns = [
         Column(key, key.title(), redundant=key == "name")
         for key in ("name", "call", "formula", "range")

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 import click
 
+from ..families import spelling
+from ..inference import fit as fitting
 from .observed import sample_options
 from .options import prints_aside, where_option
 from .typesetting import prints_a_table
@@ -26,9 +28,6 @@ def fit(
     show: Callable[..., None],
 ) -> None:
     """Find the values of MODEL's free parameters under which a sample is most likely."""
-    from ..families import spelling
-    from ..inference import fit as fitting
-
     with prints_aside():
         found = fitting.fit(spelling.parse(model, where or None), given, digits=digits)
     show(found.table())

@@ -7,28 +7,47 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 
 import click
 
 from ..errors import ExactpartError, InternalError, UndecidedError
-from .calibrate import calibrate
-from .check import check
-from .compare import compare
-from .counts import counts
-from .draws import draws
-from .families import families
-from .fit import fit
-from .formulas import formulas
 from .options import BAD_INPUT, FAULT, INTERRUPTED, PIPE_CLOSED, UNDECIDED
-from .predict import predict
-from .sample import sample
-from .solve import solve
 from .supervision import supervise
-from .table import table
-from .tree import tree
+
+# The line of each command in --help. Its work is in the module and the function of its name.
+SUMMARIES = {
+    "calibrate": "Find the parameter that gives a mean number of blocks.",
+    "check": "Prove a model exchangeable, or find the smallest counterexample.",
+    "compare": "Prove that two models have one law, or find where they differ.",
+    "counts": "Check the formulas that count set partitions against their tree.",
+    "families": "List the families and constructions.",
+    "fit": "Fit a model to a sample.",
+    "formulas": "Give a model's rule, EPPF and moments in closed form.",
+    "predict": "Say how many new blocks to expect after a sample.",
+    "sample": "Draw partitions from a model.",
+    "solve": "Find the values or functions that make a model exchangeable.",
+    "table": "Tabulate a model's laws, moments or predictions.",
+    "test-draws": "Test whether a file holds draws of a model.",
+    "tree": "Show the tree of set partitions.",
+}
+
+
+def command_named(name: str) -> click.Command:
+    """Import a command. Each loads only its own part of the package, and --help loads none."""
+    module = name.removeprefix("test-")
+    return vars(import_module(f".{module}", __package__))[module]
 
 
 class Commands(click.Group):
+    """A group that holds only its commands' summaries, and reports each error in one line."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, command_named(name) if name else None, rest
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _reported():  # --help and --version write their result here
             return super().parse_args(ctx, args)
@@ -77,21 +96,7 @@ def _reported() -> Iterator[None]:
 
 @click.group(
     cls=Commands,
-    commands=[
-        check,
-        compare,
-        solve,
-        counts,
-        table,
-        formulas,
-        tree,
-        sample,
-        calibrate,
-        fit,
-        predict,
-        draws,
-        families,
-    ],
+    commands=[click.Command(name, short_help=summary) for name, summary in SUMMARIES.items()],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="exactpart")

@@ -5,14 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, redirect_stdout
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from ..models.model import Model
-
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
 REFUTED, BAD_INPUT, UNDECIDED = 1, 2, 3
 FAULT = 70  # in the package itself
@@ -25,6 +22,9 @@ where_option = click.option(
     metavar="RANGE",
     help='The parameters\' range, as in "0 <= sigma < 1".',
 )
+tolerance_option = click.option(
+    "--tolerance", type=float, help="The relative error to allow in a function's floats."
+)
 
 
 def format_option(*formats: str) -> Callable[[F], F]:
@@ -33,15 +33,6 @@ def format_option(*formats: str) -> Callable[[F], F]:
     return click.option("--format", type=choices, default="text", help="How to write the result.")
 
 
-def prints_aside() -> AbstractContextManager[Any]:
+def prints_aside() -> AbstractContextManager[object]:
     """Keep what a user's function prints out of the result."""
     return redirect_stdout(sys.stderr)
-
-
-def optional_model(text: str | None, where: tuple[str, ...]) -> Model | None:
-    """Read the MODEL of a command that also works without one."""
-    from ..families.spelling import parse
-
-    if text is None and where:
-        raise click.UsageError("--where gives the range of a MODEL's parameters: name the model.")
-    return None if text is None else parse(text, where or None)

@@ -7,6 +7,9 @@ from collections.abc import Callable
 
 import click
 
+from ..display import files, plots
+from ..families import spelling
+from ..inference import predict as predictions
 from .observed import sample_options
 from .options import prints_aside, where_option
 from .typesetting import prints_a_table
@@ -64,10 +67,6 @@ def predict(
     show: Callable[..., None],
 ) -> None:
     """Say how many new blocks MODEL expects among M more items, after a sample."""
-    from ..display import files, plots
-    from ..families import spelling
-    from ..inference import predict as predictions
-
     if plot is not None:
         files.ending(plot, plots.FIGURE_ENDINGS)  # before the work, not after it
     with prints_aside():

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 import click
+import numpy
+from numpy.typing import NDArray
 
+from ..display import files, plots
+from ..errors import whole_number
+from ..families import spelling
+from ..models.model import title_of
 from ..progress import tracked
+from ..questions import sampling
 from .observed import sample_options
 from .options import format_option, prints_aside, where_option
 
@@ -37,16 +43,9 @@ def sample(
     format: str,
 ) -> None:
     """Draw partitions from MODEL: a line each, of labels in order of appearance."""
-    from ..display import files, plots
-    from ..errors import whole_number
-    from ..families import spelling
-    from ..questions import sampling
-
     if plot is not None:
         files.ending(plot, plots.FIGURE_ENDINGS)
         whole_number("size", 1 if size is None else size)
-    from ..models.model import title_of
-
     with prints_aside():
         parsed = spelling.parse(model, where or None)
         labels = sampling.sample(parsed, n, given=given, size=size, rng=seed, limit=not no_limit)
@@ -56,19 +55,17 @@ def sample(
             lambda ax: plots.plot_frequencies(rows[0], ax=ax, title=title_of(parsed)), plot
         )
     if format == "text":
-        start, comma, between, end = "", " ", "\n", "\n" * bool(len(rows))
+        start, comma, between, end = "", " ", "\n", "\n" if len(rows) else ""
     else:
-        depth = 1 + (size is not None and size > 0)
+        depth = 2 if size else 1  # with --size, a list of lists
         start, comma, between, end = '{"labels": ' + "[" * depth, ", ", "], [", "]" * depth + "}\n"
     sys.stdout.write(start)
     sys.stdout.writelines(tracked(_pieces(rows, comma, between), "Writing", rows.size // _PIECE))
     sys.stdout.write(end)
 
 
-def _pieces(rows: Any, comma: str, between: str) -> Iterator[str]:
+def _pieces(rows: NDArray[numpy.int64], comma: str, between: str) -> Iterator[str]:
     """Write the labels with a comma between two of one row, and `between` between rows."""
-    import numpy
-
     flat, n = rows.ravel(), rows.shape[1]
     words = numpy.array([f"{comma}{x}" for x in range(flat.max(initial=0) + 1)], dtype=object)
     for start in range(0, len(flat), _PIECE):

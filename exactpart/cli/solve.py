@@ -6,6 +6,8 @@ import sys
 
 import click
 
+from ..families import spelling
+from ..questions import checking
 from .options import REFUTED, UNDECIDED, format_option, where_option
 
 
@@ -23,9 +25,8 @@ def solve(
     Exit status: 0 if the solutions are all found, 1 if there is provably none, and 3 if there may
     be more.
     """
-    from ..families import spelling
-    from ..questions import checking as solving
-
-    found = solving.solve(spelling.parse(model, where or None, unknown=" ".join(unknown)), n)
+    found = checking.solve(spelling.parse(model, where or None, unknown=" ".join(unknown)), n)
     print(found.render(format))
-    sys.exit(UNDECIDED if not found.complete else 0 if found.solutions else REFUTED)
+    if not found.complete:
+        sys.exit(UNDECIDED)
+    sys.exit(0 if found.solutions else REFUTED)

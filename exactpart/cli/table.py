@@ -1,28 +1,41 @@
-"""exactpart table"""
+"""exactpart table: the laws of one model or several, at one n or several, as one table.
+
+Each model and n gives a table of its own. Those of one model are stacked or, for the number of
+blocks, made into a triangle. Those of several models are then set side by side.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence, Sized
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from ..arithmetic.sizes import require_memory
+from ..display.files import FIGURE_ENDINGS, ending
+from ..display.plots import save_figure
+from ..display.sentences import Line, joined
+from ..display.table import Table, Tabulated
 from ..errors import LimitError
+from ..families.spelling import parse
+from ..formulas.parsing.calls import split_arguments
+from ..laws.costs import ROW_BYTES
+from ..laws.tables import plot_laws, side_by_side, stacked, title_for, triangle
+from ..models.model import Model, title_of
+from ..questions import laws
+from ..questions.moment_table import grid_of_moments
 from .items import items_option, read_items
 from .observed import sample_options
 from .options import prints_aside, where_option
 from .typesetting import prints_a_table
 
-if TYPE_CHECKING:
-    from ..display.table import Table, Tabulated
-    from ..models.model import Model
-
 _KINDS = ["blocks", "shapes", "partitions", "predictive"]
 _KINDS += ["largest", "first", "multiplicity", "moments"]
 _MAX_CELLS_OF_A_RANGE = 250_000
-_ROW_BYTES = {"markdown": 1_800, "html": 1_800, "latex": 2_800}  # a book's table is set as a whole
+# The memory that a row takes while it is written. For print, a table is set as a whole.
+_ROW_BYTES = {"markdown": 1_800, "html": 1_800, "latex": 2_800}
 
 
 @click.command()
@@ -60,15 +73,6 @@ def table(
     show: Callable[[Table], None],
 ) -> None:
     """Tabulate each MODEL's laws, moments or predictions."""
-    from ..arithmetic.sizes import require_memory
-    from ..display.files import FIGURE_ENDINGS, ending
-    from ..display.plots import save_figure
-    from ..display.sentences import joined
-    from ..families.spelling import parse
-    from ..laws.costs import ROW_BYTES
-    from ..laws.tables import plot_laws, side_by_side, stacked, title_for, triangle
-    from ..models.model import title_of
-
     of = of or ("shapes" if k is not None else "multiplicity" if r is not None else "blocks")
     ns = read_items(items, often_a_list=of == "moments")
     if (r is not None) != (of == "multiplicity"):
@@ -93,12 +97,13 @@ def table(
             f"-n {items.strip()} is past the limit: it has {cells:,} cells, and the "
             f"limit is {_MAX_CELLS_OF_A_RANGE:,}. Take a shorter range, or give --no-limit."
         )
+
+    # A range starts where there are enough items for the sample, and for k blocks.
     wanted = ns[bisect_left(ns, max(k or 1, sum(given or ()))) :] or ns[-1:]
     is_run = isinstance(ns, range) and len(ns) > 1
-    listed = [wanted[0], " to ", wanted[-1]] if is_run else joined(wanted, ", ")
-    for_reader = format not in ("json", "csv")
+    listed: Line = [wanted[0], " to ", wanted[-1]] if is_run else joined(wanted, ", ")
     options: dict[str, Any] = {"given": given, "digits": digits, "limit": not no_limit}
-    laws: dict[str, Any] = {}
+    plotted: dict[str, Any] = {}
     tables: dict[str, Table] = {}
     for i, spelling in enumerate(models):
         with prints_aside():
@@ -113,25 +118,23 @@ def table(
             rows = sum(len(x) for x in found.values() if isinstance(x, Sized))
             require_memory(rows * _ROW_BYTES.get(format, 1_300))
             by_n = {n: found[n].table() for n in wanted}
-        laws[name], tables[name] = found[wanted[0]], by_n[wanted[0]]
+        plotted[name], tables[name] = found[wanted[0]], by_n[wanted[0]]
         if len(ns) > 1:
             title = title_for(of, own, listed, k, given or (), r)
             as_triangle = of == "blocks" and format != "json" and len(models) == 1
             tables[name] = triangle(by_n, title) if as_triangle else stacked(by_n, title, of)
     alone = len(models) == 1
     if plot is not None:
-        save_figure(laws[name].plot if alone and not legend else partial(plot_laws, laws), plot)
-    wide = for_reader and len(ns) == 1 and of not in ("predictive", "moments")
-    show(
-        tables[name]
-        if alone
-        else side_by_side(tables, title_for(of, "", listed, k, given or (), r), wide)
-    )
+        has_legend = legend or not alone
+        save_figure(partial(plot_laws, plotted) if has_legend else plotted[name].plot, plot)
+    if alone:
+        return show(tables[name])
+    # A reader gets a column for each model, where each has just one column of numbers.
+    wide = format not in ("json", "csv") and len(ns) == 1 and of not in ("predictive", "moments")
+    show(side_by_side(tables, title_for(of, "", listed, k, given or (), r), wide))
 
 
 def _result(model: Model, n: int, of: str, k: int | None, r: Any, **options: Any) -> Tabulated:
-    from ..questions import laws
-
     kinds: dict[str, Callable[..., Tabulated]] = {
         "blocks": laws.block_count_law,
         "shapes": partial(laws.shape_law, k=k),
@@ -145,9 +148,6 @@ def _result(model: Model, n: int, of: str, k: int | None, r: Any, **options: Any
 
 
 def _moments(model: Model, ns: Sequence[int], vary: Sequence[str], **options: Any) -> Table:
-    from ..formulas.parsing.calls import split_arguments
-    from ..questions.moment_table import grid_of_moments
-
     axes: dict[str, list[str]] = {}
     for text in vary:
         name, _, values = map(str.strip, text.partition("="))

@@ -6,8 +6,13 @@ import sys
 
 import click
 
+from ..combinatorics import bell, shape_count
+from ..display.files import ending
+from ..display.tree import formats, layout
 from ..progress import tracked
-from .options import format_option, optional_model, prints_aside, where_option
+from ..questions.tree import MAX_N_MERGED, partition_tree
+from .models import optional_model
+from .options import format_option, prints_aside, where_option
 
 
 @click.command()
@@ -33,11 +38,6 @@ def tree(
     format: str,
 ) -> None:
     """Show the tree of set partitions, with MODEL's probabilities if it is given."""
-    from ..combinatorics import bell, shape_count
-    from ..display.files import ending
-    from ..display.tree import formats, layout
-    from ..questions.tree import MAX_N_MERGED, partition_tree
-
     # What would be refused after the work is refused before it.
     kind = output is not None and ending(output, formats.TREE_ENDINGS)
     if kind in formats.PICTURE_ENDINGS and n <= MAX_N_MERGED:

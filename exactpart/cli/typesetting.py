@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 import click
 
+from ..display.grid import Options, Style
+from ..display.table import Table
 from ..progress import tracked
 from .observed import take_reports
 from .options import format_option
@@ -26,15 +27,20 @@ def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
         help="Say it once.  [default: if it is a formula, in Markdown, HTML and LaTeX]",
     )
     @wraps(command)
-    def run(format: str, **arguments: Any) -> None:
-        from ..display.grid import Style
-        from ..display.table import Table
-
-        names = ("caption", "label", "title", "common_denominator")
-        options = {name: arguments.pop(name) for name in names}
+    def run(
+        format: str,
+        caption: str | None,
+        label: str | None,
+        title: bool,
+        common_denominator: bool | None,
+        **arguments: object,
+    ) -> None:
+        options = Options(
+            caption=caption, label=label, title=title, common_denominator=common_denominator
+        )
         Style(**options)  # a slip is refused before the work, not after it
 
-        def show(table: Any) -> None:
+        def show(table: Table) -> None:
             if reports := take_reports():
                 notes = (*table.notes, *reports)
                 table = Table(table.columns, table.rows, table.title, notes, table.extra)

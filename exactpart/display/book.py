@@ -1,5 +1,15 @@
 """A table as a book sets it, whatever the format: what every row shares is said once.
 
+Three things are done to the entries, and none changes a value.
+
+1. A denominator that the entries share is taken out and stated once, in the table's key. So
+   θ²/((θ + 1)(θ + 2)) becomes θ³, under "Divide each entry by (θ)₃".
+2. A run of factors, such as θ(θ + 1)(θ + 2), becomes a factorial power, (θ)₃.
+3. A shape is written by its multiplicities: (3, 1, 1) becomes 3 1².
+
+For the first, each entry is read as a `Factored`: a rational number, and two multisets of factors,
+those `above` the line and those `below` it. The common denominator is the union of the latter.
+
 The models are Pitman's Combinatorial Stochastic Processes and chapter 26 of the DLMF.
 """
 
@@ -14,9 +24,9 @@ from math import lcm
 from operator import or_
 from typing import NamedTuple
 
-from ..formulas.expression import Call, Expression, Name, Number, call, parts
+from ..formulas.expression import Call, Expression, Name, call, parts
 from ..formulas.runs import Factored, Powers, factored, with_runs
-from .cells import Cell, is_decimal, is_rational
+from .cells import Cell, as_number, is_decimal, is_integer, is_rational
 from .grid import GAP, Column, Grid
 from .notations import RAISED, in_unicode
 from .sentences import EQUALS, Sentence, Symbol, pieces_of, sentence
@@ -24,10 +34,14 @@ from .sentences import EQUALS, Sentence, Symbol, pieces_of, sentence
 Row = Sequence[Cell]
 
 _X, _S = Name("x"), Name("s")
-_NOTATION = {  # by function and number of arguments
-    ("rf", 2): (call("rf", _X, 3), [1, 2]),
-    ("rf", 3): (call("rf", _X, 3, _S), [_S, call("*", 2, _S)]),
-    ("ff", 2): (call("ff", _X, 3), [-1, -2]),
+# An example of each factorial power, by its name and number of arguments, and that written out.
+_EXAMPLES = {
+    ("rf", 2): (call("rf", _X, 3), call("*", _X, call("+", _X, 1), call("+", _X, 2))),
+    ("rf", 3): (
+        call("rf", _X, 3, _S),
+        call("*", _X, call("+", _X, _S), call("+", _X, call("*", 2, _S))),
+    ),
+    ("ff", 2): (call("ff", _X, 3), call("*", _X, call("+", _X, -1), call("+", _X, -2))),
 }
 
 
@@ -42,8 +56,10 @@ class Page(NamedTuple):
 
     @property
     def heading(self) -> str:
+        if not (self.title and self.key):
+            return self.title or self.key
         stop = " " if self.title.endswith((".", "?", "!")) else ". "
-        return Sentence.of(self.title, stop * bool(self.title and self.key), self.key)
+        return Sentence.of(self.title, stop, self.key)
 
 
 def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) -> Page:
@@ -80,12 +96,14 @@ def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) ->
     return Page(columns, rows, table.title, key, notes)
 
 
-def _shape(sizes: tuple[int, ...]) -> Symbol:
-    runs = [(size, len(list(equal))) for size, equal in groupby(sizes)]
-    return Symbol(
-        " ".join(f"{size}{str(m).translate(RAISED) * (m > 1)}" for size, m in runs),
-        r"\;".join(f"{size}" + f"^{{{m}}}" * (m > 1) for size, m in runs),
-    )
+def _shape(sizes: tuple[Cell, ...]) -> Symbol:
+    """Write a shape by its multiplicities, as 3 1²."""
+    texts, sources = [], []
+    for size, run in groupby(sizes):
+        m = len(list(run))
+        texts.append(f"{size}{str(m).translate(RAISED)}" if m > 1 else f"{size}")
+        sources.append(f"{size}^{{{m}}}" if m > 1 else f"{size}")
+    return Symbol(" ".join(texts), r"\;".join(sources))
 
 
 def _notation(cells: Iterable[Cell]) -> list[str]:
@@ -93,17 +111,21 @@ def _notation(cells: Iterable[Cell]) -> list[str]:
     calls = (x for cell in cells if isinstance(cell, Call) for x in parts(cell))
     used = {(x.function, len(x.arguments)) for x in calls if isinstance(x, Call)}
     pieces: list[Cell] = []
-    for kind, (sign, steps) in _NOTATION.items():
+    for kind, (power, product) in _EXAMPLES.items():
         if kind in used:
-            product = call("*", _X, *(call("+", _X, step) for step in steps))  # type: ignore[attr-defined]
-            pieces += [" and " if pieces else "Here ", sign, EQUALS, product]
+            pieces += [" and " if pieces else "Here ", power, EQUALS, product]
     return [Sentence.of(*pieces, ", and so on.")] if pieces else []
 
 
 def _over_denominator(
     columns: list[Column], rows: Sequence[Row], always: bool, any_step: bool
 ) -> tuple[list[Column], list[Row], str] | None:
-    """Clear the denominators of the last columns: by one multiplier, or by one for each n."""
+    """Clear the denominators of the last columns: by one multiplier, or by one for each n.
+
+    Give the new columns and rows, and the key that says what to divide by. Give None if there is no
+    denominator or, unless it is wanted `always`, if that would save no room.
+    """
+    # The columns to clear start at the first exact one, of those at the end, that has a fraction.
     start = len(columns)
     while start and not columns[start - 1].outcome and all(_exact(x[start - 1]) for x in rows):
         start -= 1
@@ -114,6 +136,7 @@ def _over_denominator(
         return None
     entries, start = [row[has_bar.index(True) :] for row in entries], start + has_bar.index(True)
 
+    # The rows of one n share a denominator. A table with no column for n is one group.
     place = next((i for i, column in enumerate(columns[:start]) if column.key == "n"), None)
     ns = [None if place is None else row[place] for row in rows]
     groups: dict[Cell, list[Factored]] = {}
@@ -123,6 +146,7 @@ def _over_denominator(
     below = {n: _least_multiple(group) for n, group in groups.items()}
     if not always and not _saves_room(entries, [below.get(n, Counter()) for n in ns], len(groups)):
         return None
+    # Each divisor is that multiple, times the least whole number that clears the coefficients.
     nonzero = [(x, below[n]) for n, group in groups.items() for x in group if x.number]
     alike = all(x.below.total() == whole.total() for x, whole in nonzero)
     restored = _cancelled_parameter([x for x, _ in nonzero if alike])
@@ -134,6 +158,7 @@ def _over_denominator(
     }
 
     def cleared(x: Factored, by: Factored) -> Cell:
+        """Give x times a multiple of its denominator."""
         same = x.below.total() == by.above.total() - len(restored)  # it has the whole denominator
         above = x.above + (restored if same else by.above - x.below) if x.number else Counter()
         return _cell(Factored(x.number * by.number, above, Counter()))
@@ -142,6 +167,8 @@ def _over_denominator(
         [*row[:start], *(cleared(x, divisors[n]) if x else y for x, y in zip(own, row[start:]))]
         for row, own, n in zip(rows, entries, ns)
     ]
+
+    # One divisor is stated in the key. Several get a column, beside that of n.
     count, what = len(columns) - start, "each entry"
     if not all(column.outcome for column in columns[:start]):
         counted = {1: "column", 2: "two columns", 3: "three columns"}.get(count, f"{count} columns")
@@ -159,12 +186,13 @@ def _over_denominator(
 
 
 def _exact(cell: Cell) -> bool:
+    """Say whether a cell is an exact value, or no value at all."""
     return cell is None or cell is GAP or is_rational(cell) or isinstance(cell, Expression)
 
 
 def _factored(cell: Cell) -> Factored | None:
     if is_rational(cell):
-        cell = Number(Fraction(int(cell.numerator), int(cell.denominator)))
+        cell = as_number(cell)
     return factored(cell) if isinstance(cell, Expression) else None
 
 
@@ -230,7 +258,7 @@ def indent(cell: Cell, places: int, digit: str) -> str:
 
 
 def _places(cell: Cell) -> int:
-    if is_decimal(cell) or getattr(cell, "denominator", 0) == 1:
+    if is_decimal(cell) or is_integer(cell):
         return len(in_unicode(cell).partition(" ")[0].partition(".")[0])
     return 0
 
@@ -238,4 +266,4 @@ def _places(cell: Cell) -> int:
 def _is_monomial(cell: Cell) -> bool:
     if isinstance(cell, Expression):
         return all(x.function in ("*", "^") for x in parts(cell) if isinstance(x, Call))
-    return getattr(cell, "denominator", 0) == 1
+    return is_integer(cell)

@@ -6,11 +6,10 @@ brackets, a table of cases or a numeral. So only short formulas are set in those
 
 import re
 from collections.abc import Sequence
-from fractions import Fraction
 
-from ..formulas.expression import Expression, Number
+from ..formulas.expression import Expression
 from ..formulas.printing import Latex, Printed, Tight
-from .cells import Cell, is_rational, latex
+from .cells import Cell, as_number, is_rational, latex
 
 _SHORT = 40  # symbols
 _UNSEEN = re.compile(r"\\(?:left|right|frac|text|mathit)\b|\B(?<=\\[A-Za-z])[A-Za-z]+|[\\{}^_ ]")
@@ -18,10 +17,13 @@ _BREAK = r"\allowbreak "
 
 
 def _is_short(*pieces: str) -> bool:
+    """Say whether each of these sources prints as few symbols, once its commands are taken out."""
     return all(len(_UNSEEN.sub("", text)) <= _SHORT for text in pieces)
 
 
 class _Breakable(Latex):
+    """The usual printer of formulas, but a long part gets a form in which TeX can break it."""
+
     def bracket(self, text: str) -> str:
         return super().bracket(text) if _is_short(text) else f"({text})"
 
@@ -34,7 +36,7 @@ class _Breakable(Latex):
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
         fractions = left.startswith(r"\frac") and right.startswith(r"\frac")
         sign = r" \cdot " if fractions else super().times(x, left, y, right)
-        return sign + _BREAK * (not _is_short(left + right + left))
+        return sign if _is_short(left + right + left) else sign + _BREAK
 
     def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
         texts = [self.part(x).text for x in arguments]
@@ -51,15 +53,16 @@ class _Breakable(Latex):
 def breakable(cell: Cell) -> str:
     r"""Write a cell for LaTeX's math mode.
 
+    >>> from fractions import Fraction
     >>> print(breakable(Fraction(1, 2)), breakable(Fraction(1, 10**40)).count(r"\allowbreak"))
     \frac{1}{2} 5
     """
     if is_rational(cell):
-        cell = Number(Fraction(int(cell.numerator), int(cell.denominator)))
-    return with_breaks(_Breakable().whole(cell) if isinstance(cell, Expression) else latex(cell))
+        cell = as_number(cell)
+    return _with_breaks(_Breakable().whole(cell) if isinstance(cell, Expression) else latex(cell))
 
 
-def with_breaks(text: str) -> str:
+def _with_breaks(text: str) -> str:
     """Let a long formula break after a comma or a word, between brackets, and in a numeral."""
     if _is_short(text):
         return text

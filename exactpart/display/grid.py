@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 from ..errors import InputError
 from .cells import Cell
@@ -30,6 +30,15 @@ class Column:
     redundant: bool = False
 
 
+class Options(TypedDict, total=False):
+    """The keywords that a table's writers take."""
+
+    caption: str | None
+    label: str | None
+    title: bool
+    common_denominator: bool | None
+
+
 @dataclass(frozen=True)
 class Style:
     """How a table is to be set. `Tabulated` says what each option does."""
@@ -50,8 +59,10 @@ class Style:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Grid:
+    """`notes` go under the table, and `extra` holds more keys for the top level of its JSON."""
+
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]
     title: str
     notes: tuple[str, ...]
-    extra: Mapping[str, Any]
+    extra: Mapping[str, object]

@@ -1,4 +1,9 @@
-"""Cells and sentences as a book sets them: in Unicode, HTML and LaTeX."""
+"""Cells and sentences as a book sets them: in Unicode, HTML and LaTeX.
+
+A book differs from a terminal in its signs: it has (θ)₃ for rf(θ, 3), and 1.5 × 10⁻⁸ for 1.5e-8.
+A sentence is a list of pieces, each either words or mathematics (`sentences.py`). Words are only
+escaped. Mathematics gets italic letters in HTML, and dollars in LaTeX.
+"""
 
 from __future__ import annotations
 
@@ -13,17 +18,18 @@ from .escapes import html_text, latex_text
 from .sentences import Sentence, Symbol, pieces_of
 
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_SUBSCRIPT = re.compile(r"(?<=\b\w)_(?:(\w+)|\((.*?)\))")  # as in K_n and p_(k + 1)
+_LONE_LETTER = re.compile(r"(?<![A-Za-z&#])[A-Za-zα-ω](?![A-Za-z])")  # and not in an entity
 
 
 def in_unicode(cell: Cell) -> str:
-    """
+    """Write a cell in plain characters, for Markdown or a picture.
+
     >>> in_unicode(Decimal("1.50E-148"))
     '1.50 × 10⁻¹⁴⁸'
     """
     if isinstance(cell, Sentence):
         return "".join(map(in_unicode, cell.pieces))
-    if isinstance(cell, Symbol):
-        return cell.text
     if isinstance(cell, Expression):
         return Book().whole(cell)
     text = pretty(cell)
@@ -44,43 +50,46 @@ def in_html(cell: Cell) -> str:
 
 def in_latex(cell: Cell) -> str:
     """Write a cell for math mode."""
-    if isinstance(cell, Symbol):
-        return cell.latex or cell.text
     return BookLatex().whole(cell) if isinstance(cell, Expression) else latex(cell)
 
 
 def html_sentence(text: str) -> str:
-    """
+    """Write a sentence for a line of HTML.
+
     >>> from .sentences import sentence
     >>> html_sentence(sentence("The mean of $K_n$, $n = {}$", 3))
     'The mean of <i>K</i><sub><i>n</i></sub>, <i>n</i> = 3'
     """
+    return "".join(map(_html_piece, pieces_of([text])))
 
-    def written(piece: Cell) -> str:
-        if not isinstance(piece, Symbol | Name | Number):
-            return in_html(piece).replace(' displaystyle="true"', "")
-        lowered = re.sub(
-            r"(?<=\b\w)_(?:(\w+)|\((.*?)\))", r"<sub>\1\2</sub>", html_text(in_unicode(piece))
-        )
-        return re.sub(r"(?<![A-Za-z&#])[A-Za-zα-ω](?![A-Za-z])", r"<i>\g<0></i>", lowered)
 
-    return "".join(map(written, pieces_of([text])))
+def _html_piece(piece: Cell) -> str:
+    """A short piece of mathematics needs only subscripts and italics. A formula needs MathML."""
+    if not isinstance(piece, Symbol | Name | Number):
+        return in_html(piece).replace(' displaystyle="true"', "")
+    with_subscripts = _SUBSCRIPT.sub(r"<sub>\1\2</sub>", html_text(in_unicode(piece)))
+    return _LONE_LETTER.sub(r"<i>\g<0></i>", with_subscripts)
 
 
 def latex_sentence(text: str) -> str:
-    """
+    """Write a sentence for LaTeX's text mode. Adjacent pieces of mathematics share their dollars.
+
     >>> from .sentences import sentence
     >>> latex_sentence(sentence("A law of $K_n$, $n = {}$", 3))
     'A law of $K_n$, $n = 3$'
     """
+    written = []
+    for is_words, run in groupby(pieces_of([text]), key=lambda piece: isinstance(piece, str)):
+        if is_words:
+            written.append(latex_text("".join(map(str, run))))
+        else:
+            tokens = " ".join(map(_latex_in_a_line, run)).split()
+            written.append(f"${' '.join(tokens)}$")
+    return "".join(written)
 
-    def formula(x: Cell) -> str:
-        """In a line of text a number's bar is a slash."""
-        number = is_rational(x) or re.fullmatch(r"−?\d+/\d+", in_unicode(x))
-        return in_unicode(x).replace("−", "-") if number else in_latex(x)
 
-    runs = groupby(pieces_of([text]), key=lambda piece: isinstance(piece, str))
-    return "".join(
-        latex_text("".join(run)) if words else f"${' '.join(' '.join(map(formula, run)).split())}$"
-        for words, run in runs
-    )
+def _latex_in_a_line(piece: Cell) -> str:
+    """In a line of text, a number's fraction bar is a slash."""
+    text = in_unicode(piece)
+    is_number = is_rational(piece) or re.fullmatch(r"−?\d+/\d+", text)
+    return text.replace("−", "-") if is_number else in_latex(piece)

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from math import exp, lgamma
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..combinatorics import SetPartition
 from ..errors import InputError, whole_number
-from .cells import Cell, is_rational, pretty
+from .cells import Cell, is_integer, pretty
 from .escapes import one_line
 from .files import FIGURE_ENDINGS as FIGURE_ENDINGS
 from .files import FilePath, ending, require_matplotlib, write_file
 from .notations import in_unicode
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.container import BarContainer
+
+    Handle = Artist | BarContainer  # what a legend shows for one law
 
 __all__ = ["FIGURE_ENDINGS", "Series", "plot_frequencies", "plot_series", "save_figure"]
 
@@ -38,7 +42,7 @@ class Series(NamedTuple):
     """One law in a picture. `title` is for when it is alone, and `topic` for when it is not."""
 
     outcomes: Sequence[Cell]
-    probabilities: Sequence[Any]
+    probabilities: Sequence[float]
     label: str = ""
     title: str = ""
     topic: str = ""
@@ -55,7 +59,7 @@ def plot_series(laws: Sequence[Series], ax: Axes | None = None, legend: bool = F
     """
     if not laws or not all(law.outcomes for law in laws):
         raise InputError("There are no outcomes to plot.")
-    heights = [dict(zip(x.outcomes, map(_height, x.probabilities), strict=True)) for x in laws]
+    heights = [dict(zip(x.outcomes, x.probabilities, strict=True)) for x in laws]
     ax = _new_axes() if ax is None else ax
     earlier, their_heights, artists = vars(ax).get(_DRAWN, ([], [], set()))
     if artists := artists & set(ax.get_children()):  # there are none once it has been cleared
@@ -65,7 +69,7 @@ def plot_series(laws: Sequence[Series], ax: Axes | None = None, legend: bool = F
         ax.containers[:] = [x for x in ax.containers if artists.isdisjoint(x)]
         ax.relim()
     others = set(ax.get_children())
-    integers = all(getattr(x, "denominator", 0) == 1 for law in heights for x in law)
+    integers = all(is_integer(x) for law in heights for x in law)
     handles, remark = (_over_integers if integers else _labelled_bars)(ax, heights)
     vars(ax)[_DRAWN] = laws, heights, set(ax.get_children()) - others
     labels = [one_line(law.label or f"Law {i}") for i, law in enumerate(laws, 1)]
@@ -78,7 +82,7 @@ def plot_series(laws: Sequence[Series], ax: Axes | None = None, legend: bool = F
     return ax
 
 
-def _legend(ax: Axes, handles: list[Any], labels: list[str]) -> None:
+def _legend(ax: Axes, handles: list[Handle], labels: list[str]) -> None:
     """Where even the best place for the legend is on a line, make room above them all."""
     for handle, label in zip(handles, labels):
         handle.set_label(label)  # for a legend that the user draws again
@@ -98,45 +102,34 @@ def _shared(texts: Iterable[str]) -> str:
     return distinct.pop() if len(distinct := set(texts)) == 1 else ""
 
 
-def _height(probability: Any) -> float:
-    """Round a probability to a float. A quotient of ints is rounded once, however long they are."""
-    if is_rational(probability):
-        return int(probability.numerator) / int(probability.denominator)
-    try:
-        return float(probability)
-    except TypeError:
-        raise InputError(
-            "A law with symbolic probabilities cannot be plotted: give each parameter a value."
-        ) from None
-
-
-def _over_integers(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], str]:
+def _over_integers(ax: Axes, heights: list[dict[Cell, float]]) -> tuple[list[Handle], str]:
+    """Draw laws of an integer. Give the legend's handles, and a remark if the range is cut."""
     from matplotlib.ticker import MaxNLocator
 
-    laws = [{int(k): law[k] for k in sorted(law)} for law in laws]
+    laws = [{int(k): p for k, p in law.items() if is_integer(k)} for law in heights]
     low, high = first, last = min(map(min, laws)), max(map(max, laws))
     if high - low >= _MOST_LABELS:
         least = [_INVISIBLE * max(law.values()) for law in laws]
         visible = [k for law, x in zip(laws, least) for k, height in law.items() if height >= x]
         if max(visible) - min(visible) < _WORTH_A_CUT * (last - first):
             low, high = max(min(visible) - 1, first), min(max(visible) + 1, last)
-    handles: list[Any] = []
+    handles: list[Handle] = []
     for i, law in enumerate(laws):
         shown = {k: height for k, height in law.items() if low <= k <= high}
         # A line goes down to 0 at the integers that the law leaves out.
         beside = {x: 0.0 for k in shown for x in (k - 1, k + 1) if low <= x <= high}
-        ks, heights = zip(*sorted((beside | shown).items()))
+        ks, ps = zip(*sorted((beside | shown).items()))
         if len(laws) > 1:
-            least_marked = max(heights) / 100 if len(ks) > _MOST_LABELS else 0
-            marked = [j for j, x in enumerate(heights) if x > least_marked]
+            least_marked = max(ps) / 100 if len(ks) > _MOST_LABELS else 0
+            marked = [j for j, x in enumerate(ps) if x > least_marked]
             every = marked[:: 1 + len(ks) // (2 * _MOST_BARS)]
             marks = {"marker": _MARKERS[i % len(_MARKERS)], "markevery": every}
-            handles += ax.plot(ks, heights, f"C{i}", linestyle="-", lw=0.9, markersize=3.5, **marks)  # type: ignore[arg-type]
+            handles += ax.plot(ks, ps, f"C{i}", linestyle="-", lw=0.9, markersize=3.5, **marks)  # type: ignore[arg-type]
         elif high - low < _MOST_BARS:
             handles.append(ax.bar(list(shown), list(shown.values()), color="C0"))
         elif high - low < 2 * len(shown):
             edges = [k - 0.5 for k in (*ks, high + 1)]
-            handles.append(ax.stairs(heights, edges, fill=True, linewidth=1, color="C0"))
+            handles.append(ax.stairs(ps, edges, fill=True, linewidth=1, color="C0"))
         else:
             handles.append(ax.vlines(list(shown), 0, list(shown.values())))
     ax.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5], min_n_ticks=1))
@@ -145,10 +138,11 @@ def _over_integers(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], 
     return handles, "" if whole else f"({low} to {high} shown, of {first} to {last})"
 
 
-def _labelled_bars(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], str]:
+def _labelled_bars(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Handle], str]:
+    """Draw laws of any outcomes. Give the legend's handles, and a remark if some are left out."""
     outcomes, remark = list(dict.fromkeys(x for law in laws for x in law)), ""
     if all(isinstance(x, Real) for x in outcomes):
-        outcomes.sort()
+        outcomes.sort(key=lambda x: x if isinstance(x, Real) else 0)
     if (count := len(outcomes)) > _MOST_LABELS:
         outcomes.sort(key=lambda x: -max(law.get(x, 0) for law in laws))
         del outcomes[_MOST_LABELS:]
@@ -156,7 +150,8 @@ def _labelled_bars(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], 
         mass = ", ".join(map(pretty, masses))
         remark = f"(the {_MOST_LABELS} likeliest of {count:,}, with probability {mass})"
     names = [textwrap.shorten(pretty(x), 45, placeholder=" …") for x in outcomes]
-    handles, width = [], 0.8 / len(laws)
+    handles: list[Handle] = []
+    width = 0.8 / len(laws)
     for i, law in enumerate(laws):
         places = [j - 0.4 + width * (i + 0.5) for j in range(len(outcomes))]
         handles.append(ax.bar(places, [law.get(x, 0) for x in outcomes], width, color=f"C{i}"))
@@ -167,7 +162,7 @@ def _labelled_bars(ax: Axes, laws: list[dict[Cell, float]]) -> tuple[list[Any], 
 
 
 def plot_frequencies(
-    labels: Iterable[Any], *, ax: Axes | None = None, blocks: int = 8, title: str = ""
+    labels: Iterable[Hashable], *, ax: Axes | None = None, blocks: int = 8, title: str = ""
 ) -> Axes:
     """Draw the share of the first n items in the largest block, the next largest, ..., against n.
 

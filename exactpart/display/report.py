@@ -1,16 +1,20 @@
-"""A short report, in text, LaTeX or HTML: a headline, then lines that may carry a label."""
+"""A short report, such as a verdict: a headline, then rows that may carry a label.
+
+Whoever makes a report gives each row as a line of pieces, words or mathematics (`sentences.py`),
+and knows nothing of formats. `Report` then prints the same rows in each format.
+"""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .breakable import breakable, with_breaks
+from .breakable import breakable
 from .escapes import html_text, latex_text
 from .notations import html_sentence
-from .sentences import Line, Sentence, Symbol, line_text, pieces_of
+from .sentences import Line, Sentence, line_text, pieces_of
 
 
 class Row(NamedTuple):
@@ -19,6 +23,7 @@ class Row(NamedTuple):
 
 
 def labelled(label: str, lines: Iterable[Line]) -> list[Row]:
+    """Give rows that stand together under one label."""
     return [Row("" if i else label, line) for i, line in enumerate(lines)]
 
 
@@ -36,19 +41,16 @@ def line_latex(line: Line) -> str:
     runs = []
     for is_words, run in groupby(pieces_of(line), key=lambda piece: isinstance(piece, str)):
         if is_words:
-            runs.append(latex_text("".join(run)))
+            runs.append(latex_text(line_text([*run])))
         else:
-            pieces = (
-                with_breaks(x.latex or x.text) if isinstance(x, Symbol) else breakable(x)
-                for x in run
-            )
-            runs.append(f"${''.join(pieces)}$")
+            runs.append(f"${''.join(map(breakable, run))}$")
     return "".join(runs)
 
 
 @dataclass(frozen=True)
 class Report:
     """
+    >>> from .sentences import Symbol
     >>> print(Report(["Done."], [Row("Take", [Symbol("x = "), 1]), Row(None, ["So."])]).text())
     Done.
     <BLANKLINE>
@@ -100,7 +102,7 @@ class Reported(ABC):
     def report(self) -> Report: ...
 
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         """Give it in JSON's types. Exact values are strings."""
 
     def to_json(self) -> str:

@@ -13,21 +13,13 @@ The package writes its lines from templates, in which $...$ is notation and each
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from .cells import Cell, pretty
+from .cells import Symbol as Symbol
 from .escapes import latex_math
 
 Line: TypeAlias = Sequence[Cell]
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """Mathematics that is already written out. It must hold nothing that a user typed."""
-
-    text: str
-    latex: str = ""  # if it differs from the text
 
 
 EQUALS, TIMES, PLUS = Symbol(" = "), Symbol(" · ", r" \cdot "), Symbol(" + ")
@@ -84,7 +76,7 @@ def sentence(template: str, *cells: Cell) -> Sentence:
 
 def line_text(line: Line) -> str:
     """Write a line for a terminal."""
-    return "".join(x.text if isinstance(x, Symbol) else pretty(x) for x in line)
+    return "".join(map(pretty, line))
 
 
 def wrapped(text: str, width: int) -> list[str]:

@@ -1,4 +1,8 @@
-"""The one table type. It holds cells, and `table_formats` writes them."""
+"""The one table type, in which every law, fit and prediction is shown.
+
+A `Table` holds cells, which are exact values and not text (`cells.py`). `table_formats.py` writes
+it. A result that can be shown as a table subclasses `Tabulated`, and so gets every format.
+"""
 
 from __future__ import annotations
 
@@ -7,24 +11,30 @@ from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 from importlib import import_module
-from types import MappingProxyType
-from typing import Any
+from types import MappingProxyType, ModuleType
+from typing import TYPE_CHECKING, Unpack
 
 from ..errors import ExactpartError, InputError
 from ..formulas.expression import Expression
 from ..formulas.runs import with_runs
 from .cells import Cell, decimal_of, for_pandas, is_rational, pretty
-from .grid import GAP, Column, Grid, Style
+from .grid import GAP, Column, Grid, Options, Style
 from .notations import in_unicode
 from .table_formats import FORMATS
 
+if TYPE_CHECKING:
+    import pandas
+
 __all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 
-MOST_ROWS_SHOWN, ENDS_SHOWN = 60, 10
-_LONGEST_NUMBER, _LONGEST_FORMULA, _DIGITS_SHOWN = 80, 300, 6
+# At a prompt or in a notebook, a table is abridged to about a screen.
+MOST_ROWS_SHOWN = 60
+ENDS_SHOWN = 10  # rows at each end of a longer table
+_LONGEST_NUMBER, _LONGEST_FORMULA = 80, 300  # characters
+_DIGITS_SHOWN = 6  # of a longer number
 
 
-def import_pandas() -> Any:
+def import_pandas() -> ModuleType:
     try:
         return import_module("pandas")
     except ImportError:
@@ -45,11 +55,11 @@ class Tabulated(ABC):
     @abstractmethod
     def table(self) -> Table: ...
 
-    def to_text(self, **options: Any) -> str:
+    def to_text(self, **options: Unpack[Options]) -> str:
         """Write aligned columns for a terminal."""
         return self.table().render("text", **options)
 
-    def to_markdown(self, **options: Any) -> str:
+    def to_markdown(self, **options: Unpack[Options]) -> str:
         """Write a pipe table."""
         return self.table().render("markdown", **options)
 
@@ -63,15 +73,15 @@ class Tabulated(ABC):
         """
         return self.table().render("csv")
 
-    def to_json(self, **options: Any) -> str:
+    def to_json(self, **options: Unpack[Options]) -> str:
         """Write {"rows": [{key: value}]}, with the title, the notes and the extra keys."""
         return self.table().render("json", **options)
 
-    def to_html(self, **options: Any) -> str:
+    def to_html(self, **options: Unpack[Options]) -> str:
         """Write a <table> element, with its formulas in MathML."""
         return self.table().render("html", **options)
 
-    def to_latex(self, **options: Any) -> str:
+    def to_latex(self, **options: Unpack[Options]) -> str:
         """Write LaTeX for amsmath, booktabs and longtable. Options: `caption`, `label`, `title`."""
         return self.table().render("latex", **options)
 
@@ -103,7 +113,7 @@ class Table(Grid, Tabulated):
         rows: Iterable[Iterable[Cell]],
         title: str = "",
         notes: Iterable[str] = (),
-        extra: Mapping[str, Any] | None = None,
+        extra: Mapping[str, object] | None = None,
     ) -> None:
         columns = tuple(columns)
         filled = tuple(row + (None,) * (len(columns) - len(row)) for row in map(tuple, rows))
@@ -120,7 +130,7 @@ class Table(Grid, Tabulated):
     def table(self) -> Table:
         return self
 
-    def lines(self, format: str = "text", **options: Any) -> Iterator[str]:
+    def lines(self, format: str = "text", **options: Unpack[Options]) -> Iterator[str]:
         """Write the table a line at a time, without the line ends."""
         if format not in FORMATS:
             raise InputError(f"format={format!r} must be one of {', '.join(FORMATS)}.")
@@ -131,11 +141,11 @@ class Table(Grid, Tabulated):
             vars(table)["title"] = str(style.caption or "")
         return FORMATS[format](table, style)
 
-    def render(self, format: str = "text", **options: Any) -> str:
+    def render(self, format: str = "text", **options: Unpack[Options]) -> str:
         """Write the table as text, markdown, csv, json, html or latex."""
         return "\n".join(self.lines(format, **options))
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.DataFrame:
         """Give a DataFrame, in which fractions and decimals are floats, and formulas SymPy's."""
         columns = {
             x.key: [for_pandas(row[i]) for row in self.rows] for i, x in enumerate(self.columns)
@@ -148,7 +158,7 @@ class Table(Grid, Tabulated):
     def __str__(self) -> str:
         return self.to_text()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Table, (self.columns, self.rows, self.title, self.notes, dict(self.extra))
 
     def _repr_html_(self) -> str:

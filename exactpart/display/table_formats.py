@@ -1,4 +1,9 @@
-"""A table in each format, a line at a time."""
+"""A table in each format, a line at a time, so that a long one never has to be held as text.
+
+Text is for a terminal. Markdown, HTML and LaTeX are for print, and start from the `Page` that
+`book.py` sets. CSV and JSON are for programs, and hold every value exactly. In each format a user's
+own text is escaped, so that it stays text.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,7 @@ from ..combinatorics import SetPartition
 from ..formulas.expression import Expression, free_names
 from ..progress import tracked
 from .book import Page, flush_right, indent, set_as_book, whole_places
-from .cells import Cell, decimal_of, is_decimal, is_rational, jsonable, plain, pretty
+from .cells import Cell, decimal_of, is_decimal, is_integer, is_rational, jsonable, plain, pretty
 from .escapes import markdown_text, one_line
 from .grid import Column, Grid, Style
 from .notations import html_sentence, in_html, in_unicode
@@ -105,13 +110,13 @@ def _aligned(
 
 def _overhangs(cell: Cell) -> bool:
     """Tell, without writing it, that a number is far wider than any column."""
-    return int(getattr(cell, "denominator", 1)) > _OVERHANGING
+    return is_rational(cell) and cell.denominator > _OVERHANGING
 
 
 def _integral(table: Grid) -> list[bool]:
     """Tell which columns hold only integers: those are aligned on the right."""
     return [
-        all(row[i] is None or getattr(row[i], "denominator", 0) == 1 for row in table.rows)
+        all(row[i] is None or is_integer(row[i]) for row in table.rows)
         for i in range(len(table.columns))
     ]
 
@@ -127,37 +132,39 @@ def _csv(table: Grid, style: Style) -> Iterator[str]:
     line = csv.writer(_Echo()).writerow
     twins = _with_twins(table)
     keys = [column.key for column in table.columns]
-    keys += [f"{keys[i]}_decimal" for i in twins] + ["note"] * bool(table.notes)
+    keys += [f"{keys[i]}_decimal" for i in twins]
+    rows, note = table.rows, []
+    if table.notes:  # they fill the first cell of a last column, so they need a row
+        keys.append("note")
+        rows, note = rows or ((None,) * len(table.columns),), [" ".join(table.notes)]
     yield line(key if re.fullmatch(r"[A-Za-z][\w=]*", key) else _csv_cell(key) for key in keys)
-    note = [" ".join(table.notes)] * bool(table.notes)
-    for row in table.rows or [(None,) * len(table.columns)] * len(note):
+    for row in rows:
         decimals = (row[i] if is_decimal(row[i]) else decimal_of(row[i]) for i in twins)
         yield line(map(_csv_cell, (*row, *decimals, *note)))
         note = [""] * len(note)
 
 
 def _with_twins(table: Grid) -> list[int]:
-    """Find the columns of exact numbers that a program may not take for numbers.
+    """Find the columns that get a twin in decimals: those that a program may not read as numbers.
 
     Probabilities count even where all are 0 or 1, so that a table's columns do not depend on that.
     """
     twins: list[int] = []
     for i, column in enumerate(table.columns):
         cells = [row[i] for row in table.rows if row[i] is not None and not is_decimal(row[i])]
-        if cells and all(
+        are_numbers = all(
             is_rational(x) or (isinstance(x, Expression) and not free_names(x)) for x in cells
-        ):
-            machine = all(getattr(x, "denominator", 0) == 1 and abs(x) < 2**63 for x in cells)
-            if (
-                not machine
-                or re.fullmatch(r"probability|eppf", column.key)
-                or (twins and "=" in column.key)
-            ):
-                twins.append(i)
+        )
+        fit_in_64_bits = all(is_integer(x) and abs(int(x)) < 2**63 for x in cells)
+        continues_a_triangle = twins and "=" in column.key  # as k=3 does after k=2
+        is_probability = column.key in ("probability", "eppf") or continues_a_triangle
+        if cells and are_numbers and (is_probability or not fit_in_64_bits):
+            twins.append(i)
     return twins
 
 
 def _csv_cell(cell: Cell) -> str:
+    """Put an apostrophe before what a spreadsheet would take for a date, as 1/2, or a formula."""
     if isinstance(cell, tuple | SetPartition):
         return json.dumps(jsonable(cell, outcome=True))  # a spreadsheet reads (3) as -3
     text = plain(cell)

@@ -1,7 +1,12 @@
-"""A table in booktabs style that stays on the page, in one size of type.
+"""A table in LaTeX's booktabs style that stays on the page, in one size of type.
 
-A long table is a longtable. In a wide one the widest cells are wrapped and, if that is not enough,
-the columns are dealt into panels. What is too long for a cell is written out after the table.
+TeX is not run, so each cell's width is estimated from its text, in units of one digit. Then:
+
+- A table that is too wide has its widest cells wrapped over several lines.
+- If that is not enough, it is cut into panels: tables of some of the columns each, one below
+  another. Every panel repeats the stub, the first columns that say what a row is about.
+- A cell too long even to wrap is replaced by a letter, and written out after the table.
+- A table that is too long for a page is a longtable.
 """
 
 from __future__ import annotations
@@ -41,6 +46,8 @@ _LONG_NUMBER = re.compile(r"[0-9]{20,}")
 
 
 class _Panel(NamedTuple):
+    """The source of one tabular, and about how many lines of the page it takes."""
+
     alignment: str
     header: str
     rows: list[str]
@@ -51,36 +58,35 @@ def latex_table(page: Page, style: Style) -> Iterator[str]:
     """With a caption or a label the table is numbered, and floats unless it is long."""
     overlong: list[Cell] = []
     panels = list(_panels(page, overlong))
-    long = sum(panel.lines + 3 for panel in panels) > _MOST_LINES_UNBROKEN
-    yield rf"% Needs \usepackage{{amsmath, booktabs{', longtable' * long}}}."
+    is_long = sum(panel.lines + 3 for panel in panels) > _MOST_LINES_UNBROKEN  # 3 for each header
+    yield rf"% Needs \usepackage{{amsmath, booktabs{', longtable' if is_long else ''}}}."
     heading, key = _breakable(latex_sentence(page.heading)), _breakable(latex_sentence(page.key))
     rows = (row for panel in panels for row in panel.rows)
     if overlong or any(r"\breakable" in text for text in (heading, *rows)):
         yield _BREAKABLE
-    caption = ""
-    if style.caption or style.label:
-        listed = latex_sentence(page.title)
-        caption = r"\caption" + f"[{{{listed}}}]" * (listed != heading) + f"{{{heading}}}"
-        caption += rf"\label{{{style.label}}}" * bool(style.label)
+    caption = _caption(latex_sentence(page.title), heading, style)
     notes = r"\par ".join(map(latex_sentence, page.notes))
     side = r"\centering" if len(page.notes) <= 2 else r"\raggedright"
     notes = notes and rf"\par\nopagebreak\medskip{{\small{side} {notes}\par}}"
-    if long:
+    if is_long:
         again = rf"\caption*{{{f'Continued. {key}'.strip()}}}"
         for i, panel in enumerate(panels):
             first = again if i else caption or (heading and rf"\caption*{{{heading}}}")
             yield from _longtable(panel, first, again, numbered=bool(caption) and not i)
-        yield from [rf"\nopagebreak\vspace{{-\LTpost}}{notes}\bigskip"] * bool(notes)
+        if notes:
+            yield rf"\nopagebreak\vspace{{-\LTpost}}{notes}\bigskip"
     else:
         yield r"\begin{table}[htbp]" if caption else r"\begin{center}\begin{minipage}{\linewidth}"
         yield r"\centering"
         if caption or heading:
             yield (caption or heading) + r"\par\medskip"
         for i, panel in enumerate(panels):
-            yield r"\par\medskip" * bool(i) + rf"\begin{{tabular}}{{@{{}}{panel.alignment}@{{}}}}"
+            gap = r"\par\medskip" if i else ""
+            yield rf"{gap}\begin{{tabular}}{{@{{}}{panel.alignment}@{{}}}}"
             yield from (r"\toprule", panel.header, r"\midrule", *panel.rows, r"\bottomrule")
             yield r"\end{tabular}"
-        yield from [notes] * bool(notes)
+        if notes:
+            yield notes
         yield r"\end{table}" if caption else r"\end{minipage}\end{center}"
     for number, cell in enumerate(overlong, 1):
         if is_rational(cell):  # text mode and a paragraph for each part spare TeX's memory
@@ -90,21 +96,33 @@ def latex_table(page: Page, style: Style) -> Iterator[str]:
         yield rf"\par\medskip{{\raggedright $x_{{{number}}}$ = {text}\par}}"
 
 
+def _caption(title: str, heading: str, style: Style) -> str:
+    """Give the commands that number a table, if it is to be. The list of tables has no key."""
+    if not (style.caption or style.label):
+        return ""
+    listed = "" if title == heading else f"[{{{title}}}]"
+    label = rf"\label{{{style.label}}}" if style.label else ""
+    return rf"\caption{listed}{{{heading}}}{label}"
+
+
 def _longtable(panel: _Panel, first: str, again: str, numbered: bool) -> Iterator[str]:
     yield rf"\begin{{longtable}}{{@{{}}{panel.alignment}@{{}}}}"
     for caption, end in ((first, r"\endfirsthead"), (again, r"\endhead")):
-        yield from [caption + r" \\"] * bool(caption)
+        if caption:
+            yield caption + r" \\"
         yield from (r"\toprule", panel.header, r"\midrule" + end)
     yield r"\bottomrule\endfoot"
     for i, row in enumerate(panel.rows):  # a page has at least three rows
         alone = min(i, len(panel.rows) - 2 - i) in (0, 1) and row.endswith(r"\\")
-        yield row + "*" * alone
-    yield r"\end{longtable}" + r"\addtocounter{table}{-1}" * (not numbered)
+        yield row + "*" if alone else row  # the star forbids a break after the row
+    yield r"\end{longtable}" if numbered else r"\end{longtable}\addtocounter{table}{-1}"
 
 
 def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
+    """Lay the table out, and add to `overlong` each cell that must be written after it."""
     sizes = [list(map(_width, row)) for row in page.rows]
     widths = [max([0.0, *(row[i] for row in sizes)]) for i in range(len(page.columns))]
+    # Take the roomy setting if the table fits in it, and else the tight one.
     for most, gutter, between in _SETTINGS:  # noqa: B007
         headers = [_header(x, max(most, min(w, _HEADER))) for x, w in zip(page.columns, widths)]
         if sum(max(w, own) + gutter for w, (_, own) in zip(widths, headers)) <= _LINE + gutter:
@@ -118,11 +136,13 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
     stub = len(list(takewhile(lambda column: column.outcome, page.columns[:-1])))
     rights = flush_right(page)
     places = [whole_places([row[i] for row in page.rows]) for i in range(len(rights))]
-    for panel in _dealt(least, stub, gutter):
+    for panel in _cut_into_panels(least, stub, gutter):
+        # Each column gets its least width, and a fair share of the rest as far as it needs one.
         room, spare = {}, _LINE + gutter - sum(least[i] + gutter for i in panel)
         for rank, i in enumerate(sorted(panel, key=lambda i: widths[i] - least[i])):
             room[i] = max(least[i], min(widths[i], least[i] + spare / (len(panel) - rank)))
             spare -= room[i] - least[i]
+        # `lines` estimates the panel's height, and `stacked` has the columns with a fraction bar.
         rows, lines, stacked = [], 0.0, set[int]()
         for row, size in zip(page.rows, sizes):
             if len(panel) < len(widths) and all(row[i] is None for i in panel[stub:]):
@@ -143,10 +163,13 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
             rows.append(" & ".join(cells) + r" \\")
             lines += height
         if lines > len(rows):
-            rows[:-1] = [row + r" \addlinespace" + "[.7em]" * bool(stacked) for row in rows[:-1]]
+            space = r" \addlinespace[.7em]" if stacked else r" \addlinespace"
+            rows[:-1] = [row + space for row in rows[:-1]]
+        # Wrapped cells go left, integers right, and fractions of numbers in the centre.
         numbers = {i for i in stacked if not any(isinstance(x[i], Call) for x in page.rows)}
         sides = [
-            "l" if widths[i] > room[i] else "r" if rights[i] else "lc"[i in numbers] for i in panel
+            "l" if widths[i] > room[i] else "r" if rights[i] else "c" if i in numbers else "l"
+            for i in panel
         ]
         header = [_stack(headers[i][0], side) for i, side in zip(panel, sides)]
         if panel[stub:] and _OF_A_TRIANGLE.fullmatch((first := page.columns[panel[stub]]).key):
@@ -154,8 +177,8 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
         yield _Panel(between.join(sides), " & ".join(header) + r" \\", rows, lines)
 
 
-def _dealt(widths: list[float], stub: int, gutter: float) -> list[list[int]]:
-    """Deal the columns into panels that fit. Each repeats the `stub` that leads the rows."""
+def _cut_into_panels(widths: list[float], stub: int, gutter: float) -> list[list[int]]:
+    """Give the columns of each panel. Each starts with the first `stub` columns of the table."""
     panels = [list(range(stub))]
     for i in range(stub, len(widths)):
         used = sum(widths[j] + gutter for j in panels[-1])
@@ -170,6 +193,7 @@ def _box(text: str, width: float, edge: str = "t") -> str:
 
 
 def _width(cell: Cell) -> float:
+    """Estimate how many digits wide TeX will set a cell."""
     match cell:  # fractions are stacked, and so are limits and cases
         case Call("/" | "neg" | "binomial", sides):
             return 1 + max(map(_width, sides))
@@ -223,7 +247,8 @@ class _Flowing(BookLatex):
     """A line may end between factors, if not at a sign, and a long fraction has a slash."""
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
-        return super().times(x, left, y, right) + r"\penalty900 " * ("(" in left + right)
+        sign = super().times(x, left, y, right)
+        return sign + r"\penalty900 " if "(" in left + right else sign
 
     def quotient(self, top: Printed, bottom: Printed) -> Printed:
         if len(top.text + bottom.text) < _MOST_STACKED:

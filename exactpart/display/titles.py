@@ -1,4 +1,9 @@
-"""A model's name in a title: Pitman–Yor(σ = 0.25, θ), where a terminal has its spelling."""
+"""A model's name in a title: Pitman–Yor(σ = 0.25, θ), where a terminal has its spelling.
+
+A model's label is its spelling in pieces, text and formulas in turn, such as
+["pitman_yor(sigma=", 0.25, ", theta=", θ, ")"]. For print, the call's name becomes the family's,
+each keyword becomes its letter, and a parameter that stands for itself is named only once.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,8 +12,9 @@ from ..formulas.expression import Expression, Name
 from ..formulas.parsing.names import GREEK
 from ..formulas.typesetting import AsTyped
 from .cells import Cell
-from .sentences import Sentence, Symbol
+from .sentences import EQUALS, Sentence
 
+_KEYWORD = re.compile(r"(?<![^ (])([a-z]+)=")  # at the start, or after a space or a bracket
 _PRINTED = {
     "crp": "CRP",
     "eppf": "EPPF",
@@ -26,15 +32,17 @@ def model_title(label: Sequence[str | Expression]) -> Sentence:
 
 
 def _printed(piece: str | Expression, following: str | Expression) -> Iterator[Cell]:
+    """Rewrite one piece of a label. `following` is the next, which may be a keyword's value."""
     if isinstance(piece, Sentence) or not isinstance(piece, str):
         yield piece
         return
     if called := re.match(r"[a-z_]+(?=\()", piece):
         name = called[0]
         piece = _PRINTED.get(name, name.replace("_", " ").capitalize()) + piece.removeprefix(name)
-    before, *keywords = re.split(r"(?<=[ (])([a-z]+)=|^([a-z]+)=", piece)
+    before, *rest = _KEYWORD.split(piece)
     yield before
-    for inner, leading, after in zip(*[iter(keywords)] * 3):
-        key = inner or leading
-        if after or following != Name(key):  # σ = σ is σ
-            yield from (Name(key) if key in GREEK or len(key) == 1 else key, Symbol(" = "), after)
+    for keyword, after in zip(rest[::2], rest[1::2]):
+        stands_for_itself = not after and following == Name(keyword)
+        if not stands_for_itself:
+            is_letter = keyword in GREEK or len(keyword) == 1
+            yield from (Name(keyword) if is_letter else keyword, EQUALS, after)

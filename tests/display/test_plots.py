@@ -1,20 +1,17 @@
 import subprocess
 import sys
-from decimal import Decimal
 from fractions import Fraction
 
 import numpy
 import pytest
-import sympy
-from flint import fmpq
 from matplotlib.figure import Figure
 
-from exactpart import ExactpartError, InputError, block_count_law, plot_laws, shape_law, shapes
+from exactpart import ExactpartError, InputError, Law, block_count_law, plot_laws, shape_law, shapes
 from exactpart.display.plots import Series, plot_frequencies, plot_series, save_figure
 
 
 def plot_law(outcomes, probabilities, ax, **texts):
-    return plot_series([Series(list(outcomes), probabilities, **texts)], ax)
+    return plot_series([Series(list(outcomes), list(map(float, probabilities)), **texts)], ax)
 
 
 @pytest.fixture
@@ -22,10 +19,10 @@ def ax():
     return Figure().add_subplot()
 
 
-def test_bars_are_as_high_as_the_probabilities_of_any_type(ax):
-    huge = 10**5000
-    law = [fmpq(huge + 1, 4 * huge), Fraction(1, 2), Decimal("0.250"), Decimal("1e-456789")]
-    assert plot_law([1, 2, 3, 5], law, ax=ax) is ax
+def test_bars_are_as_high_as_the_probabilities_however_long(ax):
+    tiny = Fraction(1, 10**5000)
+    law = Law({1: Fraction(1, 4) - tiny, 2: Fraction(1, 2), 3: Fraction(1, 4), 5: tiny})
+    assert law.plot(ax) is ax
     bars = {round(bar.get_center()[0]): bar.get_height() for bar in ax.patches}
     assert bars == {1: 0.25, 2: 0.5, 3: 0.25, 5: 0}
 
@@ -45,8 +42,8 @@ def test_many_shapes_are_cut_to_the_likeliest_and_it_says_so(ax):
 
 
 def test_a_symbolic_law_is_refused(ax):
-    with pytest.raises(InputError, match="give each parameter a value"):
-        plot_law([1], [sympy.Symbol("alpha")], ax=ax)
+    with pytest.raises(InputError, match="needs a value for alpha"):
+        block_count_law("crp()", 2).plot(ax)
 
 
 def test_frequencies_are_the_ranked_shares_of_the_first_items(ax):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactpart import SetPartition
-from exactpart.display.cells import jsonable, latex, plain, pretty
+from exactpart.display.cells import cell_of, jsonable, latex, plain, pretty
 from exactpart.formulas.expression import Name, call
 
 
@@ -53,6 +53,6 @@ def test_partitions_and_sizes_print_as_on_paper_and_are_lists_in_json():
 
 
 def test_a_symbolic_cell_is_greek_only_for_a_reader():
-    for cell in (call("^", Name("alpha"), 2), sympy.Symbol("alpha") ** 2):
+    for cell in (call("^", Name("alpha"), 2), cell_of(sympy.Symbol("alpha") ** 2)):
         assert (jsonable(cell), pretty(cell)) == ("alpha^2", "α²")
         assert latex(cell).startswith(r"\alpha^")

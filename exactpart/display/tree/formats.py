@@ -10,10 +10,9 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from itertools import chain
-from typing import Any
 
 from ...progress import tracked
-from ..cells import jsonable, plain, pretty
+from ..cells import Cell, Json, cell_of, jsonable, plain, pretty
 from ..escapes import dot_text, one_line
 from ..files import FIGURE_ENDINGS, FilePath, ending, write_text
 from ..grid import Column
@@ -30,6 +29,7 @@ from .labels import (
     notes,
     path_colours,
     path_name,
+    probability_in,
 )
 from .pictures import draw_tree, tree_tex, tree_tikz
 
@@ -82,33 +82,33 @@ def tree_table(graph: Graph) -> Table:
     )
 
 
-def _outline_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Any]]]:
+def _outline_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Cell]]]:
     stack = [(root, None, "", "") for root in reversed(levels(graph)[0])]
     while stack:
         node, step, branch, indent = stack.pop()
-        yield node, (branch + pretty(node), step, graph.nodes[node].get("probability"))
+        yield node, (branch + pretty(node), step, probability_in(graph.nodes[node]))
         for i, (child, edge) in enumerate(reversed(list(graph[node].items()))):
             fork, stem = ("├─ ", "│  ") if i else ("└─ ", "   ")
-            stack.append((child, edge.get("probability"), indent + fork, indent + stem))
+            stack.append((child, probability_in(edge), indent + fork, indent + stem))
 
 
-def _merged_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Any]]]:
+def _merged_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Cell]]]:
     for level in levels(graph):
         for node in level:
             steps = [
-                pretty(child) + (f": {p}" if (p := pretty(edge.get("probability"))) else "")
+                pretty(child) + (f": {p}" if (p := pretty(probability_in(edge))) else "")
                 for child, edge in graph[node].items()
             ]
             data = graph.nodes[node]
             onward = "; ".join(steps) or None
-            yield node, (data["level"], node, data.get("count"), data.get("probability"), onward)
+            yield node, (data["level"], node, data.get("count"), probability_in(data), onward)
 
 
-def _nodes(graph: Graph) -> Iterable[tuple[Node, dict[str, Any]]]:
+def _nodes(graph: Graph) -> Iterable[tuple[Node, dict[str, Cell]]]:
     return tracked(graph.nodes(data=True), "Writing nodes", len(graph))
 
 
-def _edges(graph: Graph) -> Iterable[tuple[Node, Node, dict[str, Any]]]:
+def _edges(graph: Graph) -> Iterable[tuple[Node, Node, dict[str, Cell]]]:
     return tracked(graph.edges(data=True), "Writing edges", graph.number_of_edges())
 
 
@@ -120,8 +120,8 @@ def tree_json(graph: Graph) -> Iterator[str]:
     """
     ids = {node: i for i, node in enumerate(graph)}
 
-    def exact(data: dict[str, Any]) -> dict[str, Any]:
-        return {key: jsonable(data[key]) for key in _EXACT if key in data}
+    def exact(data: dict[str, Cell]) -> dict[str, Json]:
+        return {key: jsonable(cell_of(data[key])) for key in _EXACT if key in data}
 
     head = {
         "title": graph.graph.get("title") or "",
@@ -138,7 +138,8 @@ def tree_json(graph: Graph) -> Iterator[str]:
     yield json.dumps(head).removesuffix("}")
     for key, entries in ("nodes", nodes), ("edges", edges):
         yield f', "{key}": ['
-        yield from (", " * bool(i) + json.dumps(entry) for i, entry in enumerate(entries))
+        for i, entry in enumerate(entries):
+            yield f", {json.dumps(entry)}" if i else json.dumps(entry)
         yield "]"
     yield "}"
 
@@ -148,7 +149,7 @@ def tree_dot(graph: Graph) -> Iterator[str]:
     ids = {node: i for i, node in enumerate(graph)}
     marked_nodes, marked_edges = path_colours(graph)
 
-    def style(lines: list[Any], colour: str | None) -> str:
+    def style(lines: list[Cell], colour: str | None) -> str:
         mark = f', color="{colour}", penwidth=2.5' if colour else ""
         return f"[label={dot_text(*map(pretty, lines))}{mark}]"
 
@@ -160,7 +161,7 @@ def tree_dot(graph: Graph) -> Iterator[str]:
     for x, _ in _nodes(graph):
         yield f"  {ids[x]} {style(node_label(graph, x), marked_nodes.get(x))};"
     for x, y, data in _edges(graph):
-        step = style([data.get("probability")], marked_edges.get((x, y)))
+        step = style([probability_in(data)], marked_edges.get((x, y)))
         yield f"  {ids[x]} -> {ids[y]} {step};"
     yield "}"
 
@@ -171,8 +172,8 @@ def tree_graphml(graph: Graph) -> Iterator[str]:
     networkx's own writer holds the whole document, at 5 kB a node.
     """
 
-    def entries(owner: str, values: dict[str, Any]) -> str:
-        texts = ((key, one_line(plain(values.get(key)))) for key in _GRAPHML_KEYS[owner])
+    def entries(owner: str, values: dict[str, Cell]) -> str:
+        texts = ((key, one_line(plain(cell_of(values.get(key))))) for key in _GRAPHML_KEYS[owner])
         return "".join(
             f'<data key="{owner}_{x}">{escape(text)}</data>' for x, text in texts if text
         )

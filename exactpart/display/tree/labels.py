@@ -1,13 +1,17 @@
 """What every view of a tree shows: its levels, its labels, its notes and its marked paths."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from ...combinatorics import SetPartition, Shape
-from ..cells import Cell, plain
+from ..cells import Cell, cell_of, plain
 
-Graph: TypeAlias = Any  # a networkx.DiGraph
+if TYPE_CHECKING:  # networkx is slow to import
+    import networkx
+
+Graph: TypeAlias = "networkx.DiGraph"
 Node: TypeAlias = SetPartition | Shape
 
 # Okabe and Ito's vermilion and blue, which stay apart for colour-blind readers.
@@ -30,14 +34,19 @@ def levels(graph: Graph) -> list[list[Node]]:
     return [sorted(found[level], reverse=merged) for level in sorted(found)]
 
 
+def probability_in(data: Mapping[str, object]) -> Cell:
+    """Give the probability among a node's or an edge's attributes, or None if it has none."""
+    return cell_of(data.get("probability"))
+
+
 def node_label(graph: Graph, node: Node) -> list[Cell]:
     """Give the lines of a node's label: the node, then its count and probability if it has them."""
     data = graph.nodes[node]
     lines: list[Cell] = [node]
     if data.get("count") is not None and isinstance(node, tuple):
-        lines.append(f"{plain(data['count'])} partition" + ("" if data["count"] == 1 else "s"))
+        lines.append("1 partition" if data["count"] == 1 else f"{plain(data['count'])} partitions")
     if data.get("probability") is not None:
-        lines.append(data["probability"])
+        lines.append(probability_in(data))
     return lines
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...errors import LimitError
-from ..cells import Cell
+from ..cells import Cell, cell_of
 from .labels import Graph, Node, caption, is_merged, levels, node_label, path_colours
 
 Point: TypeAlias = tuple[float, float]
@@ -68,7 +68,9 @@ def lay_out(graph: Graph, measure: Measure) -> Layout:
     columns, merged = levels(graph), is_merged(graph)
     boxes = {x: _box(node_label(graph, x), measure, _PADDING, node_colours.get(x)) for x in graph}
     steps = {
-        (parent, child): _box([probability], measure, 1.5, edge_colours.get((parent, child)))
+        (parent, child): _box(
+            [cell_of(probability)], measure, 1.5, edge_colours.get((parent, child))
+        )
         for parent, child, probability in graph.edges(data="probability")
         if probability is not None
     }
