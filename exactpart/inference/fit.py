@@ -19,7 +19,7 @@ from ..candidates.factored import MAX_ITEMS, factored
 from ..candidates.rules import FormulaRule, Rule, steps
 from ..candidates.structure import structure_of
 from ..combinatorics import Composition, in_order
-from ..display.cells import jsonable, plain
+from ..display.cells import cell_of, jsonable, plain
 from ..display.grid import Column
 from ..display.sentences import sentence
 from ..display.table import Table, Tabulated
@@ -69,12 +69,15 @@ class Fit(dict[str, Any], Tabulated):
     def table(self) -> Table:
         """Give the values and the log likelihood, with what is proved of them."""
         extra = {
-            "values": {name: jsonable(x) for name, x in self.items()},
-            "log_eppf": jsonable(self.log_eppf),
+            "values": {name: jsonable(cell_of(x)) for name, x in self.items()},
+            "log_eppf": jsonable(cell_of(self.log_eppf)),
             "is_global": self.is_global,
         }
         columns = Column("name", "Quantity"), Column("value", "Value")
-        rows = [*((Name(name), x) for name, x in self.items()), ("log EPPF", self.log_eppf)]
+        rows = [
+            *((Name(name), cell_of(x)) for name, x in self.items()),
+            ("log EPPF", cell_of(self.log_eppf)),
+        ]
         return Table(columns, rows, self._title, self._notes, extra | self._sample)
 
     def __repr__(self) -> str:
