@@ -238,7 +238,7 @@ def test_a_multiple_of_a_known_value_is_written_as_it_would_be_alone(model):
 
 
 def test_a_symbolic_law_that_swells_is_refused_unless_the_limit_is_lifted(monkeypatch):
-    monkeypatch.setattr("exactpart.laws.chains._MAX_DIGITS_BELOW", 100)
+    monkeypatch.setattr("exactpart.laws.seating._MAX_DIGITS_BELOW", 100)
     with pytest.raises(ep.LimitError, match="--no-limit"):
         ep.block_count_law("weights(1, a)", 9)
     assert len(ep.block_count_law("weights(1, a)", 9, limit=False)) == 9

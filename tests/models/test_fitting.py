@@ -122,14 +122,14 @@ def test_no_point_of_a_grid_beats_the_fit_of_a_random_sample(seed):
 def test_the_proof_refuses_a_maximum_that_is_only_local():
     from exactpart.arithmetic.precision import at_precision
     from exactpart.formulas.evaluation import condition_of
-    from exactpart.inference.fitting import charts, climbing, critical_points, likelihood, maxima
+    from exactpart.inference.fitting import charts, climbing, critical_points, maxima, of_models
     from exactpart.inference.fitting.pitman_yor import is_global
     from exactpart.models.model import candidate_of
 
     def first_peak(model, sizes):
         candidate = candidate_of(ep.parse(model))
         pieces = charts.charts_of(condition_of(candidate.stated_range), candidate.parameters)
-        surface = climbing.Surface(likelihood.likelihood_of(candidate, Blocks(sizes)), pieces[0])
+        surface = climbing.Surface(of_models.likelihood_of(candidate, Blocks(sizes)), pieces[0])
         return maxima.Maximum(climbing.peaks_on(surface, False)[0]), pieces, surface, candidate
 
     with at_precision(128):

@@ -274,7 +274,7 @@ def test_a_function_or_a_comparison_is_refused_and_the_command_then_writes_nothi
 def test_a_plain_check_looks_for_no_evidence():
     code = "import exactpart as ep, sys; repr(ep.check('coupon()')); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "verification.certificate" in modules and "evidence.known" not in modules
+    assert "certificates.certificate" in modules and "evidence.known" not in modules
 
 
 def test_a_verdict_that_has_been_read_pickles_and_gives_the_same_file():
