@@ -1,8 +1,11 @@
 """Conditions on parameters: signs and integrality of values, joined by `and` and `or`.
 
-A condition without parameters is decided as it is built, so it is just True or False. A relation
-is false where its value is undefined, and so is its negation. A condition with parameters is
+A `Condition` is a bool, a `Relation` such as "a - 1 > 0", or a `Junction` of conditions. One
+without parameters is decided as it is built, so it is just True or False. One with parameters is
 neither true nor false, so `if` and `not` refuse it: ask `is True`, or ask a `Region`.
+
+A relation is false where its value is undefined, and so is its negation: neither 1/a > 0 nor
+1/a <= 0 holds at a = 0. `failure` is the complement that takes in such poles.
 
 >>> from .values import symbol
 >>> a = symbol("a")
@@ -14,14 +17,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NoReturn, TypeAlias
 
 from .enclosures import integer_part, sign
 from .rings import Atom, HasAtoms, atoms_of
-from .values import Symbolic, Value, numerator_and_denominator, parameters_of
+from .values import (
+    Symbolic,
+    Undefined,
+    Value,
+    has_parameters,
+    is_polynomial,
+    numerator_and_denominator,
+    parameters_of,
+)
 
-SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
+SIGNS = {">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}  # that each relation allows
+# The kinds of atom that have a value at all real arguments.
 _TOTAL = ("parameter", "exp", "rgamma", "floor", "abs", "min", "max", "if")
 _OPPOSITES = {"==": "!=", "!=": "==", "integer": "fractional", "fractional": "integer"}
 
@@ -67,37 +79,25 @@ Condition: TypeAlias = bool | Relation | Junction
 
 
 def relation(kind: str, x: Value) -> Condition:
-    if isinstance(x, Symbolic) and x.parameters:
+    """State that x > 0, x >= 0, x == 0 or x != 0, or that x is "integer" or "fractional"."""
+    if has_parameters(x):
         return Relation(kind, x)
     if kind in SIGNS:
         return sign(x) in SIGNS[kind]
     return (sign(x - integer_part(x)) == 0) == (kind == "integer")
 
 
-def positive(x: Value) -> Condition:
-    return relation(">", x)
-
-
-def nonnegative(x: Value) -> Condition:
-    return relation(">=", x)
-
-
-def zero(x: Value) -> Condition:
-    return relation("==", x)
-
-
-def nonzero(x: Value) -> Condition:
-    return relation("!=", x)
-
-
-def integer(x: Value) -> Condition:
-    return relation("integer", x)
+positive = partial(relation, ">")
+nonnegative = partial(relation, ">=")
+zero = partial(relation, "==")
+nonzero = partial(relation, "!=")
+integer = partial(relation, "integer")
 
 
 def junction(kind: str, conditions: Iterable[Condition]) -> Condition:
     """Join conditions, reading no further than the first that settles the matter."""
-    neutral = kind == "and"
-    parts: dict[Relation | Junction, None] = {}
+    neutral = kind == "and"  # the truth value that changes nothing: the other one settles it
+    parts: dict[Relation | Junction, None] = {}  # a set that keeps its order
     for condition in conditions:
         if isinstance(condition, bool):
             if condition is not neutral:
@@ -118,6 +118,7 @@ def either(*conditions: Condition) -> Condition:
 
 
 def negation(condition: Condition) -> Condition:
+    """Give the opposite condition. Where a value is undefined, neither of the two holds."""
     if isinstance(condition, bool):
         return not condition
     if isinstance(condition, Junction):
@@ -148,15 +149,16 @@ def has_total_atoms(x: Value | Condition) -> bool:
 def failure(condition: Condition) -> Condition:
     """Say where a condition does not hold: where its negation does, or at a pole."""
 
-    def or_at_a_pole(part: Relation) -> Condition:
-        if part.value.is_polynomial:
-            return part
-        return either(part, zero(numerator_and_denominator(part.value)[1]))
+    return rewrite(negation(condition), lambda part: either(part, at_a_pole(part.value)))
 
-    return rewrite(negation(condition), or_at_a_pole)
+
+def at_a_pole(x: Value) -> Condition:
+    """State that the denominator of x is 0."""
+    return not is_polynomial(x) and zero(numerator_and_denominator(x)[1])
 
 
 def implies(premise: Condition, conclusion: Condition) -> Condition:
+    """State that the conclusion holds wherever the premise does."""
     return either(failure(premise), conclusion)
 
 
@@ -168,6 +170,7 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
 
 
 def relations(condition: Condition) -> Iterator[Relation]:
+    """List the relations of which a condition is made."""
     if isinstance(condition, Relation):
         yield condition
     elif isinstance(condition, Junction):
@@ -180,3 +183,15 @@ def rewrite(condition: Condition, rule: Callable[[Relation], Condition]) -> Cond
     if isinstance(condition, Junction):
         return junction(condition.kind, (rewrite(part, rule) for part in condition.parts))
     return condition if isinstance(condition, bool) else rule(condition)
+
+
+def map_values(condition: Condition, change: Callable[[Value], Value]) -> Condition:
+    """Change the value in each relation. One whose value becomes undefined is false."""
+
+    def changed(part: Relation) -> Condition:
+        try:
+            return relation(part.kind, change(part.value))
+        except Undefined:
+            return False
+
+    return rewrite(condition, changed)

@@ -1,20 +1,31 @@
-"""Balls that enclose a value without parameters, and the signs and floors that they prove."""
+"""Balls that enclose a value without parameters, and the signs and floors that they prove.
+
+A ball is FLINT's interval: a midpoint and a radius, with every rounding error accounted for. A
+value without parameters is a rational, or a quotient of polynomials in constants such as π and √2,
+so balls for those constants give a ball for it. A ball that excludes 0 proves a sign. No ball
+proves that a number is 0, except by the bound for algebraic numbers in `_is_algebraic_zero`. So
+where the limit on precision is reached, the answer is `Unsettled`, and never a guess.
+"""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from math import lcm, prod
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
 from ..errors import LimitError, UndecidedError
+from .polynomials import evaluate
 from .precision import at_precision, working_bits
-from .rings import Atom, Polynomial, ring_of
+from .rings import Atom, ring_of
 from .values import Symbolic, Value, gamma_scale, quotient, rational
 
 Ball: TypeAlias = arb
 
 MAX_PRECISION = 1 << 14  # bits, beyond those of the value's own coefficients
+_MAX_BITS_OF_A_NORM = 1 << 18
+_MAX_BINARY_EXPONENT = 1 << 22  # of a ball's end that is to be written as a rational
 
 # How to enclose each kind of atom, from its order q and the balls of its arguments.
 ENCLOSURES: dict[str, Callable[..., Ball]] = {
@@ -27,44 +38,34 @@ ENCLOSURES: dict[str, Callable[..., Ball]] = {
 }
 
 
+@dataclass(eq=False)
 class Unsettled(UndecidedError):
     """No enclosure within the limit on precision separates `value` from 0."""
 
-    def __init__(self, value: Value) -> None:
-        super().__init__("A number is too close to 0 to tell whether it is 0.")
-        self.value = value
+    value: Value
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Unsettled, (self.value,)
+    def __str__(self) -> str:
+        return "A number is too close to 0 to tell whether it is 0."
 
 
 def enclose(x: Value) -> Ball:
     """Enclose a value without parameters, at FLINT's working precision."""
     if not isinstance(x, Symbolic):
         return arb(x)
+    unused = arb(0)  # for the atoms of its ring that do not occur in it
     balls = [
-        _enclose_atom(atom, working_bits()) if atom in x.atoms else None for atom in x.ring.atoms
+        _enclose_atom(atom, working_bits()) if atom in x.atoms else unused for atom in x.ring.atoms
     ]
-    return _evaluate(x.numerator, balls) / _evaluate(x.denominator, balls)
+    return evaluate(x.numerator, balls, arb(0)) / evaluate(x.denominator, balls, arb(0))
 
 
 @lru_cache(maxsize=1 << 12)
 def _enclose_atom(atom: Atom, precision: int) -> Ball:
+    """Enclose a constant. The precision is passed only as part of the key of the cache."""
     if atom.kind == "enclosed":  # a number with no closed form, which brings its own method
         return atom.arguments[0].ball()
     ball = ENCLOSURES[atom.kind](atom.order, *map(enclose, atom.arguments))
     return ball if (scale := gamma_scale(atom)) == 1 else ball / enclose(scale)
-
-
-def _evaluate(polynomial: Polynomial, balls: list[Ball]) -> Ball:
-    total = arb(0)
-    for exponents, coefficient in polynomial.terms():
-        term = arb(coefficient)
-        for ball, exponent in zip(balls, exponents):
-            if exponent:
-                term *= ball**exponent
-        total += term
-    return total
 
 
 def tightening(x: Value) -> Iterator[Ball]:
@@ -73,7 +74,8 @@ def tightening(x: Value) -> Iterator[Ball]:
         [*x.numerator.coeffs(), *x.denominator.coeffs()] if isinstance(x, Symbolic) else [x]
     )
     own_bits = max(c.height_bits() for c in coefficients)
-    limit, precision = MAX_PRECISION + 2 * min(own_bits, 4 * MAX_PRECISION), 16
+    limit = MAX_PRECISION + 2 * min(own_bits, 4 * MAX_PRECISION)
+    precision = 16
     while precision < limit:
         precision = min(4 * precision, limit)
         with at_precision(precision):
@@ -94,17 +96,16 @@ def sign(x: Value) -> int:
 
 
 def _is_algebraic_zero(x: Symbolic) -> bool:
-    """Decide a polynomial in nested roots, by the norm.
+    """Say whether x is a quotient of polynomials in nested roots that is proved to be 0.
 
-    The conjugates of an algebraic integer other than 0 multiply to at least 1. So if there are at
-    most D of them, each below M, it is at least M^-D.
+    Clear its denominators, to get an algebraic integer. Unless that is 0, its conjugates multiply
+    to at least 1 in size. So if there are at most D of them, each below M, it is at least M^-D in
+    size.
     """
     whole = quotient(x.ring, x.numerator) * lcm(*(int(c.q) for c in x.numerator.coeffs()))
-    bits = _bits_of_conjugates(whole)
-    if (
-        bits is None
-        or (degree := prod(atom.order for atom in ring_of(*x.atoms).atoms)) * bits > 1 << 18
-    ):
+    bits = _bits_of_conjugates(whole)  # log2 M
+    degree = prod(atom.order for atom in ring_of(*x.atoms).atoms)  # D
+    if bits is None or degree * bits > _MAX_BITS_OF_A_NORM:
         return False
     with at_precision(2 * (degree + 1) * bits + 64):
         return bool(abs(enclose(whole)) < arb(2) ** (-degree * bits))
@@ -129,7 +130,7 @@ def integer_part(x: Value) -> fmpq:
     if not isinstance(x, Symbolic):
         return fmpq(x.floor())
     for ball in tightening(x):
-        if ball.is_finite() and ball.rad() < 0.25:
+        if ball.is_finite() and ball.rad() < 0.25:  # so it holds one integer at most
             low, high = (end.floor() for end in bounds(ball))
             return fmpq(high) if low == high or sign(x - high) >= 0 else fmpq(low)
     raise LimitError(f"A floor is past the limit of {MAX_PRECISION} bits for an irrational number.")
@@ -142,8 +143,9 @@ def bounds(ball: Ball) -> tuple[fmpq, fmpq]:
 
 
 def _dyadic(exact: Ball) -> fmpq:
+    """Give a ball of radius 0 as a rational."""
     mantissa, exponent = exact.man_exp()
-    if abs(exponent) > 1 << 22:
+    if abs(exponent) > _MAX_BINARY_EXPONENT:
         raise LimitError("An irrational number is past the limit on a number's size.")
     return mantissa * fmpq(2) ** exponent
 

@@ -1,6 +1,9 @@
 """Gamma, factorials and their kin. Each function assumes that its arguments are in its domain.
 
-The atom is 1/Γ, which has no poles, so its recurrence 1/Γ(x) = x/Γ(x + 1) holds everywhere.
+A product with a whole number of factors is multiplied out. Anything else is written in atoms, which
+are calls that are left standing. The atom for Gamma is 1/Γ, which has no poles, so its recurrence
+1/Γ(x) = x/Γ(x + 1) holds everywhere. The whole part of its argument is kept apart, as the atom's
+`order`, and by that the ring knows that Γ(a + 2)/Γ(a) is a(a + 1).
 """
 
 from typing import TypeGuard
@@ -15,7 +18,8 @@ from .sizes import allow_power
 from .values import ONE, ZERO, Symbolic, Value, gamma_scale, generator, parameters_of, product
 
 # The solver can use the zeros and the sign of a long product in the state, but not its expansion.
-_STATE, _LONGEST_IN_THE_STATE = frozenset({"n", "k", "n_i", "n_j", "n_u"}), 8
+_STATE = frozenset({"n", "k", "n_i", "n_j", "n_u"})
+_LONGEST_IN_THE_STATE = 8
 
 
 def is_whole(x: Value) -> TypeGuard[fmpq]:
@@ -32,11 +36,10 @@ def reciprocal_gamma(x: Value) -> Value:
     if is_whole(x):
         return ONE / rising(ONE, x - 1) if x > 0 else ZERO
     if not isinstance(x, Symbolic):
-        shift = fmpq(x.floor())
-        rest = x - shift
-        half = rest == fmpq(1, 2)
-        base = power(pi(), -rest) if half else generator(Atom.of("rgamma", rest, order=0))
-        return base / rising(rest, shift)
+        rest = x - x.floor()
+        # Γ(1/2) is √π. At any other fraction it is an atom of its own.
+        base = power(pi(), -rest) if 2 * rest == 1 else generator(Atom.of("rgamma", rest, order=0))
+        return base / rising(rest, x - rest)
     # For x = p/q the atom is 1/(q^shift Γ(x + shift)), so that its recurrence has no division.
     shift = int(x.numerator[x.denominator.monomial(0)].floor())
     atom = Atom.of("rgamma", x - shift, order=shift)
@@ -64,11 +67,11 @@ def rising(x: Value, count: Value) -> Value:
         return ONE / rising(x + m, -count)
     if is_whole(x) and x <= 0 < x + m:
         return ZERO
-    if m > _LONGEST_IN_THE_STATE and isinstance(x, Symbolic) and x.parameters & _STATE:
+    if m > _LONGEST_IN_THE_STATE and parameters_of(x) & _STATE:
         return generator(Atom.of("rf", x, count))
     allow_power(x, m, spread=m)
     if is_whole(x):
-        return fmpq(fmpz.fac_ui(m) if x == 1 else x.p.rising(m))
+        return fmpq(fmpz.fac_ui(fmpz(m)) if x == 1 else x.p.rising(m))
     if isinstance(x, Symbolic):
         return product(x + i for i in range(m))
     return fmpq(product(x.p + i * x.q for i in range(m))) / x.q**m
@@ -79,14 +82,10 @@ def falling(x: Value, count: Value) -> Value:
     return rising(x - count + 1, count)
 
 
-def _lower_index(x: Value, m: Value) -> Value:
-    """Give m, or x - m where C(x, m) = C(x, x - m) is the shorter product."""
-    return x - m if is_whole(x) and is_whole(m) and 0 <= x - m < m else m
-
-
 def binomial(x: Value, m: Value) -> Value:
     """Give x (x - 1) ... (x - m + 1)/m!, which is 0 for m = -1, -2, ..."""
-    m = _lower_index(x, m)
+    if is_whole(x) and is_whole(m) and 0 <= x - m < m:
+        m = x - m  # C(x, m) = C(x, x - m), which is the shorter product
     if is_whole(m) and (m < 0 or (is_whole(x) and 0 <= x < m)):
         return ZERO
     if parameters_of(m):

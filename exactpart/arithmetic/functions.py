@@ -1,7 +1,13 @@
-"""The functions that a formula may call, each with the condition for it to have a real value."""
+"""The functions that a formula may call, each with the condition for it to have a real value.
+
+A `Value` forgets how it came about: a/a is 1. So `apply` gives a second result, the `Condition` on
+the parameters under which the call was defined, here a ≠ 0. A function that cannot be worked out
+while its argument holds a parameter, such as floor(a), is left standing as an atom.
+"""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -23,14 +29,16 @@ from .rings import Atom
 from .sizes import allow_product, allow_sum
 from .values import ONE, Undefined, Value, generator, parameters_of, product
 
+Defined: TypeAlias = tuple[Value, Condition]  # a value, and where it is defined
+
 
 def _add(*terms: Value) -> Value:
-    allow_sum(list(terms))
+    allow_sum(terms)
     return sum(terms[1:], terms[0])
 
 
 def _multiply(*factors: Value) -> Value:
-    allow_product(list(factors))
+    allow_product(factors)
     return product(factors)
 
 
@@ -43,6 +51,7 @@ def _absolute(x: Value) -> Value:
 
 
 def _extreme(kind: str, x: Value, *others: Value) -> Value:
+    """Give the "min" or the "max", comparing each two whose difference holds no parameter."""
     for y in others:
         if parameters_of(x - y):
             x = generator(Atom.of(kind, *sorted((x, y), key=str)))
@@ -63,12 +72,14 @@ def choose(condition: Condition, x: Value, y: Value) -> Value:
 
 
 def _any_of(*tests: Callable[[], Condition]) -> Condition:
+    """Join conditions by `or`. Once one is True the rest are not built, as that may not settle."""
     return junction("or", (test() for test in tests))
 
 
 def _power_is_real(x: Value, y: Value) -> Condition:
+    """x^y is real for x > 0, for x = 0 <= y, and for a whole y unless that divides by 0."""
     if is_whole(y):
-        return bool(y >= 0) or nonzero(x)
+        return y >= 0 or nonzero(x)
     return _any_of(
         lambda: positive(x),
         lambda: both(nonnegative(x), nonnegative(y)),
@@ -77,6 +88,7 @@ def _power_is_real(x: Value, y: Value) -> Condition:
 
 
 def _is_no_pole(x: Value) -> Condition:
+    """Γ(x) is finite unless x is one of 0, -1, -2, ..."""
     return _any_of(lambda: positive(x), lambda: negation(integer(x)))
 
 
@@ -95,6 +107,8 @@ def _binomial_is_finite(x: Value, m: Value) -> Condition:
 
 
 class Function(NamedTuple):
+    """How to compute a function, where it is defined, and what to call a use outside that."""
+
     value: Callable[..., Value]
     domain: Callable[..., Condition] = lambda *arguments: True
     fault: str = ""
@@ -125,12 +139,12 @@ FUNCTIONS = {
     "floor": Function(_floor),
     "ceil": Function(lambda x: -_floor(-x)),
     "abs": Function(_absolute),
-    "min": Function(lambda *values: _extreme("min", *values)),
-    "max": Function(lambda *values: _extreme("max", *values)),
+    "min": Function(partial(_extreme, "min")),
+    "max": Function(partial(_extreme, "max")),
 }
 
 
-def apply(name: str, *arguments: Value) -> tuple[Value, Condition]:
+def apply(name: str, *arguments: Value) -> Defined:
     """Give a function's value and the condition for it to be defined; raise if it never is.
 
     >>> from .values import symbol

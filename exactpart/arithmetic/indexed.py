@@ -1,57 +1,66 @@
 """Sums and products over an index i = low, ..., high. For high < low they are 0 and 1.
 
-The index is a symbol that no parameter can be. While an end is a symbol too, the whole is a closed
-form if it has one, and otherwise an atom whose arguments are the term, the index and the two ends.
+Their `kind` is "sum over" or "prod over", and the index is a symbol that no parameter can be.
+`Series` combines the terms between numerical ends. `closed_form` does so between symbolic ends, if
+the term is simple enough. `substitution.over` chooses between the two.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 from flint import fmpq
 
 from ..errors import LimitError
-from .conditions import Condition, both, either, implies, integer, nonnegative, positive, zero
+from .conditions import both, integer
 from .enclosures import integer_part
 from .factorials import rising
-from .functions import apply, choose
+from .functions import Defined, apply
 from .interpolation import interpolate
+from .polynomials import coefficients_in, put
 from .powers import power
-from .rings import Atom
-from .substitution import at
 from .values import (
     ONE,
     ZERO,
+    Symbolic,
     Undefined,
     Value,
-    generator,
+    factors_of,
+    is_polynomial,
+    is_rational_function,
+    name_of,
     numerator_and_denominator,
     parameters_of,
     product,
+    symbol,
 )
 
 OPERATIONS = {"sum over": "+", "prod over": "*"}
 EMPTY = {"sum over": ZERO, "prod over": ONE}
 MAX_TERMS = 100_000
 NOT_WHOLE = "an index whose first or last value is not whole"
-_MAX_DEGREE = 20
+_MAX_DEGREE = 20  # of a polynomial that is summed in closed form
 
 
 class Series:
-    """The sums, or the products, of runs of terms, each with the condition for it to be defined.
+    """The sums, or the products, of runs of the terms term(i), with where each is defined.
 
-    A run is halved at a multiple of a power of 2, so runs that overlap share most of their work.
+    A run is halved at a multiple of a power of 2, and the halves are remembered. So runs that
+    overlap, such as 1..n for each n in turn, share most of their work.
 
     >>> Series("sum over", lambda i: (fmpq(1, i), True)).run(ONE, 3 * ONE)
     (11/6, True)
     """
 
-    def __init__(self, kind: str, term: Callable[[int], tuple[Value, Condition]]) -> None:
-        self.kind, self._term, self._run = kind, term, lru_cache(256)(self._halved)
+    def __init__(self, kind: str, term: Callable[[int], Defined]) -> None:
+        self.kind = kind
+        self._term = term
+        self._run = lru_cache(256)(self._halved)
 
-    def run(self, low: Value, high: Value, most: int = MAX_TERMS) -> tuple[Value, Condition]:
+    def run(self, low: Value, high: Value, most: int = MAX_TERMS) -> Defined:
+        """Combine the terms from low to high, which hold no parameter. Refuse more than `most`."""
         if both(integer(low), integer(high)) is False:
             raise Undefined(NOT_WHOLE)
         first, last = int(integer_part(low)), int(integer_part(high))
@@ -59,110 +68,69 @@ class Series:
             raise LimitError(f"A sum or product is past the limit of {MAX_TERMS:,} terms in all.")
         return self._run(first, last) if first <= last else (EMPTY[self.kind], True)
 
-    def _halved(self, first: int, last: int) -> tuple[Value, Condition]:
+    def _halved(self, first: int, last: int) -> Defined:
         if first == last:
             return self._term(first)
+        # The middle is `last`, with zeros below the highest bit in which the two ends differ.
         bits = (first ^ last).bit_length() - 1
         middle = 0 if first < 0 <= last else last >> bits << bits
-        (x, has_x), (y, has_y) = self._run(first, middle - 1), self._run(middle, last)
+        x, has_x = self._run(first, middle - 1)
+        y, has_y = self._run(middle, last)
         return apply(OPERATIONS[self.kind], x, y)[0], both(has_x, has_y)
 
 
-def over(kind: str, term: Value, index: Value, low: Value, high: Value) -> Value:
-    """Give the sum or product of a term that is written in the index.
+def factors_and_slopes(x: Value, name: str) -> Iterator[tuple[Symbolic, int, Value]]:
+    """List each polynomial factor f of x, its exponent, and its slope f(i + 1) - f(i).
 
-    >>> from .values import symbol
-    >>> i, m = symbol("#i"), symbol("m")
-    >>> at(over("prod over", i * i + 1, i, ONE, m), {"m": 3 * ONE})
-    100
+    x is a rational function of the variable i of that name. If a slope is free of i, then f is
+    linear in i, and its product over a range of i is a rising factorial.
+
+    >>> i = symbol("i")
+    >>> list(factors_and_slopes(1 / (i + 3), "i"))
+    [((i + 3), -1, 1)]
     """
-    if not parameters_of(low, high):
-        return _series(kind, term, index).run(low, high)[0]
-    if not parameters_of(high - low):
-        shifted = at(term, dict.fromkeys(index.parameters, index + low))
-        return _series(kind, shifted, index).run(ZERO, high - low)[0]
-    if (closed := closed_form(kind, term, index, low, high)) is not None:
-        return choose(nonnegative(high - low + 1), closed, EMPTY[kind])
-    atom = Atom.of(kind, term, index, low, high)
-    return generator(replace(atom, parameters=atom.parameters - index.parameters))
-
-
-@lru_cache(64)
-def _series(kind: str, term: Value, index: Value) -> Series:
-    (name,) = index.parameters
-    return Series(kind, lambda i: (at(term, {name: fmpq(i)}), True))
+    for factor, exponent in factors_of(x)[1]:
+        yield factor, exponent, put(factor, name, symbol(name) + 1) - factor
 
 
 def closed_form(kind: str, term: Value, index: Value, low: Value, high: Value) -> Value | None:
     """Give a formula that holds for high >= low - 1, wherever the term is defined at every i.
 
-    A polynomial's sum is a polynomial, and ∏ (c i + x) is c^count (low + x/c)_count.
+    Give None unless it is a sum of a polynomial, or a product of factors that are linear in i.
     """
-    (name,), count = index.parameters, high - low + 1
-    if not all(atom.kind == "parameter" for atom in getattr(term, "atoms", ())):
+    if not is_rational_function(term):
         return None
+    name = name_of(index)
+    count = high - low + 1
     if kind == "sum over":
+        # The sum of a polynomial of degree d is one of degree d + 1 in the number of terms. So it
+        # is fixed by the first d + 2 partial sums.
         if (
-            not getattr(term, "is_polynomial", True)
-            or (degree := _degree(term, index)) > _MAX_DEGREE
+            not is_polynomial(term)
+            or (length := len(coefficients_in(term, name))) > _MAX_DEGREE + 1
         ):
             return None
-        sums = [ZERO]
-        for i in range(degree + 1):
-            sums.append(sums[-1] + at(term, {name: low + i}))
-        return interpolate(sums, count, 0)
+        terms = (put(term, name, low + i) for i in range(length))
+        return interpolate([ZERO, *accumulate(terms)], count, 0)
     if name not in parameters_of(term):
         return _repeated(term, count)
-    scale, powers = term.factors[0], []
-    for factor, exponent in term.factors[1]:
-        slope = at(factor, {name: index + 1}) - factor
-        if parameters_of(slope):
+    # The values of a factor with the slope c, from the least up, are |c| times start, start + 1,
+    # ...
+    scale: Value = factors_of(term)[0]
+    runs = []
+    for factor, exponent, slope in factors_and_slopes(term, name):
+        if not isinstance(slope, fmpq):
             return None
         if slope == 0:
             scale *= factor**exponent
         else:
-            start = at(factor, {name: low if slope > 0 else high}) / abs(slope)
+            start = put(factor, name, low if slope > 0 else high) / abs(slope)
             scale *= abs(slope) ** exponent
-            powers.append(rising(start, count) ** exponent)
-    return product(powers) * _repeated(scale, count)
+            runs.append(rising(start, count) ** exponent)
+    return product(runs) * _repeated(scale, count)
 
 
 def _repeated(factor: Value, count: Value) -> Value:
     """Give (p/q)^count as p^count/q^count, which for count = 0 is 1 even where q is 0."""
     above, below = numerator_and_denominator(factor)
     return power(above, count) / power(below, count)
-
-
-def _degree(polynomial: Value, index: Value) -> int:
-    if index.parameters.isdisjoint(parameters_of(polynomial)):
-        return 0
-    return int(polynomial.numerator.degrees()[polynomial.ring.atoms.index(index.atoms[0])])
-
-
-def at_every_index(condition: Condition, index: Value, low: Value, high: Value) -> Condition:
-    """Say that a condition holds for each i from low to high: the count of its failures is 0."""
-    if index.parameters.isdisjoint(parameters_of(condition)):
-        return implies(nonnegative(high - low), condition)
-    return zero(over("sum over", choose(condition, ZERO, ONE), index, low, high))
-
-
-def sign_facts(g: Value, kind: str, term: Value, index: Value, *ends: Value) -> Condition:
-    """State that g, the sum or product, is positive if each linear factor keeps its sign."""
-    (name,), (low, high) = index.parameters, ends
-    atoms = (atom for x in (term, *ends) for atom in getattr(x, "atoms", ()))
-    factors = [factor for factor, _ in term.factors[1]] if parameters_of(term) else []
-    if (
-        any(atom.kind != "parameter" for atom in atoms)
-        or any(_degree(factor, index) > 1 for factor in factors)
-        or not all(getattr(x, "is_polynomial", True) for x in ends)
-    ):
-        return True
-    try:
-        starts = positive(at(term, {name: low}))
-    except Undefined:
-        return True
-    steady = (positive(at(x, {name: low}) * at(x, {name: high})) for x in factors)
-    return either(
-        both(positive(low - high), zero(g - EMPTY[kind])),
-        both(nonnegative(high - low), implies(both(starts, *steady), positive(g))),
-    )

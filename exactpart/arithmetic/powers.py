@@ -1,7 +1,11 @@
 """Powers, exponentials and logarithms, in a form that shows their identities.
 
-Rationals are split into primes and exponents into terms, so log 6 - log 2 - log 3 and
-4^r - (2^r)^2 both reduce to 0. Each function assumes that its arguments are in its domain.
+Values are compared as polynomials in their atoms, which are calls such as log 2 or exp(a). So each
+result here is broken into the simplest atoms that will do: rationals are split into primes, and
+exponents into terms. Then log 6 - log 2 - log 3 and 4^r - (2^r)^2 both reduce to 0.
+
+Only a factor that is plainly positive is ever split off, since (xy)^r = x^r y^r may fail for the
+others. Each function assumes that its arguments are in its domain, which `functions` checks.
 """
 
 from functools import lru_cache
@@ -16,13 +20,16 @@ from .values import (
     ZERO,
     Symbolic,
     Value,
+    atoms_of,
     generator,
+    has_parameters,
+    is_polynomial,
     numerator_and_denominator,
     product,
     quotient,
 )
 
-_FULLY_FACTORED_BITS = 80
+_FULLY_FACTORED_BITS = 80  # an integer so short is quickly split into primes
 _MAX_MULTIPLE = 1000  # past it, exp(c u) is an atom of its own and not a power of exp(u)
 
 
@@ -36,16 +43,15 @@ def power(base: Value, exponent: Value) -> Value:
     >>> power(fmpq(8), fmpq(1, 2)) / power(fmpq(2), fmpq(1, 2))
     2
     """
-    constant = not isinstance(exponent, Symbolic)
-    if constant and exponent.q == 1:
+    if isinstance(exponent, fmpq) and exponent.q == 1:
         return _integer_power(base, int(exponent))
-    if base == 0 and not getattr(exponent, "parameters", ()):
+    if base == 0 and not has_parameters(exponent):
         return ZERO
     logarithm, rest = _split(base)
     scale = exp(exponent * logarithm)
     if rest == 1:
         return scale
-    if constant and exponent.q <= MAX_ORDER:
+    if isinstance(exponent, fmpq) and exponent.q <= MAX_ORDER:
         return scale * _integer_power(_root(rest, int(exponent.q)), int(exponent.p))
     if isinstance(rest, Symbolic) and not rest.parameters and sign(rest) > 0:
         return scale * exp(exponent * log(rest))
@@ -60,7 +66,8 @@ def _integer_power(base: Value, exponent: int) -> Value:
 
 
 def _root(x: Value, q: int) -> Value:
-    if not isinstance(x, Symbolic) or x.is_polynomial:
+    """Give the q-th root of x >= 0, in an atom whose argument is a polynomial."""
+    if is_polynomial(x):
         return generator(Atom.of("root", x, order=q))
     # The denominator's sign is not known, but its square's is.
     above, below = numerator_and_denominator(x)
@@ -78,16 +85,16 @@ def exp(x: Value) -> Value:
     )
 
 
-def _exp_of_multiple(c: Value, unit: Value) -> Value:
-    atoms = unit.atoms if isinstance(unit, Symbolic) else []
-    if len(atoms) == 1 and atoms[0].kind == "log" and unit == generator(atoms[0]):
-        (base,) = atoms[0].arguments
-        whole = int(c.floor())
-        scale, c = _integer_power(base, whole), c - whole
-        if c != 0 and c.q <= MAX_ORDER:
-            return scale * _root(base, int(c.q)) ** int(c.p)
-    else:
-        scale = ONE
+def _exp_of_multiple(c: fmpq, unit: Value) -> Value:
+    """Give exp(c · unit). For c = p/q, that is the p-th power of the atom exp(unit/q)."""
+    scale: Value = ONE
+    match atoms_of(unit):
+        case [Atom(kind="log", arguments=[base]) as atom] if unit == generator(atom):
+            # It is base^c, of which the whole part of c gives a plain power, and the rest a root.
+            scale = _integer_power(base, int(c.floor()))
+            c -= c.floor()
+            if c != 0 and c.q <= MAX_ORDER:
+                return scale * _root(base, int(c.q)) ** int(c.p)
     if c == 0:
         return scale
     if c.q > MAX_ORDER or abs(c.p) > _MAX_MULTIPLE:
@@ -112,7 +119,9 @@ def _split(x: Value) -> tuple[Value, Value]:
             return ZERO, ZERO
         return _log_of_integer(int(abs(x.p))) - _log_of_integer(int(x.q)), fmpq(sign(x))
     content = abs(x.factors[0])
-    logarithm, rest = _split(content)[0], x / content
+    logarithm = _split(content)[0]
+    rest = x / content
+    # The exponent of each atom that divides all the terms of the numerator, or of the denominator.
     (above,), (below,) = (side.term_content().monoms() for side in (x.numerator, x.denominator))
     for atom, up, down in zip(x.ring.atoms, above, below):
         if up != down and (own := _log_of_atom(atom)) is not None:
@@ -125,6 +134,7 @@ def _split(x: Value) -> tuple[Value, Value]:
 
 
 def _log_of_atom(atom: Atom) -> Value | None:
+    """Give the logarithm of an atom that is plainly positive, and None for any other."""
     if atom.kind == "exp":
         return atom.arguments[0] / atom.order
     if atom.kind == "root" and not atom.parameters and sign(atom.arguments[0]) > 0:
@@ -134,7 +144,7 @@ def _log_of_atom(atom: Atom) -> Value | None:
 
 @lru_cache(maxsize=1 << 12)
 def _log_of_integer(m: int) -> Value:
-    """Split m into primes, or as far as is quick: any split is a true one."""
+    """Give log m as a sum over its primes, or as far as is quick: any split is a true one."""
     whole = fmpq(m).p
     if m.bit_length() <= _FULLY_FACTORED_BITS:
         factors = whole.factor()

@@ -1,12 +1,29 @@
-"""Write a condition, with the facts about its atoms, in SMT-LIB for z3."""
+"""Write a condition, with the facts about its atoms, in SMT-LIB for z3.
 
+A condition joins signs and integrality of values by `and` and `or`. Each value is a quotient of
+polynomials in atoms: parameters, and calls such as exp(a). The script has these names:
+
+    x3        the atom number 3, a real that is bound only by true facts about its function
+    wx3       the same as an integer, if it is known to be one
+    t3, i3    a value whose integrality matters, and the truth value "t3 is an integer"
+    z3        the floor of t3
+    m3        a product of atoms, in a linearised script
+
+Every point that meets the condition gives a solution of the script. So if the script has no
+solution, then the condition holds nowhere.
+"""
+
+from flint import fmpq
+
+from ..caching import cached
 from .axioms import facts_about
 from .box import moderate_bounds
-from .conditions import Condition, Junction, Relation, conjuncts
+from .conditions import Condition, Junction, Relation, conjuncts, integer
 from .rings import Atom
 from .values import Symbolic, Value, generator, numerator_and_denominator
 
-_MAX_DEGREE, _MAX_ALGEBRAIC_DEGREE = 40, 4
+_MAX_DEGREE = 40  # of a polynomial that z3 is given
+_MAX_ALGEBRAIC_DEGREE = 4  # the product of the orders of the roots whose equations it is given
 
 
 class Inconclusive(Exception):
@@ -14,20 +31,27 @@ class Inconclusive(Exception):
 
 
 class Script:
-    """With `linearised`, each product of atoms is a variable of its own: a relaxation."""
+    """The declarations and assertions for one condition. Its methods give pieces of SMT-LIB.
+
+    With `linearised`, each product of atoms is a variable of its own, which is a relaxation.
+    `degree` is the highest degree of any product.
+    """
 
     def __init__(self, condition: Condition, linearised: bool = False) -> None:
-        self.linearised, self.products = linearised, dict[tuple[str, ...], str]()
+        self.linearised = linearised
+        self.products: dict[tuple[str, ...], str] = {}
         self._given = set(conjuncts(condition))
-        self._factors: dict[Symbolic, str] = {}
         self.variables: dict[Atom, str] = {}
         self.integer_terms: dict[Value, int] = {}  # t3 is the term, and i3 its integrality
         self.assertions: list[str] = []
-        self.degree, self._algebraic_degree = 1, 1
+        self.degree = self._algebraic_degree = 1
         self.assertions.append(self.condition(condition))
 
     def text(self, cuts: list[str], integers: bool) -> str:
-        """Without `integers`, nothing but the cuts ties a term to its flag of integrality."""
+        """Give the whole script, with some further assertions, the `cuts`.
+
+        Without `integers`, nothing but the cuts ties a term to its flag of integrality.
+        """
         lines = [f"(declare-const {name} Real)" for name in self.products.values()]
         claims = self.assertions + cuts
         for atom, name in self.variables.items():
@@ -46,15 +70,17 @@ class Script:
         return "\n".join(lines + [f"(assert {claim})" for claim in claims])
 
     def _is_integer(self, atom: Atom) -> bool:
-        return atom.kind == "floor" or Relation("integer", generator(atom)) in self._given
+        return atom.kind == "floor" or (
+            bool(atom.parameters) and integer(generator(atom)) in self._given
+        )
 
+    @cached
     def factor(self, x: Symbolic) -> str:
-        """Its coefficients are integers. If its atoms are too, it skips all between 0 and ±1."""
-        if x not in self._factors:
-            f = self._factors[x] = self.polynomial(x)
-            if all(map(self._is_integer, x.atoms)) and all(c.q == 1 for c in x.numerator.coeffs()):
-                self.assertions.append(f"(or (<= {f} (- 1.0)) (= {f} 0.0) (>= {f} 1.0))")
-        return self._factors[x]
+        """Write a polynomial. If it is plainly whole, assert that it is 0 or at least 1 in size."""
+        f = self.polynomial(x)
+        if all(map(self._is_integer, x.atoms)) and all(c.q == 1 for c in x.numerator.coeffs()):
+            self.assertions.append(f"(or (<= {f} (- 1.0)) (= {f} 0.0) (>= {f} 1.0))")
+        return f
 
     def condition(self, condition: Condition) -> str:
         if isinstance(condition, bool):
@@ -69,6 +95,7 @@ class Script:
         terms = [(self.factor(factor), exponent) for factor, exponent in factors]
         defined = " ".join(f"(distinct {f} 0.0)" for f, exponent in terms if exponent < 0)
         vanishes = "(or false " + " ".join(f"(= {f} 0.0)" for f, e in terms if e > 0) + ")"
+        # Unless it vanishes, it is positive if an even number of its odd factors are negative.
         sign = "true" if content > 0 else "false"
         for f, exponent in terms:
             if exponent % 2:
@@ -85,7 +112,8 @@ class Script:
             }[given.kind]
         return f"(and {claim} {defined})"
 
-    def integer_term(self, x: Value) -> int:
+    def integer_term(self, x: Symbolic) -> int:
+        """Give the number i of the variable t_i that equals x = p/q, by asserting t_i q = p."""
         if x not in self.integer_terms:
             i = self.integer_terms[x] = len(self.integer_terms)
             p, q = map(self.polynomial, numerator_and_denominator(x))
@@ -114,6 +142,7 @@ class Script:
         return f"(* {' '.join(factors)})"
 
     def variable(self, atom: Atom) -> str:
+        """Give an atom's variable. At its first use, assert what is known of it."""
         if atom not in self.variables:
             g = self.variables[atom] = f"x{len(self.variables)}"
             if atom.parameters and atom.kind != "parameter":
@@ -132,6 +161,6 @@ class Script:
         return self.variables[atom]
 
 
-def number(x: Value) -> str:
+def number(x: fmpq) -> str:
     size = f"(/ {abs(x.p)}.0 {x.q}.0)"
     return f"(- {size})" if x < 0 else size

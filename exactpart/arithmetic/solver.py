@@ -1,9 +1,18 @@
-"""Ask z3 whether a condition can hold, within a budget of work.
+"""Ask z3 whether a condition on the parameters can hold, within a budget of work.
 
 z3 decides linear problems with integers, and polynomial ones over the reals, but is erratic on a
-mixture. So it is led: equations are substituted, the linear relaxation is tried, and min, max and
-if are split into cases. Then integrality is relaxed, and restored by cuts (t <= c or t >= c + 1)
-as solutions violate it, on each integer term and on the difference of each two.
+mixture. So it is led, by these steps in turn:
+
+1. An equation that gives one parameter in terms of the others is substituted.
+2. The linear relaxation is tried, in which each product of atoms is a variable of its own.
+3. min, max, abs and if are split into their cases.
+4. Integrality is relaxed, and restored by cuts (t <= c or t >= c + 1) as solutions violate it, on
+   each integer term and on the difference of each two.
+5. If the degree is low, z3 is given the mixed problem after all.
+
+Each step keeps every true solution. So the answer None, "there is no point", is a proof. A point
+that is found is only likely, and the caller evaluates the condition there. `smtlib` writes the
+`Script` that z3 reads, and explains the names in it.
 """
 
 import signal
@@ -11,9 +20,9 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import z3
 from flint import fmpq
@@ -27,14 +36,14 @@ from .conditions import (
     both,
     conjuncts,
     has_total_atoms,
-    relation,
-    rewrite,
+    map_values,
 )
+from .polynomials import coefficients_in, put
 from .powers import power
 from .rings import Atom
 from .smtlib import Inconclusive, Script, number
-from .substitution import at, condition_at, replace_atoms
-from .values import ONE, Undefined, Value, generator, parameters_of
+from .substitution import at, condition_at, holds_at
+from .values import ONE, Undefined, Value, parameters_of, varying_functions
 
 WORK = 400_000  # z3's resource units for one question
 _ROUNDS_OF_CUTS = 12
@@ -45,13 +54,14 @@ _BACKSTOP = 10_000  # milliseconds, for work that z3 fails to count; a question 
 
 
 class _Z3(NamedTuple):
-    context: Any
-    over_the_reals: Any
-    mixed: Any
+    context: z3.Context
+    over_the_reals: z3.Tactic
+    mixed: z3.Tactic
 
 
-_IN_USE: dict[weakref.ref[Any], _Z3] = {}  # by solver, so that `_uninterrupted` frees them
-_Question = Callable[..., dict[str, Value] | None]
+_IN_USE: dict[weakref.ref["Solver"], _Z3] = {}  # by solver, so that `_uninterrupted` frees them
+_Found: TypeAlias = dict[str, Value] | None  # a likely point, or None if there is provably none
+_Question = Callable[..., _Found]
 
 
 def _uninterrupted(question: _Question) -> _Question:
@@ -60,8 +70,9 @@ def _uninterrupted(question: _Question) -> _Question:
     Their finalisers are Python code, and Python drops a KeyboardInterrupt that is raised in one.
     """
 
-    def asked(*arguments: Any) -> dict[str, Value] | None:
-        handler, pressed = signal.getsignal(signal.SIGINT), []
+    def asked(*arguments: object) -> _Found:
+        handler = signal.getsignal(signal.SIGINT)
+        pressed = []
         holds = callable(handler) and threading.current_thread() is threading.main_thread()
         if holds:
             signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
@@ -85,7 +96,8 @@ class Solver:
     """One z3 context. Each check has its own, so an answer never depends on earlier checks."""
 
     def __init__(self) -> None:
-        self._splits_left, self._patience, self.questions = 0, _PATIENCE, 0
+        self.questions = self._splits_left = 0
+        self._patience = _PATIENCE
 
     @cached_property
     def _z3(self) -> _Z3:
@@ -96,7 +108,7 @@ class Solver:
         _IN_USE[weakref.ref(self)] = own
         return own
 
-    def solve(self, condition: Condition) -> dict[str, Value] | None:
+    def solve(self, condition: Condition) -> _Found:
         """Give a likely point, or None if there is provably none, or raise `Inconclusive`."""
         self._splits_left = _MAX_SPLITS
         try:
@@ -104,19 +116,14 @@ class Solver:
         except (UndecidedError, LimitError, Undefined):
             raise Inconclusive from None
 
-    def _solve(self, condition: Condition) -> dict[str, Value] | None:
-        found = (
-            self._search(condition)
-            if not isinstance(condition, bool)
-            else {}
-            if condition
-            else None
-        )
-        return (
-            None if found is None else dict.fromkeys(sorted(parameters_of(condition)), ONE) | found
-        )
+    def _solve(self, condition: Condition) -> _Found:
+        """Search, and give the value 1 to each parameter that turns out not to matter."""
+        if isinstance(condition, bool):
+            return {} if condition else None
+        found = self._search(condition)
+        return None if found is None else dict.fromkeys(sorted(condition.parameters), ONE) | found
 
-    def _search(self, condition: Relation | Junction) -> dict[str, Value] | None:
+    def _search(self, condition: Relation | Junction) -> _Found:
         if pinned := _solved_for(condition):
             name, value = pinned
             found = self._solve(condition_at(condition, {name: value}))
@@ -127,7 +134,8 @@ class Solver:
         script = Script(condition, linearised=True)
         with suppress(Inconclusive):
             found = self._with_integers(script, [])
-            if found is None or script.degree == 1 or _meets(condition, found):
+            # A point of the relaxation often meets the condition itself, which saves every split.
+            if found is None or script.degree == 1 or holds_at(condition, found):
                 return found
         piecewise = next((atom for atom in condition.atoms if _can_split(atom)), None)
         if piecewise and self._splits_left:
@@ -137,11 +145,13 @@ class Solver:
             raise Inconclusive
         return self._by_cuts(Script(condition))
 
-    def _by_cases(self, condition: Condition, atom: Atom) -> dict[str, Value] | None:
+    def _by_cases(self, condition: Condition, atom: Atom) -> _Found:
+        """Solve in each case of a piecewise atom. There is no point only if no case has one."""
         doubt = None
         for guard, value in branches(atom):
             try:
-                case = guard is not False and both(guard, _with_atom(condition, atom, value))
+                in_case = partial(put, name=atom.name, value=value)
+                case = guard is not False and both(guard, map_values(condition, in_case))
                 if (found := self._solve(case)) is not None:
                     return found
             except Inconclusive as unknown:
@@ -151,7 +161,7 @@ class Solver:
         return None
 
     @_uninterrupted
-    def _by_cuts(self, script: Script) -> dict[str, Value] | None:
+    def _by_cuts(self, script: Script) -> _Found:
         cuts = list[str]()
         with suppress(Inconclusive):
             for _ in range(_ROUNDS_OF_CUTS):
@@ -169,11 +179,12 @@ class Solver:
         return self._with_integers(script, cuts)
 
     @_uninterrupted
-    def _with_integers(self, script: Script, cuts: list[str]) -> dict[str, Value] | None:
+    def _with_integers(self, script: Script, cuts: list[str]) -> _Found:
         model = self._model(self._z3.mixed.solver(), script.text(cuts, integers=True))
         return None if model is None else self._point(model, script)
 
-    def _model(self, solver: Any, text: str) -> Any:
+    def _model(self, solver: z3.Solver, text: str) -> z3.ModelRef | None:
+        """Give z3's solution of a script, or None if it has none."""
         self.questions += 1
         solver.set(rlimit=WORK, timeout=_BACKSTOP, ctrl_c=False)
         solver.from_string(text)
@@ -183,8 +194,13 @@ class Solver:
             raise Inconclusive
         return solver.model() if answer == z3.sat else None
 
-    def _cuts(self, model: Any, terms: list[int]) -> Iterator[str]:
-        """List true statements about integers that this solution breaks."""
+    def _cuts(self, model: z3.ModelRef, terms: list[int]) -> Iterator[str]:
+        """List true statements about integers that this solution breaks.
+
+        Each entry of `sums` is a term, its value in the solution, a premise about integrality, and
+        whether the solution claims that the term is whole. Two integers have a whole difference,
+        while an integer and a fraction have neither a whole sum nor a whole difference.
+        """
         values = {i: _approximate(self._read(model, f"t{i}")) for i in terms}
         flag = {i: z3.is_true(model.eval(z3.Bool(f"i{i}", self._z3.context), True)) for i in terms}
         sums = [(f"t{i}", values[i], f"i{i}", flag[i]) for i in terms]
@@ -203,11 +219,11 @@ class Solver:
             elif not claimed and value == low:
                 yield f"(=> (= {term} {number(low)}) {premise})"
 
-    def _read(self, model: Any, name: str) -> Any:
+    def _read(self, model: z3.ModelRef, name: str) -> z3.ExprRef:
         whole = model[z3.Int(f"w{name}", self._z3.context)]
         return model.eval(z3.Real(name, self._z3.context), True) if whole is None else whole
 
-    def _point(self, model: Any, script: Script) -> dict[str, Value]:
+    def _point(self, model: z3.ModelRef, script: Script) -> dict[str, Value]:
         return {
             atom.name: _exact(self._read(model, name))
             for atom, name in script.variables.items()
@@ -215,55 +231,29 @@ class Solver:
         }
 
 
-def _meets(condition: Condition, point: dict[str, Value]) -> bool:
-    """A point of the relaxation often meets the condition itself, which saves every split."""
-    with suppress(UndecidedError, LimitError):
-        return condition_at(condition, point) is True
-    return False
-
-
 def _solved_for(condition: Condition) -> tuple[str, Value] | None:
     """Find an equation that gives one parameter as a polynomial in the others."""
     for part in conjuncts(condition):
         if isinstance(part, Relation) and part.kind == "==" and part.value.is_polynomial:
-            x = part.value
-            for atom in x.atoms:
-                slope = x.numerator.derivative(x.ring.atoms.index(atom))
-                if atom.kind == "parameter" and slope.is_constant():
-                    value = generator(atom) - x / slope.leading_coefficient()
-                    if all(
-                        y.kind == "parameter" or not y.parameters
-                        for y in getattr(value, "atoms", ())
-                    ):
-                        return atom.name, value
+            for atom in part.atoms:
+                match coefficients_in(part.value, atom.name):
+                    case [rest, fmpq() as slope] if atom.kind == "parameter":
+                        if not varying_functions(rest):
+                            return atom.name, -rest / slope
     return None
 
 
 def _can_split(atom: Atom) -> bool:
-    """Its cases must cover every point, also those at which it is undefined."""
+    """Say whether an atom has cases that cover every point, also those where it is undefined."""
     guards = [guard for guard, _ in branches(atom) if not isinstance(guard, bool)]
     return bool(guards) and all(map(has_total_atoms, guards))
 
 
-def _with_atom(condition: Condition, atom: Atom, value: Value) -> Condition:
-    def one(part: Relation) -> Condition:
-        if atom not in part.atoms:
-            return part
-        try:
-            return relation(
-                part.kind, replace_atoms(part.value, lambda x: value if x == atom else generator(x))
-            )
-        except Undefined:
-            return False
-
-    return rewrite(condition, one)
-
-
-def _approximate(found: Any) -> Value:
+def _approximate(found: z3.ExprRef) -> fmpq:
     return fmpq((found.approx(30) if z3.is_algebraic_value(found) else found).as_string())
 
 
-def _exact(found: Any) -> Value:
+def _exact(found: z3.ExprRef) -> Value:
     """Give a rational, a root of a quadratic or of x^q = c exactly, and any other nearly."""
     near = _approximate(found)
     if not z3.is_algebraic_value(found):

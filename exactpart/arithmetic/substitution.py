@@ -1,18 +1,31 @@
-"""Put values in place of parameters, in a value or a condition."""
+"""Put values in place of parameters, wherever they stand in a value or a condition.
+
+A `Value` is a rational, or a quotient of polynomials in atoms. An atom is a parameter, or a
+function applied to further values. So to substitute is to apply each atom's function again, to its
+substituted arguments, and then to evaluate the two polynomials at the results.
+
+A sum or product over an index is one such function, and it is evaluated by substituting for its
+index. That is why `over` stands here: it and `at` call each other.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Set
-from functools import reduce
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from itertools import count
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
-from .conditions import Condition, Relation, relation, rewrite
+from ..errors import LimitError, UndecidedError
+from .conditions import Condition, implies, map_values, nonnegative, zero
 from .functions import apply, choose
-from .rings import Atom, Polynomial, join
-from .sizes import allow_power
+from .indexed import EMPTY, Series, closed_form
+from .polynomials import coefficients_in as coefficients_in
+from .polynomials import replace_atoms as replace_atoms
+from .rings import Atom
 from .values import (
     ONE,
     ZERO,
@@ -21,19 +34,17 @@ from .values import (
     Value,
     gamma_scale,
     generator,
+    name_of,
     parameters_of,
-    product,
-    quotient,
     symbol,
 )
 
-Point: TypeAlias = Mapping[str, Value]
+Point: TypeAlias = Mapping[str, Value]  # values for some parameters, by name
 
 
 def at(x: Value, point: Point) -> Value:
     """Give x with these values for some of its parameters, or raise `Undefined`.
 
-    >>> from .values import symbol
     >>> at(1 / (symbol("a") + 1), {"a": fmpq(2)})
     1/3
     """
@@ -44,48 +55,14 @@ def at(x: Value, point: Point) -> Value:
 
 def condition_at(condition: Condition, point: Point) -> Condition:
     """Give the condition with these values for some of its parameters: a bool, if for all."""
-
-    def one(part: Relation) -> Condition:
-        try:
-            return relation(part.kind, at(part.value, point))
-        except Undefined:
-            return False
-
-    return rewrite(condition, one)
+    return map_values(condition, lambda x: at(x, point))
 
 
-def replace_atoms(x: Value, image: Callable[[Atom], Value]) -> Value:
-    """Give x with each of its atoms replaced by its image."""
-    images = [image(atom) if atom in x.atoms else ONE for atom in x.ring.atoms]
-    denominator = _evaluate(x.denominator, images)
-    if denominator == 0:
-        raise Undefined("a division by 0")
-    return _evaluate(x.numerator, images) / denominator
-
-
-def _evaluate(polynomial: Polynomial, images: list[Value]) -> Value:
-    for image, degree in zip(images, polynomial.degrees()):
-        if degree > 8:
-            allow_power(image, int(degree))
-    if not any(isinstance(image, Symbolic) for image in images):
-        return polynomial(*images)
-    if polynomial.total_degree() <= 8 and all(map(_is_short_polynomial, images)):
-        ring = reduce(join, (x.ring for x in images if isinstance(x, Symbolic)))
-        lifted = (
-            ring.lift(x.numerator, x.ring) if isinstance(x, Symbolic) else ring.one * x
-            for x in images
-        )
-        return quotient(ring, polynomial.compose(*lifted, ctx=ring.context))
-    terms = (
-        product(image ** int(e) for image, e in zip(images, exponents) if e) * coefficient
-        for exponents, coefficient in polynomial.terms()
-    )
-    return sum(terms, ZERO)
-
-
-def _is_short_polynomial(x: Value) -> bool:
-    """Say whether it is as short as n + 1, so that its low powers cannot fill the memory."""
-    return not isinstance(x, Symbolic) or (x.is_polynomial and len(x.numerator) <= 2)
+def holds_at(condition: Condition, point: Point) -> bool:
+    """Say whether the condition is shown to be true at the point."""
+    with suppress(UndecidedError, LimitError):
+        return condition_at(condition, point) is True
+    return False
 
 
 def _atom_at(atom: Atom, point: Point) -> Value:
@@ -99,26 +76,22 @@ def _atom_at(atom: Atom, point: Point) -> Value:
         if isinstance(condition, bool):
             return at(x if condition else y, point)
         return choose(condition, _branch_at(x, point), _branch_at(y, point))
-    if atom.kind in ("sum over", "prod over"):
-        from .indexed import over
-
+    if atom.kind in EMPTY:  # a sum or a product over an index
         term, index, *ends = atom.arguments
         free = {name: x for name, x in point.items() if name in atom.parameters}
-        if index.parameters & (incoming := parameters_of(*free.values())):  # it would be captured
-            (name,) = index.parameters
+        incoming = parameters_of(*free.values())
+        if (name := name_of(index)) in incoming:  # rename the index, or it would capture that
             free[name] = index = symbol(fresh_index(atom.parameters | incoming))
         return over(atom.kind, _branch_at(term, free), index, *(at(x, free) for x in ends))
     name, arguments = as_call(atom)
     return apply(name, *(at(x, point) for x in arguments))[0] / at(gamma_scale(atom), point)
 
 
-def fresh_index(taken: Set[str]) -> str:
-    """Give a name for the index of a sum or product, other than these."""
-    return next(name for m in count(1) if (name := f"#i{m}") not in taken)
-
-
 def _branch_at(x: Value, point: Point) -> Value:
-    """A branch that is undefined is not taken wherever the whole is defined, so 0 will do."""
+    """Substitute in a branch of `if`, or in the term of a sum that may be empty.
+
+    If it comes out undefined, then it is not used wherever the whole is defined. So 0 will do.
+    """
     try:
         return at(x, point)
     except Undefined:
@@ -131,16 +104,53 @@ def as_call(atom: Atom) -> tuple[str, tuple[Value, ...]]:
         case "exp", (u,):
             return "exp", (u / atom.order,)
         case "root", (x,):
-            return "^", (x, fmpq(1, atom.order))
+            return "^", (x, ONE / atom.order)
         case "rgamma", (x,):
             return "1/Gamma", (x + atom.order,)
     return atom.kind, atom.arguments
 
 
-def rational_function(x: Value, *names: str) -> Callable[..., fmpq] | None:
-    """Give x as a function of these variables, or None unless it is rational in them alone.
+def fresh_index(taken: Set[str]) -> str:
+    """Give a name for the index of a sum or product, other than these."""
+    return next(name for m in count(1) if (name := f"#i{m}") not in taken)
 
-    >>> from .values import symbol
+
+def over(kind: str, term: Value, index: Value, low: Value, high: Value) -> Value:
+    """Give the "sum over" or the "prod over" index = low, ..., high, of a term in that index.
+
+    If the number of terms is known, they are combined one by one. If not, the result is a closed
+    form where there is one, and else an atom, whose parameters do not include the index.
+
+    >>> i, m = symbol("#i"), symbol("m")
+    >>> at(over("prod over", i * i + 1, i, ONE, m), {"m": 3 * ONE})
+    100
+    """
+    name = name_of(index)
+    if not parameters_of(low, high):
+        return _series(kind, term, name).run(low, high)[0]
+    if not parameters_of(high - low):
+        return over(kind, at(term, {name: index + low}), index, ZERO, high - low)
+    if (closed := closed_form(kind, term, index, low, high)) is not None:
+        return choose(nonnegative(high - low + 1), closed, EMPTY[kind])
+    atom = Atom.of(kind, term, index, low, high)
+    return generator(replace(atom, parameters=atom.parameters - {name}))
+
+
+@lru_cache(64)
+def _series(kind: str, term: Value, index: str) -> Series:
+    return Series(kind, lambda i: (at(term, {index: fmpq(i)}), True))
+
+
+def at_every_index(condition: Condition, index: Value, low: Value, high: Value) -> Condition:
+    """Say that a condition holds for each i from low to high: the count of its failures is 0."""
+    if name_of(index) not in parameters_of(condition):
+        return implies(nonnegative(high - low), condition)
+    return zero(over("sum over", choose(condition, ZERO, ONE), index, low, high))
+
+
+def rational_function(x: Value, *names: str) -> Callable[..., fmpq] | None:
+    """Give x as a quick function of these variables, or None unless it is rational in them alone.
+
     >>> rational_function(symbol("k") / (symbol("n") + 1), "n", "k")(5, 2)
     1/3
     """
@@ -148,6 +158,7 @@ def rational_function(x: Value, *names: str) -> Callable[..., fmpq] | None:
         return lambda *point: x
     if any(atom.name not in names for atom in x.atoms):
         return None
+    # The ring may have further atoms, which do not occur in x. Any value will do for those.
     places = [names.index(atom.name) if atom.name in names else 0 for atom in x.ring.atoms]
     above, below = x.numerator, x.denominator
 
@@ -156,19 +167,3 @@ def rational_function(x: Value, *names: str) -> Callable[..., fmpq] | None:
         return above(*ordered) if below.is_one() else above(*ordered) / below(*ordered)
 
     return value
-
-
-def coefficients_in(x: Value, name: str) -> list[Value]:
-    """Give the coefficients of a value that is a polynomial in this variable, the constant first.
-
-    >>> from .values import symbol
-    >>> coefficients_in(symbol("y") ** 2 / symbol("a") + 3, "y")
-    [3, 0, (1)/(a)]
-    """
-    if name not in parameters_of(x):
-        return [x]
-    place = [atom.name for atom in x.ring.atoms].index(name)
-    terms: list[dict[Any, Value]] = [{} for _ in range(x.numerator.degrees()[place] + 1)]
-    for powers, c in x.numerator.terms():
-        terms[powers[place]][(*powers[:place], 0, *powers[place + 1 :])] = c
-    return [quotient(x.ring, x.ring.context.from_dict(own), x.denominator) for own in terms]

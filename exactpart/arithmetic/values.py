@@ -1,5 +1,8 @@
 """Exact real values: a FLINT rational, or a quotient of polynomials in parameters and irrationals.
 
+A `Value` is an `fmpq` or a `Symbolic`. The variables of a `Symbolic` are its atoms: parameters such
+as a, and calls such as exp(a) or √2, which `rings` describes.
+
 Both kinds take + - * / and integer powers, with each other and with ints, so an algorithm is
 written once. A result that reduces to a rational is an `fmpq`. Hence `x - y == 0` being True
 proves that x = y wherever both are defined. Its being False proves nothing: ask `sign`, or a
@@ -19,17 +22,19 @@ from functools import cached_property, lru_cache
 from itertools import count
 from math import comb, prod
 from numbers import Rational
-from typing import Any, TypeAlias, TypeGuard, TypeVar
+from typing import TypeAlias, TypeGuard, TypeVar
 
 from flint import arb, fmpq, fmpz
 
 from ..errors import InternalError, LimitError
 from .rings import Atom, HasAtoms, Polynomial, Ring, join, ring_of
 from .rings import atoms_of as atoms_of
+from .rings import parameters_of as parameters_of
 
 ZERO, ONE = fmpq(0), fmpq(1)
-_MAX_TERMS_AT_WORK = 3_000_000
-_MAX_TERMS_TO_FACTOR, _MAX_DEGREE_TO_FACTOR = 5000, 1000
+_MAX_TERMS_AT_WORK = 3_000_000  # in a product of two polynomials, before anything cancels
+_MAX_TERMS_TO_FACTOR = 5000
+_MAX_DEGREE_TO_FACTOR = 1000
 _RATIONAL = (fmpq, int, fmpz)
 
 
@@ -44,14 +49,15 @@ class Undefined(InternalError, ArithmeticError):
         super().__init__(f"A formula that should have had a value holds {step}.")
         self.step = step
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.step,)
 
 
 class Symbolic(HasAtoms):
     """numerator / denominator in `ring`, with no common factor and a monic denominator."""
 
-    _lifted: tuple[Ring | None, tuple[Polynomial, Polynomial]] = None, (None, None)  # the latest
+    # The same quotient in the larger ring that was last asked for. A loop asks for one many times.
+    _lifted: tuple[Ring, Polynomial, Polynomial] | None = None
 
     def __init__(self, ring: Ring, numerator: Polynomial, denominator: Polynomial) -> None:
         self.ring, self.numerator, self.denominator = ring, numerator, denominator
@@ -65,7 +71,8 @@ class Symbolic(HasAtoms):
     @cached_property
     def factors(self) -> tuple[fmpq, tuple[tuple[Symbolic, int], ...]]:
         """A rational, and polynomials with their exponents, which are negative below the line."""
-        (top, above), (bottom, below) = _factor(self.numerator), _factor(self.denominator)
+        top, above = _factor(self.numerator)
+        bottom, below = _factor(self.denominator)
         powers = [*above, *((factor, -exponent) for factor, exponent in below)]
         return top / bottom, tuple((Symbolic(self.ring, f, self.ring.one), e) for f, e in powers)
 
@@ -87,28 +94,23 @@ class Symbolic(HasAtoms):
         """Say whether the two are written alike."""
         return isinstance(other, Symbolic) and self._text == other._text
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _from_terms, (self.ring, self.numerator.to_dict(), self.denominator.to_dict())
 
-    def _beside(
-        self, other: Symbolic
-    ) -> tuple[Ring, Polynomial, Polynomial, Polynomial, Polynomial]:
-        """Write self = p/q and other = r/s in one ring."""
-        if other.ring is self.ring:
-            return self.ring, self.numerator, self.denominator, other.numerator, other.denominator
-        ring = join(self.ring, other.ring)
-        return ring, *self._in(ring), *other._in(ring)
-
     def _in(self, ring: Ring) -> tuple[Polynomial, Polynomial]:
+        """Give the numerator and the denominator in a ring that can express them."""
+        if ring is self.ring:
+            return self.numerator, self.denominator
         lifted = self._lifted  # read once, since another thread may replace it
-        if lifted[0] is not ring:
+        if not lifted or lifted[0] is not ring:
             p, q = self.numerator, self.denominator
-            self._lifted = lifted = ring, (ring.lift(p, self.ring), ring.lift(q, self.ring))
-        return lifted[1]
+            self._lifted = lifted = ring, ring.lift(p, self.ring), ring.lift(q, self.ring)
+        return lifted[1:]
 
     def __add__(self, other: Operand) -> Value:
         if isinstance(other, Symbolic):
-            ring, p, q, r, s = self._beside(other)
+            ring = self.ring if other.ring is self.ring else join(self.ring, other.ring)
+            (p, q), (r, s) = self._in(ring), other._in(ring)
             if q == s:
                 return quotient(ring, p + r, q)
             common = q.gcd(s)
@@ -120,7 +122,8 @@ class Symbolic(HasAtoms):
 
     def __mul__(self, other: Operand) -> Value:
         if isinstance(other, Symbolic):
-            ring, p, q, r, s = self._beside(other)
+            ring = self.ring if other.ring is self.ring else join(self.ring, other.ring)
+            (p, q), (r, s) = self._in(ring), other._in(ring)
             return quotient(ring, _times(p, r), q if s is ring.one else _times(q, s))
         if isinstance(other, _RATIONAL):
             return Symbolic(self.ring, self.numerator * other, self.denominator) if other else ZERO
@@ -160,14 +163,17 @@ Term = TypeVar("Term")  # of a sum or a product: an exact value, a ball, or a po
 
 
 def _times(p: Polynomial, q: Polynomial) -> Polynomial:
-    """FLINT aborts the process when memory runs out, so bound the product's terms first."""
+    """Multiply, unless the product could have too many terms: out of memory, FLINT aborts.
+
+    Its terms are bounded in three ways: by the pairs of terms, by the degree in each atom, and by
+    the total degree.
+    """
     if len(p) * len(q) > _MAX_TERMS_AT_WORK:
-        atoms = sum(d + e > 0 for d, e in zip(p.degrees(), q.degrees()))
-        dense = prod(int(d + e + 1) for d, e in zip(p.degrees(), q.degrees()))
-        if (
-            min(dense, comb(int(p.total_degree() + q.total_degree()) + atoms, atoms))
-            > _MAX_TERMS_AT_WORK
-        ):
+        degrees = [int(d + e) for d, e in zip(p.degrees(), q.degrees()) if d + e > 0]
+        by_total_degree = comb(
+            int(p.total_degree() + q.total_degree()) + len(degrees), len(degrees)
+        )
+        if min(prod(d + 1 for d in degrees), by_total_degree) > _MAX_TERMS_AT_WORK:
             raise LimitError(f"A symbolic value is past the limit of {_MAX_TERMS_AT_WORK:,} terms.")
     return p * q
 
@@ -177,7 +183,7 @@ def _factor(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     if len(p) > 1 and (len(p) > _MAX_TERMS_TO_FACTOR or p.total_degree() > _MAX_DEGREE_TO_FACTOR):
         return p.leading_coefficient(), [(p / p.leading_coefficient(), 1)]
     degrees = [int(d) + 1 for d in p.degrees() if d > 0] if len(p) > 40 else []
-    if len(degrees) < 2 or prod(degrees) > 20 * len(p):
+    if len(degrees) < 2 or prod(degrees) > 20 * len(p):  # it is short, univariate or sparse
         return p.factor()
     # FLINT first tries small values of the variables. There a sum of rising factorials falls into
     # linear factors, and it takes exponential time to recombine them. So the origin is moved.
@@ -201,7 +207,8 @@ def quotient(ring: Ring, numerator: Polynomial, denominator: Polynomial | None =
     return Symbolic(ring, p, q)
 
 
-def _from_terms(ring: Ring, *terms: dict[tuple[int, ...], Value]) -> Symbolic:
+def _from_terms(ring: Ring, *terms: dict[tuple[int, ...], fmpq]) -> Symbolic:
+    """Rebuild a pickled value. FLINT's polynomials cannot themselves be pickled."""
     return Symbolic(ring, *map(ring.context.from_dict, terms))
 
 
@@ -217,6 +224,12 @@ def symbol(name: str) -> Symbolic:
     return as_symbolic(generator(Atom(name, parameters=frozenset({name}))))
 
 
+def name_of(variable: Value) -> str:
+    """Give the name of a value that is one parameter: the inverse of `symbol`."""
+    (name,) = parameters_of(variable)
+    return name
+
+
 def as_rational(x: object) -> fmpq:
     """Give back a value that the caller knows to be rational. If it is not, that is a fault."""
     if isinstance(x, fmpq):
@@ -229,11 +242,6 @@ def as_symbolic(x: object) -> Symbolic:
     if isinstance(x, Symbolic):
         return x
     raise InternalError(f"{x} should have been symbolic.")
-
-
-def parameters_of(*values: object) -> frozenset[str]:
-    """Give the names of the parameters on which some values, or conditions, depend."""
-    return frozenset[str]().union(*[x.parameters for x in values if isinstance(x, HasAtoms)])
 
 
 def has_parameters(x: Value) -> TypeGuard[Symbolic]:
@@ -274,18 +282,24 @@ def numerator_and_denominator(x: Value) -> tuple[Value, Value]:
 
 
 def gamma_scale(atom: Atom) -> Value:
-    """Give the function's value over the atom's: 1, but for Gamma at a quotient."""
+    """Give the value of an atom's function over that of the atom. It is 1, but in one case.
+
+    For x = p/q, the atom of kind "rgamma" and order s is 1/(q^s Γ(x + s)), so that its recurrence
+    in s needs no division. Then the scale is q^s.
+    """
     if atom.kind != "rgamma" or is_polynomial(atom.arguments[0]):
         return ONE
     return numerator_and_denominator(atom.arguments[0])[1] ** atom.order
 
 
 def product(values: Iterable[Term]) -> Term | fmpq:
+    """Multiply. An empty product is the rational 1."""
     factors = list(values)
     return _in_a_tree(operator.mul, factors) if factors else ONE
 
 
 def total(values: Iterable[Term]) -> Term | fmpq:
+    """Add up. An empty sum is the rational 0."""
     terms = list(values)
     return _in_a_tree(operator.add, terms) if terms else ZERO
 
@@ -293,17 +307,16 @@ def total(values: Iterable[Term]) -> Term | fmpq:
 def _in_a_tree(combine: Callable[[Term, Term], Term], level: list[Term]) -> Term:
     """Combine in pairs, so that the large values meet last."""
     while len(level) > 1:
-        level = [*map(combine, level[::2], level[1::2]), *level[len(level) & ~1 :]]
+        pairs = [*map(combine, level[::2], level[1::2])]
+        level = pairs + level[2 * len(pairs) :]  # an odd one out waits for the next round
     return level[0]
 
 
 def rational(x: Rational | int | float) -> fmpq:
     """Give a Python number as a value, exactly."""
-    return (
-        fmpq(*x.as_integer_ratio())
-        if isinstance(x, float)
-        else fmpq(int(x.numerator), int(x.denominator))
-    )
+    if isinstance(x, float):
+        return fmpq(*x.as_integer_ratio())
+    return fmpq(int(x.numerator), int(x.denominator))
 
 
 def coprime_fraction(numerator: int, denominator: int) -> Fraction:

@@ -30,8 +30,9 @@ from ..arithmetic.conditions import (
 )
 from ..arithmetic.enclosures import integer_part
 from ..arithmetic.functions import apply, choose
-from ..arithmetic.indexed import EMPTY, MAX_TERMS, NOT_WHOLE, Series, at_every_index, over
+from ..arithmetic.indexed import EMPTY, MAX_TERMS, NOT_WHOLE, Series
 from ..arithmetic.sizes import allow_operands
+from ..arithmetic.substitution import at_every_index, over
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, rational, symbol
 from ..combinatorics import Composition
 from ..errors import FormulaError, UndecidedError
