@@ -1,4 +1,15 @@
-"""From a file's bytes to one line of text for each row, and the separator of its cells."""
+"""From a file's bytes to one line of text for each row, and the separator of its cells.
+
+The separator is the first of tab, semicolon, comma, bar and space that most lines have. The lines
+are then mended, so that each can be split by itself in the usual way of CSV:
+
+- the brackets around a printed vector, such as [1, 2, 1] or c(5, 2), are taken off;
+- a comment, or a row of empty cells, is made an empty line;
+- a quoted cell that runs over several lines is joined, and a lone quotation mark is kept as text;
+- in a file whose cells are parted by spaces, a name of several words is put in quotation marks.
+
+The layout is judged from the last rows, since titles and headers stand above the first.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +51,7 @@ class Lines:
     def __init__(self, path: str | os.PathLike[str], as_text: bool = False) -> None:
         self.source = "the standard input" if path == "-" else repr(os.fspath(path))
         text = _text(path, self.source)
-        if text.rstrip(", \n").endswith((*")]}",)):
+        if text.rstrip(", \n").endswith((")", "]", "}")):
             text = _VECTOR.sub(r"\1", text)
         if "[,1]" in text:
             text = _PLACE.sub(r"[\1\2]", text)
@@ -125,6 +136,7 @@ class Lines:
         to the count must be no number, since "oak 1 200" has two readings.
         """
         rows = [row for row in self.tail if any(map(is_numeric, row))]
+        # The count is either the last word of each line, or the first.
         for end, beside, pattern in (-1, -2, r"(.*) (\S+)"), (0, 1, r"(\S+) (.*)"):
             if not all(row[1:] and is_numeric(row[end]) for row in rows):
                 continue
@@ -133,9 +145,12 @@ class Lines:
             table = {i: self.cells(self.texts[i]) for i in self.numbers()}
             counted = {i: row for i, row in table.items() if is_numeric(row[end])}
             lengths = set(map(len, counted.values()))
-            if not is_numeric(rows[0][-1 - end]):  # as R's row names would be
-                lengths |= {2} & {len(table[min(table)])}
-            for i, row in counted.items() if len(lengths) > 1 else ():
+            has_row_numbers = is_numeric(rows[0][-1 - end])  # at the other end, as R prints them
+            if len(table[min(table)]) == 2 and not has_row_numbers:
+                lengths.add(2)
+            if len(lengths) == 1:
+                return
+            for i, row in counted.items():
                 parts = re.fullmatch(pattern, " ".join(row).replace('"', '""'))
                 if parts and row[2:] and not is_numeric(row[beside]):
                     self.texts[i] = '"{}" "{}"'.format(*parts.groups())
@@ -143,6 +158,7 @@ class Lines:
 
 
 def _is_ragged(texts: Iterable[str]) -> bool:
+    """Say whether the lines differ in their numbers of words."""
     return len({len(text.split()) for text in texts}) > 1
 
 

@@ -48,6 +48,7 @@ class Sheet:
         return list(map(self.text, cells.tolist()))
 
     def holds_numbers(self, j: int) -> bool:
+        """Say whether column j is one of numbers. If it starts with a word, look at a sample."""
         if self.cells[0, j] >= 0:
             return True
         distinct = np.unique(~self.cells[:, j], return_counts=True)[0]
@@ -64,6 +65,7 @@ class Sheet:
         return values
 
     def line(self, row: int) -> int:
+        """Give the number of the file's line that holds a row."""
         return next(islice(self.lines.numbers(), row, None))
 
     def error(self, row: int, cause: str) -> InputError:
@@ -105,7 +107,9 @@ def read_sheet(
     kinds = {"title": titles, "comment": lines.comments}
     names = None
     if header is not False:
-        names = [""] * (len(top.rows[first]) == top.width - 1) + top.rows[first]
+        names = top.rows[first]
+        if len(names) == top.width - 1:  # the row names have no heading
+            names = ["", *names]
         kinds["header"] = [first]
     for i in chain(*kinds.values()):
         lines.texts[i] = ""

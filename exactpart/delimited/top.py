@@ -2,6 +2,14 @@
 
 A header has headings above the columns of numbers. A first line that may be either a header or a
 row is never guessed at: the reader's caller says which it is, or the file is refused.
+
+    Trees in plot 4         a title: it has fewer cells than a row, or an empty line after it
+    species,count           the header: it has a word where the rows have numbers
+    oak,5                   the rows
+    ash,2
+
+Lines go by their numbers in the file. A cell is numeric if it is a number or is meant as one, as
+~50 is. It is a word if it is neither that nor a mark for a missing value, such as NA.
 """
 
 from __future__ import annotations
@@ -58,6 +66,7 @@ class Top:
         return min(self.rows)
 
     def _may_be_above_the_data(self, i: int) -> bool:
+        """A line that starts with a number is data. So is one with counts, unless it is apart."""
         row = self.rows[i]
         has_counts = len(row) == self.width and any(is_numeric(row[j]) for j in self.numeric)
         return number_in(row[0]) is None and (not has_counts or self._is_apart(i))
@@ -99,12 +108,14 @@ class Top:
             if self.lines.texts[i][0] == '"':
                 return True
             return all(map(is_word, row)) and (self.width > 2 or None)
+        # A line of another width cannot be compared with the rows, column by column.
         if len(row) != self.width or not below:
             return self.lines.separator != " " and len(row) > 1 and all(map(is_word, row))
-        if not self.numeric:
+        if not self.numeric:  # in a table of words, headings are distinct and never come again
             is_new = set(row).isdisjoint(cell for cells in below for cell in cells)
             return None if is_new and len(set(row)) == len(row) else False
 
+        # Look at what the line has above the numbers. An empty corner is pandas' and R's header.
         cells = [row[j] for j in self.numeric]
         words = [cell for cell in cells if is_word(cell)]
         has_corner = not row[0] and len(set(firsts)) == len(firsts) and any(row)
@@ -112,7 +123,7 @@ class Top:
             return True
         if words and not any(map(is_numeric, cells)):
             return True if words[1:] or _HEADING.fullmatch(words[0]) else None
-        if not words[1:] and len(set(cells)) < len(cells):
+        if not words[1:] and len(set(cells)) < len(cells):  # headings would not repeat
             return False
         return None if words or has_corner or self._may_be_headings(i, cells) else False
 

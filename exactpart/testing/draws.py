@@ -1,39 +1,54 @@
 """Draws that were made elsewhere: a matrix with a row of labels for each draw.
 
 A few items have few set partitions, and each is tested. For more items the test is of the number of
-blocks, and of the partitions of subsets of four that cover the items.
+blocks, and of the partitions of subsets of four that cover the items. If the model is
+exchangeable, every such subset has the model's own law of four items, whatever n is.
+
+The counts go to a `FrequencyTest`, which compares them with their probabilities at a stated rate of
+false alarms. The draws of a Markov chain are correlated, so they count as fewer independent ones:
+their number divided by the chain's autocorrelation time, which batch means estimate.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import combinations
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..candidates.rules import Rule
 from ..combinatorics import SetPartition, set_partitions
 from ..delimited.choices import Choice
+from ..display.sentences import counted
 from ..errors import UndecidedError, whole_number
 from ..laws.law import Law
 from ..models.model import candidate_of, validity_of
 from ..questions.laws import block_count_law
 from .conclusions import Mismatch, Passed
 from .frequencies import FrequencyTest, pooled
-from .matrices import read_draws
+from .matrices import DrawsLike, Matrix, read_draws
 from .targets import MOST_ITEMS, FractionReader, Likelihood, Prior, Target
 
 __tracebackhide__ = True
 
-_FEW_ITEMS, _SUBSET, _SUBSETS = 6, 4, 256
+# What is counted: a set partition of few items; or else a number of blocks, or the name of a way
+# to partition one of the subsets.
+Event: TypeAlias = SetPartition | int | str
+Counts: TypeAlias = NDArray[np.number]  # of one event, in each batch of the draws
+
+_FEW_ITEMS = 6  # which have 203 set partitions
+_SUBSET = 4  # items, whose 15 set partitions are each seen often
+_SUBSETS = 256  # at most
 _CHUNK = 1 << 17  # labels, which fit in the processor's cache
 _MOST_BATCHES, _LEAST_BATCHES = 1024, 32
 
 
 def assert_draws_fit(
-    draws: Any,
+    draws: DrawsLike,
     model: Prior,
     chain: bool = False,
     likelihood: Likelihood | None = None,
@@ -61,10 +76,10 @@ def assert_draws_fit(
     target.require_items(n)
     law, subsets = _expected(target, n)
     if n > _FEW_ITEMS:
-        tested = (
-            f"the partitions of {len(subsets)} set{'s' * (len(subsets) > 1)} of {_SUBSET} items"
-        )
-        notes.append(f"The test is of the number of blocks{f' and {tested}' * bool(subsets)}.")
+        tested = "the number of blocks"
+        if subsets:
+            tested += f" and the partitions of {counted(len(subsets), 'set')} of {_SUBSET} items"
+        notes.append(f"The test is of {tested}.")
     batches = _counts(labels, subsets, min(runs, _MOST_BATCHES) if chain else 1)
     worth = runs / _autocorrelation_time(batches, runs, n) if chain else runs
     if chain:
@@ -88,10 +103,12 @@ def assert_draws_fit(
         raise
 
 
-def _expected(target: Target, n: int) -> tuple[dict[Any, Any], list[tuple[int, ...]]]:
+def _expected(
+    target: Target, n: int
+) -> tuple[dict[Event, Fraction | float], list[tuple[int, ...]]]:
     """Choose the subsets of the items, and give the probability of each event of `_counts`."""
     if n <= _FEW_ITEMS:
-        return target.law(n, FractionReader()), [tuple(range(n))]
+        return dict(target.law(n, FractionReader()).items()), [tuple(range(n))]
     # The runs of neighbours overlap, so that every item is seen with the one before it.
     starts = np.linspace(0, n - _SUBSET, min((n + 1) // 3, _SUBSETS)).round().astype(int)
     gap = (n - 1) // (_SUBSET - 1)
@@ -105,7 +122,7 @@ def _expected(target: Target, n: int) -> tuple[dict[Any, Any], list[tuple[int, .
         labels, weights = np.array([x.labels for x in law]), np.array([*map(float, law.values())])
         return {x: float(p[0]) for x, p in _counts(labels, subsets, 1, weights).items()}, subsets
     if not exchangeable:  # a rule seats its first items in the same way whatever n is
-        subsets = subsets[: isinstance(candidate_of(model), Rule)]
+        subsets = subsets[:1] if isinstance(candidate_of(model), Rule) else []
     events = {k: float(p) for k, p in block_count_law(model, n, digits=15).items()}
     small = target.law(_SUBSET, FractionReader()) if subsets else {}
     return events | {_on(items, x): p for items in subsets for x, p in small.items()}, subsets
@@ -122,14 +139,14 @@ def _on(items: Sequence[int], partition: SetPartition) -> str:
 
 
 def _counts(
-    labels: Any, subsets: list[tuple[int, ...]], batches: int, weights: Any = None
-) -> dict[Any, Any]:
+    labels: Matrix, subsets: list[tuple[int, ...]], batches: int, weights: Counts | None = None
+) -> dict[Event, Counts]:
     """Count each outcome that occurs, in each of so many consecutive batches of the rows."""
     (runs, n), size = labels.shape, len(subsets[0]) if subsets else 1
     partitions = list(set_partitions(size))
     index = np.zeros(2 ** (size * (size - 1) // 2), np.uint8)
     index[_ties(np.array([x.labels for x in partitions]).T)] = range(len(partitions))
-    outcomes: list[Sequence[Any]] = [partitions]
+    outcomes: list[Sequence[Event]] = [partitions]
     if n > _FEW_ITEMS:
         outcomes = [*([_on(items, x) for x in partitions] for items in subsets), range(1, n + 1)]
     values = np.empty((len(outcomes), runs), np.min_scalar_type(max(n, 255)))
@@ -140,7 +157,7 @@ def _counts(
         if n > _FEW_ITEMS:
             columns = np.sort(rows, axis=1).T
             out[-1] = np.einsum("ij->j", columns[1:] != columns[:-1], dtype=out.dtype)  # K - 1
-    batch, counts = np.arange(runs) * batches // runs, dict[Any, Any]()
+    batch, counts = np.arange(runs) * batches // runs, dict[Event, Counts]()
     for names, row in zip(outcomes, values):
         cells = batch * len(names) + row if batches > 1 else row
         table = np.bincount(cells, weights, batches * len(names))
@@ -148,7 +165,7 @@ def _counts(
     return counts
 
 
-def _ties(columns: Any) -> Any:
+def _ties(columns: Matrix) -> NDArray[np.uint16]:
     """Give for each draw a number, whose bits say which pairs of these items share a label."""
     bits = np.zeros(columns.shape[1:], np.uint16)
     for a, b in combinations(columns, 2):
@@ -156,7 +173,7 @@ def _ties(columns: Any) -> Any:
     return bits
 
 
-def _autocorrelation_time(batches: Mapping[Any, Any], runs: int, n: int) -> float:
+def _autocorrelation_time(batches: Mapping[Event, Counts], runs: int, n: int) -> float:
     """Estimate how many steps of the chain are worth one independent draw, for the slowest event.
 
     The frequency in a long batch of m steps has the variance τ p (1 - p)/m. Batches are merged

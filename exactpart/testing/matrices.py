@@ -1,24 +1,37 @@
-"""An array, a DataFrame or files of draws, read as numbers with a row for each draw."""
+"""An array, a DataFrame or files of draws, read as numbers with a row for each draw.
+
+A draw gives each item a label, and two items are in one block if their labels are equal. So labels
+may be any numbers or words, and are here replaced by numbers that tie in just the same places.
+A sampler's output often has other columns too: `label_columns.py` says which are the items'.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ..combinatorics import SetPartition
 from ..delimited.cells import MISSING, number_in
 from ..delimited.choices import Choice, heading, names_in, place, places, unused_columns
 from ..delimited.sheet import Integers, Sheet, read_sheet
+from ..display.files import FilePath
 from ..errors import InputError
 from .label_columns import Row, doubts, outside_the_series, possible_items
 from .results import sizes_in
 
 __tracebackhide__ = True
+
+#: An array, a DataFrame or a list, with a row of labels for each draw; or one file or several.
+DrawsLike: TypeAlias = (
+    "ArrayLike | FilePath | Iterable[FilePath | SetPartition | Iterable[Hashable]]"
+)
+Matrix: TypeAlias = NDArray[np.generic]
 
 _HEAD = 50  # the rows that show whether a column holds labels
 _SPREAD = 100  # and so many more, from all over the table
@@ -28,25 +41,29 @@ _SPREAD = 100  # and so many more, from all over the table
 class Draws:
     """`labels` tie where the draws' do, chain after chain. `notes` say what was left out."""
 
-    labels: Any
+    labels: Matrix
     chains: int
     notes: list[str]
 
 
 def read_draws(
-    draws: Any, columns: Choice | None, chain_column: str | int | None, burn_in: int
+    draws: DrawsLike, columns: Choice | None, chain_column: str | int | None, burn_in: int
 ) -> Draws:
     """Read a table, or a list of files. The first `burn_in` draws of each chain are left out."""
-    are_files = isinstance(draws, list | tuple) and draws and all(map(_is_path, draws))
+    sources: list[DrawsLike] = [draws]
+    if isinstance(draws, list | tuple) and draws and all(map(_is_path, draws)):
+        sources = list(draws)
     headings = [*names_in(columns), *names_in(chain_column)]
     chains, notes, items = [], [], []
-    for source in draws if are_files else [draws]:
+    for source in sources:
         table = _File(source, headings) if _is_path(source) else _Array(source)
         key = None if chain_column is None else place(chain_column, table.names, "column")
         kept = _label_columns(table, columns, key)
         items.append([table.names[j] for j in kept])
         if items[-1] != items[0]:
-            raise InputError(f"{source} and {draws[0]} do not have the same columns of labels.")
+            raise InputError(
+                f"{source!s} and {sources[0]!s} do not have the same columns of labels."
+            )
         if left_out := table.left_out(kept):
             notes.append(f"Left out{table.where}: {', '.join(left_out)}.")
         labels = table.labels(kept)
@@ -71,7 +88,7 @@ def read_draws(
     return Draws(labels, len(chains), notes)
 
 
-def _is_path(source: object) -> bool:
+def _is_path(source: object) -> TypeGuard[FilePath]:
     return isinstance(source, str | os.PathLike)
 
 
@@ -80,7 +97,7 @@ class _Array:
 
     where = ""
 
-    def __init__(self, draws: Any) -> None:
+    def __init__(self, draws: DrawsLike) -> None:
         self.cells = _as_array(draws)
         self.names = list(map(str, getattr(draws, "columns", [""] * self.cells.shape[1])))
 
@@ -90,11 +107,12 @@ class _Array:
     def left_out(self, kept: list[int]) -> list[str]:
         return unused_columns(self.names, kept)
 
-    def chosen(self, columns: list[int]) -> Any:
+    def chosen(self, columns: list[int]) -> Matrix:
         is_all = columns == list(range(len(self.names)))
         return self.cells if is_all else self.cells.take(columns, axis=1)
 
-    def labels(self, columns: list[int]) -> Any:
+    def labels(self, columns: list[int]) -> Matrix:
+        """Give these columns as numbers. A missing label is a fault."""
         labels = self.chosen(columns)
         if labels.dtype.kind not in "biuf":
             cells = labels.ravel().tolist()
@@ -126,7 +144,7 @@ class _File(_Array):
 
     def labels(self, columns: list[int]) -> Integers:
         """Give equal numbers one code. Among numbers, a word is a fault."""
-        cells = self.chosen(columns)
+        cells = self.chosen(columns).astype(np.int32, copy=False)
         ends = self.sheet.texts(cells[0]), self.sheet.texts(cells[-1])
         is_numeric = any(None not in map(number_in, row) for row in ends)
         codes: dict[Hashable, int] = {}
@@ -154,13 +172,14 @@ def _label(cell: str) -> Decimal | str:
     return cell if (number := number_in(cell)) is None else number
 
 
-def _as_array(draws: Any) -> Any:
+def _as_array(draws: Any) -> Matrix:
+    """Make a matrix of rows that may be lists, arrays or set partitions."""
     is_column = getattr(draws, "ndim", 0) == 1 and draws.dtype == object  # each entry is a row
     rows = list(draws) if isinstance(draws, Iterator) or is_column else draws
     if isinstance(rows, list | tuple):
         rows = [row.labels if isinstance(row, SetPartition) else row for row in rows]
         for i, row in enumerate(rows):
-            if not hasattr(row, "__len__") or len(row) != len(rows[0]):
+            if not isinstance(row, Sized) or len(row) != len(rows[0]):
                 raise InputError(f"Draw {i + 1} must be a row of labels, as long as the first.")
     if (labels := np.asarray(rows)).ndim != 2 or not labels.size:
         raise InputError(f"draws has the shape {labels.shape}: give a row of labels for each draw.")

@@ -83,7 +83,10 @@ def tree_table(graph: Graph) -> Table:
 
 
 def _outline_rows(graph: Graph) -> Iterator[tuple[Node, Sequence[Cell]]]:
-    stack = [(root, None, "", "") for root in reversed(levels(graph)[0])]
+    # Each entry has a node, the step to it, the lines that lead to it, and those to its children.
+    stack: list[tuple[Node, Cell, str, str]] = [
+        (root, None, "", "") for root in reversed(levels(graph)[0])
+    ]
     while stack:
         node, step, branch, indent = stack.pop()
         yield node, (branch + pretty(node), step, probability_in(graph.nodes[node]))

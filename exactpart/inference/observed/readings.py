@@ -1,4 +1,20 @@
-"""The ways in which a table may hold a sample, and the questions that tell them apart."""
+"""The ways in which a table may hold a sample, and the questions that tell them apart.
+
+A sample is a list of block sizes: how many individuals were seen of each species. A file may hold
+
+    a column of counts    a row for each species, or for each species at each site
+    a row of counts       a column for each species, and a row for each site
+    labels                a row for each individual, with its species
+    multiplicities        a row for each size, with how many species were seen so often
+
+`Readings` has a method for each. The rule throughout is that a wrong sample is worse than none. So
+where the table's structure allows two samples, the method raises an error that gives the line,
+both readings, and the option that picks each. The sample that it does return comes with a report
+of everything that was left out.
+
+A `Sheet` is the file's table, below its header. Rows and columns are numbered from 0 here, and
+from 1 for users. `sheet.error(row, cause)` makes an error that names the row's line in the file.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +41,13 @@ class Sample(tuple[int, ...]):
 
 
 class Readings:
-    """A sheet, with a method for each way in which it may hold a sample."""
+    """A sheet, with a method for each way in which it may hold a sample.
+
+    numeric       the columns that hold numbers, and so may hold counts
+    name_column   the column that names the rows, if there is one
+    left_out      a phrase for each line that is not read, for the report
+    totals        the rows or columns that the user says are totals, or "none"
+    """
 
     def __init__(self, sheet: Sheet, blank_is_zero: bool, totals: Choice | None) -> None:
         self.sheet, self.blank_is_zero, self.totals = sheet, blank_is_zero, totals
@@ -43,13 +65,16 @@ class Readings:
             self.numeric = list(range(0 not in self.numeric, width))
 
     def __getitem__(self, j: int) -> Integers:
+        """Give the cells of column j."""
         return self.sheet.cells[:, j]
 
     def _unlike_names(self, j: int) -> tuple[bool, bool, int]:
+        """Rank a column as one of names: those that are constant or hold numbers come last."""
         return bool(np.all(self[j] == self[j][0])), self.sheet.holds_numbers(j), j
 
     @cached_property
     def names(self) -> list[str]:
+        """The name of each row, or "" for each if they have none."""
         if self.name_column is None:
             return [""] * len(self.rows)
         return self.sheet.texts(self[self.name_column])
@@ -59,6 +84,8 @@ class Readings:
         keys = [] if by is None else places(by, self.header, "column")
         j = self._only_column(keys) if choice is None else self._column_place(str(choice))
         named = self.name_column is not None and not self.sheet.holds_numbers(self.name_column)
+
+        # Leave out the totals: those that the user names, or else one that is certain.
         rows = self.rows
         if self.totals is not None:
             rows = np.delete(rows, self._named_totals(self.names, "row"))
@@ -93,6 +120,8 @@ class Readings:
                 f"the site{some([self.header[j] for j in self.numeric])}. Name those that hold "
                 "counts with --columns, as in --columns oak:elm, or give --columns all",
             )
+
+        # Find the columns of counts.
         keys = [] if by is None else places(by, self.header, "column")
         if columns is None or columns == "all":
             chosen = [j for j in self.numeric if j not in keys]
@@ -112,6 +141,7 @@ class Readings:
         if not chosen:
             raise sheet.error(0, "starts a table with no column of counts")
 
+        # A table with no names at all may be one list, which runs over several lines.
         if sheet.is_wrapped or (choice == "all" and not (sheet.header or any(self.names))):
             counts = counts_in(sheet, self.rows, chosen, self.blank_is_zero).ravel()
             names = [""] * len(counts)
@@ -171,6 +201,7 @@ class Readings:
         return self._sample(repeated(sorted(zip(sizes, times), reverse=True)), lambda i: "", pair)
 
     def _only_column(self, keys: list[int]) -> int:
+        """Find the column of counts when the user has named none. There must be just one."""
         numeric = [j for j in self.numeric if j not in keys]
         offer = f"--column{some([self.header[j] for j in numeric])}"
         if len(numeric) > 2 or (keys and len(numeric) == 2):
@@ -217,6 +248,7 @@ class Readings:
         return min(max(j, 1), len(self.header) - 1)
 
     def _chosen_rows(self, choice: str | int | None, keys: list[int]) -> Integers:
+        """Find the row that is chosen or, with `keys`, all the rows that have its name there."""
         if choice is None and len(self.rows) > 1:
             raise InputError(f"--columns needs a row: choose one with --row{some(self.names)}.")
         if keys:
@@ -250,11 +282,13 @@ class Readings:
         return list(map(", ".join, zip(*texts)))
 
     def _named_totals(self, names: list[str], kind: str) -> list[int]:
-        return (
-            [] if self.totals is None or self.totals == "none" else places(self.totals, names, kind)
-        )
+        """Find the rows, or the columns, that the user says are totals."""
+        if self.totals is None or self.totals == "none":
+            return []
+        return places(self.totals, names, kind)
 
     def _refuse_repeated_names(self) -> None:
+        """A name that comes again suggests a row for each species at each site."""
         if repeat := _first_repeat(self.names):
             words = [j for j in range(len(self.header)) if not self.sheet.holds_numbers(j)]
             # Latin names may share their genus.
@@ -271,11 +305,13 @@ class Readings:
             )
 
     def _numbers_the_rows(self, j: int) -> bool:
+        """Say whether a column reads 1, 2, 3, ..."""
         return len(self.rows) > 2 and np.array_equal(self[j], self.rows + 1)
 
     def _sample(
         self, counts: Sequence[int], name_of: Callable[[int], str], used: Sequence[int | None]
     ) -> Sample:
+        """Drop the counts of 0, and write the report. `used` lists the columns that were read."""
         sample = Sample(filter(None, counts))
         sample.report = (
             f"Read n = {sum(sample):,} items in k = {len(sample):,} blocks "
@@ -299,6 +335,7 @@ def _first_repeat(values: Sequence[str | int]) -> tuple[int, int] | None:
 
 
 def _total_or_count(counts: Integers, i: int, names: list[str]) -> str:
+    """Ask whether count i is a total. The option that is offered takes any summaries after it."""
     name = names[i] if names[i] and not {*",:*"} & {*names[i]} else str(i + 1)
     is_above_summaries = 0 < i < len(counts) - 1 and counts[i] == counts[:i].sum()
     choice = shlex.quote(f"{name}:" if is_above_summaries else name)
