@@ -55,7 +55,6 @@ if TYPE_CHECKING:
     from ..laws.sampling.labels import Sampler
 
 MAX_STEPS = 2_000_000  # for one probability
-_FEW_ITEMS = 30  # whose exact law is quickly had
 
 
 @dataclass(frozen=True)
@@ -181,8 +180,7 @@ class Construction(Composite[Part]):
         if self.parameters:
             request.admit(request.cost_of_entries(n, [self.value((2,))[0]] if n > 1 else []))
         self.require_parts(n)
-        small = request.exact or (n <= _FEW_ITEMS and not self.numerical)
-        return Computed(partial(self._counts, n, request.limit), request.exact, small)
+        return Computed(partial(self._counts, n, request.limit), request.exact)
 
     @property
     def _most_items(self) -> tuple[int, ...]:

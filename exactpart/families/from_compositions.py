@@ -88,7 +88,7 @@ class Shuffled(Eppf):
         return ProofAttempt(self.largest_n or 0) if is_law else None
 
     def shapes(self, request: Request) -> Masses:
-        return Computed(partial(self._shapes, request.n, request.k), request.exact, small=True)
+        return Computed(partial(self._shapes, request.n, request.k), request.exact)
 
     def _shapes(self, n: int, k: int | None, lift: Lift) -> dict[Shape, Mass]:
         law = self.shape_law(n)

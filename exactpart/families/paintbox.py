@@ -221,8 +221,7 @@ class Paintbox(Eppf):
         request.admit(
             steps(len(values) * atoms * n, MAX_STEPS), request.cost_of_entries(entries, values)
         )
-        small = request.is_small(entries, values)
-        return Computed(partial(_block_counts, self, n), request.exact, small)
+        return Computed(partial(_block_counts, self, n), request.exact)
 
     def sampler(self, n: int, limit: bool) -> Sampler:
         """Colour each item by itself. One that falls in the dust gets a colour of its own."""

@@ -98,8 +98,7 @@ class WithDust(Construction):
         request.admit(steps((shape.count(1) + 1) * (m + 1) ** 2 * (1 + m // 100), MAX_STEPS))
         values = [self.chance, self.value((2,))[0]]
         request.admit(request.cost_of_entries(m + 1, values))
-        small = request.is_small(m + 1, values) and not self.numerical
-        return Computed(partial(self._posterior_counts, request), request.exact, small)
+        return Computed(partial(self._posterior_counts, request), request.exact)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
         shape, m, model = (

@@ -301,7 +301,7 @@ class WithPrior(Construction):
             return None
         what = "it would take {} means under the prior"
         request.admit(Cost(request.to_come, self.most_items[1], what, bytes_each=100 * request.n))
-        return Computed(partial(self._posterior_counts, request), exact=False, small=False)
+        return Computed(partial(self._posterior_counts, request), exact=False)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
         joint, whole = self._counts_of(request), self.mass(shape_of(request.given), enclose)

@@ -33,7 +33,7 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from ..laws.block_counts import block_count_masses
-from ..laws.gibbs.counts import PitmanYorMoments
+from ..laws.gibbs.pitman_yor import PitmanYorMoments
 from ..laws.masses import WithMoments
 from ..laws.moments import closed_form
 from ..models.model import Model, candidate_of

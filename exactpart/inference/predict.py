@@ -19,6 +19,7 @@ from ..families.spelling import as_model
 from ..formulas.expression import Name
 from ..laws.block_counts import last_opening
 from ..laws.law import Law
+from ..laws.masses import settled
 from ..laws.second_opinions import confirmed_probability
 from ..laws.tables import notes_of, sample_text
 from ..models.given import read_sample, require_predictions
@@ -53,10 +54,10 @@ def discovery_probability(
     given, n, _ = read_sample(given)
     require_predictions(candidate, n + m + 1, given)
     request = make_request(candidate, n + m + 1, digits, limit, given)
-    chance, affordable = last_opening(request)
+    chance = last_opening(request)
     require_law(request)
     form = request.presentation
-    return confirmed_probability(form.number(chance, affordable), form)
+    return confirmed_probability(settled(form.number, chance, request.exact), form)
 
 
 def predict(

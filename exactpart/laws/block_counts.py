@@ -3,17 +3,19 @@
 The quick ones need a Gibbs form, p(c) = V(n, k) ∏ ρ(n_j). Then P(K_n = k) = V(n, k) S(n, k), where
 S(n, k) sums ∏ ρ(n_j) over the set partitions with k blocks. It is a generalised Stirling number if
 ρ(m) = (1 - σ)_(m - 1) for a discount σ, and in any case a coefficient of a power of a series.
+
+A `Request` holds the model, n, any given sample and the digits asked for. A `Method` says whether it
+applies to a request, what it would cost, and how it gets the `Masses`, which are the probabilities,
+exact or as balls. The first method that applies is used. Costs decide only what is refused.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from math import isqrt
 
-from ..arithmetic.lifts import Lift, Mass, summed
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE
 from ..candidates.factored import factored
@@ -22,7 +24,7 @@ from ..candidates.structure import structure_of
 from ..formulas.evaluation import Blocks
 from .chains import OverBlockCounts, Seats
 from .costs import FEWER_ITEMS, MAX_EXACT_DIGITS, WITH_DIGITS, Cost, steps
-from .gibbs.counts import MAX_TRIANGLE_STEPS, GibbsCounts, PitmanYorCounts, PitmanYorMoments
+from .gibbs.counts import MAX_TRIANGLE_STEPS, GibbsCounts, PitmanYorCounts
 from .gibbs.form import (
     Gibbs,
     GibbsAfterSample,
@@ -32,26 +34,26 @@ from .gibbs.form import (
     gibbs_of,
     preview,
 )
+from .gibbs.pitman_yor import PitmanYorMoments
 from .gibbs.series import by_powers
 from .gibbs.stirling import StirlingRow
-from .masses import Computed, Listed, Masses
+from .masses import Computed, Listed, Masses, Quantity
 from .methods import AnyMethod, Method, by_first_method, ready_made
 from .mixed_counts import MixedCounts
 from .protocols import CountsBlocks, CountsNewBlocks
 from .request import Request
 from .seating import by_seating
-from .shapes import shape_masses
+from .shapes import from_shapes
 
 MAX_N_IN_BALLS = 250_000
 MAX_N_BY_POWERS, MAX_EXACT_N_BY_POWERS = 3_000, 500
 MAX_ENTRIES_ONE_BY_ONE = 10_000
-_FEW_POWERS = 200  # so many can be had exactly, to settle how a digit rounds
 _DIGITS_OF_A_FLOAT = 20  # its 17, and some to spare
 
 
 def block_count_masses(request: Request) -> Masses:
     """Give the law of K_n."""
-    return by_first_method(METHODS, request)
+    return by_first_method(METHODS, request, block_count_masses)
 
 
 def new_block_masses(request: Request, k: int) -> MixedCounts:
@@ -65,22 +67,21 @@ def gibbs_counts(request: Request, gibbs: Gibbs) -> Masses:
     return method.run(request, gibbs)
 
 
-def last_opening(request: Request) -> tuple[Callable[[Lift], Mass], bool]:
-    """Give the chance that item n opens a block, and whether it is small enough to have exactly.
+def last_opening(request: Request) -> Quantity:
+    """Give the chance that item n opens a block.
 
     It is E[K_n] - E[K_(n-1)], unless Pitman-Yor's weights give it a closed form.
     """
     n, seated, k = request.n, sum(request.start), len(request.start)
     if n == 1:
-        return (lambda lift: lift(ONE)), True
+        return lambda lift: lift(ONE)
     if request.exchangeable and (
         weights := structure_of(structure_of(request.candidate).simplest).pitman_yor
     ):
-        values = [weights.sigma, weights.theta + n]
-        request.admit(request.cost_of_entries(1, values))
-        return PitmanYorMoments(weights, (seated, k), n - 1).opening, request.is_small(1, values)
+        request.admit(request.cost_of_entries(1, [weights.sigma, weights.theta + n]))
+        return PitmanYorMoments(weights, (seated, k), n - 1).opening
     after, before = new_block_masses(request, k), new_block_masses(replace(request, n=n - 1), k)
-    return (lambda lift: after.mean(lift) - before.mean(lift)), after.affordable
+    return lambda lift: after.mean(lift) - before.mean(lift)
 
 
 def posterior_odds(request: Request) -> list[tuple[Product, Request]]:
@@ -97,10 +98,12 @@ def posterior_odds(request: Request) -> list[tuple[Product, Request]]:
 
 
 def _all_seated(request: Request) -> Masses | None:
+    """If no item is still to come, K_n is the sample's number of blocks."""
     return Listed({len(request.given): ONE}) if request.given and not request.to_come else None
 
 
 def _posterior_mixture(request: Request) -> Masses | None:
+    """After a sample, a mixture of exchangeable laws is their mixture with the posterior odds."""
     if not (request.given and request.exchangeable and structure_of(request.candidate).components):
         return None
     odds, parts = zip(*posterior_odds(request))
@@ -108,23 +111,11 @@ def _posterior_mixture(request: Request) -> Masses | None:
 
 
 def _own(request: Request) -> Masses | None:
+    """Some families, such as a paintbox, have a formula of their own."""
     model = request.candidate
     if request.given:
         return model.block_counts_after(request) if isinstance(model, CountsNewBlocks) else None
     return model.block_counts(request) if isinstance(model, CountsBlocks) else None
-
-
-def _from_shapes(request: Request) -> Masses:
-    """P(K_n = k) is the mass of the shapes with k blocks (Proposition 5)."""
-    shapes = shape_masses(request)
-    return Computed(partial(_by_length, shapes), request.exact, shapes.affordable)
-
-
-def _by_length(shapes: Masses, lift: Lift) -> dict[int, Mass]:
-    terms = defaultdict[int, list[Mass]](list)
-    for shape, mass in shapes.by_outcome(lift).items():
-        terms[len(shape)].append(mass)
-    return {k: summed(terms[k]) for k in sorted(terms)}
 
 
 # A row of generalised Stirling numbers.
@@ -152,13 +143,13 @@ def _row_costs(request: Request, gibbs: Gibbs, width: int) -> Iterator[Cost]:
 
 
 def _stirling_costs(request: Request, gibbs: Gibbs, width: int = 0) -> Iterator[Cost]:
-    assert gibbs.sigma is not None
+    """`width` is the number of values of K_n, where `gibbs` is only that of the first items."""
     width = width or _width(request, gibbs)
     yield from _row_costs(request, gibbs, width)
     if isinstance(gibbs, GibbsAfterSample):
         yield Cost(width - 1, MAX_ENTRIES_ONE_BY_ONE, "it would take {} values of V")
-    most_blocks = gibbs.start[1] + width - 1
-    row = StirlingRow(request.n, most_blocks, gibbs.sigma, gibbs.slope, gibbs.start)
+    row = replace(StirlingRow.of(gibbs, gibbs.start[1] + width - 1), n=request.n)
+    # With digits, floats or integrals stand in for the triangle, but only up to MAX_N_IN_BALLS.
     if row.method(request.exact) == "triangle" and (request.exact or row.depth >= MAX_N_IN_BALLS):
         yield steps(width * (row.depth + 1 - width // 2), MAX_TRIANGLE_STEPS)
     elif width > 1:
@@ -166,11 +157,10 @@ def _stirling_costs(request: Request, gibbs: Gibbs, width: int = 0) -> Iterator[
 
 
 def _stirling_row(request: Request, gibbs: Gibbs) -> Masses:
-    small = request.is_small(_width(request, gibbs), gibbs.typical_values)
     digits = request.digits if request.digits and not request.floats else _DIGITS_OF_A_FLOAT
-    if isinstance(gibbs, GibbsFromRule) and gibbs.pitman_yor:
-        return PitmanYorCounts(gibbs, small, digits, gibbs.pitman_yor)
-    return GibbsCounts(gibbs, small, digits)
+    if gibbs.pitman_yor:
+        return PitmanYorCounts(gibbs, digits, gibbs.pitman_yor)
+    return GibbsCounts(gibbs, digits)
 
 
 # Powers of the series Σ ρ(m) z^m/m!.
@@ -190,15 +180,14 @@ def _powers_costs(request: Request, gibbs: Gibbs) -> Iterator[Cost]:
 
 
 def _powers(request: Request, gibbs: Gibbs) -> Masses:
-    n = request.n
-    small = request.exact or (n <= _FEW_POWERS and request.is_small(n, gibbs.typical_values))
-    return Computed(partial(by_powers, gibbs), request.exact, small)
+    return Computed(partial(by_powers, gibbs), request.exact)
 
 
 # If a block's weight is linear in its size, then K_1, K_2, ... is a Markov chain.
 
 
 def _chain_of_counts(request: Request) -> OverBlockCounts | None:
+    """An EPPF has a seating rule only if it is exchangeable."""
     is_seated = request.exchangeable or isinstance(request.candidate, Rule)
     rule = is_seated and structure_of(request.candidate).linear
     return OverBlockCounts(request.n, rule, Seats(request.candidate)) if rule else None
@@ -216,5 +205,5 @@ METHODS: list[AnyMethod] = [
     BY_STIRLING_ROW,
     BY_POWERS,
     by_seating("a chain over the number of blocks", _chain_of_counts),
-    ready_made("from the shapes", _from_shapes),
+    from_shapes(len),
 ]

@@ -3,34 +3,38 @@
 Each has a table of methods. A mixture asks its components, and a Gibbs form has generating
 functions (`gibbs/sizes.py`). Any other model gets these laws from its shapes or, for the first
 block where the order of the blocks may matter, from a chain that keeps that block apart.
+
+A `Request` holds the model, n and the digits asked for. A `Method` says whether it applies, what it
+would cost, and how it gets the `Masses`, which are the probabilities, exact or as balls according
+to the `lift`. The first method of a table that applies is used. A shape is the list of the block
+sizes, largest first; a composition has them in the order in which the blocks appear.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, summed
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
-from ..combinatorics import Composition, Shape, multiplicities, shape_of
+from ..combinatorics import Composition, multiplicities, shape_of
 from ..combinatorics.sizes import grow
 from .chains import Moves, OverSizes
 from .costs import FEWER_ITEMS, WITH_DIGITS, Cost
-from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of
+from .gibbs.form import Gibbs, gibbs_of
 from .gibbs.sizes import FirstBlock, LargestBlock, Multiplicity
-from .masses import Computed, Masses, Pushforward
+from .masses import Computed, Masses, added_up, as_ball
 from .methods import AnyMethod, Method, by_first_method, ready_made
 from .mixed_counts import MixedCounts
 from .request import Request
 from .seating import by_seating, seats_for
-from .shapes import shape_masses
+from .shapes import from_shapes, law_of_statistic, shape_masses
 
 
 class MostItems(NamedTuple):
@@ -41,19 +45,18 @@ class MostItems(NamedTuple):
 
 
 MAX_COUNTS, MAX_EXACT_COUNTS, MAX_MEAN = 20_000, 2_000, 1_000  # for the whole law of M_r
-_FEW_ITEMS = 100  # whose law can be had exactly, to settle how a digit rounds
 
 
 def largest_block_masses(request: Request) -> Masses:
-    return by_first_method(LARGEST_METHODS, request)
+    return by_first_method(LARGEST_METHODS, request, largest_block_masses)
 
 
 def first_block_masses(request: Request) -> Masses:
-    return by_first_method(FIRST_METHODS, request)
+    return by_first_method(FIRST_METHODS, request, first_block_masses)
 
 
 def multiplicity_masses(request: Request) -> Masses:
-    return by_first_method(MULTIPLICITY_METHODS, request)
+    return by_first_method(MULTIPLICITY_METHODS, request, multiplicity_masses)
 
 
 def _of_components(law: Callable[[Request], Masses]) -> AnyMethod:
@@ -70,7 +73,7 @@ def _of_components(law: Callable[[Request], Masses]) -> AnyMethod:
 
 
 def _of_gibbs_form(
-    masses: Callable[[Request, Gibbs, bool], Masses],
+    masses: Callable[[Request, Gibbs], Masses],
     restaurant: MostItems,
     pitman_yor: MostItems,
     other: MostItems,
@@ -79,7 +82,7 @@ def _of_gibbs_form(
 
     def costs(request: Request, gibbs: Gibbs) -> Iterator[Cost]:
         n, most = request.n, other
-        if isinstance(gibbs, GibbsFromRule) and gibbs.pitman_yor:
+        if gibbs.pitman_yor:
             most = restaurant if gibbs.sigma == 0 else pitman_yor
         advice = WITH_DIGITS if request.exact and n <= most.with_digits else FEWER_ITEMS
         most_items = most.exactly if request.exact else most.with_digits
@@ -87,10 +90,7 @@ def _of_gibbs_form(
         if request.candidate.parameters:
             yield request.cost_of_entries(n**2, gibbs.typical_values)
 
-    def work(request: Request, gibbs: Gibbs) -> Masses:
-        return masses(request, gibbs, request.exact or request.n <= _FEW_ITEMS)
-
-    return Method("a Gibbs form's series", gibbs_of, work, costs)
+    return Method("a Gibbs form's series", gibbs_of, masses, costs)
 
 
 def _admit_whole_law(request: Request, masses: Multiplicity) -> None:
@@ -100,16 +100,8 @@ def _admit_whole_law(request: Request, masses: Multiplicity) -> None:
     request.admit(Cost(masses.most, most, "the law has {} entries", advice))
     if not request.exact:
         with at_precision(FIRST_PRECISION):
-            mean = float(masses.mean(enclose))
+            mean = float(as_ball(masses.mean(enclose)))
         request.admit(Cost(mean, MAX_MEAN, "the mean is {}", advice))
-
-
-def _image(request: Request, f: Callable[[Shape], int]) -> Masses:
-    """Give the law of a function of the shape."""
-    shapes, groups = shape_masses(request), defaultdict[int, list[int]](list)
-    for position, shape in enumerate(shapes.outcomes):
-        groups[f(shape)].append(position)
-    return Pushforward(shapes, dict(sorted(groups.items())))
 
 
 def _first_from_shapes(request: Request) -> Masses | None:
@@ -117,17 +109,20 @@ def _first_from_shapes(request: Request) -> Masses | None:
     items_are_alike = request.exchangeable if is_rule else request.by_shape
     if request.given or not items_are_alike:
         return None
-    shapes = shape_masses(request)
-    return Computed(partial(_size_biased, shapes, request.n), request.exact, shapes.affordable)
+    return Computed(partial(_size_biased, shape_masses(request), request.n), request.exact)
 
 
 def _size_biased(shapes: Masses, n: int, lift: Lift) -> dict[int, Mass]:
-    """If the items are exchangeable, the first is any one of them."""
-    terms = defaultdict[int, list[Mass]](list)
-    for shape, mass in shapes.by_outcome(lift).items():
-        for size, m in multiplicities(shape).items():
-            terms[size].append(mass * (size * m))
-    return {size: summed(terms[size]) / n for size in sorted(terms)}
+    """If the items are exchangeable, the first is any one of the n.
+
+    So with m blocks of one size, it is in such a block with probability m size/n.
+    """
+    sums = added_up(
+        (size, mass * (size * m))
+        for shape, mass in shapes.by_outcome(lift).items()
+        for size, m in multiplicities(shape).items()
+    )
+    return {size: mass / n for size, mass in sums.items()}
 
 
 @dataclass(frozen=True)
@@ -146,7 +141,9 @@ class _FirstApart(OverSizes):
     @property
     def size(self) -> tuple[int, str]:
         states, what = super().size
-        return states * (1 + self.to_come // 4 * self.by_shape), what
+        if self.by_shape:  # a shape is then several states, one for each size that may be first
+            states *= 1 + self.to_come // 4
+        return states, what
 
     def moves(self, state: Composition, seated: int) -> Moves[Composition]:
         weights, whole, _ = self.seats(state)
@@ -159,18 +156,18 @@ class _FirstApart(OverSizes):
 LARGEST_METHODS: list[AnyMethod] = [
     _of_components(largest_block_masses),
     _of_gibbs_form(
-        lambda request, gibbs, small: LargestBlock(gibbs, small),
+        lambda request, gibbs: LargestBlock(gibbs),
         restaurant=MostItems(2_000, 2_000),
         pitman_yor=MostItems(2_000, 600),
         other=MostItems(1_000, 150),
     ),
-    ready_made("from the shapes", lambda request: _image(request, max)),
+    from_shapes(max),
 ]
 
 FIRST_METHODS: list[AnyMethod] = [
     _of_components(first_block_masses),
     _of_gibbs_form(
-        lambda request, gibbs, small: FirstBlock(gibbs, small),
+        lambda request, gibbs: FirstBlock(gibbs),
         restaurant=MostItems(1_000_000, 10_000),
         pitman_yor=MostItems(1_000_000, 10_000),
         other=MostItems(2_000, 400),
@@ -185,12 +182,12 @@ FIRST_METHODS: list[AnyMethod] = [
 MULTIPLICITY_METHODS: list[AnyMethod] = [
     _of_components(multiplicity_masses),
     _of_gibbs_form(
-        lambda request, gibbs, small: Multiplicity(
-            gibbs, small, request.r, partial(_admit_whole_law, request)
-        ),
+        lambda request, gibbs: Multiplicity(gibbs, request.r, partial(_admit_whole_law, request)),
         restaurant=MostItems(1_000_000, 1_000_000),
         pitman_yor=MostItems(1_000_000, 1_000_000),
         other=MostItems(2_000, 400),
     ),
-    ready_made("from the shapes", lambda request: _image(request, lambda x: x.count(request.r))),
+    ready_made(
+        "from the shapes", lambda request: law_of_statistic(request, lambda x: x.count(request.r))
+    ),
 ]

@@ -33,14 +33,12 @@ from ..formulas.presentation import Presentation, to_python
 from ..formulas.printing import plain
 from ..formulas.typed_floats import SIGNIFICANT_DIGITS
 from ..formulas.writing import formula_of
-from .masses import Listed, Masses, Pushforward, WithMoments
+from .masses import Listed, Masses, Pushforward, Quantity, WithMoments, as_ball, settled
 from .second_opinions import confirm_masses, confirm_numbers, confirmed_probability
 from .tables import Caption, TabulatedLaw
 
-_MOST_ITEMS_FOR_A_TIE = 5000  # to be settled exactly, although digits were asked for
 _FEW_READS = 100  # of single entries, each checked; one who reads more is reading the whole law
 
-Quantity: TypeAlias = Callable[[Lift], Mass]
 Again: TypeAlias = Callable[[Mapping[Any, Any]], "Law"]
 
 
@@ -222,16 +220,15 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def _at_least(self, x: Quantity, y: Quantity) -> bool:
         """Decide x ≥ y by enclosures or, where they are equal, exactly. Floats get their slack."""
         slack = 1 - rational(self.tolerance or 0)
-        small = self._masses.affordable or self._caption.n <= _MOST_ITEMS_FOR_A_TIE
-        exact = small or self._presentation.is_exact
 
         def excess(lift: Lift) -> Mass:
             return x(lift) - y(lift) * lift(slack)
 
-        with at_precision(FIRST_PRECISION):  # a sign is settled sooner than a digit is
-            if (ball := excess(enclose)) > 0 or ball < 0:
-                return bool(ball > 0)
-        return rounded(excess, 1, exact).decimal >= 0
+        for bits in (FIRST_PRECISION, 2 * FIRST_PRECISION):  # a sign is settled before a digit is
+            with at_precision(bits):
+                if not (ball := as_ball(excess(enclose))).contains(0):
+                    return bool(ball > 0)
+        return rounded(excess, 1).decimal >= 0
 
     def mean(self) -> Any:
         """Give Σ x P(x)."""
@@ -272,7 +269,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
             mean = self._expectation(values, lift)
             return f(self._expectation([x * x for x in values], lift) - mean * mean)
 
-        return presentation.number(variance, masses.affordable)
+        return self._number(variance, presentation)
 
     def _or_zero(self, variance: Mass) -> Mass:
         """No ball shows that a variance is 0, but having one outcome does."""
@@ -282,9 +279,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def expect(self, f: Callable[[Any], Any]) -> Any:
         """Give Σ f(x) P(x). If f returns floats, the result has no more digits than they do."""
         values, presentation = self._read(map(_function("f", f), self))
-        return presentation.number(
-            lambda lift: self._expectation(values, lift), self._masses.affordable
-        )
+        return self._number(partial(self._expectation, values), presentation)
 
     def map(self, f: Callable[[Any], Any], name: str = "") -> Law:
         """Give the law of f(x), which its tables and plots call `name`."""
@@ -340,8 +335,9 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         presentation = replace(self._presentation, symbols=symbols, floats=floats)
         return law_of(masses, presentation, self._caption.continued(f", at {where}"))
 
-    def _number(self, quantity: Quantity) -> Any:
-        return self._presentation.number(quantity, self._masses.affordable)
+    def _number(self, quantity: Quantity, presentation: Presentation | None = None) -> Any:
+        write = (presentation or self._presentation).number
+        return settled(write, quantity, self._masses.is_exact)
 
     def _read(self, numbers: Iterable[Any]) -> tuple[list[Value], Presentation]:
         reader = ComputedNumbers(symbols=dict(self._presentation.symbols))

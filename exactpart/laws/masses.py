@@ -1,24 +1,78 @@
-"""The probabilities behind a law, which can be had exactly or as balls of any precision."""
+"""The probabilities behind a law, which can be had exactly or as balls of any precision.
+
+A *value* is an exact number or formula. A *ball* is an interval that is certain to hold a number.
+A *mass* is either. Each algorithm is written once, for a *lift* that takes values into the field
+that it works in: `exactly` leaves them as they are, and `enclose` makes them balls at the working
+precision. A `Presentation` says how users get a number: exactly, to some digits, or as a float.
+
+Digits come from balls, at a precision that rises until all of a ball rounds alike. No ball can show
+that a number is 0, or that it lies half-way between two decimals. Then `settled` asks for the exact
+value, which is computed if the same law, asked for exactly, would be within the limits.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
+
+from flint import arb
 
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero, summed
+from ..arithmetic.lifts import (
+    FIRST_PRECISION,
+    Lift,
+    Mass,
+    cached_by_precision,
+    exactly,
+    is_zero,
+    summed,
+)
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.values import ZERO, Value, parameters_of
+from ..errors import UndecidedError
+from ..formulas.inputs import Symbols
 from ..formulas.presentation import Presentation, to_python
+from ..typing import Answer
+
+Field = TypeVar("Field", Value, arb, Mass)  # what a lift gives: values, balls, or either
+Outcome = TypeVar(
+    "Outcome", int, tuple[int, ...]
+)  # a count or a list of sizes, which have an order
+Entry = TypeVar("Entry")
+Quantity: TypeAlias = Callable[[Lift], Mass]  # one number, in whichever field is asked for
 
 
-@dataclass(frozen=True, eq=False)
+def as_ball(x: Mass) -> arb:
+    """Give a mass as a ball. Among balls, an empty sum is still the exact 0."""
+    return x if isinstance(x, arb) else enclose(x)
+
+
+def settled(write: Callable[[Quantity, bool], Entry], quantity: Quantity, is_exact: bool) -> Entry:
+    """Write a number from balls if they settle its digits, and from its exact value if not.
+
+    `write` is a presentation's `number` or `cell`, whose second argument allows the exact value.
+    `is_exact` says that this is being computed in any case.
+    """
+    try:
+        return write(quantity, is_exact)
+    except UndecidedError:
+        return write(quantity, True)
+
+
+@dataclass(eq=False)
 class Masses(ABC):
-    """Outcomes of positive probability, and their masses by position."""
+    """The outcomes of positive probability, in a fixed order, and their masses by position.
+
+    A subclass says what the `outcomes` are and how to `compute` the masses.
+    """
+
+    # If digits were asked for, this asks for the same law exactly. That does no long work, but
+    # raises `LimitError` if the exact law is past a limit.
+    exact_plan: Callable[[], object] | None = field(default=None, kw_only=True)
 
     @property
     @abstractmethod
@@ -28,22 +82,28 @@ class Masses(ABC):
     def compute(self, lift: Lift) -> Sequence[Mass]:
         """Give the masses, as a list or as a sequence that computes them on access."""
 
+    def compute_exactly(self) -> Sequence[Mass]:
+        self.admit_exact()
+        return self.compute(exactly)
+
+    def admit_exact(self) -> None:
+        """Raise `LimitError` if the exact masses are past a limit."""
+        if self.exact_plan:
+            self.exact_plan()
+
     @property
-    def affordable(self) -> bool:
-        """Whether the exact masses are small enough to be computed without being asked for."""
-        return True
+    def is_exact(self) -> bool:
+        """Whether the law was asked for exactly."""
+        return not self.exact_plan
 
-    @cached_property
-    def parameters(self) -> frozenset[str]:
-        return parameters_of(*self.distinct[0].entries(exactly))
+    def entries(self, lift: Callable[[Value], Field]) -> Sequence[Field]:
+        """Give the masses. They are computed once exactly, and once at each precision."""
+        bits = _bits_of(lift)
+        if bits not in self._known:
+            self._known[bits] = self.compute(lift) if bits else self.compute_exactly()
+        return self._known[bits]
 
-    def entries(self, lift: Lift) -> Sequence[Mass]:
-        precision = working_bits() if lift is enclose else 0
-        if precision not in self._known:
-            self._known[precision] = self.compute(lift)
-        return self._known[precision]
-
-    def by_outcome(self, lift: Lift) -> dict[Any, Mass]:
+    def by_outcome(self, lift: Callable[[Value], Field]) -> dict[Any, Field]:
         return dict(zip(self.outcomes, self.entries(lift)))
 
     @property
@@ -51,27 +111,35 @@ class Masses(ABC):
         """Masses that are shared by many outcomes, and each outcome's position among them."""
         return self, range(len(self.outcomes))
 
-    def written(self, form: Presentation) -> Sequence[Any]:
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return parameters_of(*self.distinct[0].entries(exactly))
+
+    def written(self, form: Presentation) -> Sequence[Answer]:
         """Give the masses as users get them."""
         if form.is_exact:
             return self.to_python(form.symbols)
         return OnAccess(
             len(self.outcomes),
-            lambda i: form.number(lambda lift: self.entries(lift)[i], self.affordable),
+            lambda i: settled(form.number, lambda lift: self.entries(lift)[i], self.is_exact),
         )
 
-    def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+    def to_python(self, symbols: Symbols) -> Sequence[Answer]:
+        """Give the exact masses as Fractions, or as SymPy expressions in the user's symbols."""
         exact = self.entries(exactly)
         return OnAccess(len(exact), lambda i: to_python(exact[i], symbols))
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
-        """Add up some masses. A list that extends the last one asked for costs only its end."""
-        precision, masses = working_bits() if lift is enclose else 0, self.entries(lift)
-        earlier, mass = self._last_sums.get(precision, ([], ZERO))
+        """Add up some masses. A list that extends the last one asked for costs only its end.
+
+        So a loop over cdf(1), cdf(2), ... adds each mass once.
+        """
+        masses = self.entries(lift)
+        earlier, mass = self._last_sums.get(_bits_of(lift), ([], ZERO))
         if positions[: len(earlier)] != earlier:
             earlier, mass = [], ZERO
         mass = summed([masses[i] for i in positions[len(earlier) :]]) + mass
-        self._last_sums[precision] = positions, mass
+        self._last_sums[_bits_of(lift)] = positions, mass
         return mass
 
     @cached_property
@@ -79,15 +147,21 @@ class Masses(ABC):
         return {}
 
     @cached_property
-    def _known(self) -> dict[int, Sequence[Mass]]:
+    def _known(self) -> dict[int, Sequence[Any]]:
+        """The masses by precision: values under 0, and balls under any other."""
         return {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self)}
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out the caches, since balls cannot be pickled."""
+        return {x.name: vars(self)[x.name] for x in fields(self)}
+
+
+def _bits_of(lift: Lift) -> int:
+    return working_bits() if lift is enclose else 0
 
 
 class WithMoments(Masses):
-    """Masses whose mean and variance have a closed form."""
+    """Masses whose mean and variance can be had without listing them."""
 
     @abstractmethod
     def mean(self, lift: Lift) -> Mass: ...
@@ -96,123 +170,124 @@ class WithMoments(Masses):
     def variance(self, lift: Lift) -> Mass: ...
 
 
-class OnAccess(Sequence[Any]):
-    """A sequence whose entries are computed when they are first asked for."""
+class OnAccess(Sequence[Entry]):
+    """The sequence entry(0), entry(1), ..., each computed when it is first asked for."""
 
-    def __init__(self, length: int, entry: Callable[[int], Any]) -> None:
+    def __init__(self, length: int, entry: Callable[[int], Entry]) -> None:
         self._entry = entry
-        self._entries: list[Any] = [None] * length
+        self._entries: list[Entry | None] = [None] * length
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def __iter__(self) -> Iterator[Mass]:
+    def __iter__(self) -> Iterator[Entry]:
         return map(self.__getitem__, range(len(self)))
 
-    def __getitem__(self, i: Any) -> Any:
+    def __getitem__(self, i: Any) -> Any:  # an index: `Sequence` also promises slices
         if self._entries[i] is None:
             self._entries[i] = self._entry(i)
         return self._entries[i]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Listed(Masses):
-    """Exact values, none of them 0."""
+    """Exact values that are already known, none of them 0."""
 
     values: Mapping[Any, Value]
 
     @cached_property
-    def outcomes(self) -> Sequence[Any]:
+    def outcomes(self) -> Sequence[Hashable]:
         return list(self.values)
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         return list(map(lift, self.values.values()))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Computed(Masses):
-    """What `algorithm(lift)` gives: a mass for each outcome, less those that are 0."""
+    """What `algorithm(lift)` gives: a mass for each outcome, less those that are written as 0."""
 
     algorithm: Callable[[Lift], Mapping[Any, Mass]]
-    exact: bool  # whether the outcomes are learnt from an exact run, or from one with balls
-    small: bool
+    exact: bool  # whether the algorithm is run once exactly, or in balls at each precision
 
     @property
-    def affordable(self) -> bool:
-        return self.small
+    def is_exact(self) -> bool:
+        return self.exact
+
+    @cached_by_precision
+    def _run(self, lift: Lift) -> Mapping[Hashable, Mass]:
+        return self.algorithm(lift)
 
     @cached_property
-    def outcomes(self) -> Sequence[Any]:
+    def outcomes(self) -> Sequence[Hashable]:
         with at_precision(FIRST_PRECISION):
-            found = self.algorithm(exactly if self.exact else enclose)
-        kept = {x: mass for x, mass in found.items() if not is_zero(mass)}
-        self._known[0 if self.exact else FIRST_PRECISION] = list(kept.values())
-        return list(kept)
-
-    def entries(self, lift: Lift) -> Sequence[Mass]:
-        self.outcomes  # noqa: B018  (the run that finds them also finds their masses)
-        return super().entries(lift)
+            found = self._run(exactly if self.exact else enclose)
+        return [x for x, mass in found.items() if not is_zero(mass)]
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
-        if self.exact:
-            exact = self.entries(exactly)
-            return OnAccess(len(exact), lambda i: lift(exact[i]))
-        found = self.algorithm(lift)
+        if self.exact and lift is enclose:
+            return list(map(enclose, self.entries(exactly)))
+        found = self._run(lift)
         return [found.get(x, ZERO) for x in self.outcomes]
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[object, ...]:
         """Exact masses need no algorithm, which may hold a function that cannot be pickled."""
         if self.exact:
             return Listed, (self.by_outcome(exactly),)
-        return Computed, (self.algorithm, self.exact, self.small)
+        return super().__reduce_ex__(protocol)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Shared(Masses):
-    """Many outcomes with few masses: `listing()` pairs each with a class, an outcome of `base`."""
+    """Many outcomes with few masses, such as set partitions whose mass depends on their shape.
 
-    listing: Callable[[], Iterable[tuple[Any, Any]]]
+    `listing()` pairs each outcome with its class, and `base` has the mass of one member of each
+    class. A class that `base` lacks has the mass 0.
+    """
+
+    listing: Callable[[], Iterable[tuple[Hashable, Hashable]]]
     base: Masses
 
     @cached_property
-    def _columns(self) -> tuple[Sequence[Any], ...]:
+    def _columns(self) -> tuple[Sequence[Hashable], Sequence[int]]:
+        """The outcomes, and the position in `base` of each one's class."""
         positions = {name: i for i, name in enumerate(self.base.outcomes)}
-        return tuple(
-            zip(*((x, positions[name]) for x, name in self.listing() if name in positions))
+        outcomes, classes = zip(
+            *((x, positions[name]) for x, name in self.listing() if name in positions)
         )
+        return outcomes, classes
 
     @property
-    def outcomes(self) -> Sequence[Any]:
+    def outcomes(self) -> Sequence[Hashable]:
         return self._columns[0]
 
     @property
     def distinct(self) -> tuple[Masses, Sequence[int]]:
         return self.base, self._columns[1]
 
-    @property
-    def affordable(self) -> bool:
-        return self.base.affordable
-
     def compute(self, lift: Lift) -> Sequence[Mass]:
         shared, classes = self.base.entries(lift), self._columns[1]
         return OnAccess(len(classes), lambda i: shared[classes[i]])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Pushforward(Masses):
-    """Each outcome gathers some positions of `parent`. If `conditional`, they are rescaled."""
+    """Each outcome has the total mass of a group of positions in `parent`.
+
+    If `conditional`, those totals are divided by their sum: the law is given that some group occurs.
+    """
 
     parent: Masses
-    groups: Mapping[Hashable, Sequence[int]]
+    groups: Mapping[Any, Sequence[int]]
     conditional: bool = False
 
     @cached_property
-    def outcomes(self) -> Sequence[Any]:
+    def outcomes(self) -> Sequence[Hashable]:
         return list(self.groups)
 
     @property
-    def affordable(self) -> bool:
-        return self.parent.affordable
+    def is_exact(self) -> bool:
+        return self.parent.is_exact
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         masses, groups = self.parent.entries(lift), list(self.groups.values())
@@ -223,17 +298,34 @@ class Pushforward(Masses):
         return OnAccess(len(groups), lambda i: sums[i] / whole)
 
 
+def grouped(
+    pairs: Iterable[tuple[Outcome, Entry]], descending: bool = False
+) -> dict[Outcome, list[Entry]]:
+    """Collect what is paired with each outcome, and put the outcomes in order.
+
+    >>> grouped([(2, "a"), (1, "b"), (2, "c")])
+    {1: ['b'], 2: ['a', 'c']}
+    """
+    groups = defaultdict(list)
+    for outcome, entry in pairs:
+        groups[outcome].append(entry)
+    return dict(sorted(groups.items(), reverse=descending))
+
+
+def added_up(
+    terms: Iterable[tuple[Outcome, Mass]], descending: bool = False
+) -> dict[Outcome, Mass]:
+    """Add up the terms of each outcome, and put the outcomes in order."""
+    return {x: summed(group) for x, group in grouped(terms, descending).items()}
+
+
 def mixed(laws: Sequence[tuple[Value, Masses]], exact: bool, descending: bool = False) -> Masses:
-    """Give the weighted sum of these laws."""
-    small = all(masses.affordable for _, masses in laws)
-    return Computed(partial(_weighted_sum, laws, descending), exact, small)
+    """Give Σ w P, for these pairs of a weight w and a law P."""
+    return Computed(partial(_weighted_sum, laws, descending), exact)
 
 
 def _weighted_sum(
     laws: Sequence[tuple[Value, Masses]], descending: bool, lift: Lift
-) -> dict[Any, Mass]:
-    terms = defaultdict(list)
-    for weight, masses in laws:
-        for outcome, mass in masses.by_outcome(lift).items():
-            terms[outcome].append(lift(weight) * mass)
-    return {x: summed(terms[x]) for x in sorted(terms, reverse=descending)}
+) -> Mapping[Any, Mass]:
+    terms = ((x, lift(w) * p) for w, law in laws for x, p in law.by_outcome(lift).items())
+    return added_up(terms, descending)

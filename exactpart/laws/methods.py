@@ -3,14 +3,19 @@
 Each law has a table of `Method`s, from the quickest to the plainest. The first that applies to the
 model is used. Whether one applies is read off the model's structure and never off its name, and all
 that apply give the same law: `tests/laws/test_methods.py` runs each against the last.
+
+A `Request` holds the model, n and the digits asked for. `Masses` are a law's probabilities, which
+are computed only as they are read. A `Cost` is an estimate of the work, beside the limit on it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Generic, Protocol, TypeVar
 
+from ..errors import LimitError
 from .costs import Cost
 from .masses import Masses
 from .request import Request
@@ -53,10 +58,24 @@ class AnyMethod(Protocol):
     def attempt(self, request: Request) -> Masses | None: ...
 
 
-def by_first_method(table: Sequence[AnyMethod], request: Request) -> Masses:
-    """Give the masses by the first method that applies. Every table has one for every model."""
+def by_first_method(
+    table: Sequence[AnyMethod], request: Request, law: Callable[[Request], Masses]
+) -> Masses:
+    """Give the masses by the first method that applies. Every table has one for every model.
+
+    `law` is the caller, which is asked again if a digit turns out to need an exact value.
+    """
     attempts = (method.attempt(request) for method in table)
-    return next(masses for masses in attempts if masses is not None)
+    masses = next(masses for masses in attempts if masses is not None)
+    if not request.exact:
+        masses.exact_plan = partial(_plan_exactly, law, request)
+    return masses
+
+
+def _plan_exactly(law: Callable[[Request], Masses], request: Request) -> Masses:
+    if request.candidate.numerical:
+        raise LimitError("This law is known only numerically, and has no exact values.")
+    return law(replace(request, digits=None))
 
 
 def ready_made(name: str, masses_of: Callable[[Request], Masses | None]) -> Method[Masses]:

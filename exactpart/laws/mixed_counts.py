@@ -1,25 +1,30 @@
-"""The number of blocks under a mixture of laws, counted from 0 or from a sample's number."""
+"""A mixture of laws of a count K, such as the number of blocks, and the law of K less a constant.
+
+If K has the law P_i with probability w_i, then each mass, each tail and each moment of K is the
+average Σ w_i (the same under P_i). So every question is passed on to the parts, which may answer it
+without computing all their masses.
+
+`Masses` is a law whose probabilities are computed for a `lift`, either exactly or as balls.
+"""
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import Lift, Mass, summed
-from ..arithmetic.precision import working_bits
+from ..arithmetic.lifts import Lift, Mass, cached_by_precision, summed
 from ..arithmetic.products import Product
 from ..arithmetic.values import ONE, ZERO
 from .masses import Masses, OnAccess, WithMoments
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class MixedCounts(WithMoments):
-    """The law of K - `origin`, where K has each of the laws `parts` with these `odds`.
+    """The law of K - `origin`, where K has each of the laws `parts`, in proportion to `odds`.
 
-    Each question is passed on to the parts, which may answer it without all their masses.
+    The odds are products that are not multiplied out, since a large sample makes them very long.
+    With one part, and a sample's number of blocks as the origin, this is the law of the new blocks.
     """
 
     parts: Sequence[Masses]
@@ -28,39 +33,26 @@ class MixedCounts(WithMoments):
 
     @cached_property
     def outcomes(self) -> Sequence[int]:
-        first, *others = (part.outcomes for part in self.parts)
-        if isinstance(first, range) and all(x == first for x in others):
-            return range(first.start - self.origin, first.stop - self.origin)
-        return [k - self.origin for k in sorted(set(first).union(*others))]
+        return sorted(set[int]().union(*self._positions))
 
     @property
-    def affordable(self) -> bool:
-        ratios = (x / self.odds[0] for x in self.odds)
-        return all(part.affordable for part in self.parts) and all(x.is_small for x in ratios)
+    def is_exact(self) -> bool:
+        return all(part.is_exact for part in self.parts)
 
     @cached_property
-    def _positions(self) -> list[dict[int, int] | None]:
-        """For each part that lacks an outcome, where it has the others."""
-        ours = self.outcomes
-        return [
-            None
-            if len(ks) == len(ours)
-            else {bisect_left(ours, k - self.origin): i for i, k in enumerate(ks)}
-            for ks in (part.outcomes for part in self.parts)
-        ]
+    def _positions(self) -> list[dict[int, int]]:
+        """For each part, the position at which it has each value of K - `origin`."""
+        return [{k - self.origin: i for i, k in enumerate(part.outcomes)} for part in self.parts]
 
-    @cached_property
-    def _known_weights(self) -> dict[int, list[Mass]]:
-        return {}
+    @cached_by_precision
+    def _weights(self, lift: Lift) -> list[Mass]:
+        """Give the w_i. Most factors cancel when the odds are divided by the first of them."""
+        ratios = [(x / self.odds[0]).value(lift) for x in self.odds]
+        whole = summed(ratios)
+        return [x / whole for x in ratios]
 
     def _average(self, values: Sequence[Mass], lift: Lift) -> Mass:
-        if len(values) == 1:
-            return values[0]
-        if (bits := working_bits() if lift is enclose else 0) not in self._known_weights:
-            ratios = [(x / self.odds[0]).value(lift) for x in self.odds]
-            whole = summed(ratios)
-            self._known_weights[bits] = [x / whole for x in ratios]
-        return summed(w * x for w, x in zip(self._known_weights[bits], values))
+        return summed(w * x for w, x in zip(self._weights(lift), values))
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         if len(self.parts) == 1:
@@ -68,18 +60,17 @@ class MixedCounts(WithMoments):
         rows = [(part.entries(lift), own) for part, own in zip(self.parts, self._positions)]
 
         def entry(i: int) -> Mass:
-            masses = [
-                row[i] if own is None else row[own[i]] if i in own else ZERO for row, own in rows
-            ]
-            return self._average(masses, lift)
+            x = self.outcomes[i]
+            return self._average([row[own[x]] if x in own else ZERO for row, own in rows], lift)
 
         return OnAccess(len(self.outcomes), entry)
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
+        if len(self.parts) == 1:
+            return self.parts[0].mass_of(positions, lift)
+        outcomes = [self.outcomes[i] for i in positions]
         masses = [
-            part.mass_of(
-                positions if own is None else [own[i] for i in positions if i in own], lift
-            )
+            part.mass_of([own[x] for x in outcomes if x in own], lift)
             for part, own in zip(self.parts, self._positions)
         ]
         return self._average(masses, lift)
@@ -97,5 +88,6 @@ class MixedCounts(WithMoments):
         return self._average([self._moment(part, 1, lift) for part in self.parts], lift)
 
     def variance(self, lift: Lift) -> Mass:
-        mean, squares = self.mean(lift), [self._moment(part, 2, lift) for part in self.parts]
+        squares = [self._moment(part, 2, lift) for part in self.parts]
+        mean = self.mean(lift)
         return self._average(squares, lift) - mean * mean

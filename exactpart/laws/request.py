@@ -1,4 +1,8 @@
-"""A request for a law of n items: what is asked, what is known of the model, and the limits."""
+"""A request for a law of n items: what is asked, what is known of the model, and the limits.
+
+The model is a `Candidate`: a seating rule or an EPPF, which need not be exchangeable. A method
+states what it would take as `Cost`s, and `Request.admit` refuses those that are past a limit.
+"""
 
 from __future__ import annotations
 
@@ -22,8 +26,6 @@ from .costs import (
     bits_of_product,
     in_decimals,
 )
-
-_SMALL_BITS = 20_000_000  # an exact law of this size takes only a moment
 
 
 @dataclass(frozen=True)
@@ -101,13 +103,9 @@ class Request:
         if self.digits:
             what = "the law would have {} digits in all"
             return Cost(count * self.digits, MAX_DIGITS_IN_ALL, what, "ask for fewer digits", 10)
-        digits = count * bits_of_product(self.to_come + 1, values) * 3 // 10
+        digits = count * bits_of_product(self.to_come + 1, values) * 3 // 10  # log10(2) ≈ 3/10
         what = "the exact law would take room for about {} digits"
         # A digit takes about 3 bytes by the time that it is printed.
         bytes_each = 3 / COST_OF_SYMBOLS if Symbolic in map(type, values) else 3
         advice = in_decimals(self.candidate.parameters)
         return Cost(digits, MAX_EXACT_DIGITS, what, advice, bytes_each)
-
-    def is_small(self, count: int, values: Collection[Value]) -> bool:
-        """Say whether such probabilities may be computed exactly, to settle how a digit rounds."""
-        return self.exact or count * bits_of_product(self.to_come + 1, values) <= _SMALL_BITS

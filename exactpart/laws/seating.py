@@ -4,6 +4,10 @@ Any law can be had by pushing the mass through a `Chain`, so such a method ends 
 gives the chain's steps directly. An EPPF need not be consistent, and so need have no steps: there
 the chain counts the ways to reach each state of n items, weighs them by p, and the law is the
 result divided by its total.
+
+Here p is the EPPF, the probability of one set partition as a function of its block sizes. A `Chain`
+is a Markov chain whose state is what the rule needs to know of the items so far. A `Request` holds
+the model, n and any given sample, and a `Method` is one way to get the probabilities, or `Masses`.
 """
 
 from __future__ import annotations
@@ -34,7 +38,6 @@ from .methods import Method
 from .request import Request
 
 MAX_EXACT_STATES = 220_000
-_FEW_STATES = 3_000  # whose exact masses may be computed to settle how a digit rounds
 _MAX_DIGITS_BELOW = 10_000_000  # in the denominators of the masses at one n
 _LONG_SHOT = 20_000  # states to try when too many are possible, since a rule may reach few of them
 
@@ -90,6 +93,7 @@ def _costs(request: Request, chain: AnyChain) -> Iterator[Cost]:
 
 
 def _reaches_few_states(chain: AnyChain) -> bool:
+    """Try the chain with no arithmetic: a rule that gives many seats the weight 0 stays small."""
     try:
         # Past 200 items a state is long, so fewer of them are tried.
         chain.run(any_weight, min(_LONG_SHOT, 200 * _LONG_SHOT // chain.n))
@@ -100,7 +104,7 @@ def _reaches_few_states(chain: AnyChain) -> bool:
 
 def _pushed(request: Request, chain: AnyChain) -> Masses:
     run = partial(chain.run, room=_MAX_DIGITS_BELOW if request.limit else inf)
-    masses = Computed(run, request.exact, small=request.exact or chain.size[0] <= _FEW_STATES)
+    masses = Computed(run, request.exact)
     if _rule_of(request):
         return masses
     return Pushforward(masses, {x: (i,) for i, x in enumerate(masses.outcomes)}, conditional=True)

@@ -55,7 +55,7 @@ def confirm_masses(masses: Masses, form: Presentation, region: Region | None) ->
     base, classes = masses.distinct
     bits = precision_for(form.digits or 0)
     with suppress(Undefined, UndecidedError, LimitError), at_precision(bits):
-        if form.digits or not (form.is_exact or base.affordable):
+        if form.digits or not (form.is_exact or base.is_exact):
             balls = list(base.entries(enclose))
         else:
             values = list(base.entries(exactly))

@@ -2,11 +2,17 @@
 
 A shape is the list of block sizes, largest first. If p is symmetric, a shape's probability is p
 times its number of set partitions (Proposition 5).
+
+Here p is the EPPF: the probability of one set partition, as a function of its *composition*, the
+sizes in the order in which the blocks appear. A `Request` holds the model, n and any given sample.
+A `Method` says whether it applies, what it would cost, and how it gets the `Masses`, which are the
+probabilities, exact or as balls according to the `lift`. The first method that applies is used.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -30,7 +36,7 @@ from .chains import OverPartitions, OverSizes, probability_of
 from .costs import MAX_ROWS, Cost, count_set_partitions, count_shapes, count_states
 from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of, preview
 from .gibbs.shapes import GibbsShapes
-from .masses import Computed, Masses, Shared
+from .masses import Computed, Masses, Pushforward, Shared, grouped
 from .methods import AnyMethod, Method, by_first_method, ready_made
 from .protocols import ListsShapes
 from .request import Request
@@ -45,12 +51,22 @@ def shape_masses(request: Request) -> Masses:
 
     With both k and a given sample, the masses are right only up to a common factor.
     """
-    return by_first_method(SHAPE_METHODS, request)
+    return by_first_method(SHAPE_METHODS, request, shape_masses)
 
 
 def partition_masses(request: Request) -> Masses:
     """Give the mass of each set partition."""
-    return by_first_method(PARTITION_METHODS, request)
+    return by_first_method(PARTITION_METHODS, request, partition_masses)
+
+
+def from_shapes(f: Callable[[Shape], int]) -> AnyMethod:
+    """Make the method that gets the law of f(shape) from that of the shape."""
+    return ready_made("from the shapes", lambda request: law_of_statistic(request, f))
+
+
+def law_of_statistic(request: Request, f: Callable[[Shape], int]) -> Masses:
+    shapes = shape_masses(request)
+    return Pushforward(shapes, grouped(zip(map(f, shapes.outcomes), itertools.count())))
 
 
 # The shapes.
@@ -93,10 +109,7 @@ def _product_costs(request: Request, gibbs: Gibbs) -> Iterator[Cost]:
 
 
 def _products(request: Request, gibbs: Gibbs) -> Masses:
-    block_counts = _block_counts(request, gibbs)
-    count = sum(count_shapes(request.n, k) for k in block_counts)
-    small = request.is_small(count, _factors(request, gibbs))
-    return GibbsShapes(gibbs, block_counts, small, request.up_to_a_factor)
+    return GibbsShapes(gibbs, _block_counts(request, gibbs), request.up_to_a_factor)
 
 
 def _plain_eppf(request: Request) -> Candidate | None:
@@ -110,7 +123,7 @@ def _listing_costs(request: Request, eppf: Candidate) -> Iterator[Cost]:
 
 def _listed_shapes(request: Request, eppf: Candidate) -> Masses:
     algorithm = partial(_eppf_by_shape, eppf, request.n, request.k, request.by_shape)
-    return Computed(algorithm, request.exact, small=True)
+    return Computed(algorithm, request.exact)
 
 
 @listing_shapes()
@@ -169,7 +182,7 @@ def _shared_masses(request: Request, model: Candidate) -> Masses:
         algorithm = partial(_of_one_partition, shape_masses(replace(request, limit=False)))
     else:
         algorithm = partial(_eppf_at, model, list(compositions(n)))
-    each = Computed(algorithm, request.exact, small=True)
+    each = Computed(algorithm, request.exact)
     return Shared(partial(_classified, n, request.by_shape), each)
 
 

@@ -25,7 +25,7 @@ from ..errors import InputError, whole_number
 from ..formulas.expression import STATE, Call, Expression, Name, free_names
 from ..formulas.presentation import Presentation
 from ..progress import tracked
-from .masses import Masses
+from .masses import Masses, settled
 from .second_opinions import confirm_masses
 
 if TYPE_CHECKING:
@@ -199,8 +199,8 @@ class TabulatedLaw(Tabulated):
         base, classes = masses.distinct
 
         def cell(i: int, over: int) -> Cell:
-            return self._presentation.cell(
-                lambda lift: base.entries(lift)[i] / over, base.affordable
+            return settled(
+                self._presentation.cell, lambda lift: base.entries(lift)[i] / over, base.is_exact
             )
 
         of_class = cell if base is masses else cache(cell)

@@ -69,7 +69,7 @@ def franchise(
     if form.digits:
         require_numbers({*within.parameters, *across.parameters})
     is_exact = not form.digits
-    masses = Computed(partial(_masses, members, seatings, menus), is_exact, is_exact)
+    masses = Computed(partial(_masses, members, seatings, menus), is_exact)
 
     def again(values: Mapping[object, object]) -> Law:
         return franchise(_subs(within, across, values), _subs(across, within, values), members)

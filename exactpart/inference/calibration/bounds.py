@@ -47,7 +47,7 @@ from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import condition_of
 from ...laws.block_counts import block_count_masses
 from ...laws.costs import count_compositions, count_shapes
-from ...laws.gibbs.counts import PitmanYorMoments
+from ...laws.gibbs.pitman_yor import PitmanYorMoments
 from ...laws.protocols import KnowsMean
 from ...laws.request import Request
 from ..enclosing.intervals import AT_ZERO, NONNEGATIVE, Interval, average

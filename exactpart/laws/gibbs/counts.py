@@ -1,178 +1,187 @@
 """The number of blocks under a Gibbs form with a discount: P(K_n = k) = V(n, k) S(n, k).
 
-Digits are asked for at rising precision. A long row is first enclosed in floats, which settle
-nearly every entry to 8 digits. Any other is had by itself, until so many have been asked for that
-the whole row in balls is cheaper.
+`Gibbs` gives the row of V, and `StirlingRow` that of the generalised Stirling numbers S. A *place*
+j counts along a row from 0. The row of S comes as whole `numbers` and rational `steps`, so that
+
+    the mass at place j = numbers[j] × (V at place j) × steps[0] ... steps[j].
+
+Masses are wanted exactly, or as balls (intervals that are sure to hold them) at a precision that
+rises until their digits are settled. Every route below gives true enclosures, so the choice among
+them affects only the time:
+
+1. A short row is computed whole, in balls.
+2. A long row is first enclosed in floats, which settle nearly every entry to 8 digits.
+3. An entry that floats leave open is had by itself, from a contour integral, until so many have
+   been asked for that the whole row in balls is cheaper.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from flint import arb, fmpq, fmpz
+from flint import arb
 
 from ...arithmetic.digits import precision_for
 from ...arithmetic.enclosures import enclose
-from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, summed
+from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, summed
 from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.products import rising_product
-from ...arithmetic.values import ONE, Value, coprime_fraction, product, total
+from ...arithmetic.values import ONE
 from ...candidates.structure import PitmanYorWeights
 from ..masses import Masses, OnAccess, WithMoments
 from .contour import by_contour
-from .form import Gibbs
+from .form import Gibbs, GibbsFromRule
+from .pitman_yor import PitmanYorMoments
 from .series import by_powers
-from .stirling import Integer, StirlingRow
+from .stirling import FIRST_PLACES, StirlingRow
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # it needs NumPy, which is slow to import and which a short row does without
     from .floats import Band
 
 MAX_TRIANGLE_STEPS = 500_000_000
-_SINGLE_ENTRIES = 3  # so many are computed one by one, before the whole row is
-_LONGEST_TRIANGLE = 300  # in balls
-_DIGITS_OF_FLOATS, _BITS_OF_FLOATS = 9, 30
-_MOST_BITS_BY_CONTOUR, _GUARD_BITS = 512, 54
-_LEAST_N_TO_REDUCE, _LARGEST_PRIME = 50, 1_000_000  # where a `Reducer` beats a gcd
+_SINGLE_ENTRIES = 3  # so many exact entries are computed one by one, before the whole row is
+_SHORT_ROW = 300  # items
+_DIGITS_OF_FLOATS, _BITS_OF_FLOATS = 9, 30  # that are left after the roundings of a long row
+_GUARD_BITS = 54  # of the working precision, which a contour integral need not deliver
+_MOST_BITS_BY_CONTOUR = 512
+# Integrals are tried for one entry in so many cells of the triangle, or entries of a quicker row.
+_CELLS_FOR_AN_INTEGRAL, _ENTRIES_FOR_AN_INTEGRAL = 1_000_000, 12_000
 
 
-@dataclass(frozen=True, eq=False)
+def _is_first_try() -> bool:
+    """Say whether the precision is still one of the lowest, and so has not been doubled yet."""
+    return working_bits() < 2 * FIRST_PRECISION
+
+
+@dataclass(eq=False)
 class GibbsCounts(Masses):
     gibbs: Gibbs
-    small: bool
     digits: int  # that are likely to be asked for
 
     @property
     def outcomes(self) -> Sequence[int]:
         return self.gibbs.support
 
-    @property
-    def affordable(self) -> bool:
-        return self.small
-
     @cached_property
     def stirling(self) -> StirlingRow:
-        gibbs = self.gibbs
-        assert gibbs.sigma is not None
-        return StirlingRow(gibbs.n, gibbs.support[-1], gibbs.sigma, gibbs.slope, gibbs.start)
+        return StirlingRow.of(self.gibbs, self.outcomes[-1])
 
     @cached_property
     def _places(self) -> Sequence[int]:
-        """The place j of each outcome in a row."""
         return [k - self.gibbs.start[1] for k in self.outcomes]
 
-    @cached_property
-    def exact_number(self) -> Callable[[int], Value]:
-        """S at place j, up to its steps. One who asks for a few does not pay for the row."""
-        singles: dict[int, Integer] = {}
-        row = cache(lambda: self.stirling.numbers(exactly))
+    def compute_exactly(self) -> Sequence[Mass]:
+        """One who asks for a few entries does not pay for the row.
 
-        def number(j: int) -> Value:
-            if j not in singles and len(singles) < _SINGLE_ENTRIES:
-                singles[j] = self.stirling.number(j)
-            return singles.get(j) or row()[j]
+        The first places of a rule's row are short sums, so they can settle a tie in rounding even
+        where the row is past the limit: under the restaurant with α = 1, P(K_n = 1) is 1/n.
+        """
+        steps, asked = self.stirling.steps(exactly), count()
+        scales = cache(partial(self.gibbs.row, exactly, steps))
+        numbers = cache(partial(self.stirling.numbers, exactly))
+        admit = cache(self.admit_exact)
 
-        return number
+        def entry(i: int) -> Mass:
+            j, is_single = self._places[i], next(asked) < _SINGLE_ENTRIES
+            if not (is_single and j < FIRST_PLACES and isinstance(self.gibbs, GibbsFromRule)):
+                admit()
+            number = self.stirling.number(j) if is_single else None
+            if number is None:
+                admit()
+                number = numbers()[j]
+            return (
+                self.gibbs.entry(exactly, steps[: j + 1]) if is_single else scales()[j]
+            ) * number
 
-    @cached_property
-    def exact_scale(self) -> Callable[[int], Value]:
-        """The probability over `exact_number(j)`. A few do not cost the row here either."""
-        steps, asked = self.stirling.steps(exactly), set[int]()
-        row = cache(lambda: self.gibbs.row(exactly, steps))
-
-        def scale(j: int) -> Value:
-            asked.add(j)
-            few = len(asked) <= _SINGLE_ENTRIES
-            return self.gibbs.entry(exactly, steps[: j + 1]) if few else row()[j]
-
-        return scale
+        return OnAccess(len(self.outcomes), entry)
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
-        js = self._places
-        if lift is exactly:
-            return OnAccess(len(js), lambda i: self.exact_scale(js[i]) * self.exact_number(js[i]))
-        if self.stirling.depth <= _LONGEST_TRIANGLE:
+        """Give the masses as balls."""
+        if self.stirling.depth <= _SHORT_ROW:
             return self._in_balls()
-        if is_first_try() and self._in_floats:
+        if _is_first_try() and self._in_floats:
             return self._in_floats
-        bits, asked, whole = self._bits(), count(), cache(self._in_balls)
+        bits, asked, whole_row = self._bits(), count(), cache(self._in_balls)
 
         def entry(i: int) -> Mass:
             with at_precision(bits):
-                if next(asked) >= self._singles(bits):
-                    return whole()[i]
-                number = by_contour(self.stirling, js[i], bits - _GUARD_BITS)
-                return self._coefficients(bits)[js[i]] * number
+                if next(asked) >= self._most_integrals(bits):
+                    return whole_row()[i]
+                j = self._places[i]
+                return self._v()[j] * by_contour(self.stirling, j, bits - _GUARD_BITS)
 
-        return OnAccess(len(js), entry)
+        return OnAccess(len(self.outcomes), entry)
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
-        """Floats will do for the terms that are far below the sum."""
-        long = self.stirling.depth > _LONGEST_TRIANGLE
-        if lift is exactly or is_first_try() or not (long and (rough := self._in_floats)):
+        """Floats will do for the terms that are so far below the sum that their error is lost."""
+        is_short = self.stirling.depth <= _SHORT_ROW
+        if lift is exactly or is_short or _is_first_try() or not (rough := self._in_floats):
             return super().mass_of(positions, lift)
-        least = summed(rough[i] for i in positions) * arb(2) ** (
-            _BITS_OF_FLOATS + _GUARD_BITS - self._bits()
-        )
+        share = arb(2) ** (_BITS_OF_FLOATS + _GUARD_BITS - self._bits())
+        least = summed(rough[i] for i in positions) * share
         fine = self.entries(lift)
         return summed(rough[i] if rough[i] < least else fine[i] for i in positions)
 
     @cached_property
-    def _is_slow_in_balls(self) -> bool:
-        return self.stirling.method(exact=False) == "triangle"
+    def _slow_cells(self) -> int:
+        """The cells of the triangle, if that is how the row is had in balls, and 0 if not."""
+        row = self.stirling
+        return row.depth * row.width if row.method(exact=False) == "triangle" else 0
 
     @cached_property
-    def _in_floats(self) -> Sequence[Mass] | None:
+    def _in_floats(self) -> Sequence[arb] | None:
         """The masses, unless floats overflow. With too few digits they still settle comparisons."""
-        if self.digits <= _DIGITS_OF_FLOATS or (self._is_slow_in_balls and not self.small):
+        if self.digits <= _DIGITS_OF_FLOATS or self._slow_cells > _CELLS_FOR_AN_INTEGRAL:
             from .floats import numbers_in_floats
 
             with suppress(FloatingPointError), at_precision(FIRST_PRECISION):
-                number, v = numbers_in_floats(self.stirling), self._coefficients(FIRST_PRECISION)
+                number, v = numbers_in_floats(self.stirling), self._v()
                 return [v[j] * number(j) for j in self._places]
         return None
 
     def _bits(self) -> int:
-        """Where floats had the first try, the second is at the precision of a first."""
+        """Give the precision to work at. After floats, the second try has that of a first."""
         bits = working_bits()
-        if is_first_try() or not self._in_floats:
+        if _is_first_try() or not self._in_floats:
             return bits
         return max(min(bits, precision_for(self.digits)), bits - FIRST_PRECISION)
 
-    def _singles(self, bits: int) -> int:
+    def _most_integrals(self, bits: int) -> int:
         """Give how many entries by themselves cost a small part of what the row does."""
-        cells = self.stirling.depth * self.stirling.width
-        if self._is_slow_in_balls and cells > 2 * MAX_TRIANGLE_STEPS:
-            return len(self.outcomes)
+        row = self.stirling
+        if self._slow_cells > 2 * MAX_TRIANGLE_STEPS:  # the triangle has half of those cells
+            return row.width
         if bits > _MOST_BITS_BY_CONTOUR:
             return 0
-        return cells // 10**6 if self._in_floats else self.stirling.width // 12_000
+        if self._in_floats:
+            return row.depth * row.width // _CELLS_FOR_AN_INTEGRAL
+        return row.width // _ENTRIES_FOR_AN_INTEGRAL
 
-    @cached_property
-    def _coefficients(self) -> Callable[[int], list[Mass]]:
-        """The row of V, in balls of the working precision, which is the argument."""
-        return cache(lambda _: self.gibbs.row(enclose, [ONE] * self.stirling.width))
+    @cached_by_precision
+    def _v(self) -> list[arb]:
+        return self.gibbs.row(enclose, [ONE] * self.stirling.width)
 
     def _in_balls(self) -> list[Mass]:
         row = self.stirling
-        slow = self._is_slow_in_balls and row.width > _LONGEST_TRIANGLE and row.start == (1, 1)
-        if slow and enclose(row.sigma) > 0:  # ρ(m)/m! falls slowly, so series are quick
+        is_slow = self._slow_cells and row.width > _SHORT_ROW
+        if is_slow and row.start == (1, 1) and enclose(row.sigma) > 0:
+            # ρ(m)/m! then falls slowly, and products of such series are quick.
             return list(by_powers(self.gibbs, enclose).values())
         scales, numbers = self.gibbs.row(enclose, row.steps(enclose)), row.numbers(enclose)
         return [scales[j] * numbers[j] for j in self._places]
 
 
-def is_first_try() -> bool:
-    return working_bits() < 2 * FIRST_PRECISION
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class PitmanYorCounts(GibbsCounts, WithMoments):
+    """Under Pitman-Yor's weights the moments have closed forms, and a tail needs only a `Band`.
+
+    That is the part of the triangle near the mode, with a bound on the mass that it leaves out.
+    """
+
     weights: PitmanYorWeights
 
     @property
@@ -186,104 +195,15 @@ class PitmanYorCounts(GibbsCounts, WithMoments):
         return self._moments.variance(lift)
 
     def mass_of(self, positions: list[int], lift: Lift) -> Mass:
-        if lift is enclose and is_first_try() and self._band:
+        if lift is enclose and _is_first_try() and self._band:
             return self._band.mass_of(positions)
         return super().mass_of(positions, lift)
 
     @cached_property
     def _band(self) -> Band | None:
-        if self.stirling.depth > _LONGEST_TRIANGLE:
+        if self.stirling.depth > _SHORT_ROW:
             from .floats import Band
 
             with suppress(FloatingPointError):
                 return Band.of(self.stirling, self.weights)
         return None
-
-    def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
-        (sigma, theta, slope), m = self.weights, self.stirling.depth
-        if not isinstance(sigma, fmpq) or not isinstance(theta, fmpq) or m < _LEAST_N_TO_REDUCE:
-            return super().to_python(symbols)
-        # Every denominator is a product of these numbers, of their divisors and of 1, ..., m.
-        factors = [theta.p + slope * i * theta.q for i in range(self.gibbs.start[0], self.gibbs.n)]
-        factors += [theta.q, sigma.q, abs(sigma.p) or fmpz(1)]
-        if (largest := int(max(factors))) > _LARGEST_PRIME:
-            return super().to_python(symbols)
-        radical = fmpz(product(factors)).gcd(fmpz.primorial_ui(largest)).lcm(fmpz.primorial_ui(m))
-        times = Reducer(radical).times
-        return OnAccess(
-            len(self.outcomes), lambda j: times(self.exact_scale(j), self.exact_number(j))
-        )
-
-
-@dataclass(frozen=True)
-class PitmanYorMoments:
-    """With i items seated, a block opens with probability X/W_i, for X = θ + Kσ and W_i = si + θ.
-
-    That adds σ to X. So each item multiplies E[X] by 1 + σ/W_i, and E[X (X + σ)] by 1 + 2σ/W_i.
-    If σ = 0, the items open blocks independently.
-    """
-
-    weights: PitmanYorWeights
-    start: tuple[int, int]  # the items and the blocks that there are at first
-    n: int
-
-    def _growth(self, order: int, lift: Lift) -> Mass:
-        """Give E[X] for order 1, and E[X (X + σ)] for order 2."""
-        (sigma, theta, slope), (seated, k) = self.weights, self.start
-        above, below = (
-            rising_product(theta + slope * seated + x, fmpq(slope), {self.n - seated: 1})
-            for x in (order * sigma, 0)
-        )
-        return (rising_product(theta + sigma * k, sigma, {order: 1}) * above / below).value(lift)
-
-    def _chances(self, power: int, lift: Lift) -> Mass:
-        """Give Σ (θ/W_i)^power, for a power of 1 or 2. In balls, ψ and ψ' do the adding."""
-        theta, slope, seated = lift(self.weights.theta), self.weights.slope, self.start[0]
-        if isinstance(theta, arb) and slope and self.n - seated > _LONGEST_TRIANGLE:
-            x, y = theta + seated, theta + self.n
-            sums = y.digamma() - x.digamma() if power == 1 else arb(2).zeta(x) - arb(2).zeta(y)
-            return lift(self.weights.theta**power) * sums
-        return total((theta / (theta + slope * i)) ** power for i in range(seated, self.n))
-
-    def mean(self, lift: Lift) -> Mass:
-        (sigma, theta, slope), k = self.weights, self.start[1]
-        if sigma == slope or theta + sigma * k == 0:  # every item opens a block, or none does
-            return lift(fmpq(k + (self.n - self.start[0]) * (sigma == slope)))
-        if sigma == 0:
-            return lift(fmpq(k)) + self._chances(1, lift)
-        return (self._growth(1, lift) - lift(theta)) / lift(sigma)
-
-    def variance(self, lift: Lift) -> Mass:
-        sigma = self.weights.sigma
-        if sigma == 0:
-            return self._chances(1, lift) - self._chances(2, lift)
-        first = self._growth(1, lift)
-        return (self._growth(2, lift) - first * (first + lift(sigma))) / lift(sigma * sigma)
-
-    def opening(self, lift: Lift) -> Mass:
-        """Give the chance that item n + 1 opens a block."""
-        return self._growth(1, lift) / lift(self.weights.theta + self.weights.slope * self.n)
-
-
-class Reducer:
-    """Multiplies rationals by integers, where each prime of a denominator divides `radical`.
-
-    A full gcd for each entry costs more than the whole row does. But neighbouring entries share
-    most of what cancels, and the rest divides a small power of the radical.
-
-    >>> reducer = Reducer(fmpz(6))
-    >>> [str(reducer.times(fmpq(1, 24), fmpz(x))) for x in (6, 11, 16)]
-    ['1/4', '11/24', '2/3']
-    """
-
-    def __init__(self, radical: Integer) -> None:
-        self._radical, self._last_cancelled = radical, fmpz(1)
-
-    def times(self, x: Value, integer: Integer) -> Fraction:
-        cancelled = self._last_cancelled.gcd(integer).gcd(x.q)
-        above, below = integer // cancelled, x.q // cancelled
-        primes = self._radical
-        while (primes := above.gcd(primes).gcd(below)) != 1:
-            above, below, cancelled = above // primes, below // primes, cancelled * primes
-        self._last_cancelled = cancelled
-        return coprime_fraction(int(x.p * above), int(below))

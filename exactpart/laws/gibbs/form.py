@@ -40,6 +40,7 @@ class Gibbs(ABC):
     sigma: Value | None
     slope: int
     start: tuple[int, int] = (1, 1)  # n' and k'
+    pitman_yor: PitmanYorWeights | None = None  # the rule's weights, if they are Pitman-Yor's
 
     @property
     @abstractmethod

@@ -23,7 +23,7 @@ from ...arithmetic.lifts import Lift, Mass, exactly, is_zero
 from ...arithmetic.values import ONE, ZERO
 from ...combinatorics import Shape, shapes
 from ..masses import Masses, OnAccess
-from .form import Gibbs, GibbsFromRule
+from .form import Gibbs
 
 _SHORT = 100  # items
 
@@ -59,18 +59,13 @@ def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any
     return below(n, k, n)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class GibbsShapes(Masses):
     """The shapes with so many blocks, or with any. `proportional` leaves out n! V(n, k)."""
 
     gibbs: Gibbs
     block_counts: Sequence[int | None]
-    small: bool
     proportional: bool = False
-
-    @property
-    def affordable(self) -> bool:
-        return self.small
 
     @property
     def outcomes(self) -> Sequence[Shape]:
@@ -120,7 +115,7 @@ class GibbsShapes(Masses):
 
     def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
         """Many short rationals are quicker to make together than one at a time."""
-        weights = self.gibbs.pitman_yor if isinstance(self.gibbs, GibbsFromRule) else None
+        weights = self.gibbs.pitman_yor
         if weights and weights.sigma == 0 and isinstance(weights.theta, fmpq) and weights.theta:
             return self._ewens(int(weights.theta.p), int(weights.theta.q))
         if self.gibbs.n <= _SHORT and all(type(x) is fmpq for x in self.gibbs.typical_values):

@@ -128,17 +128,14 @@ def _restaurant_series(n: int, r: int, alpha: Value) -> Value:
     return fmpq(g[-1], unit)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class FromSizes(Masses):
     gibbs: Gibbs
-    small: bool
-
-    @property
-    def affordable(self) -> bool:
-        return self.small
 
     def sizes(self, lift: Lift) -> Sizes:
-        weights = getattr(self.gibbs, "pitman_yor", None)
+        if lift is exactly:
+            self.admit_exact()
+        weights = self.gibbs.pitman_yor
         return PitmanYorSizes(self.gibbs, lift, weights) if weights else Sizes(self.gibbs, lift)
 
     @cached_property
@@ -197,7 +194,7 @@ class FirstBlock(FromSizes):
         return OnAccess(len(rs), lambda i: sizes.moment(rs[i], 1) * rs[i] / sizes.n)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Multiplicity(FromSizes, WithMoments):
     """The law of M_r, whose generating function is Σ E[C(M_r, j)] (y - 1)^j."""
 

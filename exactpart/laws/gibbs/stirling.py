@@ -27,7 +27,9 @@ from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
 
 from ...arithmetic.lifts import Lift, Mass, exactly
 from ...arithmetic.values import ONE, Symbolic, Value, numerator_and_denominator, product
+from .form import Gibbs
 
+FIRST_PLACES = 10  # of a row, which are quick to have one by one however long it is
 Integer: TypeAlias = Any  # a flint.fmpz
 
 
@@ -45,6 +47,12 @@ class StirlingRow:
     sigma: Value
     slope: int = 1
     start: tuple[int, int] = (1, 1)  # n' and k'
+
+    @staticmethod
+    def of(gibbs: Gibbs, last: int) -> StirlingRow:
+        """Give the row that goes with a Gibbs form that has a discount."""
+        assert gibbs.sigma is not None
+        return StirlingRow(gibbs.n, last, gibbs.sigma, gibbs.slope, gibbs.start)
 
     @property
     def depth(self) -> int:
@@ -100,7 +108,9 @@ class StirlingRow:
         match self.method(exact=True):
             case "tree" if self.start == (1, 1):
                 return abs(fmpz.stirling_s1(self.n, j + 1))
-            case "differences":
+            case "recurrence" if j >= FIRST_PLACES:
+                return None
+            case "differences" | "recurrence":
                 difference, binomial = fmpz(0), fmpz(1)
                 for i, sample in enumerate(reversed(self._samples(j))):
                     difference += binomial * sample
