@@ -4,9 +4,9 @@ The quick ones need a Gibbs form, p(c) = V(n, k) ∏ ρ(n_j). Then P(K_n = k) = 
 S(n, k) sums ∏ ρ(n_j) over the set partitions with k blocks. It is a generalised Stirling number if
 ρ(m) = (1 - σ)_(m - 1) for a discount σ, and in any case a coefficient of a power of a series.
 
-A `Request` holds the model, n, any given sample and the digits asked for. A `Method` says whether it
-applies to a request, what it would cost, and how it gets the `Masses`, which are the probabilities,
-exact or as balls. The first method that applies is used. Costs decide only what is refused.
+A `Request` holds the model, n, any given sample and the digits asked for. A `Method` says whether
+it applies, what it would cost, and how it gets the `Masses`, which are the probabilities, exact or
+as balls. The first method that applies is used. Costs decide only what is refused.
 """
 
 from __future__ import annotations

@@ -39,9 +39,7 @@ from ..formulas.presentation import Presentation, to_python
 from ..typing import Answer
 
 Field = TypeVar("Field", Value, arb, Mass)  # what a lift gives: values, balls, or either
-Outcome = TypeVar(
-    "Outcome", int, tuple[int, ...]
-)  # a count or a list of sizes, which have an order
+Outcome = TypeVar("Outcome", int, tuple[int, ...])  # a count or a list of sizes
 Entry = TypeVar("Entry")
 Quantity: TypeAlias = Callable[[Lift], Mass]  # one number, in whichever field is asked for
 
@@ -274,7 +272,7 @@ class Shared(Masses):
 class Pushforward(Masses):
     """Each outcome has the total mass of a group of positions in `parent`.
 
-    If `conditional`, those totals are divided by their sum: the law is given that some group occurs.
+    If `conditional`, those totals are divided by their sum, which conditions on the groups.
     """
 
     parent: Masses

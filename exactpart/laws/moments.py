@@ -37,7 +37,7 @@ class MeanAndVariance(NamedTuple):
 def closed_form(
     candidate: Candidate, n: int, given: Composition = ()
 ) -> MeanAndVariance | PitmanYorMoments | MixedCounts | None:
-    """Give the moments of K_n under a model that is exchangeable for n items, if it has such a form.
+    """Give the moments of K_n under a model that is exchangeable for n items, if it has any.
 
     `given` holds the sizes of the first items' blocks. Only Pitman-Yor's weights have a form then.
     """

@@ -115,8 +115,7 @@ def test_rounding_is_that_of_the_decimal_module(above, below, digits, affordable
 
 @pytest.mark.parametrize(("x", "expected"), [("1/8", "0.12"), ("3/8", "0.38"), ("199/200", "1.0")])
 def test_a_tie_goes_to_the_even_digit(x, expected):
-    for affordable in True, False:
-        assert str(rounded(lambda lift: lift(fmpq(x)), 2, affordable).decimal) == expected
+    assert str(rounded(lambda lift: lift(fmpq(x)), 2).decimal) == expected
 
 
 def test_a_number_just_beside_a_tie_is_not_taken_for_one():

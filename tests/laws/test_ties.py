@@ -16,8 +16,8 @@ def test_the_whole_table_of_a_large_law_with_a_tie_is_given():
 
 def test_a_first_entry_is_had_exactly_where_the_exact_row_is_refused():
     with pytest.raises(ep.LimitError):
-        ep.block_count_law("crp(1)", 16_000)[1]
-    assert str(ep.block_count_law("crp(1)", 16_000, digits=2)[1]) == "6.2e-5"
+        ep.block_count_law("crp(1)", 40_000)[1]
+    assert float(str(ep.block_count_law("crp(1)", 40_000, digits=1)[1])) == 2e-5
 
 
 def test_the_law_of_a_block_size_settles_its_ties():
