@@ -16,7 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from math import factorial, perm
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ from ..candidates.structure import structure_of
 from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, class_size, shapes
 from ..formulas.expression import Expression
+from ..laws import sampling
 from ..laws.costs import count_shapes
 from ..laws.gibbs.series import top_coefficients
 from ..laws.marks import Marks, Polynomial, polynomial, terms_of
@@ -38,8 +39,7 @@ from .family import Family
 from .spelling import as_model
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "coagulate",
@@ -123,20 +123,10 @@ class Coagulation(Construction):
         return total(marks.mean(self.models[1], m) * counts[m] for m in reversed(counts))
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
-        import numpy
-
-        from ..laws.sampling.labels import in_batches, within_groups
-
-        fine = sampler_at(self.models[0], point, n, limit)
-        merging = samplers_at(self.models[1], point, n, limit)
-
-        def draw(source: Source, rows: int) -> Array:
-            labels = fine(source, rows)
-            counts = labels.max(axis=1, keepdims=True) + 1
-            blocks = numpy.where(numpy.arange(counts.max()) < counts, 0, -1)
-            return numpy.take_along_axis(within_groups(source, blocks, merging), labels, axis=1)
-
-        return lambda source, size: in_batches(size, n, partial(draw, source))
+        first, second = self.models
+        return sampling.coagulated(
+            sampler_at(first, point, n, limit), samplers_at(second, point, n, limit), n
+        )
 
     def description(self) -> list[str | Expression]:
         return ["the blocks of ", *self.parts[0].label, ", merged by ", *self.parts[1].label]

@@ -22,9 +22,9 @@ from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Deferred, Product
-from ..arithmetic.rings import Atom
+from ..arithmetic.rings import atoms_of
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, generator, total
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
 from ..caching import ByShape, cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
@@ -41,20 +41,24 @@ from ..formulas.computed import DOUBLE_TOLERANCE
 from ..formulas.evaluation import Blocks, Result
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.writing import formula_of
+from ..laws import sampling
 from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
 from ..laws.masses import Computed, Masses
+from ..laws.priors.enclosed import Enclosed
 from ..laws.request import Request
 from ..models.requests import make_request, require_law
+from ..models.samplers import sampler_of
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity
 from .composite import Composite, Part
 
 if TYPE_CHECKING:
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 MAX_STEPS = 2_000_000  # for one probability
+_SAMPLERS_KEPT = 256  # for one part, at the values that a prior has drawn
 
 
 @dataclass(frozen=True)
@@ -159,9 +163,9 @@ class Construction(Composite[Part]):
 
     def number(self, name: str, ball: Callable[[], Ball]) -> Value:
         """Give a number that is known only through balls, as a value."""
-        number = _Enclosed(f"{name} of {self._identifier}", ball)
+        number = Enclosed(f"{name} of {self._identifier}", partial(_enclosure, ball))
         with at_precision(FIRST_PRECISION):
-            return ZERO if is_zero(number.ball()) else generator(Atom.of("enclosed", number))
+            return ZERO if is_zero(number.ball()) else number.value()
 
     @cached_property
     def _identifier(self) -> UUID:
@@ -213,19 +217,6 @@ def _require_law(model: Candidate, n: int) -> None:
     require_law(make_request(model, n, None, True))
 
 
-@dataclass(frozen=True)
-class _Enclosed:
-    name: str
-    enclosure: Callable[[], Ball]
-
-    def ball(self) -> Ball:
-        with at_precision(max(working_bits(), FIRST_PRECISION)):
-            return arb(self.enclosure())
-
-    def __str__(self) -> str:
-        return self.name
-
-
 @dataclass(frozen=True, eq=False)
 class _Probability(Deferred):
     eppf: Construction
@@ -237,6 +228,12 @@ class _Probability(Deferred):
 
     def value(self, lift: Lift) -> Mass:
         return self.eppf.mass(self.shape, lift)
+
+
+def _enclosure(ball: Callable[[], Ball]) -> Ball:
+    """Enclose a number, at no less than the precision that a mean under a prior needs."""
+    with at_precision(max(working_bits(), FIRST_PRECISION)):
+        return arb(ball())
 
 
 def probability_under(model: Candidate, shape: Shape, lift: Lift) -> Mass:
@@ -299,7 +296,6 @@ class NeedsFormulas(UndecidedError):
 
 def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
     """Give a part's sampler, for values of its parameters that may have been drawn themselves."""
-    from ..laws.sampling.linear import linear_sampler
 
     model = structure_of(model).simplest
     point = {name: x for name, x in point.items() if name in model.parameters}
@@ -308,20 +304,22 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
         return model.sampler_at(point, n, limit)
     rule = point and _validity(model).is_known_exchangeable(n) and structure_of(model).linear
     with suppress(Undefined):  # m n_j + 1 is m (n_j + 1/m), but not at m = 0
-        if rule and (sampler := linear_sampler(rule.at(point), n)):
+        if rule and (sampler := sampling.linear_sampler(rule.at(point), n)):
             return sampler
-    if any(getattr(x, "atoms", ()) for x in point.values()):
+    if atoms_of(*point.values()):
         raise NeedsFormulas("A part of the model cannot be sampled at the value that was drawn.")
-    return _sampler_of_member(model, tuple(point.items()), n, limit)
+    return _samplers_of_members(model)(n, limit, *point.items())
 
 
 @cached
-def _sampler_of_member(
-    model: Candidate, values: tuple[tuple[str, Value], ...], n: int, limit: bool
-) -> Sampler:
-    from ..models.samplers import sampler_of
+def _samplers_of_members(model: Candidate) -> Callable[..., Sampler]:
+    """Give (n, limit, *values) -> the model's sampler at those (name, value) pairs.
 
-    return sampler_of(model.at(dict(values)), n, limit)
+    A discrete prior draws the same values again and again, so the latest samplers are kept.
+    """
+    return lru_cache(_SAMPLERS_KEPT)(
+        lambda n, limit, *values: sampler_of(model.at(dict(values)), n, limit)
+    )
 
 
 def samplers_at(model: Candidate, point: Point, n: int, limit: bool) -> Callable[[int], Sampler]:

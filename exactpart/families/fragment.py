@@ -13,7 +13,7 @@ Pitman (2006), Combinatorial Stochastic Processes, chapter 5.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from math import comb, prod
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,7 @@ from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
 from ..formulas.expression import Expression
+from ..laws import sampling
 from ..laws.costs import count_shapes
 from ..laws.marks import Marks, Polynomial
 from ..models.model import Model
@@ -44,8 +45,7 @@ from .family import Family
 from .spelling import as_model
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "fragment",
@@ -114,15 +114,10 @@ class Fragmentation(Construction):
         return marks.split_by(self.models[1]).mean(self.models[0], n)
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
-        from ..laws.sampling.labels import by_appearance, in_batches, within_groups
-
-        coarse = sampler_at(self.models[0], point, n, limit)
-        splitting = samplers_at(self.models[1], point, n, limit)
-
-        def draw(source: Source, rows: int) -> Array:
-            return by_appearance(within_groups(source, coarse(source, rows), splitting))
-
-        return lambda source, size: in_batches(size, n, partial(draw, source))
+        first, second = self.models
+        return sampling.fragmented(
+            sampler_at(first, point, n, limit), samplers_at(second, point, n, limit), n
+        )
 
     def description(self) -> list[str | Expression]:
         return ["the blocks of ", *self.parts[0].label, ", each split by ", *self.parts[1].label]

@@ -21,6 +21,7 @@ from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..formulas.parsing.calls import split_arguments
+from ..laws import sampling
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
 from ..models.model import Model
@@ -30,7 +31,7 @@ from ..verification.prover.attempt import ProofAttempt
 from .family import Family, model_of
 
 if TYPE_CHECKING:
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 MAX_SHAPES = 1_000_000  # in all its margins together
 
@@ -95,9 +96,8 @@ class Shuffled(Eppf):
         return {x: lift(law[x]) for x in sorted(law, reverse=True) if k in (None, len(x))}
 
     def sampler(self, n: int, limit: bool) -> Sampler:
-        from ..laws.sampling.block_sizes import from_shapes
 
-        return partial(from_shapes, self.shape_law(self.largest_n or n), n)
+        return sampling.from_shapes(self.shape_law(self.largest_n or n), n)
 
     def description(self) -> list[str | Expression]:
         return ["block sizes from ", *spelled(self.law), ", then a uniform shuffle"]

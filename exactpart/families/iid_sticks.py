@@ -12,18 +12,15 @@ Gnedin and Pitman (2005), "Regenerative composition structures", arXiv:math/0307
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from math import comb, prod
 from typing import TYPE_CHECKING, Any, Self
 
-from flint import arb
-
-from ..arithmetic.enclosures import Ball, enclose
+from ..arithmetic.enclosures import enclose
 from ..arithmetic.factorials import rising
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision, exactly, summed
-from ..arithmetic.precision import working_bits
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
@@ -40,6 +37,7 @@ from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import Expression, Name, all_of, call, substitute
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of_condition
+from ..laws import sampling
 from ..laws.marks import Marks, Polynomial
 from ..models.model import Label, Model
 from ..models.priors import Prior, read_random
@@ -47,8 +45,7 @@ from .construction import Construction, allow_steps
 from .family import Family, model_of, with_values
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "iid_sticks",
@@ -141,29 +138,8 @@ class IidSticks(Construction):
         return total(x * marks.f(i) for i, x in enumerate(terms, 1))
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
-        from ..laws.sampling.labels import in_batches, shuffled
-
         values = [at(x, point) for x in self.values]
-        q = cache(lambda bits: _chances(self.kind, values, enclose))
-
-        @lru_cache(1 << 14)
-        def chance(s: int, i: int, bits: int) -> Ball:
-            return q(bits)(s, i) * arb(s).bin(i)
-
-        def chances(s: int) -> Iterator[Ball]:
-            bits = working_bits()
-            return (chance(s, i, bits) for i in range(1, s + 1))
-
-        def sizes(source: Source) -> Iterator[int]:
-            left = n
-            while left:
-                yield (size := source.pick(partial(chances, left)) + 1)
-                left -= size
-
-        def draw(source: Source, rows: int) -> Array:
-            return shuffled(source, [list(sizes(source)) for _ in range(rows)], n)
-
-        return lambda source, size: in_batches(size, n, partial(draw, source))
+        return sampling.iid_sticks(partial(_chances, self.kind, values, enclose), n)
 
     def description(self) -> list[str | Expression]:
         return ["draws from stick-breaking frequencies, each stick ", *self.stick]

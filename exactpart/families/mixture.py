@@ -26,6 +26,7 @@ from ..errors import InputError, RefutedError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, parameters, substitute
 from ..formulas.presentation import to_cell
+from ..laws import sampling
 from ..laws.block_counts import block_count_masses
 from ..laws.masses import Masses, mixed
 from ..laws.mixed_counts import MixedCounts
@@ -34,6 +35,7 @@ from ..laws.shapes import shape_masses
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
+from ..models.samplers import sampler_of
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity
@@ -42,7 +44,7 @@ from .family import Family
 from .spelling import as_model
 
 if TYPE_CHECKING:
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "mixture",
@@ -153,13 +155,11 @@ class MixtureEppf(Composite[Component]):
         ]
 
     def sampler(self, n: int, limit: bool) -> Sampler:
-        from ..laws.sampling.labels import mixed_sampler
-        from ..models.samplers import sampler_of
 
         weights, candidates = zip(*structure_of(self).components)
         for rule in (x for x in candidates if not isinstance(x, Eppf)):
             Validity(rule).require_not_refuted(n)
-        return mixed_sampler(weights, [sampler_of(x, n, limit) for x in candidates], n)
+        return sampling.mixed(weights, [sampler_of(x, n, limit) for x in candidates], n)
 
     def description(self) -> list[str | Expression]:
         terms = ([c.weight, " of ", *c.label] for c in self.parts)

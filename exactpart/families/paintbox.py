@@ -44,6 +44,7 @@ from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, substitute
 from ..formulas.presentation import to_cell
 from ..formulas.templates import filled
+from ..laws import sampling
 from ..laws.closed_forms import Moments, added
 from ..laws.costs import steps
 from ..laws.gibbs.series import times
@@ -56,8 +57,7 @@ from ..verification.routes import from_parts
 from .family import Family, model_of
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 Known = dict[Shape, Value]  # the probabilities found so far
 
@@ -224,19 +224,7 @@ class Paintbox(Eppf):
         return Computed(partial(_block_counts, self, n), request.exact)
 
     def sampler(self, n: int, limit: bool) -> Sampler:
-        """Colour each item by itself. One that falls in the dust gets a colour of its own."""
-        import numpy
-
-        from ..laws.sampling.draws import Choice
-        from ..laws.sampling.labels import by_appearance, in_batches
-
-        choice, atoms = Choice([*self.masses, self.dust]), len(self.masses)
-
-        def draw(source: Source, rows: int) -> Array:
-            colours = choice.many(source, (rows, n))
-            return by_appearance(colours + (colours == atoms) * numpy.arange(n))
-
-        return lambda source, size: in_batches(size, n + atoms, partial(draw, source))
+        return sampling.painted(self.masses, self.dust, n)
 
     def description(self) -> list[str | Expression]:
         if not self.atoms:

@@ -20,7 +20,6 @@ from ..arithmetic.conditions import both, nonzero
 from ..arithmetic.enclosures import enclose, sign
 from ..arithmetic.lifts import FIRST_PRECISION
 from ..arithmetic.precision import at_precision
-from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ONE, Undefined, product, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
@@ -33,16 +32,18 @@ from ..errors import InputError, LimitError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, Name, call, parameters, substitute
 from ..formulas.writing import formula_of
+from ..laws import sampling
 from ..laws.gibbs.form import over_factorials
 from ..models.constructors import function_given
 from ..models.model import Model
 from ..models.parameters import read_where, require_relevant
+from ..models.samplers import FEW_ITEMS, require_table, require_values
 from .composite import Part
 from .family import Family, formula_in, model_of, refuse_misnamed
 from .normalised import Normalised
 
 if TYPE_CHECKING:
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 MAX_NORMALISED, MAX_SAMPLED = 5_000, 10_000  # items, without a V
 
@@ -126,18 +127,15 @@ class ProductPartition(Eppf):
 
     def sampler(self, n: int, limit: bool) -> Sampler | None:
         """Without a V the number of blocks need not be drawn first, nor Z_n be had exactly."""
-        from ..laws.sampling.block_sizes import Cohesions
-        from ..models.samplers import FEW_ITEMS, require_values, require_within
 
         if self.v or n <= FEW_ITEMS or structure_of(self).equivalent:
             return None
-        require_within(n, MAX_SAMPLED, limit)
-        require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
+        require_table(n, MAX_SAMPLED, limit)
         with suppress(Undefined):
             cohesions = [self.rho(m)[0] for m in range(1, n + 1)]
             require_values(self.parameters)
             if min(map(sign, cohesions)) >= 0:
-                sampler = Cohesions(n, partial(over_factorials, cohesions, enclose))
+                sampler = sampling.Cohesions(n, partial(over_factorials, cohesions, enclose))
                 with at_precision(FIRST_PRECISION):
                     return None if sampler.any_sums()[n].is_zero() else sampler
         return None

@@ -11,16 +11,15 @@ b_j = θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitm
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, either, implies, integer, nonnegative, positive
-from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.factorials import rising
 from ..arithmetic.regions import Region
 from ..arithmetic.values import ZERO, Undefined, Value, parameters_of, product
@@ -36,13 +35,13 @@ from ..formulas.evaluation import NO_BLOCKS, Formula, Result
 from ..formulas.expression import Expression, Name, all_of, free_names
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
+from ..laws import sampling
 from ..models.model import Model
 from .family import Family, formula_in, model_of, require_keywords
 from .spelling import spelling
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "size_biased_sticks",
@@ -141,27 +140,15 @@ class Sticks(Eppf):
         return FormulaRule(old, new, where=self.where, symbols=self.symbols)
 
     def sampler(self, n: int, limit: bool) -> Sampler:
-        """Besides its first item, each block takes a beta-binomial number of those left."""
-        from ..laws.sampling.labels import row_by_row, with_composition
+        @cache
+        def stick(j: int) -> tuple[Value, Value]:
+            try:
+                return self.stick(j)[:2]
+            except Undefined as fault:
+                message = f"The sticks are no law on {n} items: they hold {fault.step}."
+                raise RefutedError(message) from None
 
-        stick = cache(self.stick)
-
-        def row(source: Source) -> list[int]:
-            left, sizes = n, list[int]()
-            while left > 1:
-                try:
-                    a, b, _ = stick(len(sizes) + 1)
-                except Undefined as fault:
-                    raise RefutedError(
-                        f"The sticks are no law on {n} items: they hold {fault.step}."
-                    ) from None
-                sizes.append(
-                    source.pick(partial(_beta_binomial, a, b, left - 1)) + 1 if b != 0 else left
-                )
-                left -= sizes[-1]
-            return with_composition(source, sizes + [1] * left)
-
-        return lambda source, size: row_by_row(size, n, partial(row, source))
+        return sampling.size_biased_sticks(stick, n)
 
     def description(self) -> list[str | Expression]:
         return [sentence("stick $j$ ~ Beta("), self.a, ", ", self.b, "), in order of appearance"]
@@ -173,15 +160,6 @@ class Sticks(Eppf):
             "So these sticks cannot be the frequencies in order of appearance. Sampling from them "
             "is still exchangeable (Theorem 7), but its blocks appear in another order.",
         )
-
-
-def _beta_binomial(a: Value, b: Value, trials: int) -> Iterator[Ball]:
-    alpha, beta = enclose(a), enclose(b)
-    p = beta.rising(trials) / (alpha + beta).rising(trials)
-    for m in range(trials):
-        yield p
-        p *= (alpha + m) * (trials - m) / ((beta + (trials - m - 1)) * (m + 1))
-    yield p
 
 
 def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any = None) -> Model:

@@ -26,6 +26,7 @@ from ..display.sentences import prose
 from ..formulas.evaluation import value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
+from ..laws import sampling
 from ..laws.block_counts import block_count_masses
 from ..laws.costs import steps
 from ..laws.marks import Marks, Polynomial
@@ -38,8 +39,7 @@ from .family import Family, with_values
 from .spelling import as_model
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "with_dust",
@@ -119,20 +119,8 @@ class WithDust(Construction):
         return dict(sorted(gathered(terms).items()))
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
-        import numpy
-
-        from ..laws.sampling.draws import Choice
-        from ..laws.sampling.labels import by_appearance, in_batches, within_groups
-
-        w, samplers = at(self.chance, point), samplers_at(self.models[0], point, n, limit)
-        coin = Choice([1 - w, w])
-
-        def draw(source: Source, rows: int) -> Array:
-            is_dust = coin.many(source, (rows, n)) == 1
-            colours = within_groups(source, numpy.where(is_dust, -1, 0), samplers)
-            return by_appearance(numpy.where(is_dust, n + numpy.arange(n), colours))
-
-        return lambda source, size: in_batches(size, 2 * n, partial(draw, source))
+        others = samplers_at(self.models[0], point, n, limit)
+        return sampling.dusted(at(self.chance, point), others, n)
 
     def description(self) -> list[str | Expression]:
         return [*self.parts[0].label, ", but an item stays alone with probability ", self.w]

@@ -13,7 +13,6 @@ arXiv:1502.06241.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -47,6 +46,7 @@ from ..formulas.evaluation import Result
 from ..formulas.expression import Expression, Name, all_of, parameters
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import DEFAULT_DIGITS
+from ..laws import sampling
 from ..laws.block_counts import block_count_masses, gibbs_counts
 from ..laws.costs import Cost
 from ..laws.gibbs.form import GibbsFromEppf
@@ -59,14 +59,14 @@ from ..laws.priors.quadrature import by_terms
 from ..laws.request import Request
 from ..models.model import Model, label_with
 from ..models.priors import KNOWN, Variable, range_left, read_random
+from ..models.samplers import FEW_ITEMS
 from .composite import Part, model_from
 from .construction import Construction, NeedsFormulas, probability_under, sampler_at
 from .family import Family
 from .spelling import as_model
 
 if TYPE_CHECKING:
-    from ..laws.sampling.draws import Array, Source
-    from ..laws.sampling.labels import Sampler
+    from ..laws.sampling import Sampler
 
 FAMILY = Family(
     "with_prior",
@@ -341,7 +341,6 @@ class WithPrior(Construction):
         """The general methods draw from the means. That is quicker for few items, and serves a
         model that cannot take a drawn value.
         """
-        from ..models.samplers import FEW_ITEMS
 
         with suppress(UndecidedError, LimitError):
             if n <= FEW_ITEMS and [self.value(shape) for shape in shapes(n)]:
@@ -351,29 +350,12 @@ class WithPrior(Construction):
         return None
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
-        import numpy
+        def given(*values: Value) -> Sampler:
+            drawn = dict(zip(self.random_names, values))
+            return sampler_at(self.models[0], {**point, **drawn}, n, limit)
 
-        from ..laws.sampling.variates import variate
-        from ..models.samplers import source_of
-
-        laws = {name: prior.law.at(point) for name, prior in self.variables}
-
-        def drawn(source: Source) -> tuple[Value, ...]:
-            return tuple(variate(source, law) for law in laws.values())
-
-        def sampler(values: tuple[Value, ...]) -> Sampler:
-            return sampler_at(self.models[0], {**point, **dict(zip(laws, values))}, n, limit)
-
-        def draw(source: Source, size: int) -> Array:
-            rows, labels = defaultdict(list), numpy.empty((size, n), dtype=numpy.int64)
-            for row in range(size):
-                rows[drawn(source)].append(row)
-            for values, alike in rows.items():
-                labels[alike] = sampler(values)(source, len(alike))
-            return labels
-
-        sampler(drawn(source_of(0)))  # which refuses now whatever it will refuse
-        return draw
+        laws = [prior.law.at(point) for _, prior in self.variables]
+        return sampling.with_drawn_parameters(laws, given, n)
 
 
 @cached_by_precision

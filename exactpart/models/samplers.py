@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
-
-import numpy
+from typing import TYPE_CHECKING
 
 from ..arithmetic.enclosures import enclose, sign
 from ..arithmetic.lifts import exactly
@@ -32,17 +30,13 @@ from ..display.cells import plain
 from ..errors import InputError, LimitError, RefutedError
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.presentation import DEFAULT_DIGITS
+from ..laws import sampling
 from ..laws.block_counts import gibbs_counts, posterior_odds
 from ..laws.chains import Labels, probability_of
 from ..laws.costs import BY_SHAPES, ROW_BYTES, count_states
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.protocols import Samples
 from ..laws.request import Request
-from ..laws.sampling import block_sizes
-from ..laws.sampling.draws import Array, Choice, Source
-from ..laws.sampling.labels import Sampler, mixed_sampler
-from ..laws.sampling.linear import linear_sampler
-from ..laws.sampling.sequential import Improper, by_compositions, sequential_sampler
 from ..laws.shapes import partition_masses
 from ..laws.totals import gibbs_total
 from ..verification.finite.parameter_range import ALWAYS
@@ -51,21 +45,15 @@ from ..verification.validity import Inconsistent, Validity
 from .given import impossible
 from .requests import require_law, wrong_total
 
+if TYPE_CHECKING:
+    from ..laws.sampling import Array, Sampler, Source
+
 # The most items for an EPPF that is sampled at one n: from a list of its shapes or compositions,
 # or from its sums of cohesions (with a discount, and without one).
 MAX_BY_SHAPE, MAX_BY_COMPOSITION = 50, 20
 MAX_WITH_DISCOUNT, MAX_WITHOUT_DISCOUNT = 5_000, 1_000
 
 FEW_ITEMS = 10  # whose states can all be listed in a moment
-
-
-def source_of(rng: Any) -> Source:
-    try:
-        return Source(numpy.random.default_rng(rng))
-    except (TypeError, ValueError):
-        raise InputError(
-            f"rng={rng!r} must be a seed, which is a whole number from 0, or a NumPy Generator."
-        ) from None
 
 
 def require_values(names: Sequence[str]) -> None:
@@ -76,94 +64,106 @@ def require_values(names: Sequence[str]) -> None:
         )
 
 
-def sampler_after(request: Request, first: Labels) -> Sampler:
-    """Give a sampler of the items that follow a sample, whose own labels are `first`."""
-    candidate, n = request.candidate, request.n
-    rule = structure_of(candidate).rule if request.exchangeable else None
-    if isinstance(seating := rule or candidate, Rule):
-        return _rule_sampler(seating, n, first)
-    if request.exchangeable:
-        if structure_of(candidate).components:
-            odds, parts = zip(*posterior_odds(request))
-            weights = [(x / odds[0]).value() for x in odds]
-            return mixed_sampler(weights, [sampler_after(x, first) for x in parts], n)
-        if (form := structure_of(candidate).gibbs) and form.sigma is not None:
-            v = partial(coefficient, candidate, sigma=form.sigma)
-            chance = lru_cache(1 << 16)(lambda i, k: (v(i + 1, k + 1) / v(i, k)).value())
-            if sampler := linear_sampler(LinearRule(1, -form.sigma, ONE, ONE), n, first, chance):
-                return sampler
-        return partial(by_compositions, Validity.of(candidate).predictive, n, first=first)
-    law = partition_masses(replace(request, advice=BY_SHAPES))
-    require_law(request)
-    if not law.outcomes:
-        raise impossible()
-    choice = Choice(law.entries(exactly))
-    rows = numpy.array([x.labels for x in law.outcomes], dtype=numpy.int64)
-    return lambda source, size: rows[choice.many(source, size)]
-
-
 def sampler_of(candidate: Candidate, n: int, limit: bool = True) -> Sampler:
-    """Pick the quickest sampler that the candidate's structure allows."""
+    """Give a sampler of n items. `limit` says whether the limits on n are in force."""
     if isinstance(candidate, Rule):
-        return _rule_sampler(candidate, n)
-    if not isinstance(candidate, Eppf):
-        raise InputError(f"{candidate!r} is neither a rule nor an EPPF.")
+        return _by_seating(candidate, n)
+    assert isinstance(candidate, Eppf)
     candidate.require_items(n)
-    if isinstance(candidate, Samples) and (sampler := candidate.sampler(n, limit)):
-        return sampler
+    if isinstance(candidate, Samples) and (own := candidate.sampler(n, limit)):
+        return own
     if equivalent := structure_of(candidate).equivalent:
         return sampler_of(equivalent, n, limit)
+    validity = Validity(candidate)  # a new one, so that no seed's draws hang on earlier questions
     try:
+        if n <= FEW_ITEMS:
+            return _by_listing(candidate, n)
         return (
-            _eppf_sampler(candidate, n, limit) if n > FEW_ITEMS else _listed_sampler(candidate, n)
+            _by_linear_rule(candidate, n, validity)
+            or _by_cohesions(candidate, n, limit)
+            or _by_children(candidate, n, validity, limit)
+            or _by_listing(candidate, n)
         )
     except RefutedError as error:  # with the smallest counterexample, which may have fewer items
-        verdict = Validity(candidate).verdict(n)
+        verdict = validity.verdict(n)
         raise RefutedError(str(error), verdict if verdict.condition else error.verdict) from None
 
 
-def _rule_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
-    validity = Validity(rule)  # a new one, so that a seed's draws never hang on earlier questions
+def _by_seating(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
+    """Seat the items by a rule, after those with the labels `first`.
+
+    Unless the rule is proved to give probabilities throughout, its first states are checked now,
+    and any other when a draw reaches it.
+    """
+    validity = Validity(rule)  # a new one, so that no seed's draws hang on earlier questions
     if validity.seats_everyone(n):
         linear = isinstance(rule, FormulaRule) and linear_rule(rule)
-        if linear and (sampler := linear_sampler(linear, n, first)):
+        if linear and (sampler := sampling.linear_sampler(linear, n, first)):
             return sampler
     else:
         walk_everywhere(rule, min(n, FEW_ITEMS // 2 if rule.reads_history else FEW_ITEMS))
         require_values(rule.parameters)
         if not isinstance(rule, FromFunction) and n > FEW_ITEMS:
             validity.require_no_bad_weights(n)
-    seat = sequential_sampler(rule, n, first)
+    seat = sampling.sequential_sampler(rule, n, first)
 
     def draw(source: Source, size: int) -> Array:
         try:
             return seat(source, size)
-        except Improper as fault:
+        except sampling.Improper as fault:
+            sizes = fault.args[0]
             require_values(rule.parameters)
-            Walk(rule).weights(fault.sizes, ALWAYS)  # raises, with the counterexample
+            Walk(rule).weights(sizes, ALWAYS)  # raises, with the counterexample
             raise InputError(
-                f"The rule gave no probabilities at {excerpt(plain(fault.sizes))}, and then did: "
+                f"The rule gave no probabilities at {excerpt(plain(sizes))}, and then did: "
                 "it must depend on the sizes alone."
             ) from None
 
     return draw
 
 
-def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
-    # The method goes by the formula as written, so that no seed hangs on the prover's reach.
-    as_written = not isinstance(eppf, FormulaEppf) or has_rational_ratios(eppf)
-    validity, linear = Validity(eppf), as_written and structure_of(eppf).linear
-    if linear and validity.verdict(n).proof and (sampler := linear_sampler(linear, n)):
-        return sampler
-    if structure_of(eppf).gibbs and (sampler := _cohesions_sampler(eppf, n, limit)):
-        return sampler
-    most, verdict = MAX_BY_SHAPE if eppf.symmetric else MAX_BY_COMPOSITION, validity.verdict(n)
-    if verdict.status == "refuted" or (n <= most and not (verdict.proof and as_written)):
-        require_within(n, most, limit)
-        return _listed_sampler(eppf, n)
+def _by_linear_rule(eppf: Eppf, n: int, validity: Validity) -> Sampler | None:
+    """Seat the items by the ratios p(c + j)/p(c), if they are linear in n_j and p is proved."""
+    linear = _shows_its_ratios(eppf) and structure_of(eppf).linear
+    return sampling.linear_sampler(linear, n) if linear and validity.verdict(n).proof else None
+
+
+def _by_cohesions(eppf: Eppf, n: int, limit: bool) -> Sampler | None:
+    """Draw the number of blocks and then their sizes, if p(c) = V(n, k) ∏ ρ(n_j).
+
+    It does not apply if some factor is negative or undefined: p itself may yet be in order.
+    """
+    if not (form := structure_of(eppf).gibbs):
+        return None
+    require_table(n, MAX_WITHOUT_DISCOUNT if form.sigma is None else MAX_WITH_DISCOUNT, limit)
+    gibbs = GibbsFromEppf(n, eppf)
+    request = Request(eppf, n, digits=DEFAULT_DIGITS, limit=False)
+    with suppress(Undefined):
+        counts = gibbs_counts(request, gibbs) if gibbs.support else None
+        found = gibbs_total(request, counts)
+        require_values(eppf.parameters)
+        if found and found.side:
+            raise wrong_total(eppf, found, n)
+        weights = partial(gibbs.block_weights, enclose, n)
+        return sampling.Cohesions(n, weights, counts, gibbs.sigma) if found else None
+    return None
+
+
+def _by_children(eppf: Eppf, n: int, validity: Validity, limit: bool) -> Sampler | None:
+    """Seat each item by the values p(c + j), unless the EPPF is better listed, or must be.
+
+    Wherever those values sum to p(c), the steps of a path multiply to its p. That is checked at
+    each state that a draw reaches.
+    """
+    most = MAX_BY_SHAPE if eppf.symmetric else MAX_BY_COMPOSITION
+    verdict = validity.verdict(n)
+    if verdict.status == "refuted" or (
+        n <= most and not (verdict.proof and _shows_its_ratios(eppf))
+    ):
+        _require_within(n, most, limit)
+        return None
 
     def children(sizes: Composition) -> Sequence[Value]:
-        """Wherever each p(c + j) sums to p(c), the steps of a path multiply to its p."""
         try:
             values = validity.children(sizes).values
         except Inconsistent:
@@ -176,10 +176,38 @@ def _eppf_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler:
             raise RefutedError(f"The EPPF is negative at a child of {excerpt(plain(sizes))}.")
         return values
 
-    return partial(by_compositions, children, n)
+    return sampling.by_compositions(children, n)
 
 
-def require_within(n: int, most: int, limit: bool) -> None:
+def _by_listing(eppf: Eppf, n: int) -> Sampler:
+    """List the law of the block sizes at this n, which need not be consistent with any other."""
+    require_memory(count_states(n, eppf.symmetric)[0] * ROW_BYTES // 4)
+    Validity(eppf).require_law_alone(n)
+    require_values(eppf.parameters)
+    if eppf.symmetric:
+        return sampling.from_shapes(
+            {x: probability_of(eppf, x) * class_size(x) for x in shapes(n)}, n
+        )
+    return sampling.from_compositions(
+        {x: probability_of(eppf, x) * composition_class_size(x) for x in compositions(n)}
+    )
+
+
+def _shows_its_ratios(eppf: Eppf) -> bool:
+    """Say whether the ratios p(c + j)/p(c) can be read off the EPPF as it is written.
+
+    The method goes by this, so that no seed's draws change when the prover learns a rewriting.
+    """
+    return not isinstance(eppf, FormulaEppf) or has_rational_ratios(eppf)
+
+
+def require_table(n: int, most: int, limit: bool) -> None:
+    """Refuse a table of cohesions that is past its limit of `most` items, or past the memory."""
+    _require_within(n, most, limit)
+    require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
+
+
+def _require_within(n: int, most: int, limit: bool) -> None:
     if limit and n > most:
         raise LimitError(
             f"n={n} is past the limit of {most:,} items for this EPPF, which has to be sampled "
@@ -187,32 +215,27 @@ def require_within(n: int, most: int, limit: bool) -> None:
         )
 
 
-def _listed_sampler(eppf: Eppf, n: int) -> Sampler:
-    states, count = (
-        (shapes, class_size) if eppf.symmetric else (compositions, composition_class_size)
-    )
-    require_memory(count_states(n, eppf.symmetric)[0] * ROW_BYTES // 4)
-    Validity(eppf).require_law_alone(n)
-    require_values(eppf.parameters)
-    law = {sizes: probability_of(eppf, sizes) * count(sizes) for sizes in states(n)}
-    return partial(
-        block_sizes.from_shapes if eppf.symmetric else block_sizes.from_compositions, law, n
-    )
-
-
-def _cohesions_sampler(eppf: Eppf, n: int, limit: bool) -> Sampler | None:
-    """Give None if some factor is negative or undefined: p itself may yet be in order."""
-    gibbs, request = GibbsFromEppf(n, eppf), Request(eppf, n, digits=DEFAULT_DIGITS, limit=False)
-    require_within(
-        n, MAX_WITHOUT_DISCOUNT if gibbs.form.sigma is None else MAX_WITH_DISCOUNT, limit
-    )
-    require_memory(n * n * n.bit_length() // 4)  # for n exact numbers, each like a factorial
-    with suppress(Undefined):
-        counts = gibbs_counts(request, gibbs) if gibbs.support else None
-        found = gibbs_total(request, counts)
-        require_values(eppf.parameters)
-        if found and found.side:
-            raise wrong_total(eppf, found, n)
-        weights = partial(gibbs.block_weights, enclose, n)
-        return block_sizes.Cohesions(n, weights, counts, gibbs.sigma) if found else None
-    return None
+def sampler_after(request: Request, first: Labels) -> Sampler:
+    """Give a sampler of the items that follow a sample, whose own labels are `first`."""
+    candidate, n = request.candidate, request.n
+    rule = structure_of(candidate).rule if request.exchangeable else None
+    if isinstance(seating := rule or candidate, Rule):
+        return _by_seating(seating, n, first)
+    if request.exchangeable:
+        if structure_of(candidate).components:
+            odds, parts = zip(*posterior_odds(request))
+            weights = [(x / odds[0]).value() for x in odds]
+            return sampling.mixed(weights, [sampler_after(x, first) for x in parts], n)
+        if (form := structure_of(candidate).gibbs) and form.sigma is not None:
+            v = partial(coefficient, candidate, sigma=form.sigma)
+            chance = lru_cache(1 << 16)(lambda i, k: (v(i + 1, k + 1) / v(i, k)).value())
+            if sampler := sampling.linear_sampler(
+                LinearRule(1, -form.sigma, ONE, ONE), n, first, chance
+            ):
+                return sampler
+        return sampling.by_compositions(Validity.of(candidate).predictive, n, first)
+    law = partition_masses(replace(request, advice=BY_SHAPES))
+    require_law(request)
+    if not law.outcomes:
+        raise impossible()
+    return sampling.from_table([x.labels for x in law.outcomes], law.entries(exactly))

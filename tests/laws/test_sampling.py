@@ -227,7 +227,7 @@ def test_the_restaurants_runs_have_its_law(rows, few, monkeypatch):
 def test_the_tree_of_weights_has_the_rules_law(spelling, monkeypatch):
     monkeypatch.setattr(sequential, "_CELLS", 4)
     model = ep.parse(spelling)
-    rows = sequential.by_own_weights(candidate_of(model), 5, source(), 2000)
+    rows = sequential.by_own_weights(candidate_of(model), 5)(source(), 2000)
     assert_fits(tally(rows), law_of(model, 5))
 
 

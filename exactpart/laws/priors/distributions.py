@@ -9,15 +9,14 @@ A discrete law is on 0, 1, 2, ..., and is known by P(0) and the ratios P(m + 1)/
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 from flint import arb
 
 from ...arithmetic.enclosures import Ball, enclose
-from ...arithmetic.precision import working_bits
+from ...arithmetic.lifts import cached_by_precision
 from ...arithmetic.substitution import Point, at
 from ...arithmetic.values import Value
 
@@ -29,21 +28,13 @@ class Distribution:
         return [getattr(self, field.name) for field in fields(self)]
 
     @property
+    @cached_by_precision
     def balls(self) -> list[Ball]:
-        return self.remembered("balls", lambda: list(map(enclose, self.values)))
+        """The same, enclosed at the working precision."""
+        return list(map(enclose, self.values))
 
     def at(self, point: Point) -> Self:
         return type(self)(*(at(x, point) for x in self.values))
-
-    def remembered(self, key: Any, make: Callable[[], Any]) -> Any:
-        """Make something once at each precision."""
-        if (key := (key, working_bits())) not in self._known:
-            self._known[key] = make()
-        return self._known[key]
-
-    @cached_property
-    def _known(self) -> dict[Any, Any]:
-        return {}
 
 
 class Continuous(Distribution, ABC):
@@ -70,9 +61,13 @@ class Gamma(Continuous):
     shape: Value
     rate: Value
 
-    def decay(self, t: Ball) -> Ball:
+    @cached_by_precision
+    def _log_scale(self) -> Ball:
         a, b = self.balls
-        return (self.remembered("scale", lambda: a * b.log() - a.lgamma()) - b * t).exp()
+        return a * b.log() - a.lgamma()
+
+    def decay(self, t: Ball) -> Ball:
+        return (self._log_scale() - self.balls[1] * t).exp()
 
     def log_mode(self) -> Ball:
         return enclose(self.shape / self.rate).log()
@@ -92,10 +87,14 @@ class Beta(Continuous):
         """The law of 1 - X, and so of 1/t."""
         return Beta(self.b, self.a)
 
+    @cached_by_precision
+    def _log_scale(self) -> Ball:
+        a, b = self.balls
+        return (a + b).lgamma() - a.lgamma() - b.lgamma()
+
     def decay(self, t: Ball) -> Ball:
         a, b = self.balls
-        scale = self.remembered("scale", lambda: (a + b).lgamma() - a.lgamma() - b.lgamma())
-        return (scale - (a + b) * t.log1p()).exp()
+        return (self._log_scale() - (a + b) * t.log1p()).exp()
 
     def log_mode(self) -> Ball:
         return enclose(self.a / self.b).log()
@@ -116,9 +115,13 @@ class Discrete(Distribution, ABC):
     def greatest_ratio(self, m: int) -> Ball | None:
         """Bound the ratios from m on, or give None if they tend to 1: the tail is then heavy."""
 
+    @cached_by_precision
+    def _masses_so_far(self) -> list[Ball]:
+        return [self.first()]
+
     def masses(self, stop: int) -> list[Ball]:
         """Give P(0), P(1), ..., at least as far as P(stop)."""
-        masses = self.remembered("masses", lambda: [self.first()])
+        masses = self._masses_so_far()
         for m in range(len(masses), stop + 1):
             masses[m : m + 1] = [masses[m - 1] * self.ratio(m - 1)]
         return masses
@@ -181,6 +184,7 @@ class BetaNegativeBinomial(Discrete):
     def greatest_ratio(self, m: int) -> None:
         return None
 
+    @cached_by_precision
     def tail_moments(self, start: int, count: int) -> list[Ball]:
         """Give Z_j = Σ P(m) m^-j over m >= start, for j < count. The first are the tightest.
 

@@ -11,30 +11,34 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from math import prod
 from operator import mul
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, fmpq_poly
 
 from ...arithmetic.box import Box
 from ...arithmetic.conditions import Condition, Relation, both, positive, rewrite
 from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.lifts import cached_by_precision
 from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.rings import Atom
+from ...arithmetic.rings import Atom, atoms_of
 from ...arithmetic.substitution import replace_atoms
 from ...arithmetic.values import (
     ONE,
     Symbolic,
     Value,
+    factors_of,
     generator,
+    has_parameters,
     numerator_and_denominator,
     parameters_of,
     product,
     symbol,
 )
+from ...caching import cached
 from ...errors import LimitError, UndecidedError
 from .distributions import Beta, Continuous, Discrete
 from .quadrature import is_negligible, mean_of
-from .quotients import Factored, Powers, Quotient
+from .quotients import Factored, Quotient
 
 Factors: TypeAlias = Iterable[tuple[Value, int]]  # with their exponents
 
@@ -63,11 +67,13 @@ class Means:
     def __init__(self, laws: Mapping[str, Continuous | Discrete]) -> None:
         self.laws = laws
         self._extra_bits = 0  # that the last mean needed, since its terms cancelled
-        self._split: dict[Value, list[tuple[_Polynomial, int]]] = {}
-        self._moments: dict[Any, Callable[[int], Ball]] = {}
 
     def of(self, factors: Factors) -> Ball:
-        sides = [(side, e * power) for x, e in factors if e for side, power in self._sides(x)]
+        sides = list[tuple[_Polynomial, int]]()
+        for x, e in factors:
+            if e:  # a rational is not looked up, since it is slow to hash
+                split = self._sides(x) if isinstance(x, Symbolic) else [(_Polynomial(x), 1)]
+                sides += [(side, e * power) for side, power in split]
         if any(side.value == 0 for side, e in sides if e > 0):
             return arb(0)
         atoms = set().union(*(side.atoms for side, _ in sides))
@@ -81,14 +87,14 @@ class Means:
         _allow_expansion(above)
         return self._term_by_term(product(x**e for x, e in above), [(x.value, e) for x, e in below])
 
+    @cached
     def _sides(self, x: Value) -> list[tuple[_Polynomial, int]]:
-        """Split off the denominator. Many products share their factors, so each is split once."""
-        if not isinstance(x, Symbolic):
-            return [(_Polynomial(x), 1)]
-        if x not in self._split:
-            sides = zip(numerator_and_denominator(self._almost_surely(x)), (1, -1))
-            self._split[x] = [(_Polynomial(side), e) for side, e in sides if side != 1]
-        return self._split[x]
+        """Give the numerator and the denominator of a factor, with the exponents 1 and -1.
+
+        Many products share their factors, so each is split once.
+        """
+        sides = zip(numerator_and_denominator(self._almost_surely(x)), (1, -1))
+        return [(_Polynomial(side), e) for side, e in sides if side != 1]
 
     def _almost_surely(self, x: Value) -> Value:
         """Of each switch keep the case that has probability 1, as `if(s == 0, ...)` has one."""
@@ -100,7 +106,7 @@ class Means:
                     return self._almost_surely(first if holds else second)
             return generator(atom)
 
-        has_switch = isinstance(x, Symbolic) and any(atom.kind == "if" for atom in x.atoms)
+        has_switch = any(atom.kind == "if" for atom in atoms_of(x))
         return replace_atoms(x, settled) if has_switch else x
 
     def _holds_almost_surely(self, test: Relation) -> Condition:
@@ -123,76 +129,83 @@ class Means:
         return mean_of(Quotient.of(Factored.product(factors)), law)
 
     def _term_by_term(self, above: Value, below: Factors) -> Ball:
-        """Terms may cancel, so all but the integrals are taken at a precision that is raised."""
-        constant, poles = list[Ball](), defaultdict(list)
+        """Give E[N/D] for a polynomial N, `above`, and the factors `below` of 1/D.
+
+        Each factor of D must hold one parameter, so that the mean of each term of N/D is a product
+        of moments E[x^j/D_x(x)]. Terms may cancel, so the precision is raised until their sum is
+        tight. An integral is too slow to be done again: the terms are first summed in groups that
+        have the same integrals.
+        """
+        constant = arb(1)
+        poles = defaultdict[str, tuple[tuple[Value, int], ...]](tuple)  # 1/D_x, by the name of x
         for whole, exponent in below:
-            has_several = len(getattr(whole, "atoms", ())) > 1 and parameters_of(whole)
-            content, factors = whole.factors if has_several else (ONE, ((whole, 1),))
-            constant.append(enclose(content) ** exponent)
-            for x, e in factors:
-                if not parameters_of(x):
-                    constant.append(enclose(x) ** (e * exponent))
+            is_mixed = len(atoms_of(whole)) > 1 and parameters_of(whole)
+            content, factors = factors_of(whole) if is_mixed else (ONE, [(whole, 1)])
+            for x, e in [(content, 1), *factors]:
+                if not has_parameters(x):
+                    constant *= enclose(x) ** (e * exponent)
                 elif len(x.atoms) > 1:
                     raise NotRational
                 else:
-                    poles[x.atoms[0].name].append((x, e * exponent))
-        atoms = above.ring.atoms if isinstance(above, Symbolic) else ()
-        terms = above.numerator.coeffs() if atoms else [above]
-        exponents = [list(map(int, x)) for x in zip(*above.numerator.monoms())] if atoms else []
+                    poles[x.atoms[0].name] += ((x, e * exponent),)
+        atoms, terms, exponents = (), [above], []
+        if isinstance(above, Symbolic):
+            atoms, terms = above.ring.atoms, above.numerator.coeffs()
+            exponents = [list(map(int, x)) for x in zip(*above.numerator.monoms())]
         for name in poles.keys() - {atom.name for atom in atoms}:
-            constant.append(self._moment(name, poles[name])(0))
+            constant *= self._moments(symbol(name).atoms[0], poles[name])(0)
         integrals = {
-            i: self._moment(atom.name, poles[atom.name])
+            i: self._moments(atom, poles[atom.name])
             for i, atom in enumerate(atoms)
             if poles[atom.name] and isinstance(self.laws[atom.name], Continuous)
         }
-        keys = list(zip(*(exponents[i] for i in integrals))) or [()] * len(terms)
+        groups = list(zip(*(exponents[i] for i in integrals))) or [()] * len(terms)
         while True:
             with at_precision(working_bits() + self._extra_bits):
-                moments = [
-                    (i, self._moment(atom.name, poles[atom.name], generator(atom)))
-                    for i, atom in enumerate(atoms)
-                    if i not in integrals
-                ]
-                coefficients = terms
-                for i, moment in moments:
-                    coefficients = list(map(mul, map(moment, exponents[i]), coefficients))
-                sums: dict[tuple[int, ...], Ball] = defaultdict(arb)
-                for js, c in zip(keys, coefficients):
-                    sums[js] += c
-            columns: list[tuple[Ball, Ball]] = [
-                (x, product([arb(1), *(f(j) for f, j in zip(integrals.values(), js))]))
-                for js, x in sums.items()
+                scaled = terms
+                for i, atom in enumerate(atoms):
+                    if i not in integrals:
+                        moment = self._moments(atom, poles[atom.name])
+                        scaled = list(map(mul, map(moment, exponents[i]), scaled))
+                sums = defaultdict[tuple[int, ...], Ball](arb)
+                for group, term in zip(groups, scaled):
+                    sums[group] += term
+            pairs = [
+                (x, prod((f(j) for f, j in zip(integrals.values(), group)), start=arb(1)))
+                for group, x in sums.items()
             ]
-            rough: Ball = sum(x * y.mid() for x, y in columns)
+            rough = arb(sum(x * y.mid() for x, y in pairs))  # without the integrals' own errors
             if is_negligible(rough / 256, rough.mid()) or self._extra_bits > _MOST_EXTRA_BITS:
-                return prod(constant, start=sum(x * y for x, y in columns))
+                return constant * sum(x * y for x, y in pairs)
             self._extra_bits = 2 * self._extra_bits or 128
 
-    def _moment(self, name: str, below: Powers, x: Value = ONE) -> Callable[[int], Ball]:
-        """Give j -> E[x^j/D(x)], at the working precision. An x that has no law is a constant."""
-        law, bits = self.laws.get(name), working_bits()
+    @cached_by_precision
+    def _moments(self, x: Atom, below: Factors) -> Callable[[int], Ball]:
+        """Give j -> E[x^j/D(x)], for the factors `below` of 1/D. An x with no law is a constant."""
+        law = self.laws.get(x.name)
+        divisors = [(_Polynomial(p), e) for p, e in below]
 
-        divisors = cache(lambda: [(_Polynomial(p), e) for p, e in below])
-
+        @cache
         def moment(j: int) -> Ball:
             if not below and not j:
                 return arb(1)
             if law is None:
-                return enclose(x) ** j
+                return enclose(generator(x)) ** j
             if isinstance(law, Beta) and not below:
                 a, b = law.balls
                 return a.rising(j) / (a + b).rising(j)
-            return self._of_one(name, [(_Polynomial(symbol(name)), j), *divisors()])
+            return self._of_one(x.name, [(_Polynomial(generator(x)), j), *divisors])
 
-        return self._moments.setdefault((name, tuple(below), bits), cache(moment))
+        return moment
 
 
 def _allow_expansion(factors: Factors) -> None:
     degrees = Counter[str]()
     for x, e in factors:
-        for atom, degree in zip(x.ring.atoms, x.numerator.degrees()) if parameters_of(x) else ():
-            degrees[atom.name] += int(degree) * e * bool(atom.parameters)
+        if has_parameters(x):
+            for atom, degree in zip(x.ring.atoms, x.numerator.degrees()):
+                if atom.parameters:
+                    degrees[atom.name] += int(degree) * e
     if prod(d + 1 for d in degrees.values()) * degrees.total() > MAX_SIZE:
         raise LimitError(
             f"The mean under the priors is past the limit: it has the degree {degrees.total():,} "
@@ -204,11 +217,11 @@ class _Polynomial:
     """A polynomial, and the forms that it takes if it is in one random parameter x alone."""
 
     def __init__(self, value: Value) -> None:
-        self.value, self.atoms = value, frozenset(getattr(value, "atoms", ()))
+        self.value, self.atoms = value, atoms_of(value)
 
     @cached_property
-    def _dense(self) -> Any:
-        if not self.atoms:
+    def _dense(self) -> fmpq_poly:
+        if not isinstance(self.value, Symbolic):
             return fmpq_poly([self.value])
         terms = {sum(powers): c for powers, c in self.value.numerator.terms()}
         return fmpq_poly([terms.get(i, 0) for i in range(max(terms) + 1)])

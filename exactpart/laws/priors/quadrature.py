@@ -16,15 +16,19 @@ from collections.abc import Callable
 from functools import cache, partial
 from itertools import count
 from math import ceil, pi
-from typing import Any
+from typing import TypeAlias
 
 from flint import arb
 
 from ...arithmetic.enclosures import Ball
+from ...arithmetic.lifts import cached_by_precision
 from ...arithmetic.precision import at_precision, working_bits
+from ...caching import cached
 from ...errors import LimitError, UndecidedError
-from .distributions import Beta, BetaNegativeBinomial, Continuous, Discrete, Distribution
+from .distributions import Beta, BetaNegativeBinomial, Continuous, Discrete
 from .quotients import Quotient, Side
+
+Nodes: TypeAlias = Callable[[int], tuple[Ball, Ball]]
 
 MAX_TERMS = 1_000_000
 _GUARD_BITS = 56  # for rounding errors
@@ -43,7 +47,7 @@ def wanted_bits() -> int:
 
 
 def is_negligible(error: Ball, whole: Ball) -> bool:
-    return bool(error.rad() * arb(2) ** wanted_bits() <= abs(whole).upper())
+    return error.rad() * arb(2) ** wanted_bits() <= abs(whole).upper()
 
 
 def mean_of(f: Quotient, law: Continuous | Discrete) -> Ball:
@@ -51,16 +55,8 @@ def mean_of(f: Quotient, law: Continuous | Discrete) -> Ball:
         raise Unbounded
     if isinstance(law, Continuous):
         return _by_trapezoids(f, law)
-    divisor = _last_divisor(law, f, None, f.below.at_integer)
+    divisor = f.below.at_integers
     return by_terms(law, lambda m: f.numerator(m) / divisor(m), partial(_terms_left, f, law))
-
-
-def _last_divisor(law: Distribution, f: Quotient, key: Any, make: Callable[[int], Any]) -> Any:
-    """Remember values that depend on f only through D, until another D comes."""
-    last = law.remembered(Side, lambda: [(None, {})])
-    if (known := last[0])[0] is not f.below:
-        known = last[0] = f.below, {}
-    return known[1].setdefault(key, cache(make))
 
 
 def _too_many(most: int) -> LimitError:
@@ -72,18 +68,16 @@ def _too_many(most: int) -> LimitError:
 
 def _by_trapezoids(f: Quotient, law: Continuous) -> Ball:
     steps, error = _step(f, law)
-    node = law.remembered(steps, lambda: cache(partial(_node, law, steps)))
-
-    def divided(i: int) -> tuple[Ball, Ball]:
-        t, weight = node(i)
-        return t, weight / f.below.at(t)
-
-    weighed, start = _last_divisor(law, f, steps, divided), round(float(law.log_mode()) * steps)
-    whole, majorant, terms, constant = arb(0), arb(0), 0, f.constant
+    weighed = _weighed_nodes(f.below, law, steps)
+    start = round(float(law.log_mode()) * steps)
+    whole = majorant = arb(0)
+    terms = 0
     for indices, tail in ((count(start + 1), _right_tail), (count(start, -1), _left_tail)):
         for t, weight in map(weighed, indices):
-            scale = constant * weight * t**f.order
-            whole, terms = whole + (x := scale * f.above.at(t)), terms + 1
+            scale = f.constant * weight * t**f.order
+            x = scale * f.above.at(t)
+            whole += x
+            terms += 1
             majorant += abs(x if f.above.majorant is f.above else scale * f.above.majorant.at(t))
             if not terms % _BETWEEN_TESTS:
                 rest, most = tail(f, law, t, 1 / arb(steps))
@@ -95,8 +89,26 @@ def _by_trapezoids(f: Quotient, law: Continuous) -> Ball:
     return (whole + arb(0, majorant * error / (1 - error))) / steps
 
 
-def _node(law: Continuous, steps: int, i: int) -> tuple[Ball, Ball]:
-    return (t := (arb(i) / steps).exp()), law.weight(t)
+@cached
+def _weighed_nodes(below: Side, law: Continuous, steps: int) -> Nodes:
+    """Give i -> the node t = e^(i/steps), and the law's weight there divided by D(t).
+
+    Many quotients share their D, as the V(n, k) of one n do, and so share these values.
+    """
+    node = _nodes(law, steps)
+
+    @cache
+    def weighed(i: int) -> tuple[Ball, Ball]:
+        t, weight = node(i)
+        return t, weight / below.at(t)
+
+    return weighed
+
+
+@cached_by_precision
+def _nodes(law: Continuous, steps: int) -> Nodes:
+    """Give i -> the node t = e^(i/steps), and the law's weight there."""
+    return cache(lambda i: (t := (arb(i) / steps).exp(), law.weight(t)))
 
 
 def _step(f: Quotient, law: Continuous) -> tuple[int, Ball]:
@@ -183,6 +195,5 @@ def _terms_left(f: Quotient, law: Discrete, start: int, whole: Ball) -> Ball:
         return left
     length = 32 * max(ceil(float(needed) / 32), 1)
     with at_precision(working_bits() + 2 * length):
-        moments = law.remembered((start, length), lambda: law.tail_moments(start, length))
-        terms = (c * z for c, z in zip(far.series(length), moments))
+        terms = (c * z for c, z in zip(far.series(length), law.tail_moments(start, length)))
         return sum(terms) + arb(0, (bound * 4 / 3 / arb(4) ** length).upper())

@@ -7,19 +7,20 @@ values of N's coefficients. What holds near 0 of f(1/t) holds near infinity of f
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, reduce
 from operator import mul
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from flint import acb, arb, arb_poly, fmpq, fmpz_poly
+from flint import acb, arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from ...arithmetic.enclosures import Ball
 from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.values import ONE, Value, product
+from ...arithmetic.values import ONE, product
+from ...caching import cached
 
-Powers: TypeAlias = Sequence[tuple[Any, int]]  # polynomials or roots, with their exponents
+Roots: TypeAlias = Sequence[tuple[acb, int]]  # with their multiplicities
 
 _RUN = 128  # so many factors are multiplied out together: one is quicker to evaluate than many
 
@@ -28,15 +29,15 @@ _RUN = 128  # so many factors are multiplied out together: one is quicker to eva
 class Factor:
     """A polynomial over the integers. `of` gives one object for each, so that equal ones cancel."""
 
-    polynomial: Any
+    polynomial: fmpz_poly
 
     @staticmethod
     @lru_cache(maxsize=1 << 16)
-    def of(*coefficients: Any) -> Factor:
+    def of(*coefficients: fmpz) -> Factor:
         return Factor(fmpz_poly(list(coefficients)))
 
     @cached_property
-    def roots(self) -> Powers:
+    def roots(self) -> Roots:
         p = self.polynomial
         with at_precision(64):
             if len(p) == 2:
@@ -49,12 +50,12 @@ class Factor:
 class Factored(NamedTuple):
     """c t^v times powers of factors, none of which is 0 at 0."""
 
-    constant: Value
+    constant: fmpq
     order: int
     powers: Sequence[tuple[Factor, int]]
 
     @staticmethod
-    def of(p: Any) -> Factored:
+    def of(p: fmpq_poly) -> Factored:
         """Take an `fmpq_poly` that is not 0."""
         coefficients = p.numer().coeffs()
         low, content = next(i for i, c in enumerate(coefficients) if c), p.numer().content()
@@ -78,11 +79,13 @@ class Factored(NamedTuple):
 class Side:
     """N or D, for use at one precision. Many quotients share their D, and so what it remembers."""
 
-    def __init__(self, runs: Powers, roots: Any) -> None:
+    def __init__(
+        self, runs: Sequence[tuple[fmpz_poly, int]], roots: Callable[[], Roots] = tuple
+    ) -> None:
         self.runs, self._roots = runs, roots
         self.balls = [(arb_poly(p), e) for p, e in runs]
         self.degree = sum(p.degree() * e for p, e in runs)
-        self.inverse_series = cache(self._inverse_series)
+        self.at_integers = cache(self.at_integer)
 
     @staticmethod
     @lru_cache(maxsize=8)
@@ -91,14 +94,14 @@ class Side:
         for factor, e in powers:
             by_exponent[e].append(factor.polynomial)
         runs = [
-            (product(alike[i : i + _RUN]), e)
+            (reduce(mul, alike[i : i + _RUN]), e)
             for e, alike in by_exponent.items()
             for i in range(0, len(alike), _RUN)
         ]
         return Side(runs, lambda: [(z, m * e) for factor, e in powers for z, m in factor.roots])
 
     @cached_property
-    def roots(self) -> Powers:
+    def roots(self) -> Roots:
         return self._roots()
 
     @cached_property
@@ -110,7 +113,7 @@ class Side:
     def majorant(self) -> Side:
         if all(min(c := p.coeffs()) >= 0 or max(c) <= 0 for p, _ in self.runs):
             return self
-        return Side([(fmpz_poly(list(map(abs, p.coeffs()))), e) for p, e in self.runs], None)
+        return Side([(fmpz_poly(list(map(abs, p.coeffs()))), e) for p, e in self.runs])
 
     def at(self, t: Ball) -> Ball:
         x = _ONE
@@ -126,7 +129,7 @@ class Side:
         return x
 
     @cached_property
-    def off_the_left(self) -> Powers:
+    def off_the_left(self) -> Roots:
         """The roots that may not be negative numbers."""
         return [(z, e) for z, e in self.roots if not (z.imag.is_zero() and z.real < 0)]
 
@@ -142,11 +145,12 @@ class Side:
             bound *= room**e
         return bound
 
-    def series(self, length: int) -> Any:
+    def series(self, length: int) -> arb_poly:
         powers = (arb_poly(p.pow_trunc(e, length)) for p, e in self.runs)
         return reduce(lambda x, y: (x * y).truncate(length), powers, arb_poly([1]))
 
-    def _inverse_series(self, length: int) -> Any:
+    @cached
+    def inverse_series(self, length: int) -> arb_poly:
         first, *later = self.series(length).coeffs()
         terms = [1 / first]
         for _ in range(1, length):

@@ -3,42 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from dataclasses import dataclass
+from functools import partial
 
+import numpy
 from flint import arb, arb_poly
 
 from ...arithmetic.enclosures import Ball, enclose
-from ...arithmetic.precision import working_bits
+from ...arithmetic.lifts import cached_by_precision
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
 from ..masses import Masses
 from .draws import Array, Choice, Source
-from .labels import in_batches, row_by_row, shuffled, with_composition
+from .labels import Sampler, in_batches, shuffled, with_composition, with_shapes
 
 _BYTES_OF_A_BALL = 150
 
 
-def from_shapes(law: Mapping[Shape, Value], n: int, source: Source, size: int) -> Array:
+def from_shapes(law: Mapping[Shape, Value], n: int) -> Sampler:
     """Draw a shape, shuffle its items, and keep the first n of them."""
     shapes, choice = list(law), Choice(list(law.values()))
 
-    def draw(rows: int) -> Array:
-        return shuffled(source, [shapes[i] for i in choice.many(source, rows).tolist()], n)
+    def draw(source: Source, size: int) -> Array:
+        return shuffled(source, [shapes[i] for i in choice.many(source, size).tolist()], n)
 
-    return in_batches(size, sum(shapes[0]), draw)
-
-
-def from_compositions(law: Mapping[Composition, Value], n: int, source: Source, size: int) -> Array:
-    compositions, chosen = list(law), iter(Choice(list(law.values())).many(source, size))
-    return row_by_row(size, n, lambda: with_composition(source, compositions[next(chosen)]))
+    return in_batches(sum(shapes[0]), draw)
 
 
-def _at_each_precision(table: Callable[[], list[Ball]]) -> Callable[[], list[Ball]]:
-    remembered = cache(lambda precision: table())
-    return lambda: remembered(working_bits())
+def from_compositions(law: Mapping[Composition, Value]) -> Sampler:
+    """Draw the sizes in order of appearance, and then a uniform set partition that has them."""
+    compositions, choice = list(law), Choice(list(law.values()))
+    return lambda source, size: numpy.array(
+        [with_composition(source, compositions[i]) for i in choice.many(source, size)], numpy.int64
+    )
 
 
+@dataclass
 class Cohesions:
     """The law V(n, k) ∏ ρ(n_j), with no factor negative. `counts` is its law of K_n.
 
@@ -47,35 +48,44 @@ class Cohesions:
     m a_m c_(k-1)[r - m] / (r c_k[r]). Without `counts`, V does not depend on k: drop the k.
     """
 
-    def __init__(
-        self,
-        n: int,
-        a: Callable[[], list[Ball]],
-        counts: Masses | None = None,
-        sigma: Value | None = None,
-    ) -> None:
-        self.n, self.sigma, self.counts = n, sigma, counts
-        self.series = _at_each_precision(a)
-        self.terms = _at_each_precision(lambda: [a * m for m, a in enumerate(self.series(), 1)])
-        self.any_sums = _at_each_precision(self._any_sums)
-        self._columns = _at_each_precision(lambda: [[arb(1), *[arb(0)] * n]])
-        self._shares = _at_each_precision(lambda: _normalised(counts))
+    n: int
+    a: Callable[[], list[Ball]]  # a_1, ..., a_n, at the working precision
+    counts: Masses | None = None
+    sigma: Value | None = None  # if given, ρ(m) = (1 - σ)_(m - 1)
 
-    def _any_sums(self) -> list[Ball]:
+    @cached_by_precision
+    def _terms(self) -> list[Ball]:
+        """Give m a_m for m = 1, ..., n."""
+        return [a * m for m, a in enumerate(self.a(), 1)]
+
+    @cached_by_precision
+    def _table(self) -> tuple[list[Ball], list[list[Ball]]]:
+        """Give the a_m, and the c_k that are known so far. At first that is c_0 alone."""
+        return self.a(), [[arb(1), *[arb(0)] * self.n]]
+
+    @cached_by_precision
+    def _shares(self) -> list[Ball]:
+        """Give the law of K_n. Masses that come from floats sum to 1 only within a tolerance."""
+        masses = self.counts.entries(enclose) if self.counts else []
+        whole = sum(masses)
+        return [mass / whole for mass in masses]
+
+    @cached_by_precision
+    def any_sums(self) -> list[Ball]:
         """Give the sum of c_k over all k."""
-        c, terms = [arb(1)], self.terms()
+        c, terms = [arb(1)], self._terms()
         for r in range(1, self.n + 1):
             c.append(sum(map(arb.__mul__, terms, reversed(c)), arb(0)) / r)
         return c
 
     def _sums(self, blocks: int) -> list[Ball]:
         """Give c_k. The table grows only as far as the numbers of blocks that are drawn."""
-        n, table = self.n, self._columns()
+        n, (a, table) = self.n, self._table()
         for k in range(len(table), blocks + 1):
             require_memory((blocks + 1 - k) * n * _BYTES_OF_A_BALL)
             fewer, c = table[k - 1], [arb(0)] * k
             if self.sigma is None:  # c_k = (Σ a_m x^m)^k / k!
-                power = arb_poly(fewer[k - 1 : n]) * arb_poly(self.series()[: n - k + 1])
+                power = arb_poly(fewer[k - 1 : n]) * arb_poly(a[: n - k + 1])
                 c += [power[i] / k for i in range(n - k + 1)]
             else:  # r c_k[r] = c_(k-1)[r - 1] + (r - 1 - kσ) c_k[r - 1]
                 lead = enclose(-self.sigma * k)
@@ -87,7 +97,7 @@ class Cohesions:
     def _first_block(self, left: int, k: int) -> Iterator[Ball]:
         own, rest = (self._sums(k), self._sums(k - 1)) if k else [self.any_sums()] * 2
         whole = own[left] * left
-        return (term * rest[left - m] / whole for m, term in zip(range(1, left + 1), self.terms()))
+        return (term * rest[left - m] / whole for m, term in zip(range(1, left + 1), self._terms()))
 
     def shape(self, source: Source) -> list[int]:
         left, sizes = self.n, []
@@ -98,14 +108,4 @@ class Cohesions:
         return sizes
 
     def __call__(self, source: Source, size: int) -> Array:
-        def draw(rows: int) -> Array:
-            return shuffled(source, [self.shape(source) for _ in range(rows)], self.n)
-
-        return in_batches(size, self.n, draw)
-
-
-def _normalised(counts: Masses | None) -> list[Ball]:
-    """Masses that come from floats sum to 1 only within a tolerance."""
-    masses = counts.entries(enclose) if counts else []
-    whole = sum(masses)
-    return [mass / whole for mass in masses]
+        return with_shapes(self.shape, self.n)(source, size)

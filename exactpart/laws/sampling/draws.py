@@ -15,14 +15,16 @@ from typing import Any, TypeAlias
 
 import numpy
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
 from ...arithmetic.enclosures import MAX_PRECISION, Ball, Unsettled, bounds, enclose, tightening
 from ...arithmetic.lifts import FIRST_PRECISION
 from ...arithmetic.precision import at_precision
-from ...arithmetic.values import ONE, Symbolic, Value
-from ...errors import UndecidedError
+from ...arithmetic.values import Symbolic, Value, as_rational
+from ...errors import InputError, UndecidedError
+from ...typing import SeedLike
 
-Array: TypeAlias = numpy.ndarray[Any, Any]
+Array: TypeAlias = NDArray[Any]
 
 WORD_BITS = 62
 WORD = 1 << WORD_BITS  # every bound up to this fits NumPy's integers
@@ -78,6 +80,16 @@ class Source:
         raise UndecidedError("The probabilities could not be enclosed tightly enough to draw.")
 
 
+def source_of(rng: SeedLike) -> Source:
+    """Read a user's argument `rng`, as NumPy's `default_rng` does."""
+    try:
+        return Source(numpy.random.default_rng(rng))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"rng={rng!r} must be a seed, which is a whole number from 0, or a NumPy Generator."
+        ) from None
+
+
 def bracket(x: Value) -> tuple[int, int]:
     """Give integers low <= x <= high, at most 2 apart, for an x that is not negative."""
     if not isinstance(x, Symbolic):
@@ -106,7 +118,7 @@ def common_unit(values: Sequence[Value], reach: int = 1) -> int | None:
     for x in values:
         if isinstance(x, Symbolic) or (unit := lcm(unit, int(x.q))) > WORD:
             return None
-    return unit if sum(map(abs, values)) * unit * reach < WORD else None
+    return unit if sum(abs(as_rational(x)) for x in values) * unit * reach < WORD else None
 
 
 class Choice:
@@ -120,11 +132,11 @@ class Choice:
     """
 
     def __init__(self, weights: Sequence[Value]) -> None:
-        scale = common_unit(weights)
-        if scale is None:
+        scale = fmpq(common_unit(weights) or 0)
+        if not scale:  # the largest power of 2 at which all the cells are sure to fit in a word
             largest = max(binary_exponent(w) for w in weights if w != 0)
             scale = fmpq(2) ** (WORD_BITS - 4 - len(weights).bit_length() - largest)
-        self.units = [w * ONE * scale for w in weights]
+        self.units = [w * scale for w in weights]
         self.cells = list(map(bracket, self.units))
         self.starts = [0, *accumulate(high for _, high in self.cells)]
 

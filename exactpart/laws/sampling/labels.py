@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy
@@ -15,32 +15,35 @@ Sampler: TypeAlias = Callable[[Source, int], Array]  # gives this many rows of l
 BATCH = 1 << 17  # labels that are worked on together, and stay in the processor's cache
 
 
-def in_batches(size: int, width: int, draw: Callable[[int], Array]) -> Array:
-    """Draw `size` rows, a few at a time, where the work on one row takes `width` cells."""
-    step = max(BATCH // width, 1)
-    batches = [draw(min(step, size - start)) for start in range(0, size, step)]
-    return batches[0] if len(batches) == 1 else numpy.concatenate(batches)
+def in_batches(width: int, draw: Sampler) -> Sampler:
+    """Ask `draw` for a few rows at a time, where the work on one row takes `width` cells."""
+
+    def sampler(source: Source, size: int) -> Array:
+        step = max(BATCH // width, 1)
+        batches = [draw(source, min(step, size - start)) for start in range(0, size, step)]
+        return batches[0] if len(batches) == 1 else numpy.concatenate(batches)
+
+    return sampler
 
 
-def row_by_row(size: int, n: int, draw: Callable[[], Sequence[int]]) -> Array:
-    labels = numpy.empty((size, n), dtype=numpy.int64)
-    for row in labels:
-        row[:] = draw()
-    return labels
+def row_by_row(n: int, row: Callable[[Source], Sequence[int]]) -> Sampler:
+    """Make a sampler of a function that draws one row of n labels."""
+    return lambda source, size: numpy.fromiter(
+        (row(source) for _ in range(size)), numpy.dtype((numpy.int64, (n,))), size
+    )
 
 
-def mixed_sampler(weights: Sequence[Value], samplers: Sequence[Sampler], n: int) -> Sampler:
-    """Let each row come from one of these samplers, picked with these weights."""
-    choice = Choice(weights)
+def from_table(rows: Sequence[Sequence[int]], weights: Sequence[Value]) -> Sampler:
+    """Pick among these rows of labels, with these weights."""
+    choice, table = Choice(weights), numpy.array(rows, numpy.int64)
+    return lambda source, size: table[choice.many(source, size)]
 
-    def draw(source: Source, size: int) -> Array:
-        chosen, labels = choice.many(source, size), numpy.empty((size, n), dtype=numpy.int64)
-        for i in numpy.unique(chosen):
-            rows = numpy.flatnonzero(chosen == i)
-            labels[rows] = samplers[i](source, len(rows))
-        return labels
 
-    return draw
+def with_shapes(sizes: Callable[[Source], Iterable[int]], n: int) -> Sampler:
+    """Make a sampler of a function that draws the sizes of the blocks, in any order."""
+    return in_batches(
+        n, lambda source, size: shuffled(source, [list(sizes(source)) for _ in range(size)], n)
+    )
 
 
 def by_appearance(colours: Array) -> Array:
@@ -56,8 +59,7 @@ def by_appearance(colours: Array) -> Array:
     numpy.minimum.at(first, keys, places)
     opener = first[keys]
     blocks = (opener == places).reshape(size, n).cumsum(axis=1, dtype=numpy.int64) - 1
-    labels: Array = blocks.take(opener)
-    return labels.reshape(size, n)
+    return blocks.take(opener).reshape(size, n)
 
 
 def roots(parents: Array) -> Array:
@@ -93,27 +95,3 @@ def with_composition(source: Source, sizes: Sequence[int]) -> list[int]:
         for _ in range(size - 1):
             labels[next(at_random)] = j
     return labels
-
-
-def within_groups(source: Source, groups: Array, sampler_for: Callable[[int], Sampler]) -> Array:
-    """Partition each group of each row's items, independently. Those marked -1 are in no group.
-
-    `sampler_for(m)` seats m items or more. A row's groups get different colours, and the first
-    group's are its labels.
-    """
-    n, colours = groups.shape[1], numpy.zeros(groups.size, dtype=numpy.int64)
-    keys = (groups + n * numpy.arange(len(groups))[:, None]).ravel()
-    members = numpy.flatnonzero(groups >= 0)
-    members = members[keys[members].argsort(kind="stable")]
-    starts, sizes = numpy.unique(keys[members], return_index=True, return_counts=True)[1:]
-    offsets = starts - (members // n).searchsorted(members[starts] // n)  # items before, in its row
-    by_sampler: dict[Sampler, list[int]] = {}
-    for m in numpy.unique(sizes).tolist():
-        by_sampler.setdefault(sampler_for(m), []).append(m)
-    for sampler, ms in by_sampler.items():
-        chosen = numpy.flatnonzero(numpy.isin(sizes, ms))
-        labels = sampler(source, len(chosen)) + offsets[chosen, None]
-        places = numpy.arange(labels.shape[1])
-        is_used = places < sizes[chosen, None]
-        colours[members[(starts[chosen, None] + places)[is_used]]] = labels[is_used]
-    return colours.reshape(groups.shape)

@@ -7,15 +7,15 @@ n - k, and picks a uniform block with weight (1 + t) k. If s = 0 it always picks
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import TypeAlias
 
 import numpy
 
 from ...arithmetic.enclosures import sign
 from ...arithmetic.substitution import rational_function
-from ...arithmetic.values import ONE, Value, parameters_of
-from ...candidates.generic import K, N
+from ...arithmetic.values import ONE, Value, as_rational, parameters_of
 from ...candidates.structure import LinearRule
 from ..chains import Labels
 from ..openings import Quadratic, opening_odds
@@ -29,12 +29,14 @@ _MARGIN = 2.0**-44
 _FLOAT_RANGE = 10**100
 _MANY_ROWS = 30  # from which a step of all rows at once beats a loop over each
 
+Chance: TypeAlias = Callable[[int, int], Value]  # that an item opens a block, after n items in k
+
 
 def linear_sampler(
     rule: LinearRule,
     n: int,
     first: Labels = (0,),
-    chance: Callable[[int, int], Value] | None = None,
+    chance: Chance | None = None,
 ) -> Sampler | None:
     """Give a sampler for a rule that is known to seat n items, or None if a block may fill up.
 
@@ -46,7 +48,7 @@ def linear_sampler(
         return None
     weights = rule.pitman_yor if len(first) == 1 and not chance else None
     if weights and weights.sigma == 0 and (unit := common_unit([ONE * n, weights.theta])):
-        return partial(restaurant, int(weights.theta * unit), unit, n)
+        return partial(restaurant, int(as_rational(weights.theta) * unit), unit, n)
     if not chance and (odds := opening_odds(rule)) and _suits_arrays(*odds):
         openings = partial(_openings_at_once, *odds)
     else:
@@ -66,33 +68,32 @@ def linear_sampler(
             k += int(opens[0].sum())
         return labels
 
-    return lambda source, size: in_batches(size, n, partial(rows, source))
+    return in_batches(n, rows)
 
 
-def _chance_to_open(rule: LinearRule) -> Callable[[int, int], Value]:
+def _chance_to_open(rule: LinearRule) -> Chance:
     def by_weights(n: int, k: int) -> Value:
         old, new = rule.weights(n, k)
         return new / (old + new)
 
-    whole = rule.new + rule.old * (rule.intercept * K + rule.slope * N)
+    whole = rule.total
     if whole == 0:  # it has no second item to seat
         return by_weights
     chance = lru_cache(1 << 16)(rational_function(rule.new / whole, "n", "k") or by_weights)
     return chance if "n" in parameters_of(rule.new, whole) else lambda n, k: chance(k, k)
 
 
-def _openings(
-    chance: Callable[[int, int], Value], seated: range, k: int, source: Source, size: int
-) -> Array:
+def _openings(chance: Chance, seated: range, k: int, source: Source, size: int) -> Array:
     """Say which items open a block, after each of these numbers of items and at first k blocks."""
 
-    def row() -> Iterator[bool]:
-        blocks = k
+    def row(source: Source) -> list[bool]:
+        blocks, opens = k, []
         for i in seated:
-            yield (opens := source.coin(chance(i, blocks)))
-            blocks += opens
+            opens.append(source.coin(chance(i, blocks)))
+            blocks += opens[-1]
+        return opens
 
-    return row_by_row(size, len(seated), lambda: list(row())).astype(bool)
+    return row_by_row(len(seated), row)(source, size).astype(bool)
 
 
 def _suits_arrays(new: Quadratic, whole: Quadratic) -> bool:
@@ -117,7 +118,7 @@ def _openings_at_once(
 
     degree = 1 if whole.square == new.square == 0 else 2
     if unit := common_unit([*new, *whole], reach=seated.stop**degree):
-        levels, totals = tables(lambda c: int(c * unit))
+        levels, totals = tables(lambda c: int(as_rational(c) * unit))
         return _passages(source.rng.integers(totals, size=shape), levels)
     cells, (levels, totals) = source.rng.integers(1 << _FLOAT_BITS, size=shape), tables(_as_float)
     points = numpy.ldexp(cells, -_FLOAT_BITS) * totals
@@ -157,7 +158,7 @@ def _passages(points: Array, levels: Array) -> Array:
 
 def _seats(rule: LinearRule, source: Source, opens: Array, n: int, k: int, joined: Array) -> Array:
     """Label the items that follow n items in k blocks. `joined` keeps the joiners' labels."""
-    labels: Array = opens.cumsum(axis=1, dtype=numpy.int64) + (k - 1)
+    labels = opens.cumsum(axis=1, dtype=numpy.int64) + (k - 1)
     joins = ~opens
     blocks = labels[joins] + 1
     if not rule.slope:
@@ -177,12 +178,12 @@ def _seats(rule: LinearRule, source: Source, opens: Array, n: int, k: int, joine
 def _tosses(source: Source, heads: Array, tails: Array, weight: Value) -> Array:
     """Toss coins that show True with probability heads/(heads + weight · tails)."""
     if unit := common_unit([ONE, weight], reach=int((heads + tails).max(initial=1))):
-        points: Array = source.rng.integers(heads * unit + tails * int(weight * unit))
-        return points < heads * unit
+        whole: Array = heads * unit + tails * int(as_rational(weight) * unit)
+        return source.rng.integers(whole) < heads * unit
     cells = source.rng.integers(1 << _FLOAT_BITS, size=len(heads))
     ratio = _as_float(weight)
     gaps = numpy.ldexp(cells, -_FLOAT_BITS) * (heads + ratio * tails) - heads
-    shows: Array = gaps < 0
+    shows = gaps < 0
     for i in numpy.flatnonzero(abs(gaps) <= _MARGIN * (heads + (ratio + 1) * tails)):
         shows[i] = _is_below(
             source, cells[i], int(heads[i]) / (int(heads[i]) + weight * int(tails[i]))

@@ -18,19 +18,17 @@ from ...combinatorics import Composition, grow
 from ...errors import LimitError
 from ...formulas.evaluation import NO_BLOCKS, Blocks, Formula
 from ..chains import Labels
-from .draws import WORD, Array, Choice, Source, binary_exponent, bracket
+from .draws import WORD, Choice, Source, binary_exponent, bracket
 from .labels import Sampler, row_by_row
 
 _REMEMBERED = 1 << 12  # states
+_MOST_REMEMBERED = 200  # items. Longer rows seldom meet a state again, and their states are large
 _SHORT = 12  # so few items have so few states that each is best remembered whole
 _CELLS = 1 << 24  # of the heaviest seat, when a unit is chosen
 
 
 class Improper(Exception):
-    """There is no probability vector at the state `sizes`, which was reached."""
-
-    def __init__(self, sizes: Composition) -> None:
-        self.sizes = sizes
+    """There is no probability vector at a state that was reached. Its argument is that state."""
 
 
 def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
@@ -38,18 +36,16 @@ def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
     if isinstance(rule, FormulaRule) and n > _SHORT:
         old, new = rule.old_weight, rule.new_weight
         if not (rule.normalised or old.reads & {"n", "k"} or old.reads_blocks or new.reads_blocks):
-            return partial(by_own_weights, rule, n, first=first)
+            return by_own_weights(rule, n, first)
         if rule.symmetric:
-            return lambda source, size: row_by_row(
-                size, n, lambda: by_sizes(rule, n, source, first)
-            )
+            return row_by_row(n, partial(by_sizes, rule, n, first=first))
 
     def weights(sizes: Composition) -> Sequence[Value]:
         values, total, _ = rule.weights(sizes)
         _require_probabilities(rule, values, total)
         return values
 
-    return partial(by_compositions, weights, n, first=first, state=rule.state)
+    return by_compositions(weights, n, first, rule.state)
 
 
 def _require_probabilities(rule: Rule, values: Sequence[Value], total: Value) -> None:
@@ -68,27 +64,25 @@ def _blaming(sizes: Sequence[int]) -> Iterator[None]:
 def by_compositions(
     weights: Callable[[Composition], Sequence[Value]],
     n: int,
-    source: Source,
-    size: int,
     first: Labels = (0,),
     state: Callable[[Composition, Labels], Composition] = lambda sizes, _: sizes,
-) -> Array:
+) -> Sampler:
     """Ask for all k + 1 weights at each step."""
     start = state(tuple(Counter(first).values()), first)
 
-    @lru_cache(_REMEMBERED if size > 1 else 0)
+    @lru_cache(_REMEMBERED if n <= _MOST_REMEMBERED else 0)
     def choice(sizes: Composition) -> Choice:
         with _blaming(sizes):
             return Choice(weights(sizes))
 
-    def row() -> list[int]:
+    def row(source: Source) -> list[int]:
         labels, sizes = list(first), start
         for _ in range(len(first), n):
             labels.append(choice(sizes).one(source))
             sizes = grow(sizes, labels[-1])
         return labels
 
-    return row_by_row(size, n, row)
+    return row_by_row(n, row)
 
 
 def by_sizes(rule: FormulaRule, n: int, source: Source, first: Labels = (0,)) -> list[int]:
@@ -119,9 +113,7 @@ def by_sizes(rule: FormulaRule, n: int, source: Source, first: Labels = (0,)) ->
     return labels
 
 
-def by_own_weights(
-    rule: FormulaRule, n: int, source: Source, size: int, first: Labels = (0,)
-) -> Array:
+def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
     """Where a block's weight depends on that block alone, a step changes at most two weights."""
     old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
     reads_j, reads_n = "j" in old.reads, "n" in new.reads
@@ -136,7 +128,7 @@ def by_own_weights(
         state.n, state.k = seated, k
         return _nonnegative(new.at(state)[0])
 
-    def row() -> list[int]:
+    def row(source: Source) -> list[int]:
         labels, sizes, seats, j = list(first), list(start), _Seats(), len(start) - 1
         with _blaming(sizes):
             for i in range(j if n > len(first) else 0):
@@ -151,7 +143,7 @@ def by_own_weights(
                 sizes[j] += 1
         return labels
 
-    return row_by_row(size, n, row)
+    return row_by_row(n, row)
 
 
 def _without_walking(weight: Formula) -> Callable[[int, int], Value] | None:

@@ -7,7 +7,6 @@ of them until its balls are apart.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
 from typing import TypeAlias
@@ -17,17 +16,16 @@ from flint import arb, fmpq
 from ...arithmetic.enclosures import MAX_PRECISION, Ball, enclose
 from ...arithmetic.lifts import FIRST_PRECISION
 from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.rings import Atom
-from ...arithmetic.values import ONE, Value, generator
+from ...arithmetic.values import ONE, ZERO, Value
 from ...errors import UndecidedError
 from ..priors.distributions import (
     Beta,
-    BetaNegativeBinomial,
     Distribution,
     Gamma,
     NegativeBinomial,
     Poisson,
 )
+from ..priors.enclosed import Enclosed
 from .draws import WORD, WORD_BITS, Source
 
 Real: TypeAlias = Callable[[], Ball]  # encloses one number, at the working precision
@@ -40,31 +38,27 @@ def variate(source: Source, law: Distribution) -> Value:
     match law:
         case Gamma(shape, rate):
             x = _gamma(source, shape)
-            return _Drawn(lambda: x() / enclose(rate)).value()
+            return _as_value(lambda: x() / enclose(rate))
         case Beta(a, b):
             x, y = _gamma(source, a), _gamma(source, b)
-            return _Drawn(lambda: 1 / (1 + y() / x())).value()
+            return _as_value(lambda: 1 / (1 + y() / x()))
         case Poisson(rate):
-            return fmpq(_poisson(source, lambda: enclose(rate)))
+            return _poisson(source, lambda: enclose(rate))
         case NegativeBinomial(r, p):
             x = _gamma(source, r)
-            return fmpq(_poisson(source, lambda: x() * enclose(1 / p - 1)))
-    assert isinstance(law, BetaNegativeBinomial)
+            return _poisson(source, lambda: x() * enclose(1 / p - 1))
+    # The beta negative binomial is the one before, with 1/p - 1 a ratio of two gammas.
     x, y, z = (_gamma(source, shape) for shape in law.values)
-    return fmpq(_poisson(source, lambda: x() * z() / y()))
+    return _poisson(source, lambda: x() * z() / y())
 
 
-@dataclass(frozen=True)
-class _Drawn:
-    ball: Real
-    serial_number: int = field(default_factory=lambda: next(_SERIAL_NUMBERS))
+def _as_value(x: Real) -> Value:
+    """Give a drawn number as a value, under a name of its own.
 
-    def value(self) -> Value:
-        return generator(Atom.of("enclosed", self))
-
-    def __str__(self) -> str:
-        """Atoms are evaluated in the order of their names, and so draw their bits in that order."""
-        return f"draw {self.serial_number:020}"
+    The numbers in a value are enclosed in the order of their names, and so draw their bits in that
+    order. A serial number of fixed width keeps that order the same in every run.
+    """
+    return Enclosed(f"draw {next(_SERIAL_NUMBERS):020}", x).value()
 
 
 def _remembered(x: Real) -> Real:
@@ -89,7 +83,7 @@ def _is_positive(x: Real) -> bool:
     while bits <= 4 * MAX_PRECISION:
         with at_precision(bits):
             if (ball := x()) > 0 or ball < 0:
-                return bool(ball > 0)
+                return ball > 0
         bits *= 2
     raise UndecidedError("The prior could not be enclosed tightly enough to draw from it.")
 
@@ -119,12 +113,12 @@ def _gamma(source: Source, shape: Value) -> Real:
     return x
 
 
-def _poisson(source: Source, time: Real) -> int:
+def _poisson(source: Source, time: Real) -> fmpq:
     """Count a Poisson process's arrivals within the time. The m-th comes after a gamma time.
 
     If that is too late, the m - 1 before it are uniform on the way to it.
     """
-    waits, arrivals = list[Real](), 0
+    waits, arrivals = list[Real](), ZERO
 
     def left() -> Ball:
         return time() - sum(wait() for wait in waits)
