@@ -128,7 +128,7 @@ class DirichletProcess:
 
     def polya_urn(self, n: int, *, rng: Any = None) -> list[Any]:
         """Draw n values from one G: each repeats an earlier one, or else comes from the base."""
-        from ..models.samplers import source_of
+        from ..laws.sampling.draws import source_of
         from ..questions.sampling import sample
 
         self._numbers.require_plain(self._alpha)
@@ -146,7 +146,7 @@ class DirichletProcess:
         """
         import numpy
 
-        from ..models.samplers import source_of
+        from ..laws.sampling.draws import source_of
 
         self._numbers.require_plain(self._alpha)
         source, alpha = source_of(rng), float(enclose(self._alpha))

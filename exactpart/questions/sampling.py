@@ -12,12 +12,12 @@ from ..arithmetic.sizes import require_memory
 from ..combinatorics import in_order
 from ..errors import LimitError, whole_number
 from ..families.spelling import as_model
-from ..laws.sampling.draws import Array
+from ..laws.sampling.draws import Array, source_of
 from ..laws.sampling.labels import Sampler
 from ..models.given import read_given, sample_of
 from ..models.model import Model, candidate_of
 from ..models.requests import make_request
-from ..models.samplers import require_values, sampler_after, sampler_of, source_of
+from ..models.samplers import require_values, sampler_after, sampler_of
 
 MAX_LABELS = 10**8
 

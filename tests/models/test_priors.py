@@ -14,8 +14,8 @@ from exactpart.arithmetic.precision import at_precision
 from exactpart.arithmetic.values import symbol
 from exactpart.laws.priors import distributions as laws
 from exactpart.laws.priors.means import Means
+from exactpart.laws.sampling.draws import source_of
 from exactpart.laws.sampling.variates import variate
-from exactpart.models.samplers import source_of
 
 from .by_construction import added, set_partitions
 
