@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from fractions import Fraction
-from typing import Any
 
 from .combinatorics import Composition, SetPartition, Shape
 from .errors import InputError, whole_number
@@ -33,6 +32,7 @@ from .models.model import Model
 try:
     from hypothesis import strategies as st
     from hypothesis.errors import InvalidArgument
+    from hypothesis.strategies import SearchStrategy
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "exactpart.strategies needs Hypothesis, which the `testing` extra has: "
@@ -54,46 +54,44 @@ class _BadBounds(InputError, InvalidArgument):
     """Bad input, as both this package and Hypothesis report it."""
 
 
-def _items(
-    entries: st.SearchStrategy[Any], min_n: int, max_n: int | None
-) -> st.SearchStrategy[list[Any]]:
-    """Draw one entry for each of n items."""
+def _labels(min_n: int, max_n: int | None) -> SearchStrategy[list[int]]:
+    """Draw one label for each of min_n to max_n items."""
     try:
         least = whole_number("min_n", min_n)
         most = None if max_n is None else whole_number("max_n", max_n, least)
     except InputError as error:
         raise _BadBounds(str(error)) from None
-    return st.lists(entries, min_size=least, max_size=most)
+    return st.lists(_LABELS, min_size=least, max_size=most)
 
 
-def compositions(*, min_n: int = 1, max_n: int | None = None) -> st.SearchStrategy[Composition]:
+def compositions(*, min_n: int = 1, max_n: int | None = None) -> SearchStrategy[Composition]:
     """Draw tuples of block sizes with a sum from min_n to max_n. They shrink to (min_n,)."""
     return set_partitions(min_n=min_n, max_n=max_n).map(lambda partition: partition.sizes)
 
 
-def shapes(*, min_n: int = 1, max_n: int | None = None) -> st.SearchStrategy[Shape]:
+def shapes(*, min_n: int = 1, max_n: int | None = None) -> SearchStrategy[Shape]:
     """Draw tuples of block sizes, largest first. They shrink to (min_n,)."""
     return set_partitions(min_n=min_n, max_n=max_n).map(lambda partition: partition.shape)
 
 
-def set_partitions(*, min_n: int = 1, max_n: int | None = None) -> st.SearchStrategy[SetPartition]:
+def set_partitions(*, min_n: int = 1, max_n: int | None = None) -> SearchStrategy[SetPartition]:
     """Draw set partitions of min_n to max_n items. They shrink to one block of min_n items.
 
     >>> from hypothesis import find
     >>> find(set_partitions(), lambda partition: partition.k == 2)
     {{1}, {2}}
     """
-    return _items(_LABELS, min_n, max_n).map(SetPartition.from_labels)
+    return _labels(min_n, max_n).map(SetPartition.from_labels)
 
 
-def labelings(*, min_n: int = 1, max_n: int | None = None) -> st.SearchStrategy[list[Hashable]]:
+def labelings(*, min_n: int = 1, max_n: int | None = None) -> SearchStrategy[list[Hashable]]:
     """Draw lists of one label for each item. They shrink to [0] * min_n.
 
     The labels of one list are all integers, all floats or all strings, in any order and with gaps.
     """
     return st.builds(
         lambda labels, rename: list(map(rename, labels)),
-        _items(_LABELS, min_n, max_n),
+        _labels(min_n, max_n),
         st.sampled_from(_RENAMINGS),
     )
 
@@ -173,18 +171,18 @@ def _below_one(odds: Fraction) -> Fraction:
     return odds / (1 + odds)
 
 
-def _made_by(makers: list[_Maker]) -> st.SearchStrategy[Model]:
+def _made_by(makers: list[_Maker]) -> SearchStrategy[Model]:
     draws = st.tuples(st.sampled_from(makers), _POSITIVE, _POSITIVE, _COUNTS)
     return draws.map(lambda drawn: drawn[0](*drawn[1:]))
 
 
-def models(*, numerical: bool = False) -> st.SearchStrategy[Model]:
+def models(*, numerical: bool = False) -> SearchStrategy[Model]:
     """Draw models that are exchangeable for every n, with rational parameters and probabilities.
 
     The boundaries of each family's range are among them, and so are the constructions. They shrink
     to crp(1). With `numerical`, some have a prior, and so probabilities that are decimals.
     """
-    families = _made_by(_FAMILIES + _PRIORS * numerical)
+    families = _made_by(_FAMILIES + _PRIORS if numerical else _FAMILIES)
     constructions = st.builds(
         lambda construct, *arguments: construct(*arguments),
         st.sampled_from(_CONSTRUCTIONS),
@@ -195,7 +193,7 @@ def models(*, numerical: bool = False) -> st.SearchStrategy[Model]:
     return st.integers(0, 7).flatmap(lambda i: families if i < 6 else constructions)
 
 
-def non_exchangeable_rules() -> st.SearchStrategy[Model]:
+def non_exchangeable_rules() -> SearchStrategy[Model]:
     """Draw rules whose weights are positive, and which are not exchangeable for 5 items.
 
     They shrink to weights(n_j^2, 1).

@@ -2,6 +2,11 @@
 
 A state is the labels as the kernel left them, with their gaps and their order, and whatever else
 the kernel keeps. If all states of a partition move alike, the partitions form a Markov chain too.
+
+The *start* of a set partition is the state whose labels are numbered in order of appearance. A
+*move* is the law of the next state from a given one: a row of the transition matrix P. It is a
+`Replayed`, which holds the probabilities as fractions, and says how far rounding may have moved
+them. A `Program` is the user's function with one class of generator.
 """
 
 from __future__ import annotations
@@ -9,7 +14,7 @@ from __future__ import annotations
 import io
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Collection, Generator, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -21,19 +26,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq_mat
 
-from ..arithmetic.lifts import exactly
-from ..arithmetic.values import ONE, rational
+from ..arithmetic.values import as_fraction, rational
 from ..combinatorics import SetPartition
 from ..errors import InputError, described
 from ..formulas.computed import DOUBLE_TOLERANCE
-from ..laws.chains import Chain
 from .conclusions import CRASHES, CannotFollow, NeverMoves, located
 from .containers import Container
 from .replay.branches import Explorer, Replayed
-from .replay.calling import call_user, takes_generator
+from .replay.calling import Function, call_user, takes_generator
 from .replay.program import Program
 from .replay.timing import affordable
-from .results import as_partition
+from .results import as_partition, as_python
+from .targets import Probabilities, Target
 
 __tracebackhide__ = True
 
@@ -44,7 +48,7 @@ _PLAIN_LABELS = frozenset({int, float, str, *np.sctypeDict.values()})
 class KernelState(NamedTuple):
     """Labels, and the pickle of the kernel's own state if that was not just made from them."""
 
-    labels: tuple[Any, ...]
+    labels: tuple[Hashable, ...]
     pickled: bytes | None = None
 
     @property
@@ -52,11 +56,16 @@ class KernelState(NamedTuple):
         return _partition(self.labels)
 
     def __str__(self) -> str:
-        return str([x.item() if isinstance(x, np.generic) else x for x in self.labels])
+        return str([*map(as_python, self.labels)])
+
+
+Path = list[KernelState]  # the successive states of a chain
+StateLaw = Mapping[KernelState, Fraction]
+Matrix = list[list[Fraction | int]]
 
 
 @lru_cache(maxsize=1 << 12)
-def _partition(labels: tuple[Any, ...]) -> SetPartition:
+def _partition(labels: tuple[Hashable, ...]) -> SetPartition:
     return as_partition(list(labels), len(labels))
 
 
@@ -64,8 +73,8 @@ def _partition(labels: tuple[Any, ...]) -> SetPartition:
 class KernelOptions:
     """The arguments of `assert_invariant` that say how the kernel's state is made, read and run."""
 
-    init: Callable[[Any], Any] | None
-    labels_of: Callable[[Any], Any] | None
+    init: Function | None
+    labels_of: Function | None
     first_label: int
     relabel: bool
     exact: bool
@@ -74,6 +83,7 @@ class KernelOptions:
 
     @property
     def keeps_state(self) -> bool:
+        """Whether the kernel carries more than its labels from one step to the next."""
         return bool(self.init or self.labels_of) and not self.relabel
 
 
@@ -84,63 +94,72 @@ class _Pickles:
     """
 
     def __init__(self, program: Program) -> None:
-        shared: dict[int, Any] = {}
+        shared: dict[int, object] = {}
 
-        def reference(pickler: Any, x: Any) -> int | None:
-            if isinstance(x, (type, FunctionType, ModuleType)):
-                return id(shared.setdefault(id(x), x))
-            return 0 if x is program.rng else None
+        class Pickler(pickle.Pickler):
+            def persistent_id(self, x: object) -> int | None:
+                if isinstance(x, (type, FunctionType, ModuleType)):
+                    return id(shared.setdefault(id(x), x))
+                return 0 if x is program.rng else None
 
-        def referent(unpickler: Any, key: int) -> Any:
-            return shared.get(key, program.rng)
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, key: int) -> object:
+                return shared.get(key, program.rng)
 
-        self._pickler = type("Pickler", (pickle.Pickler,), {"persistent_id": reference})
-        self._unpickler = type("Unpickler", (pickle.Unpickler,), {"persistent_load": referent})
+        self._pickler, self._unpickler = Pickler, Unpickler
 
-    def dumps(self, value: Any) -> bytes:
+    def dumps(self, value: object) -> bytes:
         with _copying():
             self._pickler(file := io.BytesIO()).dump(value)
         return file.getvalue()
 
-    def loads(self, pickled: bytes) -> Any:
+    def loads(self, pickled: bytes) -> object:
         with _copying():
             return self._unpickler(io.BytesIO(pickled)).load()
 
 
 @contextmanager
 def _copying() -> Iterator[None]:
+    """Give up the replay if the user's state does not pickle."""
     try:
         yield
     except Exception as error:
         raise CannotFollow(f"Its state cannot be copied ({described(error)}).") from None
 
 
+@dataclass
 class KernelChain:
-    """`moves` holds the law of the next state, from each one that has been replayed.
+    """A kernel with one generator and one container, and the `law` π that it ought to keep.
 
-    `seen_moves` has the pairs of partitions of which one is known to lead to the other.
+    starts       the start of each partition in the support of π
+    initial      π, as a law of those starts
+    moves        the move from each state that has been replayed
+    seen_moves   the pairs of partitions of which the first is known to lead to the second
     """
 
-    def __init__(
-        self,
-        program: Program,
-        partitions: Iterable[SetPartition],
-        container: Container,
-        options: KernelOptions,
-    ) -> None:
-        self.program, self.options, self.container = program, options, container
-        self.starts = {partition: self._start(partition) for partition in partitions}
+    program: Program
+    container: Container
+    options: KernelOptions
+    target: Target
+    law: Probabilities
+    n: int
+    headline: str  # of a failure
+    relabels: bool  # whether a replayed step has its labels renumbered
+
+    def __post_init__(self) -> None:
+        self.starts = {x: self._start(x) for x in self.law}
+        self.initial = {self.starts[x]: p for x, p in self.law.items()}
         self.moves: dict[KernelState, Replayed] = {}
         self.seen_moves: set[tuple[SetPartition, SetPartition]] = set()
-        self._latest = next(iter(self.starts.values()))
-        self._n = len(self._latest.labels)
-        self._init_draws = takes_generator(options.init)
-        self._pickles = _Pickles(program)
+        self._latest = next(iter(self.initial))  # the state that the kernel was last given
+        self._init_draws = takes_generator(self.options.init)
+        self._pickles = _Pickles(self.program)
 
     def _start(self, partition: SetPartition) -> KernelState:
         return KernelState(tuple(x + self.options.first_label for x in partition.labels))
 
-    def _make(self, call: Any, state: KernelState) -> Any:
+    def _make(self, call: Function, state: KernelState) -> object:
+        """Give a state in the form that the kernel takes."""
         if state.pickled is not None:
             return self._pickles.loads(state.pickled)
         labels = self.container(state.labels)
@@ -148,8 +167,10 @@ class KernelChain:
             return call(labels, init=True)
         return call_user(self.options.init, labels) if self.options.init else labels
 
-    def _step(self, call: Any, value: Any, relabel: bool) -> tuple[Any, KernelState]:
-        """Give the kernel's next state, as it holds it and as labels."""
+    def _step(
+        self, call: Function, value: object, relabel: bool, copies: bool
+    ) -> tuple[object, KernelState]:
+        """Give the next state, as the kernel holds it and as we do, with its pickle if `copies`."""
         if _is_report(result := call(value), value, self.options.init is not None):
             result = value
         state = self._read(result, relabel)
@@ -165,24 +186,34 @@ class KernelChain:
                         f"{changed}, and returned something else, {state}. If the first is the "
                         "next state, return nothing. If the second is, change only a copy."
                     )
+        if copies and self.options.keeps_state:
+            state = state._replace(pickled=self._pickles.dumps(result))
         return result, state
 
-    def _read(self, value: Any, relabel: bool) -> KernelState:
+    def _read(self, value: object, relabel: bool) -> KernelState:
+        """Give the labels of the kernel's state: as they are if they are plain, or renumbered."""
         labels = call_user(self.options.labels_of, value) if self.options.labels_of else value
         labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
-        is_flat = isinstance(labels, list | tuple) and _PLAIN_LABELS.issuperset(map(type, labels))
-        if is_flat and len(labels) == self._n and not relabel:
+        if (
+            not relabel
+            and isinstance(labels, list | tuple)
+            and len(labels) == self.n
+            and _PLAIN_LABELS.issuperset(map(type, labels))
+        ):
             return KernelState(tuple(labels))
-        return self._start(as_partition(labels, self._n))
+        return self._start(as_partition(labels, self.n))
 
     @contextmanager
     def _located(self) -> Iterator[None]:
+        """Say, in the message of a crash, which state the kernel was given."""
+
         def place() -> str:
             where = f"From the labels {self._latest}"
-            if self._latest in self.starts.values():
-                return where
-            hint = " (if your loop renumbers them, pass relabel=True)"
-            return f"{where}, which its own steps led to{hint * (not self.options.keeps_state)}"
+            if self._latest not in self.initial:
+                where += ", which its own steps led to"
+                if not self.options.keeps_state:
+                    where += " (if your loop renumbers them, pass relabel=True)"
+            return where
 
         try:
             with located(place):
@@ -192,12 +223,13 @@ class KernelChain:
             raise
 
     def require_a_move(self) -> None:
+        """Refuse a kernel that was never seen to change a partition."""
         if len(self.starts) > 1 and all(x == y for x, y in self.seen_moves):
             idle = NeverMoves(
-                f"At n = {self._n} the kernel never moves, so it would keep any law. If it changes "
+                f"At n = {self.n} the kernel never moves, so it would keep any law. If it changes "
                 "a copy of its argument, it must return the copy."
             )
-            idle.n = self._n
+            idle.n = self.n
             raise idle
 
     def paths(
@@ -207,43 +239,41 @@ class KernelChain:
         *stream: int,
         copies: bool = False,
         seconds: float | None = None,
-    ) -> Generator[list[KernelState], None, None]:
+    ) -> Generator[Path]:
         """Run a real chain from each start. With `copies`, its states can be replayed from.
 
+        The `stream` and the seed fix the random numbers.
         A chain that has had its `seconds` stops early, but not before a tenth of its steps.
         """
-        keeps_state, relabel = self.options.keeps_state, self.options.relabel
+        options = self.options
         with self._located(), self.program.real(*stream) as call:
             for start in starts:
                 self._latest = start
                 path, value = [start], self._make(call, start)
-                if self.options.init and (made := self._read(value, True)) != start:
+                if options.init and (made := self._read(value, True)) != start:
                     raise InputError(f"init({start}) must keep its partition, and has {made}.")
                 for _ in affordable(steps, steps // 10, seconds) if seconds else range(steps):
                     self._latest = path[-1]
-                    if len(path) > 1 and not keeps_state:
+                    if len(path) > 1 and not options.keeps_state:
                         value = self._make(call, path[-1])
-                    value, state = self._step(call, value, relabel)
-                    if copies and keeps_state:
-                        state = state._replace(pickled=self._pickles.dumps(value))
+                    value, state = self._step(call, value, options.relabel, copies)
                     path.append(state)
                 yield path
 
     def follow(
         self,
-        waiting: list[KernelState],
-        relabel: bool,
+        waiting: Collection[KernelState],
         budget: tuple[int, int] | None = None,
         keeps_small: bool = False,
     ) -> bool:
         """Replay from these states, and say whether all were reached.
 
-        With a `budget` of states and of branches, go on to the states that they lead to.
+        With a `budget` of states and of branches, go on to the states that they lead to. With
+        `keeps_small`, no probability is left out as the work of rounding.
         """
 
-        def step(start: KernelState, call: Any) -> KernelState:
-            value, state = self._step(call, self._make(call, start), relabel)
-            return state._replace(pickled=self._pickles.dumps(value)) if keeps_state else state
+        def step(start: KernelState, call: Function) -> KernelState:
+            return self._step(call, self._make(call, start), self.relabels, copies=True)[1]
 
         def explore(explorer: Explorer) -> tuple[dict[KernelState, Replayed], bool]:
             moves, queue, seen = dict(self.moves), list(waiting), set(waiting)
@@ -261,7 +291,6 @@ class KernelChain:
                     seen.update(fresh)
             return moves, True
 
-        keeps_state = self.options.keeps_state
         with self._located():
             self.moves, reached = self.program.replay(explore, keeps_small)
         self.seen_moves.update(
@@ -269,12 +298,15 @@ class KernelChain:
         )
         return reached
 
-    def pushed(self, law: dict[KernelState, Any]) -> dict[KernelState, Any]:
-        """Give the law of the state one step after it has this law."""
-        moves: dict[KernelState, Any] = {x: (self.moves[x].law.items(), ONE) for x in law}
-        return Chain.push(law, moves.__getitem__, exactly)[0]
+    def pushed(self, law: StateLaw) -> StateLaw:
+        """Give the law of the state one step after it has this law: Σ_x law(x) P(x, y)."""
+        after: dict[KernelState, Fraction] = defaultdict(Fraction)
+        for x, p in law.items():
+            for y, q in self.moves[x].law.items():
+                after[y] += p * q
+        return after
 
-    def of_partitions(self, law: Mapping[KernelState, Any]) -> Replayed:
+    def of_partitions(self, law: Mapping[KernelState, Fraction | float]) -> Replayed:
         """Give the law of the state's partition, with the accuracy of the least accurate move."""
         partitions: dict[SetPartition, Fraction] = defaultdict(Fraction)
         for state, p in law.items():
@@ -288,38 +320,58 @@ class KernelChain:
             cancels=any(move.cancels for move in moves),
         )
 
-    def lumped(self) -> dict[KernelState, dict[KernelState, Fraction]]:
-        """Give the moves between the starts, each of which stands for its partition."""
-        laws = {x: self.of_partitions(self.moves[x].law).law for x in self.starts.values()}
-        return {x: {self.starts[y]: p for y, p in law.items()} for x, law in laws.items()}
+    def next_partition(self, state: KernelState) -> Replayed:
+        """Give the law of the partition one step after a state that has been replayed."""
+        return self.of_partitions(self.moves[state].law)
+
+    def lumped(self) -> Matrix:
+        """Give the transition matrix of the partitions, for each of which its start stands."""
+        return _matrix({x.partition: self.next_partition(x).law for x in self.initial})
+
+    def joins_all(self) -> bool:
+        """Say whether the moves seen lead from every partition of the support to every other."""
+        import networkx as nx
+
+        graph = nx.DiGraph(self.seen_moves)
+        graph.add_nodes_from(self.law)
+        return nx.is_strongly_connected(graph.subgraph(self.law))
 
     def long_run_laws(self) -> Iterator[Replayed]:
         """Give the stationary law of the partition, in each closed class of states."""
         import networkx as nx
 
         graph = nx.DiGraph((start, end) for start, law in self.moves.items() for end in law.law)
-        layers = nx.bfs_layers(graph, list(self.starts.values()))
+        layers = nx.bfs_layers(graph, list(self.initial))
         for component in nx.attracting_components(graph.subgraph(set().union(*layers))):
             states = [state for state in graph if state in component]
-            rows = [self.moves[x].law if x in self.moves else {x: 1} for x in states]
-            yield self.kept_law(dict(zip(states, rows)))
+            # A state outside the support of π was not replayed, and is taken to stay.
+            rows = {x: self.moves[x].law if x in self.moves else {x: Fraction(1)} for x in states}
+            yield self.kept_law(states, _matrix(rows))
 
-    def kept_law(self, rows: Mapping[KernelState, Mapping[KernelState, Any]]) -> Replayed:
-        """Give the stationary law of the partition, under these irreducible moves."""
-        matrix, size = [[row.get(y, 0) for y in rows] for row in rows.values()], len(rows)
+    def kept_law(self, states: Iterable[KernelState], matrix: Matrix) -> Replayed:
+        """Give the stationary law of the partition, under an irreducible matrix on these states."""
+        size = len(matrix)
         if size > _MOST_SOLVED_EXACTLY or any(move.tolerance for move in self.moves.values()):
-            kept = self.of_partitions(dict(zip(rows, stationary(matrix))))
+            kept = self.of_partitions(dict(zip(states, stationary(matrix))))
             return replace(kept, tolerance=kept.tolerance or DOUBLE_TOLERANCE)
         # π(P - I + J) = (1, ..., 1), where every entry of J is 1.
         system = [
             [rational(p + (i != j)) for j, p in enumerate(row)] for i, row in enumerate(matrix)
         ]
         solution = fmpq_mat(system).transpose().solve(fmpq_mat([[1]] * size)).entries()
-        return self.of_partitions({x: Fraction(int(p.p), int(p.q)) for x, p in zip(rows, solution)})
+        return self.of_partitions(dict(zip(states, map(as_fraction, solution))))
 
 
-def _is_report(result: Any, state: Any, is_own: bool) -> bool:
-    """Say whether a step worked in place, and returned nothing or something other than a state."""
+def _matrix(rows: Mapping[Any, Probabilities]) -> Matrix:
+    """Write the law of the next state, from each state, as a square matrix."""
+    return [[row.get(y, 0) for y in rows] for row in rows.values()]
+
+
+def _is_report(result: object, state: object, is_own: bool) -> bool:
+    """Say whether a step worked in place, and returned nothing or something other than a state.
+
+    The state `is_own` if the user's `init` made it.
+    """
     if result is None or isinstance(result, Number | np.bool_):
         return True
     if isinstance(state, dict):
@@ -327,7 +379,7 @@ def _is_report(result: Any, state: Any, is_own: bool) -> bool:
     return is_own and hasattr(state, "__dict__") and type(result) is not type(state)
 
 
-def stationary(matrix: Any) -> list[float]:
+def stationary(matrix: Matrix) -> list[float]:
     """Solve πP = π for an irreducible P, by censoring the chain on one state fewer at a time.
 
     Nothing is subtracted, so each entry keeps its digits (Grassmann, Taksar and Heyman, 1985).
@@ -342,13 +394,4 @@ def stationary(matrix: Any) -> list[float]:
     weights = np.ones(len(p))
     for state in range(1, len(p)):
         weights[state] = weights[:state] @ p[:state, state]
-    return [float(x) for x in weights / weights.sum()]
-
-
-def joins_all(moves: Iterable[tuple[SetPartition, SetPartition]], support: Iterable[Any]) -> bool:
-    """Say whether these moves lead from every partition of the support to every other."""
-    import networkx as nx
-
-    graph = nx.DiGraph(moves)
-    graph.add_nodes_from(support)
-    return bool(nx.is_strongly_connected(graph.subgraph(support)))
+    return (weights / weights.sum()).tolist()

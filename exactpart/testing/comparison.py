@@ -1,13 +1,14 @@
 """A law that was found by replay, held against the one that is expected.
 
 Without floats the two must be equal. With floats they may differ by what single precision leaves,
-since a float32 that was widened to a double cannot be told from one.
+since a float32 that was widened to a double cannot be told from one. The error of a probability q,
+where p is expected, is the relative one |q - p|/p, cut off at 1.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from .conclusions import Difference, Mismatch, Passed, mismatch
 from .frequencies import event_name
@@ -16,50 +17,57 @@ from .targets import Probabilities
 
 SINGLE_PER_ITEM = 2e-7  # two or three roundings of each item's weights
 SINGLE_WITH_DATA = 1e-5  # exp turns the absolute error of a log-likelihood into a relative one
+_MAY_BE_ROUNDING = 1e-3  # a failure by less than this suggests a greater tolerance
 
 
+@dataclass
 class ToleranceCheck:
-    """Compares laws, and remembers the largest relative error.
+    """Compares laws of `n` items, and remembers the largest relative error.
 
-    `given` is the user's tolerance, `single` the allowance for single precision, and `rounded` the
-    relative error of the expected laws, or None if they are exact.
+    headline   the first line of a failure
+    rounded    the relative error of the floats that have been seen, or 0 if there were none
+    given      the user's tolerance, if there is one
+    single     the allowance for single precision, which applies once any float has been seen
     """
 
-    def __init__(self, given: float | None, single: float, rounded: float | None) -> None:
-        self._given, self._single, self._rounded = given, single, rounded or 0.0
-        self._largest = 0.0
+    n: int
+    headline: str
+    rounded: float
+    given: float | None = None
+    single: float = 0
+    largest: float = 0.0
 
     @property
     def _allowed(self) -> float:
-        return self._given or (self._rounded and max(self._rounded, self._single))
+        return self.given or (self.rounded and max(self.rounded, self.single))
 
-    def differences(
-        self, found: Replayed, expected: Probabilities, when: str = ""
-    ) -> list[Difference]:
-        """List the outcomes on whose probability the two disagree, in order."""
-        self._rounded = max(self._rounded, found.tolerance or 0)
-        allowed, rows = self._allowed, []
+    def failure(
+        self, found: Replayed, expected: Probabilities, when: str = "", *notes: str
+    ) -> Mismatch | None:
+        """Give the failure that lists the outcomes on which the two disagree, if there are any."""
+        self.rounded = max(self.rounded, found.tolerance or 0)
+        allowed = self._allowed
         # The error of a smaller probability is absolute, and is measured against this.
-        least = min(found.negligible / allowed, 0.1 if self._given else 1) if allowed else 0
+        least = min(found.negligible / allowed, 0.1 if self.given else 1) if allowed else 0
+        rows = []
         for outcome in sorted({*expected, *found.law}):
             p, q = (law.get(outcome, Fraction(0)) for law in (expected, found.law))
             if p != q:
                 error = float(abs(q - p) / max(p, Fraction(least), abs(q - p)))
-                self._largest = max(self._largest, error)
+                self.largest = max(self.largest, error)
                 if not allowed or error > allowed:
                     name = f"{event_name(outcome)} {when}".strip()
                     rows.append(Difference(name, outcome, p, float(q) if allowed else q))
-        return rows
+        if allowed and self.largest < _MAY_BE_ROUNDING:
+            notes += (
+                f"The largest relative error is {self.largest:.2g}, and the tolerance is "
+                f"{allowed:.2g}. Pass tolerance= if that is rounding.",
+            )
+        return mismatch(self.headline, self.n, rows, *notes) if rows else None
 
-    def passed(self, claim: str, n: int, **details: Any) -> Passed:
-        """Report the tolerance of the floats that were seen, if that was enough."""
-        enough = not self._given and self._largest <= self._rounded
-        tolerance = (self._rounded if enough else self._allowed) or None
-        error = tolerance and self._largest
-        return Passed(claim, n, tolerance=tolerance, largest_error=error, **details)
-
-    def failure(self, headline: str, n: int, rows: list[Difference], *notes: str) -> Mismatch:
-        if self._allowed and self._largest < 1e-3:
-            hint = f"The largest relative error is {self._largest:.2g}, and the tolerance is"
-            notes = (*notes, f"{hint} {self._allowed:.2g}. Pass tolerance= if that is rounding.")
-        return mismatch(headline, n, rows, *notes)
+    def passed(self, claim: str, *notes: str) -> Passed:
+        """Give the pass. It states the tolerance of the floats that were seen, if that sufficed."""
+        sufficed = not self.given and self.largest <= self.rounded
+        tolerance = (self.rounded if sufficed else self._allowed) or None
+        error = tolerance and self.largest
+        return Passed(claim, self.n, tolerance=tolerance, largest_error=error, notes=notes)

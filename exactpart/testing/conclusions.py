@@ -1,4 +1,9 @@
-"""How an assertion ends: with what was shown, or with the case that fails."""
+"""How an assertion ends: with what was shown, or with the case that fails.
+
+There are four ends. `Passed` says what was shown, and how surely. `Mismatch` says that the code
+disagrees with the model. A crash, one of `CRASHES`, says that the code gave no partition at all.
+`CannotFollow` says nothing about the code: its law could not be found by replaying it.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +14,12 @@ from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from ..errors import ExactpartError, InputError
+from ..errors import ExactpartError, InputError, InternalError
 from ..laws.law import Law
 
 __tracebackhide__ = True
 
-_MOST_ROWS = 6
+MOST_ROWS = 6  # that a failure lists
 _SHORT = 10**12  # a fraction is printed as one if its terms are below this
 
 
@@ -23,7 +28,9 @@ class Passed:
     """What an assertion showed.
 
     n             the most items that were tried; None for the joint test, which counts none
-    method        "exact" if probabilities were compared, "statistical" if frequencies were
+    method        "exact" if probabilities were compared, and "statistical" if frequencies were.
+                  It is "partial" for a kernel whose labels grow: its probabilities were compared
+                  only in the states that a long run reached
     tolerance     the relative error allowed for floats, or None if there were none
     largest_error the greatest relative error that was seen, if there were floats
     irreducible   for a kernel, whether it joins all partitions of the support; None if unknown
@@ -34,7 +41,7 @@ class Passed:
 
     claim: str
     n: int | None
-    method: Literal["exact", "statistical"] = "exact"
+    method: Literal["exact", "partial", "statistical"] = "exact"
     tolerance: float | None = None
     irreducible: bool | None = None
     runs: int | None = None
@@ -46,11 +53,11 @@ class Passed:
 
     @property
     def exact(self) -> bool:
-        """Whether no part of the check was statistical."""
+        """Whether the check was neither statistical nor partial."""
         return self.method == "exact"
 
     def __repr__(self) -> str:
-        if not self.exact:
+        if self.method == "statistical":
             how = (
                 f"This is a statistical test: {runs_in_words(self.runs, self.seed)}, and a "
                 f"false-alarm rate of at most {self.false_alarm:g}."
@@ -61,11 +68,12 @@ class Passed:
                     "probability of a set partition."
                 )
         elif self.tolerance:
-            how = f"The check is exact but for floats, with a tolerance of {self.tolerance:.2g}."
+            how = "The check is exact but for floats" if self.exact else "The check is partial"
+            how += f", with a tolerance of {self.tolerance:.2g}."
             if self.largest_error is not None:
                 how += f" The largest error is {self.largest_error:.2g}."
         else:
-            how = "The check is exact."
+            how = f"The check is {self.method}."
         return "\n".join([self.claim, how, *self.notes])
 
 
@@ -73,9 +81,9 @@ class Difference(NamedTuple):
     """One quantity, by its name, that is not what it should be."""
 
     name: str
-    case: Any
-    expected: Any
-    found: Any
+    case: object
+    expected: object
+    found: object
 
 
 class Mismatch(ExactpartError, AssertionError):
@@ -137,23 +145,38 @@ def located(place: Callable[[], str]) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def only_for_a_hint() -> Iterator[None]:
+    """Skip work that is not needed for the verdict, if it is refused. A bug is still raised."""
+    try:
+        yield
+    except InternalError:
+        raise
+    except ExactpartError:
+        pass
+
+
+def is_from_numba(error: BaseException) -> bool:
+    """Say whether a crash began in numba, which could not compile a call."""
+    return type(error.__cause__).__module__.startswith("numba.")
+
+
 def is_about_types(error: BaseException) -> bool:
     """Say whether a crash suggests that the code was written for another kind of argument."""
-    cause = error.__cause__
-    from_numba = type(cause).__module__.startswith("numba.")
     return isinstance(error, SamplerFailed) and (
-        from_numba or isinstance(cause, TypeError | AttributeError)
+        is_from_numba(error) or isinstance(error.__cause__, TypeError | AttributeError)
     )
 
 
-def most_telling(errors: dict[str, Any]) -> Any:
-    """Of the errors with each kind of argument, give the one that is likeliest to be the fault."""
-    first = min(
-        errors, key=lambda x: (type(errors[x]) is WrongGenerator, is_about_types(errors[x]))
-    )
-    chosen = errors[first]
+def most_telling(errors: dict[str, Exception]) -> Exception:
+    """Of the errors with each kind of argument, give the one that is likeliest to be the fault.
+
+    The keys name the kinds, such as "a list". An error about types says least. If there is no
+    other, the rest are added to it as notes.
+    """
+    chosen = min(errors.values(), key=lambda x: (type(x) is WrongGenerator, is_about_types(x)))
     for name, error in errors.items():
-        if name != first and is_about_types(chosen) and str(error) != str(chosen):
+        if is_about_types(chosen) and str(error) != str(chosen):
             chosen.add_note(f"Given {name}, it fails too. {error}")
     return chosen
 
@@ -169,10 +192,10 @@ def mismatch(
     """
     rows = [
         f"  {row.name}: expected {shown(row.expected)}, found {shown(row.found)}"
-        for row in differences[:_MOST_ROWS]
+        for row in differences[:MOST_ROWS]
     ]
-    if len(differences) > _MOST_ROWS:
-        rows.append(f"  and {len(differences) - _MOST_ROWS:,} more")
+    if len(differences) > MOST_ROWS:
+        rows.append(f"  and {len(differences) - MOST_ROWS:,} more")
     error = Mismatch("\n".join([headline, *rows, *notes]))
     error.n, (_, error.case, error.expected, error.found) = n, differences[0]
     return error
@@ -182,7 +205,7 @@ def runs_in_words(runs: int | None, seed: int | None) -> str:
     return f"{runs:,} draws" if seed is None else f"{runs:,} runs with seed {seed}"
 
 
-def shown(x: Any) -> str:
+def shown(x: object) -> str:
     """Write a number to 12 digits, however small it is, and as a fraction too if that is short."""
     if not isinstance(x, Fraction):
         return f"{x:.12g}" if isinstance(x, float) else str(x)

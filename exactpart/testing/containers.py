@@ -1,4 +1,9 @@
-"""Whether a user's function takes its labels or sizes as a list, a tuple or an array."""
+"""Whether a user's function takes its labels or sizes as a list, a tuple or an array.
+
+A container is a function, such as `tuple`, that makes the argument from a sequence. Unless an
+annotation names one, they are tried in turn. A crash about types means that the code was written
+for another, and any other crash is the code's own fault.
+"""
 
 from __future__ import annotations
 
@@ -20,19 +25,19 @@ from .conclusions import (
     is_about_types,
     most_telling,
 )
-from .replay.calling import signature_of
+from .replay.calling import Function, signature_of
 
 __tracebackhide__ = True
 
 T = TypeVar("T")
-Container = Callable[[Sequence[Any]], Any]
+Container = Function
 
 
 class _WantsArray(TypeError):
     """The function compared the whole container with a number."""
 
 
-class WatchedList(list[Any]):
+class WatchedList(list[object]):
     """A list that objects to `labels == 2`: a plain one says False, and array code then runs on."""
 
     def __eq__(self, other: object) -> bool:
@@ -57,7 +62,7 @@ WatchedList.__name__ = "list"  # as the user's error messages are to call it
 _NAMES: dict[Container, str] = {WatchedList: "a list", tuple: "a tuple", np.array: "an array"}
 
 
-def containers_for(function: Callable[..., Any], *usual: Container) -> list[Container]:
+def containers_for(function: Function, *usual: Container) -> list[Container]:
     """Give the usual containers, or only the one that the first parameter's annotation names."""
     with suppress(TypeError, ValueError, IndexError):
         annotation = str(signature_of(function)[0].annotation)

@@ -1,4 +1,13 @@
-"""A user's EPPF, predictive rule or law of K_n, held against a model's."""
+"""A user's EPPF, predictive rule or law of K_n, held against a model's.
+
+The EPPF p(n_1, ..., n_k) is the probability of one set partition with these block sizes, and K_n is
+the number of blocks among n items. The user's function is called for every n up to 30, and then for
+a few large n at which integers or floats overflow. Up to 8 items it is given every composition, and
+after that the extreme ones and some between.
+
+Exact results must be equal. Floats may err by what a sum of terms lgamma(x) loses, and may be 0
+where the true value underflows. A failure is reported at the least n that bisection finds.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +16,7 @@ import reprlib
 import sys
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, cached_property
@@ -16,25 +25,40 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from flint import arb
 
-from ..arithmetic.values import Value
+from ..arithmetic.precision import at_precision
+from ..arithmetic.values import Value, rational
+from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
 from ..combinatorics import Composition, compositions
-from ..errors import ExactpartError, InputError, LimitError, UndecidedError, described, whole_number
+from ..errors import InputError, LimitError, UndecidedError, described, whole_number
 from ..families.from_compositions import from_compositions
 from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber
 from ..laws.law import Law
 from ..models.model import candidate_of, validity_of
 from ..questions.checking import check
 from ..questions.laws import block_count_law
-from .conclusions import Difference, Mismatch, NeverReturns, Passed, SamplerFailed, mismatch
+from .conclusions import (
+    Difference,
+    Mismatch,
+    NeverReturns,
+    Passed,
+    SamplerFailed,
+    mismatch,
+    only_for_a_hint,
+)
 from .containers import WatchedList, containers_for, with_first_accepted
-from .replay.calling import call_user
+from .replay.calling import Function, call_user
 from .replay.timing import watchdog
-from .targets import DIGITS, FractionReader, Prior, Target, checked_tolerance
+from .results import is_collection
+from .targets import DIGITS, FractionReader, Prior, Probabilities, Target, checked_tolerance
 
 __tracebackhide__ = True
+
+#: One entry for each number that is compared: its difference, or None if it is right.
+Findings = Iterator[Difference | None]
 
 _MAX_N = 500
 _ALL_COMPOSITIONS = 8  # items
@@ -42,12 +66,14 @@ _MOST_BY_COMPOSITION = 13
 _EVERY_N = 30  # 64-bit integers have overflowed by then
 _LARGE = 50, 100, 171, 300, 500  # 171! is the first factorial that a double cannot hold
 _MOST_ROUNDING = 1e-7  # so that an error of one part in a million always shows
-_MOST_LISTED = 1000
+_MOST_LISTED = 1000  # differences at one n
+_LOG_BITS = 128  # well past a float's 53
+_ONE = Fraction(1)
 PATIENCE = 20.0  # seconds of CPU time for one call: exact sums over 500 items may take several
 
 
 def assert_eppf_matches(
-    function: Callable[..., Any],
+    function: Function,
     model: Prior,
     log: bool = False,
     *,
@@ -64,18 +90,22 @@ def assert_eppf_matches(
     The function gives the EPPF of coupon(3), in 417 cases of up to 500 items.
     The check is exact.
     """
-    subject = "the log of " * log + ("the EPPF" if normalised else "the unnormalised EPPF")
+    subject = "the EPPF" if normalised else "the unnormalised EPPF"
+    if log:
+        subject = f"the log of {subject}"
     trial = _FormulaTrial(function, model, subject, max_n, tolerance)
     trial.require_sizes_suffice()
     compare = trial.log_difference if log else trial.difference
 
-    def differences(n: int) -> Iterator[Difference | None]:
+    def differences(n: int) -> Findings:
         is_rule = isinstance(trial.candidate, Rule)
         if is_rule and n > _ALL_COMPOSITIONS and not trial.validity.is_exchangeable(n):
             raise LimitError(f"It is not known to be exchangeable at n = {n}.")
         law = {sizes: trial.expected(trial.validity.eppf(sizes)) for sizes in _sizes(n)}
         results = {sizes: trial.call(sizes) for sizes in law}
-        factor = Fraction(not log) if normalised else trial.factor(law, results, log)
+        factor = Fraction(0 if log else 1)
+        if not normalised:
+            factor = trial.factor(law, results, log) or factor
         for sizes, p in law.items():
             # Rounding may leave a residue where a block should be impossible. That is a small part
             # of the probability of the blocks before it.
@@ -88,7 +118,7 @@ def assert_eppf_matches(
         return trial.conclude(differences)
     except Mismatch as failure:
         if normalised and failure.n and failure.n <= _ALL_COMPOSITIONS:
-            with suppress(ExactpartError):
+            with only_for_a_hint():
                 assert_eppf_matches(function, model, log, normalised=False, max_n=_ALL_COMPOSITIONS)
                 failure.add_note(
                     "It is right up to a factor that depends only on n. If that is enough, pass "
@@ -98,7 +128,7 @@ def assert_eppf_matches(
 
 
 def assert_predictive_matches(
-    function: Callable[..., Any],
+    function: Function,
     model: Prior,
     *,
     empty_blocks: bool = False,
@@ -115,12 +145,12 @@ def assert_predictive_matches(
     trial = _FormulaTrial(function, model, "the predictions", max_n, tolerance)
     trial.require_sizes_suffice()
 
-    def compare(sizes: Composition, expected: list[Fraction]) -> Iterator[Difference | None]:
+    def compare(sizes: Composition, expected: list[Fraction]) -> Findings:
         given = f"given sizes ({_written(sizes)})"
         names = [f"P(block {j}) {given}" for j in range(1, len(sizes) + 1)]
         return _compare_rows(trial, sizes, [*names, f"P(a new block) {given}"], expected, given)
 
-    def differences(n: int) -> Iterator[Difference | None]:
+    def differences(n: int) -> Findings:
         for sizes in _sizes(n):
             try:
                 expected = list(map(trial.expected, trial.validity.predictive(sizes)))
@@ -137,7 +167,7 @@ def assert_predictive_matches(
 
 
 def assert_block_counts_match(
-    function: Callable[..., Any],
+    function: Function,
     model: Prior,
     *,
     max_n: int | None = None,
@@ -151,7 +181,7 @@ def assert_block_counts_match(
     """
     trial = _FormulaTrial(function, model, "the law of the number of blocks", max_n, tolerance)
 
-    def differences(n: int) -> Iterator[Difference | None]:
+    def differences(n: int) -> Findings:
         form = structure_of(trial.candidate)
         is_quick = trial.candidate.symmetric or form.gibbs or form.linear or form.components
         if n > _MOST_BY_COMPOSITION and not is_quick:
@@ -167,15 +197,20 @@ def assert_block_counts_match(
 
 
 def _compare_rows(
-    trial: _FormulaTrial, case: Any, names: list[str], expected: list[Fraction], which: str
-) -> Iterator[Difference | None]:
+    trial: _FormulaTrial,
+    case: int | Composition,
+    names: list[str],
+    expected: list[Fraction],
+    which: str,
+) -> Findings:
+    """Compare the sequence that one call gives. `names` name its entries, and `which` the call."""
     row = trial.call(case)
     if isinstance(row, Mapping) and isinstance(case, int):
         strays = [k for k in row if k not in range(1, case + 1) and row[k] != 0]
         row = [row.get(k, 0) for k in range(1, case + 1)] + [row[k] for k in strays]
     if isinstance(row, _Raised):
         yield Difference(names[0], case, expected[0], row)
-    elif not isinstance(row, Collection) or getattr(row, "ndim", None) == 0:
+    elif not is_collection(row):
         yield Difference(f"The result {which}", case, "a sequence", reprlib.repr(row))
     elif len(row) != len(expected):
         yield Difference(f"The number of probabilities {which}", case, len(expected), len(row))
@@ -197,6 +232,7 @@ def _sizes(n: int) -> list[Composition]:
 
 
 def _written(sizes: Composition) -> str:
+    """Write block sizes, with dots in place of a long run of equal ones."""
     if len(sizes) > 12 and len(set(sizes[:-1])) == 1:
         return f"{sizes[0]}, ..., {sizes[0]}, {sizes[-1]}; {len(sizes)} blocks"
     return ", ".join(map(str, sizes))
@@ -209,11 +245,19 @@ class _Raised(str):
 
 
 class _FormulaTrial:
-    """One function's trial: the numbers of items to try, and the rounding to allow."""
+    """One function's trial: the numbers of items to try, and the rounding to allow.
+
+    `subject` says what the function ought to give. `model_numbers` reads the model's values, and
+    `_numbers` the function's, so each knows whether its side was rounded.
+    """
+
+    _n = 0  # the number of items that is being tried
+    _calls = 0  # of the function, in all
+    _seconds = 0.0  # that the function has taken at this n
 
     def __init__(
         self,
-        function: Callable[..., Any],
+        function: Function,
         model: Prior,
         subject: str,
         max_n: int | None,
@@ -229,13 +273,12 @@ class _FormulaTrial:
             prior = from_compositions({shape: p / whole for shape, p in shapes.items()})
         self.model = prior
         self.candidate, self.validity = candidate_of(self.model), validity_of(self.model)
-        self._function, self._subject = function, subject
+        self._function = function
+        self._subject = f"{subject} of {self._target}"
         self._given = checked_tolerance(tolerance)
         self._max_n = None if max_n is None else whole_number("max_n", max_n)
         self._containers = containers_for(function, tuple, WatchedList, np.array)
         self._numbers = FractionReader()
-        self._n = self._calls = 0
-        self._seconds = 0.0  # that the function has taken at this n
 
     def require_sizes_suffice(self) -> None:
         """Refuse a Law whose probabilities the block sizes do not determine."""
@@ -243,14 +286,15 @@ class _FormulaTrial:
             raise InputError("The Law is not exchangeable, as a function of block sizes needs.")
 
     def expected(self, value: Value) -> Fraction:
+        """Read one of the model's values."""
         self.model_numbers.allow(self.candidate.tolerance)
         return self.model_numbers.of_value(value)
 
-    def call(self, case: Any) -> Any:
+    def call(self, case: int | Composition) -> object:
         """Call the function with n, or with a composition."""
         self._calls += 1
         self._seconds -= time.process_time()
-        kinds: list[Any] = [int] if isinstance(case, int) else self._containers
+        kinds: list[Function] = [int] if isinstance(case, int) else self._containers
         try:
             with watchdog(PATIENCE, lambda: self._calls):
                 return with_first_accepted(kinds, lambda x: call_user(self._function, x(case)))
@@ -265,28 +309,34 @@ class _FormulaTrial:
             self._seconds += time.process_time()
 
     def factor(
-        self, law: Mapping[Any, Fraction], results: Mapping[Any, Any], log: bool
-    ) -> Fraction:
+        self, law: Probabilities, results: Mapping[Composition, object], log: bool
+    ) -> Fraction | None:
         """Give the function's constant factor, or its logarithm, from the likeliest case."""
         likeliest = max(law, key=law.__getitem__)
         with suppress(BadNumber, ZeroDivisionError, OverflowError):
             found = self._numbers.of_result(results[likeliest])
             if log:
                 return found - Fraction(_log(law[likeliest]))
-            if found > (Fraction(float(self._floats.tiny)) if self._numbers.tolerance else 0):
+            if found > self._underflow:
                 return found / law[likeliest]
-        return Fraction(not log)
+        return None
 
-    def note_rounding(self, entries: Iterable[Any]) -> None:
+    def note_rounding(self, entries: Iterable[object]) -> None:
         """Look for a float first, since a row of floats may hold a plain 0 where it underflows."""
         for entry in islice((x for x in entries if not isinstance(x, int | Fraction)), 1):
             with suppress(BadNumber):
                 self._numbers.of_result(entry)
 
     @property
-    def _floats(self) -> np.finfo[Any]:
+    def _floats(self) -> np.finfo[np.floating]:
+        """The precision in which the function computes."""
         is_single = (self._numbers.tolerance or 0) > DOUBLE_TOLERANCE
         return np.finfo(np.float32 if is_single else np.float64)
+
+    @property
+    def _underflow(self) -> Fraction:
+        """The least normal float of the function's precision, or 0 if its results are exact."""
+        return Fraction(float(self._floats.tiny) if self._numbers.tolerance else 0)
 
     @property
     def tolerance(self) -> float:
@@ -307,7 +357,7 @@ class _FormulaTrial:
         For Pitman-Yor, p(1, 1)/p(2) = (θ + σ)/(1 - σ) and p(3, 1)/p(2, 2) = (2 - σ)/(1 - σ).
         """
         largest = Fraction(0)
-        with suppress(ExactpartError, ZeroDivisionError):
+        with only_for_a_hint(), suppress(ZeroDivisionError):
             sizes = (1, 1), (2,), (3, 1), (2, 2)
             p = [FractionReader().of_value(self.validity.eppf(c)) for c in sizes]
             largest, ratio = p[0] / p[1], p[2] / p[3]
@@ -319,25 +369,37 @@ class _FormulaTrial:
         return scale * Fraction((self._numbers.tolerance or 0) / 1000)
 
     def difference(
-        self, name: str, case: Any, p: Fraction, result: Any, scale: Any = 1, factor: Any = 1
+        self,
+        name: str,
+        case: object,
+        p: Fraction,
+        result: object,
+        scale: Fraction = _ONE,
+        factor: Fraction = _ONE,
     ) -> Difference | None:
-        """Compare one probability. Below the least normal float, floats have no digits to keep."""
+        """Compare one probability. Below the least normal float, floats have no digits to keep.
+
+        The result should be p times `factor`. If p is 0, a residue is allowed in proportion to
+        `scale`.
+        """
         expected, scale = p * factor, scale * factor
         with suppress(BadNumber):
             found = self._numbers.of_result(result)
             if found == expected:
                 return None
-            underflow = float(self._floats.tiny) if self._numbers.tolerance else 0
             allowed = expected * Fraction(self.tolerance) if expected else self._residue(scale)
-            if abs(found - expected) <= allowed + Fraction(underflow):
+            if abs(found - expected) <= allowed + self._underflow:
                 return None
             result = result if isinstance(result, float) else found
         return Difference(name, case, expected, _brief(result))
 
     def log_difference(
-        self, name: str, case: Any, p: Fraction, result: Any, scale: Fraction, term: Fraction
+        self, name: str, case: object, p: Fraction, result: Any, scale: Fraction, term: Fraction
     ) -> Difference | None:
-        """Compare one logarithm, whose absolute error is the probability's relative one."""
+        """Compare one logarithm, whose absolute error is the probability's relative one.
+
+        The result should be log p + `term`.
+        """
         if not p and np.ndim(result) == 0 and result == -math.inf:
             return None
         with suppress(BadNumber, OverflowError):
@@ -350,9 +412,7 @@ class _FormulaTrial:
                 return None
         return Difference(name, case, _log(p) + float(term), _brief(result))
 
-    def conclude(
-        self, compare: Callable[[int], Iterable[Difference | None]], looks_ahead: bool = False
-    ) -> Passed:
+    def conclude(self, compare: Callable[[int], Findings], looks_ahead: bool = False) -> Passed:
         """Try each small n, then large ones. From a failure, go back to where failures begin."""
 
         @cache
@@ -361,42 +421,47 @@ class _FormulaTrial:
             return list(islice(filter(None, compare(n)), _MOST_LISTED))
 
         reached = 0
-        notes: tuple[str, ...] = ()
+        notes = []
         for n in self._numbers_of_items(looks_ahead):
+            # The time that the function took at the last n, unless the user insists.
             before = 0 if self._max_n else self._seconds
             too_slow = f"The function is too slow for n = {n}. Pass max_n= to insist."
             if before > PATIENCE / 10:
-                notes = (too_slow,)
+                notes = [too_slow]
                 break
             try:
-                failed = bool(differences(n))
+                failed = differences(n)
             except NeverReturns:
                 if before < PATIENCE / 2000:  # a quick function does not slow down so suddenly
                     raise
-                notes = (too_slow,)
+                notes = [too_slow]
                 break
             except (LimitError, UndecidedError) as error:
                 if not reached:
                     raise
-                notes = (f"The model gives no values at n = {n}. {error}",)
+                notes = [f"The model gives no values at n = {n}. {error}"]
                 break
             if failed:
                 between = range(n if self._target.n else reached + 1, n)
                 first = between.start + bisect_left(
                     between, True, key=lambda m: bool(differences(m))
                 )
-                self._fail(first, differences(first))
+                headline = f"At n = {first} the function does not give {self._subject}."
+                found = differences(first)[0].found
+                cause = found.error if isinstance(found, _Raised) else None
+                raise mismatch(headline, first, differences(first)) from cause
             reached = n
         claim = (
-            f"The function gives {self._subject} of {self._target}, in {self._calls:,} cases of "
+            f"The function gives {self._subject}, in {self._calls:,} cases of "
             f"{'' if self._target.n else 'up to '}{reached:,} items."
         )
         self._n = reached
-        return Passed(claim, reached, tolerance=self.tolerance or None, notes=notes)
+        return Passed(claim, reached, tolerance=self.tolerance or None, notes=tuple(notes))
 
     def _numbers_of_items(self, looks_ahead: bool) -> list[int]:
+        """List the n to try. A function that `looks_ahead` speaks at n of the item n + 1."""
         most = self._max_n or _MAX_N
-        if largest := getattr(self.candidate, "largest_n", None):
+        if isinstance(self.candidate, Eppf) and (largest := self.candidate.largest_n):
             most = min(most, largest - looks_ahead)
         if most < 1:
             raise InputError(f"model={self.model!r} has one item, so it predicts nothing.")
@@ -408,18 +473,13 @@ class _FormulaTrial:
             most,
         ]
 
-    def _fail(self, n: int, rows: list[Difference]) -> None:
-        headline = f"At n = {n} the function does not give {self._subject} of {self._target}."
-        found = rows[0].found
-        raise mismatch(headline, n, rows) from found.error if isinstance(found, _Raised) else None
-
 
 def _log(x: Fraction) -> float:
-    if not x:
-        return -math.inf
-    shift = x.numerator.bit_length() - x.denominator.bit_length()  # x may lie below every float
-    return math.log(x / Fraction(2) ** shift) + shift * math.log(2)
+    """Take a logarithm, in balls since x may lie below every float."""
+    with at_precision(_LOG_BITS):
+        return float(arb(rational(x)).log()) if x else -math.inf
 
 
-def _brief(result: Any) -> Any:
+def _brief(result: object) -> object:
+    """Give a result as a failure shows it."""
     return result if isinstance(result, Real | _Raised) else reprlib.repr(result)

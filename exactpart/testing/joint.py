@@ -22,6 +22,7 @@ import math
 import reprlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from heapq import nlargest
 from numbers import Number
 from typing import SupportsFloat
@@ -29,12 +30,12 @@ from typing import SupportsFloat
 import numpy as np
 from numpy.typing import NDArray
 
+from ..display.sentences import counted
 from ..errors import InputError, UndecidedError, described, whole_number
-from .conclusions import Difference, Mismatch, Passed, mismatch, runs_in_words
-from .frequencies import FALSE_ALARM
+from .conclusions import MOST_ROWS, Difference, Mismatch, Passed, runs_in_words
+from .frequencies import FALSE_ALARM, statistical_failure, statistical_pass
 from .libraries import weakest, with_each_library
-from .replay.branches import MAX_BRANCHES
-from .replay.calling import signature_of
+from .replay.calling import Function, signature_of
 from .replay.program import Program
 from .replay.timing import affordable
 
@@ -45,16 +46,15 @@ Statistic = Callable[..., SupportsFloat]
 
 _MOST_RUNS, _LEAST_RUNS, _SECONDS = 100_000, 1_000, 20  # by default
 _BATCH = 100  # runs between two looks at the evidence
-_SHOWN = 6  # rows of a failure
 _PILOT = 500  # draws of the prior
 _LEVELS = 1 / (1 + np.exp(np.linspace(5, -5, 15)))  # of the cuts, which crowd in the tails
 _STAKES = np.outer([0.9, -0.9], 0.5 ** np.arange(7)).ravel()  # the values of λ
 
 
 def assert_joint_invariant(
-    step: Callable[..., object],
-    prior: Callable[..., object],
-    data: Callable[..., object] | None = None,
+    step: Function,
+    prior: Function,
+    data: Function | None = None,
     *,
     stats: Mapping[str, Statistic],
     runs: int | None = None,
@@ -82,10 +82,12 @@ def assert_joint_invariant(
     if not all(map(callable, [step, prior, prior if data is None else data])):
         raise InputError("step, prior and data must be functions: data(state, rng) draws the data.")
     most = _MOST_RUNS if runs is None else whole_number("runs", runs, least=_BATCH)
-    least, lengths = runs or _LEAST_RUNS, sorted({1, whole_number("steps", steps)})
+    least = runs or _LEAST_RUNS
+    lengths = sorted({1, whole_number("steps", steps)})
     reading_data = [name for name in stats if _takes_data(stats[name])]
 
     def measure(state: object, *y: object) -> list[float]:
+        """Give the statistics of a state, whose data are y if there are any."""
         values = []
         for name, statistic in stats.items():
             try:
@@ -115,7 +117,7 @@ def assert_joint_invariant(
 
     def judge(program: Program) -> Passed:
         with program.real() as call:
-            pilot = [call(0)[0] for _ in range(_PILOT)]
+            pilot = np.array([call(0) for _ in range(_PILOT)])[:, 0]
             cuts = np.quantile(pilot, _LEVELS, axis=0, method="lower")
             tests = [_PairsTest(list(stats), cuts, length, seed) for length in lengths]
             for _ in affordable(most // _BATCH, least // _BATCH, _SECONDS):
@@ -134,17 +136,9 @@ def assert_joint_invariant(
         if data and not reading_data:
             notes.append("No statistic takes (state, data): a step that ignores data would pass.")
         claim = f"After the step, the frequencies of {', '.join(map(repr, stats))} fit the prior."
-        return Passed(
-            claim,
-            None,
-            "statistical",
-            runs=len(short.pairs),
-            seed=seed,
-            false_alarm=FALSE_ALARM,
-            notes=tuple(notes),
-        )
+        return statistical_pass(claim, None, len(short.pairs), seed, None, *notes)
 
-    return weakest(*with_each_library([run], judge, seed, MAX_BRANCHES))
+    return weakest(*with_each_library([run], judge, seed))
 
 
 def _takes_data(statistic: Statistic) -> bool:
@@ -155,16 +149,21 @@ def _takes_data(statistic: Statistic) -> bool:
     return False
 
 
+@dataclass
 class _PairsTest:
     """The test for the runs of one length. Each gives a pair: the statistics before and after."""
 
-    def __init__(self, names: list[str], cuts: Array, length: int, seed: int) -> None:
-        self._names, self._cuts, self.length, self._seed = names, cuts, length, seed
+    names: list[str]
+    cuts: Array  # by level and statistic
+    length: int
+    seed: int
+
+    def __post_init__(self) -> None:
         self.pairs: list[Array] = []
-        self.moved = np.zeros(len(names), bool)
+        self.moved = np.zeros(len(self.names), bool)
         self._log_products = np.zeros(())  # by stake, score and statistic, once there are runs
 
-    def add(self, pairs: list[list[list[float]]]) -> None:
+    def add(self, pairs: list[object]) -> None:
         """Take more runs, and raise Mismatch if the evidence is now enough."""
         self.pairs.extend(batch := np.array(pairs))
         before, after = batch.swapaxes(0, 1)
@@ -178,26 +177,25 @@ class _PairsTest:
 
     def _scores(self, values: Array) -> Array:
         """Give the scores by run, score and statistic."""
-        sides = _side(values[:, np.newaxis], self._cuts)
+        sides = _side(values[:, np.newaxis], self.cuts)
         rank = sides.mean(axis=1, keepdims=True)  # from -1 to 1
         return np.concatenate([sides > 0, sides < 0, (1 + rank) / 2, rank**2], axis=1)
 
     def _failure(self, column: int) -> Mismatch:
         """Show a statistic's two distribution functions, at the cuts where they differ most."""
-        name, values = self._names[column], np.array(self.pairs)[..., column]
-        rows = []
+        name, values = self.names[column], np.array(self.pairs)[..., column]
+        gaps: dict[Difference, float] = {}
         # Quantiles of the distinct values, since one common value might take every cut.
         for cut in np.unique(np.quantile(np.unique(values), _LEVELS, method="lower")):
             expected, found = (_side(values, cut) <= 0).mean(axis=0).round(4).tolist()
-            rows.append(Difference(f"P({name} <= {cut:g})", name, expected, found))
-        widest = nlargest(_SHOWN, rows, key=lambda row: abs(row.found - row.expected))
-        return mismatch(
-            f"After {self.length} step{'s' if self.length > 1 else ''} the statistic {name!r} "
+            gaps[Difference(f"P({name} <= {cut:g})", name, expected, found)] = abs(found - expected)
+        widest = nlargest(MOST_ROWS, gaps, key=gaps.__getitem__)
+        return statistical_failure(
+            f"After {counted(self.length, 'step')} the statistic {name!r} "
             "does not have the law that it has under the prior.",
             None,
-            sorted(widest, key=rows.index),
-            f"These are frequencies before and after, in {runs_in_words(len(values), self._seed)}. "
-            f"The statistical test has a false-alarm rate of at most {FALSE_ALARM:g}.",
+            [row for row in gaps if row in widest],
+            f"before and after, in {runs_in_words(len(values), self.seed)}",
         )
 
 

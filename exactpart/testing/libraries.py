@@ -3,6 +3,9 @@
 Each is tried, and code that crashes with one cannot be in use with that one. A few calls work with
 both `random` and NumPy but mean different things: `randint(a, b)` includes b only in `random`, and
 NumPy's `choice` turns a list into an array. Code that makes such a call is judged with both.
+
+If the two verdicts differ, the library that the code's own module has in sight is taken to be
+meant. If that does not settle it, the kit refuses to guess, and raises AmbiguousRandint.
 """
 
 from __future__ import annotations
@@ -11,8 +14,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from random import Random
-from types import CodeType, ModuleType
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import TypeVar
 
 from numpy.random import Generator, RandomState
 
@@ -26,17 +29,23 @@ from .conclusions import (
     is_about_types,
     most_telling,
 )
-from .replay.calling import LIBRARIES, Convention
+from .replay.branches import MAX_BRANCHES
+from .replay.calling import LIBRARIES, Convention, Function
 from .replay.patching import Patcher
-from .replay.program import Program, libraries_for
+from .replay.program import Callers, Program, libraries_for
 
 __tracebackhide__ = True
 
 T = TypeVar("T")
 
+_METHODS = "exact", "partial", "statistical"  # from the strongest
+
 
 def with_each_library(
-    functions: list[Callable[..., Any]], judge: Callable[[Program], T], seed: int, max_branches: int
+    functions: list[Function],
+    judge: Callable[[Program], T],
+    seed: int,
+    max_branches: int = MAX_BRANCHES,
 ) -> tuple[list[T], tuple[str, ...]]:
     """Give the results with the one or two libraries that may be meant, and notes on the choice."""
     conventions = list(map(Convention, functions))
@@ -44,7 +53,7 @@ def with_each_library(
     patcher = cache(Patcher)  # it takes a search of the whole memory
     programs = {x: Program(conventions, x, patcher, *options) for x in libraries_for(conventions)}
     first = next(iter(programs.values()))
-    results: dict[type, Any] = {}
+    results: dict[type, T | Mismatch] = {}
     crashes: dict[type, Exception] = {}
     for library, program in programs.items():
         try:
@@ -62,6 +71,7 @@ def with_each_library(
         order = sorted(crashes, key=lambda library: library is not Generator)
         raise most_telling({f"a {LIBRARIES[library]}": crashes[library] for library in order})
 
+    # A crash that is not about types may be a fault of code that is meant for that library.
     faults = {library: crash for library, crash in crashes.items() if not is_about_types(crash)}
     in_sight = _libraries_in_sight(first.callers or [])
     meant = [library for library in results if library in in_sight]
@@ -70,7 +80,8 @@ def with_each_library(
     else:
         why = f"it fails with {LIBRARIES[next(iter(faults))]}" if faults else ""
     failures = {library: x for library, x in results.items() if isinstance(x, Mismatch)}
-    if len(failures) == len(results):
+    passes = [x for x in results.values() if not isinstance(x, Mismatch)]
+    if not passes:
         library, failure = next(iter(failures.items()))
         if len(failures) > 1:
             failure.add_note(f"This is with {LIBRARIES[library]}, and the other library fails too.")
@@ -80,20 +91,23 @@ def with_each_library(
     for library, cause in (failures | suspects).items():
         raise ambiguity(f"It fails with {LIBRARIES[library]} only") from cause
     if len(results) > 1:
-        return list(results.values()), ("This holds for both libraries, `random` and NumPy.",)
+        return passes, ("This holds for both libraries, `random` and NumPy.",)
     note = f"rng was read as in {LIBRARIES[next(iter(results))]}, since {why}."
-    return list(results.values()), (note,) * bool(why)
+    return passes, (note,) if why else ()
 
 
 def weakest(passes: list[Passed], notes: tuple[str, ...] = ()) -> Passed:
     """Give what all of these passes show."""
-    passed = max(passes, key=lambda x: (not x.exact, x.largest_error or 0, x.tolerance or 0))
+    passed = max(
+        passes, key=lambda x: (_METHODS.index(x.method), x.largest_error or 0, x.tolerance or 0)
+    )
     if any(x.irreducible != passed.irreducible for x in passes):
         passed = replace(passed, irreducible=None)
     return replace(passed, notes=(*passed.notes, *notes))
 
 
 def ambiguity(effect: str) -> AmbiguousRandint:
+    """Give the refusal of code on which the choice of a library has this effect."""
     return AmbiguousRandint(
         f"{effect}, and nothing shows which library is meant: randint(a, b) includes b in `random` "
         "and excludes it in NumPy, whose choice also turns a list into an array. Annotate rng as "
@@ -101,7 +115,7 @@ def ambiguity(effect: str) -> AmbiguousRandint:
     )
 
 
-def _libraries_in_sight(callers: list[tuple[CodeType, dict[str, Any]]]) -> set[type]:
+def _libraries_in_sight(callers: Callers) -> set[type]:
     """Give the classes that the callers of an ambiguous method name, or else that they import.
 
     NumPy's being imported shows nothing, as it may be there only for its arrays.

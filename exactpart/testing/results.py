@@ -1,10 +1,15 @@
-"""A sampler's result, read as labels, as blocks or as block sizes."""
+"""A sampler's result, read as labels, as blocks or as block sizes.
+
+The set partition {{1, 3}, {2}} may come as the labels [7, 2, 7] or {0: "a", 1: "b", 2: "a"}, as the
+blocks [[0, 2], [1]] or {"a": {1, 3}, "b": {2}}, or, if only its shape matters, as the sizes [2, 1].
+An array, a tensor or a DataFrame may stand wherever a list does.
+"""
 
 import reprlib
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeGuard
 
 from ..combinatorics import SetPartition, Shape, shape_of
 from ..errors import InputError
@@ -15,7 +20,17 @@ __tracebackhide__ = True
 _PLAIN_LABELS = frozenset({int, str, bool})
 
 
-def as_partition(result: Any, n: int, returns: str | None = None) -> SetPartition:
+def as_python(x: Any) -> Any:
+    """Turn an array, a tensor or one of their scalars into lists and Python's own numbers."""
+    return x.tolist() if hasattr(x, "tolist") else x
+
+
+def is_collection(x: object) -> TypeGuard[Collection[object]]:
+    """Say whether this has entries. An array of no dimensions only claims to."""
+    return isinstance(x, Collection) and getattr(x, "ndim", 1) > 0
+
+
+def as_partition(result: object, n: int, returns: str | None = None) -> SetPartition:
     """Read one label for each of n items, or blocks whose items count from 0 or from 1.
 
     A mapping may take items to labels, or labels to blocks. `returns` may say "labels" or "blocks".
@@ -26,12 +41,8 @@ def as_partition(result: Any, n: int, returns: str | None = None) -> SetPartitio
     entries = result if type(result) is list else _entries(result, n, returns)
     if len(entries) == n and returns != "blocks" and _PLAIN_LABELS.issuperset(map(type, entries)):
         # The usual case, met once a branch, needs none of the checks in `from_labels`.
-        first: dict[Any, int] = {}
-        labels = []
-        for label in entries:
-            if label not in first:
-                first[label] = len(first)
-            labels.append(first[label])
+        first: dict[object, int] = {}
+        labels = [first.setdefault(label, len(first)) for label in entries]
         return SetPartition.from_canonical_labels(tuple(labels))
     if returns is None and entries and all(map(_is_block, entries)):
         # n blocks of one length are singletons, and then the two readings agree.
@@ -41,7 +52,7 @@ def as_partition(result: Any, n: int, returns: str | None = None) -> SetPartitio
     if returns == "blocks":
         return _from_blocks(result, entries, n)
     if len(entries) != n:
-        hint = ' (for block sizes, pass returns="sizes")' * (sizes_in(entries, n) is not None)
+        hint = ' (for block sizes, pass returns="sizes")' if sizes_in(entries, n) else ""
         _refuse(result, n, f"it has {len(entries)} entries{hint}")
     try:
         return SetPartition.from_labels(list(map(_hashable, entries)))
@@ -49,30 +60,34 @@ def as_partition(result: Any, n: int, returns: str | None = None) -> SetPartitio
         raise NotAPartition(str(error)) from None
 
 
-def sizes_in(result: Any, n: int) -> Shape | None:
+def sizes_in(result: object, n: int) -> Shape | None:
     """Give the shape, if the result is whole numbers that sum to n, or a mapping to such.
 
     >>> sizes_in({"a": 1, "b": 0, "c": 2.0}, 3), sizes_in([0, 1, 1], 3)
     ((2, 1), None)
     """
-    sizes = result.values() if isinstance(result, Mapping) else result
-    sizes = sizes.tolist() if hasattr(sizes, "tolist") else sizes
+    sizes = as_python(result.values() if isinstance(result, Mapping) else result)
     if not isinstance(sizes, Collection) or isinstance(sizes, Set):
         return None
-    numbers: list[Any] = [
-        x for x in sizes if not isinstance(x, bool) and isinstance(x, Real | Decimal)
-    ]
-    whole = len(numbers) == len(sizes) and all(x >= 0 and x % 1 == 0 for x in numbers)
-    return shape_of(int(x) for x in sizes if x) if whole and sum(sizes) == n else None
+    if all(map(_is_count, sizes)) and sum(sizes) == n:
+        return shape_of(int(x) for x in sizes if x)
+    return None
 
 
-def as_shape(result: Any, n: int) -> Shape:
+def _is_count(x: Any) -> bool:
+    is_number = isinstance(x, Real | Decimal) and not isinstance(x, bool)
+    return is_number and x >= 0 and x % 1 == 0
+
+
+def as_shape(result: object, n: int) -> Shape:
+    """Read block sizes that sum to n."""
     if (shape := sizes_in(result, n)) is None:
         raise NotAPartition(f"The result {_shown(result)} is not block sizes that sum to {n}.")
     return shape
 
 
-def _entries(result: Any, n: int, returns: str | None) -> list[Any]:
+def _entries(result: object, n: int, returns: str | None) -> list[Any]:
+    """List the labels or the blocks that a result holds, whichever they are."""
     if isinstance(result, SetPartition):
         return list(result.blocks if returns == "blocks" else result.labels)
     if isinstance(result, Mapping):
@@ -84,28 +99,28 @@ def _entries(result: Any, n: int, returns: str | None) -> list[Any]:
     if isinstance(result, Set) and not all(map(_is_block, result)):
         _refuse(result, n, "a set of labels has no order")
     result = result.to_numpy() if hasattr(result, "to_numpy") else result  # as a DataFrame has
-    entries = result.tolist() if hasattr(result, "tolist") else result
+    entries = as_python(result)
     if not isinstance(entries, Iterable):
         _refuse(result, n, "it is not a sequence")
     return list(entries)
 
 
-def _hashable(label: Any) -> Any:
+def _hashable(label: object) -> Hashable:
     """A label may be a vector, as an atom or a draw of size 1 is."""
-    label = label.tolist() if hasattr(label, "tolist") else label
+    label = as_python(label)
     if isinstance(label, list):
         return _hashable(label[0]) if len(label) == 1 else tuple(map(_hashable, label))
     return frozenset(label) if isinstance(label, set) else label
 
 
-def _is_block(entry: Any) -> bool:
+def _is_block(entry: object) -> bool:
     if isinstance(entry, tuple):  # one that holds anything but items, as (0.3, 1.2), is a label
         return all(isinstance(item, Integral) for item in entry)
-    is_sized = hasattr(entry, "__len__") and getattr(entry, "ndim", 1) > 0
-    return is_sized and isinstance(entry, Collection) and not isinstance(entry, str | bytes)
+    return is_collection(entry) and not isinstance(entry, str | bytes)
 
 
-def _from_blocks(result: Any, blocks: list[Any], n: int) -> SetPartition:
+def _from_blocks(result: object, blocks: list[Collection[object]], n: int) -> SetPartition:
+    """Read blocks that hold each of 0, ..., n - 1, or each of 1, ..., n, exactly once."""
     try:
         label = {item: j for j, block in enumerate(blocks) for item in block}
         start = 0 if 0 in label else 1
@@ -113,17 +128,17 @@ def _from_blocks(result: Any, blocks: list[Any], n: int) -> SetPartition:
     except (KeyError, TypeError):
         labels = []
     if not labels or sum(map(len, blocks)) != n:
-        hint = ' (if each entry is a label, pass returns="labels")' * (len(blocks) == n)
+        hint = ' (if each entry is a label, pass returns="labels")' if len(blocks) == n else ""
         cause = f"as blocks, it does not hold each of 0 to {n - 1}, or 1 to {n}, once{hint}"
         _refuse(result, n, cause)
     return as_partition(labels, n)
 
 
-def _shown(result: Any) -> str:
+def _shown(result: object) -> str:
     return " ".join(reprlib.repr(result).split())
 
 
-def _refuse(result: Any, n: int, cause: str) -> NoReturn:
+def _refuse(result: object, n: int, cause: str) -> NoReturn:
     raise NotAPartition(
         f"The result {_shown(result)} is not a partition of {n} items: {cause}. "
         "Return only the labels, one for each item, or a list of blocks."

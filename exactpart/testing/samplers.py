@@ -1,21 +1,24 @@
 """The law of a user's sampler, and whether it is a model's.
 
-The sampler is first run with a real generator, and then replayed. The replayed law counts only if
-the real frequencies fit it.
+The sampler is first run with a real generator. Then it is replayed: run down every branch of its
+random choices, which gives its law as fractions, a `Replayed`. That law counts only if the real
+frequencies fit it. From the first number of items at which the replay fails, frequencies are tested
+instead.
+
+An outcome is a set partition, or a shape if the sampler returns block sizes. A `Program` is the
+sampler with one class of generator, and a `Target` is the law that it ought to have.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence, Sized
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from typing import Literal
 
-from ..arithmetic.values import rational
 from ..errors import InputError, whole_number
-from ..formulas.presentation import Presentation
-from ..laws.law import Law, law_of
-from ..laws.masses import Listed
+from ..laws.law import Law
 from ..laws.tables import Caption
 from .comparison import SINGLE_PER_ITEM, ToleranceCheck
 from .conclusions import (
@@ -31,7 +34,8 @@ from .conclusions import (
 from .draws import assert_draws_fit
 from .frequencies import FrequencyTest, confirm
 from .libraries import ambiguity, weakest, with_each_library
-from .replay.branches import MAX_BRANCHES, Replayed
+from .replay.branches import MAX_BRANCHES, STRIDE, Experiment, Replayed
+from .replay.calling import Function
 from .replay.program import CONFIRMING_RUNS, Program
 from .replay.timing import affordable
 from .results import as_partition, as_shape, sizes_in
@@ -41,12 +45,14 @@ __tracebackhide__ = True
 
 Returns = Literal["labels", "blocks", "sizes"] | None
 
+Counts = Counter[object]  # of the outcomes of real runs
+
 _LEAST_RUNS = 100
 _LEAST_TABLE = 1000  # rows
 
 
 def exact_law(
-    sampler: Callable[..., Any],
+    sampler: Function,
     n: int,
     *,
     returns: Returns = None,
@@ -64,22 +70,20 @@ def exact_law(
 
     def replay(program: Program) -> tuple[Replayed, bool]:
         subject = _Sampler(program, [n], returns)
-        return subject.replay(n, stride=17), subject.returns == "sizes"
+        return subject.replay(n, stride=STRIDE), subject.returns == "sizes"
 
     ((found, of_sizes), *others), notes = with_each_library([sampler], replay, 0, max_branches)
-    if any(ToleranceCheck(None, 0, found.tolerance).differences(x, found.law) for x, _ in others):
+    if any(ToleranceCheck(n, "", found.tolerance or 0).failure(x, found.law) for x, _ in others):
         raise ambiguity("It has one law with `random` and another with NumPy")
-    distinct = {id(p): p for p in found.law.values()}  # equal probabilities are one object
-    values = {key: rational(p) for key, p in distinct.items()}
-    ordered = sorted(found.law, key=None if of_sizes else lambda x: x.labels, reverse=of_sizes)
-    masses = Listed({outcome: values[id(found.law[outcome])] for outcome in ordered})
-    title = f"{'Shapes' if of_sizes else 'Set partitions'} from the sampler, n = {n}"
-    caption = Caption("shapes" if of_sizes else "partitions", title, notes, n)
-    return law_of(masses, Presentation(tolerance=found.tolerance), caption)
+    if of_sizes:
+        caption = Caption("shapes", f"Shapes from the sampler, n = {n}", notes, n)
+        return found.as_law(sorted(found.law, reverse=True), caption)
+    caption = Caption("partitions", f"Set partitions from the sampler, n = {n}", notes, n)
+    return found.as_law(sorted(found.law, key=lambda x: x.labels), caption)
 
 
 def assert_samples_from(
-    sampler: Callable[..., Any],
+    sampler: Function,
     model: Prior,
     n: int | None = None,
     *,
@@ -102,7 +106,7 @@ def assert_samples_from(
     The sampler has the law of coupon(3), for up to 5 items.
     The check is exact.
     """
-    if not callable(sampler) and hasattr(sampler, "__len__") and returns in (None, "labels"):
+    if not callable(sampler) and isinstance(sampler, Sized) and returns in (None, "labels"):
         if exact:
             raise CannotFollow("Draws that were made elsewhere can be tested only statistically.")
         return assert_draws_fit(sampler, model)
@@ -112,13 +116,55 @@ def assert_samples_from(
     runs, tolerance = whole_number("runs", runs, least=_LEAST_RUNS), checked_tolerance(tolerance)
     numbers = FractionReader()
     # Largest first, so that an n past the limit is refused at once.
-    partitions: dict[int, Probabilities] = {m: target.law(m, numbers) for m in reversed(ns)}
+    partitions = {m: target.law(m, numbers) for m in reversed(ns)}
+    items = f"for {n} items" if target.n else f"for {'up' if min_n == 1 else min_n} to {n} items"
 
     def judge(program: Program) -> Passed:
-        subject, laws = _Sampler(program, ns, returns), partitions
-        if subject.returns == "sizes":
-            laws = {m: target.shapes(m, numbers) for m in ns}
-        return _judge(subject, target, laws, None if exact else runs, tolerance, numbers.tolerance)
+        subject = _Sampler(program, ns, returns)
+        of_sizes = subject.returns == "sizes"
+        laws = {m: target.shapes(m, numbers) for m in ns} if of_sizes else partitions
+        name = f"shapes under {target}" if of_sizes else target
+        headlines = {m: f"At n = {m} the sampler does not have the law of {name}." for m in ns}
+        passes = []
+        for m in ns:
+            check = ToleranceCheck(
+                m, headlines[m], numbers.tolerance or 0, tolerance, m * SINGLE_PER_ITEM
+            )
+            try:
+                if failure := check.failure(found := subject.replay(m), laws[m]):
+                    if _is_table(found) and _is_table(table := subject.replay(n)):
+                        if exact:
+                            raise CannotFollow("It only picks one row of a table of draws.")
+                        return _test_table(table, laws[n], n, f"the law of {name}")
+                    subject.sample(m, share=1)  # a failure too must be borne out by real runs
+                    subject.confirm(found, m)
+                    raise failure
+            except CannotFollow as error:
+                if exact or isinstance(error, NeverReturns):
+                    raise
+                cause = f"At n = {m} the sampler could not be replayed. {error}"
+                break
+            passes.append(check.passed(f"The sampler has the law of {name}, {items}."))
+        else:
+            return replace(weakest(passes), n=n)
+
+        left = range(m, n + 1)
+
+        def test(m: int, runs: int) -> Passed:
+            counts = subject.frequencies(m, runs)
+            claim = f"The sampler's frequencies fit {name}, {items}."
+            frequencies = FrequencyTest(laws[m], m, counts.total(), len(left))
+            return frequencies.conclude(counts, claim, headlines[m], program.seed, cause)
+
+        # Spend the runs on the most items, and a tenth as many on each smaller number.
+        for m in left:
+            try:
+                passed = test(m, runs if m == n else runs // 10)
+            except Mismatch:
+                for fewer in range(left[0], m):  # a closer look changes only which case is shown
+                    test(fewer, runs)
+                raise
+        return passed
 
     return weakest(*with_each_library([sampler], judge, seed, max_branches))
 
@@ -131,7 +177,7 @@ class _Sampler:
             raise InputError(f'returns={returns!r} must be "labels", "blocks" or "sizes".')
         self.program, self.ns = program, ns
         self.returns = returns or ("sizes" if self._returns_sizes(ns[-1]) else None)
-        self._samples: dict[int, Counter[Any]] = {}
+        self._samples: dict[int, Counts] = {}
         self._crashes: dict[int, Exception] = {}
         for n in ns:
             self.sample(n, share=1 if n == ns[-1] else 0.1)
@@ -167,36 +213,39 @@ class _Sampler:
                 )
         return not may_be_labels
 
-    def _experiment(self, n: int) -> Callable[[Any], Any]:
+    def _experiment(self, n: int) -> Experiment:
+        """Give the function that calls the sampler once, and reads its outcome."""
         if (returns := self.returns) == "sizes":
             return lambda call: as_shape(call(n), n)
         return lambda call: as_partition(call(n), n, returns)
 
-    def _run(self, n: int, runs: Any, counts: Counter[Any], *stream: int) -> None:
+    def _run(self, n: int, runs: Iterable[int], counts: Counts, *stream: int) -> None:
+        """Add to the counts the outcomes of real runs, whose random numbers the stream fixes."""
         experiment = self._experiment(n)
         with self._located(n), self.program.real(*stream) as call:
             for _ in runs:
                 counts[experiment(call)] += 1
 
-    def _located(self, n: int) -> Any:
-        hint = " (if it needs more items, pass min_n=)" * (n == self.ns[0] < self.ns[-1])
+    def _located(self, n: int) -> AbstractContextManager[None]:
+        hint = " (if it needs more items, pass min_n=)" if n == self.ns[0] < self.ns[-1] else ""
         return located(lambda: f"At n = {n}{hint}")
 
     def replay(self, n: int, stride: int = 1) -> Replayed:
-        """Give the replayed law, if the real runs bear it out."""
+        """Give the replayed law, if the real runs bear it out. One branch in `stride` is rerun."""
         with self._located(n):
             found = self.program.replay(lambda explorer: explorer.law(self._experiment(n), stride))
         self.confirm(found, n)
         return found
 
     def confirm(self, found: Replayed, n: int) -> None:
+        """Raise the crash of a real run, or CannotFollow if the real runs do not fit the law."""
         if n in self._crashes:
             raise self._crashes[n]
         confirm(found.law, self._samples[n], n, self._samples[n].total())
 
-    def frequencies(self, n: int, runs: int) -> Counter[Any]:
+    def frequencies(self, n: int, runs: int) -> Counts:
         """Count the results of so many real runs, or of all that a reader of stored draws has."""
-        counts: Counter[Any] = Counter()
+        counts = Counts()
         if n in self._crashes:
             raise self._crashes[n]
         try:
@@ -214,62 +263,6 @@ class _Sampler:
         return counts
 
 
-def _judge(
-    sampler: _Sampler,
-    target: Target,
-    laws: Mapping[int, Probabilities],
-    runs: int | None,
-    tolerance: float | None,
-    rounded: float | None,
-) -> Passed:
-    """Judge by replay, and where that fails by so many `runs`, if any are allowed."""
-    least, n = sampler.ns[0], sampler.ns[-1]
-    law = f"the law of {'shapes under ' * (sampler.returns == 'sizes')}{target}"
-    items = f"for {n} items" if target.n else f"for {'up' if least == 1 else least} to {n} items"
-    exact = Passed(f"The sampler has {law}, {items}.", n)
-    for m in sampler.ns:
-        headline = f"At n = {m} the sampler does not have {law}."
-        check = ToleranceCheck(tolerance, m * SINGLE_PER_ITEM, rounded)
-        try:
-            if rows := check.differences(found := sampler.replay(m), laws[m]):
-                if _is_table(found) and _is_table(table := sampler.replay(n)):
-                    if runs is None:
-                        raise CannotFollow("It only picks one row of a table of draws.")
-                    return _test_table(table, laws[n], n, law)
-                sampler.sample(m, share=1)
-                sampler.confirm(found, m)
-                raise check.failure(headline, m, rows)
-        except NeverReturns:
-            raise
-        except CannotFollow as error:
-            if runs is None:
-                raise
-            cause = f"At n = {m} the sampler could not be replayed. {error}"
-            break
-        exact = weakest([exact, check.passed(exact.claim, n)])
-    else:
-        return exact
-
-    assert runs is not None
-    # Spend the runs on the most items, and a tenth as many on each smaller number.
-    seed, left = sampler.program.seed, range(m, n + 1)
-
-    def test(m: int, runs: int) -> Passed:
-        counts, headline = sampler.frequencies(m, runs), f"At n = {m} the sampler does not have"
-        test = FrequencyTest(laws[m], m, counts.total(), len(left))
-        claim = f"The sampler's frequencies fit {law.removeprefix('the law of ')}, {items}."
-        return test.conclude(counts, claim, f"{headline} {law}.", seed, cause)
-
-    for m in left:
-        try:
-            passed = test(m, runs if m == n else runs // 10)
-        except Mismatch:
-            for fewer in range(left[0], m):  # a closer look can only change which case is shown
-                test(fewer, runs)
-            raise
-    return passed
-
-
 def _is_table(found: Replayed) -> bool:
     """Say whether the sampler only picks one of many rows: draws that were made elsewhere."""
     whole = all((p * found.branches).denominator == 1 for p in found.law.values())
@@ -277,6 +270,7 @@ def _is_table(found: Replayed) -> bool:
 
 
 def _test_table(table: Replayed, expected: Probabilities, n: int, law: str) -> Passed:
+    """Test the rows of such a table as draws. `law` names what is expected."""
     counts = Counter({x: int(p * table.branches) for x, p in table.law.items()})
     return FrequencyTest(expected, n, table.branches).conclude(
         counts,

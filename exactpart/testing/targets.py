@@ -1,4 +1,13 @@
-"""The law that code is held against, as fractions: a prior, or the posterior under it."""
+"""The law that code is held against, as fractions: a prior, or the posterior under it.
+
+For a prior p on the set partitions of n items and a likelihood L, the target is
+
+    π(x) = p(x) L(x) / Σ_y p(y) L(y).
+
+Every number becomes a Fraction: a float exactly, and an irrational number to 20 digits. A
+`FractionReader` remembers the greatest relative error of what it has read, so that a comparison is
+exact unless something was rounded.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +24,13 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.digits import rounded_value
-from ..arithmetic.values import Symbolic, Value, coprime_fraction, parameters_of
-from ..combinatorics import SetPartition, Shape
+from ..arithmetic.values import Symbolic, Value, as_fraction, parameters_of
+from ..combinatorics import SetPartition
 from ..errors import FunctionError, InputError, LimitError, described, whole_number
 from ..families.spelling import as_model
 from ..formulas.computed import BadNumber, ComputedNumbers
 from ..laws.law import Law, exact_values
-from ..models.model import Model
+from ..models.model import Model, ModelLike
 from ..questions.exchangeable_laws import as_partition_law
 from ..questions.laws import partition_law, shape_law
 from .marginals import Marginal
@@ -30,12 +39,13 @@ __tracebackhide__ = True
 
 MOST_ITEMS = 10  # they have 115,975 set partitions
 DIGITS = 20  # of an irrational number
+#: The probability of each outcome: a set partition, a shape, a number of blocks or a state.
 Probabilities = Mapping[Any, Fraction]
-Prior = Model | Law | str  # the Law is one of set partitions
-Likelihood = Callable[[SetPartition], Any]
+Prior = ModelLike | Law  # the Law is one of set partitions
+Likelihood = Callable[[SetPartition], object]
 
 
-def numeric_model(model: Model | str) -> Model:
+def numeric_model(model: ModelLike) -> Model:
     """Take a model, or its spelling, if every parameter has a value."""
     model = as_model(model)
     if names := model.parameters:
@@ -48,6 +58,7 @@ def numeric_model(model: Model | str) -> Model:
 
 
 def checked_tolerance(tolerance: float | None) -> float | None:
+    """Read a user's tolerance, which is a relative error."""
     if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < 0.1):
         raise InputError(f"tolerance={tolerance!r} must be a number between 0 and 0.1.")
     return tolerance
@@ -62,6 +73,7 @@ class FractionReader(ComputedNumbers):
     """
 
     def allow(self, tolerance: float | None) -> None:
+        """Note that something has this relative error."""
         self.include(ComputedNumbers(tolerance))
 
     def of_result(self, x: Any) -> Fraction:
@@ -73,13 +85,14 @@ class FractionReader(ComputedNumbers):
     def of_value(self, x: Value) -> Fraction:
         """Read one of the package's own values."""
         if not isinstance(x, Symbolic):
-            return coprime_fraction(int(x.p), int(x.q))
+            return as_fraction(x)
         if names := sorted(parameters_of(x)):
             raise InputError(f"Code is compared with numbers: give {' and '.join(names)} a value.")
         self.allow(10.0 ** (2 - DIGITS))
         return Fraction(rounded_value(x, DIGITS).decimal)
 
-    def of_law(self, law: Law) -> dict[Any, Fraction]:
+    def of_law(self, law: Law) -> Probabilities:
+        """Read the probabilities of one of the package's own laws."""
         self.allow(law.tolerance)
         if not law.digits:
             return {outcome: self.of_value(p) for outcome, p in exact_values(law).items()}
@@ -100,7 +113,12 @@ class Target:
     is_log: bool = False
 
     @classmethod
-    def of(cls, model: Prior, likelihood: Any = None, log_likelihood: Any = None) -> Target:
+    def of(
+        cls,
+        model: Prior,
+        likelihood: Likelihood | None = None,
+        log_likelihood: Likelihood | None = None,
+    ) -> Target:
         """Check a user's arguments."""
         if likelihood is not None and log_likelihood is not None:
             raise InputError("Give likelihood= or log_likelihood=, and not both.")
@@ -138,7 +156,7 @@ class Target:
     def _name(self) -> str:
         return "log_likelihood" if self.is_log else "likelihood"
 
-    def law(self, n: int, numbers: FractionReader) -> dict[SetPartition, Fraction]:
+    def law(self, n: int, numbers: FractionReader) -> Probabilities:
         """Give the law on its support. `numbers` learns whether anything was rounded."""
         if n > MOST_ITEMS:
             raise LimitError(
@@ -161,20 +179,25 @@ class Target:
         if self.is_log:
             top = max(possible.values())
             numbers.note_rounding()
-            possible = {x: Fraction(math.exp(max(v - top, -700))) for x, v in possible.items()}
+            # A float underflows soon after exp(-700), and what is possible must stay so.
+            possible = {
+                x: Fraction(math.exp(max(v - top, Fraction(-700)))) for x, v in possible.items()
+            }
         total = sum(prior[x] * value for x, value in possible.items())
         return {x: prior[x] * value / total for x, value in possible.items()}
 
-    def shapes(self, n: int, numbers: FractionReader) -> dict[Shape, Fraction]:
+    def shapes(self, n: int, numbers: FractionReader) -> Probabilities:
         """Give the prior's law of the block sizes."""
         if isinstance(self.model, Law):
             return numbers.of_law(self.model.map(lambda x: x.shape))
         return numbers.of_law(shape_law(self.model, n))
 
-    def _value(self, function: Likelihood, x: SetPartition, numbers: FractionReader) -> Any:
+    def _value(
+        self, function: Likelihood, x: SetPartition, numbers: FractionReader
+    ) -> Fraction | None:
         """Give the likelihood or its logarithm, or None if the likelihood is 0."""
         try:
-            result = function(x)
+            result: Any = function(x)
         except Exception as error:
             raise FunctionError(
                 f"{self._name}({x}) raised {described(error)}. It is given a SetPartition, "

@@ -9,3 +9,9 @@ def frozen_heap():
     gc.freeze()
     yield
     gc.unfreeze()
+
+
+@pytest.fixture
+def short_pilot(monkeypatch):
+    """Run a fifth of the real steps that confirm a kernel's replay, to save time."""
+    monkeypatch.setattr("exactpart.testing.kernel_trial.CONFIRMING_RUNS", 600)

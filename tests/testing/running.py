@@ -3,11 +3,10 @@
 from collections import Counter
 
 from exactpart.testing.libraries import with_each_library
-from exactpart.testing.replay.branches import MAX_BRANCHES
 
 
-def with_its_library(function, judge, seed=0, max_branches=MAX_BRANCHES):
-    return with_each_library([function], judge, seed, max_branches)[0][0]
+def with_its_library(function, judge, seed=0, **options):
+    return with_each_library([function], judge, seed, **options)[0][0]
 
 
 def replay(function, make, read, **options):

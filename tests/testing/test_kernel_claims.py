@@ -13,6 +13,7 @@ import exactpart as ep
 from exactpart import testing
 from exactpart.testing import CannotFollow, Mismatch
 from exactpart.testing.mixing import mixing_time
+from exactpart.testing.targets import Target
 
 pytestmark = pytest.mark.usefixtures("frozen_heap")
 
@@ -57,7 +58,7 @@ def test_labels_that_are_floats_are_not_put_into_an_array_of_integers():
     def step(z, rng: random.Random):
         gibbs(z, rng, fresh=lambda z: max(z) + 0.5)
 
-    assert assert_invariant(step, "crp(1.5)", 2).exact
+    assert assert_invariant(step, "crp(1.5)", 2).method == "partial"  # for its labels grow
 
 
 def test_a_step_that_changes_its_argument_and_returns_its_counts_is_refused():
@@ -81,7 +82,11 @@ def test_labels_that_leak_up_to_a_ceiling_are_caught(followed):
 
 def test_a_pass_says_how_far_labels_were_followed_unless_the_states_close_up():
     growing = partial(gibbs, fresh=lambda z: max(z) + 1)
-    assert "grow without bound. They were followed" in str(assert_invariant(growing, "crp(1.5)", 3))
+    passed = assert_invariant(growing, "crp(1.5)", 3)
+    assert "grow without bound. They were followed" in str(passed)
+    assert "The check is partial" in str(passed)
+    assert (passed.exact, passed.method, passed.false_alarm) == (False, "partial", 0)
+    assert assert_invariant(growing, "crp(1.5)", 3, relabel=True).exact
     assert assert_invariant(gibbs, "crp(1.5)", 3).notes == ("The chain is irreducible.",)
 
 
@@ -208,3 +213,20 @@ def test_exact_forbids_a_statistical_test():
 def test_a_kernel_that_crashes_is_called_a_kernel():
     with pytest.raises(testing.SamplerFailed, match="The kernel raised ZeroDivisionError"):
         assert_invariant(lambda z, rng: 1 / 0, "crp(1)", 2)
+
+
+@pytest.mark.parametrize("call", [2, 3], ids=["fewer items", "labels from 1"])
+def test_a_bug_of_the_package_is_not_swallowed_in_the_search_for_a_hint(call, monkeypatch):
+    law, calls = Target.law, []
+
+    def failing(target, n, numbers):
+        if target.model is model:
+            calls.append(n)
+            if len(calls) == call:
+                raise ep.InternalError("Planted.")
+        return law(target, n, numbers)
+
+    model = ep.crp(1)
+    monkeypatch.setattr(Target, "law", failing)
+    with pytest.raises(ep.InternalError, match="Planted"):
+        assert_invariant(gibbs, model, 3, relabel=True)

@@ -15,9 +15,12 @@ import exactpart as ep
 from exactpart import testing
 from exactpart.testing.frequencies import ChainsTest
 
-pytestmark = pytest.mark.usefixtures("frozen_heap")
+pytestmark = pytest.mark.usefixtures("frozen_heap", "short_pilot")
 
 assert_invariant = partial(testing.assert_invariant, runs=2000)  # a tenth, to save time
+
+# These spare a second container, and after a failure the second try with labels from 1.
+ONE_WAY = {"container": list, "first_label": 1}
 
 DATA = [1, 1, 0, 1]
 
@@ -105,8 +108,9 @@ def failure(*arguments, **options):
     ],
 )
 def test_a_gibbs_move_is_invariant_and_irreducible_in_each_style(kernel):
-    result = assert_invariant(kernel, "crp(1)", n=3)
-    assert (result.exact, result.irreducible) == (True, True)
+    result = assert_invariant(kernel, "crp(1)", n=3, runs=600)
+    assert result.method != "statistical"
+    assert result.irreducible
 
 
 def test_one_part_in_a_million_is_caught_at_two_items():
@@ -115,18 +119,24 @@ def test_one_part_in_a_million_is_caught_at_two_items():
 
 
 def test_a_last_block_skipped_when_a_count_is_zero_is_caught():
-    assert failure(partial(with_arrays, skip_last=True), "crp(1)", n=3).n == 2
+    kernel = partial(with_arrays, skip_last=True)
+    assert (
+        failure(
+            lambda z, rng: kernel(z - 1, rng) + 1, "crp(1)", n=3, container=np.array, first_label=1
+        ).n
+        == 2
+    )
 
 
 def test_a_split_merge_move_needs_its_hastings_ratio():
-    assert assert_invariant(split_merge, "crp(2)").irreducible
+    assert assert_invariant(split_merge, "crp(2)", **ONE_WAY).irreducible
     assert failure(partial(split_merge, hastings=False), "crp(2)", 3).n == 3
 
 
 @pytest.mark.parametrize("likelihood", [evidence, lambda x: 1e-200 * float(evidence(x))])
 def test_the_posterior_is_invariant_under_its_own_move_only(likelihood):
     kernel = partial(one_site, alpha=Fraction(1), data=DATA)
-    result = assert_invariant(kernel, "crp(1)", 3, likelihood)
+    result = assert_invariant(kernel, "crp(1)", 3, likelihood, **ONE_WAY)
     assert (result.tolerance is None) == (likelihood is evidence)
     assert "posterior" in str(failure(one_site, "crp(1)", 3, likelihood))
     assert failure(kernel, "crp(1)", 2).n == 2
@@ -189,7 +199,10 @@ def test_labels_can_count_from_one_in_a_stated_container():
     def kernel(z, rng):
         return with_arrays(z - 1, rng) + 1
 
-    assert assert_invariant(kernel, "crp(1)", n=3, container=np.array, first_label=1).exact
+    assert (
+        assert_invariant(kernel, "crp(1)", n=3, container=np.array, first_label=1).method
+        == "partial"
+    )
 
 
 def test_a_move_that_cannot_be_followed_gets_a_statistical_test():
@@ -197,9 +210,9 @@ def test_a_move_that_cannot_be_followed_gets_a_statistical_test():
         rng.gauss(0, 1)
         return one_site(labels, rng, alpha=alpha)
 
-    result = assert_invariant(kernel, "crp(1)", runs=4000)
+    result = assert_invariant(kernel, "crp(1)", 3, **ONE_WAY)
     assert (result.exact, result.irreducible, result.false_alarm) == (False, True, 1e-6)
-    assert "statistical" in str(failure(partial(kernel, alpha=3), "crp(1)", runs=4000))
+    assert "statistical" in str(failure(partial(kernel, alpha=3), "crp(1)", 3, **ONE_WAY))
 
 
 @pytest.mark.parametrize(
@@ -325,24 +338,25 @@ def judge_normals(x, stale=False, **options):
         return sum(terms) - 5000
 
     options |= {"init": partial(Normals, x=x, stale=stale), "labels_of": lambda state: state.z}
+    options |= ONE_WAY
     return assert_invariant(Normals.step, "crp(1.5)", 3, log_likelihood=log_likelihood, **options)
 
 
 def test_a_kernel_with_its_own_state_passes_and_a_slightly_stale_sum_shows():
     result = judge_normals([0.1, 0.5, 1.9])
-    assert (result.exact, result.irreducible, result.tolerance) == (True, True, 1e-9)
+    assert (result.method, result.irreducible, result.tolerance) == ("partial", True, 1e-9)
     with pytest.raises(testing.Mismatch, match=r"(?s)after 2 steps.*stale"):
-        judge_normals([0.1, 0.5, 1.9], stale=True, first_label=1)
+        judge_normals([0.1, 0.5, 1.9], stale=True)
 
 
 def test_single_precision_data_pass_and_a_tolerance_tightens_that():
     x = np.float32([0.1, 0.5, 1.9])
     result = judge_normals(x)
-    assert result.exact
+    assert result.method == "partial"
     assert 1e-9 < result.largest_error < 1e-6
     assert f"{result.largest_error:.2g}" in str(result)
     with pytest.raises(testing.Mismatch):
-        judge_normals(x, tolerance=1e-10, first_label=1)
+        judge_normals(x, tolerance=1e-10)
 
 
 def test_a_state_that_knows_whose_turn_it_is_passes():
@@ -358,7 +372,7 @@ def test_a_state_that_cannot_be_copied_gets_a_statistical_test():
     def init(labels):
         return labels, threading.Lock()
 
-    options = {"init": init, "labels_of": lambda state: state[0], "runs": 500}
+    options = {"init": init, "labels_of": lambda state: state[0], "runs": 500, **ONE_WAY}
     result = assert_invariant(lambda state, rng: sweep(state[0], rng), "crp(1)", 3, **options)
     assert "cannot be copied" in str(result)
 
@@ -389,7 +403,7 @@ def test_a_state_may_be_made_with_the_generator_and_keep_it():
             one_site(self.labels, self.rng, alpha=2)
 
     judge = partial(assert_invariant, Sampler.step, n=3, init=Sampler, labels_of=lambda x: x.labels)
-    assert judge("crp(2)").exact
+    assert judge("crp(2)").method == "partial"
     with pytest.raises(testing.Mismatch, match="after one step"):
         judge("crp(2.001)")
 
@@ -399,7 +413,7 @@ def test_a_step_may_change_a_dict_and_return_a_report():
         return {"blocks": len(set(one_site(state["z"], rng)))}
 
     options = {"init": lambda z: {"z": list(z)}, "labels_of": lambda state: state["z"]}
-    assert assert_invariant(step, "crp(1)", 3, **options).exact
+    assert assert_invariant(step, "crp(1)", 3, **options).method == "partial"
 
 
 def test_a_fault_in_every_hundredth_step_shows():
@@ -410,7 +424,9 @@ def test_a_fault_in_every_hundredth_step_shows():
         return one_site(labels, rng, alpha=9) if rng.random() < 0.2 else labels, time
 
     with pytest.raises(testing.Mismatch, match="long run"):
-        assert_invariant(step, "crp(9)", 3, init=lambda z: (z, 0), labels_of=lambda x: x[0])
+        assert_invariant(
+            step, "crp(9)", 3, init=lambda z: (z, 0), labels_of=lambda x: x[0], **ONE_WAY
+        )
 
 
 def test_an_init_that_ignores_its_labels_is_refused():

@@ -106,6 +106,7 @@ def test_a_senseless_argument_is_named(call, message):
         call()
 
 
+@pytest.mark.usefixtures("short_pilot")
 def test_a_kernel_is_judged_at_the_number_of_observations():
     y = np.array([True, False, True])
 
@@ -120,9 +121,9 @@ def test_a_kernel_is_judged_at_the_number_of_observations():
         return z
 
     right, wrong = (marginals.beta_bernoulli(y, a=1, b=b) for b in (2, 3))
-    assert assert_invariant(kernel, "crp(1.5)", log_likelihood=right).n == 3
+    assert assert_invariant(kernel, "crp(1.5)", log_likelihood=right, relabel=True).n == 3
     with pytest.raises(Mismatch):
-        assert_invariant(kernel, "crp(1.5)", log_likelihood=wrong)
+        assert_invariant(kernel, "crp(1.5)", log_likelihood=wrong, relabel=True)
     with pytest.raises(ep.InputError, match="4 items, and 3 observations"):
         assert_invariant(kernel, "crp(1.5)", 4, log_likelihood=right)
     with pytest.raises(ep.InputError, match="2 items, and 3 observations"):

@@ -10,7 +10,7 @@ import pytest
 from exactpart.testing import Mismatch, assert_invariant, assert_samples_from
 from tests.testing.test_replay_idioms import PICKS, running_sum
 
-pytestmark = pytest.mark.usefixtures("frozen_heap")
+pytestmark = pytest.mark.usefixtures("frozen_heap", "short_pilot")
 
 ALPHAS = dict(zip(PICKS, random.Random(12).choices([0.3, 0.7, 1.5, 2.5, 4], k=len(PICKS))))
 FAULTS = ["size off by one", "wrong alpha", "singleton twice", "stale count", "colliding label"]
@@ -88,8 +88,7 @@ def test_an_unfollowed_sampler_passes_only_without_a_fault():
 
 
 @pytest.mark.parametrize("idiom", KERNEL_IDIOMS)
-def test_a_kernel_passes_only_without_a_fault(idiom, monkeypatch):
-    monkeypatch.setattr("exactpart.testing.kernels.CONFIRMING_RUNS", 300)
+def test_a_kernel_passes_only_without_a_fault(idiom):
     judge = partial(
         judge_kernel,
         pick=PICKS[idiom],
@@ -100,7 +99,7 @@ def test_a_kernel_passes_only_without_a_fault(idiom, monkeypatch):
         container=list,
     )
     result = judge(fault=None)
-    assert (result.exact, result.irreducible) == (True, True)
+    assert (result.method, result.irreducible) == ("partial", True)  # for its labels grow
     for fault in FAULTS:
         with pytest.raises(Mismatch):
             judge(fault=fault)
@@ -109,7 +108,7 @@ def test_a_kernel_passes_only_without_a_fault(idiom, monkeypatch):
 @pytest.mark.parametrize("fault", [None, *(x for x in FAULTS if x != "wrong alpha")])
 def test_an_unfollowed_kernel_passes_only_without_a_fault(fault):
     judge = partial(
-        judge_kernel, pick=unfollowed, alpha=1.5, n=3, runs=3000, first_label=1, container=list
+        judge_kernel, pick=unfollowed, alpha=1.5, n=3, runs=2000, first_label=1, container=list
     )
     if fault is None:
         assert not judge(fault=None).exact

@@ -3,20 +3,27 @@
 That is right only if a run is a function of the answers that it is given, and treats an undecided
 draw as it would a float. So branches are run a second time with plain floats, and must give the
 same result.
+
+The `ChoiceTree` holds the path to the current branch. `UniformDraws` gives the run's continuous
+draws, each of which stays undecided until the function compares it with something.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from math import prod
 from typing import Any, NoReturn
 
 from flint import fmpq
 
-from ...arithmetic.values import coprime_fraction
+from ...arithmetic.values import as_fraction, rational
 from ...errors import described
+from ...formulas.presentation import Presentation
+from ...laws.law import Law, law_of
+from ...laws.masses import Listed
+from ...laws.tables import Caption
 from ..conclusions import NotAPartition, SamplerFailed, TooManyBranches
+from .calling import Function
 from .stand_ins import OwnRandom
 from .timing import affordable
 from .tree import NOT_REPEATABLE, ChoiceTree, Step
@@ -25,15 +32,15 @@ from .uniform import UniformDraws
 __tracebackhide__ = True
 
 # Calls the user's function once, through the callable that it is given, and reads the result.
-Experiment = Callable[[Callable[[Any], Any]], Hashable]
+Experiment = Callable[[Function], Hashable]
 # What it takes to run a branch again: its discrete choices, and a float for each uniform draw.
 _Script = tuple[list[Step], list[float]]
 
 MAX_BRANCHES = 150_000
-_ALL_REPEATED = 256  # so many branches are all run again, and one in `stride` of the rest
+_ALL_REPEATED, STRIDE = 256, 17  # so many branches are all run again, and one in 17 of the rest
 _REPEAT_SECONDS = 0.25
-_ESTIMATE_AFTER = 2000
-_PROBES = 32
+_ESTIMATE_AFTER = 2000  # branches, after which their whole number is estimated
+_PROBES = 32  # the random paths of that estimate
 
 
 @dataclass(frozen=True)
@@ -53,25 +60,30 @@ class Replayed:
     depth: int  # the most random choices in one run
     cancels: bool = False  # whether a small probability may have lost its digits in a subtraction
 
+    def as_law(self, outcomes: Iterable[Hashable], caption: Caption) -> Law:
+        """Give this as a `Law`, with its outcomes in this order."""
+        masses = Listed({outcome: rational(self.law[outcome]) for outcome in outcomes})
+        return law_of(masses, Presentation(tolerance=self.tolerance), caption)
+
 
 class Explorer:
     """Runs experiments down the branches of a tree."""
 
-    def __init__(self, tree: ChoiceTree, draws: UniformDraws, call: Callable[[Any], Any]) -> None:
+    def __init__(self, tree: ChoiceTree, draws: UniformDraws, call: Function) -> None:
         self._tree, self._draws, self._call = tree, draws, call
         self.runs, self._prober = 0, OwnRandom(0)
         self.crash: tuple[Experiment, float] | None = None  # with the branch's probability
 
-    def law(self, experiment: Experiment, stride: int = 17, repeats: int = 512) -> Replayed:
+    def law(self, experiment: Experiment, stride: int = STRIDE, repeats: int = 512) -> Replayed:
         """Run every branch, and one in `stride` again.
 
         A generator out of sight shows only by chance, so if there is time `repeats` are run again.
         """
         tree = self._tree
         self._experiment, self._repeats = experiment, repeats
-        self._to_repeat: list[tuple[_Script, Any]] = []
+        self._to_repeat: list[tuple[_Script, Hashable]] = []
         tree.if_path_differs = NOT_REPEATABLE
-        masses: dict[Any, fmpq] = {}
+        masses: dict[Hashable, fmpq] = {}
         branches = depth = 0
         while True:
             outcome = self._run()
@@ -93,22 +105,21 @@ class Explorer:
                     TooManyBranches,
                 )
         self._repeat_branches()
-        fraction = cache(coprime_fraction)  # many outcomes share one probability
-        law = {outcome: fraction(int(mass.p), int(mass.q)) for outcome, mass in masses.items()}
+        law = {outcome: as_fraction(mass) for outcome, mass in masses.items()}
         negligible = tree.rounding.negligible + tree.left_out * max(depth, 1)
         tolerance = tree.rounding.tolerance
         return Replayed(
             law, branches, tolerance, negligible, not tree.left_out, depth, tree.cancels
         )
 
-    def _run(self, floats: list[float] | None = None) -> Any:
+    def _run(self, floats: list[float] | None = None) -> Hashable:
         """Run once along the tree's path, and give the outcome or the user's error."""
         tree = self._tree
         self.runs += 1
         self._draws.start(floats)
         tree.start()
         try:
-            outcome: Any = self._experiment(self._call)
+            outcome = self._experiment(self._call)
         except (SamplerFailed, NotAPartition) as error:
             outcome = error
         if tree.refusal or next(tree.ahead, None):
@@ -116,10 +127,12 @@ class Explorer:
         return outcome
 
     def _script(self) -> _Script | None:
+        """Give what repeats the run just ended with plain floats, unless no floats surely do."""
         floats = self._draws.witnesses()
         return None if floats is None else ([s for s in self._tree.path if not s[0].draw], floats)
 
-    def _run_with_floats(self, script: _Script) -> Any:
+    def _run_with_floats(self, script: _Script) -> Hashable:
+        """Run a branch again with plain floats, and leave the tree's path as it was."""
         tree, (steps, floats) = self._tree, script
         path, tree.path = tree.path, list(steps)
         outcome = self._run(floats)
@@ -129,6 +142,7 @@ class Explorer:
         return outcome
 
     def _repeat_branches(self) -> None:
+        """Refuse unless each branch that was set aside gives its outcome again."""
         tree, known = self._tree, self._to_repeat
         if any(floats for (_, floats), _ in known):
             tree.if_path_differs += " Or it returns a continuous draw, or looks at its type."
@@ -150,9 +164,10 @@ class Explorer:
                     "This use of a continuous uniform draw cannot be followed "
                     f"({described(error.__cause__ or error)})."
                 )
-            error = self._run_with_floats(script)
-            if not isinstance(error, Exception):
+            again = self._run_with_floats(script)
+            if not isinstance(again, Exception):
                 tree.refuse(tree.if_path_differs)
+            error = again
         error.args = (f"{error} This happens {choices}.",)
         raise error
 

@@ -1,4 +1,9 @@
-"""How a user's function is called: which parameter takes the generator, and of which class."""
+"""How a user's function is called: which parameter takes the generator, and of which class.
+
+The generator's parameter is the first with an annotation or a default that names a class of
+generator, else the first with a name such as `rng`, else one such as `seed`, else the first
+required one after the argument. A function with none of these draws from the global generators.
+"""
 
 import inspect
 import random
@@ -18,6 +23,9 @@ from ..conclusions import SamplerFailed
 
 __tracebackhide__ = True
 
+#: A function whose signature is the user's to choose.
+Function = Callable[..., object]
+
 LIBRARIES: dict[type, str] = {
     Random: "random.Random",
     Generator: "numpy.random.Generator",
@@ -32,24 +40,24 @@ _VARIADIC = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
 class Seed(int):
     """The value of a parameter such as `seed`: an integer that also serves as a generator."""
 
-    generator: Any
+    generator: object
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name.startswith("_") or name == "generator":
             raise AttributeError(name)
         return getattr(self.generator, name)
 
 
-def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def call_user(function: Function, /, *args: object, **kwargs: object) -> object:
     """Run a user's function to its end, which for a lazy one means listing what it yields."""
     try:
         result = function(*args, **kwargs)
-        return list(result) if hasattr(result, "__next__") else result
+        return list(result) if isinstance(result, Iterator) else result
     except Exception as error:
         raise SamplerFailed(f"The sampler raised {described(error)}.") from error
 
 
-def signature_of(function: Callable[..., Any]) -> list[Parameter]:
+def signature_of(function: Function) -> list[Parameter]:
     """List a function's parameters. An annotation may name what only a type checker imports."""
     options: dict[str, Any] = {}
     if sys.version_info >= (3, 14):
@@ -59,7 +67,7 @@ def signature_of(function: Callable[..., Any]) -> list[Parameter]:
     return list(inspect.signature(function, **options).parameters.values())
 
 
-def takes_generator(function: Callable[..., Any] | None) -> bool:
+def takes_generator(function: Function | None) -> bool:
     """Say whether a parameter, by its name or its annotation, is for a generator or a seed."""
     with suppress(TypeError, ValueError):
         return function is not None and any(s(p) for p in signature_of(function) for s in _SIGNS)
@@ -75,7 +83,7 @@ class Convention:
     'rng'
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Function) -> None:
         try:
             self._parameters = signature_of(function)
         except (TypeError, ValueError):
@@ -113,7 +121,7 @@ class Convention:
                     f"Give it one, as in functools.partial(sampler, {p.name}=...)."
                 )
 
-    def bind(self, rng: Any, seeds: Iterator[int]) -> Callable[[Any], Any]:
+    def bind(self, rng: object, seeds: Iterator[int]) -> Function:
         """Give the function of the argument alone. A `seed` parameter gets the next seed."""
         function, parameter = self._function, self.parameter
         if parameter is None:
@@ -124,7 +132,7 @@ class Convention:
         if position == 1 and not takes_seed:
             return lambda argument: function(argument, rng)
 
-        def call(argument: Any) -> Any:
+        def call(argument: object) -> object:
             source = rng
             if takes_seed:
                 source = Seed(next(seeds))

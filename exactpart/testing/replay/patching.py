@@ -2,6 +2,11 @@
 
 Each library function is replaced by a switch, which calls the stand-in on a replaying thread
 and the real function otherwise. So a switch that the sampler keeps does no harm afterwards.
+
+A sampler may hold a library's function under a name of its own: in its globals, in a closure or as
+a default. The memory is searched for all such bindings, and they are switched too. It is also
+searched for generators: if the state of any has changed after a replay, the sampler drew from it
+unseen, and the replay is refused.
 """
 
 import gc
@@ -11,7 +16,7 @@ import pickle
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial, wraps
 from itertools import chain, compress
@@ -24,10 +29,13 @@ import numpy as np
 from numpy.random import BitGenerator, Generator, RandomState, bit_generator
 
 from ..conclusions import CannotFollow
-from .calling import Seed
+from .calling import Function, Seed
 from .stand_ins import REFEREE_BITS, OwnRandom, methods_of
 from .tree import ChoiceTree
 from .uniform import Uniform
+
+Place = tuple[object, str]  # a module or a class, and the name of one of its functions
+Generators = dict[type, Any]  # a stand-in for each library
 
 _GLOBALS_IN_USE = threading.RLock()
 _GLOBAL_RANDOM, _GLOBAL_NUMPY = vars(random)["_inst"], vars(np.random.mtrand)["_rand"]
@@ -54,11 +62,12 @@ class _ThreadState(threading.local):
 _thread = _ThreadState()
 
 
-def _switch(real: Any) -> Any:
+def _switch(real: Any) -> object:
+    """Make what calls a stand-in on a replaying thread, and else the real function or class."""
     key = id(real)
 
     @wraps(real, updated=())
-    def switch(*args: Any, **kwargs: Any) -> Any:
+    def switch(*args: object, **kwargs: object) -> object:
         stand_ins = _thread.stand_ins
         return (real if stand_ins is None else stand_ins[key])(*args, **kwargs)
 
@@ -68,10 +77,10 @@ def _switch(real: Any) -> Any:
     class SwitchedClass(type):
         """RandomState must remain a class, for isinstance."""
 
-        def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        def __call__(cls, *args: object, **kwargs: object) -> object:
             return (switch if cls is switched else super().__call__)(*args, **kwargs)
 
-        def __instancecheck__(cls, instance: Any) -> bool:
+        def __instancecheck__(cls, instance: object) -> bool:
             return type.__instancecheck__(real if cls is switched else cls, instance)
 
     switched = SwitchedClass("RandomState", (real,), {})
@@ -81,11 +90,11 @@ def _switch(real: Any) -> Any:
 class _ScipySwitch:
     """The attribute in which each distribution of scipy.stats keeps NumPy's global generator."""
 
-    def __get__(self, distribution: Any, owner: type) -> Any:
+    def __get__(self, distribution: object, owner: type) -> object:
         kept = vars(distribution)["_random_state"]
         return (_thread.stand_ins or {}).get(id(kept), kept)
 
-    def __set__(self, distribution: Any, generator: Any) -> None:
+    def __set__(self, distribution: object, generator: object) -> None:
         is_global = generator is (_thread.stand_ins or {}).get(id(_GLOBAL_NUMPY))
         vars(distribution)["_random_state"] = _GLOBAL_NUMPY if is_global else generator
 
@@ -103,13 +112,13 @@ _ENTROPY = [(os, "urandom"), (os, "getrandom"), (random, "_urandom")]
 # Every NumPy generator makes a lock as it is built, under whatever name its class was imported.
 _LOCKS = [(bit_generator, "Lock"), (bit_generator, "RLock")]
 _MAKERS = [(np.random, "default_rng"), (np.random, "RandomState"), (Random, "seed")]
-_PLACES: list[Any] = [*_DRAWS, *_ENTROPY, *_LOCKS, *_MAKERS, (math, "log"), (np, "searchsorted")]
-_REAL: dict[tuple[Any, str], Any] = {place: getattr(*place) for place in _PLACES if hasattr(*place)}
+_PLACES: list[Place] = [*_DRAWS, *_ENTROPY, *_LOCKS, *_MAKERS, (math, "log"), (np, "searchsorted")]
+_REAL: dict[Place, Any] = {(x, name): vars(x)[name] for x, name in _PLACES if name in vars(x)}
 _SWITCHES = {id(real): _switch(real) for real in _REAL.values()}
 _IMPORTABLE = {id(real) for place, real in _REAL.items() if place not in _LOCKS}
 
 
-def _log(x: Any, /, *base: Any) -> Any:
+def _log(x: object, /, *base: float) -> object:
     """Keep the draw undecided in `math.log(u) < log_ratio`, the usual test of a proposal."""
     real = _REAL[math, "log"]
     if type(x) is not Uniform:
@@ -119,7 +128,7 @@ def _log(x: Any, /, *base: Any) -> Any:
     return x.log() / real(*base) if base else x.log()
 
 
-def _searchsorted(a: Any, v: Any, *args: Any, **kwargs: Any) -> Any:
+def _searchsorted(a: object, v: object, *args: object, **kwargs: object) -> object:
     """Look for one draw at a time. NumPy would compare them, and each order is one more branch."""
     real = _REAL[np, "searchsorted"]
     if not (isinstance(v, np.ndarray) and v.dtype.hasobject):
@@ -128,18 +137,18 @@ def _searchsorted(a: Any, v: Any, *args: Any, **kwargs: Any) -> Any:
     return np.array(places, np.intp).reshape(v.shape)[()]
 
 
-def _replacements(tree: ChoiceTree, generators: dict[type, Any]) -> dict[int, Any]:
+def _replacements(tree: ChoiceTree, generators: Generators) -> dict[int, object]:
     """Say what each switch calls during one replay."""
     spent: dict[type, int] = {}
 
-    def forbidden(cause: str, place: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def forbidden(cause: str, place: Place, /, *args: object, **kwargs: object) -> object:
         tree.note_refusal(f"The sampler {cause}, {_ADVICE}")
         return _REAL[place](*args, **kwargs)
 
-    def seeding(library: type, fresh: Callable[[], Any], otherwise: Any) -> Callable[..., Any]:
+    def seeding(library: type, fresh: Function, otherwise: Function) -> Function:
         """Let the run's own seed be used once. A second use would repeat the draws."""
 
-        def call(*args: Any, **kwargs: Any) -> Any:
+        def call(*args: object, **kwargs: object) -> object:
             seed = next(iter((*args, *kwargs.values())), None)
             if not isinstance(seed, Seed) or spent.get(library) == seed:
                 return otherwise(*args, **kwargs)
@@ -148,18 +157,18 @@ def _replacements(tree: ChoiceTree, generators: dict[type, Any]) -> dict[int, An
 
         return call
 
-    def seed_instance(instance: Random, /, *args: Any, **kwargs: Any) -> None:
+    def seed_instance(instance: Random, /, *args: object, **kwargs: object) -> None:
         """Turn `Random(seed)` into a stand-in."""
         cause = "makes a generator of its own with Random(), or reseeds one"
         refuse = partial(forbidden, cause, (Random, "seed"), instance)
         adopt = partial(vars(instance).update, vars(generators[Random]))
         seeding(Random, adopt if type(instance) is Random else refuse, refuse)(*args, **kwargs)
 
-    table: dict[Any, Any] = {
+    table: dict[Place, object] = {
         (math, "log"): _log,
         (np, "searchsorted"): _searchsorted,
         (Random, "seed"): seed_instance,
-        **{place: getattr(generators[library], name) for place, (library, name) in _DRAWS.items()},
+        **{place: vars(generators[library])[name] for place, (library, name) in _DRAWS.items()},
     }
     for places, cause in [
         (_ENTROPY, "reads the system's entropy (os.urandom, secrets, uuid4 or SystemRandom)"),
@@ -194,7 +203,7 @@ class Patcher:
         self._bindings = list(self._find_bindings(list(users)))
 
     @contextmanager
-    def patched(self, tree: ChoiceTree, generators: dict[type, Any]) -> Iterator[None]:
+    def patched(self, tree: ChoiceTree, generators: Generators) -> Iterator[None]:
         """Install the switches. A real generator that moves meanwhile is a refusal."""
         states = list(map(_state, self._generators))
         with ExitStack() as undo:
@@ -216,10 +225,10 @@ class Patcher:
                         name = self._name(generator)
                         tree.refusal = CannotFollow(f"The sampler draws from {name}, {_ADVICE}")
 
-    def _find_bindings(self, functions: list[Any]) -> Iterator[tuple[Any, Any, Any]]:
-        """Give each place to patch, with `from random import choices` and the like among them."""
+    def _find_bindings(self, functions: list[Any]) -> Iterator[tuple[Function, object, object]]:
+        """For each binding, give a function that assigns it, its value, and its switch."""
         for (owner, name), real in _REAL.items():
-            yield partial(setattr, owner, name), getattr(owner, name), _SWITCHES[id(real)]
+            yield partial(setattr, owner, name), vars(owner)[name], _SWITCHES[id(real)]
         keywords = filter(None, map(attrgetter("__kwdefaults__"), functions))
         for namespace in *self._namespaces.values(), *keywords:
             for name in list(compress(namespace, _are_importable(namespace.values()))):
@@ -234,7 +243,8 @@ class Patcher:
                 switched = tuple(_SWITCHES[id(x)] if id(x) in _IMPORTABLE else x for x in defaults)
                 yield partial(setattr, function, "__defaults__"), defaults, switched
 
-    def _name(self, generator: Any) -> str:
+    def _name(self, generator: object) -> str:
+        """Say which generator this is, by its name in a user's module if it has one."""
         if generator is _GLOBAL_RANDOM or generator is _GLOBAL_NUMPY._bit_generator:
             module = "random" if generator is _GLOBAL_RANDOM else "numpy.random"
             return f"the global `{module}`, through something that was stored earlier"
@@ -246,16 +256,18 @@ class Patcher:
         return "a private generator"
 
 
-def is_users(namespace: dict[str, Any]) -> bool:
+def is_users(namespace: dict[str, object]) -> bool:
     """Say whether these are the globals of a module that may hold part of a sampler."""
     return str(namespace.get("__name__")).partition(".")[0] not in _NOT_USERS
 
 
-def _of_types(kinds: set[type], objects: list[Any]) -> list[Any]:
+def _of_types(kinds: set[type], objects: list[object]) -> list[Any]:
+    """Keep the objects of exactly these types. There may be millions, so the loop is in C."""
     return list(compress(objects, map(kinds.__contains__, map(type, objects))))
 
 
-def _are_importable(values: Any) -> Iterator[bool]:
+def _are_importable(values: Iterable[object]) -> Iterator[bool]:
+    """Say of each value whether it is a function that has a switch."""
     return map(_IMPORTABLE.__contains__, map(id, values))
 
 
@@ -263,7 +275,8 @@ def _subclasses(kind: type) -> set[type]:
     return {kind}.union(*map(_subclasses, type.__subclasses__(kind)))
 
 
-def _state(generator: Any) -> object:
+def _state(generator: Random | BitGenerator) -> object:
+    """Give a generator's state, in a form that can be compared."""
     if isinstance(generator, Random):
         return super(Random, generator).getstate()  # a subclass may have no state to give
     return None if type(generator) is BitGenerator else pickle.dumps(generator.state)

@@ -1,10 +1,16 @@
-"""A user's sampler or kernel, which can be run with real generators or replayed."""
+"""A user's sampler or kernel, which can be run with real generators or replayed.
+
+A real run is given a seeded generator, and the global generators are seeded too. A replay is given
+a stand-in, whose draws are the choices of a `ChoiceTree`, and the global generators are switched to
+stand-ins. Either way they are left as they were found, and a run that never ends is stopped.
+"""
 
 import random
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import count, takewhile
 from numbers import Real
@@ -16,9 +22,9 @@ import numpy as np
 from numpy.random import Generator, RandomState, default_rng
 
 from ...errors import described
-from ..conclusions import CannotFollow, NotAPartition, SamplerFailed, WrongGenerator
+from ..conclusions import CannotFollow, NotAPartition, SamplerFailed, WrongGenerator, is_from_numba
 from .branches import Explorer
-from .calling import LIBRARIES, Convention, call_user
+from .calling import LIBRARIES, Convention, Function, call_user
 from .patching import Patcher, global_generators_restored, is_users
 from .stand_ins import OwnRandom, methods_of, stand_in
 from .timing import PATIENCE, watchdog
@@ -28,19 +34,24 @@ from .uniform import UniformDraws
 __tracebackhide__ = True
 
 T = TypeVar("T")
+Callers = list[tuple[CodeType, dict[str, object]]]  # the code and the globals of some frames
 
-CONFIRMING_RUNS = 3000
+CONFIRMING_RUNS = 3000  # the real runs that a replayed law is held against
 MISREAD = "With a real generator it does not do what its replay does"
-_MAKERS: dict[type, Any] = {Random: OwnRandom, Generator: default_rng, RandomState: RandomState}
+_MAKERS: dict[type, Function] = {
+    Random: OwnRandom,
+    Generator: default_rng,
+    RandomState: RandomState,
+}
 _REAL = int, float, Real  # the first two are far quicker to test for
 
 
-def _has_only_integers(items: Any = None, *rest: Any) -> bool:
+def _has_only_integers(items: Any = None, *rest: object) -> bool:
     return type(items) in (list, tuple, range) and {int}.issuperset(map(type, items))
 
 
 # The methods that `random` and NumPy both have, with the arguments on which they agree.
-_AGREE: dict[str, Callable[..., bool]] = {
+_AGREE: dict[str, Function] = {
     "choice": _has_only_integers,
     "shuffle": _has_only_integers,
     "uniform": lambda a=0, b=0, *rest: isinstance(a, _REAL) and isinstance(b, _REAL) and not rest,
@@ -49,15 +60,15 @@ _AGREE: dict[str, Callable[..., bool]] = {
 }
 
 
-def _watch_for_numpy_calls(rng: Any, errors: list[Exception]) -> None:
+def _watch_for_numpy_calls(rng: object, errors: list[Exception]) -> None:
     """Collect the errors of calls that only NumPy takes, since the code may catch them."""
 
-    def watching(name: str) -> Any:
+    def watching(name: str) -> Function:
         method = getattr(rng, name, lambda *args, **kwargs: getattr(Random, name))
 
-        def watched(*args: Any, **kwargs: Any) -> Any:
+        def watched(*args: object, **kwargs: object) -> object:
             try:
-                return method(*args, **kwargs) if kwargs else method(*args)
+                return method(*args, **kwargs)
             except (AttributeError, TypeError) as error:
                 errors.append(error)
                 raise
@@ -68,7 +79,8 @@ def _watch_for_numpy_calls(rng: Any, errors: list[Exception]) -> None:
     vars(rng).update({name: watching(name) for name in names})
 
 
-def _users_frames() -> list[tuple[CodeType, dict[str, Any]]]:
+def _users_frames() -> Callers:
+    """List the user's own functions that are running, the innermost first."""
     stack = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
     frames = takewhile(lambda f: f.f_code is not call_user.__code__, stack)
     return [(f.f_code, f.f_globals) for f in frames if is_users(f.f_globals)]
@@ -79,6 +91,7 @@ def libraries_for(conventions: list[Convention]) -> list[type]:
     return min((c.libraries for c in conventions if c.parameter), key=len, default=[Random])
 
 
+@dataclass
 class Program:
     """A function, and perhaps an `init` for it, with the class of generator that they are given.
 
@@ -91,57 +104,57 @@ class Program:
     {0: Fraction(1, 4), 1: Fraction(1, 2), 2: Fraction(1, 4)}
     """
 
-    def __init__(
-        self,
-        conventions: list[Convention],
-        library: type,
-        patcher: Callable[[], Patcher],
-        seed: int,
-        branches: int,
-    ) -> None:
-        self._conventions, self._library, self.seed = conventions, library, seed
-        self._patcher, self._limit = patcher, branches
-        self._is_guess = library is Random and len(libraries_for(conventions)) > 1
-        self.callers: list[tuple[CodeType, dict[str, Any]]] | None = None
-        self.rng: Any = None  # the generator that is being passed
+    conventions: list[Convention]
+    library: type
+    patcher: Callable[[], Patcher]
+    seed: int
+    branches: int  # the most that one replay may have
 
-    def _bind(self, rng: Any, seeds: Iterator[int]) -> Callable[..., Any]:
-        def noting(agree: Callable[..., bool], method: Any) -> Any:
-            def noted(*args: Any, **kwargs: Any) -> Any:
+    def __post_init__(self) -> None:
+        self._is_guess = self.library is Random and len(libraries_for(self.conventions)) > 1
+        self.callers: Callers | None = None
+        self.rng: object = None  # the generator that is being passed
+
+    def _bind(self, rng: object, seeds: Iterator[int]) -> Function:
+        """Give call(argument, init=False), which passes this generator to the user's function."""
+
+        def noting(agree: Function, method: Function) -> Function:
+            def noted(*args: object, **kwargs: object) -> object:
                 if self.callers is None and not agree(*args):
                     self.callers = _users_frames()
-                return method(*args, **kwargs) if kwargs else method(*args)
+                return method(*args, **kwargs)
 
             return noted
 
         if self._is_guess:
             vars(rng).update({name: noting(_AGREE[name], getattr(rng, name)) for name in _AGREE})
-        self.rng, functions = rng, [c.bind(rng, seeds) for c in self._conventions]
+        self.rng, functions = rng, [c.bind(rng, seeds) for c in self.conventions]
         return lambda argument, init=False: call_user(functions[init], argument)
 
     @contextmanager
-    def real(self, *stream: int) -> Iterator[Callable[[Any], Any]]:
+    def real(self, *stream: int) -> Iterator[Function]:
         """Give the function of its argument alone, with real generators.
 
         The seed and the stream fix the generator that is passed and the two global ones, but not
         one that the function makes or keeps for itself.
         """
         seeds = np.random.SeedSequence(self.seed, spawn_key=stream).generate_state(4).tolist()
-        rng = _MAKERS[self._library](seeds[0])
-        misuses: list[Any] = []
+        rng = _MAKERS[self.library](seeds[0])
+        misuses: list[Exception] = []
         if self._is_guess:
             _watch_for_numpy_calls(rng, misuses)
         bound = self._bind(rng, iter(partial(Random(seeds[1]).getrandbits, 32), None))
         runs = 0
 
-        def call(argument: Any, init: bool = False) -> Any:
+        def call(argument: object, init: bool = False) -> object:
             nonlocal runs
             runs += 1
             try:
                 return bound(argument, init)
             except SamplerFailed as crash:
-                if getattr(crash.__cause__, "obj", None) is rng:  # it lacks the method
-                    misuses.append(crash.__cause__)
+                cause = crash.__cause__
+                if isinstance(cause, AttributeError) and cause.obj is rng:  # it lacks the method
+                    misuses.append(cause)
                 raise
             finally:
                 for error in misuses:
@@ -165,21 +178,22 @@ class Program:
         while True:
             modules = len(sys.modules)
             try:
-                with self._exploring(ChoiceTree(self._limit, keeps_small)) as explorer:
+                with self._exploring(ChoiceTree(self.branches, keeps_small)) as explorer:
                     return work(explorer)
             except CannotFollow:
                 if len(sys.modules) == modules:
                     raise
-                self._patcher = cache(Patcher)
+                self.patcher = cache(Patcher)
 
     @contextmanager
     def _exploring(self, tree: ChoiceTree) -> Iterator[Explorer]:
-        patcher = self._patcher()
+        """Put the stand-ins in place. A refusal that the tree has noted outranks any crash."""
+        patcher = self.patcher()
         draws = UniformDraws(tree)
         generators = {library: stand_in(library, tree, draws) for library in LIBRARIES}
         # Multiplying by an odd number is one-to-one, so every run has another seed.
         seeds = (i * 2654435761 % 2**32 for i in count(1))
-        explorer = Explorer(tree, draws, self._bind(stand_in(self._library, tree, draws), seeds))
+        explorer = Explorer(tree, draws, self._bind(stand_in(self.library, tree, draws), seeds))
         try:
             with (
                 global_generators_restored(),
@@ -203,7 +217,7 @@ class Program:
             return False
         experiment, chance = explorer.crash
         if chance * CONFIRMING_RUNS < 10:  # numba cannot compile a call of a switch
-            return type(error.__cause__).__module__.startswith("numba.")
+            return is_from_numba(error)
         try:
             with self.real(0) as call:
                 for _ in range(round(10 / chance)):

@@ -12,11 +12,11 @@ from __future__ import annotations
 
 import math
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
-from ...arithmetic.values import ONE
+from ...arithmetic.values import ONE, ZERO
 from .tree import ChoiceTree, Fork
 
 DEPENDENT = "Two continuous draws are compared, and used in a way that cannot be followed."
@@ -28,7 +28,7 @@ Order = frozenset[tuple[Runner, Runner]]  # in each pair the first time is the l
 class RaceTime(NamedTuple):
     """A value written as f(T), for a monotone f and the time T = exp(offset) * E."""
 
-    f: tuple[Any, ...]  # ("log", p) is p log T, and ("power", p, sign, c) is sign * T^p + c
+    f: tuple[object, ...]  # ("log", p) is p log T, and ("power", p, sign, c) is sign * T^p + c
     rising: bool
     offset: float
     mirrored: bool  # whether E is -log(1 - U) rather than -log U
@@ -44,6 +44,7 @@ class Races:
         self._rate = cache(lambda log: tree.rounding.exact(math.exp(log)))
 
     def start(self) -> None:
+        """Begin a run."""
         self._known.clear()
 
     def is_first(self, a: object, s: RaceTime, b: object, t: RaceTime) -> bool:
@@ -56,26 +57,29 @@ class Races:
             order = order | known if order else known
         _, first, learnt = self._tree.choose(self._fork(order, x, y))
         self._known.update(learnt)
-        return bool(first)
+        return first
 
     def _new_fork(self, order: Order, x: Runner, y: Runner) -> Fork:
+        """Fork on whether x comes before y, given the order. Each answer holds what is learnt."""
         runners, orders = {x, y}.union(*order), (order | {(x, y)}, order | {(y, x)})
         if len(runners) > _MOST_RUNNERS:
             self._tree.refuse(f"More than {_MOST_RUNNERS} continuous draws are compared at once.")
         learnt = [{runner[0]: (runner, new) for runner in runners} for new in orders]
-        answers = zip(("first place", "second place"), (True, False), learnt)
-        fork = self._tree.fork("a compared draw", answers, [*map(self._chance, orders)])
+        answers = list(zip(("first place", "second place"), (True, False), learnt))
+        fork = self._tree.fork("a compared draw", [*map(self._chance, orders)])
+        fork.answers = [answers[i] for i in fork.answers]
         fork.draw = fork
         return fork
 
     def _sum_over_leaders(self, order: Order) -> fmpq:
+        """Give P(order). The rate of a time exp(offset) E is in proportion to exp(-offset)."""
         if not order:
             return ONE
         least = min(offset for pair in order for _, offset, _ in pair)
         rates = {x: self._rate(least - x[1]) for x in set().union(*order)}
         leaders = rates.keys() - {later for _, later in order}
         terms = (rates[x] * self._chance(Order(p for p in order if x not in p)) for x in leaders)
-        return sum(terms) / sum(rates.values())
+        return sum(terms, ZERO) / sum(rates.values())
 
     def witnesses(self) -> dict[object, tuple[float, bool]]:
         """Give each draw an E <= 1, and its `mirrored`. Each time is twice any that it follows."""

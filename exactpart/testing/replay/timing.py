@@ -38,10 +38,7 @@ def watchdog(patience: float, runs: Callable[[], int]) -> Iterator[None]:
 
     Signals reach only the main thread, and Windows has no such timer: there nothing is watched.
     """
-    if (
-        not hasattr(signal, "setitimer")
-        or threading.current_thread() is not threading.main_thread()
-    ):
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
     last, stalled = -1, 0

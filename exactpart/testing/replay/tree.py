@@ -10,10 +10,10 @@ at 0.9999999999999999, or the weight 0.1 + 0.2 - 0.3. Such events are negligible
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from numbers import Rational
-from typing import Any, NoReturn
+from typing import Any, NoReturn, SupportsFloat
 
 import numpy as np
 from flint import fmpq
@@ -22,11 +22,11 @@ from ...arithmetic.values import ONE
 from ...formulas.computed import DOUBLE_TOLERANCE, TOLERANCES
 from ..conclusions import CannotFollow, TooManyBranches
 
-MAX_CHOICES = 200
+MAX_CHOICES = 200  # in one run: more are taken for a loop without end
 # For floats of each size in bytes: the relative tolerance, and the greatest negligible probability.
 _TOLERANCE = {2: TOLERANCES["float16"], 4: TOLERANCES["float32"], 8: DOUBLE_TOLERANCE}
 _NEGLIGIBLE = {2: 2e-3, 4: 1e-6, 8: 1e-12}
-_UNDERFLOW = 1e-250
+_UNDERFLOW = 1e-250  # is negligible even when small probabilities are kept
 NOT_REPEATABLE = (
     "The sampler behaved differently on two runs with the same random choices: it keeps state "
     "between calls, or draws from a generator that the replay does not control."
@@ -52,7 +52,7 @@ class Rounding:
         self._declared: set[int] = set()  # the sizes of rounded floats whose type is narrow
         self._apparent: set[int] = set()  # the least sizes that hold the other rounded floats
 
-    def exact(self, number: Any) -> fmpq:
+    def exact(self, number: SupportsFloat) -> fmpq:
         """Give a finite number as a rational. A short decimal, such as 0.1, is that decimal."""
         if isinstance(number, Rational):
             return fmpq(int(number.numerator), int(number.denominator))
@@ -76,6 +76,7 @@ class Rounding:
 
     @property
     def _size(self) -> int:
+        """The size in bytes of the floats that were rounded, or 0 if none was."""
         # NumPy widens a float32 before it compares it with an object, so the type may be lost.
         # Such floats are known by their values: every one of them fits in 24 bits.
         return min(self._declared, default=0) or max(self._apparent, default=0)
@@ -97,10 +98,8 @@ class Fork:
     One question always gets the same Fork object, so a run that leaves the path is seen.
     """
 
-    __slots__ = ("answers", "certain", "chances", "draw", "name")
-
     def __init__(
-        self, name: str, answers: list[Any], chances: list[fmpq], draw: object = None
+        self, name: str, answers: Sequence[Any], chances: list[fmpq], draw: object = None
     ) -> None:
         self.name, self.answers, self.chances = name, answers, chances
         self.certain = len(answers) == 1
@@ -115,11 +114,11 @@ class ChoiceTree:
     """The path to the current branch, and a run's place on it.
 
     >>> tree = ChoiceTree(limit=10)
-    >>> coin = tree.fork("coin", "HT", [fmpq(1), fmpq(2)])
+    >>> coin = tree.fork("coin", [fmpq(1), fmpq(2)])
     >>> tree.start(); tree.choose(coin), tree.probability, tree.advance()
-    ('H', 1/3, True)
+    (0, 1/3, True)
     >>> tree.start(); tree.choose(coin), tree.probability, tree.advance()
-    ('T', 2/3, False)
+    (1, 2/3, False)
     """
 
     def __init__(self, limit: int, keeps_small: bool = False) -> None:
@@ -135,20 +134,20 @@ class ChoiceTree:
         self.if_path_differs = NOT_REPEATABLE  # the cause to name when a run leaves the path
         self._even: dict[int, Fork] = {}
 
-    def fork(self, name: str, answers: Iterable[Any], weights: list[fmpq]) -> Fork:
-        """Make a fork whose chances are in proportion to the weights, unless negligible."""
+    def fork(self, name: str, weights: list[fmpq]) -> Fork:
+        """Make a choice of an index, in proportion to the weights that are not negligible."""
         total, negligible = sum(weights), self.rounding.negligible
-        kept, left_out = [], 0.0
-        for answer, weight in zip(answers, weights):
+        kept, left_out = {}, 0.0
+        for i, weight in enumerate(weights):
             if abs(weight.p) < 2**40 and weight * 10**7 < total:  # 0, or a float with few digits
                 self.cancels = True
             if negligible and (chance := float(weight / total)) <= negligible:
                 left_out += abs(chance)
             elif weight > 0:
-                kept.append((answer, weight))
+                kept[i] = weight
         self.left_out = max(self.left_out, left_out)
-        total = sum(weight for _, weight in kept)
-        return Fork(name, [a for a, _ in kept], [weight / total for _, weight in kept])
+        total = sum(kept.values())
+        return Fork(name, list(kept), [weight / total for weight in kept.values()])
 
     def require_room(self, count: int) -> None:
         """Refuse a single choice that has more answers than the limit on branches."""
@@ -186,10 +185,8 @@ class ChoiceTree:
         if fork is None:
             self.require_room(count)
             chances = [fmpq(1, count)] * count
-            fork = Fork(f"a pick from range({count})", list(range(count)), chances)
-            self._even[count] = fork
-        answer: int = self.choose(fork)
-        return answer
+            fork = self._even[count] = Fork(f"a pick from range({count})", range(count), chances)
+        return self.choose(fork)
 
     def arrangement(self, count: int, length: int) -> list[int]:
         """Choose evenly among the sequences of `length` distinct numbers below `count`."""

@@ -16,6 +16,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -25,19 +26,24 @@ from typing import Any, NoReturn
 
 import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
-from ...arithmetic.values import ONE, ZERO
+from ...arithmetic.values import ONE, ZERO, as_fraction
 from .races import DEPENDENT, Races, RaceTime
 from .tree import ChoiceTree, Fork
+
+Size = int | tuple[int, ...] | None  # of a draw, as NumPy takes it
+Operator = Callable[["Uniform", Any], Any]  # whose operand is a number, an array or another draw
 
 _NUMBERS: tuple[type[Any], ...] = (float, int, Real, Decimal, np.bool_)
 _MAX_SHIFT = 10**6  # times the scale: rounding then moves a probability by under 1e-9
 _GUARD = 1e-12  # a smaller term, as in log(u + 1e-20), only guards against log(0)
-_GOLDEN = (math.sqrt(5) - 1) / 2
+_ROUNDED = "rounded to some digits, or truncated after a logarithm"
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples, modulo 1, are all far apart
 
 
 class Interval:
-    """Where a draw is known to lie."""
+    """Where a draw is known to lie. `compared` is the same place, once the draw has been raced."""
 
     def __init__(self, low: fmpq, high: fmpq, was_compared: bool = False) -> None:
         self.low, self.high, self.was_compared = low, high, was_compared
@@ -64,10 +70,11 @@ class Draw:
         known = self._pieces.setdefault((new.start, new.width), new)
         return known if (known.low, known.high) == (low, high) else new
 
-    def split(self, cuts: list[fmpq], answers: Iterable[Any]) -> Fork:
+    def split(self, cuts: list[fmpq], answers: Iterable[int]) -> Fork:
         """Cut the interval at increasing points, with one answer for each piece."""
         low, high = self.interval.low, self.interval.high
-        ends, self.tree.cancels = [low], True
+        self.tree.cancels = True  # a piece's chance is a difference
+        ends = [low]
         for cut in cuts:
             cut = min(max(cut, low), high)
             # A cut that misses an end only by rounding is at that end.
@@ -80,30 +87,27 @@ class Draw:
         pieces = [
             (a, b, answer) for (a, b), answer in zip(pairwise([*ends, high]), answers) if a < b
         ]
-        if pieces[1:] and self.interval.was_compared:
+        is_cut = len(pieces) > 1
+        if is_cut and self.interval.was_compared:
             self.tree.refuse(DEPENDENT)
         return Fork(
             "a uniform draw",
-            [
-                (self._piece(a, b) if pieces[1:] else self.interval, answer)
-                for a, b, answer in pieces
-            ],
+            [(self._piece(a, b) if is_cut else self.interval, answer) for a, b, answer in pieces],
             [(b - a) / (high - low) for a, b, _ in pieces],
             self,
         )
 
 
-def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
+def _comparison(below: bool, strict: bool) -> Operator:
     """Make the operator that asks whether a value is below a bound, or above it."""
 
-    def compare(self: Uniform, bound: Any) -> Any:
+    def compare(self: Uniform, bound: Any) -> object:
         draw = self._draw
         try:
             fork = self._forks[draw.interval][bound]
         except (KeyError, TypeError):
             if isinstance(bound, np.ndarray):
-                answers = [compare(self, x) for x in bound.flat]
-                return np.array(answers, dtype=bool).reshape(bound.shape)[()]
+                return self._entrywise(compare, bound, bool)
             if isinstance(bound, Uniform):
                 return not strict if bound == self else self._is_below(bound) is below
             if not isinstance(bound, _NUMBERS):
@@ -119,20 +123,18 @@ def _comparison(below: bool, strict: bool) -> Callable[[Uniform, Any], Any]:
     return compare
 
 
-def _arithmetic(
-    operation: Callable[[Any, Any], Any], scales: bool, sign: int = 1
-) -> Callable[[Uniform, Any], Any]:
+def _arithmetic(operation: Callable[..., Any], scales: bool, sign: int = 1) -> Operator:
     """Make the operator sign * operation(value, x), which either scales a value or shifts it."""
 
-    def apply(self: Uniform, x: Any) -> Any:
+    def apply(self: Uniform, x: Any) -> object:
         try:
             return self._results[apply][x]
         except (KeyError, TypeError):
             pass
         if isinstance(x, np.ndarray):
-            return np.array([apply(self, entry) for entry in x.flat]).reshape(x.shape)[()]
+            return self._entrywise(apply, x)
         if isinstance(x, Uniform):
-            self._refuse_arithmetic()
+            self._refuse("added to a draw, or multiplied or divided by one")
         if not isinstance(x, _NUMBERS):
             return NotImplemented
         if x != x or abs(x) == math.inf or (scales and x == 0):
@@ -156,21 +158,12 @@ def _truncation(negative: int, positive: int) -> Callable[[Uniform], int]:
         draw.interval, floor = draw.tree.choose(
             self._floors.get(draw.interval) or self._cut_at_integers()
         )
-        whole: int = floor + (negative if floor < 0 else positive)
-        return whole
+        return floor + (negative if floor < 0 else positive)
 
     return truncate
 
 
-def _unfollowed(use: str) -> Callable[..., NoReturn]:
-    """Make a method that ends the replay."""
-
-    def refuse(self: Uniform, *args: Any) -> NoReturn:
-        self._draw.tree.refuse(f"A continuous uniform draw cannot be followed once it is {use}.")
-
-    return refuse
-
-
+@dataclass(eq=False, repr=False)
 class Uniform:
     """The number scale * X + shift, where X is the draw U, or the log or exp of an inner Uniform.
 
@@ -180,18 +173,18 @@ class Uniform:
     (True, False, 0, 1/4)
     """
 
+    _draw: Draw
+    _scale: fmpq = ONE
+    _shift: fmpq = ZERO
+    _inner: Uniform | None = None
+    _is_exp: bool = False  # whether X is the exp of the inner one, and not its log
+
     __array_priority__ = 1000  # NumPy then leaves `array < u` to this class
 
-    def __init__(
-        self, draw: Draw, scale: fmpq, shift: fmpq, inner: Uniform | None = None, exp: bool = False
-    ) -> None:
-        self._draw, self._scale, self._shift = draw, scale, shift
-        self._inner, self._is_exp = inner, exp
-        self._forks: dict[Interval, dict[Any, Fork]] = {}  # then by the bound
+    def __post_init__(self) -> None:
+        self._forks: dict[Interval, dict[object, Fork]] = {}  # then by the bound
         self._floors: dict[Interval, Fork] = {}
-        self._results: dict[object, dict[Any, Uniform]] = {}  # by the operator, then its operand
-        self._log: Uniform | None = None
-        self._exp: Uniform | None = None
+        self._results: dict[object, dict[object, Uniform]] = {}  # by the operator, then its operand
 
     __lt__, __le__ = _comparison(below=True, strict=True), _comparison(below=True, strict=False)
     __gt__, __ge__ = _comparison(below=False, strict=True), _comparison(below=False, strict=False)
@@ -200,23 +193,35 @@ class Uniform:
     __rsub__ = _arithmetic(operator.sub, scales=False, sign=-1)
     __mul__ = __rmul__ = _arithmetic(operator.mul, scales=True)
     __truediv__ = _arithmetic(operator.truediv, scales=True)
-    __float__ = _unfollowed(
-        "made a float, as float(u), math.sqrt(u) or storing it in a float array does; "
-        "compare u itself, or its logarithm"
-    )
-    __rpow__ = __rfloordiv__ = __rmod__ = _unfollowed("used as an exponent or a modulus")
-    _refuse_negative = _unfollowed("negative, and raised to a power")
-    _refuse_rounding = _unfollowed("rounded to some digits, or truncated after a logarithm")
-    _refuse_coarse = _unfollowed("added to a number so large that rounding takes its digits")
-    _refuse_arithmetic = _unfollowed("added to a draw, or multiplied or divided by one")
+
+    def __float__(self) -> float:
+        self._refuse(
+            "made a float, as float(u), math.sqrt(u) or storing it in a float array does; "
+            "compare u itself, or its logarithm"
+        )
+
+    def __rpow__(self, x: object) -> NoReturn:
+        self._refuse("used as an exponent or a modulus")
+
+    __rfloordiv__ = __rmod__ = __rpow__
+
+    def _refuse(self, use: str) -> NoReturn:
+        """End the replay."""
+        self._draw.tree.refuse(f"A continuous uniform draw cannot be followed once it is {use}.")
+
+    def _entrywise(
+        self, operation: Operator, array: NDArray[np.generic], dtype: type | None = None
+    ) -> object:
+        """Apply an operator to this number and each entry of an array."""
+        return np.array([operation(self, x) for x in array.flat], dtype).reshape(array.shape)[()]
 
     def _range(self) -> list[Fraction]:
         """Give the least and the greatest value that this number may still have."""
         if self._inner is not None:
-            self._refuse_rounding()
+            self._refuse(_ROUNDED)
         interval = self._draw.interval
         ends = (self._scale * u + self._shift for u in (interval.low, interval.high))
-        return sorted(Fraction(int(end.p), int(end.q)) for end in ends)
+        return sorted(map(as_fraction, ends))
 
     def _is_below(self, other: Uniform) -> bool:
         """Compare two draws, as argsort does, and searchsorted with each key and the one before."""
@@ -247,14 +252,14 @@ class Uniform:
             errors = abs(inner._scale) - 1, inner._shift - int(mirrored)
             if self._is_exp or max(abs(float(error)) for error in errors) > _GUARD:
                 return None
-            return RaceTime(("power", 1, a < 0, b), a < 0, math.log(abs(a)), mirrored)
+            return RaceTime(("power", 1.0, a < 0, b), a < 0, math.log(abs(a)), mirrored)
         if (time := inner._race_time) is None:
             return None
-        f: tuple[Any, ...] = (self._is_exp, time.f, a, b)
+        f: tuple[object, ...] = (self._is_exp, time.f, a, b)
         match time.f:
-            case "log", p if self._is_exp:
+            case "log", float(p) if self._is_exp:
                 f, step = ("power", p, a > 0, b), math.log(abs(a)) / p
-            case "power", p, True, c if not self._is_exp and abs(c) <= _GUARD:
+            case "power", float(p), True, float(c) if not self._is_exp and abs(c) <= _GUARD:
                 f, step = ("log", a * p), b / (a * p)
             case _:
                 step = 0
@@ -270,31 +275,31 @@ class Uniform:
         if self._is_exp:
             inverse = math.log(int(x.p)) - math.log(int(x.q)) if x > 0 else -1e300
         else:  # further out, a float under- or overflows
-            inverse = math.exp(float(min(max(x, -750), 700)))
+            inverse = math.exp(float(min(max(x, fmpq(-750)), fmpq(700))))
         cut, inner_rising = self._inner._solve(self._draw.tree.rounding.exact(inverse))
         return cut, rising == inner_rising
 
-    def log(self) -> Any:
+    def log(self) -> Uniform | float:
         """Take the natural logarithm. `np.log(u)` calls this."""
-        if self < 0:
-            return math.nan
-        self._log = self._log or Uniform(self._draw, ONE, ZERO, self)
-        return self._log
+        return math.nan if self < 0 else self._log_and_exp[0]
 
     def exp(self) -> Uniform:
         """`np.exp(u)` calls this."""
-        self._exp = self._exp or Uniform(self._draw, ONE, ZERO, self, exp=True)
-        return self._exp
+        return self._log_and_exp[1]
 
-    def __pow__(self, p: Any) -> Any:
+    @cached_property
+    def _log_and_exp(self) -> list[Uniform]:
+        return [Uniform(self._draw, ONE, ZERO, self, is_exp) for is_exp in (False, True)]
+
+    def __pow__(self, p: float) -> Any:
         if self < 0:
-            self._refuse_negative()
+            self._refuse("negative, and raised to a power")
         return np.exp(self.log() * p)
 
-    def __rtruediv__(self, x: Any) -> Any:
+    def __rtruediv__(self, x: float) -> object:
         return -x * (-self) ** -1 if self < 0 else x * self**-1
 
-    def log1p(self) -> Any:
+    def log1p(self) -> object:
         """Take log(1 + u). `np.log1p(u)` calls this."""
         return (self + 1).log()
 
@@ -315,35 +320,34 @@ class Uniform:
 
     def __round__(self, digits: int | None = None) -> int:
         if digits is not None:
-            self._refuse_rounding()
-        nearest: int = math.floor(self + 0.5)
-        return nearest
+            self._refuse(_ROUNDED)
+        return math.floor(self + 0.5)
 
     def rint(self) -> float:
         """Round to a whole number. `np.round` calls this."""
         return float(round(self))
 
-    def __floordiv__(self, x: Any) -> float:
+    def __floordiv__(self, x: float) -> float:
         return float(math.floor(self / x))
 
-    def __mod__(self, x: Any) -> Any:
+    def __mod__(self, x: float) -> object:
         return self - x * math.floor(self / x)
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Uniform:
         return self * -1
 
-    def __abs__(self) -> Any:
+    def __abs__(self) -> Uniform:
         return -self if self < 0 else self
 
     def __eq__(self, other: object) -> Any:
         """A continuous number equals nothing but itself, so it can serve as a label."""
         if isinstance(other, np.ndarray):
-            return np.array([self == x for x in other.flat], bool).reshape(other.shape)[()]
+            return self._entrywise(operator.eq, other, bool)
         self._require_fine()
         if not isinstance(other, Uniform) or self._draw is not other._draw:
             return False
         parts = operator.attrgetter("_scale", "_shift", "_inner", "_is_exp")
-        return bool(parts(self) == parts(other))
+        return parts(self) == parts(other)
 
     def __ne__(self, other: object) -> Any:
         return (self == other) ^ True
@@ -356,7 +360,7 @@ class Uniform:
     def _require_fine(self) -> None:
         """Beside a much larger shift, a float keeps few of the draw's digits, and values tie."""
         if abs(self._shift) > _MAX_SHIFT * abs(self._scale):
-            self._refuse_coarse()
+            self._refuse("added to a number so large that rounding takes its digits")
 
     def item(self) -> Uniform:
         """An entry of an array of draws stands in for a NumPy scalar, which has this method."""
@@ -380,7 +384,7 @@ class UniformDraws:
         self._tree, self._races = tree, Races(tree)
         self._draws: list[Draw] = []
         self._values: list[Uniform] = []
-        self._ahead: Iterator[Any] = iter(())
+        self._ahead: Iterator[Uniform | float] = iter(())
         self._undecided = True
 
     def start(self, floats: list[float] | None) -> None:
@@ -391,7 +395,7 @@ class UniformDraws:
         for draw in self._draws:
             draw.interval = WHOLE
 
-    def random(self, size: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    def random(self, size: Size = None, dtype: object = None, out: object = None) -> Any:
         """Draw from (0, 1), as `Generator.random` does. An undecided array holds objects."""
         if out is not None:
             self._tree.refuse("random(out=...) makes floats of draws, which cannot be followed.")
@@ -409,7 +413,7 @@ class UniformDraws:
         if not self._undecided:
             self._tree.refuse(self._tree.if_path_differs)
         self._draws.append(Draw(self._tree, self._races))
-        self._values.append(Uniform(self._draws[-1], ONE, ZERO))
+        self._values.append(Uniform(self._draws[-1]))
         return self._values[-1]
 
     def witnesses(self) -> list[float] | None:
