@@ -1,6 +1,6 @@
 """Are the rates that the statistical test of a kernel states true, however fast the kernel mixes?
 
-    python -m tests.fuzz.fuzz_kernels [COUNT] [RUNS]
+    python -m tests.fuzz.fuzz_kernels [COUNT] [RUNS] [FIRST_SEED]
 
 makes COUNT right kernels and COUNT with a planted error, none of which can be replayed. The law
 that each keeps is known in closed form. No right one may fail, and no wrong one may pass with an
@@ -96,9 +96,9 @@ def outcome(seed, wrong, runs):
     return "passed" if error <= passed.could_miss else "UNTRUE could_miss"
 
 
-def main(count=200, runs=2000):
+def main(count=200, runs=2000, first_seed=0):
     tally = Counter()
-    for seed in range(count):
+    for seed in range(first_seed, first_seed + count):
         for kind in "right", "wrong":
             result = outcome(seed, kind == "wrong", runs)
             tally[kind, result] += 1
