@@ -35,7 +35,8 @@ from ..arithmetic.values import (
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 
-ONE_BLOCK, SINGLETONS = "one block for ever", "only singletons"
+ONE_BLOCK = "one block for ever"
+SINGLETONS = "only singletons"
 
 WORK = 120_000  # in terms of polynomials, for the proper solutions and for each degenerate kind
 _QUESTION = 100  # what a question to z3 counts for, beside its bulk
@@ -105,7 +106,8 @@ class Branch:
         if condition is False or self.condition is False:
             return True
         whole = both(condition, self.condition)
-        question, known = frozenset(conjuncts(whole)), self.budget.excluded
+        question = frozenset(conjuncts(whole))
+        known = self.budget.excluded
         if question not in known:
             known[question] = not self._has_a_simple_point(whole) and self._solver_excludes(whole)
         return known[question]

@@ -61,7 +61,8 @@ def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Eq
         ring = join(one.residual.ring, other.residual.ring)
         p, q = (ring.lift(e.residual.numerator, e.residual.ring) for e in (one, other))
         common = p.gcd(q)
-        p, q = p / common, q / common
+        p = p / common
+        q = q / common
         for i, (atom, dp, dq) in enumerate(zip(ring.atoms, p.degrees(), q.degrees())):
             work = len(p) * len(q) * int(dp * dq)
             if atom.parameters and 0 < work <= _MAX_RESULTANT:

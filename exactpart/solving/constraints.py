@@ -76,7 +76,9 @@ class Constraints(ABC):
     """The demands within one branch. `n` is the number of items that are to be seated."""
 
     def __init__(self, table: SymbolicValues, branch: Branch, n: float) -> None:
-        self.table, self.branch, self.n = table, branch, n
+        self.table = table
+        self.branch = branch
+        self.n = n
         self._known: dict[Composition, Weights | None] = {}
         self._values: dict[Value, Value] = {}
 
@@ -143,7 +145,8 @@ class RuleConstraints(Constraints):
         return tuple(steps)
 
     def equations(self, sizes: Composition) -> Iterator[Equation]:
-        path, weights = self.path(sizes), self.at(sizes)
+        path = self.path(sizes)
+        weights = self.at(sizes)
         if path is None or sum(sizes) >= self.n:
             return
         if weights is None or weights.total == 0:
@@ -168,7 +171,8 @@ class RuleConstraints(Constraints):
         """w_i(c) w_j(c + i) W(c + j) = w_j(c) w_i(c + j) W(c + i)"""
         routes = []
         for first, second in ((i, j), (j, i)):
-            step, after = weights.values[first], self.at(grow(sizes, first))
+            step = weights.values[first]
+            after = self.at(grow(sizes, first))
             if step == 0:
                 routes.append((ZERO, ONE))
             elif after is None or after.total == 0:
@@ -186,7 +190,8 @@ class RuleConstraints(Constraints):
         if self.table.candidate.symmetric:
             return
         shape = shape_of(sizes)
-        other_path, other = self.path(shape), self.at(shape)
+        other_path = self.path(shape)
+        other = self.at(shape)
         if other_path is not None and other is not None:
             for j, size in enumerate((*sizes, 0)):
                 there = other.values[shape.index(size) if size else -1]
@@ -194,7 +199,8 @@ class RuleConstraints(Constraints):
                 yield Equation(residual, (*path, *other_path))
 
     def signs(self, sizes: Composition) -> Condition:
-        path, weights = self.path(sizes), self.at(sizes)
+        path = self.path(sizes)
+        weights = self.at(sizes)
         if path is None or sum(sizes) >= self.n:
             return True
         reached = both(*map(positive, path))
@@ -207,7 +213,9 @@ class RuleConstraints(Constraints):
 
     def shut_seats(self, sizes: Composition) -> Condition:
         """Balance where a weight is 0, so that the rule says nothing at one of the children."""
-        path, weights, conditions = self.path(sizes), self.at(sizes), list[Condition]()
+        path = self.path(sizes)
+        weights = self.at(sizes)
+        conditions = list[Condition]()
         if path is None or weights is None or sum(sizes) + 2 > self.n:
             return True
         for pair in combinations(self._seats(sizes), 2):
@@ -221,7 +229,8 @@ class RuleConstraints(Constraints):
 
 class EppfConstraints(Constraints):
     def second_item(self) -> tuple[Value, Value] | None:
-        joins, opens = self.at((2,)), self.at((1, 1))
+        joins = self.at((2,))
+        opens = self.at((1, 1))
         return joins and opens and (joins.total, opens.total)
 
     def _family(self, sizes: Composition) -> list[Any]:

@@ -33,7 +33,8 @@ from .branch import Branch
 from .roots import coefficients
 from .tidying import without_extremes
 
-FEW, _MANY = 8, 30  # values of m: a few are simply listed, and many if nothing else will do
+FEW = 8  # values of m: a few are simply listed, and many if nothing else will do
+_MANY = 30  # values of m: a few are simply listed, and many if nothing else will do
 
 
 def up_to(branch: Branch, last: float) -> Branch:

@@ -50,13 +50,15 @@ from .unknowns import is_call, positive_calls, written
 
 _CHECK = 4_000  # what one check counts for, in the budget of work
 _STATES_A_CHECK = 3_000
-_ROUNDS, _ROUNDS_FOR_EVER = 12, 4  # for every n, a range may shrink without end
+_ROUNDS = 12  # for every n, a range may shrink without end
+_ROUNDS_FOR_EVER = 4  # for every n, a range may shrink without end
 _LARGEST_STATE = 2_000
 
 
 def settle(search: Search, branch: Branch) -> None:
     """Record the solution in this branch, or send the branch back with more states to meet."""
-    constraints, solved = search.constraints(branch), with_values(search.candidate, branch.values)
+    constraints = search.constraints(branch)
+    solved = with_values(search.candidate, branch.values)
     owed = [both(constraints.signs(x), constraints.shut_seats(x)) for x in branch.states]
     rays = _rays(solved, branch, search.n == inf) if search.n > 2 else []
     if rays and search.n == inf and not branch.degeneracy:

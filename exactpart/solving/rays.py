@@ -79,7 +79,8 @@ def rays_of(rule: FormulaRule, degeneracy: str | None, for_ever: bool) -> list[R
     apart = along(rule, singletons())
     if degeneracy == SINGLETONS:
         return [Ray(apart.new, "positive", apart.defined_if)]
-    block, opening = along(rule, one_block()), Ray(apart.new, "positive until 0")
+    block = along(rule, one_block())
+    opening = Ray(apart.new, "positive until 0")
     if for_ever:
         return [
             Ray(block.new, "non-negative"),
@@ -163,7 +164,8 @@ def _by_listing(weight: Value, last: float) -> Condition | None:
     going: Condition = True
     for m in range(2, int(min(last, FEW)) + 1):
         goes_on, ends = (condition_at(test(weight), {"n": fmpq(m)}) for test in (positive, zero))
-        stopped, going = either(stopped, both(going, ends)), both(going, goes_on)
+        stopped = either(stopped, both(going, ends))
+        going = both(going, goes_on)
     return either(stopped, going) if going is False or last <= FEW else None
 
 
@@ -171,7 +173,8 @@ def past_a_pole(ray: Ray, divisor: Value) -> Condition:
     """A line over a line has stopped before its pole, or else both change sign in one step."""
     match in_powers_of_m(ray.weight * divisor), in_powers_of_m(divisor):
         case [c, b], [d, a] if not parameters_of(a):
-            root, gap = -c / b, d / a - c / b
+            root = -c / b
+            gap = d / a - c / b
             stop = both(positive(root - 1), positive(-gap), integer(root))
             return either(stop, both(positive(1 - gap), positive(1 + gap)))
     return True

@@ -34,7 +34,8 @@ from .branch import Branch, pieces, size
 
 Split = list[Branch] | None
 
-_MAX_ROOT, MAX_EQUATION = 80, 1_500  # in terms
+_MAX_ROOT = 80  # in terms
+MAX_EQUATION = 1_500  # in terms
 _MAX_INVERSIONS = 12
 
 
@@ -69,7 +70,8 @@ class Roots:
     """
 
     def __init__(self, rank: Callable[[str], Any], bold: bool = False) -> None:
-        self.rank, self.bold = rank, bold
+        self.rank = rank
+        self.bold = bold
         self._inversions = 0
 
     def of(self, values: Iterable[Value], branch: Branch) -> Split:
@@ -148,7 +150,8 @@ class Roots:
         if parameters_of(*c) and not self.bold:
             return None
         if degree == 2:
-            centre, radicand = -c[1] / (2 * c[2]), c[1] ** 2 - 4 * c[0] * c[2]
+            centre = -c[1] / (2 * c[2])
+            radicand = c[1] ** 2 - 4 * c[0] * c[2]
             if (real := nonnegative(radicand)) is False:
                 return []
             radius = power(radicand, fmpq(1, 2)) / (2 * c[2])
@@ -206,7 +209,8 @@ class Roots:
 
 def terms(polynomial: Symbolic, names: Set[str]) -> list[tuple[Value, Value]]:
     """Write a polynomial as Σ c x, where x is a product of the atoms that read these names."""
-    ring, found = polynomial.ring, dict[tuple[int, ...], Value]()
+    ring = polynomial.ring
+    found = dict[tuple[int, ...], Value]()
     for exponents, c in polynomial.numerator.terms():
         varying = tuple(e * bool(atom.parameters & names) for e, atom in zip(exponents, ring.atoms))
         fixed = [e - v for e, v in zip(exponents, varying)]
@@ -221,7 +225,8 @@ def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
     they have changes of sign, in the order of the λ_i (Descartes' rule, as Laguerre extended it).
     """
     name, *others = factor.parameters
-    r, varying = symbol(name), [atom for atom in factor.atoms if atom.parameters]
+    r = symbol(name)
+    varying = [atom for atom in factor.atoms if atom.parameters]
     exponentials = [atom for atom in varying if atom.kind != "parameter"]
     if others or not exponentials:
         return None

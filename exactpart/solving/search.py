@@ -25,7 +25,8 @@ from .unknowns import is_call, positive_calls, read_call
 
 DEPTH = 6  # the equations of this many items are tried before `check` is asked for more
 
-_KEPT, _RESULTANTS = 8, 12  # of the equations that cannot be solved alone
+_KEPT = 8  # of the equations that cannot be solved alone
+_RESULTANTS = 12  # of the equations that cannot be solved alone
 _ALGEBRAIC = ("parameter", "root", "floor", "abs", "min", "max", "if")
 
 
@@ -33,9 +34,12 @@ class Search:
     """The search for one candidate and `n` items."""
 
     def __init__(self, candidate: Formulas, n: float, outcome: Outcome, depth: int = DEPTH) -> None:
-        self.candidate, self.n, self.outcome = candidate, n, outcome
+        self.candidate = candidate
+        self.n = n
+        self.outcome = outcome
         self.items = None if n == inf else int(n)
-        self.table, self.depth = SymbolicValues(candidate), int(min(n, depth))
+        self.table = SymbolicValues(candidate)
+        self.depth = int(min(n, depth))
         sizes = range(1, max(self.depth, 2))
         self.states = [state for size in sizes for state in self.table.states(size)]
         self.method = "auto"  # of `check`
@@ -98,7 +102,8 @@ class Search:
                 yield survivor
 
     def _explore(self, branch: Branch) -> Branch | None:
-        constraints, seen = self.constraints(branch), set[Equation]()
+        constraints = self.constraints(branch)
+        seen = set[Equation]()
         stated = [
             Equation(branch.value(part.value))
             for part in conjuncts(branch.condition)

@@ -27,7 +27,9 @@ from .outcome import Gap
 from .roots import factors_of
 from .unknowns import is_call, written
 
-_MAX_VALUES_SHOWN, _MAX_EQUATIONS_SHOWN, _MAX_TERMS_SHOWN = 12, 12, 200
+_MAX_VALUES_SHOWN = 12
+_MAX_EQUATIONS_SHOWN = 12
+_MAX_TERMS_SHOWN = 200
 _SIZES = (
     "A state $c = (n_1, …, n_k)$ lists the sizes of the $k$ blocks of $n$ items, and $c + j$ is "
     "the state once the next item has joined block $j$, or for $j = k + 1$ a new one."

@@ -114,7 +114,8 @@ def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
 
 
 def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
-    outcome, root = Outcome(), Branch(budget, candidate.region().condition)
+    outcome = Outcome()
+    root = Branch(budget, candidate.region().condition)
     if isinstance(candidate, Rule):
         outcome.known.append(LEMMA_8)
     with outcome.guarding(root), outcome.within(budget):
@@ -169,7 +170,8 @@ def _within(branch: Branch, solution: Branch) -> Branch:
 
 
 def _start(search: Search, root: Branch) -> None:
-    candidate, root = search.candidate, search.with_positive_functions(root)
+    candidate = search.candidate
+    root = search.with_positive_functions(root)
     if not candidate.free_parameters and not candidate.unknowns:
         verdict = check(candidate, search.items)
         search.outcome.known += verdict.findings.known
@@ -201,7 +203,9 @@ def _follow(search: Search, start: Branch) -> None:
 
 def _find_functions(search: Search, branch: Branch) -> None:
     """Put a formula in each unknown function's place, and solve what is left."""
-    candidate, n, outcome = search.candidate, search.n, search.outcome
+    candidate = search.candidate
+    n = search.n
+    outcome = search.outcome
     solved = with_values(candidate, branch.values)
     if stays_degenerate(solved, branch, n):
         outcome.found.append(Found(branch, candidate, search.items))
@@ -228,7 +232,8 @@ def _find_functions(search: Search, branch: Branch) -> None:
 
 def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
     branch = found.branch
-    known, where = positive_calls(branch.condition), branch.condition
+    known = positive_calls(branch.condition)
+    where = branch.condition
     with suppress(UndecidedError, LimitError):
         where = tidy(branch, known)
     values = _listed(dict(branch.values), asked, n)

@@ -116,7 +116,8 @@ def without_extremes(claim: Relation) -> Condition:
     return claim
 
 
-_ZERO, _ONE = Number(Fraction(0)), Number(Fraction(1))
+_ZERO = Number(Fraction(0))
+_ONE = Number(Fraction(1))
 _TOTAL = ("+", "*", "neg", "sum", "count", "min", "max", "abs", "floor", "ceil", "exp")
 
 

@@ -166,7 +166,8 @@ def is_forced(rule: Formulas, forms: Forms, branch: Branch, last: int) -> bool:
     """Prove the step of the induction, from m to m + 1, for every m >= `last`."""
     if not isinstance(rule, FormulaRule) or not rule.symmetric:
         return False
-    known, later = dict(branch.values), {}
+    known = dict(branch.values)
+    later = {}
     for function, form in forms.items():
         known |= {name_of_call(function, [m]): at(form, {"n": m}) for m in (ONE, fmpq(2), N)}
         later[name_of_call(function, [N + 1])] = at(form, {"n": N + 1})

@@ -1,4 +1,15 @@
-"""Do two candidates have the same law? List a few items, try a proof, and then list some more."""
+"""Do two candidates have the same law? List a few items, try a proof, and then list some more.
+
+A candidate is a seating rule or an EPPF, which need not be exchangeable. The two are compared at
+the parameter values that are in both ranges, and at which both are laws.
+
+Listing compares the probability of each set partition of n items, written by its labels: (0, 1, 0)
+is {{1, 3}, {2}}. Where both are known to be exchangeable, one partition of each shape will do. The
+proof shows that the two give proportional weights to the next item's seats at every state
+(prover/proportion.py), or bounds from below the first n at which they may not. A difference is
+reported only at the first n that is not known to agree, and only once a real partition has been
+given two different probabilities, worked out afresh.
+"""
 
 from __future__ import annotations
 
@@ -9,17 +20,17 @@ from functools import cached_property, partial
 from math import inf
 from typing import Any
 
-from ..arithmetic.conditions import both
+from ..arithmetic.conditions import Condition, both
 from ..arithmetic.substitution import Point, condition_at
 from ..arithmetic.values import Undefined, parameters_of
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
 from ..candidates.generic import NoGenericForm
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
 from ..certificates.certificate import ByTheorem, Theorem
-from ..certificates.citations import citations, cited, identities_of
+from ..certificates.citations import identities_of
 from ..certificates.counterexamples import Counterexample
-from ..certificates.definitions import assignments
 from ..certificates.proof import Proof
 from ..combinatorics import (
     SetPartition,
@@ -32,10 +43,9 @@ from ..combinatorics import (
     shapes,
 )
 from ..display.report import Report, Row
+from ..display.sentences import Line
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
-from ..formulas.cases import without_excluded_cases
-from ..formulas.expression import EVERYWHERE, Expression, all_of
-from ..formulas.presentation import to_cell
+from ..formulas.expression import Expression, all_of
 from .check import check
 from .findings import Doubt, Findings
 from .finite.definition1 import Chance, Chances, Labels, seating
@@ -43,11 +53,13 @@ from .finite.enumeration import Enumeration, first_found
 from .prover.attempt import has_probabilities
 from .prover.probes import shapes_like
 from .prover.proportion import proportion
-from .reports import doubt_line, shown_partition, shown_sizes
-from .verdict import Verdict
+from .reports import agreement_report
+from .verdict import Status, Verdict, holds_to
 
-_FIRST_LOOK, _FURTHEST_WITNESS = 4, 5_000
-_FEW, _MOST = 5_000, 200_000  # partitions of one n: when no n is given, and at most
+_FIRST_LOOK = 4  # items that are listed before a proof is tried
+_FURTHEST_WITNESS = 5_000  # items
+_FEW = 5_000  # partitions of one n that are listed, when no n is given
+_MOST = 200_000  # and when one is
 ALIKE = Theorem("their definitions", "Two models that equal a third have the same law.")
 
 
@@ -60,7 +72,7 @@ class Agreement(Verdict):
     witness   a set partition of that shape, twice: with its `probability` under each model
     """
 
-    labels: Sequence[Sequence[str | Expression]] = ()
+    labels: Sequence[Line] = ()
 
     @property
     def shape(self) -> Shape | None:
@@ -74,38 +86,7 @@ class Agreement(Verdict):
 
     def report(self, alone: bool = False) -> Report:
         """A report that stands `alone` states the theorems that it cites."""
-        findings, found, n = self.findings, self.findings.counterexample, self.n
-        rows = [Row(name, label) for name, label in zip(("First", "Second"), self.labels)]
-        if findings.where != EVERYWHERE:
-            rows.append(Row("Range", [without_excluded_cases(findings.where)]))
-        if findings.free_parameters:
-            rows.append(Row("Free", [", ".join(findings.free_parameters), ", where both are laws"]))
-        headline = {
-            "proved": "Proved: the two have the same law for every n.",
-            "verified": f"Verified to n = {n}: the two have the same law for up to {n} items.",
-            "undecided": f"Undecided at n = {(n or 0) + 1}: the two have the same law below it.",
-            "refuted": f"Refuted at n = {n}: the two laws differ.",
-        }[self.status]
-        if assumed := cited(findings.identities):
-            headline += f" This takes {' and '.join(x.name for x in assumed)} as known."
-        if found and found.witness:
-            rows += [Row("Take", assignments(found.point))] * bool(found.point)
-            partition, shape = (
-                shown_partition(found.witness[0].partition),
-                shown_sizes(found.state or ()),
-            )
-            rows.append(Row("Then", [partition, ", of shape ", shape, ", has the probability"]))
-            for name, x in zip(("first", "second"), found.witness):
-                rows.append(
-                    Row("", [to_cell(x.probability, findings.tolerance), f" under the {name}"])
-                )
-        if findings.tolerance:
-            rows.append(Row("Within", [f"a relative tolerance of {findings.tolerance:g}"]))
-        rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
-        if findings.proof and self.status == "proved":
-            rows += [Row(None, []), *findings.proof.argument]
-        rows += citations(findings.known, alone)
-        return Report([headline], rows)
+        return agreement_report(self.status, self.n, self.findings, self.labels, alone)
 
 
 def agreement(
@@ -116,6 +97,12 @@ def agreement(
 
 
 class _Comparison:
+    """One comparison. The laws of up to `agree_to` items are known to be equal.
+
+    Each candidate is replaced by its simplest form, and `identities` are the theorems that allow
+    it.
+    """
+
     def __init__(self, pair: list[Candidate], n: int | None, where: Expression) -> None:
         for candidate in pair:
             candidate.show_symbols()
@@ -124,8 +111,10 @@ class _Comparison:
         simplest = (structure_of(x).simplest for x in pair)
         self.pair = [replace(x, where=all_of(x.where, self.where)) for x in simplest]
         self.names = tuple(dict.fromkeys(name for x in pair for name in x.parameters))
-        self.region, self.chances = self.pair[0].region(), list(map(Chances, self.pair))
-        self.n = n or min(filter(None, (getattr(x, "largest_n", 0) for x in pair)), default=None)
+        self.region = self.pair[0].region()
+        self.chances = list(map(Chances, self.pair))
+        limits = (x.largest_n for x in pair if isinstance(x, Eppf) and x.largest_n)
+        self.n = n or min(limits, default=None)
         self.agree_to: float = 0
         self.proof: Proof | None = None
         self.doubt = Doubt("no rule")
@@ -138,12 +127,11 @@ class _Comparison:
     def verdicts(self) -> list[Verdict]:
         return [check(x, self.n) for x in self.pair]
 
-    @property
-    def exchangeable_to(self) -> list[float]:
-        return [inf if x.proof else (x.n or 0) - (x.status == "refuted") for x in self.verdicts]
-
     def decide(self) -> Agreement:
-        wanted, found, status = self.n or Enumeration.least_search, None, "verified"
+        wanted = self.n or Enumeration.least_search
+        horizon = self.n or inf
+        found = None
+        status: Status = "verified"
         try:
             if self.region.point() is None:
                 raise InputError("No parameter value is in the range of both models.")
@@ -151,17 +139,14 @@ class _Comparison:
             if not found and self.agree_to < wanted:
                 found = self._argue() or self._list(wanted)
         except UndecidedError as error:
-            status, self.doubt = "undecided", Doubt.of(error)
-        reached = found.n if found else min(self.agree_to, self.n or inf)
-        short = not found and reached < (self.n or inf)
-        doubts = (
-            (
-                *[Doubt("too many states", self.n)] * bool(self.n and status == "verified"),
-                self.doubt,
-            )
-            if short
-            else ()
-        )
+            status = "undecided"
+            self.doubt = Doubt.of(error)
+        reached = min(self.agree_to, horizon)
+        doubts = []
+        if not found and reached < horizon:
+            if self.n and status == "verified":
+                doubts.append(Doubt("too many states", self.n))
+            doubts.append(self.doubt)
         free = tuple(x for x in self.names if any(x in y.free_parameters for y in self.pair))
         findings = Findings(
             "pair",
@@ -173,25 +158,27 @@ class _Comparison:
             self.tolerance,
             counterexample=found,
             proof=self.proof,
-            doubts=doubts,
+            doubts=tuple(doubts),
             # A witness shows two probabilities, which a reader can work out with no theorem.
             identities=() if found else sum(self.identities, ()),
         )
+        if found:
+            return Agreement("refuted", found.n, findings)
         if reached == inf:
             return Agreement("proved", None, findings)
-        return Agreement(
-            "refuted" if found else "undecided" if status == "undecided" else "verified",
-            int(reached),
-            findings,
-        )
+        return Agreement(status, int(reached), findings)
+
+    def _both_are_laws(self) -> Condition:
+        """Give what the partitions that were listed ask of the free parameters."""
+        return both(*(x.validity() for x in self.chances))
 
     def _list(self, most: int) -> Counterexample | None:
         """Compare one set partition of each shape or, if that may not be enough, all of them."""
         while self.agree_to < most:
             n = int(self.agree_to) + 1
             by_shape = n > _FIRST_LOOK and all(
-                n <= holds or (x.symmetric and not isinstance(x, Rule))
-                for x, holds in zip(self.pair, self.exchangeable_to)
+                n <= holds_to(verdict) or (x.symmetric and isinstance(x, Eppf))
+                for x, verdict in zip(self.pair, self.verdicts)
             )
             if (shape_count if by_shape else bell)(min(n, 100)) > (_MOST if self.n else _FEW):
                 return None
@@ -204,12 +191,16 @@ class _Comparison:
         return None
 
     def _require_laws(self, n: int) -> None:
+        """Raise if either candidate gives no probabilities to n items, once the first look is over."""
         if n >= min(self.n or inf, _FIRST_LOOK):
             for verdict in self.verdicts:
                 if verdict.condition == "probability" and (verdict.n or 0) <= n:
                     raise verdict.as_error()
 
     def _difference(self, row: tuple[Labels, Chance, Chance]) -> Counterexample | None:
+        """Find parameter values at which a partition's two chances differ, and confirm that they
+        do.
+        """
         labels, first, second = row
         if self.tolerance and parameters_of(first.value, second.value):
             raise InputError(
@@ -217,7 +208,7 @@ class _Comparison:
             )
         if (differ := first.differs_from(second, self.tolerance)) is False:
             return None
-        point = self.region.point(differ, *(x.validity() for x in self.chances), names=self.names)
+        point = self.region.point(differ, self._both_are_laws(), names=self.names)
         if point is None:
             return None
         if found := self._witness(point, labels):
@@ -225,6 +216,9 @@ class _Comparison:
         raise UndecidedError("A difference was found, but could not be confirmed.")
 
     def _witness(self, point: Point, labels: Labels) -> Counterexample | None:
+        """Work out a partition's two probabilities afresh, and give the counterexample if they
+        differ.
+        """
         partition = SetPartition.from_labels(labels)
         a, b = (seating(x, point, partition) for x in self.pair)
         if Chance(a.probability).differs_from(Chance(b.probability), self.tolerance) is True:
@@ -233,19 +227,23 @@ class _Comparison:
 
     def _argue(self) -> Counterexample | None:
         """Prove that they agree, or as far as they do, and look for a difference just past that."""
-        horizon, holds = self.n or inf, self.exchangeable_to
+        horizon = self.n or inf
+        holds = list(map(holds_to, self.verdicts))
         if self.pair[0] == self.pair[1] and self.verdicts[0].proof:
             common = [Row("Both equal", self.pair[0].description())]
-            self.agree_to, self.proof = inf, self._proof(ByTheorem(ALIKE, common))
+            self.agree_to = inf
+            self.proof = self._proof(ByTheorem(ALIKE, common))
             return None
+        # The one that is known to be exchangeable for longer says which states are reached.
         (exchangeable, first), (_, second) = sorted(zip(holds, self.pair), key=lambda x: -x[0])
-        given = both(*(x.validity() for x in self.chances))
+        given = self._both_are_laws()
         try:
             found = proportion(
                 first, second, given, exchangeable >= horizon, int(self.agree_to), horizon
             )
         except (NoGenericForm, Undefined, UndecidedError, LimitError):
             return None
+        # Proportional weights mean equal laws only for as many items as both are laws of.
         seated = (
             horizon if m < horizon and isinstance(x, Rule) and has_probabilities(x, horizon) else m
             for x, m in zip(self.pair, holds)
@@ -285,7 +283,7 @@ class _Comparison:
 
     def _suspects(self, n: int, hints: Sequence[Point]) -> Iterator[tuple[Point, Labels]]:
         """List set partitions of n items near the solver's hints, and the models' own witnesses."""
-        valid = both(self.region.condition, *(x.validity() for x in self.chances))
+        valid = both(self.region.condition, self._both_are_laws())
         example = self.region.point(valid, names=self.names) or {}
         for failure in filter(None, (x.findings.counterexample for x in self.verdicts)):
             point: Point = {**example, **failure.point}

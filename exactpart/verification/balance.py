@@ -1,7 +1,14 @@
 """One equation of balance: p_i(c) p_j(c + i) = p_j(c) p_i(c + j).
 
-The weights are known to be defined and non-negative, with a positive total, wherever their state
-is reached. The finite check and the proof for all n both ask here where the equation fails.
+A state c is a list of block sizes, and c + i is that state with one more item in block i, which may
+be a new block. A rule gives seat i the weight w_i(c) and the probability p_i(c) = w_i(c)/W(c),
+where W is the total. Two more items can take the seats i and j by two routes. Both end in the same
+block sizes, so under an exchangeable rule they are equally likely.
+
+The weights are exact `Value`s that may hold parameters, so the answer is a `Condition` on those:
+True, False, or signs of values joined by `both` and `either`. The weights are known to be defined
+and non-negative, with a positive total, wherever their state is reached. The finite check and the
+proof for all n both ask here where the equation fails.
 """
 
 from __future__ import annotations
@@ -19,7 +26,8 @@ class Weight:
     """One value, met at many states. Its signs are worked out once, and simplified by `settle`."""
 
     def __init__(self, value: Value, settle: Callable[[Condition], Condition]) -> None:
-        self.value, self._settle = value, settle
+        self.value = value
+        self._settle = settle
 
     @cached_property
     def positive(self) -> Condition:
@@ -40,6 +48,7 @@ class Weight:
         return frozenset(factor for factor in factors if self._settle(nonzero(factor)) is not True)
 
     def vanishes_only_with(self, first: Weight, second: Weight) -> bool:
+        """Say whether the factors show that, wherever this is 0, one of the other two is."""
         if first.zeros is None or second.zeros is None:
             return True
         return self.zeros is not None and self.zeros <= first.zeros | second.zeros
@@ -51,9 +60,10 @@ Route: TypeAlias = tuple[Weight, tuple[Weight, Weight] | None]
 
 def imbalance(one: Route, other: Route) -> Condition:
     """Say where the two orders of seating have different probabilities."""
-    (w_i, after_i), (w_j, after_j) = one, other
+    (w_i, after_i) = one
+    (w_j, after_j) = other
     failures = []
-    if after_i and after_j:
+    if after_i and after_j:  # the equation, times W(c) W(c + i) W(c + j)
         left = w_i.value * after_i[0].value * after_j[1].value
         right = w_j.value * after_j[0].value * after_i[1].value
         if left != right and (taken := both(w_i.positive, w_j.positive)) is not False:
@@ -67,7 +77,8 @@ def imbalance(one: Route, other: Route) -> Condition:
 
 def balanced_in_floats(total: Weight, one: Route, other: Route, tolerance: float) -> bool:
     """A step that was rounded to 0 bounds its route by the tolerance times the steps before it."""
-    sides, scale = [], ZERO
+    sides = []
+    scale: Value = ZERO
     for first, after in (one, other):
         if first.value and not after:
             return True  # the child is too unlikely to have been reached

@@ -1,6 +1,18 @@
-"""Candidate in, verdict out: a short enumeration, then a proof for all n, then a longer one.
+"""Decide whether a candidate is exchangeable. Every `check` starts here.
 
-Budgets count states, never seconds, so a call gives the same verdict on every machine.
+A candidate is a seating rule or an EPPF as the user gave it, perhaps with parameters. A state is a
+list of block sizes. There are two tools. An `Enumeration` tests the conditions exactly at every
+state of 1, 2, 3, ... items, so the first failure that it meets is a smallest one. An argument (see
+routes.py) treats all n at once, and gives a `ProofAttempt`: a proof, or a number of items up to
+which all is well, perhaps with a counterexample just past it. They are used in this order:
+
+1. List the first few n, where most wrong candidates fail.
+2. Try an argument for all n.
+3. If that stops short, list on to the n that was asked for.
+4. If no n was asked for, list further for as long as that is cheap.
+
+The verdict claims no more than the further of the two tools has shown. Budgets count states, never
+seconds, so a call gives the same verdict on every machine.
 """
 
 from __future__ import annotations
@@ -26,11 +38,15 @@ from .verdict import Status, Verdict, about, refutation
 
 Progress = Callable[[int], None]
 
+# When no n is given, the listing stops at this many items, or at this many states.
 FURTHEST_SEARCH = 200
-MAX_SUSPECT, SUSPECT_BUDGET = 30, 25_000
-SEARCH_BUDGET = 2_000  # states, when no n is given
-LONG_SHOT_BUDGET = 100_000  # states, for a greater n: the rule may fail early, or reach few
-MAX_N = 1_000_000  # for an enumeration
+SEARCH_BUDGET = 2_000
+# A failure that the argument suspects within so many items is worth this many states.
+MAX_SUSPECT = 30
+SUSPECT_BUDGET = 25_000
+# States, for an n that is too large to list in full: the rule may fail early, or reach few states.
+LONG_SHOT_BUDGET = 100_000
+MAX_N = 1_000_000  # items that are ever listed
 
 
 def check(
@@ -44,20 +60,30 @@ def check(
     budget: int | None = None,
 ) -> Verdict:
     """Decide the candidate. A `budget` of states makes it stop short of n rather than work on."""
-    if n is not None:
-        n = whole_number("n", n)
+    n = items_asked(candidate, n)
     if method not in ("auto", "enumerate"):
         raise InputError(f'method={method!r} must be "auto" or "enumerate".')
-    if isinstance(candidate, Eppf) and candidate.largest_n:
-        n = n or candidate.largest_n
-        candidate.require_items(n)
     candidate = candidate.with_tolerance(read_tolerance(tolerance))
     with executor_for(workers) as executor:
         inquiry = Checker(enumeration(candidate, executor), n, progress)
         return inquiry.decide(method == "auto", budget)
 
 
+def items_asked(candidate: Candidate, n: int | None) -> int | None:
+    """Give the number of items that a question is about, or None for every number.
+
+    An EPPF that speaks of only so many items is asked about those, and about no more.
+    """
+    if n is not None:
+        n = whole_number("n", n)
+    if isinstance(candidate, Eppf) and candidate.largest_n:
+        n = n or candidate.largest_n
+        candidate.require_items(n)
+    return n
+
+
 def read_tolerance(tolerance: float | None) -> float | None:
+    """Give the relative error that the user allows in floats, or refuse it."""
     if tolerance is not None and not (
         isinstance(tolerance, Real) and isfinite(tolerance) and 0 < float(tolerance) < 0.1
     ):
@@ -71,14 +97,19 @@ class Checker:
     """One question about one candidate. `search` lists states, and `attempt` goes beyond it."""
 
     def __init__(self, search: Enumeration, n: int | None, progress: Progress | None) -> None:
-        self.search, self.n, self.progress = search, n, progress
-        self.candidate, self.attempt = search.parameter_range.candidate, ProofAttempt()
+        self.search = search
+        self.n = n
+        self.progress = progress
+        self.candidate = search.candidate
+        self.attempt = ProofAttempt()
 
     @property
     def holds_to(self) -> float:
+        """The number of items up to which every condition is shown to hold, by either tool."""
         return max(self.search.n, self.attempt.holds_to)
 
     def decide(self, may_prove: bool, budget: float | None) -> Verdict:
+        """Take steps 1 to 4. An undecided sign in step 4 only ends that step, which was optional."""
         doubts: list[Doubt] = []
         try:
             found = self._as_far_as_asked(may_prove, budget)
@@ -94,14 +125,16 @@ class Checker:
         if self.attempt.undecided:
             return self._verdict("undecided", self.holds_to, doubts=(self.attempt.doubt,))
         if self.holds_to < (self.n or inf):
-            doubts += [Doubt("too many states", self.n)] if self.n else []
+            if self.n:
+                doubts.append(Doubt("too many states", self.n))
             doubts.append(self.attempt.doubt or Doubt("not tried"))
-        return self._passed(tuple(doubts))
+        return self._passed(doubts)
 
     def _advance(self, n: float, budget: float = inf) -> Counterexample | None:
         return self.search.advance(min(n, MAX_N), budget, self.progress)
 
     def _as_far_as_asked(self, may_prove: bool, budget: float | None) -> Counterexample | None:
+        """Take steps 1 to 3. A model that is hard to list is offered to an argument first."""
         wanted = self.n or self.search.least_search
         self.search.parameter_range.example()  # the range is not empty
         if may_prove and (attempt := proof_without_listing(self.search)):
@@ -113,8 +146,8 @@ class Checker:
             self.attempt = attempt_proof(self.search, self.n)
         if self.attempt.counterexample or self.holds_to >= wanted:
             return self.attempt.counterexample
-        listable = self.search.most_listed
-        return self._advance(wanted, budget or (inf if wanted <= listable else LONG_SHOT_BUDGET))
+        can_be_listed = wanted <= self.search.most_listed
+        return self._advance(wanted, budget or (inf if can_be_listed else LONG_SHOT_BUDGET))
 
     def _further(self) -> Counterexample | None:
         """List what is cheap, and go on to an n that the argument suspects if that is near."""
@@ -125,7 +158,8 @@ class Checker:
             return self._advance(self.attempt.holds_to + 1, SUSPECT_BUDGET)
         return found
 
-    def _passed(self, doubts: tuple[Doubt, ...]) -> Verdict:
+    def _passed(self, doubts: list[Doubt]) -> Verdict:
+        """Give the verdict when nothing has failed, with an example of any free parameters."""
         reached = min(self.holds_to, self.n or inf)
         example: Point = {}
         if self.candidate.free_parameters:
@@ -136,7 +170,7 @@ class Checker:
             reached,
             proof=self.attempt.proof,
             tolerance=self.candidate.rounding if self.attempt.proof else self.candidate.tolerance,
-            doubts=doubts,
+            doubts=tuple(doubts),
             example=example,
             degeneracy=self.search.degeneracy(),
         )

@@ -1,11 +1,17 @@
-"""What a check found out, as plain data: it holds no user's function, so it pickles."""
+"""What a check found out, as plain data. reports.py puts it into words.
+
+Nothing here holds a user's function, so a verdict can be pickled. An `Expression` is a formula or a
+condition as a tree, and a `Point` gives a value to each parameter. A parameter is free if the
+user's range, `where`, does not mention it: it then ranges over the values at which the model makes
+sense. A model is degenerate if it makes one block for ever, or only singletons.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
@@ -15,6 +21,7 @@ from ..candidates.generic import NoGenericForm
 from ..candidates.rules import FormulaRule
 from ..certificates.certificate import Theorem
 from ..certificates.counterexamples import Counterexample
+from ..display.sentences import Line
 from ..formulas.expression import EVERYWHERE, Expression
 from ..formulas.writing import formula_of, formula_of_condition
 
@@ -26,10 +33,11 @@ class Doubt(NamedTuple):
     """Why a check went no further. The report words each `kind`."""
 
     kind: str
-    subject: Any = None  # a number of items, or what could not be settled
+    subject: int | str | Expression | None = None  # a number of items, or what could not be settled
 
     @staticmethod
     def of(error: Exception) -> Doubt:
+        """Give the doubt that an exception stands for."""
         if isinstance(error, NoGenericForm):
             return Doubt(error.obstacle)
         if isinstance(error, Unsettled):
@@ -58,9 +66,11 @@ class WorkingRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Findings:
+    """All that a verdict knows, beyond its status and its n."""
+
     noun: str  # "rule" or "EPPF"
     weight: str  # what a rule gives to a seat: "weight" or "probability"
-    description: Sequence[str | Expression]
+    description: Line
     where: Expression
     parameters: tuple[str, ...]
     free_parameters: tuple[str, ...]
@@ -75,9 +85,10 @@ class Findings:
     groups: Sequence[Sequence[int]] = ()  # of the items that may be swapped, unless all may
     remarks: tuple[str, ...] = ()
     family: str | None = None
-    family_words: Sequence[Any] = ()  # the same, as a paper would name it
+    family_words: Line = ()  # the same, as a paper would name it
     family_where: Expression = EVERYWHERE  # the part of the range in which it has that name
     identities: tuple[Theorem, ...] = ()  # by which it was named, or compared with another
+    # Finds the values that work. It is called only if a report needs them.
     solve: Callable[[], WorkingRange] | None = field(default=None, compare=False)
 
     @property
@@ -96,8 +107,8 @@ class Findings:
         return self.solve() if self.solve else None
 
     @property
-    def fails_for(self) -> Literal["some", "all", "all but degenerate", "unknown"] | None:
-        """For which values in range a refuted model fails."""
+    def fails_for(self) -> str | None:
+        """For which values a refuted model fails: some, all, all but degenerate, or unknown."""
         if not self.counterexample or not self.parameters:
             return None
         works = self.working_range

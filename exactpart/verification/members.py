@@ -1,8 +1,14 @@
 """Give all of a formula's parameters rational values, again and again.
 
-What does not depend on the values is worked out once: the range as a condition, the form of the
-weights and, if there are many members, one proof for them all. A member is then a few polynomials
-evaluated at a point.
+A family is a candidate with parameters, such as crp(alpha), and a member is that candidate at one
+point of its range, such as crp(3). A sampler may ask for a new member at every step. So what does
+not depend on the values is worked out once: the range as a condition, the form of the weights and,
+if there are many members, one proof for them all. A member is then a few polynomials evaluated at a
+point.
+
+This only saves time. A member is marked as exchangeable only if it lies in a part of the range for
+which the family has been proved. Any other is checked in the usual way when it is first used. A
+point is passed as one rational for each parameter, in the order of `names`.
 """
 
 from __future__ import annotations
@@ -25,6 +31,7 @@ from ..arithmetic.conditions import (
 from ..arithmetic.substitution import at, rational_function
 from ..arithmetic.values import (
     ZERO,
+    Symbolic,
     Undefined,
     Value,
     numerator_and_denominator,
@@ -37,7 +44,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.factored import MAX_ITEMS
 from ..candidates.generic import K, N
 from ..candidates.structure import LinearRule, PitmanYorWeights, structure_of
-from ..errors import ExactpartError
+from ..errors import InputError, UndecidedError
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import EVERYWHERE, Float, Number, all_of, substitute
 from ..formulas.writing import formula_of_condition
@@ -55,7 +62,8 @@ class _Proved(NamedTuple):
 
 
 class Members(Generic[C]):
-    """
+    """The members of one family. `members_of` gives the one that remembers its work.
+
     >>> from ..candidates.rules import FormulaRule
     >>> from ..formulas.reading import read_formula, read_range
     >>> rule = FormulaRule(read_formula("n_j"), read_formula("2a"), where=read_range("a > 0"))
@@ -65,8 +73,10 @@ class Members(Generic[C]):
     """
 
     def __init__(self, candidate: C) -> None:
-        self.names, self._candidate, self._count = candidate.parameters, candidate, 0
-        self._shared = {x.name: getattr(candidate, x.name) for x in fields(candidate)}
+        self.names = candidate.parameters
+        self._candidate = candidate
+        self._count = 0
+        self._shared = {x.name: vars(candidate)[x.name] for x in fields(candidate)}
         self._shared.update(where=EVERYWHERE, unknowns=candidate.unknowns)
         self._is_in_range = self._test(condition_of(candidate.stated_range))
         plain = structure_of(candidate).plain_pitman_yor
@@ -95,8 +105,10 @@ class Members(Generic[C]):
     @cached_property
     def _proved(self) -> _Proved | None:
         """Try a proof for the values at which a linear rule's weights are plainly positive."""
-        candidate, structure = self._candidate, structure_of(self._candidate)
-        with suppress(ExactpartError):
+        candidate = self._candidate
+        structure = structure_of(self._candidate)
+        # A family that cannot be proved only loses the short cut. A fault of ours must still show.
+        with suppress(InputError, UndecidedError, Undefined):
             linear = (structure_of(structure.ratios.rule) if structure.ratios else structure).linear
             if linear and (signs := _plainly_positive(linear)) is not False:
                 signs = both(
@@ -112,21 +124,22 @@ class Members(Generic[C]):
         return None
 
     def _weights(self, weights: PitmanYorWeights) -> Callable[..., PitmanYorWeights]:
-        sigma, theta = self._function(weights.sigma), self._function(weights.theta)
+        sigma = self._function(weights.sigma)
+        theta = self._function(weights.theta)
         return lambda *point: PitmanYorWeights(sigma(*point), theta(*point), weights.slope)
 
     def _function(self, x: Value) -> Callable[..., Value]:
+        """Turn a value into a function of the point."""
         names = self.names
         return rational_function(x, *names) or (lambda *point: at(x, dict(zip(names, point))))
 
     def _test(self, condition: Condition) -> Test:
+        """Turn a condition into a function of the point. It is false where a value is undefined."""
         if isinstance(condition, bool):
             return lambda *point: condition
         if isinstance(condition, Junction):
-            join, tests = (
-                all if condition.kind == "and" else any,
-                [*map(self._test, condition.parts)],
-            )
+            join = all if condition.kind == "and" else any
+            tests = [*map(self._test, condition.parts)]
             return lambda *point: join(test(*point) for test in tests)
         value = self._function(condition.value)
 
@@ -145,11 +158,15 @@ def members_of(candidate: C) -> Members[C]:
 
 
 def _plainly_positive(rule: LinearRule) -> Condition:
-    """Say when the odds of a new block, written in k - 1 and n - k, have terms of one sign."""
+    """Give a condition on the parameters under which every weight is positive at every state.
+
+    The odds of a new block are a quotient of polynomials in k - 1 and n - k, which are both >= 0.
+    They are positive if all the coefficients have one sign, and the two constant terms are not 0.
+    """
     if rule.old == 0:
         return False
     odds = at(rule.new / rule.old, {"k": K + 1, "n": N + K + 1})
-    if any(atom.kind != "parameter" for atom in getattr(odds, "atoms", ())):
+    if isinstance(odds, Symbolic) and any(atom.kind != "parameter" for atom in odds.atoms):
         return False
     sides = [
         [y for x in _coefficients(side, N) for y in _coefficients(x, K)]
@@ -163,7 +180,7 @@ def _plainly_positive(rule: LinearRule) -> Condition:
 
 
 def _coefficients(polynomial: Value, variable: Value) -> list[Value]:
-    (name,) = variable.parameters
+    (name,) = parameters_of(variable)
     if name not in parameters_of(polynomial):
         return [polynomial]
     constant = at(polynomial, {name: ZERO})

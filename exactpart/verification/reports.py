@@ -1,9 +1,20 @@
-"""A verdict in words, so that a person can redo it by hand."""
+"""A verdict in words, so that a person can redo it by hand.
+
+Nothing is decided here: `Findings` hold the facts. A `Report` is a headline and some `Row`s, each a
+label and a `Line`. A line is a list of cells: words, numbers, formulas, and `Symbol`s for notation.
+`prose` makes a line from a template, in which $...$ is mathematics and each {} takes a cell. The
+same report is then set as text, HTML or LaTeX.
+
+A report that stands `alone` is meant for a paper: it explains its notation, and names no code and
+no numbered result. In the sentences, a state c is a list of block sizes and c + j is that state
+with one more item in block j. A witness is two set partitions with the same block sizes and
+different probabilities.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby
 
@@ -11,7 +22,7 @@ from ..arithmetic.enclosures import sign
 from ..arithmetic.values import Symbolic, Value, total
 from ..candidates.rules import Weights
 from ..certificates.certificate import is_built
-from ..certificates.citations import citations
+from ..certificates.citations import citations, cited
 from ..certificates.counterexamples import (
     BadWeights,
     Counterexample,
@@ -39,13 +50,15 @@ from ..display.sentences import (
     sentence,
 )
 from ..formulas.cases import without_excluded_cases
-from ..formulas.expression import EVERYWHERE, Expression, Name, parts
+from ..formulas.expression import EVERYWHERE, Call, Expression, Name, parts
 from ..formulas.presentation import to_cell
 from .findings import Caveat, Doubt, Findings
+from ..formulas.expression import calls
 
-_MAX_STEPS_SHOWN, _MAX_PARTS_OF_A_RANGE = 9, 80
+_MAX_STEPS_SHOWN = 9  # factors of a product, which is about what fits on a line
+_MAX_PARTS_OF_A_RANGE = 80  # nodes in a formula's tree: a longer range is left to `solve`
 _P = Symbol("p")
-_NO_PROOF = "There is no proof for all $n$: "
+# Why a check stopped short, for each kind of `Doubt`.
 _DOUBTS = {
     "zero": "It could not be settled whether {} is 0.",
     "condition": "It could not be settled whether some value in range has {}.",
@@ -54,22 +67,25 @@ _DOUBTS = {
     "large witness": "It may fail at $n = {}$: a witness that large is past the limit.",
     "which condition": "Balance fails at $n = {}$, but whether the weights fail there too is not "
     "settled.",
-    "not tried": _NO_PROOF + "none was tried.",
-    "function": _NO_PROOF
-    + "it is not given by formulas in the state alone, so it can only be listed.",
-    "part": _NO_PROOF + "one of its parts has none.",
-    "order": _NO_PROOF + "its formulas read the position $j$ of a block.",
-    "blocks": _NO_PROOF + "its sums and products over the blocks are too intricate for the prover.",
-    "ratios": _NO_PROOF + "it is not a product of powers and factorials, whose ratios are a rule.",
-    "range": _NO_PROOF + "no value of its free parameters is known to be valid at $n = {}$.",
-    "sign": _NO_PROOF + "a negative or undefined value could not be ruled out at $n = {}$.",
-    "no rule": _NO_PROOF + "that needs each to be a rule in formulas or an EPPF in product form.",
-    "difference": _NO_PROOF + "a difference could not be ruled out at $n = {}$.",
-    "sum": _NO_PROOF + "a total other than 1 could not be ruled out at $n = {}$.",
-    "balance": _NO_PROOF + "a failure of balance could not be ruled out at $n = {}$.",
-    "form": _NO_PROOF + "at $n = {}$ it may no longer follow its ratios $p(c + j)/p(c)$.",
 }
-_IN_ORDER, _OWN_LAW = "This is the law of seating the items in order.", "Each $n$ has its own law."
+# The other kinds say why there is no proof for all n.
+_OBSTACLES = {
+    "not tried": "none was tried.",
+    "function": "it is not given by formulas in the state alone, so it can only be listed.",
+    "part": "one of its parts has none.",
+    "order": "its formulas read the position $j$ of a block.",
+    "blocks": "its sums and products over the blocks are too intricate for the prover.",
+    "ratios": "it is not a product of powers and factorials, whose ratios are a rule.",
+    "range": "no value of its free parameters is known to be valid at $n = {}$.",
+    "sign": "a negative or undefined value could not be ruled out at $n = {}$.",
+    "no rule": "that needs each to be a rule in formulas or an EPPF in product form.",
+    "difference": "a difference could not be ruled out at $n = {}$.",
+    "sum": "a total other than 1 could not be ruled out at $n = {}$.",
+    "balance": "a failure of balance could not be ruled out at $n = {}$.",
+    "form": "at $n = {}$ it may no longer follow its ratios $p(c + j)/p(c)$.",
+}
+_IN_ORDER = "This is the law of seating the items in order."
+_OWN_LAW = "Each $n$ has its own law."
 _CAVEATS = {
     "rule fails": "The rule is not exchangeable: it fails at $n = {}$. " + _IN_ORDER,
     "rule unknown": "The rule is known to be exchangeable only up to $n = {}$. " + _IN_ORDER,
@@ -88,7 +104,8 @@ _NOTATION = {
 
 def verdict_report(status: str, n: int | None, findings: Findings, alone: bool = False) -> Report:
     """A report that stands `alone` has the whole proof, and names no code or numbered result."""
-    noun, found = findings.noun, findings.counterexample
+    noun = findings.noun
+    found = findings.counterexample
     rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings, alone)]
     if alone and noun in _NOTATION and not (findings.proof and status == "proved"):
         notation = prose(_NOTATION[noun])
@@ -97,25 +114,10 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
         alone and findings.proof and not findings.formulas and is_built(findings.proof.certificate)
     ):
         rows[0] = Row(rows[0].label, ["built from the parts below"])  # which are named in code
-    within = " within its groups" * bool(findings.groups)
     if findings.groups:
         rows.append(Row("Groups", ["; ".join(", ".join(map(str, x)) for x in findings.groups)]))
     if found:
-        some = within + " for some values, though not for all" * (findings.fails_for == "some")
-        headline = f"Refuted at n = {n}: {_fault(found, noun)}{some}."
         rows += _counterexample(found, findings, alone)
-    elif status == "proved":
-        headline = (
-            f"Proved: the {noun} is exchangeable{' and consistent' * (noun == 'EPPF')} for every n."
-        )
-    elif status == "verified" and noun == "law":
-        headline = f"Verified at n = {n}: the law is exchangeable{within}."
-    elif status == "verified":
-        headline = f"Verified to n = {n}: every condition holds for up to {_items(n)}."
-    else:
-        headline = f"Undecided at n = {(n or 0) + 1}" + (
-            f": every condition holds for up to {_items(n)}." if n else "."
-        )
     if findings.tolerance:
         words = (
             f"a relative tolerance of {findings.tolerance:g}: the values are not compared exactly"
@@ -135,7 +137,59 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
         rows.append(Row(None, _other_values(findings, alone)))
     if findings.proof and status == "proved":
         rows += findings.proof.report().rows if alone else [Row(None, []), *findings.proof.steps]
-    return Report([headline], with_bold_states(rows) if alone else rows)
+    return Report([_headline(status, n, findings)], with_bold_states(rows) if alone else rows)
+
+
+def _headline(status: str, n: int | None, findings: Findings) -> str:
+    noun = findings.noun
+    within = " within its groups" if findings.groups else ""
+    holds = f": every condition holds for up to {_items(n)}." if n else "."
+    if found := findings.counterexample:
+        some = " for some values, though not for all" if findings.fails_for == "some" else ""
+        return f"Refuted at n = {n}: {_fault(found, noun)}{within}{some}."
+    if status == "proved":
+        claim = "exchangeable and consistent" if noun == "EPPF" else "exchangeable"
+        return f"Proved: the {noun} is {claim} for every n."
+    if status == "undecided":
+        return f"Undecided at n = {(n or 0) + 1}{holds}"
+    if noun == "law":
+        return f"Verified at n = {n}: the law is exchangeable{within}."
+    return f"Verified to n = {n}{holds}"
+
+
+def agreement_report(
+    status: str, n: int | None, findings: Findings, labels: Sequence[Line], alone: bool
+) -> Report:
+    """Say whether two models, with these labels, have the same law."""
+    found = findings.counterexample
+    rows = list(map(Row, ("First", "Second"), labels))
+    if findings.where != EVERYWHERE:
+        rows.append(Row("Range", [without_excluded_cases(findings.where)]))
+    if findings.free_parameters:
+        rows.append(Row("Free", [", ".join(findings.free_parameters), ", where both are laws"]))
+    headline = {
+        "proved": "Proved: the two have the same law for every n.",
+        "verified": f"Verified to n = {n}: the two have the same law for up to {n} items.",
+        "undecided": f"Undecided at n = {(n or 0) + 1}: the two have the same law below it.",
+        "refuted": f"Refuted at n = {n}: the two laws differ.",
+    }[status]
+    if assumed := cited(findings.identities):
+        headline += f" This takes {' and '.join(x.name for x in assumed)} as known."
+    if found and found.witness:
+        if found.point:
+            rows.append(Row("Take", assignments(found.point)))
+        partition = found.witness[0].partition
+        shown = shown_partition(partition), shown_sizes(partition.shape)
+        rows.append(Row("Then", prose("{}, of shape {}, has the probability", *shown)))
+        for words, x in zip((" under the first", " under the second"), found.witness):
+            rows.append(Row("", [to_cell(x.probability, findings.tolerance), words]))
+    if findings.tolerance:
+        rows.append(Row("Within", [f"a relative tolerance of {findings.tolerance:g}"]))
+    rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
+    if findings.proof and status == "proved":
+        rows += [Row(None, []), *findings.proof.argument]
+    rows += citations(findings.known, alone)
+    return Report([headline], rows)
 
 
 def with_bold_states(rows: list[Row]) -> list[Row]:
@@ -156,9 +210,8 @@ def _other_values(findings: Findings, alone: bool) -> Line:
     """Say whether a refutation is about the value that it takes, or about all."""
     works = findings.working_range
     if findings.fails_for == "unknown" or not works:
-        return [
-            f"That is one value, and others may work{': use solve' * bool(works and not alone)}."
-        ]
+        advice = ": use solve" if works and not alone else ""
+        return [f"That is one value, and others may work{advice}."]
     if works.nondegenerate:
         items = f" for {_items(works.n)}" if works.n else ""
         return [f"Not every value fails: it works{items} where ", works.nondegenerate, "."]
@@ -170,6 +223,7 @@ def _other_values(findings: Findings, alone: bool) -> Line:
 
 
 def caveat_text(caveat: Caveat) -> str:
+    """Give the note under the table of a law that is not exchangeable, or not consistent."""
     text = sentence(_CAVEATS[caveat.kind], caveat.n)
     return sentence("Of a component: {}", text) if caveat.of_component else text
 
@@ -188,14 +242,18 @@ def disagreement(found: Counterexample, tolerance: float | None) -> str:
 
 
 def doubt_line(doubt: Doubt) -> Line:
-    return prose(_DOUBTS[doubt.kind], doubt.subject)
+    """Say why a check went no further."""
+    template = _DOUBTS.get(doubt.kind) or "There is no proof for all $n$: " + _OBSTACLES[doubt.kind]
+    return prose(template, doubt.subject)
+
+
 
 
 def naming(family: Line, where: Expression) -> Line:
     """Say which family it is, and where, if the family's range is the narrower."""
     if where == EVERYWHERE:
         return ["It is ", *family, "."]
-    if any(getattr(part, "function", "") == "or" for part in parts(where)):
+    if calls(where, "or"):
         return ["It is ", *family, ", wherever those values are in that family's range."]
     return ["It is ", *family, ", wherever ", where, "."]
 
@@ -217,6 +275,7 @@ def _fault(found: Counterexample, noun: str) -> str:
 
 
 def _range(findings: Findings, alone: bool) -> Iterator[Row]:
+    """State the range that the user gave, and for a pass that of the free parameters."""
     label = "Range"
     if findings.where != EVERYWHERE and findings.parameters:
         yield Row(label, [without_excluded_cases(findings.where)])
@@ -236,19 +295,18 @@ def _range(findings: Findings, alone: bool) -> Iterator[Row]:
 
 
 def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> Iterator[Row]:
+    """Give the parameter values, the arithmetic that fails there, and why it should not."""
+
     def citing(source: str) -> str:
         return "." if alone else f" ({source})."
 
-    label = "Then"
     if found.point:
         yield Row("Take", assignments(found.point))
-        label = ""
     lines = list(_cause(found, findings))
     if found.witness:
         lines += _seatings(*found.witness, findings.tolerance)
-    for line in lines:
-        yield Row(label, [shown_sizes(x) if isinstance(x, tuple) else x for x in line])
-        label = ""
+    shown = ([shown_sizes(x) if isinstance(x, tuple) else x for x in line] for line in lines)
+    yield from labelled("" if found.point else "Then", shown)
     if found.witness:
         by_lemma = findings.noun == "rule" and not findings.by_definition
         source = f"Lemma 8, {found.condition}" if by_lemma else "Definition 1"
@@ -272,10 +330,12 @@ def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> I
 
 
 def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
-    shown, state = partial(to_cell, tolerance=findings.tolerance), found.state or ()
+    """Show a failure that has no witness: a value that is wrong in itself, or a wrong sum."""
+    shown = partial(to_cell, tolerance=findings.tolerance)
+    state = found.state or ()
     match found.cause:
         case NoValue(cause):
-            holds = f": its formula holds {cause}" * bool(cause)
+            holds = f": its formula holds {cause}" if cause else ""
             if findings.noun == "rule":
                 yield ["at block sizes ", state, f", a {findings.weight} is undefined{holds}"]
             else:
@@ -296,7 +356,7 @@ def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
             yield [_P, state, EQUALS, shown(p), ", but"]
             yield [*chain(*joined(names, [PLUS])), EQUALS, *values]
         case MassDrifts(shape, ratio):
-            more, less = ("more", "less")[:: sign(ratio - 1)]
+            more, less = ("more", "less") if sign(ratio - 1) > 0 else ("less", "more")
             yield ["the children of ", shape, " have ", to_cell(ratio), " times its probability,"]
             yield prose(
                 f"and no state's children have {less} than their parent, "
@@ -305,7 +365,9 @@ def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
 
 
 def _bad_weights(weights: Weights, findings: Findings) -> Line:
-    values, shown = weights.values, partial(to_cell, tolerance=findings.tolerance)
+    """Say why the weights at a state are no probabilities."""
+    values = weights.values
+    shown = partial(to_cell, tolerance=findings.tolerance)
     for j, w in enumerate(values, 1):
         if sign(w) < 0:
             seat = "a new block" if j == len(values) else f"block {j}"
@@ -329,32 +391,24 @@ def _seatings(first: Seating, second: Seating, tolerance: float | None) -> Itera
             factors = [x for step in steps for x in (TIMES, *_factor(step, tolerance))]
             line += [*start, *factors[1:], EQUALS]
         value = Seating(seating.partition, steps).probability
-        yield [
-            *line,
-            *start,
-            *(_factor if shared else _alone)(value, tolerance),
-            *_decimal(value, start),
-        ]
+        line += start
+        line += _factor(value, tolerance) if shared else [to_cell(value, tolerance)]
+        if isinstance(value, Symbolic):  # an irrational number is also given as a decimal
+            line += [Symbol(" ≈ ", r" \approx "), *start, to_cell(value, 1.0)]
+        yield line
     if shared:
         start_of_both = shown_partition(first.partition.restrict(shared + 1))
         yield ["where ", Symbol("q = P("), start_of_both, Symbol(") > 0")]
 
 
-def _alone(x: Value, tolerance: float | None) -> list[Cell]:
-    return [to_cell(x, tolerance)]
-
-
 def _factor(x: Value, tolerance: float | None) -> list[Cell]:
+    """Write a factor of a product, in brackets unless it is rational."""
     cell = to_cell(x, tolerance)
     return (
         [Symbol("(", r"\left("), cell, Symbol(")", r"\right)")]
         if isinstance(x, Symbolic)
         else [cell]
     )
-
-
-def _decimal(x: Value, start: Line) -> list[Cell]:
-    return [Symbol(" ≈ ", r" \approx "), *start, to_cell(x, 1.0)] if isinstance(x, Symbolic) else []
 
 
 def shown_sizes(sizes: Composition) -> Cell:
@@ -374,16 +428,16 @@ def shown_partition(partition: SetPartition) -> Cell:
         return partition
     blocks = []
     for alone, run in groupby(partition.blocks, key=lambda block: len(block) == 1):
-        group = list(run)
         if alone:
-            blocks += _dotted([item for (item,) in group], "{{{}}}".format)
+            blocks += _dotted([item for (item,) in run], "{{{}}}".format)
         else:
-            blocks += ["{" + ", ".join(_dotted(list(block), str)) + "}" for block in group]
+            blocks += ["{" + ", ".join(_dotted(block, str)) + "}" for block in run]
     text = "{" + ", ".join(blocks) + "}"
     return Symbol(text, text.replace("{", r"\{").replace("}", r"\}").replace("…", r"\dots"))
 
 
-def _dotted(items: list[int], write: Callable[[int], str]) -> list[str]:
+def _dotted(items: Sequence[int], write: Callable[[int], str]) -> list[str]:
+    """Write increasing items, with dots inside each long run of consecutive ones."""
     pieces = []
     for _, run in groupby(enumerate(items), key=lambda pair: pair[1] - pair[0]):
         written = [write(item) for _, item in run]

@@ -1,13 +1,18 @@
 """Which listing, and which argument for all n, a candidate gets.
 
-The arguments are tried in this order:
+A candidate is a seating rule or an EPPF. A listing, or `Enumeration`, tests it at every state of 1,
+2, 3, ... items. An argument gives a `ProofAttempt`, which holds a proof if it succeeded, and else
+says how far it got. The arguments are tried in this order:
 
 1. A construction's own, such as that a mixture of exchangeable models is exchangeable.
 2. That of a simpler candidate which is known to have the same law.
 3. For an EPPF that is a sum, one for each term (`terms.py`).
-4. Lemma 8 at a generic state (`prover/`).
+4. Lemma 8 at a generic state (`prover/`): a rule is exchangeable if and only if, at each state that
+   it reaches, it gives probabilities, ignores the order of the blocks, and gives two more items the
+   same chance of two seats in either order.
 
-The first three rest on proofs of other candidates, which `from_parts` seeks in the same way.
+The first three apply a theorem to other candidates, the parts. They succeed only if every part is
+proved in its turn, which `from_parts` tries in the same way.
 """
 
 from __future__ import annotations
@@ -29,7 +34,6 @@ from ..certificates.citations import cited, identities_of
 from ..certificates.proof import Proof
 from ..display.report import Row
 from ..errors import InputError, UndecidedError
-from ..formulas.expression import parts as parts_of
 from .findings import Doubt
 from .finite.consistency import Consistency
 from .finite.definition1 import Definition1
@@ -37,10 +41,13 @@ from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
 from .prover import ProofAttempt, prove
 from .prover.probes import second_opinion
+from .reports import uses
 from .terms import by_terms
+from ..formulas.expression import calls
 
 
 def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enumeration:
+    """Choose the listing. Lemma 8 is for rules that read the block sizes and nothing else."""
     if isinstance(candidate, Rule):
         return Definition1(candidate) if candidate.reads_history else Lemma8(candidate, executor)
     if isinstance(candidate, Eppf):
@@ -49,8 +56,9 @@ def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enume
 
 
 def first_look(candidate: Candidate) -> int:
-    """Most wrong candidates fail early. A symmetric formula's first states cost next to nothing.
+    """Give the number of items to list before an argument is tried.
 
+    Most wrong candidates fail early, and a symmetric formula's first states cost next to nothing.
     But with symbols in an EPPF's terms, cases or logarithms, they cost more than the proof.
     """
     if (
@@ -70,8 +78,13 @@ class ProvesItself(Protocol):
 
 
 def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
-    """Prove first what is hard to list: balls show no identity, and log Γ(a) shows few."""
-    candidate = search.parameter_range.candidate
+    """Try a proof before any listing, for the two kinds of candidate that are hard to list.
+
+    One has logarithms of its parameters, whose identities are seldom recognised, but can be
+    rewritten without them. The other is known only through numerical enclosures, which can show no
+    equality.
+    """
+    candidate = search.candidate
     if _has_logarithms_to_lose(candidate):
         proved = from_parts([structure_of(candidate).rewritten], SAME_LAW)
         if proved.proof:
@@ -84,21 +97,19 @@ def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
 
 
 def _has_logarithms_to_lose(candidate: Candidate) -> bool:
-    def takes_logarithms(x: Candidate) -> bool:
-        inside = (part for formula in x.formulas.values() for part in parts_of(formula))
-        return any(getattr(part, "function", "") == "log" for part in inside)
+    """Say whether it has parameters, all in a stated range, and a log that rewriting removes."""
+    if not candidate.parameters or candidate.free_parameters:
+        return False
+    return _has_logarithms(candidate) and not _has_logarithms(structure_of(candidate).rewritten)
 
-    in_range = bool(candidate.parameters) and not candidate.free_parameters
-    return (
-        in_range
-        and takes_logarithms(candidate)
-        and not takes_logarithms(structure_of(candidate).rewritten)
-    )
+
+def _has_logarithms(candidate: Candidate) -> bool:
+    return any(calls(formula, "log") for formula in candidate.formulas.values())
 
 
 def attempt_proof(search: Enumeration, n: int | None, may_split: bool = True) -> ProofAttempt:
     """Try the arguments in turn, for a candidate whose first few n have been listed."""
-    candidate = search.parameter_range.candidate
+    candidate = search.candidate
     if not candidate.free_parameters:  # or else their range is itself a matter for the listing
         if isinstance(candidate, ProvesItself) and (attempt := candidate.prove()):
             return attempt
@@ -124,7 +135,8 @@ def from_parts(
     """
     proved = []
     for part in parts:
-        search, proof = enumeration(part), None
+        search = enumeration(part)
+        proof = None
         with suppress(UndecidedError):
             if attempt := proof_without_listing(search):
                 proof = attempt.proof
@@ -134,11 +146,13 @@ def from_parts(
             return ProofAttempt(doubt=Doubt("part"))
         proved.append((part, proof))
     known = *identities, *cited([theorem]), *(x for _, proof in proved for x in proof.known)
+
     return ProofAttempt(inf, Proof(partial(_by_theorem, theorem, premises, proved), known))
 
 
 def _by_theorem(
     theorem: Theorem, premises: Callable[[], Iterable[Row]], proved: list[tuple[Candidate, Proof]]
 ) -> ByTheorem:
+    """Write the certificate, when someone reads the proof. Unlike a closure, this pickles."""
     parts = [ProvedPart(candidate, proof.certificate) for candidate, proof in proved]
     return ByTheorem(theorem, list(premises()), parts)

@@ -1,4 +1,16 @@
-"""An EPPF that is a sum of product forms, or that is given by cases, proved term by term."""
+"""An EPPF that is a sum of product forms, or that is given by cases, proved term by term.
+
+An EPPF p gives the probability of a partition from its block sizes c. It must be symmetric and >=
+0, with p(1) = 1 and the addition rule p(c) = Σ_j p(c + j), where c + j has one more item. The
+prover handles a product form, whose ratios p(c + j)/p(c) are simple, but a sum of those has no
+simple ratios. So write p = Σ_i w_i p_i, with each p_i scaled to have p_i(1) = 1, and prove each
+p_i.
+
+If the range of the parameters is stated, the w_i must be shown to be probabilities in it, and p is
+a mixture. A free parameter, one with no stated range, ranges over the values at which p >= 0. Then
+it is enough that each term obeys the addition rule, and that p is a mixture at some value, so that
+the range is not empty. Failure here refutes nothing: the caller goes on to another argument.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +23,6 @@ from math import inf
 from typing import TypeAlias
 
 from ..arithmetic.conditions import both, negation, nonzero
-from ..arithmetic.substitution import at
 from ..arithmetic.values import Undefined, Value
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import NoGenericForm
@@ -23,7 +34,7 @@ from ..display.report import Row
 from ..display.sentences import joined, prose
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Formula
-from ..formulas.expression import call, parts, product_of
+from ..formulas.expression import call, product_of
 from ..formulas.presentation import to_cell
 from ..formulas.writing import formula_of
 from .finite.consistency import Consistency
@@ -31,6 +42,8 @@ from .finite.enumeration import Enumeration
 from .prover import ProofAttempt
 from .prover.obligations import GenericRule
 from .prover.probes import second_opinion
+from .reports import uses
+from ..formulas.expression import calls
 
 # Proves each term, and joins the proofs by a theorem, with its premises: `routes.from_parts`.
 FromParts: TypeAlias = Callable[
@@ -38,7 +51,8 @@ FromParts: TypeAlias = Callable[
 ]
 
 _NO_ARGUMENT = (Undefined, NoGenericForm, UndecidedError, LimitError)
-_CHOICES_TRIED, _FIRST_LOOK = 8, 3
+_CHOICES_TRIED = 8  # values of the free parameters, to find one at which p is a mixture
+_FIRST_LOOK = 3  # items, for which a term is listed to see whether it can stand alone
 
 BY_TERMS = Theorem(
     "its terms",
@@ -70,8 +84,10 @@ def _parts(eppf: FormulaEppf) -> Iterator[tuple[Value, FormulaEppf]]:
 
 
 def _part(eppf: FormulaEppf, term: Term) -> tuple[Value, FormulaEppf] | None:
+    """Give w_i and p_i for a term, or None if it cannot be scaled to an EPPF of a few items."""
     constant, formula = map(product_of, constants_and_rest(term))
-    (scale, has_scale), first = Formula(constant).at(), FormulaEppf(formula).value((1,))[0]
+    (scale, has_scale) = Formula(constant).at()
+    first = FormulaEppf(formula).value((1,))[0]
     divides = both(has_scale, nonzero(first))
     if first == 0 or not (eppf.free_parameters or eppf.region().excludes(negation(divides))):
         return None
@@ -81,7 +97,7 @@ def _part(eppf: FormulaEppf, term: Term) -> tuple[Value, FormulaEppf] | None:
 
 def by_terms(search: Enumeration, from_parts: FromParts) -> ProofAttempt | None:
     """Prove an EPPF whose first few n have been listed, if it has several terms."""
-    eppf = search.parameter_range.candidate
+    eppf = search.candidate
     if not isinstance(eppf, FormulaEppf):
         return None
     with suppress(*_NO_ARGUMENT):
@@ -99,7 +115,7 @@ def by_terms(search: Enumeration, from_parts: FromParts) -> ProofAttempt | None:
 
 def _written(eppf: FormulaEppf) -> FormulaEppf:
     """Keep the terms as they were given, unless a sum over an index has to be written out."""
-    if any(getattr(x, "function", "") == "sum over" for x in parts(eppf.formula)):
+    if calls(eppf.formula, "sum over"):
         return replace(eppf, formula=structure_of(eppf).rewritten.formulas["formula"])
     return eppf
 
@@ -107,6 +123,9 @@ def _written(eppf: FormulaEppf) -> FormulaEppf:
 def _as_mixture(
     eppf: FormulaEppf, from_parts: FromParts, theorem: Theorem = BY_TERMS, *premises: Row
 ) -> ProofAttempt | None:
+    """Prove that the terms are EPPFs, and that their weights are probabilities throughout the
+    range.
+    """
     weights, terms = zip(*_parts(_written(eppf)))
     if len(terms) == 1 and structure_of(eppf).ratios:  # it is plainer as it was given
         return None
@@ -124,12 +143,12 @@ def _in_its_range(
     eppf: FormulaEppf, search: Enumeration, from_parts: FromParts
 ) -> ProofAttempt | None:
     """A free parameter may make a term negative, so ask each only for the addition rule."""
-    parameter_range, rows = search.parameter_range, list[Row]()
+    parameter_range = search.parameter_range
+    rows = list[Row]()
     for _, part in _parts(_written(eppf)):
         generic = GenericRule(part, parameter_range.validity())
-        if any(
-            generic.states.may_meet(x.condition, False, False) for x in generic.form_obligations
-        ):
+        flaws = (x._replace(reachable_only=False) for x in generic.form_obligations)
+        if any(map(generic.states.may_meet, flaws)):
             return None
         ratios = (part.formula, generic.rule.old, generic.rule.new)
         rows.append(Row("Term", prose("{} has the ratios {} and {}, which sum to 1", *ratios)))
@@ -138,8 +157,5 @@ def _in_its_range(
         with suppress(*_NO_ARGUMENT):
             attempt = _as_mixture(eppf.at(values), from_parts, IN_ITS_RANGE, *rows, mixture)
             if attempt and attempt.proof:
-                example = parameter_range.example()
-                return replace(
-                    attempt, example={**example, **{x: at(y, example) for x, y in values.items()}}
-                )
+                return replace(attempt, example=parameter_range.example_with(values))
     return None

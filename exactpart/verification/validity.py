@@ -1,10 +1,23 @@
 """Is a candidate a law on n items, and is it exchangeable there?
 
-Every answer that presumes either asks here first, and so do a model's own probabilities.
+A candidate is a seating rule or an EPPF as the user gave it, and it may be wrong. Most answers
+presume something of it. A rule has an EPPF only if it is exchangeable. It has a law of n items, by
+seating them in order, if it gives probabilities at each state that it reaches. A prediction needs a
+state of positive probability. Every such answer asks here first.
+
+The first half of `Validity` says what is known: from a `Verdict` of `check`, from the parts of a
+construction, or from the theory of Pitman-Yor's weights, n_j - σ for a block and θ + kσ for a new
+one. A method named `is_...` answers, and one named `require_...` raises with the counterexample.
+The second half gives a model's own probabilities, each only once what it presumes is known.
+
+`structure_of(candidate)` tells which forms a candidate's formulas have. A `Product` is a
+probability as unmultiplied factors, and `NOTHING` is the product that is 0. `Blocks` is a state,
+kept by the number of blocks of each size.
 """
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -34,11 +47,14 @@ from .finite.consistency import Consistency
 from .finite.walk import checked_steps, walk_everywhere, weights_if_reached
 from .prover.attempt import has_probabilities, is_plainly_reached
 from .rounding import is_refuted, unless_rounding_decides
-from .verdict import Verdict, refutation
+from .verdict import Verdict, holds_to, refutation
 
 # How many states are listed, at most, to learn whether a candidate is exchangeable.
-QUICK_BUDGET, PATIENT_BUDGET = 2_500, 600_000
-_STEPS_OF_A_PROOF, MAX_PATH = 500, 2_000_000
+QUICK_BUDGET = 2_500
+PATIENT_BUDGET = 600_000
+_STEPS_OF_A_PROOF = 500  # once so many have been walked, a proof that none is needed is cheaper
+_VERDICTS_KEPT = 16  # an older one is worked out again, if it is ever wanted
+MAX_PATH = 2_000_000  # items that a rule seats one by one
 
 # Says whether an EPPF is shown to be a law without a listing. It raises if the EPPF is none, or if
 # there would be too much to list.
@@ -69,7 +85,8 @@ class Validity:
 
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
-        self._verdicts: dict[tuple[int, int], Verdict] = {}
+        # The latest verdicts, each after the n and the budget that were asked for.
+        self._verdicts: deque[tuple[int, int, Verdict]] = deque(maxlen=_VERDICTS_KEPT)
         self._holds_to = 0.0  # so many items are known to be exchangeable, at every value in range
         self._proved_weights: PitmanYorWeights | None = None  # whose law a proof showed it to have
         self._steps = 0  # that have been walked, to see whether states are reached
@@ -85,7 +102,8 @@ class Validity:
 
         `weights` are given if the proof also showed that it has Pitman-Yor's law.
         """
-        self._holds_to, self._proved_weights = inf, weights
+        self._holds_to = inf
+        self._proved_weights = weights
 
     def inherit(self, wider: Candidate) -> None:
         """Record that the candidate is `wider` at some of the parameter values in its range."""
@@ -93,15 +111,14 @@ class Validity:
 
     def verdict(self, n: int, budget: int = QUICK_BUDGET) -> Verdict:
         """Check n items, or as many as a budget of states allows."""
-        for asked, known in self._verdicts.items():
-            settled = known.n is not None and (
-                known.n <= n if known.status == "refuted" else known.n >= n
-            )
-            if known.proof or settled or asked == (n, budget):
+        for asked, spent, known in list(self._verdicts):
+            settled = n > holds_to(known) if is_refuted(known) else n <= holds_to(known)
+            if settled or (asked == n and spent == budget):
                 return known
         ask = partial(check, n=n, budget=budget)
-        self._verdicts[n, budget] = unless_rounding_decides(ask, is_refuted, self.candidate)
-        return self._verdicts[n, budget]
+        verdict = unless_rounding_decides(ask, is_refuted, self.candidate)
+        self._verdicts.append((n, budget, verdict))
+        return verdict
 
     def is_exchangeable(self, n: int, budget: int = QUICK_BUDGET) -> bool | None:
         """Say whether every condition holds for up to n items, or None if that is not known."""
@@ -111,9 +128,9 @@ class Validity:
             self._holds_to = n
             return True
         verdict = self.verdict(n, budget)
-        if verdict.status == "refuted":
+        if is_refuted(verdict):
             return False
-        return True if verdict.proof or (verdict.n or 0) >= n else None
+        return True if holds_to(verdict) >= n else None
 
     def is_known_exchangeable(self, n: int) -> bool:
         """The same, as far as a construction's parts or a family's theory tell it."""
@@ -133,10 +150,12 @@ class Validity:
         return False
 
     def require_not_refuted(self, n: int, budget: int = QUICK_BUDGET) -> None:
+        """Raise if there is a counterexample of up to n items. A check that stops short passes."""
         if self.is_exchangeable(n, budget) is False:
             raise self.verdict(n, budget).as_error()
 
     def require_exchangeable(self, n: int) -> None:
+        """Raise unless it is shown that n items are exchangeable."""
         if not self.is_exchangeable(n, PATIENT_BUDGET):
             self.require_not_refuted(n, PATIENT_BUDGET)
             raise UndecidedError(
@@ -153,6 +172,7 @@ class Validity:
         )
 
     def require_no_bad_weights(self, n: int) -> None:
+        """Raise if the first failure of up to n items is that there are no probabilities."""
         if (verdict := self.verdict(n)).condition == "probability":
             raise verdict.as_error()
 
@@ -198,7 +218,8 @@ class Validity:
 
     def factored(self, sizes: Composition) -> Product:
         """The same, as factors that can be multiplied exactly or in balls."""
-        candidate, n = self.candidate, sum(sizes)
+        candidate = self.candidate
+        n = sum(sizes)
         if not sizes:
             return Product()
         if n > MAX_ITEMS:
@@ -224,7 +245,7 @@ class Validity:
                 f"p{_shown(sizes)} is undefined: its formula holds {fault.step}."
             ) from None
         if isinstance(p, fmpq) and p < 0 and not candidate.tolerance:
-            value = f" = {p}" * (p.height_bits() < 200)
+            value = f" = {p}" if p.height_bits() < 200 else ""  # a longer one would not help
             raise RefutedError(f"p{_shown(sizes)}{value} is negative, so it is no probability.")
         return Product.of(p)
 
@@ -242,7 +263,8 @@ class Validity:
 
     def predictive(self, sizes: Composition) -> Sequence[Value]:
         """Give the probabilities of the next item's seats, at a state that can be reached."""
-        candidate, n = self.candidate, sum(sizes)
+        candidate = self.candidate
+        n = sum(sizes)
         if not sizes:
             return [ONE]
         if self.predicts_by_size(blocks := Blocks(sizes)):
@@ -276,10 +298,13 @@ class Validity:
         )
 
     def predicts_by_size(self, blocks: Blocks) -> bool:
-        """Say whether `chances` applies at a state: one that is shown to be reached, with the
-        candidate exchangeable one item further. Raise if it is shown not to be reached.
+        """Say whether the next item's chances can be had quickly, once for each size of block.
+
+        They can at a state that is shown to be reached, with the candidate exchangeable one item
+        further. Raise if the state is shown not to be reached.
         """
-        candidate, n = self.candidate, blocks.n
+        candidate = self.candidate
+        n = blocks.n
         if not n:
             return False
         if n < self._holds_to and blocks.k <= self._blocks_opened:
@@ -310,7 +335,9 @@ class Validity:
 
     def _opens_blocks(self, blocks: Blocks) -> bool:
         """Say whether it is shown, with no probability computed, that a state can be reached."""
-        structure, n, k = structure_of(self.candidate), blocks.n, blocks.k
+        structure = structure_of(self.candidate)
+        n = blocks.n
+        k = blocks.k
         if structure.components:
             parts = (c for w, c in structure.components if not parameters_of(w))
             return not self.candidate.parameters and any(
@@ -330,15 +357,20 @@ class Validity:
     def children(self, sizes: Composition) -> Weights:
         """Give each p(c + j) of an EPPF, with p(c) as their total if the addition rule holds."""
         seats = (*sizes, 0) if self.candidate.symmetric else range(len(sizes) + 1)
+        # Seats that must have one value are evaluated once, at the first of them.
         firsts = {seat: j for j, seat in reversed(list(enumerate(seats)))}
         values = {seat: self.eppf(grow(sizes, j)) for seat, j in firsts.items()}
         children = [values[seat] for seat in seats]
-        parent, below, tolerance = self.eppf(sizes), total(children), self.candidate.tolerance
-        if parent - below != 0 and (
-            not within(parent, below, tolerance)
-            if tolerance
-            else self.candidate.region().point(nonzero(parent - below)) is not None
-        ):
+        parent = self.eppf(sizes)
+        below = total(children)
+        tolerance = self.candidate.tolerance
+        if parent - below == 0:
+            differ = False
+        elif tolerance:
+            differ = not within(parent, below, tolerance)
+        else:
+            differ = self.candidate.region().point(nonzero(parent - below)) is not None
+        if differ:
             raise Inconsistent(
                 f"The EPPF is not consistent: p{_shown(sizes)} is not the sum of its children."
             )
@@ -352,6 +384,7 @@ def _is_signed(p: Product) -> bool:
 
 
 def _shown(sizes: Composition) -> str:
+    """Write sizes for a message, cut short if there are many."""
     return str(sizes) if len(sizes) <= 30 else f"{str(sizes[:30])[:-1]}, ...)"
 
 

@@ -1,10 +1,18 @@
-"""The answer to "is it exchangeable?", with its certificate."""
+"""The answer to "is it exchangeable?", as users see it.
+
+A `Verdict` is a status, a number of items, and the `Findings` behind them. Nothing is decided here:
+the properties turn the findings into Python's and SymPy's numbers, and the methods hand them to
+reports.py for words, or to the certificates for Coq.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any, Literal
 
+from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
@@ -17,6 +25,7 @@ from ..display.report import Report, Reported
 from ..display.sentences import line_text
 from ..errors import RefutedError, UndecidedError
 from ..formulas.presentation import to_cell, to_python
+from ..typing import Answer
 from .findings import Findings
 from .reports import doubt_line, verdict_report
 
@@ -28,14 +37,15 @@ class Witness(SetPartition):
 
     __slots__ = ("probability",)
 
-    def __init__(self, partition: SetPartition, probability: Any) -> None:
-        self._labels, self.probability = partition.labels, probability
+    def __init__(self, partition: SetPartition, probability: Answer) -> None:
+        self._labels = partition.labels
+        self.probability = probability
 
     @property
     def partition(self) -> SetPartition:
         return self.from_canonical_labels(self._labels)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Witness, (self.partition, self.probability)
 
 
@@ -67,26 +77,24 @@ class Verdict(Reported):
         return self.status != "refuted"
 
     @property
-    def _counterexample(self) -> Counterexample | None:
-        return self.findings.counterexample
-
-    @property
     def condition(self) -> str | None:
-        return self._counterexample.condition if self._counterexample else None
+        found = self.findings.counterexample
+        return found.condition if found else None
 
     @property
     def state(self) -> Composition | None:
-        state = self._counterexample.state if self._counterexample else None
-        return state and tuple(state)
+        found = self.findings.counterexample
+        return found and found.state and tuple(found.state)
 
     @property
-    def parameters(self) -> dict[str, Any]:
-        point = self._counterexample.point if self._counterexample else {}
-        return {name: to_python(x) for name, x in point.items()}
+    def parameters(self) -> dict[str, Answer]:
+        found = self.findings.counterexample
+        return {name: to_python(x) for name, x in found.point.items()} if found else {}
 
     @property
     def witness(self) -> tuple[Witness, ...] | None:
-        seatings = self._counterexample.witness if self._counterexample else None
+        found = self.findings.counterexample
+        seatings = found and found.witness
         return seatings and tuple(Witness(x.partition, to_python(x.probability)) for x in seatings)
 
     @property
@@ -142,7 +150,8 @@ class Verdict(Reported):
 
     def to_dict(self) -> dict[str, Any]:
         """Give the verdict in JSON's types. Exact values are strings."""
-        found, findings = self._counterexample, self.findings
+        findings = self.findings
+        found = findings.counterexample
         seatings = found and found.witness
         written = {
             "status": self.status,
@@ -172,10 +181,11 @@ class Verdict(Reported):
             "known": citations_as_json(findings.known),
             "reason": " ".join(line_text(doubt_line(doubt)) for doubt in findings.doubts),
         }
-        return written | {key: value for key, value in more.items() if value}
+        return written | without_empty(more)
 
 
 def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
+    """Give the verdict that a counterexample earns, with the candidate's own remarks on it."""
     is_total = isinstance(found.cause, WrongTotal | MassDrifts)
     remarks = candidate.remarks_on("total" if is_total else found.condition)
     return Verdict(
@@ -184,9 +194,11 @@ def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
 
 
 def about(candidate: Candidate) -> Findings:
+    """Give the findings that only describe a candidate. A check adds its results to them."""
+    rule = candidate if isinstance(candidate, Rule) else None
     return Findings(
-        noun="rule" if isinstance(candidate, Rule) else "EPPF",
-        weight="probability" if getattr(candidate, "normalised", False) else "weight",
+        noun="rule" if rule else "EPPF",
+        weight="probability" if rule and rule.normalised else "weight",
         description=tuple(candidate.description()),
         where=candidate.stated_range,
         parameters=candidate.parameters,
@@ -197,5 +209,18 @@ def about(candidate: Candidate) -> Findings:
     )
 
 
-def _written(point: Any) -> dict[str, str]:
+def holds_to(verdict: Verdict) -> float:
+    """Give the number of items up to which a verdict shows that every condition holds."""
+    if verdict.proof:
+        return inf
+    n = verdict.n or 0
+    return n - 1 if verdict.status == "refuted" else n
+
+
+def without_empty(entries: Mapping[str, object]) -> dict[str, object]:
+    """Leave out the optional keys of JSON that have nothing to say."""
+    return {key: value for key, value in entries.items() if value}
+
+
+def _written(point: Point) -> dict[str, object]:
     return {name: jsonable(to_cell(x)) for name, x in point.items()}

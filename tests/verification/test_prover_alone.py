@@ -19,6 +19,7 @@ from exactpart.arithmetic.enclosures import sign
 from exactpart.arithmetic.substitution import condition_at
 from exactpart.arithmetic.values import Undefined
 from exactpart.candidates.structure import structure_of
+from exactpart.errors import InternalError
 from exactpart.models.model import candidate_of
 from exactpart.verification.prover import attempt as attempt
 from exactpart.verification.prover import obligations as obligations
@@ -207,7 +208,7 @@ def test_a_late_branch_is_not_read_at_its_pole():
 )
 def test_real_states_contradict_a_prover_that_overlooks_a_failure(model, monkeypatch):
     monkeypatch.setattr(obligations.States, "settle", lambda self, condition: False)
-    with pytest.raises(RuntimeError, match="The prover found no failure, but there is one"):
+    with pytest.raises(InternalError, match="The prover found no failure, but there is one"):
         ep.check(model)
 
 

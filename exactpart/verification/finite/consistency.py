@@ -1,8 +1,17 @@
-"""Definitions 1 and 6 for an EPPF, one n at a time.
+"""Is a function p an EPPF? The definitions are tested one n at a time.
 
-probability   p is defined and non-negative, and sums to 1 over the set partitions of n items;
-symmetry      p(c) depends only on the shape of c;
-consistency   p(c) = Σ_j p(c + j), for |c| = n - 1.
+A composition c lists the sizes of a partition's blocks in order of appearance, and p(c) is claimed
+to be that partition's probability. The shape of c is the same sizes in decreasing order, and c + j
+has one more item in block j, which may be new. For n items the conditions are, in this order:
+
+    probability   p is defined and non-negative, and sums to 1 over the set partitions of n items;
+    symmetry      p(c) depends only on the shape of c;
+    consistency   p(c) = Σ_j p(c + j), for each c of n - 1 items.
+
+p is kept once for each shape, and apart from that only at the exceptions: the compositions at which
+it is not plainly the same as at their shape. Values may hold parameters, so a condition fails if it
+does at some `Point` in range, which `ParameterRange` looks for. An EPPF that computes in floats is
+compared within its `tolerance`.
 """
 
 from __future__ import annotations
@@ -48,10 +57,10 @@ class Consistency(Enumeration):
     def __init__(self, eppf: Eppf, executor: Executor | None = None) -> None:
         super().__init__(eppf, executor)
         self.eppf = eppf
-        self._parents: dict[Shape, Value] = {}
-        self._level: dict[Shape, Value] = {}
+        self._level: dict[Shape, Value] = {}  # p at the shapes of the latest n
+        self._parents = self._level  # and at those of one item fewer
         self._exceptions: dict[Composition, Value] = {}
-        self._pair = ZERO, ZERO
+        self._pair: tuple[Value, Value] = ZERO, ZERO  # p(2) and p(1, 1)
 
     def next_shapes(self) -> list[Shape]:
         return list(shapes(self.n + 1))
@@ -61,11 +70,7 @@ class Consistency(Enumeration):
 
     def examine(self, shapes: list[Shape]) -> Counterexample | None:
         self._parents = self._level
-        found = (
-            self.examine_law(shapes)
-            or first_found(self._exceptions, self._symmetry)
-            or first_found(self._parents, self._addition_rule)
-        )
+        found = self._examine_law(shapes) or first_found(self._parents, self._addition_rule)
         if self.n == 1 and not found:
             self._pair = self._level[(2,)], self._level[(1, 1)]
         return found
@@ -73,9 +78,10 @@ class Consistency(Enumeration):
     def examine_alone(self, n: int) -> Counterexample | None:
         """Check that n items have an exchangeable law, whatever fewer items have."""
         self.n = n - 1
-        return self.examine_law(self.next_shapes()) or first_found(self._exceptions, self._symmetry)
+        return self._examine_law(self.next_shapes())
 
-    def examine_law(self, shapes: list[Shape]) -> Counterexample | None:
+    def _examine_law(self, shapes: list[Shape]) -> Counterexample | None:
+        """Evaluate p at these shapes, and test probability and symmetry."""
         orbits = on_each_orbit(eppf_on_orbit, self.eppf, shapes, self.executor)
         self.parameter_range.refresh()
         own = {shape: orbit.own for shape, orbit in zip(shapes, orbits)}
@@ -87,19 +93,20 @@ class Consistency(Enumeration):
             {sizes: x[0] for sizes, x in part.items() if not isinstance(x, Undefined)}
             for part in (own, others)
         )
-        return self._sum()
+        return self._sum() or first_found(self._exceptions, self._symmetry)
 
     def _sign(self, item: tuple[Composition, Result | Undefined]) -> Fault | None:
+        """Require that p is defined and >= 0 at a composition. A result is p, and where it is
+        defined.
+        """
         sizes, result = item
         if isinstance(result, Undefined):
             return self.parameter_range.require(sizes, ALWAYS, False)
         value, defined_if = result
         if self.eppf.tolerance:
             value = value + self._negligible(sizes)
-        needed = both(
-            self.parameter_range.settle(defined_if),
-            self.parameter_range.settle(self.eppf.has_sign(value)),
-        )
+        settle = self.parameter_range.settle
+        needed = both(settle(defined_if), settle(self.eppf.has_sign(value)))
         return self.parameter_range.require(sizes, ALWAYS, needed)
 
     def _negligible(self, sizes: Composition) -> Value:
@@ -107,7 +114,7 @@ class Consistency(Enumeration):
         return rational(self.eppf.tolerance or 0) / class_size(sizes)
 
     def _differ(self, x: Value, y: Value, sizes: Composition | None = None) -> Point | None:
-        """Find parameter values at which two probabilities differ."""
+        """Find parameter values at which two probabilities differ. With no parameters that is {}."""
         if x - y == 0:
             return None
         if not self.eppf.tolerance:
@@ -117,6 +124,7 @@ class Consistency(Enumeration):
         return None if within(x, y, self.eppf.tolerance) else {}
 
     def _no_probability(self, fault: Fault, result: Result | Undefined) -> Counterexample:
+        """Say whether p is undefined or negative at the fault."""
         sizes, point = fault
         if isinstance(self.eppf, FormulaEppf):
             return improper_value(self.eppf, point, sizes)
@@ -127,6 +135,7 @@ class Consistency(Enumeration):
         return Counterexample(sum(sizes), "probability", point, sizes, cause=cause)
 
     def _sum(self) -> Counterexample | None:
+        """Sum p over the set partitions: by shape, with a correction for each exception."""
         terms = [(class_size(shape), p) for shape, p in self._level.items()]
         for sizes, p in self._exceptions.items():
             usual = self._level[shape_of(sizes)]

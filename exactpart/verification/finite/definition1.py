@@ -1,7 +1,13 @@
-"""Definition 1 itself: no relabelling of the items changes a set partition's probability.
+"""The definition of exchangeability: no relabelling of the items changes a partition's probability.
 
-This needs no Lemma 8, so it judges a rule that reads the whole history, or any law. It is enough to
-try two relabellings that generate the rest: a swap of the last two items, and a cycle of all.
+A set partition is written by its labels: (0, 1, 0) is {{1, 3}, {2}}. Every set partition is listed,
+so this judges what Lemma 8 cannot: a rule that reads the whole history and not only the block
+sizes, or any law. It is enough to try two relabellings that generate all the others: a swap of the
+last two items, and a cycle of all.
+
+Probabilities are exact `Value`s that may hold parameters. A `Condition` is a statement about those,
+and a `Point` is a value for each. A `Walk` evaluates a rule at the states that it reaches, and
+raises `RefutedError` at one where it gives no probabilities.
 """
 
 from __future__ import annotations
@@ -12,6 +18,7 @@ from typing import NamedTuple, TypeAlias
 from ...arithmetic.conditions import Condition, both, either, negation, nonnegative, nonzero
 from ...arithmetic.substitution import Point
 from ...arithmetic.values import ONE, ZERO, Undefined, Value
+from ...caching import cached
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import Eppf
 from ...candidates.rules import Rule, Weights
@@ -37,6 +44,7 @@ class Chance(NamedTuple):
     reached: Condition = True
 
     def differs_from(self, other: Chance, tolerance: float | None) -> Condition:
+        """Say at which parameter values the two probabilities differ."""
         if tolerance:
             return not agree(self.value, other.value, tolerance)
         if self == other:
@@ -52,6 +60,8 @@ NEVER = Chance(ZERO, False)
 
 
 class _Node(NamedTuple):
+    """A partition that a rule may reach: its state, its probability, and where it is reached."""
+
     state: Composition
     value: Value
     path: PathCondition
@@ -61,9 +71,8 @@ class Chances:
     """The probability of each set partition, by its labels. A rule seats the items in order."""
 
     def __init__(self, candidate: Candidate) -> None:
-        self.candidate, self._signs = candidate, dict[Condition, None]()
-        self._nodes: dict[Labels, _Node | None] = {}
-        self._weights: dict[Labels, Weights | None] = {}
+        self.candidate = candidate
+        self._signs = dict[Condition, None]()
         self.walk = Walk(candidate) if isinstance(candidate, Rule) else None
 
     def __getitem__(self, labels: Labels) -> Chance:
@@ -82,24 +91,28 @@ class Chances:
         return self.walk.parameter_range.validity() if self.walk else both(*self._signs)
 
     def _node(self, walk: Walk, labels: Labels) -> _Node | None:
+        """Seat the last item after the others, or give None if that has probability 0."""
         if len(labels) == 1:
             return _Node(self.candidate.state((1,)), ONE, ALWAYS)
-        earlier, seat = labels[:-1], labels[-1]
-        if earlier not in self._nodes:
-            parent = self._nodes[earlier] = self._node(walk, earlier)
-            self._weights[earlier] = parent and walk.weights(parent.state, parent.path)
-        parent, weights = self._nodes[earlier], self._weights[earlier]
-        if (
-            not parent
-            or not weights
-            or (path := walk.onward(parent.path, weights.values[seat])) is None
-        ):
+        parent, weights = self._parent(walk, labels[:-1])
+        if not parent or not weights:
+            return None
+        seat = labels[-1]
+        path = walk.onward(parent.path, weights.values[seat])
+        if path is None:
             return None
         step = weights.values[seat] / weights.total
         return _Node(grow(parent.state, seat), parent.value * step, path)
 
+    @cached
+    def _parent(self, walk: Walk, labels: Labels) -> tuple[_Node | None, Weights | None]:
+        """Give a partition's node and the rule's weights there, which all its children share."""
+        node = self._node(walk, labels)
+        return node, node and walk.weights(node.state, node.path)
+
 
 def _value(eppf: Candidate, sizes: Composition) -> tuple[Value, Condition]:
+    """Give an EPPF's value and where it is defined, or refute the EPPF if it has none."""
     assert isinstance(eppf, Eppf)
     try:
         return eppf.value(sizes)
@@ -121,10 +134,14 @@ def asymmetry(
     tolerance: float | None,
     point_where: Callable[[Condition], Point | None],
 ) -> tuple[Point, list[SetPartition]] | None:
-    """Find two set partitions that relabelling within the groups joins, whose chances differ."""
+    """Find two set partitions whose chances differ, though one is the other relabelled.
 
-    def test(pair: tuple[Labels, Labels]) -> tuple[Point, list[SetPartition]] | None:
-        differ = law[pair[0]].differs_from(law.get(pair[1], NEVER), tolerance)
+    Items are moved only within their `groups`. `point_where` finds parameter values in range.
+    """
+
+    def test(pair: list[Labels]) -> tuple[Point, list[SetPartition]] | None:
+        labels, moved = pair
+        differ = law[labels].differs_from(law.get(moved, NEVER), tolerance)
         point = None if differ is False else point_where(differ)
         return None if point is None else (point, [*map(SetPartition.from_labels, sorted(pair))])
 
@@ -133,7 +150,8 @@ def asymmetry(
 
 def _relabelled(
     law: Mapping[Labels, Chance], groups: Sequence[Sequence[int]]
-) -> Iterator[tuple[Labels, Labels]]:
+) -> Iterator[list[Labels]]:
+    """Pair each partition with its images under each group's swap and cycle."""
     cycles = [x[-2:] for x in groups if len(x) > 1] + [x for x in groups if len(x) > 2]
     for cycle in cycles:
         order = list(range(sum(map(len, groups))))
@@ -141,22 +159,26 @@ def _relabelled(
             order[item - 1] = image - 1
         for labels in law:
             names: dict[int, int] = {}
-            yield labels, tuple([names.setdefault(labels[i], len(names)) for i in order])
+            # The blocks are numbered afresh, in their new order of appearance.
+            yield [labels, tuple([names.setdefault(labels[i], len(names)) for i in order])]
 
 
 class Definition1(Enumeration):
     """A rule that reads the whole history, one n at a time."""
 
-    least_search, most_listed = 8, MAX_N_BY_HISTORY
+    least_search = 8
+    most_listed = MAX_N_BY_HISTORY
 
     def __init__(self, rule: Rule) -> None:
         super().__init__(rule, None)
-        self.rule, self.n, self._chances = rule, 1, Chances(rule)
+        self.n = 1
+        self._chances = Chances(rule)
         assert self._chances.walk
         self.parameter_range = self._chances.walk.parameter_range
-        self._law: dict[Labels, Chance] = {(0,): Chance(ONE)}
+        self._law: dict[Labels, Chance] = {(0,): Chance(ONE)}  # of n items, without the 0s
 
     def next_shapes(self) -> list[Shape]:
+        """List none: this check goes by set partitions, and `cost` counts those."""
         return []
 
     def cost(self, shapes: list[Shape]) -> int:
@@ -173,10 +195,12 @@ class Definition1(Enumeration):
             improper: Counterexample = error.verdict.findings.counterexample
             return improper
         items = range(1, self.n + 2)
-        found = asymmetry(self._law, [items], self.rule.tolerance, self.parameter_range.point_where)
+        found = asymmetry(
+            self._law, [items], self.candidate.tolerance, self.parameter_range.point_where
+        )
         if found is None:
             return None
         point, pair = found
         return unequal(
-            "symmetry", point, pair[1].sizes, *(seating(self.rule, point, x) for x in pair)
+            "symmetry", point, pair[1].sizes, *(seating(self.candidate, point, x) for x in pair)
         )

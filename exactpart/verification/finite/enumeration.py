@@ -1,4 +1,14 @@
-"""What the finite checks share: they go up one n at a time, and count their work."""
+"""What the finite checks share: they go up one n at a time, and count their work.
+
+A state is a composition: the sizes of the blocks, in order of appearance. Its shape is the same
+sizes in decreasing order. An `Enumeration` knows that every condition holds for up to `n` items, at
+every parameter value in range, and `examine` extends that to n + 1 or gives a counterexample. So
+the first counterexample has the fewest items possible. The conditions are those of lemma8.py for a
+rule, of consistency.py for an EPPF, and of definition1.py for a rule that reads the whole history.
+
+`ParameterRange` answers the questions about parameters: is there a value in range at which this
+state is reached and that condition fails?
+"""
 
 from __future__ import annotations
 
@@ -16,6 +26,9 @@ from ...errors import UndecidedError
 from .parameter_range import ParameterRange
 from .workers import arrangement_count
 
+ONE_BLOCK = "one block for ever"
+SINGLETONS = "only singletons"
+
 _QUESTION = 5  # the work of a question to the solver, in states
 
 T = TypeVar("T")
@@ -26,7 +39,9 @@ class Enumeration(ABC):
     least_search = 12  # items, when no n is given
 
     def __init__(self, candidate: Candidate, executor: Executor | None) -> None:
-        self.parameter_range, self.executor = ParameterRange(candidate), executor
+        self.candidate = candidate
+        self.parameter_range = ParameterRange(candidate)
+        self.executor = executor  # of the workers that share the shapes, if any
         self.n = 0  # every condition holds for up to this many items
         self.work = 0  # the states evaluated so far
 
@@ -45,12 +60,11 @@ class Enumeration(ABC):
     @property
     def most_listed(self) -> int:
         """The most items whose states can all be listed, by shape or by composition."""
-        return 70 if self.parameter_range.candidate.symmetric else 28
+        return 70 if self.candidate.symmetric else 28
 
     def cost(self, shapes: list[Shape]) -> int:
         """Count the states that n + 1 items take."""
-        symmetric = self.parameter_range.candidate.symmetric
-        return len(shapes) if symmetric else sum(map(arrangement_count, shapes))
+        return len(shapes) if self.candidate.symmetric else sum(map(arrangement_count, shapes))
 
     def advance(
         self, n: float, budget: float, progress: Callable[[int], None] | None = None
@@ -59,13 +73,9 @@ class Enumeration(ABC):
         while self.n < n:
             shapes = self.next_shapes()
             cost = self.cost(shapes)
-            if (
-                self.work
-                + cost
-                + self.parameter_range.work
-                + _QUESTION * self.parameter_range.region.questions
-                > budget
-            ):
+            questions = self.parameter_range.region.questions
+            spent = self.work + self.parameter_range.work + _QUESTION * questions
+            if spent + cost > budget:
                 break
             self.work += cost
             if counterexample := self.examine(shapes):
@@ -76,7 +86,11 @@ class Enumeration(ABC):
         return None
 
     def degeneracy(self) -> str | None:
-        """Say how the partition is trivial, if it is at every value in range."""
+        """Say how the partition is trivial, if it is at every value in range.
+
+        By exchangeability, if the second item surely joins the first then so does every item, and
+        if it never does then no two items share a block.
+        """
         if self.n < 2:
             return None
         try:
@@ -84,24 +98,27 @@ class Enumeration(ABC):
             if self.parameter_range.point_where(both(joins, opens)) is not None:
                 return None
             if self.parameter_range.point_where(opens) is None:
-                return "one block for ever"
+                return ONE_BLOCK
             if self.parameter_range.point_where(joins) is None:
-                return "only singletons"
+                return SINGLETONS
         except UndecidedError:
             return None
         return "one block for ever or only singletons"
 
 
 def first_found(items: Iterable[T], test: Callable[[T], R | None]) -> R | None:
-    """Give the first finding. A doubt about one item stands only if no other item settles it."""
+    """Give the first result of the test that is not None.
+
+    A test that cannot be decided is passed over, since a failure at another item settles the
+    matter. If there is no such failure, its `UndecidedError` is raised after all.
+    """
     doubt = None
     for item in items:
         try:
             if (found := test(item)) is not None:
                 return found
         except UndecidedError as error:
-            doubt = doubt or error
-            error.__traceback__ = None
+            doubt = doubt or error.with_traceback(None)
     if doubt:
         raise doubt
     return None

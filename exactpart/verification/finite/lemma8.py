@@ -1,21 +1,30 @@
 """Lemma 8 for a rule, one n at a time.
 
-For n items we ask, at every reachable state c:
+A state c is a composition: the sizes of its k blocks, in order of appearance. Its shape is the same
+sizes in decreasing order, |c| is their sum, and c + j has one more item in block j, where j = k + 1
+opens a block. The rule gives that seat the probability p_j(c): its weight over the total. A state
+is reached if some path to it has positive probability. The lemma says that, if fewer items are
+exchangeable, then n items are if and only if these hold at every state that is reached:
 
     probability   for |c| = n - 1: the weights are defined and non-negative, with a positive total;
     balance       for |c| = n - 2: p_i(c) p_j(c + i) = p_j(c) p_i(c + j), for i, j in 1..k + 1;
     symmetry      for |c| = n - 1: permuting the blocks permutes the probabilities.
 
 Once n - 1 items are exchangeable, all paths to a shape are equally likely. So one path tells where
-it is reached, and one composition stands for the rest unless symmetry fails.
+it is reached, and one composition stands for the rest. The exceptions are the compositions whose
+weights are not plainly those of their shape, rearranged: only they can break symmetry.
+
+Weights may hold parameters. A `PathCondition` says at which parameter values a state is reached, a
+`Point` is one such value, and a `Fault` is a state and a point at which there are no probabilities.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor
+from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...arithmetic.conditions import Condition, both, nonzero
 from ...arithmetic.substitution import Point, at, condition_at
@@ -31,7 +40,7 @@ from ...combinatorics import Composition, Shape, arrangements, children_of, grow
 from ...combinatorics.sizes import in_order
 from ..balance import Route, Weight, balanced_in_floats, imbalance
 from .enumeration import Enumeration, first_found
-from .orbits import OrbitValues, agree, by_size, rule_on_orbit
+from .orbits import agree, by_size, rule_on_orbit
 from .parameter_range import ALWAYS, Fault, PathCondition
 from .workers import on_each_orbit
 
@@ -47,21 +56,29 @@ class StateWeights(NamedTuple):
     path: PathCondition
 
     def route(self, first: int, child: StateWeights | None, second: int) -> Route:
+        """Give the weights that matter if one item takes the seat `first`, and the next `second`."""
         return self.weights[first], (child.weights[second], child.total) if child else None
 
 
 class Lemma8(Enumeration):
+    """The enumeration of a rule. A level is the reached states with one number of items."""
+
     def __init__(self, rule: Rule, executor: Executor | None = None) -> None:
         super().__init__(rule, executor)
-        self.rule, self.n = rule, 1
-        self._weights: dict[Value, Weight] = {}
-        self._balanced: set[tuple[Route, Route]] = set()
+        self.rule = rule
+        self.n = 1
+        self._weights: dict[object, Weight] = {}  # one object for each value
+        self._balanced: set[tuple[Route, Route]] = set()  # equations that are known to hold
         self._levels: dict[int, dict[Shape, StateWeights]] = {}
         self._exceptions: dict[Composition, StateWeights | None] = {}  # at the last level
         self._paths: dict[Shape, PathCondition] = {(1,): ALWAYS}
 
     def next_shapes(self) -> list[Shape]:
-        """Each shape has one parent here: itself, less an item of its last block."""
+        """List the shapes of `self.n` items that may be reached, and record where each is.
+
+        Each shape is made from one parent: itself, less an item of its last block. So a parent may
+        open a block, or add to its last block if the sizes stay in decreasing order.
+        """
         if self.n > 1:
             self._paths = {}
             for shape, state in self._levels[self.n - 1].items():
@@ -78,13 +95,26 @@ class Lemma8(Enumeration):
         return weights[1].value, weights[0].value
 
     def examine(self, shapes: list[Shape]) -> Counterexample | None:
+        """Test the conditions for `self.n` + 1 items: probability, then balance, then symmetry.
+
+        If symmetry holds, balance need only be tested for each shape and each two sizes. If it
+        fails, a failure of balance is still the one to report, and every composition is tried.
+        """
         orbits = on_each_orbit(rule_on_orbit, self.rule, shapes, self.executor)
         self.parameter_range.refresh()
         level = self._levels[self.n] = {}
         self._exceptions = {}
         if self.n > 3 and isinstance(self.rule, FormulaRule):
             del self._levels[self.n - 2]  # a function is not called twice, so its values are kept
-        states = [x for shape, orbit in zip(shapes, orbits) for x in self._keep(shape, orbit)]
+        states = []
+        for shape, orbit in zip(shapes, orbits):
+            state = self._state(orbit.own, shape, partial(by_size, shape))
+            if state:
+                level[shape] = state
+            states.append((shape, state))
+            for sizes, weights in orbit.others.items():
+                self._exceptions[sizes] = self._state(weights, shape, lambda x: dict(enumerate(x)))
+                states.append((sizes, self._exceptions[sizes]))
         fault = first_found(states, self._signs) or self.parameter_range.close()
         if self.rule.normalised and not fault:
             fault = first_found(states, self._sum)
@@ -95,22 +125,12 @@ class Lemma8(Enumeration):
         if asymmetry:
             compositions = (sizes for shape in parents for sizes in arrangements(shape))
             return first_found(compositions, self._balance_by_position) or asymmetry
-        return first_found(parents, lambda shape: self._balance_by_size(shape, level))
-
-    def _keep(
-        self, shape: Shape, orbit: OrbitValues[Weights]
-    ) -> Iterator[tuple[Composition, StateWeights | None]]:
-        state = self._state(orbit.own, shape, lambda values: by_size(shape, values))
-        if state:
-            self._levels[self.n][shape] = state
-        yield shape, state
-        for sizes, weights in orbit.others.items():
-            self._exceptions[sizes] = self._state(weights, shape, lambda x: dict(enumerate(x)))
-            yield sizes, self._exceptions[sizes]
+        return first_found(parents, self._balance_by_size)
 
     def _state(
         self, weights: Weights | Undefined, shape: Shape, index: Callable[..., dict[int, Value]]
     ) -> StateWeights | None:
+        """Key the weights by size or by position, as `index` does. Undefined weights give None."""
         if isinstance(weights, Undefined):
             return None
         indexed = {key: self._weight(w) for key, w in index(weights.values).items()}
@@ -119,13 +139,14 @@ class Lemma8(Enumeration):
         )
 
     def _weight(self, value: Value) -> Weight:
-        key: Any = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
+        key = value if isinstance(value, Symbolic) else (value.p, value.q)  # quicker to hash
         weight = self._weights.get(key)
         if weight is None:
             weight = self._weights[key] = Weight(value, self.parameter_range.settle)
         return weight
 
     def _by_position(self, sizes: Composition) -> StateWeights | None:
+        """Give the weights at any composition: its own if it is an exception, or its shape's."""
         if sizes in self._exceptions:
             return self._exceptions[sizes]
         state = self._levels[sum(sizes)].get(shape_of(sizes))
@@ -141,15 +162,16 @@ class Lemma8(Enumeration):
         def weights(sizes: Composition) -> Weights:
             state = self._by_position(sizes)
             if state is None or not condition_at(state.defined_if, point):
-                raise Undefined("a step that has no value")
+                raise Undefined
             values = [at(w.value, point) for w in state.weights.values()]
             return Weights(values, at(state.total.value, point))
 
         return weights
 
-    # Condition 1
+    # Probability
 
     def _signs(self, item: tuple[Composition, StateWeights | None]) -> Fault | None:
+        """Require weights that are defined and >= 0, with a positive total, where it is reached."""
         sizes, state = item
         if state is None:
             return self.parameter_range.require(sizes, self._paths[shape_of(sizes)], False)
@@ -160,6 +182,7 @@ class Lemma8(Enumeration):
         return self.parameter_range.require(sizes, state.path, both(defined_if, *signs))
 
     def _sum(self, item: tuple[Composition, StateWeights | None]) -> Fault | None:
+        """Require a total of 1, of a rule whose weights are claimed to be probabilities."""
         sizes, state = item
         return (
             self.parameter_range.require_sum(sizes, state.path, state.total.value)
@@ -167,13 +190,12 @@ class Lemma8(Enumeration):
             else None
         )
 
-    # Condition 2
+    # Balance
 
-    def _balance_by_size(
-        self, shape: Shape, level: dict[Shape, StateWeights]
-    ) -> Counterexample | None:
+    def _balance_by_size(self, shape: Shape) -> Counterexample | None:
         """Two blocks of one size balance by symmetry, so take one block of each size."""
         state = self._levels[self.n - 1][shape]
+        level = self._levels[self.n]
         seats = [((*shape, 0)[j], j, level.get(child)) for child, j, _ in children_of(shape)]
         return self._balance(shape, state, seats)
 
@@ -190,7 +212,11 @@ class Lemma8(Enumeration):
         state: StateWeights,
         seats: list[tuple[int, int, StateWeights | None]],
     ) -> Counterexample | None:
-        """Each seat is the key of its weight, its position, and the state that it leads to."""
+        """Test balance for each two seats at a state.
+
+        Each seat is the key of its weight, its position, and the state that it leads to, or None if
+        that is never reached. Many states share an equation, which is then tested once.
+        """
         for (a, i, after_i), (b, j, after_j) in combinations(seats, 2):
             routes = state.route(a, after_i, b), state.route(b, after_j, a)
             if routes in self._balanced:
@@ -206,19 +232,21 @@ class Lemma8(Enumeration):
                 return unbalanced(self._at(point), point, sizes, i, j)
         return None
 
-    # Condition 3
+    # Symmetry
 
     def _symmetry(self, sizes: Composition) -> Counterexample | None:
+        """Compare each probability at an exception with that of a block of its size at the shape."""
         shape = shape_of(sizes)
-        state, model = self._exceptions[sizes], self._levels[self.n].get(shape)
-        if state is None or model is None:
+        state = self._exceptions[sizes]
+        usual = self._levels[self.n].get(shape)
+        if state is None or usual is None:
             return None
         for j, size in enumerate((*sizes, 0)):
-            here = state.weights[j].value * model.total.value
-            there = model.weights[size].value * state.total.value
+            here = state.weights[j].value * usual.total.value
+            there = usual.weights[size].value * state.total.value
             point: Point | None
             if tolerance := self.rule.tolerance:
-                scale = model.total.value * state.total.value
+                scale = usual.total.value * state.total.value
                 point = None if agree(here, there, tolerance, scale) else {}
             else:
                 point = self.parameter_range.point_where(nonzero(here - there), state.path)

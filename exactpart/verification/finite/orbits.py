@@ -1,18 +1,28 @@
 """Evaluate a candidate at every composition of a shape, once, and keep only what is news.
 
-That is the values at the shape itself, and at each composition whose values are not a plain
-rearrangement of them. So memory follows the number of shapes, and shapes can go to workers.
+A shape is a list of block sizes in decreasing order, and its orbit is the compositions that
+rearrange it: (2, 1) and (1, 2). An exchangeable model treats them all alike. So we keep the values
+at the shape itself, and at each composition whose values are not plainly a rearrangement of them.
+Nothing is refuted here. The caller judges what is kept, so it is always safe to keep too much.
+Memory follows the number of shapes, and shapes can go to workers.
+
+A formula that cannot read the order of the blocks is `symmetric`, and is evaluated at the shape
+alone. A user's Python function is called at every composition. `Undefined` is kept in place of a
+value where a formula has none.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from math import isclose
 from typing import Any, Generic, TypeVar
 
+from flint import fmpq
+
 from ...arithmetic.enclosures import sign, within
-from ...arithmetic.values import ONE, Symbolic, Undefined, Value, rational
+from ...arithmetic.values import ONE, Undefined, Value, rational
 from ...candidates.eppfs import Eppf
 from ...candidates.python_functions import FunctionEppf, FunctionRule
 from ...candidates.rules import Rule, Weights
@@ -24,11 +34,14 @@ T = TypeVar("T")
 
 @dataclass
 class OrbitValues(Generic[T]):
+    """The value at the shape, and at the compositions that may disagree with it."""
+
     own: T | Undefined
     others: dict[Composition, T | Undefined] = field(default_factory=dict)
 
 
 def attempt(evaluate: Callable[[Composition], T], sizes: Composition) -> T | Undefined:
+    """Give the value at a state, or the `Undefined` that says why there is none."""
     try:
         return evaluate(sizes)
     except Undefined as fault:
@@ -41,6 +54,7 @@ def by_size(sizes: Composition, values: Iterable[T]) -> dict[int, T]:
 
 
 def rule_on_orbit(rule: Rule, shape: Shape) -> OrbitValues[Weights]:
+    """Give a rule's weights on the orbit of a shape."""
     if isinstance(rule, FunctionRule):
         return _function_rule_on_orbit(rule, shape)
     orbit = OrbitValues(own := attempt(rule.weights, shape))
@@ -57,18 +71,19 @@ def _function_rule_on_orbit(rule: FunctionRule, shape: Shape) -> OrbitValues[Wei
     entries = rule.listed(rule.call(shape), shape)
     orbit = OrbitValues(own := rule.read(entries, shape))
     expected = by_size(shape, entries).__getitem__
+    # Even at the shape itself, two blocks of one size may have different weights.
     regular = _rearranges(rule, own, shape, own, shape)
     if not regular:
         orbit.others[shape] = own
     in_floats = regular and all(isinstance(x, float | int) for x in entries) and rule.tolerance
-    margin, new, call = (rule.tolerance or 0) / 8, expected(0), rule.call
+    margin = (rule.tolerance or 0) / 8  # well inside the tolerance, so that it hides no failure
+    new = expected(0)
+    call = rule.call
 
-    def close(x: Any, y: float) -> bool:
+    def close(x: object, y: float) -> bool:
         return isinstance(x, float | int) and isclose(x, y, rel_tol=margin)
 
-    others = arrangements(shape)
-    next(others)
-    for sizes in others:
+    for sizes in islice(arrangements(shape), 1, None):  # the first is the shape
         result = call(sizes)
         if type(result) is not list or len(result) != len(entries):
             result = rule.listed(result, sizes)
@@ -92,9 +107,10 @@ def _rearranges(
     expected = list(map(by_size(shape, own.values).__getitem__, (*sizes, 0)))
     if list(weights.values) == expected and weights.total == own.total:
         return True
-    if any(isinstance(x, Symbolic) for x in (*weights.values, *expected, own.total)):
+    # They may yet be proportional, which is plain only for rational weights of the right sign.
+    if not all(isinstance(x, fmpq) and x >= 0 for x in (*weights.values, *expected, own.total)):
         return False
-    if min(*weights.values, *expected) < 0 or min(weights.total, own.total) <= 0:
+    if own.total == 0 or sign(weights.total) <= 0:
         return False
     if rule.normalised and not within(weights.total, ONE, rule.tolerance):
         return False
@@ -110,6 +126,7 @@ def agree(x: Value, y: Value, tolerance: float | None, scale: Value = ONE) -> bo
 
 
 def eppf_on_orbit(eppf: Eppf, shape: Shape) -> OrbitValues[Result]:
+    """Give an EPPF's values on the orbit of a shape, each with the condition for it to be defined."""
     if isinstance(eppf, FunctionEppf):
         return _function_eppf_on_orbit(eppf, shape)
     orbit = OrbitValues(own := attempt(eppf.value, shape))
@@ -120,13 +137,12 @@ def eppf_on_orbit(eppf: Eppf, shape: Shape) -> OrbitValues[Result]:
 
 
 def _function_eppf_on_orbit(eppf: FunctionEppf, shape: Shape) -> OrbitValues[Result]:
+    """Compare results as they come, and read as numbers only those that seem to differ."""
     expected = eppf.call(shape)
     orbit = OrbitValues(eppf.read(expected, shape))
     margin = (eppf.tolerance or 0) / 8 if isinstance(expected, float) else None
     kind: Any = type(expected) if isinstance(expected, Hashable) else None  # a list may be reused
-    others = arrangements(shape)
-    next(others)
-    for sizes in others:
+    for sizes in islice(arrangements(shape), 1, None):  # the first is the shape
         result = eppf.call(sizes)
         if type(result) is kind and (
             result == expected or (margin and isclose(result, expected, rel_tol=margin))

@@ -1,9 +1,19 @@
 """The parameter values that a verdict speaks of, and which states each of them reaches.
 
-A parameter that `where` mentions ranges over all that `where` allows, so a negative weight at any
-such value is a failure. The others are free: they range over the values at which every weight so
-far is defined and non-negative. That fails only if, for some value of the mentioned parameters,
-no value of the free ones will do.
+A parameter that the user's range, `where`, mentions ranges over all that `where` allows, so a
+negative weight at any such value is a failure. The others are free: they range over the values at
+which every weight so far is defined and non-negative. That fails only if, for some value of the
+mentioned parameters, no value of the free ones will do. In weights(n_j, a - b) with b > 0, the
+parameter a is free, and the choice a = b + 1 suits every b.
+
+So a sign that is asked of the mentioned parameters alone is tested at once. One that involves a
+free parameter is recorded as a limit, "where this state is reached, this must hold", and `close`
+makes sure that the limits can all be met. Choices of free values are guesses, but nothing rests on
+a guess: each is tested against the limits.
+
+A `Condition` is a statement about the parameters, and a `Point` gives each a value. A `Region` is
+the values that meet a condition. Its `point` gives an exact one, or None if it is proved that there
+is none, and else raises `Undecidable`.
 
 A state is reached where each weight on a path to it is positive. A `PathCondition` is that set of
 conditions, as the bits of an int.
@@ -13,12 +23,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import cache
+from itertools import islice, takewhile
 from typing import NamedTuple, TypeAlias
 
 from ...arithmetic.conditions import (
     Condition,
-    Relation,
     both,
     conjuncts,
     has_total_atoms,
@@ -48,9 +58,10 @@ from ...formulas.printing import plain
 PathCondition: TypeAlias = int
 ALWAYS: PathCondition = 0
 
-_ROUNDS_OF_CHOICES = 8
-_LIKELY_CHOICES = 60
-_LIMITS_SOLVED, _LIMITS_PER_STATE = 3, 5
+_ROUNDS_OF_CHOICES = 8  # after which `close` is undecided
+_LIKELY_CHOICES = 60  # simple values of the free parameters that are tried for a proof
+_LIMITS_SOLVED = 3  # for a free parameter, to make a guess
+_LIMITS_PER_STATE = 5  # testing so many limits counts as the work of one state
 
 
 class Fault(NamedTuple):
@@ -61,6 +72,8 @@ class Fault(NamedTuple):
 
 
 class _Limit(NamedTuple):
+    """A bound on the free parameters: where `path` holds, the state is reached and needs `needed`."""
+
     state: Composition
     path: Condition
     needed: Condition
@@ -72,24 +85,26 @@ class FreeValues:
     def __init__(self, values: Point) -> None:
         self.values = values
         self.known_to_meet = 0  # how many of the limits it meets, whatever the other parameters
-        self._results: dict[Relation, Condition] = {}
+        self._at_values = cache(lambda part: condition_at(part, values))
 
     def apply(self, condition: Condition) -> Condition:
-        return rewrite(condition, self._one)
+        """Put these values into a condition."""
+        return rewrite(condition, self._at_values)
 
-    def _one(self, part: Relation) -> Condition:
-        if part not in self._results:
-            self._results[part] = condition_at(part, self.values)
-        return self._results[part]
+    def meets(self, limit: _Limit) -> Condition:
+        """Say for which values of the other parameters a limit is met."""
+        return implies(self.apply(limit.path), self.apply(limit.needed))
 
 
 class ParameterRange:
+    """The range of one candidate, as far as the states that have been met determine it."""
+
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
         self._stated = candidate.stated_range
         self.region = candidate.region()
-        self._bits: dict[Condition, int] = {}
-        self._required: dict[Condition, list[PathCondition]] = {}
+        self._bits: dict[Condition, int] = {}  # the place of each step in a `PathCondition`
+        self._required: dict[Condition, list[PathCondition]] = {}  # where each has been asked for
         self._limits: list[_Limit] = []
         self._choices: list[FreeValues] = []
         self.work = 0  # in states, like an enumeration's
@@ -97,7 +112,8 @@ class ParameterRange:
     def refresh(self) -> None:
         """Take in the assumptions on any symbols that a function has newly returned."""
         if self.candidate.stated_range != self._stated:
-            self._stated, self.region = self.candidate.stated_range, self.candidate.region()
+            self._stated = self.candidate.stated_range
+            self.region = self.candidate.region()
             self.example()  # the range is still not empty
 
     def settle(self, condition: Condition) -> Condition:
@@ -115,13 +131,14 @@ class ParameterRange:
         return path if step is True else path | 1 << self._bits.setdefault(step, len(self._bits))
 
     def reached(self, path: PathCondition) -> Condition:
+        """Write out the condition for a path to have positive probability."""
         return both(*(step for step, bit in self._bits.items() if path >> bit & 1))
 
     def require(self, state: Composition, path: PathCondition, needed: Condition) -> Fault | None:
         """Ask that a condition hold wherever the state is reached."""
         for part in conjuncts(needed):
             earlier = self._required.setdefault(part, [])
-            if any(wider & path == wider for wider in earlier):
+            if any(wider & path == wider for wider in earlier):  # it took fewer steps for granted
                 continue
             earlier.append(path)
             reached = self.reached(path)
@@ -163,7 +180,8 @@ class ParameterRange:
                 names=free
             )
             if values is None:
-                return self._first_fault(self._completed(given))
+                point = self._completed(given)
+                return Fault(self._limits[self._limits_met(point)].state, point)
             guesses = [*generalisations(values, given), *self._solved_for_free(values)]
             self._keep_choices([*map(FreeValues, guesses), *self._choices])
         raise Undecidable(self.validity())
@@ -191,6 +209,7 @@ class ParameterRange:
         self._choices = sorted(useful, key=lambda choice: not self._plainly_suits(choice))
 
     def _plainly_suits(self, choice: FreeValues) -> bool:
+        """Say whether a choice meets every limit throughout `where`, reached or not."""
         for limit in self._limits[choice.known_to_meet :]:
             if self.settle(choice.apply(limit.needed)) is not True:
                 return False
@@ -198,12 +217,8 @@ class ParameterRange:
         return True
 
     def _valid_at(self, choice: FreeValues) -> Condition:
-        return both(*(implies(choice.apply(x.path), choice.apply(x.needed)) for x in self._limits))
-
-    def _first_fault(self, point: Point) -> Fault:
-        choice = FreeValues(point)
-        faults = (x for x in self._limits if choice.apply(x.path) and not choice.apply(x.needed))
-        return Fault(next(faults).state, point)
+        """Say for which values of the other parameters a choice meets all the limits."""
+        return both(*map(choice.meets, self._limits))
 
     def _completed(self, given: Point) -> Point:
         """Add the free values that go furthest before they fail, to show a fault at its own n."""
@@ -217,9 +232,10 @@ class ParameterRange:
         return {name: best[name] for name in self.candidate.parameters}
 
     def _limits_met(self, point: Point) -> int:
+        """Count the limits that a point meets, before the first that it breaks."""
         choice = FreeValues(point)
         met = (choice.apply(x.needed) or not choice.apply(x.path) for x in self._limits)
-        return next((i for i, ok in enumerate(met) if not ok), len(self._limits))
+        return len(list(takewhile(bool, met)))
 
     def validity(self) -> Condition:
         """Give the condition on the free parameters that the states so far impose."""
@@ -227,7 +243,8 @@ class ParameterRange:
 
     def likely_choices(self) -> Iterator[Point]:
         """List values of the free parameters that may stay valid for every n."""
-        example, free = self.example(), list(self.candidate.free_parameters)
+        example = self.example()
+        free = list(self.candidate.free_parameters)
         given = {name: x for name, x in example.items() if name not in free}
         yield from (choice.values for choice in self._choices[: 1 + 2 * len(given)])
         for values in islice(self.region.simple_points(free), _LIKELY_CHOICES):
@@ -241,11 +258,17 @@ class ParameterRange:
             raise InputError(f'No parameter value meets where="{plain(self._stated)}".')
         return self._completed(point)
 
+    def example_with(self, choice: Point) -> Point:
+        """Give such a point with these free values, which may be formulas in the others."""
+        example = self.example()
+        return {**example, **{name: at(x, example) for name, x in choice.items()}}
+
     def point_where(self, failure: Condition, path: PathCondition = ALWAYS) -> Point | None:
         """Find any values in range at which a state is reached and `failure` holds."""
         if self.region.simplify(failure) is False:
             return None
-        conditions, example = both(failure, self.reached(path)), self.example()
+        conditions = both(failure, self.reached(path))
+        example = self.example()
         if condition_at(conditions, example) is True:
             return example
         try:
@@ -257,7 +280,10 @@ class ParameterRange:
 
 
 def generalisations(values: Point, given: Point) -> Iterator[Point]:
-    """Guess how free values that suit `given` might follow the mentioned parameters."""
+    """Guess how free values that suit `given` might follow the mentioned parameters.
+
+    They may stay as they are, or move with one of those by a fixed difference or a fixed ratio.
+    """
     yield values
     for name, x in given.items():
         yield {free: y + symbol(name) - x for free, y in values.items()}

@@ -1,11 +1,22 @@
-"""Follow a rule from state to state, making sure at each that it gives probabilities."""
+"""Follow a rule from state to state, making sure at each that it gives probabilities.
+
+A state is a list of block sizes, and a rule gives a weight to each block and to a new one. It owes
+probabilities, which is to say weights that are defined and >= 0 with a positive total, only at the
+states that it reaches. Nothing here assumes that the rule is exchangeable.
+
+With parameters, a state may be reached at some of their values only. A `PathCondition` is the set
+of weights that must be positive for that, as the bits of an int, and `ALWAYS` is the empty set.
+`ParameterRange.require` looks for a value in range at which a state is reached and a condition
+fails there, and `close` makes sure that the free parameters have some value left.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...arithmetic.conditions import both, nonnegative, positive
 from ...arithmetic.values import ZERO, Undefined, Value
+from ...candidates.candidate import Candidate
 from ...candidates.rules import Rule, Weights
 from ...certificates.counterexamples import no_probability_vector
 from ...combinatorics import Composition, grow
@@ -15,20 +26,22 @@ from ..verdict import refutation
 from .orbits import attempt
 from .parameter_range import ALWAYS, Fault, ParameterRange, PathCondition
 
-MAX_STATES = 5_000_000
-MAX_N_BY_HISTORY = 11
-MAX_DETOURS = 200_000
+MAX_STATES = 5_000_000  # in a walk to every state
+MAX_N_BY_HISTORY = 11  # which has 678,570 set partitions
+MAX_DETOURS = 200_000  # states that are tried, in a search for a path to one
 
 
 class Walk:
     """Evaluates a rule at reachable states, and raises `RefutedError` where it is improper."""
 
     def __init__(self, rule: Rule) -> None:
-        self.rule, self.parameter_range = rule, ParameterRange(rule)
+        self.rule = rule
+        self.parameter_range = ParameterRange(rule)
 
     def weights(self, sizes: Composition, path: PathCondition) -> Weights | None:
         """Give the weights, or None if no parameter value in range reaches the state after all."""
-        weights, parameter_range = attempt(self.rule.weights, sizes), self.parameter_range
+        weights = attempt(self.rule.weights, sizes)
+        parameter_range = self.parameter_range
         parameter_range.refresh()
         if isinstance(weights, Undefined):
             self._refuse(parameter_range.require(sizes, path, False) or parameter_range.close())
@@ -47,15 +60,18 @@ class Walk:
         return None if step is False else self.parameter_range.further(path, step)
 
     def _refuse(self, fault: Fault | None) -> None:
+        """Raise with the counterexample, if there is a fault."""
         if fault:
-            rule, (state, point) = self.rule, fault
+            rule = self.rule
+            (state, point) = fault
             found = no_probability_vector(rule, rule.at(point).weights, point, state)
             raise refutation(rule, found).as_error()
 
 
 def checked_steps(rule: Rule, labels: Sequence[int]) -> list[Value]:
     """Give the probability of each item's seat, from the second on. Stop after a 0."""
-    walk, steps = Walk(rule), list[Value]()
+    walk = Walk(rule)
+    steps = list[Value]()
     sizes = rule.state((1,))
     path: PathCondition | None = ALWAYS
     for label in labels[1:]:
@@ -63,7 +79,8 @@ def checked_steps(rule: Rule, labels: Sequence[int]) -> list[Value]:
         if path is None or weights is None:
             return [*steps, ZERO]
         steps.append(weights.values[label] / weights.total)
-        sizes, path = grow(sizes, label), walk.onward(path, weights.values[label])
+        sizes = grow(sizes, label)
+        path = walk.onward(path, weights.values[label])
     return steps
 
 
@@ -73,7 +90,8 @@ def walk_everywhere(rule: Rule, n: int, start: Composition = (1,)) -> None:
     Without exchangeability the paths to a state may be open at different parameter values, so a
     state keeps the condition of each.
     """
-    walk, states = Walk(rule), 0
+    walk = Walk(rule)
+    states = 0
     if rule.reads_history:
         start = start if isinstance(start, History) else rule.state(start)
         if n - sum(start) >= MAX_N_BY_HISTORY:
@@ -90,24 +108,23 @@ def walk_everywhere(rule: Rule, n: int, start: Composition = (1,)) -> None:
             )
         children: dict[Composition, set[PathCondition]] = {}
         for sizes, paths in level.items():
-            for child, path in _children(walk, sizes, paths):
-                children.setdefault(child, set()).add(path)
+            for path in paths:
+                if weights := walk.weights(sizes, path):
+                    for j in distinct_seats(rule, sizes):
+                        if (onward := walk.onward(path, weights.values[j])) is not None:
+                            children.setdefault(grow(sizes, j), set()).add(onward)
         level = {sizes: _widest(paths) for sizes, paths in children.items()}
 
 
-def _children(
-    walk: Walk, sizes: Composition, paths: set[PathCondition]
-) -> Iterator[tuple[Composition, PathCondition]]:
-    symmetric = walk.rule.symmetric
-    seats = [*map(sizes.index, set(sizes)), len(sizes)] if symmetric else range(len(sizes) + 1)
-    for path in paths:
-        if weights := walk.weights(sizes, path):
-            for j in seats:
-                if (onward := walk.onward(path, weights.values[j])) is not None:
-                    yield grow(sizes, j), onward
+def distinct_seats(candidate: Candidate, sizes: Composition) -> Sequence[int]:
+    """List the next item's seats, from 0. If order plays no part, one block of each size does."""
+    if candidate.symmetric:
+        return [*map(sizes.index, dict.fromkeys(sizes)), len(sizes)]
+    return range(len(sizes) + 1)
 
 
 def _widest(paths: set[PathCondition]) -> set[PathCondition]:
+    """Drop each path that asks for all that another does and more: it reaches no new value."""
     return {r for r in paths if not any(s != r and s & r == s for s in paths)}
 
 
@@ -115,8 +132,11 @@ def weights_if_reached(rule: Rule, target: Composition, detours: bool) -> Weight
     """Give the weights at a state, or None if no path of positive probability leads to it.
 
     The first path tried fills the blocks in order. If the rule is exchangeable, that settles it.
+    With `detours`, the search goes on, depth first, through every state that fits inside the
+    target.
     """
-    walk, seen = Walk(rule), set[tuple[Composition, PathCondition]]()
+    walk = Walk(rule)
+    seen = set[tuple[Composition, PathCondition]]()
     waiting: list[tuple[Composition, PathCondition]] = [((1,), ALWAYS)]
     while waiting:
         sizes, path = waiting.pop()

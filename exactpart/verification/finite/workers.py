@@ -1,6 +1,9 @@
 """Share the shapes of one level among workers. Results come back in order, as if serial.
 
-The orbit of a shape is the set of compositions that arrange it. One worker visits a whole orbit.
+A shape is a list of block sizes in decreasing order, and its orbit is the set of compositions that
+rearrange it. Orbits can be evaluated apart from one another, so one worker visits a whole orbit.
+Workers only evaluate. All judging is done afterwards, in this process and in a fixed order, so the
+verdict does not depend on the number of workers.
 """
 
 from __future__ import annotations
@@ -92,7 +95,11 @@ def _start_worker() -> None:
 def on_each_orbit(
     survey: Callable[[C, Shape], T], candidate: C, shapes: list[Shape], executor: Executor | None
 ) -> list[T]:
-    """Give survey(candidate, shape) for each shape."""
+    """Give survey(candidate, shape) for each shape.
+
+    A model that is a Python function records, in its `readers`, the symbols and floats that it has
+    returned. What the workers' copies have recorded is added to ours.
+    """
     if executor is None:
         return [survey(candidate, shape) for shape in shapes]
     import cloudpickle
@@ -141,9 +148,11 @@ def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[_Chunk]:
     costs = [1 if candidate.symmetric else arrangement_count(shape) for shape in shapes]
     # A task costs something to send, and the last one leaves a worker idle: balance the two.
     target = isqrt(_SENDING * sum(costs))
-    start, cost = 0, 0
+    start = 0
+    cost = 0
     for end, own in enumerate(costs, 1):
         cost += own
         if cost >= target or end == len(shapes):
             yield _Chunk(tuple(shapes[start:end]), cost)
-            start, cost = end, 0
+            start = end
+            cost = 0

@@ -1,15 +1,24 @@
 """Every way in which a formula could break Lemma 8, as a condition on one generic state.
 
-The state has n items in k blocks. n_j and n_i are the sizes of two different blocks, and n_u and
-j speak of any block. If no reachable state meets any of these conditions, the lemma holds for
-every n. Symmetry needs no condition: the formulas do not use a block's position.
+The lemma says that a rule is exchangeable if, at each state c that it reaches, its weights give
+probabilities p_j(c), these ignore the order of the blocks, and they balance: p_i(c) p_j(c + i) =
+p_j(c) p_i(c + j). Here c + j is c with one more item in block j, which may be new.
+
+The generic state has n items in k blocks, all as symbols. n_j and n_i are the sizes of two
+different blocks, and n_u is that of any block. A seat is named by its block's size, with 0 for a
+new block. An `Obligation` is a condition on these symbols under which the lemma fails. If no
+reachable state meets any of them, the lemma holds for every n. Symmetry needs no condition: the
+formulas do not use a block's position.
+
+An EPPF in product form is treated as the rule whose probabilities are its ratios p(c + j)/p(c). Its
+`form` says where it is `defined`, where it is `regular`, so that it truly follows those ratios, and
+where its `support` may lie.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 from ...arithmetic.conditions import Condition, both, negation, nonzero, positive, zero
 from ...arithmetic.values import ONE, ZERO, Undefined, Value
@@ -19,27 +28,7 @@ from ...candidates.generic import N_I, N_J, N_U, BlockSymbols, GenericState, NoG
 from ...candidates.rules import FormulaRule
 from ...candidates.structure import structure_of
 from ..balance import Route, Weight, imbalance
-from .states import States
-
-
-@dataclass(frozen=True)
-class Obligation:
-    kind: str  # "sign", "sum", "balance", or "form": the argument itself breaks down
-    condition: Condition
-    two_blocks: bool = False
-    reachable_only: bool = True
-
-    @property
-    def lag(self) -> int:
-        """How many items more than the state's it takes to show the flaw."""
-        return 2 if self.kind == "balance" else 1
-
-
-class Identity(NamedTuple):
-    """The two sides of an equation of balance."""
-
-    left: Value
-    right: Value
+from .states import Obligation, States
 
 
 class GenericRule:
@@ -53,10 +42,8 @@ class GenericRule:
         state: GenericState | None = None,
     ) -> None:
         self.form = structure_of(candidate).ratios
-        rule = self.form.rule if self.form else structure_of(candidate).rewritten
-        if not isinstance(rule, FormulaRule) or not rule.symmetric:
-            raise NoGenericForm(_obstacle(candidate))
-        self.rule, self.state = rule, state or GenericState(BlockSymbols(rule.region().condition))
+        self.rule = rule = symmetric_rule(candidate)
+        self.state = state or GenericState(BlockSymbols(rule.region().condition))
         try:
             self.old, old_defined_if = rule.old_weight.at(self.state, N_J)
             self.new, new_defined_if = rule.new_weight.at(self.state)
@@ -89,6 +76,7 @@ class GenericRule:
 
     @cached_property
     def other_obligations(self) -> list[Obligation]:
+        """All but the signs. Block j must balance with a new block, and with another old one."""
         balance = [
             Obligation("balance", imbalance(*self._routes(other)), two_blocks=other != 0)
             for other in (ZERO, N_I)
@@ -107,36 +95,30 @@ class GenericRule:
             obligations.append(Obligation("sum", nonzero(self.total - ONE)))
         return obligations
 
-    def _routes(self, other: Value) -> list[Route]:
-        routes: list[Route] = []
+    def _steps(self, other: Value) -> Iterator[tuple[Value, Value, Value]]:
+        """For block j and another seat, in each order: w_first(c), w_second(c + first), its W."""
         for first, second in ((N_J, other), (other, N_J)):
             child = self.state.child(first)
-            values = (
-                self._weight(self.state, first),
-                self._weight(child, second),
-                self._total(child),
-            )
+            yield self._weight(self.state, first), self._weight(child, second), self._total(child)
+
+    def _routes(self, other: Value) -> Iterator[Route]:
+        for values in self._steps(other):
             step, next_step, total = (Weight(x, self.states.settle) for x in values)
-            routes.append((step, (next_step, total) if total.value != 0 else None))
-        if any(after is None for _, after in routes):
-            raise NoGenericForm
-        return routes
+            if total.value == 0:
+                raise NoGenericForm
+            yield step, (next_step, total)
 
-    def identities(self) -> list[Identity]:
-        """Give balance between an old block and a new one, then between two old ones."""
-        return [
-            Identity(
-                *(
-                    first.value / self.total * after[0].value / after[1].value
-                    for first, after in self._routes(other)
-                    if after
-                )
-            )
-            for other in (ZERO, N_I)
-        ]
+    def sides(self, other: Value) -> list[Value]:
+        """Give the two sides of balance between block j and a seat of the size `other`."""
+        return [step / self.total * later / total for step, later, total in self._steps(other)]
 
 
-def _obstacle(candidate: Candidate) -> Literal["function", "order", "ratios"]:
+def symmetric_rule(candidate: Candidate) -> FormulaRule:
+    """Give the rule in formulas that a candidate or its ratios are, or raise with the obstacle."""
+    structure = structure_of(candidate)
+    rule = structure.ratios.rule if structure.ratios else structure.rewritten
+    if isinstance(rule, FormulaRule) and rule.symmetric:
+        return rule
     if not isinstance(candidate, FormulaRule | FormulaEppf):
-        return "function"
-    return "ratios" if candidate.symmetric else "order"
+        raise NoGenericForm("function")
+    raise NoGenericForm("ratios" if candidate.symmetric else "order")

@@ -1,4 +1,15 @@
-"""Lemma 8 at real states, worked out exactly: to confirm the solver's hint, and to test a proof."""
+"""Lemma 8 at real states, worked out exactly: to confirm the solver's hint, and to test a proof.
+
+The prover reasons about a generic state, whose counts are symbols. Here every parameter has a
+value, a `Point`, and a state is a real shape: block sizes in decreasing order. Its children are the
+shapes with one more item. A rule must give probabilities at each state that it reaches, and two
+more items must be as likely to take two seats in one order as in the other, which is balance. An
+EPPF must be >= 0, and be the sum of its values at the children.
+
+These tests repeat what balance.py and the finite check do, on purpose. They share no code with the
+argument that they test, so a mistake in it is unlikely to be made twice. Whatever cannot be decided
+is passed over: it neither confirms a failure nor contradicts a proof.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +17,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
-from typing import Any
 
 from flint import fmpq
 
@@ -16,7 +26,7 @@ from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point
 from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, total
 from ...candidates.candidate import Candidate
-from ...candidates.eppfs import FormulaEppf
+from ...candidates.eppfs import Eppf, FormulaEppf
 from ...candidates.generic import Hook, N, NoGenericForm
 from ...candidates.rules import FormulaRule
 from ...certificates.counterexamples import (
@@ -27,16 +37,21 @@ from ...certificates.counterexamples import (
     unbalanced,
 )
 from ...combinatorics import Shape, children_of, shape_of
-from ...errors import LimitError, UndecidedError
+from ...errors import InternalError, LimitError, UndecidedError
 from ...formulas.evaluation import Formula, constants_in
 
 MAX_WITNESS = 1_100_000  # items in a witness, or blocks in a state
 _MAX_WALK = 1_000  # past it, ask the solver whether the path is open
-_FURTHEST_RULE, _FURTHEST_EPPF = 100_000, 3_000  # the largest constants that get a second opinion
+_FURTHEST_RULE = 100_000  # the largest constants that get a second opinion
+_FURTHEST_EPPF = 3_000  # the largest constants that get a second opinion
 
 
 def shapes_like(n: int, hint: Point) -> Iterator[Shape]:
-    """List a few shapes of n items: the extreme ones, and some that fit the hint."""
+    """List a few shapes of n items: the extreme ones, and some that fit the solver's hint.
+
+    A plan is some sizes to start with, and a number of blocks in all. The remaining items are
+    shared out in two ways: as unevenly as can be, and as evenly.
+    """
     k, *sizes = (_count(hint.get(name)) for name in ("k", "n_j", "n_i", "n_u"))
     given = [size for size in sizes if size]
     plans = [
@@ -48,7 +63,8 @@ def shapes_like(n: int, hint: Point) -> Iterator[Shape]:
     ]
     seen = set()
     for start, blocks in plans:
-        others, left = blocks - len(start), n - sum(start)
+        others = blocks - len(start)
+        left = n - sum(start)
         if not 0 <= others <= min(left, MAX_WITNESS) or (left and not others):
             continue
         size, larger = divmod(left, others or 1)
@@ -61,7 +77,8 @@ def shapes_like(n: int, hint: Point) -> Iterator[Shape]:
 
 
 def _count(x: Value | None) -> int:
-    return 0 if x is None or isinstance(x, Symbolic) else max(int(x), 0)
+    """Read a count from a hint, with 0 if it gives none."""
+    return max(int(x), 0) if isinstance(x, fmpq) else 0
 
 
 def failure_at(
@@ -95,21 +112,23 @@ def second_opinion(candidate: Candidate, point: Point, listed: int, holds_to: fl
     for shape in _hooks_at_constants(concrete, listed):
         with suppress(UndecidedError, LimitError):
             if _fails_at(concrete, shape, holds_to - sum(shape)):
-                raise RuntimeError(
+                raise InternalError(
                     f"The prover found no failure, but there is one at {sum(shape)} items in "
                     f"{len(shape)} blocks, the largest of size {shape[0]}, with {dict(point)}."
                 )
 
 
 def _hooks_at_constants(candidate: Candidate, listed: int) -> list[Shape]:
+    """List shapes with one large block and some singletons, where a formula may change its form."""
     furthest = _FURTHEST_RULE if isinstance(candidate, FormulaRule) else _FURTHEST_EPPF
     values = (x for formula in candidate.formulas.values() for x in constants_in(Formula(formula)))
-    constants = (int(abs(nearest_rational(x))) for x in values if isinstance(x, fmpq | Symbolic))
+    constants = (abs(int(nearest_rational(x))) for x in values if isinstance(x, fmpq | Symbolic))
     near = {c + side for c in constants if listed <= c + 2 <= furthest for side in (-2, -1, 0, 1)}
     # The constant may be meant for n, for a block's size or for k.
     return [
         (size, *[1] * singletons)
-        for m in sorted({listed + 3, *near} - {-2, -1, 0, 1})
+        for m in sorted({listed + 3, *near})
+        if m > 1
         for size, singletons in ((m, 0), (1, m - 1), (m - m // 2, m // 2), (m, 2), (3, m - 1))
     ]
 
@@ -123,11 +142,13 @@ def _fails_at(candidate: Candidate, shape: Shape, more_items: float) -> bool:
             more_items > 1 and _unbalanced_seats(candidate, shape) is not None
         )
         return fails and _is_reached(candidate, shape)
-    own, below = _probability(candidate, shape), _mass_of_children(candidate, shape)
+    assert isinstance(candidate, Eppf)
+    own = _probability(candidate, shape)
+    below = _mass_of_children(candidate, shape)
     return own is None or below is None or sign(own - below) != 0
 
 
-def _probability(eppf: Any, shape: Shape) -> Value | None:
+def _probability(eppf: Eppf, shape: Shape) -> Value | None:
     """Give p, or None if it is undefined or negative."""
     try:
         p = eppf.value(shape)[0]
@@ -136,7 +157,8 @@ def _probability(eppf: Any, shape: Shape) -> Value | None:
     return p if sign(p) >= 0 else None
 
 
-def _mass_of_children(eppf: Candidate, shape: Shape) -> Value | None:
+def _mass_of_children(eppf: Eppf, shape: Shape) -> Value | None:
+    """Give Σ_j p(c + j), or None if a term is undefined or negative."""
     terms = []
     for child, _, m in children_of(shape):
         if (p := _probability(eppf, child)) is None:
@@ -149,7 +171,8 @@ def mass_is_not_one(eppf: FormulaEppf, point: Point, shape: Shape) -> Counterexa
     """Show a state whose children's mass is not its own, given that none errs the other way."""
     with suppress(UndecidedError, LimitError):
         concrete = eppf.at(point)
-        own, below = _probability(concrete, shape), _mass_of_children(concrete, shape)
+        own = _probability(concrete, shape)
+        below = _mass_of_children(concrete, shape)
         if own is not None and below is not None and sign(own) and sign(below - own):
             return Counterexample(
                 sum(shape) + 1, "probability", point, cause=MassDrifts(shape, below / own)
@@ -184,14 +207,20 @@ def _unbalanced_seats(rule: FormulaRule, shape: Shape) -> tuple[int, int] | None
 
 
 def _is_reached(rule: FormulaRule, shape: Shape) -> bool:
-    """Unseat the items, the last first: what shuts off a state is most often a step near it."""
-    n, counts = sum(shape), Counter(shape)
+    """Say whether it is shown that a state has positive probability.
+
+    Walk back from it by removing items, the last first. A state has probability 0 if any step on
+    the way has. Such a step is usually among the last, so look there first.
+    """
+    n = sum(shape)
+    counts = Counter(shape)
     for step, size in enumerate(m for last in reversed(shape) for m in range(last, 0, -1)):
         if step == n - 1 or (step == _MAX_WALK and _is_open_ray(rule, shape)):
             return True
         counts[size] -= 1
-        counts[size - 1] += size > 1
-        counts = +counts
+        if size > 1:
+            counts[size - 1] += 1
+        counts = +counts  # without the sizes that no block has
         try:
             weights, whole, _ = rule.weights_by_size(counts)
         except Undefined:

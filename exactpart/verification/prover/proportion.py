@@ -1,19 +1,28 @@
-"""Two rules have one law if their weights are proportional at each state that they reach."""
+"""Two rules have one law if their weights are proportional at each state that they reach.
+
+The test is made at a generic state: n items in k blocks, two of which have the sizes n_j and n_i,
+all as symbols. Let the rules give those two blocks and a new one the weights (a_j, a_i, a_new) and
+(b_j, b_i, b_new). They are proportional if the minors a_j b_new - b_j a_new and a_j b_i - b_j a_i
+are 0 for every choice of blocks. The solver bounds from below the number of items at which one of
+the minors is not. That both rules give probabilities is for the caller to show.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import inf
 from typing import NamedTuple
 
-from ...arithmetic.conditions import Condition, both, nonzero, zero
+from ...arithmetic.conditions import Condition, nonzero, zero
 from ...arithmetic.substitution import Point
+from ...arithmetic.values import Value
 from ...candidates.candidate import Candidate
-from ...candidates.generic import N_I, N
+from ...candidates.generic import N_I, N_J, GenericState, N
+from ...candidates.rules import FormulaRule
 from ...certificates.certificate import ByTheorem, Theorem
 from ...display.report import Row
 from ...display.sentences import prose
 from .obligations import GenericRule
+from .states import Obligation
 
 PROPORTIONAL = Theorem(
     "their weights",
@@ -42,25 +51,28 @@ def proportion(
     """Go on from `known` items. `exchangeable` says that the first is, as far as the horizon."""
     a = GenericRule(first, given, exchangeable)
     b = GenericRule(second, given, exchangeable=False, state=a.state)
-    other_a, other_b = (x.rule.old_weight.at(a.state, N_I)[0] for x in (a, b))
-    ways = [
-        (nonzero(a.old * b.new - b.old * a.new), False, True),
-        (nonzero(a.old * other_b - b.old * other_a), True, True),
-        *(
-            (x.condition, False, False)
-            for y in (a, b)
-            for x in y.form_obligations
-            if x.kind == "form"
-        ),
+    with_new, with_other = minors(*(generic_weights(x.rule, a.state) for x in (a, b)))
+    flaws = [
+        Obligation("difference", nonzero(with_new)),
+        Obligation("difference", nonzero(with_other), two_blocks=True),
+        *(x for x in a.form_obligations + b.form_obligations if x.kind == "form"),
     ]
-    bounds = [a.states.least_n(way, known, horizon, *kind) for way, *kind in ways]
-    least, hints = min(bounds), []
-    for bound, (way, *kind) in zip(bounds, ways):
-        if bound == least < inf:
-            region = a.states.region(both(way, zero(N - int(least))), *kind)
-            hints.append(region.guess(region.condition) or {})
+    n, suspects = a.states.least_n(flaws, known, horizon)
+    regions = (a.states.region(flaw, zero(N + 1 - int(n))) for flaw in suspects)
+    hints = [region.guess(region.condition) or {} for region in regions]
     rows = [
         Row(label, prose("block $j$ weighs {}, and a new block {}", x.rule.old, x.rule.new))
         for label, x in (("In one", a), ("In the other", b))
     ]
-    return Proportion(least + 1, hints, ByTheorem(PROPORTIONAL, rows))
+    return Proportion(n, hints, ByTheorem(PROPORTIONAL, rows))
+
+
+def generic_weights(rule: FormulaRule, state: GenericState) -> list[Value]:
+    """Give the weights of block j, of block i and of a new block."""
+    old = (rule.old_weight.at(state, size)[0] for size in (N_J, N_I))
+    return [*old, rule.new_weight.at(state)[0]]
+
+
+def minors(first: list[Value], second: list[Value]) -> list[Value]:
+    """Give the two minors of such weights: with the new block, and with block i."""
+    return [first[0] * second[seat] - second[0] * first[seat] for seat in (2, 1)]

@@ -1,17 +1,26 @@
 """What is known of a reachable generic state, and the least n at which one meets a condition.
 
-The proof is an induction: a state of n items is examined once n items are known to be
-exchangeable. Then every order of seating reaches it, so every part of it is reachable too. That
-gives the invariants. For instance, k blocks occur only if a new block has positive weight beside
-i singletons, for each i < k.
+A generic state has n items in k blocks, where n and k are symbols. So are n_j and n_i, the sizes of
+two different blocks, and n_u and j, the size and position of any block. A sum or a product over the
+blocks gets a symbol of its own. A flaw of a rule is then a `Condition` on these symbols and the
+parameters, and the solver (z3) is asked whether anything meets it. It is told only things that are
+true of every real state. So if it finds nothing there is nothing, while what it finds is just a
+hint. `Region.guess` gives None in the first case, and a point, or {} if it cannot tell, in the
+second.
+
+The proof is an induction: a state of n items is examined once n items are known to be exchangeable.
+Then every order of seating reaches it, so every part of it is reachable too. That gives the
+invariants. For instance, k blocks occur only if a new block has positive weight beside i
+singletons, for each i < k. Such parts are hooks: `Hook(m, s)` is one block of m items beside s
+singletons.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from math import inf
-from typing import Any
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -49,15 +58,44 @@ from ...errors import UndecidedError
 from ...formulas.evaluation import Formula
 
 _SPARE = symbol("spare{}")  # n - k - (n_j - 1), the items that neither open a block nor are in j
-_FURTHEST = 10**18
-_REFINEMENTS, _SCAN = 4, 300
+_FURTHEST = 10**18  # items, past which no bound is sought
+_REFINEMENTS = 4  # invariants that may be learnt from the solver's hints, for one condition
+_SCAN = 300  # blocks, among which a hint is searched for one that cannot have been opened
+
+
+class Obligation(NamedTuple):
+    """A flaw that a proof has to rule out: a generic state that meets `condition`."""
+
+    kind: str  # "sign", "sum", "balance", "difference", or "form": the argument itself breaks down
+    condition: Condition
+    two_blocks: bool = False  # it speaks of n_i as well as n_j
+    reachable_only: bool = True  # it is harmless at a state of probability 0
+
+    @property
+    def lag(self) -> int:
+        """How many items more than the state's it takes to show the flaw."""
+        return 2 if self.kind == "balance" else 1
+
+
+class LeastN(NamedTuple):
+    """No flaw shows in fewer than `n` items. These may show in exactly n."""
+
+    n: float
+    obligations: tuple[Obligation, ...] = ()
 
 
 class States:
+    """The states that a rule may reach, at the parameter values in its range that meet `given`.
+
+    `exchangeable` says whether the induction may be used.
+    """
+
     def __init__(
         self, rule: FormulaRule, symbols: BlockSymbols, given: Condition, exchangeable: bool
     ) -> None:
-        self.rule, self.symbols, self.exchangeable = rule, symbols, exchangeable
+        self.rule = rule
+        self.symbols = symbols
+        self.exchangeable = exchangeable
         self.parameters = Region(given, within=rule.region())
         self._box = Region(both(COUNTS_ARE_POSITIVE, nonnegative(_SPARE)), within=self.parameters)
         self.facts: list[Condition] = []  # true of every state
@@ -77,6 +115,7 @@ class States:
         return plain if isinstance(plain, bool) else condition
 
     def _signs_of_sums(self, by_solver: bool = False) -> Iterator[Condition]:
+        """A sum or a product over the blocks has any sign that all its terms have."""
         for known in (self.symbols.sums, self.symbols.products, self.symbols.whole_sums):
             for term, whole in known.items():
                 signs = (positive, zero, nonnegative)
@@ -84,13 +123,14 @@ class States:
                 yield test(whole) if test else True
 
     def _always(self, condition: Condition, by_solver: bool) -> bool:
+        """Say whether a condition on n_u is shown to hold for every block."""
         return self._box.simplify(condition) is True or (
             by_solver and self._box.excludes(integer(N_U), negation(condition))
         )
 
     def facts_about_sum(self, term: Value, whole: Value) -> Iterator[Condition]:
         """Tie a sum to the blocks in hand: it is one term if k = 1, and at least any term >= 0."""
-        if "j" not in term.parameters:
+        if "j" not in parameters_of(term):
             yield implies(zero(K - 1), zero(whole - at(term, {"n_u": N})))
             if self._always(nonnegative(term), by_solver=True):
                 yield from (nonnegative(whole - at(term, {"n_u": size})) for size in (N_J, N_U))
@@ -112,7 +152,13 @@ class States:
             yield from map(nonzero, self.symbols.products.values())
 
     def _invariants(self, two_blocks: bool) -> Iterator[Condition]:
-        old, new = self.rule.old_weight, self.rule.new_weight
+        """List what holds at every state that is reached.
+
+        Without exchangeability, a weight that reads only k, or only n_j, was still positive at each
+        smaller value of that count, since counts grow by steps of 1.
+        """
+        old = self.rule.old_weight
+        new = self.rule.new_weight
         yield both(self.support, not two_blocks or condition_at(self.support, {"n_j": N_I}))
         if self.exchangeable or (new.reads <= {"k"} and not new.reads_blocks):
             for i in self.openings:
@@ -137,20 +183,22 @@ class States:
         except (Undefined, NoGenericForm, UndecidedError):
             return True
 
-    def region(
-        self, condition: Condition, two_blocks: bool = False, reachable: bool = True
-    ) -> Region:
-        """Give the states and parameter values that meet a condition, and maybe some more."""
+    def region(self, flaw: Obligation, *more: Condition) -> Region:
+        """Give the states and parameter values with a flaw that meet `more`, and maybe others."""
+        condition = both(flaw.condition, *more)
         invariants = [
-            x for x in self._invariants(two_blocks) if reachable and not self._is_plain(x)
+            x
+            for x in self._invariants(flaw.two_blocks)
+            if flaw.reachable_only and not self._is_plain(x)
         ]
         names = parameters_of(condition)
+        # Facts about symbols that the condition does not hold would only slow the solver.
         facts = [
             x
             for x in self.facts
             if parameters_of(x) - {"n", "k", "n_j"} <= names | set(self.rule.parameters)
         ]
-        known = both(*self._shape(names, two_blocks), *invariants, *facts)
+        known = both(*self._shape(names, flaw.two_blocks), *invariants, *facts)
         return Region(both(condition, known), within=self.parameters)
 
     def _is_plain(self, invariant: Condition) -> bool:
@@ -160,32 +208,39 @@ class States:
             self.settle(condition_at(invariant, dict.fromkeys(shifted, ONE))) is True
         )
 
-    def may_meet(self, condition: Condition, two_blocks: bool, reachable: bool) -> bool:
-        if self.settle(condition) is False:
+    def may_meet(self, flaw: Obligation) -> bool:
+        """Say False if it is proved that no state has the flaw."""
+        if self.settle(flaw.condition) is False:
             return False
-        region = self.region(condition, two_blocks, reachable)
+        region = self.region(flaw)
         return region.guess(region.condition) is not None
 
-    def least_n(
-        self,
-        condition: Condition,
-        low: int,
-        high: float,
-        two_blocks: bool = False,
-        reachable: bool = True,
-    ) -> float:
-        """Bound from below the n >= low at which a state meets the condition; inf if none does.
+    def least_n(self, flaws: Iterable[Obligation], known: int, horizon: float) -> LeastN:
+        """Bound from below the number of items, past `known`, that it takes to show a flaw.
 
-        The search stops at `high`.
+        The bound is inf if there is no flaw. It is not refined beyond `horizon`.
         """
-        if self.settle(condition) is False:
+        best = LeastN(inf)
+        for flaw in flaws:
+            low = max(known + 1 - flaw.lag, 1)
+            high = min(horizon, best.n) + 1 - flaw.lag
+            n = flaw.lag + self._least_state(flaw, low, high)
+            if n < best.n:
+                best = LeastN(n, (flaw,))
+            elif n == best.n < inf:
+                best = LeastN(n, (*best.obligations, flaw))
+        return best
+
+    def _least_state(self, flaw: Obligation, low: int, high: float) -> float:
+        """Bound from below the n >= low of a state with the flaw. The search stops at `high`."""
+        if self.settle(flaw.condition) is False:
             return inf
         for _ in range(_REFINEMENTS):
-            region = self.region(both(condition, nonnegative(N - low)), two_blocks, reachable)
+            region = self.region(flaw, nonnegative(N - low))
             guess = region.guess(region.condition)
             if guess is None:
                 return inf
-            if not (reachable and self._learn_from(guess)):
+            if not (flaw.reachable_only and self._learn_from(guess)):
                 break
         return least(region, N, low, high, guess)
 
@@ -204,35 +259,32 @@ class States:
 def least(
     region: Region, variable: Value, low: int, high: float, guess: Point | None = None
 ) -> int:
-    """Bound an integer variable from below in a region, by bisection. It is at least `low`."""
-    (name,) = variable.parameters
+    """Bound an integer variable from below in a region, by bisection. It is at least `low`.
+
+    The bound rises only when the solver proves that nothing lies below, so it is always valid.
+    `guess` is a point of the region that the solver has already given.
+    """
+    (name,) = parameters_of(variable)
     high = int(min(high, _FURTHEST))
     if guess is None:
         guess = region.guess(region.condition) or {}
-    step = 1
-    seen: Any = guess.get(name)
+    seen = guess.get(name)
+    is_turn_of_seen = True
     while low < high:
-        met = isinstance(seen, fmpq) and seen <= high
-        if met:
+        if isinstance(seen, fmpq) and seen <= high:
             high = max(int(seen), low)
             if high == low:
                 break
-        # The solver's own value is often the least, so every other question is about that.
-        middle = (
-            high - 1
-            if met and step % 2
-            else (low + high - 1) // 2
-            if met
-            else min(2 * low, high - 1)
-        )
-        step += 1
+            # The solver's own value is often the least, so every other question is about that.
+            middle = high - 1 if is_turn_of_seen else (low + high - 1) // 2
+        else:
+            middle = min(2 * low, high - 1)
+        is_turn_of_seen = not is_turn_of_seen
         answer = region.guess(both(region.condition, nonnegative(middle - variable)))
         if answer is None:
             low = middle + 1
-        elif not answer:  # the solver cannot tell
+            continue
+        seen = answer.get(name)
+        if not isinstance(seen, fmpq) or seen > middle:  # the solver cannot tell
             break
-        else:
-            seen = answer[name]
-            if isinstance(seen, Symbolic) or seen > middle:
-                break
     return low

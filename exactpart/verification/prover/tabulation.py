@@ -1,8 +1,16 @@
 """Facts about the first stretch of a function of one count, for the solver, which lacks them.
 
-The solver knows min and floor, but neither log nor the sum over the blocks. So tabulate:
-floor(log(n_j)/6) is 0 up to n_j = 403, and the sum of min(n_u, 500) is n while no block is
-larger than 500.
+The prover asks a solver (z3) about a generic state, in which the counts are symbols: n items, k
+blocks, and the sizes n_j, n_i and n_u of some blocks. The solver knows min and floor, but neither
+log nor the sum over the blocks. So tabulate: floor(log(n_j)/6) is 0 up to n_j = 403, and the sum of
+min(n_u, 500) is n while no block is larger than 500.
+
+Each fact has the form "while the count is in this run, the function has this sign, or is this
+polynomial", and is checked exactly at every count of the run. So it is true of every state, and
+telling it to the solver can only sharpen its bound on the first failure.
+
+A `Value` is a quotient of polynomials in atoms. An `Atom` is a symbol, or a function such as log at
+some arguments, and `generator` gives it as a value.
 """
 
 from __future__ import annotations
@@ -31,14 +39,16 @@ from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import at, replace_atoms
 from ...arithmetic.values import Symbolic, Undefined, Value, generator, parameters_of, symbol
+from ...caching import cached
 from ...candidates.generic import N_U, K, N
 from ...errors import LimitError, UndecidedError
 from .states import States, least
 
 _COUNTS = ("n", "k", "n_j", "n_i", "n_u")
 _PIECEWISE = ("min", "max", "abs", "floor", "if")
-_STOPS = (Undefined, UndecidedError, LimitError)
-_RUNS, _SHORT_RUN, _MAX_DEGREE = 4, 10, 3
+_STOPS = (Undefined, UndecidedError, LimitError)  # a run ends where a value cannot be had
+_SHORT_RUN = 10  # no run is started past this count
+_MAX_DEGREE = 3  # of a summand's first piece
 
 
 class Tables:
@@ -46,7 +56,6 @@ class Tables:
 
     def __init__(self, furthest: float) -> None:
         self.furthest = int(furthest)
-        self._atoms: dict[tuple[Atom, int], Value] = {}
 
     def are_needed_for(self, conditions: list[Condition]) -> bool:
         return any(map(_is_beyond_the_solver, _parts(conditions)))
@@ -60,9 +69,10 @@ class Tables:
         return facts
 
     def facts_about_sums(self, states: States, conditions: list[Condition]) -> list[Condition]:
+        """State bounds on each sum over the blocks that occurs in the conditions."""
         facts: list[Condition] = []
         for term, whole in list(states.symbols.sums.items()):
-            if whole.parameters <= parameters_of(*conditions):
+            if parameters_of(whole) <= parameters_of(*conditions):
                 with suppress(*_STOPS):
                     facts += states.facts_about_sum(term, whole)
                     facts += filter(is_total, self._sum(states, term, whole))
@@ -71,7 +81,10 @@ class Tables:
     def _sum(self, states: States, term: Value, whole: Value) -> Iterator[Condition]:
         """While every block is within a summand's first, polynomial piece, so is the sum."""
         largest = N - K + 1
-        if term == N_U ** (m := int(term.numerator.total_degree())):  # convex in the sizes
+        if isinstance(term, fmpq):
+            return
+        # A sum of powers of the sizes is least for singletons, and greatest with one large block.
+        if term == N_U ** (m := int(term.numerator.total_degree())):
             yield both(nonnegative(whole - N), nonnegative(largest**m + K - 1 - whole))
         if term.parameters & {"j", "n", "k"} or all(a.kind == "parameter" for a in term.atoms):
             return
@@ -92,7 +105,11 @@ class Tables:
     def _runs(
         self, x: Value, run: Callable[[Value, int], tuple[int, Condition]]
     ) -> Iterator[Condition]:
-        count, start = symbol(*x.parameters), 1
+        """State the first runs of x. `run` gives the end of one from its start, and what holds on
+        it.
+        """
+        count = symbol(*parameters_of(x))
+        start = 1
         with suppress(*_STOPS):
             # A failure lies where the first long run ends, if anywhere, so stop after it.
             while start <= min(_SHORT_RUN, self.furthest):
@@ -101,14 +118,16 @@ class Tables:
                 start = end + 1
 
     def _sign(self, x: Value, start: int) -> tuple[int, Condition]:
+        """Find the run on which x keeps its sign."""
         side = sign(self._value(x, start))
         return self._end_of_run(x, start, side), positive(x * side) if side else zero(x)
 
     def _line(self, x: Value, start: int) -> tuple[int, Condition]:
+        """Find the run on which x keeps to the line through its first two values."""
         values = [self._value(x, start), self._value(x, start + 1)]
         if any(isinstance(y, Symbolic) for y in values):
             return self._sign(x, start)
-        gap = x - interpolate(values, symbol(*x.parameters), start)
+        gap = x - interpolate(values, symbol(*parameters_of(x)), start)
         return self._end_of_run(gap, start, 0), zero(gap)
 
     def _end_of_run(self, x: Value, start: int, side: int) -> int:
@@ -121,25 +140,26 @@ class Tables:
         return self.furthest
 
     def _value(self, x: Value, count: int) -> Value:
-        """Give x at a count. Its atoms, the slow part, recur in the other tables."""
+        """Give x at a count."""
+        if isinstance(x, fmpq):
+            return x
+        return replace_atoms(x, lambda atom: self._atom_at(atom, count))
 
-        def image(atom: Atom) -> Value:
-            if (atom, count) not in self._atoms:
-                self._atoms[atom, count] = at(generator(atom), dict.fromkeys(_COUNTS, fmpq(count)))
-            return self._atoms[atom, count]
-
-        return replace_atoms(x, image) if isinstance(x, Symbolic) else x
+    @cached
+    def _atom_at(self, atom: Atom, count: int) -> Value:
+        """Give an atom at a count. This is the slow part, and atoms recur in several tables."""
+        return at(generator(atom), dict.fromkeys(_COUNTS, fmpq(count)))
 
 
-def _parts(conditions: list[Condition]) -> list[Value]:
+def _parts(conditions: list[Condition]) -> list[Symbolic]:
     """List the factors of these conditions, and their piecewise atoms."""
     values = [part.value for condition in conditions for part in relations(condition)]
     factors = [factor for x in values for factor, _ in x.factors[1]]
     atoms = [generator(atom) for x in factors for atom in x.atoms if atom.kind in _PIECEWISE]
-    return list(dict.fromkeys(factors + atoms))
+    return [x for x in dict.fromkeys([*factors, *atoms]) if isinstance(x, Symbolic)]
 
 
-def _is_beyond_the_solver(x: Value) -> bool:
+def _is_beyond_the_solver(x: Symbolic) -> bool:
     """Say whether x is a function of one count alone, with an atom that z3 does not know."""
 
     def opaque(atom: Atom) -> bool:

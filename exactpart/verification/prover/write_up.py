@@ -1,4 +1,11 @@
-"""The certificate of a rule that has been proved by Lemma 8."""
+"""The certificate of a rule that Lemma 8 proves: what a reader, or Coq, needs to recheck it.
+
+Nothing is decided here. The prover has already worked at a generic state, of n items in k blocks,
+where n_j and n_i are the sizes of two blocks. This module writes down, as formulas, what it found:
+the weights of an old block and of a new one, their total, the signs that they need, and both sides
+of balance, p_i(c) p_j(c + i) = p_j(c) p_i(c + j), for an old block with a new one and with another
+old one. A sum over the blocks that has no closed form is given a name.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +14,9 @@ from itertools import count
 
 from ...arithmetic.conditions import conjuncts
 from ...arithmetic.substitution import Point
-from ...arithmetic.values import Value, parameters_of
+from ...arithmetic.values import ZERO, Value, parameters_of
 from ...candidates.candidate import Candidate
+from ...candidates.generic import N_I
 from ...candidates.structure import structure_of
 from ...certificates.certificate import (
     SAME_LAW,
@@ -24,10 +32,12 @@ from .obligations import GenericRule
 
 
 def write_proof(candidate: Candidate, example: Point) -> Certificate:
+    """Write the certificate. `example` is a value of the parameters that is in range."""
     if (rewritten := structure_of(candidate).rewritten) is not candidate:
         return ByTheorem(SAME_LAW, parts=[ProvedPart(rewritten, write_proof(rewritten, example))])
     generic = GenericRule(candidate)
-    one, other = generic.identities()
+    one = generic.sides(ZERO)
+    other = generic.sides(N_I)
     used = parameters_of(generic.total, generic.old, generic.new, *one, *other)
     names, sums = _block_symbols(generic, used, candidate.parameters)
 
@@ -68,7 +78,7 @@ def _block_symbols(
     for letter, binder, known in (("G", "sum", symbols.sums), ("P", "prod", symbols.products)):
         fresh = (Name(f"{letter}{i}") for i in count(1) if f"{letter}{i}" not in taken)
         for term, whole in known.items():
-            (name,) = whole.parameters
+            (name,) = parameters_of(whole)
             names[name] = short = next(fresh)
             if name in used:
                 body = substitute(formula_of(term), {**names, "n_u": Name("n_j")})
