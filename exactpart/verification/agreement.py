@@ -191,7 +191,7 @@ class _Comparison:
         return None
 
     def _require_laws(self, n: int) -> None:
-        """Raise if either candidate gives no probabilities to n items, once the first look is over."""
+        """Raise if either candidate is no law of n items, once the first look is over."""
         if n >= min(self.n or inf, _FIRST_LOOK):
             for verdict in self.verdicts:
                 if verdict.condition == "probability" and (verdict.n or 0) <= n:

@@ -109,7 +109,7 @@ class Checker:
         return max(self.search.n, self.attempt.holds_to)
 
     def decide(self, may_prove: bool, budget: float | None) -> Verdict:
-        """Take steps 1 to 4. An undecided sign in step 4 only ends that step, which was optional."""
+        """Take steps 1 to 4. An undecided sign in step 4 only ends that optional step."""
         doubts: list[Doubt] = []
         try:
             found = self._as_far_as_asked(may_prove, budget)

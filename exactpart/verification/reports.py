@@ -50,10 +50,9 @@ from ..display.sentences import (
     sentence,
 )
 from ..formulas.cases import without_excluded_cases
-from ..formulas.expression import EVERYWHERE, Call, Expression, Name, parts
+from ..formulas.expression import EVERYWHERE, Expression, Name, calls, parts
 from ..formulas.presentation import to_cell
 from .findings import Caveat, Doubt, Findings
-from ..formulas.expression import calls
 
 _MAX_STEPS_SHOWN = 9  # factors of a product, which is about what fits on a line
 _MAX_PARTS_OF_A_RANGE = 80  # nodes in a formula's tree: a longer range is left to `solve`
@@ -245,8 +244,6 @@ def doubt_line(doubt: Doubt) -> Line:
     """Say why a check went no further."""
     template = _DOUBTS.get(doubt.kind) or "There is no proof for all $n$: " + _OBSTACLES[doubt.kind]
     return prose(template, doubt.subject)
-
-
 
 
 def naming(family: Line, where: Expression) -> Line:

@@ -34,6 +34,7 @@ from ..certificates.citations import cited, identities_of
 from ..certificates.proof import Proof
 from ..display.report import Row
 from ..errors import InputError, UndecidedError
+from ..formulas.expression import calls
 from .findings import Doubt
 from .finite.consistency import Consistency
 from .finite.definition1 import Definition1
@@ -41,9 +42,7 @@ from .finite.enumeration import Enumeration
 from .finite.lemma8 import Lemma8
 from .prover import ProofAttempt, prove
 from .prover.probes import second_opinion
-from .reports import uses
 from .terms import by_terms
-from ..formulas.expression import calls
 
 
 def enumeration(candidate: Candidate, executor: Executor | None = None) -> Enumeration:

@@ -34,7 +34,7 @@ from ..display.report import Row
 from ..display.sentences import joined, prose
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Formula
-from ..formulas.expression import call, product_of
+from ..formulas.expression import call, calls, product_of
 from ..formulas.presentation import to_cell
 from ..formulas.writing import formula_of
 from .finite.consistency import Consistency
@@ -42,8 +42,6 @@ from .finite.enumeration import Enumeration
 from .prover import ProofAttempt
 from .prover.obligations import GenericRule
 from .prover.probes import second_opinion
-from .reports import uses
-from ..formulas.expression import calls
 
 # Proves each term, and joins the proofs by a theorem, with its premises: `routes.from_parts`.
 FromParts: TypeAlias = Callable[

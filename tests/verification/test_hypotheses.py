@@ -18,7 +18,7 @@ from exactpart.formulas.reading import read_formula
 from exactpart.models.model import candidate_of
 from exactpart.verification.prover.obligations import GenericRule
 from exactpart.verification.prover.probes import failure_at, shapes_like
-from exactpart.verification.prover.states import least
+from exactpart.verification.prover.states import Obligation, least
 from exactpart.verification.prover.tabulation import Tables
 
 SHAPES = [shape for n in range(1, 7) for shape in shapes(n)]
@@ -66,7 +66,9 @@ def test_each_state_that_an_exchangeable_rule_reaches_meets_the_hypotheses(
 ):
     model = ep.weights(old, new, where="m integer, m >= 1" if "m - k" in new else None)
     generic = GenericRule(candidate_of(model))
-    known = generic.states.region(about_every_symbol(generic), two_blocks).condition
+    known = generic.states.region(
+        Obligation("sign", about_every_symbol(generic), two_blocks)
+    ).condition
     for shape in SHAPES:
         reached = len(shape) <= most_blocks and shape[0] <= largest
         for point in points(generic, shape, two_blocks, m=fmpq(3)):
@@ -85,14 +87,15 @@ def test_each_state_that_an_exchangeable_rule_reaches_meets_the_hypotheses(
 )
 def test_without_exchangeability_a_state_is_not_ruled_out_by_its_parts(old, new, shape):
     generic = GenericRule(candidate_of(ep.weights(old, new)), exchangeable=False)
-    known = generic.states.region(True).condition
+    known = generic.states.region(Obligation("sign", True)).condition
     assert all(condition_at(known, point) is True for point in points(generic, shape))
 
 
 def test_a_flaw_of_form_is_looked_for_at_states_that_are_not_reached():
     states = GenericRule(candidate_of(ep.weights("n_j + 1", "2 - k"))).states
-    assert states.least_n(zero(K - 4), 1, inf) == inf
-    assert states.least_n(zero(K - 4), 1, inf, reachable=False) == 4
+    four_blocks = Obligation("form", zero(K - 4))
+    assert states.least_n([four_blocks], 1, inf).n == inf
+    assert states.least_n([four_blocks._replace(reachable_only=False)], 1, inf).n == 4 + 1
 
 
 @pytest.mark.parametrize(
@@ -118,8 +121,9 @@ def test_a_flaw_of_form_is_looked_for_at_states_that_are_not_reached():
 )
 def test_the_least_n_of_a_condition_is_that_of_a_real_state(condition, two_blocks, n):
     states = GenericRule(candidate_of(ep.weights("n_j", "1"))).states
-    assert states.least_n(condition, 1, inf, two_blocks) == n
-    assert states.may_meet(condition, two_blocks, True) == (n < inf)
+    flaw = Obligation("sign", condition, two_blocks)
+    assert states.least_n([flaw], 1, inf).n == n + flaw.lag
+    assert states.may_meet(flaw) == (n < inf)
 
 
 @pytest.mark.parametrize("smallest", [1, 2, 3, 4, 7, 8, 33])
@@ -183,7 +187,7 @@ def test_an_invariant_speaks_only_of_whole_numbers_of_blocks():
     generic = GenericRule(
         candidate_of(ep.weights("n_j*(k - m)^2", "(k - m)^2", where="m integer or m > 1"))
     )
-    known = generic.states.region(True).condition
+    known = generic.states.region(Obligation("sign", True)).condition
     assert all(condition_at(known, x) is True for x in points(generic, (1, 1, 1), m=fmpq(3, 2)))
 
 
@@ -228,5 +232,5 @@ def test_some_probe_fits_the_hint(hint, shape):
 def test_a_sum_of_positive_terms_and_a_product_are_known_not_to_vanish(scale):
     generic = GenericRule(candidate_of(ep.weights(f"n_j*{scale}", scale)))
     assert not generic.states.may_meet(
-        both(nonnegative(-generic.new), positive(N - 9)), False, False
+        Obligation("sign", both(nonnegative(-generic.new), positive(N - 9)), reachable_only=False)
     )

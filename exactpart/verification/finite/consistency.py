@@ -114,7 +114,7 @@ class Consistency(Enumeration):
         return rational(self.eppf.tolerance or 0) / class_size(sizes)
 
     def _differ(self, x: Value, y: Value, sizes: Composition | None = None) -> Point | None:
-        """Find parameter values at which two probabilities differ. With no parameters that is {}."""
+        """Find parameter values at which two probabilities differ, or give None."""
         if x - y == 0:
             return None
         if not self.eppf.tolerance:

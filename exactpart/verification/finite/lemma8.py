@@ -56,7 +56,7 @@ class StateWeights(NamedTuple):
     path: PathCondition
 
     def route(self, first: int, child: StateWeights | None, second: int) -> Route:
-        """Give the weights that matter if one item takes the seat `first`, and the next `second`."""
+        """Give the weights if one item takes the seat `first`, and the next `second`."""
         return self.weights[first], (child.weights[second], child.total) if child else None
 
 
@@ -235,7 +235,7 @@ class Lemma8(Enumeration):
     # Symmetry
 
     def _symmetry(self, sizes: Composition) -> Counterexample | None:
-        """Compare each probability at an exception with that of a block of its size at the shape."""
+        """Compare each probability at an exception with that of the same size at the shape."""
         shape = shape_of(sizes)
         state = self._exceptions[sizes]
         usual = self._levels[self.n].get(shape)

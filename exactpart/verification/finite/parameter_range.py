@@ -72,7 +72,7 @@ class Fault(NamedTuple):
 
 
 class _Limit(NamedTuple):
-    """A bound on the free parameters: where `path` holds, the state is reached and needs `needed`."""
+    """A bound on the free parameters: `needed` must hold wherever `path` does."""
 
     state: Composition
     path: Condition

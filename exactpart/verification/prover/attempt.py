@@ -158,7 +158,7 @@ class _Prover:
             yield from islice(kept, _CHOICES_TRIED)
 
     def prove(self) -> ProofAttempt:
-        """Bound the first flaw. If that settles nothing, tell the solver about sums and try again."""
+        """Bound the first flaw. If that settles nothing, add facts about sums and try again."""
         states = self.generic.states
         doubtful = [
             x.condition for x in self.obligations if states.settle(x.condition) is not False
