@@ -1,4 +1,16 @@
-"""A branch of the search: some parameters are formulas in the rest, which meet a condition."""
+"""A branch of the search: some parameters are formulas in the rest, which meet a condition.
+
+`solve` looks for the parameter values at which a model is exchangeable. It keeps sets of values,
+such as {b = a/2, a > 0}, and splits them by one equation after another. A `Branch` is one such set.
+It never changes: `assuming` and `assigning` give narrower ones.
+
+A `Value` is a rational, or a quotient of polynomials in atoms, and an `Atom` is a parameter or a
+function such as exp or min at some arguments. A `Condition` is True, False, or signs of values
+joined by `both` and `either`. The questions here are one-sided. True means that it is proved, by
+exact signs or by the solver z3, and False means only that it is not. So a value is never lost for
+want of an answer. Work is counted in terms of polynomials, never in seconds, so the result is the
+same on every machine.
+"""
 
 from __future__ import annotations
 
@@ -27,20 +39,20 @@ from ..arithmetic.values import (
     Symbolic,
     Undefined,
     Value,
+    atoms_of,
     generator,
+    has_parameters,
     parameters_of,
     product,
     symbol,
 )
+from ..caching import cached
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 
-ONE_BLOCK = "one block for ever"
-SINGLETONS = "only singletons"
-
 WORK = 120_000  # in terms of polynomials, for the proper solutions and for each degenerate kind
 _QUESTION = 100  # what a question to z3 counts for, beside its bulk
-_SIMPLE_POINTS = 12
+_SIMPLE_POINTS = 12  # that are tried before z3 is asked
 MAX_BULK = 160  # z3 does not always keep to its own budget, so larger questions are not put
 
 
@@ -65,7 +77,10 @@ class Budget:
 
 @dataclass(frozen=True)
 class Branch:
-    """
+    """The values at which each parameter in `values` is its formula, and `condition` holds.
+
+    Neither the formulas nor the condition hold a parameter that has been assigned.
+
     >>> from ..arithmetic.conditions import positive
     >>> from ..arithmetic.values import symbol
     >>> a, b = symbol("a"), symbol("b")
@@ -76,7 +91,7 @@ class Branch:
     budget: Budget
     condition: Condition = True
     values: Point = field(default_factory=dict)
-    degeneracy: str | None = None
+    degeneracy: str | None = None  # "one block for ever" or "only singletons", if it makes those
     states: tuple[Composition, ...] = ()  # those at which `check` has found fault
     rounds: int = 0  # how often it has
     guessed: bool = False  # the branch is a guess, inside one that could not be solved
@@ -86,12 +101,15 @@ class Branch:
         return Region(self.condition, within=self.budget.everywhere)
 
     def assuming(self, *conditions: Condition) -> Branch:
+        """Narrow the branch to the values that also meet these conditions."""
         return replace(self, condition=both(self.condition, *conditions))
 
     def only(self, *conditions: Condition) -> Branch:
+        """Put these conditions in place of the branch's own."""
         return replace(self, condition=both(*conditions))
 
     def assigning(self, name: str, x: Value) -> Branch:
+        """Narrow the branch to where a parameter equals x, and eliminate that parameter."""
         point = {name: x}
         self.budget.spend(size(x) * (1 + len(self.values) + len(conjuncts(self.condition))))
         try:
@@ -139,36 +157,30 @@ class Branch:
         """Give x in this branch, on the piece of each min, max, abs and if that it lies in."""
         x = at(x, self.values)
         self.budget.spend(size(x))
-        if isinstance(x, Symbolic) and any(map(pieces, x.atoms)):
+        if any(map(pieces, atoms_of(x))):
             return replace_atoms(x, self._piece)
         return x
 
     def condition_of(self, condition: Condition) -> Condition:
+        """Write a condition in the parameters that are left."""
         return condition_at(condition, self.values)
 
+    @cached
     def _piece(self, atom: Atom) -> Value:
-        if atom not in self._pieces:
-            self._pieces[atom] = generator(atom)
-            for test, piece in pieces(atom):
-                if self.implies(test):
-                    self._pieces[atom] = self.value(piece)
-                    break
-        return self._pieces[atom]
-
-    @cached_property
-    def _pieces(self) -> dict[Atom, Value]:
-        return {}
+        """Give the one case of the atom that holds throughout, or else the atom itself."""
+        for test, piece in pieces(atom):
+            if self.implies(test):
+                return self.value(piece)
+        return generator(atom)
 
     def contains(self, other: Branch) -> bool:
         """Say whether it is proved that every value in the other branch is in this one."""
         if self.degeneracy != other.degeneracy:
             return False
         try:
-            if any(
-                at(x, other.values) - other.values.get(name, symbol(name)) != 0
-                for name, x in self.values.items()
-            ):
-                return False
+            for name, x in self.values.items():
+                if at(x - symbol(name), other.values) != 0:
+                    return False
         except Undefined:
             return False
         return other.implies(other.condition_of(self.condition))
@@ -193,9 +205,13 @@ def pieces(atom: Atom) -> list[tuple[Condition, Value]]:
 
 
 def _square_root(x: Value) -> Value | None:
-    if not parameters_of(x) or x.factors[0] != 1 or any(e % 2 for _, e in x.factors[1]):
+    """Give a y with y² = x, if the factors of x show one."""
+    if not has_parameters(x):
         return None
-    return product(factor ** (e // 2) for factor, e in x.factors[1])
+    content, factors = x.factors
+    if content != 1 or any(e % 2 for _, e in factors):
+        return None
+    return product(factor ** (e // 2) for factor, e in factors)
 
 
 def size(x: Value) -> int:

@@ -1,4 +1,11 @@
-"""What to try when no equation can be solved alone."""
+"""What to try when no equation can be solved alone.
+
+The search for exchangeable parameter values holds a `Branch`, which is a set of values, and some
+`Equation`s, each of which says "this residual is 0, or else one of these weights is". A residual is
+a quotient of polynomials in atoms: parameters, and functions of them such as x^r. The first two
+functions here derive new equations that hold wherever the old ones do, so they lose no solution.
+The third only guesses, and the caller still records the branch as unsolved.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +24,7 @@ from ..arithmetic.values import (
     Symbolic,
     Undefined,
     Value,
+    atoms_of,
     generator,
     parameters_of,
     quotient,
@@ -29,8 +37,13 @@ _MAX_RESULTANT = 4_000  # the product of two polynomials' sizes and degrees
 
 
 def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | None:
-    """Derive r(r - 1) = 0, if x^r is to be linear on three equally spaced points of one sign."""
-    atoms = {x for e in equations for x in getattr(e.residual, "atoms", ()) if x.kind == "^"}
+    """Derive r(r - 1) = 0, if x^r is to be linear on three equally spaced points of one sign.
+
+    For any other r the function is strictly convex or concave on each side of 0, so its second
+    difference is not 0. The solver knows nothing of powers. It is told that fact, and that x^r is 0
+    only at x = 0, and must then find the equations impossible unless r is 0 or 1.
+    """
+    atoms = {x for e in equations for x in atoms_of(e.residual) if x.kind == "^"}
     powers = sorted(atoms, key=lambda atom: atom.name)
     for r in dict.fromkeys(atom.arguments[1] for atom in powers):
         points = [_with_monic_base(x) for x in powers if x.arguments[1] == r]
@@ -48,6 +61,7 @@ def by_convexity(equations: Sequence[Equation], branch: Branch) -> Equation | No
 
 
 def _with_monic_base(atom: Atom) -> tuple[Value, Value]:
+    """Give a point x and the value x^r, with x scaled so that the points can be compared."""
     base, r = atom.arguments
     scale = abs(base.numerator.leading_coefficient()) if isinstance(base, Symbolic) else ONE
     return base / scale, generator(atom) / power(scale, r)
@@ -56,10 +70,14 @@ def _with_monic_base(atom: Atom) -> tuple[Value, Value]:
 def by_elimination(equations: Sequence[Equation], branch: Branch) -> Iterator[Equation]:
     """List consequences of pairs of equations: a resultant is 0 wherever both polynomials are."""
     for one, other in combinations(equations, 2):
-        if not (isinstance(one.residual, Symbolic) and isinstance(other.residual, Symbolic)):
+        x = one.residual
+        y = other.residual
+        if not (isinstance(x, Symbolic) and isinstance(y, Symbolic)):
             continue
-        ring = join(one.residual.ring, other.residual.ring)
-        p, q = (ring.lift(e.residual.numerator, e.residual.ring) for e in (one, other))
+        ring = join(x.ring, y.ring)
+        p = ring.lift(x.numerator, x.ring)
+        q = ring.lift(y.numerator, y.ring)
+        # A common factor would make the resultant 0, so it becomes one more way out.
         common = p.gcd(q)
         p = p / common
         q = q / common

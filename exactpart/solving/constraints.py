@@ -1,16 +1,24 @@
 """What a state asks of the parameters: equations, and conditions on signs.
 
-For a rule these are the three parts of Lemma 8. They are owed only where the state is reached, so
-each equation carries the weights along a path to its state: if one of them is 0, nothing is owed.
-For an EPPF they are p(1) = 1, symmetry, the addition rule and p >= 0, which are always owed.
+A state c is a list of block sizes, and c + j has one more item in block j, which may be new. A rule
+gives that seat the weight w_j(c), and W(c) is the total. It is exchangeable if and only if, at each
+state that it reaches, the weights give probabilities, these ignore the order of the blocks, and two
+seats are as likely in one order as in the other (Lemma 8). These are owed only where the state is
+reached, so each equation carries the weights along a path to its state: if one of them is 0,
+nothing is owed.
+
+For an EPPF p the demands are p(1) = 1, symmetry, p(c) = Σ_j p(c + j) and p >= 0, which are always
+owed. Everything here is necessary for exchangeability, so imposing it loses no solution. A `Branch`
+is the set of parameter values in hand, in which some parameters are formulas in the rest.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..arithmetic.conditions import (
     Condition,
@@ -22,12 +30,13 @@ from ..arithmetic.conditions import (
     positive,
     zero,
 )
-from ..arithmetic.substitution import condition_at
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
+from ..caching import cached
 from ..candidates.eppfs import Eppf
 from ..candidates.rules import FormulaRule, Weights
 from ..combinatorics import Composition, compositions, grow, shape_of, shapes
 from ..combinatorics.sizes import in_order
+from ..verification.finite.walk import distinct_seats
 from .branch import Branch
 
 Formulas = FormulaRule | Eppf
@@ -45,66 +54,47 @@ class Equation(NamedTuple):
         return either(zero(self.residual), *map(zero, self.unless))
 
 
-class SymbolicValues:
-    """A candidate's values at each state, with every parameter a symbol. An EPPF's has one."""
+@cached
+def values_at(candidate: Formulas, sizes: Composition) -> Weights | None:
+    """Give a rule's weights with every parameter a symbol, or None if they are undefined.
 
-    def __init__(self, candidate: Formulas) -> None:
-        self.candidate = candidate
-        self._known: dict[Composition, Weights | None] = {}
+    An EPPF's value is given in the same form, as one weight that is also the total.
+    """
+    try:
+        if isinstance(candidate, FormulaRule):
+            return candidate.weights(sizes)
+        p, defined_if = candidate.value(sizes)
+        return Weights([p], p, defined_if)
+    except Undefined:
+        return None
 
-    def states(self, n: int) -> Iterator[Composition]:
-        return shapes(n) if self.candidate.symmetric else compositions(n)
 
-    def canonical(self, sizes: Composition) -> Composition:
-        return shape_of(sizes) if self.candidate.symmetric else sizes
-
-    def at(self, sizes: Composition) -> Weights | None:
-        """Give None where a formula is undefined."""
-        if sizes not in self._known:
-            try:
-                if isinstance(self.candidate, FormulaRule):
-                    self._known[sizes] = self.candidate.weights(sizes)
-                else:
-                    p, defined_if = self.candidate.value(sizes)
-                    self._known[sizes] = Weights([p], p, defined_if)
-            except Undefined:
-                self._known[sizes] = None
-        return self._known[sizes]
+def states_of(candidate: Formulas, n: int) -> Iterator[Composition]:
+    """List the states of n items. If order plays no part, one of each shape will do."""
+    return shapes(n) if candidate.symmetric else compositions(n)
 
 
 class Constraints(ABC):
     """The demands within one branch. `n` is the number of items that are to be seated."""
 
-    def __init__(self, table: SymbolicValues, branch: Branch, n: float) -> None:
-        self.table = table
+    def __init__(self, candidate: Formulas, branch: Branch, n: float) -> None:
+        self.candidate = candidate
         self.branch = branch
         self.n = n
-        self._known: dict[Composition, Weights | None] = {}
-        self._values: dict[Value, Value] = {}
+        self._in_branch = cache(branch.value)
 
+    @cached
     def at(self, sizes: Composition) -> Weights | None:
-        if sizes not in self._known:
-            self._known[sizes] = self._in_branch(self.table.at(sizes))
-        return self._known[sizes]
-
-    def _in_branch(self, given: Weights | None) -> Weights | None:
-        if (
-            given is None
-            or (defined_if := condition_at(given.defined_if, self.branch.values)) is False
-        ):
+        """Give the values at a state, or None if they are undefined throughout the branch."""
+        given = values_at(self.candidate, sizes)
+        if given is None or (defined_if := self.branch.condition_of(given.defined_if)) is False:
             return None
-        self.branch.budget.spend(1 + len(given.values) // 8)
+        self.branch.budget.spend(1 + len(given.values) // 8)  # since most weights recur
         try:
-            return Weights(
-                list(map(self._value, given.values)), self._value(given.total), defined_if
-            )
+            values = list(map(self._in_branch, given.values))
+            return Weights(values, self._in_branch(given.total), defined_if)
         except Undefined:
             return None
-
-    def _value(self, x: Value) -> Value:
-        if x not in self._values:
-            self._values[x] = self.branch.value(x)
-        return self._values[x]
 
     @abstractmethod
     def second_item(self) -> tuple[Value, Value] | None:
@@ -124,6 +114,8 @@ class Constraints(ABC):
 
 
 class RuleConstraints(Constraints):
+    """The demands of Lemma 8. `Equation(ONE, path)` says that a state must not be reached."""
+
     def second_item(self) -> tuple[Value, Value] | None:
         weights = self.at((1,))
         return weights and (weights.values[0], weights.values[1])
@@ -152,23 +144,17 @@ class RuleConstraints(Constraints):
         if weights is None or weights.total == 0:
             yield Equation(ONE, path)
             return
-        if getattr(self.table.candidate, "normalised", False):
+        if isinstance(self.candidate, FormulaRule) and self.candidate.normalised:
             yield Equation(weights.total - 1, path)
         yield from self._symmetry(sizes, weights, path)
         if sum(sizes) + 2 <= self.n:
-            for i, j in combinations(self._seats(sizes), 2):
+            for i, j in combinations(distinct_seats(self.candidate, sizes), 2):
                 yield from self._balance(sizes, weights, i, j, path)
-
-    def _seats(self, sizes: Composition) -> list[int]:
-        """Under a symmetric rule, one block of each size will do."""
-        if self.table.candidate.symmetric:
-            return [*map(sizes.index, dict.fromkeys(sizes)), len(sizes)]
-        return list(range(len(sizes) + 1))
 
     def _balance(
         self, sizes: Composition, weights: Weights, i: int, j: int, path: Path
     ) -> Iterator[Equation]:
-        """w_i(c) w_j(c + i) W(c + j) = w_j(c) w_i(c + j) W(c + i)"""
+        """Give w_i(c) w_j(c + i) W(c + j) = w_j(c) w_i(c + j) W(c + i), unless a step is shut."""
         routes = []
         for first, second in ((i, j), (j, i)):
             step = weights.values[first]
@@ -179,15 +165,14 @@ class RuleConstraints(Constraints):
                 yield Equation(ONE, (*path, step))
                 return
             else:
-                # Once block i has opened, "a new block" is one place further on.
-                later = after.values[-1 if second == len(sizes) else second]
-                routes.append((step * later, after.total))
+                routes.append((step * after.values[second], after.total))
                 path = (*path, step)
         (left, total_i), (right, total_j) = routes
         yield Equation(left * total_j - right * total_i, path)
 
     def _symmetry(self, sizes: Composition, weights: Weights, path: Path) -> Iterator[Equation]:
-        if self.table.candidate.symmetric:
+        """Ask that each seat have the probability of a block of its size at the sorted state."""
+        if self.candidate.symmetric:
             return
         shape = shape_of(sizes)
         other_path = self.path(shape)
@@ -212,52 +197,52 @@ class RuleConstraints(Constraints):
         return implies(reached, proper)
 
     def shut_seats(self, sizes: Composition) -> Condition:
-        """Balance where a weight is 0, so that the rule says nothing at one of the children."""
+        """Give balance where w_i(c) = 0, so that the rule says nothing at c + i.
+
+        One order of the seats i and j then has probability 0, so the other must too.
+        """
         path = self.path(sizes)
         weights = self.at(sizes)
         conditions = list[Condition]()
         if path is None or weights is None or sum(sizes) + 2 > self.n:
             return True
-        for pair in combinations(self._seats(sizes), 2):
+        for pair in combinations(distinct_seats(self.candidate, sizes), 2):
             for i, j in (pair, pair[::-1]):
                 if after := self.at(grow(sizes, j)):
-                    later = after.values[-1 if i == len(sizes) else i]
-                    taken = map(positive, (*path, weights.values[j], later))
+                    taken = map(positive, (*path, weights.values[j], after.values[i]))
                     conditions.append(negation(both(zero(weights.values[i]), *taken)))
         return both(*conditions)
 
 
 class EppfConstraints(Constraints):
+    """The demands on an EPPF, whose value at a state is that state's `total`."""
+
     def second_item(self) -> tuple[Value, Value] | None:
         joins = self.at((2,))
         opens = self.at((1, 1))
         return joins and opens and (joins.total, opens.total)
 
-    def _family(self, sizes: Composition) -> list[Any]:
-        """Give the values at a state and, if there is another item, at its children."""
+    def _family(self, sizes: Composition) -> list[Composition]:
+        """List a state and, if there is another item, its children."""
         children = [grow(sizes, j) for j in range(len(sizes) + 1) if sum(sizes) < self.n]
-        return [self.at(self.table.canonical(state)) for state in (sizes, *children)]
+        family = [sizes, *children]
+        return list(map(shape_of, family)) if self.candidate.symmetric else family
 
     def equations(self, sizes: Composition) -> Iterator[Equation]:
-        own, *children = family = self._family(sizes)
-        if any(x is None for x in family):
+        family = self._family(sizes)
+        values = [x.total for x in map(self.at, family) if x]
+        if len(values) < len(family):  # p is undefined at one of them
             yield Equation(ONE)
             return
+        own, *below = values
         if sizes == (1,):
-            yield Equation(own.total - 1)
-        if children:
-            yield Equation(own.total - total(child.total for child in children))
-        if not self.table.candidate.symmetric:
-            for j in range(len(children)):
-                child = grow(sizes, j)
-                if sorted_child := self.at(shape_of(child)):
-                    yield Equation(children[j].total - sorted_child.total)
+            yield Equation(own - 1)
+        if below:
+            yield Equation(own - total(below))
+        for child, p in zip(family[1:], below):
+            if not self.candidate.symmetric and (usual := self.at(shape_of(child))):
+                yield Equation(p - usual.total)
 
     def signs(self, sizes: Composition) -> Condition:
-        family = self._family(sizes)
+        family = map(self.at, self._family(sizes))
         return both(*(x is not None and both(x.defined_if, nonnegative(x.total)) for x in family))
-
-
-def constraints_in(table: SymbolicValues, branch: Branch, n: float) -> Constraints:
-    kind = RuleConstraints if isinstance(table.candidate, FormulaRule) else EppfConstraints
-    return kind(table, branch, n)

@@ -1,6 +1,14 @@
 """Write "for every whole m from 1 to `last`" as a condition on the parameters alone.
 
-The variable m is written n, and `last` may be infinite. Each answer is exact, or else None.
+For instance, a m + 1 > 0 for every m >= 1 if and only if a >= 0. A rule's range comes from such
+claims about its weights. The variable m is the symbol `N`, whose name is "n", and `last` may be
+infinite. Each answer is equivalent to the claim throughout the `Branch`, which is the set of
+parameter values in hand. Where no method applies the answer is None, and never an approximation.
+
+A `Condition` is True, False, a `Relation`, which states the sign of a value, or an "and" or "or" of
+those. A `Value` is a quotient of polynomials in atoms, and an `Atom` is a symbol or a function such
+as exp at some arguments. A relation is factored, and the factors of known sign are dropped. What is
+left can be settled if it is linear in one monotone function of m, or quadratic in m.
 """
 
 from __future__ import annotations
@@ -25,12 +33,20 @@ from ..arithmetic.conditions import (
     zero,
 )
 from ..arithmetic.functions import apply
+from ..arithmetic.polynomials import coefficients_in
 from ..arithmetic.rings import Atom
 from ..arithmetic.substitution import at, condition_at
-from ..arithmetic.values import ONE, Value, numerator_and_denominator, parameters_of, product
+from ..arithmetic.values import (
+    ONE,
+    Value,
+    atoms_of,
+    factors_of,
+    numerator_and_denominator,
+    parameters_of,
+    product,
+)
 from ..candidates.generic import N
 from .branch import Branch
-from .roots import coefficients
 from .tidying import without_extremes
 
 FEW = 8  # values of m: a few are simply listed, and many if nothing else will do
@@ -43,34 +59,42 @@ def up_to(branch: Branch, last: float) -> Branch:
 
 
 def for_every(condition: Condition, branch: Branch, last: float) -> Condition | None:
-    """
+    """Give the condition for a claim to hold at m = 1, ..., `last`, or None if none is found.
+
     >>> from ..arithmetic.values import symbol
     >>> from .branch import Budget
     >>> for_every(positive(symbol("a") * N + 1), Branch(Budget()), inf)
     ((a + 1) > 0 and (a) >= 0)
     """
-    if isinstance(condition, bool) or not _reads_m(condition):
+    if isinstance(condition, bool) or not reads_m(condition):
         return condition
     found = None
     if isinstance(condition, Relation):
         found = _of_relation(condition, branch, last)
-    elif condition.kind == "and" or sum(map(_reads_m, condition.parts)) == 1:
+    elif condition.kind == "and" or sum(map(reads_m, condition.parts)) == 1:
         # Two cases of an `or` that both read m could take turns.
         parts = _all_known(for_every(part, branch, last) for part in condition.parts)
         found = None if parts is None else junction(condition.kind, parts)
     return _listed(condition, last) if found is None and last <= _MANY else found
 
 
-def _reads_m(x: Value | Condition) -> bool:
+def reads_m(x: Value | Condition) -> bool:
     return "n" in parameters_of(x)
 
 
+def at_m(x: Value, m: float) -> Value:
+    """Give a value at a whole m."""
+    return at(x, {"n": fmpq(int(m))})
+
+
 def _all_known(conditions: Iterable[Condition | None]) -> list[Condition] | None:
+    """Give the conditions, or None if any is None."""
     found = list(conditions)
     return None if None in found else [x for x in found if x is not None]
 
 
 def _at(condition: Condition, *points: float) -> Condition:
+    """Ask for a condition at each of these m, leaving out any below 1."""
     return both(*(condition_at(condition, {"n": fmpq(int(m))}) for m in points if m >= 1))
 
 
@@ -79,9 +103,15 @@ def _listed(condition: Condition, last: float) -> Condition:
 
 
 def _of_relation(claim: Relation, branch: Branch, last: float) -> Condition | None:
+    """Quantify one sign, by the factors that may change theirs.
+
+    The factors of odd exponent decide the sign, and the others must merely have no root at a whole
+    m. If that is too hard, and a constant factor holds parameters, take each of its two signs in
+    turn.
+    """
     if (plainer := without_extremes(claim)) != claim:
         return for_every(plainer, branch, last)
-    if _has_cases(claim):
+    if _has_cases(claim.value):
         return _past_the_first_cases(claim, branch, last)
     if claim.kind not in (">", ">=", "!="):
         return None
@@ -103,8 +133,8 @@ def _of_relation(claim: Relation, branch: Branch, last: float) -> Condition | No
     return None
 
 
-def _has_cases(x: Relation | Value) -> bool:
-    return any(a.kind == "if" and "n" in a.parameters for a in getattr(x, "atoms", ()))
+def _has_cases(x: Value) -> bool:
+    return any(a.kind == "if" and "n" in a.parameters for a in atoms_of(x))
 
 
 def _past_the_first_cases(claim: Relation, branch: Branch, last: float) -> Condition | None:
@@ -119,12 +149,13 @@ def _past_the_first_cases(claim: Relation, branch: Branch, last: float) -> Condi
 
 def open_factors(x: Value, branch: Branch) -> tuple[Value, list[tuple[Value, int]]]:
     """Give the factors that read m and may change sign, and a constant that stands for the rest."""
-    if not _reads_m(x):
+    if not reads_m(x):
         return x, []
-    scale, factors = x.factors
+    scale: Value
+    scale, factors = factors_of(x)
     left: list[tuple[Value, int]] = []
     for factor, exponent in factors:
-        if not _reads_m(factor):
+        if not reads_m(factor):
             scale *= factor**exponent
         elif sign := branch.sign(factor):
             scale *= sign ** abs(exponent)
@@ -134,23 +165,23 @@ def open_factors(x: Value, branch: Branch) -> tuple[Value, list[tuple[Value, int
 
 
 def _in_one_atom(x: Value) -> tuple[Atom, list[Value]] | None:
-    """Give the one atom that reads m, and the coefficients of its powers."""
-    atom, *others = (atom for atom in x.atoms if "n" in atom.parameters)
-    above, below = numerator_and_denominator(x)
-    if others or _reads_m(below):
+    """Give the one atom that reads m and the coefficients of its powers, if x is so written."""
+    atom, *others = (atom for atom in atoms_of(x) if "n" in atom.parameters)
+    if others or reads_m(numerator_and_denominator(x)[1]):
         return None
-    return (atom, [c / below for c in coefficients(above, atom)])
+    return atom, coefficients_in(x, atom.name)
 
 
 def in_powers_of_m(x: Value) -> list[Value] | None:
     """Give the coefficients of a polynomial in m, or None if x is not one."""
-    if not _reads_m(x):
+    if not reads_m(x):
         return [x]
     found = _in_one_atom(x)
     return found[1] if found and found[0].kind == "parameter" else None
 
 
 def _has_no_root(x: Value, last: float) -> Condition | None:
+    """Say when a line c + b m is 0 at no whole m in the range."""
     match in_powers_of_m(x):
         case [c, b]:
             root = -c / b
@@ -160,8 +191,9 @@ def _has_no_root(x: Value, last: float) -> Condition | None:
 
 
 def _keeps_its_sign(kind: str, x: Value, branch: Branch, last: float) -> Condition | None:
+    """Say when x has the sign `kind` at every m, if it is c + b g(m) or c + b m + a m²."""
     claim = relation(kind, x)
-    if not _reads_m(x):
+    if not reads_m(x):
         return claim
     match _in_one_atom(x):
         case atom, [c, b]:
@@ -173,6 +205,7 @@ def _keeps_its_sign(kind: str, x: Value, branch: Branch, last: float) -> Conditi
             if last == inf:
                 rises = both(nonnegative(a), nonnegative(3 * a + b))
                 return both(_at(claim, 1), either(rises, dip))
+            # Or it is least at an end: it is concave, rises from the first m, or falls to the last.
             ends = (-a, 3 * a + b, -a * (2 * int(last) - 1) - b)
             return both(_at(claim, 1, last), either(*map(nonnegative, ends), dip))
     return None
@@ -183,7 +216,7 @@ def _linear(
 ) -> Condition | None:
     """Keep the sign of c + b g(m). If g is monotone, only its first value and its limit matter."""
     match atom.kind, atom.arguments:
-        case "^", (base, r) if not _reads_m(base) and r == N:
+        case "^", (base, r) if not reads_m(base) and r == N:
             # It is monotone on the even m, and on the odd.
             if last < inf:
                 return _at(claim, 1, min(2, last), last - 1, last)
@@ -193,14 +226,15 @@ def _linear(
                 either(nonnegative(base + 1), zero(b)),
                 either(nonnegative(-base), nonnegative(base - 1), nonnegative(c)),
             )
-        case "^", (base, r) if not _reads_m(r) and _rises(base, branch):
+        case "^", (base, r) if not reads_m(r) and _rises(base, branch):
             rate = r
-        case "^", (base, r) if not _reads_m(r) and c == 0 and kind == ">":
+        case "^", (base, r) if not reads_m(r) and c == 0 and kind == ">":
+            # The power is positive at the even r and negative at the odd, if its base is negative.
             even = either(zero(r), both(nonzero(base), either(positive(base), integer(r / 2))))
             odd = both(positive(-base), integer((r + 1) / 2))
             sign = branch.sign(b)
             return None if sign is None else for_every(even if sign > 0 else odd, branch, last)
-        case "exp", (u,) if not _reads_m(u / N):
+        case "exp", (u,) if not reads_m(u / N):
             rate = u / N
         case "log" | "root", (u,) if _rises(u, branch):
             rate = ONE

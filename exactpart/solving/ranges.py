@@ -1,16 +1,25 @@
 """Settle the range of a branch whose equations hold, and put it through `check`.
 
-The range is built from necessary conditions only, so it holds every solution in the branch. If
-`check` passes it, it is exact. If not, the state at fault has more to ask, and the search goes on.
+A `Branch` is a set of parameter values: some parameters are formulas in the rest, which meet a
+condition. In the branches that come here, the equations of exchangeability hold for a few items.
+What is left is where the weights have the right signs, and whether more items ask for more.
+
+The range is built from necessary conditions only: the signs at some states, and along two rays of
+states, one growing block and a run of singletons (rays.py). So it holds every solution in the
+branch. If `check` passes it, it is exact. If not, the state at fault has more to ask, and the
+branch goes back to the search with that state. If that does not end, a gap is recorded, and a part
+of the range that can be shown to work is offered.
+
+Below, `solved` is the candidate with the branch's formulas put in, and `ranged` is the branch
+narrowed to its range. A branch is degenerate if it makes one block for ever, or only singletons.
 """
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from math import inf
-
-from flint import fmpq
 
 from ..arithmetic.conditions import (
     Condition,
@@ -24,7 +33,6 @@ from ..arithmetic.conditions import (
     positive,
     zero,
 )
-from ..arithmetic.substitution import at
 from ..arithmetic.values import Undefined, numerator_and_denominator, parameters_of
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
@@ -33,14 +41,15 @@ from ..candidates.rules import FormulaRule
 from ..candidates.structure import structure_of
 from ..certificates.citations import KINGMAN
 from ..errors import LimitError
-from ..formulas.expression import EVERYWHERE, Name, all_of, call
+from ..formulas.expression import Name, all_of, call
 from ..formulas.writing import formula_of_condition
 from ..verification.check import check
-from ..verification.verdict import Verdict
-from .branch import MAX_BULK, ONE_BLOCK, Branch, bulk
-from .constraints import Formulas
+from ..verification.finite.enumeration import ONE_BLOCK
+from ..verification.verdict import Verdict, holds_to
+from .branch import MAX_BULK, Branch, bulk
+from .constraints import Formulas, states_of
 from .outcome import Found
-from .quantifying import for_every, in_powers_of_m, up_to
+from .quantifying import at_m, for_every, in_powers_of_m, up_to
 from .rays import Ray, along, narrow, one_block, past_a_pole, rays_of, singletons, surely_positive
 from .recognition import first_odds
 from .roots import Roots, factors_of
@@ -49,10 +58,10 @@ from .tidying import tidy, with_values
 from .unknowns import is_call, positive_calls, written
 
 _CHECK = 4_000  # what one check counts for, in the budget of work
-_STATES_A_CHECK = 3_000
-_ROUNDS = 12  # for every n, a range may shrink without end
-_ROUNDS_FOR_EVER = 4  # for every n, a range may shrink without end
-_LARGEST_STATE = 2_000
+_STATES_A_CHECK = 3_000  # that one check may list
+_ROUNDS = 12  # times that a branch is sent back
+_ROUNDS_FOR_EVER = 4  # fewer for every n, where a range may shrink without end
+_LARGEST_STATE = 2_000  # items, in a state that is sent back
 
 
 def settle(search: Search, branch: Branch) -> None:
@@ -63,7 +72,7 @@ def settle(search: Search, branch: Branch) -> None:
     rays = _rays(solved, branch, search.n == inf) if search.n > 2 else []
     if rays and search.n == inf and not branch.degeneracy:
         search.outcome.known.append(KINGMAN)
-    ranged, left = narrow(branch.assuming(constraints.signs((1,)), *owed), rays or [], search.n - 1)
+    ranged, left = narrow(branch.assuming(constraints.signs((1,)), *owed), rays, search.n - 1)
     if ranged.excludes():
         search.settled.append(branch)
         return
@@ -77,7 +86,7 @@ def settle(search: Search, branch: Branch) -> None:
     verdict = _check(search, solved, ranged)
     if verdict.status in ("proved", "verified"):
         accept(search, branch, _widened(search, solved, ranged, verdict), verdict.n)
-    elif verdict.status == "refuted" and not _parameters(solved, ranged):
+    elif verdict.status == "refuted" and not in_range(solved, ranged.condition).parameters:
         search.settled.append(branch)
     elif further := _with_more_states(search, branch, verdict):
         search.add([further])
@@ -94,7 +103,8 @@ def _by_pole(branch: Branch, rays: list[Ray], last: float) -> list[Condition]:
     divisors = (numerator_and_denominator(ray.weight)[1] for ray in rays if last < inf)
     for factor in factors_of(divisors):
         if len(in_powers_of_m(factor) or ()) == 2:
-            x, y = (at(factor, {"n": fmpq(m)}) for m in (1, int(last)))
+            x = at_m(factor, 1)
+            y = at_m(factor, last)
             sides = [both(positive(s * x), positive(s * y)) for s in (1, -1)]
             between = both(*map(negation, sides))
             if not any(map(branch.implies, [*sides, between])):
@@ -102,25 +112,27 @@ def _by_pole(branch: Branch, rays: list[Ray], last: float) -> list[Condition]:
     return []
 
 
-def _parameters(solved: Formulas, branch: Branch) -> frozenset[str]:
-    return parameters_of(branch.condition).union(replace(solved, where=EVERYWHERE).parameters)
-
-
 def _as_rule(solved: Candidate) -> FormulaRule | None:
+    """Give the rule in formulas that a candidate is, or that an EPPF's ratios always are."""
     structure = structure_of(structure_of(solved).simplest)
     return None if structure.ratios and structure.ratios.regular is not True else structure.rule
 
 
-def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray] | None:
+def _rays(solved: Formulas, branch: Branch, for_ever: bool) -> list[Ray]:
+    """List the rays of the candidate's rule, if it has one, with their weights in this branch."""
     with suppress(NoGenericForm, Undefined):
         if rule := _as_rule(solved):
             rays = rays_of(rule, branch.degeneracy, for_ever)
             return [ray._replace(weight=branch.value(ray.weight)) for ray in rays]
-    return None
+    return []
 
 
 def stays_degenerate(solved: Formulas, branch: Branch, n: float, is_positive: bool = False) -> bool:
-    """Prove that a rule gives all its weight to its ray. Its sign may be known already."""
+    """Prove that a degenerate rule gives all its weight to its ray, for n items.
+
+    It then makes that one partition, and is exchangeable whatever it says at other states.
+    `is_positive` says that the weight along the ray is already known to be positive.
+    """
     if not branch.degeneracy or not isinstance(solved, FormulaRule):
         return False
     is_block = branch.degeneracy == ONE_BLOCK
@@ -143,6 +155,7 @@ def stays_degenerate(solved: Formulas, branch: Branch, n: float, is_positive: bo
 
 
 def in_range(solved: Formulas, condition: Condition) -> Formulas:
+    """Give the candidate with this condition as its range."""
     return replace(solved, where=all_of(formula_of_condition(condition)))
 
 
@@ -152,6 +165,7 @@ def _check(search: Search, solved: Formulas, branch: Branch) -> Verdict:
     if bulk(branch.condition) > MAX_BULK:
         raise LimitError("its range is too intricate to check")
     candidate = in_range(solved, branch.condition)
+    # A parameter that the range does not mention would be free, and excused its bad signs.
     mentions = (call("==", Name(x), Name(x)) for x in candidate.free_parameters)
     candidate = replace(candidate, where=all_of(candidate.where, *mentions))
     # An EPPF that failed at one state often fails just after it. Listing costs less than a proof.
@@ -181,11 +195,14 @@ def _widened(search: Search, solved: Formulas, ranged: Branch, verdict: Verdict)
 
 
 def _with_more_states(search: Search, branch: Branch, verdict: Verdict) -> Branch | None:
+    """Add the state at fault to the branch, or every state of its size if that is small."""
     rounds = _ROUNDS_FOR_EVER if search.n == inf else _ROUNDS
     if verdict.status != "refuted" or verdict.n is None or branch.rounds >= rounds:
         return None
     if verdict.n <= DEPTH - 1 or (verdict.state is None and verdict.n <= 2 * DEPTH):
-        states = list(search.table.states(sum(verdict.state or ()) or max(verdict.n - 1, 1)))
+        states = list(
+            states_of(search.candidate, sum(verdict.state or ()) or max(verdict.n - 1, 1))
+        )
     else:
         states = [verdict.state] if verdict.state and verdict.n <= _LARGEST_STATE else []
     new = tuple(state for state in states if state not in branch.states)
@@ -194,24 +211,23 @@ def _with_more_states(search: Search, branch: Branch, verdict: Verdict) -> Branc
 
 def _accept_a_part(search: Search, branch: Branch, ranged: Branch, solved: Formulas) -> None:
     """Fall back on the values at which the weights plainly stay positive."""
-    rays = _rays(solved, branch, for_ever=True) or []
+    rays = _rays(solved, branch, for_ever=True)
     exact, left = narrow(ranged, rays, inf)
-    for part in (exact.assuming(*_sure(left)), ranged.assuming(*_sure(rays))):
+    for part in (_surely(exact, left), _surely(ranged, rays)):
         if ranged.implies(part.condition) or part.excludes():
             continue
         part = part.only(tidy(part))
-        if stays_degenerate(solved, part, search.n) or _passes(search, solved, part):
+        if (
+            stays_degenerate(solved, part, search.n)
+            or holds_to(_check(search, solved, part)) >= search.n
+        ):
             search.outcome.found.append(Found(part, search.candidate, search.items))
             return
 
 
-def _passes(search: Search, solved: Formulas, branch: Branch) -> bool:
-    verdict = _check(search, solved, branch)
-    return verdict.status in ("proved", "verified") and verdict.n == search.items
-
-
-def _sure(rays: list[Ray]) -> list[Condition]:
-    return [condition for ray in rays for condition in surely_positive(ray)]
+def _surely(branch: Branch, rays: list[Ray]) -> Branch:
+    """Narrow a branch to a guess at where these rays stay positive."""
+    return branch.assuming(*chain(*map(surely_positive, rays)))
 
 
 def accept(search: Search, branch: Branch, ranged: Branch, n: int | None) -> None:

@@ -1,8 +1,15 @@
 """The range of a solution, from two rays of states: one block of m items, and m singletons.
 
-An exchangeable partition of all the integers in which two items can share a block has a block of
-positive frequency (Kingman), so one block of every size m is reached. Along the singletons, the
-weight of a new block stays positive until it is exactly 0. Both give necessary conditions.
+A rule gives a weight to each old block and to a new one. An exchangeable partition of all the
+integers in which two items can share a block has a block of positive frequency (Kingman), so one
+block of every size m is reached, and its weight must stay positive. Along the singletons, the
+weight of a new block stays positive until it is exactly 0, after which the ray is not reached. For
+finitely many items, the block's weight may also stop at 0. All these are necessary conditions.
+Whether they suffice is left to `check`.
+
+m is the symbol `N`, whose name is "n", and it runs from 1 to `last`. `Hook(m, s)` is the state with
+one block of m items and s singletons. A `Branch` is the set of parameter values in hand, and
+`for_every` turns a claim about every m into a condition on those, or gives None if it cannot.
 """
 
 from __future__ import annotations
@@ -25,14 +32,15 @@ from ..arithmetic.conditions import (
     zero,
 )
 from ..arithmetic.interpolation import interpolate
+from ..arithmetic.polynomials import collect
 from ..arithmetic.powers import power
 from ..arithmetic.substitution import at, condition_at
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, factors_of, parameters_of, product
 from ..candidates.generic import N_U, GenericState, Hook, J, K, N, NoGenericForm, is_state_name
 from ..candidates.rules import FormulaRule
-from .branch import ONE_BLOCK, SINGLETONS, Branch
-from .quantifying import FEW, for_every, in_powers_of_m, open_factors, up_to
-from .roots import terms
+from ..verification.finite.enumeration import ONE_BLOCK, SINGLETONS
+from .branch import Branch
+from .quantifying import FEW, at_m, for_every, in_powers_of_m, open_factors, reads_m, up_to
 
 
 class Ray(NamedTuple):
@@ -43,9 +51,8 @@ class Ray(NamedTuple):
 
     weight: Value
     claim: Literal["positive", "positive until 0", "non-negative"]
-    defined_if: Condition = (
-        True  # for the weights to be defined, if every state on the ray is reached
-    )
+    # For the weights to be defined, if every state on the ray is reached.
+    defined_if: Condition = True
 
 
 class Along(NamedTuple):
@@ -73,6 +80,7 @@ def singletons(m: Value = N) -> Hook:
 
 
 def rays_of(rule: FormulaRule, degeneracy: str | None, for_ever: bool) -> list[Ray]:
+    """List what a rule must keep to. A degenerate one reaches only one of the two rays."""
     if degeneracy == ONE_BLOCK:
         block = along(rule, one_block())
         return [Ray(block.old, "positive", block.defined_if)]
@@ -134,6 +142,11 @@ def narrow(branch: Branch, rays: list[Ray], last: float) -> tuple[Branch, list[R
 
 
 def _exactly(ray: Ray, branch: Branch, last: float) -> Condition | None:
+    """Give the condition for a ray's claim to hold, or None if no closed form is found.
+
+    "Positive until 0" means that the weight is positive for every m, or else that it comes to a
+    stop: a whole root with only positive values before it.
+    """
     if ray.claim != "positive until 0":
         test = positive if ray.claim == "positive" else nonnegative
         return for_every(test(ray.weight), branch, last)
@@ -154,7 +167,7 @@ def _exactly(ray: Ray, branch: Branch, last: float) -> Condition | None:
     stays = for_every(positive(deciding), branch, last)
     if stays is None:
         return None
-    first = positive(at(deciding, {"n": ONE}))
+    first = positive(at_m(deciding, 1))
     return both(first, either(both(*(x for x in conjuncts(stays) if x != first)), stop))
 
 
@@ -181,11 +194,15 @@ def past_a_pole(ray: Ray, divisor: Value) -> Condition:
 
 
 def _linear_stop(c: Value, b: Value) -> Condition:
+    """Say when c + b m, which is positive at m = 1, falls to 0 at a whole m."""
     return both(positive(-b), integer(-c / b))
 
 
 def _quadratic_stop(c: Value, b: Value, a: Value) -> Condition:
-    """It falls to a whole root, or dips below 0 between two integers and rises to one."""
+    """Say when c + b m + a m² stops.
+
+    It falls to a whole root, or dips below 0 between two integers and rises to one.
+    """
     radicand = b**2 - 4 * a * c
     if nonnegative(radicand) is False:
         return False
@@ -199,13 +216,13 @@ def _quadratic_stop(c: Value, b: Value, a: Value) -> Condition:
 
 def surely_positive(ray: Ray) -> Iterator[Condition]:
     """Guess a part of the range, in which each factor moves away from 0."""
-    for factor, _ in ray.weight.factors[1] if "n" in parameters_of(ray.weight) else ():
-        if polynomial := in_powers_of_m(factor):  # and so do its differences
-            values = [at(factor, {"n": fmpq(m + 1)}) for m in range(len(polynomial))]
+    for factor, _ in factors_of(ray.weight)[1] if reads_m(ray.weight) else ():
+        if polynomial := in_powers_of_m(factor):  # its differences have its first value's sign
+            values = [at_m(factor, m + 1) for m in range(len(polynomial))]
             first = values[0]
             while values := [y - x for x, y in pairwise(values)]:
                 yield nonnegative(values[0] * first)
         else:
-            yield from (nonnegative(c) for c, _ in terms(factor, {"n"}) if parameters_of(c))
+            yield from (nonnegative(c) for c, _ in collect(factor, {"n"}) if parameters_of(c))
             powers = (x for x in factor.atoms if x.kind == "^" and "n" in x.parameters)
             yield from (condition_at(positive(x.arguments[0]), {"n": ONE}) for x in powers)

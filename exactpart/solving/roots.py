@@ -1,12 +1,21 @@
 """Split a branch by the ways in which a value can be 0.
 
-Each function gives branches that together hold every real zero, or None if it cannot. A branch
+A `Branch` is a set of parameter values. A `Value` is a quotient of polynomials in atoms, and an
+`Atom` is a parameter or a function of parameters, such as exp(r) or min(a, b). A value is 0 only
+where a factor of its numerator is, and these are tried on each factor in turn:
+
+1. take each case of a min, max, abs or if apart;
+2. solve for one atom, if the factor has degree 1 or 2 in it or two terms, and invert its function;
+3. take logarithms, or exponentials;
+4. for a sum of exponentials in one parameter, find as many roots as Descartes' rule allows.
+
+Each gives a `Split`: branches that together hold every real zero, or None if it cannot. A branch
 may hold more than the zeros: the equation is then simply met again, in fewer parameters.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cmp_to_key
 from itertools import pairwise
@@ -16,6 +25,7 @@ from flint import fmpq
 
 from ..arithmetic.conditions import Condition, nonnegative, nonzero, positive, zero
 from ..arithmetic.enclosures import sign
+from ..arithmetic.polynomials import coefficients_in, collect
 from ..arithmetic.powers import exp, log, power
 from ..arithmetic.regions import SIMPLE_VALUES
 from ..arithmetic.rings import Atom
@@ -26,17 +36,19 @@ from ..arithmetic.values import (
     Undefined,
     Value,
     parameters_of,
-    quotient,
     symbol,
     total,
+    varying_functions,
 )
 from .branch import Branch, pieces, size
 
 Split = list[Branch] | None
 
-_MAX_ROOT = 80  # in terms
-MAX_EQUATION = 1_500  # in terms
-_MAX_INVERSIONS = 12
+Rank = tuple[int, *tuple[object, ...]]  # of a parameter: 1 for a function's value or 0, then more
+
+MAX_EQUATION = 1_500  # terms of a value that is factored
+_MAX_ROOT = 80  # terms of a formula that is put for a parameter
+_MAX_INVERSIONS = 12  # of functions, for one equation
 
 
 def factors_of(values: Iterable[Value]) -> list[Symbolic]:
@@ -50,16 +62,6 @@ def is_always_zero(x: Value) -> bool:
     return bool(x == 0) or any(not factor.parameters for factor in factors_of([x]))
 
 
-def coefficients(polynomial: Value, atom: Atom) -> list[Value]:
-    """Give the coefficients of 1, atom, atom², ..."""
-    ring = polynomial.ring
-    i = ring.atoms.index(atom)
-    terms: list[dict[Any, Value]] = [{} for _ in range(polynomial.numerator.degrees()[i] + 1)]
-    for exponents, c in polynomial.numerator.terms():
-        terms[exponents[i]][*exponents[:i], 0, *exponents[i + 1 :]] = c
-    return [quotient(ring, ring.context.from_dict(x)) for x in terms]
-
-
 class Roots:
     """`rank` is highest for the parameter to solve for first. If `bold`, use any square root.
 
@@ -69,7 +71,7 @@ class Roots:
     [{'r': 3}]
     """
 
-    def __init__(self, rank: Callable[[str], Any], bold: bool = False) -> None:
+    def __init__(self, rank: Callable[[str], Rank], bold: bool = False) -> None:
         self.rank = rank
         self.bold = bold
         self._inversions = 0
@@ -90,6 +92,7 @@ class Roots:
         return [child for child in found if child.condition is not False]
 
     def of_factor(self, factor: Symbolic, branch: Branch) -> Split:
+        """Split by the ways in which one irreducible factor is 0."""
         if branch.region.simplify(zero(factor)) is False:
             return []
         branch.budget.spend(size(factor))
@@ -115,7 +118,7 @@ class Roots:
             if atom.parameters
             and all(x is atom or x.parameters.isdisjoint(atom.parameters) for x in factor.atoms)
         ]
-        options = [(atom, coefficients(factor, atom)) for atom in alone]
+        options = [(atom, coefficients_in(factor, atom.name)) for atom in alone]
 
         def merit(option: tuple[Atom, list[Value]]) -> tuple[Any, ...]:
             atom, c = option
@@ -125,6 +128,7 @@ class Roots:
             return -len(c), atom.kind == "parameter", group, plain or group > 0, order
 
         for atom, c in sorted(options, key=merit, reverse=True):
+            # The factor is Σ c[i] atom^i. Either the atom is a root, or the leading c is 0.
             if len(c) == 3 and self.bold and branch.implies(positive(c[2] ** 2)):
                 radicand = c[1] ** 2 - 4 * c[0] * c[2]
                 if branch.excludes(positive(radicand)):  # as in a² + b² = 0
@@ -195,27 +199,14 @@ class Roots:
     def _by_logarithm(self, factor: Symbolic, branch: Branch) -> Split:
         """Take the logarithm of a e^u = b e^v, and the exponential of a sum of logarithms."""
         kinds = {atom.kind for atom in factor.atoms if atom.parameters}
-        if kinds == {"exp"} and len(pair := terms(factor, factor.parameters)) == 2:
+        if kinds == {"exp"} and len(pair := collect(factor, factor.parameters)) == 2:
             (a, x), (b, y) = pair
             return self._given(positive(-a * b), lambda: log(-a / b) + log(x / y), branch)
         if kinds == {"log"}:
             simpler = exp(factor) - 1
-            if all(
-                x.kind == "parameter" or not x.parameters for x in getattr(simpler, "atoms", ())
-            ):
+            if not varying_functions(simpler):
                 return self._given(True, lambda: simpler, branch)
         return None
-
-
-def terms(polynomial: Symbolic, names: Set[str]) -> list[tuple[Value, Value]]:
-    """Write a polynomial as Σ c x, where x is a product of the atoms that read these names."""
-    ring = polynomial.ring
-    found = dict[tuple[int, ...], Value]()
-    for exponents, c in polynomial.numerator.terms():
-        varying = tuple(e * bool(atom.parameters & names) for e, atom in zip(exponents, ring.atoms))
-        fixed = [e - v for e, v in zip(exponents, varying)]
-        found[varying] = found.get(varying, ZERO) + quotient(ring, ring.context.term(c, fixed))
-    return [(c, quotient(ring, ring.context.term(exp_vec=list(e)))) for e, c in found.items()]
 
 
 def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
@@ -226,23 +217,28 @@ def _by_descartes(factor: Symbolic, branch: Branch) -> Split:
     """
     name, *others = factor.parameters
     r = symbol(name)
-    varying = [atom for atom in factor.atoms if atom.parameters]
-    exponentials = [atom for atom in varying if atom.kind != "parameter"]
+    exponentials = varying_functions(factor)
     if others or not exponentials:
         return None
     if any(x.kind != "exp" or parameters_of(x.arguments[0] / r) for x in exponentials):
         return None
-    summands: list[tuple[Value, Value, int]] = []
-    for c, x in terms(factor, {name}):
-        degrees = dict(zip(x.ring.atoms, x.numerator.degrees())) if x != 1 else {}
-        rate = total(a.arguments[0] / r / a.order * int(degrees.get(a, 0)) for a in exponentials)
-        summands.append((rate, c, int(degrees.get(r.atoms[0], 0))))
-    by_value = cmp_to_key(lambda x, y: sign(x - y))  # type: ignore[operator]
-    summands.sort(key=lambda term: by_value(term[0]))
-    if len(varying) == len(exponentials):
-        room = sum(sign(s[1] * t[1]) < 0 for s, t in pairwise(summands))
+    polynomials: dict[Value, Value] = {}  # each p_i, by its λ_i
+    for c, x in collect(factor, {name}):
+        rate = total(a.arguments[0] / r / a.order * _degree(x, a.name) for a in exponentials)
+        polynomials[rate] = polynomials.get(rate, ZERO) + c * r ** _degree(x, name)
+    rates = sorted(polynomials, key=cmp_to_key(_compare))
+    in_order = [p for rate in rates if (p := polynomials[rate]) != 0]
+    if parameters_of(*in_order):
+        room = sum(_degree(p, name) + 1 for p in in_order) - 1
     else:
-        highest = {rate: max(d for x, _, d in summands if x == rate) for rate, _, _ in summands}
-        room = sum(degree + 1 for degree in highest.values()) - 1
+        room = sum(sign(p * q) < 0 for p, q in pairwise(in_order))
     roots = [x for x in SIMPLE_VALUES[:16] if at(factor, {name: x}) == 0]
     return [branch.assigning(name, x) for x in roots] if len(roots) == room else None
+
+
+def _degree(x: Value, name: str) -> int:
+    return len(coefficients_in(x, name)) - 1
+
+
+def _compare(x: Value, y: Value) -> int:
+    return sign(x - y)

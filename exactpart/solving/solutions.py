@@ -1,35 +1,45 @@
-"""The answer to "which values make it exchangeable?"."""
+"""The answer to "which values make it exchangeable?", as users see it, and its words.
+
+Nothing is decided here. A `Solution` is one family of values that work: some parameters as formulas
+in the rest, and a range for those. `Solutions` lists them, with the `Gap`s at which the search gave
+up. It is complete if there is none.
+
+An `Expression` is a formula as a tree. A `Report` is a headline and some `Row`s, each a label and a
+`Line` of words and formulas, and `prose` makes a line from a template in which $...$ is
+mathematics. A report that stands `alone` is meant for a paper, and shows the equations that force
+the answer.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from itertools import chain
+from math import inf
+from typing import Any, Literal
 
-from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..candidates.candidate import Candidate
 from ..certificates.certificate import Theorem
 from ..certificates.citations import citations, citations_as_json
 from ..certificates.definitions import assignments, meanings
-from ..combinatorics import Composition
 from ..display.cells import Cell
 from ..display.report import Report, Reported, Row, labelled
 from ..display.sentences import EQUALS, Line, joined, line_text, prose
-from ..formulas.expression import EVERYWHERE, Expression, Name, Number, Unknown, call
+from ..formulas.expression import EVERYWHERE, Expression, Name, Number, call
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
+from ..typing import Answer
 from ..verification.reports import naming, with_bold_states
+from ..verification.verdict import without_empty
 from .branch import size
-from .outcome import Gap
+from .outcome import Gap, Owed
 from .roots import factors_of
-from .unknowns import is_call, written
+from .unknowns import named, written
 
-_MAX_VALUES_SHOWN = 12
-_MAX_EQUATIONS_SHOWN = 12
-_MAX_TERMS_SHOWN = 200
+_MAX_SHOWN = 12  # values of a function, or equations
+_MAX_TERMS_SHOWN = 200  # in one equation
 _SIZES = (
     "A state $c = (n_1, …, n_k)$ lists the sizes of the $k$ blocks of $n$ items, and $c + j$ is "
     "the state once the next item has joined block $j$, or for $j = k + 1$ a new one."
@@ -64,31 +74,30 @@ _OWED = {
 }
 
 
-class Owed(NamedTuple):
-    """Given some values, the residual is 0 at a state, unless a weight on the way to it is."""
+def _owed(owed: Owed) -> Line:
+    """Say that, given some values, a residual is 0 unless a weight on the way to its state is."""
+    values, degeneracy, state, (residual, unless) = owed
+    line = prose("At $c = ${}", state) if state else ["It follows"]
+    if degeneracy:
+        line = [f"To make {degeneracy}"]
+    if values:
+        line += [" with ", *_equalities({x: written(formula_of(y)) for x, y in values.items()})]
+    line += [": ", _is_zero(residual)]
+    if others := [x for x in factors_of(unless) if x not in factors_of([residual])]:
+        line += [", unless ", *joined(map(_is_zero, others), " or ")]
+    return [*line, "."]
 
-    values: Point
-    degeneracy: str | None
-    state: Composition | None
-    residual: Value
-    unless: tuple[Value, ...]
 
-    def line(self) -> Line:
-        if size(self.residual) > _MAX_TERMS_SHOWN:
-            return []
-        known = [
-            x
-            for name, value in self.values.items()
-            for x in (", ", _called(name), EQUALS, written(formula_of(value)))
-        ]
-        given = [" with ", *known[1:]] if known else []
-        source = prose("At $c = ${}", self.state) if self.state else ["It follows"]
-        if self.degeneracy:
-            source = [f"To make {self.degeneracy}"]
-        others = [x for x in factors_of(self.unless) if x not in factors_of([self.residual])]
-        shut = joined([call("==", written(formula_of(x)), 0) for x in others], " or ")
-        equation = call("==", written(formula_of(self.residual)), 0)
-        return [*source, *given, ": ", equation, *[", unless "] * bool(shut), *shut, "."]
+def _is_zero(x: Value) -> Expression:
+    return call("==", written(formula_of(x)), 0)
+
+
+def _equalities(formulas: Mapping[str, Expression], most: float = inf) -> list[Cell]:
+    """Write "a = 1, b = 2". If there are more than `most`, dots stand for some."""
+    pieces: list[Line] = [[", ", named(name), EQUALS, x] for name, x in formulas.items()]
+    if len(pieces) > most:
+        pieces[_MAX_SHOWN // 2 : -1] = [[", ", "…"]]
+    return list(chain(*pieces))[1:]
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,13 +123,13 @@ class Solution:
     model: Any = field(default=None, compare=False)
 
     @cached_property
-    def values(self) -> dict[str, Any]:
+    def values(self) -> dict[str, Answer]:
         return {name: self._to_python(x) for name, x in self.formulas.items()}
 
-    def _to_python(self, x: Expression) -> Any:
+    def _to_python(self, x: Expression) -> Answer:
         if isinstance(x, Number):
             return x.value
-        from ..formulas.to_sympy import to_sympy
+        from ..formulas.to_sympy import to_sympy  # SymPy is slow to import
 
         return to_sympy(x, self.candidate.symbols)
 
@@ -148,16 +157,14 @@ class Solution:
             "where": self.where,
             "degenerate": self.degenerate,
             "status": self.status,
-            **{key: value for key, value in more.items() if value},
+            **without_empty(more),
         }
 
     def lines(self, alone: bool = False) -> Iterator[Line]:
-        equations = [[", ", _called(name), EQUALS, x] for name, x in self.formulas.items()]
-        if len(equations) > _MAX_VALUES_SHOWN:
-            equations[_MAX_VALUES_SHOWN // 2 : -1] = [[", ", "…"]]
+        """Give the values, the range, what is proved, and the family."""
         has_range = self.range != EVERYWHERE
         unchanged = "every value" if has_range or self.candidate.parameters else "as it stands"
-        yield [x for equation in equations for x in equation][1:] or [unchanged]
+        yield _equalities(self.formulas, _MAX_SHOWN) or [unchanged]
         if has_range:
             yield ["where ", self.range]
         claim = "Proved for every $n$" if self.n is None else f"Verified to $n = {self.n}$"
@@ -167,16 +174,6 @@ class Solution:
 
     def __repr__(self) -> str:
         return "\n".join(map(line_text, self.lines()))
-
-
-def _called(name: str) -> Cell:
-    if not is_call(name):
-        return Name(name)
-    function, _, inside = name[:-1].partition("(")
-    arguments = (x.strip() for x in inside.split(","))
-    return Unknown(
-        function, tuple(Name(x) if x[0].isalpha() else Number(Fraction(x)) for x in arguments)
-    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -214,13 +211,13 @@ class Solutions(Reported):
     def _headline(self) -> str:
         degenerate = sum(x.degenerate for x in self.solutions)
         proper = len(self.solutions) - degenerate
-        found = f"{proper or 'No'} solution{'s' * (proper > 1)}"
+        found = f"{proper or 'No'} {'solutions' if proper > 1 else 'solution'}"
         found += "" if self.n is None else f" for n = {self.n}"
         if degenerate:
             found += f"{', and' if proper else ' but'} {degenerate} degenerate"
         if not self.complete:
             if not proper:
-                listed = f", apart from {degenerate} degenerate" * bool(degenerate)
+                listed = f", apart from {degenerate} degenerate" if degenerate else ""
                 return f"Incomplete: it could not be solved{listed}. There may be solutions."
             if any(x.n != self.n for x in self.solutions):
                 return f"Incomplete. {found}, not all shown to work; there may be others."
@@ -240,12 +237,15 @@ class Solutions(Reported):
         return self.report(alone=True).latex()
 
     def _forcing(self) -> Iterator[Row]:
+        """Say what exchangeability asks, and list the equations that narrowed the search."""
         yield from labelled(
             "Notation", [*map(prose, _OWED[self.noun]), *meanings(self.description)]
         )
-        lines = {line_text(line): line for x in self.equations if (line := x.line())}
-        more = [["and so on."]] * (len(lines) > _MAX_EQUATIONS_SHOWN)
-        yield from labelled("Equations", [*list(lines.values())[:_MAX_EQUATIONS_SHOWN], *more])
+        short = (_owed(x) for x in self.equations if size(x.equation.residual) <= _MAX_TERMS_SHOWN)
+        lines = list({line_text(line): line for line in short}.values())
+        if len(lines) > _MAX_SHOWN:
+            lines[_MAX_SHOWN:] = [["and so on."]]
+        yield from labelled("Equations", lines)
 
     def report(self, alone: bool = False) -> Report:
         rows = [Row(self.noun, self.description)]
@@ -253,12 +253,13 @@ class Solutions(Reported):
             rows.append(Row("Range", [self.where]))
         if self.assumptions:
             rows.append(Row("Assuming", [*joined(self.assumptions, ", "), " at every argument"]))
-        rows += self._forcing() if alone else ()
+        if alone:
+            rows += self._forcing()
         for solution in self.solutions:
             label = "Degenerate" if solution.degenerate else "Solution"
             rows += labelled(label, solution.lines(alone))
-        rows += [Row("Because", line) for line in map(_never, self.hopeless)]
-        rows += [Row("Open", line) for line in map(_open, self.doubts)]
+        rows += [Row("Because", _never(x)) for x in self.hopeless]
+        rows += [Row("Open", _open(x)) for x in self.doubts]
         rows += citations(self.known, alone)
         return Report([self._headline()], with_bold_states(rows) if alone else rows)
 
@@ -272,7 +273,7 @@ class Solutions(Reported):
             "open": list(map(line_text, map(_open, self.doubts))),
             "known": citations_as_json(self.known),
         }
-        return written | {key: value for key, value in more.items() if value}
+        return written | without_empty(more)
 
 
 def _open(gap: Gap) -> Line:

@@ -1,4 +1,18 @@
-"""Candidate in, solutions out."""
+"""Find the parameter values, and the unknown functions, that make a candidate exchangeable.
+
+A candidate is a seating rule or an EPPF in formulas. A `Branch` is a set of parameter values: some
+parameters are formulas in the rest, which meet a condition. The whole range is the first branch.
+
+1. In a mixture, each rule is solved first, since only an exchangeable one has an EPPF to be mixed.
+2. The branch is split by what the second item may do: join the first, stay apart, or either.
+3. A `Search` splits each part until the equations of a few items hold in it.
+4. An unknown function is replaced by a closed form, if an induction shows that to be the only one,
+   or else by a table of its first values. Then the search goes on.
+5. `settle` finds each branch's range, and has `check` confirm it.
+
+Every step keeps every value that works, or records a gap in the `Outcome`. So the solutions that
+are listed do work, and if there is no gap then there are no others.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +25,7 @@ from math import inf
 from flint import fmpq
 
 from ..arithmetic.conditions import both, either, zero
-from ..arithmetic.substitution import at
+from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value, parameters_of, symbol
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
@@ -20,21 +34,22 @@ from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
 from ..candidates.structure import structure_of
 from ..certificates.citations import LEMMA_8, identities_of
-from ..errors import InputError, LimitError, UndecidedError, whole_number
+from ..errors import InputError, LimitError, UndecidedError
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
 from ..formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
-from ..verification.check import check
+from ..verification.check import check, items_asked
 from ..verification.findings import WorkingRange
-from .branch import WORK, Branch, Budget, OutOfWork
+from .branch import Branch, Budget, OutOfWork
 from .constraints import Formulas
-from .outcome import Forced, Found, Gap, Outcome
+from .outcome import Found, Gap, Outcome
+from .quantifying import at_m, reads_m
 from .ranges import accept, in_range, settle, stays_degenerate
 from .rays import Ray, narrow
 from .roots import Roots
 from .search import Search
-from .solutions import Owed, Solution, Solutions
+from .solutions import Solution, Solutions
 from .tidying import tidy, union, with_values
 from .unknowns import (
     guess_forms,
@@ -50,8 +65,7 @@ from .unknowns import (
 )
 
 MAX_VALUES = 100_000  # of an unknown function, which are listed one by one
-_MOST_EQUATIONS = 40  # that are kept for a reader
-_WORK_FOR_A_REPORT = 20_000
+_WORK_FOR_A_REPORT = 20_000  # a sixth of the usual budget
 _DEEPEST = 12  # the most items whose every equation is solved, where no closed form is found
 
 
@@ -62,15 +76,11 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
             "`solve` takes a model written in formulas, as in weights(n_j^r, alpha); "
             "`check` takes any other."
         )
-    if n is not None:
-        n = whole_number("n", n)
-        if candidate.unknowns and n > MAX_VALUES:
-            raise LimitError(
-                f"n={n} would list more than {MAX_VALUES:,} values: leave n out for a formula."
-            )
-    if isinstance(candidate, Eppf) and (largest := candidate.largest_n):
-        n = n or largest
-        candidate.require_items(n)
+    n = items_asked(candidate, n)
+    if n and candidate.unknowns and n > MAX_VALUES:
+        raise LimitError(
+            f"n={n} would list more than {MAX_VALUES:,} values: leave n out for a formula."
+        )
     require_plain_arguments(candidate)
     outcome = _search(candidate, n, Budget())
     solutions = [_solution(found, candidate, n) for found in outcome.widest()]
@@ -83,21 +93,17 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         description=tuple(candidate.description()),
         where=without_excluded_cases(candidate.stated_range),
         unknowns=candidate.unknowns,
-        equations=tuple(map(_owed, outcome.forced[:_MOST_EQUATIONS])),
+        equations=tuple(outcome.forced),
         hopeless=() if solutions else tuple(outcome.hopeless),
         known=(*outcome.known, *identities),
     )
-
-
-def _owed(x: Forced) -> Owed:
-    return Owed(dict(x.branch.values), x.branch.degeneracy, x.state, *x.equation)
 
 
 def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
     """Solve with little work, for the sake of a verdict's report."""
     outcome = _search(candidate, n, Budget(_WORK_FOR_A_REPORT))
     found = [x.branch for x in outcome.widest() if x.n == n]
-    known = Branch(Budget(WORK), candidate.region().condition)
+    known = Branch(Budget(), candidate.region().condition)
 
     def stated(branches: list[Branch]) -> Expression | None:
         cases = [
@@ -114,6 +120,7 @@ def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
 
 
 def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
+    """Run the whole search, within a budget of work."""
     outcome = Outcome()
     root = Branch(budget, candidate.region().condition)
     if isinstance(candidate, Rule):
@@ -131,9 +138,10 @@ def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
 def _with_exchangeable_parts(
     candidate: Formulas, branch: Branch, n: int | None, outcome: Outcome, done: int = 0
 ) -> Iterator[tuple[Formulas, Branch]]:
-    """A rule in a mixture has an EPPF only where it is exchangeable, so solve for that first.
+    """List the cases in which each rule of a mixture is exchangeable, or has the weight 0.
 
-    Where its weight is 0 it plays no part.
+    The first `done` rules are already known to be exchangeable in the branch. Anything but a
+    mixture has no such rules, and is its own one case.
     """
     rules = [(w, x) for w, x in structure_of(candidate).components if isinstance(x, Rule)]
     if done >= len(rules):
@@ -164,12 +172,14 @@ def _with_exchangeable_parts(
 
 
 def _within(branch: Branch, solution: Branch) -> Branch:
+    """Give the values that are in both branches."""
     for name, x in solution.values.items():
         branch = branch.assigning(name, x)
     return branch.assuming(solution.condition)
 
 
 def _start(search: Search, root: Branch) -> None:
+    """Search a candidate's range, with a fresh budget for each choice of the second item."""
     candidate = search.candidate
     root = search.with_positive_functions(root)
     if not candidate.free_parameters and not candidate.unknowns:
@@ -191,6 +201,7 @@ def _start(search: Search, root: Branch) -> None:
 
 
 def _follow(search: Search, start: Branch) -> None:
+    """Solve the equations in a branch, and then finish each part of it that survives."""
     search.add([start])
     for branch in search.survivors():
         with search.outcome.guarding(branch):
@@ -198,7 +209,8 @@ def _follow(search: Search, start: Branch) -> None:
                 settle(search, branch)
             elif not branch.excludes():
                 _find_functions(search, through_earlier_values(branch))
-                search.settled += [] if branch.guessed else [branch]
+                if not branch.guessed:
+                    search.settled.append(branch)
 
 
 def _find_functions(search: Search, branch: Branch) -> None:
@@ -231,12 +243,13 @@ def _find_functions(search: Search, branch: Branch) -> None:
 
 
 def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
+    """Write down what was found, with its range stated briefly."""
     branch = found.branch
     known = positive_calls(branch.condition)
     where = branch.condition
     with suppress(UndecidedError, LimitError):
         where = tidy(branch, known)
-    values = _listed(dict(branch.values), asked, n)
+    values = _listed(branch.values, asked, n)
     solved = with_values(found.candidate, branch.values)
     return Solution(
         formulas={name: written(x) for name, x in values.items()},
@@ -247,7 +260,7 @@ def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
     )
 
 
-def _listed(values: dict[str, Value], asked: Formulas, n: int | None) -> dict[str, Expression]:
+def _listed(values: Point, asked: Formulas, n: int | None) -> dict[str, Expression]:
     """Give the parameters as they were read, then each function: a formula, or value by value."""
     listed = {name: formula_of(values[name]) for name in asked.parameters if name in values}
     for function in asked.unknowns:
@@ -256,23 +269,22 @@ def _listed(values: dict[str, Value], asked: Formulas, n: int | None) -> dict[st
             names = (x for x in values if x.startswith(f"{function}("))
             listed |= {name: formula_of(values[name]) for name in sorted(names, key=read_call)}
         elif n is None:
+            # The function's argument is called m, or by the first such name that is not taken.
             m = next(
                 x for x in chain("milx", map("m{}".format, count())) if x not in asked.parameters
             )
             listed[f"{function}({m})"] = substitute(_in_steps(form), {"n": Name(m)})
         else:
-            points = (
-                (name_of_call(function, [fmpq(m)]), at(form, {"n": fmpq(m)})) for m in range(1, n)
-            )
+            points = ((name_of_call(function, [fmpq(m)]), at_m(form, m)) for m in range(1, n))
             listed |= {name: formula_of(x) for name, x in points if x != symbol(name)}
     return listed
 
 
 def _in_steps(form: Value) -> Expression:
     """Write a line in n as n f(1), or as f(1) + (n - 1)(f(2) - f(1))."""
-    first = at(form, {"n": fmpq(1)})
+    first = at_m(form, 1)
     slope = (form - first) / (N - 1)
-    if not parameters_of(slope) or "n" in parameters_of(slope):
+    if not parameters_of(slope) or reads_m(slope):
         return formula_of(form)
     if slope == first:
         return call("*", Name("n"), formula_of(slope))

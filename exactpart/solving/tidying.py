@@ -1,9 +1,19 @@
-"""State a solution's range and formulas briefly, with no change in what they mean."""
+"""State a solution's range and formulas briefly, with no change in what they mean.
+
+A range comes out of the search as a long `Condition`: signs of values (`Relation`s), joined by
+"and" and "or" (`Junction`s). A `Branch` is a set of parameter values, and its `implies` and
+`excludes` say True only of what is proved. A part of a range is dropped, or shortened, only where
+the other parts are proved to make that harmless. The parts are taken one at a time, each against
+the latest form of the rest, so two of them are never dropped on the strength of each other.
+
+A formula loses only a term 0 or a factor 1, and never a part that could be undefined: 0*log(a)
+still says that a > 0.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 from itertools import filterfalse
 from typing import Any
 
@@ -22,14 +32,14 @@ from ..arithmetic.conditions import (
     relation,
     rewrite,
 )
+from ..arithmetic.polynomials import coefficients_in
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import parameters_of, product
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
-from ..formulas.expression import Call, Expression, Number, Unknown
+from ..formulas.expression import Call, Expression, Number, Unknown, number
 from .branch import Branch, pieces
 from .constraints import Formulas
-from .roots import coefficients
 
 
 def tidy(branch: Branch, known: Condition = True) -> Condition:
@@ -68,11 +78,11 @@ def union(cases: list[Condition], known: Branch) -> Condition:
 
 
 def _has_floor(condition: Condition) -> bool:
-    atoms = getattr(condition, "atoms", ())
-    return isinstance(condition, Junction) and any(atom.kind == "floor" for atom in atoms)
+    return isinstance(condition, Junction) and any(atom.kind == "floor" for atom in condition.atoms)
 
 
 def _briefer(condition: Condition, rest: Branch) -> Condition:
+    """Drop the factors whose signs the rest decides, and the cases that it rules out."""
     condition = rest.region.simplify(condition)
     if isinstance(condition, Relation) and condition.kind in SIGNS:
         content, factors = condition.value.factors
@@ -99,7 +109,7 @@ def without_extremes(claim: Relation) -> Condition:
     """
     x = claim.value
     for atom in x.atoms if claim.kind in SIGNS and x.is_polynomial else ():
-        rest, slope, *higher = coefficients(x, atom)
+        rest, slope, *higher = coefficients_in(x, atom.name)
         sides = [rest + slope * piece for _, piece in pieces(atom)]
         if atom.kind in ("if", "^") or not sides or higher or parameters_of(slope):
             continue
@@ -116,46 +126,54 @@ def without_extremes(claim: Relation) -> Condition:
     return claim
 
 
-_ZERO = Number(Fraction(0))
-_ONE = Number(Fraction(1))
+_ZERO = number(0)
+_ONE = number(1)
+# The functions that have a value wherever their arguments do.
 _TOTAL = ("+", "*", "neg", "sum", "count", "min", "max", "abs", "floor", "ceil", "exp")
 
 
 def with_values(candidate: Formulas, values: Point) -> Formulas:
+    """Put values for some parameters, and tidy the formulas that result."""
     solved = candidate.at(values)
-    if not isinstance(solved, FormulaRule | FormulaEppf):
-        return solved
-    briefer: dict[str, Any] = {key: _without_idle_terms(x) for key, x in solved.formulas.items()}
-    return replace(solved, **briefer)
+    if isinstance(solved, FormulaRule | FormulaEppf):
+        return with_formulas(solved, _without_idle_terms)
+    return solved
+
+
+def with_formulas(candidate: Formulas, change: Callable[[Expression], Expression]) -> Formulas:
+    """Apply a change to every part of each of the candidate's formulas, the innermost first."""
+
+    def changed(x: Expression) -> Expression:
+        if isinstance(x, Call):
+            x = Call(x.function, tuple(map(changed, x.arguments)))
+        return change(x)
+
+    formulas: dict[str, Any] = {key: changed(x) for key, x in candidate.formulas.items()}
+    return replace(candidate, **formulas)
 
 
 def _without_idle_terms(x: Expression) -> Expression:
-    """Drop a factor 1 or a term 0, but nothing that could be undefined.
+    """Drop a factor 1 or a term 0 from the outermost operation, but nothing that may be undefined.
 
     >>> from ..formulas.printing import plain
     >>> from ..formulas.reading import read_formula
-    >>> plain(_without_idle_terms(read_formula("n_j^1 + 0*j + 0*log(a)")))
-    'n_j + 0*log(a)'
+    >>> [plain(_without_idle_terms(read_formula(x))) for x in ("n_j^1", "0*j", "0*log(a)")]
+    ['n_j', '0', '0*log(a)']
     """
-    if not isinstance(x, Call):
-        return x
-    arguments = tuple(map(_without_idle_terms, x.arguments))
-    match x.function, arguments:
-        case "*", _ if _ZERO in arguments and all(map(_is_always_defined, arguments)):
+    match x:
+        case Call("*", factors) if _ZERO in factors and _is_always_defined(x):
             return _ZERO
-        case "+" | "*", _:
-            idle = _ZERO if x.function == "+" else _ONE
-            kept = tuple(y for y in arguments if y != idle)
-            return Call(x.function, kept) if len(kept) > 1 else (*kept, idle)[0]
-        case "neg", (Number(0),):
+        case Call("+" | "*" as function, operands):
+            idle = _ZERO if function == "+" else _ONE
+            kept = tuple(y for y in operands if y != idle) or (idle,)
+            return Call(function, kept) if len(kept) > 1 else kept[0]
+        case Call("neg", (Number(0),)):
             return _ZERO
-        case "^" | "/", (y, Number(1)):
+        case Call("^" | "/", (y, Number(1))):
             return y
-        case "^", (Number(1), y) if _is_always_defined(y):
+        case Call("^", (Number(1), y) | (y, Number(0))) if _is_always_defined(y):
             return _ONE
-        case "^", (y, Number(0)) if _is_always_defined(y):
-            return _ONE
-    return Call(x.function, arguments)
+    return x
 
 
 def _is_always_defined(x: Expression) -> bool:

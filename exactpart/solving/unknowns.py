@@ -1,7 +1,14 @@
-"""Unknown functions. Each value, such as f(3), is a positive parameter of that name.
+"""Unknown functions, as in weights(f(n_j), alpha).
 
-The first values suggest a closed form. It is the only one by induction: if it holds up to m, the
-equations at one block of m items and at m singletons leave one choice for the value at m + 1.
+Each value, such as f(3), is treated as a positive parameter of that name, which is known as a call.
+The search solves the equations of a few items for those. A `Branch` is one case that it found, with
+the later values as formulas in the earlier ones.
+
+The first values suggest a closed form. That is only a guess, and `is_forced` shows by induction
+that there is no other: if it holds up to m, the equations at one block of m items and at m
+singletons leave one choice for the value at m + 1. That the form does work is then for `check` to
+show. m is the symbol `N`, whose name is "n", and `Hook(m, s)` is one block of m items beside s
+singletons.
 """
 
 from __future__ import annotations
@@ -9,6 +16,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 
 from flint import fmpq
 
@@ -29,6 +37,7 @@ from ..formulas.expression import (
     Unknown,
     all_of,
     call,
+    number,
     parameters,
     parts,
     substitute,
@@ -37,8 +46,9 @@ from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from .branch import Branch
 from .constraints import Formulas
-from .quantifying import up_to
+from .quantifying import at_m, up_to
 from .rays import along, one_block, singletons
+from .tidying import with_formulas
 
 Forms = Mapping[str, Value]  # each function's value at n
 
@@ -66,11 +76,13 @@ def require_plain_arguments(candidate: Formulas) -> None:
 
 
 def is_call(name: str) -> bool:
+    """Say whether a parameter stands for a value of an unknown function."""
     return name.endswith(")")
 
 
 def read_call(name: str) -> tuple[str, tuple[Fraction, ...]]:
-    """
+    """Give the function and the arguments of such a parameter.
+
     >>> read_call("f(3)")
     ('f', (Fraction(3, 1),))
     """
@@ -78,23 +90,25 @@ def read_call(name: str) -> tuple[str, tuple[Fraction, ...]]:
     return function, tuple(map(Fraction, arguments.split(",")))
 
 
-def as_unknown(name: str) -> Unknown:
-    function, arguments = read_call(name)
-    return Unknown(function, tuple(map(Number, arguments)))
+def named(name: str) -> Expression:
+    """Give a parameter's name as a formula, in which f(3) or f(m) is a call again."""
+    if not is_call(name):
+        return Name(name)
+    function, _, inside = name[:-1].partition("(")
+    arguments = (x.strip() for x in inside.split(","))
+    return Unknown(
+        function, tuple(Name(x) if x[0].isalpha() else Number(Fraction(x)) for x in arguments)
+    )
 
 
 def written(formula: Expression) -> Expression:
     """Turn each parameter such as f(1) back into a call."""
-    return substitute(formula, {x: as_unknown(x) for x in parameters(formula) if is_call(x)})
+    return substitute(formula, {x: named(x) for x in parameters(formula)})
 
 
 def _replacing(candidate: Formulas, body: Callable[[Unknown], Expression]) -> Formulas:
-    def replaced(x: Expression) -> Expression:
-        if isinstance(x, Unknown):
-            return body(x)
-        return replace(x, arguments=tuple(map(replaced, x.arguments))) if isinstance(x, Call) else x
-
-    return replace(candidate, **{key: replaced(x) for key, x in candidate.formulas.items()})  # type: ignore[arg-type]
+    """Put what `body` gives in place of each call of an unknown function."""
+    return with_formulas(candidate, lambda x: body(x) if isinstance(x, Unknown) else x)
 
 
 def with_forms(candidate: Formulas, forms: Forms) -> Formulas:
@@ -107,17 +121,16 @@ def with_forms(candidate: Formulas, forms: Forms) -> Formulas:
 def with_tables(candidate: Formulas, names: list[str]) -> Formulas:
     """Put a table of these values in each function's place. Elsewhere it is 1."""
 
-    def table(unknown: Unknown, entries: list[str]) -> Expression:
-        if not entries:
-            return Number(Fraction(1))
-        name, *rest = entries
-        points = as_unknown(name).arguments
-        if as_unknown(name).function != unknown.function or len(points) != len(unknown.arguments):
-            return table(unknown, rest)
-        here = all_of(*(call("==", x, y) for x, y in zip(unknown.arguments, points)))
-        return call("if", here, Name(name), table(unknown, rest))
+    def table(unknown: Unknown) -> Expression:
+        formula: Expression = number(1)
+        for name in reversed(names):
+            function, point = read_call(name)
+            if function == unknown.function and len(point) == len(unknown.arguments):
+                here = all_of(*(call("==", x, Number(y)) for x, y in zip(unknown.arguments, point)))
+                formula = call("if", here, Name(name), formula)
+        return formula
 
-    return _replacing(candidate, lambda unknown: table(unknown, names))
+    return _replacing(candidate, table)
 
 
 def through_earlier_values(branch: Branch) -> Branch:
@@ -127,11 +140,10 @@ def through_earlier_values(branch: Branch) -> Branch:
         for later in sorted(filter(is_call, parameters_of(x)), key=read_call, reverse=True):
             if read_call(later)[0] == read_call(name)[0] and read_call(later) > read_call(name):
                 slope = at(x, {later: symbol(later) + 1}) - x
-                if not parameters_of(slope) and later not in parameters_of(
-                    x - slope * symbol(later)
-                ):
+                intercept = x - slope * symbol(later)
+                if not parameters_of(slope) and later not in parameters_of(intercept):
                     rest = {key: y for key, y in branch.values.items() if key != name}
-                    root = symbol(later) + (symbol(name) - x) / slope
+                    root = (symbol(name) - intercept) / slope
                     return through_earlier_values(
                         replace(branch, values=rest).assigning(later, root)
                     )
@@ -154,16 +166,23 @@ def guess_forms(candidate: Formulas, branch: Branch, last: int) -> Forms | None:
 
 
 def _fits(values: list[Value]) -> Iterator[Value]:
+    """List the polynomials in m that pass through all these values, or 1 over those, by degree."""
     for count in range(1, len(values) + 1):
         for exponent in (1, -1):
             powers = [x**exponent for x in values]
             fit = interpolate(powers[:count], N, 1)
-            if all(at(fit, {"n": fmpq(m)}) - x == 0 for m, x in enumerate(powers, 1)):
+            if all(at_m(fit, m) - x == 0 for m, x in enumerate(powers, 1)):
                 yield fit**exponent
 
 
 def is_forced(rule: Formulas, forms: Forms, branch: Branch, last: int) -> bool:
-    """Prove the step of the induction, from m to m + 1, for every m >= `last`."""
+    """Prove the step of the induction, from m to m + 1, for every m >= `last`.
+
+    Each ray's state has two children: the next item has joined a block, or has opened one. The
+    equations are that both orders of joining and opening are equally likely, and that the
+    probabilities sum to 1 where that is claimed. The solver must find no other positive values at m
+    + 1 that meet them.
+    """
     if not isinstance(rule, FormulaRule) or not rule.symmetric:
         return False
     known = dict(branch.values)
@@ -171,7 +190,7 @@ def is_forced(rule: Formulas, forms: Forms, branch: Branch, last: int) -> bool:
     for function, form in forms.items():
         known |= {name_of_call(function, [m]): at(form, {"n": m}) for m in (ONE, fmpq(2), N)}
         later[name_of_call(function, [N + 1])] = at(form, {"n": N + 1})
-    branch = up_to(branch, float("inf")).assuming(*map(positive, forms.values()))
+    branch = up_to(branch, inf).assuming(*map(positive, forms.values()))
     equations: list[Condition] = []
     for ray, joined, opened in (
         (one_block(), one_block(N + 1), Hook(N, ONE)),
@@ -194,6 +213,7 @@ def is_forced(rule: Formulas, forms: Forms, branch: Branch, last: int) -> bool:
 
 
 def _total(rule: FormulaRule, state: Hook) -> Value:
+    """Give the total weight at a state."""
     return state.sum(rule.old_weight)[0] + rule.new_weight.at(state)[0]
 
 

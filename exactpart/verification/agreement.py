@@ -81,9 +81,6 @@ class Agreement(Verdict):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"shape": self.shape and list(self.shape)}
 
-    def to_latex(self) -> str:
-        return self.report(alone=True).latex()
-
     def report(self, alone: bool = False) -> Report:
         """A report that stands `alone` states the theorems that it cites."""
         return agreement_report(self.status, self.n, self.findings, self.labels, alone)

@@ -28,14 +28,13 @@ from ..arithmetic.conditions import (
     positive,
     relation,
 )
+from ..arithmetic.polynomials import coefficients_in
 from ..arithmetic.substitution import at, rational_function
 from ..arithmetic.values import (
-    ZERO,
-    Symbolic,
     Undefined,
     Value,
+    is_rational_function,
     numerator_and_denominator,
-    parameters_of,
     rational,
 )
 from ..caching import cached
@@ -166,10 +165,10 @@ def _plainly_positive(rule: LinearRule) -> Condition:
     if rule.old == 0:
         return False
     odds = at(rule.new / rule.old, {"k": K + 1, "n": N + K + 1})
-    if isinstance(odds, Symbolic) and any(atom.kind != "parameter" for atom in odds.atoms):
+    if not is_rational_function(odds):
         return False
     sides = [
-        [y for x in _coefficients(side, N) for y in _coefficients(x, K)]
+        [y for x in coefficients_in(side, "n") for y in coefficients_in(x, "k")]
         for side in numerator_and_denominator(odds)
     ]
     alike = (
@@ -177,11 +176,3 @@ def _plainly_positive(rule: LinearRule) -> Condition:
         for s in (1, -1)
     )
     return both(positive(rule.slope + rule.intercept), either(*alike))
-
-
-def _coefficients(polynomial: Value, variable: Value) -> list[Value]:
-    (name,) = parameters_of(variable)
-    if name not in parameters_of(polynomial):
-        return [polynomial]
-    constant = at(polynomial, {name: ZERO})
-    return [constant, *_coefficients((polynomial - constant) / variable, variable)]

@@ -122,12 +122,13 @@ class Verdict(Reported):
     def degenerate(self) -> bool:
         return self.findings.degeneracy is not None
 
-    def report(self) -> Report:
-        return verdict_report(self.status, self.n, self.findings)
+    def report(self, alone: bool = False) -> Report:
+        """A report that stands `alone` has the whole proof, and states what it cites."""
+        return verdict_report(self.status, self.n, self.findings, alone)
 
     def to_latex(self) -> str:
         """Write it to stand alone, with its whole proof, in a document that loads amsmath."""
-        return verdict_report(self.status, self.n, self.findings, alone=True).latex()
+        return self.report(alone=True).latex()
 
     def to_coq(self) -> str:
         """Write one file that Coq checks, or raise `InputError` with the reason why not."""

@@ -38,7 +38,16 @@ from ...arithmetic.interpolation import interpolate
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import at, replace_atoms
-from ...arithmetic.values import Symbolic, Undefined, Value, generator, parameters_of, symbol
+from ...arithmetic.values import (
+    Symbolic,
+    Undefined,
+    Value,
+    atoms_of,
+    generator,
+    is_rational_function,
+    parameters_of,
+    symbol,
+)
 from ...caching import cached
 from ...candidates.generic import N_U, K, N
 from ...errors import LimitError, UndecidedError
@@ -86,7 +95,7 @@ class Tables:
         # A sum of powers of the sizes is least for singletons, and greatest with one large block.
         if term == N_U ** (m := int(term.numerator.total_degree())):
             yield both(nonnegative(whole - N), nonnegative(largest**m + K - 1 - whole))
-        if term.parameters & {"j", "n", "k"} or all(a.kind == "parameter" for a in term.atoms):
+        if term.parameters & {"j", "n", "k"} or is_rational_function(term):
             return
         values = [at(term, {"n_u": fmpq(size)}) for size in range(1, _MAX_DEGREE + 2)]
         for degree in range(1, _MAX_DEGREE + 1):
@@ -141,8 +150,6 @@ class Tables:
 
     def _value(self, x: Value, count: int) -> Value:
         """Give x at a count."""
-        if isinstance(x, fmpq):
-            return x
         return replace_atoms(x, lambda atom: self._atom_at(atom, count))
 
     @cached
@@ -163,8 +170,7 @@ def _is_beyond_the_solver(x: Symbolic) -> bool:
     """Say whether x is a function of one count alone, with an atom that z3 does not know."""
 
     def opaque(atom: Atom) -> bool:
-        inside = (inner for x in atom.arguments for inner in getattr(x, "atoms", ()))
         known = atom.kind in (*_PIECEWISE, "parameter") or not atom.parameters
-        return not known or any(map(opaque, inside))
+        return not known or any(map(opaque, atoms_of(*atom.arguments)))
 
     return len(x.parameters) == 1 and x.parameters <= set(_COUNTS) and any(map(opaque, x.atoms))
