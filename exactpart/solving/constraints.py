@@ -14,7 +14,6 @@ is the set of parameter values in hand, in which some parameters are formulas in
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
@@ -74,8 +73,8 @@ def states_of(candidate: Formulas, n: int) -> Iterator[Composition]:
     return shapes(n) if candidate.symmetric else compositions(n)
 
 
-class Constraints(ABC):
-    """The demands within one branch. `n` is the number of items that are to be seated."""
+class _InBranch:
+    """A candidate's values within one branch. `n` is the number of items that are to be seated."""
 
     def __init__(self, candidate: Formulas, branch: Branch, n: float) -> None:
         self.candidate = candidate
@@ -96,27 +95,12 @@ class Constraints(ABC):
         except Undefined:
             return None
 
-    @abstractmethod
-    def second_item(self) -> tuple[Value, Value] | None:
-        """Give the weights with which the second item joins the first, and does not."""
 
-    @abstractmethod
-    def equations(self, sizes: Composition) -> Iterator[Equation]:
-        """List the equations at a state and between its children."""
-
-    @abstractmethod
-    def signs(self, sizes: Composition) -> Condition:
-        """Say where the values at a state are defined and non-negative, as far as they must be."""
-
-    def shut_seats(self, sizes: Composition) -> Condition:
-        """Give what the equations at a state leave out."""
-        return True
-
-
-class RuleConstraints(Constraints):
+class RuleConstraints(_InBranch):
     """The demands of Lemma 8. `Equation(ONE, path)` says that a state must not be reached."""
 
     def second_item(self) -> tuple[Value, Value] | None:
+        """Give the weights with which the second item joins the first, and does not."""
         weights = self.at((1,))
         return weights and (weights.values[0], weights.values[1])
 
@@ -137,6 +121,7 @@ class RuleConstraints(Constraints):
         return tuple(steps)
 
     def equations(self, sizes: Composition) -> Iterator[Equation]:
+        """List the equations at a state: the sum, symmetry, and balance between its children."""
         path = self.path(sizes)
         weights = self.at(sizes)
         if path is None or sum(sizes) >= self.n:
@@ -155,7 +140,7 @@ class RuleConstraints(Constraints):
         self, sizes: Composition, weights: Weights, i: int, j: int, path: Path
     ) -> Iterator[Equation]:
         """Give w_i(c) w_j(c + i) W(c + j) = w_j(c) w_i(c + j) W(c + i), unless a step is shut."""
-        routes = []
+        routes: list[tuple[Value, Value]] = []
         for first, second in ((i, j), (j, i)):
             step = weights.values[first]
             after = self.at(grow(sizes, first))
@@ -184,6 +169,7 @@ class RuleConstraints(Constraints):
                 yield Equation(residual, (*path, *other_path))
 
     def signs(self, sizes: Composition) -> Condition:
+        """Say where the weights at a state give probabilities, or else the state is not reached."""
         path = self.path(sizes)
         weights = self.at(sizes)
         if path is None or sum(sizes) >= self.n:
@@ -214,10 +200,11 @@ class RuleConstraints(Constraints):
         return both(*conditions)
 
 
-class EppfConstraints(Constraints):
+class EppfConstraints(_InBranch):
     """The demands on an EPPF, whose value at a state is that state's `total`."""
 
     def second_item(self) -> tuple[Value, Value] | None:
+        """Give the probabilities with which the second item joins the first, and does not."""
         joins = self.at((2,))
         opens = self.at((1, 1))
         return joins and opens and (joins.total, opens.total)
@@ -229,6 +216,7 @@ class EppfConstraints(Constraints):
         return list(map(shape_of, family)) if self.candidate.symmetric else family
 
     def equations(self, sizes: Composition) -> Iterator[Equation]:
+        """List p(1) = 1, the addition rule at a state, and symmetry at its children."""
         family = self._family(sizes)
         values = [x.total for x in map(self.at, family) if x]
         if len(values) < len(family):  # p is undefined at one of them
@@ -244,5 +232,13 @@ class EppfConstraints(Constraints):
                 yield Equation(p - usual.total)
 
     def signs(self, sizes: Composition) -> Condition:
+        """Say where p is defined and >= 0, at a state and at its children."""
         family = map(self.at, self._family(sizes))
         return both(*(x is not None and both(x.defined_if, nonnegative(x.total)) for x in family))
+
+    def shut_seats(self, sizes: Composition) -> Condition:
+        """An EPPF's equations leave nothing out."""
+        return True
+
+
+Constraints = RuleConstraints | EppfConstraints

@@ -124,7 +124,8 @@ class Roots:
             atom, c = option
             plain = branch.region.simplify(zero(c[-1])) is False
             group, *order = self.rank(min(atom.parameters))
-            # A function's later values are always given through its earlier ones.
+            # Best is a low degree, then a bare parameter, then a leading coefficient that is never
+            # 0. But a function's later values are always given through its earlier ones.
             return -len(c), atom.kind == "parameter", group, plain or group > 0, order
 
         for atom, c in sorted(options, key=merit, reverse=True):

@@ -77,7 +77,7 @@ _OWED = {
 def _owed(owed: Owed) -> Line:
     """Say that, given some values, a residual is 0 unless a weight on the way to its state is."""
     values, degeneracy, state, (residual, unless) = owed
-    line = prose("At $c = ${}", state) if state else ["It follows"]
+    line: list[Cell] = prose("At $c = ${}", state) if state else ["It follows"]
     if degeneracy:
         line = [f"To make {degeneracy}"]
     if values:

@@ -14,9 +14,9 @@ different probabilities.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
+from itertools import groupby
 
 from ..arithmetic.enclosures import sign
 from ..arithmetic.values import Symbolic, Value, total
@@ -50,13 +50,14 @@ from ..display.sentences import (
     sentence,
 )
 from ..formulas.cases import without_excluded_cases
-from ..formulas.expression import EVERYWHERE, Expression, Name, calls, parts
+from ..formulas.expression import EVERYWHERE, Expression, Name, calls, parts, uses
 from ..formulas.presentation import to_cell
 from .findings import Caveat, Doubt, Findings
 
 _MAX_STEPS_SHOWN = 9  # factors of a product, which is about what fits on a line
 _MAX_PARTS_OF_A_RANGE = 80  # nodes in a formula's tree: a longer range is left to `solve`
 _P = Symbol("p")
+_WITHIN = "a relative tolerance of {:g}"
 # Why a check stopped short, for each kind of `Doubt`.
 _DOUBTS = {
     "zero": "It could not be settled whether {} is 0.",
@@ -107,8 +108,7 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
     found = findings.counterexample
     rows = [Row(noun[0].upper() + noun[1:], findings.description), *_range(findings, alone)]
     if alone and noun in _NOTATION and not (findings.proof and status == "proved"):
-        notation = prose(_NOTATION[noun])
-        rows += labelled("Notation", [notation, *meanings(findings.description)])
+        rows += labelled("Notation", [prose(_NOTATION[noun]), *meanings(findings.description)])
     elif (
         alone and findings.proof and not findings.formulas and is_built(findings.proof.certificate)
     ):
@@ -118,9 +118,7 @@ def verdict_report(status: str, n: int | None, findings: Findings, alone: bool =
     if found:
         rows += _counterexample(found, findings, alone)
     if findings.tolerance:
-        words = (
-            f"a relative tolerance of {findings.tolerance:g}: the values are not compared exactly"
-        )
+        words = _WITHIN.format(findings.tolerance) + ": the values are not compared exactly"
         rows.append(Row("Within", [words]))
     if findings.family:
         family = findings.family_words if alone else [findings.family]
@@ -183,7 +181,7 @@ def agreement_report(
         for words, x in zip((" under the first", " under the second"), found.witness):
             rows.append(Row("", [to_cell(x.probability, findings.tolerance), words]))
     if findings.tolerance:
-        rows.append(Row("Within", [f"a relative tolerance of {findings.tolerance:g}"]))
+        rows.append(Row("Within", [_WITHIN.format(findings.tolerance)]))
     rows += [Row(None, doubt_line(doubt)) for doubt in findings.doubts]
     if findings.proof and status == "proved":
         rows += [Row(None, []), *findings.proof.argument]
@@ -193,8 +191,7 @@ def agreement_report(
 
 def with_bold_states(rows: list[Row]) -> list[Row]:
     """The state is c. If a parameter is too, the two are told apart."""
-    cells = (x for row in rows for cell in row.line for x in parts(cell))
-    if Name("c") not in cells:
+    if not any(isinstance(x, Expression) and uses(x, "c") for row in rows for x in row.line):
         return rows
 
     def bold(x: Cell) -> Cell:
@@ -260,15 +257,14 @@ def _items(n: int | None) -> str:
 
 
 def _fault(found: Counterexample, noun: str) -> str:
-    if found.condition == "consistency":
-        return "the EPPF is not consistent"
-    if found.condition != "probability":
-        return f"the {noun} is not exchangeable"
-    return (
-        "the rule gives no probability vector"
-        if noun == "rule"
-        else "the EPPF is no probability law"
-    )
+    match found.condition, noun:
+        case "consistency", _:
+            return "the EPPF is not consistent"
+        case "probability", "rule":
+            return "the rule gives no probability vector"
+        case "probability", _:
+            return "the EPPF is no probability law"
+    return f"the {noun} is not exchangeable"
 
 
 def _range(findings: Findings, alone: bool) -> Iterator[Row]:
@@ -278,7 +274,7 @@ def _range(findings: Findings, alone: bool) -> Iterator[Row]:
         yield Row(label, [without_excluded_cases(findings.where)])
         label = ""
     if findings.free_parameters and not findings.counterexample:
-        names = joined(list(map(Name, findings.free_parameters)), ", ")
+        names = joined(map(Name, findings.free_parameters), ", ")
         if findings.noun == "rule":
             condition = "each reachable state's weights are defined, ≥ 0 and not all 0"
         else:
@@ -286,7 +282,7 @@ def _range(findings: Findings, alone: bool) -> Iterator[Row]:
         example = [", such as ", *assignments(findings.example)] if findings.example else []
         yield Row(label, ["every real ", *names, " for which ", condition, *example])
         if (valid := findings.valid_range) is not None:
-            brief = alone or sum(1 for _ in parts(valid)) <= _MAX_PARTS_OF_A_RANGE
+            brief = alone or len(list(parts(valid))) <= _MAX_PARTS_OF_A_RANGE
             stated = "every value" if valid == EVERYWHERE else valid
             yield Row("", ["that is, ", stated if brief else "the cases that solve lists"])
 
@@ -302,8 +298,7 @@ def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> I
     lines = list(_cause(found, findings))
     if found.witness:
         lines += _seatings(*found.witness, findings.tolerance)
-    shown = ([shown_sizes(x) if isinstance(x, tuple) else x for x in line] for line in lines)
-    yield from labelled("" if found.point else "Then", shown)
+    yield from labelled("" if found.point else "Then", lines)
     if found.witness:
         by_lemma = findings.noun == "rule" and not findings.by_definition
         source = f"Lemma 8, {found.condition}" if by_lemma else "Definition 1"
@@ -329,7 +324,7 @@ def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> I
 def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
     """Show a failure that has no witness: a value that is wrong in itself, or a wrong sum."""
     shown = partial(to_cell, tolerance=findings.tolerance)
-    state = found.state or ()
+    state = shown_sizes(found.state or ())
     match found.cause:
         case NoValue(cause):
             holds = f": its formula holds {cause}" if cause else ""
@@ -342,23 +337,32 @@ def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
         case Negative(p):
             yield [_P, state, EQUALS, shown(p), ", which is negative"]
         case WrongTotal(whole, terms):
-            products = [[m, TIMES, shown(p)] if m > 1 else [shown(p)] for m, p in terms]
-            sum_ = [*chain(*joined(products, [PLUS])), EQUALS] if 1 < len(terms) <= 7 else []
+            products = _sum([m, TIMES, shown(p)] if m > 1 else [shown(p)] for m, p in terms)
+            steps = [*products, EQUALS] if 1 < len(terms) <= 7 else []  # the shapes of 5 items
             start = sentence("over the set partitions of {}, $p$ sums to ", _items(found.n))
-            yield [start, *sum_, shown(whole), ", not 1"]
+            yield [start, *steps, shown(whole), ", not 1"]
         case WrongChildren(p, children):
-            names = [[m, _P, child] if m > 1 else [_P, child] for m, child, _ in children]
+            named = ((m, shown_sizes(child)) for m, child, _ in children)
             masses = [x * m for m, _, x in children]
-            values = [*joined(list(map(shown, masses)), PLUS), EQUALS, shown(total(masses))]
+            values = [*joined(map(shown, masses), PLUS), EQUALS, shown(total(masses))]
             yield [_P, state, EQUALS, shown(p), ", but"]
-            yield [*chain(*joined(names, [PLUS])), EQUALS, *values]
+            yield [*_sum([m, _P, c] if m > 1 else [_P, c] for m, c in named), EQUALS, *values]
         case MassDrifts(shape, ratio):
             more, less = ("more", "less") if sign(ratio - 1) > 0 else ("less", "more")
-            yield ["the children of ", shape, " have ", to_cell(ratio), " times its probability,"]
+            yield prose(
+                "the children of {} have {} times its probability,",
+                shown_sizes(shape),
+                to_cell(ratio),
+            )
             yield prose(
                 f"and no state's children have {less} than their parent, "
                 f"so over {found.n} items $p$ sums to {more} than 1"
             )
+
+
+def _sum(terms: Iterable[Line]) -> Line:
+    """Put plus signs between some terms."""
+    return [x for term in terms for x in (PLUS, *term)][1:]
 
 
 def _bad_weights(weights: Weights, findings: Findings) -> Line:
@@ -371,7 +375,7 @@ def _bad_weights(weights: Weights, findings: Findings) -> Line:
             return [f"{seat} has the {findings.weight} ", shown(w), ", which is negative"]
     if findings.weight == "weight":
         return ["every weight is 0, so the next item has no seat"]
-    terms = [*joined(list(map(shown, values)), PLUS), EQUALS] if len(values) <= 12 else []
+    terms = [*joined(map(shown, values), PLUS), EQUALS] if len(values) <= 12 else []
     return ["the probabilities sum to ", *terms, shown(weights.total), ", not 1"]
 
 

@@ -133,7 +133,7 @@ def _as_mixture(
 
 
 def _premises(earlier: tuple[Row, ...], weights: tuple[Value, ...]) -> list[Row]:
-    cells = joined(list(map(to_cell, weights)), ", ")
+    cells = joined(map(to_cell, weights), ", ")
     return [*earlier, Row("Weights", [*cells, *prose(" are $≥ 0$ and sum to 1")])]
 
 

@@ -26,8 +26,8 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from flint import fmpq
 
-from ..arithmetic.conditions import both, nonzero, positive
-from ..arithmetic.enclosures import enclose, within
+from ..arithmetic.conditions import both, positive
+from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import FIRST_PRECISION, exactly
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import NOTHING, Product
@@ -44,6 +44,7 @@ from ..formulas.evaluation import Blocks
 from .check import check
 from .findings import Caveat
 from .finite.consistency import Consistency
+from .finite.parameter_range import ParameterRange
 from .finite.walk import checked_steps, walk_everywhere, weights_if_reached
 from .prover.attempt import has_probabilities, is_plainly_reached
 from .rounding import is_refuted, unless_rounding_decides
@@ -143,10 +144,9 @@ class Validity:
     def _has_pitman_yor_seats(self, n: int) -> bool:
         """Pitman-Yor's weights are exchangeable for as long as they are probabilities."""
         with suppress(UndecidedError):
-            weights = (
-                not self.candidate.parameters and structure_of(self.candidate).plain_pitman_yor
-            )
-            return bool(weights and weights.seat(n) is True)
+            if not self.candidate.parameters:
+                weights = structure_of(self.candidate).plain_pitman_yor
+                return weights is not None and weights.seat(n) is True
         return False
 
     def require_not_refuted(self, n: int, budget: int = QUICK_BUDGET) -> None:
@@ -198,9 +198,8 @@ class Validity:
         if not shortcut(candidate) and not self.require_law_alone(n):
             return LawOfItems(False, (Caveat("asymmetric"),))
         verdict = self.verdict(n)  # fewer items may have other laws, or none
-        return LawOfItems(
-            True, (Caveat(verdict.condition, verdict.n),) if verdict.condition else ()
-        )
+        caveats = (Caveat(verdict.condition, verdict.n),) if verdict.condition else ()
+        return LawOfItems(True, caveats)
 
     def require_law_alone(self, n: int) -> bool:
         """List an EPPF at n items, whatever fewer have. Say whether it is symmetric there."""
@@ -363,14 +362,10 @@ class Validity:
         children = [values[seat] for seat in seats]
         parent = self.eppf(sizes)
         below = total(children)
-        tolerance = self.candidate.tolerance
-        if parent - below == 0:
-            differ = False
-        elif tolerance:
-            differ = not within(parent, below, tolerance)
-        else:
-            differ = self.candidate.region().point(nonzero(parent - below)) is not None
-        if differ:
+        if (
+            parent != below
+            and ParameterRange(self.candidate).point_apart(parent, below) is not None
+        ):
             raise Inconsistent(
                 f"The EPPF is not consistent: p{_shown(sizes)} is not the sum of its children."
             )

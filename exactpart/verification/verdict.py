@@ -84,7 +84,9 @@ class Verdict(Reported):
     @property
     def state(self) -> Composition | None:
         found = self.findings.counterexample
-        return found and found.state and tuple(found.state)
+        if not found or found.state is None:
+            return None
+        return tuple(found.state)
 
     @property
     def parameters(self) -> dict[str, Answer]:
@@ -94,7 +96,7 @@ class Verdict(Reported):
     @property
     def witness(self) -> tuple[Witness, ...] | None:
         found = self.findings.counterexample
-        seatings = found and found.witness
+        seatings = found.witness if found else None
         return seatings and tuple(Witness(x.partition, to_python(x.probability)) for x in seatings)
 
     @property

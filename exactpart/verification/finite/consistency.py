@@ -19,8 +19,8 @@ from __future__ import annotations
 from concurrent.futures import Executor
 from contextlib import suppress
 
-from ...arithmetic.conditions import both, nonzero
-from ...arithmetic.enclosures import sign, within
+from ...arithmetic.conditions import both
+from ...arithmetic.enclosures import sign
 from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, rational, total
 from ...candidates.eppfs import Eppf, FormulaEppf
@@ -113,15 +113,15 @@ class Consistency(Enumeration):
         """With floats, a shape whose whole probability is within the tolerance of 0 has none."""
         return rational(self.eppf.tolerance or 0) / class_size(sizes)
 
-    def _differ(self, x: Value, y: Value, sizes: Composition | None = None) -> Point | None:
-        """Find parameter values at which two probabilities differ, or give None."""
-        if x - y == 0:
+    def _differ(self, x: Value, y: Value, sizes: Composition) -> Point | None:
+        """Find parameter values at which two probabilities at these sizes differ, or give None."""
+        if (
+            x != y
+            and self.eppf.tolerance
+            and all(sign(self._negligible(sizes) - z) > 0 for z in (x, y))
+        ):
             return None
-        if not self.eppf.tolerance:
-            return self.parameter_range.point_where(nonzero(x - y))
-        if sizes and all(sign(self._negligible(sizes) - z) > 0 for z in (x, y)):
-            return None
-        return None if within(x, y, self.eppf.tolerance) else {}
+        return self.parameter_range.point_apart(x, y)
 
     def _no_probability(self, fault: Fault, result: Result | Undefined) -> Counterexample:
         """Say whether p is undefined or negative at the fault."""
@@ -141,7 +141,7 @@ class Consistency(Enumeration):
             usual = self._level[shape_of(sizes)]
             terms.append((composition_class_size(sizes), p - usual))
         mass = total(p * count for count, p in terms)
-        point = self._differ(mass, ONE)
+        point = self.parameter_range.point_apart(mass, ONE)
         if point is None:
             return None
         listed = [] if self._exceptions else [(count, at(p, point)) for count, p in terms]

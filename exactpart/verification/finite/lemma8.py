@@ -26,7 +26,7 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from ...arithmetic.conditions import Condition, both, nonzero
+from ...arithmetic.conditions import Condition, both
 from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import Symbolic, Undefined, Value
 from ...candidates.rules import FormulaRule, Rule, Weights, WeightsAt
@@ -54,10 +54,6 @@ class StateWeights(NamedTuple):
     total: Weight
     defined_if: Condition
     path: PathCondition
-
-    def route(self, first: int, child: StateWeights | None, second: int) -> Route:
-        """Give the weights if one item takes the seat `first`, and the next `second`."""
-        return self.weights[first], (child.weights[second], child.total) if child else None
 
 
 class Lemma8(Enumeration):
@@ -218,7 +214,10 @@ class Lemma8(Enumeration):
         that is never reached. Many states share an equation, which is then tested once.
         """
         for (a, i, after_i), (b, j, after_j) in combinations(seats, 2):
-            routes = state.route(a, after_i, b), state.route(b, after_j, a)
+            routes = (
+                (state.weights[a], after_i and (after_i.weights[b], after_i.total)),
+                (state.weights[b], after_j and (after_j.weights[a], after_j.total)),
+            )
             if routes in self._balanced:
                 continue
             if tolerance := self.rule.tolerance:
@@ -242,6 +241,7 @@ class Lemma8(Enumeration):
         if state is None or usual is None:
             return None
         for j, size in enumerate((*sizes, 0)):
+            # The two probabilities, each times both totals.
             here = state.weights[j].value * usual.total.value
             there = usual.weights[size].value * state.total.value
             point: Point | None
@@ -249,7 +249,7 @@ class Lemma8(Enumeration):
                 scale = usual.total.value * state.total.value
                 point = None if agree(here, there, tolerance, scale) else {}
             else:
-                point = self.parameter_range.point_where(nonzero(here - there), state.path)
+                point = self.parameter_range.point_apart(here, there, state.path)
             if point is not None:
                 i = shape.index(size) if size else len(shape)
                 labels = (*in_order(shape), i), (*in_order(sizes), j)

@@ -152,12 +152,19 @@ class ParameterRange:
 
     def require_sum(self, state: Composition, path: PathCondition, total: Value) -> Fault | None:
         """Ask that probabilities sum to 1 wherever their state is reached. It narrows no range."""
-        if total == 1:
+        point = self.point_apart(total, ONE, path)
+        return None if point is None else Fault(state, point)
+
+    def point_apart(self, x: Value, y: Value, path: PathCondition = ALWAYS) -> Point | None:
+        """Find values in range at which a state is reached and x is not y, or give None.
+
+        A model that computes in floats has no parameters, so its one point is {}.
+        """
+        if x - y == 0:
             return None
         if tolerance := self.candidate.tolerance:
-            return None if within(total, ONE, tolerance) else Fault(state, {})
-        point = self.point_where(nonzero(total - 1), path)
-        return None if point is None else Fault(state, point)
+            return None if within(x, y, tolerance) else {}
+        return self.point_where(nonzero(x - y), path)
 
     def _mentioned(self) -> list[str]:
         return [x for x in self.candidate.parameters if x not in self.candidate.free_parameters]
@@ -189,6 +196,7 @@ class ParameterRange:
     def _solved_for_free(self, values: Point) -> Iterator[Point]:
         """Guess free values that make one of the first limits 1, as a = b² + 1 does for a - b²."""
         needed = (part for limit in self._limits for part in relations(limit.needed))
+        # The limit x is taken as a line in one free parameter, through its values at 0 and at 1.
         for x in islice(dict.fromkeys(part.value for part in needed), _LIMITS_SOLVED):
             for name in sorted(values.keys() & x.parameters):
                 others = {other: y for other, y in values.items() if other != name}

@@ -40,13 +40,13 @@ class Walk:
 
     def weights(self, sizes: Composition, path: PathCondition) -> Weights | None:
         """Give the weights, or None if no parameter value in range reaches the state after all."""
-        weights = attempt(self.rule.weights, sizes)
         parameter_range = self.parameter_range
+        weights = attempt(self.rule.weights, sizes)
         parameter_range.refresh()
         if isinstance(weights, Undefined):
             self._refuse(parameter_range.require(sizes, path, False) or parameter_range.close())
             return None
-        signs = [weights.defined_if, *map(nonnegative, weights.values), positive(weights.total)]
+        signs = weights.defined_if, *map(nonnegative, weights.values), positive(weights.total)
         needed = both(*map(parameter_range.settle, signs))
         if needed is not True:
             self._refuse(parameter_range.require(sizes, path, needed) or parameter_range.close())
