@@ -93,7 +93,9 @@ def _facts_of_series(
 
 
 def _same_sign(x: Value, y: Value) -> Condition:
-    return either(*(both(test(x), test(y)) for test in (positive, zero, lambda z: positive(-z))))
+    return either(
+        both(positive(x), positive(y)), both(zero(x), zero(y)), both(positive(-x), positive(-y))
+    )
 
 
 def _facts(g: Value, name: str, arguments: tuple[Value, ...]) -> Condition:

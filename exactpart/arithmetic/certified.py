@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from decimal import Decimal
-from typing import Any
 
 import mpmath
 from mpmath.libmp import from_man_exp, round_nearest
@@ -17,7 +16,7 @@ class Certified(mpmath.mpf):  # type: ignore[misc]
 
     __slots__ = ("decimal", "stands_for")
     decimal: Decimal
-    stands_for: Any
+    stands_for: object
 
     def __str__(self) -> str:
         return str(self.decimal).lower()
@@ -28,13 +27,15 @@ class Certified(mpmath.mpf):  # type: ignore[misc]
     def __format__(self, specification: str) -> str:
         return format(self.decimal, specification) if specification else str(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         negative, mantissa, exponent, _ = self._mpf_
         arguments = self.decimal, int(-mantissa if negative else mantissa), exponent
         return certified, (*arguments, self.stands_for)
 
 
-def certified(decimal: Decimal, mantissa: int, exponent: int, stands_for: Any = None) -> Certified:
+def certified(
+    decimal: Decimal, mantissa: int, exponent: int, stands_for: object = None
+) -> Certified:
     """Give mantissa * 2^exponent, to a few more bits than `decimal` has, printed as `decimal`."""
     bits = max(53, len(decimal.as_tuple().digits) * 10 // 3 + 12)
     number: Certified = object.__new__(Certified)

@@ -1,4 +1,8 @@
-"""The polynomial through given values at consecutive integers."""
+"""The polynomial through given values at consecutive integers.
+
+Newton's formula is f(s + x) = Σ Δ^r f(s) · x (x - 1) ... (x - r + 1)/r!, where Δf(s) is the
+difference f(s + 1) - f(s). For a polynomial of degree d, the sum ends at r = d.
+"""
 
 from itertools import pairwise
 from math import factorial

@@ -1,7 +1,9 @@
 """One algorithm for exact values and for balls.
 
-An algorithm is written for a `lift`, which takes an exact value into the field that it works in:
-`exactly` leaves the value as it is, and `enclose` makes it a ball at the working precision.
+A `Value` is exact: a rational, or a formula in parameters and irrationals. A ball, FLINT's `arb`,
+is an interval that is certain to hold a number. A `Mass` is either. An algorithm is written for a
+`lift`, which takes an exact value into the field that it works in: `exactly` leaves the value as it
+is, and `enclose` makes it a ball at the working precision. No run mixes the two.
 """
 
 from __future__ import annotations
@@ -13,8 +15,9 @@ from typing import TypeAlias
 from flint import arb, fmpq, fmpz
 
 from ..caching import Arguments, Owner, Result, cached
+from .enclosures import enclose
 from .precision import working_bits
-from .values import Term, Value, total
+from .values import Term, Value, as_symbolic, total
 
 Mass: TypeAlias = Value | arb
 Lift: TypeAlias = Callable[[Value], Mass]
@@ -23,7 +26,18 @@ FIRST_PRECISION = 128  # bits: enough for 15 digits, with room for rounding erro
 
 
 def exactly(x: Value) -> Value:
+    """The lift that changes nothing."""
     return x
+
+
+def as_exact(x: Mass) -> Value:
+    """Give back the result of a run with `exactly`. If it is a ball, that is a fault."""
+    return x if isinstance(x, fmpq) else as_symbolic(x)
+
+
+def as_ball(x: Mass) -> arb:
+    """Give the result of a run with `enclose` as a ball: an empty sum, for one, is exact."""
+    return x if isinstance(x, arb) else enclose(x)
 
 
 def cached_by_precision(
@@ -49,7 +63,7 @@ def cached_by_precision(
 
 def is_zero(x: Mass) -> bool:
     """Say whether x is written as 0. A ball that merely contains 0 is not."""
-    return bool(x.is_zero() if isinstance(x, arb) else x == 0)
+    return x.is_zero() if isinstance(x, arb) else x == 0
 
 
 def summed(terms: Iterable[Term]) -> Term | fmpq:
@@ -65,7 +79,7 @@ def summed(terms: Iterable[Term]) -> Term | fmpq:
     above, below = fmpz(0), fmpz(1)
     for x in rationals:
         times, rest = divmod(below, x.q)
-        if rest:
+        if rest:  # widen the shared denominator to a multiple of this one
             missing = x.q // rest.gcd(x.q)
             above, below = above * missing, below * missing
             times = below // x.q

@@ -87,11 +87,10 @@ def put(x: Value, name: str, value: Value) -> Value:
 
 def evaluate(polynomial: Polynomial, images: Sequence[Number], zero: Number) -> Number:
     """Add up the terms at these values of the ring's atoms, which may be exact or balls."""
-    terms = (
-        prod([x**e for x, e in zip(images, exponents) if e], start=coefficient)
-        for exponents, coefficient in polynomial.terms()
-    )
-    return sum(terms, zero)
+    whole = zero
+    for exponents, coefficient in polynomial.terms():
+        whole += prod([x**e for x, e in zip(images, exponents) if e], start=coefficient)
+    return whole
 
 
 def _compose(polynomial: Polynomial, images: list[Value]) -> Value:

@@ -1,8 +1,13 @@
 """Long products, kept as their factors until they are wanted exactly or in a ball.
 
-The probability of a partition of a million items is a few rising factorials. In a ball each costs
-two values of Γ. Exactly, what they share cancels first, and the rest is factored into primes by a
-sieve, since a gcd of the two sides would cost far more than multiplying them out.
+The probability of a partition of a million items is a few rising factorials. In a ball, an interval
+that is certain to hold the number, each costs two values of Γ. Exactly, what they share cancels
+first, and the rest is factored into primes by a sieve, since a gcd of the two sides would cost far
+more than multiplying them out.
+
+A `Product` has three kinds of factor: a `Value`, which is any exact number or formula; a run of
+integers in arithmetic progression; and a `Deferred` one, which knows how to compute itself. A
+`lift` says how a result is wanted: `exactly`, or by `enclose` in a ball.
 
 >>> (rising_product(ONE, ONE, {10**9: 1}) / rising_product(3 * ONE, ONE, {10**9 - 2: 1})).value()
 2
@@ -10,31 +15,49 @@ sieve, since a gcd of the two sides would cost far more than multiplying them ou
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from math import lcm, prod
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
-from flint import acb, arb, fmpq, fmpq_poly, fmpz
+from flint import acb, arb, fmpq, fmpq_poly
 
 from ..errors import LimitError
 from .enclosures import enclose
 from .factorials import gamma, is_whole
 from .functions import apply
-from .lifts import Lift, Mass, exactly, summed
+from .indexed import factors_and_slopes
+from .lifts import Lift, Mass, as_ball, as_exact, exactly, summed
+from .polynomials import coefficients_in, put
+from .powers import exp, power
 from .rings import Atom, HasAtoms, atoms_of
 from .sieve import Run, exact_product
 from .sizes import allow_power
-from .substitution import at, coefficients_in
-from .values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, product, rational
+from .values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Undefined,
+    Value,
+    as_rational,
+    factors_of,
+    is_rational_function,
+    name_of,
+    parameters_of,
+    product,
+    rational,
+    varying_functions,
+)
 
-MAX_BITS, _MAX_EXPONENT = 500_000_000, 10**13
+MAX_BITS = 500_000_000  # of an exact product
+_MAX_EXPONENT = 10**13  # past it, a power is not kept as a factor, but left to `apply`
 _FEW_BITS = 200_000  # so many are quickly had exactly, to settle a rounding
-_FEW_FACTORS, _MAX_FACTORS = 30, 100_000
+_FEW_FACTORS = 30  # polynomials, which are as well multiplied out
+_MAX_FACTORS = 100_000  # of a rising factorial that is listed factor by factor
 _FEW_TERMS = 100  # for which it is not worth looking for what cancels
 
 
@@ -50,6 +73,10 @@ class Deferred:
         raise NotImplementedError
 
 
+Base: TypeAlias = Value | Deferred
+
+
+@dataclass(eq=False)
 class Product:
     """∏ base^exponent over `powers`, times ∏ (a (a + h) ... (a + (m - 1)h))^exponent over `runs`.
 
@@ -57,10 +84,8 @@ class Product:
     product is `NOTHING`.
     """
 
-    def __init__(
-        self, powers: Sequence[tuple[Value | Deferred, int]] = (), runs: Sequence[Run] = ()
-    ) -> None:
-        self.powers, self.runs = powers, runs
+    powers: Sequence[tuple[Base, int]] = ()
+    runs: Sequence[Run] = ()
 
     @staticmethod
     def of(x: Value) -> Product:
@@ -68,7 +93,8 @@ class Product:
 
     @staticmethod
     def of_all(factors: Iterable[Product]) -> Product:
-        powers, runs = list[tuple[Value | Deferred, int]](), list[Run]()
+        powers: list[tuple[Base, int]] = []
+        runs: list[Run] = []
         for factor in factors:
             if factor is NOTHING:
                 return NOTHING
@@ -84,7 +110,7 @@ class Product:
             return first
         factor = OnePlus([x / first for x in rest])
         if all(x._cancelled.is_short for x in factor.terms):  # so a sum of 0 is seen to be 0
-            return first * Product.of(factor.value(exactly))
+            return first * Product.of(as_exact(factor.value(exactly)))
         return first * Product([(factor, 1)])
 
     def __mul__(self, other: Product) -> Product:
@@ -108,12 +134,14 @@ class Product:
     @cached_property
     def _cancelled(self) -> Product:
         """The same number, with no base twice and no two runs that overlap."""
-        bases: dict[Any, Value | Deferred] = {}
-        exponents: dict[Any, int] = defaultdict(int)
+        bases: dict[object, Base] = {}
+        exponents: dict[object, int] = defaultdict(int)
         for x, e in self.powers:
             key = (x.p, x.q) if isinstance(x, fmpq) else x  # a rational is slow to hash
             bases[key] = x
             exponents[key] += e
+        # Runs with one step and one residue lie on one line. Along it, note where the exponent of a
+        # term goes up or down: between two such places there is one run.
         changes: dict[tuple[int, int], dict[int, int]] = defaultdict(lambda: defaultdict(int))
         for a, h, m, e in self.runs:
             line = changes[a % h, h]
@@ -123,7 +151,8 @@ class Product:
         for (_, h), line in changes.items():
             e = 0
             for a, end in pairwise(sorted(a for a, change in line.items() if change)):
-                if e := e + line[a]:
+                e += line[a]
+                if e:
                     runs.append((a, h, (end - a) // h, e))
         return Product([(bases[key], e) for key, e in exponents.items() if e], runs)
 
@@ -131,12 +160,12 @@ class Product:
     def bits(self) -> int:
         """About how long it is, exactly."""
         powers, runs = self._cancelled.powers, self._cancelled.runs
-        return sum(_bits_of_power(x, abs(e)) for x, e in powers) + sum(
-            abs(e) * m * (abs(a) + h * m).bit_length() for a, h, m, e in runs
-        )
+        of_runs = sum(abs(e) * m * (abs(a) + h * m).bit_length() for a, h, m, e in runs)
+        return of_runs + sum(abs(e) * _bits_of(x) for x, e in powers)
 
     @property
     def is_small(self) -> bool:
+        """Whether its exact value is quickly had."""
         return self.bits <= _FEW_BITS
 
     @property
@@ -166,16 +195,14 @@ class Product:
                 return None
             else:
                 terms.append((x, e))
-        symbolic = [(x, e) for x, e in terms if isinstance(x, Symbolic)]
-        atoms = {atom.kind for x, _ in symbolic for atom in x.atoms}
-        if atoms != {"parameter"} or sum(abs(e) for _, e in symbolic) <= _FEW_FACTORS:
+        symbolic = sum(abs(e) for x, e in terms if isinstance(x, Symbolic))
+        if symbolic <= _FEW_FACTORS or not is_rational_function(*(x for x, _ in terms)):
             return None
-        contents = [(x.factors[0] if isinstance(x, Symbolic) else x, e) for x, e in terms]
-        exponents: dict[Symbolic, int] = defaultdict(int)
-        for x, e in symbolic:
-            for factor, times in x.factors[1]:
+        exponents = Counter[Symbolic]()
+        for x, e in terms:
+            for factor, times in factors_of(x)[1]:
                 exponents[factor] += times * e
-        number = Product(contents, self.runs).value()
+        number = Product([(factors_of(x)[0], e) for x, e in terms], self.runs).value()
         return number, [(x, e) for x, e in exponents.items() if e]
 
     @overload
@@ -197,9 +224,9 @@ class Product:
                 above *= prod(range(a, a + h * m, h)) ** e
             else:
                 below *= prod(range(a, a + h * m, h)) ** -e
-        value: Value = fmpq(above, below)
+        value = fmpq(above, below)
         for x, e in self.powers:
-            value *= x**e  # type: ignore[operator]
+            value *= as_rational(x) ** e
         return value
 
     def _long(self) -> Value | Fraction:
@@ -210,7 +237,7 @@ class Product:
             )
         rationals, above, below = [], list[Value](), list[Value]()
         for base, e in self._cancelled.powers:
-            x = base.value(exactly) if isinstance(base, Deferred) else base
+            x = as_exact(base.value(exactly)) if isinstance(base, Deferred) else base
             if x == 0 and e < 0:
                 raise Undefined("a division by 0")
             if not isinstance(x, Symbolic):
@@ -222,10 +249,10 @@ class Product:
         number = exact_product(rationals, self._cancelled.runs)
         return product(above) / product(below) * _as_value(number) if above or below else number
 
-    def _ball(self) -> Mass:
+    def _ball(self) -> arb:
         ball = arb(1)
         for x, e in self.powers:
-            ball *= (x.value(enclose) if isinstance(x, Deferred) else enclose(x)) ** e
+            ball *= as_ball(x.value(enclose) if isinstance(x, Deferred) else x) ** e
         for a, h, m, e in self.runs:
             if (last := a + h * (m - 1)) < 0:  # keep Γ away from its poles
                 a, h = last, -h
@@ -233,7 +260,7 @@ class Product:
         return ball
 
 
-NOTHING = Product([(ZERO, 1)])
+NOTHING = Product([(ZERO, 1)])  # the product 0, which is known by `is`
 
 
 def as_product(x: Value | Product) -> Product:
@@ -248,10 +275,11 @@ def _as_value(x: Value | Fraction) -> Value:
     return rational(x) if isinstance(x, Fraction) else x
 
 
-def _bits_of_power(x: Value | Deferred, exponent: int) -> int:
-    if isinstance(x, Symbolic):
-        return 64 * exponent
-    return exponent * (x.bits if isinstance(x, Deferred) else (x.height_bits() - (abs(x) == 1)))
+def _bits_of(x: Base) -> int:
+    """Give about how many bits each further power of x takes. A formula counts as one word."""
+    if isinstance(x, fmpq):
+        return 0 if abs(x) == 1 else x.height_bits()
+    return x.bits if isinstance(x, Deferred) else 64
 
 
 def rising_product(first: Value, step: Value, lengths: Mapping[int, int]) -> Product:
@@ -273,12 +301,12 @@ def rising_product(first: Value, step: Value, lengths: Mapping[int, int]) -> Pro
 
 
 def whole_rising_product(first: int, step: int, lengths: Mapping[int, int]) -> Product:
-    """The same, in integers."""
+    """Do as `rising_product` does, for integers."""
     if step == 0:
         return Product.of(fmpq(first)) ** sum([m * e for m, e in lengths.items()])
-    if first % step == 0 and 0 <= -first // step < max(lengths):
+    if first % step == 0 and 0 <= -first // step < max(lengths):  # one of the terms is 0
         return NOTHING
-    if step < 0:
+    if step < 0:  # start each run from its other end
         return Product((), [(first + step * (m - 1), -step, m, e) for m, e in lengths.items() if m])
     return Product((), [(first, step, m, e) for m, e in lengths.items() if m])
 
@@ -306,28 +334,27 @@ def call_product(function: str, *arguments: Value | Product) -> Product:
 
 def _of_values(function: str, *arguments: Value) -> Product:
     """Write a root as a power of its base, and Γ and its kin as rising factorials."""
-    x, m = (*arguments, ONE, ONE)[:2]
-    if function == "exp" and not isinstance(x, Symbolic):
-        return call_product("^", apply("e")[0], x)
-    if function == "^" and not isinstance(m, Symbolic) and abs(m) < _MAX_EXPONENT:
-        if not isinstance(x, Symbolic) and x > 0:
+    match function, arguments:
+        case "exp", [fmpq() as x]:
+            return call_product("^", exp(ONE), x)
+        case "^", [fmpq() as x, fmpq() as m] if x > 0 and abs(m) < _MAX_EXPONENT:
             return Product([(_Root(x, m - m.floor()), 1), (x, int(m.floor()))])
-    elif function in ("rf", "ff", "binomial") and is_whole(m) and m >= 0:
-        run = rising_product(x, ONE if function == "rf" else -ONE, {int(m): 1})
-        return run / rising_product(ONE, ONE, {int(m): 1}) if function == "binomial" else run
-    elif function.endswith(("Gamma", "factorial")) and not isinstance(x, Symbolic):
-        x += function.endswith("factorial")
-        if x > 0:
-            count = int(x.ceil()) - 1
+        case "rf" | "ff", [x, m] if is_whole(m) and m >= 0:
+            return rising_product(x, ONE if function == "rf" else -ONE, {int(m): 1})
+        case "binomial", [x, m] if is_whole(m) and m >= 0:
+            return _of_values("ff", x, m) / _of_values("factorial", m)
+        case "factorial" | "1/factorial", [x]:
+            return _of_values(function.replace("factorial", "Gamma"), x + 1)
+        case "Gamma" | "1/Gamma", [fmpq() as x] if x > 0:
+            count = int(x.ceil()) - 1  # so that 0 < x - count <= 1
             value = Product.of(gamma(x - count)) * rising_product(x - count, ONE, {count: 1})
-            return value**-1 if function.startswith("1/") else value
+            return value if function == "Gamma" else value**-1
     return Product.of(apply(function, *arguments)[0])
 
 
 def is_rational_in(names: Set[str], x: Value) -> bool:
     """Say whether these variables stand inside no function."""
-    atoms = x.atoms if isinstance(x, Symbolic) else ()
-    return all(atom.kind == "parameter" or names.isdisjoint(atom.parameters) for atom in atoms)
+    return all(names.isdisjoint(atom.parameters) for atom in varying_functions(x))
 
 
 def range_product(f: Value, i: Value, start: int, stop: int) -> Product:
@@ -340,18 +367,16 @@ def range_product(f: Value, i: Value, start: int, stop: int) -> Product:
     >>> range_product(i / (i + 1), i, 1, 10**9).value()
     1/1000000000
     """
-    (name,) = i.parameters
-    content, factors = f.factors if isinstance(f, Symbolic) else (f, ())
-    result = Product.of(content) ** (stop - start)
-    for factor, exponent in factors:
-        step = at(factor, {name: i + 1}) - factor
-        if name not in parameters_of(step):
-            values = rising_product(at(factor, {name: fmpq(start)}), step, {stop - start: 1})
-        elif factor.atoms == i.atoms:
-            polynomial = fmpq_poly(coefficients_in(factor, name))
+    name = name_of(i)
+    result = Product.of(factors_of(f)[0]) ** (stop - start)
+    for factor, exponent, slope in factors_and_slopes(f, name):
+        if name not in parameters_of(slope):
+            values = rising_product(put(factor, name, fmpq(start)), slope, {stop - start: 1})
+        elif len(factor.atoms) == 1:  # it has rational coefficients
+            polynomial = fmpq_poly([*map(as_rational, coefficients_in(factor, name))])
             values = Product([(_Values(polynomial, range(start, stop)), 1)])
         else:
-            terms = (at(factor, {name: fmpq(m)}) for m in range(start, stop))
+            terms = (put(factor, name, fmpq(m)) for m in range(start, stop))
             values = Product.of_all(map(Product.of, terms))
         result *= values**exponent
     return result
@@ -384,8 +409,8 @@ class Rising(Deferred, HasAtoms):
 class _Root(Deferred):
     """A positive rational to a power between 0 and 1. Exactly, it is split into primes."""
 
-    base: Value
-    exponent: Value
+    base: fmpq
+    exponent: fmpq
 
     @property
     def bits(self) -> int:
@@ -393,7 +418,7 @@ class _Root(Deferred):
 
     def value(self, lift: Lift) -> Mass:
         if lift is exactly:
-            return apply("^", self.base, self.exponent)[0]
+            return power(self.base, self.exponent)
         return (arb(self.base).log() * self.exponent).exp()
 
 
@@ -401,7 +426,7 @@ class _Root(Deferred):
 class _Values(Deferred):
     """∏ P(i) over a range. For each root r of P, the i - r make a rising factorial."""
 
-    polynomial: Any
+    polynomial: fmpq_poly
     indices: range
 
     @property
@@ -412,15 +437,18 @@ class _Values(Deferred):
     def value(self, lift: Lift) -> Mass:
         start, count = self.indices.start, len(self.indices)
         if lift is exactly:
-            scale: Value = fmpq(fmpz(self.polynomial.denom()) ** count)
+            scale = fmpq(self.polynomial.denom()) ** count
             return product(map(self.polynomial.numer(), self.indices)) / scale
-        roots = self.polynomial.complex_roots()
+        # FLINT gives each root with its multiplicity, though its stubs speak of the roots alone.
+        roots: list[Any] = self.polynomial.complex_roots()
         ball = prod(((start - r).rising(count) ** times for r, times in roots), start=acb(1))
         return lift(self.polynomial.leading_coefficient()) ** count * ball.real
 
 
 @dataclass(frozen=True, eq=False)
 class OnePlus(Deferred):
+    """1 plus a sum of products."""
+
     terms: Sequence[Product]
 
     @property

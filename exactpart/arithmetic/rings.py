@@ -74,7 +74,10 @@ class Atom:
 class HasAtoms:
     """Something that is written in atoms: a symbolic value, or a condition on such values."""
 
-    atoms: tuple[Atom, ...]  # those that occur in it, but not those inside their arguments
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        """The atoms that occur in it, but not those inside their arguments."""
+        raise NotImplementedError
 
     @cached_property
     def parameters(self) -> frozenset[str]:

@@ -1,6 +1,11 @@
 """What every candidate has: parameters, their range, and a way to be written down.
 
-A candidate is a rule or an EPPF as it was given. It may well be wrong: nothing here judges it.
+A candidate is a seating rule or an EPPF as it was given. It may well be wrong: nothing here judges
+it. Its formulas are `Expression`s, trees as they were typed, and its numbers are exact `Value`s.
+It is immutable: giving a value to a parameter makes a new one.
+
+Most methods here are defaults that say "nothing special", for a named family or a Python function
+to override. What can be read off the formulas themselves is in `structure`.
 """
 
 from __future__ import annotations
@@ -31,12 +36,15 @@ from .gibbs_form import GibbsForm
 
 if TYPE_CHECKING:
     from ..formulas.computed import ComputedNumbers
+    from ..formulas.inputs import Symbols
 
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate(ABC):
+    """A rule or an EPPF, whose parameters meet the condition `where`."""
+
     where: Expression = EVERYWHERE
-    symbols: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the user's, in SymPy
+    symbols: Symbols = field(default_factory=dict, compare=False)  # the user's own, in SymPy
     floats: tuple[Float, ...] = ()  # those that it was given; if any, users get floats back
 
     @property
@@ -102,9 +110,11 @@ class Candidate(ABC):
 
     @property
     def stated_range(self) -> Expression:
+        """`where`, and what the assumptions on any SymPy symbols that it has shown add to it."""
         return self.where
 
     def region(self) -> Region:
+        """Give the stated range in the form in which questions about it are decided."""
         return Region(condition_of(self.stated_range))
 
     def show_symbols(self) -> None:
@@ -137,9 +147,9 @@ class Candidate(ABC):
         """Say what a failure of this condition, or a wrong "total", means for such a model."""
         return ()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Pickle the fields alone, and none of the caches."""
-        values = {f.name: getattr(self, f.name) for f in fields(self)}
+        values = {f.name: vars(self)[f.name] for f in fields(self)}
         return {name: _ByValue(x) if callable(x) else x for name, x in values.items()}
 
 
@@ -147,9 +157,9 @@ class Candidate(ABC):
 class _ByValue:
     """Pickles as the function that it holds, even a lambda or one from a notebook."""
 
-    function: Any
+    function: object
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         import cloudpickle
 
         return pickle.loads, (cloudpickle.dumps(self.function),)

@@ -1,4 +1,10 @@
-"""A candidate EPPF: p(c), the probability of one set partition whose block sizes are c."""
+"""A candidate EPPF: p(c), the probability of one set partition whose block sizes are c.
+
+EPPF stands for exchangeable partition probability function. The sizes c are a composition: they
+are listed in the order in which the blocks appear. A true EPPF is symmetric in them, is >= 0, and
+obeys p(1) = 1 and p(c) = Σ_j p(c + j), over the k + 1 seats of the next item. A candidate only
+claims so. Each of its values comes with the condition on the parameters for it to be defined.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +49,8 @@ class Eppf(Candidate):
 
 @dataclass(frozen=True)
 class FormulaEppf(Eppf):
-    """
+    """An EPPF that is one formula in n, k, and sums or products over the blocks.
+
     >>> from ..formulas.expression import Name, call
     >>> FormulaEppf(call("/", 1, Name("n"))).value((2, 1))
     (1/3, True)
@@ -57,10 +64,12 @@ class FormulaEppf(Eppf):
 
     @cached_property
     def probability(self) -> Formula:
+        """The formula, ready to be evaluated at many states."""
         return Formula(self.formula)
 
     @cached_property
     def in_factors(self) -> FactoredFormula:
+        """The same, for results that are kept as their factors."""
         return FactoredFormula(self.formula)
 
     @cached_property

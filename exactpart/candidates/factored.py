@@ -1,7 +1,13 @@
 """The probability of one set partition as a `Product`, in time by the number of distinct sizes.
 
+The partition has n items in k blocks, of the sizes c = (n_1, ..., n_k), and p(c) is its
+probability. A `Product` keeps rising factorials and powers as they are, so n may be 10^12. The
+route depends on the candidate's `structure`: Pitman-Yor's weights have a closed form, weights that
+are linear in n_j give products over ranges of n, and any other rule is walked one item at a time.
+The chance of each seat for the next item, p(c + j)/p(c), is here too.
+
 Nothing here judges a candidate. A rule is taken to be exchangeable for the items in question, and
-to give probabilities wherever it goes.
+to give probabilities wherever it goes. So any one order of seating gives p(c).
 """
 
 from __future__ import annotations
@@ -9,6 +15,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, repeat
+from operator import mul
 
 from flint import fmpq
 
@@ -27,7 +34,7 @@ from ..formulas.evaluation import Blocks
 from .candidate import Candidate
 from .eppfs import Eppf, FormulaEppf
 from .generic import N
-from .rules import FormulaRule, Rule, require_unreached, steps
+from .rules import Rule, grown, require_unreached, steps
 from .structure import LinearRule, PitmanYorWeights, hook, structure_of
 
 MAX_ITEMS = 10**12
@@ -38,6 +45,7 @@ def factored(candidate: Candidate, blocks: Blocks) -> Product:
     """Give p(c), or raise `Undefined` where an EPPF's formula has no value.
 
     >>> from ..formulas.reading import read_formula
+    >>> from .rules import FormulaRule
     >>> restaurant = FormulaRule(read_formula("n_j"), read_formula("1"))
     >>> factored(restaurant, Blocks({10**12: 1})).value()
     1/1000000000000
@@ -72,10 +80,10 @@ def cohesions(sigma: Value, slope: int, multiplicities: Mapping[int, int]) -> Pr
 
 def pitman_yor_product(weights: PitmanYorWeights, blocks: Blocks) -> Product:
     """Give (θ + σ) ... (θ + (k - 1)σ) ∏ ρ(n_j) over (θ + s) ... (θ + (n - 1)s)."""
-    rising: Callable[..., Product] = whole_rising_product
-    sigma, theta, slope = scaled = weights.in_integers() or weights
-    if scaled is weights:
-        rising, slope = rising_product, fmpq(slope)
+    # Both sides have n - 1 factors, so the weights may be scaled to integers, which is quicker.
+    integers = weights.in_integers()
+    rising: Callable[..., Product] = whole_rising_product if integers else rising_product
+    sigma, theta, slope = integers or (weights.sigma, weights.theta, fmpq(weights.slope))
     opened = rising(theta + sigma, sigma, {blocks.k - 1: 1})
     joined = rising(slope - sigma, slope, {i - 1: m for i, m in blocks.multiplicities.items()})
     totals = rising(theta + slope, slope, {blocks.n - 1: 1})
@@ -92,16 +100,19 @@ def _seated(rule: Rule, blocks: Blocks) -> Product:
                 return _in_runs(linear, blocks)
     fillings = (repeat(j, size - 1) for j, size in enumerate(blocks.sizes))
     labels = chain(range(1, blocks.k), *fillings)
-    seats = rule if isinstance(rule, FormulaRule) else rule.weights
     try:
-        return Product.of(product(steps(seats, labels)))
+        return Product.of(product(steps(rule, labels)))
     except (Undefined, ZeroDivisionError) as fault:
         require_unreached(rule, fault)
         return NOTHING
 
 
 def _in_runs(rule: LinearRule, blocks: Blocks) -> Product:
-    """The chances of opening, and those of joining but for the cohesions, are rational in n."""
+    """Give p(c) for weights that are linear in n_j, and rational in n and k.
+
+    While the blocks are opened, k equals n. While they are filled, k is fixed, and the factors that
+    read a block's size multiply to its cohesion. What is left is two products over ranges of n.
+    """
     n, k = blocks.n, blocks.k
     p = cohesions(-rule.intercept, rule.slope, blocks.multiplicities)
     if k > 1 and p is not NOTHING:
@@ -114,7 +125,8 @@ def _in_runs(rule: LinearRule, blocks: Blocks) -> Product:
 def chances(candidate: Candidate, blocks: Blocks, sizes: Sequence[int], lift: Lift) -> list[Mass]:
     """Give the chance that the next item joins one block of each of these sizes; 0 opens a block.
 
-    The candidate is taken to be exchangeable and consistent, and p(c) to be positive.
+    The candidate is taken to be exchangeable and consistent, and p(c) to be positive. `lift` says
+    whether the chances are wanted exactly or in balls.
     """
     structure = structure_of(structure_of(candidate).simplest)
     if weights := structure.pitman_yor:
@@ -134,7 +146,10 @@ def chances(candidate: Candidate, blocks: Blocks, sizes: Sequence[int], lift: Li
     if structure.components:
         return _mixed_chances(structure.components, blocks, sizes, lift)
     parent = factored(candidate, blocks)
-    return [(factored(candidate, _grown(blocks, m)) / parent).value(lift) for m in sizes]
+    return [
+        (factored(candidate, Blocks(grown(blocks.multiplicities, m))) / parent).value(lift)
+        for m in sizes
+    ]
 
 
 def _has_discount(candidate: Candidate) -> bool:
@@ -153,12 +168,6 @@ def _mixed_chances(
     terms = [(Product.of(w) * factored(c, blocks), c) for w, c in components]
     terms = [(p, c) for p, c in terms if p is not NOTHING]
     odds = [(p / terms[0][0]).value(lift) for p, _ in terms]
-    columns, whole = zip(*(chances(c, blocks, sizes, lift) for _, c in terms)), summed(odds)
-    return [summed(x * p for x, p in zip(odds, column)) / whole for column in columns]
-
-
-def _grown(blocks: Blocks, size: int) -> Blocks:
-    counts = dict(blocks.multiplicities)
-    counts[size + 1] = counts.get(size + 1, 0) + 1
-    counts[size] = counts.get(size, 1) - 1
-    return Blocks({i: m for i, m in counts.items() if m})
+    whole = summed(odds)
+    columns = zip(*(chances(c, blocks, sizes, lift) for _, c in terms))  # one for each size
+    return [summed(map(mul, odds, column)) / whole for column in columns]

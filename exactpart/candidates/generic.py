@@ -1,16 +1,24 @@
 """States with symbols in them, so that one evaluation of a formula covers every n.
 
-A generic state has n items in k blocks, and nothing else is known of it. A sum over its blocks is
-split as Σ_r a_r G_r, where G_r = Σ_u g_r(n_u) is k for g = 1, n for g = n_u, and otherwise a new
-symbol. Adding to a block of size a moves G_r by g_r(a + 1) - g_r(a), and opening one by g_r(1).
+A state is a partition of n items into k blocks, and its children are the states with one item more.
+A `Formula` is evaluated at a state, of which it asks for n and k, and for sums, products and counts
+over the blocks. Each answer is an exact `Value` and the `Condition` for it to be defined.
+
+A generic state has the symbols n and k, and nothing else is known of it. In a sum over its blocks,
+n_u is a block's size and j its position. The sum is split as Σ_r a_r G_r, where each a_r is free of
+the block, and G_r = Σ_u g_r(n_u). That is k for g = 1, n for g = n_u, and otherwise a new symbol.
+Adding to a block of size a moves G_r by g_r(a + 1) - g_r(a), and opening one moves it by g_r(1).
+So a formula at a child is written in the same symbols as at its parent. Products are alike.
 
 A sum may stand in a branch of `if` that is taken at a child and not at its parent. So each g_r is
 extended by 0 to the blocks at which the summand is undefined, and G_r has a value at every state.
+
+The symbols G_r are treated as unrelated. What is proved for all their values holds at every real
+state, but values of them that break a claim need not come from any state.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Literal
 
 from ..arithmetic.box import Box
@@ -25,20 +33,31 @@ from ..arithmetic.conditions import (
     zero,
 )
 from ..arithmetic.functions import apply, choose
+from ..arithmetic.polynomials import collect
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ONE, ZERO, Value, parameters_of, product, quotient, symbol, total
+from ..arithmetic.values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Value,
+    parameters_of,
+    product,
+    symbol,
+    total,
+)
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import is_index
 
 N, K, J = symbol("n"), symbol("k"), symbol("j")
 N_I, N_J, N_U = symbol("n_i"), symbol("n_j"), symbol("n_u")  # two given blocks, and any block
 COUNTS_ARE_POSITIVE = both(*(nonnegative(x - 1) for x in (N, K, J, N_I, N_J, N_U)))
+# The k - 1 other blocks hold an item each, so n_j is at most n - k + 1.
 ANY_STATE = both(COUNTS_ARE_POSITIVE, *map(integer, (N, K, N_J, J)), nonnegative(N - K + 1 - N_J))
-_BOUND = frozenset({"n_u", "j"})
+_BOUND = frozenset({"n_u", "j"})  # the variables of a sum or a product over the blocks
 
 
 class NoGenericForm(Exception):
-    """The formula asks more of the blocks than a generic state can say."""
+    """The formula asks more of the blocks than a generic state can say. `obstacle` says what."""
 
     def __init__(self, obstacle: Literal["blocks", "order", "function", "ratios"] = "blocks"):
         self.obstacle = obstacle
@@ -58,14 +77,15 @@ class BlockSymbols:
         self.parameter_range = parameter_range
 
     def simplify(self, condition: Condition) -> Condition:
-        """Drop what plainly holds at every block."""
-        return condition is True or Box(both(self.parameter_range, COUNTS_ARE_POSITIVE)).simplify(
-            condition
-        )
+        """Drop what plainly holds at every block, throughout the range of the parameters."""
+        if condition is True:
+            return True
+        return Box(both(self.parameter_range, COUNTS_ARE_POSITIVE)).simplify(condition)
 
     def sum_of(self, term: Value, defined_if: Condition = True) -> tuple[Value, Value]:
         """Give the term, extended to every block, and its sum."""
         defined_if = self.simplify(defined_if)
+        # The term is Σ a g. A g that may be undefined is taken as 0 wherever the term is.
         pieces = [
             (a, g if is_total(g) else choose(defined_if, g, ZERO)) for a, g in _separated(term)
         ]
@@ -76,37 +96,34 @@ class BlockSymbols:
         return total(a * g for a, g in pieces), whole
 
     def _sum_of_basis(self, g: Value) -> Value:
-        if g in (0, 1, N_U, J):
-            return N if g == N_U else K * (K + 1) / 2 if g == J else K * g
-        return _symbol_for(g, self.sums, "G")
+        """Give Σ g over the blocks: in n and k where it can be, and else as a symbol."""
+        if g == N_U:
+            return N
+        if g == J:
+            return K * (K + 1) / 2
+        return K * g if g in (0, 1) else _symbol_for(g, self.sums, "G")
 
     def product_of(self, factor: Value) -> Value:
+        """Give the symbol for the product of a factor that is never 0."""
         return _symbol_for(factor, self.products, "P")
 
 
 def _symbol_for(term: Value, known: dict[Value, Value], letter: str) -> Value:
+    """Give the symbol that a term has among those `known`, or else the next, such as G_{2}."""
     if any(map(is_index, parameters_of(term))):
         raise NoGenericForm  # one symbol cannot stand for a different sum at each index
     return known.setdefault(term, symbol(f"{letter}_{{{len(known) + 1}}}"))
 
 
-def _separated(term: Value) -> Iterator[tuple[Value, Value]]:
-    """Write a term as Σ a g, with each a free of the block."""
-    if _BOUND.isdisjoint(parameters_of(term)):
-        yield term, ONE
-        return
-    ring = term.ring
-    bound = [not _BOUND.isdisjoint(atom.parameters) for atom in ring.atoms]
+def _separated(term: Value) -> list[tuple[Value, Value]]:
+    """Write a term as Σ a g, with each a free of the block, and give the pairs (a, g).
+
+    Each g is a monomial in what reads the block, over that part of the denominator which does.
+    """
+    if not isinstance(term, Symbolic) or _BOUND.isdisjoint(term.parameters):
+        return [(term, ONE)]
     below = product(f**-e for f, e in term.factors[1] if e < 0 and f.parameters & _BOUND)
-    scale = below / quotient(ring, term.denominator)
-    for exponents, coefficient in term.numerator.terms():
-        inner, outer = (
-            quotient(
-                ring, ring.context.term(exp_vec=[e * (b == side) for e, b in zip(exponents, bound)])
-            )
-            for side in (True, False)
-        )
-        yield outer * coefficient * scale, inner / below
+    return [(a * below, monomial / below) for a, monomial in collect(term, _BOUND)]
 
 
 class GenericState:
@@ -118,11 +135,13 @@ class GenericState:
     """
 
     def __init__(self, symbols: BlockSymbols | None = None, joined: Value | None = None) -> None:
-        self.symbols, self.joined = symbols or BlockSymbols(), joined
+        self.symbols = symbols or BlockSymbols()
+        self.joined = joined
         self.n = N if joined is None else N + 1
         self.k = K + 1 if joined == 0 else K
 
     def child(self, joined: Value) -> GenericState:
+        """Give the state after one more item joins a block of this size, or opens one for 0."""
         return GenericState(self.symbols, joined)
 
     def total_of(self, term: Value, defined_if: Condition) -> Value:
@@ -132,11 +151,16 @@ class GenericState:
         return whole + _free_of_position(after - before)
 
     def sum(self, term: Formula) -> Result:
+        """Give Σ term over the blocks, and the condition that each block is to meet."""
         value, defined_if = self._of_any_block(term)
         return self.total_of(value, defined_if), defined_if
 
     def prod(self, factor: Formula) -> Result:
-        """A factor of 0 cannot be divided out again, so such blocks are counted apart."""
+        """Give ∏ factor over the blocks, and the condition that each block is to meet.
+
+        A factor of 0 cannot be divided out again when its block grows. So the other factors are
+        multiplied, and the blocks with a factor of 0 are counted apart.
+        """
         value, defined_if = self._of_any_block(factor)
         invertible = self.symbols.simplify(both(defined_if, nonzero(value)))
         unit = choose(invertible, value, ONE)
@@ -146,19 +170,23 @@ class GenericState:
         return choose(zero(zeros), units, ZERO), defined_if
 
     def count(self, size: Value, defined_if: Condition) -> Value:
-        if parameters_of(size) & {"n_u", "j"}:
+        """Give the number of blocks of this size."""
+        if parameters_of(size) & _BOUND:
             raise NoGenericForm
         return self.total_of(choose(zero(N_U - size), ONE, ZERO), defined_if)
 
     def _of_any_block(self, term: Formula) -> Result:
-        """The condition speaks of n_u and j, and is to hold for each block."""
+        """Evaluate a term at the block of size n_u and position j."""
         value, defined_if = term.at(self, N_U, J)
         if term.reads_blocks and parameters_of(defined_if) & _BOUND:
             raise NoGenericForm  # the inner blocks would be mistaken for the outer one
         return value, defined_if
 
     def _moved(self, term: Value, empty: Value) -> tuple[Value, Value]:
-        """Give the term of the block that was joined, before and after."""
+        """Give the term of the block that was joined, before and after.
+
+        A block that is not there has the term `empty`: 0 in a sum, and 1 in a product.
+        """
         if self.joined is None:
             return empty, empty
         if self.joined == 0:
@@ -167,19 +195,27 @@ class GenericState:
 
 
 def _free_of_position(change: Value) -> Value:
+    """Refuse a change that depends on where the joined block stands, which is not known."""
     if "j" in parameters_of(change):
         raise NoGenericForm
     return change
 
 
 class Hook:
-    """One block of `size` items beside `singletons` more blocks. Either may be a symbol."""
+    """The state with one block of `size` items beside `singletons` blocks of one item.
+
+    Either number may be a symbol. Sums and products over its blocks are explicit, so unlike the
+    generic state it needs no symbols for them.
+    """
 
     def __init__(self, size: Value, singletons: Value) -> None:
-        self.size, self.singletons = size, singletons
-        self.n, self.k = size + singletons, singletons + 1
+        self.size = size
+        self.singletons = singletons
+        self.n = size + singletons
+        self.k = singletons + 1
 
     def _terms(self, term: Formula) -> tuple[Value, Value, Condition]:
+        """Give the term at the large block and at a singleton, and where they are defined."""
         if "j" in term.reads:
             raise NoGenericForm
         large, defined_if = term.at(self, self.size)
@@ -204,10 +240,11 @@ class Hook:
 
 def reads_state(x: Value | Condition) -> bool:
     """Say whether a value from a generic state depends on that state."""
-    return any(is_state_name(name) for name in parameters_of(x))
+    return any(map(is_state_name, parameters_of(x)))
 
 
 def is_state_name(name: str) -> bool:
+    """Say whether a symbol describes the state, and so is no parameter of the model."""
     return name in ("n", "k", "j", "n_i", "n_j", "n_u") or is_block_symbol(name)
 
 

@@ -1,4 +1,9 @@
-"""An EPPF of Gibbs form: a factor V(n, k) for the whole, times a cohesion ρ for each block."""
+"""An EPPF of Gibbs form: a factor V(n, k) for the whole, times a cohesion ρ for each block.
+
+The EPPF p(c) is the probability of one set partition of n items whose k blocks have the sizes
+c = (n_1, ..., n_k). If it has this form, its laws need only a row of V and the first n cohesions,
+and no sum over partitions. (x)_m is the rising factorial x (x + 1) ... (x + m - 1).
+"""
 
 from __future__ import annotations
 
@@ -33,4 +38,5 @@ class GibbsForm:
         row: Callable[[int], Sequence[Value]],
         balls: Callable[[int], Sequence[Ball]] | None = None,
     ) -> GibbsForm:
+        """Give the form whose cohesions are ρ(m) = (1 - σ)_(m - 1)."""
         return cls(row, lambda m: rising(1 - sigma, ONE * (m - 1)), sigma, balls)

@@ -1,4 +1,10 @@
-"""Rules and EPPFs that are Python functions of the tuple of sizes."""
+"""Rules and EPPFs that are Python functions of the tuple of sizes.
+
+Such a function is a black box: it is called at one state at a time, and what it returns is read as
+exact values. So its parameters are the SymPy symbols that it has returned so far, and it has a
+tolerance only once it has returned a float. `seen` keeps that record. Whatever the user's code
+raises, or returns amiss, is reported with the state at which it did so.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 from ..arithmetic.conditions import both
 from ..arithmetic.enclosures import nearest_rational
@@ -26,9 +32,21 @@ from .rules import Rule, Weights
 _NOISE = {1e-2: 2e-3, 1e-5: 3e-7, 1e-9: 1e-14}
 
 
+@runtime_checkable
+class _Array(Protocol):
+    """An array or a scalar of NumPy, or of a library like it."""
+
+    dtype: object
+    ndim: int
+
+    def tolist(self) -> list[object]: ...
+
+
 @dataclass(frozen=True)
 class FromFunction(Candidate):
-    function: Callable[[Composition], Any]
+    """A candidate that is computed by `function`, which messages call `name`."""
+
+    function: Callable[[Composition], object]
     name: str
     given_tolerance: float | None = None
     on_trial: bool = False  # its values are for a verdict, and not for a user
@@ -73,18 +91,19 @@ class FromFunction(Candidate):
         where = substitute(self.stated_range, values)
         return replace(self, where=where, values={**values, **earlier}, seen=ComputedNumbers())
 
-    def call(self, sizes: Composition, rest: Callable[[Composition], Any] | None = None) -> Any:
+    def call(self, sizes: Composition, rest: Callable[[Composition], object] | None = None) -> Any:
         """Run the function, or the `rest` of its work, and name the state if that raises."""
         try:
             return (rest or self.function)(sizes)
         except (Exception, SystemExit) as error:
             raise FunctionError(f"{self.name}({sizes}) raised {described(error)}") from error
 
-    def bad_result(self, sizes: Composition, result: Any, advice: str) -> InputError:
+    def bad_result(self, sizes: Composition, result: object, advice: str) -> InputError:
+        """Give the error for a result that cannot be read."""
         shown = " ".join(reprlib.repr(result).split())
         return InputError(f"{self.name}({sizes}) returned {shown}: {advice}.")
 
-    def number(self, x: Any, sizes: Composition) -> Result:
+    def number(self, x: object, sizes: Composition) -> Result:
         """Read one number that the function returned."""
         try:
             result = self.seen.read(x, self.values)
@@ -100,15 +119,15 @@ class FunctionRule(FromFunction, Rule):
     def weights(self, sizes: Composition) -> Weights:
         return self.read(self.listed(self.call(sizes), sizes), sizes)
 
-    def listed(self, result: Any, sizes: Composition) -> list[Any]:
+    def listed(self, result: object, sizes: Composition) -> list[object]:
         """Give the function's result as a list of k + 1 things."""
-        if type(result) is list:
-            entries = result
-        elif hasattr(result, "dtype") and getattr(result, "ndim", 0) == 1:
+        if isinstance(result, list | tuple):
+            entries = list(result)
+        elif isinstance(result, _Array) and result.ndim <= 1:
             self.seen.note_rounding(result.dtype)
-            entries = result.tolist()
+            entries = result.tolist() if result.ndim else []
         elif isinstance(result, Iterable | Sized) and not isinstance(result, str | Mapping | Set):
-            entries = self._drained(result, sizes) if getattr(result, "ndim", 1) else []
+            entries = self._drained(result, sizes)
         else:
             entries = []
         if len(entries) != len(sizes) + 1:
@@ -120,11 +139,11 @@ class FunctionRule(FromFunction, Rule):
             )
         return entries
 
-    def _drained(self, result: Any, sizes: Composition) -> list[Any]:
-        """A generator runs the user's code only now, and may never end."""
+    def _drained(self, result: Any, sizes: Composition) -> list[object]:
+        """List a few more entries than are due. A generator runs only now, and may never end."""
         return self.call(sizes, lambda _: list(islice(result, len(sizes) + 10)))
 
-    def read(self, entries: list[Any], sizes: Composition) -> Weights:
+    def read(self, entries: list[object], sizes: Composition) -> Weights:
         """Read the entries as weights.
 
         For a verdict, a float within tolerance × total of 0 is 0. For a user, a small weight is
@@ -135,6 +154,7 @@ class FunctionRule(FromFunction, Rule):
         if self.tolerance:
             values = tuple(nearest_rational(w) for w in values)
             total = sum(values, ZERO)
+            # A weight between these two is taken as 0.
             below = -abs(total) * rational(self.tolerance)
             noise = _NOISE[self.seen.tolerance or DOUBLE_TOLERANCE]
             above = -below if self.on_trial else abs(total) * rational(noise)
@@ -151,7 +171,7 @@ class FunctionEppf(FromFunction, Eppf):
     def value(self, sizes: Composition) -> Result:
         return self.read(self.call(sizes), sizes)
 
-    def read(self, result: Any, sizes: Composition) -> Result:
+    def read(self, result: object, sizes: Composition) -> Result:
         if isinstance(result, list | tuple) and len(result) != 1:
             raise self.bad_result(sizes, result, "an EPPF must return one value")
         return self.number(result[0] if isinstance(result, list | tuple) else result, sizes)

@@ -1,8 +1,18 @@
 """Rewrite a formula so that its recurrences show: exp(lgamma(x)) as Γ(x), (x)_m by Γ, and so on.
 
+A rule or an EPPF is proved exchangeable by comparing its formula at a state, n items in k blocks,
+with the same at the next state. That works only if what they share cancels as it is written. So a
+formula, an `Expression` as it was typed, is first brought to a form in which it does:
+
+    exp(log a + log b)       a b
+    a^m, (a)_m and the like  by exp and Γ, or with their last factors split off
+    Σ_i f(i) count(i)        Σ f(n_j) over the blocks
+    Σ or ∏ over an index     written out, in closed form, or with its last terms split off
+    if(k == 1, a, b)         b, if that equals a wherever k = 1
+
 The result has the same value and is defined in the same places, at every state and throughout the
 range. So each step is taken only where its conditions are proved, for all the states that pass the
-guards around it.
+guards around it. `Scope.always` is the one place that proves them.
 """
 
 from __future__ import annotations
@@ -13,13 +23,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..arithmetic.conditions import both, negation
+from ..arithmetic.conditions import Condition, both, negation
 from ..arithmetic.factorials import is_whole
 from ..arithmetic.indexed import EMPTY, OPERATIONS, closed_form
 from ..arithmetic.regions import Region
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of
 from ..errors import LimitError, UndecidedError
-from ..formulas.evaluation import Formula, reciprocal_gammas
+from ..formulas.evaluation import Formula, State, reciprocal_gammas
 from ..formulas.expression import (
     BINDERS,
     BLOCK,
@@ -30,9 +40,12 @@ from ..formulas.expression import (
     Name,
     Number,
     call,
+    calls,
     factors_of,
     free_names,
+    is_call,
     is_index,
+    number,
     parts,
     product_of,
     substitute,
@@ -43,7 +56,8 @@ from .generic import ANY_STATE, N_J, GenericState, Hook, J, N, NoGenericForm, is
 from .rules import FormulaRule
 
 _NOT_SHOWN = (Undefined, NoGenericForm, UndecidedError, LimitError)
-_MOST_WRITTEN_OUT, _MOST_PEELED = 30, 4
+_MOST_WRITTEN_OUT = 30  # terms of a sum or a product over an index
+_MOST_PEELED = 4  # last factors or terms that are split off
 _QUESTION = 50  # the work of a question to the solver, in steps
 _N, _K, _SIZE = Name("n"), Name("k"), Name("n_j")
 
@@ -66,11 +80,13 @@ def rewritten(candidate: FormulaRule | FormulaEppf) -> FormulaRule | FormulaEppf
 
 
 class _TooLong(Exception):
-    pass
+    """The budget of steps is spent, so the candidate is left as it was."""
 
 
 @dataclass
 class _Range:
+    """The states and parameters for which a rewriting has to hold, and its budget of steps."""
+
     candidate: FormulaRule | FormulaEppf
     steps_left: int = 10_000
 
@@ -81,21 +97,27 @@ class _Range:
 
     @cached_property
     def region(self) -> Region:
-        """Every state, and the range. That of a free parameter needs a value at the first state."""
-        candidate, first = self.candidate, (1,)
-        defined_if = not candidate.free_parameters or (
-            candidate.weights(first).defined_if
-            if isinstance(candidate, FormulaRule)
-            else candidate.value(first)[1]
-        )
+        """Every state, and every value of the parameters that is in range.
+
+        A parameter with no stated range is in range only where the first state has a value.
+        """
+        candidate = self.candidate
+        if not candidate.free_parameters:
+            defined_if: Condition = True
+        elif isinstance(candidate, FormulaRule):
+            defined_if = candidate.weights((1,)).defined_if
+        else:
+            defined_if = candidate.value((1,))[1]
         return Region(both(ANY_STATE, defined_if), within=candidate.region())
 
 
 @dataclass(frozen=True)
 class Scope:
-    """A place in a formula. A rule is `evaluated` whole, and so are an EPPF's sums and cases.
+    """A place in a formula, with the `guards` that hold there: tests of `if`, and ends of sums.
 
-    Elsewhere an EPPF's ratios are taken factor by factor, and (x)_m or x^m is best left as it is.
+    A place is `evaluated` if the prover will take its value whole, as it does with a rule, and with
+    an EPPF's sums and cases. Elsewhere an EPPF's ratios are taken factor by factor, and (x)_m or
+    x^m is best left as it is.
     """
 
     range: _Range
@@ -117,20 +139,23 @@ class Scope:
     def _forgetting(self, names: frozenset[str]) -> Scope:
         return replace(self, guards=tuple(x for x in self.guards if not free_names(x) & names))
 
-    def always(self, *claims: Expression, state: Any = None, size: Value = N_J) -> bool:
-        """Say whether it is proved that the claims are defined and true here."""
+    def always(self, *claims: Expression, state: State | None = None, size: Value = N_J) -> bool:
+        """Say whether it is proved that the claims are defined and true here.
+
+        That is at the generic state, which stands for all, unless a `state` and a block's `size`
+        are given.
+        """
         self.range.spend(_QUESTION)
         place = state or GenericState(), size, J
         with suppress(*_NOT_SHOWN):
             guard = both(*(Formula(x).at(*place)[0] for x in self.guards))
             claim, defined_if = Formula(call("and", *claims)).provided(guard, *place)
-            return guard is False or self.range.region.excludes(
-                guard, negation(both(defined_if, claim is not ZERO and claim))
-            )
+            holds = both(defined_if, claim is not ZERO and claim)  # it is ZERO if never defined
+            return guard is False or self.range.region.excludes(guard, negation(holds))
         return False
 
     def is_positive(self, x: Expression) -> bool:
-        if isinstance(x, Call) and x.function == "Gamma":
+        if is_call(x, "Gamma"):
             return self.is_positive(x.arguments[0])
         return self.always(call("<", 0, x))
 
@@ -138,9 +163,11 @@ class Scope:
         return self.always(call("==", x, x))
 
     def is_count(self, x: Expression) -> bool:
+        """Say whether x is proved to be one of 0, 1, 2, ... here."""
         return self.always(call("integer", x), call("<=", 0, x))
 
     def rewrite(self, x: Expression) -> Expression:
+        """Give a formula that has the same value here, and is defined in the same places."""
         if not isinstance(x, Call) or not _varies(x):
             return x
         self.range.spend(1)
@@ -168,7 +195,7 @@ class Scope:
 
     def _exp(self, y: Expression) -> Expression:
         """Write e^y as a product, with x for each e^log(x)."""
-        if not any(getattr(part, "function", "") in ("log", "sum") for part in parts(y)):
+        if not calls(y, "log", "sum"):
             return call("exp", self.rewrite(y))
         match y:
             case Call("+", terms):
@@ -185,8 +212,8 @@ class Scope:
                 if self.is_positive(x := self.rewrite(x)):
                     return x
             case Call("*" | "/") if len(factors := factors_of(y)) > 1:
-                for i, factor in enumerate(factors):
-                    if getattr(base := self._exp(factor), "function", "") != "exp":
+                for i, factor in enumerate(factors):  # e^(m log a) is a^m
+                    if not is_call(base := self._exp(factor), "exp"):
                         rest = product_of([*factors[:i], *factors[i + 1 :]])
                         return self._unfolded(call("^", base, self.rewrite(rest)))
         return call("exp", self.rewrite(y))
@@ -200,70 +227,87 @@ class Scope:
             return x
         if (smooth := by_gamma(x, self.is_positive)) != x or x.function == "binomial":
             return smooth
-        for peeled in range(_MOST_PEELED, 0, -1):
-            if self.is_count(fewer := call("+", m, -peeled)):
-                last = (call("+", fewer, i) for i in range(peeled))
-                step = {"^": 0, "rf": 1, "ff": -1}[x.function]
-                factors = (call("+", a, call("*", step, i)) for i in last)
-                return call("*", call(x.function, a, fewer), *factors)
-        return x
+        if not (peeled := self._most_to_peel(m)):
+            return x
+        # Its factors are a + step · i, for i = 0, ..., m - 1.
+        step = {"^": 0, "rf": 1, "ff": -1}[x.function]
+        fewer = call("+", m, -peeled)
+        last = (call("+", a, call("*", step, call("+", fewer, i))) for i in range(peeled))
+        return call("*", call(x.function, a, fewer), *last)
+
+    def _most_to_peel(self, count: Expression) -> int:
+        """Give how many of so many terms are sure to be there, so that they can be split off."""
+        counts = range(_MOST_PEELED, 0, -1)
+        return next((m for m in counts if self.is_count(call("+", count, -m))), 0)
 
     def _indexed(self, x: Call) -> Expression:
-        term, index, low, high = x.arguments
-        (name,), count = free_names(index), call("+", high, call("neg", low), 1)
-
-        def at_index(i: Expression) -> Expression:
-            return self.rewrite(substitute(term, {name: i}))
-
+        """Rewrite a sum or a product over an index, in the first of four ways that applies."""
         if over_blocks := self._by_sizes(x):
             return self.rewrite(over_blocks)
-        for first in (low, formula_of(ONE)):  # as in Σ from m = k to 5, whose first terms may be 0
-            ends = _whole_ends(first, high)
-            if ends and ends.stop - ends.start <= _MOST_WRITTEN_OUT:
-                if first is not low and not self.is_count(call("+", low, -1)):
-                    break
-                empty = formula_of(EMPTY[x.function])
-                each = term if first is low else call("if", call("<=", low, index), term, empty)
-                written = (substitute(each, {name: formula_of(ONE * i)}) for i in ends)
-                return call(OPERATIONS[x.function], *map(self.rewrite, written))
-        x = call(x.function, self.within(x).rewrite(term), index, low, high)
-        grows_by_a_factor = x.function == "prod over" and not _varies(call("+", term, low), name)
-        if (grows_by_a_factor and not self.evaluated) or not self.is_count(count):
+        if written_out := self._written_out(x):
+            return written_out
+        term, index, low, high = x.arguments
+        (name,) = free_names(index)
+        count = call("+", high, call("neg", low), 1)
+        inside = self.within(x)
+        new_term = inside.rewrite(term)
+        x = call(x.function, new_term, index, low, high)
+        # A product that only gains factors as the state grows has a plain ratio already.
+        only_grows = x.function == "prod over" and not _varies(call("+", term, low), name)
+        if (only_grows and not self.evaluated) or not self.is_count(count):
             return x
         closed = self.always(call("integer", low)) and _closed(x)
-        if closed and self.within(x).is_defined(term):
+        if closed and inside.is_defined(term):
             return self.rewrite(closed)
-        binds = any(getattr(y, "function", "") in BINDERS | INDEXED for y in parts(term))
-        for peeled in range(_MOST_PEELED, 0, -1) if self.evaluated and not binds else ():
-            if self.is_count(call("+", count, -peeled)):
-                last = (at_index(call("+", high, -i)) for i in range(peeled))
-                fewer = call(x.function, *x.arguments[:3], call("+", high, -peeled))
-                return call(OPERATIONS[x.function], fewer, *last)
-        return x
+        can_peel = self.evaluated and not calls(term, *BINDERS, *INDEXED)
+        if not can_peel or not (peeled := self._most_to_peel(count)):
+            return x
+        fewer = call(x.function, new_term, index, low, call("+", high, -peeled))
+        last = (substitute(term, {name: call("+", high, -i)}) for i in range(peeled))
+        return call(OPERATIONS[x.function], fewer, *map(self.rewrite, last))
+
+    def _written_out(self, x: Call) -> Expression | None:
+        """Write a sum or a product term by term, if it has few terms at any state."""
+        term, index, low, high = x.arguments
+        (name,) = free_names(index)
+        indices = _few_indices(low, high)
+        if indices is None:
+            # In Σ from i = k to 5, take each i from 1 on, with the term 0 while i < k.
+            indices = _few_indices(number(1), high)
+            if indices is None or not self.is_count(call("+", low, -1)):
+                return None
+            term = call("if", call("<=", low, index), term, int(EMPTY[x.function]))
+        terms = (substitute(term, {name: number(i)}) for i in indices)
+        return call(OPERATIONS[x.function], *map(self.rewrite, terms))
 
     def _by_sizes(self, x: Call) -> Expression | None:
-        """Write Σ f(i) count(i) as Σ f(n_j), and ∏ f(i)^count(i) as ∏ f(n_j)."""
+        """Write Σ f(i) count(i) as Σ f(n_j), and ∏ f(i)^count(i) as ∏ f(n_j).
+
+        count(i) is the number of blocks of size i, so each block is met once, at i = n_j.
+        """
         term, index, low, high = x.arguments
-        factors, count = factors_of(term), call("count", index)
+        factors = factors_of(term)
+        count = call("count", index)
+        bases = [y.arguments[0] for y in factors if is_call(y, "^") and y.arguments[1] == count]
         if x.function == "sum over" and count in factors:
             factors.remove(count)
-        elif x.function == "prod over" and all(_is_power(y, count) for y in factors):
-            factors = [y.arguments[0] for y in factors if isinstance(y, Call)]
+            function, f = "sum", product_of(factors)
+        elif x.function == "prod over" and len(bases) == len(factors):
+            function, f = "prod", product_of(bases)
         else:
             return None
-        f, largest = product_of(factors), call("+", _N, call("neg", _K), 1)
-        ends = call("integer", low), call("integer", high)
         if free_names(call("+", f, low, high)) & BLOCK or Formula(f).reads_blocks:
             return None
-        if not self.always(*ends) or not self.within(x).is_defined(f):
+        has_whole_ends = self.always(call("integer", low), call("integer", high))
+        if not has_whole_ends or not self.within(x).is_defined(f):
             return None
-        function, of_size = (
-            x.function.split()[0],
-            substitute(f, dict.fromkeys(free_names(index), _SIZE)),
-        )
-        for always, test in ((low, 1), (low, _SIZE)), ((largest, high), (_SIZE, high)):
-            if not self.always(call("<=", *always)):
-                of_size = call("if", call("<=", *test), of_size, int(function == "prod"))
+        # Sizes run from 1 to n - k + 1. Where the index may not, the other blocks are left out.
+        of_size = substitute(f, dict.fromkeys(free_names(index), _SIZE))
+        empty = int(EMPTY[x.function])
+        if not self.always(call("<=", low, 1)):
+            of_size = call("if", call("<=", low, _SIZE), of_size, empty)
+        if not self.always(call("<=", call("+", _N, call("neg", _K), 1), high)):
+            of_size = call("if", call("<=", _SIZE, high), of_size, empty)
         return call(function, of_size)
 
     def _cases(self, test: Expression, first: Expression, second: Expression) -> Expression:
@@ -273,15 +317,14 @@ class Scope:
             for special, usual in zip(scopes, (second, first)):
                 if special._agree_at_an_edge(first, second):
                     return self.rewrite(usual)
-        whole = self.evaluated or not any(
-            isinstance(x, Number) and not x.value for x in (first, second)
-        )
+        # if(test, F, 0) is a factor with F's own ratios. Any other `if` is evaluated whole.
+        whole = self.evaluated or number(0) not in (first, second)
         inner = (replace(scope, evaluated=whole) for scope in scopes)
         return call("if", test, *(scope.rewrite(x) for scope, x in zip(inner, (first, second))))
 
     def _agree_at_an_edge(self, x: Expression, y: Expression) -> bool:
         """Say whether the guards allow only one block, singletons or n_j = 1, and there x = y."""
-        edges: list[tuple[Any, Value]]
+        edges: list[tuple[State, Value]]  # each state, with the size of its blocks
         if self.always(call("or", call("==", _K, 1), call("==", _K, _N))):
             edges = [(Hook(N, ZERO), N), (Hook(ONE, N - 1), ONE)]
         elif self.always(call("==", _SIZE, 1)):
@@ -306,23 +349,19 @@ def by_gamma(x: Call, is_positive: Callable[[Expression], bool]) -> Expression:
 
 
 def _varies(x: Expression, but_for: str = "") -> bool:
-    """Say whether x reads the state or an index."""
+    """Say whether x reads the state, or any index other than `but_for`."""
     names = (part.name for part in parts(x) if isinstance(part, Name) and part.name != but_for)
-    return any(name in STATE or is_index(name) for name in names) or any(
-        getattr(part, "function", "") in (*BINDERS, "count") for part in parts(x)
-    )
+    return any(name in STATE or is_index(name) for name in names) or calls(x, *BINDERS, "count")
 
 
-def _is_power(x: Expression, exponent: Expression) -> bool:
-    return isinstance(x, Call) and x.function == "^" and x.arguments[1] == exponent
-
-
-def _whole_ends(*ends: Expression) -> range | None:
+def _few_indices(low: Expression, high: Expression) -> range | None:
+    """Give low, ..., high, if they are plain integers, and are few but not none."""
     with suppress(*_NOT_SHOWN):
-        if not any(map(_varies, ends)):
-            (low, has_low), (high, has_high) = (Formula(x).at() for x in ends)
-            if has_low is has_high is True and is_whole(low) and is_whole(high):
-                return range(int(low), int(high) + 1)
+        if not _varies(low) and not _varies(high):
+            (first, has_first), (last, has_last) = Formula(low).at(), Formula(high).at()
+            are_whole = has_first is has_last is True and is_whole(first) and is_whole(last)
+            if are_whole and 0 <= last - first < _MOST_WRITTEN_OUT:
+                return range(int(first), int(last) + 1)
     return None
 
 
@@ -336,6 +375,7 @@ def _in_n_and_k(over_blocks: Call) -> Expression | None:
 
 
 def _closed(x: Call) -> Expression | None:
+    """Give a sum or a product over an index in closed form, if it has one."""
     with suppress(*_NOT_SHOWN):
         if not (formula := Formula(x)).reads_blocks:
             values = (y.at(GenericState(), N_J, J)[0] for y in formula.arguments)

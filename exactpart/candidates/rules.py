@@ -1,7 +1,11 @@
 """A seating rule: at a state c, a weight w_j for each of the k blocks and one for a new block.
 
-The probabilities are p_j = w_j / W. For `weights`, W is their sum. For `ppf`, the sum is claimed
-to be 1.
+Items arrive one by one. The state c = (n_1, ..., n_k) lists the sizes of the blocks so far, in
+order of appearance, and the next item takes seat j with the probability p_j = w_j / W, where W is
+the sum of the weights. A `normalised` rule, as `ppf` makes, claims that W is 1.
+
+A weight is an exact `Value`, which may hold parameters. It comes with the `Condition` on them for
+it to be defined. A seat's label is the position of its block from 0, and k for a new block.
 """
 
 from __future__ import annotations
@@ -20,11 +24,13 @@ from ..combinatorics import Composition
 from ..display.sentences import sentence
 from ..errors import InternalError
 from ..formulas.evaluation import Blocks, Formula
-from ..formulas.expression import BINDERS, Call, Expression, free_names, parts
+from ..formulas.expression import BINDERS, BLOCK, Call, Expression, free_names, is_call, parts
 from .candidate import Candidate
 
 
 class Weights(NamedTuple):
+    """The k + 1 weights at one state."""
+
     values: Sequence[Value]  # the new block's comes last
     total: Value
     defined_if: Condition = True  # for them to be defined
@@ -54,7 +60,8 @@ class Rule(Candidate):
 
 @dataclass(frozen=True)
 class FormulaRule(Rule):
-    """
+    """A rule with one formula for the weight of an `old` block, and one for a `new` block.
+
     >>> from ..formulas.expression import Name
     >>> FormulaRule(Name("n_j"), Name("a")).weights((2, 1))
     Weights(values=[2, 1, (a)], total=(a + 3), defined_if=True)
@@ -80,24 +87,26 @@ class FormulaRule(Rule):
         return ignores_order(self.old) and ignores_order(self.new)
 
     def weights(self, sizes: Composition) -> Weights:
-        blocks = Blocks(sizes)
-        if "j" not in self.old_weight.reads:
-            by_size, total, defined_if = self._by_size(blocks)
+        if "j" not in self.old_weight.reads:  # blocks of one size weigh the same
+            by_size, total, defined_if = self.weights_by_size(sizes)
             return Weights([*map(by_size.__getitem__, sizes), by_size[0]], total, defined_if)
+        blocks = Blocks(sizes)
         results = [self.old_weight.at(blocks, size, j) for j, size in enumerate(sizes, 1)]
         values, conditions = zip(*results, self.new_weight.at(blocks))
         return Weights(list(values), sum(values[1:], values[0]), both(*conditions))
 
     def weights_by_size(
-        self, multiplicities: Mapping[int, int]
+        self, state: Composition | Mapping[int, int]
     ) -> tuple[dict[int, Value], Value, Condition]:
-        """For a symmetric rule: each size's weight (0 is a new block), the total, their needs."""
-        return self._by_size(Blocks(multiplicities))
+        """Give the weight of one block of each size, the total, and where these are defined.
 
-    def _by_size(self, blocks: Blocks) -> tuple[dict[int, Value], Value, Condition]:
+        The size 0 stands for a new block. No weight may read its block's position j. For a
+        symmetric rule the state may be given as the number of blocks of each size.
+        """
+        blocks = Blocks(state)
         by_size = {}
-        total, defined_if = self.new_weight.at(blocks)
-        new = total
+        new, defined_if = self.new_weight.at(blocks)
+        total = new
         for size, m in blocks.multiplicities.items():
             weight, defined = self.old_weight.at(blocks, size)
             by_size[size] = weight
@@ -127,22 +136,20 @@ def require_unreached(rule: Rule, fault: ArithmeticError) -> None:
 def ignores_order(expression: Expression) -> bool:
     """Say whether j is absent, but for sums and products like prod(h(j)) that depend only on k."""
     return "j" not in free_names(expression) and not any(
-        isinstance(part, Call) and part.function in BINDERS and _ties_size_to_position(part)
-        for part in parts(expression)
+        is_call(part, *BINDERS) and _ties_size_to_position(part) for part in parts(expression)
     )
 
 
 def _ties_size_to_position(binder: Call) -> bool:
+    """Say whether one term of a sum, or one factor of a product, reads both j and n_j."""
     (body,) = binder.arguments
-    splits = isinstance(body, Call) and body.function in (
-        ("+",) if binder.function == "sum" else ("*", "/")
-    )
-    pieces = body.arguments if isinstance(body, Call) and splits else (body,)
-    return any({"j", "n_j"} <= free_names(piece) for piece in pieces)
+    splitting = ["+"] if binder.function == "sum" else ["*", "/"]
+    pieces = body.arguments if is_call(body, *splitting) else [body]
+    return any(free_names(piece) >= BLOCK for piece in pieces)
 
 
 def steps(
-    rule: FormulaRule | WeightsAt, labels: Iterable[int], start: Composition = (1,)
+    rule: Rule | WeightsAt, labels: Iterable[int], start: Composition = (1,)
 ) -> Iterator[Value]:
     """Give the probability of each of these seats in turn, from a state. Stop after a 0.
 
@@ -150,21 +157,30 @@ def steps(
     >>> list(steps(FormulaRule(Name("n_j"), Name("k")), [0, 1]))
     [1/2, 1/3]
     """
-    sizes, counts = list(start), Counter(start)
+    sizes = list(start)
+    counts: Mapping[int, int] = Counter(start)
     for label in labels:
         size = sizes[label] if label < len(sizes) else 0
         if isinstance(rule, FormulaRule) and rule.symmetric:
             by_size, total, _ = rule.weights_by_size(counts)
             step = by_size[size] / total
         else:
-            weights = (rule.weights if isinstance(rule, FormulaRule) else rule)(tuple(sizes))
+            weights = (rule.weights if isinstance(rule, Rule) else rule)(tuple(sizes))
             step = weights.values[label] / weights.total
         yield step
         if step == 0:
             return
         sizes[label : label + 1] = [size + 1]
-        counts[size + 1] += 1
-        if size:
-            counts[size] -= 1
-            if not counts[size]:
-                del counts[size]
+        counts = grown(counts, size)
+
+
+def grown(multiplicities: Mapping[int, int], size: int) -> dict[int, int]:
+    """Give the number of blocks of each size, after an item joins one of this size. 0 is new.
+
+    >>> grown({1: 2, 3: 1}, 3)
+    {1: 2, 4: 1}
+    """
+    counts = dict(multiplicities)
+    counts[size + 1] = counts.get(size + 1, 0) + 1
+    counts[size] = counts.get(size, 1) - 1
+    return {i: m for i, m in counts.items() if m}

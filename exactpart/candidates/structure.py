@@ -1,5 +1,17 @@
 """What makes a candidate quick to work with, read off its formulas and never off its name.
 
+A candidate is a seating rule or an EPPF. At a state of n items in k blocks, a rule gives a weight
+to each block j, of size n_j, and to a new block. An EPPF gives the probability p(c) of one set
+partition with the sizes c. These are the forms that are looked for, the most special first:
+
+    Pitman-Yor's weights   n_j - σ, and θ + kσ
+    a linear rule          (n_j + b) · old(n, k), and new(n, k)
+    a Gibbs form           p(c) = V(n, k) ∏ ρ(n_j)
+    a product form         p(c + j)/p(c) is a formula, so the EPPF is the law of a rule
+
+A form is found by evaluating the formulas at a `GenericState`, whose n, k and n_j are symbols, so
+it holds as an identity. None means only that it was not found.
+
 Nothing here judges a candidate: whether its values are probabilities is for the caller to ask.
 """
 
@@ -7,10 +19,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from math import lcm
 from typing import NamedTuple
+
+from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
 from ..arithmetic.substitution import Point, at
@@ -22,13 +35,22 @@ from ..arithmetic.values import (
     Value,
     numerator_and_denominator,
     parameters_of,
-    rational,
 )
 from ..caching import cached
 from ..errors import UndecidedError
 from ..formulas.evaluation import Blocks, Formula
-from ..formulas.expression import Call, Expression, Number, call, parts
-from ..formulas.writing import formula_of
+from ..formulas.expression import (
+    STATE,
+    Call,
+    Expression,
+    Number,
+    call,
+    calls,
+    free_names,
+    is_call,
+    number,
+    uses,
+)
 from .candidate import Candidate
 from .eppfs import FormulaEppf
 from .generic import N_J, GenericState, J, K, N, NoGenericForm, is_state_name, reads_state
@@ -37,7 +59,7 @@ from .product_form import ProductForm, product_form
 from .rewriting import rewritten
 from .rules import FormulaRule
 
-_ZERO, _ONE = Number(Fraction(0)), Number(Fraction(1))
+_ZERO, _ONE = number(0), number(1)
 
 
 class PitmanYorWeights(NamedTuple):
@@ -59,6 +81,7 @@ class PitmanYorWeights(NamedTuple):
         [True, False]
         """
         sigma, theta, slope = self
+        # θ + kσ comes down to exactly 0, after which no block is opened.
         lands = sigma != 0 and both(positive(-sigma), integer(theta / sigma))
         starts = nonnegative(slope - sigma), nonnegative(theta + sigma), positive(slope + theta)
         return n == 1 or both(*starts, either(nonnegative(theta + sigma * (n - 1)), lands))
@@ -96,18 +119,14 @@ class LinearRule:
     old: Value
     new: Value
 
-    @cached_property
-    def formulas(self) -> tuple[Formula, Formula]:
-        return Formula(formula_of(self.old)), Formula(formula_of(self.new))
-
     def at(self, point: Point) -> LinearRule:
+        """Give the rule with these values for some of its parameters."""
         return LinearRule(self.slope, *(at(x, point) for x in (self.intercept, self.old, self.new)))
 
     def weights(self, n: int, k: int) -> tuple[Value, Value]:
         """Give the weight of all the old blocks together, and that of a new one."""
-        state = hook(n, k)
-        old, new = self.formulas
-        return old.at(state)[0] * (self.intercept * k + self.slope * n), new.at(state)[0]
+        state = {"n": fmpq(n), "k": fmpq(k)}
+        return at(self.old, state) * (self.intercept * k + self.slope * n), at(self.new, state)
 
     @cached_property
     def opening(self) -> Value:
@@ -116,6 +135,7 @@ class LinearRule:
 
     @property
     def total(self) -> Value:
+        """The sum of all k + 1 weights, in n and k."""
         return self.old * (self.intercept * K + self.slope * N) + self.new
 
     @property
@@ -124,12 +144,13 @@ class LinearRule:
         try:
             join, opening = self.old / self.total, self.opening
             after_joining = at(opening, {"n": N + 1})
-            return bool(join * after_joining - opening * at(join, {"n": N + 1, "k": K + 1}) == 0)
+            return join * after_joining - opening * at(join, {"n": N + 1, "k": K + 1}) == 0
         except (Undefined, ZeroDivisionError):
             return False
 
     @cached_property
     def pitman_yor(self) -> PitmanYorWeights | None:
+        """Its weights as Pitman-Yor's, if new/old is θ + kσ for σ = -intercept and a constant θ."""
         if self.old == 0:
             return None
         theta = self.new / self.old + self.intercept * K
@@ -159,6 +180,7 @@ class Structure:
 
     @cached_property
     def components(self) -> Sequence[tuple[Value, Candidate]]:
+        """The weights and candidates whose mixture it is declared to be, if any."""
         return self.candidate.components()
 
     @cached_property
@@ -202,6 +224,7 @@ class Structure:
 
     @cached_property
     def pitman_yor(self) -> PitmanYorWeights | None:
+        """Its weights, if they are in proportion to Pitman-Yor's at every state."""
         return self.linear.pitman_yor if self.linear else None
 
     @cached_property
@@ -210,7 +233,8 @@ class Structure:
         rule = self.candidate
         if not isinstance(rule, FormulaRule) or rule.normalised or not (weights := self.pitman_yor):
             return None
-        state, (sigma, theta, slope) = GenericState(), weights
+        sigma, theta, slope = weights
+        state = GenericState()
         try:
             old, has_old = rule.old_weight.at(state, N_J, J)
             new, has_new = rule.new_weight.at(state)
@@ -243,10 +267,12 @@ def linear_rule(candidate: FormulaRule) -> LinearRule | None:
     """Give the rule's weights if, as they are written, they are linear in n_j."""
     state = GenericState()
     try:
-        weight, new = candidate.old_weight.at(state, N_J, J)[0], candidate.new_weight.at(state)[0]
+        weight = candidate.old_weight.at(state, N_J, J)[0]
+        new = candidate.new_weight.at(state)[0]
         first, second = (at(weight, {"n_j": ONE * size}) for size in (1, 2))
     except (NoGenericForm, Undefined, UndecidedError):
         return None
+    # It is linear if it lies on the line through its values at n_j = 1 and 2.
     step = second - first
     if weight - first - step * (N_J - 1) != 0:
         return None
@@ -259,6 +285,7 @@ def linear_rule(candidate: FormulaRule) -> LinearRule | None:
 
 
 def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
+    """Read V and ρ off a formula, and the discount σ too if ρ(m + 1)/ρ(m) is linear in m."""
     try:
         v, rho = map(Formula, _separated(candidate.formula))
         first, second = (rho.at(size=m)[0] for m in (1, 2))
@@ -268,6 +295,7 @@ def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
     def row(n: int) -> list[Value]:
         return [v.at(hook(n, k))[0] for k in range(1, n + 1)]
 
+    # The ratios of ∏ ρ(n_j) by itself are ρ(n_j + 1)/ρ(n_j), which is to be c (n_j - σ).
     blocks = structure_of(FormulaEppf(call("prod", rho.expression), where=candidate.where))
     ratios = blocks.linear if blocks.ratios and blocks.ratios.holds(blocks.ratios.defined) else None
     if ratios is None or not ratios.slope or first == 0 or second == 0:
@@ -280,38 +308,35 @@ def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
 
 
 def _separated(expression: Expression) -> tuple[Expression, Expression]:
-    """Write a formula as V(n, k) ∏ ρ(n_j), and give V and ρ."""
-    if not isinstance(expression, Call) or not _reads_sizes(expression):
-        return expression, _ONE
-    function, inside = expression.function, expression.arguments
-    if function == "*":
-        vs, rhos = zip(*map(_separated, inside))
-        return Call(function, vs), Call(function, rhos)
-    if function == "/":  # as a power, since 1/prod(Γ(...)) is undefined at a pole where 1/Γ is 0
-        (v, rho), (below, rho_below) = map(_separated, inside)
-        return call("/", v, below), call("*", rho, call("^", rho_below, -1))
-    if function == "^" and isinstance(inside[1], Number) and rational(inside[1].value).q == 1:
-        v, rho = _separated(inside[0])
-        return call("^", v, inside[1]), call("^", rho, inside[1])
-    if function == "if" and _ZERO in inside[1:] and not _reads_sizes(inside[0]):
-        v, rho = _separated(inside[2] if inside[1] == _ZERO else inside[1])
-        return call("if", inside[0], *(x if x == _ZERO else v for x in inside[1:])), rho
-    if function == "prod":
-        body = Formula(inside[0])
-        if body.reads == {"n_j"} and not body.reads_blocks:
-            return _ONE, inside[0]
-        if isinstance(inside[0], Call) and inside[0].function in ("*", "/"):
-            factors = tuple(call("prod", x) for x in inside[0].arguments)
-            return _separated(Call(inside[0].function, factors))
+    """Write a formula as V(n, k) ∏ ρ(n_j), and give V and ρ. Else raise `NoGenericForm`."""
+    match expression:
+        case _ if not _reads_sizes(expression):
+            return expression, _ONE
+        case Call("*", factors):
+            vs, rhos = zip(*map(_separated, factors))
+            return Call("*", vs), Call("*", rhos)
+        case Call("/", sides):
+            (v, rho), (below, rho_below) = map(_separated, sides)
+            # As a power, since 1/prod(Γ(...)) is undefined at a pole, where 1/Γ is 0.
+            return call("/", v, below), call("*", rho, call("^", rho_below, -1))
+        case Call("^", [base, Number(m) as power]) if m.denominator == 1:
+            v, rho = _separated(base)
+            return call("^", v, power), call("^", rho, power)
+        case Call("if", [test, x, y]) if _ZERO in (x, y) and not _reads_sizes(test):
+            v, rho = _separated(y if x == _ZERO else x)
+            return call("if", test, *(case if case == _ZERO else v for case in (x, y))), rho
+        case Call("prod", [body]):
+            if free_names(body) & STATE == {"n_j"} and not Formula(body).reads_blocks:
+                return _ONE, body
+            if is_call(body, "*", "/"):
+                return _separated(call(body.function, *(call("prod", x) for x in body.arguments)))
     raise NoGenericForm
 
 
 def _reads_sizes(expression: Expression) -> bool:
-    return any(
-        getattr(part, "name", "") == "n_j" or getattr(part, "function", "") == "count"
-        for part in parts(expression)
-    )
+    return uses(expression, "n_j") or calls(expression, "count")
 
 
 def _reads_blocks(*values: Value) -> bool:
+    """Say whether values from a generic state depend on more of it than n and k."""
     return any(map(is_state_name, parameters_of(*values) - {"n", "k"}))

@@ -1,22 +1,43 @@
-"""A formula as a sum of terms, each a tuple of factors. It is defined where every term is."""
+"""A formula as a sum of terms, each a tuple of factors. It is defined where every term is.
+
+An EPPF is easiest to judge when it is one product. One that is a sum, or has cases, may be a
+mixture of such products, and here it is taken apart into them. A formula is an `Expression`, a
+tree as it was typed. A factor is constant if it reads nothing of the state: not n, k or a block.
+
+Two identities are used: the distributive law, and if(c, a, b) = if(c, a, 0) + if(c, 0, b).
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
 from itertools import product
 from typing import TypeAlias
 
 from ..arithmetic.values import Undefined
 from ..formulas.evaluation import Formula
-from ..formulas.expression import Call, Expression, Number, call, factors_of, product_of
+from ..formulas.expression import (
+    BINDERS,
+    STATE,
+    Call,
+    Expression,
+    Number,
+    call,
+    calls,
+    factors_of,
+    free_names,
+    is_call,
+    number,
+    product_of,
+)
 from .eppfs import FormulaEppf
 from .generic import NoGenericForm
 from .structure import structure_of
 
 Term: TypeAlias = tuple[Expression, ...]
 
-_MOST_TERMS, _ZERO = 32, Number(Fraction(0))
+_MOST_TERMS = 32  # into which a product is multiplied out
+_ZERO = number(0)
 
 
 def terms_of(x: Expression) -> list[Term]:
@@ -46,24 +67,31 @@ def terms_of(x: Expression) -> list[Term]:
 
 
 def _case(test: Expression, holds: bool, term: Term) -> Term:
-    """A constant comes out of its case, unless the case may be what keeps it defined."""
+    """Give the term that is `term` where the test has the truth value `holds`, and 0 elsewhere.
+
+    A constant comes out of its case, unless the case may be what keeps it defined.
+    """
     outside = [x for x in constants_and_rest(term)[0] if _is_defined(x)]
     inside = product_of([x for x in term if x not in outside])
     return *outside, call("if", test, inside, 0) if holds else call("if", test, 0, inside)
 
 
-def constants_and_rest(term: Term) -> tuple[Term, Term]:
+def constants_and_rest(term: Sequence[Expression]) -> tuple[Term, Term]:
+    """Split a term into its constant factors and those that read the state."""
     return tuple(x for x in term if not _reads_state(x)), tuple(filter(_reads_state, term))
 
 
 def added(a: Term, b: Term) -> Term:
     """Write two terms as one, with their common factors in front."""
-    common, own, others = list[Expression](), list[Expression](), list(b)
+    common, own, others = [], [], list(b)
     for x in a:
-        (common if x in others else own).append(x)
         if x in others:
+            common.append(x)
             others.remove(x)
-    match constants_and_rest(tuple(own)), constants_and_rest(tuple(others)):
+        else:
+            own.append(x)
+    # c if(test, x, 0) + d if(test, 0, y) is if(test, c x, d y).
+    match constants_and_rest(own), constants_and_rest(others):
         case (c, [Call("if", (test, x, no))]), (d, [Call("if", (same, never, y))]) if (
             test == same and no == never == _ZERO and all(map(_is_defined, c + d))
         ):
@@ -75,7 +103,7 @@ def is_one_product(eppf: FormulaEppf) -> bool:
     """Say whether, as it stands, it has one term and no cases."""
     with suppress(NoGenericForm):
         first, *others = terms_of(eppf.formula)
-        has_cases = any(getattr(x, "function", "") == "if" for x in first)
+        has_cases = any(is_call(x, "if") for x in first)
         return not others and not has_cases and structure_of(eppf).rewritten is eppf
     return False
 
@@ -87,19 +115,20 @@ def has_rational_ratios(eppf: FormulaEppf) -> bool:
 
 
 def _is_defined(constant: Expression) -> bool:
+    """Say whether a constant plainly has a value, whatever the parameters are."""
     with suppress(Undefined):
         return Formula(constant).at()[1] is True
     return False
 
 
 def _reads_state(x: Expression) -> bool:
-    return bool((formula := Formula(x)).reads) or formula.reads_blocks
+    return bool(free_names(x) & STATE) or calls(x, *BINDERS, "count")
 
 
 def _is_rational(x: Expression) -> bool:
+    """Say whether the state enters only by + - * / and by powers whose exponent is a number."""
     if not isinstance(x, Call) or not _reads_state(x):
         return True
     is_power = x.function == "^" and isinstance(x.arguments[1], Number)
-    return (is_power or x.function in ("+", "*", "/", "neg")) and all(
-        map(_is_rational, x.arguments)
-    )
+    is_arithmetic = is_power or x.function in ("+", "*", "/", "neg")
+    return is_arithmetic and all(map(_is_rational, x.arguments))

@@ -1,4 +1,8 @@
-"""How many set partitions, compositions and shapes there are. Every count is an int."""
+"""How many set partitions and shapes there are. Every count is an int.
+
+A set partition of n items has block sizes. In the order in which the blocks appear they are its
+composition, and in decreasing order its shape. m_i is the number of blocks of size i.
+"""
 
 from math import comb, factorial, isqrt
 from operator import index
@@ -29,6 +33,7 @@ def class_size(shape: Shape) -> int:
     if sizes and sizes[0] < 1:
         raise InputError(f"shape={shape!r} must be a sequence of block sizes, such as (2, 1).")
     _allow((n := sum(sizes)) * n.bit_length())
+    # The r-th block of one size contributes the factor r, and these make up m_i!.
     symmetries, previous, repeats = 1, 0, 0
     for size in sizes:
         repeats = repeats + 1 if size == previous else 1
@@ -58,7 +63,7 @@ def bell(n: int) -> int:
     >>> bell(3)
     5
     """
-    from flint import fmpz
+    from flint import fmpz  # here, so that a listing does not wait for FLINT to load
 
     n = whole_number("n", n, least=0)
     _allow(n * n.bit_length())
@@ -71,23 +76,15 @@ def stirling2(n: int, k: int) -> int:
     >>> stirling2(3, 2)
     3
     """
-    from flint import fmpz
+    from flint import fmpz  # here, so that a listing does not wait for FLINT to load
 
     n, k = whole_number("n", n, least=0), whole_number("k", k, least=0)
-    if k <= 1 or k >= n - 1:
-        return comb(n, 2) if k == n - 1 else int(k == n or k == 1 <= n)
+    if k == n - 1:  # one pair, among singletons
+        return comb(n, 2)
+    if k <= 1 or k >= n:  # only singletons, or one block, or no way at all
+        return int(k == n or k == 1 <= n)
     _allow(n * (k - 1).bit_length())
     return int(fmpz.stirling_s2(n, k))
-
-
-def composition_count(n: int) -> int:
-    """Count the compositions of n: each of the n - 1 gaps between items is cut or not.
-
-    >>> composition_count(3)
-    4
-    """
-    _allow(n := whole_number("n", n))
-    return 1 << (n - 1)
 
 
 def shape_count(n: int, k: int | None = None) -> int:
@@ -96,7 +93,7 @@ def shape_count(n: int, k: int | None = None) -> int:
     >>> shape_count(4), shape_count(4, k=2)
     (5, 2)
     """
-    from flint import fmpz
+    from flint import fmpz  # here, so that a listing does not wait for FLINT to load
 
     n = whole_number("n", n, least=0)
     if k is None:
@@ -114,7 +111,7 @@ def shape_count(n: int, k: int | None = None) -> int:
         return (0, 1, n // 2)[k]
     if rest * max(k, 100) > MAX_STEPS:
         raise LimitError(f"The count is past the limit of {MAX_STEPS:,} steps.")
-    ways = [1] + [0] * rest
+    ways = [1] + [0] * rest  # to make each total from the sizes so far
     for size in range(1, k + 1):
         for total in range(size, rest + 1):
             ways[total] += ways[total - size]

@@ -1,4 +1,8 @@
-"""Block sizes that remember where each item sat."""
+"""Block sizes that remember where each item sat.
+
+Most seating rules read only the block sizes. One that reads the whole past is given a `History`,
+which serves as a tuple of sizes too. An item's label is the position of its block, from 0.
+"""
 
 from __future__ import annotations
 

@@ -15,7 +15,8 @@ from typing import Any
 from ..errors import InputError, LimitError, whole_number
 from .sizes import Composition, Shape, multiplicities, shape_of
 
-_TAIL_ITEMS, _MAX_ITEMS = 4, 100_000_000
+_TAIL_ITEMS = 4  # the last items of a listing, whose labels come from a table
+_MAX_ITEMS = 100_000_000
 _new = object.__new__
 
 
@@ -168,14 +169,14 @@ class SetPartition:
             return NotImplemented
         return (self.n, self._labels) < (other.n, other._labels)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return self.from_canonical_labels, (self._labels,)
 
     def __repr__(self) -> str:
         return "{{" + "}, {".join([", ".join(map(str, block)) for block in self.blocks]) + "}}"
 
 
-def _listed(name: str, values: Any) -> list[Any]:
+def _listed(name: str, values: object) -> list[Any]:
     """Give a collection that is not empty as a list, of Python's own values if it is an array."""
     if hasattr(values, "tolist"):
         values = values.tolist()
@@ -186,14 +187,15 @@ def _listed(name: str, values: Any) -> list[Any]:
     return listed
 
 
-def _rearranges(images: list[Any], items: range) -> bool:
+def _rearranges(images: list[int], items: range) -> bool:
+    """Say whether the images are the items, each once."""
     try:
         return len(images) == len(items) and {*images} == {*items}
     except TypeError:  # an image has no hash
         return False
 
 
-def _canonical(labels: list[Any]) -> tuple[int, ...]:
+def _canonical(labels: list[Hashable]) -> tuple[int, ...]:
     """Number the distinct labels in order of appearance."""
     try:
         position = {label: j for j, label in enumerate(dict.fromkeys(labels))}

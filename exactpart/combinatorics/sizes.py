@@ -127,7 +127,11 @@ def arrangements(shape: Shape) -> Iterator[Composition]:
 
 
 def _arrangement_runs(sizes: list[int]) -> _Runs:
-    """Step from each head to the one before it in lexicographic order."""
+    """Step from each head to the one before it in lexicographic order.
+
+    This is the classical step to the previous permutation, taken only when the last few sizes, the
+    tail, have been through all their arrangements.
+    """
     cut = max(len(sizes) - _ARRANGEMENT_TAIL_BLOCKS, 0)
     while True:
         tails = _arrangement_table(tuple(sizes[cut:]))

@@ -10,7 +10,6 @@ from exactpart.combinatorics import (
     bell,
     class_size,
     composition_class_size,
-    composition_count,
     compositions,
     grow,
     set_partitions,
@@ -41,7 +40,6 @@ def test_compositions_are_the_ways_to_cut_a_row_of_items(n):
     cuts = (c for k in range(n) for c in combinations(range(1, n), k))
     expected = [tuple(b - a for a, b in pairwise((0, *c, n))) for c in cuts]
     assert list(compositions(n)) == sorted(expected, reverse=True)
-    assert composition_count(n) == len(expected)
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 7, 21, 22, 30])
@@ -92,7 +90,7 @@ def test_counts_are_plain_ints():
 @pytest.mark.parametrize(
     ("count", "arguments"),
     [(bell, [10**12]), (stirling2, [10**20, 5]), (shape_count, [10**30]), (class_size, [[10**20]]),
-     (shape_count, [10**12, 1000]), (composition_count, [10**20])],
+     (shape_count, [10**12, 1000])],
 )  # fmt: skip
 def test_a_count_too_large_to_hold_is_refused(count, arguments):
     with pytest.raises(LimitError):
