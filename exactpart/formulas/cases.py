@@ -1,11 +1,16 @@
-"""A range as a reader should see it: without the cases that its other conditions exclude."""
+"""A range as a reader should see it: without the cases that its other conditions exclude.
+
+A range is a formula for a condition on the parameters. If B and C never hold together, then "(A or
+B) and C" holds just where "A and C" does. A `Region` is the set where a condition holds, and says
+that it excludes another only if that is proved. So a case in doubt is kept.
+"""
 
 from __future__ import annotations
 
 from ..arithmetic.regions import Region
 from ..errors import LimitError, UndecidedError
 from .evaluation import condition_of
-from .expression import Call, Expression, all_of, conjuncts, joined
+from .expression import Expression, all_of, conjuncts, is_call, joined
 
 
 def without_excluded_cases(where: Expression, *given: Expression) -> Expression:
@@ -20,7 +25,7 @@ def without_excluded_cases(where: Expression, *given: Expression) -> Expression:
     """
     conditions = list(conjuncts(where))
     for i, condition in enumerate(conditions):
-        if isinstance(condition, Call) and condition.function == "or":
+        if is_call(condition, "or"):
             others = *given, *conditions[:i], *conditions[i + 1 :]
             possible = [case for case in condition.arguments if not is_excluded(case, *others)]
             if possible:  # or else the range is empty, and all its cases show why
@@ -31,7 +36,8 @@ def without_excluded_cases(where: Expression, *given: Expression) -> Expression:
 def is_excluded(case: Expression, *others: Expression) -> bool:
     """Say whether it is proved that the case never holds together with the other conditions."""
     try:
-        region, condition = Region(condition_of(all_of(*others))), condition_of(case)
+        region = Region(condition_of(all_of(*others)))
+        condition = condition_of(case)
         # With no other condition, a look at the bounds spares every family's range the solver.
         return region.excludes(condition) if others else region.simplify(condition) is False
     except (UndecidedError, LimitError):

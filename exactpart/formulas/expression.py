@@ -21,14 +21,20 @@ from typing import TypeAlias, TypeGuard
 
 from ..arithmetic.substitution import fresh_index
 
+#: The names that describe the block in hand.
 BLOCK = frozenset({"n_j", "j"})
+#: The names that are no parameters.
 STATE = BLOCK | {"n", "k"}
+#: The functions that run over the blocks, and so bind the names in BLOCK.
 BINDERS = frozenset({"sum", "prod"})
+#: The functions that run over an index of their own.
 INDEXED = frozenset({"sum over", "prod over"})
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """An exact rational."""
+
     value: Fraction
     #: The decimal that it was given as, if any, for titles.
     typed: str = field(default="", compare=False, repr=False, kw_only=True)
@@ -47,11 +53,15 @@ class Float(Number):
 
 @dataclass(frozen=True, slots=True)
 class Name:
+    """One of n, k, n_j and j, or a parameter, or an index."""
+
     name: str
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """One of the language's functions, applied to arguments."""
+
     function: str
     arguments: tuple[Expression, ...] = ()
 
@@ -71,6 +81,7 @@ EVERYWHERE = Call("and")
 
 
 def number(value: int | Fraction) -> Number:
+    """Give a rational as a formula."""
     return Number(Fraction(value))
 
 
@@ -141,6 +152,27 @@ def product_of(factors: Sequence[Expression]) -> Expression:
     return call("*", *factors) if len(factors) > 1 else next(iter(factors), number(1))
 
 
+def term_of(coefficient: Fraction, powers: Sequence[tuple[Expression, int]]) -> Expression:
+    """Write coefficient · ∏ x^e as one does by hand, for the pairs (x, e) in `powers`.
+
+    The sign comes first. Then there is at most one line, and the powers with e < 0 are below it.
+    A number leads each side. No factor 1 and no exponent 1 is written.
+
+    >>> from .printing import plain
+    >>> plain(term_of(Fraction(-3, 2), [(Name("a"), -1), (Name("b"), 2)]))
+    '-3*b^2/(2*a)'
+    """
+
+    def side(lead: int, sign: int) -> list[Expression]:
+        factors = [x if e == sign else call("^", x, abs(e)) for x, e in powers if e * sign > 0]
+        return factors if lead == 1 else [number(lead), *factors]
+
+    size = product_of(side(abs(coefficient.numerator), 1))
+    if below := side(coefficient.denominator, -1):
+        size = call("/", size, product_of(below))
+    return call("neg", size) if coefficient < 0 else size
+
+
 def parts(expression: Expression) -> Iterator[Expression]:
     """List the expression and everything inside it, in the order of reading."""
     yield expression
@@ -150,7 +182,7 @@ def parts(expression: Expression) -> Iterator[Expression]:
 
 
 def free_names(expression: Expression) -> frozenset[str]:
-    """Give the names that no `sum` or `prod` binds."""
+    """Give the names that no sum or product binds: those of sum(n_j^r)/n are r and n."""
     if isinstance(expression, Number):
         return frozenset()
     if isinstance(expression, Name):
@@ -160,13 +192,17 @@ def free_names(expression: Expression) -> frozenset[str]:
 
 
 def _bound_by(x: Call | Unknown) -> frozenset[str]:
-    """An index is never in its own ends, so it may be taken as bound in all four arguments."""
-    if isinstance(x, Call) and x.function in INDEXED:
+    """Give the names that x binds, if it is a sum or a product.
+
+    An index never occurs in its own ends, so it may be taken as bound in all four arguments.
+    """
+    if x.function in INDEXED:
         return free_names(x.arguments[1])
     return BLOCK if x.function in BINDERS else frozenset()
 
 
 def is_index(name: str) -> bool:
+    """Say whether the name is an index's. No text can spell one, so it clashes with no parameter."""
     return name.startswith("#")
 
 
@@ -177,9 +213,11 @@ def parameters(*expressions: Expression) -> tuple[str, ...]:
 
 
 def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expression:
-    """Replace free names, all at once. An index gives up its name to one that comes in under it.
+    """Replace free names by formulas, all at once.
 
-    A sum over the blocks does not: a formula in n_j is put inside one in order to be bound there.
+    If a formula that is put in holds the index of a sum round it, then that sum gets a new index,
+    so that the name is not captured. A sum over the blocks does capture: a formula in n_j is put
+    inside one in order to be bound there.
     """
     if isinstance(expression, Name | Float):
         return values.get(expression.name, expression)
@@ -187,8 +225,9 @@ def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expr
         return expression
     if bound := _bound_by(expression):
         values = {name: value for name, value in values.items() if name not in bound}
-    if isinstance(expression, Call) and expression.function in INDEXED:
-        (index,), own = bound, free_names(expression)
+    if expression.function in INDEXED:
+        (index,) = bound
+        own = free_names(expression)
         incoming = {y for name in own & values.keys() for y in free_names(values[name])}
         if index in incoming:
             values = {**values, index: Name(fresh_index(own | incoming))}

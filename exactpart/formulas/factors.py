@@ -1,7 +1,11 @@
 """The value of a formula as a `Product`, with its powers and factorials not multiplied out.
 
+An EPPF at n = 10^12 holds numbers such as n!, which cannot be written down. A `Product` keeps such
+factors by name, so that they can cancel, or be enclosed in a ball.
+
 It is `Formula` that reads the formula: its names, its cases and its sums and products. Only the
-arithmetic is replaced here, and only in those parts that can be factors of the whole.
+arithmetic is replaced here, and only in those parts that can be factors of the whole. So the two
+agree on what a formula means.
 """
 
 from __future__ import annotations
@@ -19,8 +23,8 @@ from ..arithmetic.products import (
     multiplied_out,
     range_product,
 )
-from ..arithmetic.values import Undefined, Value
-from .evaluation import Blocks, Formula, Result
+from ..arithmetic.values import Undefined, Value, parameters_of
+from .evaluation import Blocks, Formula, Place, Result
 
 _FEW_TERMS = 30  # for which one factor at a time is as quick
 
@@ -34,6 +38,7 @@ class FactoredFormula(Formula):
     """
 
     def product(self, blocks: Blocks) -> Product:
+        """Give the formula's value for these blocks."""
         return as_product(self.at(blocks)[0])
 
     def _type_of_argument(self, position: int) -> type[Formula]:
@@ -46,17 +51,21 @@ class FactoredFormula(Formula):
     def apply(self, function: str, *arguments: Any) -> Result:
         return call_product(function, *arguments), True
 
-    def _choose(self, condition: Condition, x: Any, y: Any) -> Any:
+    def _choose(self, condition: Condition, x: Any, y: Any) -> object:
         if not isinstance(condition, bool):  # so both cases go into one value
             x, y = multiplied_out(x), multiplied_out(y)
         return super()._choose(condition, x, y)
 
-    def _between_numbers(self, i: Value, low: Value, high: Value, *place: Any) -> Result:
-        """A long product of a polynomial in i is a few rising factorials."""
-        ends_are_whole = is_whole(low) and is_whole(high)
-        if self.function == "prod over" and ends_are_whole and high - low > _FEW_TERMS:
+    def _between_numbers(self, i: Value, low: Value, high: Value, place: Place) -> Result:
+        """A long product of a quotient of polynomials in i is a few rising factorials."""
+        if (
+            self.function == "prod over"
+            and is_whole(low)
+            and is_whole(high)
+            and high - low > _FEW_TERMS
+        ):
             with suppress(Undefined):  # the term may yet have a value at each i in the range
                 term, defined_if = self.arguments[0].at(*place)
-                if defined_if is True and is_rational_in(i.parameters, term):
+                if defined_if is True and is_rational_in(parameters_of(i), term):
                     return range_product(term, i, int(low), int(high) + 1), True
-        return super()._between_numbers(i, low, high, *place)
+        return super()._between_numbers(i, low, high, place)

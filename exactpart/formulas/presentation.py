@@ -1,7 +1,16 @@
 """The one writer of numbers: exact, as certified digits, or as floats.
 
-Python gets a Fraction, a SymPy expression, an mpf or a float. A table gets a cell: a rational, a
-formula or a Decimal, which is printed without SymPy.
+Python gets an `Answer`: a Fraction, a SymPy expression, an mpf or a float. A table gets a cell: a
+rational, a formula or a Decimal, which is printed without SymPy. A number arrives in one of three
+forms:
+
+    a `Value`     It is exact: a rational (`fmpq`), or a `Symbolic` in parameters and irrationals.
+    a `Product`   It is exact too, but its powers and factorials are not multiplied out.
+    a quantity    This is a computation, `quantity(lift)`. With the lift `exactly` it gives a
+                  value, and with `enclose` a ball (`arb`) that is proved to hold that value.
+
+A quantity is `affordable` if its exact value can be had in reasonable time. Digits come from
+`rounded`, which tightens the ball until all its points round alike, so that each digit is proved.
 """
 
 from __future__ import annotations
@@ -13,7 +22,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from flint import arb, fmpq
 
@@ -24,8 +33,9 @@ from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Symbolic, Value, as_fraction, lacks_closed_form, parameters_of
 from ..typing import Answer
-from .expression import Call, Expression, Number, call
+from .expression import Expression
 from .inputs import Symbols
+from .runs import Factored, factored
 from .writing import formula_of, formula_of_factors
 
 if TYPE_CHECKING:
@@ -37,19 +47,24 @@ NumberCell: TypeAlias = fmpq | Expression | Decimal | int | str
 
 DEFAULT_DIGITS = 15  # of a number that has no closed form
 _FLOAT_DIGITS = 20  # more than a float holds
-_REMEMBERED = 256
+_FLOAT_BITS = 70  # a ball that is this accurate is well inside one step between floats
+_SHOWN_BITS = 56  # enough for DEFAULT_DIGITS digits
+_SINGLE_PRECISION = 1e-8  # a rounding of at least this comes from floats shorter than a double
+_REMEMBERED = 256  # formulas, since the entries of a table are multiples of a few
 
 
 @dataclass(frozen=True)
 class Presentation:
-    """`tolerance` is the relative error of the floats that the numbers came from, if any did.
+    """The form in which a question's numbers are handed over.
 
-    With `floats`, the numbers are known exactly, and are rounded to floats only to be handed over.
+    `digits` is the number of significant digits that were asked for. `tolerance` is the relative
+    error of the floats that the numbers came from, if any did. `symbols` are the user's own SymPy
+    symbols. With `floats`, the numbers are known exactly, and are rounded only to be handed over.
     """
 
     digits: int | None = None
     tolerance: float | None = None
-    symbols: Symbols = field(default_factory=dict)  # the user's, in SymPy
+    symbols: Symbols = field(default_factory=dict)
     floats: bool = False
 
     @classmethod
@@ -70,12 +85,16 @@ class Presentation:
         return not (self.digits or self.tolerance or self.floats)
 
     def of_sum(self, parameters: Set[str], rounding: float | None) -> Presentation:
-        """Give the form for a sum whose terms hold these parameters, or floats."""
+        """Give the form for a mean of the user's own values.
+
+        Those hold these `parameters`, and have the relative error `rounding` if some were floats.
+        No more digits are shown than such floats hold.
+        """
         if not self.is_exact:
             require_numbers(parameters)
         if not rounding:
             return self
-        held = sys.float_info.dig if rounding < 1e-8 else supported_digits(rounding)
+        held = sys.float_info.dig if rounding < _SINGLE_PRECISION else supported_digits(rounding)
         digits = self.digits and min(self.digits, held)
         return replace(self, digits=digits, tolerance=self.tolerance or rounding)
 
@@ -90,7 +109,10 @@ class Presentation:
     def numbers(
         self, quantities: Callable[[Lift], Sequence[Mass]], count: int, affordable: bool
     ) -> list[Answer]:
-        """Write each of the numbers that `quantities(lift)` computes together."""
+        """Write each of the `count` numbers that `quantities(lift)` computes together.
+
+        Each is rounded by itself, but the list is computed only once at each precision.
+        """
         if self.is_exact:
             exact = quantities(exactly)
             return [as_fraction(x) if type(x) is fmpq else self.value(x) for x in exact]
@@ -104,6 +126,7 @@ class Presentation:
         return [self.number(partial(entry, i), affordable) for i in range(count)]
 
     def product(self, x: Product) -> Answer:
+        """Write a product. A long one of polynomials keeps its factors, and is never expanded."""
         if not x.is_short and (factors := x.polynomial_factors()):
             from .to_sympy import to_sympy
 
@@ -127,6 +150,7 @@ class Presentation:
         return self.number(lambda lift: arb(x.value(lift)).log(), affordable=False)
 
     def value(self, x: Value) -> Answer:
+        """Write an exact value. One that no formula can write is given by its digits."""
         if self.digits or (lacks_closed_form(x) and not self.floats):
             return rounded_value(x, self.digits or DEFAULT_DIGITS).to_python()
         if self.is_exact:
@@ -138,6 +162,7 @@ class Presentation:
         return _nearest_float(lambda lift: lift(x), True)
 
     def cell(self, quantity: Callable[[Lift], Mass], affordable: bool = True) -> NumberCell:
+        """Write what `quantity(lift)` computes, for a table."""
         if digits := self.digits or (self.tolerance and supported_digits(self.tolerance)):
             return rounded(quantity, int(digits), affordable).decimal
         if self.floats and not affordable:
@@ -152,7 +177,7 @@ def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> float 
     """Give a float, or an mpf past a float's range."""
     with at_precision(FIRST_PRECISION):
         ball = arb(quantity(enclose))
-    if ball.rel_accuracy_bits() < 70:
+    if ball.rel_accuracy_bits() < _FLOAT_BITS:
         ball = rounded(quantity, _FLOAT_DIGITS, affordable).ball
     if ball.is_zero() or sys.float_info.min < abs(float(ball)) < inf:
         return float(ball)
@@ -193,20 +218,25 @@ def to_cell(x: Value, tolerance: float | None = None) -> NumberCell:
     if lacks_closed_form(x):
         return rounded_value(x, DEFAULT_DIGITS).decimal
     scale = _content(x)
-    return _formula(x) if scale == 1 else _times(_formula(x / scale), as_fraction(scale))
+    if scale == 1:
+        return _formula(x)
+    coefficient, above, below = factored(_formula(x / scale))
+    return Factored(coefficient * as_fraction(scale), above, below).formula()
 
 
 def _approximately(x: Value) -> Decimal | str | int:
-    ball = next((b for b in tightening(x) if b.rel_accuracy_bits() > 56), None)
+    """Write x to 15 digits with no trailing zeros, or as 0 if no ball tells it from 0."""
+    ball = next((b for b in tightening(x) if b.rel_accuracy_bits() > _SHOWN_BITS), None)
     if ball is None:
         return 0
     digits, _, exponent = ball.str(DEFAULT_DIGITS, radius=False).partition("e")
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     written = f"{digits}e{exponent}" if exponent else digits
-    return Decimal(written) if len(exponent) < 18 else written  # a Decimal's exponent is bounded
+    # The exponent of a Decimal is less than 10^18.
+    return Decimal(written) if len(exponent) < 18 else written
 
 
-def _content(x: Symbolic) -> Value:
+def _content(x: Symbolic) -> fmpq:
     """Give the rational to take out of x, so that its multiples are factored only once.
 
     Under the restaurant, every shape with k blocks has a multiple of α^k/(α)_n as its probability.
@@ -224,27 +254,3 @@ def _in_sympy(x: Symbolic, symbols: tuple[tuple[str, sympy.Symbol], ...]) -> sym
     from .to_sympy import to_sympy
 
     return to_sympy(formula_of(x), dict(symbols))
-
-
-def _times(formula: Any, scale: Fraction) -> Expression:
-    """Multiply the numbers that lead the two sides of a quotient."""
-    if formula.function == "neg":
-        return call("neg", _times(formula.arguments[0], scale))
-    (p, above), (q, below) = map(_split, formula.arguments)
-    scale *= p / q
-    return call("/", _joined(scale.numerator, above), _joined(scale.denominator, below))
-
-
-def _split(side: Expression) -> tuple[Fraction, tuple[Expression, ...]]:
-    factors = side.arguments if isinstance(side, Call) and side.function == "*" else (side,)
-    return (
-        (factors[0].value, factors[1:])
-        if isinstance(factors[0], Number)
-        else (Fraction(1), factors)
-    )
-
-
-def _joined(number: int, factors: tuple[Expression, ...]) -> Expression:
-    if number != 1 or not factors:
-        factors = (Number(Fraction(number)), *factors)
-    return factors[0] if len(factors) == 1 else call("*", *factors)

@@ -1,17 +1,42 @@
-"""Put values into a formula from a book, and tidy it as one would by hand."""
+"""Put values into a formula from a book, and tidy it as one would by hand.
+
+The tree is tidied from the leaves up. A part that is a quotient of polynomials in the names is
+worked out, as a `Value`. Any other, such as rf(t, n), stays a formula (`Expression`). Then each sum
+gathers its values into one term, and each product gathers its values into one factor.
+
+Every step is an identity wherever the formula is defined. A pole may cancel, so this is for closed
+forms that are to be shown, and never for a formula that a user typed.
+"""
 
 from __future__ import annotations
 
-from fractions import Fraction
-from typing import TypeGuard
+from collections.abc import Iterator
+from typing import TypeAlias
 
-from ..arithmetic.values import ONE, Value, symbol, total
-from .expression import Call, Expression, Name, Number, call, substitute
+from flint import fmpq
+
+from ..arithmetic.values import ONE, Symbolic, Value, rational, symbol, total
+from .expression import (
+    Call,
+    Expression,
+    Name,
+    Number,
+    Unknown,
+    call,
+    is_call,
+    joined,
+    substitute,
+    term_of,
+)
 from .reading import read_formula
-from .writing import expanded_if_polynomial, formula_of
+from .runs import factored
+from .writing import expanded, formula_of
+
+#: A tidied part: a value if it could be worked out, and else a formula.
+Piece: TypeAlias = Value | Expression
 
 
-def filled(template: str, **values: Value | Expression) -> Expression:
+def filled(template: str, **values: Piece) -> Expression:
     """Numbers and parameters are worked out. Factorials and powers stay as they are written.
 
     >>> from ..arithmetic.values import ZERO
@@ -19,96 +44,80 @@ def filled(template: str, **values: Value | Expression) -> Expression:
     >>> plain(filled("(t + s) rf(t + 1, n - 1)/s - t/s", s=ONE / 2, t=ZERO))
     'factorial(n - 1)'
     """
-    given = {name: x if isinstance(x, Expression) else formula_of(x) for name, x in values.items()}
+    given = {name: _written(x) for name, x in values.items()}
     return _written(_tidied(substitute(read_formula(template), given)))
 
 
-def _written(x: Value | Expression) -> Expression:
+def _written(x: Piece) -> Expression:
     return x if isinstance(x, Expression) else formula_of(x)
 
 
-def _tidied(formula: Expression) -> Value | Expression:
-    """Give a value if the formula is a quotient of polynomials."""
-    if isinstance(formula, Number):
-        return ONE * formula.value.numerator / formula.value.denominator
-    if isinstance(formula, Name):
-        return symbol(formula.name)
-    if not isinstance(formula, Call):
-        return formula
+def _tidied(formula: Expression) -> Piece:
+    match formula:
+        case Number(value):
+            return rational(value)
+        case Name(name):
+            return symbol(name)
+        case Unknown():
+            return formula
+        case Call("*" | "/" | "neg"):
+            return _product(formula)
     inside = list(map(_tidied, formula.arguments))
     match formula.function, inside:
         case "+", _:
             return _sum(inside)
-        case "*", _:
-            return _product(inside, [])
-        case "/", [above, below]:
-            return _product([above], [below])
-        case "neg", [x]:
-            return _product([-ONE, x], [])
         case ("^", [1, _]) | ("prod", [1]):
             return ONE
-        case "^", [x, power] if not isinstance(x, Expression) and getattr(power, "q", 0) == 1:
-            return x ** int(power.p)  # type: ignore[union-attr]
-        case "rf", [1 | 2 as start, count] if not isinstance(count, Expression):
-            return call("factorial", formula_of(count + start - 1))
-    written = (x if isinstance(x, Expression) else expanded_if_polynomial(x) for x in inside)
-    return Call(formula.function, tuple(written))
+        case "^", [fmpq() | Symbolic() as base, fmpq(q=1) as exponent]:
+            return base ** int(exponent)
+        case "rf", [1 | 2 as start, fmpq() | Symbolic() as m]:  # (1)_m = m! and (2)_m = (m + 1)!
+            return call("factorial", formula_of(m + start - 1))
+    return call(
+        formula.function, *(x if isinstance(x, Expression) else expanded(x) for x in inside)
+    )
 
 
-def _sum(terms: list[Value | Expression]) -> Value | Expression:
-    """Gather the plain terms where the first stood, and start with a term that has no minus."""
-    terms = [y for x in terms for y in (map(_tidied, x.arguments) if _is(x, "+") else [x])]
-    rest = total(x for x in terms if not isinstance(x, Expression))
+def _sum(terms: list[Piece]) -> Piece:
+    """Add the values up where the first of them stood, or in front if the sum starts with a minus."""
+    terms = [y for x in terms for y in (map(_tidied, x.arguments) if is_call(x, "+") else [x])]
+    value = total(x for x in terms if not isinstance(x, Expression))
     kept = [x for x in terms if isinstance(x, Expression)]
     if not kept:
-        return rest
-    if rest != 0:
+        return value
+    if value != 0:
         place = [isinstance(x, Expression) for x in terms].index(False)
-        kept.insert(0 if _is(kept[0], "neg") else place, expanded_if_polynomial(rest))
-    flat = [y for x in kept for y in (x.arguments if _is(x, "+") else [x])]
-    return call("+", *flat) if len(flat) > 1 else flat[0]
+        kept.insert(0 if is_call(kept[0], "neg") else place, expanded(value))
+    return joined("+", kept)
 
 
-def _product(
-    above: list[Value | Expression], below: list[Value | Expression]
-) -> Value | Expression:
-    scale, sides = ONE, (list[Expression](), list[Expression]())
-    waiting = [*((x, 0) for x in above), *((x, 1) for x in below)]
-    while waiting:
-        x, side = waiting.pop(0)
-        match x:
-            case Call("*" | "/" | "neg" as function, inside):
-                scale = -scale if function == "neg" else scale
-                flips = (0, 1) if function == "/" else [0] * len(inside)
-                waiting[:0] = [(_tidied(y), side ^ flip) for y, flip in zip(inside, flips)]
-            case _ if isinstance(x, Expression):
-                sides[1 - side].remove(x) if x in sides[1 - side] else sides[side].append(x)
-            case _:
-                scale = scale / x if side else scale * x
-    if scale == 0 or not any(sides):
+def _product(formula: Expression) -> Piece:
+    """Multiply the values into one scale, and cancel what stands on both sides of the line."""
+    scale: Value = ONE
+    kept: list[tuple[Expression, int]] = []
+    for x, side in _factors(formula, 1):
+        if not isinstance(x, Expression):
+            scale *= x**side
+        elif (x, -side) in kept:
+            kept.remove((x, -side))
+        else:
+            kept.append((x, side))
+    if scale == 0 or not kept:
         return scale
-    lead = formula_of(scale)
-    if _is(lead, "neg") or (isinstance(lead, Number) and lead.value < 0):
-        return call("neg", _written(_product([-scale, *sides[0]], [*sides[1]])))
-    match lead:
-        case Call("/", halves):
-            pass
-        case Number(ratio) if sides[1]:
-            halves = Number(Fraction(ratio.numerator)), Number(Fraction(ratio.denominator))
-        case _:
-            halves = lead, _ONE
-    top, bottom = (_factors(half, side) for half, side in zip(halves, sides))
-    return top if bottom == _ONE else call("/", top, bottom)
+    lead = factored(formula_of(scale))
+    if isinstance(scale, fmpq) and scale.q != 1 and all(side == 1 for _, side in kept):
+        # A fraction alone draws no line under the rest: it stays in front, as in (1/2) n!.
+        size = abs(lead.number)
+        return term_of(lead.number / size, [(Number(size), 1), *kept])
+    return lead.formula(*kept)
 
 
-_ONE = Number(Fraction(1))
-
-
-def _factors(lead: Expression, others: list[Expression]) -> Expression:
-    first = lead.arguments if _is(lead, "*") else [lead] * (lead != _ONE)
-    factors = [*first, *others] or [_ONE]
-    return call("*", *factors) if len(factors) > 1 else factors[0]
-
-
-def _is(x: Value | Expression, function: str) -> TypeGuard[Call]:
-    return isinstance(x, Call) and x.function == function
+def _factors(x: Piece, side: int) -> Iterator[tuple[Piece, int]]:
+    """List the tidied factors of x^side, each with 1 if it is above the line and -1 if below."""
+    if not is_call(x, "*", "/", "neg"):
+        yield x, side
+        return
+    if x.function == "neg":
+        yield -ONE, 1
+    for position, y in enumerate(x.arguments):
+        is_divisor = x.function == "/" and position == 1
+        yield from _factors(_tidied(y), -side if is_divisor else side)

@@ -1,13 +1,23 @@
-"""Write a value as a formula, factored as a textbook would."""
+"""Write an exact value as a formula, factored as a textbook would.
 
-from collections.abc import Iterable
+A `Value` is a rational (`fmpq`) or a `Symbolic`: a quotient of polynomials in atoms. An `Atom` is a
+parameter, or a function of values such as log 2 or √a. A formula (`Expression`) is a tree that can
+be printed.
+
+The formula always has the same value. All the choices here are about looks: the order of factors
+and of terms, and which of x - y and y - x to show. Whenever a factor is negated, the rational in
+front takes the sign (-1)^exponent to make up for it.
+"""
+
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from itertools import starmap
+from typing import TypeAlias
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from ..arithmetic.conditions import Condition, Junction
-from ..arithmetic.rings import Atom
+from ..arithmetic.rings import Atom, atoms_of
 from ..arithmetic.substitution import as_call
 from ..arithmetic.values import (
     Symbolic,
@@ -17,10 +27,15 @@ from ..arithmetic.values import (
     generator,
     quotient,
 )
-from .expression import Call, Expression, Name, Number, call
+from .expression import Call, Expression, Name, Number, call, joined, number, term_of
 
-_COUNTS = ("n", "n_i", "n_j", "k")  # they lead a sum, as in n - k + γ
-_AT_MOST_ONE = ("sigma", "gamma", "d", "g", "p", "q", "s", "w")  # by custom
+#: The counts lead a sum, as in n - k + γ.
+_COUNTS = ("n", "n_i", "n_j", "k")
+#: By custom these parameters are at most 1, so that 1 - σ reads better than σ - 1.
+_AT_MOST_ONE = ("sigma", "gamma", "d", "g", "p", "q", "s", "w")
+
+#: A formula and the whole exponent to which it is raised.
+Power: TypeAlias = tuple[Expression, int]
 
 
 def formula_of(x: Value) -> Expression:
@@ -37,104 +52,101 @@ def formula_of(x: Value) -> Expression:
     return formula_of_factors(*x.factors)
 
 
-def formula_of_factors(content: Value, powers: Iterable[tuple[Symbolic, int]]) -> Expression:
-    """Write a rational times powers of polynomials."""
-    factors, written = sorted(powers, key=lambda pair: _rank(pair[0])), []
-    runs: dict[Any, list[int]] = {}  # of differences with the same terms, as in (1 - γ)(2 - γ)
-    for i, (factor, exponent) in enumerate(factors):
-        if _reads_better_negated(factor):
-            factor, content = -factor, content * (-1) ** (exponent % 2)
-        written.append((factor, exponent))
-        if min(_coefficients(factor)) < 0:
-            runs.setdefault((exponent > 0, *factor.numerator.monoms()), []).append(i)
-    if content < 0:  # -(k - m) is m - k. A run turns as a whole, if that takes the sign.
-        turns = sorted(runs.values(), key=lambda run: _is_complement(written[run[0]][0]))
-        for run in [*turns, *([i] for whole in turns for i in whole)]:
-            if sum(written[i][1] for i in run) % 2:
-                written = [(-f if i in run else f, e) for i, (f, e) in enumerate(written)]
-                content = -content
-                break
-    return _term(content, [part for f, e in written for part in _powers(f, e)])
+def formula_of_factors(content: fmpq, powers: Iterable[tuple[Symbolic, int]]) -> Expression:
+    """Write the rational `content` times powers of polynomials."""
+    factors = sorted(powers, key=lambda power: _rank(power[0]))
+
+    def negate(i: int) -> None:
+        nonlocal content
+        polynomial, exponent = factors[i]
+        factors[i] = -polynomial, exponent
+        content *= (-1) ** (exponent % 2)
+
+    # A run lists the places of differences with the same terms, as in (1 - γ)(2 - γ).
+    runs: dict[object, list[int]] = {}
+    for i, (polynomial, exponent) in enumerate(factors):
+        if _reads_better_negated(polynomial):
+            negate(i)
+        if min(factors[i][0].numerator.coeffs()) < 0:
+            runs.setdefault((exponent > 0, *polynomial.numerator.monoms()), []).append(i)
+    if content < 0:
+        # Write -(k - m) as m - k. A whole run is turned if that takes the sign, or else one
+        # difference. The likes of 1 - σ are the last to be turned.
+        whole_runs = sorted(runs.values(), key=lambda run: _is_complement(factors[run[0]][0]))
+        choices = whole_runs + [[i] for run in whole_runs for i in run]
+        for i in next((run for run in choices if sum(factors[i][1] for i in run) % 2), []):
+            negate(i)
+    return _term(content, list(starmap(_power, factors)))
 
 
-def _coefficients(polynomial: Value) -> list[Value]:
-    return list(polynomial.numerator.coeffs()) if isinstance(polynomial, Symbolic) else [polynomial]
-
-
-def _rank(polynomial: Symbolic) -> tuple[Any, ...]:
+def _rank(polynomial: Symbolic) -> tuple[object, ...]:
     """Order factors so that a run counts upwards: (1 - σ)(2 - σ), and (m - 1)(m - 2)."""
-    p, names = polynomial.numerator, [atom.name for atom in polynomial.atoms]
+    p = polynomial.numerator
+    names = [atom.name for atom in polynomial.atoms]
     signs = [c < 0 for c in p.coeffs()]
     return len(p), p.total_degree(), names, signs, list(map(abs, p.coeffs()))
 
 
-def _reads_better_negated(polynomial: Value) -> bool:
-    """Prefer 1 - σ to σ - 1, and n - k + γ to its negative; leave n - 1 as it is."""
-    coefficients = _coefficients(polynomial)
-    surplus = sum(1 if c < 0 else -1 for c in coefficients)
+def _reads_better_negated(polynomial: Symbolic) -> bool:
+    """Prefer the form with fewer minus signs. In a tie, prefer 1 - σ to σ - 1, but leave n - 1."""
+    surplus = sum(1 if c < 0 else -1 for c in polynomial.numerator.coeffs())
     return surplus > 0 if surplus else _is_complement(-polynomial)
 
 
-def _is_complement(polynomial: Value) -> bool:
-    """Recognise the likes of 1 - σ."""
-    names = [atom.name for atom in polynomial.atoms]
-    return len(names) == 1 and names[0] in _AT_MOST_ONE and _coefficients(polynomial)[-1] > 0
+def _is_complement(polynomial: Symbolic) -> bool:
+    """Recognise the likes of 1 - σ: its one parameter is at most 1, and its last term positive."""
+    atom, *others = polynomial.atoms
+    return not others and atom.name in _AT_MOST_ONE and polynomial.numerator.coeffs()[-1] > 0
 
 
-def _powers(polynomial: Value, exponent: int) -> list[tuple[Expression, int]]:
-    if not isinstance(polynomial, Symbolic):
-        return [] if polynomial == 1 else [(formula_of(polynomial), exponent)]
+def _power(polynomial: Symbolic, exponent: int) -> Power:
+    """Write polynomial^exponent."""
     if polynomial.numerator.coeffs() == [1] and len(polynomial.atoms) == 1:
         degree = int(polynomial.numerator.total_degree())
-        return [_atom_power(polynomial.atoms[0], exponent * degree)]
-    return [(expanded(polynomial), exponent)]
+        return _atom_power(polynomial.atoms[0], exponent * degree)
+    return expanded(polynomial), exponent
 
 
-def expanded(polynomial: Value) -> Expression:
-    """Write a polynomial as a sum of terms, starting with a positive one if there is any."""
-    if not isinstance(polynomial, Symbolic):
-        return formula_of(polynomial)
-    atoms, terms = polynomial.ring.atoms, list(polynomial.numerator.terms())
-    counts = [i for name in _COUNTS for i, atom in enumerate(atoms) if atom.name == name]
-    discount = [i for i, atom in enumerate(atoms) if atom.name == "sigma"]
-    if len(terms) == 2 and all(sum(term[0]) == 1 for term in terms):  # θ + 2σ
-        terms.sort(key=lambda term: [term[0][i] for i in discount])
-    terms.sort(key=lambda term: [-sum(term[0][i] for i in counts), *(-term[0][i] for i in counts)])
-    if len(polynomial.atoms) == 1 and terms[0][1] < 0 < terms[-1][1]:
+def expanded(x: Value) -> Expression:
+    """Write a polynomial as a sum of terms, and any other value as `formula_of` does."""
+    if not isinstance(x, Symbolic) or not x.is_polynomial:
+        return formula_of(x)
+    atoms = x.ring.atoms
+    terms = list(x.numerator.terms())  # each is the atoms' exponents, with a coefficient
+
+    def degrees(exponents: Sequence[int | fmpz], *names: str) -> list[int]:
+        return [int(e) for name in names for atom, e in zip(atoms, exponents) if atom.name == name]
+
+    # Each rule keeps the order that the earlier ones gave, as far as it can.
+    if len(terms) == 2 and all(sum(exponents) == 1 for exponents, _ in terms):
+        terms.sort(key=lambda term: degrees(term[0], "sigma"))  # θ + 2σ
+    terms.sort(key=lambda term: (sum(d := degrees(term[0], *_COUNTS)), d), reverse=True)
+    if len(x.atoms) == 1 and terms[0][1] < 0 < terms[-1][1]:
         terms.reverse()  # 6 - 5σ + σ² - σ³
-    first = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
-    terms.insert(0, terms.pop(first))
-    written = [
+    first_positive = next((i for i, (_, c) in enumerate(terms) if c > 0), 0)
+    terms.insert(0, terms.pop(first_positive))
+    written = (
         _term(c, [_atom_power(atom, int(e)) for atom, e in zip(atoms, exponents) if e])
         for exponents, c in terms
-    ]
-    return written[0] if len(written) == 1 else call("+", *written)
+    )
+    return joined("+", written)
 
 
-def _term(coefficient: Value, powers: list[tuple[Expression, int]]) -> Expression:
-    sides, powers = list[Expression](), _under_one_root(powers)
-    for number, side in ((abs(coefficient.p), 1), (coefficient.q, -1)):
-        factors = [x if e == side else call("^", x, e * side) for x, e in powers if e * side > 0]
-        if number != 1 or (not factors and side == 1):
-            factors.insert(0, Number(Fraction(int(number))))
-        sides += [call("*", *factors)] if factors[1:] else factors
-    term = call("/", *sides) if sides[1:] else sides[0]
-    return call("neg", term) if coefficient < 0 else term
-
-
-def _under_one_root(powers: list[tuple[Expression, int]]) -> list[tuple[Expression, int]]:
-    """Write √2·√5 as √10."""
-    radicands, others = dict[int, Any]({1: 1, -1: 1}), []
+def _term(coefficient: fmpq, powers: list[Power]) -> Expression:
+    """Write a rational times powers, with √2·√5 as √10 on either side of the line."""
+    radicands = {1: Fraction(1), -1: Fraction(1)}  # above the line and below it
+    others = []
     for x, exponent in powers:
         match x:
             case Call("sqrt", (Number(value),)) if exponent in radicands:
                 radicands[exponent] *= value
             case _:
                 others.append((x, exponent))
-    return [(call("sqrt", Number(x)), side) for side, x in radicands.items() if x != 1] + others
+    roots = [(call("sqrt", Number(x)), side) for side, x in radicands.items() if x != 1]
+    return term_of(as_fraction(coefficient), roots + others)
 
 
-def _atom_power(atom: Atom, exponent: int) -> tuple[Expression, int]:
+def _atom_power(atom: Atom, exponent: int) -> Power:
     """Write atom^exponent as a formula and the exponent that is left to apply to it."""
     side = 1 if exponent > 0 else -1
     if atom.kind == "parameter":
@@ -149,21 +161,16 @@ def _atom_power(atom: Atom, exponent: int) -> tuple[Expression, int]:
         base, power = formula_of(arguments[0]), arguments[1] * abs(exponent)
         return call("sqrt", base) if power * 2 == 1 else call("^", base, formula_of(power)), side
     if name == "1/Gamma":
-        gamma, scale = call("Gamma", expanded_if_polynomial(arguments[0])), gamma_scale(atom)
+        gamma, scale = call("Gamma", expanded(arguments[0])), gamma_scale(atom)
         return gamma if scale == 1 else call("*", formula_of(scale), gamma), -exponent
     return Call(name, tuple(map(formula_of, arguments))), exponent
 
 
-def expanded_if_polynomial(x: Value) -> Expression:
-    return expanded(x) if not isinstance(x, Symbolic) or x.is_polynomial else formula_of(x)
-
-
 def _exponential(x: Value) -> Expression:
     """Write exp(r log 2) as 2^r."""
-    if isinstance(x, Symbolic):
-        for atom in x.atoms:
-            if atom.kind == "log" and atom not in getattr(rest := x / generator(atom), "atoms", ()):
-                return call("^", formula_of(atom.arguments[0]), formula_of(rest))
+    for atom in atoms_of(x):
+        if atom.kind == "log" and atom not in atoms_of(rest := x / generator(atom)):
+            return call("^", formula_of(atom.arguments[0]), formula_of(rest))
     return call("e") if x == 1 else call("exp", formula_of(x))
 
 
@@ -177,16 +184,20 @@ def formula_of_condition(condition: Condition) -> Expression:
     if condition.kind in ("integer", "fractional"):
         test = call("integer", formula_of(x))
         return test if condition.kind == "integer" else call("not", test)
-    less, more = Number(Fraction(0)), formula_of(x)
-    if x.is_polynomial:
-        if len(x.atoms) == 1:
-            x = x / abs(x.numerator.leading_coefficient())
-        plus = x.ring.context.from_dict({m: c for m, c in x.numerator.terms() if c > 0})
-        if len(x.numerator) == 2 and x.numerator.monoms()[-1] == (0,) * len(x.ring.atoms):
-            lead = x.ring.context.from_dict(dict(list(x.numerator.terms())[:1]))
-            plus = lead if lead.leading_coefficient() > 0 else x.numerator - lead  # a > -1
-        high = quotient(x.ring, plus)
-        less, more = expanded(high - x), expanded(high)  # type: ignore[assignment]
+    less, more = _sides(x) if x.is_polynomial else (number(0), formula_of(x))
     if condition.kind in (">", ">="):
         return call("<" if condition.kind == ">" else "<=", less, more)
     return call(condition.kind, *((less, more) if isinstance(more, Number) else (more, less)))
+
+
+def _sides(x: Symbolic) -> tuple[Expression, Expression]:
+    """Give formulas `less` and `more` such that more - less is a positive multiple of x."""
+    terms = list(x.numerator.terms())
+    leading = terms[0][1]
+    if len(terms) == 2 and not any(terms[1][0]):  # a constant stands alone, as in a > -1
+        kept = terms[:1] if leading > 0 else terms[1:]
+    else:
+        kept = [(exponents, c) for exponents, c in terms if c > 0]
+    more = quotient(x.ring, x.ring.context.from_dict(dict(kept)))
+    scale = abs(leading) if len(x.atoms) == 1 else 1  # a > 1/2, and not 2a > 1
+    return expanded((more - x) / scale), expanded(more / scale)
