@@ -45,6 +45,8 @@ from ..arithmetic.sizes import allow_operands
 from ..arithmetic.substitution import at_every_index, over
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, rational, symbol
 from ..caching import cached
+from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, rational, symbol
+from ..caching import cached
 from ..combinatorics import Composition
 from ..errors import FormulaError, UndecidedError
 from .expression import (
@@ -211,7 +213,8 @@ class Formula:
         if isinstance(expression, Name):
             if not self._slots:
                 return symbol(expression.name), True
-            return ZERO + (state.n, state.k, size, position)[self._slots[0]], True
+            value: Any = (state.n, state.k, size, position)[self._slots[0]]
+            return value if isinstance(value, Symbolic) else fmpq(value), True
         # These functions choose where their arguments are evaluated.
         if function in BINDERS:
             return (state.sum if function == "sum" else state.prod)(self.arguments[0])

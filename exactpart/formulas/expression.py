@@ -202,7 +202,7 @@ def _bound_by(x: Call | Unknown) -> frozenset[str]:
 
 
 def is_index(name: str) -> bool:
-    """Say whether the name is an index's. No text can spell one, so it clashes with no parameter."""
+    """Say whether the name is an index's. No text can spell one, so it is no parameter's."""
     return name.startswith("#")
 
 

@@ -1,46 +1,49 @@
-"""A SymPy expression as a formula, and its symbols' assumptions as a range."""
+"""A SymPy expression as a formula, and its symbols' assumptions as a range.
+
+A formula is a tree (`Expression`) of the few functions that this package evaluates exactly, and a
+range is such a tree for a condition on the parameters. Each node of SymPy's is replaced by one with
+the same meaning. Nothing is simplified, and a node that has no counterpart is refused.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import Any
 
 import sympy
+from sympy import Basic, Symbol
 from sympy.core.function import AppliedUndef
 
 from ..errors import FormulaError, InputError
 from . import limits
-from .expression import BINDERS, STATE, Call, Expression, Name, Unknown, call, joined
+from .expression import (
+    BINDERS,
+    STATE,
+    Call,
+    Expression,
+    Name,
+    Number,
+    Unknown,
+    call,
+    joined,
+    number,
+    term_of,
+)
 from .numerals import exact_number
 from .parsing.borrowed import is_count
 from .parsing.indices import indexed
 from .parsing.names import CONSTANTS, canonical_name, slip, unknown_names
 from .parsing.refusals import Unreadable, excerpt
-from .parsing.vocabulary import compared, no_such_function
+from .parsing.vocabulary import SIGN_WORDS, compared, no_such_function
+from .to_sympy import GROW_FAST, NEED_A_SIGN
 from .typed_floats import binary_value, read_float, shortest_decimal
 
-_FUNCTIONS = {
-    sympy.exp: "exp",
-    sympy.gamma: "Gamma",
-    sympy.factorial: "factorial",
-    sympy.rf: "rf",
-    sympy.ff: "ff",
-    sympy.binomial: "binomial",
-    sympy.Min: "min",
-    sympy.Max: "max",
-    sympy.Abs: "abs",
-    sympy.floor: "floor",
-    sympy.ceiling: "ceil",
-}
-_CONSTANTS = {sympy.pi: Call("pi"), sympy.E: Call("e"), sympy.true: Call("and")}
-_CONSTANTS |= {sympy.false: Call("or")}
-# The strongest comes first: a positive symbol is also non-negative and non-zero.
-_SIGNS = {"zero": "==", "positive": ">", "negative": "<"}
-_SIGNS |= {"nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
+_FUNCTIONS = {kind: name for name, kind in (NEED_A_SIGN | GROW_FAST | {"exp": sympy.exp}).items()}
+_CONSTANTS = {sympy.pi: "pi", sympy.E: "e", sympy.true: "and", sympy.false: "or"}
+_OPPOSITE = {"==": "!=", "!=": "==", ">": "<=", "<=": ">", "<": ">=", ">=": "<"}
 
 
-def from_sympy(expr: Any, unknown: str | Iterable[str] = ()) -> Expression:
+def from_sympy(expr: Basic, unknown: str | Iterable[str] = ()) -> Expression:
     """Translate an expression or a condition. `unknown` names the undefined functions allowed.
 
     >>> from .printing import plain
@@ -48,17 +51,16 @@ def from_sympy(expr: Any, unknown: str | Iterable[str] = ()) -> Expression:
     >>> plain(from_sympy(alpha / (2 * (alpha + 1) ** 2)))
     'alpha/(2*(alpha + 1)^2)'
     """
-    for _ in _nodes(expr):  # before any recursion
-        pass
+    _nodes(expr)  # which refuses too large a tree, before any recursion
     return limits.within_limits(_Translation(unknown_names(unknown)).part(expr))
 
 
-def symbols_of(expr: Any) -> dict[str, Any]:
+def symbols_of(expr: Basic) -> dict[str, Symbol]:
     """Give the symbols by canonical name. Where two share a name, the first stands for both."""
     return {_name(symbol): symbol for symbol in reversed(_symbols(expr))}
 
 
-def assumed_range(expr: Any) -> Expression:
+def assumed_range(expr: Basic) -> Expression:
     """Give what the parameters' assumptions say, as a condition.
 
     >>> from .printing import plain
@@ -69,8 +71,10 @@ def assumed_range(expr: Any) -> Expression:
     return joined("and", dict.fromkeys(facts))
 
 
-def _assumptions(symbol: Any) -> Iterator[Expression]:
-    x, known = Name(_name(symbol)), symbol.assumptions0
+def _assumptions(symbol: Symbol) -> Iterator[Expression]:
+    """List the conditions that a symbol's assumptions amount to, or refuse if some cannot be said."""
+    x = Name(_name(symbol))
+    known = symbol.assumptions0  # each fact is True, False or missing
     beyond = known.get("irrational") or known.get("prime") or known.get("composite")
     if beyond or known.get("real") is False or known.get("commutative") is False:
         raise InputError(
@@ -81,32 +85,30 @@ def _assumptions(symbol: Any) -> Iterator[Expression]:
         yield call("integer", x) if known["integer"] else call("not", call("integer", x))
     if known.get("even") or known.get("odd"):
         yield call("integer", call("/", x if known.get("even") else call("+", x, 1), 2))
+    # The strongest fact comes first: a positive symbol is also non-negative and non-zero.
+    signs = {"zero": "==", **SIGN_WORDS}
+    stated = [relation for fact, relation in signs.items() if known.get(fact)]
     # Parameters are real, so that positive=False means x <= 0 here, though not in SymPy.
-    denied = {"zero": "!=", "positive": "<=", "negative": ">=", "nonnegative": "<"}
-    denied |= {"nonpositive": ">", "nonzero": "=="}
-    relations = [relation for fact, relation in _SIGNS.items() if known.get(fact)][:1]
-    for relation in relations or [r for fact, r in denied.items() if known.get(fact) is False]:
-        yield compared(x, relation, exact_number(Fraction(0)))
+    denied = [_OPPOSITE[relation] for fact, relation in signs.items() if known.get(fact) is False]
+    for relation in stated[:1] or denied:
+        yield compared(x, relation, number(0))
 
 
-def _nodes(expr: Any) -> Iterator[Any]:
-    level, depth, size = [expr], 0, 0
-    while level:
-        depth, size = depth + 1, size + len(level)
-        limits.require(depth, limits.MAX_DEPTH, "nested operations")
-        limits.require(size, limits.MAX_PARTS, "numbers, names and operations")
-        yield from level
-        level = [argument for x in level for argument in getattr(x, "args", ())]
+def _nodes(expr: Basic) -> list[Basic]:
+    return limits.nodes_within_limits(expr, lambda x: x.args if isinstance(x, Basic) else ())
 
 
-def _symbols(expr: Any) -> list[Any]:
-    found = dict.fromkeys(x for x in _nodes(expr) if isinstance(x, sympy.Symbol))
-    if any(isinstance(x, sympy.Sum | sympy.Product) for x in _nodes(expr)):
-        found = dict.fromkeys(x for x in found if x in expr.free_symbols)
-    return sorted(found, key=lambda x: x.name)
+def _symbols(expr: Basic) -> list[Symbol]:
+    """List the free symbols in the order of their names."""
+    nodes = _nodes(expr)
+    has_indices = any(isinstance(x, sympy.Sum | sympy.Product) for x in nodes)
+    found = dict.fromkeys(x for x in nodes if isinstance(x, Symbol))
+    free = expr.free_symbols if has_indices else found
+    return sorted((x for x in found if x in free), key=lambda x: x.name)
 
 
-def _name(symbol: Any) -> str:
+def _name(symbol: Symbol) -> str:
+    """Give a symbol's canonical name. Refuse one that seems to be meant for something else."""
     name = canonical_name(symbol.name)
     if name in CONSTANTS:
         constant = "sympy.E" if name == "e" else "sympy.pi"
@@ -117,45 +119,53 @@ def _name(symbol: Any) -> str:
 
 
 class _Translation:
+    """The walk over a SymPy tree. `unknown` names the undefined functions that it may hold."""
+
     def __init__(self, unknown: frozenset[str]) -> None:
         self.unknown = unknown
 
-    def part(self, x: Any) -> Expression:
-        if isinstance(x, sympy.Symbol):
-            if _name(x) in self.unknown:
-                raise FormulaError(f"{_name(x)} is declared an unknown function, but is a Symbol.")
-            return Name(_name(x))
-        if isinstance(x, sympy.Rational):
-            return exact_number(Fraction(int(x.p), int(x.q)))
-        if isinstance(x, sympy.Float):
-            printed = shortest_decimal(x._mpf_, x._prec, 17) or str(x)
-            return read_float(printed, binary_value(x._mpf_))
-        if isinstance(x, sympy.Atom | sympy.logic.boolalg.BooleanAtom) and x in _CONSTANTS:
-            return _CONSTANTS[x]
-        if isinstance(x, sympy.Add):
-            return call("+", *map(self.part, sorted(x.args, key=_as_written)))
-        if isinstance(x, sympy.Mul | sympy.Pow):
-            return self.product(sympy.Mul.make_args(x))
+    def part(self, x: Basic) -> Expression:
+        match x:
+            case Symbol():
+                if (name := _name(x)) in self.unknown:
+                    raise FormulaError(f"{name} is declared an unknown function, but is a Symbol.")
+                return Name(name)
+            case sympy.Rational():
+                return _rational(x)
+            case sympy.Float():  # 17 digits tell any two doubles apart
+                printed = shortest_decimal(x._mpf_, x._prec, 17) or str(x)
+                return read_float(printed, binary_value(x._mpf_))
+            case sympy.Add():
+                return call("+", *map(self.part, sorted(x.args, key=_as_written)))
+            case sympy.Mul() | sympy.Pow():
+                return self.product(sympy.Mul.make_args(x))
+            case sympy.log():
+                top, *base = (call("log", self.part(argument)) for argument in x.args)
+                return call("/", top, *base) if base else top
+            case sympy.Piecewise():
+                return self.cases(x.args)
+            case sympy.Sum() | sympy.Product():
+                return self.over_index(x)
+            case AppliedUndef():
+                return self.undefined(canonical_name(x.name), tuple(map(self.part, x.args)))
         if type(x) in _FUNCTIONS:
             return call(_FUNCTIONS[type(x)], *map(self.part, x.args))
-        if isinstance(x, sympy.log):
-            top, *base = (call("log", self.part(argument)) for argument in x.args)
-            return call("/", top, *base) if base else top
-        if isinstance(x, sympy.Piecewise):
-            return self.cases(x.args)
-        if isinstance(x, sympy.Sum | sympy.Product):
-            return self.over_index(x)
-        if isinstance(x, AppliedUndef):
-            return self.undefined(canonical_name(x.name), tuple(map(self.part, x.args)))
-        return self.condition(x)
+        return Call(_CONSTANTS[x]) if x in _CONSTANTS else self.condition(x)
 
-    def over_index(self, x: Any) -> Expression:
-        """SymPy's runs backwards past an empty range: Σ from a to b is -Σ from b + 1 to a - 1."""
-        function, whole = "sum" if isinstance(x, sympy.Sum) else "prod", self.part(x.function)
+    def over_index(self, x: Basic) -> Expression:
+        """Translate a Sum or a Product, from its innermost index outwards.
+
+        Ours is empty if the last index is below the first. SymPy's then runs backwards: Σ from a to
+        b is -Σ from b + 1 to a - 1, and likewise for ∏. So both cases are written, unless the
+        number of terms is plainly at least 0.
+        """
+        function = "sum" if isinstance(x, sympy.Sum) else "prod"
+        whole = self.part(x.function)
         for index, first, last in x.limits:
-            term, name, low, high = whole, _name(index), self.part(first), self.part(last)
+            term = whole
+            name = _name(index)
             try:
-                whole = indexed(function, term, name, low, high)
+                whole = indexed(function, term, name, self.part(first), self.part(last))
                 if not is_count(count := self.part(last - first + 1)):
                     back = indexed(function, term, name, self.part(last + 1), self.part(first - 1))
                     back = call("neg", back) if function == "sum" else call("/", 1, back)
@@ -164,47 +174,47 @@ class _Translation:
                 raise FormulaError(f"Cannot read {excerpt(str(x))}: {refusal.cause}.") from None
         return whole
 
-    def condition(self, x: Any) -> Expression:
-        if isinstance(x, sympy.Rel):
-            return compared(self.part(x.lhs), x.rel_op, self.part(x.rhs))
-        if isinstance(x, sympy.And | sympy.Or):
-            return joined("and" if isinstance(x, sympy.And) else "or", map(self.condition, x.args))
-        if isinstance(x, sympy.Not):
-            return call("not", self.condition(x.args[0]))
-        if isinstance(x, sympy.Contains) and x.args[1] == sympy.S.Integers:
-            return call("integer", self.part(x.args[0]))
-        if isinstance(x, sympy.logic.boolalg.BooleanAtom):
-            return _CONSTANTS[x]
-        hint = "; the size of block j is Symbol('n_j')" * isinstance(x, sympy.Indexed)
+    def condition(self, x: Basic) -> Expression:
+        """Translate a condition, and refuse anything else."""
+        match x:
+            case sympy.Rel():
+                return compared(self.part(x.lhs), x.rel_op, self.part(x.rhs))
+            case sympy.And():
+                return joined("and", map(self.condition, x.args))
+            case sympy.Or():
+                return joined("or", map(self.condition, x.args))
+            case sympy.Not():
+                return call("not", self.condition(x.args[0]))
+            case sympy.Contains(args=(member, sympy.S.Integers)):
+                return call("integer", self.part(member))
+            case sympy.logic.boolalg.BooleanAtom():
+                return Call(_CONSTANTS[x])
+        hint = "; the size of block j is Symbol('n_j')" if isinstance(x, sympy.Indexed) else ""
         raise FormulaError(f"SymPy's {type(x).__name__} is not part of the formula language{hint}.")
 
-    def product(self, factors: Iterable[Any]) -> Expression:
+    def product(self, factors: Iterable[Basic]) -> Expression:
         """Put the factors with negative powers below the line, where a reader expects them."""
-        top: list[Expression] = []
-        bottom: list[Expression] = []
-        negative = False
+        coefficient = Fraction(1)
+        powers = []
         for x in factors:
-            if isinstance(x, sympy.Rational):
-                negative ^= x.p < 0
-                top += [exact_number(Fraction(abs(int(x.p))))] * (abs(x.p) != 1)
-                bottom += [exact_number(Fraction(int(x.q)))] * (x.q != 1)
-            elif not isinstance(x, sympy.Pow):
-                top.append(self.part(x))
-            elif isinstance(x.exp, sympy.Rational) and x.exp.p < 0:
-                bottom.append(self.power(x.base, -x.exp))
+            if x.is_Rational:
+                coefficient *= _rational(x).value
+            elif not x.is_Pow:
+                powers.append((self.part(x), 1))
             else:
-                top.append(self.power(x.base, x.exp))
-        whole = call("/", _times(top), _times(bottom)) if bottom else _times(top)
-        return call("neg", whole) if negative else whole
+                side = -1 if x.exp.is_Rational and x.exp < 0 else 1
+                powers.append((self.power(x.base, x.exp if side == 1 else -x.exp), side))
+        return term_of(coefficient, powers)
 
-    def power(self, base: Any, exponent: Any) -> Expression:
+    def power(self, base: Basic, exponent: Basic) -> Expression:
         if exponent is sympy.S.One:
             return self.part(base)
         if exponent is sympy.S.Half:
             return call("sqrt", self.part(base))
         return call("^", self.part(base), self.part(exponent))
 
-    def cases(self, pairs: tuple[Any, ...]) -> Expression:
+    def cases(self, pairs: tuple[Basic, ...]) -> Expression:
+        """Translate the pairs (value, condition) of a Piecewise into nested `if`s."""
         *earlier, (otherwise, always) = pairs
         if always is not sympy.true:
             raise FormulaError("A Piecewise must end with a case (value, True).")
@@ -214,6 +224,7 @@ class _Translation:
         return whole
 
     def undefined(self, name: str, arguments: tuple[Expression, ...]) -> Expression:
+        """Translate a Function: an unknown, or one of our sum, prod and count."""
         if name in self.unknown and arguments:
             return Unknown(name, arguments)
         if name in {*BINDERS, "count"} and len(arguments) == 1:
@@ -221,12 +232,10 @@ class _Translation:
         raise FormulaError(f"Cannot read SymPy's Function {name}: {no_such_function(name)}.")
 
 
-def _as_written(term: Any) -> tuple[bool, bool]:
+def _as_written(term: Basic) -> tuple[bool, bool]:
     """Order a sum as people do: what is added before what is taken away, and numbers last."""
     return bool(term.as_coeff_Mul()[0].is_negative), term.is_Number
 
 
-def _times(factors: list[Expression]) -> Expression:
-    if len(factors) > 1:
-        return call("*", *factors)
-    return factors[0] if factors else exact_number(Fraction(1))
+def _rational(x: sympy.Rational) -> Number:
+    return exact_number(Fraction(int(x.p), int(x.q)))

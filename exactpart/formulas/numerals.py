@@ -1,15 +1,18 @@
-"""Decimal digits to numbers and back, past the 4300 digits at which Python stops."""
+"""Decimal digits to numbers and back, through FLINT, since Python stops at 4300 digits."""
 
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
+from flint import fmpz
+
 from .expression import Number
 from .limits import MAX_DIGITS, require
 
+#: A numeral is as in 12, 1_000, .5 or 2.5e-3. The dots of 1..n are not part of it.
 _DIGITS = "[0-9]+(?:_[0-9]{3})*"
 NUMERAL = rf"(?:{_DIGITS}(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_SHORT = 600  # Python's limit can be lowered to 640 digits, and no further.
+_SHORT = 600  # `int` reads so many digits: Python's limit on them can be lowered only to 640
 
 
 def read_numeral(text: str) -> tuple[Fraction, int]:
@@ -21,10 +24,11 @@ def read_numeral(text: str) -> tuple[Fraction, int]:
     mantissa, _, exponent = text.replace("_", "").lower().partition("e")
     whole, _, decimals = mantissa.partition(".")
     require(len(exponent), _SHORT, "digits in an exponent")
-    shift, digits = int(exponent or 0) - len(decimals), whole + decimals
+    digits = whole + decimals
+    shift = int(exponent or 0) - len(decimals)  # the value is digits · 10^shift
     size = len(digits) + abs(shift)
     require(size, MAX_DIGITS, "digits in a number")
-    return _integer(digits) * Fraction(10) ** shift, size
+    return int(fmpz(digits)) * Fraction(10) ** shift, size
 
 
 def exact_number(value: Fraction) -> Number:
@@ -41,16 +45,4 @@ def as_typed(number: Number, text: str) -> Number:
 
 def numeral(integer: int) -> str:
     """Give an integer's decimal digits, however many."""
-    if integer.bit_length() < 3 * _SHORT:
-        return str(integer)
-    from flint import fmpz
-
     return str(fmpz(integer))
-
-
-def _integer(digits: str) -> int:
-    if len(digits) < _SHORT:
-        return int(digits)
-    from flint import fmpz
-
-    return int(fmpz(digits))

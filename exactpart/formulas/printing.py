@@ -1,6 +1,15 @@
 """Print a formula or a condition: in ASCII, as a textbook would, or in LaTeX.
 
 What `plain` and `pretty` print reads back to the same value. `EVERYWHERE` prints as no text.
+
+A formula is a tree (`Expression`), which is printed from the leaves up. Each printed part carries
+the tightness of its outermost operation: a sum binds less tightly than a product, and a product
+than a power. A part is put in brackets just where it is less tight than its place demands.
+
+    Plain      walks the tree, and writes ASCII.
+    Pretty     changes its pieces to Unicode, and leaves out the signs that a reader does not need.
+    Stacked    sets fractions, powers and big operators in two dimensions, from a table of forms.
+    Latex      is that table for LaTeX.
 """
 
 from __future__ import annotations
@@ -23,8 +32,11 @@ from .expression import (
     Float,
     Name,
     Number,
+    Unknown,
     call,
     free_names,
+    is_call,
+    number,
     substitute,
 )
 from .numerals import numeral
@@ -70,38 +82,40 @@ class Tight(IntEnum):
 
 
 class Printed(NamedTuple):
+    """The text of a part, and how tightly its outermost operation binds."""
+
     text: str
     tightness: Tight = Tight.ATOM
 
 
+#: The sign of a comparison once its sides are exchanged.
 _TURNED = {"<": ">", "<=": ">=", "==": "==", "!=": "!="}
 
 
 class Plain:
-    """The walk that prints a tree, in ASCII. The other notations override its pieces.
-
-    Each part is printed together with the tightness of its outermost operation, and is put in
-    brackets only where something tighter is due.
-    """
+    """The walk that prints a tree, in ASCII. The other notations override its pieces."""
 
     #: The spelling of each sign and word that this notation does not print as it is.
     words: ClassVar[dict[str, str]] = {}
 
     def whole(self, x: Expression) -> str:
-        if isinstance(x, Call) and x.function == "and":
+        """Print a whole formula. At the top of a range, commas stand for `and`."""
+        if is_call(x, "and"):
             return self.word(", ").join(self.clauses(x)) if x != EVERYWHERE else ""
         return self.part(x).text
 
     def part(self, x: Expression) -> Printed:
-        if isinstance(x, Float):
-            size = Printed(x.name.lstrip("-"))
-            return self.negated(size) if x.value < 0 else size
-        if isinstance(x, Number):
-            return self.number(x.value)
-        if isinstance(x, Name):
-            return Printed(self.name(x.name))
-        if not isinstance(x, Call):
-            return self.applied(self.name(x.function), x.arguments)
+        """Print any part of a formula."""
+        match x:
+            case Float():
+                size = Printed(x.name.lstrip("-"))
+                return self.negated(size) if x.value < 0 else size
+            case Number(value):
+                return self.number(value)
+            case Name(name):
+                return Printed(self.name(name))
+            case Unknown(name, arguments):
+                return self.applied(self.name(name), arguments)
         match x.function, x.arguments:
             case "+" | "*" | "and" | "or", [only]:
                 return self.part(only)
@@ -116,6 +130,7 @@ class Plain:
             case "neg", [inner]:
                 return self.negated(self.part(inner))
             case "sum over" | "prod over", [term, Name(index), low, high]:
+                # The index #i is shown as i, or else as the first of i, i1, i2, ... that is free.
                 taken = free_names(x) | STATE
                 letters = chain([index[1:]], (f"i{m or ''}" for m in count()))
                 shown = Name(next(letter for letter in letters if letter not in taken))
@@ -129,7 +144,7 @@ class Plain:
                 return Printed(self.part(inner).text + self.word(" integer"), Tight.RELATION)
             case "not", [inner]:
                 return Printed(self.word("not ") + self.bracket(self.part(inner).text), Tight.NOT)
-            case "and" | "or", []:
+            case "and" | "or", []:  # which is 0 == 0 and 0 == 1
                 return self.part(call("==", 0, int(x.function == "or")))
             case "and", _:
                 return Printed(self.word(" and ").join(self.clauses(x)), Tight.AND)
@@ -151,6 +166,7 @@ class Plain:
         return Printed(self.word("-") + self.at(Tight.QUOTIENT, x), Tight.SIGNED)
 
     def sum(self, terms: Sequence[Expression]) -> Printed:
+        """Print a sum, with a - b for a + (-b)."""
         minus = self.word("-")
         first, *rest = (self.part(term).text for term in terms)
         later = (f" {minus} {x[1:]}" if x.startswith(minus) else f" + {x}" for x in rest)
@@ -172,9 +188,11 @@ class Plain:
         return Printed(text, Tight.POWER)
 
     def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
+        """Print a call of any function that has no sign of its own."""
         return self.applied(self.word(name), arguments)
 
     def over_index(self, name: str, term: Printed, *limits: Printed) -> Printed:
+        """Print the sum or prod of a term. `limits` are the index and its first and last value."""
         index, low, high = (x.text for x in limits)
         return Printed(f"{name}({term.text}, {index}={low}..{high})")
 
@@ -195,15 +213,17 @@ class Plain:
         ]
 
     def chain(self, links: Sequence[Expression]) -> str:
-        calls = [link for link in links if isinstance(link, Call)]
-        relations = [link.function for link in calls]
-        sides = [calls[0].arguments[0], *(link.arguments[1] for link in calls)]
-        if len(calls) == 1 and _subject(sides[1]) > _subject(sides[0]):
+        """Print comparisons of which each starts where the last ended. 0 < a alone is a > 0."""
+        comparisons = [link for link in links if isinstance(link, Call)]
+        relations = [x.function for x in comparisons]
+        sides = [comparisons[0].arguments[0], *(x.arguments[1] for x in comparisons)]
+        if len(links) == 1 and _subject(sides[1]) > _subject(sides[0]):
             relations, sides = [_TURNED[relations[0]]], sides[::-1]
         first, *rest = (self.part(side).text for side in sides)
         return first + "".join(f" {self.word(sign)} {x}" for sign, x in zip(relations, rest))
 
     def at(self, tightness: Tight, x: Printed) -> str:
+        """Give the text for a place that demands this tightness, in brackets if need be."""
         return x.text if x.tightness >= tightness else self.bracket(x.text)
 
     def bracket(self, text: str) -> str:
@@ -214,12 +234,11 @@ class Plain:
 
 
 def _flat(function: str, arguments: Sequence[Expression]) -> list[Expression]:
+    """List what `function` joins, at any depth: a*(b*c) has three factors."""
     return [
         part
         for x in arguments
-        for part in (
-            _flat(function, x.arguments) if isinstance(x, Call) and x.function == function else [x]
-        )
+        for part in (_flat(function, x.arguments) if is_call(x, function) else [x])
     ]
 
 
@@ -240,7 +259,9 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SUPERSCRIPT = str.maketrans("0123456789−", _RAISED + "⁻")
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _GLYPHS = frozenset(GREEK.values())
+#: A name is letters, perhaps with digits (alpha0) or with a subscript (n_j).
 _STEM = re.compile(r"([A-Za-z]+)(?:([0-9]+)|_([A-Za-z0-9]+))?")
+#: How LaTeX writes its special characters as text.
 _TEXT = {c: "\\" + c for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -249,10 +270,9 @@ _TEXT = {c: "\\" + c for c in "#$%&_{}"} | {
 
 
 class Pretty(Plain):
-    words: ClassVar[dict[str, str]] = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"} | {
-        "Gamma": "Γ",
-        "sqrt": "√",
-    }
+    """The notation of a textbook on one line, as in 2α(α + 1)/n²."""
+
+    words = Plain.words | {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "Gamma": "Γ"}
 
     def name(self, name: str) -> str:
         if not (match := _STEM.fullmatch(name)):
@@ -262,7 +282,7 @@ class Pretty(Plain):
 
     def sum(self, terms: Sequence[Expression]) -> Printed:
         """Leave out a 0, such as a parameter's value."""
-        return super().sum([x for x in terms if x != Number(Fraction(0))] or terms[:1])
+        return super().sum([x for x in terms if x != number(0)] or terms[:1])
 
     def product(self, factors: Sequence[Expression]) -> Printed:
         if (size := _without_minus(factors[0])) is not None:
@@ -273,21 +293,27 @@ class Pretty(Plain):
         return Printed(text, Tight.PRODUCT)
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
-        """Leave out the dot wherever the reader can do without it."""
+        """Give the sign between the factors x and y, which are printed as `left` and `right`.
+
+        The dot is left out only where the text still reads back as that product.
+        """
         last, first = left[-1], right[0]
+        # A digit would join a numeral, a bar may open or close, and a power or a root may run on.
         if first.isdigit() or "|" in (last, first) or "^" in left or left[0] == "√":
             return "·"
-        if last in ")!⌋⌉" + _RAISED or isinstance(x, Number):
+        if last in ")!⌋⌉" + _RAISED or isinstance(x, Number):  # but 2e1 would be 20
             return "·" if last.isascii() and last.isdigit() and first in "eE" else ""
-        if first == "(":
+        if first == "(":  # which must not look like a call
             head = y.arguments[0] if isinstance(y, Call) and right[-1] != ")" else y
             bare = isinstance(x, Name) and multiplies_bracket(x.name, free_names(head))
             return "" if bare and head != Name("j") else "·"
+        # A Greek letter is a name by itself, whereas Latin letters would run together.
         if left[0] in _GLYPHS and "_" not in left and isinstance(x, Name):
             return "" if re.match(r"[^A-Za-z]|[A-Za-z](?![A-Za-z])", right) else "·"
         return "" if len(left) == 1 and first in _GLYPHS else "·"
 
     def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        """Write (a/b)/c with its brackets."""
         stacked = top.tightness == Tight.QUOTIENT
         return super().quotient(Printed(self.bracket(top.text)) if stacked else top, bottom)
 
@@ -313,8 +339,47 @@ class Pretty(Plain):
         return Printed(f"⌊{x.text}⌋" if name == "floor" else f"⌈{x.text}⌉")
 
 
-class Latex(Pretty):
-    words: ClassVar[dict[str, str]] = {
+class Stacked(Pretty):
+    """A notation in two dimensions. Each %s in a form stands for one printed part."""
+
+    #: The forms of functions, of "/" and "^", and of "sum over" and "prod over" with their limits.
+    _FORMS: ClassVar[dict[str, str]]
+
+    def whole(self, x: Expression) -> str:
+        return super().whole(with_own_indices(x, free_names(x)))
+
+    def quotient(self, top: Printed, bottom: Printed) -> Printed:
+        """A minus goes before the fraction. The line groups both sides, so they need no brackets."""
+        if top.tightness == Tight.SIGNED:
+            return self.negated(Stacked.quotient(self, Printed(top.text[1:]), bottom))
+        return Printed(self._FORMS["/"] % (top.text, bottom.text), Tight.POWER)
+
+    def power(self, base: Printed, exponent: Expression) -> Printed:
+        texts = self.at(Tight.ATOM, base), self.part(exponent).text
+        return Printed(self._FORMS["^"] % texts, Tight.POWER)
+
+    def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
+        if name in BINDERS:
+            return self.over_index(name, self.part(arguments[0]), *map(Printed, ("j", "1", "k")))
+        if name not in self._FORMS:
+            return super().function(name, arguments)
+        texts = tuple(self.part(x).text for x in arguments)
+        if name == "if":
+            test, yes, no = texts
+            return Printed(self._FORMS[name] % (yes, test, no), Tight.QUOTIENT)
+        tightness = Tight.POWER if name in ("rf", "ff", "sqrt") else Tight.ATOM
+        return Printed(self._FORMS[name] % texts, tightness)
+
+    def over_index(self, name: str, term: Printed, *limits: Printed) -> Printed:
+        """As a factor, a Σ needs brackets to show where it ends. So it is less tight than one."""
+        sign = self._FORMS[f"{name} over"] % tuple(x.text for x in limits)
+        return Printed(sign + self.at(Tight.PRODUCT, term), Tight.QUOTIENT)
+
+
+class Latex(Stacked):
+    """LaTeX's math mode."""
+
+    words = {
         "<=": r"\le",
         ">=": r"\ge",
         "==": "=",
@@ -327,7 +392,12 @@ class Latex(Pretty):
         "count": r"\operatorname{count}",
     } | {name: "\\" + name for name in ("Gamma", "exp", "log", "min", "max")}
 
-    _FORMS: ClassVar[dict[str, str]] = {
+    _FORMS: ClassVar = {
+        "/": r"\frac{%s}{%s}",
+        "^": "%s^{%s}",
+        "sum over": r"\sum_{%s=%s}^{%s} ",
+        "prod over": r"\prod_{%s=%s}^{%s} ",
+        "if": r"\begin{cases} %s & \text{if } %s \\ %s & \text{otherwise} \end{cases}",
         "sqrt": r"\sqrt{%s}",
         "abs": r"\left|%s\right|",
         "floor": r"\left\lfloor %s \right\rfloor",
@@ -336,9 +406,6 @@ class Latex(Pretty):
         "rf": r"\left(%s\right)^{\overline{%s}}",
         "ff": r"\left(%s\right)^{\underline{%s}}",
     }
-
-    def whole(self, x: Expression) -> str:
-        return super().whole(with_own_indices(x, free_names(x)))
 
     def name(self, name: str) -> str:
         if not (match := _STEM.fullmatch(name)):
@@ -354,34 +421,12 @@ class Latex(Pretty):
         return word if len(word) == 1 else rf"\mathit{{{word}}}"
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
+        """A space will do, but not before a digit, beside a word, or where 2 ½ would seem one
+        number.
+        """
         words = any(text.startswith((r"\mathit", r"\text")) for text in (left, right))
         mixed_number = left[-1].isdigit() and right.startswith(r"\frac")
         return r" \cdot " if right[0].isdigit() or words or mixed_number else " "
-
-    def quotient(self, top: Printed, bottom: Printed) -> Printed:
-        if top.tightness == Tight.SIGNED:
-            return Printed(rf"-\frac{{{top.text[1:]}}}{{{bottom.text}}}", Tight.SIGNED)
-        return Printed(rf"\frac{{{top.text}}}{{{bottom.text}}}", Tight.POWER)
-
-    def power(self, base: Printed, exponent: Expression) -> Printed:
-        return Printed(f"{self.at(Tight.ATOM, base)}^{{{self.part(exponent).text}}}", Tight.POWER)
-
-    def function(self, name: str, arguments: Sequence[Expression]) -> Printed:
-        if name in self._FORMS:
-            text = self._FORMS[name] % tuple(self.part(x).text for x in arguments)
-            return Printed(text, Tight.POWER if name in ("rf", "ff", "sqrt") else Tight.ATOM)
-        if name in ("sum", "prod"):  # as a factor it needs brackets, to show where it ends
-            operand = self.at(Tight.PRODUCT, self.part(arguments[0]))
-            return Printed(rf"\{name}_{{j=1}}^{{k}} {operand}", Tight.QUOTIENT)
-        if name == "if":
-            test, yes, no = (self.part(x).text for x in arguments)
-            rows = rf"{yes} & \text{{if }} {test} \\ {no} & \text{{otherwise}}"
-            return Printed(rf"\begin{{cases}} {rows} \end{{cases}}", Tight.QUOTIENT)
-        return super().function(name, arguments)
-
-    def over_index(self, name: str, term: Printed, *limits: Printed) -> Printed:
-        (index, low, high), operand = (x.text for x in limits), self.at(Tight.PRODUCT, term)
-        return Printed(rf"\{name}_{{{index}={low}}}^{{{high}}} {operand}", Tight.QUOTIENT)
 
     def bracket(self, text: str) -> str:
         return rf"\left({text}\right)"
@@ -404,13 +449,13 @@ def with_own_indices(x: Expression, taken: frozenset[str]) -> Expression:
         return next(i for i in letters if (taken | STATE).isdisjoint([i, f"n_{i}"]))
 
     match x:
-        case Call(function, (term,)) if function in BINDERS and taken & BLOCK:
+        case Call("sum" | "prod" as function, (term,)):
+            if not taken & BLOCK:
+                return call(function, with_own_indices(term, taken | BLOCK))
             letter = unused()
             term = substitute(term, {"j": Name(letter), "n_j": Name(f"n_{letter}")})
             function = f"{function} over"
-            ends: list[Expression] = [Number(Fraction(1)), Name("k")]
-        case Call(function, (term,)) if function in BINDERS:
-            return call(function, with_own_indices(term, taken | BLOCK))
+            ends: list[Expression] = [number(1), Name("k")]
         case Call(function, (term, Name(index), low, high)) if function in INDEXED:
             letter = unused(index[1:])
             term = substitute(term, {index: Name(letter)})
@@ -423,6 +468,7 @@ def with_own_indices(x: Expression, taken: frozenset[str]) -> Expression:
 
 
 def _without_minus(x: Expression) -> Expression | None:
+    """Give -x if x is written with a leading minus, and else None."""
     if isinstance(x, Number) and x.value < 0:
         return type(x)(-x.value, typed=x.typed.lstrip("-"))
-    return x.arguments[0] if isinstance(x, Call) and x.function == "neg" else None
+    return x.arguments[0] if is_call(x, "neg") else None

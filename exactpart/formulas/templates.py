@@ -78,7 +78,7 @@ def _tidied(formula: Expression) -> Piece:
 
 
 def _sum(terms: list[Piece]) -> Piece:
-    """Add the values up where the first of them stood, or in front if the sum starts with a minus."""
+    """Add the values up where the first stood, or in front if the sum starts with a minus."""
     terms = [y for x in terms for y in (map(_tidied, x.arguments) if is_call(x, "+") else [x])]
     value = total(x for x in terms if not isinstance(x, Expression))
     kept = [x for x in terms if isinstance(x, Expression)]

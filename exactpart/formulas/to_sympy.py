@@ -1,7 +1,11 @@
 """A formula or a condition as a SymPy expression, in the form in which it was written.
 
-SymPy evaluates as it builds, and takes the sign of a number such as log 6 - log 2 - log 3 from
-floating point. So anything that needs a sign is evaluated only at rational arguments.
+A formula is a tree of `Number`s, `Name`s and calls, which is translated from the leaves up. Three
+habits of SymPy's have to be kept in check, since it evaluates as it builds.
+
+It takes the sign of a number such as log 6 - log 2 - log 3 from floating point. So anything that
+needs a sign is evaluated only at rational arguments. It works out any power or factorial, so huge
+ones are refused or left as they are. And it multiplies 2(a + 1) out, which is prevented.
 """
 
 # mypy: allow-untyped-calls
@@ -11,43 +15,52 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cache
 from types import MappingProxyType
-from typing import Any
 
 import sympy
+from sympy import Expr
 
 from ..errors import InputError
 from .expression import Expression, Name, Number, Unknown, is_index
 from .limits import require
 
-_NEED_A_SIGN: dict[str, Any] = {"abs": sympy.Abs, "floor": sympy.floor, "ceil": sympy.ceiling}
-_NEED_A_SIGN |= {"min": sympy.Min, "max": sympy.Max}
-_NEED_A_SIGN |= {"<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne}
-_GROW_FAST = {"Gamma": sympy.gamma, "factorial": sympy.factorial, "binomial": sympy.binomial}
-_GROW_FAST |= {"rf": sympy.rf, "ff": sympy.ff}
-_LOGIC = {"and": sympy.And, "or": sympy.Or}
+#: The functions whose value depends on the sign of a number.
+NEED_A_SIGN = {
+    "abs": sympy.Abs,
+    "floor": sympy.floor,
+    "ceil": sympy.ceiling,
+    "min": sympy.Min,
+    "max": sympy.Max,
+}
+#: The functions that SymPy multiplies out at a whole number, however large it is.
+GROW_FAST = {
+    "Gamma": sympy.gamma,
+    "factorial": sympy.factorial,
+    "binomial": sympy.binomial,
+    "rf": sympy.rf,
+    "ff": sympy.ff,
+}
 # Past these sizes, SymPy takes too long over a factorial, a root or a power.
 _MAX_FACTORS = 1000
 _MAX_ROOT_BITS = 4000
 _MAX_POWER_BITS = 10_000_000
 
 
-def to_sympy(expression: Expression, symbols: Mapping[str, Any] = MappingProxyType({})) -> Any:
+def to_sympy(expression: Expression, symbols: Mapping[str, Expr] = MappingProxyType({})) -> Expr:
     """Translate a formula with no sum, prod or count. A name not in `symbols` gets a plain Symbol.
 
     >>> from .reading import read_formula
     >>> to_sympy(read_formula("2(α + 1)"))
     2*(alpha + 1)
     """
-    if isinstance(expression, Number):
-        value = expression.value
-        if value.denominator == 1:
-            return sympy.Integer(value.numerator)
-        return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
-    if isinstance(expression, Name):
-        name = expression.name
-        if is_index(name):
+    match expression:
+        case Number(value):
+            if value.denominator == 1:
+                return sympy.Integer(value.numerator)
+            return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
+        case Name(name) if is_index(name):
             return _dummy(name)
-        return symbols[name] if name in symbols else sympy.Symbol(name)
+        case Name(name):
+            return symbols.get(name, sympy.Symbol(name))
     arguments = [to_sympy(argument, symbols) for argument in expression.arguments]
     if isinstance(expression, Unknown):
         return sympy.Function(expression.function)(*arguments)
@@ -55,11 +68,13 @@ def to_sympy(expression: Expression, symbols: Mapping[str, Any] = MappingProxyTy
 
 
 @cache
-def _dummy(index: str) -> Any:
+def _dummy(index: str) -> Expr:
+    """Give the one symbol that stands for an index such as #i."""
     return sympy.Dummy(index[1:], integer=True)
 
 
-def _applied(function: str, arguments: list[Any]) -> Any:
+def _applied(function: str, arguments: list[Expr]) -> Expr:
+    """Apply a function of the formula language to arguments that are already in SymPy."""
     rational = all(x.is_Rational for x in arguments)
     match function, arguments:
         case "+", _:
@@ -96,17 +111,20 @@ def _applied(function: str, arguments: list[Any]) -> Any:
         case "not", [x]:
             return sympy.Not(x, evaluate=not _doubtful(x))
         case "and" | "or", _:
-            return _LOGIC[function](*arguments, evaluate=not any(map(_doubtful, arguments)))
-    if function in _NEED_A_SIGN:
-        return _NEED_A_SIGN[function](*arguments, evaluate=rational)
-    if function in _GROW_FAST:
+            join = sympy.And if function == "and" else sympy.Or
+            return join(*arguments, evaluate=not any(map(_doubtful, arguments)))
+        case "<" | "<=" | "==" | "!=", [x, y]:
+            return sympy.Rel(x, y, function, evaluate=rational)
+    if function in NEED_A_SIGN:
+        return NEED_A_SIGN[function](*arguments, evaluate=rational)
+    if function in GROW_FAST:
         large = arguments[-1].is_Rational and abs(arguments[-1]) > _MAX_FACTORS
         safe = not (large or any(map(_doubtful, arguments)))
-        return _GROW_FAST[function](*arguments, evaluate=safe)
+        return GROW_FAST[function](*arguments, evaluate=safe)
     raise InputError(f"{function}(...) depends on the state, so it has no SymPy form.")
 
 
-def _product(factors: Iterable[Any]) -> Any:
+def _product(factors: Iterable[Expr]) -> Expr:
     """Multiply, without letting a number distribute over a sum."""
     split = [factor.as_coeff_Mul() for factor in factors]
     coefficient = sympy.Mul(*(number for number, _ in split))
@@ -116,24 +134,24 @@ def _product(factors: Iterable[Any]) -> Any:
     return coefficient * rest
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: Expr, exponent: Expr) -> Expr:
     _require_size(base, exponent)
     safe = exponent.is_Integer or not (_doubtful(base) or _doubtful(exponent))
     return sympy.Pow(base, exponent, evaluate=safe)
 
 
-def _require_size(base: Any, exponent: Any) -> None:
+def _require_size(base: Expr, exponent: Expr) -> None:
     """Refuse a huge power or root. Left unevaluated, it would be worked out by the next product."""
     if not exponent.is_Rational:
         return
-    factors: list[Any] = [x.args[0] if x.is_Pow else x for x in sympy.Mul.make_args(base)]
+    factors = [x.args[0] if x.is_Pow else x for x in sympy.Mul.make_args(base)]
     bits = max((int(max(abs(x.p), x.q)).bit_length() for x in factors if x.is_Rational), default=0)
     require((bits - 1) * abs(exponent.p) // exponent.q, _MAX_POWER_BITS, "bits in a power")
     if not exponent.is_Integer:
         require(bits, _MAX_ROOT_BITS, "bits under a root")
 
 
-def _doubtful(x: Any) -> bool:
+def _doubtful(x: Expr) -> bool:
     """Say whether x holds a sum of irrational numbers, whose sign SymPy would only estimate."""
     numbers = (y for y in sympy.preorder_traversal(x) if y.is_Add or y.is_Relational)
     return any(sum(term.is_number for term in y.args) > 1 for y in numbers)

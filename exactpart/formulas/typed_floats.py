@@ -6,11 +6,16 @@ decimal: 0.1 is 1/10. A longer one was computed. It becomes a `Float`, which has
 
 from __future__ import annotations
 
+import sys
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from .expression import Float, Number
 from .limits import MAX_DIGITS, require
 from .numerals import as_typed, exact_number, read_numeral
+
+if TYPE_CHECKING:
+    import mpmath
 
 SIGNIFICANT_DIGITS = 12
 
@@ -25,12 +30,16 @@ def decimal_value(text: str) -> Fraction:
 
 
 def read_float(printed: str, value: Fraction, digits: int = SIGNIFICANT_DIGITS) -> Number:
-    """Take a float's shortest decimal as exact if it is short enough to have been typed.
+    """Take a float's shortest decimal, `printed`, as exact if it has at most `digits` digits.
+
+    Otherwise it is its binary `value`. A type that holds fewer digits than usual has a larger
+    error.
 
     >>> read_float("0.1", Fraction(0.1))
     Number(value=Fraction(1, 10))
     """
-    if len(printed.lower().partition("e")[0].replace(".", "").strip("-0")) <= digits:
+    significant = printed.lower().partition("e")[0].replace(".", "").strip("-0")
+    if len(significant) <= digits:
         return as_typed(exact_number(decimal_value(printed)), printed)
     return Float(value) if digits == SIGNIFICANT_DIGITS else Float(value, 10.0**-digits)
 
@@ -46,5 +55,13 @@ def shortest_decimal(binary: Binary, precision: int, digits: int) -> str | None:
 
 
 def binary_value(binary: Binary) -> Fraction:
+    """Give a float's exact value, ±mantissa · 2^exponent."""
     sign, mantissa, exponent, _ = binary
     return int(-mantissa if sign else mantissa) * Fraction(2) ** int(exponent)
+
+
+def mpmath_value(x: mpmath.mpf) -> Fraction:
+    """Take mpf("0.1") for 1/10, and an mpf that is no short decimal for its exact binary value."""
+    precision = max(x.context.prec, sys.float_info.mant_dig)
+    decimal = shortest_decimal(x._mpf_, precision, SIGNIFICANT_DIGITS)
+    return decimal_value(decimal) if decimal else binary_value(x._mpf_)

@@ -6,13 +6,26 @@ comb(n_j + 1, 2), it is written as our own function with no cases.
 
 from __future__ import annotations
 
-from fractions import Fraction
-
-from ..expression import STATE, Call, Expression, Name, Number, call, joined, parts, substitute
+from ...arithmetic.values import Symbolic
+from ..evaluation import value_of
+from ..expression import (
+    STATE,
+    Call,
+    Expression,
+    Name,
+    Number,
+    call,
+    is_call,
+    joined,
+    number,
+    parts,
+    substitute,
+)
 from ..limits import within_limits
 from .refusals import Unreadable
 
-# Every state is of this form, for some a, b, c, d >= 0.
+# Every state is of this form, for some a, b, c, d >= 0: the block in hand has a + 1 items, b blocks
+# come before it and c after it, and those hold d items beyond one each.
 _A, _B, _C, _D = map(Name, "abcd")
 _ANY_STATE = {
     "n_j": call("+", 1, _A),
@@ -20,7 +33,8 @@ _ANY_STATE = {
     "k": call("+", 1, _B, _C),
     "n": call("+", 1, _A, _B, _C, _D),
 }
-_ZERO, _NO_VALUE = Number(Fraction(0)), call("factorial", call("neg", 1))
+_ZERO = number(0)
+_NO_VALUE = call("factorial", call("neg", 1))  # (-1)! is undefined
 
 
 def scipy_comb(x: Expression, m: Expression) -> Expression:
@@ -30,21 +44,24 @@ def scipy_comb(x: Expression, m: Expression) -> Expression:
 
 
 def scipy_perm(x: Expression, m: Expression) -> Expression:
+    """SciPy's is the falling factorial if 0 <= m <= x, and else 0. Ours is 0 at whole m > x >= 0."""
     whole = _is_whole(x) and _is_whole(m)
     return _where(_nonnegative(x, m) if whole else _between(m, x), call("ff", x, m), _ZERO)
 
 
 def scipy_factorial(x: Expression) -> Expression:
+    """SciPy's is 0 at a negative number."""
     return _where(_nonnegative(x), call("factorial", x), _ZERO)
 
 
 def of_counts(function: str, *arguments: Expression) -> Expression:
     """Python's math.comb and math.perm have a value only at whole numbers from 0."""
-    counts = (
-        _where([call("integer", x)] * (not _is_whole(x)) + _nonnegative(x), x, _NO_VALUE)
-        for x in arguments
-    )
-    return call(function, *counts)
+
+    def as_count(x: Expression) -> Expression:
+        whole = [] if _is_whole(x) else [call("integer", x)]
+        return _where([*whole, *_nonnegative(x)], x, _NO_VALUE)
+
+    return call(function, *map(as_count, arguments))
 
 
 def r_choose(x: Expression, m: Expression) -> Expression:
@@ -58,10 +75,12 @@ def along_an_axis(function: str, *arguments: Expression) -> Expression:
 
 
 def _where(tests: list[Expression], value: Expression, otherwise: Expression) -> Expression:
+    """Write "value if all the tests hold, and else otherwise". With no tests it is just the value."""
     return call("if", joined("and", tests), value, otherwise) if tests else value
 
 
 def _between(m: Expression, x: Expression) -> list[Expression]:
+    """Give the conditions for 0 <= m <= x."""
     return [*_nonnegative(m), call("<=", m, x)]
 
 
@@ -71,22 +90,25 @@ def _nonnegative(*arguments: Expression) -> list[Expression]:
 
 
 def _is_whole(x: Expression) -> bool:
-    """Say whether x is made of whole numbers and the state's counts, by +, - and *."""
-    if isinstance(x := within_limits(x), Number | Name):
-        return x.value.denominator == 1 if isinstance(x, Number) else x.name in STATE
-    closed = ("+", "neg", "*", "min", "max", "abs", "sum", "prod")
-    return isinstance(x, Call) and (
-        x.function in ("count", "floor", "ceil")
-        or (x.function in closed and all(map(_is_whole, x.arguments)))
-    )
+    """Say whether x is plainly whole: made of whole numbers by operations that keep them whole."""
+    match within_limits(x):
+        case Number(value):
+            return value.denominator == 1
+        case Name(name):
+            return name in STATE
+        case Call("+" | "neg" | "*" | "min" | "max" | "abs" | "sum" | "prod", arguments):
+            return all(map(_is_whole, arguments))
+    return is_call(x, "count", "floor", "ceil")
 
 
 def is_count(x: Expression) -> bool:
-    """Say whether x is a polynomial in the state with no negative coefficient in a, b, c and d."""
-    from ..evaluation import value_of
+    """Say whether x is plainly a whole number from 0, at every state.
 
+    That is so of count(...), and of a polynomial in the state with whole coefficients that has no
+    negative coefficient when it is written in a, b, c and d. False means only that it is not plain.
+    """
     functions = {part.function for part in parts(within_limits(x)) if isinstance(part, Call)}
     if not _is_whole(x) or functions - {"+", "neg", "*"}:
-        return isinstance(x, Call) and x.function == "count"
+        return is_call(x, "count")
     value = value_of(substitute(x, _ANY_STATE))
-    return bool(min(value.numerator.coeffs() if hasattr(value, "ring") else [value]) >= 0)
+    return min(value.numerator.coeffs() if isinstance(value, Symbolic) else [value]) >= 0

@@ -1,4 +1,9 @@
-"""The command line's spelling of a model: a name, then arguments that stay text."""
+"""The command line's spelling of a model: a name, then arguments that stay text.
+
+In pitman_yor(1/2, theta=max(1, a)) the arguments are "1/2" and, by keyword, "max(1, a)". Only
+brackets, commas and quotes are looked at here. Each argument is read later, by whoever knows
+whether it is a formula, a range, a list or another model. A place is a position in the text.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +12,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ...errors import FormulaError
-from .. import limits
 from .characters import visible
 from .names import canonical_name
-from .refusals import Unreadable, excerpt
+from .refusals import Unreadable, excerpt, reading
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _OPENING, _CLOSING = "([{（", ")]}）"
+#: The name of the model, perhaps after "ep." as in Python.
 _HEAD = re.compile(r"\s*(?:(?:ep|exactpart)\.)?([A-Za-z][A-Za-z0-9_-]*)\s*")
 # The i=1 of \prod_{i=1}^k is no keyword.
 _KEYWORD = re.compile(r"(?![^=]*\{[^=}]*=)\s*([^\s=<>!()\[\]\"'/*+^,-]+)\s*=(?!=)")
+# A bracket, a comma, or a quote (group 1) at the start of an argument.
 # In LaTeX, \, is a space and \( starts a formula: neither is punctuation.
 _MARK = re.compile(r"\\[,()\[\]]|[][(){}（）,，]|(?:(?<=[=,，(\[（])|^)\s*r?([\"'“‘])")
 
@@ -27,12 +33,8 @@ def read_call(text: str) -> tuple[str, list[str], dict[str, str]]:
     >>> read_call("pitman_yor(1/2, θ = 'max(1, a)')")
     ('pitman_yor', ['1/2'], {'theta': 'max(1, a)'})
     """
-    limits.require(len(text), limits.MAX_CHARACTERS, "characters")
-    text = visible(text)
-    try:
+    with reading(text := visible(text)):
         return _call(text)
-    except Unreadable as refusal:
-        raise refusal.within(text) from None
 
 
 def split_arguments(text: str) -> list[str]:
@@ -43,15 +45,9 @@ def split_arguments(text: str) -> list[str]:
     >>> split_arguments("(1/2, crp(1))")
     ['1/2', 'crp(1)']
     """
-    limits.require(len(text), limits.MAX_CHARACTERS, "characters")
-    text = visible(text).strip()
-    try:
-        outer = [place for place, depth, _ in _marks(text) if depth == 0]
-        wrapped = outer == [0, len(text) - 1] and text[0] in "(["
-        pieces = _pieces(text, depth=1) if wrapped else _pieces(text, depth=0)
-    except Unreadable as refusal:
-        raise refusal.within(text) from None
-    return [_unquoted(piece) for _, piece in pieces]
+    with reading(text := visible(text).strip()):
+        is_wrapped = _outermost(text) == [0, len(text) - 1] and text[0] in "(["
+        return [_unquoted(piece) for _, piece in _pieces(text, depth=1 if is_wrapped else 0)]
 
 
 def _call(text: str) -> tuple[str, list[str], dict[str, str]]:
@@ -59,7 +55,7 @@ def _call(text: str) -> tuple[str, list[str], dict[str, str]]:
     example = "a model is written as in crp(3/2) or weights(n_j^2, alpha)"
     if not head or text[head.end() : head.end() + 1] not in ("", "(", "（"):
         raise Unreadable(example, head.end() if head else 0)
-    outer = [place for place, depth, _ in _marks(text) if depth == 0]
+    outer = _outermost(text)
     if outer and text[outer[1] + 1 :].strip():
         raise Unreadable("nothing can follow the model's closing bracket", outer[1] + 1)
     positional: list[str] = []
@@ -83,13 +79,18 @@ def _call(text: str) -> tuple[str, list[str], dict[str, str]]:
     return head[1], positional, keywords
 
 
+def _outermost(text: str) -> list[int]:
+    """Give the places of the brackets and commas that no bracket encloses."""
+    return [place for place, depth, _ in _marks(text) if depth == 0]
+
+
 def _marks(text: str) -> Iterator[tuple[int, int, str]]:
-    """List the brackets and commas outside quotes, each with the number of brackets round it."""
+    """List the brackets and commas outside quotes, as (place, number of brackets round it, mark)."""
     opened: list[int] = []
     at = 0
     while match := _MARK.search(text, at):
         mark, at = match[0], match.end()
-        if match[1]:
+        if match[1]:  # an opening quote, so go on after its closing one
             at = text.find(_QUOTES[match[1]], at) + 1
             if not at:
                 raise Unreadable("the quote is not closed", match.start(1))
@@ -123,6 +124,7 @@ def _pieces(text: str, depth: int) -> list[tuple[int, str]]:
 
 
 def _unquoted(argument: str) -> str:
+    """Take off one pair of quotes, if it encloses the whole argument."""
     text = argument.strip()
     if quoted := re.fullmatch(r"r?([\"'“‘])(.*)(.)", text, re.DOTALL):
         closing = _QUOTES[quoted[1]]

@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
+# Each spelling, with the characters that it replaces.
 # A dollar ends a command as a space does, but leaves no gap before what follows.
 _GROUPS = {
     "-": "−‐‑‒–—﹣",
@@ -51,6 +52,7 @@ def respell(text: str) -> tuple[str, Sequence[int]]:
     script = {character: _SCRIPTS.get(_form(character), "") for character in spelling}
     shown = [(place, c) for place, c in enumerate(text) if spelling[c]]
     pieces: list[tuple[int, str]] = []
+    # A run of raised characters becomes one ^{...}, and a run of lowered ones one _{...}.
     for mark, group in groupby(shown, key=lambda pair: script[pair[1]]):
         run = [(place, spelling[c]) for place, c in group]
         pieces += [(run[0][0], mark + "{"), *run, (run[-1][0], "}")] if mark else run
@@ -68,10 +70,14 @@ def visible(text: str) -> str:
 
 
 def _form(character: str) -> str:
+    """Give Unicode's tag for how the character is set, such as <super> or <fraction>, if it has
+    one.
+    """
     return unicodedata.decomposition(character).partition(" ")[0]
 
 
 def _spelling(character: str) -> str:
+    """Give what stands for one character: perhaps several, or none if it has no width."""
     if character == "\N{INVISIBLE TIMES}":
         return "*"
     if unicodedata.category(character) == "Cf":  # zero-width spaces, the byte-order mark

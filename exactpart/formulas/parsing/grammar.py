@@ -2,6 +2,11 @@
 
 One grammar serves numbers and conditions: a `Phrase` refuses to be the one where the other is due.
 The parser is LALR and builds from the leaves up, so no text can make it recurse.
+
+The grammar is in Lark's notation, from the loosest rule to the tightest. Capitals are the kinds of
+token that `lexing` gives. A rule marked ? stands for its one part if it has no more, and `-> name`
+calls that method of `_Meaning` in place of the rule's own. A `Phrase` is a tree together with how
+it was typed: its `value` is the tree of a number, and its `condition` that of a test.
 """
 
 from __future__ import annotations
@@ -17,7 +22,7 @@ from . import ranges as conditions
 from .indices import HOW_TO_WRITE, indexed, read_limits
 from .lexing import Token
 from .notation import DOTS
-from .phrases import Phrase, shown
+from .phrases import Phrase, shown, spanning
 from .refusals import Unreadable, excerpt
 from .vocabulary import apply, no_such_function
 
@@ -58,10 +63,10 @@ def parse(tokens: list[Token]) -> list[Phrase]:
         if token.type == "OPEN" and index and tokens[index - 1].type == "NAME":
             _refuse_call_with_several_arguments(tokens, index)
         try:
-            result = state.feed_token(cast(Any, token))
+            result = state.feed_token(cast(Any, token))  # Lark needs only a token's `type`
         except UnexpectedToken:
             raise _unexpected(tokens[index - 1] if index else None, token) from None
-    return cast(list[Phrase], result)
+    return result  # which the last token, the end, has given
 
 
 def single(items: list[Phrase]) -> Phrase:
@@ -80,11 +85,13 @@ def _parser() -> Lark:
 
 
 def _refuse_call_with_several_arguments(tokens: list[Token], opening: int) -> None:
+    """Refuse name(a, b), whose bracket is at `opening`: it can be no product, and is no function."""
     depth = 0
     for index in range(opening, len(tokens)):
         depth += {"OPEN": 1, "CLOSE": -1}.get(tokens[index].type, 0)
         if depth == 0:
             return
+        # The comma of n(0,5 + a) is more likely a decimal comma, which gets its own message.
         digits = tokens[index - 1].type == tokens[index + 1].type == "NUMBER"
         name = tokens[opening - 1]
         if (
@@ -96,11 +103,13 @@ def _refuse_call_with_several_arguments(tokens: list[Token], opening: int) -> No
 
 
 def _unexpected(before: Token | None, token: Token) -> Unreadable:
-    if "DOTS" in (token.type, before and before.type):
+    """Say why the token cannot follow the one before it."""
+    previous = before.type if before else ""
+    if "DOTS" in (token.type, previous):
         return Unreadable(DOTS, token.place)
-    if "INFINITY" in (token.type, before and before.type):
+    if "INFINITY" in (token.type, previous):
         return Unreadable("infinity can only be the end of a range", token.place)
-    if before and before.type == "IN":
+    if previous == "IN":
         return Unreadable("write an interval as [a, b), a set as {a, b}, or Z", token.place)
     if before and before.type == "FUNCTION":
         return Unreadable(f"{before.text} needs its arguments in brackets", before.place)
@@ -113,12 +122,6 @@ def _unexpected(before: Token | None, token: Token) -> Unreadable:
     return Unreadable(f"{excerpt(token.text)} cannot come {where}", token.place)
 
 
-def _spanning(expression: Expression, form: str, *items: Phrase | Token) -> Phrase:
-    first = items[0].first if isinstance(items[0], Phrase) else items[0]
-    last = items[-1].last if isinstance(items[-1], Phrase) else items[-1]
-    return Phrase(expression, form, first, last, tuple(x for x in items if isinstance(x, Phrase)))
-
-
 def _require_braces(command: Token, *arguments: Phrase) -> None:
     """LaTeX takes one character where there are no braces."""
     for argument in arguments:
@@ -128,10 +131,22 @@ def _require_braces(command: Token, *arguments: Phrase) -> None:
 
 
 @v_args(inline=True)
-class _Meaning(Transformer[Any, Any]):
-    """One method for each rule, given the rule's phrases and tokens in order."""
+class _Meaning(Transformer[Token, Phrase]):
+    """One method for each rule, given the rule's phrases and tokens in order.
+
+    In a rule such as `term (SIGN term)*` the phrases are at the even places, and the tokens
+    between.
+    """
+
+    # These rules have files of their own, since they are where a text may have two readings.
+    in_named_set = staticmethod(conditions.in_named_set)
+    in_brackets = staticmethod(conditions.in_brackets)
+    product = staticmethod(products.product)
+    prefixed = staticmethod(products.prefixed)
+    power = staticmethod(products.power)
 
     def cases(self, left: list[Phrase], word: Token, right: list[Phrase]) -> list[Phrase]:
+        """Read "A, B, or C, D" as (A and B) or (C and D)."""
         either = joined("or", map(conditions.listed, (left, right)))
         return [Phrase(either, "cases", left[0].first, right[-1].last)]
 
@@ -139,49 +154,44 @@ class _Meaning(Transformer[Any, Any]):
         return list(items[::2])
 
     def choice(self, yes: Phrase, _if: Token, test: Phrase, _else: Token, no: Phrase) -> Phrase:
-        return _spanning(call("if", test.condition, yes.value, no.value), "choice", yes, no)
+        return spanning(call("if", test.condition, yes.value, no.value), "choice", yes, no)
 
     def either(self, *items: Any) -> Phrase:
-        return _spanning(joined("or", [x.condition for x in items[::2]]), "or", *items)
+        return spanning(joined("or", [x.condition for x in items[::2]]), "or", *items)
 
     def both(self, *items: Any) -> Phrase:
-        return _spanning(joined("and", [x.condition for x in items[::2]]), "and", *items)
+        return spanning(joined("and", [x.condition for x in items[::2]]), "and", *items)
 
     def negation(self, word: Token, x: Phrase) -> Phrase:
-        return _spanning(call("not", x.condition), "not", word, x)
+        return spanning(call("not", x.condition), "not", word, x)
 
     def integer(self, word: Token, x: Phrase) -> Phrase:
-        return _spanning(call("integer", x.value), "integer", word, x)
-
-    def in_named_set(self, x: Phrase, words: Token) -> Phrase:
-        return conditions.in_named_set(x, words)
-
-    def in_brackets(self, *items: Any) -> Phrase:
-        return conditions.in_brackets(*items)
+        return spanning(call("integer", x.value), "integer", word, x)
 
     def chain(self, *items: Any) -> Phrase:
         return conditions.chain(items[::2], items[1::2])
 
     def infinity(self, token: Token) -> Phrase:
-        return _spanning(Call("infinity"), "infinity", token)
+        return spanning(Call("infinity"), "infinity", token)
 
     def span(self, low: Phrase, dots: Token, high: Phrase) -> Phrase:
+        """Read the a..b of an index. Whoever reads the index takes it out of the tree."""
         if high.form == "infinity":
             raise Unreadable(_ENDLESS, high.first.place)
-        return _spanning(call("..", low.value, high.value), "span", low, high)
+        return spanning(call("..", low.value, high.value), "span", low, high)
 
-    def limits(self, below: Token, start: Phrase, *above: Any) -> Phrase:
+    def limits(self, below: Token, start: Phrase, *above: Phrase | Token) -> Phrase:
         r"""Read the _{i=1}^{k} or _{1 \le i \le k} of a big operator."""
         match start.expression, above:
-            case _, (_, Token(place=place)):
+            case _, (_, Token(place=place)):  # the upper limit is ∞
                 raise Unreadable(_ENDLESS, place)
-            case Call("==", (index, low)), (_, high):
+            case Call("==", (index, low)), (_, Phrase() as high):
                 _require_braces(below, high)
-                return _spanning(
+                return spanning(
                     call("==", index, call("..", low, high.value)), "limits", below, high
                 )
             case limits, ():
-                return _spanning(limits, "limits", below, start)
+                return spanning(limits, "limits", below, start)
         raise Unreadable(HOW_TO_WRITE, below.place)
 
     def limited(self, function: Token, limits: Phrase, x: Phrase) -> Phrase:
@@ -189,55 +199,49 @@ class _Meaning(Transformer[Any, Any]):
 
     def total(self, *items: Any) -> Phrase:
         rest = (self.signed(sign, term).value for sign, term in zip(items[1::2], items[2::2]))
-        return _spanning(call("+", items[0].value, *rest), "sum", *items)
+        return spanning(call("+", items[0].value, *rest), "sum", *items)
 
     def signed(self, sign: Token, x: Phrase) -> Phrase:
-        return _spanning(call("neg", x.value) if sign.value == "-" else x.value, "signed", sign, x)
-
-    def product(self, *items: Phrase | Token) -> Phrase:
-        return products.product(items)
-
-    def prefixed(self, function: Token, x: Phrase) -> Phrase:
-        return products.prefixed(function, x)
-
-    def power(self, base: Phrase, sign: Token, exponent: Phrase) -> Phrase:
-        return products.power(base, sign, exponent)
+        return spanning(call("neg", x.value) if sign.value == "-" else x.value, "signed", sign, x)
 
     def factorial(self, x: Phrase, bang: Token) -> Phrase:
         if x.form == "factorial":
             raise Unreadable("there is no double factorial; write (x!)! for two", bang.place)
-        return _spanning(call("factorial", x.value), "factorial", x, bang)
+        return spanning(call("factorial", x.value), "factorial", x, bang)
 
     def atom(self, token: Token) -> Phrase:
-        return _spanning(token.value, token.type.lower(), token)
+        return spanning(token.value, token.type.lower(), token)
 
     def group(self, start: Token, items: list[Phrase], end: Token) -> Phrase:
+        """Read what is in brackets. Bars, ⌊ ⌋ and ⌈ ⌉ also apply a function."""
         if start.value in _BRACKET_FUNCTIONS:
             expression: Expression = call(_BRACKET_FUNCTIONS[start.value], single(items).value)
         elif any(item.is_condition for item in items):
             expression = conditions.listed(items)
         else:
             expression = single(items).value
-        return _spanning(expression, "group", start, *items, end)
+        return spanning(expression, "group", start, *items, end)
 
     def pair(self, command: Token, x: Phrase, y: Phrase) -> Phrase:
+        r"""Read \frac{x}{y}, \binom{x}{y} or \sqrt[x]{y}."""
         _require_braces(command, x, y)
         if command.value == "root":
-            return _spanning(call("^", y.value, call("/", 1, x.value)), "root", command, y)
+            return spanning(call("^", y.value, call("/", 1, x.value)), "root", command, y)
         numeric = all((z.pieces or [z])[0].form == "number" for z in (x, y))
         form = "numeric fraction" if numeric and command.value == "Fraction" else "pair"
-        return _spanning(apply(command.value, [x.value, y.value], command.place), form, command, y)
+        return spanning(apply(command.value, [x.value, y.value], command.place), form, command, y)
 
     def function(self, name: Token, start: Token, items: list[Phrase], end: Token) -> Phrase:
+        """Read name(...). A sum or a product with a second argument has an index of its own."""
         if name.type == "FUNCTION" and name.value in BINDERS and len(items) > 1:
             limits = items[1].expression if len(items) == 2 else EVERYWHERE
             place = items[1].first.place
             whole = indexed(name.value, items[0].value, *read_limits(limits, place), place)
-            return _spanning(whole, "call", name, end)
+            return spanning(whole, "call", name, end)
         tests = 1 if name.value == "if" else 0
         arguments = [x.condition for x in items[:tests]] + [x.value for x in items[tests:]]
         if name.type == "UNKNOWN":
-            return _spanning(Unknown(name.value, tuple(arguments)), "call", name, end)
+            return spanning(Unknown(name.value, tuple(arguments)), "call", name, end)
         if len(items) == 2 and name.value in ("sqrt", "exp", "Gamma", "abs", "floor", "ceil"):
             conditions.refuse_decimal_comma(*items)
-        return _spanning(apply(name.value, arguments, name.place), "call", name, end)
+        return spanning(apply(name.value, arguments, name.place), "call", name, end)

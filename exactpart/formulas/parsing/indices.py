@@ -1,8 +1,11 @@
-"""Sums and products with an index of their own, as in prod(theta + i*sigma, i=1..k-1)."""
+"""Sums and products with an index of their own, as in prod(theta + i*sigma, i=1..k-1).
+
+The tree has two kinds. One runs over the blocks, as sum(n_j^2) does, and always calls the block's
+size n_j and its position j. The other runs over whole numbers, and calls its index #i, which no
+parameter can be called. What is typed as sum(n_i^2, i=1..k) is of the first kind.
+"""
 
 from __future__ import annotations
-
-from fractions import Fraction
 
 from ..expression import (
     BINDERS,
@@ -11,9 +14,10 @@ from ..expression import (
     Call,
     Expression,
     Name,
-    Number,
     call,
     free_names,
+    is_call,
+    number,
     parts,
     substitute,
 )
@@ -21,7 +25,7 @@ from ..limits import within_limits
 from .refusals import Unreadable
 
 HOW_TO_WRITE = "write sum(x) over the blocks, or sum(x, i=1..n) with an index; prod likewise"
-_EVERY_BLOCK = Number(Fraction(1)), Name("k")
+_EVERY_BLOCK = number(1), Name("k")
 
 
 def read_limits(limits: Expression, place: int) -> tuple[str, Expression, Expression]:
@@ -41,7 +45,8 @@ def indexed(
     function: str, term: Expression, index: str, low: Expression, high: Expression, place: int = 0
 ) -> Expression:
     """Bind the index in the term. With n_i in it, and i from 1 to k, it runs over the blocks."""
-    size, names = f"n_{index}", free_names(within_limits(term))
+    size = f"n_{index}"
+    names = free_names(within_limits(term))
     if index == "n_j" or index in free_names(within_limits(call("+", low, high))):
         raise Unreadable(f"the index cannot be called {index} here; choose another name", place)
     if size not in names:
@@ -49,7 +54,8 @@ def indexed(
         return call(f"{function} over", substitute(term, {index: bound}), bound, low, high)
     if (low, high) != _EVERY_BLOCK or index in STATE - BLOCK:
         raise Unreadable(f"with {size} in it, the index {index} must run from 1 to k", place)
-    inner = (x for x in parts(term) if isinstance(x, Call) and x.function in BINDERS)
+    # Renaming i to j must not confuse it with another j: one that is free, or an inner sum's.
+    inner = (x for x in parts(term) if is_call(x, *BINDERS))
     if index != "j" and (names & BLOCK or any(free_names(x) & {index, size} for x in inner)):
         raise Unreadable("a term can read only one block, whose size is n_j", place)
     return call(function, substitute(term, {size: Name("n_j"), index: Name("j")}))

@@ -1,4 +1,12 @@
-"""Cut a text into tokens. Plain text, LaTeX, Python and R all come out as the same few kinds."""
+r"""Cut a text into tokens. Plain text, LaTeX, Python and R all come out as the same few kinds.
+
+The kinds are those that the grammar declares. Most say what they are, such as NUMBER or OPEN. Of
+the others, PREFIX is a function with no brackets (\log n), PAIR is a command with two arguments
+(\frac), BELOW starts the limits of a big operator, and SET is a phrase such as "is an integer".
+
+Some signs have several meanings: a bar may open or close |x|, or be `or`. What came before settles
+which, so the lexer keeps the tokens so far and the brackets that are still open.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +24,8 @@ from .names import COMMANDS, CONSTANTS, NAME, canonical_name, indexed, slip
 from .refusals import Unreadable, excerpt
 from .vocabulary import SPELLINGS, function_called, no_such_function
 
+#: The kinds of token that can end an operand.
 _OPERAND_ENDS = frozenset({"NUMBER", "NAME", "CLOSE", "BANG", "SET", "INFINITY"})
-_OR = "; between conditions write or"
 _NAME = re.compile(NAME)
 _NUMERAL = re.compile(NUMERAL)
 
@@ -27,10 +35,10 @@ class Token:
     """A kind that the grammar knows, what it stands for, and how and where it was typed."""
 
     type: str
-    value: Any
+    value: Any  # by its kind: a tree, the name of a sign or a function, or a pattern's groups
     text: str
     place: int
-    spaced: bool
+    spaced: bool  # whether a space comes before it
 
 
 def tokens(text: str, unknown: frozenset[str]) -> list[Token]:
@@ -39,16 +47,18 @@ def tokens(text: str, unknown: frozenset[str]) -> list[Token]:
     >>> [token.type for token in tokens("2σ!", frozenset())]
     ['NUMBER', 'NAME', 'BANG', '$END']
     """
-    limits.require(len(text), limits.MAX_CHARACTERS, "characters")
     return _Lexer(text, unknown).run()
 
 
 class _Lexer:
+    """One pass over a text. `unknown` holds the names that are declared to be functions."""
+
     def __init__(self, text: str, unknown: frozenset[str]) -> None:
         self.text, self.places = respell(text)
         self.unknown = unknown
         self.has_else = re.search(r"\belse\b", self.text) is not None
-        self.at = self.digits = 0
+        self.at = 0  # in the respelt text; `places` leads back to the text as it was typed
+        self.digits = 0  # in all the numbers so far
         self.spaced = False
         self.found: list[Token] = []
         self.open: list[tuple[Token, str]] = []  # each bracket, with those that may close it
@@ -68,8 +78,7 @@ class _Lexer:
             limits.require(len(self.found), limits.MAX_TOKENS, "numbers, names and signs")
         if self.open:
             bracket = self.open[-1][0]
-            cause = f"the bracket {bracket.text} is not closed"
-            raise Unreadable(cause + _OR * (bracket.value == "|"), bracket.place)
+            raise _unmatched(bracket, f"the bracket {bracket.text} is not closed", bracket.place)
         self.emit("$END", None, "")
         return self.found
 
@@ -103,6 +112,7 @@ class _Lexer:
         return match is not None
 
     def number(self, text: str) -> None:
+        """Take a decimal numeral, unless it is the start of another language's kind of number."""
         if self.ahead(notation.OTHER_BASE):
             self.refuse("write numbers in decimal digits")
         if typed := notation.TYPED_NUMBER.match(self.text, self.at):
@@ -115,6 +125,7 @@ class _Lexer:
         self.emit("NUMBER", as_typed(Number(value), text), text)
 
     def big_operator(self, text: str) -> None:
+        r"""Take a \sum or a \prod, and the _ that starts its limits if it has any of its own."""
         self.emit("PREFIX", "sum" if "sum" in text else "prod", text)
         if (script := self.follows("")) in ("_", "^"):
             self.at += len(self.ahead(notation.GAP))
@@ -123,26 +134,29 @@ class _Lexer:
             self.emit("BELOW", "_", "_")
 
     def symbol(self, text: str, kind: str, value: str) -> None:
+        """Take a sign. `kind` and `value` are from the table of signs, and the context may change
+        the kind.
+        """
         after_operand = self.last in _OPERAND_ENDS
         if kind == "BAR":
             in_bars = bool(self.open) and self.open[-1][0].value == "|"
-            if after_operand and not in_bars and self.text.startswith("||", self.at):
+            if not after_operand:
+                kind = "OPEN"
+            elif in_bars:
+                kind = "CLOSE"
+            elif self.text.startswith("||", self.at):
                 text, kind = "||", "OR"
-            elif after_operand and not in_bars and self.ahead(notation.BAR_AS_OR):
-                kind = "OR"
             else:
-                kind = "CLOSE" if after_operand and in_bars else "OPEN"
+                kind = "OR" if self.ahead(notation.BAR_AS_OR) else "OPEN"
         elif kind == "BANG" and not after_operand:
             kind = "NOT"
         elif kind == "IF":  # Python's `a if c else b`, or our if(c, a, b)
             kind = "IF" if after_operand and self.has_else else "FUNCTION"
         elif kind == "PREFIX" and self.follows(text) in ("(", "{"):
             kind = "FUNCTION"
-        elif kind == "OR" and self.last == "COMMA":
-            kind = "COMMA_OR"
-        if kind in ("AND", "COMMA_OR") and self.last == "COMMA":
+        elif kind in ("AND", "OR") and self.last == "COMMA":  # ", and" and ", or" are one token
             self.found.pop()
-            kind = "COMMA" if kind == "AND" else kind
+            kind = "COMMA" if kind == "AND" else "COMMA_OR"
         interval = self.last == "IN" and value in ("(", "[")
         self.emit(kind, value, text)
         if kind == "OPEN":
@@ -152,12 +166,13 @@ class _Lexer:
             self.close(self.found[-1])
 
     def close(self, bracket: Token) -> None:
+        """Match a closing bracket with the last one that is open."""
         if not self.open:
             raise Unreadable(f"the bracket {bracket.text} was never opened", bracket.place)
         opening, closers = self.open.pop()
         if bracket.value not in closers:
             cause = f"{bracket.text} does not match {opening.text} at column {opening.place + 1}"
-            raise Unreadable(cause + _OR * (opening.value == "|"), bracket.place)
+            raise _unmatched(opening, cause, bracket.place)
 
     def word(self) -> None:
         """Take a function, a constant or a name."""
@@ -191,6 +206,7 @@ class _Lexer:
             self.emit("NAME", Name(name), text)
 
     def canonical(self, text: str) -> str:
+        """Give the one spelling of a name, or refuse it."""
         command = re.match(r"\\([A-Za-z]+)", text)
         if command and command[1] not in COMMANDS and command[1] not in SPELLINGS:
             self.refuse(notation.stray(command[0]))
@@ -203,9 +219,11 @@ class _Lexer:
 
     @property
     def last(self) -> str:
+        """The kind of the last token."""
         return self.found[-1].type if self.found else ""
 
     def ahead(self, pattern: re.Pattern[str]) -> str:
+        """Give the text that comes next if it matches the pattern, and else no text."""
         match = pattern.match(self.text, self.at)
         return match[0] if match else ""
 
@@ -216,8 +234,15 @@ class _Lexer:
         return self.text[start : start + 2].replace("\\{", "{")[:1]
 
     def emit(self, kind: str, value: Any, text: str) -> None:
+        """Add a token, and move past its text."""
         self.found.append(Token(kind, value, text, self.places[self.at], self.spaced))
         self.at += len(text)
 
     def refuse(self, cause: str) -> NoReturn:
         raise Unreadable(cause, self.places[self.at])
+
+
+def _unmatched(opening: Token, cause: str, place: int) -> Unreadable:
+    """Refuse a bracket. A lone bar was perhaps meant for `or`."""
+    hint = "; between conditions write or" if opening.value == "|" else ""
+    return Unreadable(cause + hint, place)

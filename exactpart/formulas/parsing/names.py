@@ -1,4 +1,9 @@
-"""The names in a formula: one spelling for each, and the slips that only look like parameters."""
+"""The names in a formula: one spelling for each, and the slips that only look like parameters.
+
+Any name other than n, k, n_j and j is a parameter. So a slip such as K for k, or ksigma for
+k*sigma, would silently give another model, and a true verdict about the wrong rule. Such names are
+refused, with a guess at what was meant. A guess only ever goes into a message.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +18,15 @@ from .vocabulary import FUNCTIONS
 
 _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma
     tau upsilon phi chi psi omega Delta Theta Lambda Xi Phi Psi Omega pi Gamma"""
+#: The letter of each name.
 GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξρστυφχψωΔΘΛΞΦΨΩπΓ", strict=True))
 CONSTANTS = frozenset({"pi", "e"})
-MAX_NAME = 100
+MAX_NAME = 100  # characters
 
 _SPELT_OUT = {glyph: name for name, glyph in GREEK.items()} | {"ς": "sigma", "ell": "l"}
 _SPELT_OUT |= {f"var{name}": name for name in ("epsilon", "theta", "kappa", "rho", "sigma", "phi")}
 _GLYPHS = "".join(GREEK.values()) + "ς"
+#: The LaTeX commands that are names.
 COMMANDS = frozenset(GREEK) | {name for name in _SPELT_OUT if name.isascii()}
 
 # A Greek letter is a name by itself, so that kσ is a product; Latin letters run on.
@@ -32,10 +39,13 @@ NAME = (
 _WORDS = """and or not if else for in is integer integers real positive negative nonnegative
     nonpositive nonzero inf Inf infty infinity Infinity oo zoo nan NaN NA None NULL null
     True False TRUE FALSE true false"""
+#: Words of conditions, and what programs print for no number.
 RESERVED = frozenset(_WORDS.split())
 
+#: Near misses, which are refused, and what each was probably meant for.
 _PROBABLY = {"N": "n", "K": "k", "J": "j", "E": "e", "Pi": "pi", "PI": "pi", "K_n": "k", "k_n": "k"}
 _PROBABLY |= {"M_PI": "pi", "M_E": "e"}
+#: Names that are allowed for a parameter, though they usually mean something of the state.
 _USUALLY = {
     name: meaning
     for names, meaning in {
@@ -48,6 +58,7 @@ _USUALLY = {
     }.items()
     for name in names.split()
 }
+#: What a name such as ksigma may have been run together from, the longest first.
 _PIECES = sorted(
     {*STATE, "nj", "N", "K", *GREEK, "log", "ln", "sqrt", "exp"}, key=lambda x: (-len(x), x)
 )
@@ -63,6 +74,7 @@ def canonical_name(name: str) -> str:
     text = respell(name)[0].strip().strip("$")
     text = re.sub(r"\\(?:text|mathrm|mathit|rm)\b", "", text)
     if len(text) <= MAX_NAME and re.fullmatch(NAME, text):
+        # Drop LaTeX's marks, spell Greek letters out, and write alpha_0 as alpha0.
         text = re.sub(r"[\\{}$\s]", "", text)
         text = re.sub(f"[{_GLYPHS}]|[A-Za-z]+", lambda x: _SPELT_OUT.get(x[0], x[0]), text)
         text = re.sub(r"^([A-Za-z]+)_(?=[0-9]+$)", r"\1", text)
@@ -138,7 +150,8 @@ def _probably(name: str) -> str | None:
     if re.fullmatch(r"[nN]_[A-Za-z]|ni|[nN][iI]|N[jJ]|nJ", name):
         return "n_j"
     if re.fullmatch(r"n[1-9][0-9]*", name):
-        return f"n_j or count({name[1:]})" + f" or n^{name[1:]}" * (name != "n1")
+        as_power = "" if name == "n1" else f" or n^{name[1:]}"
+        return f"n_j or count({name[1:]}){as_power}"
     if power := re.fullmatch(r"n_?j([0-9]+)", name):
         return f"n_j^{power[1]}"
     if applied := re.fullmatch(r"(log|ln|sqrt|exp)([0-9]+)", name):

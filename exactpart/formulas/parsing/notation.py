@@ -1,4 +1,8 @@
-"""The signs and set phrases that people type, and advice on those that are not in the language."""
+r"""The signs and set phrases that people type, and advice on those that are not in the language.
+
+These are the tables and patterns by which `lexing` cuts a text into tokens. The text has been
+respelt before, so that ≤ is already <= and ∑ is \sum.
+"""
 
 from __future__ import annotations
 
@@ -7,58 +11,67 @@ import re
 from .names import COMMANDS
 from .refusals import excerpt
 
-_SPELLINGS = {
-    ("SIGN", "+"): "+",
-    ("SIGN", "-"): "-",
-    ("TIMES", "*"): r"* \cdot \times \ast",
-    ("TIMES", "/"): r"/ \div",
-    ("POWER", "^"): "^ **",
-    ("BANG", "!"): "!",
-    ("PREFIX", "sqrt"): r"\surd",
-    ("PAIR", "Fraction"): r"\frac \dfrac \tfrac \cfrac \nicefrac",
-    ("PAIR", "binomial"): r"\binom \dbinom \tbinom",
-    ("RELATION", "<"): r"< \lt",
-    ("RELATION", "<="): r"<= \le \leq \leqslant",
-    ("RELATION", ">"): r"> \gt",
-    ("RELATION", ">="): r">= \ge \geq \geqslant",
-    ("RELATION", "=="): "= ==",
-    ("RELATION", "!="): r"!= <> \ne \neq",
-    ("AND", "and"): r"and AND & && \land \wedge",
-    ("OR", "or"): r"or OR \lor \vee",
-    ("NOT", "not"): r"not NOT \neg \lnot",
-    ("IF", "if"): "if",
-    ("ELSE", "else"): "else",
-    ("COMMA", ","): ", ;",
-    ("DOTS", ".."): ".. ...",
-    ("BAR", "|"): r"| \vert",
-    ("OPEN", "("): "(",
-    ("OPEN", "["): r"[ \lbrack",
-    ("OPEN", "{"): r"{ \{ \lbrace",
-    ("OPEN", "|"): r"\lvert",
-    ("OPEN", "⌊"): r"\lfloor",
-    ("OPEN", "⌈"): r"\lceil",
-    ("CLOSE", ")"): ")",
-    ("CLOSE", "]"): r"] \rbrack",
-    ("CLOSE", "}"): r"} \} \rbrace",
-    ("CLOSE", "|"): r"\rvert",
-    ("CLOSE", "⌋"): r"\rfloor",
-    ("CLOSE", "⌉"): r"\rceil",
-}
+# Each line has a kind of token, the meaning of one token of that kind, and its spellings.
+_SPELLINGS = r"""
+SIGN      +         +
+SIGN      -         -
+TIMES     *         * \cdot \times \ast
+TIMES     /         / \div
+POWER     ^         ^ **
+BANG      !         !
+PREFIX    sqrt      \surd
+PAIR      Fraction  \frac \dfrac \tfrac \cfrac \nicefrac
+PAIR      binomial  \binom \dbinom \tbinom
+RELATION  <         < \lt
+RELATION  <=        <= \le \leq \leqslant
+RELATION  >         > \gt
+RELATION  >=        >= \ge \geq \geqslant
+RELATION  ==        = ==
+RELATION  !=        != <> \ne \neq
+AND       and       and AND & && \land \wedge
+OR        or        or OR \lor \vee
+NOT       not       not NOT \neg \lnot
+IF        if        if
+ELSE      else      else
+COMMA     ,         , ;
+DOTS      ..        .. ...
+BAR       |         | \vert
+OPEN      (         (
+OPEN      [         [ \lbrack
+OPEN      {         { \{ \lbrace
+OPEN      |         \lvert
+OPEN      ⌊         \lfloor
+OPEN      ⌈         \lceil
+CLOSE     )         )
+CLOSE     ]         ] \rbrack
+CLOSE     }         } \} \rbrace
+CLOSE     |         \rvert
+CLOSE     ⌋         \rfloor
+CLOSE     ⌉         \rceil
+"""
 #: Each spelling of a sign, with its kind of token and its meaning.
-SYMBOLS = {text: token for token, texts in _SPELLINGS.items() for text in texts.split()}
+SYMBOLS = {
+    text: (kind, meaning)
+    for kind, meaning, *texts in map(str.split, _SPELLINGS.strip().splitlines())
+    for text in texts
+}
+#: The next piece that may be a sign: a LaTeX command, a word, a sign of several characters, or one.
 SYMBOL = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z][A-Za-z0-9_]*|\*\*|//|[<>=!]=|<>|&&|\{,\}|\.\.\.?|.")
+#: The bracket that closes each opening one.
 CLOSERS = dict(zip("([{|⌊⌈", ")]}|⌋⌉"))
 
-_END = "(?![A-Za-z])"
+_END = "(?![A-Za-z])"  # of a LaTeX command
 #: White space, and the LaTeX that changes only how a formula looks.
 GAP = re.compile(
     r"(?:[\s$]+|\\[,;:!()\[\]\s]"
     rf"|\\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style){_END})*+"
 )
+#: A change of font, as in \mathrm{log}: its opening (group 1) and its contents (2).
 _FONT = re.compile(
     r"(\\(?:math(?:rm|it|bb|bf|sf)|text(?:rm|it)?|mbox|operatorname)\s*\{)([^{}]*)\}"
 )
 
+#: The "np." or "scipy.special." before a function.
 MODULE = re.compile(r"(?:(?:math|np|numpy|scipy|special|sp|sympy|mp|mpmath|Math)\.)+(?=[A-Za-z])")
 SIZE_BY_INDEX = re.compile(r"n\[j\]")
 #: R's 3L, C's 0.5f and Fortran's 1.5d0 are plain numbers there.
@@ -68,8 +81,10 @@ TYPED_NUMBER = re.compile(
 )
 #: A bar with a comparison before the next bar is R's or NumPy's `or`, and opens no absolute value.
 BAR_AS_OR = re.compile(r"\|(?:(?![iI]f|where)[^|])*?(?:[<>=]|\\[lgn]eq?\b|\bin\b)")
+#: A hexadecimal, octal or binary numeral.
 OTHER_BASE = re.compile(r"0[xob][0-9]|0x[A-Fa-f]")
 INFINITY = re.compile(r"[+-]?\s*(?:\\infty|(?:(?:math|np)\.)?(?:[iI]nf(?:inity)?|oo)(?!\w))")
+#: \sum or \prod, with any limits that only say that j runs over the blocks.
 BIG_OPERATOR = re.compile(
     rf"(?:\\(?:sum|prod){_END}|(?:sum|prod)(?=_(?:\{{|j{_END})))(?:\s*\\(?:no)?limits)?"
     r"(?:\s*_\s*\{\s*j\s*=\s*1\s*\}\s*\^\s*(?:k|\{\s*k\s*\})|\s*_\s*(?:j|\{\s*j\s*\}))?"
@@ -78,7 +93,8 @@ BIG_OPERATOR = re.compile(
 _IN = rf"(?:\\(?:not\s*\\?)?in{_END}|(?:is\s+)?(?:not\s+)?in\b)"
 _SIGN = r"positive|negative|non-?negative|non-?positive|non-?zero"
 IN = re.compile(_IN)
-#: `in Z`, `is a positive integer`, `real` and the like.
+#: `in Z`, `is a positive integer`, `real` and the like. The first form has the groups `in`, a
+#: `letter` and a `mark`, as in Z_{>0}. The second has `not`, and a `sign` or a `noun` or both.
 SET = re.compile(
     rf"(?P<in>{_IN})[\s$]*(?P<letter>[ZNR])(?P<mark>[\s$]*[_^]?(?:\{{[^{{}}]*\}}|[+*0]))?(?!\w)"
     r"|(?:(?=is\s|not\s)|(?!a\s))"  # with no verb before it, `a` is the parameter
@@ -93,6 +109,7 @@ ARTICLE_OR_FACTOR = re.compile(
 )
 
 DOTS = "dots cannot be filled in; write prod(x, i=1..n), rf(x, m) or m integer, m >= 1"
+#: What to say of a text that begins with each pattern.
 _ADVICE = {
     r"\{,\}": "this is a decimal comma; write a decimal point",
     r"_\{?\+": "write max(x, 0) for a positive part",
@@ -109,6 +126,7 @@ _ADVICE = {
     r"\\propto|∝": "give only the formula on the right of the sign",
     r"[\"'“”‘’`]": "quotes and primes are not part of a formula",
 }
+#: The letter of each of Python's escapes, and the LaTeX commands that may have lost their start so.
 _ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv"))
 _ESCAPED = {*COMMANDS, "right", "text", "big", "bigl", "bigr"} | {
     text[1:] for text in SYMBOLS if text[0] == "\\" and text != r"\ne"
@@ -133,6 +151,7 @@ def without_fonts(text: str) -> str:
 
 
 def _unwrapped(font: re.Match[str]) -> str:
+    """Keep the braces of a subscript or an exponent. Elsewhere a dollar ends the word, with no gap."""
     blank = " " * (len(font[1]) - 1)
     if font.string[font.start() - 1 : font.start()] in ("_", "^"):
         return f"{{{blank}{font[2]}}}"

@@ -1,10 +1,14 @@
-"""A piece of a formula with how it was typed, which decides whether it has two readings."""
+"""A piece of a formula with how it was typed, which decides whether it has two readings.
+
+The tree (`Expression`) of 1/2 n is that of (1/2) n, but only the first can be misread. So while a
+text is parsed, each tree is kept in a `Phrase`, with its tokens and the form that it was typed in.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..expression import Call, Expression, free_names
+from ..expression import Expression, free_names, is_call
 from ..limits import within_limits
 from ..printing import plain
 from .lexing import Token
@@ -14,7 +18,10 @@ from .vocabulary import CONDITIONS
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """An expression, the rule of the grammar that made it, its end tokens and its sub-phrases."""
+    """An expression, the rule of the grammar that made it, its end tokens and its sub-phrases.
+
+    `form` is a word such as "name", "number", "group" (in brackets), "signed", "power" or "sum".
+    """
 
     expression: Expression
     form: str
@@ -24,7 +31,7 @@ class Phrase:
 
     @property
     def is_condition(self) -> bool:
-        return isinstance(self.expression, Call) and self.expression.function in CONDITIONS
+        return is_call(self.expression, *CONDITIONS)
 
     @property
     def value(self) -> Expression:
@@ -49,7 +56,15 @@ class Phrase:
 
     @property
     def names(self) -> frozenset[str]:
+        """The names that are free in it."""
         return free_names(within_limits(self.expression))
+
+
+def spanning(expression: Expression, form: str, *items: Phrase | Token) -> Phrase:
+    """Make the phrase that runs from the first item to the last. Its pieces are those phrases."""
+    first = items[0].first if isinstance(items[0], Phrase) else items[0]
+    last = items[-1].last if isinstance(items[-1], Phrase) else items[-1]
+    return Phrase(expression, form, first, last, tuple(x for x in items if isinstance(x, Phrase)))
 
 
 def shown(expression: Expression) -> str:
@@ -58,6 +73,6 @@ def shown(expression: Expression) -> str:
 
 
 def two_readings(one: Expression | str, other: Expression | str, at: Token) -> Unreadable:
-    """Refuse to choose."""
+    """Refuse to choose between two readings, and show how to write each."""
     first, second = (x if isinstance(x, str) else shown(x) for x in (one, other))
     return Unreadable(f"it has two readings; write {first} or {second}", at.place)

@@ -1,15 +1,23 @@
-"""Products, quotients and powers: where a sign left out can give a formula two readings."""
+r"""Products, quotients and powers: where a sign left out can give a formula two readings.
+
+On paper 1/2n may be (1/2)n or 1/(2n), a(b + c) may be a product or a call, and \log n k may end
+after n or after k. A wrong guess would give a true verdict on the wrong rule. So each function here
+builds a tree only if a reader could take the text in just one way, and else refuses it.
+
+A `Phrase` is a tree (`value`) with how it was typed: its `form`, its `first` and `last` tokens, and
+its `pieces`. A token is `spaced` if a space comes before it. The form "prefix" is that of a
+function with no brackets; its pieces are its operand and, for a big operator, any limits.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import pairwise
 
-from ..expression import BINDERS, BLOCK, Call, Expression, Name, call
+from ..expression import BINDERS, BLOCK, Call, Name, call, product_of
 from .indices import indexed, read_limits
 from .lexing import Token
 from .names import GREEK, multiplies_bracket
-from .phrases import Phrase, shown, two_readings
+from .phrases import Phrase, shown, spanning, two_readings
 from .refusals import Unreadable
 from .vocabulary import apply, no_such_function
 
@@ -17,7 +25,7 @@ from .vocabulary import apply, no_such_function
 Factor = tuple[str, Phrase]
 
 
-def product(items: Sequence[Phrase | Token]) -> Phrase:
+def product(*items: Phrase | Token) -> Phrase:
     """Read factors and the signs between them."""
     factors = [
         (before.value if isinstance(before, Token) else "", item)
@@ -26,7 +34,9 @@ def product(items: Sequence[Phrase | Token]) -> Phrase:
     ]
     for (before, x), (after, _) in pairwise(factors[1:]):
         if x.form == "name" and x.first.text == "x" and x.first.spaced and not (before or after):
+            # as in 2 x n
             raise two_readings("* for times", "*x* for a parameter x", x.first)
+    # From the right, let each function with no brackets take the factors that belong to it.
     for index in reversed(range(len(factors) - 1)):
         sign, factor = factors[index]
         if factor.form == "signed" and _unsigned(factor).form == "prefix":
@@ -49,7 +59,7 @@ def power(base: Phrase, sign: Token, exponent: Phrase) -> Phrase:
         inner = exponent.pieces[0]
         if inner.form == "group" and inner.first.value == "(":  # x^{(m)}, a rising factorial
             raise two_readings(call("^", x, y), call("rf", x, y), sign)
-    return Phrase(call("^", x, y), "power", base.first, exponent.last, (base, exponent))
+    return spanning(call("^", x, y), "power", base, exponent)
 
 
 def prefixed(function: Token, operand: Phrase, limits: Phrase | None = None) -> Phrase:
@@ -63,10 +73,11 @@ def prefixed(function: Token, operand: Phrase, limits: Phrase | None = None) -> 
         )
         return Phrase(whole, "prefix", function, operand.last, (operand, limits))
     expression = apply(function.value, [operand.value], function.place)
-    return Phrase(expression, "prefix", function, operand.last, (operand,))
+    return spanning(expression, "prefix", function, operand)
 
 
 def _bound_names(operator: Phrase) -> frozenset[str]:
+    r"""Give the names that a \sum or a \prod binds: its index, and the size of that block."""
     if len(operator.pieces) == 1:
         return BLOCK
     index = read_limits(operator.pieces[1].expression, 0)[0]
@@ -84,7 +95,11 @@ def _next_operator(phrase: Phrase, factors: list[Factor], start: int) -> int:
 
 
 def _reach(sign: str, phrase: Phrase, rest: list[Factor]) -> Phrase | None:
-    """Extend a function with no brackets over the factors after it, where that must be meant."""
+    """Extend a function with no brackets over the factors after it, where that must be meant.
+
+    `sign` stands before the function. Give None if the function plainly ends before `rest`, as in
+    √2*n, and refuse if that is not clear.
+    """
     function = phrase.first.value
     if function == "sqrt" and rest[0][0]:
         return None
@@ -110,10 +125,11 @@ def _unsigned(phrase: Phrase) -> Phrase:
 
 
 def _multiplied(factors: list[Factor]) -> Phrase:
+    """Join factors from the left, by their signs."""
     if len(factors) == 1:
         return factors[0][1]
     quotients: list[Call] = []
-    run = [factors[0][1].value]
+    run = [factors[0][1].value]  # the factors since the last division
     for (before, left), (sign, right) in pairwise(factors):
         if not sign:
             _require_plain_product(left, right)
@@ -123,29 +139,25 @@ def _multiplied(factors: list[Factor]) -> Phrase:
             beside = f"({shown(extra)})" if right.form == "group" else shown(extra)
             raise two_readings(f"({shown(quotient)})*{beside}", below, right.first)
         if sign == "/":  # a*b/c*d/e is (a*b/c)*(d/e), so that a long product stays shallow
-            quotients.append(call("/", _times(run) if run else quotients.pop(), right.value))
+            quotients.append(call("/", product_of(run) if run else quotients.pop(), right.value))
             run = []
         else:
             run.append(right.value)
-    phrases = tuple(factor for _, factor in factors)
     gapped = any(not sign and factor.first.spaced for sign, factor in factors[1:])
     form = "spaced product" if gapped else "product"
-    return Phrase(_times([*quotients, *run]), form, phrases[0].first, phrases[-1].last, phrases)
-
-
-def _times(factors: list[Expression]) -> Expression:
-    return factors[0] if len(factors) == 1 else Call("*", tuple(factors))
+    return spanning(product_of([*quotients, *run]), form, *(factor for _, factor in factors))
 
 
 def _require_plain_product(left: Phrase, right: Phrase) -> None:
     """Refuse two phrases side by side, unless they can only be a product."""
-    left, start = _unsigned(left), right.first
+    left = _unsigned(left)
+    start = right.first
     if start.type == "NUMBER" and (left.last.type == "NUMBER" or right.form == "number"):
         raise Unreadable(f"an operator is missing before {shown(start.value)}", start.place)
-    if left.form == "number" and right.form == "numeric fraction":
+    if left.form == "number" and right.form == "numeric fraction":  # 2½
         mixed = call("+", left.value, right.value)
         raise two_readings(mixed, call("*", left.value, right.value), start)
-    if left.form == "power" and left.last.type != "CLOSE":
+    if left.form == "power" and left.last.type != "CLOSE":  # x^2n
         base, exponent = left.pieces
         if exponent.form == "signed" or not (start.spaced or start.text.startswith("\\")):
             inside = call("^", base.value, call("*", exponent.value, right.value))
@@ -171,6 +183,7 @@ def _require_no_call(word: Token, bracket: Phrase) -> None:
     if name == "gamma":
         raise two_readings(f"gamma*({shown(inside)})", call("Gamma", inside), word)
     stem = name.rstrip("0123456789")
+    # A letter, a space and a bracket make a product, unless the letter is usual for a function.
     if start.spaced and (stem in GREEK or len(stem) == 1) and stem not in ("f", "g", "h"):
         return
     if stem in GREEK:

@@ -1,22 +1,41 @@
-"""Conditions: chains of comparisons, membership of a set, and lists with commas."""
+"""Conditions: chains of comparisons, membership of a set, and lists with commas.
+
+Each becomes a tree of comparisons and `integer`, joined by `and`, `or` and `not`. Papers write
+ranges loosely, as in "a, b > 0" or "0 < a, b < 1". Such a text is taken only if it has one sensible
+reading, and is else refused with both.
+
+A `Phrase` is a tree with how it was typed: its `form`, its `first` and `last` tokens, and its
+`pieces`. Its `value` is the tree of a number and its `condition` that of a test, and each refuses a
+phrase of the other kind. A single comparison has a form such as "comparison <".
+"""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import pairwise
 
-from ..expression import Call, Expression, Name, Number, call, joined, substitute
+from ..expression import (
+    Call,
+    Expression,
+    Name,
+    Number,
+    call,
+    conjuncts,
+    is_call,
+    joined,
+    number,
+    substitute,
+)
 from ..limits import MAX_PARTS, require, within_limits
 from .lexing import Token
-from .phrases import Phrase, shown, two_readings
+from .phrases import Phrase, shown, spanning, two_readings
 from .refusals import Unreadable
-from .vocabulary import compared
+from .vocabulary import SIGN_WORDS, compared
 
-_ZERO = Number(Fraction(0))
-_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
-_SIGNS |= {"nonzero": "!=", ">0": ">", "<0": "<", ">=0": ">=", "ge0": ">=", "geq0": ">="}
+#: How the members of a set compare with 0, by its adjective or by the mark on its letter (Z_{>0}).
+_SIGNS = SIGN_WORDS | {">0": ">", "<0": "<", ">=0": ">=", "ge0": ">=", "geq0": ">="}
 
 
 def chain(sides: Sequence[Phrase], relations: Sequence[Token]) -> Phrase:
@@ -30,7 +49,7 @@ def chain(sides: Sequence[Phrase], relations: Sequence[Token]) -> Phrase:
             raise Unreadable("a comma or a * is missing", middle.last.place)
     links = [_link(a, sign.value, b) for (a, b), sign in zip(pairwise(sides), relations)]
     form = f"comparison {relations[0].value[0]}" if len(relations) == 1 else "chain"
-    return Phrase(joined("and", links), form, sides[0].first, sides[-1].last, tuple(sides))
+    return spanning(joined("and", links), form, *sides)
 
 
 def in_brackets(x: Phrase, word: Token, start: Token, items: list[Phrase], end: Token) -> Phrase:
@@ -42,23 +61,28 @@ def in_brackets(x: Phrase, word: Token, start: Token, items: list[Phrase], end: 
         condition = joined("and", [lower, _link(x, "<" if end.value == ")" else "<=", items[1])])
     else:
         raise Unreadable("write an interval as [a, b) and a set as {a, b, c}", start.place)
-    condition = call("not", condition) if word.value else condition
-    return Phrase(condition, "membership", x.first, end, (x, *items))
+    if word.value:  # it is `not in`
+        condition = call("not", condition)
+    return spanning(condition, "membership", x, *items, end)
 
 
 def in_named_set(subject: Phrase, words: Token) -> Phrase:
     """Read `m in Z`, `m is a positive integer` and `m >= 1 integer`."""
-    x, stated = subject, []
+    x = subject
+    stated = []
     if subject.form.startswith(("comparison", "chain")):
         varying = [side for side in subject.pieces if side.form != "infinity" and side.names]
         if len(varying) != 1:
             raise Unreadable("it is not clear which side is meant; add a comma", words.place)
         x, stated = varying[0], [subject.expression]
     integer, relation = _named_set(words)
-    facts = [call("integer", x.value)] * integer
-    condition = joined("and", [*facts, compared(x.value, relation, _ZERO)] if relation else facts)
+    member = x.value
+    facts: list[Expression] = [call("integer", member)] if integer else []
+    if relation:
+        facts.append(compared(member, relation, number(0)))
+    condition = joined("and", facts)
     if words.value["not"] or "not" in (words.value["in"] or ""):
-        if integer and relation and words.value["not"] and words.value["not"].startswith("non"):
+        if integer and relation and (words.value["not"] or "").startswith("non"):
             raise Unreadable("write separate conditions with commas", words.place)
         condition = call("not", condition)
     return Phrase(joined("and", [*stated, condition]), "membership", subject.first, words, (x,))
@@ -97,6 +121,7 @@ def refuse_decimal_comma(left: Phrase, right: Phrase) -> None:
 
 def _link(left: Phrase, relation: str, right: Phrase) -> Expression:
     """Compare two sides, of which one may be infinite: x < inf is no condition at all."""
+    # An end is 1 for ∞, -1 for -∞ and 0 if it is finite.
     ends = [x.first.value if x.form == "infinity" else 0 for x in (left, right)]
     if not any(ends):
         return compared(left.value, relation, right.value)
@@ -106,6 +131,7 @@ def _link(left: Phrase, relation: str, right: Phrase) -> Expression:
 
 
 def _has_gap(phrase: Phrase) -> bool:
+    """Say whether a term of the phrase has two factors with only a space between them."""
     pending = [phrase]
     for piece in pending:
         pending += piece.pieces if piece.form in ("sum", "signed") else ()
@@ -113,20 +139,28 @@ def _has_gap(phrase: Phrase) -> bool:
 
 
 def _named_set(words: Token) -> tuple[bool, str | None]:
-    """Say whether the set holds only integers, and how its members compare with 0."""
+    """Say whether the set holds only integers, and how its members compare with 0.
+
+    The token's value holds the groups of the pattern `notation.SET`.
+    """
     noun = words.value["letter"] or words.value["noun"] or "real"
     mark = re.sub(r"[-\s_^{}\\]", "", words.value["sign"] or "")
     mark = mark or re.sub(r"[\s$_^{}\\]", "", words.value["mark"] or "")
     integer, natural = noun[0] not in "Rr", noun[0] in "Nn"
+    # Books differ on whether N, or R_+, holds 0. So those are refused, but not Z_+, N_0 and N*.
     signs = _SIGNS | ({"+": ">"} if integer else {}) | ({"0": ">=", "*": ">"} if natural else {})
     if (mark or natural) and signs.get(mark) not in ((">", ">=") if natural else signs.values()):
-        kind = "x integer, " * integer
+        kind = "x integer, " if integer else ""
         raise two_readings(f"{kind}x > 0", f"{kind}x >= 0", words)
     return integer, signs.get(mark)
 
 
 def _with_shared_predicates(items: Sequence[Phrase]) -> list[Phrase]:
-    """Read `a, b > 0` as a > 0, b > 0."""
+    """Read `a, b > 0` as a > 0, b > 0.
+
+    From the right, a bare name takes on the condition after it, if that is about one other name and
+    its bounds hold neither.
+    """
     clauses: list[Phrase] = []
     for item in reversed(items):
         if item.form == "name" and isinstance(item.expression, Name) and clauses:
@@ -155,17 +189,20 @@ def _refuse_shared_bounds(left: Phrase, right: Phrase) -> None:
 
 
 def _contradictory(condition: Expression) -> bool:
-    """Say whether the numeric bounds on some one name leave it no value."""
-    lower: dict[str, list[tuple[Fraction, int]]] = {}
-    upper: dict[str, list[tuple[Fraction, int]]] = {}
-    parts = condition.arguments if isinstance(condition, Call) else ()
-    for part in parts:
-        if isinstance(part, Call) and part.function in ("<", "<=", "=="):
-            strict = int(part.function == "<")  # a strict bound is moved in by an infinitesimal
-            for pair in [part.arguments, part.arguments[::-1]][: 1 + (part.function == "==")]:
+    """Say whether the numeric bounds on some one name leave it no value.
+
+    A bound is a pair (b, e), which stands for b + eε with ε infinitesimal: x > 1 is x >= 1 + ε.
+    """
+    lower = defaultdict(list)
+    upper = defaultdict(list)
+    for part in conjuncts(condition):
+        if is_call(part, "<", "<=", "=="):
+            strict = int(part.function == "<")
+            both_ways = [part.arguments, part.arguments[::-1]]
+            for pair in both_ways if part.function == "==" else [part.arguments]:
                 match pair:
                     case Number(bound), Name(name):
-                        lower.setdefault(name, []).append((bound, strict))
+                        lower[name].append((bound, strict))
                     case Name(name), Number(bound):
-                        upper.setdefault(name, []).append((bound, -strict))
+                        upper[name].append((bound, -strict))
     return any(max(lower[name]) > min(upper[name]) for name in lower.keys() & upper.keys())

@@ -1,8 +1,12 @@
 """Why a text cannot be read, and the one line that says so."""
 
-from ...errors import FormulaError
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-_WIDTH = 60
+from ...errors import FormulaError
+from .. import limits
+
+_WIDTH = 60  # characters of a text that are shown, round the place in question
 
 
 class Unreadable(Exception):
@@ -12,14 +16,23 @@ class Unreadable(Exception):
         super().__init__(cause, place)
         self.cause, self.place = cause, place
 
-    def within(self, text: str) -> FormulaError:
-        """Give the error that the user sees.
 
-        >>> print(Unreadable("an operator is missing", 2).within("2 3"))
-        Cannot read "2 3" at column 3: an operator is missing.
-        """
-        shown = excerpt(text, self.place)
-        return FormulaError(f'Cannot read "{shown}" at column {self.place + 1}: {self.cause}.')
+@contextmanager
+def reading(text: str) -> Iterator[None]:
+    """Refuse too long a text, and turn any `Unreadable` about it into the error that a user sees.
+
+    >>> with reading("2 3"):
+    ...     raise Unreadable("an operator is missing", 2)
+    Traceback (most recent call last):
+    exactpart.errors.FormulaError: Cannot read "2 3" at column 3: an operator is missing.
+    """
+    limits.require(len(text), limits.MAX_CHARACTERS, "characters")
+    try:
+        yield
+    except Unreadable as refusal:
+        shown = excerpt(text, refusal.place)
+        message = f'Cannot read "{shown}" at column {refusal.place + 1}: {refusal.cause}.'
+        raise FormulaError(message) from None
 
 
 def excerpt(text: str, place: int = 0) -> str:
@@ -27,4 +40,6 @@ def excerpt(text: str, place: int = 0) -> str:
     start = max(0, min(place - _WIDTH // 2, len(text) - _WIDTH))
     stop = start + _WIDTH
     shown = "".join(c if c.isprintable() else " " for c in text[start:stop])
-    return "..." * (start > 0) + shown + "..." * (stop < len(text))
+    before = "..." if start > 0 else ""
+    after = "..." if stop < len(text) else ""
+    return before + shown + after

@@ -1,4 +1,9 @@
-"""Which of the state's names a formula may use."""
+"""Which of the state's names a formula may use.
+
+The state is n items in k blocks, and the block in hand has size n_j and position j. The weight of
+an old block may use all four. The weight of a new block, or an EPPF, has no block in hand, so n_j
+and j may only be inside sum(...) or prod(...), which bind them. A parameter's value may use none.
+"""
 
 from __future__ import annotations
 

@@ -1,62 +1,76 @@
-"""The functions of the language, under the names that papers, Python and R give them."""
+"""The functions of the language, under the names that papers, Python and R give them.
+
+A formula's tree holds only a few functions. Any other that may be typed is another name for one of
+them, or is written in terms of them at once, so that no later step needs to know it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..expression import Call, Expression, call
+from ..expression import Expression, call
 from . import borrowed
 from .refusals import Unreadable
 
-# Each function's number of arguments (None for two or more) and its other names.
-_OWN: dict[str, tuple[int | None, str]] = {
-    "sqrt": (1, "Sqrt"),
-    "exp": (1, "Exp"),
-    "log": (1, "ln Log"),
-    "Gamma": (1, ""),
-    "factorial": (1, "Factorial"),
-    "abs": (1, "Abs fabs"),
-    "floor": (1, "Floor"),
-    "ceil": (1, "ceiling Ceiling"),
-    "binomial": (2, "binom Binomial"),
-    "rf": (2, "poch RisingFactorial"),
-    "ff": (2, "FallingFactorial"),
-    "min": (None, "Min minimum pmin"),
-    "max": (None, "Max maximum pmax"),
-    "if": (3, "If ifelse"),
-    "sum": (1, "Sum"),
-    "prod": (1, "Prod Product"),
-    "count": (1, ""),
+#: The functions that a tree may hold, each with the other names by which it may be typed.
+_OWN = {
+    "sqrt": "Sqrt",
+    "exp": "Exp",
+    "log": "ln Log",
+    "Gamma": "",
+    "factorial": "Factorial",
+    "abs": "Abs fabs",
+    "floor": "Floor",
+    "ceil": "ceiling Ceiling",
+    "binomial": "binom Binomial",
+    "rf": "poch RisingFactorial",
+    "ff": "FallingFactorial",
+    "min": "Min minimum pmin",
+    "max": "Max maximum pmax",
+    "if": "If ifelse",
+    "sum": "Sum",
+    "prod": "Prod Product",
+    "count": "",
 }
-_DERIVED: dict[str, tuple[int | None, str, Callable[..., Expression]]] = {
-    "pow": (2, "", lambda x, y: call("^", x, y)),
-    "Fraction": (2, "Rational frac", lambda p, q: call("/", p, q)),
-    "lgamma": (1, "gammaln loggamma", lambda x: call("log", call("abs", call("Gamma", x)))),
-    "log2": (1, "", lambda x: call("/", call("log", x), call("log", 2))),
-    "log10": (1, "", lambda x: call("/", call("log", x), call("log", 10))),
-    "log1p": (1, "", lambda x: call("log", call("+", 1, x))),
-    "expm1": (1, "", lambda x: call("+", call("exp", x), call("neg", 1))),
-    "comb": (2, "", borrowed.scipy_comb),
-    "perm": (2, "", borrowed.scipy_perm),
-    "choose": (2, "", borrowed.r_choose),
-    "special.factorial": (1, "", borrowed.scipy_factorial),
-    "math.comb": (2, "", partial(borrowed.of_counts, "binomial")),
-    "math.perm": (2, "", partial(borrowed.of_counts, "ff")),
-    "np.max": (None, "", partial(borrowed.along_an_axis, "max")),
-    "np.min": (None, "", partial(borrowed.along_an_axis, "min")),
+#: The functions that are written in terms of those as they are read.
+_DERIVED: dict[str, Callable[..., Expression]] = {
+    "pow": partial(call, "^"),
+    "Fraction": partial(call, "/"),
+    "lgamma": lambda x: call("log", call("abs", call("Gamma", x))),
+    "log2": lambda x: call("/", call("log", x), call("log", 2)),
+    "log10": lambda x: call("/", call("log", x), call("log", 10)),
+    "log1p": lambda x: call("log", call("+", 1, x)),
+    "expm1": lambda x: call("+", call("exp", x), call("neg", 1)),
+    "comb": borrowed.scipy_comb,
+    "perm": borrowed.scipy_perm,
+    "choose": borrowed.r_choose,
+    "special.factorial": borrowed.scipy_factorial,
+    "math.comb": partial(borrowed.of_counts, "binomial"),
+    "math.perm": partial(borrowed.of_counts, "ff"),
+    "np.max": partial(borrowed.along_an_axis, "max"),
+    "np.min": partial(borrowed.along_an_axis, "min"),
 }
-_ARITY = {name: row[0] for name, row in _OWN.items()} | {n: row[0] for n, row in _DERIVED.items()}
+_OTHER_NAMES = _OWN | {"Fraction": "Rational frac", "lgamma": "gammaln loggamma"}
+_BINARY = "binomial rf ff pow Fraction comb perm choose math.comb math.perm"
 
+#: How a number of each description compares with 0.
+SIGN_WORDS = {
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
+#: The functions whose value is true or false.
 CONDITIONS = frozenset({"<", "<=", "==", "!=", "integer", "not", "and", "or"})
 #: The names that no parameter may take.
 FUNCTIONS = frozenset(_OWN) | {"ln"}
 #: Every name that is a function when a bracket follows it.
 SPELLINGS = {
     spelling: name
-    for table in (_OWN, _DERIVED)
-    for name, row in table.items()
-    for spelling in (name, *row[1].split())
+    for name in (*_OWN, *_DERIVED)
+    for spelling in (name, *_OTHER_NAMES.get(name, "").split())
 }
 #: Names that are functions only after a module's name, as in math.gamma.
 _QUALIFIED = {"gamma": "Gamma", "power": "pow", "where": "if"}
@@ -70,19 +84,25 @@ def function_called(name: str, module: str) -> str | None:
 
 
 def apply(function: str, arguments: Sequence[Expression], place: int) -> Expression:
-    """Build the call, or refuse the number of its arguments."""
-    wanted, given = _ARITY[function], len(arguments)
-    if given != (wanted or max(given, 2)):
+    """Build the call, or refuse the number of its arguments. `place` is where it was typed."""
+    given = len(arguments)
+    if function.endswith(("min", "max")):
+        wanted, takes = max(given, 2), "two or more arguments"
+    elif function == "if":
+        wanted, takes = 3, "a condition and two values"
+    elif function in _BINARY.split():
+        wanted, takes = 2, "two arguments"
+    else:
+        wanted, takes = 1, "one argument"
+    if given != wanted:
         hint = "; for a base b write log(x)/log(b)" if function == "log" else ""
-        count = {1: "one argument", 2: "two arguments", 3: "a condition and two values"}
-        takes = count[wanted] if wanted else "two or more arguments"
         raise Unreadable(f"{function} takes {takes}, not {given}{hint}", place)
-    if function in _DERIVED:
-        try:
-            return _DERIVED[function][2](*arguments)
-        except Unreadable as refusal:
-            raise Unreadable(refusal.cause, place) from None
-    return Call(function, tuple(arguments))
+    try:
+        return (
+            _DERIVED[function](*arguments) if function in _DERIVED else call(function, *arguments)
+        )
+    except Unreadable as refusal:
+        raise Unreadable(refusal.cause, place) from None
 
 
 def compared(left: Expression, relation: str, right: Expression) -> Expression:
@@ -106,6 +126,7 @@ def no_such_function(name: str) -> str:
         return f"{name} has two readings; write rf(x, m) if it rises, or ff(x, m) if it falls"
     by_lower_case = {x.lower(): function for x, function in SPELLINGS.items() if "." not in x}
     by_lower_case |= {"fact": "factorial", "product": "prod", "rising": "rf", "falling": "ff"}
+    # A name is close if difflib finds it more than three quarters alike.
     if len(name) > 2 and (close := get_close_matches(name.lower(), by_lower_case, 1, 0.76)):
         return f"there is no function {name}; probably {by_lower_case[close[0]]}"
     return (
