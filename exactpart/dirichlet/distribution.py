@@ -1,18 +1,32 @@
-"""The Dirichlet distribution of a probability vector X, with parameters a and their sum A."""
+"""The Dirichlet distribution of a probability vector X, with parameters a and their sum A.
+
+All its moments come from one formula, E[∏ X_i^r_i] = ∏ (a_i)_r_i / (A)_(Σ r_i), where (x)_r is the
+rising factorial Γ(x + r)/Γ(x). The mean, the covariance and the Dirichlet-multinomial law are cases
+of it.
+
+A `Value` is an exact number, which may hold parameters. A `Product` is one whose powers and
+factorials are not multiplied out, so that counts may be huge; `NOTHING` is the product 0. `Numbers`
+reads the user's arguments as values and hands the answers back.
+"""
 
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..arithmetic.conditions import integer, nonnegative, positive, zero
 from ..arithmetic.products import NOTHING, Product, call_product
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
+from ..arithmetic.values import ZERO, Undefined, Value, total
 from ..errors import InputError
+from ..formulas.libraries import is_instance
 from ..models.probabilities import listed
-from .numbers import Numbers
+from ..typing import Answer, FormulaLike
+from .numbers import Numbers, VectorLike
+
+#: The names of the categories, if a pandas Series gave any.
+Labels: TypeAlias = list[Hashable] | None
 
 
 class Dirichlet:
@@ -22,25 +36,29 @@ class Dirichlet:
     Dirichlet([3, 2, 4])
     """
 
-    def __init__(self, a: Any, *more: Any) -> None:
+    def __init__(self, a: VectorLike | FormulaLike, *more: FormulaLike) -> None:
         self._numbers = Numbers()
         self._a = self._numbers.read_all([a, *more] if more else a, "a")
         self._labels = _labels(a)
         if self._numbers.rule_out(*map(positive, self._a)):
-            raise InputError(f"a={self._spelled()} is outside Dirichlet's range: each a_i > 0.")
+            raise InputError(
+                f"a={self._numbers.spelled(self._a)} is outside Dirichlet's range: each a_i > 0."
+            )
 
     @classmethod
-    def _of(cls, a: Sequence[Value], numbers: Numbers, labels: Any = None) -> Dirichlet:
+    def _of(cls, a: list[Value], numbers: Numbers, labels: Labels = None) -> Dirichlet:
         """Here an a_i may be 0, as for a cell of mass 0, and X_i is then always 0."""
         result = object.__new__(cls)
-        result._a, result._numbers, result._labels = list(a), numbers, labels
+        result._a = a
+        result._numbers = numbers
+        result._labels = labels
         return result
 
     @property
-    def a(self) -> tuple[Any, ...]:
+    def a(self) -> tuple[Answer, ...]:
         return self._numbers.all_to_python(self._a)
 
-    def density(self, x: Any) -> Any:
+    def density(self, x: VectorLike | FormulaLike) -> Answer:
         """Give the density of all but the last coordinate, which x may leave out.
 
         >>> Dirichlet([2, 1]).density(["1/4", "3/4"])
@@ -49,39 +67,41 @@ class Dirichlet:
         if ZERO in self._a:
             raise InputError(f"{self!r} has no density: one of its coordinates is always 0.")
         numbers = self._numbers.copy()
-        point = _probabilities(numbers, _aligned(x, "x", self._labels), "x", len(self._a))
+        point = _probabilities(numbers, x, "x", len(self._a), self._labels)
         try:
             powers = [call_product("^", x_i, a - 1) for x_i, a in zip(point, self._a)]
         except Undefined:
             raise InputError(
-                f"The density is unbounded at x={_spelled(numbers, point)}, where x_i = 0 and "
+                f"The density is unbounded at x={numbers.spelled(point)}, where x_i = 0 and "
                 "a_i < 1."
             ) from None
         below = (call_product("1/Gamma", a) for a in self._a)
         whole = call_product("Gamma", total(self._a))
         return numbers.product(Product.of_all([whole, *below, *powers]))
 
-    def mean(self) -> tuple[Any, ...]:
+    def mean(self) -> tuple[Answer, ...]:
         """Give each E[X_i] = a_i/A."""
         whole = total(self._a)
         return self._numbers.all_to_python(a / whole for a in self._a)
 
-    def variance(self) -> tuple[Any, ...]:
+    def variance(self) -> tuple[Answer, ...]:
         """Give each a_i (A - a_i)/(A² (A + 1))."""
         whole = total(self._a)
         scale = whole**2 * (whole + 1)
         return self._numbers.all_to_python(a * (whole - a) / scale for a in self._a)
 
-    def covariance(self) -> tuple[tuple[Any, ...], ...]:
+    def covariance(self) -> tuple[tuple[Answer, ...], ...]:
         """Give the rows of the matrix a_i (A δ_ij - a_j)/(A² (A + 1))."""
-        whole, parts = total(self._a), list(enumerate(self._a))
+        whole = total(self._a)
         scale = whole**2 * (whole + 1)
         return tuple(
-            self._numbers.all_to_python(a * (whole * int(i == j) - b) / scale for j, b in parts)
-            for i, a in parts
+            self._numbers.all_to_python(
+                a * (whole - b if i == j else -b) / scale for j, b in enumerate(self._a)
+            )
+            for i, a in enumerate(self._a)
         )
 
-    def moment(self, powers: Any) -> Any:
+    def moment(self, powers: VectorLike) -> Answer:
         """Give E[∏ X_i^r_i] = ∏ (a_i)_r_i / (A)_(Σ r_i).
 
         For whole powers it is also the probability of one sequence of draws with these counts.
@@ -90,11 +110,10 @@ class Dirichlet:
         Fraction(1, 6)
         """
         numbers = self._numbers.copy()
-        powers = _aligned(powers, "powers", self._labels)
-        exponents = _one_each(numbers, powers, "powers", len(self._a))
+        exponents = self._one_each(numbers, powers, "powers")
         if numbers.rule_out(*(positive(a + r) for a, r in zip(self._a, exponents) if r != 0)):
             raise InputError(
-                f"powers={_spelled(numbers, exponents)} gives an infinite moment: each power must "
+                f"powers={numbers.spelled(exponents)} gives an infinite moment: each power must "
                 "be above -a_i."
             )
         return numbers.product(self._moment(exponents))
@@ -106,45 +125,52 @@ class Dirichlet:
         return above / call_product("rf", total(self._a), total(powers))
 
     @staticmethod
-    def multinomial(counts: Any, p: Any) -> Any:
+    def multinomial(counts: VectorLike, p: VectorLike | FormulaLike) -> Answer:
         """Give the probability of these counts when X is p: n! ∏ p_i^x_i / x_i!.
 
         >>> Dirichlet.multinomial([2, 1], ["1/2", "1/2"])
         Fraction(3, 8)
         """
         numbers = Numbers()
-        drawn = _counts(numbers, counts)
-        chances = _probabilities(numbers, _aligned(p, "p", _labels(counts)), "p", len(drawn))
+        drawn = _as_counts(numbers, numbers.read_all(counts, "counts"))
+        chances = _probabilities(numbers, p, "p", len(drawn), _labels(counts))
         powers = map(partial(call_product, "^"), chances, drawn)
         return numbers.product(_orders(drawn) * Product.of_all(powers))
 
-    def dirichlet_multinomial(self, counts: Any) -> Any:
+    def dirichlet_multinomial(self, counts: VectorLike) -> Answer:
         """Give the probability of these counts when X is not known: the multinomial's mean.
 
         >>> Dirichlet([1, 1]).dirichlet_multinomial([2, 1])
         Fraction(1, 4)
         """
         numbers = self._numbers.copy()
-        drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
+        drawn = _as_counts(numbers, self._one_each(numbers, counts, "counts"))
         return numbers.product(_orders(drawn) * self._moment(drawn))
 
-    def posterior(self, counts: Any) -> Dirichlet:
+    def posterior(self, counts: VectorLike) -> Dirichlet:
         """Give the law of X after draws with these counts: Dirichlet(a + counts)."""
         numbers = self._numbers.copy()
-        drawn = _counts(numbers, _aligned(counts, "counts", self._labels), len(self._a))
+        drawn = _as_counts(numbers, self._one_each(numbers, counts, "counts"))
         if numbers.rule_out(*(zero(x) for a, x in zip(self._a, drawn) if a == 0)):
             raise InputError(
-                f"counts={_spelled(numbers, drawn)} has probability 0 under {self!r}, so there is "
+                f"counts={numbers.spelled(drawn)} has probability 0 under {self!r}, so there is "
                 "no posterior."
             )
         labels = self._labels or _labels(counts)
         return Dirichlet._of([a + x for a, x in zip(self._a, drawn)], numbers, labels)
 
-    def _spelled(self) -> str:
-        return _spelled(self._numbers, self._a)
+    def _one_each(self, numbers: Numbers, given: VectorLike, name: str) -> list[Value]:
+        """Read one number for each category."""
+        values = numbers.read_all(_aligned(given, name, self._labels), name)
+        if len(values) != len(self._a):
+            raise InputError(
+                f"{name}={numbers.spelled(values)} must have {len(self._a)} entries, one for each "
+                "category."
+            )
+        return values
 
     def __repr__(self) -> str:
-        return f"Dirichlet({self._spelled()})"
+        return f"Dirichlet({self._numbers.spelled(self._a)})"
 
     def _repr_latex_(self) -> str:
         arguments = ", ".join(map(self._numbers.latex, self._a))
@@ -157,32 +183,32 @@ class Dirichlet:
         return all(a - b == 0 for a, b in zip(self._a, other._a))
 
     def __hash__(self) -> int:
-        return hash(self._spelled())
+        return hash(repr(self))
 
 
 def _orders(counts: Sequence[Value]) -> Product:
-    """Count the sequences with these counts."""
+    """Count the sequences with these counts x_i: (Σ x_i)!/∏ x_i!."""
     below = (call_product("1/factorial", x) for x in counts)
     return call_product("factorial", total(counts)) * Product.of_all(below)
 
 
-def _spelled(numbers: Numbers, values: Sequence[Value]) -> str:
-    return f"[{', '.join(map(numbers.text, values))}]"
-
-
-def _labels(given: Any) -> list[Any] | None:
+def _labels(given: object) -> Labels:
     """Give the index of a pandas Series."""
-    return list(given.keys()) if hasattr(given, "iloc") else None
+    return list(given.keys()) if is_instance(given, "pandas", "Series") else None
 
 
-def _aligned(given: Any, name: str, labels: list[Any] | None) -> Any:
-    """Put a Series in the order of the categories' labels. An index 0, 1, ... names none."""
+def _aligned(given: Any, name: str, labels: Labels) -> object:
+    """Put a Series in the order of the categories' labels. An index 0, 1, ... names none.
+
+    Anything else is in order already. A Series whose order is in doubt is refused.
+    """
     own = _labels(given)
     if own is None or own == labels:
         return given
     places = list(range(len(own)))
     if labels and len(own) == len(labels) == len({*own}) and {*own} == {*labels}:
         return given.iloc[list(map(own.index, labels))]
+    # If the categories have no names, an index such as 2, 0, 1 may or may not be meant as an order.
     if own == places or (labels in (None, places) and {*own} != {*places}):
         return given
     raise InputError(
@@ -191,32 +217,26 @@ def _aligned(given: Any, name: str, labels: list[Any] | None) -> Any:
     )
 
 
-def _one_each(numbers: Numbers, given: Any, name: str, length: int | None) -> list[Value]:
-    values = numbers.read_all(given, name)
-    if length and len(values) != length:
-        raise InputError(
-            f"{name}={_spelled(numbers, values)} must have {length} entries, one for each category."
-        )
-    return values
-
-
-def _counts(numbers: Numbers, given: Any, length: int | None = None) -> list[Value]:
-    counts = _one_each(numbers, given, "counts", length)
+def _as_counts(numbers: Numbers, counts: list[Value]) -> list[Value]:
     if numbers.rule_out(*map(nonnegative, counts), *map(integer, counts)):
-        raise InputError(f"counts={_spelled(numbers, counts)} must be whole numbers, at least 0.")
+        raise InputError(f"counts={numbers.spelled(counts)} must be whole numbers, at least 0.")
     return counts
 
 
-def _probabilities(numbers: Numbers, given: Any, name: str, length: int) -> list[Value]:
+def _probabilities(
+    numbers: Numbers, given: object, name: str, length: int, labels: Labels
+) -> list[Value]:
+    """Read a probability vector of this length. Its last entry may be left out."""
+    given = _aligned(given, name, labels)
     is_first_of_two = length == 2 and listed(given) is None
     values = numbers.read_all([given] if is_first_of_two else given, name)
     if len(values) == length - 1:
-        whole = [*values, ONE - total(values)]
+        whole = [*values, 1 - total(values)]
     else:
         whole = numbers.rescaled(values, listed(given) or ())
     if len(whole) != length or numbers.rule_out(*map(nonnegative, whole), zero(total(whole) - 1)):
         raise InputError(
-            f"{name}={_spelled(numbers, values)} must be {length} probabilities that sum to 1; "
+            f"{name}={numbers.spelled(values)} must be {length} probabilities that sum to 1; "
             "the last may be left out."
         )
     return whole

@@ -1,34 +1,45 @@
-"""A sympy.stats distribution on the reals or the integers: its exact masses, and draws from it."""
+"""A sympy.stats distribution on the reals or the integers: its exact masses, and draws from it.
+
+The mass of a point is 0 under a density, and else the law's `pdf` there. The mass of a `Gap`, the
+open interval from a to b, is F(b) - P({b}) - F(a), where F(x) = P(X <= x). SymPy supplies only the
+formulas. `Numbers` reads them as exact `Value`s, and where a point lies is decided on those.
+
+A draw is made by inversion from a uniform number, in floating point.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from math import inf, isfinite, nextafter
-from typing import Any
 
 import sympy
+from sympy import Basic, Expr
 from sympy.stats.crv import SingleContinuousDistribution
 from sympy.stats.drv import SingleDiscreteDistribution
 from sympy.stats.frv import SingleFiniteDistribution
-from sympy.stats.rv import RandomSymbol
+from sympy.stats.rv import RandomSymbol, SinglePSpace
 
 from ..arithmetic.conditions import integer
 from ..arithmetic.enclosures import integer_part
-from ..arithmetic.values import ONE, ZERO, Value, parameters_of, total
+from ..arithmetic.values import ONE, ZERO, Value, as_rational, parameters_of, total
 from ..errors import InputError, LimitError
-from .cells import CellReader, Gap, Point, order, read_point
+from .cells import CellReader, Gap, Point, is_number, order, read_number
 from .numbers import Numbers
 
-MAX_TERMS, MAX_SCANNED = 10_000, 1_000_000  # of a distribution on the integers
+# For a distribution on the integers: the masses in one exact sum, and those scanned for a draw.
+MAX_TERMS = 10_000
+MAX_SCANNED = 1_000_000
 
 
-def read_distribution(base: Any, numbers: Numbers) -> Variable | dict[Any, Any]:
+def read_distribution(base: Basic, numbers: Numbers) -> Variable | dict[Expr, Expr]:
     """Take a random variable or its distribution. One with finitely many values gives a mapping."""
-    law = getattr(base.pspace, "distribution", None) if isinstance(base, RandomSymbol) else base
+    law = base
+    if isinstance(base, RandomSymbol) and isinstance(base.pspace, SinglePSpace):
+        law = base.pspace.distribution
     if isinstance(law, SingleFiniteDistribution) and not law.is_symbolic:
         return dict(_without_floats(law, numbers).dict)
     if not isinstance(law, SingleContinuousDistribution | SingleDiscreteDistribution):
@@ -46,7 +57,8 @@ def read_distribution(base: Any, numbers: Numbers) -> Variable | dict[Any, Any]:
     return Variable(_without_floats(law, numbers))
 
 
-def _without_floats(law: Any, numbers: Numbers) -> Any:
+def _without_floats(law: Basic, numbers: Numbers) -> Basic:
+    """Replace each float among the law's parameters by the exact number that it stands for."""
     floats = law.atoms(sympy.Float)
     exact = {x: sympy.sympify(numbers.exactly(numbers.read(float(x), "base"))) for x in floats}
     return law.xreplace(exact)
@@ -54,7 +66,9 @@ def _without_floats(law: Any, numbers: Numbers) -> Any:
 
 @dataclass(frozen=True)
 class Variable:
-    law: Any
+    """The sympy.stats distribution `law`. It is diffuse if it has a density."""
+
+    law: Basic
 
     @property
     def is_diffuse(self) -> bool:
@@ -65,9 +79,14 @@ class Variable:
         return f"{name}({', '.join(map(str, self.law.args))})"
 
     def may_give(self, point: Point, numbers: Numbers) -> bool:
-        if parameters_of(point) or self.law.set.free_symbols:
+        """Say whether the point is in the support. With a symbol in either, it is taken to be."""
+        if not is_number(point) or parameters_of(point) or self.law.set.free_symbols:
             return True
-        return CellReader(numbers, True, self.is_diffuse).read(self.law.set).holds(point)
+        return (
+            CellReader(numbers, numeric=True, diffuse=self.is_diffuse)
+            .read(self.law.set)
+            .holds(point)
+        )
 
     def mass(self, piece: Point | Gap, numbers: Numbers) -> Value:
         if isinstance(piece, Gap):
@@ -75,16 +94,20 @@ class Variable:
             if piece.high is None:
                 return 1 - below
             return self._at_most(piece.high, numbers) - self.mass(piece.high, numbers) - below
-        if self.is_diffuse or integer(piece) is False or not self.may_give(piece, numbers):
+        if self.is_diffuse or not is_number(piece):
+            return ZERO
+        if integer(piece) is False or not self.may_give(piece, numbers):
             return ZERO
         return numbers.read(self.law.pdf(sympy.sympify(numbers.exactly(piece))), "base")
 
     def _at_most(self, x: Value, numbers: Numbers) -> Value:
+        """Give P(X <= x)."""
         low, high = (
-            None if end.is_infinite else read_point(end, numbers, True)
+            None if end.is_infinite else read_number(end, numbers)
             for end in (self.law.set.inf, self.law.set.sup)
         )
-        if low is not None and order(x, low, numbers) < self.is_diffuse:
+        # The lowest point has no mass under a density, but may have some on the integers.
+        if low is not None and order(x, low, numbers) < (1 if self.is_diffuse else 0):
             return ZERO
         if high is not None and order(x, high, numbers) >= 0:
             return ONE
@@ -94,18 +117,19 @@ class Variable:
             raise InputError(
                 f"A cell of a discrete base needs a number in place of {numbers.text(x)}."
             )
-        last, tail = int(integer_part(x)), ZERO
+        last = int(integer_part(x))
+        first = 0 if low is None else int(as_rational(low))
+        tail: Value = ZERO  # the mass below `first`
         if low is None:  # one infinite sum serves every cell, so that it cancels where it should
-            i, low = sympy.Symbol("i", integer=True), ZERO
+            i = sympy.Symbol("i", integer=True)
             tail = numbers.read(sympy.Sum(self.law.pdf(i), (i, -sympy.oo, -1)), "base")
-        points = range(int(low), last + 1) or range(last + 1, int(low))
-        if abs(last - low) > MAX_TERMS:
+        if abs(last - first) > MAX_TERMS:
             raise LimitError(f"A cell ends at {last}, past the limit of {MAX_TERMS:,} terms.")
-        return tail + total(self.mass(ONE * i, numbers) for i in points) * (
-            1 if last >= low else -1
-        )
+        points = range(first, last + 1) if last >= first else range(last + 1, first)
+        between = total(self.mass(ONE * i, numbers) for i in points)
+        return tail + between if last >= first else tail - between
 
-    def quantiles(self, levels: list[float]) -> list[Any]:
+    def quantiles(self, levels: list[float]) -> Sequence[float]:
         """Turn uniform numbers into draws, in floating point."""
         if names := sorted(map(str, self.law.free_symbols)):
             raise InputError(f"A draw needs a value for {' and '.join(names)} in the base {self}.")
@@ -114,7 +138,9 @@ class Variable:
         if self.is_diffuse:
             cdf = _numerical(x, self.law.cdf(x))
             return [_inverse(cdf, level, low, high) for level in levels]
-        pmf, points, ends = _numerical(x, self.law.pdf(x)), list[int](), [0.0]
+        pmf = _numerical(x, self.law.pdf(x))
+        points: list[int] = []
+        ends = [0.0]  # the levels from ends[i] up to ends[i + 1] give points[i]
         for point in _integers(low, high):
             if ends[-1] > max(levels, default=-1):
                 break
@@ -134,7 +160,7 @@ def _integers(low: float, high: float) -> Iterator[int]:
         yield from near
 
 
-def _numerical(x: Any, expression: Any) -> Callable[[float], float]:
+def _numerical(x: Expr, expression: Expr) -> Callable[[float], float]:
     """Evaluate with floats, and with mpmath where they overflow or lack the function."""
     import mpmath
 
@@ -157,7 +183,11 @@ def _numerical(x: Any, expression: Any) -> Callable[[float], float]:
 
 
 def _inverse(cdf: Callable[[float], float], level: float, low: float, high: float) -> float:
-    """Bisect until the ends are neighbouring floats. An infinite end is approached by doubling."""
+    """Find where the distribution function reaches the level, by bisection between `low` and
+    `high`.
+
+    It goes on until the ends are neighbouring floats. An infinite end is approached by doubling.
+    """
     while True:
         if high == inf:
             middle = 0.0 if low == -inf else low + max(abs(low), 1)

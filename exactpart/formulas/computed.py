@@ -91,7 +91,7 @@ class ComputedNumbers:
 
     def _plain(self, x: Any) -> Value:
         """Read a number that has no symbols."""
-        if hasattr(x, "dtype") and x.size == 1:  # one number of an array library's
+        if hasattr(x, "dtype") and getattr(x, "size", 0) == 1:  # one number of an array library's
             self.note_rounding(x.dtype)
             x = x.item()
         if isinstance(x, Rational | fmpq):

@@ -72,7 +72,7 @@ def assumed_range(expr: Basic) -> Expression:
 
 
 def _assumptions(symbol: Symbol) -> Iterator[Expression]:
-    """List the conditions that a symbol's assumptions amount to, or refuse if some cannot be said."""
+    """List the conditions that a symbol's assumptions amount to, or refuse them."""
     x = Name(_name(symbol))
     known = symbol.assumptions0  # each fact is True, False or missing
     beyond = known.get("irrational") or known.get("prime") or known.get("composite")

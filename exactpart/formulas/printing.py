@@ -349,7 +349,7 @@ class Stacked(Pretty):
         return super().whole(with_own_indices(x, free_names(x)))
 
     def quotient(self, top: Printed, bottom: Printed) -> Printed:
-        """A minus goes before the fraction. The line groups both sides, so they need no brackets."""
+        """A minus goes before the fraction. The line groups both sides, so neither has brackets."""
         if top.tightness == Tight.SIGNED:
             return self.negated(Stacked.quotient(self, Printed(top.text[1:]), bottom))
         return Printed(self._FORMS["/"] % (top.text, bottom.text), Tight.POWER)

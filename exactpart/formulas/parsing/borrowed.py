@@ -44,7 +44,7 @@ def scipy_comb(x: Expression, m: Expression) -> Expression:
 
 
 def scipy_perm(x: Expression, m: Expression) -> Expression:
-    """SciPy's is the falling factorial if 0 <= m <= x, and else 0. Ours is 0 at whole m > x >= 0."""
+    """SciPy's is 0 unless 0 <= m <= x. Between whole numbers from 0, so is our ff."""
     whole = _is_whole(x) and _is_whole(m)
     return _where(_nonnegative(x, m) if whole else _between(m, x), call("ff", x, m), _ZERO)
 
@@ -90,7 +90,7 @@ def _nonnegative(*arguments: Expression) -> list[Expression]:
 
 
 def _is_whole(x: Expression) -> bool:
-    """Say whether x is plainly whole: made of whole numbers by operations that keep them whole."""
+    """Say whether x is plainly whole: made of whole numbers by operations that keep them so."""
     match within_limits(x):
         case Number(value):
             return value.denominator == 1

@@ -85,7 +85,7 @@ def _outermost(text: str) -> list[int]:
 
 
 def _marks(text: str) -> Iterator[tuple[int, int, str]]:
-    """List the brackets and commas outside quotes, as (place, number of brackets round it, mark)."""
+    """List the brackets and commas outside quotes, as (place, brackets round it, mark)."""
     opened: list[int] = []
     at = 0
     while match := _MARK.search(text, at):

@@ -85,7 +85,7 @@ def _parser() -> Lark:
 
 
 def _refuse_call_with_several_arguments(tokens: list[Token], opening: int) -> None:
-    """Refuse name(a, b), whose bracket is at `opening`: it can be no product, and is no function."""
+    """Refuse name(a, b), whose bracket is at `opening`: it is no product, and no function."""
     depth = 0
     for index in range(opening, len(tokens)):
         depth += {"OPEN": 1, "CLOSE": -1}.get(tokens[index].type, 0)

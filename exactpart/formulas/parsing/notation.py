@@ -151,7 +151,7 @@ def without_fonts(text: str) -> str:
 
 
 def _unwrapped(font: re.Match[str]) -> str:
-    """Keep the braces of a subscript or an exponent. Elsewhere a dollar ends the word, with no gap."""
+    """Keep the braces of a subscript or an exponent. Elsewhere a dollar ends the word."""
     blank = " " * (len(font[1]) - 1)
     if font.string[font.start() - 1 : font.start()] in ("_", "^"):
         return f"{{{blank}{font[2]}}}"
