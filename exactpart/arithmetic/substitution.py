@@ -10,11 +10,10 @@ index. That is why `over` stands here: it and `at` call each other.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
 from typing import TypeAlias
 
 from flint import fmpq
@@ -23,6 +22,7 @@ from ..errors import LimitError, UndecidedError
 from .conditions import Condition, implies, map_values, nonnegative, zero
 from .functions import apply, choose
 from .indexed import EMPTY, Series, closed_form
+from .indices import fresh_index
 from .polynomials import coefficients_in as coefficients_in
 from .polynomials import replace_atoms as replace_atoms
 from .rings import Atom
@@ -108,11 +108,6 @@ def as_call(atom: Atom) -> tuple[str, tuple[Value, ...]]:
         case "rgamma", (x,):
             return "1/Gamma", (x + atom.order,)
     return atom.kind, atom.arguments
-
-
-def fresh_index(taken: Set[str]) -> str:
-    """Give a name for the index of a sum or product, other than these."""
-    return next(name for m in count(1) if (name := f"#i{m}") not in taken)
 
 
 def over(kind: str, term: Value, index: Value, low: Value, high: Value) -> Value:

@@ -126,7 +126,7 @@ class CellReader(NamedTuple):
     numeric: bool  # every point is a number
     diffuse: bool  # a gap stands for all the reals in it, and not only for the integers
 
-    def read(self, cell: CellLike) -> Cell:
+    def read(self, cell: Any) -> Cell:
         if is_instance(cell, "sympy", "Set"):
             return self._sympy_set(cell)
         if is_instance(cell, "sympy", "Basic") and (cell.is_Relational or cell.is_Boolean):

@@ -22,6 +22,7 @@ from ..arithmetic.values import ONE, ZERO, Value, total
 from ..errors import InputError, is_sequence
 from ..formulas.libraries import is_instance
 from ..formulas.parsing.refusals import excerpt
+from ..laws import sampling
 from ..typing import Answer, FormulaLike
 from .cells import Cell, CellLike, CellReader, Gap, Point, holders, is_number, order, read_point
 from .numbers import Numbers
@@ -29,7 +30,6 @@ from .numbers import Numbers
 if TYPE_CHECKING:
     from sympy import Basic
 
-    from ..laws.sampling.draws import Source
     from .variables import Variable
 
 #: A mapping from points to probabilities, or a sympy.stats random variable or its distribution.
@@ -159,15 +159,16 @@ class BaseMeasure(Mapping[Hashable, Answer]):
         }
         return strength, BaseMeasure(atoms, names, self._variable, numbers)
 
-    def draws(self, source: Source, size: int) -> list[Hashable]:
+    def draws(self, source: sampling.Source, size: int) -> list[Hashable]:
         """Draw independently. Atoms are chosen exactly; the distribution gives floats."""
-        from ..laws.sampling.draws import Choice
 
         weights = [*self._atoms.values(), self._rest]
         for weight in weights:
             self._numbers.require_plain(weight)
         atoms = list(self)
-        chosen = Choice(weights).many(source, size).tolist()  # len(atoms) stands for the rest
+        chosen = (
+            sampling.Choice(weights).many(source, size).tolist()
+        )  # len(atoms) stands for the rest
         levels = source.rng.random(chosen.count(len(atoms))).tolist()
         fresh = iter(self._variable.quantiles(levels) if self._variable else [])
         return [atoms[i] if i < len(atoms) else next(fresh) for i in chosen]

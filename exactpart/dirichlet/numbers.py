@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from fractions import Fraction
 from hashlib import sha1
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..arithmetic.conditions import Condition, both
 from ..arithmetic.products import Product
@@ -57,7 +57,7 @@ class Numbers:
     def copy(self) -> Numbers:
         return Numbers(dict(self.symbols), self.assumed, self.floats)
 
-    def read(self, x: FormulaLike, name: str) -> Value:
+    def read(self, x: Any, name: str) -> Value:
         """Read a number or a formula. `name` is what a refusal calls it."""
         if type(x) in (int, Fraction) and (small := rational(x)).height_bits() < _SMALL_BITS:
             return small
@@ -114,7 +114,7 @@ class Numbers:
 
     def to_python(self, x: Value) -> Answer:
         """Hand a value over: exactly, or as a float if floats were given."""
-        return self._presentation.value(x) if self.floats else self.exactly(x)
+        return self._presentation.value(x)
 
     def exactly(self, x: Value) -> Answer:
         return to_python(x, self.symbols)

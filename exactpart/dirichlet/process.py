@@ -26,6 +26,7 @@ from ..display.escapes import html_text
 from ..errors import InputError, LimitError, is_sequence, whole_number
 from ..families.crp import crp
 from ..formulas.parsing.refusals import excerpt
+from ..laws import sampling
 from ..models.model import Model
 from ..typing import Answer, FormulaLike, SeedLike
 from .cells import CellLike
@@ -139,11 +140,10 @@ class DirichletProcess:
 
     def polya_urn(self, n: int, *, rng: SeedLike = None) -> list[Hashable]:
         """Draw n values from one G: each repeats an earlier one, or else comes from the base."""
-        from ..laws.sampling.draws import source_of
         from ..questions.sampling import sample
 
         self._numbers.require_plain(self._alpha)
-        source = source_of(rng)
+        source = sampling.source_of(rng)
         labels = sample(crp(self._numbers.exactly(self._alpha)), n, rng=source.rng)
         values = self._base.draws(source, int(labels.max()) + 1)
         return [values[label] for label in labels.tolist()]
@@ -157,10 +157,8 @@ class DirichletProcess:
         """
         import numpy
 
-        from ..laws.sampling.draws import source_of
-
         self._numbers.require_plain(self._alpha)
-        source = source_of(rng)
+        source = sampling.source_of(rng)
         alpha = float(enclose(self._alpha))
         if sticks is not None and tolerance is not None:
             raise InputError(f"Give sticks={sticks} or tolerance={tolerance}, but not both.")

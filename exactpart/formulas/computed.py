@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from ..arithmetic.values import Symbolic, Value, rational
+from ..arithmetic.values import Symbolic, Value
 from ..errors import InputError
 from .evaluation import Formula, Result, value_of
 from .expression import STATE, Expression, free_names, parameters, substitute
@@ -95,10 +95,10 @@ class ComputedNumbers:
             self.note_rounding(x.dtype)
             x = x.item()
         if isinstance(x, Rational | fmpq):
-            return rational(x)
+            return fmpq(int(x.numerator), int(x.denominator))
         if not isinstance(x, Real | Decimal):
             raise BadNumber(_NOT_REAL)
-        is_finite = x.is_finite() if isinstance(x, Decimal) else -math.inf < x < math.inf
+        is_finite = x.is_finite() if isinstance(x, Decimal) else x < math.inf and -x < math.inf
         if not is_finite:
             raise BadNumber(_NOT_FINITE)
         self.note_rounding()
@@ -131,4 +131,6 @@ class ComputedNumbers:
             self.symbols.update(symbols)
         if reserved := free_names(expression) & STATE:
             raise BadNumber(f"{min(reserved)} cannot be the name of a parameter")
-        return Formula(expression).at()
+        if (formula := Formula(expression)).reads_blocks:  # such as a Function called count
+            raise BadNumber(_NOT_REAL)
+        return formula.at()

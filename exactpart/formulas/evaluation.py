@@ -45,8 +45,6 @@ from ..arithmetic.sizes import allow_operands
 from ..arithmetic.substitution import at_every_index, over
 from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, rational, symbol
 from ..caching import cached
-from ..arithmetic.values import ZERO, Symbolic, Undefined, Value, parameters_of, rational, symbol
-from ..caching import cached
 from ..combinatorics import Composition
 from ..errors import FormulaError, UndecidedError
 from .expression import (
@@ -101,7 +99,8 @@ class Blocks:
 
     def __init__(self, sizes: Composition | Mapping[int, int]) -> None:
         if isinstance(sizes, tuple):
-            self.sizes, self.n, self.k = sizes, sum(sizes), len(sizes)
+            self.sizes = sizes
+            self.n, self.k = sum(sizes), len(sizes)
         else:
             self.multiplicities = sizes
             self.n, self.k = sum(i * m for i, m in sizes.items()), sum(sizes.values())
@@ -146,35 +145,31 @@ class Formula:
 
     `reads` holds those of n, k, n_j and j that are free in it. `reads_blocks` says whether it also
     looks at all the blocks, through sum, prod or count. `function` and `arguments` are its
-    outermost operation. `outer` is what the formula round it reads, and `terms` is the most terms
-    that a sum over an index may have.
+    outermost operation. `terms` is the most terms that a sum over an index may have.
 
     >>> from .expression import call
     >>> Formula(call("sum", call("^", Name("n_j"), 2))).at(Blocks((2, 1)))
     (5, True)
     """
 
-    def __init__(
-        self, expression: Expression, outer: frozenset[str] | None = None, terms: int = MAX_TERMS
-    ) -> None:
+    def __init__(self, expression: Expression, terms: int = MAX_TERMS) -> None:
         self.expression = expression
         self._most_terms = terms
         self.reads = free_names(expression) & STATE
         self.function, arguments = _operation(expression)
-        inner = None if self.function in BINDERS | INDEXED else self.reads
         self.arguments: list[Formula] = [
-            self._type_of_argument(i)(x, inner, terms) for i, x in enumerate(arguments)
+            self._type_of_argument(i)(x, terms) for i, x in enumerate(arguments)
         ]
         over_blocks = self.function in (*BINDERS, "count")
         self.reads_blocks: bool = over_blocks or any(x.reads_blocks for x in self.arguments)
         self._slots = [i for i, name in enumerate(_VARIABLES) if name in self.reads]
         self._remembered: dict[tuple[Count, ...], Result] = {}
         # The variables do not determine a part that reads the blocks, so it remembers nothing.
-        # Nor need a part remember if the formula round it does so by the same variables.
-        self._remembers = not self.reads_blocks and self.reads != outer
-        if self.reads_blocks:
+        self._remembers = not self.reads_blocks
+        if self._remembers and self.function not in INDEXED:
+            # An argument that reads the same variables is asked only once for each of their values.
             for argument in self.arguments:
-                argument._remembers = not argument.reads_blocks
+                argument._remembers = argument.reads != self.reads
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.expression,)

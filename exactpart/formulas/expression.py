@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias, TypeGuard
 
-from ..arithmetic.substitution import fresh_index
+from ..arithmetic.indices import fresh_index
 
 #: The names that describe the block in hand.
 BLOCK = frozenset({"n_j", "j"})

@@ -18,7 +18,6 @@ from ..arithmetic.values import Value, as_rational, rational
 from .computed import ComputedNumbers
 from .expression import Expression, Float, Number, parts
 from .libraries import is_instance
-from .numerals import numeral
 
 _SIMPLE = 10_000  # the largest denominator of a number that a float is taken to stand for
 
@@ -60,11 +59,7 @@ def _guesses(x: Fraction, others: Sequence[Fraction]) -> Iterator[Fraction]:
 
 def advice(meant: dict[str, Number]) -> str:
     """Say how to write the exact numbers that `unrounded` has guessed."""
-
-    def spelled(x: Fraction) -> str:
-        return f"{numeral(x.numerator)}/{numeral(x.denominator)}".removesuffix("/1")
-
-    return "write " + " and ".join(f'"{spelled(x.value)}" for {name}' for name, x in meant.items())
+    return "write " + " and ".join(f'"{rational(x.value)}" for {name}' for name, x in meant.items())
 
 
 def rescaled(masses: Sequence[Value], inputs: Iterable[object]) -> list[Value] | None:

@@ -9,10 +9,29 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from typing import NamedTuple
 
 import sympy
-from sympy import Basic, Symbol
+from sympy import (
+    Add,
+    And,
+    Basic,
+    Contains,
+    Indexed,
+    Mul,
+    Not,
+    Or,
+    Piecewise,
+    Pow,
+    Product,
+    Rational,
+    Rel,
+    S,
+    Sum,
+    Symbol,
+)
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import BooleanAtom
 
 from ..errors import FormulaError, InputError
 from . import limits
@@ -101,7 +120,7 @@ def _nodes(expr: Basic) -> list[Basic]:
 def _symbols(expr: Basic) -> list[Symbol]:
     """List the free symbols in the order of their names."""
     nodes = _nodes(expr)
-    has_indices = any(isinstance(x, sympy.Sum | sympy.Product) for x in nodes)
+    has_indices = any(isinstance(x, Sum | Product) for x in nodes)
     found = dict.fromkeys(x for x in nodes if isinstance(x, Symbol))
     free = expr.free_symbols if has_indices else found
     return sorted((x for x in found if x in free), key=lambda x: x.name)
@@ -118,11 +137,10 @@ def _name(symbol: Symbol) -> str:
     return name
 
 
-class _Translation:
+class _Translation(NamedTuple):
     """The walk over a SymPy tree. `unknown` names the undefined functions that it may hold."""
 
-    def __init__(self, unknown: frozenset[str]) -> None:
-        self.unknown = unknown
+    unknown: frozenset[str]
 
     def part(self, x: Basic) -> Expression:
         match x:
@@ -130,21 +148,21 @@ class _Translation:
                 if (name := _name(x)) in self.unknown:
                     raise FormulaError(f"{name} is declared an unknown function, but is a Symbol.")
                 return Name(name)
-            case sympy.Rational():
+            case Rational():
                 return _rational(x)
             case sympy.Float():  # 17 digits tell any two doubles apart
                 printed = shortest_decimal(x._mpf_, x._prec, 17) or str(x)
                 return read_float(printed, binary_value(x._mpf_))
-            case sympy.Add():
+            case Add():
                 return call("+", *map(self.part, sorted(x.args, key=_as_written)))
-            case sympy.Mul() | sympy.Pow():
-                return self.product(sympy.Mul.make_args(x))
+            case Mul() | Pow():
+                return self.product(Mul.make_args(x))
             case sympy.log():
                 top, *base = (call("log", self.part(argument)) for argument in x.args)
                 return call("/", top, *base) if base else top
-            case sympy.Piecewise():
+            case Piecewise():
                 return self.cases(x.args)
-            case sympy.Sum() | sympy.Product():
+            case Sum() | Product():
                 return self.over_index(x)
             case AppliedUndef():
                 return self.undefined(canonical_name(x.name), tuple(map(self.part, x.args)))
@@ -159,7 +177,7 @@ class _Translation:
         b is -Σ from b + 1 to a - 1, and likewise for ∏. So both cases are written, unless the
         number of terms is plainly at least 0.
         """
-        function = "sum" if isinstance(x, sympy.Sum) else "prod"
+        function = "sum" if isinstance(x, Sum) else "prod"
         whole = self.part(x.function)
         for index, first, last in x.limits:
             term = whole
@@ -177,19 +195,19 @@ class _Translation:
     def condition(self, x: Basic) -> Expression:
         """Translate a condition, and refuse anything else."""
         match x:
-            case sympy.Rel():
+            case Rel():
                 return compared(self.part(x.lhs), x.rel_op, self.part(x.rhs))
-            case sympy.And():
+            case And():
                 return joined("and", map(self.condition, x.args))
-            case sympy.Or():
+            case Or():
                 return joined("or", map(self.condition, x.args))
-            case sympy.Not():
+            case Not():
                 return call("not", self.condition(x.args[0]))
-            case sympy.Contains(args=(member, sympy.S.Integers)):
+            case Contains(args=(member, S.Integers)):
                 return call("integer", self.part(member))
-            case sympy.logic.boolalg.BooleanAtom():
+            case BooleanAtom():
                 return Call(_CONSTANTS[x])
-        hint = "; the size of block j is Symbol('n_j')" if isinstance(x, sympy.Indexed) else ""
+        hint = "; the size of block j is Symbol('n_j')" if isinstance(x, Indexed) else ""
         raise FormulaError(f"SymPy's {type(x).__name__} is not part of the formula language{hint}.")
 
     def product(self, factors: Iterable[Basic]) -> Expression:
@@ -207,9 +225,9 @@ class _Translation:
         return term_of(coefficient, powers)
 
     def power(self, base: Basic, exponent: Basic) -> Expression:
-        if exponent is sympy.S.One:
+        if exponent is S.One:
             return self.part(base)
-        if exponent is sympy.S.Half:
+        if exponent is S.Half:
             return call("sqrt", self.part(base))
         return call("^", self.part(base), self.part(exponent))
 
@@ -237,5 +255,5 @@ def _as_written(term: Basic) -> tuple[bool, bool]:
     return bool(term.as_coeff_Mul()[0].is_negative), term.is_Number
 
 
-def _rational(x: sympy.Rational) -> Number:
+def _rational(x: Rational) -> Number:
     return exact_number(Fraction(int(x.p), int(x.q)))

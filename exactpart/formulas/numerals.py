@@ -4,8 +4,6 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
-from flint import fmpz
-
 from .expression import Number
 from .limits import MAX_DIGITS, require
 
@@ -28,7 +26,7 @@ def read_numeral(text: str) -> tuple[Fraction, int]:
     shift = int(exponent or 0) - len(decimals)  # the value is digits · 10^shift
     size = len(digits) + abs(shift)
     require(size, MAX_DIGITS, "digits in a number")
-    return int(fmpz(digits)) * Fraction(10) ** shift, size
+    return _integer(digits) * Fraction(10) ** shift, size
 
 
 def exact_number(value: Fraction) -> Number:
@@ -45,4 +43,14 @@ def as_typed(number: Number, text: str) -> Number:
 
 def numeral(integer: int) -> str:
     """Give an integer's decimal digits, however many."""
+    from flint import fmpz
+
     return str(fmpz(integer))
+
+
+def _integer(digits: str) -> int:
+    if len(digits) < _SHORT:
+        return int(digits)
+    from flint import fmpz  # which most formulas are read without
+
+    return int(fmpz(digits))

@@ -104,7 +104,7 @@ class Presentation:
             return rounded(quantity, self.digits, affordable).to_python()
         if not self.is_exact and not affordable:
             return _nearest_float(quantity, affordable)
-        return self.value(quantity(exactly))
+        return self.value(_exact(quantity(exactly)))
 
     def numbers(
         self, quantities: Callable[[Lift], Sequence[Mass]], count: int, affordable: bool
@@ -115,7 +115,7 @@ class Presentation:
         """
         if self.is_exact:
             exact = quantities(exactly)
-            return [as_fraction(x) if type(x) is fmpq else self.value(x) for x in exact]
+            return [as_fraction(x) if type(x) is fmpq else self.value(_exact(x)) for x in exact]
         known: dict[tuple[Lift, int], Sequence[Mass]] = {}
 
         def entry(i: int, lift: Lift) -> Mass:
@@ -142,12 +142,12 @@ class Presentation:
         import mpmath
 
         with at_precision(FIRST_PRECISION):
-            ball = arb(x.value(enclose))
+            ball = _ball(x.value(enclose))
         if x.is_small and (ball.contains(1) or not ball > 0):
             x = Product.of(x.value())
         if x is NOTHING or ball < 0:  # a function's floats may fall just below 0
             return mpmath.mpf("-inf") if self.digits else -inf
-        return self.number(lambda lift: arb(x.value(lift)).log(), affordable=False)
+        return self.number(lambda lift: _ball(x.value(lift)).log(), affordable=False)
 
     def value(self, x: Value) -> Answer:
         """Write an exact value. One that no formula can write is given by its digits."""
@@ -167,16 +167,25 @@ class Presentation:
             return rounded(quantity, int(digits), affordable).decimal
         if self.floats and not affordable:
             return rounded(quantity, DEFAULT_DIGITS, affordable).decimal
-        exact = quantity(exactly)
+        exact = _exact(quantity(exactly))
         if self.floats and not parameters_of(exact):  # though some may have cancelled on the way
             return rounded_value(exact, DEFAULT_DIGITS).decimal
         return to_cell(exact)
 
 
+def _exact(x: Mass) -> Value:
+    assert not isinstance(x, arb), "the lift `exactly` gives no ball"
+    return x
+
+
+def _ball(x: Mass) -> arb:
+    return x if isinstance(x, arb) else enclose(x)
+
+
 def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> float | mpmath.mpf:
     """Give a float, or an mpf past a float's range."""
     with at_precision(FIRST_PRECISION):
-        ball = arb(quantity(enclose))
+        ball = _ball(quantity(enclose))
     if ball.rel_accuracy_bits() < _FLOAT_BITS:
         ball = rounded(quantity, _FLOAT_DIGITS, affordable).ball
     if ball.is_zero() or sys.float_info.min < abs(float(ball)) < inf:

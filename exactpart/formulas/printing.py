@@ -42,8 +42,6 @@ from .expression import (
 from .numerals import numeral
 from .parsing.names import GREEK, multiplies_bracket
 
-__all__ = ["latex", "plain", "pretty"]
-
 
 def plain(expression: Expression) -> str:
     """Print in ASCII.
@@ -121,8 +119,8 @@ class Plain:
                 return self.part(only)
             case "+", terms:
                 return self.sum(terms)
-            case "*", factors:
-                return self.product(_flat("*", factors))
+            case "*", _:
+                return self.product(_flat(x, "*"))
             case "/", [top, bottom]:
                 return self.quotient(self.part(top), self.part(bottom))
             case "^", [base, exponent]:
@@ -202,7 +200,7 @@ class Plain:
     def clauses(self, conjunction: Call) -> list[str]:
         """Print the parts of an `and`, with a < b and b <= c joined into a < b <= c."""
         runs: list[list[Expression]] = []
-        for x in _flat("and", conjunction.arguments):
+        for x in _flat(conjunction, "and"):
             if runs and _links(runs[-1][-1], x):
                 runs[-1].append(x)
             else:
@@ -233,13 +231,9 @@ class Plain:
         return self.words.get(text, text)
 
 
-def _flat(function: str, arguments: Sequence[Expression]) -> list[Expression]:
-    """List what `function` joins, at any depth: a*(b*c) has three factors."""
-    return [
-        part
-        for x in arguments
-        for part in (_flat(function, x.arguments) if is_call(x, function) else [x])
-    ]
+def _flat(x: Expression, function: str) -> list[Expression]:
+    """List what `function` joins in x, at any depth: a*(b*c) has three factors."""
+    return [z for y in x.arguments for z in _flat(y, function)] if is_call(x, function) else [x]
 
 
 def _links(first: Expression, second: Expression) -> bool:

@@ -113,7 +113,7 @@ def _run_from(
     found = None
     for monomial, sign in steps:
         # These are first + i·step for i = 0, 1, ..., and the run lasts while they are factors.
-        moved = ({**terms, monomial: terms.get(monomial, 0) + sign * i} for i in count())
+        moved = ({**terms, monomial: terms.get(monomial, Fraction(0)) + sign * i} for i in count())
         keys = (frozenset((x, c) for x, c in later.items() if c) for later in moved)
         run = [known[key] for key in takewhile(lambda key: key and key in known, keys)]
         if len(run) >= shortest:

@@ -17,7 +17,29 @@ from functools import cache
 from types import MappingProxyType
 
 import sympy
-from sympy import Expr
+from sympy import (
+    Abs,
+    Add,
+    And,
+    Contains,
+    Dummy,
+    Expr,
+    Function,
+    Integer,
+    Max,
+    Min,
+    Mul,
+    Not,
+    Or,
+    Piecewise,
+    Pow,
+    Product,
+    Rational,
+    Rel,
+    S,
+    Sum,
+    Symbol,
+)
 
 from ..errors import InputError
 from .expression import Expression, Name, Number, Unknown, is_index
@@ -25,11 +47,11 @@ from .limits import require
 
 #: The functions whose value depends on the sign of a number.
 NEED_A_SIGN = {
-    "abs": sympy.Abs,
+    "abs": Abs,
     "floor": sympy.floor,
     "ceil": sympy.ceiling,
-    "min": sympy.Min,
-    "max": sympy.Max,
+    "min": Min,
+    "max": Max,
 }
 #: The functions that SymPy multiplies out at a whole number, however large it is.
 GROW_FAST = {
@@ -55,22 +77,22 @@ def to_sympy(expression: Expression, symbols: Mapping[str, Expr] = MappingProxyT
     match expression:
         case Number(value):
             if value.denominator == 1:
-                return sympy.Integer(value.numerator)
-            return sympy.Rational.from_coprime_ints(value.numerator, value.denominator)
+                return Integer(value.numerator)
+            return Rational.from_coprime_ints(value.numerator, value.denominator)
         case Name(name) if is_index(name):
             return _dummy(name)
         case Name(name):
-            return symbols.get(name, sympy.Symbol(name))
+            return symbols.get(name, Symbol(name))
     arguments = [to_sympy(argument, symbols) for argument in expression.arguments]
     if isinstance(expression, Unknown):
-        return sympy.Function(expression.function)(*arguments)
+        return Function(expression.function)(*arguments)
     return _applied(expression.function, arguments)
 
 
 @cache
 def _dummy(index: str) -> Expr:
     """Give the one symbol that stands for an index such as #i."""
-    return sympy.Dummy(index[1:], integer=True)
+    return Dummy(index[1:], integer=True)
 
 
 def _applied(function: str, arguments: list[Expr]) -> Expr:
@@ -78,21 +100,21 @@ def _applied(function: str, arguments: list[Expr]) -> Expr:
     rational = all(x.is_Rational for x in arguments)
     match function, arguments:
         case "+", _:
-            return sympy.Add(*arguments)
+            return Add(*arguments)
         case "*", _:
             return _product(arguments)
         case "neg", [x]:
-            return _product([sympy.S.NegativeOne, x])
+            return _product([S.NegativeOne, x])
         case "/", [x, y]:
-            return _product([x, *(_power(z, sympy.S.NegativeOne) for z in sympy.Mul.make_args(y))])
+            return _product([x, *(_power(z, S.NegativeOne) for z in Mul.make_args(y))])
         case "^", [x, y]:
             return _power(x, y)
         case "sqrt", [x]:
-            return _power(x, sympy.S.Half)
+            return _power(x, S.Half)
         case "pi" | "e", []:
             return sympy.pi if function == "pi" else sympy.E
         case "exp", [x]:  # exp(c log b) becomes b^c, however large
-            for term in sympy.Add.make_args(x):
+            for term in Add.make_args(x):
                 c, rest = term.as_coeff_Mul()
                 if isinstance(rest, sympy.log):
                     _require_size(rest.args[0], c)
@@ -102,19 +124,19 @@ def _applied(function: str, arguments: list[Expr]) -> Expr:
         case "if", [condition, yes, no]:
             if condition in (sympy.true, sympy.false):
                 return yes if condition is sympy.true else no
-            return sympy.Piecewise((yes, condition), (no, True), evaluate=False)
+            return Piecewise((yes, condition), (no, True), evaluate=False)
         case "sum over" | "prod over", [term, index, low, high]:  # SymPy would run backwards
-            operator = sympy.Sum if function == "sum over" else sympy.Product
-            return operator(term, (index, low, sympy.Max(high, low - 1)))
+            operator = Sum if function == "sum over" else Product
+            return operator(term, (index, low, Max(high, low - 1)))
         case "integer", [x]:
-            return sympy.Contains(x, sympy.S.Integers, evaluate=rational)
+            return Contains(x, S.Integers, evaluate=rational)
         case "not", [x]:
-            return sympy.Not(x, evaluate=not _doubtful(x))
+            return Not(x, evaluate=not _doubtful(x))
         case "and" | "or", _:
-            join = sympy.And if function == "and" else sympy.Or
+            join = And if function == "and" else Or
             return join(*arguments, evaluate=not any(map(_doubtful, arguments)))
         case "<" | "<=" | "==" | "!=", [x, y]:
-            return sympy.Rel(x, y, function, evaluate=rational)
+            return Rel(x, y, function, evaluate=rational)
     if function in NEED_A_SIGN:
         return NEED_A_SIGN[function](*arguments, evaluate=rational)
     if function in GROW_FAST:
@@ -127,24 +149,24 @@ def _applied(function: str, arguments: list[Expr]) -> Expr:
 def _product(factors: Iterable[Expr]) -> Expr:
     """Multiply, without letting a number distribute over a sum."""
     split = [factor.as_coeff_Mul() for factor in factors]
-    coefficient = sympy.Mul(*(number for number, _ in split))
-    rest = sympy.Mul(*(other for _, other in split))
+    coefficient = Mul(*(number for number, _ in split))
+    rest = Mul(*(other for _, other in split))
     if rest.is_Add and coefficient not in (0, 1):
-        return sympy.Mul(coefficient, rest, evaluate=False)
+        return Mul(coefficient, rest, evaluate=False)
     return coefficient * rest
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
     _require_size(base, exponent)
     safe = exponent.is_Integer or not (_doubtful(base) or _doubtful(exponent))
-    return sympy.Pow(base, exponent, evaluate=safe)
+    return Pow(base, exponent, evaluate=safe)
 
 
 def _require_size(base: Expr, exponent: Expr) -> None:
     """Refuse a huge power or root. Left unevaluated, it would be worked out by the next product."""
     if not exponent.is_Rational:
         return
-    factors = [x.args[0] if x.is_Pow else x for x in sympy.Mul.make_args(base)]
+    factors = [x.args[0] if x.is_Pow else x for x in Mul.make_args(base)]
     bits = max((int(max(abs(x.p), x.q)).bit_length() for x in factors if x.is_Rational), default=0)
     require((bits - 1) * abs(exponent.p) // exponent.q, _MAX_POWER_BITS, "bits in a power")
     if not exponent.is_Integer:

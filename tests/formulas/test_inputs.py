@@ -9,6 +9,7 @@ import pytest
 import sympy
 
 from exactpart.errors import InputError, LimitError
+from exactpart.formulas.computed import BadNumber, ComputedNumbers
 from exactpart.formulas.expression import Name, Number
 from exactpart.formulas.inputs import as_expression
 
@@ -79,3 +80,9 @@ def test_text_and_python_numbers_load_no_heavy_library():
         "print({'sympy', 'numpy', 'mpmath', 'flint'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_a_computed_number_may_not_count_the_blocks(factor):
+    with pytest.raises(BadNumber, match="not a real number"):
+        ComputedNumbers().read(factor * sympy.Function("count")(1))

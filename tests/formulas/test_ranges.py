@@ -99,3 +99,8 @@ def test_a_range_is_one_flat_list_of_comparisons_that_point_left():
     a, b = Name("a"), Name("b")
     expected = call("and", call("<", a, 1), call("<=", 0, a), call("<", 0, b))
     assert read_range("1 > a >= 0, b > 0") == expected
+
+
+def test_the_members_of_one_set_do_not_settle_where_an_or_ends():
+    with pytest.raises(FormulaError, match="two readings"):
+        read_range("a > 0 or b > 0, a = 1 or a in {1, 2}")

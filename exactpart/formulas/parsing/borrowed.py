@@ -6,8 +6,6 @@ comb(n_j + 1, 2), it is written as our own function with no cases.
 
 from __future__ import annotations
 
-from ...arithmetic.values import Symbolic
-from ..evaluation import value_of
 from ..expression import (
     STATE,
     Call,
@@ -75,7 +73,7 @@ def along_an_axis(function: str, *arguments: Expression) -> Expression:
 
 
 def _where(tests: list[Expression], value: Expression, otherwise: Expression) -> Expression:
-    """Write "value if all the tests hold, and else otherwise". With no tests it is just the value."""
+    """Write if(all the tests, value, otherwise). With no tests it is just the value."""
     return call("if", joined("and", tests), value, otherwise) if tests else value
 
 
@@ -107,8 +105,12 @@ def is_count(x: Expression) -> bool:
     That is so of count(...), and of a polynomial in the state with whole coefficients that has no
     negative coefficient when it is written in a, b, c and d. False means only that it is not plain.
     """
+    from flint import fmpq  # which most formulas are read without
+
+    from ..evaluation import value_of
+
     functions = {part.function for part in parts(within_limits(x)) if isinstance(part, Call)}
     if not _is_whole(x) or functions - {"+", "neg", "*"}:
         return is_call(x, "count")
     value = value_of(substitute(x, _ANY_STATE))
-    return min(value.numerator.coeffs() if isinstance(value, Symbolic) else [value]) >= 0
+    return min([value] if isinstance(value, fmpq) else value.numerator.coeffs()) >= 0

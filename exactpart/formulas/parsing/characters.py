@@ -62,11 +62,7 @@ def respell(text: str) -> tuple[str, Sequence[int]]:
 
 def visible(text: str) -> str:
     """Drop the characters of no width."""
-    return (
-        text
-        if text.isascii()
-        else text.translate({ord(c): None for c in set(text) if not _spelling(c)})
-    )
+    return text.translate({ord(c): None for c in set(text) if not _spelling(c)})
 
 
 def _form(character: str) -> str:

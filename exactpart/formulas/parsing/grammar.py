@@ -157,10 +157,10 @@ class _Meaning(Transformer[Token, Phrase]):
         return spanning(call("if", test.condition, yes.value, no.value), "choice", yes, no)
 
     def either(self, *items: Any) -> Phrase:
-        return spanning(joined("or", [x.condition for x in items[::2]]), "or", *items)
+        word = items[1].type.lower()  # "or" or "and"
+        return spanning(joined(word, [x.condition for x in items[::2]]), word, *items)
 
-    def both(self, *items: Any) -> Phrase:
-        return spanning(joined("and", [x.condition for x in items[::2]]), "and", *items)
+    both = either
 
     def negation(self, word: Token, x: Phrase) -> Phrase:
         return spanning(call("not", x.condition), "not", word, x)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from ...errors import FormulaError
 from .. import limits
@@ -9,12 +10,12 @@ from .. import limits
 _WIDTH = 60  # characters of a text that are shown, round the place in question
 
 
+@dataclass(eq=False)
 class Unreadable(Exception):
     """A cause, and the place in the text (counted from 0) at which it was found."""
 
-    def __init__(self, cause: str, place: int = 0) -> None:
-        super().__init__(cause, place)
-        self.cause, self.place = cause, place
+    cause: str
+    place: int = 0
 
 
 @contextmanager
