@@ -229,7 +229,7 @@ def to_cell(x: Value, tolerance: float | None = None) -> NumberCell:
     scale = _content(x)
     if scale == 1:
         return _formula(x)
-    coefficient, above, below = factored(_formula(x / scale))
+    coefficient, above, below = _factored(x / scale)
     return Factored(coefficient * as_fraction(scale), above, below).formula()
 
 
@@ -256,6 +256,11 @@ def _content(x: Symbolic) -> fmpq:
 
 
 _formula = lru_cache(_REMEMBERED)(formula_of)
+
+
+@lru_cache(_REMEMBERED)
+def _factored(x: Symbolic) -> Factored:
+    return factored(formula_of(x))
 
 
 @lru_cache(_REMEMBERED)

@@ -38,7 +38,7 @@ from ..errors import InputError, LimitError, UndecidedError
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
-from ..formulas.writing import expanded_if_polynomial, formula_of, formula_of_condition
+from ..formulas.writing import expanded, formula_of, formula_of_condition
 from ..verification.check import check, items_asked
 from ..verification.findings import WorkingRange
 from .branch import Branch, Budget, OutOfWork
@@ -288,4 +288,4 @@ def _in_steps(form: Value) -> Expression:
         return formula_of(form)
     if slope == first:
         return call("*", Name("n"), formula_of(slope))
-    return call("+", formula_of(first), call("*", formula_of(N - 1), expanded_if_polynomial(slope)))
+    return call("+", formula_of(first), call("*", formula_of(N - 1), expanded(slope)))
