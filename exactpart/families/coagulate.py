@@ -14,29 +14,31 @@ Pitman (2006), Combinatorial Stochastic Processes, chapter 5.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from math import factorial, perm
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, ZERO, total
-from ..candidates.candidate import Candidate
-from ..candidates.structure import structure_of
+from ..arithmetic.values import ONE, ZERO, Value, total
+from ..candidates.structure import PitmanYorWeights
 from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, class_size, shapes
-from ..formulas.expression import Expression
 from ..laws import sampling
 from ..laws.costs import count_shapes
 from ..laws.gibbs.series import top_coefficients
 from ..laws.marks import Marks, Polynomial, polynomial, terms_of
-from ..models.model import Model
-from .composite import Part, model_from
-from .construction import Construction, Tally, allow_steps, gathered, sampler_at, samplers_at
+from ..models.labels import Words
+from ..models.model import Model, ModelLike
+from ..typing import RangeLike
+from .construction import (
+    TwoStages,
+    allow_steps,
+    gathered,
+    sampler_at,
+    samplers_at,
+)
 from .family import Family
-from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
@@ -50,7 +52,7 @@ FAMILY = Family(
 
 
 @dataclass(frozen=True)
-class Coagulation(Construction):
+class Coagulation(TwoStages):
     theorem = Theorem(
         "coagulation",
         "If $p_1$ and $p_2$ are exchangeable and consistent, then so is the partition that is "
@@ -68,21 +70,17 @@ class Coagulation(Construction):
         "Pitman (1999), Coalescents with multiple collisions, Annals of Probability 27",
     )
 
-    def equivalent(self) -> Candidate | None:
-        first, second = (structure_of(model).plain_pitman_yor for model in self.models)
-        if first and second and first.slope == second.slope == 1:
-            is_dual = second.theta * first.sigma - first.theta == 0
-            return self.pitman_yor(first.sigma * second.sigma, first.theta) if is_dual else None
-        return None
+    def dual_discount(self, first: PitmanYorWeights, by: PitmanYorWeights) -> Value | None:
+        return first.sigma * by.sigma if by.theta * first.sigma - first.theta == 0 else None
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
-        fine, merging, splits = self._tallies(lift)
+        fine, merging = self.tally(0, lift), self.tally(1, lift)
         n, k = sum(shape), len(shape)
         if fine.gibbs and merging.gibbs:  # so one polynomial counts the finer blocks
             allow_steps(n * max(shape) // 10, shape, "a coagulation")
             whole = polynomial([ONE], lift)
             for size in set(shape):
-                masses = [splits(size).get(((t,), (1,)), ZERO) for t in range(size + 1)]
+                masses = [self._splits(size, lift).get(((t,), (1,)), ZERO) for t in range(size + 1)]
                 whole *= polynomial(masses, lift) ** shape.count(size)
             terms = terms_of(whole, lift).items()
             return total(x * fine.closed(n, (t,)) * merging.gibbs.v(t, k) for t, x in terms)
@@ -93,7 +91,7 @@ class Coagulation(Construction):
             sums = gathered(
                 ((fine.joined(a, c), merging.joined(b, d)), x * y)
                 for (a, b), x in sums.items()
-                for (c, d), y in splits(size).items()
+                for (c, d), y in self._splits(size, lift).items()
             )
         return total(
             x * fine.closed(n, a) * merging.closed(a[0] if fine.gibbs else len(a), b)
@@ -101,20 +99,21 @@ class Coagulation(Construction):
         )
 
     @cached_by_precision
-    def _tallies(self, lift: Lift) -> tuple[Tally, Tally, Callable[[int], dict[Any, Mass]]]:
-        fine, merging = (Tally(model, lift) for model in self.models)
+    def _splits(self, size: int, lift: Lift) -> dict[tuple[Shape, Shape], Mass]:
+        """Sum over the ways to split one block, by their keys in the two tallies.
 
-        @cache
-        def splits(size: int) -> dict[Any, Mass]:
-            """Sum over the set partitions of one block, by their keys in the two tallies."""
-            ways: list[tuple[Shape, int, Mass]]
-            if fine.gibbs:
-                ways = [((t,), t, x) for t, x in enumerate(_bell(fine.gibbs.rho, size, lift), 1)]
-            else:
-                ways = [(x, len(x), lift(ONE * class_size(x))) for x in shapes(size)]
-            return gathered(((a, merging.block(t)[0]), x * merging.block(t)[1]) for a, t, x in ways)
-
-        return fine, merging, splits
+        A split into t finer blocks gives the second model one block of t items.
+        """
+        ways: list[tuple[Shape, int, Mass]]  # the key in the first tally, t, and the factor
+        if gibbs := self.tally(0, lift).gibbs:
+            # Σ ∏ ρ(n_j) over the splits into t blocks is size!/t! [x^size] (Σ ρ(m) x^m/m!)^t.
+            series = [gibbs.rho(m) / factorial(m) for m in range(1, size + 1)]
+            powers = enumerate(top_coefficients(series, size, lift), 1)
+            ways = [((t,), t, x * perm(size, size - t)) for t, x in powers]
+        else:
+            ways = [(shape, len(shape), lift(ONE * class_size(shape))) for shape in shapes(size)]
+        merged = self.tally(1, lift).block
+        return gathered(((key, merged(t)[0]), x * merged(t)[1]) for key, t, x in ways)
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
         if not marks.count_blocks:
@@ -128,18 +127,11 @@ class Coagulation(Construction):
             sampler_at(first, point, n, limit), samplers_at(second, point, n, limit), n
         )
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return ["the blocks of ", *self.parts[0].label, ", merged by ", *self.parts[1].label]
 
 
-def _bell(rho: Callable[[int], Mass], n: int, lift: Lift) -> list[Mass]:
-    """Sum ∏ ρ(n_j) over the set partitions of n items into 1, ..., n blocks."""
-    weights = [rho(m) / factorial(m) for m in range(1, n + 1)]
-    powers = enumerate(top_coefficients(weights, n, lift), 1)
-    return [x * perm(n, n - k) for k, x in powers]
-
-
-def coagulate(model: Model | str, by: Model | str, *, where: Any = None) -> Model:
+def coagulate(model: ModelLike, by: ModelLike, *, where: RangeLike | None = None) -> Model:
     """Take the model's blocks as items, and merge those that `by` puts together.
 
     Two restaurants make the hierarchical restaurant with one group: `by` serves the dishes.
@@ -147,7 +139,4 @@ def coagulate(model: Model | str, by: Model | str, *, where: Any = None) -> Mode
     >>> coagulate("crp(2)", "crp(1)").eppf((2,))  # 1/3 + 2/3 · 1/2
     Fraction(2, 3)
     """
-    models = as_model(model), as_model(by)
-    first, second = parts = tuple(map(Part.of, models))
-    label = ["coagulate(", *first.label, ", ", *second.label, ")"]
-    return model_from(Coagulation(parts), models, label, where)
+    return Coagulation.of("coagulate", (model, by), where)

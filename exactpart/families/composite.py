@@ -5,19 +5,28 @@ A name that two parts use is one parameter.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Self, TypeVar
+from functools import cached_property
+from typing import Self
 
+from ..arithmetic.lifts import Lift, Mass
+from ..arithmetic.products import Deferred
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
+from ..candidates.structure import structure_of
+from ..errors import RefutedError
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import Expression, all_of, conjuncts, parameters
-from ..models.model import Label, Model, candidate_of, definition_of, label_with
+from ..models.labels import Label, Substitution, label_with
+from ..models.model import Model, candidate_of, definition_of
 from ..models.parameters import narrowed, read_where, require_relevant
-from ..verification.validity import Validity
+from ..typing import RangeLike
+from ..verification.validity import LawOfItems, Validity
 from .family import model_of
+
+_FIRST_FEW = 5  # items, for which a composite in symbols is quickly checked
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ class Part:
     def of(model: Model) -> Part:
         return Part(candidate_of(model), definition_of(model).label)
 
-    def subs(self, values: Mapping[str, Expression]) -> Self:
+    def subs(self, values: Substitution) -> Self:
         """A part that the values leave alone keeps what has been found out about it."""
         part = replace(self, label=label_with(self.label, values))
         if self.candidate.floats or not values.keys().isdisjoint(self.candidate.parameters):
@@ -51,12 +60,9 @@ class Part:
         return self.narrowed_to(replace(self.candidate, where=where))
 
 
-P = TypeVar("P", bound=Part)
-
-
 @dataclass(frozen=True)
-class Composite(Eppf, Generic[P]):
-    parts: tuple[P, ...]
+class Composite(Eppf):
+    parts: tuple[Part, ...]
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -97,19 +103,81 @@ class Composite(Eppf, Generic[P]):
         is_same = all(x.candidate is y.candidate for x, y in zip(fresh, self.parts))
         return self if is_same else replace(self, parts=tuple(fresh))
 
-    def subs(self, values: Mapping[str, Expression]) -> Self:
+    def subs(self, values: Substitution) -> Self:
         return replace(super().subs(values), parts=tuple(x.subs(values) for x in self.parts))
 
 
+class CompositeOfLaws(Composite):
+    """A composite whose parts must be laws. It is exchangeable for as many items as they all are."""
+
+    @cached_property
+    def models(self) -> list[Candidate]:
+        """The parts that play a role, each within what the whole's range says of its parameters."""
+        return [part.within(self.where).candidate for part in self.parts]
+
+    @property
+    def numerical(self) -> bool:
+        return any(model.numerical for model in self.models)
+
+    def is_known_exchangeable(self, n: int) -> bool:
+        each_is = all(simplest_validity(model).is_known_exchangeable(n) for model in self.models)
+        return each_is and not self._conflict(n)
+
+    def law_from(self, n: int, laws: Sequence[LawOfItems], exchangeable: bool | None) -> LawOfItems:
+        """Say what is known of n items, from what is known of the parts' laws."""
+        if error := self._conflict(n):
+            raise error
+        caveats = (x._replace(of_component=True) for law in laws for x in law.caveats)
+        return LawOfItems(exchangeable, tuple(caveats))
+
+    def _conflict(self, n: int) -> RefutedError | None:
+        """Give the error to raise, if it is shown that no value makes all the parts laws at once.
+
+        A free parameter ranges over the values at which its model is a law. Two parts that share
+        one may each have such values, and yet have none in common. For Pitman-Yor's weights that
+        is settled for all n items. Otherwise the whole is checked for the first few.
+        """
+        if not self.free_parameters or sum(bool(x.parameters) for x in self.models) < 2:
+            return None
+        weights = (structure_of(model).plain_pitman_yor for model in self.models)
+        verdict = Validity.of(self).verdict(min(n, _FIRST_FEW))
+        if verdict.condition == "probability":
+            return verdict.as_error()
+        if self.region().excludes(*(x.seat(n) for x in weights if x)):
+            return RefutedError(f"No parameter value makes all the parts laws on {n} items.")
+        return None
+
+
+def simplest_validity(model: Candidate) -> Validity:
+    """Give what is known of a part, by way of a simpler candidate with its law if it has one."""
+    return Validity.of(structure_of(model).equivalent or model)
+
+
+@dataclass(frozen=True, eq=False)
+class Postponed(Deferred):
+    """A number about n items, as a factor that is computed only in the arithmetic asked for."""
+
+    compute: Callable[[Lift], Mass]
+    n: int
+
+    @property
+    def bits(self) -> int:
+        return self.n**2
+
+    def value(self, lift: Lift) -> Mass:
+        return self.compute(lift)
+
+
 def model_from(
-    eppf: Composite[Any], models: Sequence[Model], label: Label, where: Any, *inputs: Any
+    eppf: Composite, models: Sequence[Model], label: Label, where: RangeLike | None, *inputs: object
 ) -> Model:
     """Give a composite the ranges of the models that are its parts, and then the user's `where`."""
     eppf.show_symbols()
     candidates = [part.candidate for part in eppf.parts]
+    limits = (x.largest_n for x in candidates if isinstance(x, Eppf))
     eppf = replace(
         eppf,
-        largest_n=min(filter(None, (getattr(x, "largest_n", 0) for x in candidates)), default=None),
+        largest_n=min(filter(None, limits), default=None),
         floats=tuple(dict.fromkeys(x for c in (*candidates, eppf) for x in c.floats)),
         symbols={name: symbol for x in (*candidates, eppf) for name, symbol in x.symbols.items()},
     )

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 from uuid import UUID, uuid4
 
 from flint import arb
@@ -21,7 +21,7 @@ from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
 from ..arithmetic.precision import at_precision, working_bits
-from ..arithmetic.products import NOTHING, Deferred, Product
+from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.rings import atoms_of
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, total
@@ -29,9 +29,7 @@ from ..caching import ByShape, cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..candidates.factored import factored
-from ..candidates.generic import N_J, K
-from ..candidates.rules import FormulaRule
-from ..candidates.structure import structure_of
+from ..candidates.structure import PitmanYorWeights, structure_of
 from ..certificates.certificate import Theorem
 from ..combinatorics import Composition, Shape, shape_of
 from ..display.report import Row
@@ -40,29 +38,35 @@ from ..errors import LimitError, RefutedError, UndecidedError
 from ..formulas.computed import DOUBLE_TOLERANCE
 from ..formulas.evaluation import Blocks, Result
 from ..formulas.presentation import DEFAULT_DIGITS
-from ..formulas.writing import formula_of
 from ..laws import sampling
 from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
 from ..laws.masses import Computed, Masses
 from ..laws.priors.enclosed import Enclosed
 from ..laws.request import Request
+from ..models.labels import call_label
+from ..models.model import Model, ModelLike
 from ..models.requests import make_request, require_law
 from ..models.samplers import sampler_of
+from ..typing import RangeLike
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
-from ..verification.validity import LawOfItems, Shortcut, Validity
-from .composite import Composite, Part
+from ..verification.validity import LawOfItems, Shortcut
+from .composite import CompositeOfLaws, Part, Postponed, model_from, simplest_validity
+from .family import pitman_yor_rule
+from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
+
+Key = TypeVar("Key")
 
 MAX_STEPS = 2_000_000  # for one probability
 _SAMPLERS_KEPT = 256  # for one part, at the values that a prior has drawn
 
 
 @dataclass(frozen=True)
-class Construction(Composite[Part]):
+class Construction(CompositeOfLaws):
     theorem: ClassVar[Theorem]
     most_items: ClassVar = 150, 1_000  # for the law of K_n: exactly, and with digits
 
@@ -78,17 +82,7 @@ class Construction(Composite[Part]):
         """Word what the range ensures for the theorem."""
         return ()
 
-    @cached_property
-    def models(self) -> list[Candidate]:
-        return [part.within(self.where).candidate for part in self.parts]
-
-    @property
-    def symmetric(self) -> bool:
-        return True
-
-    @property
-    def numerical(self) -> bool:
-        return any(part.candidate.numerical for part in self.parts)
+    symmetric = True
 
     @property
     def tolerance(self) -> float | None:
@@ -103,30 +97,25 @@ class Construction(Composite[Part]):
         """Give the rule that an identity makes it. That must hide no fault of a part."""
         if self.free_parameters or not self.prove().proof:
             return None
-        old, new = formula_of(N_J - sigma), formula_of(theta + K * sigma)
-        return FormulaRule(old, new, where=self.where, symbols=self.symbols)
-
-    def is_known_exchangeable(self, n: int) -> bool:
-        return all(_validity(model).is_known_exchangeable(n) for model in self.models)
+        return pitman_yor_rule(sigma, theta, self)
 
     def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
         self.require_parts(n)
-        laws = (_validity(model).require_law(n, lambda eppf: True) for model in self.models)
-        caveats = (x._replace(of_component=True) for law in laws for x in law.caveats)
-        return LawOfItems(True, tuple(caveats))
+        laws = [simplest_validity(model).require_law(n, lambda eppf: True) for model in self.models]
+        return self.law_from(n, laws, True)
 
     @cached
     def require_parts(self, n: int) -> None:
         """Raise unless each part has an exchangeable law for every number of items up to n."""
         for part, model in zip(self.parts, self.models):
             try:
-                if _validity(model).is_known_exchangeable(n):
+                if simplest_validity(model).is_known_exchangeable(n):
                     continue
                 if isinstance(model, Eppf) and model.symmetric:  # it need not be consistent
                     for m in range(1, n + 1):
                         _require_law(model, m)
                 else:
-                    _validity(model).require_exchangeable(n)
+                    simplest_validity(model).require_exchangeable(n)
             except RefutedError as error:
                 message = f"The part {line_text(part.label)} is no exchangeable law. {error}"
                 raise RefutedError(message, error.verdict) from None
@@ -159,7 +148,11 @@ class Construction(Composite[Part]):
             return super().factored(sizes)
         with at_precision(FIRST_PRECISION):
             is_impossible = is_zero(self.mass(shape := shape_of(sizes), enclose))
-        return NOTHING if is_impossible else Product([(_Probability(self, shape), 1)])
+        return (
+            NOTHING
+            if is_impossible
+            else Product([(Postponed(partial(self.mass, shape), sum(shape)), 1)])
+        )
 
     def number(self, name: str, ball: Callable[[], Ball]) -> Value:
         """Give a number that is known only through balls, as a value."""
@@ -195,7 +188,9 @@ class Construction(Composite[Part]):
         digits = None if lift is exactly else DEFAULT_DIGITS
 
         def request_for(model: Candidate, m: int) -> Request:
-            return Request(model, m, _validity(model).is_known_exchangeable(n), digits, limit)
+            return Request(
+                model, m, simplest_validity(model).is_known_exchangeable(n), digits, limit
+            )
 
         return terms_of(Marks(n, lift, request_for).mean(self, n), lift)
 
@@ -208,26 +203,36 @@ class Construction(Composite[Part]):
         return total(k * p for k, p in self._counts(n, True, exactly).items())
 
 
-def _validity(model: Candidate) -> Validity:
-    return Validity.of(structure_of(model).equivalent or model)
-
-
 @cached
 def _require_law(model: Candidate, n: int) -> None:
     require_law(make_request(model, n, None, True))
 
 
-@dataclass(frozen=True, eq=False)
-class _Probability(Deferred):
-    eppf: Construction
-    shape: Shape
+class TwoStages(Construction):
+    """A construction in which a second model, `by`, acts on the blocks of a first."""
 
-    @property
-    def bits(self) -> int:
-        return sum(self.shape) ** 2
+    @abstractmethod
+    def dual_discount(self, first: PitmanYorWeights, by: PitmanYorWeights) -> Value | None:
+        """Give the σ for which Pitman's duality makes it Pitman-Yor (σ, the first's θ), if any."""
 
-    def value(self, lift: Lift) -> Mass:
-        return self.eppf.mass(self.shape, lift)
+    def equivalent(self) -> Candidate | None:
+        first, by = (structure_of(model).plain_pitman_yor for model in self.models)
+        if not (first and by and first.slope == by.slope == 1):
+            return None
+        sigma = self.dual_discount(first, by)
+        return None if sigma is None else self.pitman_yor(sigma, first.theta)
+
+    @cached_by_precision
+    def tally(self, stage: int, lift: Lift) -> Tally:
+        """Give the `Tally` of the first model, for stage 0, or of the second."""
+        return Tally(self.models[stage], lift)
+
+    @classmethod
+    def of(cls, name: str, stages: Iterable[ModelLike], where: RangeLike | None) -> Model:
+        """Make the model that is spelled name(first, by)."""
+        models = list(map(as_model, stages))
+        parts = tuple(map(Part.of, models))
+        return model_from(cls(parts), models, call_label(name, *(x.label for x in parts)), where)
 
 
 def _enclosure(ball: Callable[[], Ball]) -> Ball:
@@ -273,7 +278,7 @@ class Tally:
         return probability_under(self.model, key, self.lift)
 
 
-def gathered(terms: Iterable[tuple[Any, Mass]]) -> dict[Any, Mass]:
+def gathered(terms: Iterable[tuple[Key, Mass]]) -> dict[Key, Mass]:
     """Add up the masses of each key, and leave out those that are 0."""
     by_key = defaultdict(list)
     for key, mass in terms:
@@ -302,7 +307,9 @@ def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
     if point and isinstance(model, Construction):
         model.require_parts(n)
         return model.sampler_at(point, n, limit)
-    rule = point and _validity(model).is_known_exchangeable(n) and structure_of(model).linear
+    rule = (
+        point and simplest_validity(model).is_known_exchangeable(n) and structure_of(model).linear
+    )
     with suppress(Undefined):  # m n_j + 1 is m (n_j + 1/m), but not at m = 0
         if rule and (sampler := sampling.linear_sampler(rule.at(point), n)):
             return sampler
@@ -326,6 +333,6 @@ def samplers_at(model: Candidate, point: Point, n: int, limit: bool) -> Callable
     """Give a sampler for each m <= n. A consistent model may seat more items, up to twice m."""
     of_size = cache(lambda m: sampler_at(model, point, m, limit))
     of_size(n)  # which refuses now whatever it will refuse
-    if not _validity(model).is_known_exchangeable(n):
+    if not simplest_validity(model).is_known_exchangeable(n):
         return of_size
     return lambda m: of_size(min(1 << (m - 1).bit_length(), n))

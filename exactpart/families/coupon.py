@@ -1,11 +1,12 @@
 """The coupon collector's partition, whose EPPF is m(m - 1)...(m - k + 1)/m^n."""
 
-from typing import Any
+from __future__ import annotations
 
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..models.model import Model
+from ..typing import FormulaLike, RangeLike
 from .family import RuleFamily
 
 
@@ -24,7 +25,7 @@ FAMILY = RuleFamily(
 )
 
 
-def coupon(m: Any = None, *, where: Any = None) -> Model:
+def coupon(m: FormulaLike | None = None, *, where: RangeLike | None = None) -> Model:
     """Give each item one of m equally likely colours, and group the items by colour.
 
     >>> coupon(3).eppf((2, 1))  # 1/3 · 2/3

@@ -1,11 +1,12 @@
 """The Chinese restaurant process, whose EPPF is Ewens' formula α^k ∏(n_j - 1)!/(α)_n."""
 
-from typing import Any
+from __future__ import annotations
 
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..models.model import Model
+from ..typing import FormulaLike, RangeLike
 from .family import RuleFamily, discount_and_strength
 
 
@@ -25,7 +26,7 @@ FAMILY = RuleFamily(
 )
 
 
-def crp(alpha: Any = None, *, where: Any = None) -> Model:
+def crp(alpha: FormulaLike | None = None, *, where: RangeLike | None = None) -> Model:
     """Join block j with probability n_j/(n + α), and open a block with probability α/(n + α).
 
     >>> crp(1).eppf((2, 1))  # 1/2 · 1/3

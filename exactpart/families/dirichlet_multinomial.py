@@ -1,11 +1,12 @@
 """Draws from m species whose frequencies are Dirichlet(γ, ..., γ)."""
 
-from typing import Any
+from __future__ import annotations
 
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..models.model import Model
+from ..typing import FormulaLike, RangeLike
 from .family import RuleFamily, discount_and_strength, require_keywords
 
 
@@ -26,7 +27,10 @@ FAMILY = RuleFamily(
 
 
 def dirichlet_multinomial(
-    *unnamed: Any, m: Any = None, gamma: Any = None, where: Any = None
+    *unnamed: object,
+    m: FormulaLike | None = None,
+    gamma: FormulaLike | None = None,
+    where: RangeLike | None = None,
 ) -> Model:
     """Give each of m species the weight γ, and 1 more for each item that it has.
 

@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Self
 
+from ..arithmetic.conditions import Condition, both
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, Value
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
+from ..candidates.generic import N_J, K
 from ..candidates.rules import FormulaRule
 from ..errors import InputError
 from ..formulas.evaluation import Formula, require_small_constants
-from ..formulas.expression import EVERYWHERE, Expression, Name, all_of, free_names, parts
+from ..formulas.expression import (
+    EVERYWHERE,
+    Expression,
+    Name,
+    all_of,
+    calls,
+    free_names,
+    substitute,
+    uses,
+)
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
 from ..formulas.reading import read_formula, read_range
-from ..models.model import Label, Model, validity_of
-from ..models.parameters import in_range, narrowed, read_values, read_where, require_plain_names
-from .spelling import spelling
+from ..formulas.writing import formula_of
+from ..models.labels import Label, Substitution, spelling
+from ..models.model import Model, validity_of
+from ..models.parameters import C, in_range, narrowed, read_values, read_where, require_plain_names
+from ..typing import RangeLike
 
 
 @dataclass(frozen=True)
@@ -64,7 +78,9 @@ class RuleFamily(Family):
         old, new, where = self._texts
         return FormulaRule(read_formula(old), read_formula(new), where=read_range(where))
 
-    def member(self, where: Any, rule: FormulaRule | None = None, **values: Any) -> Model:
+    def member(
+        self, where: RangeLike | None, rule: FormulaRule | None = None, **values: object
+    ) -> Model:
         """Give the model with these parameter values. One that is None stays a symbol."""
         member, arguments = with_values(rule or self.rule, values, self.title, self.range)
         model = model_of(member, spelling(self.name, arguments), where, *values.values())
@@ -79,38 +95,37 @@ def discount_and_strength(first: Value, second: Value) -> tuple[Value, Value]:
 
 
 def with_values(
-    candidate: Candidate, values: Mapping[str, Any], title: str, range_text: str
-) -> tuple[Candidate, dict[str, Expression]]:
+    candidate: C, values: Mapping[str, object], title: str, range_text: str
+) -> tuple[C, Substitution]:
     """Put in the values that are not None, or refuse them. Give each argument as it was read."""
     given, symbols, assumed = read_values(values)
     member = in_range(candidate, given, assumed, symbols, owner=title, range_text=range_text)
     return member, {name: given.get(name) or Name(name) for name in values}
 
 
-def model_of(candidate: Candidate, label: Label, where: Any, *inputs: Any) -> Model:
+def model_of(candidate: Candidate, label: Label, where: RangeLike | None, *inputs: object) -> Model:
     """Narrow a candidate to the user's `where`, and to what SymPy symbols in the inputs assume."""
     symbols, assumed = sympy_context(*inputs)
-    if where is None and not symbols:
-        return Model(candidate, label)
-    candidate = replace(candidate, symbols={**candidate.symbols, **symbols})
+    if symbols:
+        candidate = replace(candidate, symbols={**candidate.symbols, **symbols})
     stated = all_of(read_where(where), assumed)
-    if stated != EVERYWHERE:
-        candidate = narrowed(candidate, stated)
-    return Model(candidate, label, narrowed=stated != EVERYWHERE)
+    if stated == EVERYWHERE:
+        return Model(candidate, label)
+    return Model(narrowed(candidate, stated), label, narrowed=True)
 
 
-def formula_in(value: Any, name: str, *variables: str, where: Any) -> Expression:
+def formula_in(value: object, name: str, *variables: str, where: RangeLike | None) -> Expression:
     """Read the argument `name` as a formula that depends on the state through these alone.
 
     A sum or product over j = 1, ..., k counts as a formula in k.
     """
     formula = as_expression(value, name)
     compiled = Formula(formula)
-    reads_sizes = any(
-        x == Name("n_j") or getattr(x, "function", "") == "count" for x in parts(formula)
-    )
-    over_blocks = compiled.reads_blocks and ("k" not in variables or reads_sizes)
-    if stray := sorted(compiled.reads - {*variables}) or ["the blocks"] * over_blocks:
+    stray = sorted(compiled.reads - {*variables})
+    reads_sizes = uses(formula, "n_j") or calls(formula, "count")
+    if compiled.reads_blocks and ("k" not in variables or reads_sizes):
+        stray.append("the blocks")
+    if stray:
         raise InputError(
             f"{name}={excerpt(plain(formula))} must be a formula in {' and '.join(variables)}, "
             f"but it depends on {stray[0]}."
@@ -129,10 +144,41 @@ def refuse_misnamed(formula: Expression, name: str, variable: str, usual: str) -
         )
 
 
-def require_keywords(name: str, unnamed: tuple[Any, ...], *keywords: str) -> None:
+def require_keywords(name: str, unnamed: Sequence[object], *keywords: str) -> None:
     if unnamed:
         example = ", ".join(f"{keyword}=..." for keyword in keywords)
         raise InputError(
             f"{name} takes its parameters by keyword, since authors disagree on their order: "
             f"{name}({example})."
         )
+
+
+def pitman_yor_rule(sigma: Value, theta: Value, like: Candidate) -> FormulaRule:
+    """Give the rule with the weights n_j - σ and θ + kσ, in the range of the candidate `like`."""
+    old, new = formula_of(N_J - sigma), formula_of(theta + K * sigma)
+    return FormulaRule(old, new, where=like.where, symbols=like.symbols)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithEntries(Eppf):
+    """An EPPF whose formulas are one list of numbers, such as atoms or the weights of a mixture."""
+
+    entries: tuple[Expression, ...]
+
+    @property
+    def formulas(self) -> dict[str, Expression]:
+        return {f"entry {i}": x for i, x in enumerate(self.entries, 1)}
+
+    def subs(self, values: Substitution) -> Self:
+        entries = tuple(substitute(x, values) for x in self.entries)
+        return replace(self, entries=entries, where=substitute(self.where, values))
+
+    @cached_property
+    def numbers(self) -> list[Value]:
+        """The entries' values."""
+        return [Formula(x).at()[0] for x in self.entries]
+
+    @cached_property
+    def defined_if(self) -> Condition:
+        """The condition on the parameters for every entry to have a value."""
+        return both(*(Formula(x).at()[1] for x in self.entries))

@@ -15,26 +15,24 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 from math import comb, prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..arithmetic.lifts import Lift, Mass, cached_by_precision
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, total
+from ..arithmetic.values import ONE, Value, total
 from ..caching import ByShape
-from ..candidates.candidate import Candidate
-from ..candidates.structure import structure_of
+from ..candidates.structure import PitmanYorWeights
 from ..certificates.certificate import Theorem
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
-from ..formulas.expression import Expression
 from ..laws import sampling
 from ..laws.costs import count_shapes
 from ..laws.marks import Marks, Polynomial
-from ..models.model import Model
-from .composite import Part, model_from
+from ..models.labels import Words
+from ..models.model import Model, ModelLike
+from ..typing import RangeLike
 from .construction import (
-    Construction,
-    Tally,
+    TwoStages,
     allow_steps,
     gathered,
     probability_under,
@@ -42,7 +40,6 @@ from .construction import (
     samplers_at,
 )
 from .family import Family
-from .spelling import as_model
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
@@ -56,7 +53,7 @@ FAMILY = Family(
 
 
 @dataclass(frozen=True)
-class Fragmentation(Construction):
+class Fragmentation(TwoStages):
     most_items = 60, 300
     theorem = Theorem(
         "fragmentation",
@@ -75,21 +72,17 @@ class Fragmentation(Construction):
         "Pitman (1999), Coalescents with multiple collisions, Annals of Probability 27",
     )
 
-    def equivalent(self) -> Candidate | None:
-        first, second = (structure_of(model).plain_pitman_yor for model in self.models)
-        if first and second and first.slope == second.slope == 1:
-            is_dual = second.theta + first.sigma == 0
-            return self.pitman_yor(second.sigma, first.theta) if is_dual else None
-        return None
+    def dual_discount(self, first: PitmanYorWeights, by: PitmanYorWeights) -> Value | None:
+        return by.sigma if by.theta + first.sigma == 0 else None
 
     @cached_by_precision
-    def _tallies(self, lift: Lift) -> tuple[Tally, ByShape[dict[Shape, Mass]]]:
-        """Give the coarse model's tally, and its sums for the shapes that have been computed."""
-        return Tally(self.models[0], lift), ByShape()
+    def _sums(self, lift: Lift) -> ByShape[dict[Shape, Mass]]:
+        """For each shape that has been met, the sum over its gatherings, by the tally's keys."""
+        return ByShape()
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
-        coarse, known = self._tallies(lift)
-        sums = known.table(sum(shape))
+        coarse = self.tally(0, lift)
+        sums = self._sums(lift).table(sum(shape))
         sums[()] = {coarse.empty: lift(ONE)}
         pairs = prod(comb(m + 2, 2) for m in multiplicities(shape).values())
         keys = len(shape) if coarse.gibbs else count_shapes(len(shape))
@@ -119,11 +112,11 @@ class Fragmentation(Construction):
             sampler_at(first, point, n, limit), samplers_at(second, point, n, limit), n
         )
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return ["the blocks of ", *self.parts[0].label, ", each split by ", *self.parts[1].label]
 
 
-def fragment(model: Model | str, by: Model | str, *, where: Any = None) -> Model:
+def fragment(model: ModelLike, by: ModelLike, *, where: RangeLike | None = None) -> Model:
     """Let `by` partition each of the model's blocks, independently of the others.
 
     Two restaurants make the second level of the nested restaurant.
@@ -131,7 +124,4 @@ def fragment(model: Model | str, by: Model | str, *, where: Any = None) -> Model
     >>> fragment("crp(1)", "crp(1)").eppf((2,))  # 1/2 · 1/2
     Fraction(1, 4)
     """
-    models = as_model(model), as_model(by)
-    first, second = parts = tuple(map(Part.of, models))
-    label = ["fragment(", *first.label, ", ", *second.label, ")"]
-    return model_from(Fragmentation(parts), models, label, where)
+    return Fragmentation.of("fragment", (model, by), where)

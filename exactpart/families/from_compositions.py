@@ -8,27 +8,26 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from ..arithmetic.conditions import Condition, both
 from ..arithmetic.lifts import Lift, Mass
 from ..arithmetic.values import ZERO, Value
-from ..candidates.eppfs import Eppf
 from ..combinatorics import Composition, Shape, class_size, multiplicities, shape_of
 from ..errors import InputError, LimitError
-from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import Expression, substitute
+from ..formulas.evaluation import Result
 from ..formulas.parsing.calls import split_arguments
 from ..laws import sampling
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
+from ..models.labels import Words, call_label, with_commas
 from ..models.model import Model
 from ..models.probabilities import read_distribution, read_law
 from ..models.sizes import as_sizes
+from ..typing import FormulaLike, RangeLike
 from ..verification.prover.attempt import ProofAttempt
-from .family import Family, model_of
+from .family import Family, WithEntries, model_of
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
@@ -37,36 +36,20 @@ MAX_SHAPES = 1_000_000  # in all its margins together
 
 
 @dataclass(frozen=True)
-class Shuffled(Eppf):
-    law: tuple[tuple[Composition, Expression], ...]
+class Shuffled(WithEntries):
+    """Its entries are the probabilities of the `compositions`."""
 
-    @property
-    def formulas(self) -> dict[str, Expression]:
-        return {str(sizes): p for sizes, p in self.law}
+    compositions: tuple[Composition, ...]
 
-    def subs(self, values: Mapping[str, Expression]) -> Self:
-        law = tuple((sizes, substitute(p, values)) for sizes, p in self.law)
-        return replace(self, law=law, where=substitute(self.where, values))
-
-    @property
-    def symmetric(self) -> bool:
-        return True
-
-    @cached_property
-    def masses(self) -> list[Value]:
-        return [Formula(p).at()[0] for _, p in self.law]
-
-    @cached_property
-    def _defined_if(self) -> Condition:
-        return both(*(Formula(p).at()[1] for _, p in self.law))
+    symmetric = True
 
     @cached_property
     def _margins(self) -> dict[int, dict[Shape, Value]]:
         """The laws of the shape of n, n - 1, ... items, as far as they have been needed."""
         law = defaultdict[Shape, Value](lambda: ZERO)
-        for (sizes, _), p in zip(self.law, self.masses):
+        for sizes, p in zip(self.compositions, self.numbers):
             law[shape_of(sizes)] += p
-        return {sum(self.law[0][0]): law}
+        return {sum(self.compositions[0]): law}
 
     def shape_law(self, n: int) -> Mapping[Shape, Value]:
         margins = self._margins
@@ -82,10 +65,10 @@ class Shuffled(Eppf):
 
     def value(self, sizes: Composition) -> Result:
         shape = shape_of(sizes)
-        return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self._defined_if
+        return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self.defined_if
 
     def prove(self) -> ProofAttempt | None:
-        is_law = self.region().has_only_probabilities(self.masses)
+        is_law = self.region().has_only_probabilities(self.numbers)
         return ProofAttempt(self.largest_n or 0) if is_law else None
 
     def shapes(self, request: Request) -> Masses:
@@ -99,8 +82,13 @@ class Shuffled(Eppf):
 
         return sampling.from_shapes(self.shape_law(self.largest_n or n), n)
 
-    def description(self) -> list[str | Expression]:
-        return ["block sizes from ", *spelled(self.law), ", then a uniform shuffle"]
+    def spelled(self) -> Words:
+        """Give the law as it is typed, in braces."""
+        pairs = ([f"{sizes}: ", p] for sizes, p in zip(self.compositions, self.entries))
+        return ["{", *with_commas(pairs), "}"]
+
+    def description(self) -> Words:
+        return ["block sizes from ", *self.spelled(), ", then a uniform shuffle"]
 
 
 def _without_one_item(law: Mapping[Shape, Value], n: int) -> dict[Shape, Value]:
@@ -113,13 +101,6 @@ def _without_one_item(law: Mapping[Shape, Value], n: int) -> dict[Shape, Value]:
     return margin
 
 
-def spelled(law: tuple[tuple[Composition, Expression], ...]) -> list[str | Expression]:
-    pieces: list[str | Expression] = []
-    for sizes, p in law:
-        pieces += [", ", f"{sizes}: ", p]
-    return ["{", *pieces[1:], "}"]
-
-
 FAMILY = Family(
     "from_compositions",
     "{(2, 1): 1/2, (3,): 1/2}",
@@ -128,7 +109,7 @@ FAMILY = Family(
 )
 
 
-def _composition(key: Any) -> Composition:
+def _composition(key: object) -> Composition:
     if isinstance(key, str):
         key = [int(x) if x.isdecimal() and len(x) < 19 else x for x in split_arguments(key)]
     sizes = as_sizes(key := [key] if isinstance(key, int) else key, "A composition")
@@ -139,7 +120,9 @@ def _composition(key: Any) -> Composition:
     return sizes
 
 
-def from_compositions(law: Any, *, where: Any = None) -> Model:
+def from_compositions(
+    law: Mapping[Any, FormulaLike] | str, *, where: RangeLike | None = None
+) -> Model:
     """Draw the block sizes from {composition: probability}, and shuffle the n items uniformly.
 
     It is a model for that n, and for fewer items by its margins.
@@ -149,7 +132,7 @@ def from_compositions(law: Any, *, where: Any = None) -> Model:
     (Fraction(1, 6), Fraction(2, 3))
     """
     keys, probabilities = zip(*read_law(law, "{(2, 1): 1/2, (3,): 1/2}"))
-    compositions = list(map(_composition, keys))
+    compositions = tuple(map(_composition, keys))
     seen, n = set(), sum(compositions[0])
     for sizes in compositions:
         if sum(sizes) != n:
@@ -161,5 +144,5 @@ def from_compositions(law: Any, *, where: Any = None) -> Model:
             raise InputError(f"law lists {sizes} twice.")
         seen.add(sizes)
     masses = read_distribution("probability", probabilities)
-    eppf = Shuffled(tuple(zip(compositions, masses.formulas)), largest_n=n, where=masses.where)
-    return model_of(eppf, ["from_compositions(", *spelled(eppf.law), ")"], where, *probabilities)
+    eppf = Shuffled(compositions, entries=masses.formulas, largest_n=n, where=masses.where)
+    return model_of(eppf, call_label("from_compositions", eppf.spelled()), where, *probabilities)

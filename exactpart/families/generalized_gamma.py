@@ -40,9 +40,10 @@ from ..formulas.computed import DOUBLE_TOLERANCE
 from ..formulas.evaluation import Result, value_of
 from ..formulas.expression import Expression, Name
 from ..formulas.reading import read_range
+from ..models.labels import Words, spelling
 from ..models.model import Model
+from ..typing import FormulaLike, RangeLike
 from .family import Family, model_of, require_keywords, with_values
-from .spelling import spelling
 
 FAMILY = Family(
     "generalized_gamma",
@@ -65,9 +66,7 @@ class GeneralizedGamma(Eppf):
     def formulas(self) -> dict[str, Expression]:
         return {"sigma": self.sigma, "beta": self.beta}
 
-    @property
-    def symmetric(self) -> bool:
-        return True
+    symmetric = True
 
     @cached_property
     def values(self) -> tuple[Value, Value]:
@@ -108,12 +107,15 @@ class GeneralizedGamma(Eppf):
         )
         return replace(form, normalised=True, entry=self.v if self.numerical else None)
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return ["the generalised gamma, with discount ", self.sigma, " and tilt ", self.beta]
 
 
 def generalized_gamma(
-    *unnamed: Any, sigma: Any = None, beta: Any = None, where: Any = None
+    *unnamed: object,
+    sigma: FormulaLike | None = None,
+    beta: FormulaLike | None = None,
+    where: RangeLike | None = None,
 ) -> Model:
     """The Gibbs-type partition of a normalised σ-stable process, tilted exponentially by β.
 
@@ -177,7 +179,7 @@ class Coefficient:
         return f"V({self.n}, {self.k}; {self.sigma}, {self.beta})"
 
 
-def _softplus(t: Ball) -> Ball:
+def _softplus(t: Any) -> Any:
     """Give log(1 + e^t), or nan near its cuts, which run from ±πi along the imaginary axis."""
     if t.real > 0:
         return t + (-t).exp().log1p()

@@ -6,21 +6,27 @@ Gnedin and Pitman (2006), "Exchangeable Gibbs partitions and Stirling triangles"
 arXiv:math/0412494.
 """
 
-from typing import Any
+from __future__ import annotations
 
 from ..candidates.eppfs import FormulaEppf
 from ..errors import InputError
 from ..formulas.expression import call, parameters, substitute
 from ..formulas.reading import read_formula, read_range
+from ..models.labels import spelling
 from ..models.model import Model
+from ..typing import FormulaLike, RangeLike
 from .family import Family, formula_in, model_of, require_keywords, with_values
-from .spelling import spelling
 
 _BLOCKS = "prod(rf(1 - sigma, n_j - 1))"
 FAMILY = Family("gibbs", "v=, sigma=", f"p = v*{_BLOCKS}, with v a formula in n and k", "sigma < 1")
 
 
-def gibbs(*unnamed: Any, v: Any = None, sigma: Any = None, where: Any = None) -> Model:
+def gibbs(
+    *unnamed: object,
+    v: FormulaLike | None = None,
+    sigma: FormulaLike | None = None,
+    where: RangeLike | None = None,
+) -> Model:
     """Give a set partition the probability v ∏ (1 - σ)_(n_j - 1), where v is a formula in n and k.
 
     A `sigma` in v is the same σ. That v makes a consistent law is for `check` to say.
@@ -36,5 +42,5 @@ def gibbs(*unnamed: Any, v: Any = None, sigma: Any = None, where: Any = None) ->
     blocks, arguments = with_values(template, {"sigma": sigma}, "the Gibbs family", FAMILY.range)
     if "sigma" not in parameters(arguments["sigma"]):  # or it is a parameter in its own right
         factor = substitute(factor, arguments)
-    eppf = FormulaEppf(call("*", factor, blocks.formulas["formula"]), where=blocks.where)
+    eppf = FormulaEppf(call("*", factor, blocks.formula), where=blocks.where)
     return model_of(eppf, spelling("gibbs", {"v": factor, **arguments}), where, v, sigma)

@@ -6,9 +6,10 @@ positive up to a whole root, at which the number of blocks stops.
 Gnedin (2010), "A species sampling model with finitely many types", arXiv:0910.1988.
 """
 
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
@@ -19,6 +20,7 @@ from ..formulas.evaluation import value_of
 from ..formulas.reading import read_range
 from ..models.model import Model
 from ..models.parameters import read_values
+from ..typing import FormulaLike, RangeLike
 from .family import RuleFamily, require_keywords
 
 _VERTEX = "floor((gamma + 1)/2)"  # the integer at which q is least
@@ -48,7 +50,12 @@ FAMILY = RuleFamily(
 )
 
 
-def gnedin(*unnamed: Any, gamma: Any = None, zeta: Any = 0, where: Any = None) -> Model:
+def gnedin(
+    *unnamed: object,
+    gamma: FormulaLike | None = None,
+    zeta: FormulaLike | None = 0,
+    where: RangeLike | None = None,
+) -> Model:
     """Join block j with weight (n_j + 1)(n - k + γ), and open a block with weight k² - γk + ζ.
 
     ζ is 0 unless it is given; zeta="zeta" makes it a symbol.

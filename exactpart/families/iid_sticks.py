@@ -12,11 +12,11 @@ Gnedin and Pitman (2005), "Regenerative composition structures", arXiv:math/0307
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import comb, prod
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.factorials import rising
@@ -29,20 +29,21 @@ from ..certificates.certificate import Theorem
 from ..certificates.citations import KINGMAN
 from ..combinatorics import Shape, multiplicities
 from ..combinatorics.sizes import selections
-from ..display.cells import plain
 from ..display.report import Row
 from ..display.sentences import prose
 from ..errors import InputError
 from ..formulas.evaluation import condition_of, value_of
-from ..formulas.expression import Expression, Name, all_of, call, substitute
+from ..formulas.expression import Name, all_of, call
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of_condition
 from ..laws import sampling
 from ..laws.marks import Marks, Polynomial
-from ..models.model import Label, Model
+from ..models.labels import Label, Words, call_label, spelling, text_of
+from ..models.model import Model
 from ..models.priors import Prior, read_random
+from ..typing import FormulaLike, RangeLike
 from .construction import Construction, allow_steps
-from .family import Family, model_of, with_values
+from .family import Family, WithEntries, model_of, with_values
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
@@ -56,8 +57,10 @@ FAMILY = Family(
 
 
 @dataclass(frozen=True)
-class IidSticks(Construction):
-    w: Prior | Expression
+class IidSticks(Construction, WithEntries):
+    """It has no parts. Its entries are the arguments of the sticks' law, or the constant W."""
+
+    kind: str  # "Beta", "Uniform" or "constant"
 
     theorem = Theorem(
         "Theorem 7",
@@ -70,28 +73,21 @@ class IidSticks(Construction):
     )
 
     @property
-    def formulas(self) -> dict[str, Expression]:
-        arguments = self.w.arguments if isinstance(self.w, Prior) else [self.w]
-        return {f"argument {i}": x for i, x in enumerate(arguments, 1)}
-
-    def subs(self, values: Mapping[str, Expression]) -> Self:
-        w = self.w.subs(values) if isinstance(self.w, Prior) else substitute(self.w, values)
-        return replace(self, w=w, where=substitute(self.where, values))
-
-    @property
-    def kind(self) -> str:
-        return self.w.kind if isinstance(self.w, Prior) else "constant"
-
-    @property
     def values(self) -> list[Value]:
-        values = list(map(value_of, self.formulas.values()))
-        if values == [0] or (isinstance(self.w, Prior) and condition_of(self.w.where) is False):
-            raise Undefined("a stick outside its range")  # a limit may be asked for at its end
+        """The entries' values. A limit may be asked for at an open end of their range."""
+        values = list(map(value_of, self.entries))
+        if values == [0] or (self._prior and condition_of(self._prior.where) is False):
+            raise Undefined("a stick outside its range")
         return values
 
     @property
+    def _prior(self) -> Prior | None:
+        return None if self.kind == "constant" else Prior(self.kind, self.entries)
+
+    @property
     def stick(self) -> Label:
-        return self.w.label if isinstance(self.w, Prior) else [self.w]
+        """The law of W, as it is typed."""
+        return self._prior.label if self._prior else self.entries
 
     def premises(self) -> list[Row]:
         return [Row("Sticks", [*self.stick, *prose(", which lies in $(0, 1]$")])]
@@ -118,16 +114,18 @@ class IidSticks(Construction):
         counts = multiplicities(shape)
         steps = prod(m + 1 for m in counts.values()) * (len(counts) + len(shape) // 20)
         growth = sum(shape) ** 2 // 2 if self.parameters else 1  # the degree of a denominator
-        allow_steps(steps * growth, shape, "the sticks" + " in symbols" * bool(self.parameters))
+        allow_steps(
+            steps * growth, shape, "the sticks in symbols" if self.parameters else "the sticks"
+        )
         for blocks, _, _ in selections(shape):  # each comes after all that it holds
             if blocks not in p:
-                firsts = (
-                    (size, m, blocks.index(size)) for size, m in multiplicities(blocks).items()
-                )
-                p[blocks] = total(
-                    q(sum(blocks), size) * m * p[blocks[:j] + blocks[j + 1 :]]
-                    for size, m, j in firsts
-                )
+                terms = []
+                for size, m in multiplicities(
+                    blocks
+                ).items():  # the size of the first stick's block
+                    j = blocks.index(size)
+                    terms.append(q(sum(blocks), size) * m * p[blocks[:j] + blocks[j + 1 :]])
+                p[blocks] = total(terms)
         return p[shape]
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial:
@@ -141,7 +139,7 @@ class IidSticks(Construction):
         values = [at(x, point) for x in self.values]
         return sampling.iid_sticks(partial(_chances, self.kind, values, enclose), n)
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return ["draws from stick-breaking frequencies, each stick ", *self.stick]
 
 
@@ -151,6 +149,7 @@ def _chances(kind: str, values: list[Value], lift: Lift) -> Callable[[int, int],
 
     @remembered
     def run(which: int, m: int) -> Mass:
+        """Give (a)_m, (b)_m or (a + b)_m, for `which` = 0, 1 or 2."""
         x = (*values, total(values))[which]
         return rising(x, ONE * m) if lift is exactly else enclose(x).rising(m)
 
@@ -171,7 +170,7 @@ def _chances(kind: str, values: list[Value], lift: Lift) -> Callable[[int, int],
     return lambda s, i: moment(i, s - i) / is_hit(s)
 
 
-def iid_sticks(w: Any = None, *, where: Any = None) -> Model:
+def iid_sticks(w: FormulaLike | None = None, *, where: RangeLike | None = None) -> Model:
     """Draw from the frequencies W_1, (1 - W_1) W_2, ..., for independent sticks with one law.
 
     w is "Beta(a=, b=)", "Uniform(low=, high=)", or a constant for geometric frequencies.
@@ -180,16 +179,17 @@ def iid_sticks(w: Any = None, *, where: Any = None) -> Model:
     Fraction(1, 3)
     """
     if not (random := read_random(w, "w")):
-        template = IidSticks((), Name("w"), where=read_range("0 < w <= 1"))
+        template = IidSticks((), "constant", entries=(Name("w"),), where=read_range("0 < w <= 1"))
         sticks, arguments = with_values(template, {"w": w}, "the stick", "0 < w <= 1")
-        return model_of(sticks, ["iid_sticks(", arguments["w"], ")"], where, w)
+        return model_of(sticks, spelling("iid_sticks", arguments), where, w)
     prior = random.prior
     inside = condition_of(prior.where)
     if prior.kind == "Uniform":
         low, high = prior.arguments
         inside = condition_of(all_of(prior.where, call("<=", 0, low), call("<=", high, 1)))
     if not random.is_bare or prior.kind not in ("Beta", "Uniform") or Region().excludes(inside):
-        shown = "".join(map(plain, random.label))
-        raise InputError(f"w={shown} is outside the sticks' range: {FAMILY.range}.")
-    sticks = IidSticks((), prior, where=all_of(formula_of_condition(inside)))
-    return model_of(sticks, ["iid_sticks(", *prior.label, ")"], where)
+        raise InputError(f"w={text_of(random.label)} is outside the sticks' range: {FAMILY.range}.")
+    sticks = IidSticks(
+        (), prior.kind, entries=prior.arguments, where=all_of(formula_of_condition(inside))
+    )
+    return model_of(sticks, call_label("iid_sticks", prior.label), where)

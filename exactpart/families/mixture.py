@@ -7,24 +7,23 @@ so a rule among the components is asked for its verdict first.
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 from ..arithmetic.conditions import Condition, both, implies, nonnegative, nonzero
 from ..arithmetic.products import Product
 from ..arithmetic.values import Undefined, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.structure import structure_of
 from ..certificates.certificate import SAME_LAW, Theorem
 from ..combinatorics import Composition
 from ..display.report import Row
 from ..display.sentences import joined, line_text, prose
 from ..errors import InputError, RefutedError
-from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import Expression, parameters, substitute
+from ..formulas.evaluation import Result
+from ..formulas.expression import parameters
 from ..formulas.presentation import to_cell
 from ..laws import sampling
 from ..laws.block_counts import block_count_masses
@@ -32,15 +31,17 @@ from ..laws.masses import Masses, mixed
 from ..laws.mixed_counts import MixedCounts
 from ..laws.request import Request
 from ..laws.shapes import shape_masses
-from ..models.model import Model
+from ..models.labels import Words, call_label, with_commas
+from ..models.model import Model, ModelLike
 from ..models.probabilities import listed, read_distribution
 from ..models.requests import make_request
 from ..models.samplers import sampler_of
+from ..typing import FormulaLike, RangeLike
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
 from ..verification.validity import LawOfItems, Shortcut, Validity
-from .composite import Composite, Part, model_from
-from .family import Family
+from .composite import CompositeOfLaws, Part, model_from, simplest_validity
+from .family import Family, WithEntries
 from .spelling import as_model
 
 if TYPE_CHECKING:
@@ -62,43 +63,42 @@ MIXING = Theorem(
 
 
 @dataclass(frozen=True)
-class Component(Part):
-    weight: Expression
+class MixtureEppf(CompositeOfLaws, WithEntries):
+    """Its parts are the components, and its entries their weights."""
 
-    def subs(self, values: Mapping[str, Expression]) -> Self:
-        return replace(super().subs(values), weight=substitute(self.weight, values))
-
-
-@dataclass(frozen=True)
-class MixtureEppf(Composite[Component]):
     @property
     def parameters(self) -> tuple[str, ...]:
-        own = (x for c in self.parts for x in (*parameters(c.weight), *c.candidate.parameters))
+        pairs = zip(self.entries, self.parts)
+        own = (x for w, part in pairs for x in (*parameters(w), *part.candidate.parameters))
         return tuple(dict.fromkeys([*own, *parameters(self.where)]))
 
     @property
     def symmetric(self) -> bool:
-        return all(c.symmetric or not isinstance(c, Eppf) for _, c in structure_of(self).components)
-
-    @property
-    def numerical(self) -> bool:
-        return any(c.numerical for _, c in structure_of(self).components)
+        return all(c.symmetric or not isinstance(c, Eppf) for c in self.models)
 
     @cached_property
-    def _terms(self) -> list[tuple[Value, Condition, Component]]:
-        """Each weight that is not 0, where it is defined, and its part in the mixture's range."""
-        weights = ((*Formula(c.weight).at(), c) for c in self.parts)
-        return [(w, defined_if, c.within(self.where)) for w, defined_if, c in weights if w != 0]
+    def _terms(self) -> list[tuple[Value, Part]]:
+        """Each weight that is not 0, with its component in the mixture's range."""
+        return [(w, part.within(self.where)) for w, part in zip(self.numbers, self.parts) if w != 0]
+
+    @cached_property
+    def models(self) -> list[Candidate]:
+        return [part.candidate for _, part in self._terms]
+
+    @property
+    def weights(self) -> list[Value]:
+        """The weights of `models`."""
+        return [weight for weight, _ in self._terms]
 
     def components(self) -> list[tuple[Value, Candidate]]:
-        return [(weight, part.candidate) for weight, _, part in self._terms]
+        return list(zip(self.weights, self.models))
 
     def value(self, sizes: Composition) -> Result:
-        terms, conditions = [], []
-        for weight, has_weight, part in self._terms:
+        terms, conditions = [], [self.defined_if]
+        for weight, part in self._terms:
             p, defined_if = _component_value(part, sizes)
             terms.append(weight * p)
-            conditions += [has_weight, defined_if is True or implies(nonzero(weight), defined_if)]
+            conditions.append(defined_if is True or implies(nonzero(weight), defined_if))
         if self.tolerance and (names := self.parameters):
             raise InputError(
                 "A component of the mixture is known only within a tolerance, which cannot be "
@@ -108,33 +108,30 @@ class MixtureEppf(Composite[Component]):
 
     def has_sign(self, p: Value) -> Condition:
         """Exact components are >= 0 wherever the mixture is defined, so the weights settle it."""
-        signed = [p] if self.tolerance else [weight for weight, _, _ in self._terms]
+        signed = [p] if self.tolerance else self.weights
         return both(*map(nonnegative, signed))
 
     def prove(self) -> ProofAttempt | None:
-        weights, candidates = zip(*structure_of(self).components)
-        if not self.region().has_only_probabilities(weights):
+        if not self.region().has_only_probabilities(self.weights):
             return None
-        if len(candidates) == 1:
-            return from_parts(candidates, SAME_LAW)
-        return from_parts(candidates, MIXING, self._premises)
+        if len(self.models) == 1:
+            return from_parts(self.models, SAME_LAW)
+        return from_parts(self.models, MIXING, self._premises)
 
     def _premises(self) -> list[Row]:
-        weights = [to_cell(weight) for weight, _ in structure_of(self).components]
-        return [Row("Weights", [*joined(weights, ", "), *prose(" are $≥ 0$ and sum to 1")])]
-
-    def is_known_exchangeable(self, n: int) -> bool:
-        return all(_validity(c).is_known_exchangeable(n) for _, c in structure_of(self).components)
+        weights = joined(map(to_cell, self.weights), ", ")
+        return [Row("Weights", [*weights, *prose(" are $≥ 0$ and sum to 1")])]
 
     def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
         laws = []
-        for _, candidate in structure_of(self).components:
+        for candidate in self.models:
             if isinstance(candidate, Eppf):
-                laws.append(_validity(candidate).require_law(n, shortcut))
+                laws.append(simplest_validity(candidate).require_law(n, shortcut))
             else:
-                _validity(candidate).require_exchangeable(n)  # or it has no EPPF to be mixed
-        caveats = tuple(x._replace(of_component=True) for law in laws for x in law.caveats)
-        return LawOfItems(all(law.exchangeable for law in laws) or None, caveats)
+                simplest_validity(candidate).require_exchangeable(
+                    n
+                )  # or it has no EPPF to be mixed
+        return self.law_from(n, laws, all(law.exchangeable for law in laws) or None)
 
     def block_counts(self, request: Request) -> Masses:
         weights, laws = zip(*self._laws(request, block_count_masses))
@@ -151,26 +148,21 @@ class MixtureEppf(Composite[Component]):
     ) -> list[tuple[Value, Masses]]:
         return [
             (weight, law(make_request(candidate, request.n, request.digits, request.limit)))
-            for weight, candidate in structure_of(self).components
+            for weight, candidate in self.components()
         ]
 
     def sampler(self, n: int, limit: bool) -> Sampler:
+        for model in self.models:
+            if not isinstance(model, Eppf):
+                Validity(model).require_not_refuted(n)
+        return sampling.mixed(self.weights, [sampler_of(x, n, limit) for x in self.models], n)
 
-        weights, candidates = zip(*structure_of(self).components)
-        for rule in (x for x in candidates if not isinstance(x, Eppf)):
-            Validity(rule).require_not_refuted(n)
-        return sampling.mixed(weights, [sampler_of(x, n, limit) for x in candidates], n)
-
-    def description(self) -> list[str | Expression]:
-        terms = ([c.weight, " of ", *c.label] for c in self.parts)
-        return ["a mixture: ", *(x for term in joined(list(terms), [", "]) for x in term)]
-
-
-def _validity(component: Candidate) -> Validity:
-    return Validity.of(structure_of(component).equivalent or component)
+    def description(self) -> Words:
+        terms = ([w, " of ", *part.label] for w, part in zip(self.entries, self.parts))
+        return ["a mixture: ", *with_commas(terms)]
 
 
-def _component_value(part: Component, sizes: Composition) -> Result:
+def _component_value(part: Part, sizes: Composition) -> Result:
     """Give a component's p(c). No other component may make up for its being negative."""
     candidate = part.candidate
     if isinstance(candidate, Eppf):
@@ -189,7 +181,9 @@ def _component_value(part: Component, sizes: Composition) -> Result:
     return p, defined_if
 
 
-def mixture(components: Any, *, where: Any = None) -> Model:
+def mixture(
+    components: Iterable[tuple[FormulaLike, ModelLike]] | str, *, where: RangeLike | None = None
+) -> Model:
     """Pick one of these (weight, model) pairs with its weight, and follow that model throughout.
 
     A parameter that two components name is one parameter. Mixing `dirichlet_multinomial` over m
@@ -206,10 +200,7 @@ def mixture(components: Any, *, where: Any = None) -> Model:
         )
     models = [as_model(model) for _, model in pairs]
     weights = read_distribution("weight", [weight for weight, _ in pairs])
-    parts = tuple(
-        Component(x.candidate, x.label, w) for w, x in zip(weights.formulas, map(Part.of, models))
-    )
-    spelled = joined([["(", c.weight, ", ", *c.label, ")"] for c in parts], [", "])
-    label = ["mixture([", *(x for pair in spelled for x in pair), "])"]
-    eppf = MixtureEppf(parts, where=weights.where)
+    eppf = MixtureEppf(tuple(map(Part.of, models)), entries=weights.formulas, where=weights.where)
+    spelled = (call_label("", [w], part.label) for w, part in zip(eppf.entries, eppf.parts))
+    label = ["mixture([", *with_commas(spelled), "])"]
     return model_from(eppf, models, label, where, *weights.inputs)

@@ -11,17 +11,21 @@ arXiv:1610.09780.
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from flint import fmpz_poly
 
 from ..arithmetic.conditions import Condition, both, either, failure, nonnegative, nonzero, positive
-from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import Lift, Mass, exactly, is_zero, summed
-from ..arithmetic.products import Deferred, Product
-from ..arithmetic.values import Undefined, parameters_of
+from ..arithmetic.enclosures import enclose, sign
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero, summed
+from ..arithmetic.precision import at_precision
+from ..arithmetic.products import Product
+from ..arithmetic.values import ONE, Undefined, Value, parameters_of, total
 from ..caching import cached
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.factored import factored
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.structure import hook, structure_of
@@ -29,26 +33,35 @@ from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, Result
-from ..formulas.expression import Expression
+from ..formulas.expression import Name, call
 from ..formulas.presentation import DEFAULT_DIGITS
+from ..formulas.writing import formula_of
+from ..laws import sampling
 from ..laws.block_counts import block_count_masses
+from ..laws.gibbs.form import over_factorials
 from ..laws.masses import Masses
 from ..laws.request import Request
+from ..models.labels import Words
+from ..models.samplers import FEW_ITEMS, require_table, require_values
 from ..verification.validity import Validity
-from .composite import Composite, Part
+from .composite import Composite, Postponed
+
+if TYPE_CHECKING:
+    from ..laws.sampling import Sampler
+
+MAX_NORMALISED, MAX_SAMPLED = 5_000, 10_000  # items, where v = 1
 
 
-@dataclass(frozen=True)
-class Normalised(Composite[Part]):
+class Normalised(Composite):
     """Its one part is the product before it is divided, which is no law."""
 
     @cached_property
-    def _product(self) -> Any:
-        return self.parts[0].within(self.where).candidate
+    def _product(self) -> Eppf:
+        product = self.parts[0].within(self.where).candidate
+        assert isinstance(product, Eppf)
+        return product
 
-    @property
-    def symmetric(self) -> bool:
-        return True
+    symmetric = True
 
     @cached
     def _factors_exist(self, n: int) -> Condition:
@@ -92,7 +105,8 @@ class Normalised(Composite[Part]):
     def factored(self, sizes: Composition) -> Product:
         if self.parameters:
             return super().factored(sizes)
-        return factored(self._product, Blocks(sizes)) * Product([(_Total(self, sum(sizes)), -1)])
+        z = Postponed(partial(self.total, sum(sizes)), sum(sizes))
+        return factored(self._product, Blocks(sizes)) * Product([(z, -1)])
 
     def gibbs_form(self) -> GibbsForm | None:
         if not (form := structure_of(self._product).gibbs):
@@ -127,18 +141,72 @@ class Normalised(Composite[Part]):
                 return rule if Validity.of(rule).verdict(10**6).proof else None
         return None
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return [*self.parts[0].label, ", normalised for each n"]
 
 
-@dataclass(frozen=True, eq=False)
-class _Total(Deferred):
-    eppf: Normalised
-    n: int
+class NormalisedCohesions(Normalised):
+    """The case v = 1, where Z_n has a recurrence and the number of blocks need not be drawn first.
 
-    @property
-    def bits(self) -> int:
-        return self.n**2
+    The last item's block has some size m, so Z_n = Σ_m C(n - 1, m - 1) ρ(m) Z_(n - m).
+    """
 
-    def value(self, lift: Lift) -> Mass:
-        return self.eppf.total(self.n, lift)
+    @cached
+    def _rho(self, size: int) -> Result:
+        """Give ρ(size), which is the product for one block, and when it is defined."""
+        return self._product.value((size,))
+
+    @cached_property
+    def _totals(self) -> dict[int, Value]:
+        """Z_0, Z_1, ..., as far as they have been needed."""
+        return {0: ONE}
+
+    @cached
+    def _factors_exist(self, n: int) -> Condition:
+        return both(*(self._rho(m)[1] for m in range(1, n + 1)))
+
+    def total(self, n: int, lift: Lift) -> Mass:
+        if n > MAX_NORMALISED:
+            raise LimitError(
+                f"n={n} is past the limit of {MAX_NORMALISED:,} items for normalising a product of "
+                "cohesions. Give its factor v, or take a smaller n."
+            )
+        z = self._totals
+        for items in range(len(z), n + 1):
+            binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)
+            terms = ((m, c, rho) for m, c in binomials if (rho := self._rho(m)[0]) != 0)
+            z[items] = total(rho * c * z[items - m] for m, c, rho in terms)
+        if z[n] == 0:
+            raise Undefined(f"a division by 0, since the products of cohesions sum to 0 at n = {n}")
+        return lift(z[n])
+
+    identity = Theorem(
+        "Ewens's sampling formula",
+        "Over the partitions of $n$ items, the products of $α (n_j − 1)!$ sum to "
+        "$α(α + 1)⋯(α + n − 1)$.",
+        source="Ewens (1972), Theoretical Population Biology 3",
+    )
+
+    def equivalent(self) -> Candidate | None:
+        """With the discount 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
+        form = structure_of(product := self._product).gibbs
+        if not isinstance(product, FormulaEppf) or not form or form.sigma != 0:
+            return None
+        first, second = self._rho(1)[0], self._rho(2)[0]
+        c, alpha, n = formula_of(second / first), formula_of(first**2 / second), Name("n")
+        ewens = call("/", product.formula, call("*", call("^", c, n), call("rf", alpha, n)))
+        return FormulaEppf(ewens, where=self.where, symbols=self.symbols)
+
+    def sampler(self, n: int, limit: bool) -> Sampler | None:
+        """Draw the blocks' sizes one by one, from sums in balls, if no cohesion is negative."""
+        if n <= FEW_ITEMS or structure_of(self).equivalent:
+            return None
+        require_table(n, MAX_SAMPLED, limit)
+        with suppress(Undefined):
+            cohesions = [self._rho(m)[0] for m in range(1, n + 1)]
+            require_values(self.parameters)
+            if min(map(sign, cohesions)) >= 0:
+                sampler = sampling.Cohesions(n, partial(over_factorials, cohesions, enclose))
+                with at_precision(FIRST_PRECISION):
+                    return None if sampler.any_sums()[n].is_zero() else sampler
+        return None

@@ -19,29 +19,27 @@ from __future__ import annotations
 
 import operator
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import accumulate, combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement, count
 from math import factorial, lcm, perm, prod
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, nonnegative
 from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.sizes import allow_power
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, total
 from ..caching import ByShape
-from ..candidates.eppfs import Eppf
 from ..certificates.certificate import Theorem
 from ..certificates.citations import KINGMAN
 from ..combinatorics import Composition, Shape, multiplicities, shape_of
 from ..display.report import Row
-from ..display.sentences import joined, prose
+from ..display.sentences import prose
 from ..errors import LimitError
-from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import Expression, substitute
+from ..formulas.evaluation import Result
 from ..formulas.presentation import to_cell
 from ..formulas.templates import filled
 from ..laws import sampling
@@ -50,16 +48,17 @@ from ..laws.costs import steps
 from ..laws.gibbs.series import times
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
+from ..models.labels import Words, call_label, with_commas
 from ..models.model import Model
 from ..models.probabilities import listed, read_distribution
+from ..typing import FormulaLike, RangeLike
 from ..verification.prover.attempt import ProofAttempt
 from ..verification.routes import from_parts
-from .family import Family, model_of
+from .family import Family, WithEntries, model_of
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
 
-Known = dict[Shape, Value]  # the probabilities found so far
 
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
 MAX_DEALS, MAX_STEPS = 200_000_000, 5_000_000
@@ -80,39 +79,23 @@ PAINTING = Theorem(
 
 
 @dataclass(frozen=True)
-class Paintbox(Eppf):
+class Paintbox(WithEntries):
     """
     >>> from ..formulas.expression import call
-    >>> Paintbox((call("/", 1, 2), call("/", 1, 4))).value((2,))  # 1/4 + 1/16
+    >>> Paintbox(entries=(call("/", 1, 2), call("/", 1, 4))).value((2,))  # 1/4 + 1/16
     (5/16, True)
     """
 
-    atoms: tuple[Expression, ...]
-
-    @property
-    def formulas(self) -> dict[str, Expression]:
-        return {f"atom {i}": atom for i, atom in enumerate(self.atoms, 1)}
-
-    def subs(self, values: Mapping[str, Expression]) -> Self:
-        atoms = tuple(substitute(atom, values) for atom in self.atoms)
-        return replace(self, atoms=atoms, where=substitute(self.where, values))
-
-    @property
-    def symmetric(self) -> bool:
-        return True
+    symmetric = True
 
     @cached_property
     def masses(self) -> list[Value]:
         """The atoms that are not 0."""
-        return [w for atom in self.atoms if (w := Formula(atom).at()[0]) != 0]
+        return [w for w in self.numbers if w != 0]
 
     @cached_property
     def dust(self) -> Value:
         return ONE - total(self.masses)
-
-    @cached_property
-    def _defined_if(self) -> Condition:
-        return both(*(Formula(atom).at()[1] for atom in self.atoms))
 
     @cached_property
     def _known(self) -> ByShape[Value]:
@@ -124,11 +107,26 @@ class Paintbox(Eppf):
             allow_power(w, sum(shape))
         known = self._known.table(sum(shape))
         known[()] = known[(1,)] = ONE
+        started = count(1)
+
+        def p(c: Shape) -> Value:
+            """Follow the recurrence in the power sums, with the last block of c as the new one."""
+            if c not in known:
+                if next(started) > _NEW_SHAPES:
+                    raise _TooManyShapes
+                rest, a = c[:-1], c[-1]
+                x = p((a,)) * p(rest) if rest else total(w**a for w in self.masses)
+                for size, m in multiplicities(rest).items():
+                    j = rest.index(size)
+                    x -= p(shape_of((*rest[:j], size + a, *rest[j + 1 :]))) * m
+                known[c] = x
+            return known[c]
+
         try:
-            self._by_power_sums(shape, known, [_NEW_SHAPES])
+            p(shape)
         except _TooManyShapes:
             known[shape] = self._by_dealing(shape)
-        return known[shape], self._defined_if
+        return known[shape], self.defined_if
 
     def has_sign(self, p: Value) -> Condition:
         """p is a sum of products of the atoms and the dust, whose signs are far easier."""
@@ -156,28 +154,9 @@ class Paintbox(Eppf):
         missed = added(*(filled("m (1 - w)^n", m=ONE * m, w=w) for w, m in atoms))
         return Moments(added(*mean), added(*variance, filled("-x^2", x=missed)), added(*blocks))
 
-    def _by_power_sums(self, shape: Shape, known: Known, allowance: list[int]) -> Value:
-        if shape not in known:
-            allowance[0] -= 1
-            if allowance[0] < 0:
-                raise _TooManyShapes
-            rest, a = shape[:-1], shape[-1]
-            if not rest:
-                p = total(w**a for w in self.masses)
-            else:
-                p = self._by_power_sums((a,), known, allowance) * self._by_power_sums(
-                    rest, known, allowance
-                )
-            for size, m in multiplicities(rest).items():
-                j = rest.index(size)
-                merged = shape_of((*rest[:j], size + a, *rest[j + 1 :]))
-                p -= self._by_power_sums(merged, known, allowance) * m
-            known[shape] = p
-        return known[shape]
-
     def _by_dealing(self, shape: Shape) -> Value:
         """Read p off ∏_i (1 + Σ_a w_i^a t_a), where the power of t_a counts blocks of size a."""
-        import numpy
+        import numpy  # which is slow to import, and is needed only for a large shape
 
         counts, atoms = {1: 0} | multiplicities(shape), len(self.masses)
         if len(shape) - counts[1] > atoms:
@@ -194,7 +173,7 @@ class Paintbox(Eppf):
         # A term has one block for each atom that it used, and must still be able to fill them all.
         places = numpy.indices(lengths).reshape(len(lengths), -1)
         used, unfilled = places.sum(axis=0), len(shape) - counts[1] - places[1:].sum(axis=0)
-        series: Any = numpy.zeros(prod(lengths), dtype=object)
+        series = numpy.zeros(prod(lengths), dtype=object)
         series[0] = 1
         for dealt, w in enumerate(units, 1):
             before, alive = series.copy(), (used <= dealt) & (unfilled <= atoms - dealt)
@@ -226,10 +205,10 @@ class Paintbox(Eppf):
     def sampler(self, n: int, limit: bool) -> Sampler:
         return sampling.painted(self.masses, self.dust, n)
 
-    def description(self) -> list[str | Expression]:
-        if not self.atoms:
+    def description(self) -> Words:
+        if not self.entries:
             return ["a paintbox that is all dust"]
-        return ["a paintbox with the atoms ", *joined(self.atoms, ", "), "; the rest is dust"]
+        return ["a paintbox with the atoms ", *with_commas(zip(self.entries)), "; the rest is dust"]
 
 
 def _block_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
@@ -246,7 +225,7 @@ def _block_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
         more = [times(series, hit, n - r, lift) for r, series in enumerate(by_atoms[:n])]
         sums = (list(map(operator.add, *pair)) for pair in zip(by_atoms[1:], more))
         by_atoms = [by_atoms[0], *sums, *more[len(by_atoms) - 1 :]]
-    dust, scale = exponential(paintbox.dust), lift(fmpq(fmpz.fac_ui(n)))
+    dust, scale = exponential(paintbox.dust), lift(fmpq(factorial(n)))
     return {
         k: scale * summed(x[n - k] * dust[k - r] for r, x in enumerate(by_atoms[: k + 1]))
         for k in range(1, n + 1)
@@ -261,7 +240,7 @@ FAMILY = Family(
 )
 
 
-def paintbox(*atoms: Any, where: Any = None) -> Model:
+def paintbox(*atoms: FormulaLike | Iterable[FormulaLike], where: RangeLike | None = None) -> Model:
     """Give each item colour i with the probability atoms[i]. The rest is dust: it makes singletons.
 
     The atoms may also come as one list.
@@ -271,5 +250,7 @@ def paintbox(*atoms: Any, where: Any = None) -> Model:
     """
     entries = listed(atoms[0]) if len(atoms) == 1 else None
     masses = read_distribution("atom", atoms if entries is None else entries, may_fall_short=True)
-    label = ["paintbox(", *joined(masses.formulas, ", "), ")"]
-    return model_of(Paintbox(masses.formulas, where=masses.where), label, where, *masses.inputs)
+    label = call_label("paintbox", *zip(masses.formulas))
+    return model_of(
+        Paintbox(entries=masses.formulas, where=masses.where), label, where, *masses.inputs
+    )

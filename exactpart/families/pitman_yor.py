@@ -1,12 +1,13 @@
 """The two-parameter family of Pitman and Yor, with discount σ and strength θ."""
 
-from typing import Any
+from __future__ import annotations
 
 from ..arithmetic.conditions import either, positive, zero
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value, numerator_and_denominator
 from ..models.model import Model
+from ..typing import FormulaLike, RangeLike
 from .family import RuleFamily, discount_and_strength, require_keywords
 
 
@@ -32,7 +33,12 @@ FAMILY = RuleFamily(
 )
 
 
-def pitman_yor(*unnamed: Any, sigma: Any = None, theta: Any = None, where: Any = None) -> Model:
+def pitman_yor(
+    *unnamed: object,
+    sigma: FormulaLike | None = None,
+    theta: FormulaLike | None = None,
+    where: RangeLike | None = None,
+) -> Model:
     """Join block j with weight n_j - σ, and open a block with weight θ + kσ.
 
     With σ < 0 and θ = -mσ, it stops at m blocks.

@@ -7,45 +7,31 @@ item's block has some size m, so Z_n = Σ_m C(n - 1, m - 1) ρ(m) Z_(n - m).
 from __future__ import annotations
 
 import reprlib
-from abc import abstractmethod
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from flint import fmpz_poly
-
-from ..arithmetic.conditions import both, nonzero
-from ..arithmetic.enclosures import enclose, sign
-from ..arithmetic.lifts import FIRST_PRECISION
-from ..arithmetic.precision import at_precision
-from ..arithmetic.values import ONE, Undefined, product, total
-from ..candidates.candidate import Candidate
+from ..arithmetic.conditions import both
+from ..arithmetic.values import as_rational, product
+from ..caching import cached
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.python_functions import FromFunction
-from ..candidates.structure import hook, structure_of
-from ..certificates.certificate import Theorem
+from ..candidates.structure import hook
 from ..combinatorics import Composition
-from ..errors import InputError, LimitError
+from ..errors import InputError
 from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import Expression, Name, call, parameters, substitute
-from ..formulas.writing import formula_of
-from ..laws import sampling
-from ..laws.gibbs.form import over_factorials
-from ..models.constructors import function_given
+from ..formulas.expression import Expression, call, number, parameters, substitute
+from ..models.constructors import FormulaOrFunction, function_given
+from ..models.labels import Substitution, Words
 from ..models.model import Model
 from ..models.parameters import read_where, require_relevant
-from ..models.samplers import FEW_ITEMS, require_table, require_values
+from ..typing import FormulaLike, RangeLike
 from .composite import Part
 from .family import Family, formula_in, model_of, refuse_misnamed
-from .normalised import Normalised
+from .normalised import Normalised, NormalisedCohesions
 
-if TYPE_CHECKING:
-    from ..laws.sampling import Sampler
-
-MAX_NORMALISED, MAX_SAMPLED = 5_000, 10_000  # items, without a V
+_ONE = number(1)
+_PRODUCT_OF = "the product over the blocks of "
 
 FAMILY = Family(
     "product_partition",
@@ -54,177 +40,71 @@ FAMILY = Family(
     "a cohesion >= 0 in n_j, and v in n and k",
 )
 
-_TO_NORMALISE = "To divide by that total at each n, give product_partition normalise=true."
 
-
-class WrittenProduct(FormulaEppf):
-    """v ∏ ρ(n_j), as one formula."""
+class _Unnormalised(Eppf):
+    """A product that was given without its total, so that a wrong total has a likely repair."""
 
     def remarks_on(self, condition: str) -> tuple[str, ...]:
-        return (_TO_NORMALISE,) * (condition == "total")
+        if condition != "total":
+            return ()
+        return ("To divide by that total at each n, give product_partition normalise=true.",)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProductPartition(Eppf):
-    v: Expression | None = None
+class WrittenProduct(_Unnormalised, FormulaEppf):
+    """v ∏ ρ(n_j), as one formula."""
 
-    @abstractmethod
-    def cohesion_at(self, size: int) -> Result:
-        """Give ρ(size) and the condition for it to be defined, or raise `Undefined`."""
+
+@dataclass(frozen=True)
+class FunctionProduct(FromFunction, _Unnormalised):
+    """v ∏ ρ(n_j), where v is a formula and ρ is a Python function of one size."""
+
+    v: Expression = _ONE
+    symmetric = True
 
     @property
-    def symmetric(self) -> bool:
-        return True
+    def formulas(self) -> dict[str, Expression]:
+        return {"v": self.v}
 
-    @cached_property
-    def _cohesions(self) -> dict[int, Result]:
-        return {}
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*super().parameters, *parameters(self.v)]))
 
-    def rho(self, size: int) -> Result:
-        if size not in self._cohesions:
-            self._cohesions[size] = self.cohesion_at(size)
-        return self._cohesions[size]
+    def subs(self, values: Substitution) -> Self:
+        return replace(super().subs(values), v=substitute(self.v, values))
 
-    @cached_property
-    def _totals(self) -> dict[int, Result]:
-        """Z_0, Z_1, ..., as far as they have been needed."""
-        return {0: (ONE, True)}
-
-    @cached_property
-    def _v(self) -> Formula | None:
-        return Formula(self.v) if self.v else None
-
-    def coefficient(self, n: int, k: int) -> Result:
-        """Give V(n, k)."""
-        if self._v:
-            return self._v.at(hook(n, k))
-        if n > MAX_NORMALISED:
-            raise LimitError(
-                f"n={n} is past the limit of {MAX_NORMALISED:,} items for normalising a product of "
-                "cohesions. Give its factor v, or take a smaller n."
+    @cached
+    def _rho(self, size: Any) -> Result:
+        """Give ρ(size). The size stands where other functions take a tuple of sizes."""
+        rho, defined_if = self.number(self.call(size), size)
+        if self.tolerance and self.parameters:
+            raise self.bad_result(
+                size, float(as_rational(rho)), "floats cannot be mixed with symbols"
             )
-        totals = self._totals
-        for items in range(len(totals), n + 1):
-            binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)
-            cohesions = ((m, c, rho) for m, c in binomials if (rho := self.rho(m)[0]) != 0)
-            terms = (rho * c * totals[items - m][0] for m, c, rho in cohesions)
-            totals[items] = total(terms), both(totals[items - 1][1], self.rho(items)[1])
-        z, defined_if = totals[n]
-        if z == 0:
-            raise Undefined(f"a division by 0, since the products of cohesions sum to 0 at n = {n}")
-        return ONE / z, both(defined_if, nonzero(z))
+        return rho, defined_if
+
+    @cached
+    def _v(self, n: int, k: int) -> Result:
+        return Formula(self.v).at(hook(n, k))
 
     def value(self, sizes: Composition) -> Result:
-        factors, defined_if = zip(self.coefficient(sum(sizes), len(sizes)), *map(self.rho, sizes))
+        factors, defined_if = zip(self._v(sum(sizes), len(sizes)), *map(self._rho, sizes))
         return product(factors), both(*defined_if)
 
     def gibbs_form(self) -> GibbsForm:
         return GibbsForm(
-            lambda n: [self.coefficient(n, k)[0] for k in range(1, n + 1)],
-            lambda m: self.rho(m)[0],
-            normalised=self.v is None,
+            lambda n: [self._v(n, k)[0] for k in range(1, n + 1)], lambda m: self._rho(m)[0]
         )
 
-    def sampler(self, n: int, limit: bool) -> Sampler | None:
-        """Without a V the number of blocks need not be drawn first, nor Z_n be had exactly."""
-
-        if self.v or n <= FEW_ITEMS or structure_of(self).equivalent:
-            return None
-        require_table(n, MAX_SAMPLED, limit)
-        with suppress(Undefined):
-            cohesions = [self.rho(m)[0] for m in range(1, n + 1)]
-            require_values(self.parameters)
-            if min(map(sign, cohesions)) >= 0:
-                sampler = sampling.Cohesions(n, partial(over_factorials, cohesions, enclose))
-                with at_precision(FIRST_PRECISION):
-                    return None if sampler.any_sums()[n].is_zero() else sampler
-        return None
-
-    def remarks_on(self, condition: str) -> tuple[str, ...]:
-        return (_TO_NORMALISE,) * (condition == "total" and bool(self.v))
-
-    def _described(self, cohesion: str | Expression) -> list[str | Expression]:
-        rest: list[str | Expression] = (
-            [" times ", self.v] if self.v else [", normalised for each n"]
-        )
-        return ["the product over the blocks of ", cohesion, *rest]
-
-
-@dataclass(frozen=True)
-class FormulaCohesion(ProductPartition):
-    """A cohesion that is a formula, normalised for each n."""
-
-    cohesion: Expression
-
-    @property
-    def formulas(self) -> dict[str, Expression]:
-        return {"cohesion": self.cohesion}
-
-    def cohesion_at(self, size: int) -> Result:
-        return Formula(self.cohesion).at(size=size)
-
-    @cached_property
-    def _blocks(self) -> GibbsForm | None:
-        """The product of the cohesions alone, if they have a discount."""
-        form = structure_of(FormulaEppf(call("prod", self.cohesion), where=self.where)).gibbs
-        return form if form and form.sigma is not None else None
-
-    identity = Theorem(
-        "Ewens's sampling formula",
-        "Over the partitions of $n$ items, the products of $α (n_j − 1)!$ sum to "
-        "$α(α + 1)⋯(α + n − 1)$.",
-        source="Ewens (1972), Theoretical Population Biology 3",
-    )
-
-    def equivalent(self) -> Candidate | None:
-        """With the discount 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
-        if not self._blocks or self._blocks.sigma != 0:
-            return None
-        (first, second), n = (self.rho(m)[0] for m in (1, 2)), Name("n")
-        c, alpha = formula_of(second / first), formula_of(first**2 / second)
-        ewens = call(
-            "/", call("prod", self.cohesion), call("*", call("^", c, n), call("rf", alpha, n))
-        )
-        return FormulaEppf(ewens, where=self.where, symbols=self.symbols)
-
-    def gibbs_form(self) -> GibbsForm:
-        if not (form := self._blocks):
-            return super().gibbs_form()
-        return replace(
-            form,
-            row=lambda n: [x * self.coefficient(n, 1)[0] for x in form.row(n)],
-            normalised=True,
-        )
-
-    def description(self) -> list[str | Expression]:
-        return self._described(self.cohesion)
-
-
-@dataclass(frozen=True)
-class FunctionCohesion(FromFunction, ProductPartition):
-    @property
-    def formulas(self) -> dict[str, Expression]:
-        return {"v": self.v} if self.v else {}
-
-    @property
-    def parameters(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*super().parameters, *parameters(*self.formulas.values())]))
-
-    def subs(self, values: Mapping[str, Expression]) -> Self:
-        return replace(super().subs(values), v=self.v and substitute(self.v, values))
-
-    def cohesion_at(self, size: Any) -> Result:
-        rho, defined_if = self.number(self.call(size), size)
-        if self.tolerance and self.parameters:
-            raise self.bad_result(size, float(rho), "floats cannot be mixed with symbols")
-        return rho, defined_if
-
-    def description(self) -> list[str | Expression]:
-        return self._described(f"{self.name}(size)")
+    def description(self) -> Words:
+        return [_PRODUCT_OF, f"{self.name}(size)", " times ", self.v]
 
 
 def product_partition(
-    cohesion: Any, v: Any = None, *, normalise: bool | str | None = None, where: Any = None
+    cohesion: FormulaOrFunction,
+    v: FormulaLike | None = None,
+    *,
+    normalise: bool | str | None = None,
+    where: RangeLike | None = None,
 ) -> Model:
     """Give a set partition the probability v ∏ cohesion(n_j).
 
@@ -244,21 +124,22 @@ def product_partition(
     eppf: Eppf
     shown: str | Expression
     if found := function_given(cohesion):
-        function, shown = found
-        eppf = FunctionCohesion(function, shown, v=factor)
+        shown = found[1]
+        eppf = FunctionProduct(*found, v=factor or _ONE)
     else:
         shown = formula_in(cohesion, "cohesion", "n_j", where=where)
         if factor is None or "m" not in parameters(factor):
             refuse_misnamed(shown, "cohesion", "n_j", "m")
-        eppf = (
-            WrittenProduct(call("*", factor, call("prod", shown)))
-            if factor
-            else FormulaCohesion(shown)
-        )
+        blocks = call("prod", shown)
+        eppf = WrittenProduct(call("*", factor, blocks) if factor else blocks)
     label = ["product_partition(", shown, *([", v=", factor] if factor else [])]
-    if factor and switch == "true":
-        words = ("the product over the blocks of ", shown, " times ", factor)
-        eppf, label = Normalised((Part(eppf, words),)), [*label, ", normalise=true"]
+    if not factor:
+        words = _PRODUCT_OF, f"{shown}(size)" if found else shown
+        eppf = NormalisedCohesions((Part(eppf, words),))
+    elif switch == "true":
+        eppf = Normalised((Part(eppf, (_PRODUCT_OF, shown, " times ", factor)),))
+        label.append(", normalise=true")
+    if where is not None and (factor or not found):  # a function may show its symbols only later
         eppf.show_symbols()
         require_relevant(read_where(where), eppf.parameters)
     return model_of(eppf, [*label, ")"], where, cohesion, v)

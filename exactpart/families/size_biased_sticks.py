@@ -11,11 +11,10 @@ b_j = θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitm
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from flint import fmpq
 
@@ -23,10 +22,10 @@ from ..arithmetic.conditions import Condition, both, either, implies, integer, n
 from ..arithmetic.factorials import rising
 from ..arithmetic.regions import Region
 from ..arithmetic.values import ZERO, Undefined, Value, parameters_of, product
+from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.generic import N_J, J, K
-from ..candidates.rules import FormulaRule
+from ..candidates.generic import J
 from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..display.sentences import sentence
@@ -36,9 +35,10 @@ from ..formulas.expression import Expression, Name, all_of, free_names
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from ..laws import sampling
+from ..models.labels import Words, spelling
 from ..models.model import Model
-from .family import Family, formula_in, model_of, require_keywords
-from .spelling import spelling
+from ..typing import FormulaLike, RangeLike
+from .family import Family, formula_in, model_of, pitman_yor_rule, require_keywords
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
@@ -68,16 +68,12 @@ class Sticks(Eppf):
             raise Undefined(f"Beta({plain(formula_of(a))}, {plain(formula_of(b))}) as stick {j}")
         return a, b, defined_if
 
-    @cached_property
-    def _moment(self) -> Callable[[int, int, int], tuple[Value, Condition, Condition]]:
-        @cache
-        def moment(j: int, joining: int, later: int) -> tuple[Value, Condition, Condition]:
-            """Give E[β^joining (1 - β)^later], its needs, and when the stick leaves something."""
-            a, b, defined_if = self.stick(j)
-            above = rising(a, fmpq(joining)) * rising(b, fmpq(later))
-            return above / rising(a + b, fmpq(joining + later)), defined_if, positive(b)
-
-        return moment
+    @cached
+    def _moment(self, j: int, joining: int, later: int) -> tuple[Value, Condition, Condition]:
+        """Give E[β_j^joining (1 - β_j)^later], when it exists, and when β_j leaves something."""
+        a, b, defined_if = self.stick(j)
+        above = rising(a, fmpq(joining)) * rising(b, fmpq(later))
+        return above / rising(a + b, fmpq(joining + later)), defined_if, positive(b)
 
     def value(self, sizes: Composition) -> Result:
         later, factors, defined_if = sum(sizes), [], []
@@ -133,11 +129,7 @@ class Sticks(Eppf):
     )
 
     def equivalent(self) -> Candidate | None:
-        if not self.pitman_yor:
-            return None
-        sigma, theta = self.pitman_yor
-        old, new = formula_of(N_J - sigma), formula_of(theta + K * sigma)
-        return FormulaRule(old, new, where=self.where, symbols=self.symbols)
+        return pitman_yor_rule(*self.pitman_yor, self) if self.pitman_yor else None
 
     def sampler(self, n: int, limit: bool) -> Sampler:
         @cache
@@ -150,7 +142,7 @@ class Sticks(Eppf):
 
         return sampling.size_biased_sticks(stick, n)
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return [sentence("stick $j$ ~ Beta("), self.a, ", ", self.b, "), in order of appearance"]
 
     def remarks_on(self, condition: str) -> tuple[str, ...]:
@@ -162,7 +154,12 @@ class Sticks(Eppf):
         )
 
 
-def size_biased_sticks(*unnamed: Any, a: Any = None, b: Any = None, where: Any = None) -> Model:
+def size_biased_sticks(
+    *unnamed: object,
+    a: FormulaLike | None = None,
+    b: FormulaLike | None = None,
+    where: RangeLike | None = None,
+) -> Model:
     """Let the j-th block to appear take a Beta(a, b) share of what the earlier blocks leave.
 
     a and b are formulas in j. (1, α) is the restaurant, and (1 - σ, θ + jσ) is Pitman-Yor.

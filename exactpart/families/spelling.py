@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
-from ..formulas.expression import Expression
 from ..formulas.parsing.calls import read_call
 from ..models.constructors import Names
-from ..models.model import Model
+from ..models.model import Model, ModelLike
+from ..typing import RangeLike
+from .family import Family
 
 
 @cache
@@ -30,13 +30,13 @@ def modules_of_models() -> dict[str, str]:
     return {name: f".{module}" for module, name in found}
 
 
-def families() -> Iterator[Any]:
+def families() -> Iterator[Family]:
     """List the `FAMILY` of each file in families/, in the registry's order."""
     modules = (x for x in modules_of_models().values() if x.startswith("..families"))
     return (import_module(module, __package__).FAMILY for module in modules)
 
 
-def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
+def parse(text: str, where: RangeLike | None = None, *, unknown: Names = None) -> Model:
     """Read a model, such as "crp(3/2)" or "weights(n_j^2, alpha)".
 
     >>> parse("pitman_yor(σ = 0.5, θ = 1)")
@@ -52,8 +52,8 @@ def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
         close = get_close_matches(name, models, 1)
         advice = f"did you mean {close[0]}?" if close else f"there are {', '.join(models)}."
         raise InputError(f"There is no model called {name}: {advice}")
-    constructor: Callable[..., Model] = getattr(import_module(models[name], __package__), name)
-    arguments: dict[str, Any] = dict(keywords)
+    constructor = vars(import_module(models[name], __package__))[name]
+    arguments: dict[str, object] = dict(keywords)
     if where is not None:
         arguments["where"] = [keywords["where"], where] if "where" in keywords else where
     if unknown:
@@ -69,14 +69,6 @@ def parse(text: str, where: Any = None, *, unknown: Names = None) -> Model:
     return constructor(*positional, **arguments)
 
 
-def as_model(model: Model | str) -> Model:
+def as_model(model: ModelLike) -> Model:
     """Take a model, or its spelling."""
     return model if isinstance(model, Model) else parse(model)
-
-
-def spelling(name: str, arguments: dict[str, Expression]) -> list[str | Expression]:
-    """Spell a call: one argument goes by position, and more by keyword."""
-    pieces: list[str | Expression] = []
-    for key, value in arguments.items():
-        pieces += [", ", f"{key}=" if len(arguments) > 1 else "", value]
-    return [f"{name}(", *pieces[1:], ")"]

@@ -11,9 +11,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpz
 
 from ..arithmetic.lifts import Lift, Mass, is_zero
 from ..arithmetic.substitution import Point, at
@@ -32,7 +32,9 @@ from ..laws.costs import steps
 from ..laws.marks import Marks, Polynomial
 from ..laws.masses import Computed, Masses
 from ..laws.request import Request
-from ..models.model import Model
+from ..models.labels import Words, call_label
+from ..models.model import Model, ModelLike
+from ..typing import FormulaLike, RangeLike
 from .composite import Part, model_from
 from .construction import MAX_STEPS, Construction, gathered, probability_under, samplers_at
 from .family import Family, with_values
@@ -75,8 +77,11 @@ class WithDust(Construction):
     def _chances(self, m: int, n: int, lift: Lift) -> list[tuple[int, Mass]]:
         """Give the chance that i of m items are dust, and that no other of the n is."""
         w, rest = lift(self.chance), lift(1 - self.chance)
-        counts = [m] * (m == n) if self.chance == 1 else [0] if self.chance == 0 else range(m + 1)
-        return [(i, w**i * rest ** (n - i) * fmpq(fmpz.bin_uiui(m, i))) for i in counts]
+        return [
+            (i, w**i * rest ** (n - i) * fmpz.bin_uiui(m, i))
+            for i in range(m + 1)
+            if (self.chance != 0 or i == 0) and (self.chance != 1 or i == n)  # or it is 0
+        ]
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
         return total(
@@ -101,11 +106,8 @@ class WithDust(Construction):
         return Computed(partial(self._posterior_counts, request), request.exact)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
-        shape, m, model = (
-            shape_of(request.given),
-            request.to_come,
-            structure_of(self.models[0]).simplest,
-        )
+        shape, m = shape_of(request.given), request.to_come
+        model = structure_of(self.models[0]).simplest
         whole, terms = self.mass(shape, lift), list[tuple[int, Mass]]()
         for i, chance in self._chances(shape.count(1), sum(shape), lift):
             rest = shape[: len(shape) - i]
@@ -122,11 +124,13 @@ class WithDust(Construction):
         others = samplers_at(self.models[0], point, n, limit)
         return sampling.dusted(at(self.chance, point), others, n)
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return [*self.parts[0].label, ", but an item stays alone with probability ", self.w]
 
 
-def with_dust(model: Model | str, w: Any = None, *, where: Any = None) -> Model:
+def with_dust(
+    model: ModelLike, w: FormulaLike | None = None, *, where: RangeLike | None = None
+) -> Model:
     """Let each item stay alone with probability w, and let the model partition the others.
 
     >>> with_dust("crp(1)", "1/3").eppf((2,))  # (2/3)² · 1/2
@@ -134,7 +138,6 @@ def with_dust(model: Model | str, w: Any = None, *, where: Any = None) -> Model:
     """
     part = Part.of(model := as_model(model))
     template = WithDust((), Name("w"), where=read_range(FAMILY.range))
-    eppf, arguments = with_values(template, {"w": w}, "the dust", FAMILY.range)
-    assert isinstance(eppf, WithDust)
-    label = ["with_dust(", *part.label, ", ", arguments["w"], ")"]
+    eppf, _ = with_values(template, {"w": w}, "the dust", FAMILY.range)
+    label = call_label("with_dust", part.label, [eppf.w])
     return model_from(replace(eppf, parts=(part,)), [model], label, where, w)

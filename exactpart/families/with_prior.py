@@ -13,12 +13,12 @@ arXiv:1502.06241.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import chain, count, pairwise
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from flint import arb, fmpq
 
@@ -39,7 +39,7 @@ from ..certificates.certificate import Theorem
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
 from ..display.report import Row
-from ..display.sentences import Sentence, joined, prose
+from ..display.sentences import Sentence, prose
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
 from ..formulas.evaluation import Result
@@ -57,9 +57,11 @@ from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
 from ..laws.priors.quadrature import by_terms
 from ..laws.request import Request
-from ..models.model import Model, label_with
+from ..models.labels import Label, Substitution, Words, call_label, label_with, text_of, with_commas
+from ..models.model import Model, ModelLike, require_parameters
 from ..models.priors import KNOWN, Variable, range_left, read_random
 from ..models.samplers import FEW_ITEMS
+from ..typing import FormulaLike, RangeLike
 from .composite import Part, model_from
 from .construction import Construction, NeedsFormulas, probability_under, sampler_at
 from .family import Family
@@ -84,8 +86,8 @@ class WithPrior(Construction):
     """Its one part is written in the variables, and its own `where` holds their supports."""
 
     variables: tuple[Variable, ...]
-    assignments: tuple[str | Expression, ...]  # as they were typed
-    meanings: tuple[str | Expression, ...]  # each parameter in its variable, unless it is that
+    assignments: Label  # as they were typed
+    meanings: Label  # each parameter in its variable, unless it is that
 
     most_items = 500, 500
     theorem = Theorem(
@@ -116,7 +118,7 @@ class WithPrior(Construction):
 
     inherited_range = stated_range  # which was worked out from the part's, for every X at once
 
-    def subs(self, values: Mapping[str, Expression]) -> Self:
+    def subs(self, values: Substitution) -> Self:
         """A variable gives up its name to a parameter that comes in under it."""
         values = {name: x for name, x in values.items() if name not in self.random_names}
         incoming = parameters(*values.values())
@@ -146,9 +148,7 @@ class WithPrior(Construction):
         )
         return [self.parts[0].within(all_of(*ours)).candidate]
 
-    @property
-    def numerical(self) -> bool:
-        return True
+    numerical = True
 
     def premises(self) -> list[Row]:
         supports = all_of(*(prior.support(Name(name)) for name, prior in self.variables))
@@ -157,7 +157,7 @@ class WithPrior(Construction):
             Row("Support", [*self.meanings, supports, *prose(", all in the range of $p_1$")]),
         ]
 
-    def description(self) -> list[str | Expression]:
+    def description(self) -> Words:
         return ["the mean of ", *self.parts[0].label, ", when ", *self.assignments]
 
     # Means under the prior.
@@ -186,14 +186,16 @@ class WithPrior(Construction):
         with suppress(UndecidedError):
             if not self.rounding:
                 return means.of(factors())
-        discrete = ((x, law) for x, law in means.laws.items() if isinstance(law, Discrete))
-        name, law = next((x for x in discrete if x[1].greatest_ratio(0) is not None), ("", None))
-        if law is None:
+        for name, law in means.laws.items():
+            if isinstance(law, Discrete) and law.greatest_ratio(0) is not None:  # a light tail
+                break
+        else:
             raise UndecidedError(
-                f"No digit of {''.join(map(plain, self.description()))} can be certified. Unless "
+                f"No digit of {text_of(self.description())} can be certified. Unless "
                 "its law is Poisson, Geometric or NegativeBinomial, a random parameter needs "
                 "probabilities that are rational in it, with no other in the same divisor."
             )
+        # A probability is at most 1, so the terms from m on sum to at most the law's tail.
         return by_terms(
             law,
             lambda m: given(self._given(name, m)),
@@ -376,7 +378,7 @@ def _unused(*names: str) -> Iterator[str]:
     return (x for x in chain("XYZ", (f"X{i}" for i in count(1))) if x not in names)
 
 
-def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model:
+def with_prior(model: ModelLike, *, where: RangeLike | None = None, **priors: FormulaLike) -> Model:
     """Draw the named parameters from these laws, independently, and then follow the model.
 
     A law is text, such as "Gamma(shape=2, rate=1)" or "1 + Poisson(1)". A parameter may also be
@@ -397,35 +399,28 @@ def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model
     if fixed := {name: x for name, x in given.items() if name not in random}:
         model = model.subs(fixed)
     own = parameters(*(x for law in random.values() for x in law.prior.arguments))
+    require_parameters(model, random)
     for name in random:
-        if name not in model.parameters:
-            known = ", ".join(model.parameters) or "none"
-            raise InputError(f"{name} is not a parameter of {model!r}, which has {known}.")
         if name in own:
             raise InputError(
                 f"{name} has a law and is in one. The laws of one with_prior are independent: to "
                 "draw a law's own parameter, put a second with_prior round the first."
             )
     unused, variables, formulas = _unused(*model.parameters, *own), [], {}
-    meanings: list[str | Expression] = []
+    meanings: Words = []
     for name, law in random.items():
         x = name if law.formula(Name(name)) == Name(name) else next(unused)
         variables.append(Variable(x, law.prior))
         formulas[name] = law.formula(Name(x))
         if x != name:
             meanings += [pretty(Name(name)), " = ", formulas[name], ", "]
-    assignments = [
-        x
-        for pair in joined([[f"{name}=", *law.label] for name, law in random.items()], [", "])
-        for x in pair
-    ]
+    assignments = with_commas([f"{name}=", *law.label] for name, law in random.items())
     part = Part.of(model)
     inside = part.candidate.subs(formulas)
     needed = range_left(inside, formulas, variables)
     if needed is None:
-        typed = "".join(map(plain, assignments))
-        stated = f", which is {model.where}" * bool(model.where)
-        raise InputError(f"{typed} can fall outside the range of {model!r}{stated}.")
+        stated = f", which is {model.where}" if model.where else ""
+        raise InputError(f"{text_of(assignments)} can fall outside the range of {model!r}{stated}.")
     supports = (prior.support(Name(name)) for name, prior in variables)
     inside = replace(inside, where=all_of(needed, *supports))
     shown = tuple(Sentence.of(x, text=plain(x)) if _is_bound(x, random) else x for x in part.label)
@@ -436,8 +431,7 @@ def with_prior(model: Model | str, *, where: Any = None, **priors: Any) -> Model
         tuple(meanings),
         where=needed,
     )
-    label = ["with_prior(", *shown, ", ", *assignments, ")"]
-    return model_from(eppf, [model], label, where)
+    return model_from(eppf, [model], call_label("with_prior", shown, assignments), where)
 
 
 def _is_bound(piece: str | Expression, names: Collection[str]) -> bool:

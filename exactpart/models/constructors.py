@@ -4,28 +4,41 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 from zlib import crc32
 
+from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
-from ..candidates.python_functions import FunctionEppf, FunctionRule
+from ..candidates.python_functions import FromFunction, FunctionEppf, FunctionRule
 from ..candidates.rules import FormulaRule
 from ..errors import FunctionError, InputError, described, is_sequence
-from ..formulas.expression import Expression, Unknown, all_of, parts
+from ..formulas.expression import all_of
 from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
+from ..typing import FormulaLike, RangeLike
 from .history import HistoryRule
+from .labels import call_label
 from .model import Model
-from .parameters import narrowed, read_where, require_plain_names
+from .parameters import SympyObject, narrowed, read_where, require_plain_names
 
-Names = str | Iterable[str] | None
+Names: TypeAlias = str | Iterable[str] | None  # of unknown functions, as "f", "f, g" or ["f", "g"]
+
+#: A formula, a Python function, or the place of one in a file, such as "rules.py:mine".
+FormulaOrFunction: TypeAlias = "FormulaLike | Callable[..., object]"
 
 
-def weights(old: Any, new: Any = None, *, where: Any = None, unknown: Names = None) -> Model:
+def weights(
+    old: FormulaOrFunction,
+    new: FormulaLike | None = None,
+    *,
+    where: RangeLike | None = None,
+    unknown: Names = None,
+) -> Model:
     """A rule: the next item joins block j, or opens a block, in proportion to these weights.
 
     Give two formulas, or one function of the tuple of sizes that returns k + 1 weights.
@@ -36,7 +49,13 @@ def weights(old: Any, new: Any = None, *, where: Any = None, unknown: Names = No
     return _rule("weights", old, new, where, unknown)
 
 
-def ppf(old: Any, new: Any = None, *, where: Any = None, unknown: Names = None) -> Model:
+def ppf(
+    old: FormulaOrFunction,
+    new: FormulaLike | None = None,
+    *,
+    where: RangeLike | None = None,
+    unknown: Names = None,
+) -> Model:
     """A rule given by its probabilities. That they sum to 1 is checked, never repaired.
 
     >>> ppf("n_j/(n + 1)", "1/(n + 1)").eppf((2, 1))
@@ -45,29 +64,18 @@ def ppf(old: Any, new: Any = None, *, where: Any = None, unknown: Names = None) 
     return _rule("ppf", old, new, where, unknown)
 
 
-def eppf(p: Any, *, where: Any = None, unknown: Names = None) -> Model:
+def eppf(p: FormulaOrFunction, *, where: RangeLike | None = None, unknown: Names = None) -> Model:
     """The probability of one set partition: a formula, or a function of the tuple of sizes.
 
     >>> eppf("ff(3, k)/3^n").predictive((2, 1))
     (Fraction(1, 3), Fraction(1, 3), Fraction(1, 3))
     """
     if found := function_given(p, unknown):
-        function, name = found
-        candidate = narrowed(FunctionEppf(function, name), read_where(where))
-        return Model(candidate, [f"eppf({name})"], narrowed=True)
-    formula = as_expression(p, "eppf", unknown=_unknowns(unknown), block=False, state=True)
-    _require_used(unknown, formula)
-    symbols, assumed = sympy_context(p)
-    stated = all_of(read_where(where, _unknowns(unknown)), assumed)
-    require_plain_names([formula], stated)
-    return Model(
-        narrowed(FormulaEppf(formula, symbols=symbols), stated),
-        ["eppf(", formula, ")"],
-        narrowed=True,
-    )
+        return _of_function("eppf", FunctionEppf(*found), where)
+    return _of_formulas("eppf", FormulaEppf, {"eppf": p}, where, unknown)
 
 
-def history(f: Any, *, where: Any = None) -> Model:
+def history(f: Callable[..., object] | str, *, where: RangeLike | None = None) -> Model:
     """A rule that reads the labels so far, as in (0, 1, 0), and returns k + 1 weights.
 
     >>> follows_the_last = history(lambda z: [1 + (j == z[-1]) for j in range(max(z) + 2)])
@@ -76,38 +84,63 @@ def history(f: Any, *, where: Any = None) -> Model:
     """
     if not (found := function_given(f)):
         raise InputError("history takes a function of the labels, as in history(rules.py:mine).")
-    candidate = narrowed(HistoryRule(*found), read_where(where))
-    return Model(candidate, [f"history({found[1]})"], narrowed=True)
+    return _of_function("history", HistoryRule(*found), where)
 
 
-def _rule(kind: str, old: Any, new: Any, where: Any, unknown: Names) -> Model:
-    normalised, found = kind == "ppf", function_given(old, unknown)
-    if (new is None) != bool(found) or function_given(new, None):
+def _rule(
+    kind: str, old: FormulaOrFunction, new: object, where: RangeLike | None, unknown: Names
+) -> Model:
+    """Make a rule of the kind "weights" or "ppf", from one function or from two formulas."""
+    normalised = kind == "ppf"
+    found = function_given(old, unknown)
+    if (new is None) != bool(found) or function_given(new):
         raise InputError(
             f"{kind} takes two formulas, for block j and for a new block, or one function that "
             f"returns all k + 1 values, as in {kind}(rules.py:mine)."
         )
     if found:
-        function, name = found
-        candidate = narrowed(FunctionRule(function, name, normalised=normalised), read_where(where))
-        return Model(candidate, [f"{kind}({name})"], narrowed=True)
+        return _of_function(kind, FunctionRule(*found, normalised=normalised), where)
+    make = partial(FormulaRule, normalised=normalised)
+    return _of_formulas(kind, make, {"old": old, "new": new}, where, unknown)
+
+
+def _of_function(kind: str, candidate: FromFunction, where: RangeLike | None) -> Model:
+    """Give a Python function's candidate its range and its label."""
+    label = [f"{kind}({candidate.name})"]
+    return Model(narrowed(candidate, read_where(where)), label, narrowed=True)
+
+
+def _of_formulas(
+    kind: str,
+    make: Callable[..., Candidate],
+    inputs: Mapping[str, object],
+    where: RangeLike | None,
+    unknown: Names,
+) -> Model:
+    """Read the inputs as formulas of the state, and `make` a candidate of them.
+
+    Only the input "old", the weight of block j, may speak of j and n_j outside a sum or product.
+    """
     names = _unknowns(unknown)
-    first = as_expression(old, "old", unknown=names, block=True, state=True)
-    second = as_expression(new, "new", unknown=names, block=False, state=True)
-    _require_used(unknown, first, second)
-    symbols, assumed = sympy_context(old, new)
-    rule = FormulaRule(first, second, normalised=normalised, symbols=symbols)
-    label = [f"{kind}(", first, ", ", second, ")"]
+    formulas = [
+        as_expression(x, key, unknown=names, block=key == "old", state=True)
+        for key, x in inputs.items()
+    ]
+    symbols, assumed = sympy_context(*inputs.values())
+    candidate = make(*formulas, symbols=symbols)
+    for name in names:
+        if name not in candidate.unknowns:
+            raise InputError(f"unknown={name!r} is not applied in the formulas, as in {name}(n_j).")
     stated = all_of(read_where(where, names), assumed)
-    require_plain_names([first, second], stated)
-    return Model(narrowed(rule, stated), label, narrowed=True)
+    require_plain_names(formulas, stated)
+    return Model(narrowed(candidate, stated), call_label(kind, *zip(formulas)), narrowed=True)
 
 
-def function_given(given: Any, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:
+def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:
     found = None
     if isinstance(given, str) and names_a_function(given):
         found = function_in_file(given), given.strip()
-    elif callable(given) and not hasattr(given, "free_symbols"):
+    elif callable(given) and not isinstance(given, SympyObject):
         found = given, getattr(given, "__name__", type(given).__name__)
     if found and _unknowns(unknown):
         raise InputError("unknown= needs formulas: a Python function cannot hold an unknown.")
@@ -120,13 +153,6 @@ def _unknowns(unknown: Names) -> tuple[str, ...]:
     if not is_sequence(unknown):
         raise InputError(f'unknown={unknown!r} must name functions, as "f" or ["f", "g"] does.')
     return tuple(canonical_name(str(name)) for name in unknown)
-
-
-def _require_used(unknown: Names, *formulas: Expression) -> None:
-    used = {x.function for formula in formulas for x in parts(formula) if isinstance(x, Unknown)}
-    for name in _unknowns(unknown):
-        if name not in used:
-            raise InputError(f"unknown={name!r} is not applied in the formulas, as in {name}(n_j).")
 
 
 _REFERENCE = re.compile(r"\s*(.+\.py)\s*(?:::?\s*(\w*)\s*)?")
@@ -143,13 +169,13 @@ def function_in_file(reference: str) -> Callable[..., Any]:
     path = Path(file).expanduser()
     if not path.is_file():
         raise InputError(f"There is no file {file}.")
-    function = getattr(_run(path.resolve(), file), name, None)
+    function = _run(path.resolve(), file).get(name)
     if not callable(function):
         raise InputError(f"{file} has no function {name}.")
     return function
 
 
-def _run(path: Path, shown: str) -> ModuleType:
+def _run(path: Path, shown: str) -> dict[str, object]:
     import cloudpickle
 
     module = ModuleType(f"exactpart_file_{crc32(bytes(path)):x}")
@@ -162,4 +188,4 @@ def _run(path: Path, shown: str) -> ModuleType:
             exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise FunctionError(f"Running {shown} raised {described(error)}") from error
-    return module
+    return vars(module)

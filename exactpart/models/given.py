@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from operator import mul
 
 from ..arithmetic.conditions import both, nonzero, positive
 from ..arithmetic.enclosures import enclose
@@ -30,7 +31,7 @@ MAX_STEPS = 5_000_000  # items times blocks, where a rule has to be followed thr
 _SHORT_SAMPLE = 30  # items, which are followed sooner than an argument is found
 
 
-def read_given(given: Any, n: int) -> tuple[Composition, Labels]:
+def read_given(given: object, n: int) -> tuple[Composition, Labels]:
     """Give the sample's sizes and, if it is a set partition, its labels. One item tells nothing."""
     sizes = () if given is None else as_sizes(given, "given")
     if sum(sizes) > n:
@@ -43,7 +44,7 @@ def read_given(given: Any, n: int) -> tuple[Composition, Labels]:
     return sizes, given.labels if isinstance(given, SetPartition) else ()
 
 
-def read_sample(given: Any) -> tuple[Composition | SetPartition, int, int]:
+def read_sample(given: object) -> tuple[Composition | SetPartition, int, int]:
     """Give the sample, in a form that can be read again, and its n and k."""
     sizes = as_sizes(given, "given")
     return given if isinstance(given, SetPartition) else sizes, sum(sizes), len(sizes)
@@ -78,10 +79,9 @@ def require_possible(request: Request) -> None:
     elif not isinstance(candidate, Rule):
         if not request.to_come and Validity.of(candidate).factored(sizes) is NOTHING:
             raise impossible()
-    elif not _is_plain(candidate, sizes):
-        _allow_walk(sizes)
+    elif sum(sizes) <= _SHORT_SAMPLE or not is_plainly_reached(candidate, len(sizes)):
         labels = request.labels or in_order(sizes)
-        if item := _first_unseated(candidate, labels):
+        if item := _first_unseated(candidate, labels, len(sizes)):
             block = labels[item - 1]
             step = "join" if block in labels[: item - 1] else "open"
             order = "" if request.labels else "with the blocks filled one after another, "
@@ -117,33 +117,27 @@ def is_possible(candidate: Candidate, sizes: Composition) -> bool:
 def _excess(candidate: Candidate, sizes: Composition) -> str:
     """Look for a part of the sample that is impossible by itself: so many blocks, or so large."""
 
-    def most(part: Any, count: int) -> int:
-        return bisect_left(range(1, count + 1), True, key=lambda i: not possible(part(i)))
+    def most(sample: Callable[[int], Composition], count: int) -> int:
+        """Give the greatest i <= count for which `sample(i)` is possible, or 0."""
+        tried = range(1, count + 1)
+        return bisect_left(tried, True, key=lambda i: not is_possible(candidate, sample(i)))
 
-    possible = partial(is_possible, candidate)
     for least, blocks in ((1, "blocks"), (2, "blocks of two items or more")):
         count = sum(size >= least for size in sizes)
-        if (allowed := most((least,).__mul__, count)) < count:
+        if (allowed := most(partial(mul, (least,)), count)) < count:
             return f"the number of its {blocks} is {count:,}, and the model allows {allowed:,}"
     if (allowed := most(lambda size: (size,), max(sizes))) < max(sizes):
         return f"its largest block has {max(sizes):,} items, and the model allows {allowed:,}"
     return ""
 
 
-def _is_plain(rule: Rule, sizes: Composition) -> bool:
-    return sum(sizes) > _SHORT_SAMPLE and is_plainly_reached(rule, len(sizes))
-
-
-def _allow_walk(sizes: Composition) -> None:
-    if (steps := sum(sizes) * len(sizes)) > MAX_STEPS:
+def _first_unseated(rule: Rule, labels: Labels, k: int) -> int | None:
+    """Give the first item, counted from 1, that cannot take its seat at any value in range."""
+    if (work := len(labels) * k) > MAX_STEPS:
         raise LimitError(
             f"The sample is past the limit: to be sure that this rule can give it would take "
-            f"{steps:,} steps, and the limit is {MAX_STEPS:,}."
+            f"{work:,} steps, and the limit is {MAX_STEPS:,}."
         )
-
-
-def _first_unseated(rule: Rule, labels: Labels) -> int | None:
-    """Give the first item, counted from 1, that cannot take its seat at any value in range."""
     steps, region = checked_steps(rule, labels), rule.region()
 
     def fails(count: int) -> bool:

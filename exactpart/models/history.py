@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ..candidates.python_functions import FunctionRule
 from ..candidates.rules import Weights
 from ..combinatorics import Composition, in_order
 from ..combinatorics.history import History
 from ..verification.validity import Validity
+from .labels import Words
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,11 @@ class HistoryRule(FunctionRule):
             sizes = self.state(sizes)
         return super().weights(sizes)
 
-    def call(self, sizes: Composition, rest: Callable[[Composition], Any] | None = None) -> Any:
+    def call(
+        self, sizes: Composition, rest: Callable[[Composition], object] | None = None
+    ) -> object:
         assert isinstance(sizes, History)
         return super().call(sizes.labels, rest)
 
-    def description(self) -> list[str | Any]:
+    def description(self) -> Words:
         return [f"the weights that {self.name} returns for the labels so far"]

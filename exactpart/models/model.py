@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -20,15 +20,16 @@ from ..display.titles import model_title
 from ..errors import InputError
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import Blocks
-from ..formulas.expression import Expression, free_names, substitute
+from ..formulas.expression import free_names
 from ..formulas.floats import floats_in
 from ..formulas.presentation import DEFAULT_DIGITS, Presentation
 from ..laws.second_opinions import confirmed_probability, could_be_probability
+from ..typing import Answer, FormulaLike, SizesLike
 from ..verification.validity import Validity
+from .labels import Label, label_with, text_of
 from .parameters import in_range, read_values, with_floats
 from .sizes import as_sizes
 
-Label = Sequence[str | Expression]
 _AFFORDABLE_ITEMS = 2_000  # for which a tie in rounding is settled by the exact value
 
 
@@ -36,7 +37,7 @@ class Definition(NamedTuple):
     """A model as it was written. If `narrowed`, its range says more than its label does."""
 
     candidate: Candidate
-    label: tuple[str | Expression, ...]
+    label: Label
     narrowed: bool
 
 
@@ -52,7 +53,7 @@ class Model:
     """
 
     def __init__(self, candidate: Candidate, label: Label, *, narrowed: bool = False) -> None:
-        if floats := floats_in(*[x for x in label if not isinstance(x, str)]):
+        if floats := floats_in(*(x for x in label if not isinstance(x, str))):
             candidate = with_floats(candidate, floats)
         self._definition = Definition(candidate, tuple(label), narrowed)
 
@@ -70,19 +71,23 @@ class Model:
         # To `where=`, a parameter that is no longer mentioned would be a free one.
         return plain(possible if free_names(possible) == free_names(stated) else stated) or None
 
-    def subs(self, values: Any = None, /, **named: Any) -> Model:
+    def subs(
+        self,
+        values: Mapping[Any, FormulaLike | None]
+        | Iterable[tuple[object, FormulaLike]]
+        | None = None,
+        /,
+        **named: FormulaLike | None,
+    ) -> Model:
         """Give some parameters a value, as in `model.subs(alpha=2)`."""
         try:
-            named = {**dict({} if values is None else values), **named}
+            named = {**dict(() if values is None else values), **named}
         except (TypeError, ValueError):
             raise InputError(
                 f"values={reprlib.repr(values)} must be a mapping, or (name, value) pairs."
             ) from None
         given, symbols, assumed = read_values(named)
-        for name in given:
-            if name not in self._names and name not in self.parameters:
-                known = ", ".join(self.parameters) or "none"
-                raise InputError(f"{name} is not a parameter of {self!r}, which has {known}.")
+        require_parameters(self, [name for name in given if name not in self._names])
         candidate, label, narrowed = self._definition
         member = in_range(candidate, given, assumed, symbols, owner="the model")
         Validity.of(member).inherit(candidate)
@@ -92,7 +97,7 @@ class Model:
     def _names(self) -> tuple[str, ...]:
         return self.parameters
 
-    def predictive(self, sizes: Iterable[int], *, digits: int | None = None) -> tuple[Any, ...]:
+    def predictive(self, sizes: SizesLike, *, digits: int | None = None) -> tuple[Answer, ...]:
         """Give the probability that the next item joins each block, then that it opens one."""
         validity, blocks, digits = validity_of(self), Blocks(as_sizes(sizes)), read_digits(digits)
         if not validity.predicts_by_size(blocks):
@@ -110,12 +115,12 @@ class Model:
         by_size = {size: confirmed_probability(p, form) for size, p in zip(distinct, numbers)}
         return tuple(map(by_size.__getitem__, (*blocks.sizes, 0)))
 
-    def eppf(self, sizes: Iterable[int], *, digits: int | None = None) -> Any:
+    def eppf(self, sizes: SizesLike, *, digits: int | None = None) -> Answer:
         """Give the probability of any one set partition with these block sizes."""
         digits, sizes = read_digits(digits), as_sizes(sizes)
         return self._probability(validity_of(self).factored(sizes), sum(sizes), digits)
 
-    def log_eppf(self, sizes: Iterable[int], digits: int = DEFAULT_DIGITS) -> Any:
+    def log_eppf(self, sizes: SizesLike, digits: int = DEFAULT_DIGITS) -> Answer:
         """Give the natural logarithm of `eppf(sizes)`, to certified digits. That of 0 is -inf.
 
         >>> import exactpart as ep
@@ -133,14 +138,14 @@ class Model:
 
     def probability(
         self, set_partition: SetPartition | Iterable[Iterable[int]], *, digits: int | None = None
-    ) -> Any:
+    ) -> Answer:
         """Give the probability of this set partition, whether or not the model is exchangeable."""
         if not isinstance(set_partition, SetPartition):
             set_partition = SetPartition.from_blocks(set_partition)
         p = validity_of(self).probability(set_partition.labels, set_partition.sizes)
         return self._probability(p, set_partition.n, read_digits(digits))
 
-    def _probability(self, p: Product, n: int, digits: int | None) -> Any:
+    def _probability(self, p: Product, n: int, digits: int | None) -> Answer:
         """Write p. Outside [0, 1] it is our fault, unless the model may be no law on n items."""
         form = self._presentation(digits)
         number = form.product(p)
@@ -157,12 +162,8 @@ class Model:
         return Presentation.within(digits, candidate.rounding, candidate.symbols, floats)
 
     def __repr__(self) -> str:
-        spelling = "".join(map(plain, self._definition.label))
-        return (
-            f"{spelling} where {self.where}"
-            if self._definition.narrowed and self.where
-            else spelling
-        )
+        text = text_of(self._definition.label)
+        return f"{text} where {self.where}" if self._definition.narrowed and self.where else text
 
     def _repr_html_(self) -> str:
         candidate, label, _ = self._definition
@@ -207,5 +208,9 @@ def title_of(model: Model) -> str:
     return model_title(model._definition.label)
 
 
-def label_with(label: Label, values: Mapping[str, Expression]) -> tuple[str | Expression, ...]:
-    return tuple(x if isinstance(x, str) else substitute(x, values) for x in label)
+def require_parameters(model: Model, names: Iterable[str]) -> None:
+    """Refuse a name that is not one of the model's parameters."""
+    for name in names:
+        if name not in model.parameters:
+            known = ", ".join(model.parameters) or "none"
+            raise InputError(f"{name} is not a parameter of {model!r}, which has {known}.")

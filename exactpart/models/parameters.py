@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-from ..arithmetic.values import Symbolic, Value
+from flint import fmpq
+
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
@@ -26,12 +27,14 @@ from ..formulas.expression import (
     parts,
 )
 from ..formulas.floats import advice, floats_in, unrounded
-from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.inputs import Symbols, as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of, formula_of_condition
+from ..typing import RangeLike
 from ..verification.members import members_of
+from .labels import Substitution
 
 C = TypeVar("C", bound=Candidate)
 
@@ -39,41 +42,50 @@ MAX_PARAMETERS = 200
 _canonical = lru_cache(1 << 10)(canonical_name)
 
 
+@runtime_checkable
+class SympyObject(Protocol):
+    """Anything of SymPy's, told without importing SymPy."""
+
+    free_symbols: object
+
+
+@runtime_checkable
+class SympyCondition(SympyObject, Protocol):
+    """A relation of SymPy's, or several joined by `And`, `Or` and `Not`."""
+
+    as_set: object
+
+
 class Reading(NamedTuple):
     """Formulas by name, with the SymPy symbols in them and the range that those assume."""
 
     formulas: dict[str, Expression]
-    symbols: dict[str, Any]
+    symbols: Symbols
     assumed: Expression
 
 
-def read_values(values: Mapping[Any, Any]) -> Reading:
+def read_values(values: Mapping[Any, object]) -> Reading:
     """Read a value, or a formula in other parameters, for each name. None leaves one out."""
-    formulas = {}
-    for key, value in values.items():
-        if value is not None:
-            name = _canonical(str(key))
-            formulas[name] = as_expression(value, name, block=False, state=False)
-            if isinstance(formulas[name], Number):
-                continue
-            _require_few(parameters(formulas[name]))
-            number = value_of(formulas[name], f"{name}={plain(formulas[name])}")
-            if not isinstance(number, Symbolic) and not parameters(formulas[name]):
-                formulas[name] = _folded(formulas[name], number)
+    names = {_canonical(str(key)): x for key, x in values.items() if x is not None}
+    formulas = {name: _read_value(x, name) for name, x in names.items()}
     return Reading(formulas, *sympy_context(*values.values()))
 
 
-def _folded(formula: Expression, number: Value) -> Expression:
-    """Write a rational as one number. A decimal stays one."""
+def _read_value(value: object, name: str) -> Expression:
+    """Read one value. A rational, such as 1/2 + 1/3, becomes one number; a decimal stays one."""
+    formula = as_expression(value, name, block=False, state=False)
+    if isinstance(formula, Number):
+        return formula
+    _require_few(names := parameters(formula))
+    number = value_of(formula, f"{name}={plain(formula)}")
     match formula:
-        case Number():
-            return formula
         case Call("neg", (Number(size, typed=typed),)) if size > 0 and typed:
             return Number(-size, typed=f"-{typed}")
-    return formula if floats_in(formula) else formula_of(number)
+    is_rational = isinstance(number, fmpq) and not names and not floats_in(formula)
+    return formula_of(number) if is_rational else formula
 
 
-def read_where(where: Any, unknown: tuple[str, ...] = ()) -> Expression:
+def read_where(where: RangeLike | None, unknown: tuple[str, ...] = ()) -> Expression:
     """Read a range: text, a SymPy condition, or a list of them."""
     if where is None:
         return EVERYWHERE
@@ -81,9 +93,9 @@ def read_where(where: Any, unknown: tuple[str, ...] = ()) -> Expression:
         return all_of(*(read_where(part, unknown) for part in where))
     if isinstance(where, str):
         return all_of(read_range(where, unknown))
-    if not hasattr(where, "free_symbols") or not hasattr(where, "as_set"):
+    if not isinstance(where, SympyCondition):
         raise InputError(f'where={where!r} must be a range, such as "0 <= sigma < 1".')
-    from ..formulas.from_sympy import from_sympy
+    from ..formulas.from_sympy import from_sympy  # only now is SymPy needed
 
     return all_of(from_sympy(where), sympy_context(where)[1])
 
@@ -144,9 +156,9 @@ def _is_empty(candidate: Candidate) -> bool:
 
 def in_range(
     candidate: C,
-    values: Mapping[str, Expression],
+    values: Substitution,
     assumed: Expression,
-    symbols: Mapping[str, Any],
+    symbols: Symbols,
     *,
     owner: str,
     range_text: str | None = None,
@@ -177,15 +189,14 @@ def in_range(
     )
 
 
-def _plain_member(candidate: C, values: Mapping[str, Any]) -> C | None:
+def _plain_member(candidate: C, values: Substitution) -> C | None:
     """Take the short way, if each parameter of a formula gets a number that is in range."""
     is_formula = isinstance(candidate, FormulaRule | FormulaEppf)
     if is_formula and all(isinstance(x, Number) for x in values.values()):
-        try:
+        with suppress(UndecidedError, LimitError):
             members = members_of(candidate)
-            return members.at(values) if values.keys() == {*members.names} else None
-        except (UndecidedError, LimitError):
-            return None
+            if values.keys() == {*members.names}:
+                return members.at(values)
     return None
 
 

@@ -6,11 +6,10 @@ The law must keep the parameter in its model's range.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..arithmetic.conditions import (
     SIGNS,
@@ -33,15 +32,24 @@ from ..arithmetic.values import (
     ZERO,
     Undefined,
     Value,
+    factors_of,
     numerator_and_denominator,
     parameters_of,
     symbol,
 )
 from ..candidates.candidate import Candidate
-from ..display.sentences import joined
 from ..errors import InputError
 from ..formulas.evaluation import Formula, condition_of, value_of
-from ..formulas.expression import Expression, Name, Number, all_of, call, parameters, substitute
+from ..formulas.expression import (
+    EVERYWHERE,
+    Expression,
+    Name,
+    all_of,
+    call,
+    number,
+    parameters,
+    substitute,
+)
 from ..formulas.inputs import as_expression
 from ..formulas.parsing.calls import read_call
 from ..formulas.parsing.refusals import excerpt
@@ -49,14 +57,14 @@ from ..formulas.printing import plain
 from ..formulas.reading import read_range
 from ..formulas.writing import formula_of_condition
 from ..laws.priors import distributions as laws
-from .model import Label
+from .labels import Label, Substitution, spelling
 from .parameters import read_values
 
 
 class _Kind(NamedTuple):
     arguments: dict[str, int]  # each with the direction in which it moves the law
     range: str
-    law: Callable[..., Any]
+    law: Callable[..., laws.Continuous | laws.Discrete]
 
 
 _KINDS = {
@@ -85,14 +93,13 @@ class Prior:
     kind: str
     arguments: tuple[Expression, ...]
 
-    def subs(self, values: Mapping[str, Expression]) -> Prior:
+    def subs(self, values: Substitution) -> Prior:
         return replace(self, arguments=tuple(substitute(x, values) for x in self.arguments))
 
     @property
     def law(self) -> laws.Continuous | laws.Discrete:
-        if (
-            condition_of(self.where) is False
-        ):  # as at an open end of the range, where a limit may be asked for
+        # A limit may be asked for at an open end of the range.
+        if condition_of(self.where) is False:
             raise Undefined(f"{self.kind} outside its range")
         return _KINDS[self.kind].law(*map(value_of, self.arguments))
 
@@ -104,23 +111,23 @@ class Prior:
     @property
     def where(self) -> Expression:
         """The values of its parameters at which it is a law."""
-        kind = _KINDS[self.kind]
-        stated = substitute(read_range(kind.range), dict(zip(kind.arguments, self.arguments)))
+        stated = substitute(read_range(_KINDS[self.kind].range), self._by_name)
         return all_of(formula_of_condition(condition_of(stated)))
 
     def formula(self, x: Expression) -> Expression:
         if self.kind != "Uniform":
             return x
         low, high = self.arguments
-        if low == Number(Fraction(0)):
-            return x if high == Number(Fraction(1)) else call("*", high, x)
+        if low == number(0):
+            return x if high == number(1) else call("*", high, x)
         return call("+", low, call("*", call("+", high, call("neg", low)), x))
 
     def support(self, x: Expression) -> Expression:
         """Give a range that holds X with probability 1."""
         if isinstance(self.law, laws.Discrete):
             return all_of(call("<=", 0, x), call("integer", x))
-        return all_of(call("<", 0, x), *[call("<", x, 1)] * isinstance(self.law, laws.Beta))
+        below_1 = call("<", x, 1) if isinstance(self.law, laws.Beta) else EVERYWHERE
+        return all_of(call("<", 0, x), below_1)
 
     def hull(self, x: Value) -> Condition:
         """Give the least interval that holds X."""
@@ -130,9 +137,11 @@ class Prior:
 
     @property
     def label(self) -> Label:
-        names = [f"{name}=" * (len(self.arguments) > 1) for name in _KINDS[self.kind].arguments]
-        pairs = joined([[name, x] for name, x in zip(names, self.arguments)], [", "])
-        return [f"{self.kind}(", *(x for pair in pairs for x in pair if x != ""), ")"]
+        return spelling(self.kind, self._by_name)
+
+    @property
+    def _by_name(self) -> Substitution:
+        return dict(zip(_KINDS[self.kind].arguments, self.arguments))
 
 
 class Variable(NamedTuple):
@@ -156,11 +165,11 @@ class RandomParameter(NamedTuple):
 
     @property
     def label(self) -> Label:
-        pieces = joined([[text] for text in plain(self.around).split(_DRAW)], self.prior.label)
-        return [x for piece in pieces for x in piece if x != ""]
+        before, after = plain(self.around).split(_DRAW)
+        return [x for x in (before, *self.prior.label, after) if x != ""]
 
 
-def read_random(value: Any, name: str) -> RandomParameter | None:
+def read_random(value: object, name: str) -> RandomParameter | None:
     """Read the argument `name`, or give None if it names no law.
 
     >>> plain(read_random("1 + poisson(2)", "m").formula(Name("X")))
@@ -202,7 +211,7 @@ def _prior(kind: str, text: str, subject: str) -> Prior:
 
 
 def range_left(
-    model: Candidate, formulas: Mapping[str, Expression], variables: list[Variable]
+    model: Candidate, formulas: Substitution, variables: list[Variable]
 ) -> Expression | None:
     """Give the range of the other parameters in which the priors stay in the model's, if any."""
     proper = all_of(*(prior.where for _, prior in variables))
@@ -230,7 +239,7 @@ def _throughout(condition: Condition, variable: Variable, known: Condition) -> C
     is_discrete = isinstance(prior.law, laws.Discrete)
 
     def signless(value: Value) -> Value:
-        for factor, e in value.factors[1]:
+        for factor, e in factors_of(value)[1]:
             for side in (1, -1) if name in factor.parameters else ():
                 if region.simplify(positive(side * factor)) is True:
                     value /= (side * factor) ** e

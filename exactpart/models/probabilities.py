@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..arithmetic.conditions import both, nonnegative, zero
 from ..arithmetic.regions import Region
-from ..arithmetic.values import as_fraction, total
+from ..arithmetic.values import as_fraction, as_rational, total
 from ..errors import InputError, is_sequence
 from ..formulas.evaluation import condition_of, value_of
 from ..formulas.expression import Expression, Float, all_of
@@ -18,16 +18,17 @@ from ..formulas.parsing.calls import split_arguments
 from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
+from .sizes import Listable, is_table
 
 
 class Probabilities(NamedTuple):
     formulas: tuple[Expression, ...]
     where: Expression  # the values of their parameters at which they are probabilities
-    inputs: Sequence[Any]
+    inputs: Sequence[object]
 
 
 def read_distribution(
-    noun: str, inputs: Sequence[Any], *, may_fall_short: bool = False
+    noun: str, inputs: Sequence[object], *, may_fall_short: bool = False
 ) -> Probabilities:
     """Read numbers that are at least 0 and sum to 1, or to at most 1 if they may fall short.
 
@@ -40,7 +41,7 @@ def read_distribution(
     formulas = tuple(as_expression(x, noun, block=False, state=False) for x in inputs)
     values = [value_of(x, f"{noun}={plain(x)}") for x in formulas]
     is_dust = may_fall_short and not floats_in(*formulas)  # short decimals may leave a speck
-    if (whole := rescaled(values, inputs)) and not (is_dust and total(values) < 1):
+    if (whole := rescaled(values, inputs)) and not (is_dust and as_rational(total(values)) < 1):
         values, formulas = whole, tuple(Float(as_fraction(x)) for x in whole)
     assumed = Region(condition_of(sympy_context(*inputs)[1]))
     for formula, value in zip(formulas, values):
@@ -51,20 +52,20 @@ def read_distribution(
     if assumed.excludes(needed):
         raise InputError(
             f"The {noun.replace('ty', 'tie')}s {excerpt(', '.join(map(plain, formulas)))} sum to "
-            f"{plain(formula_of(mass))}, but their sum must be {'at most ' * may_fall_short}1"
+            f"{plain(formula_of(mass))}, but their sum must be {'at most ' if may_fall_short else ''}1"
             f"{'' if isinstance(needed, bool) else ', with none of them negative'}."
         )
     return Probabilities(formulas, all_of(formula_of_condition(needed)), inputs)
 
 
-def read_law(law: Any, example: str) -> list[tuple[Any, Any]]:
+def read_law(law: object, example: str) -> Sequence[Sequence[object]]:
     """Give the (outcome, probability) pairs of a mapping, or of its spelling with braces."""
-    pairs: list[Any] = []
+    pairs: Sequence[Sequence[object]] = []
     if isinstance(law, Mapping):
         pairs = list(law.items())
     elif isinstance(law, str) and (text := law.strip()).startswith("{") and text.endswith("}"):
-        pairs = [entry.split(":") for entry in split_arguments(f"[{text[1:-1]}]")]
-        pairs = [[side.strip().strip("\"'") for side in pair] for pair in pairs]
+        entries = split_arguments(f"[{text[1:-1]}]")
+        pairs = [[side.strip().strip("\"'") for side in entry.split(":")] for entry in entries]
     if not pairs or any(len(pair) != 2 for pair in pairs):
         raise InputError(f"law={reprlib.repr(law)} must be a mapping such as {example}.")
     return pairs
@@ -76,6 +77,5 @@ def listed(given: Any) -> list[Any] | None:
         entries = split_arguments(given)
         is_list = len(entries) != 1 or given.strip().startswith("[") or given.count(",)") == 1
         return entries if is_list else None
-    if hasattr(given, "tolist") and getattr(given, "ndim", 0) > 1:  # an array, by its rows
-        return list(given)
-    return list(given) if is_sequence(given) else None
+    is_matrix = is_table(given) and isinstance(given, Listable)  # an array goes by its rows
+    return list(given) if is_sequence(given) or is_matrix else None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 from ..arithmetic.conditions import nonzero
 from ..arithmetic.digits import read_digits, require_numbers
@@ -30,7 +29,7 @@ _QUICKLY_LISTED = 20  # items
 
 
 def make_request(
-    candidate: Candidate, n: Any, digits: Any, limit: bool, given: Any = None
+    candidate: Candidate, n: int, digits: int | None, limit: bool, given: object = None
 ) -> Request:
     n, digits = whole_number("n", n), read_digits(digits)
     sizes, labels = read_given(given, n)

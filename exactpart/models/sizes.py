@@ -7,13 +7,33 @@ import reprlib
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 from ..combinatorics import Composition, SetPartition, Shape
 from ..errors import InputError, LimitError, is_sequence
 
 MAX_BLOCKS = 10_000_000
 MAX_COUNT = 2**53  # past it, a float is whole only by rounding
+
+
+@runtime_checkable
+class HasAxes(Protocol):
+    """An array of NumPy's, or a Series or DataFrame of pandas', told without importing either."""
+
+    ndim: int
+    shape: tuple[int, ...]
+
+
+@runtime_checkable
+class Listable(Protocol):
+    """An array or a Series, which can give its entries as Python numbers."""
+
+    def tolist(self) -> list[Any]: ...
+
+
+def is_table(given: object) -> TypeGuard[HasAxes]:
+    """Say whether this is an array or a data frame with more than one axis."""
+    return isinstance(given, HasAxes) and given.ndim > 1
 
 
 def as_sizes(sizes: Any, name: str = "sizes") -> Composition:
@@ -42,7 +62,7 @@ def shape_of(multiplicities: Mapping[int, int]) -> Shape:
     >>> shape_of({1: 3, 4: 2})
     (4, 4, 1, 1, 1)
     """
-    if not hasattr(multiplicities, "items") or getattr(multiplicities, "ndim", 1) != 1:
+    if not hasattr(multiplicities, "items") or is_table(multiplicities):
         raise InputError(
             f"multiplicities={_shown(multiplicities)} must map each size to its number of blocks, "
             "as {1: 346, 2: 57} does. A list of sizes can be used as it is."
@@ -66,7 +86,7 @@ def _listed(sizes: Any, name: str) -> list[Any]:
             f"species its count, pass list({name}.values()). If it gives each size its number of "
             f"blocks, pass exactpart.shape_of({name})."
         )
-    if getattr(sizes, "ndim", 1) > 1:
+    if is_table(sizes):
         raise InputError(
             f"{name} is a table of shape {sizes.shape}: pass one row or column, or their sum."
         )
@@ -74,7 +94,7 @@ def _listed(sizes: Any, name: str) -> list[Any]:
         raise InputError(
             f"{name}={_shown(sizes)} must be a sequence of block sizes, such as (2, 1)."
         )
-    return sizes.tolist() if hasattr(sizes, "tolist") else list(sizes)
+    return sizes.tolist() if isinstance(sizes, Listable) else list(sizes)
 
 
 def _count(x: Any, name: str) -> int:
@@ -88,5 +108,5 @@ def _count(x: Any, name: str) -> int:
     )
 
 
-def _shown(x: Any) -> str:
+def _shown(x: object) -> str:
     return " ".join(reprlib.repr(x).split())

@@ -15,10 +15,11 @@ from ..candidates.rules import FormulaRule
 from ..certificates.citations import identities_of
 from ..display.cells import plain
 from ..display.sentences import EQUALS, Line
-from ..families.spelling import as_model, families, spelling
+from ..families.spelling import as_model, families
 from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
-from ..models.model import Model, candidate_of, definition_of, label_with
+from ..models.labels import label_with, spelling
+from ..models.model import Model, candidate_of, definition_of
 from ..solving import solve as solving
 from ..solving.recognition import recognise
 from ..solving.solutions import Solution, Solutions
