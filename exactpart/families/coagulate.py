@@ -1,15 +1,18 @@
 """Coagulation: the blocks of one partition are the items of a second, which merges them.
 
-p(c) sums over the ways to split each block j of c into some t_j finer ones:
+Write p_1 and p_2 for the two EPPFs. A partition c arises when p_1 splits each block j of c into
+some t_j finer ones, and p_2 puts just those together:
 
     p(c) = Σ p_1(the finer blocks) p_2(t_1, ..., t_k).
 
-The blocks are split one at a time. A Gibbs form needs to remember only how many there are so far.
+The blocks of c are split one at a time, and each model's `Tally` merges the terms that it cannot
+tell apart. For a Gibbs form, V(n, k) ∏ ρ(n_j), those are the terms with equally many blocks so far.
 The number of blocks is that of p_2 on a random number of items:
 
     P(K_n = k) = Σ_m P_1(K_n = m) P_2(K_m = k).
 
-Pitman (2006), Combinatorial Stochastic Processes, chapter 5.
+A `Lift` says whether the sums are taken exactly or in balls. Pitman (2006), Combinatorial
+Stochastic Processes, chapter 5.
 """
 
 from __future__ import annotations
@@ -74,6 +77,7 @@ class Coagulation(TwoStages):
         return first.sigma * by.sigma if by.theta * first.sigma - first.theta == 0 else None
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
+        """Give p(shape), by the sum over the finer partitions."""
         fine, merging = self.tally(0, lift), self.tally(1, lift)
         n, k = sum(shape), len(shape)
         if fine.gibbs and merging.gibbs:  # so one polynomial counts the finer blocks
@@ -116,6 +120,7 @@ class Coagulation(TwoStages):
         return gathered(((key, merged(t)[0]), x * merged(t)[1]) for key, t, x in ways)
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
+        """Give E y^(K_n), by the second formula. Other marks are left to the general methods."""
         if not marks.count_blocks:
             return None
         counts = terms_of(marks.mean(self.models[0], n), marks.lift)

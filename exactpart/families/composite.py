@@ -1,6 +1,9 @@
-"""A model that is made of other models has their parameters, their ranges and their rounding.
+"""What every model shares that is made of other models, its parts.
 
-A name that two parts use is one parameter.
+It has their parameters, their ranges and their rounding, and a name that two parts use is one
+parameter. A `Candidate` is a seating rule or an EPPF as it was given, not yet judged; `Validity`
+holds what has been found out about one. A parameter is free if no range mentions it. It then stands
+for whatever values make its model a law.
 """
 
 from __future__ import annotations
@@ -31,6 +34,8 @@ _FIRST_FEW = 5  # items, for which a composite in symbols is quickly checked
 
 @dataclass(frozen=True)
 class Part:
+    """A model inside another: its rule or EPPF, and how it was spelled."""
+
     candidate: Candidate
     label: Label
 
@@ -39,14 +44,21 @@ class Part:
         return Part(candidate_of(model), definition_of(model).label)
 
     def subs(self, values: Substitution) -> Self:
-        """A part that the values leave alone keeps what has been found out about it."""
+        """Replace parameters by formulas. A part that has none of them is kept as it is, with all
+        that has been found out about it.
+        """
         part = replace(self, label=label_with(self.label, values))
         if self.candidate.floats or not values.keys().isdisjoint(self.candidate.parameters):
             return part.narrowed_to(self.candidate.subs(values))
         return part
 
     def narrowed_to(self, candidate: Candidate) -> Self:
-        """Take a candidate that has some of this one's members, and so whatever holds of all."""
+        """Put in its place a candidate that is this one at some of the values in its range.
+
+        What is known to hold throughout a range holds in any piece of it, so that knowledge is
+        handed on. With a free parameter it is not, since it then holds only at values that are
+        unstated.
+        """
         if not self.candidate.free_parameters and condition_of(candidate.where) is not False:
             Validity.of(candidate).inherit(self.candidate)
         return replace(self, candidate=candidate)
@@ -62,6 +74,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Composite(Eppf):
+    """An EPPF that is built from parts. A subclass says how, by giving `value`."""
+
     parts: tuple[Part, ...]
 
     @property
@@ -71,7 +85,9 @@ class Composite(Eppf):
 
     @property
     def stated_range(self) -> Expression:
-        """`where` holds the parts' ranges, but for what their functions have since shown."""
+        """Its range. `where` holds the parts' ranges as they were when it was made. A Python
+        function among them may since have returned a SymPy symbol that assumes more.
+        """
         candidates = (part.candidate for part in self.parts)
         return all_of(
             self.where, *(c.stated_range for c in candidates if c.stated_range != c.where)
@@ -108,7 +124,7 @@ class Composite(Eppf):
 
 
 class CompositeOfLaws(Composite):
-    """A composite whose parts must be laws. It is exchangeable for as many items as they all are."""
+    """A composite of parts that must be laws. It is exchangeable for as long as they all are."""
 
     @cached_property
     def models(self) -> list[Candidate]:
@@ -171,7 +187,11 @@ class Postponed(Deferred):
 def model_from(
     eppf: Composite, models: Sequence[Model], label: Label, where: RangeLike | None, *inputs: object
 ) -> Model:
-    """Give a composite the ranges of the models that are its parts, and then the user's `where`."""
+    """Make a model of a composite, whose parts are these `models`.
+
+    It takes their limits on n, their floats and their ranges, and then the user's `where`. `inputs`
+    are its other arguments as they were passed, whose SymPy symbols may assume a range.
+    """
     eppf.show_symbols()
     candidates = [part.candidate for part in eppf.parts]
     limits = (x.largest_n for x in candidates if isinstance(x, Eppf))

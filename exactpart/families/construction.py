@@ -1,7 +1,13 @@
-"""What the constructions share that run other models: a proof, laws and a sampler from the parts.
+"""What the constructions share that run other models: a proof, laws and a sampler.
 
-A construction gives its `probability` and its `sampler_at`, and states its `theorem`. Its parts
-must be exchangeable. If one of them is known only through balls, then so is the whole.
+A construction, such as adding dust or putting a prior on a parameter, makes an exchangeable
+partition out of exchangeable parts. A subclass gives p(shape) as `probability`, gives `sampler_at`,
+and states the `theorem` by which the result is exchangeable and consistent. So the whole is proved
+once each part is, and no probability is given before each part is known to be an exchangeable law.
+
+Each sum is written once for a `Lift`: `exactly` computes it in exact values, and `enclose` in
+balls, which are intervals that are sure to hold the number. A `Mass` is a number of either kind. If
+one part is known only through balls, then so is the whole, and it is called numerical.
 """
 
 from __future__ import annotations
@@ -14,8 +20,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 from uuid import UUID, uuid4
-
-from flint import arb
 
 from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.enclosures import Ball, enclose
@@ -42,7 +46,7 @@ from ..laws import sampling
 from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
 from ..laws.masses import Computed, Masses
-from ..laws.priors.enclosed import Enclosed
+from ..laws.priors.enclosed import Enclosed, as_ball, as_exact
 from ..laws.request import Request
 from ..models.labels import call_label
 from ..models.model import Model, ModelLike
@@ -67,6 +71,8 @@ _SAMPLERS_KEPT = 256  # for one part, at the values that a prior has drawn
 
 @dataclass(frozen=True)
 class Construction(CompositeOfLaws):
+    """An EPPF that is exchangeable by a theorem, whenever its parts are."""
+
     theorem: ClassVar[Theorem]
     most_items: ClassVar = 150, 1_000  # for the law of K_n: exactly, and with digits
 
@@ -94,7 +100,11 @@ class Construction(CompositeOfLaws):
         return from_parts(self.models, self.theorem, self.premises)
 
     def pitman_yor(self, sigma: Value, theta: Value) -> Candidate | None:
-        """Give the rule that an identity makes it. That must hide no fault of a part."""
+        """Give the Pitman-Yor rule that an identity shows it to be.
+
+        The rule may be a law where a part is none. So it is given only if the parts are proved
+        throughout a stated range.
+        """
         if self.free_parameters or not self.prove().proof:
             return None
         return pitman_yor_rule(sigma, theta, self)
@@ -137,6 +147,7 @@ class Construction(CompositeOfLaws):
         return ByShape()
 
     def mass(self, shape: Shape, lift: Lift) -> Mass:
+        """Give p(shape), from the table if it is there."""
         known = self.masses(lift).table(sum(shape))
         if shape not in known:
             known[shape] = self.probability(shape, lift)
@@ -154,7 +165,7 @@ class Construction(CompositeOfLaws):
             else Product([(Postponed(partial(self.mass, shape), sum(shape)), 1)])
         )
 
-    def number(self, name: str, ball: Callable[[], Ball]) -> Value:
+    def number(self, name: str, ball: Callable[[], Mass]) -> Value:
         """Give a number that is known only through balls, as a value."""
         number = Enclosed(f"{name} of {self._identifier}", partial(_enclosure, ball))
         with at_precision(FIRST_PRECISION):
@@ -170,6 +181,7 @@ class Construction(CompositeOfLaws):
         return not self.free_parameters or nonnegative(p)
 
     def block_counts(self, request: Request) -> Masses:
+        """Give the law of the number of blocks K_n, unless it is past the limit."""
         n, (exact, most) = request.n, self._most_items
         advice = WITH_DIGITS if n <= most else FEWER_ITEMS
         what = "the construction would take the laws of its parts at {} sizes"
@@ -181,10 +193,15 @@ class Construction(CompositeOfLaws):
 
     @property
     def _most_items(self) -> tuple[int, ...]:
+        """The limits on n for that law: the least of its own and those of the constructions in it."""
         inside = (x._most_items for x in self.models if isinstance(x, Construction))
         return tuple(map(min, zip(self.most_items, *inside)))
 
     def _counts(self, n: int, limit: bool, lift: Lift) -> dict[int, Mass]:
+        """Give each P(K_n = k), as the coefficient of y^k in E y^(K_n).
+
+        `Marks` computes that mean, and asks a construction for it through `mean_of`.
+        """
         digits = None if lift is exactly else DEFAULT_DIGITS
 
         def request_for(model: Candidate, m: int) -> Request:
@@ -200,11 +217,13 @@ class Construction(CompositeOfLaws):
 
     @cached
     def exact_mean(self, n: int) -> Value:
-        return total(k * p for k, p in self._counts(n, True, exactly).items())
+        """Give E[K_n]."""
+        return as_exact(total(k * p for k, p in self._counts(n, True, exactly).items()))
 
 
 @cached
 def _require_law(model: Candidate, n: int) -> None:
+    """Raise unless the model's probabilities at this n are a law."""
     require_law(make_request(model, n, None, True))
 
 
@@ -235,10 +254,10 @@ class TwoStages(Construction):
         return model_from(cls(parts), models, call_label(name, *(x.label for x in parts)), where)
 
 
-def _enclosure(ball: Callable[[], Ball]) -> Ball:
+def _enclosure(ball: Callable[[], Mass]) -> Ball:
     """Enclose a number, at no less than the precision that a mean under a prior needs."""
     with at_precision(max(working_bits(), FIRST_PRECISION)):
-        return arb(ball())
+        return as_ball(ball())
 
 
 def probability_under(model: Candidate, shape: Shape, lift: Lift) -> Mass:
@@ -252,10 +271,14 @@ def probability_under(model: Candidate, shape: Shape, lift: Lift) -> Mass:
 
 
 class Tally:
-    """A sum of p(c) over many c, which are built up a few blocks at a time.
+    """A sum of p(c) over many c, for one model, where each c is built up a few blocks at a time.
 
     Terms are added up as soon as they agree in all that p still needs to know of them, their key.
-    That is the shape so far or, for a Gibbs form, only the number of blocks: it is kept as (k,).
+    In general the key is the shape so far, and the whole of p is applied at the end. For a Gibbs
+    form, p(c) = V(n, k) ∏ ρ(n_j), each block brings its factor ρ at once, so the key is only the
+    number of blocks, kept as (k,).
+
+    `empty` is the key of no blocks. `block` and `closed` are `_block` and `_closed`, with caches.
     """
 
     def __init__(self, model: Candidate, lift: Lift) -> None:
@@ -269,6 +292,7 @@ class Tally:
         return ((1,), self.gibbs.rho(size)) if self.gibbs else ((size,), self.lift(ONE))
 
     def joined(self, first: Shape, second: Shape) -> Shape:
+        """Give the key of two sets of blocks together."""
         return (first[0] + second[0],) if self.gibbs else shape_of(first + second)
 
     def _closed(self, n: int, key: Shape) -> Mass:
@@ -288,6 +312,7 @@ def gathered(terms: Iterable[tuple[Key, Mass]]) -> dict[Key, Mass]:
 
 
 def allow_steps(steps: int, shape: Shape, name: str) -> None:
+    """Refuse one probability of the construction `name`, if it would take too many steps."""
     if steps > MAX_STEPS:
         raise LimitError(
             f"{sum(shape):,} items in {len(shape):,} blocks of {len(set(shape))} different sizes "
@@ -300,7 +325,12 @@ class NeedsFormulas(UndecidedError):
 
 
 def sampler_at(model: Candidate, point: Point, n: int, limit: bool) -> Sampler:
-    """Give a part's sampler, for values of its parameters that may have been drawn themselves."""
+    """Give a part's sampler, for values of its parameters that may have been drawn themselves.
+
+    A draw from a continuous prior is known only through balls, and cannot be written into a
+    formula. A construction hands it down to its own parts, and a linear rule takes it as it is. Any
+    other part is refused with `NeedsFormulas`.
+    """
 
     model = structure_of(model).simplest
     point = {name: x for name, x in point.items() if name in model.parameters}
@@ -330,7 +360,11 @@ def _samplers_of_members(model: Candidate) -> Callable[..., Sampler]:
 
 
 def samplers_at(model: Candidate, point: Point, n: int, limit: bool) -> Callable[[int], Sampler]:
-    """Give a sampler for each m <= n. A consistent model may seat more items, up to twice m."""
+    """Give m -> a sampler of at least m items, for each m <= n.
+
+    Under a consistent model the first m of more items have the law of m. So m is rounded up to a
+    power of 2, and few samplers are needed.
+    """
     of_size = cache(lambda m: sampler_at(model, point, m, limit))
     of_size(n)  # which refuses now whatever it will refuse
     if not simplest_validity(model).is_known_exchangeable(n):

@@ -11,6 +11,7 @@ from .family import RuleFamily
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    """Give m if the odds of joining one block of 1 and of 2 items are both 1/(m - 1)."""
     return {"m": 1 / first + 1} if first - second == 0 else None
 
 

@@ -11,6 +11,7 @@ from .family import RuleFamily, discount_and_strength
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    """Give α if the odds of joining one block of 1 and of 2 items are the restaurant's, m/α."""
     sigma, theta = discount_and_strength(first, second)
     return {"alpha": theta} if sigma == 0 else None
 

@@ -1,4 +1,7 @@
-"""Draws from m species whose frequencies are Dirichlet(γ, ..., γ)."""
+"""Draws from m species whose frequencies are Dirichlet(γ, ..., γ).
+
+Its EPPF is m(m - 1)...(m - k + 1) ∏ (γ)_(n_j)/(mγ)_n, where (x)_n is the rising factorial.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,7 @@ from .family import RuleFamily, discount_and_strength, require_keywords
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
+    """Give m and γ from the odds of joining one block of 1 and of 2 items, as for Pitman-Yor."""
     sigma, theta = discount_and_strength(first, second)
     return None if sigma == 0 else {"m": -theta / sigma, "gamma": -sigma}
 

@@ -1,4 +1,10 @@
-"""A family is a few formulas with named parameters, and their range."""
+"""What a family's file is built from: its row in the list of families, and its arguments.
+
+A family is a few formulas with named parameters, and their range. Its constructor reads the user's
+arguments, refuses values outside that range, and makes a `Model`: a `Candidate`, which is a seating
+rule or an EPPF, together with a `Label`, its spelling. An `Expression` is a formula as a tree, and
+a `Value` is an exact number or a rational function of the parameters.
+"""
 
 from __future__ import annotations
 
@@ -75,6 +81,7 @@ class RuleFamily(Family):
 
     @cached_property
     def rule(self) -> FormulaRule:
+        """The rule with every parameter a symbol."""
         old, new, where = self._texts
         return FormulaRule(read_formula(old), read_formula(new), where=read_range(where))
 
@@ -89,7 +96,10 @@ class RuleFamily(Family):
 
 
 def discount_and_strength(first: Value, second: Value) -> tuple[Value, Value]:
-    """Solve o(m) = (m - σ)/(θ + σ) at m = 1 and 2."""
+    """Give the σ and θ of the Pitman-Yor rule whose odds o(1) and o(2) are these.
+
+    After m items in one block, the odds of joining it are o(m) = (m - σ)/(θ + σ).
+    """
     sigma = apply("/", second - 2 * first, second - first)[0]
     return sigma, apply("/", ONE, second - first)[0] - sigma
 
@@ -97,7 +107,10 @@ def discount_and_strength(first: Value, second: Value) -> tuple[Value, Value]:
 def with_values(
     candidate: C, values: Mapping[str, object], title: str, range_text: str
 ) -> tuple[C, Substitution]:
-    """Put in the values that are not None, or refuse them. Give each argument as it was read."""
+    """Put in the values that are not None, or refuse them as outside the range of `title`.
+
+    Give also each argument as it was read, or as its own name if it was left out.
+    """
     given, symbols, assumed = read_values(values)
     member = in_range(candidate, given, assumed, symbols, owner=title, range_text=range_text)
     return member, {name: given.get(name) or Name(name) for name in values}
@@ -145,6 +158,7 @@ def refuse_misnamed(formula: Expression, name: str, variable: str, usual: str) -
 
 
 def require_keywords(name: str, unnamed: Sequence[object], *keywords: str) -> None:
+    """Refuse the arguments that were passed by position, `unnamed`, if there are any."""
     if unnamed:
         example = ", ".join(f"{keyword}=..." for keyword in keywords)
         raise InputError(

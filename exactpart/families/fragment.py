@@ -1,11 +1,14 @@
 """Fragmentation: each block of one partition is split by a second model, independently.
 
-p(c) sums over the ways to gather the blocks of c into groups:
+Write p_1 and p_2 for the two EPPFs. A partition c arises when p_1 gathers its blocks into groups,
+and p_2 splits each group into just those blocks:
 
     p(c) = Σ p_1(the groups' sizes) ∏ p_2(the blocks of a group).
 
-The first block's group is chosen, and then the others are gathered in the same way. Blocks of one
-size are alike, so only their numbers are chosen.
+The first block's group is chosen, and the other blocks are gathered in the same way. Blocks of one
+size are alike, so only their numbers are chosen: `selections(shape)` lists each sub-multiset of the
+blocks, with the blocks left over and the number of ways to choose it. A `Tally` merges the terms
+that p_1 cannot tell apart, and a `Lift` says whether the sums are taken exactly or in balls.
 
 Pitman (2006), Combinatorial Stochastic Processes, chapter 5.
 """
@@ -90,6 +93,7 @@ class Fragmentation(TwoStages):
 
         @cache
         def grouped(group: Shape) -> tuple[Shape, Mass]:
+            """Give a group's key in the tally, and its factor there times p_2(group)."""
             key, factor = coarse.block(sum(group))
             return key, factor * probability_under(self.models[1], group, lift)
 
@@ -104,6 +108,7 @@ class Fragmentation(TwoStages):
         return total(x * coarse.closed(sum(shape), key) for key, x in sums[shape].items())
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial:
+        """Give E ∏ f(n_j): a coarse block of m items is marked by that mean under p_2 at m."""
         return marks.split_by(self.models[1]).mean(self.models[0], n)
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:

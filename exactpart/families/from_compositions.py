@@ -52,6 +52,7 @@ class Shuffled(WithEntries):
         return {sum(self.compositions[0]): law}
 
     def shape_law(self, n: int) -> Mapping[Shape, Value]:
+        """Give the law of the shape of the first n items, by dropping one item at a time."""
         margins = self._margins
         self.require_items(n)
         while n not in margins:
@@ -68,6 +69,7 @@ class Shuffled(WithEntries):
         return self.shape_law(sum(shape)).get(shape, ZERO) / class_size(shape), self.defined_if
 
     def prove(self) -> ProofAttempt | None:
+        """If the entries are probabilities, it is exchangeable and consistent by construction."""
         is_law = self.region().has_only_probabilities(self.numbers)
         return ProofAttempt(self.largest_n or 0) if is_law else None
 
@@ -92,6 +94,7 @@ class Shuffled(WithEntries):
 
 
 def _without_one_item(law: Mapping[Shape, Value], n: int) -> dict[Shape, Value]:
+    """Give the law of the shape after one of the n items is dropped at random."""
     margin = defaultdict[Shape, Value](lambda: ZERO)
     for shape, p in law.items():
         for size, m in multiplicities(shape).items():
@@ -110,6 +113,7 @@ FAMILY = Family(
 
 
 def _composition(key: object) -> Composition:
+    """Read a key of the law: a tuple of sizes, one size, or the text of either."""
     if isinstance(key, str):
         key = [int(x) if x.isdecimal() and len(x) < 19 else x for x in split_arguments(key)]
     sizes = as_sizes(key := [key] if isinstance(key, int) else key, "A composition")

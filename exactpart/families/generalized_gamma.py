@@ -84,6 +84,7 @@ class GeneralizedGamma(Eppf):
         return replace(self, given_tolerance=tolerance)
 
     def v(self, n: int, k: int) -> Value:
+        """Give V(n, k), so that p(c) = V(n, k) ∏ (1 - σ)_(n_j - 1)."""
         sigma, beta = self.values
         if n == 1:
             return ONE
@@ -133,10 +134,10 @@ def generalized_gamma(
 
 
 MAX_N = 5000  # for a whole row
-_SHORT_ROW = 64
+_SHORT_ROW = 64  # items, up to which one V(n, k) is taken from its whole row
 MAX_WORKING_BITS = 1 << 17
 _STRIDE = 16  # one row in so many is kept
-_GUARD_BITS = 24
+_GUARD_BITS = 24  # for rounding errors
 _MOST_STEPS = 100  # for which the recurrence of E_s is the quicker road
 
 
@@ -150,9 +151,11 @@ class Coefficient:
     k: int
 
     def value(self) -> Value:
+        """Give it as an exact value, in which it stands as a symbol would."""
         return generator(Atom.of("enclosed", self))
 
     def ball(self) -> Ball:
+        """Enclose it at the working precision: from its row if that is short, or by the integral."""
         if self.n <= _SHORT_ROW:  # whoever lists states will want the rest of the row
             with suppress(LimitError):
                 return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]
@@ -180,7 +183,10 @@ class Coefficient:
 
 
 def _softplus(t: Any) -> Any:
-    """Give log(1 + e^t), or nan near its cuts, which run from ±πi along the imaginary axis."""
+    """Give log(1 + e^t), for a real or a complex ball.
+
+    It is nan near its cuts, which run from ±πi along the imaginary axis.
+    """
     if t.real > 0:
         return t + (-t).exp().log1p()
     return t.exp().log1p() if t.real < 0 or abs(t.imag) < 3 else acb("nan")
@@ -201,6 +207,7 @@ def enclosed_row(sigma: Value, beta: Value, n: int) -> list[Ball]:
 
 @lru_cache(maxsize=256)
 def _row(sigma: Value, beta: Value, n: int, bits: int) -> list[Ball]:
+    """Give V(n, 1), ..., V(n, n) to so many bits: a kept row, or else from the row of n + 1."""
     if n % _STRIDE == 0:
         step = 1 << n.bit_length() - 3  # so that growing n starts afresh only now and then
         return _kept_rows(sigma, beta, -(-n // step) * step, bits)[n]
@@ -211,6 +218,7 @@ def _row(sigma: Value, beta: Value, n: int, bits: int) -> list[Ball]:
 
 @lru_cache(maxsize=8)
 def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, list[Ball]]:
+    """Give every `_STRIDE`-th row up to the last, at a precision raised until all are tight."""
     loss = 3 - float(enclose(sigma).log_base(2))  # bits for each item, as measured for small β
     precision = bits + int(min(loss, 16) * last)
     while precision <= MAX_WORKING_BITS:
@@ -226,6 +234,7 @@ def _kept_rows(sigma: Value, beta: Value, last: int, bits: int) -> dict[int, lis
 
 
 def _by_differences(sigma: Value, beta: Value, last: int) -> dict[int, list[Ball]]:
+    """Give those rows at the working precision: V(n, 1) by differences, then the addition rule."""
     # σ = p/q: a long ball is quickly multiplied and divided by small integers.
     p, q = (sigma.p, sigma.q) if isinstance(sigma, fmpq) else (enclose(sigma), 1)
     b = enclose(beta)

@@ -28,7 +28,10 @@ _ROOT = "(gamma - sqrt(gamma^2 - 4*zeta))/2"  # the smaller root of q
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
-    """o(m) = (m + 1)(m - 1 + γ)/(1 - γ + ζ)"""
+    """Give γ and ζ from the odds o(1) and o(2) of joining one block of 1 and of 2 items.
+
+    They are o(m) = (m + 1)(m - 1 + γ)/(1 - γ + ζ).
+    """
     gamma = apply("/", 3 * first, 2 * second - 3 * first)[0]
     return {"gamma": gamma, "zeta": 2 * gamma / first - 1 + gamma}
 
@@ -71,4 +74,5 @@ def gnedin(
 
 @cache
 def _without_zeta() -> FormulaRule:
+    """Give the rule in the short form that its range takes at ζ = 0."""
     return replace(FAMILY.rule, where=read_range("0 <= gamma <= 1"))

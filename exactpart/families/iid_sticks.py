@@ -8,6 +8,8 @@ and the later sticks partition the rest in the same way. So p(c) sums ∏ q over
 blocks. Beta(1, α) sticks give the restaurant, and a constant W gives geometric frequencies.
 
 Gnedin and Pitman (2005), "Regenerative composition structures", arXiv:math/0307307.
+
+A `Lift` says whether a sum is taken exactly or in balls.
 """
 
 from __future__ import annotations
@@ -101,6 +103,7 @@ class IidSticks(Construction, WithEntries):
     )
 
     def equivalent(self) -> Candidate | None:
+        """Beta(1, α) sticks give the restaurant."""
         is_restaurant = self.kind == "Beta" and self.values[0] == 1
         return self.pitman_yor(ZERO, self.values[1]) if is_restaurant else None
 
@@ -109,6 +112,11 @@ class IidSticks(Construction, WithEntries):
         return _chances(self.kind, self.values, lift)
 
     def probability(self, shape: Shape, lift: Lift) -> Mass:
+        """Give p(c) = Σ_j q(n, n_j) p(c without block j).
+
+        `selections` lists the sub-multisets of the blocks, so p is filled in from the least of
+        them.
+        """
         q, p = self._q(lift), self.masses(lift).table(sum(shape))
         p[()] = lift(ONE)
         counts = multiplicities(shape)
@@ -129,6 +137,7 @@ class IidSticks(Construction, WithEntries):
         return p[shape]
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial:
+        """Give E ∏ f(n_j) for the marks f, by the size i of the first stick's block."""
         q, rests = self._q(marks.lift), [marks.mean(self, s) for s in range(n)]
         terms = (rests[n - i] * (q(n, i) * comb(n, i)) for i in range(1, n + 1))
         if marks.count_blocks:
@@ -155,6 +164,7 @@ def _chances(kind: str, values: list[Value], lift: Lift) -> Callable[[int, int],
 
     @remembered
     def uniform_power(m: int) -> Value:
+        """Give E[W^m] for a uniform stick."""
         low, high = values
         return (high ** (m + 1) - low ** (m + 1)) / ((high - low) * (m + 1))
 

@@ -2,6 +2,10 @@
 
 Its EPPF is Σ w_i p_i(c). A seating rule has an EPPF only for as many items as it is exchangeable,
 so a rule among the components is asked for its verdict first.
+
+Symmetry and the addition rule are linear in p, so the mixture has them if each component does, and
+each of its laws is the weighted sum of theirs. A `Result` is a value with the condition on the
+parameters under which it is defined. A component need be defined only where its weight is not 0.
 """
 
 from __future__ import annotations
@@ -74,6 +78,7 @@ class MixtureEppf(CompositeOfLaws, WithEntries):
 
     @property
     def symmetric(self) -> bool:
+        """Whether the order of the blocks plays no part. A rule has an EPPF only where it does not."""
         return all(c.symmetric or not isinstance(c, Eppf) for c in self.models)
 
     @cached_property
@@ -123,6 +128,7 @@ class MixtureEppf(CompositeOfLaws, WithEntries):
         return [Row("Weights", [*weights, *prose(" are $≥ 0$ and sum to 1")])]
 
     def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
+        """Raise unless each component has a law on n items. The mixture is exchangeable if all are."""
         laws = []
         for candidate in self.models:
             if isinstance(candidate, Eppf):
@@ -146,6 +152,7 @@ class MixtureEppf(CompositeOfLaws, WithEntries):
     def _laws(
         self, request: Request, law: Callable[[Request], Masses]
     ) -> list[tuple[Value, Masses]]:
+        """Give each weight, with this law of its component."""
         return [
             (weight, law(make_request(candidate, request.n, request.digits, request.limit)))
             for weight, candidate in self.components()

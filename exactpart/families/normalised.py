@@ -6,6 +6,10 @@ Each n has an exchangeable law, but they are seldom consistent. Microclustering 
 
 Zanella et al. (2016), "Flexible models for microclustering with application to entity resolution",
 arXiv:1610.09780.
+
+A product with v = 1 has a quicker total, and a class of its own below. A `Lift` says whether a sum
+is taken exactly or in balls, a `Result` is a value with the condition on the parameters under which
+it is defined, and `hook(n, k)` is one state with n items in k blocks.
 """
 
 from __future__ import annotations
@@ -13,7 +17,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpz_poly
 
@@ -40,6 +44,7 @@ from ..laws import sampling
 from ..laws.block_counts import block_count_masses
 from ..laws.gibbs.form import over_factorials
 from ..laws.masses import Masses
+from ..laws.priors.enclosed import as_exact
 from ..laws.request import Request
 from ..models.labels import Words
 from ..models.samplers import FEW_ITEMS, require_table, require_values
@@ -57,6 +62,7 @@ class Normalised(Composite):
 
     @cached_property
     def _product(self) -> Eppf:
+        """The EPPF v ∏ ρ(n_j), within the range of the whole."""
         product = self.parts[0].within(self.where).candidate
         assert isinstance(product, Eppf)
         return product
@@ -70,7 +76,11 @@ class Normalised(Composite):
         return both(*(self._product.value(sizes)[1] for sizes in hooks))
 
     def is_law(self, n: int) -> bool:
-        """It is if no factor is negative, and the product for some shape is positive."""
+        """Say whether n items are shown to have a law at every value in range.
+
+        They have if no factor is negative, and the product is positive for one block or for n
+        singletons.
+        """
         if not (form := structure_of(self._product).gibbs) or not self.parameters:
             return False
         with suppress(Undefined, UndecidedError):
@@ -99,10 +109,11 @@ class Normalised(Composite):
             raise LimitError(f"n={n} is past the limit for the total Z_n{advice}.") from None
 
     def value(self, sizes: Composition) -> Result:
-        z = self.total(n := sum(sizes), exactly)
+        z = as_exact(self.total(n := sum(sizes), exactly))
         return self._product.value(sizes)[0] / z, both(self._factors_exist(n), nonzero(z))
 
     def factored(self, sizes: Composition) -> Product:
+        """Give p as factors, so that Z_n is had exactly only if the caller asks for that."""
         if self.parameters:
             return super().factored(sizes)
         z = Postponed(partial(self.total, sum(sizes)), sum(sizes))
@@ -112,12 +123,13 @@ class Normalised(Composite):
         if not (form := structure_of(self._product).gibbs):
             return None
 
-        def row(n: int, lift: Lift = exactly) -> list[Mass]:
+        def row(lift: Lift, n: int) -> list[Any]:
+            """Give V(n, 1), ..., V(n, n): exact values or balls, as the lift makes them."""
             z = self.total(n, lift)
             return [lift(v) / z for v in form.row(n)]
 
-        balls = None if self.parameters or self.tolerance else lambda n: row(n, enclose)
-        return replace(form, row=row, balls=balls, normalised=True)
+        balls = None if self.parameters or self.tolerance else partial(row, enclose)
+        return replace(form, row=partial(row, exactly), balls=balls, normalised=True)
 
     identity = Theorem(
         "the ratios of its products",
@@ -127,6 +139,12 @@ class Normalised(Composite):
     )
 
     def equivalent(self) -> Candidate | None:
+        """Give the rule made of the products' ratios, if it has the same law.
+
+        The ratios must be a linear rule whose total weight W depends on n alone. Then Z_(n + 1) = W
+        Z_n, so the normalised products are that rule's probabilities, provided that it is proved
+        exchangeable and the product for one item is not 0.
+        """
         structure = structure_of(self._product)
         rule, linear = structure.rule, structure.linear
         if not rule or not linear or "k" in parameters_of(linear.total) or self.free_parameters:

@@ -6,13 +6,16 @@ for a > 1, and s_1 = 1 because it includes the dust,
 
     p(c, a) = s_a p(c) - Σ_j p(c with a more items in block j),
 
-since a further items of one colour either have a colour of their own or share that of a block.
-The recurrence is cheap when all shapes are wanted. For one large shape, the atoms are dealt out
-in turn.
+since a further items of one colour either have a colour of their own or share that of a block. The
+recurrence is cheap when all shapes are wanted. For one large shape, the atoms are dealt out in
+turn.
 
 With dust d, the number of blocks has the generating function below, whose terms are all positive:
 
     Σ_k P(K_n = k) y^k = n! [x^n] e^(d x y) ∏_i (1 + y (e^(w_i x) - 1)).
+
+A `Value` is an exact number or a rational function of the parameters, and a `Lift` says whether a
+sum is taken exactly or in balls.
 """
 
 from __future__ import annotations
@@ -24,7 +27,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate, combinations_with_replacement, count
 from math import factorial, lcm, perm, prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
@@ -61,7 +64,8 @@ if TYPE_CHECKING:
 
 
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
-MAX_DEALS, MAX_STEPS = 200_000_000, 5_000_000
+MAX_DEALS = 200_000_000  # steps for one probability
+MAX_STEPS = 5_000_000  # for the law of K_n
 
 
 class _TooManyShapes(Exception):
@@ -80,7 +84,8 @@ PAINTING = Theorem(
 
 @dataclass(frozen=True)
 class Paintbox(WithEntries):
-    """
+    """Its entries are the atoms.
+
     >>> from ..formulas.expression import call
     >>> Paintbox(entries=(call("/", 1, 2), call("/", 1, 4))).value((2,))  # 1/4 + 1/16
     (5/16, True)
@@ -95,6 +100,7 @@ class Paintbox(WithEntries):
 
     @cached_property
     def dust(self) -> Value:
+        """The mass d = 1 - Σ w_i that the atoms leave."""
         return ONE - total(self.masses)
 
     @cached_property
@@ -139,7 +145,13 @@ class Paintbox(WithEntries):
         return summed([lift(self.dust * n), *(1 - lift(1 - w) ** n for w in self.masses)])
 
     def moments(self) -> Moments:
-        """K_n is a binomial number of items in the dust, plus one for each atom that is hit."""
+        """Give formulas for the mean and variance of K_n, and the mean number of blocks of size r.
+
+        K_n is a binomial number of items in the dust, plus one for each atom that is hit. Equal
+        atoms are taken together: m is their number. An atom w is missed with probability (1 - w)^n,
+        two are both missed with (1 - v - w)^n, and the covariance of the dust's count with a hit is
+        -d w n (1 - w)^(n - 1).
+        """
         atoms, d = Counter(self.masses).items(), self.dust
         mean, variance = [filled("d n", d=d)], [filled("d (1 - d) n", d=d)]
         blocks = [filled("if(r == 1, d n, 0)" if d != 0 else "0", d=d)]
@@ -155,7 +167,12 @@ class Paintbox(WithEntries):
         return Moments(added(*mean), added(*variance, filled("-x^2", x=missed)), added(*blocks))
 
     def _by_dealing(self, shape: Shape) -> Value:
-        """Read p off ∏_i (1 + Σ_a w_i^a t_a), where the power of t_a counts blocks of size a."""
+        """Read p off ∏_i (1 + Σ_a w_i^a t_a), where the power of t_a counts blocks of size a.
+
+        The polynomial is an array with one axis for each size, the singletons' first, and is
+        multiplied by one atom's factor at a time. Its coefficients count the blocks of one size as
+        alike, so factorials put them in order. The singletons that took no atom are dust.
+        """
         import numpy  # which is slow to import, and is needed only for a large shape
 
         counts, atoms = {1: 0} | multiplicities(shape), len(self.masses)
@@ -173,7 +190,7 @@ class Paintbox(WithEntries):
         # A term has one block for each atom that it used, and must still be able to fill them all.
         places = numpy.indices(lengths).reshape(len(lengths), -1)
         used, unfilled = places.sum(axis=0), len(shape) - counts[1] - places[1:].sum(axis=0)
-        series = numpy.zeros(prod(lengths), dtype=object)
+        series: Any = numpy.zeros(prod(lengths), dtype=object)
         series[0] = 1
         for dealt, w in enumerate(units, 1):
             before, alive = series.copy(), (used <= dealt) & (unfilled <= atoms - dealt)
@@ -212,9 +229,10 @@ class Paintbox(WithEntries):
 
 
 def _block_counts(paintbox: Paintbox, n: int, lift: Lift) -> dict[int, Mass]:
-    """Give P(K_n = k) for each k."""
+    """Give P(K_n = k) for each k, from the generating function at the top of this file."""
 
     def exponential(w: Value) -> list[Mass]:
+        """Give the coefficients of e^(wx), up to x^n."""
         steps = (lift(w / m) for m in range(1, n + 1))
         return list(accumulate(steps, operator.mul, initial=lift(ONE)))
 

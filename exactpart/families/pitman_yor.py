@@ -1,4 +1,8 @@
-"""The two-parameter family of Pitman and Yor, with discount σ and strength θ."""
+"""The two-parameter family of Pitman and Yor, with discount σ and strength θ.
+
+Its EPPF is (θ + σ)...(θ + (k - 1)σ) ∏ (1 - σ)_(n_j - 1)/(θ + 1)_(n - 1), where (x)_n is the rising
+factorial.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,11 @@ from .family import RuleFamily, discount_and_strength, require_keywords
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
-    """A discount that is 0, or negative throughout, has a better name."""
+    """Give σ and θ from the odds of joining one block of 1 and of 2 items.
+
+    A discount that is 0, or negative throughout the region, is left to the restaurant or the
+    Dirichlet-multinomial, which are better names for it.
+    """
     sigma, theta = discount_and_strength(first, second)
     above, below = numerator_and_denominator(sigma)
     negative = region.simplify(either(positive(above * below), zero(above))) is False

@@ -1,7 +1,9 @@
-"""Product partition models (Example 2): p(c) = V(n, k) ∏ ρ(n_j), for a cohesion ρ.
+"""Product partition models (Example 2): p(c) = v(n, k) ∏ ρ(n_j), for a cohesion ρ.
 
-If no V is given it is 1/Z_n, where Z_n sums ∏ ρ(n_j) over the set partitions of n items. The last
-item's block has some size m, so Z_n = Σ_m C(n - 1, m - 1) ρ(m) Z_(n - m).
+The cohesion is a formula in n_j or a Python function, and this file makes the product of either.
+Dividing it by its total at each n, as is done if no v is given, is the work of `normalised.py`. A
+`Result` is a value with the condition on the parameters under which it is defined, and `hook(n, k)`
+is one state with n items in k blocks.
 """
 
 from __future__ import annotations

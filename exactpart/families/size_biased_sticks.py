@@ -5,8 +5,11 @@ With β_j ~ Beta(a_j, b_j), and r_j items in the blocks after the j-th,
     p(c) = ∏_j E[β_j^(n_j - 1) (1 - β_j)^r_j]
          = ∏_j (a_j)_(n_j - 1) (b_j)_r_j / (a_j + b_j)_(n_j - 1 + r_j).
 
-If b_j = 0, stick j takes all that is left, and no later stick is consulted. If a_j = 1 - σ and
-b_j = θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitman-Yor's EPPF.
+If b_j = 0, stick j takes all that is left, and no later stick is consulted. If a_j = 1 - σ and b_j
+= θ + jσ, then a_j + b_j = b_(j-1) + 1, and the product telescopes to Pitman-Yor's EPPF.
+
+Here (x)_m is the rising factorial, and a `Condition` is a statement about the parameters, or True
+or False.
 """
 
 from __future__ import annotations
@@ -76,6 +79,10 @@ class Sticks(Eppf):
         return above / rising(a + b, fmpq(joining + later)), defined_if, positive(b)
 
     def value(self, sizes: Composition) -> Result:
+        """Give the product, which is defined if each stick that can be reached exists.
+
+        A last block that is a singleton asks nothing of its stick.
+        """
         later, factors, defined_if = sum(sizes), [], []
         reached: Condition = True
         for j, size in enumerate(sizes, 1):
@@ -112,7 +119,11 @@ class Sticks(Eppf):
         return None
 
     def condition(self) -> Condition:
-        """Say when every stick that is reached exists, or give True and leave it to the values."""
+        """Give the range: the condition for every stick that is reached to exist.
+
+        It is known for Pitman-Yor's sticks, and for sticks that are all alike. For others it is
+        True, and each value checks its own sticks.
+        """
         *_, first = self.stick(1)
         if self.pitman_yor:
             sigma, theta = self.pitman_yor  # falling b_j must land on 0

@@ -5,6 +5,8 @@ Only a singleton can be dust. If c has m of them,
     p(c) = Σ_i C(m, i) w^i (1 - w)^(n - i) q(c less i singletons).
 
 Camerlenghi, Corradin and Ongaro (2024), "Contaminated Gibbs-type priors".
+
+Here q is the model's EPPF, and a `Lift` says whether a sum is taken exactly or in balls.
 """
 
 from __future__ import annotations
@@ -75,7 +77,7 @@ class WithDust(Construction):
         return [Row("Dust", prose("{}, which is between 0 and 1", self.w))]
 
     def _chances(self, m: int, n: int, lift: Lift) -> list[tuple[int, Mass]]:
-        """Give the chance that i of m items are dust, and that no other of the n is."""
+        """Give each i, with the chance that just i of m items are dust and no other of the n is."""
         w, rest = lift(self.chance), lift(1 - self.chance)
         return [
             (i, w**i * rest ** (n - i) * fmpz.bin_uiui(m, i))
@@ -90,6 +92,7 @@ class WithDust(Construction):
         )
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial:
+        """Give E ∏ f(n_j) for the marks f. Each of the i items in the dust brings f(1)."""
         return total(
             marks.mean(self.models[0], n - i) * marks.f(1) ** i * chance
             for i, chance in self._chances(n, n, marks.lift)
@@ -106,6 +109,12 @@ class WithDust(Construction):
         return Computed(partial(self._posterior_counts, request), request.exact)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
+        """Give the law of K_n after a sample.
+
+        Given the sample, i of its singletons are dust with a probability in proportion to term i of
+        p(c). The model goes on from the rest of the sample, with those of the m items to come that
+        are not dust.
+        """
         shape, m = shape_of(request.given), request.to_come
         model = structure_of(self.models[0]).simplest
         whole, terms = self.mass(shape, lift), list[tuple[int, Mass]]()

@@ -1,11 +1,16 @@
 """Draw some of a model's parameters at random, once, and let it partition all the items.
 
-p(c) is the mean of the model's p(c) under the prior. If the prior leaves the discount σ of a linear
-rule alone, the result is a Gibbs form whose V(n, k) is the mean of the rule's.
+p(c) is the mean of the model's p(c) under the prior. Each random parameter is a formula in one
+variable X with a named law, as m = 1 + X is for a Poisson X, and the model is rewritten in those
+variables.
 
-A mean is certified in one of two ways. A rational function of the random parameters goes to
-`laws/priors/`. Otherwise a parameter with a light discrete tail is given each value in turn, until
-what is left of its mass is negligible.
+A mean has no closed form, so it is enclosed in a ball, in one of two ways. A rational function of
+the variables goes to `Means`, in `laws/priors/`. Otherwise a variable with a light discrete tail is
+given each value in turn, until what is left of its mass is negligible.
+
+In a linear rule block j weighs (s n_j - σ) A(n, k), and p(c) = V(n, k) ∏ ρ(n_j) for a cohesion ρ
+that depends on s and σ alone. If σ is not random, the mean has that same Gibbs form, with the mean
+of V(n, k) in its place. So n means give every probability of n items.
 
 Miller and Harrison (2018), "Mixture models with a prior on the number of components",
 arXiv:1502.06241.
@@ -53,6 +58,7 @@ from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
 from ..laws.masses import Computed, Masses
 from ..laws.priors.distributions import Discrete
+from ..laws.priors.enclosed import Balls, as_ball
 from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
 from ..laws.priors.quadrature import by_terms
@@ -119,7 +125,10 @@ class WithPrior(Construction):
     inherited_range = stated_range  # which was worked out from the part's, for every X at once
 
     def subs(self, values: Substitution) -> Self:
-        """A variable gives up its name to a parameter that comes in under it."""
+        """Replace parameters by formulas. The variables are bound, so they are never replaced.
+
+        If a formula brings in a parameter with a variable's name, the variable is renamed.
+        """
         values = {name: x for name, x in values.items() if name not in self.random_names}
         incoming = parameters(*values.values())
         unused = _unused(*incoming, *self.parts[0].candidate.parameters, *self.parameters)
@@ -140,7 +149,11 @@ class WithPrior(Construction):
 
     @cached_property
     def models(self) -> list[Candidate]:
-        """A condition from outside that names a variable is about another thing of that name."""
+        """The model in the variables, within what `where` says of its other parameters.
+
+        A condition from outside that names a variable is about another thing of that name, and is
+        left out.
+        """
         ours = (
             x
             for x in expression.conjuncts(self.where)
@@ -174,31 +187,39 @@ class WithPrior(Construction):
 
     @cached_property
     def _means(self) -> Means:
+        """What takes means under the variables' laws. Every other parameter must have a value."""
         if names := self.parameters:
             raise UndecidedError(
                 f"A prior's means are numerical: give {' and '.join(names)} a value."
             )
         return Means({name: prior.law for name, prior in self.flattened[1]})
 
-    def _average(self, factors: Callable[[], Factors], given: Callable[[Candidate], Ball]) -> Ball:
-        """Average a probability: its `factors` in the variables, or its value `given` one."""
+    def _average(self, factors: Callable[[], Factors], given: Callable[[Candidate], Mass]) -> Ball:
+        """Enclose the mean of a probability.
+
+        `factors()` gives it as a rational function of the variables, if it is one. `given(model)`
+        gives it under a model in which one variable has a value.
+        """
         means = self._means
         with suppress(UndecidedError):
             if not self.rounding:
                 return means.of(factors())
-        for name, law in means.laws.items():
-            if isinstance(law, Discrete) and law.greatest_ratio(0) is not None:  # a light tail
-                break
-        else:
+        light = {
+            name: law
+            for name, law in means.laws.items()
+            if isinstance(law, Discrete) and law.greatest_ratio(0) is not None
+        }
+        if not light:
             raise UndecidedError(
                 f"No digit of {text_of(self.description())} can be certified. Unless "
                 "its law is Poisson, Geometric or NegativeBinomial, a random parameter needs "
                 "probabilities that are rational in it, with no other in the same divisor."
             )
+        name, law = next(iter(light.items()))
         # A probability is at most 1, so the terms from m on sum to at most the law's tail.
         return by_terms(
             law,
-            lambda m: given(self._given(name, m)),
+            lambda m: as_ball(given(self._given(name, m))),
             lambda m, _: arb(0, law.tail(m).upper()),
             MAX_VALUES,
         )
@@ -243,13 +264,16 @@ class WithPrior(Construction):
         return rule if is_fixed and not self.parameters else None
 
     @staticmethod
-    def _cohesions(rule: LinearRule, shape: Shape) -> Ball:
+    def _cohesions(rule: LinearRule, shape: Shape) -> Mass:
+        """Enclose ∏ ρ(n_j)."""
         return cohesions(-rule.intercept, rule.slope, multiplicities(shape)).value(enclose)
 
     def _v(self, n: int, k: int) -> Ball:
+        """Enclose V(n, k), from the shape in which all blocks but one are singletons."""
         assert self._linear
         shape = (n - k + 1, *[1] * (k - 1))
-        return (self.mass(shape, enclose) if n > 1 else 1) / self._cohesions(self._linear, shape)
+        p = self.mass(shape, enclose) if n > 1 else ONE
+        return as_ball(p / self._cohesions(self._linear, shape))
 
     @cached_by_precision
     def _rows(self) -> dict[int, list[Ball]]:
@@ -257,7 +281,12 @@ class WithPrior(Construction):
         return {}
 
     def _row(self, n: int) -> list[Ball]:
-        """A longer row gives it by the addition rule, which only adds."""
+        """Enclose V(n, 1), ..., V(n, n).
+
+        If a row of at most 2n items is known, it gives this one without any new mean, by the
+        addition rule V(m, k) = (sm - kσ) V(m + 1, k) + V(m + 1, k + 1). That only adds, so the
+        balls stay tight.
+        """
         rule = self._linear
         assert rule
         self.require_parts(n)
@@ -299,6 +328,7 @@ class WithPrior(Construction):
         return super().block_counts(request)
 
     def block_counts_after(self, request: Request) -> Masses | None:
+        """Give the law of K_n after a sample, or None if the Gibbs form or a listing must."""
         if not request.exchangeable or (self._linear and self._linear.slope):
             return None
         what = "it would take {} means under the prior"
@@ -306,11 +336,13 @@ class WithPrior(Construction):
         return Computed(partial(self._posterior_counts, request), exact=False)
 
     def _posterior_counts(self, request: Request, lift: Lift) -> dict[int, Mass]:
+        """Divide the joint probability of the sample and K_n = k by that of the sample."""
         joint, whole = self._counts_of(request), self.mass(shape_of(request.given), enclose)
         first = len(request.given)
         return {k: joint(k) / whole for k in range(first, first + request.to_come + 1)}
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
+        """Give E y^(K_n), one mean for each power of y, or None to leave it to other methods."""
         if not marks.count_blocks or (self._linear and marks.lift is not exactly):
             return None
         counts = self._counts_at(n)
@@ -320,18 +352,18 @@ class WithPrior(Construction):
         return polynomial([ZERO, *map(counts, range(1, n + 1))], enclose)
 
     @cached
-    def _counts_at(self, n: int) -> Callable[[int], Ball]:
+    def _counts_at(self, n: int) -> Balls:
         return self._counts_of(Request(self, n))
 
-    def _counts_of(self, request: Request) -> Callable[[int], Ball]:
+    def _counts_of(self, request: Request) -> Balls:
         """Give k -> P(K_n = k), times the probability of the given sample if there is one."""
         is_consistent = self.is_known_exchangeable(request.n)
         request = replace(request, exchangeable=is_consistent, digits=DEFAULT_DIGITS)
         in_variables = cache(lambda: count_factors(replace(request, candidate=self.flattened[0])))
 
-        def given(k: int, model: Candidate) -> Ball:
+        def given(k: int, model: Candidate) -> Mass:
             law = _counts_with_sample(model, request.n, request.given, is_consistent, request.limit)
-            return arb(law.get(k, 0))
+            return law.get(k, ZERO)
 
         return lambda k: self._average(
             lambda: in_variables().get(k, [(ZERO, 1)]), partial(given, k)
@@ -340,8 +372,10 @@ class WithPrior(Construction):
     # Sampling.
 
     def sampler(self, n: int, limit: bool) -> Sampler | None:
-        """The general methods draw from the means. That is quicker for few items, and serves a
-        model that cannot take a drawn value.
+        """Draw the parameters and then the partition, or give None for the general methods.
+
+        Those draw from the means. That is quicker for few items, and serves a model that cannot
+        take a drawn value.
         """
 
         with suppress(UndecidedError, LimitError):
@@ -375,6 +409,7 @@ def _counts_with_sample(
 
 
 def _unused(*names: str) -> Iterator[str]:
+    """List names for variables, other than these."""
     return (x for x in chain("XYZ", (f"X{i}" for i in count(1))) if x not in names)
 
 

@@ -1,4 +1,9 @@
-"""A user's own rule or EPPF, from formulas or from a function."""
+"""A user's own seating rule or EPPF, from formulas or from a Python function.
+
+Nothing here judges whether it is a law, or exchangeable: that is for `check`. Each constructor
+reads its input into a `Candidate`, narrows that to the range `where`, and labels it as it was
+spelled. `unknown` names functions in the formulas that `solve` is to find.
+"""
 
 from __future__ import annotations
 
@@ -137,6 +142,10 @@ def _of_formulas(
 
 
 def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:
+    """Give the function that was passed, or named as "file.py:name", and what to call it.
+
+    Anything else gives None. That includes a SymPy object, though some can be called.
+    """
     found = None
     if isinstance(given, str) and names_a_function(given):
         found = function_in_file(given), given.strip()
@@ -148,6 +157,7 @@ def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., 
 
 
 def _unknowns(unknown: Names) -> tuple[str, ...]:
+    """Read the argument `unknown`."""
     if isinstance(unknown, str | None):
         unknown = (unknown or "").replace(",", " ").split()
     if not is_sequence(unknown):
@@ -159,10 +169,12 @@ _REFERENCE = re.compile(r"\s*(.+\.py)\s*(?:::?\s*(\w*)\s*)?")
 
 
 def names_a_function(text: str) -> bool:
+    """Say whether the text has the form "file.py:name", or is just a Python file's name."""
     return ".py" in text and len(text) < 4096 and bool(_REFERENCE.fullmatch(text))
 
 
 def function_in_file(reference: str) -> Callable[..., Any]:
+    """Run the file of a reference "file.py:name", and give its function of that name."""
     file, name = _REFERENCE.findall(reference)[0]
     if not name:
         raise InputError(f"Say which function of {file} to use, as in {file}:mine.")
@@ -176,6 +188,7 @@ def function_in_file(reference: str) -> Callable[..., Any]:
 
 
 def _run(path: Path, shown: str) -> dict[str, object]:
+    """Run a user's file as a module, and give its names. What it prints goes to standard error."""
     import cloudpickle
 
     module = ModuleType(f"exactpart_file_{crc32(bytes(path)):x}")

@@ -1,4 +1,11 @@
-"""The sample on which a law is conditioned: read it, and make sure that the model can give it."""
+"""The sample on which a law is conditioned: read it, and make sure that the model can give it.
+
+Conditioning on a sample of probability 0 means nothing, so such a sample is refused, with the
+reason where one can be found. For a model with parameters, possible means possible at some value in
+their range, its `region`. A sample is its block sizes or, for a rule under which the order of
+arrival matters, its labels: the block of each item in turn. A `Request` holds the model, the
+sample, and n, which counts the sample's items too.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +28,7 @@ from ..candidates.structure import structure_of
 from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError, UndecidedError
 from ..laws.chains import Labels
+from ..laws.priors.enclosed import as_ball
 from ..laws.request import Request
 from ..verification.finite.walk import checked_steps
 from ..verification.prover.attempt import is_plainly_reached
@@ -89,12 +97,17 @@ def require_possible(request: Request) -> None:
 
 
 def impossible(reason: str = "") -> InputError:
+    """Give the error for a sample of probability 0."""
     reason = reason or "no set partition with a positive probability starts with these sizes"
     return InputError(f"The sample has probability 0, so nothing follows from it: {reason}.")
 
 
 def is_possible(candidate: Candidate, sizes: Composition) -> bool:
-    """Say whether an exchangeable candidate gives these sizes a positive probability, in range."""
+    """Say whether an exchangeable candidate gives these sizes a positive probability, in range.
+
+    Pitman-Yor's weights tell by n and k alone. Otherwise one value of the parameters, or one ball,
+    is tried before the exact probability, since either can show that it is positive.
+    """
     candidate = structure_of(candidate).simplest
     if weights := structure_of(candidate).plain_pitman_yor:
         return not candidate.region().excludes(weights.reach(sum(sizes), len(sizes)))
@@ -109,13 +122,17 @@ def is_possible(candidate: Candidate, sizes: Composition) -> bool:
         return False
     if not candidate.parameters:
         with at_precision(FIRST_PRECISION):
-            if p.value(enclose) > 0:
+            if as_ball(p.value(enclose)) > 0:
                 return True
     return not candidate.region().excludes(positive(p.value()))
 
 
 def _excess(candidate: Candidate, sizes: Composition) -> str:
-    """Look for a part of the sample that is impossible by itself: so many blocks, or so large."""
+    """Say what part of an impossible sample is impossible by itself: so many blocks, or so large.
+
+    If a sample is possible then so is any part of it, so the most that the model allows is found by
+    bisection. The text is empty if no such part is found.
+    """
 
     def most(sample: Callable[[int], Composition], count: int) -> int:
         """Give the greatest i <= count for which `sample(i)` is possible, or 0."""

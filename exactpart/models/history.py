@@ -1,4 +1,8 @@
-"""A seating rule that reads where each earlier item sat, and not only the block sizes."""
+"""A seating rule that reads where each earlier item sat, and not only the block sizes.
+
+Its states are therefore `History`s: tuples of sizes that also carry the labels, the block of each
+item in turn. The user's function is called with those labels.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +27,11 @@ class HistoryRule(FunctionRule):
         return History(tuple(labels or in_order(sizes)))
 
     def weights(self, sizes: Composition) -> Weights:
+        """Give the weights at a history, or at bare sizes where those say enough.
+
+        One block, or all singletons, have just one history. For other sizes the rule must be
+        exchangeable, and then any history with those sizes will do.
+        """
         if not isinstance(sizes, History):
             if len(sizes) not in (1, sum(sizes)):
                 Validity.of(self).require_exchangeable(sum(sizes) + 1)

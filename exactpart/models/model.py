@@ -1,4 +1,11 @@
-"""What users hold. A model asks for a verdict before it gives an answer that presumes one."""
+"""What users hold: a seating rule or an EPPF, with the way that it was spelled.
+
+The rule or EPPF is a `Candidate`, which may well be wrong. A model asks its `Validity` for each
+probability, and that first makes sure of what the answer presumes: a rule has an EPPF, for
+instance, only if it is exchangeable. The probability comes as a `Product` of factors, and a
+`Presentation` writes it as the user asked: exactly, to certified digits, or as a float if the model
+was given in floats.
+"""
 
 from __future__ import annotations
 
@@ -74,7 +81,7 @@ class Model:
     def subs(
         self,
         values: Mapping[Any, FormulaLike | None]
-        | Iterable[tuple[object, FormulaLike]]
+        | Iterable[tuple[Any, FormulaLike | None]]
         | None = None,
         /,
         **named: FormulaLike | None,
@@ -95,6 +102,7 @@ class Model:
 
     @cached_property
     def _names(self) -> tuple[str, ...]:
+        """The parameters as they were first seen, which spares `subs` a walk through the formulas."""
         return self.parameters
 
     def predictive(self, sizes: SizesLike, *, digits: int | None = None) -> tuple[Answer, ...]:
@@ -185,6 +193,7 @@ ModelLike: TypeAlias = Model | str
 
 
 def definition_of(model: Model) -> Definition:
+    """Give the model as it was written."""
     return model._definition
 
 
@@ -200,6 +209,7 @@ def candidate_of(model: Model) -> Candidate:
 
 
 def validity_of(model: Model) -> Validity:
+    """Give what is known of the model."""
     return Validity.of(candidate_of(model))
 
 

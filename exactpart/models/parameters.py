@@ -1,4 +1,10 @@
-"""Read parameter values and ranges, and refuse values that are out of range."""
+"""Read parameter values and ranges, and refuse values that are out of range.
+
+A value is a number, or a formula in other parameters. A range is a condition on the parameters.
+Both are read into an `Expression`, a formula as a tree. A `Candidate`, which is a seating rule or
+an EPPF, keeps its range in `where`. Putting in values substitutes them into that range too, so the
+values are allowed just if the range that is left is not empty.
+"""
 
 from __future__ import annotations
 
@@ -122,6 +128,7 @@ def require_plain_names(formulas: Iterable[Expression], where: Expression) -> No
 
 
 def _require_small(candidate: Candidate) -> None:
+    """Refuse too many parameters, or a constant too large to compute."""
     _require_few(candidate.parameters)
     for formula in candidate.formulas.values():
         require_small_constants(formula)
@@ -133,7 +140,12 @@ def _require_few(names: tuple[str, ...]) -> None:
 
 
 def require_relevant(where: Expression, known: tuple[str, ...]) -> None:
-    """A name that is tied to no parameter is a slip, and would leave the right one unbounded."""
+    """Refuse a range that names something which is tied to none of the `known` parameters.
+
+    Two names are tied if one comparison holds both, as in theta = -m*sigma, or through a chain of
+    such. A name that is tied to none is a slip, and would leave the parameter that was meant
+    unbounded.
+    """
     tests = [
         x for x in parts(where) if isinstance(x, Call) and x.function not in ("and", "or", "not")
     ]
@@ -149,6 +161,7 @@ def require_relevant(where: Expression, known: tuple[str, ...]) -> None:
 
 
 def _is_empty(candidate: Candidate) -> bool:
+    """Say whether it is shown that no parameter value is in the candidate's range."""
     with suppress(UndecidedError):  # `check` will say so
         return candidate.region().point() is None
     return False
@@ -163,7 +176,11 @@ def in_range(
     owner: str,
     range_text: str | None = None,
 ) -> C:
-    """Give parameters these values, or say that they are outside `owner`'s range."""
+    """Give parameters these values, or say that they are outside `owner`'s range.
+
+    `assumed` is the range that the values' SymPy `symbols` assume, and `range_text` is the range in
+    words for the message.
+    """
     if not symbols and (member := _plain_member(candidate, values)):
         return member
     result = candidate.subs(values)
@@ -191,15 +208,16 @@ def in_range(
 
 def _plain_member(candidate: C, values: Substitution) -> C | None:
     """Take the short way, if each parameter of a formula gets a number that is in range."""
-    is_formula = isinstance(candidate, FormulaRule | FormulaEppf)
-    if is_formula and all(isinstance(x, Number) for x in values.values()):
+    numbers = {name: x for name, x in values.items() if isinstance(x, Number)}
+    if isinstance(candidate, FormulaRule | FormulaEppf) and len(numbers) == len(values):
         with suppress(UndecidedError, LimitError):
             members = members_of(candidate)
-            if values.keys() == {*members.names}:
-                return members.at(values)
+            if numbers.keys() == {*members.names}:
+                return members.at(numbers)
     return None
 
 
 def with_floats(candidate: C, floats: Iterable[Float]) -> C:
+    """Record that the candidate was given these floats, so that its answers are floats too."""
     new = [x for x in floats if x not in candidate.floats]
     return replace(candidate, floats=(*candidate.floats, *new)) if new else candidate

@@ -1,6 +1,12 @@
 """Read a random parameter as it is typed: one law by name, in a formula such as 1 + Poisson(2).
 
-The law must keep the parameter in its model's range.
+The law is a `Prior`, and a draw from it is called X. The parameter must stay in its model's range
+at every value that X can take. That may restrict the other parameters, as theta = X does if the
+range is theta > -sigma, and `range_left` finds the range that is left to them.
+
+An `Expression` is a formula as a tree, a `Value` is an exact rational function, and a `Condition`
+is built from `Relation`s on values. A `Region` decides questions about the points that meet a
+condition.
 """
 
 from __future__ import annotations
@@ -62,6 +68,8 @@ from .parameters import read_values
 
 
 class _Kind(NamedTuple):
+    """A law by name: its arguments, their range, and what makes it from their values."""
+
     arguments: dict[str, int]  # each with the direction in which it moves the law
     range: str
     law: Callable[..., laws.Continuous | laws.Discrete]
@@ -98,6 +106,7 @@ class Prior:
 
     @property
     def law(self) -> laws.Continuous | laws.Discrete:
+        """The law of X."""
         # A limit may be asked for at an open end of the range.
         if condition_of(self.where) is False:
             raise Undefined(f"{self.kind} outside its range")
@@ -115,6 +124,7 @@ class Prior:
         return all_of(formula_of_condition(condition_of(stated)))
 
     def formula(self, x: Expression) -> Expression:
+        """Write a draw from the prior in X."""
         if self.kind != "Uniform":
             return x
         low, high = self.arguments
@@ -141,6 +151,7 @@ class Prior:
 
     @property
     def _by_name(self) -> Substitution:
+        """The arguments, by their names."""
         return dict(zip(_KINDS[self.kind].arguments, self.arguments))
 
 
@@ -152,11 +163,14 @@ class Variable(NamedTuple):
 
 
 class RandomParameter(NamedTuple):
+    """A parameter that is a formula in one draw from a prior."""
+
     prior: Prior
     around: Expression  # a formula in the draw
 
     @property
     def is_bare(self) -> bool:
+        """Whether the parameter is the draw itself."""
         return self.around == Name(_DRAW)
 
     def formula(self, x: Expression) -> Expression:
@@ -196,6 +210,7 @@ def read_random(value: object, name: str) -> RandomParameter | None:
 
 
 def _prior(kind: str, text: str, subject: str) -> Prior:
+    """Read the call of one law. `subject` is the whole argument, for a message."""
     names, (_, positional, keywords) = list(_KINDS[kind].arguments), read_call(text)
     by_position = len(names) == 1 or kind in _ONE_ORDER or not positional
     if not by_position or sorted([*names[: len(positional)], *keywords]) != sorted(names):
@@ -213,7 +228,12 @@ def _prior(kind: str, text: str, subject: str) -> Prior:
 def range_left(
     model: Candidate, formulas: Substitution, variables: list[Variable]
 ) -> Expression | None:
-    """Give the range of the other parameters in which the priors stay in the model's, if any."""
+    """Give the range of the other parameters in which the priors stay in the model's, if any.
+
+    The model is written in the variables, and `formulas` are its random parameters in them. Each
+    variable in turn is eliminated from the range, and then the conditions that the rest imply are
+    dropped.
+    """
     proper = all_of(*(prior.where for _, prior in variables))
     defined = (Formula(x).at()[1] for x in formulas.values())
     needed = both(condition_of(model.stated_range), *defined)
@@ -232,13 +252,15 @@ def range_left(
 def _throughout(condition: Condition, variable: Variable, known: Condition) -> Condition:
     """Give a condition on the other parameters under which this one holds at every value of X.
 
-    A factor that keeps its sign is dropped. What is then linear in X is settled at the ends.
+    It is sufficient, and may ask for more than is needed. `known` holds anyway. A factor that keeps
+    its sign is dropped, and what is then linear in X is settled at the ends of the support.
     """
     name, prior = variable
     region, x = Region(both(known, condition_of(prior.support(Name(name))))), symbol(name)
     is_discrete = isinstance(prior.law, laws.Discrete)
 
     def signless(value: Value) -> Value:
+        """Divide out each factor in X that has one sign throughout, taken as a positive number."""
         for factor, e in factors_of(value)[1]:
             for side in (1, -1) if name in factor.parameters else ():
                 if region.simplify(positive(side * factor)) is True:
@@ -246,6 +268,13 @@ def _throughout(condition: Condition, variable: Variable, known: Condition) -> C
         return value
 
     def everywhere(part: Relation) -> Condition:
+        """Give a condition for one relation to hold at every X.
+
+        A linear function is whole at 0, 1, 2, ... if it is at 0 and 1, and on an interval if it is
+        whole and constant. It is >= 0 on (0, 1) if it is at both ends, and on a half-line if its
+        start and its slope are. It is then > 0 if it is so at X = 0, for a discrete law, or else at
+        one point inside.
+        """
         value = signless(part.value) if part.kind in SIGNS else part.value
         if name not in parameters_of(value):
             return relation(part.kind, value)

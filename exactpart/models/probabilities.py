@@ -1,4 +1,8 @@
-"""Read probabilities that a user lists: a mixture's weights, a paintbox's atoms, a finite law."""
+"""Read probabilities that a user lists: a mixture's weights, a paintbox's atoms, a finite law.
+
+They may hold parameters, as in w and 1 - w. The condition for them to be probabilities then becomes
+the model's range.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +26,8 @@ from .sizes import Listable, is_table
 
 
 class Probabilities(NamedTuple):
+    """Probabilities as formulas, their range, and the `inputs` that they were read from."""
+
     formulas: tuple[Expression, ...]
     where: Expression  # the values of their parameters at which they are probabilities
     inputs: Sequence[object]
@@ -42,7 +48,7 @@ def read_distribution(
     values = [value_of(x, f"{noun}={plain(x)}") for x in formulas]
     is_dust = may_fall_short and not floats_in(*formulas)  # short decimals may leave a speck
     if (whole := rescaled(values, inputs)) and not (is_dust and as_rational(total(values)) < 1):
-        values, formulas = whole, tuple(Float(as_fraction(x)) for x in whole)
+        values, formulas = whole, tuple(Float(as_fraction(as_rational(x))) for x in whole)
     assumed = Region(condition_of(sympy_context(*inputs)[1]))
     for formula, value in zip(formulas, values):
         if assumed.excludes(nonnegative(value)):
@@ -50,9 +56,10 @@ def read_distribution(
     mass = total(values)
     needed = both(*map(nonnegative, values), (nonnegative if may_fall_short else zero)(1 - mass))
     if assumed.excludes(needed):
+        bound = "at most 1" if may_fall_short else "1"
         raise InputError(
             f"The {noun.replace('ty', 'tie')}s {excerpt(', '.join(map(plain, formulas)))} sum to "
-            f"{plain(formula_of(mass))}, but their sum must be {'at most ' if may_fall_short else ''}1"
+            f"{plain(formula_of(mass))}, but their sum must be {bound}"
             f"{'' if isinstance(needed, bool) else ', with none of them negative'}."
         )
     return Probabilities(formulas, all_of(formula_of_condition(needed)), inputs)

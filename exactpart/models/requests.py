@@ -1,4 +1,10 @@
-"""Make a request about n items, and make sure that the candidate has a law there to give."""
+"""Make a request about n items, and make sure that the candidate has a law there to give.
+
+A `Candidate` is a seating rule or an EPPF as it was given, and its values need not be
+probabilities. The algorithms of `laws/` take that on trust. So each question first makes a
+`Request`, which says what is asked and whether the candidate is known to be exchangeable, and calls
+`require_law` before it hands over any `Masses`, the probabilities of a law's outcomes.
+"""
 
 from __future__ import annotations
 
@@ -31,6 +37,10 @@ _QUICKLY_LISTED = 20  # items
 def make_request(
     candidate: Candidate, n: int, digits: int | None, limit: bool, given: object = None
 ) -> Request:
+    """Read the arguments of a question, and refuse a sample `given` that has probability 0.
+
+    The request is about the simplest form that the candidate is declared to equal.
+    """
     n, digits = whole_number("n", n), read_digits(digits)
     sizes, labels = read_given(given, n)
     if isinstance(candidate, Eppf):
@@ -50,7 +60,11 @@ def make_request(
 
 
 def default_digits(candidate: Candidate) -> int | None:
-    """Floats are found by balls too, which is far quicker than by their exact values."""
+    """Give the digits to compute if none were asked for, or None for exact values.
+
+    A numerical model has no exact values. For one in floats, balls are far quicker than exact
+    values.
+    """
     in_balls = candidate.numerical or (candidate.floats and not candidate.parameters)
     return DEFAULT_DIGITS if in_balls else None
 
@@ -64,6 +78,10 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
     request, counts = replace(request, given=()), None if request.given else counts
 
     def shortcut(eppf: Eppf) -> bool:
+        """Say whether an EPPF is shown to be a law at n without listing its values.
+
+        A Gibbs form's total is a sum over k. If a listing is needed, it must be within the limit.
+        """
         if isinstance(eppf, KnowsItIsLaw) and eppf.is_law(n):
             return True
         own = counts if eppf is request.candidate else None
@@ -81,6 +99,7 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
 
 
 def wrong_total(eppf: Eppf, found: Total, n: int) -> RefutedError:
+    """Give the error for an EPPF whose total at n was `found` to be on one side of 1."""
     shown = (
         f"about {found.digits}" if found.digits else f"just {('under', 'over')[found.side > 0]} 1"
     )
@@ -97,6 +116,7 @@ def within_range(model: Model, masses: Masses) -> Masses:
 
     @cache
     def is_possible(p: Value) -> bool:
+        """Say whether p may be other than 0 in range. The points found so far are tried first."""
         try:
             if any(condition_at(nonzero(p), point) is True for point in witnesses):
                 return True

@@ -1,4 +1,20 @@
-"""Pick a sampler for a candidate, after asking for the verdicts that it presumes."""
+"""Pick a sampler for a model, after asking for the verdicts that it presumes.
+
+A `Sampler` takes a `Source` of random integers and a number of rows, and gives that many partitions
+as rows of labels. Every method is exact, so they differ only in speed and in what they need.
+
+A rule seats the items in turn (`_by_seating`). An EPPF uses its family's own sampler, or that of a
+simpler model which it is declared to equal. Failing those, the first of these methods that applies
+is used; each gives None if it does not.
+
+    _by_linear_rule   its ratios are a linear rule, and it is proved exchangeable
+    _by_cohesions     it has the Gibbs form V(n, k) ∏ ρ(n_j), with no factor negative
+    _by_children      it is not refuted, and is either proved or too large to list
+    _by_listing       any law at this one n; for few items it is used at once
+
+A seed's draws depend on the method, so the choice depends on the model and on n alone, and never on
+what has been asked before.
+"""
 
 from __future__ import annotations
 
@@ -57,6 +73,7 @@ FEW_ITEMS = 10  # whose states can all be listed in a moment
 
 
 def require_values(names: Sequence[str]) -> None:
+    """Refuse to sample while these parameters have no value."""
     if names:
         raise InputError(
             f"A sample needs a value for {' and '.join(names)}: write it into the model, or use "
@@ -216,7 +233,13 @@ def _require_within(n: int, most: int, limit: bool) -> None:
 
 
 def sampler_after(request: Request, first: Labels) -> Sampler:
-    """Give a sampler of the items that follow a sample, whose own labels are `first`."""
+    """Give a sampler of the items that follow a sample, whose own labels are `first`.
+
+    A rule goes on from the sample. An exchangeable EPPF that is a mixture picks a component by its
+    posterior odds; one with a discount σ opens a block with the chance V(n + 1, k + 1)/V(n, k), and
+    joins block j in proportion to n_j - σ; any other follows its predictive probabilities. If the
+    EPPF is not exchangeable, the set partitions that extend the sample are listed.
+    """
     candidate, n = request.candidate, request.n
     rule = structure_of(candidate).rule if request.exchangeable else None
     if isinstance(seating := rule or candidate, Rule):

@@ -80,6 +80,7 @@ def repeated(runs: Iterable[Iterable[int]]) -> Composition:
 
 
 def _listed(sizes: Any, name: str) -> list[Any]:
+    """Give the entries of any other container as a list, or say why it is no list of sizes."""
     if isinstance(sizes, Mapping):
         raise InputError(
             f"{name}={_shown(sizes)} is a mapping, which has two readings. If it gives each "
@@ -98,6 +99,7 @@ def _listed(sizes: Any, name: str) -> list[Any]:
 
 
 def _count(x: Any, name: str) -> int:
+    """Read one whole number from 0. It may be a float such as 3.0, but not a bool or a NaN."""
     if isinstance(x, numbers.Integral) and not isinstance(x, bool) and int(x) >= 0:
         return int(x)
     real = isinstance(x, numbers.Real | Decimal) and not isinstance(x, bool)
@@ -109,4 +111,5 @@ def _count(x: Any, name: str) -> int:
 
 
 def _shown(x: object) -> str:
+    """Quote an input briefly, on one line."""
     return " ".join(reprlib.repr(x).split())

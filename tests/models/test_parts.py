@@ -1,12 +1,18 @@
 """Coagulation, fragmentation, dust, sticks and normalised products, against their definitions."""
 
+import gc
+import weakref
 from collections import Counter
+from fractions import Fraction
 from fractions import Fraction as F
 from math import factorial, log, sqrt
 
 import pytest
+from flint import fmpq
 
 import exactpart as ep
+from exactpart.families.construction import sampler_at
+from exactpart.models.model import candidate_of
 
 from .by_construction import (
     added,
@@ -273,3 +279,25 @@ def test_a_microclustering_prior_is_fitted_to_more_items_than_can_be_listed():
 def test_a_range_for_no_parameter_is_refused():
     with pytest.raises(ep.InputError, match="not a parameter"):
         ep.coagulate("crp(a)", "crp(1)", where="b < 1")
+
+
+@pytest.mark.parametrize(
+    "spelling", ["coagulate({}, {})", "fragment({}, {})", "mixture([(1/2, {}), (1/2, {})])"]
+)
+@pytest.mark.parametrize("n", [2, 3, 7])
+def test_parts_that_are_laws_at_no_common_value_make_no_law(spelling, n):
+    with pytest.raises(ep.RefutedError):
+        ep.block_count_law(spelling.format("weights(n_j, a)", "weights(n_j, -1 - a)"), n)
+
+
+def test_parts_with_a_common_value_keep_their_law():
+    symbolic = ep.block_count_law("coagulate(weights(n_j, a), weights(n_j, 1 - a))", 3)
+    member = ep.block_count_law("coagulate(crp(1/4), crp(3/4))", 3)
+    assert [symbolic[k].subs("a", Fraction(1, 4)) for k in (1, 2, 3)] == list(member.values())
+
+
+def test_the_samplers_kept_for_drawn_values_are_bounded():
+    part = candidate_of(ep.weights("n_j^2", "a", where="a > 0"))
+    samplers = [weakref.ref(sampler_at(part, {"a": fmpq(a)}, 2, True)) for a in range(1, 301)]
+    gc.collect()
+    assert sum(ref() is not None for ref in samplers) == 256

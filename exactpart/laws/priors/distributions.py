@@ -1,9 +1,16 @@
 """The laws of a random parameter X, and how much of each lies in its tails.
 
-A continuous law is that of a number t > 0: X itself for the gamma, and X/(1 - X) for the beta. Its
-`weight` is the density of log t, which is t^a c(t) for a `decay` c that falls as t grows.
+A continuous law is taken as that of a number t > 0: X itself for the gamma, and the odds X/(1 - X)
+for the beta. Its `weight` is the density of log t, which is t^a c(t) for the law's first parameter
+a and a `decay` c that falls as t grows:
+
+    gamma   c(t) = b^a e^(-bt)/Γ(a),
+    beta    c(t) = (1 + t)^-(a + b)/B(a, b).
 
 A discrete law is on 0, 1, 2, ..., and is known by P(0) and the ratios P(m + 1)/P(m).
+
+The parameters are exact values. Every result is a `Ball`: an interval that is sure to hold the
+number, as tight as FLINT's working precision allows.
 """
 
 from __future__ import annotations
@@ -23,8 +30,11 @@ from ...arithmetic.values import Value
 
 @dataclass(frozen=True)
 class Distribution:
+    """A law, whose fields are its parameters."""
+
     @property
     def values(self) -> list[Value]:
+        """The parameters, in the order of the fields."""
         return [getattr(self, field.name) for field in fields(self)]
 
     @property
@@ -34,12 +44,14 @@ class Distribution:
         return list(map(enclose, self.values))
 
     def at(self, point: Point) -> Self:
+        """Give the law when the symbols in its parameters take these values."""
         return type(self)(*(at(x, point) for x in self.values))
 
 
 class Continuous(Distribution, ABC):
     @abstractmethod
-    def decay(self, t: Ball) -> Ball: ...
+    def decay(self, t: Ball) -> Ball:
+        """Give c(t)."""
 
     @abstractmethod
     def log_mode(self) -> Ball:
@@ -53,6 +65,7 @@ class Continuous(Distribution, ABC):
         """
 
     def weight(self, t: Ball) -> Ball:
+        """Give the density of log t, at t."""
         return t ** self.balls[0] * self.decay(t)
 
 
@@ -106,10 +119,12 @@ class Beta(Continuous):
 
 class Discrete(Distribution, ABC):
     @abstractmethod
-    def first(self) -> Ball: ...
+    def first(self) -> Ball:
+        """Give P(0)."""
 
     @abstractmethod
-    def ratio(self, m: int) -> Ball: ...
+    def ratio(self, m: int) -> Ball:
+        """Give P(m + 1)/P(m)."""
 
     @abstractmethod
     def greatest_ratio(self, m: int) -> Ball | None:
@@ -127,7 +142,7 @@ class Discrete(Distribution, ABC):
         return masses
 
     def tail(self, m: int) -> Ball:
-        """Bound P(X >= m) by a geometric series."""
+        """Bound P(X >= m) by P(m)/(1 - q), where q < 1 bounds the ratios from m on, or else by 1."""
         q = self.greatest_ratio(m)
         return (self.masses(m)[m] / (1 - q)).min(1) if q is not None and q < 1 else arb(1)
 
@@ -162,6 +177,7 @@ class NegativeBinomial(Discrete):
         return (1 - p) * (r + m) / (m + 1)
 
     def greatest_ratio(self, m: int) -> Ball:
+        """The ratios move steadily from this one to their limit 1 - p."""
         return self.ratio(m).max(1 - self.balls[1])
 
 

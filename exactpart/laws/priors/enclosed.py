@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
-from ...arithmetic.enclosures import Ball
+from flint import arb
+
+from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.lifts import Mass
 from ...arithmetic.rings import Atom
 from ...arithmetic.values import Value, generator
+
+Real: TypeAlias = Callable[[], Ball]  # encloses one number, at the working precision
+Balls: TypeAlias = Callable[[int], Ball]  # the same for each term of a sequence
 
 
 @dataclass(frozen=True)
@@ -18,7 +25,7 @@ class Enclosed:
     """
 
     name: str
-    ball: Callable[[], Ball]
+    ball: Real
 
     def value(self) -> Value:
         """Give it as an exact value, in which it stands as a symbol would."""
@@ -26,3 +33,14 @@ class Enclosed:
 
     def __str__(self) -> str:
         return self.name
+
+
+def as_ball(x: Mass) -> Ball:
+    """Give the result of an algorithm that ran in balls. An empty sum or product comes exactly."""
+    return x if isinstance(x, arb) else enclose(x)
+
+
+def as_exact(x: Mass) -> Value:
+    """Give the result of an algorithm that ran with the lift `exactly`."""
+    assert not isinstance(x, arb)
+    return x

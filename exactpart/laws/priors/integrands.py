@@ -1,6 +1,16 @@
 """A model's probabilities as functions of its parameters, in factors that are quick to evaluate.
 
-The model is taken to be exchangeable.
+A mean under a prior evaluates one probability at many values of the parameters. `Factors` are pairs
+of a rational function and its exponent, whose product is that probability; multiplied out, it would
+be a polynomial of degree about n with long coefficients.
+
+The model is taken to be exchangeable. If block j weighs (s n_j - σ) A(n, k), then
+
+    p(c) = V(n, k) ∏_j (s - σ)(2s - σ) ... ((n_j - 1)s - σ).
+
+A `GibbsFromRule` holds V at one n as short factors: 1/V(n, 1) is the product of its `divisors`, and
+its `ratios` are V(n, k + 1)/V(n, k). Under any other rule, p is the product of the steps that fill
+the blocks in turn.
 """
 
 from __future__ import annotations
@@ -24,6 +34,7 @@ from ..block_counts import block_count_masses
 from ..gibbs.form import Gibbs, GibbsFromRule, gibbs_for_counts
 from ..gibbs.stirling import StirlingRow
 from ..request import Request
+from .enclosed import as_exact
 from .means import Factors, NotRational
 
 
@@ -47,7 +58,9 @@ def probability_factors(model: Candidate, shape: Shape) -> Factors:
 def count_factors(request: Request) -> dict[int, Factors]:
     """Give each P(K_n = k), times the probability of the given sample if there is one.
 
-    For a linear rule it is V(n, k)'s factors and a Stirling number.
+    For a linear rule it is V(n, k) times a generalised Stirling number, the sum of the blocks'
+    factors over the partitions into k blocks. `StirlingRow` gives that as a number times a product
+    of steps.
     """
     model, gibbs = request.candidate, _listed(gibbs_for_counts(request))
     sample = list(probability_factors(model, shape_of(request.given))) if request.given else []
@@ -56,7 +69,9 @@ def count_factors(request: Request) -> dict[int, Factors]:
         return {k: [*sample, (p, 1)] for k, p in masses.by_outcome(exactly).items()}
     row = StirlingRow(request.n, gibbs.support[-1], gibbs.sigma, gibbs.slope, gibbs.start)
     numbers = zip(gibbs.support, row.numbers(exactly), accumulate(row.steps(exactly), mul))
-    return {k: [*sample, *_coefficient(gibbs, k), (ONE * x, 1), (y, 1)] for k, x, y in numbers}
+    return {
+        k: [*sample, *_coefficient(gibbs, k), (ONE * x, 1), (as_exact(y), 1)] for k, x, y in numbers
+    }
 
 
 def _listed(gibbs: Gibbs | None) -> GibbsFromRule | None:

@@ -2,16 +2,20 @@
 
 With one parameter it is one sum or integral. With several, each factor below the line must hold
 only one of them. The mean of a term x^i y^j/(D(x) E(y)) is then E[x^i/D(x)] E[y^j/E(y)].
+
+A `Value` is an exact rational function of some `Atom`s: the parameters, and constants such as log
+2. A result is a `Ball`, an interval that is sure to hold the mean. The sums and integrals in one
+variable are done in `quadrature.py`.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from math import prod
 from operator import mul
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq_poly
 
@@ -37,6 +41,7 @@ from ...arithmetic.values import (
 from ...caching import cached
 from ...errors import LimitError, UndecidedError
 from .distributions import Beta, Continuous, Discrete
+from .enclosed import Balls
 from .quadrature import is_negligible, mean_of
 from .quotients import Factored, Quotient
 
@@ -69,6 +74,7 @@ class Means:
         self._extra_bits = 0  # that the last mean needed, since its terms cancelled
 
     def of(self, factors: Factors) -> Ball:
+        """Enclose the mean of the product of these factors, or raise `NotRational`."""
         sides = list[tuple[_Polynomial, int]]()
         for x, e in factors:
             if e:  # a rational is not looked up, since it is slow to hash
@@ -110,7 +116,12 @@ class Means:
         return replace_atoms(x, settled) if has_switch else x
 
     def _holds_almost_surely(self, test: Relation) -> Condition:
-        """Under a density, the zeros of a rational function have probability 0."""
+        """Say whether a test of continuous parameters holds with probability 1, or give it back.
+
+        Under a density, the zeros of a rational function have probability 0, and so have the points
+        where it is whole. An inequality is settled only if it holds, or fails, on the whole
+        support.
+        """
         if not all(isinstance(self.laws.get(atom.name), Continuous) for atom in test.atoms):
             return test
         if test.kind not in (">", ">="):
@@ -122,6 +133,7 @@ class Means:
         return Box(both(*above_0, *below_1)).simplify(test)
 
     def _of_one(self, name: str, powers: Sequence[tuple[_Polynomial, int]]) -> Ball:
+        """Enclose the mean of a product of powers of polynomials in the one parameter `name`."""
         law = self.laws[name]
         if isinstance(law, Discrete) and any(p.may_vanish for p, e in powers if e < 0):
             raise NotRational  # its value there is not that of the cancelled quotient
@@ -148,7 +160,9 @@ class Means:
                     raise NotRational
                 else:
                     poles[x.atoms[0].name] += ((x, e * exponent),)
-        atoms, terms, exponents = (), [above], []
+        atoms: Sequence[Atom] = ()
+        terms: Sequence[Any] = [above]  # N's coefficients, and then those times their moments
+        exponents = []  # for each atom, its exponent in each term
         if isinstance(above, Symbolic):
             atoms, terms = above.ring.atoms, above.numerator.coeffs()
             exponents = [list(map(int, x)) for x in zip(*above.numerator.monoms())]
@@ -180,7 +194,7 @@ class Means:
             self._extra_bits = 2 * self._extra_bits or 128
 
     @cached_by_precision
-    def _moments(self, x: Atom, below: Factors) -> Callable[[int], Ball]:
+    def _moments(self, x: Atom, below: Factors) -> Balls:
         """Give j -> E[x^j/D(x)], for the factors `below` of 1/D. An x with no law is a constant."""
         law = self.laws.get(x.name)
         divisors = [(_Polynomial(p), e) for p, e in below]
@@ -200,6 +214,7 @@ class Means:
 
 
 def _allow_expansion(factors: Factors) -> None:
+    """Refuse to multiply out a numerator that would be too large."""
     degrees = Counter[str]()
     for x, e in factors:
         if has_parameters(x):
@@ -221,6 +236,7 @@ class _Polynomial:
 
     @cached_property
     def _dense(self) -> fmpq_poly:
+        """Its coefficients, as a polynomial in x."""
         if not isinstance(self.value, Symbolic):
             return fmpq_poly([self.value])
         terms = {sum(powers): c for powers, c in self.value.numerator.terms()}
@@ -228,11 +244,16 @@ class _Polynomial:
 
     @cached_property
     def factored(self) -> Factored:
+        """It as a function of t = x."""
         return Factored.of(self._dense)
 
     @cached_property
     def in_odds(self) -> Factored:
-        """p(t/(1 + t)) is t^d q(1 + 1/t)/(1 + t)^d, for the degree d and p's reverse q."""
+        """It as a function of the odds t = x/(1 - x), in which a beta law is integrated.
+
+        p(t/(1 + t)) is t^d q(1 + 1/t)/(1 + t)^d, for the degree d and the q that has p's
+        coefficients in reverse.
+        """
         d, shifted = self._dense.degree(), fmpq_poly(self._dense.coeffs()[::-1])(_ONE_PLUS_X)
         above = Factored.of(fmpq_poly([shifted[d - i] for i in range(d + 1)]))
         return Factored.product([(above, 1), (Factored.of(_ONE_PLUS_X), -d)])

@@ -8,6 +8,10 @@ most a known multiple of the mean of f's majorant, which the same rule bounds.
 
 A discrete law is summed term by term. In both cases the terms that are left out are bounded and
 added to the ball. Under a heavy tail they are summed, from the series of f at infinity.
+
+A `Quotient` is f = c t^v N(t)/D(t), with v its `order`, N `above` and D `below`. Its majorant has
+the absolute values of c, of D(t) and of N's coefficients, and `reflected` is f(1/t). A continuous
+law's `weight` is the density of u, which is t^a times its `decay`.
 """
 
 from __future__ import annotations
@@ -26,6 +30,7 @@ from ...arithmetic.precision import at_precision, working_bits
 from ...caching import cached
 from ...errors import LimitError, UndecidedError
 from .distributions import Beta, BetaNegativeBinomial, Continuous, Discrete
+from .enclosed import Balls
 from .quotients import Quotient, Side
 
 Nodes: TypeAlias = Callable[[int], tuple[Ball, Ball]]
@@ -43,14 +48,17 @@ class Unbounded(UndecidedError):
 
 
 def wanted_bits() -> int:
+    """Give the relative accuracy to aim for, in bits."""
     return working_bits() - _GUARD_BITS
 
 
 def is_negligible(error: Ball, whole: Ball) -> bool:
+    """Say whether the radius of `error` is below that accuracy, relative to `whole`."""
     return error.rad() * arb(2) ** wanted_bits() <= abs(whole).upper()
 
 
 def mean_of(f: Quotient, law: Continuous | Discrete) -> Ball:
+    """Enclose E f(t). f must be bounded at 0 and at infinity."""
     if f.order < 0 or f.reflected.order < 0:
         raise Unbounded
     if isinstance(law, Continuous):
@@ -67,6 +75,11 @@ def _too_many(most: int) -> LimitError:
 
 
 def _by_trapezoids(f: Quotient, law: Continuous) -> Ball:
+    """Sum outwards from the law's mode, on each side until the tail is negligible.
+
+    The majorant is summed alongside f, since the error of the rule is bounded by a multiple of its
+    mean.
+    """
     steps, error = _step(f, law)
     weighed = _weighed_nodes(f.below, law, steps)
     start = round(float(law.log_mode()) * steps)
@@ -112,7 +125,12 @@ def _nodes(law: Continuous, steps: int) -> Nodes:
 
 
 def _step(f: Quotient, law: Continuous) -> tuple[int, Ball]:
-    """Give 1/h, and the error of the rule over the mean of the majorant."""
+    """Give 1/h, and the error of the rule over the mean of the majorant.
+
+    The half-width φ of the strip, `angle`, must be less than the argument of every pole. A wider
+    strip allows a longer step but makes M larger, so φ is shrunk for as long as that saves nodes.
+    Floats only choose φ and h: the error is then bounded in balls.
+    """
     poles = [(abs(z.arg()), e) for z, e in f.below.off_the_left]
     poles = [(arg if arg < 3 else arb(3), e) for arg, e in poles]
     poles.append((arb.pi(), f.below.degree - sum(e for _, e in poles)))
@@ -120,10 +138,12 @@ def _step(f: Quotient, law: Continuous) -> tuple[int, Ball]:
         raise Unbounded
 
     def log_growth(angle: Ball) -> Ball:
+        """Bound the log of M over the mean of the majorant."""
         nearer = sum(e * ((arg - angle) / 2).sin().log() for arg, e in poles)
         return law.log_growth(angle, f.order + f.above.degree) - nearer
 
     def needed(angle: float) -> float:
+        """Give about the least 1/h that reaches the wanted bits; 0.7 is just above log 2."""
         return float(log_growth(arb(angle)) + 0.7 * wanted_bits()) / (2 * pi * angle)
 
     angle = 0.9 * widest
@@ -167,7 +187,7 @@ def _beyond(f: Quotient, t: Ball) -> Ball:
 
 def by_terms(
     law: Discrete,
-    f: Callable[[int], Ball],
+    f: Balls,
     rest: Callable[[int, Ball], Ball],
     most: int = MAX_TERMS,
 ) -> Ball:
@@ -184,7 +204,12 @@ def by_terms(
 
 
 def _terms_left(f: Quotient, law: Discrete, start: int, whole: Ball) -> Ball:
-    """If |f| <= B for complex |t| >= start/4, its series in 1/t is off by 4^-J · 4B/3 at most."""
+    """Enclose Σ P(m) f(m) over m >= start. `whole` is the sum of the terms before.
+
+    The law's tail times a bound on f will do, unless the tail is heavy. Then f is expanded in 1/t,
+    and each power is summed by `tail_moments`. If |f| <= B for complex |t| >= start/4, Cauchy's
+    estimate shows that J terms of that series are off by at most 4^-J · 4B/3.
+    """
     left = arb(0, (law.tail(start) * _beyond(f, arb(start))).upper())
     if not isinstance(law, BetaNegativeBinomial) or is_negligible(left, whole):
         return left

@@ -2,6 +2,10 @@
 
 f = c t^v N(t)/D(t), where neither N(0) nor D(0) is 0. Its majorant has |c|, |D(t)| and the absolute
 values of N's coefficients. What holds near 0 of f(1/t) holds near infinity of f.
+
+`Factored` holds such a function exactly, so that equal factors above and below the line cancel. A
+`Quotient` holds it for evaluation in balls, which are intervals that are sure to hold the value. N
+and D are each a `Side`.
 """
 
 from __future__ import annotations
@@ -11,7 +15,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, reduce
 from operator import mul
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import acb, arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
 
@@ -38,12 +42,14 @@ class Factor:
 
     @cached_property
     def roots(self) -> Roots:
+        """Its complex roots, in balls. A reducible polynomial is factored first."""
         p = self.polynomial
         with at_precision(64):
             if len(p) == 2:
                 return [(acb(fmpq(-p[0], p[1])), 1)]
             if len(factors := p.factor()[1]) == 1:
-                return [(z, m * factors[0][1]) for z, m in factors[0][0].complex_roots()]
+                roots: Any = p.complex_roots()  # with multiplicities, which FLINT's stubs omit
+                return roots
         return [(z, m * e) for q, e in factors for z, m in Factor.of(*q.coeffs()).roots]
 
 
@@ -66,6 +72,7 @@ class Factored(NamedTuple):
 
     @staticmethod
     def product(powers: Iterable[tuple[Factored, int]]) -> Factored:
+        """Multiply powers of such functions."""
         constants, order, exponents = [ONE], 0, defaultdict[Factor, int](int)
         for (constant, low, own), e in powers:
             order += low * e
@@ -77,7 +84,11 @@ class Factored(NamedTuple):
 
 
 class Side:
-    """N or D, for use at one precision. Many quotients share their D, and so what it remembers."""
+    """N or D, for use at one precision. Many quotients share their D, and so what it remembers.
+
+    It is a product of powers of polynomials, its `runs`. Its roots are found only if they are asked
+    for.
+    """
 
     def __init__(
         self, runs: Sequence[tuple[fmpz_poly, int]], roots: Callable[[], Roots] = tuple
@@ -90,6 +101,7 @@ class Side:
     @staticmethod
     @lru_cache(maxsize=8)
     def of(powers: tuple[tuple[Factor, int], ...], bits: int) -> Side:
+        """Multiply out the factors in runs. `bits` only keeps apart the results of each precision."""
         by_exponent = defaultdict(list)
         for factor, e in powers:
             by_exponent[e].append(factor.polynomial)
@@ -106,11 +118,13 @@ class Side:
 
     @cached_property
     def reflected(self) -> Side:
+        """The polynomial with its coefficients in reverse, whose roots are the reciprocals."""
         runs = [(fmpz_poly(p.coeffs()[::-1]), e) for p, e in self.runs]
         return Side(runs, lambda: [(1 / z, e) for z, e in self.roots])
 
     @cached_property
     def majorant(self) -> Side:
+        """A polynomial whose absolute value at |t| bounds this one's at t, and grows with |t|."""
         if all(min(c := p.coeffs()) >= 0 or max(c) <= 0 for p, _ in self.runs):
             return self
         return Side([(fmpz_poly(list(map(abs, p.coeffs()))), e) for p, e in self.runs])
@@ -146,11 +160,13 @@ class Side:
         return bound
 
     def series(self, length: int) -> arb_poly:
+        """Give its first coefficients."""
         powers = (arb_poly(p.pow_trunc(e, length)) for p, e in self.runs)
         return reduce(lambda x, y: (x * y).truncate(length), powers, arb_poly([1]))
 
     @cached
     def inverse_series(self, length: int) -> arb_poly:
+        """Give the first Taylor coefficients of its reciprocal."""
         first, *later = self.series(length).coeffs()
         terms = [1 / first]
         for _ in range(1, length):
@@ -163,7 +179,8 @@ _ONE = arb(1)
 
 @dataclass(frozen=True)
 class Quotient:
-    """
+    """The function c t^v N(t)/D(t).
+
     >>> from flint import fmpq_poly
     >>> above, below = (Factored.of(fmpq_poly(x)) for x in ([0, 2], [1, 1]))
     >>> f = Quotient.of(Factored.product([(above, 1), (below, -2)]))  # 2t/(1 + t)²
@@ -188,6 +205,7 @@ class Quotient:
         return Quotient(self.constant, order, self.above.reflected, self.below.reflected)
 
     def numerator(self, m: int) -> Ball:
+        """Give c m^v N(m)."""
         x = self.constant * self.above.at_integer(m)
         return x * arb(m) ** self.order if self.order else x
 

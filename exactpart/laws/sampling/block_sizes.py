@@ -1,8 +1,14 @@
-"""Draw the block sizes from an EPPF's law at one n, and then the items. No other n plays a part."""
+"""Draw the block sizes from an EPPF's law at one n, and then the items. No other n plays a part.
+
+All the set partitions with given sizes are equally likely, so a shuffle of the items completes the
+draw. A `Sampler` takes a `Source` of random integers and a number of rows, and gives that many rows
+of labels. `Choice` draws exactly from exact weights, and `Source.pick` from probabilities that are
+known through balls.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,11 +16,12 @@ import numpy
 from flint import arb, arb_poly
 
 from ...arithmetic.enclosures import Ball, enclose
-from ...arithmetic.lifts import cached_by_precision
+from ...arithmetic.lifts import Mass, cached_by_precision
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
 from ..masses import Masses
+from ..priors.enclosed import as_ball
 from .draws import Array, Choice, Source
 from .labels import Sampler, in_batches, shuffled, with_composition, with_shapes
 
@@ -41,27 +48,30 @@ def from_compositions(law: Mapping[Composition, Value]) -> Sampler:
 
 @dataclass
 class Cohesions:
-    """The law V(n, k) ∏ ρ(n_j), with no factor negative. `counts` is its law of K_n.
+    """A sampler of the law V(n, k) ∏ ρ(n_j), with no factor negative. `counts` is its law of K_n.
 
     Let a_m = ρ(m)/m!, and let r! c_k[r] sum ∏ ρ(n_j) over the partitions of r items into k blocks.
-    Of r items in k blocks, the first is in a block of size m with probability
-    m a_m c_(k-1)[r - m] / (r c_k[r]). Without `counts`, V does not depend on k: drop the k.
+    Of r items in k blocks, the first is in a block of size m with probability m a_m c_(k-1)[r - m]
+    / (r c_k[r]). So k is drawn, and then one size after another.
+
+    Without `counts`, V does not depend on k. Then no k is drawn, which the code writes as k = 0,
+    and the sum of c_k over all k takes the place of both c_k and c_(k-1).
     """
 
     n: int
-    a: Callable[[], list[Ball]]  # a_1, ..., a_n, at the working precision
+    a: Callable[[], Sequence[Mass]]  # a_1, ..., a_n, at the working precision
     counts: Masses | None = None
     sigma: Value | None = None  # if given, ρ(m) = (1 - σ)_(m - 1)
 
     @cached_by_precision
     def _terms(self) -> list[Ball]:
         """Give m a_m for m = 1, ..., n."""
-        return [a * m for m, a in enumerate(self.a(), 1)]
+        return [a * m for m, a in enumerate(self._table()[0], 1)]
 
     @cached_by_precision
     def _table(self) -> tuple[list[Ball], list[list[Ball]]]:
         """Give the a_m, and the c_k that are known so far. At first that is c_0 alone."""
-        return self.a(), [[arb(1), *[arb(0)] * self.n]]
+        return list(map(as_ball, self.a())), [[arb(1), *[arb(0)] * self.n]]
 
     @cached_by_precision
     def _shares(self) -> list[Ball]:
@@ -95,11 +105,13 @@ class Cohesions:
         return table[blocks]
 
     def _first_block(self, left: int, k: int) -> Iterator[Ball]:
+        """Give the chance of each size 1, 2, ... for the first block of `left` items in k blocks."""
         own, rest = (self._sums(k), self._sums(k - 1)) if k else [self.any_sums()] * 2
         whole = own[left] * left
         return (term * rest[left - m] / whole for m, term in zip(range(1, left + 1), self._terms()))
 
     def shape(self, source: Source) -> list[int]:
+        """Draw the block sizes."""
         left, sizes = self.n, []
         k = self.counts.outcomes[source.pick(self._shares)] if self.counts else 0
         while left:

@@ -2,6 +2,10 @@
 
 Small rational probabilities are a draw below their denominator. Any other is compared with a
 uniform number whose bits are drawn only as far as the comparison needs them.
+
+No float is compared with a probability, so the only approximation is the generator's own. A `Value`
+is a rational `fmpq`, or a `Symbolic` constant such as sqrt(2), which can be enclosed in a ball, an
+interval that is sure to hold it, at any precision. A word is a uniform integer of 62 bits.
 """
 
 from __future__ import annotations
@@ -28,7 +32,8 @@ Array: TypeAlias = NDArray[Any]
 
 WORD_BITS = 62
 WORD = 1 << WORD_BITS  # every bound up to this fits NumPy's integers
-_DIRECT_DRAWS, _STOCK = 256, 4096
+_DIRECT_DRAWS = 256  # that are asked of NumPy one by one
+_STOCK = 4096  # words that are drawn together after that
 
 
 class Source:
@@ -61,9 +66,11 @@ class Source:
         return self.pick(lambda: (enclose(p), arb(2) - enclose(p))) == 0
 
     def pick(self, probabilities: Callable[[], Iterable[Ball]]) -> int:
-        """Give the first i at which the running sum passes a new uniform number.
+        """Give the first i at which the running sum of the probabilities passes a new uniform
+        number.
 
-        The probabilities are asked for at higher and higher precision until that is certain.
+        The number is known to lie in a dyadic interval. While that overlaps a running sum, it gets
+        another word of bits, and the probabilities are asked for again at twice the precision.
         """
         known, bits, precision = 0, 0, FIRST_PRECISION
         while precision <= 4 * MAX_PRECISION:
@@ -124,8 +131,10 @@ def common_unit(values: Sequence[Value], reach: int = 1) -> int | None:
 class Choice:
     """Index i with probability w_i / Σ w, for weights that are not negative.
 
-    Weight i is given a whole number of cells, rounded up. A draw that lands on the excess of the
-    last cell is made again, and with small rational weights there is no excess.
+    The weights are scaled to `units`, and weight i is given that many cells, rounded up. One of all
+    the cells is drawn. If the weight fills only a share of it, the draw is kept with that
+    probability, and otherwise made again. So i comes in exact proportion to its weight. Small
+    rational weights are scaled to whole numbers, and no draw is repeated.
 
     >>> Choice([fmpq(0), fmpq(1, 3)]).one(Source(numpy.random.default_rng()))
     1
@@ -141,9 +150,11 @@ class Choice:
         self.starts = [0, *accumulate(high for _, high in self.cells)]
 
     def one(self, source: Source) -> int:
+        """Draw one index."""
         return self._settle(source, source.below(self.starts[-1]))
 
     def _settle(self, source: Source, x: int) -> int:
+        """Give the index that owns cell x, or draw again if the cell is rejected."""
         i = bisect_right(self.starts, x) - 1
         cell = x - self.starts[i]
         kept = cell < self.cells[i][0] or source.coin(self.units[i] - cell)
@@ -151,10 +162,12 @@ class Choice:
 
     @cached_property
     def _table(self) -> tuple[Array, Array]:
+        """For each weight, where its cells end, and where those that it surely fills end."""
         starts = numpy.array(self.starts, dtype=numpy.int64)
         return starts[1:], starts[:-1] + [low for low, _ in self.cells]
 
     def many(self, source: Source, shape: int | tuple[int, int]) -> Array:
+        """Draw an array of independent indices."""
         ends, whole_cells_end = self._table
         x = source.rng.integers(self.starts[-1], size=shape)
         chosen = ends.searchsorted(x, side="right")

@@ -1,4 +1,9 @@
-"""Turn colours, sizes or pointers into labels in order of appearance."""
+"""Rows of labels, and ways to make them from colours, sizes or pointers.
+
+The labels of a set partition number its blocks from 0 in order of appearance, so {{1, 3}, {2}} is
+the row 0, 1, 0. A `Sampler` takes a `Source` of random integers and a number of rows, and gives an
+array of that many independent rows.
+"""
 
 from __future__ import annotations
 
@@ -48,6 +53,9 @@ def with_shapes(sizes: Callable[[Source], Iterable[int]], n: int) -> Sampler:
 
 def by_appearance(colours: Array) -> Array:
     """Rename each row's colours, which are small whole numbers, in order of appearance.
+
+    An item's opener is the first item of its row with its colour. The label of an opener is the
+    number of openers before it, and every item takes its opener's label.
 
     >>> by_appearance(numpy.array([[2, 0, 2, 1]])).tolist()
     [[0, 1, 0, 2]]

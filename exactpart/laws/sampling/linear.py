@@ -1,8 +1,17 @@
 """Rules in which block j weighs (s n_j + t) A(n, k), in time proportional to n.
 
-First decide which items open a block, which depends on n and k alone. Then seat the others, the
-joiners. Since n_j + t = (n_j - 1) + (1 + t), a joiner follows a uniform earlier joiner with weight
-n - k, and picks a uniform block with weight (1 + t) k. If s = 0 it always picks a block.
+A `LinearRule` has the `slope` s, which is 1 or 0, and the `intercept` t. The chance that an item
+opens a block depends on n and k alone, so first all the openings are decided. Then the other items,
+the joiners, are seated. Since n_j + t = (n_j - 1) + (1 + t), and block j holds n_j - 1 joiners, a
+joiner follows a uniform earlier joiner with weight n - k, and picks a uniform block with weight (1
++ t) k. If s = 0 it always picks a block.
+
+For the usual families the chance to open is B(k)/W(n), for two polynomials of degree at most 2.
+Then whole arrays of items are decided at once.
+
+Every draw is exact. Where the weights are small rationals it is made in integers. Otherwise the
+first 53 bits of a uniform number are compared in floats, and a comparison that is close enough for
+rounding to matter is made again exactly, with further bits.
 """
 
 from __future__ import annotations
@@ -38,10 +47,11 @@ def linear_sampler(
     first: Labels = (0,),
     chance: Chance | None = None,
 ) -> Sampler | None:
-    """Give a sampler for a rule that is known to seat n items, or None if a block may fill up.
+    """Give a sampler for a rule that is known to seat n items.
 
     It starts after the items with the labels `first`. A `chance` of opening a block, in n and k,
-    takes the place of the rule's own.
+    takes the place of the rule's own. There is none if 1 + t is not positive, as when a block may
+    fill up, or is too large for a float.
     """
     spare = 1 + rule.intercept
     if sign(spare) <= 0 or sign(_FLOAT_RANGE - spare) <= 0:
@@ -72,6 +82,8 @@ def linear_sampler(
 
 
 def _chance_to_open(rule: LinearRule) -> Chance:
+    """Give the rule's chance to open a block, as a function of n and k that is quick to call."""
+
     def by_weights(n: int, k: int) -> Value:
         old, new = rule.weights(n, k)
         return new / (old + new)
@@ -84,7 +96,11 @@ def _chance_to_open(rule: LinearRule) -> Chance:
 
 
 def _openings(chance: Chance, seated: range, k: int, source: Source, size: int) -> Array:
-    """Say which items open a block, after each of these numbers of items and at first k blocks."""
+    """Say which items open a block, by one coin for each.
+
+    The items come after each of the numbers of items in `seated`, the first of them after k blocks.
+    There are `size` rows.
+    """
 
     def row(source: Source) -> list[bool]:
         blocks, opens = k, []
@@ -105,9 +121,12 @@ def _suits_arrays(new: Quadratic, whole: Quadratic) -> bool:
 def _openings_at_once(
     new: Quadratic, whole: Quadratic, seated: range, k: int, source: Source, size: int
 ) -> Array:
-    """After i items in k blocks, a uniform point of [0, W(i)) opens a block if it is below B(k).
+    """Say the same, where the chance to open is B(k)/W(i) for B = `new` and W = `whole`.
 
-    W does not depend on k, so all the points can be drawn first.
+    After i items in k blocks, a uniform point of [0, W(i)) opens a block if it is below B(k). W
+    does not depend on k, so all the points can be drawn first. In floats, a row's first close call
+    is settled exactly, its point is moved to ±∞ to record the result, and the row is gone through
+    again.
     """
     steps, shape = numpy.arange(len(seated) + 1, dtype=numpy.int64), (size, len(seated))
 
@@ -136,7 +155,10 @@ def _openings_at_once(
 
 
 def _passages(points: Array, levels: Array) -> Array:
-    """Open a block whenever a point is below the level, and then move on to the next level."""
+    """Open a block whenever a point is below the level, and then move on to the next level.
+
+    The three branches give the same result: for one constant level, for many rows, and for few.
+    """
     opens = numpy.zeros(points.shape, dtype=bool)
     if (levels == levels[0]).all():
         opens[:] = points < levels[0]
@@ -157,7 +179,12 @@ def _passages(points: Array, levels: Array) -> Array:
 
 
 def _seats(rule: LinearRule, source: Source, opens: Array, n: int, k: int, joined: Array) -> Array:
-    """Label the items that follow n items in k blocks. `joined` keeps the joiners' labels."""
+    """Label the items that follow n items in k blocks, given which of them open a block.
+
+    `joined` holds the labels of the earlier joiners, and gets those of the new ones. Each joiner
+    either picks a block or points to an earlier joiner, and following the pointers leads to one
+    that picked.
+    """
     labels = opens.cumsum(axis=1, dtype=numpy.int64) + (k - 1)
     joins = ~opens
     blocks = labels[joins] + 1

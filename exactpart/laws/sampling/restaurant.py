@@ -1,7 +1,26 @@
-"""The restaurant with α = a/b: after i items, draw x below b·i + a.
+"""The Chinese restaurant with a rational α = a/b, by one integer for each item.
 
-If x < b·i, the next item copies the label of item x // b, and so joins a block in proportion to its
-size. Otherwise it opens a block. No draw depends on another, so they are made in runs of items.
+In plain form, one partition is drawn like this:
+
+    labels, k = [0], 1
+    for i in range(1, n):
+        copied = randrange(b * i + a) // b
+        if copied < i:  # each earlier item has the chance 1/(i + α)
+            labels.append(labels[copied])
+        else:  # which has the chance α/(i + α)
+            labels.append(k)
+            k += 1
+
+Copying a uniform earlier item joins a block in proportion to its size, as the restaurant does. No
+draw depends on another, so the code departs from that loop in three ways, each for speed.
+
+1. Many partitions are seated side by side, one to a column (`_side_by_side`).
+
+2. The items come in runs, whose integers are drawn together (`_below`).
+
+3. A run is labelled in three passes: all its items copy at once; those that open a block are given
+new labels (`_open`); and the few that copied an item of the same run, which had no label yet, copy
+again (`_copy_again`).
 """
 
 from __future__ import annotations
@@ -17,7 +36,8 @@ _FEW_ITEMS = 32  # for which a loop beats a cumulative sum
 
 
 def restaurant(a: int, b: int, n: int, source: Source, size: int) -> Array:
-    """
+    """Draw `size` rows of n labels.
+
     >>> restaurant(0, 1, 3, Source(numpy.random.default_rng()), 1).tolist()  # α = 0
     [[0, 0, 0]]
     """
@@ -41,16 +61,21 @@ def _side_by_side(a: int, b: int, n: int, source: Source, size: int) -> Array:
             copied //= b
         opens = copied >= numpy.arange(start, start + len(run))[:, None]
         within = numpy.flatnonzero((copied >= start) ^ opens)  # these copy an item of the run
-        if size > 1:
+        if size > 1:  # from an item to its place in `flat`
             copied *= size
             copied += columns
+        # An item that opens a block may point past the end. It copies anything, for now.
         run[:] = flat.take(copied.astype(numpy.intp, copy=False), mode="clip")
         _open(run, opens, blocks)
-        places, parents = within + start * size, copied.ravel()[within]
-        while (flat[places] != flat[parents]).any():
-            flat[places] = flat[parents]
+        _copy_again(flat, within + start * size, copied.ravel()[within])
         start += length
     return labels
+
+
+def _copy_again(labels: Array, places: Array, parents: Array) -> None:
+    """Let the items at these places copy their parents, until each chain of copies has settled."""
+    while (labels[places] != labels[parents]).any():
+        labels[places] = labels[parents]
 
 
 def _open(run: Array, opens: Array, blocks: Array) -> None:

@@ -1,4 +1,16 @@
-"""Seat the items in turn by any rule, and make sure of the rule at each state that is visited."""
+"""Seat the items in turn by any rule, and make sure of the rule at each state that is visited.
+
+A state is the tuple of block sizes so far, and a rule gives a weight to each of its k blocks and to
+a new one. There are three ways to draw from those weights, all exact. The first that applies is
+used.
+
+    by_own_weights    a block's weight depends on that block alone: log k work for each item
+    by_sizes          the order of the blocks plays no part: one weight for each distinct size
+    by_compositions   any rule: all k + 1 weights
+
+A `Sampler` takes a `Source` of random integers and a number of rows, and gives that many rows of
+labels. `Choice` draws an index in exact proportion to its weight.
+"""
 
 from __future__ import annotations
 
@@ -49,12 +61,17 @@ def sequential_sampler(rule: Rule, n: int, first: Labels = (0,)) -> Sampler:
 
 
 def _require_probabilities(rule: Rule, values: Sequence[Value], total: Value) -> None:
+    """Raise `Undefined` unless these weights are numbers that give a probability vector."""
     if parameters_of(*values) or not rule.gives_probabilities(values, total):
         raise Undefined
 
 
 @contextmanager
 def _blaming(sizes: Sequence[int]) -> Iterator[None]:
+    """Turn a weight that is undefined or not allowed into `Improper`, at the state `sizes`.
+
+    A list of sizes is read only when that happens, so it may grow in the meantime.
+    """
     try:
         yield
     except Undefined:
@@ -67,7 +84,11 @@ def by_compositions(
     first: Labels = (0,),
     state: Callable[[Composition, Labels], Composition] = lambda sizes, _: sizes,
 ) -> Sampler:
-    """Ask for all k + 1 weights at each step."""
+    """Ask for all k + 1 weights at each step, after the items with the labels `first`.
+
+    `state` makes the first state from their sizes and labels, for a rule that reads more than the
+    sizes.
+    """
     start = state(tuple(Counter(first).values()), first)
 
     @lru_cache(_REMEMBERED if n <= _MOST_REMEMBERED else 0)
@@ -86,7 +107,10 @@ def by_compositions(
 
 
 def by_sizes(rule: FormulaRule, n: int, source: Source, first: Labels = (0,)) -> list[int]:
-    """Choose a size, and then a block of that size. There are at most sqrt(2n) sizes."""
+    """Draw one row: choose a size, and then a uniform block of that size.
+
+    There are at most sqrt(2n) distinct sizes. The size 0 stands for a new block.
+    """
     labels, sizes = list(first), list(Counter(first).values())
     blocks = defaultdict[int, list[int]](list)
     for j, size in enumerate(sizes):
@@ -114,7 +138,11 @@ def by_sizes(rule: FormulaRule, n: int, source: Source, first: Labels = (0,)) ->
 
 
 def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
-    """Where a block's weight depends on that block alone, a step changes at most two weights."""
+    """Keep all the weights in a tree, where a block's weight depends on that block alone.
+
+    A step then changes at most two of them: that of the block that grew, and that of a new block.
+    An argument that a weight does not read is passed as 1, so that its cache is hit.
+    """
     old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
     reads_j, reads_n = "j" in old.reads, "n" in new.reads
     quickly, start = _without_walking(old), Counter(first).values()
@@ -161,7 +189,13 @@ def _nonnegative(weight: Value) -> Value:
 
 
 class _Seats:
-    """A `Choice` whose weights change one at a time: its cells are summed in a binary tree."""
+    """A `Choice` whose weights change one at a time.
+
+    As there, each weight times `scale` is rounded up to a whole number of cells, and a draw of a
+    cell that the weight fills only in part is kept with that share as its probability. `cells` has
+    each weight's bounds, below and above. The upper ones are summed in a binary tree, so a change
+    or a draw takes log k steps.
+    """
 
     def __init__(self) -> None:
         self.weights: list[Value] = []
@@ -170,6 +204,7 @@ class _Seats:
         self.sums = [0, 0]  # node i has the children 2i and 2i + 1; the second half are leaves
 
     def weigh(self, j: int, weight: Value) -> None:
+        """Set the weight of seat j, which may be the next new one."""
         if j == len(self.weights):
             self.weights.append(weight)
             self.cells.append((0, 0))
@@ -183,6 +218,7 @@ class _Seats:
             node >>= 1
 
     def _sum_cells(self, leaves: int) -> None:
+        """Build the tree afresh, with room for so many seats."""
         self.sums = (
             [0] * leaves + [high for _, high in self.cells] + [0] * (leaves - len(self.cells))
         )
@@ -190,6 +226,7 @@ class _Seats:
             self.sums[node] = self.sums[2 * node] + self.sums[2 * node + 1]
 
     def _refine(self) -> None:
+        """Choose the scale at which the heaviest seat has about `_CELLS` cells."""
         exponents = [binary_exponent(w) for w in self.weights if w != 0]
         if not exponents:
             raise Undefined
@@ -198,6 +235,7 @@ class _Seats:
         self._sum_cells(len(self.sums) // 2)
 
     def draw(self, source: Source) -> int:
+        """Draw a seat in proportion to its weight."""
         # With few cells, many draws would land on an excess. With many, a draw takes several words.
         if not 8 * len(self.weights) <= self.sums[1] <= WORD:
             self._refine()

@@ -12,20 +12,22 @@ from functools import cache, lru_cache, partial
 from flint import arb
 
 from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.lifts import Mass
 from ...arithmetic.precision import working_bits
 from ...arithmetic.values import Value
+from ..priors.enclosed import as_ball
 from .draws import Source
 from .labels import Sampler, row_by_row, with_composition, with_shapes
 
 
-def iid_sticks(q: Callable[[], Callable[[int, int], Ball]], n: int) -> Sampler:
+def iid_sticks(q: Callable[[], Callable[[int, int], Mass]], n: int) -> Sampler:
     """Draw the block sizes in the order of their sticks, and then shuffle the items.
 
     Of s items, the first stick that is hit takes a given i with the probability `q()(s, i)`, at
     the working precision. So it takes some i of them with C(s, i) times that.
     """
     q_at = cache(lambda bits: q())
-    chance = lru_cache(1 << 14)(lambda s, i, bits: q_at(bits)(s, i) * arb(s).bin(i))
+    chance = lru_cache(1 << 14)(lambda s, i, bits: as_ball(q_at(bits)(s, i)) * arb(s).bin(i))
 
     def chances(s: int) -> Iterator[Ball]:
         bits = working_bits()

@@ -2,14 +2,16 @@
 
 Each is a function of uniform numbers whose bits are drawn on demand, and a comparison asks for more
 of them until its balls are apart.
+
+A `Real` is such a number: a function that encloses it in a ball, an interval that is sure to hold
+it, at the working precision. Every law here is made from gamma and Poisson draws. A beta is X/(X +
+Y) for two gammas, and a negative binomial is a Poisson with a gamma rate.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 from itertools import count
-from typing import TypeAlias
 
 from flint import arb, fmpq
 
@@ -25,10 +27,8 @@ from ..priors.distributions import (
     NegativeBinomial,
     Poisson,
 )
-from ..priors.enclosed import Enclosed
+from ..priors.enclosed import Enclosed, Real
 from .draws import WORD, WORD_BITS, Source
-
-Real: TypeAlias = Callable[[], Ball]  # encloses one number, at the working precision
 
 _SERIAL_NUMBERS = count()
 
@@ -62,11 +62,13 @@ def _as_value(x: Real) -> Value:
 
 
 def _remembered(x: Real) -> Real:
+    """Compute a number once at each precision."""
     at = cache(lambda bits: x())
     return lambda: at(working_bits())
 
 
 def _uniform(source: Source) -> Real:
+    """Draw a uniform number in (0, 1), whose bits come as the precision calls for them."""
     known = bits = 0
 
     def ball() -> Ball:
@@ -79,6 +81,7 @@ def _uniform(source: Source) -> Real:
 
 
 def _is_positive(x: Real) -> bool:
+    """Say whether a number is positive. That it is exactly 0 has probability 0."""
     bits = FIRST_PRECISION
     while bits <= 4 * MAX_PRECISION:
         with at_precision(bits):
@@ -89,9 +92,11 @@ def _is_positive(x: Real) -> bool:
 
 
 def _gamma(source: Source, shape: Value) -> Real:
-    """Reject from a log-logistic law, whose envelope holds for shapes from 1 (Cheng, 1977).
+    """Draw from Gamma(shape, 1), by rejection from a log-logistic law (Cheng, 1977).
 
-    For a smaller shape a, multiply a draw with the shape a + 1 by U^(1/a).
+    For the shape a >= 1 and two uniform numbers u and v, let y = log(u/(1 - u))/sqrt(2a - 1). The
+    proposal a e^y is kept if log(4u(1 - u)v) < a(y + 1 - e^y). For a smaller shape, a draw with the
+    shape a + 1 is multiplied by U^(1/a).
     """
     if not enclose(shape) >= 1:
         larger, u = _gamma(source, shape + 1), _uniform(source)
@@ -114,9 +119,11 @@ def _gamma(source: Source, shape: Value) -> Real:
 
 
 def _poisson(source: Source, time: Real) -> fmpq:
-    """Count a Poisson process's arrivals within the time. The m-th comes after a gamma time.
+    """Count the arrivals of a Poisson process of rate 1 within the time.
 
-    If that is too late, the m - 1 before it are uniform on the way to it.
+    The next m arrivals take a Gamma(m, 1) time, so they are passed in one step, with m a little
+    less than the time that is left. When the m-th at last comes too late, the m - 1 before it are
+    uniform on the way to it, and each is tested. Any choice of m gives the same law.
     """
     waits, arrivals = list[Real](), ZERO
 
