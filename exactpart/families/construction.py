@@ -45,8 +45,8 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws import sampling
 from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
-from ..laws.masses import Computed, Masses
-from ..laws.priors.enclosed import Enclosed, as_ball, as_exact
+from ..laws.masses import Computed, Masses, as_ball
+from ..laws.priors.enclosed import Enclosed, as_exact
 from ..laws.request import Request
 from ..models.labels import call_label
 from ..models.model import Model, ModelLike
@@ -232,7 +232,7 @@ class TwoStages(Construction):
 
     @abstractmethod
     def dual_discount(self, first: PitmanYorWeights, by: PitmanYorWeights) -> Value | None:
-        """Give the σ for which Pitman's duality makes it Pitman-Yor (σ, the first's θ), if any."""
+        """Give σ, if Pitman's duality makes it Pitman-Yor with σ and the first model's θ."""
 
     def equivalent(self) -> Candidate | None:
         first, by = (structure_of(model).plain_pitman_yor for model in self.models)

@@ -155,7 +155,7 @@ class Coefficient:
         return generator(Atom.of("enclosed", self))
 
     def ball(self) -> Ball:
-        """Enclose it at the working precision: from its row if that is short, or by the integral."""
+        """Enclose it at the working precision: from a short row, or by the integral."""
         if self.n <= _SHORT_ROW:  # whoever lists states will want the rest of the row
             with suppress(LimitError):
                 return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]

@@ -78,7 +78,7 @@ class MixtureEppf(CompositeOfLaws, WithEntries):
 
     @property
     def symmetric(self) -> bool:
-        """Whether the order of the blocks plays no part. A rule has an EPPF only where it does not."""
+        """Whether the order of the blocks plays no part. A rule with an EPPF ignores it."""
         return all(c.symmetric or not isinstance(c, Eppf) for c in self.models)
 
     @cached_property
@@ -128,7 +128,7 @@ class MixtureEppf(CompositeOfLaws, WithEntries):
         return [Row("Weights", [*weights, *prose(" are $≥ 0$ and sum to 1")])]
 
     def require_law(self, n: int, shortcut: Shortcut) -> LawOfItems:
-        """Raise unless each component has a law on n items. The mixture is exchangeable if all are."""
+        """Raise unless each component has a law on n items. If all are exchangeable, so is it."""
         laws = []
         for candidate in self.models:
             if isinstance(candidate, Eppf):

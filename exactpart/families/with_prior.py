@@ -56,9 +56,9 @@ from ..laws.block_counts import block_count_masses, gibbs_counts
 from ..laws.costs import Cost
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
-from ..laws.masses import Computed, Masses
+from ..laws.masses import Computed, Masses, as_ball
 from ..laws.priors.distributions import Discrete
-from ..laws.priors.enclosed import Balls, as_ball
+from ..laws.priors.enclosed import Balls
 from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
 from ..laws.priors.quadrature import by_terms

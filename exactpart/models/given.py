@@ -28,7 +28,7 @@ from ..candidates.structure import structure_of
 from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError, UndecidedError
 from ..laws.chains import Labels
-from ..laws.priors.enclosed import as_ball
+from ..laws.masses import as_ball
 from ..laws.request import Request
 from ..verification.finite.walk import checked_steps
 from ..verification.prover.attempt import is_plainly_reached

@@ -102,7 +102,7 @@ class Model:
 
     @cached_property
     def _names(self) -> tuple[str, ...]:
-        """The parameters as they were first seen, which spares `subs` a walk through the formulas."""
+        """The parameters as they were first seen, so that `subs` need not seek them."""
         return self.parameters
 
     def predictive(self, sizes: SizesLike, *, digits: int | None = None) -> tuple[Answer, ...]:

@@ -142,7 +142,7 @@ class Discrete(Distribution, ABC):
         return masses
 
     def tail(self, m: int) -> Ball:
-        """Bound P(X >= m) by P(m)/(1 - q), where q < 1 bounds the ratios from m on, or else by 1."""
+        """Bound P(X >= m) by P(m)/(1 - q), if some q < 1 bounds the later ratios, or by 1."""
         q = self.greatest_ratio(m)
         return (self.masses(m)[m] / (1 - q)).min(1) if q is not None and q < 1 else arb(1)
 

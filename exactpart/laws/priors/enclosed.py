@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from flint import arb
 
-from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.enclosures import Ball
 from ...arithmetic.lifts import Mass
 from ...arithmetic.rings import Atom
 from ...arithmetic.values import Value, generator
@@ -33,11 +33,6 @@ class Enclosed:
 
     def __str__(self) -> str:
         return self.name
-
-
-def as_ball(x: Mass) -> Ball:
-    """Give the result of an algorithm that ran in balls. An empty sum or product comes exactly."""
-    return x if isinstance(x, arb) else enclose(x)
 
 
 def as_exact(x: Mass) -> Value:

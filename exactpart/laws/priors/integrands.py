@@ -70,7 +70,8 @@ def count_factors(request: Request) -> dict[int, Factors]:
     row = StirlingRow(request.n, gibbs.support[-1], gibbs.sigma, gibbs.slope, gibbs.start)
     numbers = zip(gibbs.support, row.numbers(exactly), accumulate(row.steps(exactly), mul))
     return {
-        k: [*sample, *_coefficient(gibbs, k), (ONE * x, 1), (as_exact(y), 1)] for k, x, y in numbers
+        k: [*sample, *_coefficient(gibbs, k), (as_exact(ONE * x), 1), (as_exact(y), 1)]
+        for k, x, y in numbers
     }
 
 

@@ -101,7 +101,7 @@ class Side:
     @staticmethod
     @lru_cache(maxsize=8)
     def of(powers: tuple[tuple[Factor, int], ...], bits: int) -> Side:
-        """Multiply out the factors in runs. `bits` only keeps apart the results of each precision."""
+        """Multiply out the factors in runs. `bits` keeps the precisions apart."""
         by_exponent = defaultdict(list)
         for factor, e in powers:
             by_exponent[e].append(factor.polynomial)

@@ -20,8 +20,7 @@ from ...arithmetic.lifts import Mass, cached_by_precision
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
-from ..masses import Masses
-from ..priors.enclosed import as_ball
+from ..masses import Masses, as_ball
 from .draws import Array, Choice, Source
 from .labels import Sampler, in_batches, shuffled, with_composition, with_shapes
 
@@ -105,7 +104,7 @@ class Cohesions:
         return table[blocks]
 
     def _first_block(self, left: int, k: int) -> Iterator[Ball]:
-        """Give the chance of each size 1, 2, ... for the first block of `left` items in k blocks."""
+        """Give the law of the size of the first block, for `left` items in k blocks."""
         own, rest = (self._sums(k), self._sums(k - 1)) if k else [self.any_sums()] * 2
         whole = own[left] * left
         return (term * rest[left - m] / whole for m, term in zip(range(1, left + 1), self._terms()))

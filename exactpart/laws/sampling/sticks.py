@@ -15,7 +15,7 @@ from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.lifts import Mass
 from ...arithmetic.precision import working_bits
 from ...arithmetic.values import Value
-from ..priors.enclosed import as_ball
+from ..masses import as_ball
 from .draws import Source
 from .labels import Sampler, row_by_row, with_composition, with_shapes
 
