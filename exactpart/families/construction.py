@@ -193,7 +193,7 @@ class Construction(CompositeOfLaws):
 
     @property
     def _most_items(self) -> tuple[int, ...]:
-        """The limits on n for that law: the least of its own and those of the constructions in it."""
+        """The limits on n for that law: the least of its own and of its parts'."""
         inside = (x._most_items for x in self.models if isinstance(x, Construction))
         return tuple(map(min, zip(self.most_items, *inside)))
 

@@ -10,7 +10,7 @@ from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
-from .family import RuleFamily, discount_and_strength, require_keywords
+from .family import RuleFamily, discount_and_strength
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
@@ -43,5 +43,5 @@ def dirichlet_multinomial(
     >>> dirichlet_multinomial(m=3, gamma=1).predictive((2, 1))
     (Fraction(1, 2), Fraction(1, 3), Fraction(1, 6))
     """
-    require_keywords("dirichlet_multinomial", unnamed, "m", "gamma")
+    FAMILY.require_keywords(unnamed)
     return FAMILY.member(where, m=m, gamma=gamma)

@@ -8,6 +8,7 @@ a `Value` is an exact number or a rational function of the parameters.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -53,6 +54,15 @@ class Family:
     arguments: str
     formula: str
     range: str
+
+    def require_keywords(self, unnamed: Sequence[object]) -> None:
+        """Refuse the arguments that were passed by position, `unnamed`, if there are any."""
+        if unnamed:
+            example = re.sub(r"=\w*", "=...", self.arguments)
+            raise InputError(
+                f"{self.name} takes its parameters by keyword, since authors disagree on their "
+                f"order: {self.name}({example})."
+            )
 
 
 class RuleFamily(Family):
@@ -154,16 +164,6 @@ def refuse_misnamed(formula: Expression, name: str, variable: str, usual: str) -
         raise InputError(
             f"{name}={excerpt(plain(formula))} must be a formula in {variable}: write {variable} "
             f"for {usual}, or give that parameter another name."
-        )
-
-
-def require_keywords(name: str, unnamed: Sequence[object], *keywords: str) -> None:
-    """Refuse the arguments that were passed by position, `unnamed`, if there are any."""
-    if unnamed:
-        example = ", ".join(f"{keyword}=..." for keyword in keywords)
-        raise InputError(
-            f"{name} takes its parameters by keyword, since authors disagree on their order: "
-            f"{name}({example})."
         )
 
 

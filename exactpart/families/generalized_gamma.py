@@ -43,7 +43,7 @@ from ..formulas.reading import read_range
 from ..models.labels import Words, spelling
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
-from .family import Family, model_of, require_keywords, with_values
+from .family import Family, model_of, with_values
 
 FAMILY = Family(
     "generalized_gamma",
@@ -126,7 +126,7 @@ def generalized_gamma(
     >>> print(generalized_gamma(sigma="1/2", beta=1).eppf((2,)))  # e (E_0(1) - E_2(1))/2
     0.298173681161597
     """
-    require_keywords("generalized_gamma", unnamed, "sigma", "beta")
+    FAMILY.require_keywords(unnamed)
     template = GeneralizedGamma(Name("sigma"), Name("beta"), where=read_range(FAMILY.range))
     values = {"sigma": sigma, "beta": beta}
     eppf, arguments = with_values(template, values, "the generalised gamma", FAMILY.range)

@@ -15,7 +15,7 @@ from ..formulas.reading import read_formula, read_range
 from ..models.labels import spelling
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
-from .family import Family, formula_in, model_of, require_keywords, with_values
+from .family import Family, formula_in, model_of, with_values
 
 _BLOCKS = "prod(rf(1 - sigma, n_j - 1))"
 FAMILY = Family("gibbs", "v=, sigma=", f"p = v*{_BLOCKS}, with v a formula in n and k", "sigma < 1")
@@ -34,7 +34,7 @@ def gibbs(
     >>> gibbs(v="1/n!", sigma=0).eppf((3, 1))  # the restaurant with α = 1
     Fraction(1, 12)
     """
-    require_keywords("gibbs", unnamed, "v", "sigma")
+    FAMILY.require_keywords(unnamed)
     if v is None:
         raise InputError("gibbs needs v, a formula in n and k, as in gibbs(v=1/n!, sigma=0).")
     factor = formula_in(v, "v", "n", "k", where=where)

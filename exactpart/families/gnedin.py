@@ -21,7 +21,7 @@ from ..formulas.reading import read_range
 from ..models.model import Model
 from ..models.parameters import read_values
 from ..typing import FormulaLike, RangeLike
-from .family import RuleFamily, require_keywords
+from .family import RuleFamily
 
 _VERTEX = "floor((gamma + 1)/2)"  # the integer at which q is least
 _ROOT = "(gamma - sqrt(gamma^2 - 4*zeta))/2"  # the smaller root of q
@@ -66,7 +66,7 @@ def gnedin(
     >>> gnedin(gamma="1/2").predictive((2, 1))  # 9/2, 3 and 3, over 21/2
     (Fraction(3, 7), Fraction(2, 7), Fraction(2, 7))
     """
-    require_keywords("gnedin", unnamed, "gamma", "zeta")
+    FAMILY.require_keywords(unnamed)
     given = read_values({"zeta": zeta}).formulas
     is_zero = given and value_of(given["zeta"], "zeta") == 0
     return FAMILY.member(where, _without_zeta() if is_zero else None, gamma=gamma, zeta=zeta)

@@ -12,7 +12,7 @@ from ..arithmetic.substitution import Point
 from ..arithmetic.values import Value, numerator_and_denominator
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
-from .family import RuleFamily, discount_and_strength, require_keywords
+from .family import RuleFamily, discount_and_strength
 
 
 def _from_odds(first: Value, second: Value, region: Region) -> Point | None:
@@ -54,5 +54,5 @@ def pitman_yor(
     >>> pitman_yor(sigma="1/2", theta=1).predictive((2, 1))
     (Fraction(3, 8), Fraction(1, 8), Fraction(1, 2))
     """
-    require_keywords("pitman_yor", unnamed, "sigma", "theta")
+    FAMILY.require_keywords(unnamed)
     return FAMILY.member(where, sigma=sigma, theta=theta)

@@ -41,7 +41,7 @@ from ..laws import sampling
 from ..models.labels import Words, spelling
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
-from .family import Family, formula_in, model_of, pitman_yor_rule, require_keywords
+from .family import Family, formula_in, model_of, pitman_yor_rule
 
 if TYPE_CHECKING:
     from ..laws.sampling import Sampler
@@ -178,7 +178,7 @@ def size_biased_sticks(
     >>> size_biased_sticks(a=1, b=1).eppf((2, 1))  # E[β(1 - β)]
     Fraction(1, 6)
     """
-    require_keywords("size_biased_sticks", unnamed, "a", "b")
+    FAMILY.require_keywords(unnamed)
     given = {
         name: Name(name) if x is None else formula_in(x, name, "j", where=where)
         for name, x in (("a", a), ("b", b))

@@ -126,9 +126,9 @@ class Discrete(Distribution, ABC):
     def ratio(self, m: int) -> Ball:
         """Give P(m + 1)/P(m)."""
 
-    @abstractmethod
     def greatest_ratio(self, m: int) -> Ball | None:
         """Bound the ratios from m on, or give None if they tend to 1: the tail is then heavy."""
+        return None
 
     @cached_by_precision
     def _masses_so_far(self) -> list[Ball]:
@@ -196,9 +196,6 @@ class BetaNegativeBinomial(Discrete):
     def ratio(self, m: int) -> Ball:
         r, a, b = self.balls
         return (r + m) * (b + m) / ((r + a + b + m) * (m + 1))
-
-    def greatest_ratio(self, m: int) -> None:
-        return None
 
     @cached_by_precision
     def tail_moments(self, start: int, count: int) -> list[Ball]:

@@ -88,11 +88,8 @@ def _chance_to_open(rule: LinearRule) -> Chance:
         old, new = rule.weights(n, k)
         return new / (old + new)
 
-    whole = rule.total
-    if whole == 0:  # it has no second item to seat
-        return by_weights
-    chance = lru_cache(1 << 16)(rational_function(rule.new / whole, "n", "k") or by_weights)
-    return chance if "n" in parameters_of(rule.new, whole) else lambda n, k: chance(k, k)
+    chance = lru_cache(1 << 16)(rational_function(rule.opening, "n", "k") or by_weights)
+    return chance if "n" in parameters_of(rule.new, rule.total) else lambda n, k: chance(k, k)
 
 
 def _openings(chance: Chance, seated: range, k: int, source: Source, size: int) -> Array:

@@ -80,11 +80,7 @@ def _copy_again(labels: Array, places: Array, parents: Array) -> None:
 
 def _open(run: Array, opens: Array, blocks: Array) -> None:
     """Give each item that opens a block the next label of its partition, and count the blocks."""
-    if len(blocks) == 1:
-        items = numpy.flatnonzero(opens)
-        run[items, 0] = blocks + numpy.arange(len(items))
-        blocks += len(items)
-    elif len(run) < _FEW_ITEMS:
+    if len(run) < _FEW_ITEMS:
         for labels, opened in zip(run, opens):
             labels += opened * (blocks - labels)
             blocks += opened

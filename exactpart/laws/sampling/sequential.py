@@ -16,19 +16,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache, partial
 
 from flint import fmpq
 
 from ...arithmetic.enclosures import sign
-from ...arithmetic.substitution import rational_function
 from ...arithmetic.values import Undefined, Value, parameters_of
-from ...candidates.generic import N_J, J
 from ...candidates.rules import FormulaRule, Rule
 from ...combinatorics import Composition, grow
-from ...errors import LimitError
-from ...formulas.evaluation import NO_BLOCKS, Blocks, Formula
+from ...formulas.evaluation import NO_BLOCKS, Blocks
 from ..chains import Labels
 from .draws import WORD, Choice, Source, binary_exponent, bracket
 from .labels import Sampler, row_by_row
@@ -145,11 +142,11 @@ def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
     """
     old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
     reads_j, reads_n = "j" in old.reads, "n" in new.reads
-    quickly, start = _without_walking(old), Counter(first).values()
+    start = Counter(first).values()
 
     @lru_cache(_REMEMBERED)
     def old_weight(size: int, j: int) -> Value:
-        return _nonnegative(quickly(size, j) if quickly else old.at(NO_BLOCKS, size, j)[0])
+        return _nonnegative(old.at(NO_BLOCKS, size, j)[0])
 
     @lru_cache(_REMEMBERED)
     def new_weight(seated: int, k: int) -> Value:
@@ -172,14 +169,6 @@ def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
         return labels
 
     return row_by_row(n, row)
-
-
-def _without_walking(weight: Formula) -> Callable[[int, int], Value] | None:
-    """Give a block's weight as a rational function of n_j and j, if it is one at every block."""
-    with suppress(Undefined, LimitError):
-        value, defined_if = weight.at(NO_BLOCKS, N_J, J)
-        return rational_function(value, "n_j", "j") if defined_if is True else None
-    return None
 
 
 def _nonnegative(weight: Value) -> Value:
@@ -219,9 +208,9 @@ class _Seats:
 
     def _sum_cells(self, leaves: int) -> None:
         """Build the tree afresh, with room for so many seats."""
-        self.sums = (
-            [0] * leaves + [high for _, high in self.cells] + [0] * (leaves - len(self.cells))
-        )
+        self.sums = [0] * (2 * leaves)
+        for node, (_, high) in enumerate(self.cells, leaves):
+            self.sums[node] = high
         for node in range(leaves - 1, 0, -1):
             self.sums[node] = self.sums[2 * node] + self.sums[2 * node + 1]
 
