@@ -1,7 +1,14 @@
 """The law of a seating rule, exchangeable or not: push the mass forward, one item at a time.
 
 A state is as little as the rule needs to know: the number of blocks, the shape, the composition or
-the whole set partition.
+the whole set partition. A composition lists the block sizes in the order in which the blocks appear,
+and a shape lists them largest first. A *level* is the mass of each state of so many items.
+
+A `Candidate` is a seating rule, or an EPPF p: the probability of a set partition with given sizes.
+`Weights` holds a weight for each block and for a new one, and their total.
+
+A `lift` takes exact values into the field that is worked in: `exactly` leaves them as they are, and
+`enclose` makes them balls, which are intervals that are certain to hold them. A `Mass` is either.
 
 Nothing here judges the candidate: `Validity` shows, before any law is handed over, that it gives
 probabilities wherever it goes. So a state at which the candidate itself gives none is one that no
@@ -13,17 +20,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from math import inf, isqrt
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from ..arithmetic.enclosures import sign
-from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.lifts import Mass, exactly
 from ..arithmetic.sizes import allow_sum, bytes_of, require_memory
 from ..arithmetic.values import (
     ONE,
@@ -32,11 +39,14 @@ from ..arithmetic.values import (
     Undefined,
     Value,
     as_fraction,
+    is_polynomial,
     parameters_of,
     rational,
     total,
 )
+from ..caching import cached
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule, Weights
 from ..candidates.structure import LinearRule, hook
 from ..combinatorics import Composition, SetPartition, Shape, grow, in_order, shape_of
@@ -52,14 +62,17 @@ from .costs import (
     count_shapes,
     in_decimals,
 )
+from .masses import Field, Lifted
 
-Labels: TypeAlias = tuple[int, ...]
+Labels: TypeAlias = tuple[int, ...]  # each item's block, counted from 0 in order of appearance
+Seating: TypeAlias = tuple[Labels, Composition]
 State = TypeVar("State", bound=Hashable)
 Moves: TypeAlias = tuple[Iterable[tuple[State, Value]], Value]  # children with weights; the total
 
 SeatsOf: TypeAlias = Callable[[Composition], Weights]  # the next item's weights at a state
 
-MAX_STATES = 2_100_000
+MAX_STATES = 2_100_000  # the compositions of up to 21 items just fit
+_ANY_WEIGHT = arb(1)
 
 
 class Seats:
@@ -69,9 +82,8 @@ class Seats:
     """
 
     def __init__(self, candidate: Candidate, ratios: Rule | None = None) -> None:
-        self.candidate: Any = candidate
+        self.candidate = candidate
         self._ratios = ratios
-        self._eppf: dict[Shape, Value] = {}
 
     def __call__(self, sizes: Composition) -> Weights:
         try:
@@ -90,13 +102,13 @@ class Seats:
         with suppress(Undefined):
             if self._ratios and (weights := self._ratios.weights(sizes)).total != 0:
                 return weights
-        return Weights([self._p(grow(sizes, j)) for j in range(len(sizes) + 1)], self._p(sizes))
+        children = (shape_of(grow(sizes, j)) for j in range(len(sizes) + 1))
+        return Weights(list(map(self._p, children)), self._p(shape_of(sizes)))
 
-    def _p(self, sizes: Composition) -> Value:
-        shape = shape_of(sizes)
-        if shape not in self._eppf:
-            self._eppf[shape] = self.candidate.value(shape)[0]
-        return self._eppf[shape]
+    @cached
+    def _p(self, shape: Shape) -> Value:
+        assert isinstance(self.candidate, Eppf)
+        return self.candidate.value(shape)[0]
 
 
 def no_seats(sizes: Composition) -> Weights:
@@ -143,42 +155,49 @@ class Chain(ABC, Generic[State]):
         """About how many states it may visit, and what they are."""
 
     @abstractmethod
-    def moves(self, state: State, seated: int) -> Moves[State]: ...
+    def moves(self, state: State, seated: int) -> Moves[State]:
+        """Give the states that the next item may lead to, with their weights and the total."""
 
-    def outcome(self, state: State) -> Any:
+    def outcome(self, state: State) -> Hashable:
+        """Give what a state of n items counts as."""
         return state
 
-    def run(self, lift: Lift, budget: float = inf, room: float = inf) -> dict[Any, Mass]:
-        """Give the mass of each outcome of n items."""
-        level, scale = {self.start: lift(ONE)}, ONE
+    def run(self, lift: Lifted[Field], budget: float = inf, room: float = inf) -> dict[Any, Field]:
+        """Give the mass of each outcome of n items.
+
+        It may visit `budget` states, and the denominators of a level may have `room` digits.
+        """
+        level = {self.start: lift(ONE)}
+        scale: Value = ONE  # by which the level's masses are too large
         for seated in tracked(range(sum(self.given), self.n), "Seating items", self.to_come):
             if (budget := budget - len(level)) < 0:
                 raise OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children
-                masses = level.values() if lift is exactly else ()
-                require_memory(12 * sum(map(bytes_of, masses)) + len(level) * self.bulk * ROW_BYTES)
+                exact = sum(bytes_of(x) for x in level.values() if not isinstance(x, arb))
+                require_memory(12 * exact + len(level) * self.bulk * ROW_BYTES)
             level, factor = self.step(level, seated, lift)
             scale *= factor
-            if lift is exactly:
-                _require_room(level.values(), seated + 1, room)
-        gathered = self.gathered(level)
-        return {x: gathered[x] / lift(scale) for x in sorted(gathered, reverse=self.descending)}
+            _require_room(level.values(), seated + 1, room)
+        masses = self.gathered(level)
+        return {x: masses[x] / lift(scale) for x in sorted(masses, reverse=self.descending)}
 
     def step(
-        self, level: dict[State, Mass], seated: int, lift: Lift
-    ) -> tuple[dict[State, Mass], Value]:
+        self, level: dict[State, Field], seated: int, lift: Lifted[Field]
+    ) -> tuple[dict[State, Field], Value]:
         """Seat one more item. The new masses may be too large by a factor, which is given too."""
         return self.push(level, partial(self.moves, seated=seated), lift)
 
     @staticmethod
     def push(
-        level: dict[State, Mass], moves: Callable[[State], Moves[State]], lift: Lift
-    ) -> tuple[dict[State, Mass], Value]:
-        """Most rules have one total for a whole level, and it is taken out as the factor.
+        level: Mapping[State, Field], moves: Callable[[State], Moves[State]], lift: Lifted[Field]
+    ) -> tuple[dict[State, Field], Value]:
+        """Take one step of any chain. The first state's total weight is taken out as the factor.
 
-        Exact masses then stay polynomials, and adding them takes no gcd.
+        Most rules have one total for a whole level. Exact masses then stay polynomials, and adding
+        them takes no gcd.
         """
-        flows, factor = defaultdict(list), None if lift is exactly else ONE
+        flows = defaultdict(list)
+        factor: Value | None = None if lift is exactly else ONE
         for state, mass in level.items():
             children, whole = moves(state)
             if whole != 0:
@@ -189,7 +208,8 @@ class Chain(ABC, Generic[State]):
                         flows[child].append(share * lift(weight))
         return {child: _sum(terms) for child, terms in flows.items()}, factor or ONE
 
-    def gathered(self, level: dict[State, Mass]) -> dict[Any, Mass]:
+    def gathered(self, level: dict[State, Field]) -> dict[Any, Field]:
+        """Add up the masses of the states with each outcome."""
         terms = defaultdict(list)
         for state, mass in level.items():
             terms[self.outcome(state)].append(mass)
@@ -203,6 +223,7 @@ class OutOfBudget(Exception):
 def _require_room(masses: Iterable[Mass], items: int, room: float) -> None:
     """Without exchangeability, the paths to a state have unlike denominators, which multiply."""
     symbolic = [x for x in masses if isinstance(x, Symbolic)]
+    # Each term of a denominator is taken to have about as many digits as the degree.
     digits = sum(len(x.denominator) * int(x.denominator.total_degree()) for x in symbolic)
     if digits > room:
         raise LimitError(
@@ -212,20 +233,23 @@ def _require_room(masses: Iterable[Mass], items: int, room: float) -> None:
         )
 
 
-def _sum(terms: list[Mass]) -> Mass:
+def _sum(terms: list[Field]) -> Field:
+    """Add up, unless the common denominator of rational functions would be past a limit."""
     if Symbolic not in map(type, terms):
         return sum(terms[1:], terms[0])
-    if not all(getattr(x, "is_polynomial", True) for x in terms):
+    values = [x for x in terms if not isinstance(x, arb)]
+    if not all(map(is_polynomial, values)):
         try:
-            allow_sum(terms)
+            allow_sum(values)
         except LimitError as error:
             raise LimitError(f"{error} Instead {in_decimals(parameters_of(*terms))}.") from None
-    return total(terms)
+    return total(terms[1:]) + terms[0]
 
 
 @dataclass(frozen=True)
 class OverBlockCounts(Chain[int]):
-    """
+    """If a block's weight is linear in its size, the old blocks' total depends only on n and k.
+
     >>> uniform_process = LinearRule(0, ONE, ONE, ONE)
     >>> OverBlockCounts(3, uniform_process, every_seat).run(exactly)
     {1: 1/4, 2: 7/12, 3: 1/6}
@@ -244,27 +268,25 @@ class OverBlockCounts(Chain[int]):
         return self.to_come * (self.to_come + 1) // 2, "states (n, k)"
 
     def _chances(self, seated: int, k: int) -> tuple[Value, Value]:
-        """Give the chances of joining and of opening. They often depend on only one of n and k."""
+        """Give the chances of joining and of opening, with `seated` items in k blocks."""
         reads_n, reads_k = self._reads
-        key = seated * reads_n, k * reads_k
+        key = (seated if reads_n else 0, k if reads_k else 0)
         if key in self._known:
             return self._known[key]
         try:
             old, new = self.rule.weights(seated, k)
             opening = new / (old + new)
-        except (Undefined, ZeroDivisionError):
-            return self._own_chances(seated, k)
+        except (Undefined, ZeroDivisionError):  # ask the candidate, at some state with this n and k
+            *joins, opening = self.seats(hook(seated, k).sizes).probabilities
+            return total(joins), opening
         chances = 1 - opening, opening
-        if not (reads_n and reads_k):
+        if not (reads_n and reads_k):  # so they will be needed again
             self._known[key] = chances
         return chances
 
-    def _own_chances(self, seated: int, k: int) -> tuple[Value, Value]:
-        *joins, opening = self.seats(hook(seated, k).sizes).probabilities
-        return total(joins), opening
-
     @cached_property
     def _reads(self) -> list[bool]:
+        """Whether the chances depend on n, and whether on k."""
         return [name in parameters_of(self.rule.opening) for name in "nk"]
 
     @cached_property
@@ -275,8 +297,8 @@ class OverBlockCounts(Chain[int]):
         return zip((state, state + 1), self._chances(seated, state)), ONE
 
     def step(
-        self, level: dict[int, Mass], seated: int, lift: Lift
-    ) -> tuple[dict[int, Mass], Value]:
+        self, level: dict[int, Field], seated: int, lift: Lifted[Field]
+    ) -> tuple[dict[int, Field], Value]:
         """Rational steps are put over their common denominator, so that masses are integers."""
         steps = [self._chances(seated, k) for k in level]
         factor = fmpz(1)
@@ -284,7 +306,7 @@ class OverBlockCounts(Chain[int]):
             for join, _ in steps:
                 factor = factor if isinstance(join, Symbolic) else factor.lcm(join.q)
             steps = [(join * factor, opening * factor) for join, opening in steps]
-        below: dict[int, Mass] = {}
+        below: dict[int, Field] = {}
         for (k, mass), (join, opening) in zip(level.items(), steps):
             if join != 0:
                 stays = mass * lift(join)
@@ -325,30 +347,30 @@ class OverSizes(Chain[Composition]):
 
     def moves(self, state: Composition, seated: int) -> Moves[Composition]:
         weights, whole, _ = self.seats(state)
-        if self.by_shape:
+        if self.by_shape:  # the m blocks that have the size of block j all lead to one shape
             children = [
                 (x, weights[j] * m if m > 1 else weights[j]) for x, j, m in children_of(state)
             ]
         else:
             children = [(grow(state, j), weight) for j, weight in enumerate(weights)]
-        if self.k:
+        if self.k:  # keep the states from which the items still waiting can reach k blocks
             waiting = self.n - seated - 1
             children = [(c, w) for c, w in children if 0 <= self.k - len(c) <= waiting]
         return children, whole
 
-    def outcome(self, state: Composition) -> Any:
+    def outcome(self, state: Composition) -> Composition:
         return state if self.ordered else shape_of(state)
 
 
 @dataclass(frozen=True)
-class OverPartitions(Chain[tuple[Labels, Composition]]):
+class OverPartitions(Chain[Seating]):
     """A state is the items' labels, with the sizes that they make."""
 
     seats: SeatsOf
     labels: Labels = ()  # of the given items, unless they were seated block by block
 
     @property
-    def start(self) -> tuple[Labels, Composition]:
+    def start(self) -> Seating:
         return self.labels or in_order(self.given), self.given
 
     @property
@@ -359,32 +381,29 @@ class OverPartitions(Chain[tuple[Labels, Composition]]):
     def bulk(self) -> int:
         return 1 + sum(self.given) // 100
 
-    @cached_property
-    def _weights(self) -> dict[Composition, Weights]:
-        return {}
+    @cached
+    def _weights(self, sizes: Composition) -> Weights:
+        return self.seats(sizes)
 
-    def moves(
-        self, state: tuple[Labels, Composition], seated: int
-    ) -> Moves[tuple[Labels, Composition]]:
+    def moves(self, state: Seating, seated: int) -> Moves[Seating]:
         labels, sizes = state
-        if sizes not in self._weights:
-            self._weights[sizes] = self.seats(sizes)
-        weights, whole, _ = self._weights[sizes]
+        weights, whole, _ = self._weights(sizes)
         return [(((*labels, j), grow(sizes, j)), w) for j, w in enumerate(weights)], whole
 
-    def outcome(self, state: Any) -> Any:
+    def outcome(self, state: Seating) -> SetPartition:
         return SetPartition.from_canonical_labels(state[0])
 
 
 AnyChain: TypeAlias = OverBlockCounts | OverSizes | OverPartitions
 
 
-def probability_of(eppf: Any, sizes: Composition) -> Value:
+def probability_of(eppf: Candidate, sizes: Composition) -> Value:
     """Give p(sizes), for an EPPF that is a law at this n. A float may have strayed below 0.
 
     A law may be planned before it is known to be one. If p is undefined, `Validity` then refutes it
     with a counterexample, so the 0 that stands in for p here is never part of an answer.
     """
+    assert isinstance(eppf, Eppf)
     try:
         p = eppf.value(sizes)[0]
     except Undefined:
@@ -392,6 +411,6 @@ def probability_of(eppf: Any, sizes: Composition) -> Value:
     return ZERO if eppf.tolerance and sign(p) < 0 else p
 
 
-def any_weight(x: Value) -> Any:
-    """Stand in for a weight, when all that matters is which states are reached."""
-    return 1.0
+def any_weight(x: Value) -> arb:
+    """Lift every weight to 1, when all that matters is which states are reached."""
+    return _ANY_WEIGHT

@@ -1,17 +1,29 @@
 """Formulas in n for an exchangeable model: its EPPF, and the moments of its numbers of blocks.
 
-K_n is the number of blocks, and M_r the number of those with r items, for 1 <= r <= n.
+K_n is the number of blocks, and M_r the number of those with r items, for 1 <= r <= n. The EPPF
+is the probability of one set partition of n items into k blocks of sizes n_j.
+
+Formulas are chosen by a model's `Structure`, never by its name: it may be equivalent to a simpler
+model, a mixture, or a `LinearRule`, under which block j weighs (slope n_j + intercept) old and a
+new block weighs `new`. A `Region` is the range of the parameters: where a formula would divide by 0
+somewhere in it, that case gets a formula of its own.
+
+`filled("x + y", x=..., y=...)` puts values or formulas into a template. In those, rf(x, m) is the
+rising factorial x (x + 1) ... (x + m - 1), ff the falling one, and s and t stand for σ and θ.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from ..arithmetic.conditions import both, nonzero, zero
+from ..arithmetic.indexed import factors_and_slopes
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import (
     ONE,
+    ZERO,
+    Symbolic,
     Value,
     numerator_and_denominator,
     parameters_of,
@@ -25,15 +37,18 @@ from ..formulas.expression import Expression, call
 from ..formulas.templates import filled
 from ..formulas.writing import formula_of
 
-_I = symbol("#i")
+if TYPE_CHECKING:
+    import sympy
+
+_I = symbol("#i")  # the index of a product, which no parameter is called
 
 
 class Moments(NamedTuple):
     """E[K_n], Var[K_n] and E[M_r], as formulas or as SymPy expressions."""
 
-    mean: Any
-    variance: Any
-    multiplicity: Any
+    mean: Expression | sympy.Expr
+    variance: Expression | sympy.Expr
+    multiplicity: Expression | sympy.Expr
 
 
 @runtime_checkable
@@ -43,6 +58,7 @@ class HasMoments(Protocol):
 
 
 def closed_moments(candidate: Candidate) -> Moments | None:
+    """Give the moments of an exchangeable model, or None if no closed form is known."""
     structure = structure_of(candidate)
     if isinstance(candidate, HasMoments):
         return candidate.moments()
@@ -55,7 +71,7 @@ def closed_moments(candidate: Candidate) -> Moments | None:
         return None
     if rule.old == 0:
         return _singletons()
-    if rule.new == 0:
+    if rule.new == 0:  # all items are in one block
         return Moments(filled("1"), filled("0"), filled("if(r == n, 1, 0)"))
     if rule.pitman_yor:
         return _with_poles(rule.pitman_yor, rule.old, candidate.region())
@@ -67,7 +83,10 @@ def _singletons() -> Moments:
 
 
 def _cases(x: Value, if_zero: Moments, otherwise: Moments) -> Moments:
-    x, pairs = -x if _is_negative(x) else x, zip(if_zero, otherwise)
+    """Choose between two sets of formulas by whether x is 0. The test has no leading minus."""
+    if _is_negative(x):
+        x = -x
+    pairs = zip(if_zero, otherwise)
     return Moments(*(a if a == b else filled("if(x == 0, a, b)", x=x, a=a, b=b) for a, b in pairs))
 
 
@@ -91,11 +110,13 @@ def _with_poles(weights: PitmanYorWeights, old: Value, region: Region) -> Moment
     """
 
     def can_vanish(x: Value) -> bool:
+        """Say whether x and `old` may both be 0 in the range."""
         factor = numerator_and_denominator(old)[0]
         return bool(parameters_of(x)) and not region.excludes(both(zero(x), zero(factor)))
 
     sigma, theta, _ = weights
-    found, below = _of_pitman_yor(weights, region), numerator_and_denominator(sigma)[1]
+    found = _of_pitman_yor(weights, region)
+    below = numerator_and_denominator(sigma)[1]
     if can_vanish(rest := numerator_and_denominator(theta * below)[1]):
         found = _cases(rest, _singletons(), found)
     if can_vanish(below):
@@ -105,8 +126,10 @@ def _with_poles(weights: PitmanYorWeights, old: Value, region: Region) -> Moment
 
 
 def _of_pitman_yor(weights: PitmanYorWeights, region: Region) -> Moments:
-    """With m seated, an item multiplies E[X] by 1 + σ/(sm + θ), for X = θ + σK_m, and
-    E[X (X + σ)] by 1 + 2σ/(sm + θ). If σ = 0, the items open blocks independently.
+    """A block of i items weighs i - σ, and with K blocks a new one weighs θ + σK.
+
+    With m seated, an item multiplies E[X] by 1 + σ/(m + θ), for X = θ + σK_m, and
+    E[X (X + σ)] by 1 + 2σ/(m + θ). If σ = 0, the items open blocks independently.
     """
     s, t, slope = weights
     if not slope:  # θ equally likely species
@@ -120,31 +143,28 @@ def _of_pitman_yor(weights: PitmanYorWeights, region: Region) -> Moments:
     )
     if s == 0 and region.excludes(zero(t)):
         multiplicity = filled("t n! rf(t, n - r)/(r (n - r)! rf(t, n))", t=t)
-    general, restaurant = None, None
-    if not region.excludes(nonzero(s)):
-        first, second = (filled("rf(x, n)/rf(t + 1, n - 1)", x=t + s * i, t=t) for i in (1, 2))
-        general = Moments(
-            filled("x/s - t/s", x=first, s=s, t=t),
-            filled("(t + s) y/s^2 - x/s - x^2/s^2", x=first, y=second, s=s, t=t),
-            multiplicity,
-        )
-    if not region.excludes(zero(s)):
-        mean = (
-            "sum(t/(t + i), i=0..n - 1)"
-            if region.excludes(zero(t))
-            else "1 + sum(t/(t + i), i=1..n - 1)"
-        )
-        variance = filled("sum(t i/(t + i)^2, i=1..n - 1)", t=t)
-        restaurant = Moments(filled(mean, t=t), variance, multiplicity)
-    if general and restaurant:
-        return _cases(numerator_and_denominator(s)[0], restaurant, general)
-    found = general or restaurant
-    assert found
-    return found
+    if region.excludes(zero(t)):
+        mean = filled("sum(t/(t + i), i=0..n - 1)", t=t)
+    else:
+        mean = filled("1 + sum(t/(t + i), i=1..n - 1)", t=t)
+    restaurant = Moments(mean, filled("sum(t i/(t + i)^2, i=1..n - 1)", t=t), multiplicity)
+    if region.excludes(nonzero(s)):
+        return restaurant
+    first, second = (filled("rf(x, n)/rf(t + 1, n - 1)", x=t + s * i, t=t) for i in (1, 2))
+    general = Moments(
+        filled("x/s - t/s", x=first, s=s, t=t),
+        filled("(t + s) y/s^2 - x/s - x^2/s^2", x=first, y=second, s=s, t=t),
+        multiplicity,
+    )
+    if region.excludes(zero(s)):
+        return general
+    return _cases(numerator_and_denominator(s)[0], restaurant, general)
 
 
 def _of_gnedin(rule: LinearRule) -> Moments | None:
-    """A block opens with probability k(k - γ)/(n(n + γ)), so E[K_(n + 1)] - E[K_n] gives E[K_n²].
+    """Give the moments if the rule is Gnedin's. Its γ is read off the second item's chance.
+
+    A block opens with probability k(k - γ)/(n(n + γ)), so E[K_(n + 1)] - E[K_n] gives E[K_n²].
 
     The first block's frequency is 1 with probability γ, and is otherwise Beta(γ, 1).
     """
@@ -158,6 +178,7 @@ def _of_gnedin(rule: LinearRule) -> Moments | None:
 
 
 def closed_eppf(candidate: Candidate) -> Expression | None:
+    """Give the EPPF of an exchangeable model, or None if no closed form is known."""
     structure = structure_of(candidate)
     if isinstance(candidate, FormulaEppf):
         return candidate.formula
@@ -170,16 +191,20 @@ def closed_eppf(candidate: Candidate) -> Expression | None:
 
 
 def _of_linear(rule: LinearRule, region: Region) -> Expression:
-    """Any order of arrival will do, so open all k blocks first, and then fill them."""
+    """Any order of arrival will do, so open all k blocks first, and then fill them.
+
+    With i items seated in i blocks, the next opens one with probability opening(i)/before(i). The
+    other n - k items each bring a factor old(i) over the total, and the blocks' factorials.
+    """
     if rule.old == 0:
         return filled("if(k == n, 1, 0)")
     new, old = numerator_and_denominator(rule.new / rule.old)
     whole = new + old * (rule.intercept * K + rule.slope * N)
     opening, before = at(new, {"n": _I, "k": _I}), at(whole, {"n": _I, "k": _I})
     # If the first item's weights cancel, they are kept, as in α^k/(α)_n.
-    first = at(opening, {"#i": ONE * 0})
-    is_kept = first - at(before, {"#i": ONE * 0}) == 0 and region.excludes(zero(first))
-    start = ONE * (not is_kept)
+    first = at(opening, {"#i": ZERO})
+    is_kept = first - at(before, {"#i": ZERO}) == 0 and region.excludes(zero(first))
+    start = ZERO if is_kept else ONE
     if "k" in parameters_of(whole):
         totals = filled("x y", x=_product(before, start, K), y=_product(at(whole, {"n": _I}), K, N))
     else:
@@ -191,12 +216,13 @@ def _of_linear(rule: LinearRule, region: Region) -> Expression:
 
 def _product(step: Value, start: Value, stop: Value) -> Expression:
     """Multiply over start <= i < stop. A factor b + i gives rf(b, m), and b - i gives ff(b, m)."""
-    scale, found, count = step, list[Expression](), stop - start
-    for factor, power in step.factors[1] if "#i" in parameters_of(step) else ():
-        slope = at(factor, {"#i": _I + 1}) - factor
+    count = stop - start
+    found: list[Expression] = []
+    scale = step  # less the factors that have been found, so that in the end it is free of i
+    for factor, power, slope in factors_and_slopes(step, "#i"):
         if slope == 0:
             continue
-        if parameters_of(slope):
+        if parameters_of(slope):  # so it is left as a product
             term, first, last = (filled("x", x=x) for x in (factor**power, start, stop - 1))
             found.append(call("prod over", term, formula_of(_I), first, last))
             scale /= factor**power
@@ -212,6 +238,5 @@ def _product(step: Value, start: Value, stop: Value) -> Expression:
 
 
 def _is_negative(x: Value) -> bool:
-    return bool(
-        (x.numerator.leading_coefficient() if parameters_of(x) or hasattr(x, "ring") else x) < 0
-    )
+    """Say whether x is written with a leading minus."""
+    return (x.numerator.leading_coefficient() if isinstance(x, Symbolic) else x) < 0

@@ -1,17 +1,37 @@
-"""A law: an immutable mapping from each outcome of positive probability to that probability."""
+"""A law: an immutable mapping from each outcome of positive probability to that probability.
+
+A `Law` is three things. Its `Masses` compute the probabilities, its `Presentation` says how numbers
+are handed over (exactly, to some digits, or as floats), and its `Caption` says what to call it.
+
+Each question, such as a mean, is written as a *quantity*: a function of a `lift`, which is `exactly`
+for the exact value, or `enclose` for a ball that is certain to hold it. The presentation calls that
+at rising precision until the digits are settled, so rounded numbers are never added up.
+
+Numbers are checked as they leave: a probability lies in [0, 1], and a law that is read whole sums
+to 1. A failure of that is a fault in the package.
+"""
 
 from __future__ import annotations
 
 import itertools
 import reprlib
 from bisect import bisect_left
-from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import (
+    Callable,
+    Hashable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    ValuesView,
+)
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from math import isqrt, nextafter
 from numbers import Rational, Real
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias, TypeVar
 
 from flint import arb
 
@@ -23,26 +43,40 @@ from ..arithmetic.precision import at_precision
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
+from ..caching import cached
 from ..errors import InputError, is_sequence
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
 from ..formulas.floats import floats_in
-from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.inputs import Symbols, as_expression, sympy_context
 from ..formulas.parsing.names import canonical_name
 from ..formulas.presentation import Presentation, to_python
 from ..formulas.printing import plain
 from ..formulas.typed_floats import SIGNIFICANT_DIGITS
 from ..formulas.writing import formula_of
+from ..typing import Answer, FormulaLike
 from .masses import Listed, Masses, Pushforward, Quantity, WithMoments, as_ball, settled
 from .second_opinions import confirm_masses, confirm_numbers, confirmed_probability
 from .tables import Caption, TabulatedLaw
 
+if TYPE_CHECKING:
+    import sympy
+
 _FEW_READS = 100  # of single entries, each checked; one who reads more is reading the whole law
 
-Again: TypeAlias = Callable[[Mapping[Any, Any]], "Law"]
+Substitution: TypeAlias = "Mapping[str | sympy.Symbol, FormulaLike]"  # a value for some parameters
+Again: TypeAlias = Callable[[Substitution], "Law"]  # makes a model's law anew, at those values
+Result = TypeVar("Result")
 
 
-class Law(Mapping[Any, Any], TabulatedLaw):
+class _Cursor:
+    """The position of the entry that was read last, and how many have been read."""
+
+    position = -1
+    reads = 0
+
+
+class Law(Mapping[Any, Answer], TabulatedLaw):
     """A law on finitely many outcomes.
 
     Its numbers are Fractions or SymPy expressions; with `digits`, each is an `mpmath.mpf` with that
@@ -54,9 +88,11 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     """
 
     _again: Again | None
-    _is_confirmed = False
+    _cursor: _Cursor
 
-    def __init__(self, probabilities: Mapping[Any, Any], tolerance: float | None = None) -> None:
+    def __init__(
+        self, probabilities: Mapping[Any, FormulaLike], tolerance: float | None = None
+    ) -> None:
         """Take probabilities that sum to 1. Floats need do so only within a relative tolerance."""
         values, symbols, tolerance = _read_probabilities(probabilities, tolerance)
         presentation = Presentation(None, tolerance, symbols)
@@ -83,72 +119,69 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def __contains__(self, outcome: object) -> bool:
         return outcome in self._positions
 
-    def __getitem__(self, outcome: Any) -> Any:
-        (classes, numbers), (outcomes, last) = self._distinct, self._cursor
-        i = last[0] + 1  # `dict(law)` and most loops ask in order, which needs no index
+    def __getitem__(self, outcome: Hashable) -> Answer:
+        classes, numbers = self._distinct
+        outcomes, cursor = self._masses.outcomes, self._cursor
+        i = cursor.position + 1  # `dict(law)` and most loops ask in order, which needs no index
         if i == len(classes) or outcomes[i] is not outcome:
             i = self._positions[outcome]
-        last[0] = i
-        if (reads := next(self._reads)) == len(classes):  # so the whole costs little more
+        cursor.position = i
+        cursor.reads += 1
+        if cursor.reads == len(classes):  # so checking the whole costs little more
             self._confirm()
-        elif reads <= _FEW_READS:
+        elif cursor.reads <= _FEW_READS:
             confirmed_probability(numbers[classes[i]], self._presentation)
         return numbers[classes[i]]
 
-    @cached_property
-    def _reads(self) -> Iterator[int]:
-        return itertools.count(1)
-
-    @cached_property
-    def _cursor(self) -> tuple[Sequence[Any], list[int]]:
-        return self._masses.outcomes, [-1]
-
-    def values(self) -> ValuesView[Any]:
+    def values(self) -> ValuesView[Answer]:
         return _Values(self)
 
-    def items(self) -> ItemsView[Any, Any]:
+    def items(self) -> ItemsView[Any, Answer]:
         return _Items(self)
 
     @cached_property
-    def _positions(self) -> dict[Any, int]:
+    def _positions(self) -> dict[object, int]:
         return dict(zip(self, range(len(self))))
 
     @cached_property
-    def _distinct(self) -> tuple[Sequence[int], Sequence[Any]]:
-        """Each outcome's class, and each class's probability as users get it."""
+    def _distinct(self) -> tuple[Sequence[int], Sequence[Answer]]:
+        """Each outcome's class, and each class's probability as users get it.
+
+        A class is the outcomes that share one mass, such as the set partitions of a shape.
+        """
         base, classes = self._masses.distinct
         return classes, base.written(self._presentation)
 
-    def _entries(self) -> Iterator[Any]:
+    def _entries(self) -> Iterator[Answer]:
+        """List the probabilities in order, and then check them."""
         classes, numbers = self._distinct
         in_order = isinstance(classes, range)
         yield from numbers if in_order else map(list(numbers).__getitem__, classes)
         self._confirm()
 
+    @cached
     def _confirm(self) -> None:
         """Check the whole law, once: the very numbers that it hands over, unless in SymPy."""
-        if not self._is_confirmed:
-            classes, numbers = self._distinct
-            if all(issubclass(kind, Real) for kind in set(map(type, numbers))):
-                confirm_numbers(numbers, classes, self._presentation)
-            else:
-                confirm_masses(self._masses, self._presentation, self._region)
-            vars(self)["_is_confirmed"] = True
+        classes, numbers = self._distinct
+        if all(issubclass(kind, Real) for kind in set(map(type, numbers))):
+            confirm_numbers(numbers, classes, self._presentation)
+        else:
+            confirm_masses(self._masses, self._presentation, self._region)
 
     # As a law.
 
-    def pmf(self, outcome: Any) -> Any:
+    def pmf(self, outcome: object) -> Answer:
         """Give the probability of an outcome, which is 0 if the law does not have it."""
-        outcome = self._caption.outcome(outcome)
-        if outcome not in self and self._caption.of == "outcomes":
-            outcome = next((x for x in self if _are_level(x, outcome)), outcome)
-        return self[outcome] if outcome in self else self._number(lambda lift: lift(ZERO))
+        key = self._caption.outcome(outcome)
+        if key not in self and self._caption.of == "outcomes":
+            key = next((x for x in self if _are_level(x, key)), key)
+        return self[key] if key in self else self._number(lambda lift: lift(ZERO))
 
-    def cdf(self, x: Any) -> Any:
+    def cdf(self, x: FormulaLike) -> Answer:
         """Give the probability of an outcome that is at most x."""
         return self._tail(x, "cdf")
 
-    def sf(self, x: Any) -> Any:
+    def sf(self, x: FormulaLike) -> Answer:
         """Give the probability of an outcome above x, as a sum: 1 - cdf(x) would lose a far tail.
 
         >>> Law({1: "1/3", 2: "1/2", 3: "1/6"}).sf(1)
@@ -156,7 +189,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         """
         return self._tail(x, "sf")
 
-    def _tail(self, x: Any, side: str) -> Any:
+    def _tail(self, x: FormulaLike, side: str) -> Answer:
+        """Give the mass above x if the side is "sf", and the rest if it is "cdf"."""
         self._require_numbers(side)
         bound = to_python(ComputedNumbers().value(x, "x")) if isinstance(x, str) else x
         try:
@@ -173,13 +207,13 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         p = self._number(lambda lift: self._masses.mass_of(tail, lift))
         return confirmed_probability(p, self._presentation)
 
-    def quantile(self, q: Any) -> Any:
+    def quantile(self, q: FormulaLike | Iterable[FormulaLike]) -> Any:
         """Give the least outcome x with cdf(x) ≥ q; for several q, a list.
 
         >>> Law({1: "1/3", 2: "1/2", 3: "1/6"}).quantile(["1/3", 0.5, 1])
         [1, 2, 3]
         """
-        if is_sequence(q):
+        if isinstance(q, Iterable) and is_sequence(q):
             return list(map(self.quantile, q))
         self._require_numbers("quantile")
         self._require_values("quantile")
@@ -190,10 +224,17 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         order = sorted(range(len(self)), key=masses.outcomes.__getitem__)
 
         def reaches(count: int) -> bool:
-            """Compare the smaller tail, whose digits do not cancel."""
+            """Say whether the least `count` outcomes have a mass of q or more.
+
+            The smaller tail is compared, since its digits do not cancel.
+            """
             if sign(2 * level - 1) <= 0:
-                return self._at_least(partial(masses.mass_of, order[:count]), lambda f: f(level))
-            return self._at_least(lambda f: f(1 - level), partial(masses.mass_of, order[count:]))
+                return self._at_least(
+                    partial(masses.mass_of, order[:count]), lambda lift: lift(level)
+                )
+            return self._at_least(
+                lambda lift: lift(1 - level), partial(masses.mass_of, order[count:])
+            )
 
         return masses.outcomes[order[bisect_left(range(1, len(self)), True, key=reaches)]]
 
@@ -207,7 +248,8 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         masses, classes = self._masses.distinct
         with at_precision(FIRST_PRECISION):
             balls = masses.entries(enclose)
-            least = max(ball.lower() for ball in balls) * (1 - (self.tolerance or 0))  # type: ignore[attr-defined]
+            # A mass that is certainly below another's lower end is no rival.
+            least = max(ball.lower() for ball in balls) * (1 - (self.tolerance or 0))
             best, *rivals = (i for i in dict.fromkeys(classes) if not balls[i] < least)
 
         def mass(i: int, lift: Lift) -> Mass:
@@ -230,34 +272,30 @@ class Law(Mapping[Any, Any], TabulatedLaw):
                     return bool(ball > 0)
         return rounded(excess, 1).decimal >= 0
 
-    def mean(self) -> Any:
+    @cached  # for an f such as (x - law.mean())^3
+    def mean(self) -> Answer:
         """Give Σ x P(x)."""
-        return self._mean
-
-    @cached_property
-    def _mean(self) -> Any:  # remembered, for an f such as (x - law.mean())^3
         if isinstance(self._masses, WithMoments):
             return self._number(self._masses.mean)
         self._require_numbers("mean")
         return self.expect(lambda x: x)
 
-    def variance(self) -> Any:
+    @cached
+    def variance(self) -> Answer:
         """Give Σ (x - mean)² P(x)."""
-        return self._variance
-
-    @cached_property
-    def _variance(self) -> Any:
         return self._of_variance("variance", lambda variance: variance)
 
-    def std(self) -> Any:
+    def std(self) -> Answer:
         """Give the square root of the variance."""
         if not isinstance(self._masses, WithMoments):
             self._require_numbers("std")
-        if isinstance(variance := self.variance(), Fraction) or hasattr(variance, "free_symbols"):
+        variance = self.variance()
+        if isinstance(variance, Fraction) or not isinstance(variance, Real):  # it was not rounded
             return _exact_root(variance)
         return self._of_variance("std", _square_root)
 
-    def _of_variance(self, method: str, f: Callable[[Mass], Mass]) -> Any:
+    def _of_variance(self, method: str, f: Callable[[Mass], Mass]) -> Answer:
+        """Give f of the variance, rounded only once. A refusal names the `method`."""
         if isinstance(masses := self._masses, WithMoments):
             return self._number(lambda lift: f(self._or_zero(masses.variance(lift))))
         self._require_numbers(method)
@@ -276,14 +314,14 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         is_zero = isinstance(variance, arb) and variance.contains(0) and len(self) == 1
         return variance * 0 if is_zero else variance
 
-    def expect(self, f: Callable[[Any], Any]) -> Any:
+    def expect(self, f: Callable[[Any], FormulaLike]) -> Answer:
         """Give Σ f(x) P(x). If f returns floats, the result has no more digits than they do."""
         values, presentation = self._read(map(_function("f", f), self))
         return self._number(partial(self._expectation, values), presentation)
 
-    def map(self, f: Callable[[Any], Any], name: str = "") -> Law:
+    def map(self, f: Callable[[Any], Hashable], name: str = "") -> Law:
         """Give the law of f(x), which its tables and plots call `name`."""
-        groups: dict[Any, list[int]] = {}
+        groups: dict[Hashable, list[int]] = {}
         for position, image in enumerate(map(_function("f", f), self)):
             try:
                 groups.setdefault(image, []).append(position)
@@ -295,7 +333,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         masses, caption = Pushforward(self._masses, groups), self._caption.mapped(str(name))
         return law_of(masses, self._presentation, caption, lambda x: self.subs(x).map(f, name))
 
-    def given(self, predicate: Callable[[Any], Any]) -> Law:
+    def given(self, predicate: Callable[[Any], object]) -> Law:
         """Give the law conditional on `predicate(x)`."""
         holds = _function("predicate", predicate)
         groups = {outcome: (i,) for i, outcome in enumerate(self) if holds(outcome)}
@@ -305,7 +343,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         caption = self._caption.conditioned()
         return law_of(masses, self._presentation, caption, lambda x: self.subs(x).given(holds))
 
-    def subs(self, values: Any = None, /, **named: Any) -> Law:
+    def subs(self, values: Substitution | None = None, /, **named: FormulaLike) -> Law:
         """Give some parameters a value. A model's law is that of `model.subs`, range and all.
 
         Any other law, and one that was pickled, only has its formulas evaluated.
@@ -314,17 +352,19 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         Fraction(2, 3)
         """
         try:
-            named = {**dict({} if values is None else values), **named}
+            given = {**dict({} if values is None else values), **named}
         except (TypeError, ValueError):
             raise InputError(f"values={reprlib.repr(values)} must be a mapping.") from None
         if self._again:
-            return self._again(named)
-        point, symbols, floats = {}, dict(self._presentation.symbols), self._presentation.floats
-        for key, value in named.items():
+            return self._again(given)
+        point = {}
+        symbols, floats = dict(self._presentation.symbols), self._presentation.floats
+        for key, value in given.items():
             if (name := canonical_name(str(key))) not in self._masses.parameters:
                 raise InputError(f"{name} is not a parameter of this law.")
             formula = as_expression(value, name, block=False, state=False)
-            point[name], floats = value_of(formula, name), floats or bool(floats_in(formula))
+            point[name] = value_of(formula, name)
+            floats = floats or bool(floats_in(formula))
             symbols.update(sympy_context(value)[0])
         where = ", ".join(f"{name} = {plain(formula_of(x))}" for name, x in point.items())
         try:
@@ -335,11 +375,12 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         presentation = replace(self._presentation, symbols=symbols, floats=floats)
         return law_of(masses, presentation, self._caption.continued(f", at {where}"))
 
-    def _number(self, quantity: Quantity, presentation: Presentation | None = None) -> Any:
+    def _number(self, quantity: Quantity, presentation: Presentation | None = None) -> Answer:
         write = (presentation or self._presentation).number
         return settled(write, quantity, self._masses.is_exact)
 
-    def _read(self, numbers: Iterable[Any]) -> tuple[list[Value], Presentation]:
+    def _read(self, numbers: Iterable[object]) -> tuple[list[Value], Presentation]:
+        """Read a user's numbers, and say how a sum of them is handed over."""
         reader = ComputedNumbers(symbols=dict(self._presentation.symbols))
         values = [reader.value(x, "f(x)") for x in numbers]
         presentation = replace(self._presentation, symbols=reader.symbols)
@@ -350,8 +391,9 @@ class Law(Mapping[Any, Any], TabulatedLaw):
         return summed([masses[i] * lift(x) for i, x in enumerate(values) if x != 0])
 
     def _require_numbers(self, method: str) -> None:
+        """Refuse outcomes that are not numbers. The package's own laws have all of one kind."""
         for x in itertools.islice(self, None if self._caption.of == "outcomes" else 1):
-            if isinstance(x, str) or not hasattr(x, "__float__"):
+            if isinstance(x, str) or not isinstance(x, SupportsFloat):
                 raise InputError(
                     f"{method} needs outcomes that are numbers, and {reprlib.repr(x)} is not: "
                     f"use law.map(f).{method}, with an f that gives one."
@@ -360,7 +402,7 @@ class Law(Mapping[Any, Any], TabulatedLaw):
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Law is immutable.")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return law_of, (self._masses, self._presentation, self._caption)
 
 
@@ -377,7 +419,7 @@ def law_of(
     """
     law = object.__new__(Law)
     vars(law).update(_masses=masses, _presentation=presentation, _caption=caption)
-    vars(law).update(_again=again, _region=region)
+    vars(law).update(_again=again, _region=region, _cursor=_Cursor())
     return law
 
 
@@ -398,39 +440,44 @@ def exact_values(law: Law) -> dict[Any, Value]:
     return law._masses.by_outcome(exactly)
 
 
-class _Values(ValuesView[Any]):
+class _Values(ValuesView[Answer]):
     _mapping: Law
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Answer]:
         return self._mapping._entries()
 
 
-class _Items(ItemsView[Any, Any]):
+class _Items(ItemsView[Hashable, Answer]):
     _mapping: Law
 
-    def __iter__(self) -> Iterator[tuple[Any, Any]]:
+    def __iter__(self) -> Iterator[tuple[Hashable, Answer]]:
         return zip(self._mapping, self._mapping._entries(), strict=True)
 
 
-def _are_level(x: Any, y: Any) -> bool:
+def _are_level(x: object, y: object) -> bool:
     """Say whether one is a fraction and the other its nearest float, as 3/10 and 0.3 are."""
-    x, y = (y, x) if isinstance(x, float) else (x, y)
-    is_pair = isinstance(y, float) and not isinstance(x, int) and isinstance(x, Rational)
-    return is_pair and abs(x) < 2**53 and float(x) == y
+    if isinstance(x, float):
+        x, y = y, x
+    if isinstance(y, float) and isinstance(x, Rational) and not isinstance(x, int):
+        return abs(x) < 2**53 and float(x) == y
+    return False
 
 
 def _level(q: float) -> Fraction:
-    """A short decimal is as it was typed. Another float is the least number that rounds to it."""
+    """Read a quantile's level. A short decimal is as it was typed.
+
+    Another float stands for the least number that rounds to it, since it may be a rounded cdf(x).
+    """
     if float(typed := f"{q:.{SIGNIFICANT_DIGITS}g}") == q:
         return Fraction(typed)
     return (Fraction(q) + Fraction(nextafter(q, 0))) / 2
 
 
-def _square_root(x: Any) -> Mass:
+def _square_root(x: Mass) -> Mass:
     return x.sqrt() if isinstance(x, arb) else apply("sqrt", x)[0]
 
 
-def _exact_root(x: Any) -> Any:
+def _exact_root(x: Answer) -> Answer:
     """SymPy would look for square factors, however long the number is."""
     import sympy
 
@@ -440,7 +487,7 @@ def _exact_root(x: Any) -> Any:
     return root if root**2 == x else sympy.sqrt(sympy.Rational(x), evaluate=x.denominator < 2**64)
 
 
-def _function(name: str, f: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _function(name: str, f: Callable[[Hashable], Result]) -> Callable[[Hashable], Result]:
     if not callable(f):
         raise InputError(
             f"{name}={f!r} must be a function of the outcome, such as lambda k: k > 2."
@@ -449,8 +496,8 @@ def _function(name: str, f: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def _read_probabilities(
-    probabilities: Mapping[Any, Any], tolerance: float | None
-) -> tuple[dict[Any, Value], dict[str, Any], float | None]:
+    probabilities: Mapping[Hashable, FormulaLike], tolerance: float | None
+) -> tuple[dict[Hashable, Value], Symbols, float | None]:
     """Check a law, and give its positive entries, its symbols and its tolerance."""
     if not isinstance(probabilities, Mapping):
         shown = reprlib.repr(probabilities)
@@ -467,8 +514,11 @@ def _read_probabilities(
             raise InputError(f"The probability of {outcome!r} is negative.")
     whole = summed(values.values())
     if whole != 1 and (parameters_of(whole) or not within(whole, ONE, tolerance)):
-        inexact = tolerance and not isinstance(whole, Symbolic)
-        shown = str(float(whole)) if inexact else plain(formula_of(whole))
+        shown = (
+            str(float(whole))
+            if tolerance and not isinstance(whole, Symbolic)
+            else plain(formula_of(whole))
+        )
         raise InputError(f"The probabilities sum to {shown}, not to 1.")
     kept = {x: p for x, p in values.items() if parameters_of(p) or sign(p) > 0}
     return kept, reader.symbols, tolerance

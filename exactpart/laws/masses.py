@@ -39,6 +39,7 @@ from ..formulas.presentation import Presentation, to_python
 from ..typing import Answer
 
 Field = TypeVar("Field", Value, arb, Mass)  # what a lift gives: values, balls, or either
+Lifted: TypeAlias = Callable[[Value], Field]  # a lift into that field
 Outcome = TypeVar("Outcome", int, tuple[int, ...])  # a count or a list of sizes
 Entry = TypeVar("Entry")
 Quantity: TypeAlias = Callable[[Lift], Mass]  # one number, in whichever field is asked for
@@ -94,14 +95,14 @@ class Masses(ABC):
         """Whether the law was asked for exactly."""
         return not self.exact_plan
 
-    def entries(self, lift: Callable[[Value], Field]) -> Sequence[Field]:
+    def entries(self, lift: Lifted[Field]) -> Sequence[Field]:
         """Give the masses. They are computed once exactly, and once at each precision."""
         bits = _bits_of(lift)
         if bits not in self._known:
             self._known[bits] = self.compute(lift) if bits else self.compute_exactly()
         return self._known[bits]
 
-    def by_outcome(self, lift: Callable[[Value], Field]) -> dict[Any, Field]:
+    def by_outcome(self, lift: Lifted[Field]) -> dict[Any, Field]:
         return dict(zip(self.outcomes, self.entries(lift)))
 
     @property
@@ -311,10 +312,10 @@ def grouped(
 
 
 def added_up(
-    terms: Iterable[tuple[Outcome, Mass]], descending: bool = False
-) -> dict[Outcome, Mass]:
+    terms: Iterable[tuple[Outcome, Field]], descending: bool = False
+) -> dict[Outcome, Field]:
     """Add up the terms of each outcome, and put the outcomes in order."""
-    return {x: summed(group) for x, group in grouped(terms, descending).items()}
+    return {x: summed(others) + first for x, (first, *others) in grouped(terms, descending).items()}
 
 
 def mixed(laws: Sequence[tuple[Value, Masses]], exact: bool, descending: bool = False) -> Masses:

@@ -1,6 +1,11 @@
 """Rules under which an item opens a block with probability B(k)/W(n), for quadratics B and W.
 
 Pitman-Yor's weights have B = θ + kσ and W = n + θ. Gnedin's have k² - γk + ζ and n² + γn + ζ.
+Here n items are seated in k blocks. Since W does not depend on k, a sampler can draw a uniform
+point of [0, W(n)) for every item at once.
+
+Under a `LinearRule`, block j weighs (slope n_j + intercept) old and a new block weighs `new`, where
+`old` and `new` are formulas in n and k.
 """
 
 from __future__ import annotations
@@ -43,6 +48,7 @@ def opening_odds(rule: LinearRule) -> tuple[Quadratic, Quadratic] | None:
 
 
 def _quadratic(x: Value, name: str, variable: Value) -> Quadratic | None:
+    """Fit a quadratic at the points -1, 0 and 1, and give it if it is x identically."""
     left, middle, right = (at(x, {name: ONE * t}) for t in (-1, 0, 1))
     fit = Quadratic(middle, (right - left) / 2, (right + left) / 2 - middle)
     return fit if fit(variable) - x == 0 else None

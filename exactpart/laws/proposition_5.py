@@ -3,13 +3,18 @@
 A shape with m_i blocks of size i has n!/∏ m_i! (i!)^m_i set partitions, and so that many times p
 as its probability. P(K_n = k) = (1/k!) Σ multinomial(n; c) p(c), over compositions with k parts.
 The other road uses no formula: it counts the paths of the tree, and pushes mass along them.
+
+Here p(c) is the probability of one set partition whose blocks, in order of appearance, have the
+sizes c: a *composition*. A *shape* has them largest first, and K_n is the number of blocks. In the
+*tree*, the children of a set partition are the ways to seat one more item, so its paths are the set
+partitions. The *merged* tree has one node for each shape.
 """
 
 from __future__ import annotations
 
 import operator
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from math import factorial, prod
 from typing import Any, NamedTuple
@@ -20,7 +25,6 @@ from ..arithmetic.lifts import exactly
 from ..arithmetic.values import ONE, ZERO, Value, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.rules import Weights
 from ..combinatorics import (
     Composition,
     Shape,
@@ -32,7 +36,8 @@ from ..combinatorics import (
     shapes,
     stirling2,
 )
-from .chains import OverPartitions, OverSizes, Seats
+from .chains import OverPartitions, OverSizes, Seats, every_seat
+from .masses import added_up
 from .tree import subtrees
 
 MAX_N_UNMERGED = 9  # up to here, each path of the full tree is followed
@@ -42,12 +47,13 @@ class Comparison(NamedTuple):
     """For each outcome, what a formula gives and what the tree gives."""
 
     name: str
-    formula: dict[Any, Any]  # counts or probabilities
-    tree: dict[Any, Any]
+    formula: Mapping[Any, Value]  # counts or probabilities, by shape or by number of blocks
+    tree: Mapping[Any, Value]
 
-    def pairs(self) -> Iterator[tuple[Any, Value, Value]]:
-        for outcome in self.formula | self.tree:
-            yield outcome, self.formula.get(outcome, 0), self.tree.get(outcome, 0)
+    def pairs(self) -> Iterator[tuple[int | Shape, Value, Value]]:
+        """List each outcome that either side has, with both sides' values."""
+        for outcome in {**self.formula, **self.tree}:
+            yield outcome, self.formula.get(outcome, ZERO), self.tree.get(outcome, ZERO)
 
 
 def compare_counts(n: int) -> list[Comparison]:
@@ -57,30 +63,24 @@ def compare_counts(n: int) -> list[Comparison]:
     Comparison(name='stirling', formula={1: 1, 2: 3, 3: 1}, tree={1: 1, 2: 3, 3: 1})
     """
     paths = _paths(n)
-    stirling = {k: stirling2(n, k) for k in range(1, n + 1)}
+    stirling = {k: fmpq(stirling2(n, k)) for k in range(1, n + 1)}
     return [
-        Comparison("count", {shape: class_size(shape) for shape in shapes(n)}, paths),
+        Comparison("count", {shape: fmpq(class_size(shape)) for shape in shapes(n)}, paths),
         Comparison("stirling", stirling, _by_blocks(paths.items())),
-        Comparison("bell", {n: bell(n)}, {n: sum(paths.values())}),
+        Comparison("bell", {n: fmpq(bell(n))}, {n: total(paths.values())}),
     ]
 
 
-def _paths(n: int) -> dict[Shape, int]:
+def _paths(n: int) -> dict[Shape, Value]:
     """Push a mass of 1 along every edge, in the full tree or in the merged one."""
-
-    def every_seat(sizes: Composition) -> Weights:
-        return Weights([ONE] * (len(sizes) + 1), ONE)
-
     if n > MAX_N_UNMERGED:
-        return {shape: int(x) for shape, x in OverSizes(n, every_seat, True).run(exactly).items()}
-    return dict(Counter(leaf.shape for leaf in OverPartitions(n, every_seat).run(exactly)))
+        return OverSizes(n, every_seat, by_shape=True).run(exactly)
+    leaves = OverPartitions(n, every_seat).run(exactly)
+    return added_up((leaf.shape, mass) for leaf, mass in leaves.items())
 
 
-def _by_blocks(terms: Iterable[tuple[Shape, Any]]) -> dict[int, Value]:
-    groups = defaultdict(list)
-    for sizes, x in terms:
-        groups[len(sizes)].append(x)
-    return {k: total(groups[k]) for k in sorted(groups)}
+def _by_blocks(terms: Iterable[tuple[Composition, Value]]) -> dict[int, Value]:
+    return added_up((len(sizes), x) for sizes, x in terms)
 
 
 def compare_probabilities(candidate: Candidate, n: int) -> list[Comparison]:
@@ -107,7 +107,7 @@ def compare_probabilities(candidate: Candidate, n: int) -> list[Comparison]:
     ]
 
 
-def _multinomial(parts: Any) -> int:
+def _multinomial(parts: Collection[int]) -> int:
     return factorial(sum(parts)) // prod(map(factorial, parts))
 
 
@@ -127,11 +127,12 @@ def _eppf(candidate: Candidate) -> Callable[[Composition], Value]:
         above, below = filled(parent)
         if above == 0:
             return ZERO, ONE
-        weights, whole = last_seats(parent)
-        return above * weights[opened], times(below, whole)
+        (joining, opening), whole = last_seats(parent)
+        return above * (opening if opened else joining), times(below, whole)
 
     @cache
     def last_seats(sizes: Composition) -> tuple[Sequence[Value], Value]:
+        """Give the weights of the last block and of a new one, and the total."""
         weights, whole, _ = seats(sizes)
         return weights[-2:], whole
 
@@ -139,10 +140,8 @@ def _eppf(candidate: Candidate) -> Callable[[Composition], Value]:
 
 
 def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
+    """Follow every path of the full tree. Paths that end alike share one `Subtree`."""
     level = subtrees(Seats(candidate), n)[0]
     for _ in range(1, n):
         level = [child for parent in level for _, child in parent.children]
-    mass: dict[Shape, Value] = defaultdict(fmpq)
-    for leaf, paths in Counter(level).items():
-        mass[shape_of(leaf.sizes)] += leaf.mass * paths
-    return dict(mass)
+    return added_up((shape_of(x.sizes), x.mass * paths) for x, paths in Counter(level).items())

@@ -1,4 +1,8 @@
-"""What a family can do by itself. The general algorithms ask for these, and name no family."""
+"""What a family can do by itself. The general algorithms ask for these, and name no family.
+
+A family has one of these abilities by defining its method. A `Request` holds n, any given sample
+and the digits asked for. `Masses` are a law's probabilities, exact or as balls, as a `lift` says.
+"""
 
 from __future__ import annotations
 

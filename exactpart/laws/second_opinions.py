@@ -2,6 +2,10 @@
 
 They are made only of what is known to be a law, so a failure is a fault in the package. A check
 that cannot be carried out raises nothing, since the answer does not rest on it.
+
+A `Presentation` says how users get numbers: exactly, to some digits, or as floats. Outcomes may
+share a mass, and `classes` then has the position of each outcome's. A ball is an interval that is
+certain to hold a number, so a comparison of balls is true only if it is true of the numbers.
 """
 
 from __future__ import annotations
@@ -11,7 +15,6 @@ from contextlib import suppress
 from fractions import Fraction
 from math import fsum, sqrt
 from numbers import Real
-from typing import Any
 
 from flint import arb
 
@@ -24,26 +27,27 @@ from ..arithmetic.substitution import at
 from ..arithmetic.values import Undefined, parameters_of
 from ..errors import InternalError, LimitError, UndecidedError
 from ..formulas.presentation import Presentation
+from ..typing import Answer
 from .masses import Masses
 
 _ROUNDING = 1e-9  # far more than floats lose in a sum
 
 
-def could_be_probability(p: Any, form: Presentation) -> bool:
+def could_be_probability(p: Answer, form: Presentation) -> bool:
     """Say whether a number, as users get it, lies in [0, 1]. A SymPy expression is not examined."""
     if type(p) is Fraction:
         return 0 <= p.numerator <= p.denominator
     return not isinstance(p, Real) or -_slack(form) <= float(p) <= 1 + _slack(form)
 
 
-def confirmed_probability(p: Any, form: Presentation) -> Any:
+def confirmed_probability(p: Answer, form: Presentation) -> Answer:
     """Give p back, unless it is no probability."""
     if not could_be_probability(p, form):
         raise InternalError("A probability came out below 0 or above 1.")
     return p
 
 
-def confirm_numbers(numbers: Sequence[Any], classes: Sequence[int], form: Presentation) -> None:
+def confirm_numbers(numbers: Sequence[Answer], classes: Sequence[int], form: Presentation) -> None:
     """Check a law as users get it, in Fractions, floats or digits. Outcomes share their class's."""
     floats = list(map(float, numbers))
     confirmed_probability(min(floats), form)
@@ -64,7 +68,7 @@ def confirm_masses(masses: Masses, form: Presentation, region: Region | None) ->
                     return
                 values = [at(x, point) for x in values]
             balls = list(map(enclose, values))
-        if any(arb(ball) < -_slack(form) for ball in balls):
+        if any(ball < -_slack(form) for ball in balls):
             raise InternalError("A probability came out below 0.")
         _confirm_sum(sum(map(balls.__getitem__, classes), arb(0)), form)
 

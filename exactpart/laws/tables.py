@@ -1,15 +1,23 @@
-"""Laws as tables and plots: their titles, columns and notes."""
+"""Laws as tables and plots: their titles, columns and notes.
+
+Nothing is computed here. A law's `Masses` give its probabilities, and its `Presentation` turns each
+into a `Cell`: an exact number, a formula or a rounded decimal. Its `Caption` says what it is a law
+of, which fixes the title and the columns. A `Table` then prints itself in any format.
+
+In text, $...$ marks mathematics: `sentence` and `prose` keep it apart from words and users' text,
+so that each format can set it. The last part of the file joins the tables of several n or models.
+"""
 
 from __future__ import annotations
 
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..arithmetic.digits import supported_digits
 from ..arithmetic.regions import Region
@@ -29,10 +37,15 @@ from .masses import Masses, settled
 from .second_opinions import confirm_masses
 
 if TYPE_CHECKING:
+    import numpy
+    import pandas
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-_MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100  # items
+# Items, up to which a shape's multiplicities are listed to m_n, and up to which they are at all.
+_MOST_PADDED, _MOST_MULTIPLICITIES = 12, 100
+Rows: TypeAlias = Sequence[Sequence[Cell]]
+Label = TypeVar("Label")
 _TOPICS = {
     "blocks": "The number of blocks",
     "shapes": "Shapes",
@@ -91,6 +104,8 @@ def rounding_notes(presentation: Presentation) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Caption:
+    """What a law is a law of, and all that is said around its numbers."""
+
     of: str = "outcomes"  # or, as in `exactpart table --of`, "blocks", "shapes" and so on
     title: str = ""
     notes: tuple[str, ...] = ()
@@ -111,15 +126,17 @@ class Caption:
         return replace(self, title=self.title and Sentence.of(self.title, *line))
 
     def mapped(self, name: str) -> Caption:
+        """Give the caption of a function of the outcome."""
         return replace(
             self.continued(f": {name}" if name else ", mapped"), of="outcomes", name=name
         )
 
     def conditioned(self) -> Caption:
+        """Give the caption given an event, which may tell a shape's set partitions apart."""
         uniform = self.exchangeable if self.of != "partitions" else None
         return replace(self.continued(", given an event"), conditional=True, exchangeable=uniform)
 
-    def outcome(self, typed: Any) -> Any:
+    def outcome(self, typed: Any) -> Hashable:
         """Read an outcome as people type it: sizes in any order, multiplicities, or blocks."""
         if self.of == "outcomes":
             return tuple(typed) if isinstance(typed, list) else typed
@@ -138,17 +155,19 @@ class Caption:
         self, outcomes: Sequence[Any], positions: Iterable[int], cell: Callable[[int, int], Cell]
     ) -> Table:
         """Lay out some of the outcomes. `cell(i, m)` is the probability of outcome i, over m."""
-        given = ", conditional" * self.conditional
+        given = ", conditional" if self.conditional else ""
         columns = [Column("outcome", self.outcome_name, outcome=True, shape=self.of == "shapes")]
         whole = Column("probability", f"Probability{given}")
         rows: Iterable[Iterable[Cell]]
         if self.of == "shapes" and not self.given:
             listed = self.n <= _MOST_MULTIPLICITIES
             header = sentence("Multiplicities ($m₁$, $m₂$, …)")
-            columns += [Column("multiplicities", header, outcome=True, redundant=True)] * listed
+            if listed:
+                columns.append(Column("multiplicities", header, outcome=True, redundant=True))
             columns.append(Column("count", "Set partitions"))
             each = sentence("$P$(one set partition){}", given or ", the EPPF")
-            columns += [Column("eppf", each)] * bool(self.exchangeable)
+            if self.exchangeable:
+                columns.append(Column("eppf", each))
             whole = Column("probability", sentence("$P$(the whole shape){}", given))
 
             def row(i: int) -> list[Cell]:
@@ -174,7 +193,8 @@ class Caption:
         return Table([*columns, whole], rows, self.title, self.notes, self.extra)
 
     @property
-    def extra(self) -> dict[str, Any]:
+    def extra(self) -> dict[str, object]:
+        """The further keys of the table's JSON."""
         sample = {"given": {"n": sum(self.given), "k": len(self.given)}} if self.given else {}
         return {"n": self.n, "exchangeable": self.exchangeable, **sample} if self.n else {}
 
@@ -195,6 +215,7 @@ class TabulatedLaw(Tabulated):
         return table
 
     def _table(self, positions: Iterable[int]) -> Table:
+        """Lay out these outcomes. Where many share one mass, its cell is written once."""
         masses = self._masses
         base, classes = masses.distinct
 
@@ -208,6 +229,7 @@ class TabulatedLaw(Tabulated):
         return caption.table(masses.outcomes, positions, lambda i, over: of_class(classes[i], over))
 
     def _abridged(self) -> Table:
+        """Give the table for the screen. Of a long law only the two ends are computed."""
         if (count := len(self._masses.outcomes)) <= MOST_ROWS_SHOWN:
             return self.table().abridged()
         return self._table([*range(ENDS_SHOWN), *range(count - ENDS_SHOWN, count)]).abridged(count)
@@ -239,7 +261,7 @@ class TabulatedLaw(Tabulated):
         if self._presentation.is_exact and (names := self._masses.parameters):
             raise InputError(f"{subject} needs a value for {', '.join(sorted(names))}.")
 
-    def to_numpy(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def to_numpy(self) -> tuple[NDArray[Any], NDArray[numpy.float64]]:
         """Give two arrays: the outcomes, and their probabilities as floats."""
         import numpy
 
@@ -250,7 +272,7 @@ class TabulatedLaw(Tabulated):
             array = numpy.fromiter(outcomes, object, len(outcomes))
         return array, numpy.array(self._floats())
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pandas.Series[float]:
         """Give the probabilities as a Series of floats, indexed by the outcomes."""
         pandas = import_pandas()
         outcomes, floats = self.to_numpy()
@@ -265,7 +287,7 @@ class TabulatedLaw(Tabulated):
 
 
 def plot_laws(
-    laws: Mapping[Any, TabulatedLaw] | Iterable[TabulatedLaw], ax: Axes | None = None
+    laws: Mapping[Label, TabulatedLaw] | Iterable[TabulatedLaw], ax: Axes | None = None
 ) -> Axes:
     """Draw {label: law} in one picture, with a legend. Laws in a list go by their models' names."""
     if isinstance(laws, TabulatedLaw) or not isinstance(laws, Iterable):
@@ -308,12 +330,16 @@ def _multiplicities(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(counts[size] for size in range(1, (n if n <= _MOST_PADDED else shape[0]) + 1))
 
 
-def as_cell(outcome: Any) -> Cell:
+def as_cell(outcome: object) -> Cell:
     """An outcome may be anything hashable. What is no kind of cell is shown as text."""
     if isinstance(outcome, tuple):
         return tuple(map(as_cell, outcome))
-    if isinstance(outcome, SetPartition | Decimal | float | str) or is_rational(outcome):
-        return outcome.item() if hasattr(outcome, "item") else outcome
+    if isinstance(outcome, float):  # NumPy's floats and integers become Python's
+        return float(outcome)
+    if isinstance(outcome, Integral) and not isinstance(outcome, int):
+        return int(outcome)
+    if isinstance(outcome, SetPartition | Decimal) or is_rational(outcome):
+        return outcome
     return str(outcome)
 
 
@@ -323,31 +349,31 @@ _BLOCKS = Column("probability", sentence("$P$($k$ blocks)"), "$P(K_n = k)$")
 
 def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:
     """Give each table's rows in turn, after a column for n."""
-    columns, rows = _in_turn(_N, tables)
+    columns, rows = _in_turn(_N, tables.items())
     return _joined(tables, title, [*columns[:-1], _BLOCKS] if of == "blocks" else columns, rows)
 
 
 def triangle(tables: Mapping[int, Table], title: str) -> Table:
     """Give the laws of the number of blocks, with a row for each n and a column for each k."""
-    laws: dict[int, dict[int, Any]] = {n: dict(table.rows) for n, table in tables.items()}
-    first = tables[max(tables)].extra.get("given", {"k": 1})["k"]
-    ks = range(first, max(map(max, laws.values())) + 1)
+    laws = {n: {row[0]: row[-1] for row in table.rows} for n, table in tables.items()}
+    first = tables[max(tables)].extra.get("given", {"k": 1})["k"]  # a sample's number of blocks
+    ks = range(first, max(k for law in laws.values() for k in law if isinstance(k, int)) + 1)
     columns = [Column(f"k={k}", sentence("$k = {}$", k)) for k in ks]
     rows = [(n, *(law.get(k, 0) for k in ks if k <= n)) for n, law in laws.items()]
     return _joined(tables, title, [_N, *columns], rows)
 
 
-def _joined(
-    tables: Mapping[int, Table], title: str, columns: list[Column], rows: list[Any]
-) -> Table:
+def _joined(tables: Mapping[int, Table], title: str, columns: list[Column], rows: Rows) -> Table:
     """The last table's notes will do: what fails for fewer items is known to fail by then."""
-    exchangeable = [table.extra["exchangeable"] for table in tables.values()]
-    extra = {"exchangeable": False if False in exchangeable else all(exchangeable) or None}
-    extra |= {key: x for key, x in tables[max(tables)].extra.items() if key == "given"}
-    return Table(columns, rows, title, tables[max(tables)].notes, extra)
+    last = tables[max(tables)]
+    verdicts = [table.extra["exchangeable"] for table in tables.values()]  # None is unknown
+    extra = {"exchangeable": False if False in verdicts else all(verdicts) or None}
+    if "given" in last.extra:
+        extra["given"] = last.extra["given"]
+    return Table(columns, rows, title, last.notes, extra)
 
 
-def moments_table(title: str, names: list[str], rows: list[Any], notes: Iterable[str]) -> Table:
+def moments_table(title: str, names: list[str], rows: Rows, notes: Iterable[str]) -> Table:
     """Each row has a value for each of the named parameters, then n, the mean and the variance."""
     keys = {x: f"parameter_{x}" if x in ("mean", "variance") else x for x in names}
     columns = [Column(keys[x], Sentence.of(Name(x)), outcome=True) for x in names]
@@ -373,7 +399,7 @@ def formulas_table(model: str, formulas: Mapping[str, Expression | None]) -> Tab
         cases: list[tuple[Cell, Cell]] = []
         while isinstance(formula, Call) and formula.function == "if" and _is_special(formula):
             test, special, formula = formula.arguments
-            cases.append((Sentence.of("else " * bool(cases) + "if ", test), special))
+            cases.append((Sentence.of("else if " if cases else "if ", test), special))
         rows += [(Sentence.of(_QUANTITIES[key]), formula or "none is known"), *cases]
     note = sentence(
         "$c$ has $n$ items in $k$ blocks. $K_n$ counts the blocks, and $M_r$ those of size $r$, "
@@ -402,15 +428,20 @@ def side_by_side(tables: Mapping[str, Table], title: str, wide: bool) -> Table:
             columns, ((x, *(law.get(x, 0) for law in laws)) for x in outcomes), title, notes
         )
     extra = {key: x for key, x in first.extra.items() if key in ("n", "given")}
-    return Table(*_in_turn(Column("model", "Model", outcome=True), tables), title, notes, extra)
+    return Table(
+        *_in_turn(Column("model", "Model", outcome=True), tables.items()), title, notes, extra
+    )
 
 
-def _in_turn(lead: Column, tables: Mapping[Any, Table]) -> tuple[list[Column], list[Any]]:
-    """Give each table's rows in turn, after a column for its key."""
-    columns = {c.key: c for table in tables.values() for c in table.columns}
+def _in_turn(lead: Column, tables: Collection[tuple[Cell, Table]]) -> tuple[list[Column], Rows]:
+    """Give each table's rows in turn, after a column for its name.
+
+    The columns are those that any table has, with the probability last.
+    """
+    columns = {c.key: c for _, table in tables for c in table.columns}
     keys = sorted(columns, key=lambda key: key == "probability")
     rows = []
-    for name, table in tables.items():
+    for name, table in tables:
         own = [column.key for column in table.columns]
         rows += [(name, *map(dict(zip(own, row)).get, keys)) for row in table.rows]
     return [lead, *map(columns.__getitem__, keys)], rows

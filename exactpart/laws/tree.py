@@ -1,11 +1,19 @@
-"""The tree of set partitions as a networkx graph, whole or merged by shape (Definition 6)."""
+"""The tree of set partitions as a networkx graph, whole or merged by shape (Definition 6).
+
+Level m holds the set partitions of m items, and a node's children are the ways to seat one more.
+Given a model (a `Candidate`), an edge has the probability of that step, and a node the product of
+those above it, its *mass*. The merged tree has one node for each *shape*, the list of block sizes
+with the largest first. A *composition* lists them in the order in which the blocks appear.
+
+All is computed in exact values, and a `Presentation` then says how users get them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from math import inf
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ..arithmetic.bulk import without_collection
 from ..arithmetic.lifts import exactly
@@ -30,9 +38,17 @@ from ..combinatorics import (
 from ..errors import LimitError
 from ..formulas.presentation import Presentation
 from ..progress import tracked
+from ..typing import Answer
 from .chains import OverSizes, Seats, no_seats
 
-Graph: TypeAlias = Any  # a networkx.DiGraph
+if TYPE_CHECKING:
+    import networkx
+
+Graph: TypeAlias = "networkx.DiGraph"
+Attributes: TypeAlias = dict[str, object]
+# One way down from a node: the next item's label (in a tuple, to be appended to the others), the
+# edge's attributes, the child's, and the child's own forks.
+Fork: TypeAlias = tuple[tuple[int], Attributes, Attributes, list["Fork"]]
 # Asked for once the mass is pushed: only then has a function shown what kind of number it returns.
 Form = Callable[[], Presentation]
 
@@ -47,7 +63,8 @@ def full_tree(n: int, candidate: Candidate | None, form: Form = Presentation) ->
 
     root, forks = _forks(n, candidate, form)
     partition = SetPartition.from_canonical_labels
-    graph, level = networkx.DiGraph(), [(partition((0,)), forks)]
+    graph = networkx.DiGraph()
+    level = [(partition((0,)), forks)]
     graph.add_node(level[0][0])
     attributes = [root]
     with without_collection():
@@ -67,25 +84,23 @@ def full_tree(n: int, candidate: Candidate | None, form: Form = Presentation) ->
     return graph
 
 
-def _forks(n: int, candidate: Candidate | None, form: Form) -> tuple[dict[str, Any], list[Any]]:
-    """Give the root's attributes and its forks, with every subtree that repeats made once.
-
-    A fork is the next item's label, the edge's attributes, the child's, and the child's forks.
-    """
+def _forks(n: int, candidate: Candidate | None, form: Form) -> tuple[Attributes, list[Fork]]:
+    """Give the root's attributes and its forks, with every subtree that repeats made once."""
     if candidate is None:
 
         @cache
-        def bare(m: int, k: int) -> list[Any]:
+        def bare(m: int, k: int) -> list[Fork]:
+            """With no model, the forks depend only on the numbers of items and of blocks."""
             labels = range(k + 1 if m < n else 0)
             return [((j,), {}, {"level": m + 1}, bare(m + 1, max(k, j + 1))) for j in labels]
 
         return {"level": 1}, bare(1, 1)
     levels = subtrees(Seats(candidate), n)
     written = _writer(form())
-    made: dict[object, Any] = {}
+    made: dict[Subtree, tuple[Attributes, list[Fork]]] = {}
     for m, level in reversed(list(enumerate(levels, 1))):
         for tree in level:
-            forks = [
+            forks: list[Fork] = [
                 ((j,), {"probability": written(step)}, *made[child])
                 for j, (step, child) in enumerate(tree.children)
             ]
@@ -102,6 +117,8 @@ def merged_tree(
 ) -> Graph:
     """Merge the set partitions of each shape. `by_shape` says that the blocks' order plays no part.
 
+    A symbolic probability may have `longest` characters.
+
     >>> merged_tree(3, None).nodes[2, 1]
     {'level': 3, 'count': 3}
     """
@@ -109,14 +126,13 @@ def merged_tree(
 
     levels: list[Level] = []
     if candidate:
-        for m, level in enumerate(
-            _levels(OverSizes(n, Seats(candidate), by_shape, given=candidate.state((1,)))), 1
-        ):
+        chain = OverSizes(n, Seats(candidate), by_shape, given=candidate.state((1,)))
+        for m, level in enumerate(_levels(chain), 1):
             _require_short(level.mass, m, longest)
             levels.append(level)
     graph, written = networkx.DiGraph(), _writer(form())
 
-    def chance(values: dict[Shape, Value], shape: Shape) -> dict[str, Any]:
+    def chance(values: dict[Shape, Value], shape: Shape) -> Attributes:
         return {"probability": written(values.get(shape, ZERO))} if candidate else {}
 
     above: dict[Shape, Shape] = {}
@@ -142,7 +158,7 @@ class Level(NamedTuple):
 
 def _levels(chain: OverSizes) -> Iterator[Level]:
     """Add up a chain's mass by shape. A step's probability is its share of its parent's mass."""
-    states = {chain.start: ONE}
+    states: dict[Composition, Value] = {chain.start: ONE}
     mass = chain.gathered(states)
     steps: dict[Shape, dict[Shape, Value]] = {}
     for seated in tracked(range(1, chain.n), "Seating items", chain.n - 1):
@@ -150,7 +166,7 @@ def _levels(chain: OverSizes) -> Iterator[Level]:
         moves = {state: chain.moves(state, seated) for state in states}
         if chain.by_shape:
             steps = {x: {y: w / whole for y, w in below} for x, (below, whole) in moves.items()}
-        else:
+        else:  # average the steps of the compositions of a shape, in proportion to their masses
             steps = {shape: {x: ZERO for x, _, _ in children_of(shape)} for shape in mass}
             for state, (children, whole) in moves.items():
                 share = states[state] / (whole * mass[shape := shape_of(state)])
@@ -176,12 +192,12 @@ def _require_short(mass: dict[Shape, Value], m: int, longest: float) -> None:
             )
 
 
-def _writer(form: Presentation) -> Callable[[Value], Any]:
+def _writer(form: Presentation) -> Callable[[Value], Answer]:
     """Hand values to users: as floats if the model has given floats."""
     written = cache(form.value)
     fraction = lru_cache(1 << 12)(coprime_fraction)  # a level has few distinct steps
 
-    def quickly(x: Value) -> Any:
+    def quickly(x: Value) -> Answer:
         if form.digits or form.floats or isinstance(x, Symbolic):
             return written(x)
         return float(f"{float(x):.15g}") if form.tolerance else fraction(int(x.p), int(x.q))

@@ -165,7 +165,7 @@ class GibbsCounts(Masses):
     def _v(self) -> list[arb]:
         return self.gibbs.row(enclose, [ONE] * self.stirling.width)
 
-    def _in_balls(self) -> list[Mass]:
+    def _in_balls(self) -> Sequence[Mass]:
         row = self.stirling
         is_slow = self._slow_cells and row.width > _SHORT_ROW
         if is_slow and row.start == (1, 1) and enclose(row.sigma) > 0:

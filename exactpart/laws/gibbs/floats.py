@@ -1,5 +1,9 @@
 """The triangle of the generalised Stirling numbers in floats, with a bound on its error.
 
+They satisfy S(n + 1, k) = S(n, k - 1) + (sn - kσ) S(n, k), where the slope s is 1 or 0. A
+`StirlingRow` names the row that is wanted: `depth` steps from `start`, and `width` entries. Results
+are balls, which are intervals that are certain to hold the true values.
+
 With slope s, the recurrence multiplies S(n, k) by s (n - k) + (s - σ) k, a sum of two terms that
 are not negative, and adds S(n, k - 1). Nothing cancels. So if a step rounds r times, each by at
 most u = 2^-53, then after m steps every entry is within a factor (1 ± u)^(rm) of its true value.
@@ -13,38 +17,42 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
-from ...arithmetic.enclosures import Ball, enclose, sign
+from ...arithmetic.enclosures import enclose, sign
 from ...arithmetic.products import rising_product
 from ...arithmetic.values import ONE, Value
 from ...candidates.structure import PitmanYorWeights
+from ..masses import as_ball
 from .stirling import StirlingRow
 
-Array: TypeAlias = Any
+Array: TypeAlias = NDArray[numpy.float64]
 
 _RUN = 16  # steps, after which the exponents are brought up to date
-_LARGEST_WHOLE_WEIGHT = 2**40
+_LARGEST_WHOLE_WEIGHT = 2**40  # well within the whole numbers that a float holds exactly
 # In a step: a product and a sum. A weight that is not whole takes up to five more.
 _ROUNDINGS, _ROUNDINGS_OF_A_WEIGHT = 2, 5
-_NOTHING = 800  # bits
+_NOTHING = 800  # bits below its neighbour, at which an entry is near to underflow beside it
 _BAND = 90  # bits below the largest mass, at which one is dropped
 
 
-def numbers_in_floats(row: StirlingRow) -> Callable[[int], Ball]:
+def numbers_in_floats(row: StirlingRow) -> Callable[[int], arb]:
     """Enclose each entry j of the row. For σ = a/b, the weights times b are whole numbers.
 
     >>> numbers_in_floats(StirlingRow(4, 4, fmpq(1, 2)))(0).str(10, radius=False)
     '1.875000000'
     """
-    sigma, b, roundings, m = row.sigma, ONE, _ROUNDINGS + _ROUNDINGS_OF_A_WEIGHT, row.depth
+    sigma, m = row.sigma, row.depth
+    b, roundings = ONE, _ROUNDINGS + _ROUNDINGS_OF_A_WEIGHT
     if isinstance(sigma, fmpq) and (sigma.q + abs(sigma.p)) * row.n < _LARGEST_WHOLE_WEIGHT:
         b, roundings = fmpq(sigma.q), _ROUNDINGS
     mantissas, exponents = _triangle(row, b, numpy.ones(row.width), band=False)
     whole, powers = numpy.ldexp(mantissas, 53).astype(numpy.int64).tolist(), exponents.tolist()
+    # Entry j had m - j joins, each of whose weights was multiplied by b.
     first = _after(roundings * m + 1) / arb(b) ** m
     scales = list(accumulate([first, *[arb(b)] * (row.width - 1)], operator.mul))
     return lambda j: arb((whole[j], powers[j] - 53)) * scales[j]
@@ -55,8 +63,8 @@ class Band:
     """Pitman-Yor's law of the number of blocks, less the paths that stray far from the mode."""
 
     masses: Array
-    scale: Ball  # their common factor, with the relative error of any sum of them
-    dropped: Ball  # from 0 to the mass of the other paths
+    scale: arb  # their common factor, with the relative error of any sum of them
+    dropped: arb  # from 0 to the mass of the other paths
 
     @staticmethod
     def of(row: StirlingRow, weights: PitmanYorWeights) -> Band:
@@ -64,7 +72,8 @@ class Band:
 
         So a mass that is dropped was at most 2^(2 - _BAND), and fewer than 2m + _RUN are.
         """
-        (sigma, theta, slope), (n, k), m = weights, row.start, row.depth
+        sigma, theta, slope = weights
+        (n, k), m = row.start, row.depth
         counts = numpy.arange(row.width - 1.0)
         if sign(sigma) < 0:  # count from the other end, so that nothing cancels
             k, counts, sigma = row.last - 1, counts[::-1], -sigma
@@ -75,19 +84,28 @@ class Band:
         roundings = (_ROUNDINGS + _ROUNDINGS_OF_A_WEIGHT) * m + row.width
         return Band(
             numpy.ldexp(mantissas, exponents - top),
-            arb((1, top)) * _after(roundings) / totals,
+            arb((1, top)) * _after(roundings) / as_ball(totals),
             arb((2 * m + _RUN, 2 - _BAND)).union(0),
         )
 
-    def mass_of(self, positions: list[int]) -> Ball:
+    def mass_of(self, positions: list[int]) -> arb:
+        """Enclose the probability of these entries. Dropped paths may lead to them too."""
         return arb(float(self.masses[positions].sum())) * self.scale + self.dropped
 
 
-def _triangle(row: StirlingRow, unit: Value, openings: Array, band: bool) -> tuple[Array, Array]:
-    """Run x_k ← unit (s n - kσ) x_k + opening_(k-1) x_(k-1). Give mantissas and exponents."""
+def _triangle(
+    row: StirlingRow, unit: Value, openings: Array, band: bool
+) -> tuple[Array, NDArray[numpy.int32]]:
+    """Run x_k ← unit (s n - kσ) x_k + opening_(k-1) x_(k-1). Give mantissas and exponents.
+
+    Entry k stands for x[k] 2^exponents[k], and only those from `low` to `high` are not 0. During a
+    run the exponents stay fixed, so the gap between neighbours' is put into the opening weights.
+    With `band`, the entries at either end that are far below the largest are dropped after a run.
+    """
     (n, k), m, width = row.start, row.depth, row.width
     falls = width > 1 and not band and sign(row.sigma) < 0
     with numpy.errstate(all="raise"):
+        # The weight is by_blocks + by_joiners, where n - k items have joined a block.
         blocks = k + numpy.arange(width, dtype=numpy.int64)
         joiners = n - k + numpy.arange(m, -width, -1, dtype=numpy.int64)
         by_blocks = _as_float(unit * (row.slope - row.sigma)) * blocks
@@ -97,7 +115,7 @@ def _triangle(row: StirlingRow, unit: Value, openings: Array, band: bool) -> tup
         for done in range(0, m, _RUN):
             run = range(m - done, max(m - done - _RUN, 0), -1)  # the items that are yet to come
             top = min(high + len(run), width)
-            exponents[high:top] = exponents[high - 1]
+            exponents[high:top] = exponents[high - 1]  # for the entries that this run reaches
             level, powers, own = x[low:top], exponents[low:top], by_blocks[low:top]
             gaps = powers[:-1] - powers[1:]
             # For σ < 0 the weights are at least 1 and grow with k. So first entries that are each
@@ -128,6 +146,6 @@ def _as_float(x: Value) -> float:
     return number
 
 
-def _after(roundings: int) -> Ball:
+def _after(roundings: int) -> arb:
     """Enclose the ratio of a true value to what so many roundings made of it."""
     return arb(1, ((1 - arb(2) ** -53) ** -roundings - 1).upper())

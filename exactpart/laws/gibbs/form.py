@@ -1,36 +1,47 @@
-"""A law of Gibbs form at one n: p(c) = V(n, k) ∏ ρ(n_j), from a rule or from an EPPF."""
+"""A law of Gibbs form at one n: p(c) = V(n, k) ∏ ρ(n_j), from a rule or from an EPPF.
+
+Here p(c) is the probability of one set partition of n items whose k blocks have the sizes
+c = (n_1, ..., n_k). A `Gibbs` gives the *row* V(n, 1), V(n, 2), ... and the block weights ρ. Its
+three kinds differ in where V comes from: a seating rule, a formula that states it, or single values
+of an EPPF. `gibbs_for_counts` picks one, given the model and n in a `Request`.
+
+A `lift` takes exact values into the field that is worked in: `exactly` leaves them as they are, and
+`enclose` makes them balls, which are intervals that are certain to hold them. A `Mass` is either.
+"""
 
 from __future__ import annotations
 
-import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate, islice, pairwise, repeat, takewhile
+from operator import mul
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq, fmpz
 
 from ...arithmetic.enclosures import enclose, sign
 from ...arithmetic.factorials import is_whole
-from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, is_zero
-from ...arithmetic.precision import at_precision, working_bits
+from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
+from ...arithmetic.precision import at_precision
 from ...arithmetic.products import NOTHING, Product
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
-from ...caching import cached
 from ...candidates.candidate import Candidate
 from ...candidates.factored import coefficient
 from ...candidates.gibbs_form import GibbsForm
 from ...candidates.rules import Rule
 from ...candidates.structure import LinearRule, PitmanYorWeights, structure_of
+from ..masses import Field, Lifted
 from ..request import Request
 
-_PREVIEW_ITEMS = 5_000
+_PREVIEW_ITEMS = 5_000  # few enough to go through in a moment
 
 
 class Gibbs(ABC):
-    """If `sigma` is not None, then ρ(m) = (s - σ)(2s - σ) ... ((m - 1)s - σ) for the slope s.
+    """If there is a discount `sigma`, then ρ(m) = (s - σ)(2s - σ) ... ((m - 1)s - σ).
+
+    The slope s is 1, or it is 0 for a rule that weighs all blocks alike.
 
     After a sample of n' items in k' blocks, V(n, k) stands for V(n, k)/V(n', k'), and a row starts
     at k = k'.
@@ -50,36 +61,47 @@ class Gibbs(ABC):
     @property
     @abstractmethod
     def typical_values(self) -> list[Value]:
-        """A few values of the kind that a probability is a product of."""
+        """A few values of the kind that a probability is a product of, to estimate its size."""
 
     @abstractmethod
-    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
-        """Give an entry for each step: V(n, k) times the product of the steps so far."""
+    def row(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
+        """Give V(n, k) steps[0] ... steps[j] at each place j of the row, as far as the steps go.
+
+        Callers pass the ratios of their own factor, such as 1/k for 1/k!, since much of it may
+        cancel with V's before the long products are formed.
+        """
 
     def entry(self, lift: Lift, steps: Sequence[Value]) -> Mass:
-        """Give only the last of the row."""
+        """Give only the last of that row."""
         return self.row(lift, steps)[-1]
 
-    def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
+    def exponential_row(self, lift: Lift) -> list[Mass]:
+        """Give V(n, k) n!/k! for k = 1, 2, ..."""
+        steps = [factorial(self.n), *(fmpq(1, k) for k in range(2, self.n + 1))]
+        return self.row(lift, steps)
+
+    def block_weights(self, lift: Lifted[Field], largest: int) -> list[Field]:
         """Give ρ(m)/m! for m = 1, ..., largest."""
         assert self.sigma is not None
         growth = (lift((self.slope * m - self.sigma) / (m + 1)) for m in range(1, largest))
-        return list(accumulate(growth, operator.mul, initial=lift(ONE)))
+        return list(accumulate(growth, mul, initial=lift(ONE)))
 
 
 @dataclass(frozen=True)
 class GibbsFromRule(Gibbs):
     """From an exchangeable rule with the weights (s n_j - σ) A(n, k) and B(n, k).
 
-    V(n, 1) is the product of A/total along the path with one block. Two children of one state
-    show that V(n, k + 1)/V(n, k) = B(n - 1, k)/A(n - 1, k).
+    Those are the weights of block j and of a new block, with n items in k blocks. V(n, 1) is the
+    product of A/total along the path with one block. From one state of n - 1 items, joining block j
+    and opening a block have the odds V(n, k) (s n_j - σ) to V(n, k + 1). So
+    V(n, k + 1)/V(n, k) = B(n - 1, k)/A(n - 1, k).
     """
 
     n: int
     sigma: Value
     slope: int
     divisors: Sequence[Value]  # 1/V(n, 1) is their product
-    ratios: Sequence[Value]
+    ratios: Sequence[Value]  # V(n, k + 1)/V(n, k), up to the first that is 0
     pitman_yor: PitmanYorWeights | None = None
     start: tuple[int, int] = (1, 1)
 
@@ -91,12 +113,13 @@ class GibbsFromRule(Gibbs):
     def typical_values(self) -> list[Value]:
         return [self.sigma, *islice(self.divisors, 2), *islice(self.ratios, 2)]
 
-    def _factors(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+    def _factors(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
+        """Give the first entry of the row, and then the ratio of each to the one before."""
         first = lift(steps[0]) / product([lift(ONE), *map(lift, self.divisors)])
         return [first, *(lift(ratio * step) for ratio, step in zip(self.ratios, steps[1:]))]
 
-    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
-        return list(accumulate(self._factors(lift, steps), operator.mul))
+    def row(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
+        return list(accumulate(self._factors(lift, steps), mul))
 
     def entry(self, lift: Lift, steps: Sequence[Value]) -> Mass:
         return product(self._factors(lift, steps))
@@ -104,6 +127,8 @@ class GibbsFromRule(Gibbs):
 
 @dataclass(frozen=True)
 class _Progression(Sequence[Value]):
+    """An arithmetic progression, which is not listed since it may have a million terms."""
+
     first: Value
     step: Value
     length: int
@@ -120,7 +145,7 @@ class _Progression(Sequence[Value]):
 
 @dataclass(frozen=True)
 class GibbsFromEppf(Gibbs):
-    """From an EPPF that states V and ρ."""
+    """From an EPPF that states V and ρ. Its `form` gives V exactly and, for some, in balls."""
 
     n: int
     candidate: Candidate
@@ -145,9 +170,8 @@ class GibbsFromEppf(Gibbs):
     def has_signs(self) -> bool:
         """Whether V and ρ are numbers >= 0. Raises `Undefined` if one of them has no value."""
         cohesions = map(self.form.rho, range(1, self.n + 1)) if self.sigma is None else ()
-        with at_precision(FIRST_PRECISION):
-            if self.form.balls and not all(x >= 0 for x in self.form.balls(self.n)):
-                return False
+        if self.form.balls and not all(x >= 0 for x in self._first_balls):
+            return False
         row = () if self.form.balls else self.exact_row
         return not any(parameters_of(x) or sign(x) < 0 for x in (*row, *cohesions))
 
@@ -158,15 +182,14 @@ class GibbsFromEppf(Gibbs):
         except Undefined:
             return ZERO
 
-    def _lifted(self, lift: Lift) -> Sequence[Mass]:
-        if lift is enclose and self.form.balls:
-            return self.form.balls(self.n)
-        return list(map(lift, self.exact_row))
+    @cached_property
+    def _first_balls(self) -> Sequence[arb]:
+        with at_precision(FIRST_PRECISION):
+            return self.row(enclose, [ONE] * self.n)
 
     @cached_property
     def support(self) -> Sequence[int]:
-        with at_precision(FIRST_PRECISION):
-            row = self.form.balls(self.n) if self.form.balls else self.exact_row
+        row = self._first_balls if self.form.balls else self.exact_row
         return [k for k, v in enumerate(row, 1) if not is_zero(v)]
 
     @property
@@ -177,22 +200,26 @@ class GibbsFromEppf(Gibbs):
         except Undefined:
             return values
 
-    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
-        scales = accumulate(map(lift, steps), operator.mul)
-        return list(map(operator.mul, self._lifted(lift), scales))
+    def row(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
+        balls = self.form.balls if lift is not exactly else None
+        return _scaled(balls(self.n) if balls else map(lift, self.exact_row), steps, lift)
 
-    def block_weights(self, lift: Lift, largest: int) -> list[Mass]:
+    def block_weights(self, lift: Lifted[Field], largest: int) -> list[Field]:
         if self.sigma is not None:
             return super().block_weights(lift, largest)
         return over_factorials(list(map(self.rho, range(1, largest + 1))), lift)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out the form and the rows, which hold functions and balls."""
         return {"n": self.n, "candidate": self.candidate}
 
 
 @dataclass(frozen=True)
 class GibbsAfterSample(Gibbs):
-    """From an exchangeable EPPF with a discount, one V(n, k) at a time."""
+    """From an exchangeable EPPF with a discount, one V(n, k) at a time.
+
+    `coefficient` gives that as a `Product`, which is not multiplied out and is `NOTHING` for 0.
+    """
 
     n: int
     candidate: Candidate
@@ -202,9 +229,10 @@ class GibbsAfterSample(Gibbs):
 
     @cached_property
     def _coefficients(self) -> dict[int, Product]:
-        (n, k), v = self.start, partial(coefficient, self.candidate, sigma=self.sigma)
-        first = v(n, k)
-        return {i: v(self.n, i) / first for i in range(k, k + self.n - n + 1)}
+        seated, blocks = self.start
+        v = partial(coefficient, self.candidate, sigma=self.sigma)
+        first = v(seated, blocks)
+        return {k: v(self.n, k) / first for k in range(blocks, blocks + self.n - seated + 1)}
 
     @cached_property
     def support(self) -> Sequence[int]:
@@ -214,43 +242,42 @@ class GibbsAfterSample(Gibbs):
     def typical_values(self) -> list[Value]:
         return [self.sigma, fmpq(self.n)]
 
-    def row(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
+    def row(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
         exact = (v.value() for v in self._coefficients.values())
-        scales = accumulate(map(lift, steps), operator.mul)
-        return list(map(operator.mul, scales, self._balls() if lift is enclose else exact))
+        return _scaled(exact if lift is exactly else self._balls(), steps, lift)
 
-    def _balls(self) -> list[Mass]:
+    def _balls(self) -> Sequence[Mass]:
         """An entry may cost an integral. So the longest row is kept, and gives those of fewer items
         by the addition rule, V(n, k) = (n - kσ) V(n + 1, k) + V(n + 1, k + 1).
         """
-        longest, key = _longest_row(self.candidate), (self.start, working_bits())
-        if longest.key != key or longest.n < self.n:
-            longest.row = [v.value(enclose) for v in self._coefficients.values()]
-            longest.key, longest.n = key, self.n
-        n, row = longest.n, longest.row
-        discounts = [enclose(self.sigma) * (self.start[1] + j) for j in range(len(row))]
-        for seated in range(n - 1, self.n - 1, -1):
-            row = [(seated - d) * x + y for d, (x, y) in zip(discounts, pairwise(row))]
-        return list(row)
+        seated, k = self.start
+        row = _longest_row(self.candidate, self.start)  # that of n items has n - n' + 1 entries
+        if len(row) <= self.n - seated:
+            row[:] = [v.value(enclose) for v in self._coefficients.values()]
+        discounts = [enclose(self.sigma) * (k + j) for j in range(len(row))]
+        for n in reversed(range(self.n, seated + len(row) - 1)):
+            row = [(n - d) * x + y for d, (x, y) in zip(discounts, pairwise(row))]
+        return row
 
 
-@dataclass
-class _LongestRow:
-    """The balls V(n, k)/V(n', k') for one sample's (n', k') and one precision."""
-
-    key: tuple[tuple[int, int], int] | None = None
-    n: int = 0
-    row: Sequence[Mass] = ()
+@cached_by_precision
+def _longest_row(candidate: Candidate, start: tuple[int, int]) -> list[Mass]:
+    """Give the list in which that row is kept."""
+    return []
 
 
-@cached
-def _longest_row(candidate: Candidate) -> _LongestRow:
-    return _LongestRow()
+def _scaled(row: Iterable[Mass], steps: Sequence[Value], lift: Lifted[Field]) -> list[Field]:
+    """Multiply each entry by the product of the steps so far."""
+    return list(map(mul, row, accumulate(map(lift, steps), mul)))
 
 
-def over_factorials(cohesions: Sequence[Value], lift: Lift) -> list[Mass]:
-    """Give ρ(m)/m! for m = 1, 2, ..."""
-    factorials = accumulate(map(fmpq, range(1, len(cohesions) + 1)), operator.mul)
+def factorial(n: int) -> fmpq:
+    return fmpq(fmpz.fac_ui(fmpz(n)))
+
+
+def over_factorials(cohesions: Sequence[Value], lift: Lifted[Field]) -> list[Field]:
+    """Give ρ(m)/m! for m = 1, 2, ..., from the ρ(m)."""
+    factorials = accumulate(map(fmpq, range(1, len(cohesions) + 1)), mul)
     return [lift(rho / x) for rho, x in zip(cohesions, factorials)]
 
 
@@ -264,14 +291,17 @@ def gibbs_of(request: Request) -> Gibbs | None:
 
 def gibbs_for_counts(request: Request) -> Gibbs | None:
     """Give a form that is good for the number of blocks, which needs only a sample's n and k."""
-    candidate, n, start = request.candidate, request.n, (sum(request.start), len(request.start))
-    rule, form = structure_of(candidate).linear, None
+    candidate, n = request.candidate, request.n
+    start = sum(request.start), len(request.start)
+    rule = structure_of(candidate).linear
     # Pitman-Yor's weights are exchangeable for as long as they are probabilities.
-    if rule and (request.exchangeable or (rule.pitman_yor and isinstance(candidate, Rule))):
-        grows = _keeps_blocks_growing(-rule.intercept, rule.slope)
-        form = _from_rule(rule, n, start) if grows else None
-    if form or not structure_of(candidate).gibbs:
+    is_exchangeable = request.exchangeable or (
+        rule and rule.pitman_yor and isinstance(candidate, Rule)
+    )
+    if rule and is_exchangeable and (form := _from_rule(rule, n, start)):
         return form
+    if not structure_of(candidate).gibbs:
+        return None
     whole = GibbsFromEppf(n, candidate)
     if not request.given:
         return whole
@@ -299,11 +329,18 @@ def _keeps_blocks_growing(sigma: Value, slope: int = 1) -> bool:
 
 
 def _from_rule(rule: LinearRule, n: int, start: tuple[int, int]) -> GibbsFromRule | None:
-    sigma, slope, (seated, first) = -rule.intercept, rule.slope, start
+    """Give the form of a rule that is exchangeable, or None if its weights do not reveal V."""
+    sigma, slope = -rule.intercept, rule.slope
+    seated, first = start
+    if not _keeps_blocks_growing(sigma, slope):
+        return None
     if weights := rule.pitman_yor:
+        # Here A = 1. A new block weighs θ + kσ, and the row ends where that reaches 0.
         new, openings = weights.theta + sigma * first, n - seated
-        if new == 0 or (sigma != 0 and is_whole(new / sigma) and new / sigma < 0):
-            openings = min(openings, 0 if new == 0 else int(-new / sigma))
+        if new == 0:
+            openings = 0
+        elif sigma != 0 and is_whole(until_zero := -new / sigma) and until_zero > 0:
+            openings = min(openings, int(until_zero))
         totals = _Progression(weights.theta + slope * seated, fmpq(slope), n - seated)
         return GibbsFromRule(
             n, sigma, slope, totals, _Progression(new, sigma, openings), weights, start
@@ -320,7 +357,8 @@ def _from_rule(rule: LinearRule, n: int, start: tuple[int, int]) -> GibbsFromRul
 
     try:
         divisors = [odds(m, first) + (slope * m - sigma * first) for m in range(seated, n)]
-        ratios = _before_zero(odds(n - 1, first + j) for j in range(n - seated))
+        last_odds = (odds(n - 1, first + j) for j in range(n - seated))
+        ratios = list(takewhile(lambda x: x != 0, last_odds))
         j = len(ratios)
         # The row ends at a ratio of 0, unless there is another way to more blocks.
         if seated + j < n and rule.weights(seated + j, first + j)[1] != 0:
@@ -328,7 +366,3 @@ def _from_rule(rule: LinearRule, n: int, start: tuple[int, int]) -> GibbsFromRul
     except (Undefined, ZeroDivisionError):  # some state lets no item join an old block
         return None
     return GibbsFromRule(n, sigma, slope, divisors, ratios, start=start)
-
-
-def _before_zero(values: Iterable[Value]) -> list[Value]:
-    return list(takewhile(lambda x: x != 0, values))

@@ -3,32 +3,42 @@
     P(shape) = n! V(n, k) ∏ w_i^(m_i)/m_i!.
 
 For the restaurant w_i = 1/i, and this is Ewens's sampling formula.
+
+A shape is a list of block sizes, largest first. Under a Gibbs form each of its n!/∏ m_i! i!^m_i set
+partitions has the probability V(n, k) ∏ ρ(n_j), where k is the number of blocks. `Gibbs` gives V and
+ρ. A `lift` says whether masses are wanted exactly, or as balls that are certain to hold them.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import chain, repeat
 from math import factorial, gcd
-from typing import Any
+from typing import TypeVar
 
 from flint import fmpq, fmpz
 
 from ...arithmetic.bulk import coprime_fractions, without_collection
 from ...arithmetic.lifts import Lift, Mass, exactly, is_zero
-from ...arithmetic.values import ONE, ZERO
+from ...arithmetic.values import ONE, ZERO, as_rational
 from ...combinatorics import Shape, shapes
+from ...formulas.inputs import Symbols
+from ...typing import Answer
 from ..masses import Masses, OnAccess
 from .form import Gibbs
 
-_SHORT = 100  # items
+_SHORT = 100  # items, whose probabilities are short fractions
+
+Factor = TypeVar("Factor", int, Mass)
 
 
-def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any]) -> list[Any]:
+def products_over_shapes(
+    n: int, k: int | None, factor: Callable[[int, int], Factor]
+) -> list[Factor]:
     """Give ∏ factor(i, m_i) for each of `shapes(n, k)`. Shapes that end alike share that work.
 
     >>> products_over_shapes(3, None, lambda i, m: i**m * factorial(m))
@@ -36,9 +46,11 @@ def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any
     """
     factor = cache(factor)
 
-    def below(items: int, blocks: int | None, cap: int) -> list[Any]:
+    def below(items: int, blocks: int | None, cap: int) -> list[Factor]:
+        """Give the products for the shapes of these items and blocks, with no size above `cap`."""
         if items == 0 or blocks == 0:
-            return [1] if not items and not blocks else []
+            return [] if items or blocks else [factor(1, 0)]  # the empty product
+        # The largest block has at least the mean size, and leaves an item for each other block.
         most, least = (items, 1) if blocks is None else (items - blocks + 1, -(-items // blocks))
         products = []
         for size in range(min(cap, most), least - 1, -1):
@@ -46,11 +58,12 @@ def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any
         return products
 
     @cache
-    def starting_with(size: int, items: int, blocks: int | None) -> list[Any]:
+    def starting_with(size: int, items: int, blocks: int | None) -> list[Factor]:
+        """Give those whose largest blocks have this size, for each number m of such blocks."""
         if size == 1:
             return [factor(1, items)]
         most = items // size if blocks is None else min(blocks, (items - blocks) // (size - 1))
-        products: list[Any] = []
+        products: list[Factor] = []
         for m in range(most, 0, -1):
             if tails := below(items - m * size, blocks and blocks - m, size - 1):
                 products += map(operator.mul, repeat(factor(size, m)), tails)
@@ -61,7 +74,7 @@ def products_over_shapes(n: int, k: int | None, factor: Callable[[int, int], Any
 
 @dataclass(eq=False)
 class GibbsShapes(Masses):
-    """The shapes with so many blocks, or with any. `proportional` leaves out n! V(n, k)."""
+    """The shapes with so many blocks, or with any for None. `proportional` leaves out n! V(n, k)."""
 
     gibbs: Gibbs
     block_counts: Sequence[int | None]
@@ -88,10 +101,11 @@ class GibbsShapes(Masses):
 
     @property
     def _largest(self) -> int:
+        """The largest size that a block of these shapes can have."""
         return self.gibbs.n + 1 - min((k or 1 for k in self.block_counts), default=1)
 
-    def _products(self, factor: Callable[[int, int], Any]) -> list[Any]:
-        products: list[Any] = []
+    def _products(self, factor: Callable[[int, int], Factor]) -> list[Factor]:
+        products: list[Factor] = []
         for k in self.block_counts:
             products += products_over_shapes(self.gibbs.n, k, factor)
         places = self._listing[1]
@@ -100,28 +114,28 @@ class GibbsShapes(Masses):
     def _scales(self, lift: Lift) -> list[Mass]:
         """Give n! V(n, k) at position k."""
         last = max(k or self.gibbs.support[-1] for k in self.block_counts)
-        steps = [fmpq(fmpz.fac_ui(self.gibbs.n)), *[ONE] * (last - 1)]
+        steps = [fmpq(fmpz.fac_ui(fmpz(self.gibbs.n))), *[ONE] * (last - 1)]
         return [ZERO, *self.gibbs.row(lift, steps)]
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         if not self.outcomes:
             return []
         weights = self.gibbs.block_weights(lift, self._largest)
-        products = self._products(lambda i, m: weights[i - 1] ** m / fmpz.fac_ui(m))
+        products = self._products(lambda i, m: weights[i - 1] ** m / fmpz.fac_ui(fmpz(m)))
         if self.proportional:
             return products
         scales, outcomes = self._scales(lift), self.outcomes
         return OnAccess(len(outcomes), lambda i: scales[len(outcomes[i])] * products[i])
 
-    def to_python(self, symbols: Mapping[str, Any]) -> Sequence[Any]:
+    def to_python(self, symbols: Symbols) -> Sequence[Answer]:
         """Many short rationals are quicker to make together than one at a time."""
         weights = self.gibbs.pitman_yor
         if weights and weights.sigma == 0 and isinstance(weights.theta, fmpq) and weights.theta:
             return self._ewens(int(weights.theta.p), int(weights.theta.q))
         if self.gibbs.n <= _SHORT and all(type(x) is fmpq for x in self.gibbs.typical_values):
             with without_collection():
-                exact = list(self.entries(exactly))
-                if all(type(x) is fmpq for x in exact):
+                exact = [x for x in self.entries(exactly) if isinstance(x, fmpq)]
+                if len(exact) == len(self.outcomes):
                     return coprime_fractions([int(x.p) for x in exact], [int(x.q) for x in exact])
         return super().to_python(symbols)
 
@@ -131,7 +145,7 @@ class GibbsShapes(Masses):
         That integer is ∏ (i q p^(i - 1))^(m_i) m_i!, and shapes that share it share a Fraction.
         """
         n = self.gibbs.n
-        constant = self._scales(exactly)[1] * (q * p ** (n - 1))
+        constant = as_rational(self._scales(exactly)[1]) * (q * p ** (n - 1))
         above, below = int(constant.p), int(constant.q)
         with without_collection():
             integers = self._products(lambda i, m: (i * q * p ** (i - 1)) ** m * factorial(m))

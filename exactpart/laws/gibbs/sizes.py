@@ -1,8 +1,18 @@
 """The sizes of the blocks under a Gibbs form, with no list of the shapes.
 
+Under a Gibbs form, a set partition of n items into k blocks of sizes n_j has the probability
+V(n, k) ∏ ρ(n_j). `Gibbs` gives V and ρ, and its `support` is the k at which V is not 0.
+
 Let a_m = ρ(m)/m!, w(z) = Σ a_m z^m and F(y) = Σ V(n, k) n! y^k/k!, so that [z^n] F(w(z)) = 1.
 Cutting w at degree r gives P(largest <= r). Setting j blocks of size r aside gives the moments of
 M_r, the number of blocks of that size: E[C(M_r, j)] = a_r^j/j! [z^(n - jr)] F^(j)(w(z)).
+
+`Sizes` computes those two quantities, and each of the three laws below is read off them. A law
+lists only outcomes of positive probability, which a ball cannot tell from 0. So they are found by
+asking which numbers of items the allowed blocks can hold.
+
+A `lift` takes exact values into the field that is worked in: `exactly` leaves them as they are, and
+`enclose` makes them balls, which are intervals that are certain to hold them. A `Mass` is either.
 """
 
 from __future__ import annotations
@@ -11,7 +21,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 from math import comb
+from typing import Any
 
 from flint import arb_poly, arb_series, fmpq, fmpq_poly, fmpq_series, fmpz
 
@@ -19,11 +31,11 @@ from ...arithmetic.enclosures import enclose
 from ...arithmetic.factorials import rising
 from ...arithmetic.lifts import Lift, Mass, exactly, summed
 from ...arithmetic.precision import series_length
-from ...arithmetic.values import ONE, ZERO, Symbolic, Value
+from ...arithmetic.values import ONE, ZERO, Symbolic, Value, as_rational
 from ...candidates.structure import PitmanYorWeights
 from ..masses import Masses, OnAccess, WithMoments
-from .form import Gibbs
-from .series import times, top_coefficients
+from .form import Gibbs, factorial
+from .series import powers, top_coefficients
 
 
 class Sizes:
@@ -39,16 +51,13 @@ class Sizes:
     @cached_property
     def _outer(self) -> list[Mass]:
         """The coefficients of F, from that of y."""
-        steps = [fmpq(fmpz.fac_ui(self.n)), *(fmpq(1, k) for k in range(2, self.n + 1))]
-        return self.gibbs.row(self.lift, steps)
+        return self.gibbs.exponential_row(self.lift)
 
     @cached_property
     def _powers(self) -> list[list[Mass]]:
-        """The coefficients of (w/z)^k, for k = 0, 1, ..."""
-        powers = [[self.lift(ONE), *[self.lift(ZERO)] * self.n]]
-        for k in range(1, self.gibbs.support[-1]):
-            powers.append(times(powers[-1], self.weights, self.n - k, self.lift))
-        return powers
+        """The coefficients of (w/z)^k, for k = 0, 1, ... and short of the most blocks."""
+        one = [self.lift(ONE), *[ZERO] * self.n]
+        return [one, *islice(powers(self.weights, self.lift), self.gibbs.support[-1] - 1)]
 
     def moment(self, r: int, j: int) -> Mass:
         """Give E[C(M_r, j)], for 1 <= j <= n/r. The other n - jr items are in k - j blocks."""
@@ -58,23 +67,28 @@ class Sizes:
             for k in self.gibbs.support
             if 0 <= k - j <= left
         )
-        return self.weights[r - 1] ** j * summed([self.lift(ZERO), *terms])
+        return self.weights[r - 1] ** j * summed(terms)
 
     def at_most(self, r: int) -> Mass:
         """Give P(largest <= r)."""
-        cut, ks = [*self.weights[:r], *[self.lift(ZERO)] * (self.n - r)], self.gibbs.support
+        ks = self.gibbs.support
+        cut = [*self.weights[:r], *[ZERO] * (self.n - r)]
         tops = top_coefficients(cut, ks[-1], self.lift)
         return summed([self._outer[k - 1] * tops[k - 1] for k in ks])
 
 
 class PitmanYorSizes(Sizes):
-    """Here F'(y) = n! (1 - σy)^(-1 - θ/σ)/(θ + s)_(n - 1). Factorials rise by the slope s."""
+    """Here F'(y) = n! (1 - σy)^(-1 - θ/σ)/(θ + s)_(n - 1). Factorials rise by the slope s.
+
+    That is 1, or 0 for a rule that weighs all blocks alike. Each moment is then a single product.
+    """
 
     def __init__(self, gibbs: Gibbs, lift: Lift, parameters: PitmanYorWeights) -> None:
         super().__init__(gibbs, lift)
         self.sigma, self.theta, self.slope = parameters
 
     def _rising(self, x: Value, m: int, step: Value | int) -> Mass:
+        """Give x (x + step) ... (x + (m - 1) step)."""
         if step == 0:
             return self.lift(x) ** m
         first = x / step
@@ -83,11 +97,13 @@ class PitmanYorSizes(Sizes):
 
     @cached_property
     def _scale(self) -> Mass:
+        """n!/(θ + s)_(n - 1)."""
         totals = self._rising(self.theta + self.slope, self.n - 1, self.slope)
         return self._rising(ONE, self.n, 1) / totals
 
     def moment(self, r: int, j: int) -> Mass:
-        sigma, theta, slope, left = self.sigma, self.theta, self.slope, self.n - j * r
+        sigma, theta, slope = self.sigma, self.theta, self.slope
+        left = self.n - j * r
         block = self._rising(slope - sigma, r - 1, slope) / self._rising(ONE, r, 1)
         opened = self._rising(theta + sigma, j - 1, sigma) / self._rising(ONE, j, 1)
         rest = self._rising(theta + sigma * j, left, slope) / self._rising(ONE, left, 1)
@@ -99,19 +115,20 @@ class PitmanYorSizes(Sizes):
         if lift is exactly and Symbolic in (type(sigma), type(theta)):
             return super().at_most(r)
         if lift is exactly and sigma == 0:
-            return self._scale * _restaurant_series(n, r, theta) / theta
-        series = fmpq_series if lift is exactly else arb_series
+            return self._scale * _restaurant_series(n, r, as_rational(theta)) / theta
+        series: Any = fmpq_series if lift is exactly else arb_series
         u = series([0, *self.weights[:r]], prec=n)
         discount, first_opening = lift(sigma), lift(theta + sigma)
         with series_length(n):
+            # F'(u) is a constant times exp((θ + σ) power).
             power = u if sigma == 0 else (1 - u * discount).log() * (-1 / discount)
             coefficients = (power * first_opening).exp().coeffs()
-        outer = [*coefficients, *[lift(ZERO)] * n]
+        outer = [*coefficients, *[ZERO] * n]
         terms = [a * m * outer[n - m] for m, a in enumerate(self.weights[:r], 1)]
         return self._scale * summed(terms) / n
 
 
-def _restaurant_series(n: int, r: int, alpha: Value) -> Value:
+def _restaurant_series(n: int, r: int, alpha: fmpq) -> fmpq:
     """Give g_n = [z^n] exp(α (z + ... + z^r/r)), from m g_m = α (g_(m - 1) + ... + g_(m - r)).
 
     For α = p/q, each g_m is a whole multiple of 1/(n! q^n), so no fraction has to be reduced.
@@ -120,7 +137,8 @@ def _restaurant_series(n: int, r: int, alpha: Value) -> Value:
     2/3
     """
     p, q = alpha.p, alpha.q
-    unit = window = fmpz.fac_ui(n) * q**n
+    unit = factorial(n).p * q**n
+    window = unit  # the sum of the last r terms, which like them is counted in 1/unit
     g = [*[fmpz(0)] * (r - 1), unit]
     for m in range(1, n + 1):
         g.append(term := window * p // (q * m))
@@ -130,6 +148,8 @@ def _restaurant_series(n: int, r: int, alpha: Value) -> Value:
 
 @dataclass(eq=False)
 class FromSizes(Masses):
+    """What the three laws share."""
+
     gibbs: Gibbs
 
     def sizes(self, lift: Lift) -> Sizes:
@@ -147,7 +167,10 @@ class FromSizes(Masses):
         return [m for m, a in enumerate(self.gibbs.block_weights(exactly, n), 1) if a != 0]
 
     def _fillings(self, sizes: Iterable[int]) -> Iterator[list[int]]:
-        """Allow one size after another. Bit m of entry k says that k blocks can hold m items."""
+        """Allow one size after another. Bit m of entry k says that k blocks can hold m items.
+
+        The one list is updated in place, and is given after each size.
+        """
         n, last = self.gibbs.n, self.gibbs.support[-1]
         held, mask = [1, *[0] * last], (2 << n) - 1
         for size in sizes:
@@ -162,6 +185,8 @@ class FromSizes(Masses):
 
 
 class LargestBlock(FromSizes):
+    """The largest block can have size r if blocks no larger can hold the other items."""
+
     @cached_property
     def outcomes(self) -> Sequence[int]:
         fillings = zip(self._allowed, self._fillings(self._allowed))
@@ -185,7 +210,8 @@ class FirstBlock(FromSizes):
         n, ks = self.gibbs.n, self.gibbs.support
         if self.gibbs.sigma is not None:
             fewest = next((k for k in ks if k > 1), n + 1)  # blocks, if there is more than one
-            return [*range(1, n - fewest + 2), *[n] * (ks[0] == 1)]
+            with_others = list(range(1, n - fewest + 2))  # each of which holds an item at least
+            return [*with_others, n] if ks[0] == 1 else with_others
         *_, held = self._fillings(self._allowed)
         return [r for r in self._allowed if self._leaves_room(held, r, 1)]
 
@@ -210,24 +236,27 @@ class Multiplicity(FromSizes, WithMoments):
     def outcomes(self) -> Sequence[int]:
         self.allow(self)
         n, r, ks = self.gibbs.n, self.r, self.gibbs.support
-        counts = range(self.most * (r in self._allowed) + 1)
+        counts = range(self.most + 1 if r in self._allowed else 1)
         if self.gibbs.sigma is None:
-            *_, held = [1, *[0] * n], *self._fillings(m for m in self._allowed if m != r)
+            none_allowed = [1, *[0] * n]
+            *_, held = none_allowed, *self._fillings(m for m in self._allowed if m != r)
             return [j for j in counts if self._leaves_room(held, r, j)]
 
         def can_hold(blocks: int, items: int) -> bool:
             """Say whether so many blocks can hold the items, with none of size r."""
-            if blocks <= 1:
+            if blocks <= 1:  # one block holds all the items, and none holds none
                 return items != r and min(items, 1) == blocks
-            return (
-                items >= 2 * blocks if r == 1 else items >= blocks and (r, items) != (2, blocks + 1)
-            )
+            if r == 1:
+                return items >= 2 * blocks
+            # One item more than there are blocks makes a pair. Any other size can be avoided.
+            return items >= blocks and (r, items) != (2, blocks + 1)
 
         return [
             j for j in counts if any(can_hold(k - j, n - j * r) for k in ks[bisect_left(ks, j) :])
         ]
 
     def _moments(self, lift: Lift, last: int) -> list[Mass]:
+        """Give E[C(M_r, j)] for j = 0, ..., last."""
         sizes, most = self.sizes(lift), self.most
         found = (sizes.moment(self.r, j) if j <= most else lift(ZERO) for j in range(1, last + 1))
         return [lift(ONE), *found]
@@ -246,6 +275,6 @@ class Multiplicity(FromSizes, WithMoments):
                 summed([x * (comb(i, j) * (-1) ** (i + j)) for i, x in enumerate(moments)])
                 for j in self.outcomes
             ]
-        polynomial = fmpq_poly if lift is exactly else arb_poly
+        polynomial: Any = fmpq_poly if lift is exactly else arb_poly
         shifted = polynomial(moments)(polynomial([-1, 1]))
         return [shifted[j] for j in self.outcomes]

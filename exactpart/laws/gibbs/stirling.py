@@ -11,7 +11,11 @@ Let m = n - n', j = k - k' and c = s n' - k'σ. The triangle takes m² steps. Fa
   forward differences of (c - σy)_m at y = 0. For s = 0 the same holds of (c + y)^m.
 
 The triangle and the tree add only positive terms, so balls stay tight in them. Differences cancel,
-so they are taken exactly.
+so they are taken exactly. If σ = a/b for small a and b, the differences obey a short recurrence,
+which is quicker still. So there are four methods: "triangle", "tree", "differences", "recurrence".
+
+(x)_m is the rising factorial. A `lift` says whether the row is wanted exactly, or as balls, which
+are intervals that are certain to hold its entries.
 """
 
 from __future__ import annotations
@@ -21,16 +25,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb, prod
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
 
 from ...arithmetic.lifts import Lift, Mass, exactly
-from ...arithmetic.values import ONE, Symbolic, Value, numerator_and_denominator, product
-from .form import Gibbs
+from ...arithmetic.values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Value,
+    as_rational,
+    numerator_and_denominator,
+    product,
+)
+from .form import Gibbs, factorial
 
 FIRST_PLACES = 10  # of a row, which are quick to have one by one however long it is
-Integer: TypeAlias = Any  # a flint.fmpz
+
+Polynomial = TypeVar("Polynomial", fmpz_poly, arb_poly)
+# A linear map of a sequence D, as its coefficients in Σ_i c_i(k) D_(k+i), by i.
+Operator: TypeAlias = dict[int, fmpz_poly]
 
 
 @dataclass(frozen=True)
@@ -70,47 +85,52 @@ class StirlingRow:
         return self.slope * self.start[0] - self.sigma * self.start[1]
 
     def method(self, exact: bool) -> str:
+        """Pick the quickest method that applies. The thresholds affect only the time."""
         if isinstance(self.sigma, Symbolic) or not self.depth:
             return "triangle"
         if self.sigma == 0:
             return "tree"
-        a, b = abs(int(self.sigma.p)), int(self.sigma.q)
+        a, b = abs(self.sigma.p), self.sigma.q
         # A step of the recurrence makes a + b products, by numbers of about a/3 words.
-        if self.slope and (a + b) * (1 + a // 3) < min(self.width / 4, 1000 if exact else 200):
+        if self.slope and int((a + b) * (1 + a // 3)) < min(self.width / 4, 1000 if exact else 200):
             return "recurrence"
         return "differences" if exact else "triangle"
 
     def steps(self, lift: Lift) -> list[Value]:
+        """Give the ratios of the factors that the method leaves out, to keep `numbers` whole."""
         method = self.method(lift is exactly)
         if method == "tree":
             return [ONE] * self.width
         if method == "triangle":
             b = self._sigma_as_quotient[1]
-            return [ONE / b**self.depth, *[ONE * b] * (self.width - 1)]
-        first = fmpq(self._common_factor, self.sigma.q**self.depth) if self.slope else ONE
+            return [ONE / b**self.depth, *[b] * (self.width - 1)]
+        first = fmpq(self._common_factor, self._denominator) if self.slope else ONE
         return [first, *(-1 / (self.sigma * j) for j in range(1, self.width))]
 
-    def numbers(self, lift: Lift) -> Sequence[Mass]:
+    def numbers(self, lift: Lift) -> Sequence[Mass | fmpz]:
+        """Give the entries, each over the product of the steps so far."""
         exact = lift is exactly
         match self.method(exact):
             case "tree":
-                rising = _rising(fmpz_poly if exact else arb_poly, self.start[0], self.n)
-                return list(rising.coeffs()[: self.width])
+                low, high = self.start[0], self.n
+                rising = _rising(fmpz_poly, low, high) if exact else _rising(arb_poly, low, high)
+                return rising.coeffs()[: self.width]
             case "recurrence":
-                row = self._recurrence() if exact else map(arb, self._recurrence())
-                return [+x for x in row][::-1][: self.width]  # + rounds a ball, and so shortens it
+                # Each is made a ball as it comes, and + rounds that, so the long row is never held.
+                row = [x if exact else +arb(x) for x in self._recurrence()]
+                return row[::-1][: self.width]
             case "differences":
                 return forward_differences(self._samples(self.width - 1))
         return self._triangle(lift)
 
-    def number(self, j: int) -> Integer | None:
+    def number(self, j: int) -> fmpz | None:
         """Give one of the exact `numbers`, if that is much quicker than giving them all."""
         match self.method(exact=True):
             case "tree" if self.start == (1, 1):
                 return abs(fmpz.stirling_s1(self.n, j + 1))
             case "recurrence" if j >= FIRST_PLACES:
                 return None
-            case "differences" | "recurrence":
+            case "differences" | "recurrence":  # Δ^j f(0) = Σ (-1)^i C(j, i) f(j - i)
                 difference, binomial = fmpz(0), fmpz(1)
                 for i, sample in enumerate(reversed(self._samples(j))):
                     difference += binomial * sample
@@ -122,40 +142,46 @@ class StirlingRow:
     def _sigma_as_quotient(self) -> tuple[Value, Value]:
         if isinstance(self.sigma, Symbolic):
             return numerator_and_denominator(self.sigma)
-        return self.sigma.p, self.sigma.q
+        return fmpq(self.sigma.p), fmpq(self.sigma.q)
 
     def _triangle(self, lift: Lift) -> list[Mass]:
         """For σ = a/b, run the recurrence on b^(m - j) S(n, k), which has no denominator."""
-        a, b = (lift(x) if isinstance(x, Value | fmpq) else int(x) for x in self._sigma_as_quotient)
+        a, b = map(lift, self._sigma_as_quotient)
         discounts = [a * k for k in range(self.start[1], self.last + 1)]
-        row: list[Any] = [lift(ONE)]
+        zero, row = lift(ZERO), [lift(ONE)]
         for seated in range(self.start[0], self.n):
             weight = b * (seated * self.slope)
-            padded: list[Any] = [0, *row, 0]
+            padded = [zero, *row, zero]
             row = [x * (weight - d) + y for x, y, d in zip(padded[1:], padded, discounts)]
         return row
 
     @cached_property
-    def _common_factor(self) -> Integer:
+    def _common_factor(self) -> fmpz:
         """The part of m! that is prime to b divides any product of m terms that are b apart."""
-        factor = fmpz.fac_ui(self.depth)
-        return factor // factor.gcd(self.sigma.q**self.depth)
+        factor = factorial(self.depth).p
+        return factor // factor.gcd(self._denominator)
 
     @property
     def _integers(self) -> tuple[int, int, int]:
-        """a, b and bc."""
-        return int(self.sigma.p), int(self.sigma.q), int(self.offset * self.sigma.q)
+        """a, b and bc, where σ = a/b is rational."""
+        sigma = as_rational(self.sigma)
+        return int(sigma.p), int(sigma.q), int(as_rational(self.offset * sigma.q))
 
-    def _samples(self, last: int) -> list[Integer]:
+    @property
+    def _denominator(self) -> fmpz:
+        """b^m."""
+        return as_rational(self.sigma).q ** self.depth
+
+    def _samples(self, last: int) -> list[fmpz]:
         """Give f(0), ..., f(last), where f(y) is b^m (c - σy)_m over the common factor."""
         m, (a, b, bc) = self.depth, self._integers
         if not self.slope:
             return [fmpz(bc + y) ** m for y in range(last + 1)]
-        samples: list[Integer] = []
+        samples: list[fmpz] = []
         for y in range(last + 1):
             if y < b or 4 * abs(a) > m:
                 samples.append(_progression(bc - a * y, b, m) // self._common_factor)
-            else:
+            else:  # from f(y - b), with which it shares most of its factors
                 gained, lost = (
                     _progression(start - a * (y - b), b, abs(a)) for start in self._moved_ends
                 )
@@ -171,7 +197,7 @@ class StirlingRow:
         m, (a, b, bc) = self.depth, self._integers
         return (bc - a * b, bc + (m - a) * b) if a > 0 else (bc + m * b, bc)
 
-    def _recurrence(self) -> Iterator[Integer]:
+    def _recurrence(self) -> Iterator[fmpz]:
         """Give the differences D_m, ..., D_0 of f, from lost(y) f(y + b) = gained(y) f(y).
 
         On differences, a shift of y by 1 is D_k + D_(k+1), and a product by y is k (D_k + D_(k-1)).
@@ -179,15 +205,17 @@ class StirlingRow:
         """
         m, (a, b, _) = self.depth, self._integers
         gained, lost = (
-            product([fmpz_poly([start + i * b, -a]) for i in range(abs(a))])
+            prod((fmpz_poly([start + i * b, -a]) for i in range(abs(a))), start=fmpz_poly([1]))
             for start in self._moved_ends
         )
+        # The differences of lost(y) f(y + b) - gained(y) f(y), all of which are 0.
         relation = _times(lost, {i: fmpz_poly([comb(b, i)]) for i in range(b + 1)})
         for offset, coefficient in _times(gained, {0: fmpz_poly([1])}).items():
             relation[offset] -= coefficient
         low = min(offset for offset, coefficient in relation.items() if coefficient != 0)
         lowest, *others = (relation[offset] for offset in range(low, b + 1))
-        above = deque([fmpz(-a) ** m * (fmpz.fac_ui(m) // self._common_factor)], len(others))
+        # f has degree m, so D_m is m! times its leading coefficient, and those above it are 0.
+        above = deque([fmpz(-a) ** m * (factorial(m).p // self._common_factor)], len(others))
         yield above[0]
         for k in range(m - 1 - low, -low - 1, -1):
             known = sum([c(k) * x for c, x in zip(others, above)])
@@ -195,7 +223,7 @@ class StirlingRow:
             yield above[0]
 
 
-def _rising(polynomial: Any, low: int, high: int) -> Any:
+def _rising(polynomial: type[Polynomial], low: int, high: int) -> Polynomial:
     """Give (x + low) ... (x + high - 1). Equal halves make the last, longest product cheapest."""
     if high - low == 1:
         return polynomial([low, 1])
@@ -203,10 +231,10 @@ def _rising(polynomial: Any, low: int, high: int) -> Any:
     return _rising(polynomial, low, middle) * _rising(polynomial, middle, high)
 
 
-def _times(polynomial: Any, operator: dict[int, Any]) -> dict[int, Any]:
+def _times(polynomial: fmpz_poly, operator: Operator) -> Operator:
     """Multiply by a polynomial the function with the differences Σ_i operator[i](k) D_(k+i)."""
     k, zero = fmpz_poly([0, 1]), fmpz_poly()
-    result: dict[int, Any] = {}
+    result: Operator = {}
     for coefficient in reversed(polynomial.coeffs()):  # Horner's rule
         earlier, result = result, {i: coefficient * c for i, c in operator.items()}
         for i, c in earlier.items():
@@ -215,13 +243,13 @@ def _times(polynomial: Any, operator: dict[int, Any]) -> dict[int, Any]:
     return result
 
 
-def _progression(start: int, step: int, count: int) -> Integer:
-    """Multiply `count` terms of an arithmetic progression."""
+def _progression(start: int, step: int, count: int) -> fmpz:
+    """Multiply `count` terms of an arithmetic progression: 32 at a time, then in a tree."""
     terms = range(start, start + step * count, step)
-    return product([fmpz(prod(terms[i : i + 32])) for i in range(0, count, 32)])
+    return product([fmpz(prod(terms[i : i + 32])) for i in range(0, count, 32)]).numerator
 
 
-def forward_differences(samples: list[Integer]) -> list[Integer]:
+def forward_differences(samples: list[fmpz]) -> list[fmpz]:
     """Give Δ^k f(0) for k < m, from f(0), ..., f(m - 1).
 
     Their generating function is Σ_j f(j) t^j (1 + t)^(m - 1 - j), a Taylor shift, over (1 + t)^m.
@@ -231,11 +259,11 @@ def forward_differences(samples: list[Integer]) -> list[Integer]:
     """
     m = len(samples)
 
-    def padded(polynomial: Any) -> list[Integer]:
+    def padded(polynomial: fmpz_poly) -> list[fmpz]:
         return [*polynomial.coeffs(), *[fmpz(0)] * (m - len(polynomial))]
 
     shifted = fmpz_poly(padded(fmpz_poly(samples[::-1])(fmpz_poly([1, 1])))[::-1])
-    inverse = [fmpz(1)]
+    inverse = [fmpz(1)]  # the coefficients of (1 + t)^-m
     for i in range(1, m):
         inverse.append(inverse[-1] * -(m + i - 1) // i)
     return padded(shifted.mul_low(fmpz_poly(inverse), m))
