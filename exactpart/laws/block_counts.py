@@ -38,7 +38,7 @@ from .gibbs.pitman_yor import PitmanYorMoments
 from .gibbs.series import by_powers
 from .gibbs.stirling import StirlingRow
 from .masses import Computed, Listed, Masses, Quantity
-from .methods import AnyMethod, Method, by_first_method, ready_made
+from .methods import Method, by_first_method, with_costs
 from .mixed_counts import MixedCounts
 from .protocols import CountsBlocks, CountsNewBlocks
 from .request import Request
@@ -63,8 +63,11 @@ def new_block_masses(request: Request, k: int) -> MixedCounts:
 
 def gibbs_counts(request: Request, gibbs: Gibbs) -> Masses:
     """Give the law of K_n under a Gibbs form that the caller has found."""
-    method = BY_POWERS if gibbs.sigma is None else BY_STIRLING_ROW
-    return method.run(request, gibbs)
+    if gibbs.sigma is None:
+        request.admit(*_powers_costs(request, gibbs))
+        return _powers(request, gibbs)
+    request.admit(*_stirling_costs(request, gibbs))
+    return _stirling_row(request, gibbs)
 
 
 def last_opening(request: Request) -> Quantity:
@@ -193,17 +196,12 @@ def _chain_of_counts(request: Request) -> OverBlockCounts | None:
     return OverBlockCounts(request.n, rule, Seats(request.candidate)) if rule else None
 
 
-BY_STIRLING_ROW = Method(
-    "a row of Stirling numbers", _with_discount, _stirling_row, _stirling_costs
-)
-BY_POWERS = Method("powers of a series", gibbs_of, _powers, _powers_costs)
-
-METHODS: list[AnyMethod] = [
-    ready_made("the sample is all the items", _all_seated),
-    ready_made("a mixture after a sample", _posterior_mixture),
-    ready_made("the model's own", _own),
-    BY_STIRLING_ROW,
-    BY_POWERS,
+METHODS: list[Method] = [
+    Method("the sample is all the items", _all_seated),
+    Method("a mixture after a sample", _posterior_mixture),
+    Method("the model's own", _own),
+    with_costs("a row of Stirling numbers", _with_discount, _stirling_row, _stirling_costs),
+    with_costs("powers of a series", gibbs_of, _powers, _powers_costs),
     by_seating("a chain over the number of blocks", _chain_of_counts),
     from_shapes(len),
 ]

@@ -30,7 +30,7 @@ from .costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from .gibbs.form import Gibbs, gibbs_of
 from .gibbs.sizes import FirstBlock, LargestBlock, Multiplicity
 from .masses import Computed, Masses, added_up, as_ball
-from .methods import AnyMethod, Method, by_first_method, ready_made
+from .methods import Method, by_first_method, with_costs
 from .mixed_counts import MixedCounts
 from .request import Request
 from .seating import by_seating, seats_for
@@ -59,7 +59,7 @@ def multiplicity_masses(request: Request) -> Masses:
     return by_first_method(MULTIPLICITY_METHODS, request, multiplicity_masses)
 
 
-def _of_components(law: Callable[[Request], Masses]) -> AnyMethod:
+def _of_components(law: Callable[[Request], Masses]) -> Method:
     """Make the method that mixes this law of each of a mixture's components."""
 
     def mixed(request: Request) -> Masses | None:
@@ -69,7 +69,7 @@ def _of_components(law: Callable[[Request], Masses]) -> AnyMethod:
         parts = [law(replace(request, candidate=structure_of(x).simplest)) for _, x in components]
         return MixedCounts(parts, [Product.of(w) for w, _ in components])
 
-    return ready_made("a mixture's components", mixed)
+    return Method("a mixture's components", mixed)
 
 
 def _of_gibbs_form(
@@ -77,7 +77,7 @@ def _of_gibbs_form(
     restaurant: MostItems,
     pitman_yor: MostItems,
     other: MostItems,
-) -> AnyMethod:
+) -> Method:
     """Make the method for a Gibbs form, with its limits for three kinds of form."""
 
     def costs(request: Request, gibbs: Gibbs) -> Iterator[Cost]:
@@ -90,7 +90,7 @@ def _of_gibbs_form(
         if request.candidate.parameters:
             yield request.cost_of_entries(n**2, gibbs.typical_values)
 
-    return Method("a Gibbs form's series", gibbs_of, masses, costs)
+    return with_costs("a Gibbs form's series", gibbs_of, masses, costs)
 
 
 def _admit_whole_law(request: Request, masses: Multiplicity) -> None:
@@ -153,7 +153,7 @@ class _FirstApart(OverSizes):
         return state[0]
 
 
-LARGEST_METHODS: list[AnyMethod] = [
+LARGEST_METHODS: list[Method] = [
     _of_components(largest_block_masses),
     _of_gibbs_form(
         lambda request, gibbs: LargestBlock(gibbs),
@@ -164,7 +164,7 @@ LARGEST_METHODS: list[AnyMethod] = [
     from_shapes(max),
 ]
 
-FIRST_METHODS: list[AnyMethod] = [
+FIRST_METHODS: list[Method] = [
     _of_components(first_block_masses),
     _of_gibbs_form(
         lambda request, gibbs: FirstBlock(gibbs),
@@ -172,14 +172,14 @@ FIRST_METHODS: list[AnyMethod] = [
         pitman_yor=MostItems(1_000_000, 10_000),
         other=MostItems(2_000, 400),
     ),
-    ready_made("from the shapes", _first_from_shapes),
+    Method("from the shapes", _first_from_shapes),
     by_seating(
         "a chain that keeps the first block apart",
         lambda request: _FirstApart(request.n, seats_for(request), request.by_shape),
     ),
 ]
 
-MULTIPLICITY_METHODS: list[AnyMethod] = [
+MULTIPLICITY_METHODS: list[Method] = [
     _of_components(multiplicity_masses),
     _of_gibbs_form(
         lambda request, gibbs: Multiplicity(gibbs, request.r, partial(_admit_whole_law, request)),
@@ -187,7 +187,7 @@ MULTIPLICITY_METHODS: list[AnyMethod] = [
         pitman_yor=MostItems(1_000_000, 1_000_000),
         other=MostItems(2_000, 400),
     ),
-    ready_made(
+    Method(
         "from the shapes", lambda request: law_of_statistic(request, lambda x: x.count(request.r))
     ),
 ]

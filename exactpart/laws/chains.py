@@ -1,8 +1,8 @@
 """The law of a seating rule, exchangeable or not: push the mass forward, one item at a time.
 
 A state is as little as the rule needs to know: the number of blocks, the shape, the composition or
-the whole set partition. A composition lists the block sizes in the order in which the blocks appear,
-and a shape lists them largest first. A *level* is the mass of each state of so many items.
+the whole set partition. A composition lists the block sizes in the order in which the blocks
+appear, and a shape lists them largest first. A *level* is the mass of each state of so many items.
 
 A `Candidate` is a seating rule, or an EPPF p: the probability of a set partition with given sizes.
 `Weights` holds a weight for each block and for a new one, and their total.
@@ -173,7 +173,7 @@ class Chain(ABC, Generic[State]):
             if (budget := budget - len(level)) < 0:
                 raise OutOfBudget
             if room == budget == inf:  # no limit holds it back, and a state has a dozen children
-                exact = sum(bytes_of(x) for x in level.values() if not isinstance(x, arb))
+                exact = sum(map(bytes_of, _values(level.values())))
                 require_memory(12 * exact + len(level) * self.bulk * ROW_BYTES)
             level, factor = self.step(level, seated, lift)
             scale *= factor
@@ -233,11 +233,16 @@ def _require_room(masses: Iterable[Mass], items: int, room: float) -> None:
         )
 
 
+def _values(masses: Iterable[Mass]) -> list[Value]:
+    """Keep the masses that are exact."""
+    return [x for x in masses if not isinstance(x, arb)]
+
+
 def _sum(terms: list[Field]) -> Field:
     """Add up, unless the common denominator of rational functions would be past a limit."""
     if Symbolic not in map(type, terms):
         return sum(terms[1:], terms[0])
-    values = [x for x in terms if not isinstance(x, arb)]
+    values = _values(terms)
     if not all(map(is_polynomial, values)):
         try:
             allow_sum(values)
@@ -358,7 +363,7 @@ class OverSizes(Chain[Composition]):
             children = [(c, w) for c, w in children if 0 <= self.k - len(c) <= waiting]
         return children, whole
 
-    def outcome(self, state: Composition) -> Composition:
+    def outcome(self, state: Composition) -> Hashable:
         return state if self.ordered else shape_of(state)
 
 

@@ -3,9 +3,9 @@
 A `Law` is three things. Its `Masses` compute the probabilities, its `Presentation` says how numbers
 are handed over (exactly, to some digits, or as floats), and its `Caption` says what to call it.
 
-Each question, such as a mean, is written as a *quantity*: a function of a `lift`, which is `exactly`
-for the exact value, or `enclose` for a ball that is certain to hold it. The presentation calls that
-at rising precision until the digits are settled, so rounded numbers are never added up.
+Each question, such as a mean, is written as a *quantity*: a function of a `lift`, which is
+`exactly` for the exact value, or `enclose` for a ball that is certain to hold it. The presentation
+calls that at rising precision until the digits are settled, so rounded numbers are never added up.
 
 Numbers are checked as they leave: a probability lies in [0, 1], and a law that is read whole sums
 to 1. A failure of that is a fault in the package.
@@ -459,7 +459,7 @@ def _are_level(x: object, y: object) -> bool:
     if isinstance(x, float):
         x, y = y, x
     if isinstance(y, float) and isinstance(x, Rational) and not isinstance(x, int):
-        return abs(x) < 2**53 and float(x) == y
+        return abs(x.numerator) < 2**53 * x.denominator and float(x) == y
     return False
 
 

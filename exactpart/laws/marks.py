@@ -204,8 +204,8 @@ class _Powers:
             # The last i blocks hold m items, and the first jb hold the rest.
             for m in range(1, n - start + 1) if start else [n]:
                 if last := [power[m - i] * c for i, power, c in low_powers if i <= m]:
-                    first = self._power(start, b)[n - m - start] if start else 1
-                    terms.append(total(last) * first)
+                    term = total(last)
+                    terms.append(self._power(start, b)[n - m - start] * term if start else term)
         return total(terms)
 
     def _power(self, k: int, step: int) -> Series:

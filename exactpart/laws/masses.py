@@ -315,7 +315,8 @@ def added_up(
     terms: Iterable[tuple[Outcome, Field]], descending: bool = False
 ) -> dict[Outcome, Field]:
     """Add up the terms of each outcome, and put the outcomes in order."""
-    return {x: summed(others) + first for x, (first, *others) in grouped(terms, descending).items()}
+    groups: dict[Outcome, list[Field]] = grouped(terms, descending)
+    return {x: first + summed(others) for x, (first, *others) in groups.items()}
 
 
 def mixed(laws: Sequence[tuple[Value, Masses]], exact: bool, descending: bool = False) -> Masses:

@@ -11,9 +11,9 @@ are computed only as they are read. A `Cost` is an estimate of the work, beside 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Generic, Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..errors import LimitError
 from .costs import Cost
@@ -23,43 +23,38 @@ from .request import Request
 Form = TypeVar("Form")  # what a method works from, such as a Gibbs form or a Markov chain
 
 
-@dataclass(frozen=True)
-class Method(Generic[Form]):
-    """One way to compute one law.
+class Method(NamedTuple):
+    """One way to compute one law. `attempt` gives None if it does not apply to the request."""
+
+    name: str
+    attempt: Callable[[Request], Masses | None]
+
+
+def with_costs(
+    name: str,
+    applies: Callable[[Request], Form | None],
+    work: Callable[[Request, Form], Masses],
+    costs: Callable[[Request, Form], Iterable[Cost]],
+) -> Method:
+    """Make a method that does work of its own, and does not only ask for other laws.
 
     applies   gives the form of the model that the method needs, or None if it has no such form
     work      sets up the masses, which are computed only as they are read
-    costs     says what that will take. A method that only asks for other laws has none of its own
+    costs     says what that will take, so that it can be refused beforehand
     """
 
-    name: str
-    applies: Callable[[Request], Form | None]
-    work: Callable[[Request, Form], Masses]
-    costs: Callable[[Request, Form], Iterable[Cost]] = lambda request, form: ()
-
-    def run(self, request: Request, form: Form) -> Masses:
-        """Do the work, unless it is past a limit."""
-        for cost in self.costs(request, form):  # one by one, since a later estimate may be long
+    def attempt(request: Request) -> Masses | None:
+        if (form := applies(request)) is None:
+            return None
+        for cost in costs(request, form):  # one by one, since a later estimate may be long
             request.admit(cost)
-        return self.work(request, form)
+        return work(request, form)
 
-    def attempt(self, request: Request) -> Masses | None:
-        """Give the masses, or None if the method does not apply."""
-        form = self.applies(request)
-        return None if form is None else self.run(request, form)
-
-
-class AnyMethod(Protocol):
-    """A `Method`, whatever form it works from."""
-
-    @property
-    def name(self) -> str: ...
-
-    def attempt(self, request: Request) -> Masses | None: ...
+    return Method(name, attempt)
 
 
 def by_first_method(
-    table: Sequence[AnyMethod], request: Request, law: Callable[[Request], Masses]
+    table: Sequence[Method], request: Request, law: Callable[[Request], Masses]
 ) -> Masses:
     """Give the masses by the first method that applies. Every table has one for every model.
 
@@ -76,8 +71,3 @@ def _plan_exactly(law: Callable[[Request], Masses], request: Request) -> Masses:
     if request.candidate.numerical:
         raise LimitError("This law is known only numerically, and has no exact values.")
     return law(replace(request, digits=None))
-
-
-def ready_made(name: str, masses_of: Callable[[Request], Masses | None]) -> Method[Masses]:
-    """Make a method of a function that leaves the work, and the limits, to other laws."""
-    return Method(name, masses_of, lambda request, masses: masses)

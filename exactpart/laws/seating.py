@@ -34,7 +34,7 @@ from .chains import (
 )
 from .costs import WITH_DIGITS, Cost
 from .masses import Computed, Masses, Pushforward
-from .methods import Method
+from .methods import Method, with_costs
 from .request import Request
 
 MAX_EXACT_STATES = 220_000
@@ -42,14 +42,14 @@ _MAX_DIGITS_BELOW = 10_000_000  # in the denominators of the masses at one n
 _LONG_SHOT = 20_000  # states to try when too many are possible, since a rule may reach few of them
 
 
-def by_seating(name: str, chain_of: Callable[[Request], AnyChain | None]) -> Method[AnyChain]:
+def by_seating(name: str, chain_of: Callable[[Request], AnyChain | None]) -> Method:
     """Make the method that runs this chain from the request's sample, or from the first item."""
 
     def started(request: Request) -> AnyChain | None:
         chain = chain_of(request)
         return chain and replace(chain, given=request.start)
 
-    return Method(name, started, _pushed, _costs)
+    return with_costs(name, started, _pushed, _costs)
 
 
 def seats_for(request: Request) -> SeatsOf:

@@ -37,7 +37,7 @@ from .costs import MAX_ROWS, Cost, count_set_partitions, count_shapes, count_sta
 from .gibbs.form import Gibbs, GibbsFromRule, gibbs_of, preview
 from .gibbs.shapes import GibbsShapes
 from .masses import Computed, Masses, Pushforward, Shared, grouped
-from .methods import AnyMethod, Method, by_first_method, ready_made
+from .methods import Method, by_first_method, with_costs
 from .protocols import ListsShapes
 from .request import Request
 from .seating import by_seating, seats_for
@@ -59,9 +59,9 @@ def partition_masses(request: Request) -> Masses:
     return by_first_method(PARTITION_METHODS, request, partition_masses)
 
 
-def from_shapes(f: Callable[[Shape], int]) -> AnyMethod:
+def from_shapes(f: Callable[[Shape], int]) -> Method:
     """Make the method that gets the law of f(shape) from that of the shape."""
-    return ready_made("from the shapes", lambda request: law_of_statistic(request, f))
+    return Method("from the shapes", lambda request: law_of_statistic(request, f))
 
 
 def law_of_statistic(request: Request, f: Callable[[Shape], int]) -> Masses:
@@ -147,10 +147,10 @@ def _chain_of_sizes(request: Request) -> OverSizes:
     return OverSizes(request.n, seats_for(request), request.by_shape, request.k)
 
 
-SHAPE_METHODS: list[AnyMethod] = [
-    ready_made("the model's own", _own),
-    Method("products of a Gibbs form", _gibbs_form, _products, _product_costs),
-    Method("the EPPF at each shape", _plain_eppf, _listed_shapes, _listing_costs),
+SHAPE_METHODS: list[Method] = [
+    Method("the model's own", _own),
+    with_costs("products of a Gibbs form", _gibbs_form, _products, _product_costs),
+    with_costs("the EPPF at each shape", _plain_eppf, _listed_shapes, _listing_costs),
     by_seating("a chain over the sizes", _chain_of_sizes),
 ]
 
@@ -203,7 +203,9 @@ def _chain_of_partitions(request: Request) -> OverPartitions:
     return OverPartitions(request.n, seats_for(request), request.labels)
 
 
-PARTITION_METHODS: list[AnyMethod] = [
-    Method("one mass for each list of sizes", _depends_on_sizes, _shared_masses, _partition_costs),
+PARTITION_METHODS: list[Method] = [
+    with_costs(
+        "one mass for each list of sizes", _depends_on_sizes, _shared_masses, _partition_costs
+    ),
     by_seating("a chain over the set partitions", _chain_of_partitions),
 ]

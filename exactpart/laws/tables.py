@@ -356,7 +356,8 @@ def stacked(tables: Mapping[int, Table], title: str, of: str) -> Table:
 def triangle(tables: Mapping[int, Table], title: str) -> Table:
     """Give the laws of the number of blocks, with a row for each n and a column for each k."""
     laws = {n: {row[0]: row[-1] for row in table.rows} for n, table in tables.items()}
-    first = tables[max(tables)].extra.get("given", {"k": 1})["k"]  # a sample's number of blocks
+    sample = tables[max(tables)].extra.get("given")
+    first = sample["k"] if isinstance(sample, dict) else 1
     ks = range(first, max(k for law in laws.values() for k in law if isinstance(k, int)) + 1)
     columns = [Column(f"k={k}", sentence("$k = {}$", k)) for k in ks]
     rows = [(n, *(law.get(k, 0) for k in ks if k <= n)) for n, law in laws.items()]
@@ -367,7 +368,9 @@ def _joined(tables: Mapping[int, Table], title: str, columns: list[Column], rows
     """The last table's notes will do: what fails for fewer items is known to fail by then."""
     last = tables[max(tables)]
     verdicts = [table.extra["exchangeable"] for table in tables.values()]  # None is unknown
-    extra = {"exchangeable": False if False in verdicts else all(verdicts) or None}
+    extra: dict[str, object] = {
+        "exchangeable": False if False in verdicts else all(verdicts) or None
+    }
     if "given" in last.extra:
         extra["given"] = last.extra["given"]
     return Table(columns, rows, title, last.notes, extra)
@@ -421,7 +424,9 @@ def side_by_side(tables: Mapping[str, Table], title: str, wide: bool) -> Table:
     notes = [Sentence.of(name, ": ", x) for name, table in tables.items() for x in table.notes]
     first = next(iter(tables.values()))
     if wide:
-        laws = [{row[0]: row[-1] for row in table.rows} for table in tables.values()]
+        laws: list[dict[Any, Cell]] = [
+            {row[0]: row[-1] for row in table.rows} for table in tables.values()
+        ]
         outcomes = sorted({x for law in laws for x in law}, reverse=first.columns[0].shape)
         columns = [first.columns[0], *(Column(name, name) for name in tables)]
         return Table(

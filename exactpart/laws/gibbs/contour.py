@@ -12,8 +12,8 @@ FLINT encloses the integral along any contour, so the choice of one affects only
 
 With x = e^t, Cauchy's formula makes the coefficient the integral of e^g(t)/(2πi), where
 g = cL + j log R - mt, along any path from some u - πi to u + πi that avoids the
-singularities. The path used crosses the real axis where g' = 0. All numbers are balls, real (`arb`) or
-complex (`acb`), which are certain to hold the true values.
+singularities. The path used crosses the real axis where g' = 0. All numbers are balls, real (`arb`)
+or complex (`acb`), which are certain to hold the true values.
 """
 
 from __future__ import annotations

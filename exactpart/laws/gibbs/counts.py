@@ -89,13 +89,11 @@ class GibbsCounts(Masses):
             j, is_single = self._places[i], next(asked) < _SINGLE_ENTRIES
             if not (is_single and j < FIRST_PLACES and isinstance(self.gibbs, GibbsFromRule)):
                 admit()
-            number = self.stirling.number(j) if is_single else None
-            if number is None:
+            single = self.stirling.number(j) if is_single else None
+            if single is None:
                 admit()
-                number = numbers()[j]
-            return (
-                self.gibbs.entry(exactly, steps[: j + 1]) if is_single else scales()[j]
-            ) * number
+            scale = self.gibbs.entry(exactly, steps[: j + 1]) if is_single else scales()[j]
+            return scale * (numbers()[j] if single is None else single)
 
         return OnAccess(len(self.outcomes), entry)
 

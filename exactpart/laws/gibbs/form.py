@@ -113,10 +113,11 @@ class GibbsFromRule(Gibbs):
     def typical_values(self) -> list[Value]:
         return [self.sigma, *islice(self.divisors, 2), *islice(self.ratios, 2)]
 
-    def _factors(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
+    def _factors(self, lift: Lift, steps: Sequence[Value]) -> list[Mass]:
         """Give the first entry of the row, and then the ratio of each to the one before."""
-        first = lift(steps[0]) / product([lift(ONE), *map(lift, self.divisors)])
-        return [first, *(lift(ratio * step) for ratio, step in zip(self.ratios, steps[1:]))]
+        divisor = product(map(lift, self.divisors))
+        ratios = map(mul, self.ratios, steps[1:])
+        return [lift(steps[0]) / divisor, *map(lift, ratios)]
 
     def row(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
         return list(accumulate(self._factors(lift, steps), mul))
@@ -170,7 +171,7 @@ class GibbsFromEppf(Gibbs):
     def has_signs(self) -> bool:
         """Whether V and ρ are numbers >= 0. Raises `Undefined` if one of them has no value."""
         cohesions = map(self.form.rho, range(1, self.n + 1)) if self.sigma is None else ()
-        if self.form.balls and not all(x >= 0 for x in self._first_balls):
+        if not all(x >= 0 for x in self._first_balls):
             return False
         row = () if self.form.balls else self.exact_row
         return not any(parameters_of(x) or sign(x) < 0 for x in (*row, *cohesions))
@@ -185,11 +186,11 @@ class GibbsFromEppf(Gibbs):
     @cached_property
     def _first_balls(self) -> Sequence[arb]:
         with at_precision(FIRST_PRECISION):
-            return self.row(enclose, [ONE] * self.n)
+            return self.form.balls(self.n) if self.form.balls else ()
 
     @cached_property
     def support(self) -> Sequence[int]:
-        row = self._first_balls if self.form.balls else self.exact_row
+        row = self._first_balls or self.exact_row
         return [k for k, v in enumerate(row, 1) if not is_zero(v)]
 
     @property

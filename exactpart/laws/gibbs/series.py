@@ -2,8 +2,9 @@
 
     P(K_n = k) = V(n, k) n!/k! [x^n] R(x)^k,  where R(x) = Σ ρ(m) x^m/m!.
 
-[x^n] takes a coefficient. That of R^k/k!, times n!, sums ∏ ρ(n_j) over the set partitions of n items
-with k blocks. No coefficient is negative, so balls stay tight. A series is a list of coefficients.
+[x^n] takes a coefficient. That of R^k/k!, times n!, sums ∏ ρ(n_j) over the set partitions of n
+items with k blocks. No coefficient is negative, so balls stay tight. A series is a list of
+coefficients.
 
 A `lift` takes exact values into the field that is worked in: `exactly` leaves them as they are, and
 `enclose` makes them balls, which are intervals that are certain to hold them. A `Mass` is either.

@@ -5,8 +5,8 @@
 For the restaurant w_i = 1/i, and this is Ewens's sampling formula.
 
 A shape is a list of block sizes, largest first. Under a Gibbs form each of its n!/∏ m_i! i!^m_i set
-partitions has the probability V(n, k) ∏ ρ(n_j), where k is the number of blocks. `Gibbs` gives V and
-ρ. A `lift` says whether masses are wanted exactly, or as balls that are certain to hold them.
+partitions has the probability V(n, k) ∏ ρ(n_j), where k is the number of blocks. `Gibbs` gives V
+and ρ. A `lift` says whether masses are wanted exactly, or as balls that are certain to hold them.
 """
 
 from __future__ import annotations
@@ -54,10 +54,9 @@ def products_over_shapes(
         most, least = (items, 1) if blocks is None else (items - blocks + 1, -(-items // blocks))
         products = []
         for size in range(min(cap, most), least - 1, -1):
-            products += starting_with(size, items, blocks)
+            products += known(size, items, blocks)
         return products
 
-    @cache
     def starting_with(size: int, items: int, blocks: int | None) -> list[Factor]:
         """Give those whose largest blocks have this size, for each number m of such blocks."""
         if size == 1:
@@ -69,12 +68,16 @@ def products_over_shapes(
                 products += map(operator.mul, repeat(factor(size, m)), tails)
         return products
 
+    known = cache(starting_with)
     return below(n, k, n)
 
 
 @dataclass(eq=False)
 class GibbsShapes(Masses):
-    """The shapes with so many blocks, or with any for None. `proportional` leaves out n! V(n, k)."""
+    """The shapes with so many blocks, or with any for None.
+
+    If `proportional`, the factor n! V(n, k) is left out.
+    """
 
     gibbs: Gibbs
     block_counts: Sequence[int | None]

@@ -212,7 +212,7 @@ class StirlingRow:
         relation = _times(lost, {i: fmpz_poly([comb(b, i)]) for i in range(b + 1)})
         for offset, coefficient in _times(gained, {0: fmpz_poly([1])}).items():
             relation[offset] -= coefficient
-        low = min(offset for offset, coefficient in relation.items() if coefficient != 0)
+        low = min(offset for offset, coefficient in relation.items() if coefficient)
         lowest, *others = (relation[offset] for offset in range(low, b + 1))
         # f has degree m, so D_m is m! times its leading coefficient, and those above it are 0.
         above = deque([fmpz(-a) ** m * (factorial(m).p // self._common_factor)], len(others))
