@@ -459,7 +459,7 @@ def _are_level(x: object, y: object) -> bool:
     if isinstance(x, float):
         x, y = y, x
     if isinstance(y, float) and isinstance(x, Rational) and not isinstance(x, int):
-        return abs(x.numerator) < 2**53 * x.denominator and float(x) == y
+        return abs(int(x.numerator) // int(x.denominator)) < 2**53 and float(x) == y
     return False
 
 

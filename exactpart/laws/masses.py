@@ -19,7 +19,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
 from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
-from flint import arb
+from flint import arb, fmpq
 
 from ..arithmetic.enclosures import enclose
 from ..arithmetic.lifts import (
@@ -313,10 +313,9 @@ def grouped(
 
 def added_up(
     terms: Iterable[tuple[Outcome, Field]], descending: bool = False
-) -> dict[Outcome, Field]:
+) -> dict[Outcome, Field | fmpq]:
     """Add up the terms of each outcome, and put the outcomes in order."""
-    groups: dict[Outcome, list[Field]] = grouped(terms, descending)
-    return {x: first + summed(others) for x, (first, *others) in groups.items()}
+    return {x: summed(group) for x, group in grouped(terms, descending).items()}
 
 
 def mixed(laws: Sequence[tuple[Value, Masses]], exact: bool, descending: bool = False) -> Masses:

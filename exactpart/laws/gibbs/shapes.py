@@ -68,7 +68,7 @@ def products_over_shapes(
                 products += map(operator.mul, repeat(factor(size, m)), tails)
         return products
 
-    known = cache(starting_with)
+    known: Callable[[int, int, int | None], list[Factor]] = cache(starting_with)
     return below(n, k, n)
 
 
