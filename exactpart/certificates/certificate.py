@@ -14,11 +14,11 @@ A rule in formulas, or an EPPF in product form, is proved `ByLemma8`. Anything e
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
@@ -27,10 +27,8 @@ from ..candidates.rules import FormulaRule
 from ..display.report import Row
 from ..errors import UndecidedError
 from ..formulas.expression import Expression, Name
-from .evidence.steps import NoEvidence
-
-if TYPE_CHECKING:
-    from .evidence.search import Evidence
+from .evidence.steps import Evidence
+from .evidence.terms import NoEvidence
 
 
 class Theorem(NamedTuple):
@@ -83,6 +81,11 @@ class ByLemma8:
     signs_hold_everywhere: bool  # at the states that are never reached, too
     example: Point = field(default_factory=dict)  # of free parameters: it is valid for every n
 
+    @property
+    def is_rule(self) -> bool:
+        """Say whether the candidate is a rule, and not an EPPF."""
+        return self.rule is self.candidate
+
     @cached_property
     def point(self) -> Point:
         """One value of the parameters that is in range, if one can be found."""
@@ -92,31 +95,38 @@ class ByLemma8:
         return {}
 
     @cached_property
-    def evidence(self) -> Evidence | NoEvidence:
-        """Each sign and invariant, step by step from the formulas as typed; or why not."""
-        from .evidence.search import evidence_for
+    def evidence(self) -> Evidence | None:
+        """Each sign and invariant, step by step, if such steps can be found.
 
-        typed = self.candidate if isinstance(self.candidate, FormulaEppf) else self.rule
-        try:
-            return evidence_for(typed)
-        except NoEvidence as reason:
-            return NoEvidence(*reason.args)
+        They start from the formulas as typed. Failing that, a reader can start from the
+        simplified weights, and knows that log 3 > 0.
+        """
+        from .evidence import (
+            search,
+        )  # only a proof in full needs it, so a plain check starts sooner
 
-    @cached_property
-    def readable_evidence(self) -> Evidence | None:
-        """A reader can also start from the simplified weights, and knows that log 3 > 0."""
-        from .evidence.search import evidence_with_constants
-
-        if not isinstance(self.evidence, NoEvidence):
-            return self.evidence
+        assumed = bool(self.candidate.free_parameters)
+        with suppress(NoEvidence):
+            typed = self.candidate if isinstance(self.candidate, FormulaEppf) else self.rule
+            return search.evidence_for(typed, assumed)
         with suppress(NoEvidence):
             if not self.sums:
                 simplified = replace(self.rule, old=self.old, new=self.new)
-                return evidence_with_constants(simplified, bool(self.candidate.free_parameters))
+                return search.evidence_with_constants(simplified, assumed)
         return None
 
 
 Certificate: TypeAlias = ByLemma8 | ByTheorem
+Kind = TypeVar("Kind")
+
+
+def proofs_in(proof: Certificate, kind: type[Kind]) -> Iterator[Kind]:
+    """List the certificates of one kind among this one, its parts, their parts and so on."""
+    if isinstance(proof, kind):
+        yield proof
+    if isinstance(proof, ByTheorem):
+        for part in proof.parts:
+            yield from proofs_in(part.certificate, kind)
 
 
 def is_built(proof: Certificate) -> bool:

@@ -1,4 +1,7 @@
-"""What a report must tell its reader first: what its signs mean, and which values it takes."""
+"""What a report must tell its reader first: what its signs mean, and which values it takes.
+
+A `Line` is a sentence as a list of `Cell`s, each of which is words, a number or a formula.
+"""
 
 from __future__ import annotations
 
@@ -7,28 +10,29 @@ from collections.abc import Iterable, Iterator
 from ..arithmetic.substitution import Point
 from ..display.cells import Cell
 from ..display.sentences import EQUALS, Line, prose
-from ..formulas.expression import Call, Name, call, parts
+from ..formulas.expression import Expression, Name, call, is_call, parts, uses
 from ..formulas.presentation import to_cell
 
+# For each function: its definition, and the names of its arguments there.
 _MEANINGS = {
-    "rf": ("{} is $x(x + 1)⋯(x + m − 1)$", "x", "m"),
-    "ff": ("{} is $x(x − 1)⋯(x − m + 1)$", "x", "m"),
-    "count": ("{} is the number of blocks of size $m$", "m"),
+    "rf": ("{} is $x(x + 1)⋯(x + m − 1)$.", "x", "m"),
+    "ff": ("{} is $x(x − 1)⋯(x − m + 1)$.", "x", "m"),
+    "count": ("{} is the number of blocks of size $m$.", "m"),
 }
 
 
-def meanings(formulas: Iterable[Cell]) -> Iterator[Line]:
-    """Define the functions whose notation differs from book to book."""
-    inside = [x for whole in formulas for x in parts(whole) if isinstance(x, Call)]
-    used = {x.function for x in inside}
+def meanings(cells: Iterable[Cell]) -> Iterator[Line]:
+    """Define the functions in these formulas whose notation differs from book to book."""
+    inside = [x for whole in cells if isinstance(whole, Expression) for x in parts(whole)]
     for name, (words, *arguments) in _MEANINGS.items():
-        if name in used:
-            yield prose(words + ".", call(name, *map(Name, arguments)))
-    factorials = (x for x in inside if x.function in ("factorial", "Gamma"))
-    if any(call("neg", Name("k")) in parts(x) and Name("n") not in parts(x) for x in factorials):
+        if any(is_call(x, name) for x in inside):
+            yield prose(words, call(name, *map(Name, arguments)))
+    # (m - k)! comes to a pole as k grows. (n - k)! never does.
+    factorials = (x for x in inside if is_call(x, "factorial", "Gamma"))
+    if any(call("neg", Name("k")) in parts(x) and not uses(x, "n") for x in factorials):
         yield prose("To divide by a factorial at a pole, such as $(−1)!$, gives 0.")
 
 
 def assignments(point: Point) -> Line:
-    pieces = [[", ", Name(name), EQUALS, to_cell(x)] for name, x in point.items()]
-    return [piece for group in pieces for piece in group][1:]
+    """Write values of the parameters, as in "σ = 1/2, θ = 1"."""
+    return [y for name, x in point.items() for y in (", ", Name(name), EQUALS, to_cell(x))][1:]

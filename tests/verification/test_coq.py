@@ -17,6 +17,7 @@ from click.testing import CliRunner
 import exactpart as ep
 from exactpart.arithmetic.values import Undefined
 from exactpart.certificates.coq.file import VERDICT, library
+from exactpart.certificates.coq.formulas import formula_text
 from exactpart.certificates.evidence.terms import term_of
 from exactpart.cli.main import commands
 from exactpart.formulas.evaluation import Blocks, Formula
@@ -220,7 +221,7 @@ def test_coq_reads_a_formula_as_the_package_does(with_library):
     ]
     examples = []
     for formula in map(read_formula, formulas):
-        outcome = f"compute [3; 2; 1]%nat ({term_of(formula).text.replace('$', '')}) (2, 2)%Q"
+        outcome = f"compute [3; 2; 1]%nat ({formula_text(term_of(formula))}) (2, 2)%Q"
         try:
             value = Fraction(str(Formula(formula).at(Blocks((3, 2, 1)), 2, 2)[0]))
             claim = f"is ({outcome}) (Qeq_bool ({value.numerator} # {value.denominator}))"

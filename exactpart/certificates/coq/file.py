@@ -1,43 +1,73 @@
-"""The file: what the reader must trust, the library's proofs, and the verdict."""
+"""The file: what the reader must trust, the library's proofs, and the verdict.
+
+The verdict is one theorem, about the model and the range as they were typed. With parameters a,
+
+    refuted   there is an a in the range at which the model is not exchangeable;
+    proved    the model is exchangeable at every a in the range, and there is such an a.
+
+If a rule's parameter has no stated range, "every a" is each at which its weights are valid. The
+second half of the theorem then needs a proof of its own, at one point. It is there so that the
+first half cannot be true merely because no a is in range.
+
+Nothing here has to be trusted: a mistake makes a file that Coq rejects, or a theorem that is
+visibly not about the model. Where no file can be written, `NoEvidence` carries the reason.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from itertools import islice
 from typing import Protocol
 
+from flint import fmpq
+
 from ...arithmetic.substitution import Point
-from ...arithmetic.values import Symbolic
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
 from ...errors import InputError, LimitError, UndecidedError
 from ...formulas.expression import EVERYWHERE, Expression, all_of
-from ..certificate import ByLemma8
 from ..counterexamples import Counterexample
-from ..evidence.search import Evidence, evidence_for
-from ..evidence.steps import NoEvidence
-from ..evidence.terms import MARK, identifier, term_of
-from ..proof import Proof
+from ..evidence.search import evidence_for
+from ..evidence.terms import NoEvidence, term_of
+from .formulas import formula_text, identifier
 from .rationals import Rationals
 from .refutation import refutation
-from .script import Script, variable
+from .script import Script
 
-DEFINITIONS = ("Partitions", "Formulas")
-FOR_ALL = (*DEFINITIONS, "Lemma8", "Numbers", "Rationals")
+# The library's files that each kind of verdict needs. Each file rests on some of those before it.
+FOR_ALL = ("Partitions", "Formulas", "Lemma8", "Numbers", "Rationals")
 FOR_RULES = (*FOR_ALL, "Gibbs", "Evaluation", "Rules")
-LIBRARY = (*FOR_RULES, "Eppfs", "Refutations")
+FOR_EPPFS = (*FOR_RULES, "Eppfs")
 VERDICT = "(** * The verdict *)"
 
-_POINTS_TRIED = 200
-_HEAD = """\
+_POINTS_TRIED = 200  # simple ones, in the search for a rational point in the range
+_FILE = """\
 (** A verdict of exactpart. Save it as verdict.v, and check it with: coqc verdict.v
     From Rocq 9 on, the command is: rocq compile verdict.v
 
     To trust it, read the two parts headed "Definitions" and the statement of [verdict], at the end.
     Coq checks all the rest. It needs only its standard library. *)
+
+{}
+{}
+
+Import Syntax.
+
+{}
+Qed.
+
+Print Assumptions verdict.
 """
+_PROVED = r"""(** {comment} *)
+Theorem verdict :
+  (forall {a}, holds (range {a}) -> {premise}exchangeable (model {a})) /\
+  (exists {a}, holds (range {a}) /\ exchangeable (model {a})).
+Proof.
+  apply and_then; [|intros All].
+  {{ intros {the_a} {given}."""
+_NAMED = "  destruct (name (real the_{0})) as [{0}' Is_{0}]."  # a parameter's names in script.py
 
 Formulas = FormulaRule | FormulaEppf
 
@@ -46,18 +76,27 @@ class Findings(Protocol):
     """What a check found out, as far as a file needs it."""
 
     @property
-    def formulas(self) -> Formulas | None: ...
+    def formulas(self) -> Formulas | None:
+        """The model, if it is one rule or one EPPF in formulas."""
+
     @property
-    def proof(self) -> Proof | None: ...
+    def proof(self) -> object:
+        """None, unless it was proved for all n. The file's own proof is found afresh."""
+
     @property
-    def counterexample(self) -> Counterexample | None: ...
+    def counterexample(self) -> Counterexample | None:
+        """None, unless it was refuted."""
+
     @property
-    def example(self) -> Point: ...
+    def example(self) -> Point:
+        """Values of the free parameters at which the model is valid."""
+
     @property
-    def valid_range(self) -> Expression | None: ...
+    def valid_range(self) -> Expression | None:
+        """All such values, if they are known."""
 
 
-def library(parts: tuple[str, ...] = LIBRARY) -> str:
+def library(parts: Sequence[str] = (*FOR_EPPFS, "Refutations")) -> str:
     folder = files(__package__) / "library"
     return "\n".join((folder / f"{name}.v").read_text(encoding="ascii") for name in parts)
 
@@ -69,136 +108,124 @@ def coq_file(status: str, findings: Findings) -> str:
     except (NoEvidence, LimitError, UndecidedError) as reason:
         words = str(reason).removesuffix(".")
         raise InputError(f"This verdict cannot be written for Coq: {words}.") from None
-    closing = ["Qed.", "", "Print Assumptions verdict.", ""]
-    return "\n".join([_HEAD, library(parts), VERDICT, "", "Import Syntax.", "", *lines, *closing])
+    return _FILE.format(library(parts), VERDICT, "\n".join(lines))
 
 
-def _verdict(status: str, findings: Findings) -> tuple[tuple[str, ...], list[str]]:
+def _verdict(status: str, findings: Findings) -> tuple[Sequence[str], list[str]]:
+    """Give the parts of the library that the verdict needs, and its own lines."""
     candidate = findings.formulas
     if status == "undecided" or not (findings.proof or findings.counterexample):
         raise NoEvidence(f"it is {status}, and only a proof or a refutation can be")
     if candidate is None:
         raise NoEvidence("it is not about one rule or EPPF in formulas")
-    if not candidate.parameters:  # a family's range, with its values put in, says nothing more
-        candidate = replace(candidate, where=EVERYWHERE)
     if findings.counterexample:
-        return (*FOR_ALL, "Refutations"), _refuted(candidate, findings)
-    for formula in candidate.formulas.values():
-        term_of(formula)
-    proof = findings.proof and findings.proof.certificate
-    evidence: Evidence | NoEvidence
-    if isinstance(candidate, FormulaEppf) and candidate.free_parameters and findings.valid_range:
+        return (*FOR_ALL, "Refutations"), _Theorem(candidate).refuted(findings.counterexample)
+    if isinstance(candidate, FormulaRule):
+        return FOR_RULES, _Theorem(candidate).proved(findings.example)
+    if candidate.free_parameters and findings.valid_range:  # Eppfs.v cannot assume that p >= 0
         candidate = replace(candidate, where=all_of(candidate.where, findings.valid_range))
-        evidence = evidence_for(candidate)
-    elif isinstance(proof, ByLemma8) and proof.candidate == findings.formulas:
-        evidence = proof.evidence
-    else:  # the prover took another way, which the library may not need
-        evidence = evidence_for(candidate)
-    parts = FOR_RULES if isinstance(candidate, FormulaRule) else (*FOR_RULES, "Eppfs")
-    return parts, _proved(candidate, findings, _script(candidate, evidence))
+    return FOR_EPPFS, _Theorem(candidate).proved(findings.example)
 
 
-def _definitions(candidate: Formulas) -> tuple[list[str], str]:
-    """Define the model and its range. Give also the parameters, as they follow those two names."""
-    names = "".join(" " + identifier(name) for name in candidate.parameters)
-    bound = f" ({names[1:]} : number)" if names else ""
-    kind = (
-        "eppf"
-        if isinstance(candidate, FormulaEppf)
-        else "ppf"
-        if candidate.normalised
-        else "weights"
-    )
-    formulas = " ".join(f"({term_of(x).text})" for x in candidate.formulas.values())
-    lines = [f"Definition model{bound} := {kind} {formulas}."]
-    if names:
-        lines.append(f"Definition range{bound} : condition := {term_of(candidate.where).text}.")
-    return [*(x.replace(MARK, "") for x in lines), ""], names
+class _Theorem:
+    """Writes the definitions of `model` and `range`, and the theorem about them with its proof."""
 
+    def __init__(self, candidate: Formulas) -> None:
+        self.candidate = candidate
+        self.parameters = candidate.parameters
+        self.normalised = isinstance(candidate, FormulaEppf) or candidate.normalised
+        self.names = " ".join(map(identifier, self.parameters))
+        kind = (
+            "eppf"
+            if isinstance(candidate, FormulaEppf)
+            else "ppf"
+            if self.normalised
+            else "weights"
+        )
+        formulas = " ".join(f"({formula_text(term_of(x))})" for x in candidate.formulas.values())
+        # With no parameters there is no range: a family's, with its values put in, says nothing.
+        self.range = term_of(candidate.where if self.parameters else EVERYWHERE)
+        self.definitions = f"Definition model := {kind} {formulas}.\n"
+        if self.parameters:
+            self.definitions = (
+                f"Definition model ({self.names} : number) := {kind} {formulas}.\n"
+                f"Definition range ({self.names} : number) : condition := "
+                f"{formula_text(self.range)}.\n"
+            )
 
-def _at(point: Point, candidate: Formulas) -> list[str]:
-    """Take these values for the parameters, and show that they are in range."""
-    values = (f"(Rational ({point[x].p} # {point[x].q}))" for x in candidate.parameters)
-    return [
-        f"  exists {', '.join(values)}.",
-        "  split; [apply in_range; vm_compute; reflexivity|].",
-    ]
-
-
-def _is_checkable(point: Point, candidate: Formulas) -> bool:
-    rational = all(not isinstance(point.get(x), Symbolic | None) for x in candidate.parameters)
-    return rational and Rationals(point).holds(term_of(candidate.where))
-
-
-def _refuted(candidate: Formulas, findings: Findings) -> list[str]:
-    lines, names = _definitions(candidate)
-    found = findings.counterexample
-    if not found or not _is_checkable(found.point, candidate):
-        raise NoEvidence("its counterexample, or the range there, needs irrational values")
-    claim = f"exists{names}, holds (range{names}) /\\ " * bool(names)
-    return [
-        *lines,
-        f"(** It fails for {found.n} items, by the condition of {found.condition}. *)",
-        f"Theorem verdict : {claim}~ exchangeable {f'(model{names})' if names else 'model'}.",
-        "Proof.",
-        *(_at(found.point, candidate) if names else []),
-        f"  refine ({refutation(candidate, found)} _). vm_cast_no_check (eq_refl true).",
-    ]
-
-
-def _proved(candidate: Formulas, findings: Findings, proof: list[str]) -> list[str]:
-    lines, names = _definitions(candidate)
-    assumed = isinstance(candidate, FormulaRule) and bool(candidate.free_parameters)
-    if not names:
-        return [*lines, "Theorem verdict : exchangeable model.", "Proof.", *proof]
-    point = next((x for x in _points(candidate, findings) if _is_checkable(x, candidate)), None)
-    if point is None or (assumed and point != findings.example):
-        raise NoEvidence("no rational point was found to show that its range is not empty")
-    model, inside = f"(model{names})", f"holds (range{names})"
-    if assumed:
-        comment = "Wherever the weights are valid it is exchangeable, and at some point it is."
-        values = (f"the_{identifier(x)} := Rational ({point[x].p} # {point[x].q})" for x in point)
-        example = [
-            *(f"  pose ({x})." for x in values),
-            *_script(candidate, evidence_for(candidate, point)),
+    def refuted(self, found: Counterexample) -> list[str]:
+        point = self._checkable(found.point)
+        if point is None:
+            raise NoEvidence("its counterexample, or the range there, needs irrational values")
+        claim = "~ exchangeable model"
+        if names := self.names:
+            claim = rf"exists {names}, holds (range {names}) /\ ~ exchangeable (model {names})"
+        theorem = refutation(self.candidate, found, Rationals(point))
+        return [
+            self.definitions,
+            f"(** It fails for {found.n} items, by the condition of {found.condition}. *)",
+            f"Theorem verdict : {claim}.",
+            "Proof.",
+            *self._take(point),
+            f"  refine ({theorem} _). vm_cast_no_check (eq_refl true).",
         ]
-    else:
-        comment = "It is exchangeable throughout the range, which is not empty."
-        example = ["  apply All, in_range. vm_compute. reflexivity."]
-    return [
-        *lines,
-        f"(** {comment} *)",
-        "Theorem verdict :",
-        f"  (forall{names}, {inside} -> {f'valid {model} -> ' * assumed}exchangeable {model}) /\\",
-        f"  (exists{names}, {inside} /\\ exchangeable {model}).",
-        "Proof.",
-        "  apply and_then; [|intros All].",
-        f"  {{ intros{names.replace(' ', ' the_')} Range{' Valid' * assumed}.",
-        *(
-            f"  destruct (name (real the_{identifier(x)})) as [{variable(x)} Is_{identifier(x)}]."
-            for x in candidate.parameters
-        ),
-        *proof,
-        "  }",
-        *_at(point, candidate),
-        *example,
-    ]
+
+    def proved(self, example: Point) -> list[str]:
+        assumed = bool(self.candidate.free_parameters)
+        proof = self._script(assumed)
+        if not (names := self.names):
+            return [self.definitions, "Theorem verdict : exchangeable model.\nProof.", *proof]
+        point = next(filter(None, map(self._checkable, self._points(example))), None)
+        if point is None or (assumed and point != example):
+            raise NoEvidence("no rational point was found to show that its range is not empty")
+        if assumed:
+            comment = "Wherever the weights are valid it is exchangeable, and at some point it is."
+            premise, hypotheses = f"valid (model {names}) -> ", "Range Valid"
+            values = (
+                f"  pose (the_{identifier(name)} := {_number(x)})." for name, x in point.items()
+            )
+            at_the_point = [*values, *self._script(False, point)]
+        else:
+            comment = "It is exchangeable throughout the range, which is not empty."
+            premise, hypotheses = "", "Range"
+            at_the_point = ["  apply All, in_range. vm_compute. reflexivity."]
+        the_names = "the_" + names.replace(" ", " the_")
+        return [
+            self.definitions,
+            _PROVED.format(
+                comment=comment, a=names, premise=premise, the_a=the_names, given=hypotheses
+            ),
+            *(_NAMED.format(identifier(name)) for name in self.parameters),
+            *proof,
+            "  }",
+            *self._take(point),
+            *at_the_point,
+        ]
+
+    def _script(self, assumed: bool, point: Mapping[str, fmpq] | None = None) -> list[str]:
+        evidence = evidence_for(self.candidate, assumed, point)
+        return Script(evidence, self.parameters, self.normalised).lines
+
+    def _points(self, example: Point) -> Iterator[Point]:
+        """List points that may be in the range, the cheapest to find first."""
+        region = self.candidate.region()
+        yield example
+        yield from islice(region.simple_points(list(self.parameters)), _POINTS_TRIED)
+        yield region.point(names=self.parameters) or {}
+
+    def _checkable(self, point: Point) -> dict[str, fmpq] | None:
+        """Give the point, if it is rational and Coq will find that it is in the range."""
+        rational = {name: x for name, x in point.items() if isinstance(x, fmpq)}
+        if rational.keys() >= {*self.parameters} and Rationals(rational).holds(self.range):
+            return rational
+        return None
+
+    def _take(self, point: Mapping[str, fmpq]) -> Iterator[str]:
+        """Take these values for the parameters, if there are any, and show them to be in range."""
+        if self.parameters:
+            yield f"  exists {', '.join(f'({_number(point[x])})' for x in self.parameters)}."
+            yield "  split; [apply in_range; vm_compute; reflexivity|]."
 
 
-def _points(candidate: Formulas, findings: Findings) -> Iterator[Point]:
-    region = candidate.region()
-    yield findings.example
-    yield from islice(region.simple_points(list(candidate.parameters)), _POINTS_TRIED)
-    yield region.point(names=candidate.parameters) or {}
-
-
-def _script(candidate: Formulas, evidence: Evidence | NoEvidence) -> list[str]:
-    if isinstance(evidence, NoEvidence):
-        raise NoEvidence(*evidence.args)
-    script = Script(
-        candidate.parameters,
-        evidence.witnesses,
-        (getattr(candidate, "normalised", True), evidence.assumed),
-    )
-    script.prove(evidence.proof)
-    return script.lines
+def _number(x: fmpq) -> str:
+    return f"Rational ({x.p} # {x.q})"

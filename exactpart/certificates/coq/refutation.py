@@ -1,103 +1,123 @@
-"""A counterexample, as a use of one theorem of Refutations.v."""
+"""A counterexample, as a use of one theorem of Refutations.v.
+
+Coq describes a seating by its labels: the block of each item. There are four theorems, each of
+which says that a model is not exchangeable if some computation comes out true:
+
+    unequal            two seatings, one a permutation of the other, differ in probability
+    no_probabilities   a rule reaches a state at which its weights give no probabilities
+    no_probability     an EPPF is negative, or undefined, at some state
+    wrong_sum          an EPPF's values at a state's children do not sum to its value there
+
+The computation is rehearsed here with `Rationals`, which evaluates as Coq does. If it does not
+come out true, there is no file. So a file that is written also compiles.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, groupby, islice
 
-from ...arithmetic.values import ONE, ZERO, Undefined, Value, total
+from flint import fmpq
+
+from ...arithmetic.values import ONE, Undefined, total
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
 from ...combinatorics import Composition, SetPartition, compositions, in_order, shapes
 from ..counterexamples import Counterexample, MassDrifts, Negative, NoValue
-from ..evidence.steps import NoEvidence
-from ..evidence.terms import term_of
+from ..evidence.terms import NoEvidence, term_of
 from .rationals import Rationals, small
 
-MAX_N = 600
-_STATES_TRIED = 2_000
+MAX_N = 600  # items in a counterexample that Coq is to work through
+_STATES_TRIED = 2_000  # in the search for one whose children do not sum to it
+_MOST_LISTED = 20  # labels that are written one by one
 _DIFFERENT = "it needs a value that the Coq library leaves undefined, such as 1/(-1)!"
 
 Labels = Sequence[int]  # oldest first
 
 
-def refutation(candidate: FormulaRule | FormulaEppf, found: Counterexample) -> str:
-    """Give the theorem that refutes the model, with its arguments."""
+def refutation(
+    candidate: FormulaRule | FormulaEppf, found: Counterexample, rationals: Rationals
+) -> str:
+    """Give the theorem that refutes the model at the counterexample's point, with its arguments."""
     if found.n > MAX_N:
         raise NoEvidence(f"its counterexample has {found.n} items, and the limit is {MAX_N}")
-    model = _Model(candidate, Rationals(found.point))
-    try:
+    model = _Model(candidate, rationals)
+    state = found.state or ()
+    with suppress(Undefined):
         if found.witness:
             return model.unequal(*(x.partition for x in found.witness))
         if isinstance(candidate, FormulaRule):
-            return model.no_probabilities(found.state or ())
+            return model.no_probabilities(state)
         if isinstance(found.cause, NoValue | Negative):
-            return model.no_probability(found.state or ())
+            return model.no_probability(state)
         # If p sums to 1 at n - 1 and not at n, then some state's children do not sum to it.
-        hint = found.cause.shape if isinstance(found.cause, MassDrifts) else found.state
-        others = (
-            (shapes if candidate.symmetric else compositions)(found.n - 1) if found.n > 1 else [()]
-        )
+        hint = found.cause.shape if isinstance(found.cause, MassDrifts) else state
+        listed = shapes if candidate.symmetric else compositions
+        others = listed(found.n - 1) if found.n > 1 else [()]
         return model.wrong_sum(chain([hint] if hint else [], islice(others, _STATES_TRIED)))
-    except Undefined:
-        raise NoEvidence(_DIFFERENT) from None
+    raise NoEvidence(_DIFFERENT)
 
 
 class _Model:
-    def __init__(self, candidate: FormulaRule | FormulaEppf, rationals: Rationals) -> None:
-        self.rationals, self.terms = rationals, list(map(term_of, candidate.formulas.values()))
-        self.is_rule = isinstance(candidate, FormulaRule)
-        self.normalised = getattr(candidate, "normalised", False)
+    """A model as Coq computes it. Where Coq would not confirm the fault, `Undefined` is raised."""
 
-    def _weights(self, sizes: Composition) -> list[Value]:
+    def __init__(self, candidate: FormulaRule | FormulaEppf, rationals: Rationals) -> None:
+        self.rationals = rationals
+        self.terms = list(map(term_of, candidate.formulas.values()))
+        self.is_rule = isinstance(candidate, FormulaRule)
+        self.normalised = isinstance(candidate, FormulaRule) and candidate.normalised
+
+    def _weights(self, sizes: Composition) -> list[fmpq]:
         old, new = self.terms
         weights = [*self.rationals.each(old, sizes), self.rationals.value(new, sizes, len(sizes))]
         if min(weights) < 0:
             raise Undefined
         return weights
 
-    def _eppf(self, sizes: Composition) -> Value:
+    def _eppf(self, sizes: Composition) -> fmpq:
         return self.rationals.value(self.terms[0], sizes) if sizes else ONE
 
-    def _chance(self, labels: Labels) -> Value:
-        chance, sizes = ONE, dict[int, int]()
+    def _chance(self, labels: Labels) -> fmpq:
+        """Give a seating's probability. After a step of chance 0, a rule is not read again."""
+        chance = ONE
+        sizes: dict[int, int] = {}  # by label, in order of appearance
         for label in labels:
             if self.is_rule and sizes and chance:
                 weights = self._weights(tuple(sizes.values()))
                 if not (whole := ONE if self.normalised else total(weights)):
                     raise Undefined
-                chance *= weights[[*sizes, label].index(label)] / whole
+                seat = [*sizes, label].index(label)  # the last, if the label is new
+                chance *= weights[seat] / whole
             sizes[label] = sizes.get(label, 0) + 1
         return small(chance) if self.is_rule else self._eppf(tuple(sizes.values()))
 
     def unequal(self, first: SetPartition, second: SetPartition) -> str:
         """Label blocks of one size alike, so that one list is a permutation of the other."""
-        ranks = (sorted(range(len(x.sizes)), key=x.sizes.__getitem__) for x in (second, first))
-        label = dict(zip(*ranks))
-        s, t = first.labels, [label[x] for x in second.labels]
+        by_size = (sorted(range(len(x.sizes)), key=x.sizes.__getitem__) for x in (second, first))
+        relabelled = dict(zip(*by_size))
+        s, t = first.labels, [relabelled[x] for x in second.labels]
         if self._chance(s) == self._chance(t):
             raise Undefined
         shared = next(i for i, (x, y) in enumerate(zip(s, t)) if x != y)
         return f"unequal _ {_list(s[:shared])} {_list(s[shared:])} {_list(t[shared:])}"
 
     def no_probabilities(self, sizes: Composition) -> str:
-        labels = in_order(sizes)
+        *earlier, last = labels = in_order(sizes)
         if self._chance(labels) == 0:
             raise NoEvidence("the order of seating that reaches its faulty state was not found")
-        try:
+        is_fine = False
+        with suppress(Undefined):
             whole = total(self._weights(sizes))
-        except Undefined:
-            whole = ZERO
-        if whole == 1 if self.normalised else whole != 0:
+            is_fine = whole == 1 if self.normalised else whole != 0
+        if is_fine:
             raise Undefined
-        flag = str(self.normalised).lower()
-        return f"no_probabilities {flag} _ _ {labels[-1]} {_list(labels[:-1])}"
+        return f"no_probabilities {str(self.normalised).lower()} _ _ {last} {_list(earlier)}"
 
     def no_probability(self, sizes: Composition) -> str:
-        try:
+        is_fine = False
+        with suppress(Undefined):
             is_fine = self._eppf(sizes) >= 0
-        except Undefined:
-            is_fine = False
         if is_fine:
             raise Undefined
         *earlier, last = in_order(sizes)
@@ -112,13 +132,18 @@ class _Model:
 
 
 def _list(labels: Labels) -> str:
-    """Write labels with the newest first, and long runs in short."""
-    if len(labels) <= 20:
+    """Write labels with the newest first, and a long list in short.
+
+    `in_turn a m s` is s items with the label a, then s with a + 1, and so on for m labels.
+    """
+    if len(labels) <= _MOST_LISTED:
         return f"[{'; '.join(map(str, reversed(labels)))}]%nat"
-    runs = [(label, len(list(run))) for label, run in groupby(labels)]
-    pieces = []
-    # Blocks of one size that follow each other have the same difference between label and place.
-    for (_, size), group in groupby(enumerate(runs), lambda x: (x[1][0] - x[0], x[1][1])):
-        (_, (first, _)), *rest = group
-        pieces.append(f"in_turn {first} {len(rest) + 1} {size}")
-    return f"({' ++ '.join(reversed(pieces))})"
+    turns: list[list[int]] = []  # each is [a, m, s]
+    for label, run in groupby(labels):
+        size = len(list(run))
+        match turns:
+            case [*_, [a, m, s]] if (label, size) == (a + m, s):
+                turns[-1][1] += 1
+            case _:
+                turns.append([label, 1, size])
+    return "(" + " ++ ".join("in_turn {} {} {}".format(*x) for x in reversed(turns)) + ")"

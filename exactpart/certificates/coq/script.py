@@ -1,33 +1,51 @@
-"""Write evidence as a Coq proof. Each step is stated once, before the first that needs it."""
+"""Write the steps of an argument (../evidence/steps.py) as a Coq proof.
+
+A `Fact`, a `Claim` or an `Auxiliary` is stated once, as a hypothesis H1, H2, ..., just before the
+first line that needs it. So writing a step's name may first write the lines that prove it. What
+is stated inside braces is forgotten after them, as it is by Coq.
+
+No line searches. The only tactic that computes is `from H`, which is linear arithmetic on the
+facts H, with each monomial taken for a variable. The products that it needs are formed by lemmas.
+
+A parameter a has three names: the_a is the number in the formula, a' is its value as a real, and
+Is_a is the hypothesis that says so.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial, reduce
 from itertools import count
-from typing import Any
 
 from flint import fmpq
 
 from ...arithmetic.values import Symbolic, Value, numerator_and_denominator, parameters_of
 from ...candidates.generic import N_I, N_J, J, K, N
-from ..evidence.linear_rules import J_I, Proportion, Reduction
 from ..evidence.polynomials import terms_of
-from ..evidence.ratios import Ratios
 from ..evidence.steps import (
-    Alternative,
+    J_I,
+    TRIVIAL,
+    Alternatives,
+    Applied,
+    Argument,
+    Auxiliary,
     Cases,
     Claim,
+    CommonFactor,
+    Evidence,
     Fact,
     Lemma,
-    NoEvidence,
-    Rounding,
+    Naming,
+    Phrase,
+    Ratios,
+    Reduction,
+    Step,
     Sum,
-    Witness,
 )
-from ..evidence.terms import MARK, Term, identifier, term_of
-
-_CLAIMS = {">": "0 < {}", ">=": "0 <= {}", "==": "{} = 0", "!=": "{} <> 0", "whole": "whole {}"}
+from ..evidence.terms import NoEvidence, Term, term_of
+from .formulas import formula_text, identifier, signed_numeral
+from .spellings import PLACES, SPELLINGS
 
 
 def variable(name: str) -> str:
@@ -36,194 +54,213 @@ def variable(name: str) -> str:
 
 
 class Script:
-    """`mode` says whether the weights are to sum to 1, and whether their signs are assumed."""
+    """The `lines` of a proof. `normalised` says whether the weights are to sum to 1."""
 
-    def __init__(
-        self, parameters: Sequence[str], witnesses: Mapping[str, Witness], mode: tuple[bool, bool]
-    ) -> None:
+    def __init__(self, evidence: Evidence, parameters: Sequence[str], normalised: bool) -> None:
         self.lines: list[str] = []
-        self._witnesses, self._mode, self._depth = witnesses, mode, 1
-        self._names: dict[Any, str] = {x: variable(x) for x in parameters}  # all that is in scope
+        self._evidence = evidence
+        self._normalised = normalised
+        self._depth = 1
         self._numbers = count(1)
+        # All that is in scope: the steps that have been stated, and the real variables.
+        self._stated: dict[Fact | Claim | Auxiliary, str] = {}
+        self._variables = frozenset(parameters)
+        self._prove(evidence.proof)
 
-    def say(self, template: str, *arguments: Any) -> None:
+    def _say(self, template: str, *arguments: Argument) -> None:
         line = template.format(*map(self._text, arguments))
         self.lines.append("  " * self._depth + line)
 
     @contextmanager
-    def goal(self, *variables: Any) -> Iterator[None]:
-        """Prove the next goal. What is stated inside is forgotten afterwards."""
-        outer = {**self._names}
-        self.say("{{")
+    def _goal(self, *variables: Argument) -> Iterator[None]:
+        """Prove the next goal, in braces, for any values of these variables."""
+        outer = {**self._stated}, self._variables
+        self._say("{{")
         self._depth += 1
         if variables:
             self._intros(*variables)
         yield
         self._depth -= 1
-        self.say("}}")
-        self._names = outer
+        self._say("}}")
+        self._stated, self._variables = outer
 
-    def _intros(self, *variables: Any) -> None:
-        self._bind(*(x for x in variables if isinstance(x, Symbolic)))
-        self.say("intros {}.", " ".join(map(self._text, variables)))
+    def _intros(self, *variables: Argument) -> None:
+        self._variables |= parameters_of(*variables)
+        self._say("intros {}.", " ".join(map(self._text, variables)))
 
-    def _bind(self, *variables: Value) -> None:
-        self._names |= {name: variable(name) for name in parameters_of(*variables)}
+    def _fresh(self) -> str:
+        return f"H{next(self._numbers)}"
 
-    def _name(self, step: Any) -> str:
-        self._names[step] = f"H{next(self._numbers)}"
-        return self._names[step]
+    # Arguments
 
-    def _text(self, x: Any) -> str:
-        """Write anything as one argument."""
-        if isinstance(x, str):
-            return x
-        if isinstance(x, Term):
-            return x.within(0).replace(MARK, "the_")
-        if isinstance(x, Lemma):
-            return "(" + x.template.format(*map(self._text, x.arguments)) + ")"
-        if isinstance(x, Fact | Claim | Witness):
-            return self._names.get(x) or self._state(x)
-        return self._polynomial(x)
+    def _text(self, x: Argument) -> str:
+        """Write anything as one argument of a lemma."""
+        match x:
+            case str():
+                return PLACES.get(x, x)
+            case bool():
+                return str(x).lower()
+            case int():
+                return signed_numeral(x)
+            case fmpq() | Symbolic():
+                return self._polynomial(x)
+            case Term():
+                return formula_text(x, "the_", highest=0)
+            case Naming(name):
+                return "Is_" + identifier(name)
+            case Applied():
+                spelling = SPELLINGS.get(x.name, x.name + " {}" * len(x.arguments))
+                return "(" + spelling.format(*map(self._text, x.arguments)) + ")"
+            case Sum(terms, multiples):  # the facts that `from` is to add up
+                products = (_product(factors) for _, factors in terms if factors)
+                zeros = (Lemma("times_zero", q, equation) for q, equation in multiples)
+                return self._text(_all(*products, *zeros))
+        assert isinstance(x, Fact | Claim | Auxiliary), "Any other step only finishes a goal."
+        if x not in self._stated:
+            self._state(x)
+        return self._stated[x]
 
     def _polynomial(self, p: Value) -> str:
-        if isinstance(p, Symbolic):
-            for name in sorted(p.parameters & self._witnesses.keys()):
-                self._text(self._witnesses[name])
-            if not p.parameters <= self._names.keys():
-                raise NoEvidence("its cases depend on the state, outside the proof for one state")
+        """Write it multiplied out, after introducing each auxiliary variable in it."""
+        auxiliaries = self._evidence.auxiliaries
+        for name in sorted(parameters_of(p) & auxiliaries.keys()):
+            self._text(auxiliaries[name])
+        if not parameters_of(p) <= self._variables:
+            raise NoEvidence("its cases depend on the state, outside the proof for one state")
         terms = []
-        for monomial, c in terms_of(p if isinstance(p, Symbolic) else fmpq(p)).items():
-            factors = [variable(name) for name, e in monomial for _ in range(e)]
-            terms.append(" * ".join([str(c)] * (c != 1 or not factors) + factors))
+        for monomial, c in terms_of(p).items():
+            factors = list(map(variable, monomial))
+            terms.append(" * ".join(factors if c == 1 and factors else [str(c), *factors]))
         text = " + ".join(terms).replace("+ -", "- ") or "0"
         return f"({text})" if {*text} & {*" -/"} else text
 
-    def _state(self, step: Fact | Claim | Witness) -> str:
-        if isinstance(step, Witness):
-            lemma, name = self._text(step.lemma), variable(step.variable.atoms[0].name)
-            self.say("destruct {} as [{} {}].", lemma, name, self._name(step))
-            self._bind(step.variable)
-            return self._names[step]
-        variables = step.variables if isinstance(step, Claim) else ()
-        self._bind(*(x for x in variables if isinstance(x, Symbolic)))
-        statement = self._text(step.statement if isinstance(step, Claim) else _claim(step))
-        proof = step.proof if isinstance(step, Claim) else step.reason
-        name = f"H{next(self._numbers)}"
-        if isinstance(proof, Cases) or variables:
-            self.say("assert ({} : {}).", name, statement)
-            with self.goal(*variables):
-                self.prove(proof)
-        elif isinstance(step, Fact) and step.kind != "whole":
-            self.say("assert ({} : {}) by from {}.", name, statement, _facts(step))
+    def _state(self, step: Fact | Claim | Auxiliary) -> None:
+        """Write the lines that make a step a hypothesis."""
+        if isinstance(step, Auxiliary):
+            lemma = self._text(step.lemma)
+            self._stated[step] = self._fresh()
+            self._variables |= parameters_of(step.variable)
+            self._say("destruct {} as [{} {}].", lemma, step.variable, step)
+            return
+        claim = step if isinstance(step, Claim) else Claim(_statement(step), step.reason)
+        self._variables |= parameters_of(*claim.variables)
+        statement = self._text(claim.statement)
+        name = self._fresh()
+        if isinstance(claim.proof, Cases) or claim.variables:
+            self._say("assert ({} : {}).", name, statement)
+            with self._goal(*claim.variables):
+                self._prove(claim.proof)
         else:
-            self.say("assert ({} : {}) by exact {}.", name, statement, proof)
-        self._names[step] = name
-        return name
+            tactic = "from" if isinstance(step, Fact) and step.kind != "whole" else "exact"
+            self._say("assert ({} : {}) by {} {}.", name, statement, tactic, claim.proof)
+        self._stated[step] = name
 
-    def prove(self, proof: Any) -> None:
+    # Goals
+
+    def _prove(self, step: Step) -> None:
         """Finish the goal in hand."""
-        match proof:
+        match step:
             case Fact():
-                self.say("exfalso. " * proof.is_absurd + "from {}.", proof)
-            case Cases():
-                self._by_cases(proof)
-            case Ratios():
-                self._by_ratios(proof)
-            case Reduction():
-                self._by_lemma_8(proof)
-            case Proportion(factor, weights, (nonzero, *equations), one, signs):
-                self.say(
-                    "refine (fits_by _ _ _ _ {} {} {} {} {} {} _ _ _ _ _); [{}].",
-                    *numerator_and_denominator(factor),
-                    *(w.proof for w in weights),
-                    nonzero,
-                    "|".join(
-                        f"from {self._text(_all(facts))}" if facts else "exact I"
-                        for facts in (*([x] for x in equations), [one] if one else [], signs)
-                    ),
+                self._say("exfalso. from {}." if step.is_absurd else "from {}.", step)
+            case Alternatives(sides, either):
+                names = "|".join(side.name for side, _ in sides)
+                self._say(
+                    "pose proof {1} as {0}. destruct {0} as [{2}].", self._fresh(), either, names
                 )
+                for _, conclusion in sides:
+                    with self._goal():
+                        self._prove(conclusion)
+            case Cases():
+                self._by_cases(step)
+            case Ratios():
+                self._by_ratios(step)
+            case Reduction():
+                self._by_lemma_8(step)
+            case CommonFactor():
+                self._by_factor(step)
             case _:
-                self.say("exact {}.", proof)
+                self._say("exact {}.", step)
 
-    def _by_cases(self, cases: Cases) -> None:
-        supposed = [case.supposed for case in cases.cases]
-        name = f"H{next(self._numbers)}"
-        if isinstance(cases.among, Lemma):
-            names = "|".join(x.name for x in supposed if isinstance(x, Alternative))
-            self.say("pose proof {} as {}. destruct {} as [{}].", cases.among, name, name, names)
-        else:
-            either = r" \/ ".join(self._text(_claim(x)) for x in supposed if isinstance(x, Fact))
-            pattern = f"[{name}|" * (len(supposed) - 1) + name + "]" * (len(supposed) - 1)
-            self.say("assert ({}) as {} by from {}.", either, pattern, cases.among or "I")
-        for case in cases.cases:
-            with self.goal():
-                if isinstance(case.supposed, Fact):
-                    self._names[case.supposed] = name
-                self.prove(case.conclusion)
+    def _by_cases(self, step: Cases) -> None:
+        """Assert that one of the supposed facts holds. In each case it has the same name."""
+        name = self._fresh()
+        either = r" \/ ".join(self._text(_statement(supposed)) for supposed, _ in step.cases)
+        splits = len(step.cases) - 1
+        pattern = f"[{name}|" * splits + name + "]" * splits
+        self._say("assert ({}) as {} by from {}.", either, pattern, step.bound)
+        for supposed, conclusion in step.cases:
+            with self._goal():
+                self._stated[supposed] = name
+                self._prove(conclusion)
 
-    def _by_lemma_8(self, proof: Reduction) -> None:
-        A, s, t, B = proof.linear
-        self._bind(N, K)
-        self.say(
+    def _by_ratios(self, step: Ratios) -> None:
+        """Apply `by_ratios` of Eppfs.v. Its two goals are the ratios, and the rule's own proof."""
+        self._say(
+            "refine (by_ratios _ {} {} (is_one {} ltac:(from {})) _ _).",
+            term_of(step.rule.old),
+            term_of(step.rule.new),
+            step.first.proof,
+            step.is_one,
+        )
+        with self._goal("c", N, K, "i", N_J, J, "State", "One"):
+            proofs = (x.proof for x in step.readings)
+            self._say("exact (conj (ratio_by {} {}) (ratio_by {} {})).", *proofs)
+        with self._goal():
+            self._prove(step.evidence)
+
+    def _by_lemma_8(self, step: Reduction) -> None:
+        """Apply `by_lemma_8` of Rules.v. Its goals are balance, the two zeros, and proportion."""
+        A, s, t, B = step.linear
+        assumed = self._evidence.assumed
+        self._variables |= {"n", "k"}
+        self._say(
             "refine (by_lemma_8 {} {} _ _ (fun n' k' => {}) (fun n' k' => {}) {} {} _ {}).",
-            *(str(x).lower() for x in self._mode),
-            *(A, B, s, t),
-            "(fun _ => Valid)" if self._mode[1] else "ltac:(discriminate)",
+            self._normalised,
+            assumed,
+            A,
+            B,
+            s,
+            t,
+            "(fun _ => Valid)" if assumed else "ltac:(discriminate)",
         )
         self._intros("c", N, K, "i", N_J, J, "u", N_I, J_I, "State One Other Invariant Defined")
-        self.say("split; [split; [|split]; cbv beta|].")
-        with self.goal():
-            self.prove(proof.balance)
-        for shut, _, conclusion in proof.zeros:
-            with self.goal("Shut"):
-                self.say("assert ({1} : {0}) by from Shut.", _claim(shut), self._name(shut))
-                self.prove(conclusion)
-        with self.goal():
-            self.prove(proof.proportion)
+        self._say("split; [split; [|split]; cbv beta|].")
+        with self._goal():
+            self._prove(step.balance)
+        for zero, conclusion in step.zeros:
+            with self._goal("Shut"):
+                self._stated[zero] = self._fresh()
+                self._say("assert ({} : {}) by from Shut.", zero, _statement(zero))
+                self._prove(conclusion)
+        with self._goal():
+            self._prove(step.proportion)
 
-    def _by_ratios(self, proof: Ratios) -> None:
-        formulas = term_of(proof.rule.old), term_of(proof.rule.new)
-        self.say(
-            "refine (by_ratios _ {} {} (is_one {} ltac:(from {})) _ _).",
-            *formulas,
-            proof.first.proof,
-            proof.is_one,
+    def _by_factor(self, step: CommonFactor) -> None:
+        """Apply `fits_by` of Rules.v. Its goals are three equations, the total, and the signs."""
+        goals = *step.equations, step.sums_to_1 or TRIVIAL, _all(*step.signs)
+        self._say(
+            "refine (fits_by _ _ _ _ {} {} {} {} {} {} _ _ _ _ _); [{}].",
+            *numerator_and_denominator(step.factor),
+            *(weight.proof for weight in step.weights),
+            step.is_defined,
+            "|".join("exact I" if x == TRIVIAL else "from " + self._text(x) for x in goals),
         )
-        with self.goal("c", N, K, "i", N_J, J, "State", "One"):
-            ratios = (x.proof for pair in proof.ratios for x in pair)
-            self.say("exact (conj (ratio_by {} {}) (ratio_by {} {})).", *ratios)
-        with self.goal():
-            self.prove(proof.evidence)
 
 
-def _claim(fact: Fact) -> Lemma:
-    return Lemma(_CLAIMS[fact.kind], fact.value)
+def _statement(fact: Fact) -> Phrase:
+    return Phrase(*fact.says)
 
 
-def _all(facts: Sequence[Any]) -> Any:
-    return (
-        Lemma("conj {} {}", facts[0], _all(facts[1:])) if facts[1:] else facts[0] if facts else "I"
-    )
+def _all(first: Step = TRIVIAL, *rest: Step) -> Step:
+    """Join proofs into one of their conjunction."""
+    return Lemma("conj", first, _all(*rest)) if rest else first
 
 
-def _facts(fact: Fact) -> Any:
-    """Give what linear arithmetic needs, to reach the fact."""
-    match fact.reason:
-        case Sum(terms, multiples):
-            zeros = [Lemma("times_zero {} _ {}", q, e) for q, e in multiples]
-            return _all([*(_product(factors) for _, factors in terms if factors), *zeros])
-        case Rounding(whole, bound):
-            return Lemma("whole_gap {} ltac:(from {})", whole, bound)
-    return fact.reason
-
-
-def _product(factors: Sequence[Fact]) -> Any:
+def _product(factors: Sequence[Fact]) -> Step:
+    """Prove the sign of a product: it is as weak as the weakest of its factors' signs."""
     kinds = {x.kind for x in factors}
-    rule = "nonzero" if "!=" in kinds else "nonnegative" if ">=" in kinds else "positive"
-    first, *rest = (
-        Lemma("weakly {}", x) if x.kind == ">" and ">=" in kinds else x for x in factors
-    )
-    for factor in rest:
-        first = Lemma(rule + "_times {} {}", first, factor)
-    return first
+    sign = "nonzero" if "!=" in kinds else "nonnegative" if ">=" in kinds else "positive"
+    proofs: list[Step] = [
+        Lemma("weakly", x) if x.kind == ">" and ">=" in kinds else x for x in factors
+    ]
+    return reduce(partial(Lemma, sign + "_times"), proofs)

@@ -1,38 +1,69 @@
-"""What is known in one case of an argument, and the signs that follow from it.
+"""What is known in one case of an argument, and the signs of polynomials that follow from it.
 
-A sign is shown factor by factor. A factor is written as a sum of products of known facts, with
-positive coefficients, as in θ + kσ = (θ + σ) + σ (k - 1); a linear programme finds them. Failing
-that there are cases, such as k = 1 and k >= 2. Equations are used by substituting them.
+A `Fact` says that a polynomial (a `Value`) is > 0, >= 0, == 0 or != 0, or that it is whole, and
+holds its reason. To show a new one, these are tried in turn:
+
+1. The known equations are substituted, so that p becomes p minus multiples of what is 0.
+2. p is written as a `Sum` of products of known facts and squares, with positive coefficients, as
+   in θ + kσ = (θ + σ) + σ (k - 1). A linear programme finds the coefficients.
+3. p is factored, and the sign of each factor is shown.
+4. There are `Cases`, such as k = 1 and k >= 2, in each of which more is known.
+
+Each way gives a reason that can be checked by multiplying out, so the search may be as heuristic
+as it likes. It is not complete: None, or `NoEvidence`, means only that no reason was found.
+
+Two exceptions steer it. `Absurd` ends a case in which 0 > 0 has been shown. `Split` asks for two
+cases, and `supposing` then starts its task again in each.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from itertools import combinations_with_replacement, count
 from math import comb, gcd, lcm, prod
-from typing import Any
+
+from flint import fmpq
 
 from ...arithmetic.conditions import integer, negation, relation
 from ...arithmetic.regions import Region
-from ...arithmetic.values import ONE, ZERO, Symbolic, Value, parameters_of, product, symbol, total
+from ...arithmetic.values import (
+    ONE,
+    ZERO,
+    Symbolic,
+    Value,
+    as_fraction,
+    is_polynomial,
+    name_of,
+    parameters_of,
+    product,
+    symbol,
+    total,
+)
+from ...display.sentences import Line
+from ...formulas.expression import Expression
 from ...formulas.printing import plain
 from ...formulas.writing import formula_of
-from .polynomials import coefficients, degree, divided, exact_quotient, factors_of, terms_of
+from .polynomials import Monomial, coefficients, degree, divided, factors_of, terms_of
 from .simplex import combination
-from .steps import Case, Cases, Fact, Lemma, NoEvidence, Rounding, Sum, Witness
+from .steps import TRIVIAL, Auxiliary, Cases, Fact, Lemma, Reading, Rounding, Square, Step, Sum
+from .terms import NoEvidence
 
+SIZES = {"n", "k", "n_j", "n_i"}  # the variables of the state; the others are constants
 _EFFORT = 2  # splits into cases, one inside the other, for one sign
-SIZES = {"n", "k", "n_j", "n_i"}
-_MAX_WORK, _MAX_PRODUCTS = 40_000, 1_500  # terms in all the linear programmes; products in one
+_MAX_WORK = 40_000  # terms, in all the linear programmes of one argument
+_MAX_PRODUCTS = 1_500  # products of one length, in one linear programme
+
+#: Pairs (q, e) of a polynomial and an equation. The sum of the q · e is known to be 0.
+Multiples = list[tuple[Value, Fact]]
 
 
 class Absurd(Exception):
-    """This case cannot occur."""
+    """This case cannot occur: the fact says that 0 > 0."""
 
-    def __init__(self, fact: Fact) -> None:
-        self.fact = fact
+    def __init__(self, reason: Step) -> None:
+        self.fact = Fact(">", ZERO, reason)
 
 
 class Split(Exception):
@@ -50,74 +81,113 @@ def unshown(kind: str, p: Value) -> NoEvidence:
     return NoEvidence(f"no short argument was found that {plain(formula_of(p))} {kind} 0")
 
 
-def _replaces(equation: Fact, name: str | None) -> bool:
-    return name is not None and len(coefficients(equation.value, name)) == 2
-
-
 class Known:
-    """
+    """The facts of one case. A case within it starts from a `copy`.
+
     >>> known, a = Known(["a"]), symbol("a")
-    >>> known.add(Fact(">", a - 1))
-    >>> known.require(">", a**2 - 1).reason.terms[0][1][0].value, known.show(">", a - 2)
+    >>> bound = known.learn(">", a - 1, "Range")
+    >>> known.require(">", a**2 - 1).reason.facts[0].value, known.show(">", a - 2)
     ((a - 1), None)
     """
 
-    def __init__(self, names: Sequence[str]) -> None:
-        self.facts: list[Fact] = []  # with the equations substituted
-        self.equations: list[tuple[Fact, str | None]] = []  # each with the variable it replaces
-        self.wholes: dict[str, Fact] = {}
-        self.not_whole: tuple[tuple[Value, Lemma], ...] = ()
-        self.memory: dict[Any, Any] = {}
-        self.deduce: Callable[[Known], None] = lambda known: None  # is run in each new case
-        # These are shared by all the cases.
-        self.names = {*names, *SIZES, "j", "i", "c", "e", "p", "W"}
-        self.witnesses: dict[str, Witness] = {}
-        self._work, self._solver = [0], Region()
+    #: Each with the variable that it is solved for, or None if there is none, as in ab = 1.
+    equations: Sequence[tuple[Fact, str | None]] = ()
+    #: Polynomials that are not whole, each with the proof.
+    not_whole: tuple[tuple[Value, Step], ...] = ()
+    #: The bounds on the number of blocks that have been learned as invariants.
+    most_blocks: tuple[Value, ...] = ()
+    #: Is run in each new case, to learn what follows only there.
+    deduce: Callable[[Known], None] | None = None
+    #: The comparisons on which the argument has been split, on the way to this case.
+    _split_on: tuple[tuple[str, Value], ...] = ()
+
+    def __init__(self, parameters: Sequence[str]) -> None:
+        self.facts: list[Fact] = []  # inequalities, with the equations substituted
+        self.wholes: dict[str, Fact] = {}  # the variables that are whole numbers
+        self._shown: dict[tuple[str, Value], Fact | None] = {}
+
+        # The values that have been given a name in this case, so that none gets two.
+        self.named: dict[Expression, Auxiliary] = {}
+        self.over_blocks: dict[Hashable, Reading] = {}
+        # For x (x + h) ⋯, by (h, x): a number of factors, their product's name, and the proof.
+        self.products: dict[tuple[fmpq, Value], list[tuple[Value, Value, Step]]] = {}
+
+        # These are shared by all the cases, so they are changed in place and never copied.
+        self.auxiliaries: dict[str, Auxiliary] = {}
+        self._names = {*parameters, *SIZES, "j", "i", "c", "e", "p", "W"}  # all that are taken
+        self._work = [0]
+        self._solver = Region()
 
     def copy(self) -> Known:
         other = copy(self)
-        other.facts, other.equations = [*self.facts], [*self.equations]
-        other.wholes, other.memory = {**self.wholes}, {**self.memory}
+        other.facts = copy(self.facts)
+        other.wholes = copy(self.wholes)
+        other._shown = copy(self._shown)
+        other.named = copy(self.named)
+        other.over_blocks = copy(self.over_blocks)
+        other.products = copy(self.products)
         return other
 
     def fresh(self, letter: str) -> str:
-        name = next(x for i in count() if (x := f"{letter}{i or ''}") not in self.names)
-        self.names.add(name)
+        """Take a name that no case has used: the letter, with a number if it needs one."""
+        name = next(x for i in count() if (x := f"{letter}{i or ''}") not in self._names)
+        self._names.add(name)
         return name
 
-    def witness(self, letter: str, lemma: Lemma, meaning: Any) -> Witness:
+    def introduce(self, letter: str, lemma: Lemma, meaning: Expression) -> Auxiliary:
+        """Give a new variable to a value whose existence the lemma gives."""
         name = self.fresh(letter)
-        self.witnesses[name] = Witness(symbol(name), lemma, meaning)
-        return self.witnesses[name]
+        self.named[meaning] = self.auxiliaries[name] = Auxiliary(symbol(name), lemma, meaning)
+        return self.named[meaning]
 
-    # Learning
+    # Equations
 
-    def reduced(self, p: Value, wholly: bool = True) -> tuple[Value, list[tuple[Value, Fact]]]:
-        """Substitute the equations. Give what is left, and the multiples that were taken off.
+    def reduced(self, p: Value) -> Value:
+        """Substitute the equations."""
+        return self._divided(p)[0]
 
-        One such as ab = 1, which replaces no variable, only removes a multiple of itself `wholly`.
+    def _divided(self, p: Value, wholly: bool = True) -> tuple[Value, Multiples]:
+        """Divide by the equations. Give the remainder, and the multiples that were taken off.
+
+        An equation that is solved for no variable is used only if it divides p, and only if
+        `wholly` is set. Without it, the remainder is a linear function of p.
         """
         multiples = []
         for equation, name in self.equations:
-            if name is None:
-                quotient = exact_quotient(p, equation.value) if wholly else None
+            if name in parameters_of(p):
+                quotient = divided(p, equation.value, name)
+            elif name is None and wholly:
+                quotient = p / equation.value
             else:
-                quotient = divided(p, equation.value, name) if name in parameters_of(p) else None
-            if quotient:
+                continue
+            if quotient and is_polynomial(quotient):
                 multiples.append((quotient, equation))
                 p -= quotient * equation.value
         return p, multiples
 
-    def add(self, fact: Fact) -> None:
-        """Learn a fact, or raise `Absurd`."""
-        rest, multiples = self.reduced(fact.value)
-        if multiples and fact.kind == "==":
-            fact = Fact("==", rest, Sum([], [(ONE, fact), *((-q, e) for q, e in multiples)]))
-        elif multiples:
-            fact = Fact(fact.kind, rest, Sum([(ONE, [fact])], [(-q, e) for q, e in multiples]))
+    # Learning
+
+    def learn(self, kind: str, p: Value, reason: Step, words: Line = ()) -> Fact:
+        """Learn a fact and give it, or raise `Absurd`."""
+        fact = Fact(kind, p, reason, words)
+        self._add(fact)
+        return fact
+
+    def learn_whole(self, variable: Value, reason: Step) -> None:
+        self.wholes[name_of(variable)] = Fact("whole", variable, reason)
+
+    def learn_again(self, *first: Fact) -> None:
+        """Learn these facts and then each inequality afresh, since more is now known."""
+        facts, self.facts = self.facts, []
+        for fact in (*first, *facts):
+            self._add(fact)
+
+    def _add(self, fact: Fact) -> None:
+        rest, multiples = self._divided(fact.value)
+        fact = _plus_zeros(fact, rest, [(-q, e) for q, e in multiples])
         if not isinstance(rest, Symbolic):
             if not relation(fact.kind, rest):
-                raise Absurd(Fact(">", ZERO, Lemma("{}", fact)))
+                raise Absurd(Lemma("false_of_numbers", fact))
         elif fact.kind == "==":
             self._add_equation(fact)
         elif fact.kind == "!=":
@@ -126,41 +196,46 @@ class Known:
             self._add_bound(self._rounded(fact))
 
     def _add_equation(self, fact: Fact) -> None:
-        def preference(name: str) -> tuple[Any, ...]:
-            *lower, lead = coefficients(fact.value, name)
-            return len(lower), name in self.wholes, abs(lead) != 1, name in self.witnesses, name
+        """Solve it for a variable whose highest power has a number for its coefficient."""
+        p = fact.value
 
-        names = fact.value.parameters
-        monic = [x for x in names if not parameters_of(coefficients(fact.value, x)[-1])]
-        name = min(monic, key=preference, default=None)
-        is_linear = _replaces(fact, name)
-        # An earlier equation that replaces only a power of a variable may now become simpler.
-        again = [x for x, other in self.equations if is_linear and not _replaces(x, other)]
-        self.equations = [*(x for x in self.equations if x[0] not in again), (fact, name)]
-        facts, self.facts = self.facts, []
-        for other in (*again, *facts):
-            self.add(other)
-        if name is None:
-            self.facts += [Fact(">=", fact.value * s, Sum([], [(ONE * s, fact)])) for s in (1, -1)]
+        def preference(name: str) -> tuple[int | str, ...]:
+            """The lowest degree is best. Then keep the whole variables, and avoid fractions."""
+            *lower, lead = coefficients(p, name)
+            return len(lower), name in self.wholes, lead**2 != 1, name in self.auxiliaries, name
+
+        solvable = [x for x in parameters_of(p) if not parameters_of(coefficients(p, x)[-1])]
+        name = min(solvable, key=preference, default=None)
+        # Once a variable is eliminated, an earlier equation that eliminates none may get simpler.
+        again = [e for e, x in self.equations if _eliminates(fact, name) and not _eliminates(e, x)]
+        self.equations = [*((e, x) for e, x in self.equations if e not in again), (fact, name)]
+        self.learn_again(*again)
+        if name is None:  # it cannot be substituted, so it serves as p >= 0 and -p >= 0
+            self.facts += [Fact(">=", p * sign, Sum([], [(sign, fact)])) for sign in (ONE, -ONE)]
 
     def _add_nonzero(self, fact: Fact) -> None:
-        for factor, _ in fact.value.factors[1]:
+        """No factor is 0. So one that is known to be at least 0 is positive."""
+        for factor, _ in factors_of(fact.value):
             rest = fact.value / factor
-            lemma = Lemma("proj1 (Rmult_neq_0_reg {} {} ltac:(from {}))", factor, rest, fact)
-            part = Fact("!=", factor, lemma if parameters_of(rest) else Sum([(1 / rest, [fact])]))
+            if isinstance(rest, Symbolic):
+                nonzero = Fact("!=", factor, Lemma("factor_is_nonzero", factor, rest, fact))
+            else:
+                nonzero = Fact("!=", factor, Sum([(1 / rest, [fact])]))
             for p in (factor, -factor):
                 if weak := self._combined(">=", p, 1):
-                    self.add(Fact(">", p, Lemma("conj {} {}", weak, part)))
+                    self.learn(">", p, Lemma("conj", weak, nonzero))
                     break
             else:
-                self.facts.append(part)
+                self.facts.append(nonzero)
 
     def _add_bound(self, fact: Fact) -> None:
+        """Keep a bound unless it is known already. p >= 0 and -p >= 0 make an equation."""
         for other in self.facts:
-            if other.value == fact.value and other.kind in (fact.kind, ">"):
+            if other.says in (fact.says, (">", fact.value)):
                 return
-            if other.value == -fact.value and other.kind == fact.kind == ">=":
-                return self.add(Fact("==", fact.value, Lemma("conj {} {}", fact, other)))
+            if fact.kind == ">=" and other.says == (">=", -fact.value):
+                self.learn("==", fact.value, Lemma("conj", fact, other))
+                return
         self.facts.append(fact)
 
     def whole(self, p: Value) -> Fact | None:
@@ -168,237 +243,301 @@ class Known:
         terms = terms_of(p)
         if any(c.q != 1 for c in terms.values()) or not parameters_of(p) <= self.wholes.keys():
             return None
-        proof = Lemma("whole_IZR 0")
+        proof = Lemma("whole_IZR", 0)
         for monomial, c in terms.items():
-            term = Lemma("whole_IZR {}", c)
-            for name in (x for x, e in monomial for _ in range(e)):
-                term = Lemma("whole_times {} {}", term, self.wholes[name])
-            proof = Lemma("whole_plus {} {}", proof, term)
-        return Fact("whole", p, Lemma("whole_as {} {} ltac:(from I)", p, proof))
+            term = Lemma("whole_IZR", c)
+            for name in monomial:
+                term = Lemma("whole_times", term, self.wholes[name])
+            proof = Lemma("whole_plus", proof, term)
+        return Fact("whole", p, Lemma("whole_as", p, proof))
 
     def _rounded(self, fact: Fact) -> Fact:
-        """For a whole k, k < 5/2 says that k <= 2."""
-        varying = [c for monomial, c in terms_of(fact.value).items() if monomial]
-        scale = ONE * lcm(*(int(c.q) for c in varying)) / gcd(*(int(c.p) for c in varying))
-        constant = terms_of(fact.value).get((), ZERO) * scale
+        """Sharpen a bound on whole numbers: for a whole k, k < 5/2 says that k <= 2.
+
+        The bound is scaled until its variables have coprime whole coefficients. Then its constant
+        is lowered to a whole number, and strictly so if the bound is strict.
+        """
+        terms = terms_of(fact.value)
+        varying = [c for monomial, c in terms.items() if monomial]
+        scale = fmpq(lcm(*(int(c.q) for c in varying)), gcd(*(int(c.p) for c in varying)))
+        constant = terms.get((), ZERO) * scale
         slack = constant - (constant.ceil() - 1 if fact.kind == ">" else constant.floor())
-        whole = self.whole(fact.value * scale - slack) if slack else None
-        return Fact(">=", whole.value, Rounding(whole, fact)) if whole else fact
+        if slack and (whole := self.whole(fact.value * scale - slack)):
+            return Fact(">=", whole.value, Rounding("whole_gap", whole, fact))
+        return fact
 
     # Cases
 
-    def supposing(self, fact: Fact | None, task: Callable[[Known], Any]) -> Any:
-        """Carry out a task in a case of its own, and in further cases where it asks for them."""
+    def supposing(self, fact: Fact | None, task: Callable[[Known], Step]) -> Step:
+        """Carry out a task in a case of its own, and in further cases where it asks for them.
+
+        If a case cannot occur, its result is an absurd fact. A short reason for that is looked for
+        at the start, and a longer one if the task fails.
+        """
         case = self.copy()
         try:
             if fact:
-                case.add(fact)
-                case.deduce(case)
+                case._add(fact)
+                if case.deduce:
+                    case.deduce(case)
                 case._combined(">", ZERO, 1)
             try:
                 return task(case)
             except NoEvidence:
-                if absurd := case._combined(">", ZERO, 2):
-                    return absurd
+                case._combined(">", ZERO, 2)
                 raise
-        except Absurd as absurd_:
-            return absurd_.fact
+        except Absurd as absurd:
+            return absurd.fact
         except Split as split:
-            return Cases([Case(x, case.supposing(x, task)) for x in split.cases])
+            return Cases([(x, case.supposing(x, task)) for x in split.cases])
 
-    def decide(self, yes: Fact, no: Fact) -> tuple[bool, Fact]:
-        """Say which of two opposite facts holds, or ask for both cases."""
+    def decide(self, yes: tuple[str, Value], no: tuple[str, Value]) -> tuple[bool, Fact]:
+        """Say whether the first of two opposite signs holds, and why; or ask for both cases."""
         for effort in (0, 1):
-            for truth, fact in ((True, yes), (False, no)):
-                if shown := self.show(fact.kind, fact.value, effort):
+            for truth, sign in (True, yes), (False, no):
+                if shown := self.show(*sign, effort):
                     return truth, shown
-        if self.memory.setdefault(("split", yes.kind, yes.value), yes) is not yes:
+        if yes in self._split_on:  # to ask again would go on for ever
             raise NoEvidence("a comparison in it could not be settled")
-        raise Split(yes, no)
+        self._split_on += (yes,)
+        raise Split(Fact(*yes), Fact(*no))
 
     # Signs
 
     def require(self, kind: str, p: Value) -> Fact:
+        """Show a sign, or raise `NoEvidence`."""
         if shown := self.show(kind, p):
             return shown
         raise unshown(kind, p)
 
     def show(self, kind: str, p: Value, effort: int = _EFFORT) -> Fact | None:
-        rest, multiples = self.reduced(p)
-        key = kind, rest
-        if not (shown := self.memory.get(key)):
+        """Show that "p kind 0", with at most `effort` splits into cases, one inside the other."""
+        rest, multiples = self._divided(p)
+        if not (shown := self._shown.get((kind, rest))):
             shown = self._directly(kind, rest) or self._by_factors(kind, rest, 0)
             if not shown and effort and self._is_true(kind, rest):
                 shown = self._by_factors(kind, rest, effort) or self._by_cases(kind, rest, effort)
-            self.memory[key] = shown
-        if not shown or not multiples:
-            return shown
-        if kind == "==":
-            return Fact(kind, p, Sum([], [(ONE, shown), *multiples]))
-        return Fact(kind, p, Sum([(ONE, [shown])], multiples))
+            self._shown[kind, rest] = shown
+        return shown and _plus_zeros(shown, p, multiples)
 
     def _directly(self, kind: str, p: Value) -> Fact | None:
+        """Show a sign with no cases and without factoring."""
         if not isinstance(p, Symbolic):
             return Fact(kind, p, Sum([(p, [])])) if relation(kind, p) else None
-        if same := next((x for x in self.facts if (x.kind, x.value) == (kind, p)), None):
+        if same := self._stated(kind, p):
             return same
         if kind == "==":
             low = self._combined(">=", p, 2)
             high = low and self._combined(">=", -p, 2)
-            return high and Fact(kind, p, Lemma("conj {} {}", low, high))
+            return Fact(kind, p, Lemma("conj", low, high)) if low and high else None
         if kind == "!=":
-            return next(self._apart(p), None)
-        is_prime = [e for _, e in p.factors[1]] == [1]
-        return self._combined(kind, p, 1) or (self._combined(kind, p, 3) if is_prime else None)
+            return self._apart(p)
+        # If p has factors, their signs make a shorter reason than long products do.
+        return self._combined(kind, p, 1) or (self._combined(kind, p, 3) if _is_prime(p) else None)
 
-    def _apart(self, p: Value) -> Iterator[Fact]:
+    def _stated(self, kind: str, p: Value) -> Fact | None:
+        return next((x for x in self.facts if x.says == (kind, p)), None)
+
+    def _apart(self, p: Value) -> Fact | None:
         """Show that p = ±(z - x) is not 0, where z is whole and x is not."""
         for x, reason in self.not_whole:
-            rest, multiples = self.reduced(x)
+            rest, multiples = self._divided(x)
             for sign in (ONE, -ONE):
                 if z := self.whole(rest + sign * p):
-                    words = [formula_of(x), " is not whole"]
-                    gap = Fact("!=", z.value - x, Lemma("not_whole {} {}", reason, z), words)
-                    yield Fact("!=", p, Sum([(sign, [gap])], [(sign * q, e) for q, e in multiples]))
+                    words: Line = [formula_of(x), " is not whole"]
+                    gap = Fact("!=", z.value - x, Lemma("not_whole", reason, z), words)
+                    zeros = [(sign * q, e) for q, e in multiples]
+                    return Fact("!=", p, Sum([(sign, [gap])], zeros))
+        return None
 
     def _by_factors(self, kind: str, p: Value, effort: int) -> Fact | None:
-        factors = factors_of(p)[1]
+        """p is 0 if one factor is. Any other sign needs that of every factor, but for squares."""
+        factors = factors_of(p)
         if kind == "==":
-            for factor, _ in factors if degree(p) > 1 else ():
+            for factor, _ in factors:
                 if degree(factor) < degree(p) and (zero := self.show("==", factor, effort)):
                     return Fact(kind, p, Sum([], [(p / factor, zero)]))
             return None
-        if kind != "!=" and [e for _, e in factors] in ([], [1]):
+        if not factors or (kind != "!=" and _is_prime(p)):
             return None
-        shown = []
+        facts: list[Fact] = []
         for factor, exponent in factors:
-            if kind != "!=" and exponent > 1:
-                shown += [self._square(kind, factor, effort)] * (exponent // 2)
-                exponent %= 2
-            shown += [self._sign(kind, factor, effort)] * exponent if exponent else []
-            if not all(shown):
-                break
-        if not factors or not all(shown):
-            return self._combined(kind, p, 3) if factors and kind != "!=" and not effort else None
-        facts = [x for x in shown if x]
+            squares, singles = (0, exponent) if kind == "!=" else divmod(exponent, 2)
+            for show, times in (self._square, squares), (self._sign, singles):
+                if not times:
+                    continue
+                if not (shown := show(kind, factor, effort)):
+                    return None if kind == "!=" or effort else self._combined(kind, p, 3)
+                facts += [shown] * times
         scale = p / product(x.value for x in facts)
-        return Fact(kind, p, Sum([(scale, facts)])) if kind == "!=" or scale > 0 else None
+        if isinstance(scale, fmpq) and (kind == "!=" or scale > 0):
+            return Fact(kind, p, Sum([(scale, facts)]))
+        return None
 
     def _sign(self, kind: str, factor: Value, effort: int) -> Fact | None:
-        """Give the factor's sign, whichever it is."""
-        if kind == "!=" and (known := self._directly(kind, factor)):
-            return known
-        signed = ">" if kind == "!=" else kind
-        tries = ((p, e) for e in sorted({0, effort}) for p in (factor, -factor))
-        shown = next(filter(None, (self.show(signed, p, e) for p, e in tries)), None)
-        return Fact(kind, shown.value, Sum([(ONE, [shown])])) if shown and kind == "!=" else shown
+        """Show the sign for the factor or for its negative, whichever has it."""
+        if kind == "!=":
+            if nonzero := self._directly(kind, factor):
+                return nonzero
+            positive = self._sign(">", factor, effort)
+            return positive and Fact(kind, positive.value, Sum([(ONE, [positive])]))
+        tries = (self.show(kind, p, e) for e in sorted({0, effort}) for p in (factor, -factor))
+        return next(filter(None, tries), None)
 
-    def _square(self, kind: str, p: Value, effort: int = 0) -> Fact | None:
+    def _square(self, kind: str, p: Value, effort: int) -> Fact | None:
+        """Show that p² >= 0, or that p² > 0."""
         if kind == ">=":
-            return Fact(kind, p * p, Lemma("square {}", p))
+            return _any_square(p)
         nonzero = self.show("!=", p, effort)
-        return nonzero and Fact(kind, p * p, Lemma("positive_square {}", nonzero))
+        return nonzero and _positive_square(nonzero)
 
     def _combined(self, kind: str, p: Value, most: int) -> Fact | None:
-        """Write p as a positive sum of products of at most so many facts. For 0 > 0, raise."""
+        """Write p as a sum, with positive coefficients, of products of at most so many facts.
+
+        For p > 0, some term must be a product of strict facts alone. So the linear programme asks
+        for a sum in which those terms have the weight 1 in all, and which equals scale · p for some
+        scale >= 0. If that is 0, then 0 > 0, and `Absurd` is raised.
+        """
         products = list(self._products(p, most))
-        self._work[0] += sum(prod(len(terms_of(x.value)) for x in some) for some in products)
+        self._work[0] += sum(prod(len(terms_of(x.value)) for x in facts) for facts in products)
         if self._work[0] > _MAX_WORK:
             raise NoEvidence("the search for its evidence reached its budget of work")
-        values = [product(x.value for x in factors) for factors in products]
-        columns = [{**terms_of(self.reduced(x, False)[0] if most > 1 else x)} for x in values]
-        if kind == ">":  # some term is positive; the last column scales p, since p may be 0
-            for column, factors in zip(columns, products):
-                column |= {"strict": ONE} if all(x.kind == ">" for x in factors) else {}
-            found = combination([*columns, terms_of(-p)], {"strict": ONE})
+        values = [product(x.value for x in facts) for facts in products]
+        # Single facts have had the equations substituted already.
+        columns = [terms_of(self._divided(x, False)[0] if most > 1 else x) for x in values]
+        if kind == ">":
+            # One more row, under a key that no monomial has.
+            strict: dict[Monomial, fmpq] = {("strict terms",): ONE}
+            columns = [
+                column | strict if all(x.kind == ">" for x in facts) else column
+                for column, facts in zip(columns, products)
+            ]
+            found = combination([*columns, terms_of(-p)], strict)
         else:
             found = combination(columns, terms_of(p))
         if found is None:
             return None
         scale = found.pop(len(columns), ZERO) if kind == ">" else ONE
-        terms = [(c / (scale or ONE), products[i]) for i, c in found.items()]
-        rest = (p if scale else ZERO) - total(values[i] * c for i, (c, _) in zip(found, terms))
-        remainder, multiples = self.reduced(rest, False)
+        if not scale:
+            p, scale = ZERO, ONE
+        rest = p - total(values[i] * c / scale for i, c in found.items())
+        remainder, multiples = self._divided(rest, False)
         if remainder != 0:
             return None
-        if not scale or (kind == ">" and p == 0):
-            raise Absurd(Fact(">", ZERO, Sum(terms, multiples)))
-        return Fact(kind, p, Sum(terms, multiples))
+        reason = Sum([(c / scale, products[i]) for i, c in found.items()], multiples)
+        if kind == ">" and p == 0:
+            raise Absurd(reason)
+        return Fact(kind, p, reason)
 
     def _products(self, p: Value, most: int) -> Iterator[tuple[Fact, ...]]:
+        """List the products of facts from which p may be made, the simplest first."""
         bounds = [x for x in self.facts if x.kind != "!="]
-        yield ()
-        yield from ((x,) for x in bounds)
+        yield ()  # the number 1
+        yield from zip(bounds)
         if most == 1:
             return
-        # To complete a square in x, take the derivative in x.
+
+        # The squares of the variables, and of what is not 0. To complete the square of
+        # a x² + b x + c, take that of its derivative 2 a x + b.
         names = sorted(parameters_of(p, *(x.value for x in bounds if degree(x.value) > 1)))
         quadratics = ((x, c) for x in names if len(c := coefficients(p, x)) == 3)
         roots = [*map(symbol, names), *(b + 2 * a * symbol(x) for x, (_, b, a) in quadratics)]
-        squares = [Fact(">=", x * x, Lemma("square {}", x)) for x in roots]
-        squares += [
-            Fact(">", x.value**2, Lemma("positive_square {}", x))
-            for x in self.facts
-            if x.kind == "!="
-        ]
-        yield from ((x,) for x in squares)
-        for monomial in terms_of(p) if len(terms_of(p)) > 1 else ():
-            if len(monomial) > most:
-                signs = [self._sign(">", symbol(x), 0) for x, e in monomial for _ in range(e)]
-                yield tuple(x for x in signs if x)
+        nonzero = (x for x in self.facts if x.kind == "!=")
+        squares = [*map(_any_square, roots), *map(_positive_square, nonzero)]
+        yield from zip(squares)
+
+        # A long term of a sum may be a product of variables whose signs are known.
+        for monomial in terms_of(p):
+            if len(terms_of(p)) > 1 and len({*monomial}) > most:
+                yield tuple(filter(None, (self._sign(">", symbol(x), 0) for x in monomial)))
+
         highest = max(2, degree(p), *(degree(x.value) for x in bounds))
+        factors = bounds + squares
         for size in range(2, most + 1):
-            if comb(len(bounds) + len(squares) + size - 1, size) > 10 * _MAX_PRODUCTS:
+            if comb(len(factors) + size - 1, size) > 10 * _MAX_PRODUCTS:  # too many even to list
                 return
-            some = combinations_with_replacement([*bounds, *squares], size)
-            kept = [x for x in some if sum(degree(f.value) for f in x) <= highest]
-            yield from kept if len(kept) <= _MAX_PRODUCTS else ()
+            every = combinations_with_replacement(factors, size)
+            kept = [facts for facts in every if sum(degree(x.value) for x in facts) <= highest]
+            if len(kept) <= _MAX_PRODUCTS:
+                yield from kept
 
     def _is_true(self, kind: str, p: Value) -> bool:
         """Ask the solver, so that no time goes on what is false. Nothing rests on its answer."""
         known = [*self.facts, *(equation for equation, _ in self.equations)]
         return self._solver.excludes(
-            *(relation(x.kind, x.value) for x in known),
+            *(relation(*x.says) for x in known),
             *(integer(symbol(name)) for name in self.wholes),
             negation(relation(kind, p)),
         )
 
     def _by_cases(self, kind: str, p: Value, effort: int) -> Fact | None:
+        """Show that the opposite sign is absurd, or show the sign for each sign of some cut."""
+
         def again(case: Known) -> Fact:
             if shown := case.show(kind, p, effort - 1):
                 return shown
             raise _WrongCases
 
-        def absurd(case: Known) -> Fact:
+        def give_up(case: Known) -> Fact:  # then `supposing` succeeds only if the case is absurd
             raise _WrongCases
 
         if kind in (">", ">="):
-            itself, opposite = Fact(kind, p), Fact(">" if kind == ">=" else ">=", -p)
+            itself = Fact(kind, p)
+            opposite = Fact(">" if kind == ">=" else ">=", -p)
             with suppress(_WrongCases):
-                otherwise = Case(opposite, self.supposing(opposite, absurd))
-                return Fact(kind, p, Cases([Case(itself, itself), otherwise]))
+                absurd = self.supposing(opposite, give_up)
+                return Fact(kind, p, Cases([(itself, itself), (opposite, absurd)]))
         for cut in dict.fromkeys(self._cuts(kind, p)):
-            bound = next((x for x in self.facts if (x.kind, x.value) == (">=", cut)), None)
-            cases = [Fact(">", -cut), Fact("==", cut), Fact(">", cut)][bool(bound) :]
+            signs = [Fact(">", -cut), Fact("==", cut), Fact(">", cut)]
+            if bound := self._stated(">=", cut):
+                del signs[0]
             with suppress(_WrongCases):
-                return Fact(
-                    kind, p, Cases([Case(x, self.supposing(x, again)) for x in cases], bound)
-                )
+                cases = [(x, self.supposing(x, again)) for x in signs]
+                return Fact(kind, p, Cases(cases, bound or TRIVIAL))
         return None
 
-    def _cuts(self, kind: str, p: Value) -> list[Value]:
-        """List the values whose signs may be worth telling apart."""
+    def _cuts(self, kind: str, p: Value) -> Iterator[Value]:
+        """List the polynomials whose signs may be worth telling apart, the likeliest first."""
         names = parameters_of(p)
-        near = [x for x in self.facts if names & x.value.parameters]
-        products = [p, *(x.value for x in near), *(x.value for x, _ in self.equations)]
-        cuts = [p] * (kind in ("==", "!=") and isinstance(p, Symbolic))
-        cuts += [x.value for x in near if x.kind == "!=" or self.whole(x.value)]
-        cuts += [f for x in products if len(factors := factors_of(x)[1]) > 1 for f, _ in factors]
+        near = [x for x in self.facts if names & parameters_of(x.value)]
+        nearby = [x.value for x in near]
         counts = names & {*self.wholes}
-        others = parameters_of(*(x.value for x in near)) & {*self.wholes} - SIZES | counts
-        cuts[:0] = [symbol(x) - symbol(y) for x in sorted(counts) for y in sorted(others - {x})]
-        for x in sorted(counts):  # a parabola is cut at its vertex
-            if len(c := coefficients(p, x)) == 3 and not parameters_of(vertex := -c[1] / c[2] / 2):
-                cuts.insert(0, symbol(x) - vertex.round())
-        cuts += [symbol(x) - shift for shift in (0, 1) for x in sorted(names - SIZES)]
-        return cuts
+        for x in sorted(counts, reverse=True):  # a parabola in a whole variable, at its vertex
+            match coefficients(p, x):
+                case (_, b, a) if isinstance(vertex := -b / a / 2, fmpq):
+                    yield symbol(x) - round(as_fraction(vertex))
+        others = (parameters_of(*nearby) & {*self.wholes} - SIZES) | counts
+        yield from (symbol(x) - symbol(y) for x in sorted(counts) for y in sorted(others - {x}))
+        if kind in ("==", "!=") and names:
+            yield p
+        yield from (x.value for x in near if x.kind == "!=" or self.whole(x.value))
+        for factors in map(factors_of, (p, *nearby, *(e.value for e, _ in self.equations))):
+            if len(factors) > 1:
+                yield from (factor for factor, _ in factors)
+        yield from (symbol(x) - shift for shift in (0, 1) for x in sorted(names - SIZES))
+
+
+def _plus_zeros(fact: Fact, p: Value, multiples: Multiples) -> Fact:
+    """Carry a fact over to p, which is its polynomial plus these multiples of equations."""
+    if not multiples:
+        return fact
+    if fact.kind == "==":
+        return Fact("==", p, Sum([], [(ONE, fact), *multiples]))
+    return Fact(fact.kind, p, Sum([(ONE, [fact])], multiples))
+
+
+def _eliminates(equation: Fact, name: str | None) -> bool:
+    """Say whether an equation that is solved for that variable is linear in it."""
+    return name is not None and len(coefficients(equation.value, name)) == 2
+
+
+def _is_prime(p: Value) -> bool:
+    return [exponent for _, exponent in factors_of(p)] == [1]
+
+
+def _any_square(x: Value) -> Fact:
+    return Fact(">=", x**2, Square("square", x))
+
+
+def _positive_square(nonzero: Fact) -> Fact:
+    return Fact(">", nonzero.value**2, Square("positive_square", nonzero))

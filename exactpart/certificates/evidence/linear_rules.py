@@ -1,15 +1,31 @@
 """Why a rule is exchangeable: wherever it gets to, its weights are in proportion to linear ones.
 
-In those, a block of size n_j weighs A (s n_j + t) and a new one B, where A and B are polynomials
-in n and k. Their total is W = A (s n + t k) + B. Gibbs.v and Rules.v state what is to be shown.
+At a state of n items in k blocks, `LinearWeights` give a block of size x the weight A (s x + t)
+and a new one B, where A and B are polynomials in n and k. Their total is W = A (s n + t k) + B.
+Such weights do not depend on the order of the blocks, and joining two different blocks has one
+chance in either order. So by Lemma 8 (`by_lemma_8` in Rules.v) a rule is exchangeable if, at each
+state that it reaches,
+
+    balance      joining and opening have one chance in either order, that is,
+                 A(n, k) B(n + 1, k) W(n + 1, k + 1) = B(n, k) A(n + 1, k + 1) W(n + 1, k);
+    zeros        if A is 0 then so is B(n, k) A(n + 1, k + 1), and if B is 0 then so is
+                 A(n, k) B(n + 1, k), so that both orders have the chance 0;
+    proportion   its weights are one factor times the linear ones, are at least 0, and have a
+                 positive total, which is 1 if the rule claims so.
+
+The linear weights are guessed from the formulas, and each guess is put to these three tests. So a
+wrong guess costs only time. Of a reachable state, the tests know the bounds that hold at every
+state, and the invariants that `_learn_invariants` finds.
+
+A `Reader` gives a formula's value at a `Place` as a quotient of polynomials. `Known` shows the
+sign of a polynomial, and raises `NoEvidence` where it cannot.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
 
 from ...arithmetic.substitution import at
 from ...arithmetic.values import (
@@ -26,249 +42,218 @@ from ...candidates.rules import FormulaRule
 from ...display.sentences import prose
 from ...formulas.writing import formula_of
 from .known import SIZES, Known, unshown
+from .places import Place, enter_state, learn_block
 from .polynomials import coefficients, degree, factors_of
-from .quotients import Place, Quotient, Reader, learn_block, learn_state, part
-from .ranges import in_range
-from .steps import Claim, Fact, Lemma, NoEvidence
-from .terms import Term, identifier, indicator, term_of
-
-J_I = symbol("j_{i}")  # the position of the second block
-
-
-class LinearWeights(NamedTuple):
-    A: Value
-    s: Value
-    t: Value
-    B: Value
-
-    def old(self, size: Value) -> Value:
-        return self.A * (self.s * size + self.t)
-
-    @property
-    def total(self) -> Value:
-        return self.A * (self.s * N + self.t * K) + self.B
+from .readings import Reader
+from .steps import (
+    J_I,
+    JOINED,
+    OPENED,
+    Cases,
+    Claim,
+    CommonFactor,
+    Fact,
+    Lemma,
+    LinearWeights,
+    Phrase,
+    Reading,
+    Reduction,
+    Step,
+    split,
+)
+from .terms import NoEvidence, Term, indicator, term_of
 
 
-class Proportion(NamedTuple):
-    """Two blocks and a new one weigh `factor` times the linear weights."""
+def reduction(known: Known, place: Place, rule: FormulaRule, assumed: bool) -> Reduction:
+    """Give the evidence for a rule in one case of its range.
 
-    factor: Value
-    weights: tuple[Quotient, ...]
-    equations: tuple[Fact, ...]  # first, that the factor is defined
-    sums_to_1: Fact | None
-    signs: tuple[Fact, ...]  # of the old weight, the new one and the total; none if assumed
-
-
-class Reduction(NamedTuple):
-    """The evidence for one part of the range. Each piece of it may be split into `Cases`."""
-
-    linear: LinearWeights
-    balance: Fact
-    zeros: tuple[tuple[Fact, Value, Any], ...]  # if this weight is 0, so is that product
-    proportion: Any
-
-
-def symbols(names: tuple[str, ...]) -> Place:
-    """Give the place at which a range is read, with each parameter as a symbol."""
-    values = {x: Quotient(symbol(x), ONE, Lemma(f"by_name Is_{identifier(x)}")) for x in names}
-    return Place("[]", "0", values)
-
-
-def numbers(point: Mapping[str, Value]) -> Place:
-    values = {
-        name: Quotient(ONE * x.p, ONE * x.q, Lemma(f"by_literal ({x.p}) {x.q}"))
-        for name, x in point.items()
-    }
-    return Place("[]", "0", values)
-
-
-def rule_evidence(known: Known, place: Place, rule: FormulaRule, assumed: bool) -> Any:
-    """Give a `Reduction` for each case of the range. The signs may be `assumed` to be right."""
-    task = partial(reduction, place=place, rule=rule, assumed=assumed)
-    return in_range(known, place, [(term_of(rule.where), True, Lemma("Range"))], task)
-
-
-def reduction(known: Known, place: Place, rule: FormulaRule, assumed: bool) -> Any:
+    If the weights are `assumed` to be valid wherever the rule gets to, their signs are not shown.
+    """
     terms = term_of(rule.old), term_of(rule.new)
-    for constant in (x for term in terms for x in _constants(term)):
+    for constant in _constants(terms):
         with suppress(NoEvidence):  # roots and floors get their names now, for A and B to use
             Reader(known, place).value(constant)
-    names = {*place.values, *known.witnesses}
-    argument = _Argument(known, place, terms, rule.normalised, assumed)
-    for linear in dict.fromkeys(argument.guesses()):
-        in_A_and_B = parameters_of(linear.A, linear.B) - {"n", "k"}
-        if in_A_and_B | parameters_of(linear.s, linear.t) <= names:
+    constants = {*place.values, *known.auxiliaries}
+    search = _Search(known.copy(), place, terms, rule.normalised, assumed)
+    for linear in dict.fromkeys(search.guesses()):
+        A, s, t, B = linear
+        if (parameters_of(A, B) - {"n", "k"}) | parameters_of(s, t) <= constants:
             with suppress(NoEvidence):
-                return argument.reduce_to(linear)
-    for test in (x for term in terms for x in _switches(term)):
-        Reader(known, place).value(test)  # asks for cases, each with a pair of its own
-    raise argument.obstacle or NoEvidence(
+                return search.reduce_to(linear)
+    for test in _switches(terms):
+        Reader(known, place).value(test)  # asks for cases, each with linear weights of its own
+    raise search.obstacle or NoEvidence(
         "its weights were not found to follow one pair of polynomials that is linear in n_j"
     )
 
 
-def _constants(term: Term) -> Iterator[Term]:
-    if term.reads:
-        yield from (x for inside in term.parts for x in _constants(inside))
-    elif term.parts:
-        yield term
+def _constants(terms: Sequence[Term]) -> Iterator[Term]:
+    """List the largest parts that read only the parameters, but for single names and numbers."""
+    for term in terms:
+        if term.reads:
+            yield from _constants(term.parts)
+        elif term.parts:
+            yield term
 
 
-def _switches(term: Term) -> Iterator[Term]:
+def _switches(terms: Sequence[Term]) -> Iterator[Term]:
     """List the comparisons that read only the parameters, each as a formula that is 1 or 0."""
-    if term.node == "Branch" and not any(x.reads for x in term.parts[:2]):
-        yield indicator(term.detail, *term.parts[:2])
-    yield from (x for inside in term.parts for x in _switches(inside))
+    for term in terms:
+        if term.node == "Branch" and not (test := indicator(term.name, *term.parts[:2])).reads:
+            yield test
+        yield from _switches(term.parts)
 
 
-class _Argument:
+class _Search:
+    """Guesses and tests linear weights, at any state and any two of its blocks, "i" and "u"."""
+
     def __init__(
-        self, known: Known, place: Place, terms: tuple[Term, Term], normalised: bool, assumed: bool
+        self, known: Known, place: Place, terms: Sequence[Term], normalised: bool, assumed: bool
     ) -> None:
-        self.normalised, self.assumed, self.known = normalised, assumed, known.copy()
+        self.known = known
+        self.normalised = normalised
+        self.assumed = assumed
         self.obstacle: NoEvidence | None = None  # other than that a guess was wrong
-        state = place.with_state("c", "State", N, K)
-        one, other = state.with_block("i", "One", N_J, J), state.with_block("u", "Other", N_I, J_I)
-        self.seats = (
-            (terms[0], one),
-            (terms[0], other),
-            (terms[1], state._replace(seat="(length c)")),
-        )
-        learn_state(self.known, state)
-        self.alone = {
-            N_J: learn_block(self.known, one, "One"),
-            N_I: learn_block(self.known, other, "Other"),
-        }
+        old, new = terms
+        state = enter_state(known, place)
+        one = state.with_block("i", "One", N_J, J)
+        other = state.with_block("u", "Other", N_I, J_I)
+        self.seats = (old, one), (old, other), (new, state._replace(seat="new"))
+        self.if_alone = {N_J: learn_block(known, one), N_I: learn_block(known, other)}
 
-    def _weights(self, known: Known, assumed: bool) -> tuple[Quotient, ...]:
-        given = Lemma("Defined eq_refl")
-        return tuple(
-            Reader(known, place).value(term, part(given, i, last=i == 2) if assumed else None)
-            for i, (term, place) in enumerate(self.seats)
-        )
+    def _weights(self, known: Known, are_defined: bool) -> list[Reading]:
+        """Read the weights of the two blocks and of a new one."""
+        return [
+            Reader(known, place).value(term, defined if are_defined else None)
+            for (term, place), defined in zip(self.seats, split(Lemma("Defined"), 3))
+        ]
 
     def guesses(self) -> Iterator[LinearWeights]:
         """List the linear weights that some branch of the formulas suggests."""
-        branches: list[tuple[Value, Value]] = []
+        found: list[LinearWeights] = []
 
-        def note(known: Known) -> None:
+        def guess_in(case: Known) -> Step:
             try:
-                old, _, new = self._weights(known, assumed=True)
+                old, _, new = self._weights(case, are_defined=True)
             except NoEvidence as error:
                 self.obstacle = error
-                return
-            branches.append((old.value, new.value))
-            with suppress(Undefined, ZeroDivisionError):
-                x, y = (known.reduced(w.above)[0] / known.reduced(w.below)[0] for w in (old, new))
-                branches.append((x, y))
+            else:
+                found.extend(_linear(old.value, new.value))
+                with suppress(Undefined, ZeroDivisionError):  # and with the case's equations put in
+                    x, y = (case.reduced(w.above) / case.reduced(w.below) for w in (old, new))
+                    found.extend(_linear(x, y))
+            return Cases([])  # nothing is proved: the cases serve only to visit each branch
 
-        self.known.supposing(None, note)
-        found = [x for old, new in branches for x in _linear(old, new)]
+        self.known.supposing(None, guess_in)
         yield from found
-        yield from (LinearWeights(ONE, ZERO, ONE, ZERO), LinearWeights(ZERO, ZERO, ONE, ONE))
+        yield LinearWeights(ONE, ZERO, ONE, ZERO)  # all in one block
+        yield LinearWeights(ZERO, ZERO, ONE, ONE)  # each in a block of its own
         for A, s, t, B in found:  # Pitman and Yor's weights, with the same odds for the second item
             first, opening = (at(x, {"n": ONE, "k": ONE}) for x in (A, B))
             yield LinearWeights(first, s, t, opening - first * t * (K - 1))
             yield LinearWeights(A, s, t, B * (2 - K))  # the same at k = 1, and no third block
 
-    def reduce_to(self, linear: LinearWeights) -> Any:
+    def reduce_to(self, linear: LinearWeights) -> Reduction:
+        """Put a guess to the three tests."""
         known = self.known.copy()
-        known.deduce = partial(self._invariants, linear=linear, m=symbol(known.fresh("n")))
+        known.deduce = partial(self._learn_invariants, linear=linear, m=symbol(known.fresh("n")))
         known.deduce(known)
         A, B, W = linear.A, linear.B, linear.total
-        joined, opened = {"n": N + 1}, {"n": N + 1, "k": K + 1}
-        routes = A * at(B, joined), B * at(A, opened)
-        balance = known.require("==", routes[0] * at(W, opened) - routes[1] * at(W, joined))
-        zeros = tuple(
-            (shut, route, known.supposing(shut, partial(Known.require, kind="==", p=route)))
-            for shut, route in ((Fact("==", A), routes[1]), (Fact("==", B), routes[0]))
-        )
+        join_first = A * at(B, JOINED)
+        open_first = B * at(A, OPENED)
+        balance = known.require("==", join_first * at(W, OPENED) - open_first * at(W, JOINED))
+        zeros = [
+            (zero, known.supposing(zero, partial(Known.require, kind="==", p=other_order)))
+            for zero, other_order in ((Fact("==", A), open_first), (Fact("==", B), join_first))
+        ]
         proportion = known.supposing(None, partial(self._proportion, linear=linear))
         return Reduction(linear, balance, zeros, proportion)
 
-    def _invariants(self, known: Known, linear: LinearWeights, m: Value) -> None:
-        """The number of blocks stops at a whole root of B; if A is 0 for singletons, none grows."""
+    def _learn_invariants(self, known: Known, linear: LinearWeights, m: Value) -> None:
+        """Learn what holds at the states that the linear weights reach (`invariant` in Gibbs.v).
 
-        def for_all_n(weight: Value) -> Claim:
-            return Claim(
-                Lemma("forall {} : R, {} = 0", m, weight), known.require("==", weight), [m]
-            )
+        If B(m, r) = 0 for all m, at a whole r >= 1, then no block opens at k = r, so k <= r. If a
+        singleton among singletons has the weight 0, then no block ever grows, so n = k. And if
+        k = 1, then each block has the size n. This is tried again in each new case.
+        """
 
-        opening = known.reduced(at(linear.B, {"n": m, "k": J}))[0]
-        lines = (c for f, _ in factors_of(opening)[1] if len(c := coefficients(f, "j")) == 2)
-        named = (symbol(x) for x in known.wholes if x not in SIZES)
-        for root in (ONE, *(-b / a for b, a in lines if not parameters_of(a)), *named):
+        def vanishes(weight: Value) -> Claim:
+            return Claim(Phrase("vanishes", m, weight), known.require("==", weight), [m])
+
+        # The roots that are tried: 1, those of B's linear factors in k, and each whole parameter.
+        opening = known.reduced(at(linear.B, {"n": m, "k": J}))
+        lines = (c for f, _ in factors_of(opening) if len(c := coefficients(f, "j")) == 2)
+        wholes = (symbol(x) for x in known.wholes if x not in SIZES)
+        for root in (ONE, *(-b / a for b, a in lines if not parameters_of(a)), *wholes):
             weight = at(linear.B, {"n": m, "k": root})
-            if ("root of B", root) in known.memory or known.reduced(weight)[0] != 0:
+            if root in known.most_blocks or known.reduced(weight) != 0:
                 continue
             trial = known.copy()
-            trial.deduce = lambda case: None
-            if (whole := known.whole(root)) and (positive := trial.show(">=", root - 1, 1)):
-                known.memory["root of B", root] = True
-                lemma = Lemma(
-                    "proj1 Invariant {} {} ltac:(from {}) ltac:(intros m; from ({} m))",
-                    root,
-                    whole,
-                    positive,
-                    for_all_n(weight),
-                )
+            trial.deduce = None  # or each of its cases would come back here
+            if (whole := known.whole(root)) and (positive := trial.show(">=", root - 1, effort=1)):
+                known.most_blocks += (root,)
+                lemma = Lemma("blocks_stop", root, whole, positive, vanishes(weight))
                 words = prose("a new block has the weight 0 at $k = ${}", formula_of(root))
-                known.add(Fact(">=", root - K, lemma, words))
-        weight = at(linear.old(ONE), {"n": m, "k": m})
-        if known.reduced(weight)[0] == 0 != known.reduced(N - K)[0]:
-            lemma = Lemma("proj2 Invariant ltac:(intros m; from ({} m))", for_all_n(weight))
-            known.add(Fact("==", N - K, lemma, ["a singleton among singletons has the weight 0"]))
-        if known.reduced(K - 1)[0] == 0:
-            for size, alone in self.alone.items():
-                lemma = Lemma("{} ltac:(from {})", alone, known.require("==", K - 1))
-                known.add(Fact("==", size - N, lemma, ["there is one block"]))
+                known.learn(">=", root - K, lemma, words)
 
-    def _proportion(self, known: Known, linear: LinearWeights) -> Proportion:
+        weight = at(linear.old(ONE), {"n": m, "k": m})
+        if known.reduced(weight) == 0 != known.reduced(N - K):
+            lemma = Lemma("singletons_stay", vanishes(weight))
+            known.learn("==", N - K, lemma, ["a singleton among singletons has the weight 0"])
+
+        if known.reduced(K - 1) == 0:
+            for size, if_alone in self.if_alone.items():
+                lemma = Lemma("only_block", if_alone, known.require("==", K - 1))
+                known.learn("==", size - N, lemma, ["there is one block"])
+
+    def _proportion(self, known: Known, linear: LinearWeights) -> CommonFactor:
+        """Try the ratio of the two old weights as the factor, and then that of the two new ones."""
         weights = self._weights(known, self.assumed)
-        targets = linear.old(N_J), linear.old(N_I), linear.B
+        pairs = (weights[0], linear.old(N_J)), (weights[2], linear.B)
         failure = NoEvidence("every weight is 0")
-        factors = [w.value / x for w, x in zip(weights[::2], targets[::2]) if x != 0]
-        for factor in dict.fromkeys(factors):
+        for factor in dict.fromkeys(w.value / x for w, x in pairs if x != 0):
             try:
-                return self._times(known, linear, factor, weights, targets)
+                return self._with_factor(known, linear, factor, weights)
             except NoEvidence as error:
                 failure = error
         raise failure
 
-    def _times(
-        self,
-        known: Known,
-        linear: LinearWeights,
-        factor: Value,
-        weights: tuple[Quotient, ...],
-        targets: tuple[Value, ...],
-    ) -> Proportion:
+    def _with_factor(
+        self, known: Known, linear: LinearWeights, factor: Value, weights: Sequence[Reading]
+    ) -> CommonFactor:
+        """Show that each weight is factor = p/q times its linear one, which has the sign of p q."""
         p, q = numerator_and_denominator(factor)
+        old, new, W = linear.old(N_J), linear.B, linear.total
         equations = [
-            known.require("==", w.above * q - p * x * w.below) for w, x in zip(weights, targets)
+            known.require("==", w.above * q - p * x * w.below)
+            for w, x in zip(weights, (old, linear.old(N_I), new))
         ]
-        one = known.require("==", p * linear.total - q) if self.normalised else None
-        claims = zip((">=", ">=", ">"), (targets[0], linear.B, linear.total))
-        nonzero, signs, known = known.require("!=", q), list[Fact](), known.copy()
-        for kind, x in () if self.assumed else claims:
-            if not (sign := known.show(kind, p * q * x)):
-                if parameters_of(x):
-                    self.obstacle = self.obstacle or unshown(kind, p * q * x)
-                raise unshown(kind, p * q * x)
-            signs.append(sign)
-            known.facts += [sign] * (degree(sign.value) > 2)  # too long to be found again
-        return Proportion(factor, weights, (nonzero, *equations), one, tuple(signs))
+        sums_to_1 = known.require("==", p * W - q) if self.normalised else None
+        is_defined = known.require("!=", q)
+        signs = []
+        if not self.assumed:
+            known = known.copy()
+            for kind, x in (">=", old), (">=", new), (">", W):
+                if not (sign := known.show(kind, p * q * x)):
+                    failure = unshown(kind, p * q * x)
+                    if parameters_of(x):
+                        self.obstacle = self.obstacle or failure
+                    raise failure
+                signs.append(sign)
+                if degree(sign.value) > 2:  # too long to be found again, on the way to W > 0
+                    known.facts.append(sign)
+        return CommonFactor(factor, weights, is_defined, equations, sums_to_1, signs)
 
 
 def _linear(old: Value, new: Value) -> Iterator[LinearWeights]:
-    """Clear the denominators, and then cancel what the two weights share."""
+    """Write two weights as linear ones: with no denominators, and then with no common factor."""
     if old == 0 or new == 0:
         return
     scale = numerator_and_denominator(old)[1]
     scale *= numerator_and_denominator(new * scale)[1]
     for a, b in ((old * scale, new * scale), numerator_and_denominator(old / new)):
-        sized = [f for f, _ in factors_of(a)[1] if "n_j" in f.parameters]
-        t, s, *higher = [*coefficients(sized[0] if sized else ONE, "n_j"), ZERO]
+        sized = next((f for f, _ in factors_of(a) if "n_j" in f.parameters), ONE)
+        t, s, *higher = [*coefficients(sized, "n_j"), ZERO]
         if not any(higher):
             if not parameters_of(s) and s != 0:
                 s, t = ONE, t / s

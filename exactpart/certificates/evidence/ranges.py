@@ -1,46 +1,56 @@
-"""What a range of parameters says, as facts about polynomials, in a case for each side of `or`."""
+"""What a range of parameters says, as facts about polynomials, in a case for each side of `or`.
+
+A range is a `Term` made of comparisons by Not and And: "P or Q" is Not(And(Not P, Not Q)). It is
+taken apart with a list of tests, each of which is known to be true, or known to be false:
+
+    Not P         P has the other truth value
+    P and Q       if it is true, both are. If it is false, one is, and there are two cases.
+    f < g, f = g  f - g is read as N/D, and a sign of N D or of N is added to what is `Known`
+    f integer     if it is true, f becomes a whole variable, or equals a new one
+
+Every point of the range lies in one of the cases, so what is shown in each holds throughout it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
-from ...arithmetic.values import Symbolic, symbol
+from ...arithmetic.values import Symbolic, parameters_of, symbol
 from ...formulas.expression import Expression, call
 from ...formulas.writing import formula_of
 from .known import Known
-from .quotients import Place, Reader, part, tested
-from .steps import Alternative, Case, Cases, Fact, Lemma
-from .terms import Term, apply
+from .places import Place
+from .readings import Reader, compared
+from .steps import Alternative, Alternatives, Lemma, Step, split
+from .terms import Term, minus
+
+#: A condition, whether it is true or false, and the proof of that.
+Test = tuple[Term, bool, Step]
 
 
-def in_range(
-    known: Known, place: Place, tests: list[tuple[Term, bool, Lemma]], then: Callable[[Known], Any]
-) -> Any:
-    """Learn what a range says, case by case, and then carry out a task in each case."""
+def in_range(known: Known, place: Place, task: Callable[[Known], Step], *tests: Test) -> Step:
+    """Learn what the tests say, case by case, and then carry out a task in each case."""
     if not tests:
-        return known.supposing(None, then)
+        return known.supposing(None, task)
     (test, truth, proof), *rest = tests
+
+    def go_on(case: Known, *more: Test) -> Step:
+        return in_range(case, place, task, *more, *rest)
+
     if test.node == "Not":
-        return in_range(known, place, [(test.parts[0], not truth, proof), *rest], then)
+        return go_on(known, (test.parts[0], not truth, proof))
     if test.node == "And" and truth:
-        parts = [(x, True, Lemma(f"proj{i} {{}}", proof)) for i, x in enumerate(test.parts, 1)]
-        return in_range(known, place, [*parts, *rest], then)
+        return go_on(known, *zip(test.parts, (True, True), split(proof, 2)))
     if test.node == "And":
-        sides = [(x, Alternative(known.fresh("Case"), _denial(x))) for x in test.parts]
-        return Cases(
-            [
-                Case(side, in_range(known, place, [(x, False, Lemma(side.name)), *rest], then))
-                for x, side in sides
-            ],
-            proof,
-        )
+        sides = {Alternative(known.fresh("Case"), _denial(x)): x for x in test.parts}
+        cases = [(side, go_on(known, (x, False, Lemma(side.name)))) for side, x in sides.items()]
+        return Alternatives(cases, proof)
 
-    def task(case: Known) -> Any:
+    def learn_and_go_on(case: Known) -> Step:
         _learn(case, place, test, truth, proof)
-        return in_range(case, place, rest, then)
+        return go_on(case)
 
-    return known.supposing(None, task)
+    return known.supposing(None, learn_and_go_on)
 
 
 def _denial(test: Term) -> Expression | None:
@@ -50,24 +60,22 @@ def _denial(test: Term) -> Expression | None:
     return test.parts[0].source if test.node == "Not" else None
 
 
-def _learn(known: Known, place: Place, test: Term, truth: bool, proof: Lemma) -> None:
-    said = Lemma("compared {} {} {} {} {}", str(truth).lower(), test.detail, *test.parts, proof)
-    gap = Reader(known, place).value(apply("Minus", *test.parts), part(said, 0))
-    meaning = Lemma("proj2 {} _ _ {}", said, gap.proof)
-    if test.detail != "WholeApart":
-        return known.add(tested(test.detail, truth, gap, meaning))
-    if not truth and gap.below == 1:
-        known.not_whole += ((gap.above, meaning),)
-    if not truth or not isinstance(x := gap.value, Symbolic):
-        return None
-    if x == symbol(name := x.atoms[0].name):
-        known.wholes[name] = Fact("whole", x, Lemma("whole_as {} {} ltac:(from I)", x, meaning))
-        facts, known.facts = known.facts, []
-        for fact in facts:  # now they can be rounded
-            known.add(fact)
-        return None
-    lemma = Lemma("whole_quotient {} (divisor_is_nonzero {})", meaning, gap.proof)
-    witness = known.witness("m", lemma, formula_of(x))
-    z = witness.variable
-    known.wholes[z.atoms[0].name] = Fact("whole", z, part(witness, 0))
-    return known.add(Fact("==", z * gap.below - gap.above, Lemma("proj2 {}", witness)))
+def _learn(known: Known, place: Place, test: Term, truth: bool, proof: Step) -> None:
+    """Learn from one comparison. It is true or false only where both of its sides are defined."""
+    said = Lemma("compared", truth, test.name, *test.parts, proof)
+    gap = Reader(known, place).value(minus(*test.parts), Lemma("proj1", said))
+    meaning = Lemma("compared_gap", said, gap.proof)
+    x = gap.value
+    if test.name != "WholeApart":
+        known.learn(*compared(test.name, truth, gap), meaning)
+    elif not truth:
+        if gap.below == 1:
+            known.not_whole += ((x, meaning),)
+    elif x in [*map(symbol, parameters_of(x))]:  # it is one variable
+        known.learn_whole(x, Lemma("whole_as", x, meaning))
+        known.learn_again()  # its bounds can now be rounded
+    elif isinstance(x, Symbolic):
+        m = known.introduce("m", Lemma("whole_quotient", meaning, gap.proof), formula_of(x))
+        is_whole, is_equal = split(m, 2)
+        known.learn_whole(m.variable, is_whole)
+        known.learn("==", m.variable * gap.below - gap.above, is_equal)

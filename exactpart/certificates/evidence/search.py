@@ -1,14 +1,24 @@
-"""Find the evidence for a rule or an EPPF."""
+"""Find the evidence that a rule or an EPPF is exchangeable, or raise `NoEvidence`.
+
+The range of the parameters is split into cases (ranges.py). In each, an EPPF is reduced to a rule
+(ratios.py), and a rule to linear weights (linear_rules.py). The result is an `Evidence`, whose
+steps are described in steps.py.
+
+A parameter is free if the user gave it no range. Then the claim is that the rule is exchangeable
+at those values at which its weights are valid, so their signs are assumed and not shown.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from ...arithmetic.conditions import negation, positive
-from ...arithmetic.substitution import Point
 from ...arithmetic.values import Undefined
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
@@ -16,95 +26,85 @@ from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import Formula
 from ...formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, call, conjuncts
 from .known import Known, Split
-from .linear_rules import Reduction, numbers, rule_evidence, symbols
-from .quotients import Reader
-from .ratios import Ratios, eppf_evidence
-from .steps import Cases, NoEvidence, Witness
-from .terms import term_of
+from .linear_rules import reduction
+from .places import Place, literal, with_symbols
+from .ranges import in_range
+from .ratios import ratios
+from .readings import Reader
+from .steps import Evidence, Lemma, Step
+from .terms import NoEvidence, term_of
 
-
-class Evidence(NamedTuple):
-    proof: Any  # `Ratios` or a `Reduction`, in each of the range's `Cases`
-    witnesses: Mapping[str, Witness]
-    assumed: bool  # whether the weights are taken to be valid wherever the rule gets to
-    constants: Mapping[str, Expression] = {}  # the parameters that stand for irrational constants
-    given: Expression = EVERYWHERE  # what was taken for granted of those
-
-    def reductions(self) -> list[Reduction]:
-        return list(_reductions(self.proof))
-
-
-def _reductions(proof: Any) -> Iterator[Reduction]:
-    if isinstance(proof, Cases):
-        yield from (x for case in proof.cases for x in _reductions(case.conclusion))
-    elif isinstance(proof, Ratios):
-        yield from _reductions(proof.evidence)
-    elif isinstance(proof, Reduction):
-        yield proof
+# The functions whose value need not be a rational function of their arguments.
+_IRRATIONAL = ("^", "exp", "log", "pi", "e", "Gamma", "factorial", "rf", "ff", "binomial")
 
 
 def evidence_for(
-    candidate: FormulaRule | FormulaEppf, point: Point | None = None, assumed: bool | None = None
+    candidate: FormulaRule | FormulaEppf, assumed: bool, point: Mapping[str, fmpq] | None = None
 ) -> Evidence:
-    """Argue from the formulas as they were typed, in the whole range or at one point of it."""
+    """Argue from the formulas as they were typed, in the whole range or at one point of it.
+
+    If the weights are `assumed` to be valid wherever the rule gets to, their signs are not shown.
+    """
     known = Known(candidate.parameters)
-    place = numbers(point) if point else symbols(candidate.parameters)
-    assumed = bool(candidate.free_parameters) and not point if assumed is None else assumed
-    if point or not candidate.parameters:
-        candidate = replace(candidate, where=EVERYWHERE)
+    where = candidate.where if candidate.parameters and not point else EVERYWHERE
+    if point:
+        place = Place({name: literal(x) for name, x in point.items()})
+    else:
+        place = with_symbols(candidate.parameters)
+    task: Callable[[Known], Step]
+    if isinstance(candidate, FormulaRule):
+        task = partial(reduction, place=place, rule=candidate, assumed=assumed)
+    elif assumed:
+        raise NoEvidence(f"the range of {', '.join(candidate.free_parameters)} must be stated")
+    else:
+        task = partial(ratios, place=place, p=term_of(candidate.formula))
     try:
-        if isinstance(candidate, FormulaRule):
-            proof = rule_evidence(known, place, candidate, assumed)
-        elif assumed:
-            raise NoEvidence(f"the range of {', '.join(candidate.free_parameters)} must be stated")
-        else:
-            proof = eppf_evidence(known, place, candidate)
+        proof = in_range(known, place, task, (term_of(where), True, Lemma("Range")))
     except (LimitError, UndecidedError) as error:
         raise NoEvidence(str(error).removesuffix(".")) from None
-    return Evidence(proof, known.witnesses, assumed)
+    return Evidence(proof, known.auxiliaries, assumed)
 
 
 def evidence_with_constants(rule: FormulaRule, assumed: bool) -> Evidence:
-    """Take each constant such as log 3 or 2^a for a parameter, of which only its sign is known."""
+    """Take each constant such as log 3 or 2^a for a parameter, of which only its sign is known.
+
+    What holds for every value with that sign holds for the constant. A reader knows that
+    log 3 > 0 and the Coq library does not, so this evidence is for a reader alone.
+    """
     names: dict[Expression, Name] = {}
     fresh = (Name(f"C{i}") for i in count(1) if f"C{i}" not in rule.parameters)
 
-    def rational(x: Expression) -> Expression:
+    def with_names(x: Expression) -> Expression:
         if not isinstance(x, Call):
             return x
-        if x.function in ("^", *_IRRATIONAL) and _is_constant(x) and not _is_rational(x, rule):
+        if x.function in _IRRATIONAL and _is_unreadable_constant(x, rule):
             return names.get(x) or names.setdefault(x, next(fresh))
-        return Call(x.function, tuple(map(rational, x.arguments)))
+        return Call(x.function, tuple(map(with_names, x.arguments)))
 
-    old, new, *ranges = map(rational, (rule.old, rule.new, *conjuncts(rule.where)))
-    signs = {name: _sign(x, rule) for x, name in names.items()}
-    given = all_of(*(call("<", *(0, name)[::side]) for name, side in signs.items() if side))
-    found = evidence_for(
-        replace(rule, old=old, new=new, where=all_of(*ranges, given)), None, assumed
-    )
-    return found._replace(constants={name.name: x for x, name in names.items()}, given=given)
+    old, new, *ranges = map(with_names, (rule.old, rule.new, *conjuncts(rule.where)))
+    given = all_of(*(_sign(x, name, rule) for x, name in names.items()))
+    found = evidence_for(replace(rule, old=old, new=new, where=all_of(*ranges, given)), assumed)
+    constants = {name.name: x for x, name in names.items()}
+    return found._replace(is_as_typed=False, constants=constants, given=given)
 
 
-_IRRATIONAL = ("exp", "log", "pi", "e", "Gamma", "factorial", "rf", "ff", "binomial")
-
-
-def _is_constant(x: Expression) -> bool:
-    return not (formula := Formula(x)).reads and not formula.reads_blocks
-
-
-def _is_rational(x: Expression, rule: FormulaRule) -> bool:
-    try:
-        Reader(Known(rule.parameters), symbols(rule.parameters)).value(term_of(x))
-    except (NoEvidence, Split):
+def _is_unreadable_constant(x: Expression, rule: FormulaRule) -> bool:
+    """Say whether x reads only parameters, and cannot be read as a quotient of polynomials."""
+    formula = Formula(x)
+    if formula.reads or formula.reads_blocks:
         return False
-    return True
-
-
-def _sign(x: Expression, rule: FormulaRule) -> int:
     try:
+        Reader(Known(rule.parameters), with_symbols(rule.parameters)).value(term_of(x))
+    except (NoEvidence, Split):
+        return True
+    return False
+
+
+def _sign(x: Expression, name: Name, rule: FormulaRule) -> Expression:
+    """Say of the name that it is positive, or negative, if the constant x always is."""
+    with suppress(Undefined, UndecidedError):
         value = Formula(x).at()[0]
-        return next(
-            (s for s in (1, -1) if rule.region().excludes(negation(positive(value * s)))), 0
-        )
-    except (Undefined, UndecidedError):
-        return 0
+        for signed, condition in (value, call("<", 0, name)), (-value, call("<", name, 0)):
+            if rule.region().excludes(negation(positive(signed))):
+                return condition
+    return EVERYWHERE

@@ -1,44 +1,65 @@
-"""A formula as the Coq library reads it: its text there, and the few operations behind that text.
+"""A formula in the few operations that the library's lemmas know.
 
-Nothing is simplified. min, max, abs and `if` are branches; powers and factorials are `Factors`.
-Each case below mirrors a definition of the module `Syntax` in Formulas.v.
+An `Expression` is a formula as it was read. A `Term` has the same value wherever that is defined,
+and nothing in it is simplified, but it is built from fewer kinds of node:
+
+    literal                    a whole `number`
+    name                       n, k, n_j, j, a parameter or an index, by its `name`
+    Plus, Minus, Times, Over   f + g, f - g, f g, f/g
+    Factors                    x (x + h) ⋯ (x + (m - 1) h), of the parts x, m and the `number` h.
+                               For m < 0 it is 1/((x - h) ⋯ (x + m h)). So h = 0 gives x^m.
+    Floor, root                the floor of f, and the square root of a constant f >= 0
+    Sum, Product               of f over the blocks
+    sum over, prod over        of f over the index `name`, from the second part to the third
+    Branch                     of f, g, yes, no: `yes` if f and g stand in the relation `name`
+    Compare, Not, And          conditions. The relations are Less, Equal and WholeApart (f - g is
+                               a whole number).
+
+So min, max, abs and `if` are branches, and powers and factorials are `Factors`. Each translation
+below mirrors a definition of the module `Syntax` in Formulas.v. If one did not, Coq would reject
+the file, since its theorem shows the formula as it was typed.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
 
-from ...formulas.expression import STATE, Call, Expression, Name, Number, free_names, is_index
-from ...formulas.numerals import numeral
-from ...formulas.printing import plain
-from .steps import NoEvidence
+from flint import fmpq
 
-# Coq's levels: the lower, the tighter.
-_APPLIED, _POWER, _SIGNED, _TIMES, _PLUS, _COMPARED, _AND, _OR = 10, 30, 35, 40, 50, 70, 80, 85
-MARK = "$"  # stands before each parameter, which a proof calls by a longer name than its theorem
-_MAX_DEPTH = 80
-_INFIX = {"Plus": "+", "Minus": "-", "Times": "*", "Over": "/"}
-_TAKEN = re.compile(
-    "as|at|by|cofix|else|end|exists|exists2|fix|for|forall|fun|if|in|let|match|mod|return|then|"
-    "using|where|with|(lazy|multi)match|"
-    "model|range|condition|holds|valid|number|everywhere|exchangeable|weights|e?ppf|"
-    "integer|(sum|prod)(_over)?|count|min|max|abs|floor|ceil|rf|ff|(over_)?factorial|binomial|sqrt|[A-Z].+"
+from ...arithmetic.values import ONE, ZERO
+from ...formulas.expression import (
+    BLOCK,
+    INDEXED,
+    STATE,
+    Call,
+    Expression,
+    Name,
+    Number,
+    free_names,
+    is_call,
+    is_index,
 )
+from ...formulas.printing import plain
+
+_MAX_DEPTH = 80  # a term is walked by recursion, several calls to a level
+
+
+class NoEvidence(Exception):
+    """None was found. The message says what is in the way."""
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
+    """One of the nodes above, with its parts. Two terms are equal only if they are one object."""
+
     node: str
-    parts: tuple[Term, ...]
-    detail: Any  # a literal's value, a name, the step of Factors, or a relation
-    text: str
-    level: int = 0
-    source: Expression | None = None
-    of: Term | None = None  # m, if it is 1/m!
+    parts: Sequence[Term] = ()
+    name: str = ""
+    number: fmpq = ZERO
+    typed: tuple[str, Sequence[Term]] | None = None  # the function that it expands, as in min(f, g)
+    source: Expression | None = None  # the formula that it translates, for messages
 
     def __post_init__(self) -> None:
         if self.depth > _MAX_DEPTH:
@@ -49,171 +70,108 @@ class Term:
         return 1 + max((x.depth for x in self.parts), default=0)
 
     @cached_property
-    def reads(self) -> frozenset[str]:
+    def reads(self) -> set[str]:
         """Which of n, k, n_j, j and the indices it reads. To read the blocks is to read n."""
-        if self.node == "name":
-            return frozenset([self.detail] * (self.detail in STATE or is_index(self.detail)))
-        inside = frozenset[str]().union(*(x.reads for x in self.parts))
-        if self.node == "Indexed":
-            return inside - {self.detail[1]}
-        return inside - {"n_j", "j"} | {"n"} if self.node in ("Sum", "Product") else inside
+        if self.name in STATE or (self.node == "name" and is_index(self.name)):
+            return {self.name}
+        inside = {name for part in self.parts for name in part.reads}
+        if self.node in ("Sum", "Product"):
+            return inside - BLOCK | {"n"}
+        return inside - {self.name}  # a sum over an index binds it
 
-    def within(self, level: int) -> str:
-        return self.text if self.level <= level else f"({self.text})"
+    @property
+    def written(self) -> tuple[str, Sequence[Term]]:
+        """Its outermost function and that function's arguments, as a reader is to see them."""
+        return self.typed or (self.node, self.parts)
 
-
-def identifier(name: str) -> str:
-    """Spell a parameter in ASCII, so that it is no word of Coq's or of the library's."""
-    if is_index(name):
-        return identifier(name[1:]) + "''"
-    spelt = re.sub(r"[^A-Za-z0-9_]|^[^A-Za-z]", lambda x: f"u{ord(x[0]):x}'", name)
-    return spelt + "'_" * bool(_TAKEN.fullmatch(name))
-
-
-def literal(z: int) -> Term:
-    return Term("literal", (), z, "-" * (z < 0) + numeral(abs(z)), _SIGNED * (z < 0))
-
-
-def apply(operation: str, f: Term, g: Term) -> Term:
-    level = _PLUS if operation in ("Plus", "Minus") else _TIMES
-    right = g.within(level - 1 if g.level != _SIGNED else 0)
-    return Term(operation, (f, g), None, f"{f.within(level)} {_INFIX[operation]} {right}", level)
-
-
-def _called(name: str, arguments: list[Term], meaning: Term) -> Term:
-    text = " ".join([name, *(x.within(0) for x in arguments)])
-    return replace(meaning, text=text, level=_APPLIED)
-
-
-def _node(node: str, *parts: Term, detail: Any = None) -> Term:
-    """Spell it by its constructor."""
-    head = {"Factors": f"Apply (Factors ({detail}))"}.get(node, f"{node} {detail or ''}".strip())
-    return _called(head, list(parts), Term(node, parts, detail, ""))
-
-
-def _negative(f: Term) -> Term:
-    if f.node == "literal":  # Coq reads -3 as one numeral
-        return literal(-f.detail)
-    return replace(_minus(f), text="- " + f.within(_POWER), level=_SIGNED)
-
-
-def _minus(f: Term) -> Term:
-    return apply("Times", literal(-1), f)
-
-
-def _less(f: Term, g: Term) -> Term:
-    return _node("Compare", f, g, detail="Less")
-
-
-def _if(test: Term, yes: Term, no: Term) -> Term:
-    if test.node == "Not":
-        return _if(test.parts[0], no, yes)
-    if test.node == "And":
-        return _if(test.parts[0], _if(test.parts[1], yes, no), no)
-    return _node("Branch", *test.parts, yes, no, detail=test.detail)
-
-
-def indicator(relation: str, f: Term, g: Term) -> Term:
-    return _node("Branch", f, g, literal(1), literal(0), detail=relation)
-
-
-def factorial(m: Term) -> Term:
-    return _node("Factors", literal(1), m, detail=1)
-
-
-def _root(f: Term) -> Term:
-    if f.reads:
-        raise NoEvidence("it takes a square root that depends on the state")
-    root = Term("root", (f,), None, f"Real (R_sqrt.sqrt (value {f.within(0)} [] 0))", _APPLIED)
-    return _if(_less(f, literal(0)), apply("Over", literal(1), literal(0)), root)
-
-
-_FUNCTIONS: dict[str, Callable[..., Term]] = {
-    "sum": lambda f: _node("Sum", f),
-    "prod": lambda f: _node("Product", f),
-    "count": lambda m: _node("Sum", indicator("Equal", term_of(Name("n_j")), m)),
-    "min": lambda f, g: _if(_less(g, f), g, f),
-    "max": lambda f, g: _if(_less(f, g), g, f),
-    "abs": lambda f: _if(_less(f, literal(0)), _minus(f), f),
-    "floor": lambda f: _node("Floor", f),
-    "ceil": lambda f: _negative(_node("Floor", _minus(f))),
-    "rf": lambda x, m: _node("Factors", x, m, detail=1),
-    "ff": lambda x, m: _node("Factors", x, m, detail=-1),
-    "factorial": factorial,
-    "over_factorial": lambda m: replace(_node("Factors", literal(0), _minus(m), detail=-1), of=m),
-    "Gamma": lambda m: factorial(apply("Minus", m, literal(1))),
-    "binomial": lambda x, m: apply("Over", _node("Factors", x, m, detail=-1), factorial(m)),
-    "sqrt": _root,
-    "integer": lambda f: _node("Compare", f, literal(0), detail="WholeApart"),
-    "not": lambda test: _node("Not", test),
-    "if": _if,
-}
+    @property
+    def key(self) -> Hashable:
+        """The same for two terms that are written alike."""
+        function, arguments = self.written
+        return function, self.name, self.number, *(x.key for x in arguments)
 
 
 def term_of(x: Expression) -> Term:
     """Translate a formula or a condition, or raise `NoEvidence`.
 
     >>> from ...formulas.reading import read_formula
-    >>> term_of(read_formula("max(m - k, 0)/(2 n_j)^2")).text
-    'max ($m - k) 0 / (2 * n_j) ^ 2'
+    >>> term = term_of(read_formula("max(m - k, 0)"))
+    >>> term.node, term.name, [part.node for part in term.parts]
+    ('Branch', 'Less', ['Minus', 'literal', 'literal', 'Minus'])
     """
-    return replace(_term_of(x), source=x)
+    return replace(_translated(x), source=x)
 
 
-def _term_of(x: Expression) -> Term:
+def _translated(x: Expression) -> Term:
     match x:
         case Number(value):
-            above = literal(value.numerator)
-            return (
-                above if value == above.detail else apply("Over", above, literal(value.denominator))
-            )
+            if value.denominator == 1:
+                return _literal(value.numerator)
+            return Term("Over", [*map(_literal, value.as_integer_ratio())])
         case Name(name):
-            return Term("name", (), name, name if name in STATE else MARK + identifier(name))
+            return Term("name", name=name)
         case Call("+", (first, *rest)):
             return reduce(_plus, rest, term_of(first))
         case Call("*", factors):
-            return reduce(lambda f, g: apply("Times", f, g), map(term_of, factors))
-        case Call("/", (top, bottom)):
-            return _quotient(term_of(top), bottom)
-        case Call("neg", (inner,)):
-            return _negative(term_of(inner))
-        case Call("^", arguments):
-            f, g = map(term_of, arguments)
-            return Term("Factors", (f, g), 0, f"{f.within(0)} ^ {g.within(0)}", _POWER)
-        case Call("<" | "<=" | "==" | "!=" as sign, arguments):
-            return _comparison(sign, *map(term_of, arguments))
+            return reduce(_times, map(term_of, factors))
+        case Call("/", (above, below)):
+            return _over(term_of(above), below)
         case Call("and", ()):
-            return replace(_less(literal(0), literal(1)), text="everywhere", level=0)
-        case Call("and" | "or" as word, (*tests, last)):
-            return reduce(lambda t, s: _joined(word, term_of(s), t), tests[::-1], term_of(last))
+            return _function("everywhere")
+        case Call("and" | "or" as word, (*tests, last)):  # these are nested to the right
+            return reduce(lambda t, s: _function(word, term_of(s), t), tests[::-1], term_of(last))
         case Call("min" | "max" as name, (first, *rest)):
-            return reduce(lambda f, g: _function(name, [f, term_of(g)]), rest, term_of(first))
-        case Call("sum over" | "prod over" as name, (body, Name(index), first, last)):
-            inside = tuple(map(term_of, (body, first, last)))
-            each = f"(fun {MARK}{identifier(index)} : number => ({inside[0].text})%formula)"
-            text = " ".join([name.replace(" ", "_"), each, *(x.within(0) for x in inside[1:])])
-            return Term("Indexed", inside, (name == "sum over", index), text, _APPLIED)
-        case Call("count", (m,)) if term_of(m).reads & {"n_j", "j"}:
+            return reduce(lambda f, g: _function(name, f, term_of(g)), rest, term_of(first))
+        case Call(name, (body, Name(index), first, last)) if name in INDEXED:
+            return Term(name, [term_of(body), term_of(first), term_of(last)], index)
+        case Call("count", (m,)) if term_of(m).reads & BLOCK:
             raise NoEvidence(f"{plain(x)} reads one block in counting the others")
-        case Call(name, arguments) if name in _FUNCTIONS:
-            return _function(name, list(map(term_of, arguments)))
+        case Call("neg", (inner,)):
+            f = term_of(inner)
+            if f.node == "literal":  # Coq reads -3 as one numeral
+                return replace(f, number=-f.number)
+            return _function("neg", f)
+        case Call(name, arguments) if name in _MEANINGS:
+            return _function(name, *map(term_of, arguments))
     raise NoEvidence(f"the Coq library has no {x.function}")
 
 
-def _function(name: str, arguments: list[Term]) -> Term:
-    spelt = name.capitalize() if name in ("if", "not") else name
-    return _called(spelt, arguments, _FUNCTIONS[name](*arguments))
+def _function(name: str, *arguments: Term) -> Term:
+    return replace(_MEANINGS[name](*arguments), typed=(name, arguments))
 
 
-def _quotient(f: Term, bottom: Expression) -> Term:
+def _literal(z: int) -> Term:
+    return Term("literal", number=fmpq(z))
+
+
+def _plus(f: Term, x: Expression) -> Term:
+    """A formula holds a - b as a + neg(b)."""
+    if is_call(x, "neg"):
+        return minus(f, term_of(x.arguments[0]))
+    return Term("Plus", [f, term_of(x)])
+
+
+def minus(f: Term, g: Term) -> Term:
+    return Term("Minus", [f, g])
+
+
+def _times(f: Term, g: Term) -> Term:
+    return Term("Times", [f, g])
+
+
+def _negative(f: Term) -> Term:
+    return _times(_literal(-1), f)
+
+
+def _over(f: Term, below: Expression) -> Term:
     """To divide by (m - k)!, which comes to a pole as k grows, is to multiply by 1/(m - k)!."""
-    match bottom:
-        case Call("factorial" | "Gamma" as name, (x,)) if _falls(bottom):
-            m = term_of(x) if name == "factorial" else apply("Minus", term_of(x), literal(1))
-            return apply("Times", f, replace(_function("over_factorial", [m]), source=bottom))
-        case Call("*", factors) if _falls(bottom):
-            return reduce(_quotient, factors, f)
-    return apply("Over", f, term_of(bottom))
+    match below:
+        case Call("factorial" | "Gamma" as name, (x,)) if _falls(below):
+            m = term_of(x) if name == "factorial" else minus(term_of(x), _literal(1))
+            return _times(f, replace(_function("over_factorial", m), source=below))
+        case Call("*", factors) if _falls(below):
+            return reduce(_over, factors, f)
+    return Term("Over", [f, term_of(below)])
 
 
 def _falls(x: Expression) -> bool:
@@ -222,27 +180,82 @@ def _falls(x: Expression) -> bool:
         case Call("*", factors):
             return any(map(_falls, factors))
         case Call("factorial" | "Gamma", (Call("+", terms),)):
-            varying = [y for y in terms if free_names(y) & {*STATE}]
-            return bool(varying) and all(getattr(y, "function", "") == "neg" for y in varying)
+            return {is_call(y, "neg") for y in terms if free_names(y) & STATE} == {True}
     return False
 
 
-def _plus(f: Term, x: Expression) -> Term:
-    match x:
-        case Call("neg", (inner,)):
-            return apply("Minus", f, term_of(inner))
-    return apply("Plus", f, term_of(x))
+def _rising(x: Term, m: Term) -> Term:
+    return Term("Factors", [x, m], number=ONE)
 
 
-def _comparison(sign: str, f: Term, g: Term) -> Term:
-    test = {"<": _less(f, g), "<=": _less(g, f)}.get(sign, _node("Compare", f, g, detail="Equal"))
-    text = f"{f.text} {sign.replace('!=', '<>')} {g.text}"
-    return replace(_node("Not", test) if sign in ("<=", "!=") else test, text=text, level=_COMPARED)
+def _falling(x: Term, m: Term) -> Term:
+    return Term("Factors", [x, m], number=-ONE)
 
 
-def _joined(word: str, s: Term, t: Term) -> Term:
-    if word == "and":
-        return Term("And", (s, t), None, rf"{s.within(_COMPARED)} /\ {t.within(_AND)}", _AND)
-    neither = _node("And", _node("Not", s), _node("Not", t))
-    right = t.within(_OR if t.level == _OR else _COMPARED)
-    return Term("Not", (neither,), None, rf"{s.within(_COMPARED)} \/ {right}", _OR)
+def factorial(m: Term) -> Term:
+    return _rising(_literal(1), m)
+
+
+def _less(f: Term, g: Term) -> Term:
+    return Term("Compare", [f, g], "Less")
+
+
+def _equal(f: Term, g: Term) -> Term:
+    return Term("Compare", [f, g], "Equal")
+
+
+def _not(test: Term) -> Term:
+    return Term("Not", [test])
+
+
+def _if(test: Term, yes: Term, no: Term) -> Term:
+    """Break a test up, so that each branch makes one comparison."""
+    match test.node, test.parts:
+        case "Not", [inner]:
+            return _if(inner, no, yes)
+        case "And", [first, second]:
+            return _if(first, _if(second, yes, no), no)
+    return Term("Branch", [*test.parts, yes, no], test.name)
+
+
+def indicator(relation: str, f: Term, g: Term) -> Term:
+    """Give the term that is 1 if f and g stand in that relation, and 0 if not."""
+    return Term("Branch", [f, g, _literal(1), _literal(0)], relation)
+
+
+def _root(f: Term) -> Term:
+    """The root of a negative number is undefined, as 1/0 is."""
+    if f.reads:
+        raise NoEvidence("it takes a square root that depends on the state")
+    return _if(_less(f, _literal(0)), Term("Over", [_literal(1), _literal(0)]), Term("root", [f]))
+
+
+_MEANINGS: dict[str, Callable[..., Term]] = {
+    "neg": _negative,
+    "^": lambda x, m: Term("Factors", [x, m]),
+    "rf": _rising,
+    "ff": _falling,
+    "factorial": factorial,
+    "over_factorial": lambda m: _falling(_literal(0), _negative(m)),  # 1/m!, which is 0 for m < 0
+    "Gamma": lambda m: factorial(minus(m, _literal(1))),
+    "binomial": lambda x, m: Term("Over", [_falling(x, m), factorial(m)]),
+    "sqrt": _root,
+    "floor": lambda f: Term("Floor", [f]),
+    "ceil": lambda f: _negative(Term("Floor", [_negative(f)])),
+    "sum": lambda f: Term("Sum", [f]),
+    "prod": lambda f: Term("Product", [f]),
+    "count": lambda m: Term("Sum", [indicator("Equal", term_of(Name("n_j")), m)]),
+    "if": _if,
+    "min": lambda f, g: _if(_less(g, f), g, f),
+    "max": lambda f, g: _if(_less(f, g), g, f),
+    "abs": lambda f: _if(_less(f, _literal(0)), _negative(f), f),
+    "<": _less,
+    "<=": lambda f, g: _not(_less(g, f)),
+    "==": _equal,
+    "!=": lambda f, g: _not(_equal(f, g)),
+    "integer": lambda f: Term("Compare", [f, _literal(0)], "WholeApart"),
+    "everywhere": lambda: _less(_literal(0), _literal(1)),
+    "not": _not,
+    "and": lambda s, t: Term("And", [s, t]),
+    "or": lambda s, t: _not(Term("And", [_not(s), _not(t)])),
+}
