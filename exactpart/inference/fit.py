@@ -1,4 +1,16 @@
-"""The values of a model's parameters under which a sample is most likely."""
+"""The values of a model's parameters under which a sample is most likely.
+
+The sample is a set partition of n items into k blocks. The model must be exchangeable, so that the
+block sizes alone fix its probability p, the likelihood. A fit has five steps.
+
+- The parameters' range is cut into charts, in which each coordinate runs between two bounds.
+- Newton's method looks for the peaks of log p on each chart. That proves nothing.
+- The highest is proved to be a strict local maximum, and enclosed in balls: a `Maximum`.
+- Where a method applies, it is proved to be global. The result says whether it was.
+- As a second opinion, p is computed again from the model with those numbers put into it.
+
+A `Candidate` is the model's rule or EPPF, and a `Value` an exact formula in its parameters.
+"""
 
 from __future__ import annotations
 
@@ -40,27 +52,28 @@ from ..verification.validity import Validity
 from .fitting import critical_points, pitman_yor
 from .fitting.charts import charts_of
 from .fitting.climbing import Peak, Surface, followed, peaks_on
-from .fitting.edges import EPSILON, limit, path_to_zero
+from .fitting.extreme_samples import plain_probability, refuse_extreme_sample
+from .fitting.search import highest_maximum
+from ..models.model import ModelLike
+from ..typing import Answer, NumberLike, SizesLike
+from ..arithmetic.digits import Rounded
 from .fitting.jets import jet_of
 from .fitting.maxima import Maximum
 from .fitting.of_models import WITHOUT_FORMULA, likelihood_of
 
 MAX_PARAMETERS, MAX_DIGITS = 3, 1_000
-_TIE = 1e-28  # between logarithms, which a climb finds far more closely
 _AGREEMENT = 1e-6  # between logarithms, with room for a model that computes in floats
-_TINY = rational(Fraction(1, 10**1000))  # an ε by which a path has taken its last sign
 _FEW_ITEMS = 100  # whose probability is soon had with no shortcut
-_ADVICE = "Bound the range with where (--where), or give a parameter a value."
 
 
-class Fit(dict[str, Any], Tabulated):
+class Fit(dict[str, NumberLike], Tabulated):
     """{name: value} at a maximum of the likelihood, as `subs` takes it.
 
     log_eppf    the logarithm of the likelihood there
     is_global   whether it is proved that every other value in the range is less likely
     """
 
-    log_eppf: Any
+    log_eppf: Answer
     is_global: bool
     _title: str
     _notes: list[str]
@@ -84,7 +97,7 @@ class Fit(dict[str, Any], Tabulated):
         return f"Fit({dict(self)}, log_eppf={self.log_eppf}, is_global={self.is_global})"
 
 
-def fit(model: Model | str, sizes: Iterable[int], *, digits: int = 15) -> Fit:
+def fit(model: ModelLike, sizes: SizesLike, *, digits: int = 15) -> Fit:
     """Give {name: value} of greatest likelihood for a sample with these block sizes.
 
     Up to three parameters may be free. A whole number is an int, and any other value is an
@@ -99,12 +112,15 @@ def fit(model: Model | str, sizes: Iterable[int], *, digits: int = 15) -> Fit:
     candidate = candidate_of(model)
     domain = _range(model, blocks.n)
     if blocks.k in (1, blocks.n):
-        with suppress(UndecidedError, LimitError):
-            _refuse_extreme_sample(candidate, blocks, domain)
-    maximum, is_global = _maximum(candidate, blocks, domain)
+        with suppress(UndecidedError, LimitError):  # with no proof, the search decides
+            refuse_extreme_sample(candidate, blocks, domain)
+    charts = charts_of(domain, candidate.parameters)
+    likelihood = likelihood_of(candidate, blocks)
+    maximum, is_global = highest_maximum(candidate, blocks, charts, likelihood)
     _confirm(model, blocks, maximum)
     result = Fit(_values(maximum, digits))
-    result.log_eppf, result.is_global = _log_eppf(maximum, candidate, blocks, digits), is_global
+    result.log_eppf = _log_eppf(maximum, candidate, blocks, digits)
+    result.is_global = is_global
     result._sample = {"n": blocks.n, "k": blocks.k}
     result._title = sentence(
         "{}, fitted to $n = {}$ items in $k = {}$ blocks",
@@ -122,6 +138,7 @@ def fit(model: Model | str, sizes: Iterable[int], *, digits: int = 15) -> Fit:
 
 
 def _require_sense(model: Model, blocks: Blocks, digits: int) -> None:
+    """Refuse a question that has no answer, or that is past a limit."""
     if not 1 <= len(names := model.parameters) <= MAX_PARAMETERS:
         advice = "give the others a value" if names else "leave one out, as in crp()"
         raise InputError(
@@ -142,6 +159,7 @@ def _range(model: Model, n: int) -> Condition:
     stated = condition_of(candidate.stated_range)
     if isinstance(candidate, WITHOUT_FORMULA):
         return stated
+    # Pitman-Yor's weights need no check if no value in the stated range fails to seat all items.
     if (weights := structure_of(candidate).plain_pitman_yor) and not candidate.free_parameters:
         with suppress(UndecidedError):
             if not charts_of(both(stated, failure(weights.seat_all())), candidate.parameters):
@@ -158,6 +176,7 @@ def _range(model: Model, n: int) -> Condition:
             ) from None
         if not law.exchangeable:
             validity.require_exchangeable(n)
+    # A parameter with no stated range is searched wherever `check` finds a law.
     if not (free := candidate.free_parameters):
         return stated
     if (valid := check(model).findings.valid_range) is None:
@@ -168,130 +187,20 @@ def _range(model: Model, n: int) -> Condition:
     return both(stated, condition_of(valid))
 
 
-def _refuse_extreme_sample(candidate: Candidate, blocks: Blocks, domain: Condition) -> None:
-    """Refuse one block, or all singletons, if it is proved that no one value is the most likely.
-
-    Let q be the chance that two items are apart, or together, unlike those of the sample. Then
-    1 - C(n, 2) q <= p <= 1 - q. So p is 1 just where q is 0, and it tends to 1 if q tends to 0.
-    """
-    if not Validity.of(candidate).is_exchangeable(blocks.n):
-        return
-    unlike, sample = ((1, 1), "one block") if blocks.k == 1 else ((2,), "all singletons")
-    q = _plain_probability(candidate, unlike)
-    region, names = Region(domain), candidate.parameters
-    if first := region.point(zero(q), names=names):
-        elsewhere = either(*(nonzero(symbol(name) - first[name]) for name in names))
-        if second := region.point(zero(q), elsewhere, names=names):
-            places = (", ".join(f"{x} = {_written(y[x])}" for x in names) for y in (first, second))
-            raise InputError(
-                f"The likelihood has no single maximum: it is 1 at {', and at '.join(places)}. "
-                f"The sample is {sample}. {_ADVICE}"
-            )
-    elif path := path_to_zero(q, charts_of(domain, names)):
-        ways = (_way(name, x) for name, x in path.items())
-        raise InputError(
-            f"The likelihood has no maximum: it is below 1, and tends to 1 as {' and '.join(ways)}."
-            f" The sample is {sample}. {_ADVICE}"
-        )
 
 
-def _plain_probability(candidate: Candidate, sizes: Composition) -> Value:
-    """Seat the items one at a time, or evaluate the EPPF as it is written."""
-    if isinstance(candidate, Rule):
-        seats = candidate if isinstance(candidate, FormulaRule) else candidate.weights
-        return product(steps(seats, in_order(sizes)[1:]))
-    return probability_of(candidate, sizes)
 
 
-def _written(x: Value) -> str:
-    return plain(formula_of(x))
 
 
-def _way(name: str, x: Value) -> str:
-    """Say where a parameter goes along a path."""
-    if (end := limit(x)) is not None:
-        return f"{name} {'tends to' if parameters_of(x) else 'stays at'} {_written(end)}"
-    if enclose(at(x, {EPSILON: _TINY})) < 0:
-        return f"{name} runs off to minus infinity"
-    return f"{name} runs off to infinity"
 
 
-def _maximum(candidate: Candidate, blocks: Blocks, domain: Condition) -> tuple[Maximum, bool]:
-    """Find the highest peak, and say whether it is proved so. A proof spares the wider search."""
-    charts = charts_of(domain, candidate.parameters)
-    likelihood = likelihood_of(candidate, blocks)
-    surfaces = [Surface(likelihood, chart) for chart in charts]
-    weights = structure_of(structure_of(candidate).simplest).pitman_yor
-
-    def is_global(maximum: Maximum, thorough: bool) -> bool:
-        with at_precision(128):
-            if weights and pitman_yor.is_global(maximum, charts, weights, blocks, thorough):
-                return True
-            return all(critical_points.is_highest_on(x, maximum) for x in surfaces)
-
-    peaks: list[Peak] = []
-    for surface in surfaces if weights else ():
-        peaks += peaks_on(surface, thorough=False)
-        if (
-            peaks
-            and not (best := _highest(peaks)[0]).running
-            and best.surface.chart is surface.chart
-        ):
-            with suppress(UndecidedError):
-                if is_global(maximum := Maximum(best), thorough=False):
-                    return maximum, True
-    peaks += [peak for surface in surfaces for peak in peaks_on(surface, thorough=True)]
-    if not peaks:
-        names = " and ".join(candidate.parameters)
-        if not is_possible(candidate, blocks.sizes):
-            raise InputError(f"No value of {names} gives the sample a probability above 0.")
-        raise UndecidedError(
-            f"The sample's probability could not be shown to be above 0 at any {names} of a grid "
-            f"over the range, which was as far as the search went. {_ADVICE}"
-        )
-    if (best := _highest(peaks)[0]).running:
-        peaks = [*followed(best), *(peak for peak in peaks if not peak.running)]
-    maximum = _only(_highest(peaks))
-    return maximum, is_global(maximum, thorough=True)
 
 
-def _highest(peaks: Sequence[Peak]) -> list[Peak]:
-    """Give the peaks that tie for the top, those that are reached first."""
-    top = max(peak.height.mid() for peak in peaks)
-    tied = (peak for peak in peaks if not top - peak.height > _TIE)
-    return sorted(tied, key=lambda peak: (bool(peak.running), len(peak.surface.free)))
 
 
-def _only(peaks: Sequence[Peak]) -> Maximum:
-    """Certify the one highest peak. A search that finds none, or several, has proved nothing."""
-    reached = {_place(peak): peak for peak in reversed(peaks) if not peak.running}
-    maxima = {}
-    for place, peak in reached.items():
-        with suppress(UndecidedError):
-            maxima[place] = Maximum(peak)
-    if len(maxima) == len(reached) == 1:
-        return maxima[_place(peaks[0])]
-    if len(maxima) > 1:
-        raise UndecidedError(
-            f"As far as 28 digits show, the likelihood is as high at "
-            f"{' as at '.join(sorted(maxima)[:2])}: narrow the range with where (--where)."
-        )
-    if not reached:
-        raise UndecidedError(
-            f"The search went as far as {_place(peaks[0])}, and the likelihood had not begun to "
-            f"fall. Whether it has a maximum is not known. {_ADVICE}"
-        )
-    raise UndecidedError(
-        f"The search ended near {min(reached.keys() - maxima.keys())}, where no single maximum "
-        "could be certified. The sample may not determine every parameter, or the range may have "
-        "a curved edge there: give a parameter a value, or change the range with where (--where)."
-    )
 
 
-def _place(peak: Peak) -> str:
-    with peak.precision():
-        point = peak.surface.parameters(peak.surface.unstretched(peak.stretched))
-    return ", ".join(f"{name} = {float(x.value):.8g}" for name, x in point.items())
 
 
 def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:
@@ -304,7 +213,7 @@ def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:
         except InputError as error:
             raise InternalError(f"The maximum that fit found is refused by subs: {error}") from None
         if blocks.n <= _FEW_ITEMS:
-            p = enclose(_plain_probability(member, blocks.sizes))
+            p = enclose(plain_probability(member, blocks.sizes))
         else:
             p = factored(member, blocks).value(enclose)
         if p <= 0 or abs(p.log() - maximum.height) > _AGREEMENT:
@@ -314,10 +223,10 @@ def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:
             )
 
 
-def _values(maximum: Maximum, digits: int) -> dict[str, Any]:
+def _values(maximum: Maximum, digits: int) -> dict[str, NumberLike]:
     """Round each parameter. For `subs` it stands for a number that keeps the range's equations."""
 
-    def digits_of(x: Value, digits: int) -> Any:
+    def digits_of(x: Value, digits: int) -> Rounded:
         if not isinstance(x, Symbolic):
             return rounded_value(x, digits)
         return rounded(lambda lift: jet_of(x, maximum.coordinates()).value, digits, False)
@@ -326,24 +235,26 @@ def _values(maximum: Maximum, digits: int) -> dict[str, Any]:
         axis.name: rational(Fraction(digits_of(symbol(axis.name), max(digits, 15)).decimal))
         for axis in maximum.surface.free
     }
-    values: dict[str, Any] = {}
+    values: dict[str, NumberLike] = {}
     for name in maximum.surface.chart.values:
         x = maximum.formula(name)
         if not isinstance(x, Symbolic) and x.q == 1:
             values[name] = int(x)
         else:
-            values[name] = digits_of(x, digits).to_python()
-            values[name].stands_for = formula_of(at(x, near))
+            values[name] = number = digits_of(x, digits).to_python()
+            number.stands_for = formula_of(at(x, near))
     return values
 
 
 def _ties_between(maximum: Maximum) -> list[str]:
+    """Say which parameters are functions of others at the maximum, as θ = -3σ is."""
     formulas = ((name, maximum.formula(name)) for name in maximum.surface.chart.values)
     tied = [(name, x) for name, x in formulas if parameters_of(x) - {name}]
     return [f"At the maximum, {pretty(Name(name))} = {pretty(formula_of(x))}." for name, x in tied]
 
 
-def _log_eppf(maximum: Maximum, candidate: Candidate, blocks: Blocks, digits: int) -> Any:
+def _log_eppf(maximum: Maximum, candidate: Candidate, blocks: Blocks, digits: int) -> Answer:
+    """Round log p. No ball can show that it is 0, so then p is computed exactly."""
     if not maximum.surface.free and maximum.height.contains(0):  # which no ball can show
         point = {name: maximum.formula(name) for name in candidate.parameters}
         if factored(candidate.at(point), blocks).value() == 1:

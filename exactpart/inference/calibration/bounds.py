@@ -1,14 +1,34 @@
 """Bound E[K_n] and its derivative while a model's one parameter runs over a span.
 
-Only values of the parameter at which n items have a law count. The methods, quickest first:
+K_n is the number of blocks among n items. Only values of the parameter at which n items have a law
+count. An `OpenBox` encloses exact values in `Interval`s, and decides conditions, for the whole span
+at once. `Bounds` holds an interval for the mean, and one for its slope if there is a law
+throughout. A `Candidate` is a `Rule`, which gives weights to the next item's seats, or an `Eppf`.
 
+Three answers are possible. Bounds, which may be as weak as 1 <= E[K_n] <= n; bounds with a slope;
+or None, which claims that no value in the span gives a law. The methods, quickest first:
+
+- Pitman-Yor's mean has a closed form that grows with σ and with θ.
 - If block j's weight is linear in n_j, then K is a chain that stays or goes up by 1. Two such
   chains can be run so that they never cross, so E[K_n] grows with the chance of a new block.
 - Under any rule, the mean from a state is an average of the means from its children.
 - An EPPF is an average of the numbers of blocks, and a mixture of its components' means.
+
+In conditions on every state, the symbols N and K count the items and the blocks, J is a block's
+place, N_J its size, and N_U the size of any block. N_I stands for the items that are left over.
 """
 
 from __future__ import annotations
+from functools import partial
+from ..enclosing.intervals import NONPOSITIVE
+from ..enclosing.derivatives import derivative
+from .averages import Step, Weighted, bounds_of_chain
+from ...caching import cached
+from ...arithmetic.lifts import cached_by_precision, Lift, Mass
+from ...verification.validity import Validity
+from ...arithmetic.values import atoms_of
+from ...combinatorics import Composition
+from ...candidates.eppfs import Eppf
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -52,56 +72,58 @@ from ...laws.protocols import KnowsMean
 from ...laws.request import Request
 from ..enclosing.intervals import AT_ZERO, NONNEGATIVE, Interval, average
 from ..enclosing.isolation import Bounds
-from ..enclosing.open_boxes import OpenBox, derivative
+from ..enclosing.open_boxes import OpenBox
 from .of_families import HasOwnBounds, mean_bounds
 
-MAX_STATES = 250_000
-_FEW_STATES, _NEAR_BITS = 1_000, 5
+MAX_STATES = 250_000  # that are visited for one box
+_FEW_STATES = 1_000  # which cost little
+_NEAR_BITS = 5  # an infinite span whose finite end is so short starts near 0
 _ITEMS = K + N_J - 1 + N_I  # n, written so that most signs show from each symbol's lower bound
-_RISING, _FALLING = NONNEGATIVE, -NONNEGATIVE
 
 
-class Step(NamedTuple):
-    """The children of a state, each with a weight and its repeats; and when that is a law."""
-
-    children: Sequence[tuple[Any, Value, int]]
-    is_law: Condition
-
-
-Steps: TypeAlias = Callable[[Any, int], Step]  # from a state and its number of items
-Terms: TypeAlias = list[tuple[Value, int, Interval]]  # weights, repeats and means
 
 
 @dataclass
 class MeanBounds:
-    """`mean_of` encloses the mean of a candidate with no parameter, such as a component."""
+    """The bounds for one candidate, its parameter `name`, and n items.
+
+    `limit` says whether the limits on work apply. `mean_of` encloses the mean of a candidate with
+    no parameter, such as a component.
+    """
 
     candidate: Candidate
     name: str
     n: int
     limit: bool
     mean_of: Callable[[Candidate], Ball]
-    is_exchangeable: Callable[[Candidate], bool]
     is_weighed: bool = False  # its slope is set against that of a mixture's weights
-    _steps: dict[tuple[Any, int], Step] = field(default_factory=dict)
 
     def over(self, box: OpenBox, closely: bool) -> Bounds | None:
-        """Give None if there is a law nowhere in the box."""
+        """Bound the mean in the box, or give None if it is proved that there is no law there.
+
+        Unless `closely`, a known sign of the slope will do, with no close bound on the values.
+        """
         if self.name not in self.candidate.parameters:
-            return Bounds(Interval.of(self.mean_of(self.candidate)), lambda: AT_ZERO)
+            return Bounds(Interval.of(self._constant_mean()), lambda: AT_ZERO)
         # The range gets a box of its own: its cases do not bear on the mean's limit at an end.
-        if (in_range := OpenBox(box.spans).holds(self._range)) is False:
+        if (in_range := OpenBox(self.name, box.span).holds(self.stated_range)) is False:
             return None
-        span = box.spans[self.name]
-        if not in_range and self.cost > _FEW_STATES and None in span and span.bits < _NEAR_BITS:
+        starts_near_0 = None in box.span and box.span.bits < _NEAR_BITS
+        if not in_range and self.cost > _FEW_STATES and starts_near_0:
             return self._anything  # the range may end close by, and a split costs far less
-        found: Bounds | None = self._anything
-        with suppress(LimitError, UndecidedError):
+        try:
             found = self._by_structure(box, closely)
+        except (LimitError, UndecidedError, Undefined):  # a method that fails shows nothing
+            return self._anything
         if found is None:
             return None
-        found = found._replace(values=found.values & self._anything.values)
+        values = found.values & self._anything.values
+        found = found._replace(values=values)
         return found if in_range else found._replace(slope=lambda: None)
+
+    @cached_by_precision
+    def _constant_mean(self) -> Ball:
+        return self.mean_of(self.candidate)
 
     @cached_property
     def cost(self) -> int:
@@ -118,33 +140,37 @@ class MeanBounds:
 
     @cached_property
     def _states(self) -> int:
+        """About how many shapes, or compositions, a walk over block sizes visits."""
         if self.candidate.symmetric:
             return count_shapes(self.n) * (isqrt(self.n) if isinstance(self.candidate, Rule) else 1)
         return count_compositions(self.n)
 
     @cached_property
-    def _range(self) -> Condition:
+    def stated_range(self) -> Condition:
         return condition_of(self.candidate.stated_range)
 
     @cached_property
     def _anything(self) -> Bounds:
+        """What is true of every law."""
         return Bounds(Interval(arb(1), arb(self.n)))
 
     def _by_structure(self, box: OpenBox, closely: bool) -> Bounds | None:
+        """Take the first method that applies."""
         candidate = self.candidate
         if self._components:
             return self._of_mixture(box, closely)
         if isinstance(candidate, HasOwnBounds):
-            found = mean_bounds(candidate, self.n, box, self.name)
-            is_defined = box.holds(self._first_needs)
-            return found if is_defined else Bounds(found.values)
+            found = mean_bounds(candidate, self.n, box)
+            return found if box.holds(self._first_needs) else Bounds(found.values)
         if self._linear and self._always(box, self._is_linear):
             return self._of_linear(box, self._linear, closely)
         if isinstance(candidate, Rule):
+            # A linear rule with many states is followed only a little way, until the box is split.
             is_short = self._linear and self._states > 20 * _FEW_STATES
-            return self._of_chain(box, (1,), self._by_sizes, inf if is_short else self._states)
+            return self._of_chain(box, inf if is_short else self._states)
+        # The rule of an EPPF's ratios may show within a few items that there is no law.
         is_ruled = self._linear and self._always(box, self._as_rule[1])
-        if is_ruled and self._of_chain(box, (1,), self._by_sizes, inf) is None:
+        if is_ruled and self._of_chain(box, inf) is None:
             return None
         return self._of_eppf(box)
 
@@ -152,12 +178,20 @@ class MeanBounds:
 
     @cached_property
     def _linear(self) -> LinearRule | None:
+        """The rule's linear form: block j weighs (slope · n_j + intercept) · old, and a new one
+        `new`.
+        """
         rule = structure_of(self.candidate).linear
         return rule if rule and rule.old != 0 and self._as_rule[1] is not False else None
 
     @cached_property
-    def _as_rule(self) -> tuple[Any, Condition, Condition]:
-        """The rule of an EPPF's ratios, the condition for it to be the EPPF, and its needs."""
+    def _as_rule(self) -> tuple[Candidate, Condition, Condition]:
+        """The candidate as a rule, the condition for that to have its law, and for it to be
+        defined.
+
+        For an EPPF p in product form, the rule has the ratios p(c + j)/p(c). Any other stands for
+        itself.
+        """
         eppf = self.candidate
         if not isinstance(eppf, FormulaEppf) or not (form := structure_of(eppf).ratios):
             return eppf, True, True
@@ -165,27 +199,21 @@ class MeanBounds:
             first, needs = eppf.value((1,))
         except Undefined:
             return eppf, False, False
-        rule, is_consistent = structure_of(form.rule).linear, False
+        linear, is_consistent = structure_of(form.rule).linear, False
         with suppress(NoGenericForm):
-            is_consistent = bool(rule) and self._sums_to_1(form.rule, rule)
+            is_consistent = linear is not None and _sums_to_1(form.rule, linear)
         return (
             form.rule,
             both(is_consistent, zero(first - 1), form.regular),
             both(needs, form.defined),
         )
 
-    @staticmethod
-    def _sums_to_1(rule: FormulaRule, linear: Any) -> bool:
-        state = GenericState()
-        old, new = rule.old_weight.at(state, N_J, J)[0], rule.new_weight.at(state)[0]
-        scale = old / (N_J * linear.slope + linear.intercept)
-        return bool(scale * (N * linear.slope + K * linear.intercept) + new == 1)
 
     @cached_property
     def _is_linear(self) -> Condition:
-        """At a state, the model is its linear form times a positive number."""
+        """The condition, at a state, that the model is its linear form times a positive number."""
         (rule, *conditions), linear, state = self._as_rule, self._linear, GenericState()
-        assert linear
+        assert linear and isinstance(rule, FormulaRule)
         try:
             old, has_old = rule.old_weight.at(state, N_J, J)
             _, has_new = rule.new_weight.at(state)
@@ -195,11 +223,12 @@ class MeanBounds:
         signs = both(
             positive(scale / linear.old), positive(scale) if linear.pitman_yor else nonnegative(old)
         )
-        sums = not rule.normalised or self._sums_to_1(rule, linear)
+        sums = not rule.normalised or _sums_to_1(rule, linear)
         return both(*conditions, has_old, has_new, signs, sums)
 
     @cached_property
     def _any_state(self) -> Region:
+        """A region that holds every state of fewer than n items."""
         counts = (K - 1, N_I, N_J - 1, N_U - 1, J - 1, self.n - 1 - _ITEMS)
         return Region(both(*map(nonnegative, counts)))
 
@@ -211,44 +240,43 @@ class MeanBounds:
         return Region(box.condition, self._any_state).excludes(fails)
 
     def _of_linear(self, box: OpenBox, rule: LinearRule, closely: bool) -> Bounds | None:
+        """Use a closed form or a coupling if there is one, and else follow the chain of (n, k)."""
         size = self.n**2 // 2
-        if size <= (MAX_STATES if self.is_weighed else 0 if rule.pitman_yor else _FEW_STATES // 10):
-            return self._of_chain(box, 1, self._by_count, size)
+        by_chain = partial(self._of_chain, box, size, by_count=True)
+        if self.is_weighed and size <= MAX_STATES:  # the slope's size is needed, not just its sign
+            return by_chain()
+        if size <= (0 if rule.pitman_yor else _FEW_STATES // 10):
+            return by_chain()
         if weights := rule.pitman_yor:
             sigma, theta, slope = weights
-            if (is_law := box.holds(self._seats)) is False:
+            if (is_law := box.holds(weights.seat(self.n))) is False:
                 return None
-            values, trend = self._of_pitman_yor(box, weights), box.trend(self.name, sigma, theta)
+            values, trend = self._of_pitman_yor(box, weights), box.trend(sigma, theta)
             if not is_law:
-                varies = box.holds(
-                    both(self.n > 1, positive(theta + sigma), positive(slope - sigma))
-                )
+                # The mean grows strictly with σ and θ if the second item can both open and join.
+                varies = box.holds(both(positive(theta + sigma), positive(slope - sigma)))
                 return Bounds(values, is_strict=bool(varies and trend and trend is not AT_ZERO))
             if not trend and parameters_of(sigma) and parameters_of(theta) and size > _FEW_STATES:
                 trend = self._by_coupling(box, rule)
-            if trend or size > MAX_STATES:
-                return Bounds(values, lambda: trend)
-            return self._of_chain(box, 1, self._by_count, size)
+            return Bounds(values, lambda: trend) if trend or size > MAX_STATES else by_chain()
         old = rule.old * (N * rule.slope + K * rule.intercept)
         is_law = self._always(box, both(nonnegative(rule.new), positive(old + rule.new)))
         if not (trend := self._by_coupling(box, rule) if is_law else None):
-            return self._of_chain(box, 1, self._by_count, size)
-        found = closely and self._of_chain(box, 1, self._by_count, size)
+            return by_chain()
+        found = closely and by_chain()
         return Bounds((found or self._anything).values, lambda: trend)
 
-    @cached_property
-    def _seats(self) -> Condition:
-        assert self._linear and self._linear.pitman_yor
-        return self._linear.pitman_yor.seat(self.n)
 
     def _by_coupling(self, box: OpenBox, rule: LinearRule) -> Interval | None:
-        """A state at which a new block would weigh less than 0 is not reached."""
-        atoms = [x for x in getattr(rule.opening, "atoms", ()) if self.name in x.parameters]
-        own = (generator(x) for x in atoms if x.parameters == {self.name})
+        """Give the sign of the mean's slope, if the chance of a new block has it at every state.
+
+        A state at which a new block would weigh less than 0 is not reached, so it is left out.
+        """
+        own = (generator(x) for x in atoms_of(rule.opening) if x.parameters == {self.name})
         slope = derivative(rule.opening, self.name)
         if slope is None or any(box.smooth(x) is None for x in own):
             return None
-        for side, trend in ((1, _RISING), (-1, _FALLING)):
+        for side, trend in ((1, NONNEGATIVE), (-1, NONPOSITIVE)):
             if self._always(box, nonnegative(slope * side), given=nonnegative(rule.opening)):
                 return trend
         return None
@@ -273,97 +301,69 @@ class MeanBounds:
 
     # Any rule.
 
-    def _by_count(self, k: int, seated: int) -> Step:
-        assert self._linear
-        old, new = self._linear.weights(seated, k)
-        return Step([(k, old, 1), (k + 1, new, 1)], _are_weights([old, new]))
-
-    def _by_sizes(self, sizes: Any, seated: int) -> Step:
+    @cached
+    def _step(self, state: Composition, seated: int, by_count: bool) -> Step:
+        """Give the children of a state, which is (k,) if `by_count`, and else the block sizes."""
+        if by_count and self._linear:
+            (k,) = state
+            old, new = self._linear.weights(seated, k)
+            return Step([(state, old, 1), ((k + 1,), new, 1)], _are_weights([old, new]))
         rule = self._as_rule[0]
-        weights, whole, needs = rule.weights(sizes)
+        assert isinstance(rule, Rule)
+        try:
+            weights, whole, needs = rule.weights(state)
+        except Undefined:
+            # If the model's own formula has no value at a state, no law reaches that state.
+            # A rule that was derived from an EPPF shows nothing by having none.
+            if rule is self.candidate:
+                return Step([], False)
+            raise
         if rule.symmetric:
-            children = [(child, weights[j], m) for child, j, m in children_of(sizes)]
+            children = [(child, weights[j], m) for child, j, m in children_of(state)]
         else:
-            children = [(grow(sizes, j), w, 1) for j, w in enumerate(weights)]
+            children = [(grow(state, j), w, 1) for j, w in enumerate(weights)]
         sums = not rule.normalised or zero(whole - 1)
         return Step(children, both(needs, sums, _are_weights([w for _, w, _ in children])))
 
-    def _of_chain(self, box: OpenBox, start: Any, steps: Steps, size: float) -> Bounds | None:
-        """Go down to the states that may be reached, and average back up."""
-        room = inf if size <= MAX_STATES or (size < inf and not self.limit) else _FEW_STATES
-        level, levels, is_whole = {start: True}, [], True  # is each state surely reached?
-        for seated in range(1, self.n):
-            below, edges = dict[Any, bool](), {}
-            for state, is_reached in level.items():
-                if (room := room - 1) < 0:
-                    return self._anything
-                if (state, seated) not in self._steps:
-                    self._steps[state, seated] = Step([], False)
-                    with suppress(Undefined, ZeroDivisionError):
-                        self._steps[state, seated] = steps(state, seated)
-                children, condition = self._steps[state, seated]
-                is_law = box.holds(condition)
-                if is_law is False and is_reached:
-                    return None
-                is_whole = is_whole and is_law is True
-                edges[state] = [x for x in children if is_law is not False and 1 in box.signs(x[1])]
-                for child, w, _ in edges[state]:
-                    below[child] = below.get(child) or (is_reached and box.signs(w) == {1})
-            level = below
-            levels.append(edges)
-
-        means = [{x: Interval.of(x if start == 1 else len(x)) for x in level}]
-        for edges in reversed(levels):
-            terms = {
-                x: [(w, m, means[0][y]) for y, w, m in edges[x] if y in means[0]] for x in edges
-            }
-            means.insert(0, {x: _mean(box, terms[x]) for x in edges if terms[x]})
-
-        def slope() -> Interval | None:
-            slopes: Any = dict.fromkeys(level, AT_ZERO)
-            for edges, own, later in reversed(list(zip(levels, means, means[1:]))):
-                below, slopes = slopes, {}
-                for x, children in edges.items():
-                    gains = [later[y] - own[x] for y, _, _ in children]
-                    if start == 1:  # one block more now is no fewer in the end
-                        gains = [
-                            g & (_RISING if y > x else _FALLING)
-                            for g, (y, *_) in zip(gains, children)
-                        ]
-                    terms = [(w, m, below[y]) for y, w, m in children]
-                    if (found := _slope(box, self.name, terms, gains)) is None:
-                        return None
-                    slopes[x] = found
-            return slopes[start]
-
-        return Bounds(means[0][start], lambda: slope() if is_whole else None) if means[0] else None
+    def _of_chain(self, box: OpenBox, size: float, by_count: bool = False) -> Bounds | None:
+        """Follow a chain of about `size` states or, if those are too many, its first few."""
+        is_affordable = size <= MAX_STATES or (size < inf and not self.limit)
+        room = inf if is_affordable else _FEW_STATES
+        return bounds_of_chain(box, self.n, self._step, by_count, room)
 
     # EPPFs.
 
     def _averaged(self, box: OpenBox, parts: list[tuple[Value, Bounds]], is_whole: bool) -> Bounds:
-        mean = _mean(box, [(w, 1, part.values) for w, part in parts])
+        """Average some bounds with exact weights. There is a slope only if the law `is_whole`."""
+        weighted = Weighted(box, [(w, 1) for w, _ in parts])
+        mean = weighted.mean([part.values for _, part in parts])
 
         def slope() -> Interval | None:
-            terms = [(w, 1, own) for w, part in parts if (own := part.slope())]
+            slopes = [own for _, part in parts if (own := part.slope())]
             gains = [part.values - mean for _, part in parts]
-            return _slope(box, self.name, terms, gains) if len(terms) == len(parts) else None
+            return weighted.slope(slopes, gains) if len(slopes) == len(parts) else None
 
         return Bounds(mean, slope) if is_whole else Bounds(mean)
 
     @cached_property
     def _components(self) -> list[tuple[Value, MeanBounds]]:
+        """The weights and parts of a mixture. A model that equals a simpler one has that as its
+        only part.
+        """
         structure = structure_of(self.candidate)
         parts = [(ONE, structure.equivalent)] if structure.equivalent else structure.components
         is_weighed = self.is_weighed or bool(parameters_of(*(w for w, _ in parts)))
-        return [(w, replace(self, candidate=x, is_weighed=is_weighed, _steps={})) for w, x in parts]
+        return [(w, replace(self, candidate=x, is_weighed=is_weighed)) for w, x in parts]
 
     @cached_property
     def _can_be_mixed(self) -> bool:
         """A rule has an EPPF only if it is exchangeable."""
         rules = (part.candidate for _, part in self._components if isinstance(part.candidate, Rule))
-        return all(map(self.is_exchangeable, rules))
+        return all(Validity.of(rule).is_exchangeable(self.n) for rule in rules)
 
     def _of_mixture(self, box: OpenBox, closely: bool) -> Bounds | None:
+        """Average the components. If one that surely has weight has no law, the mixture has none.
+        """
         parts, is_whole = [], self._can_be_mixed and box.holds(self._first_needs) is True
         for weight, component in self._components:
             if 1 in box.signs(weight):
@@ -377,7 +377,8 @@ class MeanBounds:
     @cached_property
     def _first_needs(self) -> Condition:
         """When its formulas are defined, which its components or atoms may have forgotten."""
-        eppf: Any = self.candidate
+        eppf = self.candidate
+        assert isinstance(eppf, Eppf)
         try:
             return both(*(eppf.value(x)[1] for x in [(1,), (2,)][: self.n]))
         except Undefined:
@@ -387,13 +388,15 @@ class MeanBounds:
 
     @cached_property
     def _gibbs(self) -> GibbsForm | None:
+        """The EPPF as V(n, k) ∏ ρ(n_j), if it is such and the shapes are too many to list quickly.
+        """
         return structure_of(self.candidate).gibbs if self._states > _FEW_STATES // 4 else None
 
     @cached_property
     def _law(self) -> tuple[dict[int, Value], Condition, Condition] | None:
         """An EPPF's P(K_n = k); a condition that a law needs; and one that is then enough."""
-        eppf: Any = self.candidate
-        n = self.n
+        eppf, n = self.candidate, self.n
+        assert isinstance(eppf, Eppf)
         enough: Condition = True
         with suppress(LimitError, Undefined):
             if self._gibbs:
@@ -418,6 +421,7 @@ class MeanBounds:
         return None
 
     def _of_eppf(self, box: OpenBox) -> Bounds | None:
+        """Average the numbers of blocks, with their exact probabilities as weights."""
         if self._law is None:
             return self._anything
         masses, needed, enough = self._law
@@ -429,33 +433,21 @@ class MeanBounds:
 
 
 def _are_weights(weights: list[Value]) -> Condition:
+    """The condition that none is negative, and that they are not all 0."""
     return both(*map(nonnegative, weights), either(*map(positive, weights)))
 
 
-@lru_cache(maxsize=1 << 16)
-def _ratio(x: Value, y: Value) -> Value:
-    return x / y
 
 
-def _shares(box: OpenBox, terms: Terms) -> tuple[list[Value], list[Interval]]:
-    """Divide the weights by the largest, so that they stay finite at the ends of the range."""
-    unit = max((w for w, _, _ in terms if box.signs(w) == {1}), key=box.size, default=ONE)
-    ratios = [_ratio(w, unit) for w, _, _ in terms]
-    shares = [box.enclose(x) & NONNEGATIVE for x in ratios]
-    return ratios, [x * Interval.of(m) if m > 1 else x for x, (_, m, _) in zip(shares, terms)]
 
 
-def _mean(box: OpenBox, terms: Terms) -> Interval:
-    return average(_shares(box, terms)[1], [mean for _, _, mean in terms])
 
 
-def _slope(box: OpenBox, name: str, terms: Terms, gains: list[Interval]) -> Interval | None:
-    """Differentiate V = Σ w v/Σ w, given each v' and each v - V: Σ (w v' + w' (v - V))/Σ w."""
-    ratios, shares = _shares(box, terms)
-    shift = AT_ZERO
-    for ratio, (_, m, _), gain in zip(ratios, terms, gains):
-        if (slope := box.slope(ratio, name)) is None:
-            return None
-        if slope is not AT_ZERO:
-            shift += slope * gain * Interval.of(m) if m > 1 else slope * gain
-    return average(shares, [x for _, _, x in terms]) + shift * sum(shares[1:], shares[0]) ** -1
+
+
+def _sums_to_1(rule: FormulaRule, linear: LinearRule) -> bool:
+    """Say whether a linear rule's weights, as they are written, add up to 1 at every state."""
+    state = GenericState()
+    old, new = rule.old_weight.at(state, N_J, J)[0], rule.new_weight.at(state)[0]
+    scale = old / (N_J * linear.slope + linear.intercept)
+    return scale * (N * linear.slope + K * linear.intercept) + new == 1

@@ -1,14 +1,21 @@
 """Does the number of blocks rise or fall with one parameter, for every number of items at once?
 
-A direction is 1, -1, 0 where the parameter plays no part, or None where it is not known. It is that
-of E[K_n] or, if it is asked for `in_law`, of every P(K_n > k).
+K_n is the number of blocks among n items. A direction is 1 if K_n never falls as the parameter
+grows, -1 if it never rises, 0 if the parameter plays no part, and None if nothing is proved. It is
+that of E[K_n] or, if it is asked for `in_law`, of every P(K_n > k), which is stronger.
 
-If block j's weight is linear in n_j, then K is a chain that stays or goes up by 1. Two such chains
-can be run so that they never cross, so K_n rises in law with the chance of a new block. A
-construction says how its own direction follows from those of its parts.
+If block j's weight is linear in n_j, then K is a chain that stays or goes up by 1, with a chance
+that depends on n and k alone. Two such chains can be run so that they never cross, so K_n rises in
+law with the chance of a new block. A model that is built from others takes its direction from
+theirs, by the argument that stands beside its case below.
+
+A `Candidate` is a model's rule or EPPF. A `Region` proves that no point of a range meets a
+condition.
 """
 
 from __future__ import annotations
+from functools import partial
+from ...arithmetic.values import varying_functions
 
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -25,7 +32,7 @@ from ...families.iid_sticks import IidSticks
 from ...families.with_dust import WithDust
 from ...families.with_prior import WithPrior
 from ...formulas.evaluation import value_of
-from ..enclosing.open_boxes import derivative
+from ..enclosing.derivatives import derivative
 
 Direction: TypeAlias = int | None
 
@@ -34,91 +41,70 @@ def direction_of(candidate: Candidate, name: str, span: Condition, in_law: bool)
     """Give the direction of an exchangeable candidate, where the parameters meet `span`."""
     if name not in candidate.parameters:
         return 0
-    candidate = structure_of(candidate).simplest
-    match candidate:
+    of_model = partial(direction_of, name=name, span=span, in_law=in_law)
+    of_value = partial(direction_in, name=name, span=span)
+    match model := structure_of(candidate).simplest:
         case WithDust():
-            return _with_dust(candidate, name, span, in_law)
+            # An item that turns to dust takes at most its own block away from the others.
+            return agreed(of_value(model.chance), of_model(model.models[0]))
         case Coagulation():
-            return _of_coagulation(candidate, name, span, in_law)
+            # The first model's blocks are the second's items, and more items make no fewer blocks.
+            fine, merging = model.models
+            return agreed(of_model(fine, in_law=True), of_model(merging))
         case Fragmentation():
-            return _of_fragmentation(candidate, name, span, in_law)
+            # The first block's frequency is P_1 P_2, and E[K_n] = E (1 - (1 - P_1 P_2)^n)/P_1 P_2.
+            # That is the mean of E_1[K_m]/P_2 over m ~ Binomial(n, P_2), so it rises with each
+            # E_1[K_m]. This says nothing of the law.
+            first, second = map(of_model, model.models)
+            return None if in_law and first else agreed(first, second)
         case IidSticks():
-            return _of_sticks(candidate, name, span, in_law)
+            # Given the first stick W, the mean is 1 - (1 - W)^n plus that of Binomial(n, 1 - W)
+            # items. An item that W takes from those removes at most one block, and exactly one if
+            # it was the only item. So the mean falls as the first stick grows, and likewise with
+            # every later one. A Beta(a, b) stick grows with a and shrinks with b.
+            effects = -1, 1 if model.kind == "Beta" else -1
+            return None if in_law else agreed(*map(chained, effects, map(of_value, model.values)))
         case WithPrior():
-            return _under_prior(candidate, name, span, in_law)
-    if parts := structure_of(candidate).components:
-        moves = any(name in parameters_of(weight) for weight, _ in parts)
-        return None if moves else agreed(direction_of(x, name, span, in_law) for _, x in parts)
-    if not (rule := structure_of(candidate).linear):
+            # The parameter may act on the model, and through each prior that it makes larger.
+            if name in model.random_names:
+                return 0
+            inner = model.models[0]
+            support = both(span, *(prior.hull(symbol(x)) for x, prior in model.variables))
+            moves = [of_model(inner, span=support)]
+            for x, prior in model.variables:
+                push = agreed(*(chained(s, of_value(value_of(y))) for y, s in prior.directions))
+                if push != 0:
+                    moves.append(chained(of_model(inner, name=x, span=support), push))
+            return agreed(*moves)
+    if parts := structure_of(model).components:
+        weights, models = zip(*parts)
+        return None if name in parameters_of(*weights) else agreed(*map(of_model, models))
+    if not (rule := structure_of(model).linear):
         return None
     state = both(span, nonnegative(K - 1), nonnegative(N - K))
     return direction_in(rule.opening, name, state, given=nonnegative(rule.opening))
 
 
-def _with_dust(dusty: WithDust, name: str, span: Condition, in_law: bool) -> Direction:
-    """An item that turns to dust takes at most its own block away from the others."""
-    own = direction_in(dusty.chance, name, span)
-    return agreed([own, direction_of(dusty.models[0], name, span, in_law)])
-
-
-def _of_coagulation(merged: Coagulation, name: str, span: Condition, in_law: bool) -> Direction:
-    """More items make no fewer blocks."""
-    fine, merging = merged.models
-    return agreed([direction_of(fine, name, span, True), direction_of(merging, name, span, in_law)])
-
-
-def _of_fragmentation(split: Fragmentation, name: str, span: Condition, in_law: bool) -> Direction:
-    """The first block's frequency is P_1 P_2, and E[K_n] = E (1 - (1 - P_1 P_2)^n)/(P_1 P_2).
-
-    That is the mean of E_1[K_m]/P_2 over m ~ Binomial(n, P_2), so it rises with each E_1[K_m].
-    """
-    first, second = (direction_of(model, name, span, in_law) for model in split.models)
-    return None if in_law and first else agreed([first, second])
-
-
-def _of_sticks(sticks: IidSticks, name: str, span: Condition, in_law: bool) -> Direction:
-    """Given W, the mean is 1 - (1 - W)^n plus that of Binomial(n, 1 - W) items. An item that
-    W takes from those removes at most one block, and exactly one if it was the only item. So
-    the mean falls as the first stick grows, and likewise with every later one.
-    """
-    sides = (1, -1) if sticks.kind == "Beta" else (1, 1)
-    moves = (chained(s, direction_in(x, name, span)) for s, x in zip(sides, sticks.values))
-    return None if in_law else chained(-1, agreed(moves))
-
-
-def _under_prior(averaged: WithPrior, name: str, span: Condition, in_law: bool) -> Direction:
-    """A parameter may act on the model, and through each prior that it makes larger."""
-    if name in averaged.random_names:
-        return 0
-    model = averaged.models[0]
-    hull = both(span, *(prior.hull(symbol(x)) for x, prior in averaged.variables))
-    moves = [direction_of(model, name, hull, in_law)]
-    for x, prior in averaged.variables:
-        pushes = (chained(s, direction_in(value_of(y), name, span)) for y, s in prior.directions)
-        if (push := agreed(pushes)) != 0:
-            moves.append(chained(direction_of(model, x, hull, in_law), push))
-    return agreed(moves)
-
-
 def direction_in(x: Value, name: str, span: Condition, given: Condition = True) -> Direction:
-    """Give that of a rational function with no pole in the span, wherever `given` holds."""
+    """Give the direction of a rational function x, wherever `given` holds in the span.
+
+    It has one if it has no pole in the span, and its derivative keeps one sign.
+    """
     if name not in parameters_of(x):
         return 0
-    if any(atom.kind != "parameter" and atom.parameters for atom in x.atoms):
+    if varying_functions(x) or (slope := derivative(x, name)) is None:
         return None
-    region, slope = Region(span), derivative(x, name)
-    assert slope is not None
     pole = zero(numerator_and_denominator(x)[1])
     for side in (1, -1):
-        if region.excludes(either(pole, both(given, positive(-side * slope)))):
+        if Region(span).excludes(either(pole, both(given, positive(-side * slope)))):
             return side
     return None
 
 
-def agreed(directions: Iterable[Direction]) -> Direction:
+def agreed(*directions: Direction) -> Direction:
     """Give the direction of something that rises with each of these.
 
-    >>> agreed([1, 0]), agreed([0]), agreed([1, -1]), agreed([1, None])
+    >>> agreed(1, 0), agreed(0), agreed(1, -1), agreed(1, None)
     (1, 0, None, None)
     """
     moving = set(directions) - {0}

@@ -1,9 +1,15 @@
 """Closed intervals whose ends may be infinite, rounded outwards at the working precision.
 
-A ball cannot say "at least 1, with no upper bound", and a wide one forgets its sign.
+A `Ball` is FLINT's midpoint and radius. It cannot say "at least 1, with no upper bound", and a wide
+one forgets its sign. So bounds over a long stretch of a parameter's range are intervals.
+
+Each operation gives an interval that holds every result that it can have on members of its
+operands. The members are real numbers, so 0 times an infinite end is 0. `&` is the intersection,
+and `|` the least interval that holds both.
 """
 
 from __future__ import annotations
+from ...arithmetic.values import Symbolic
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -28,23 +34,24 @@ class Interval(NamedTuple):
     high: Ball
 
     @staticmethod
-    def of(x: Value | Ball) -> Interval:
-        ball = enclose(x)
+    def of(x: Value | Ball | int) -> Interval:
+        """Enclose a ball, or a value that has no parameter."""
+        ball = enclose(x) if isinstance(x, Symbolic) else arb(x)
         return Interval.between(ball, ball)
 
     @staticmethod
     def between(low: Ball, high: Ball) -> Interval:
+        """Go from the bottom of one ball to the top of another. One that is not finite is no bound.
+        """
         return Interval(
             low.lower() if low.is_finite() else -_INFINITY,
             high.upper() if high.is_finite() else _INFINITY,
         )
 
-    @property
-    def is_finite(self) -> bool:
-        return bool(self.low.is_finite() and self.high.is_finite())
 
     @property
     def signs(self) -> set[int]:
+        """Those of -1, 0 and 1 that are the sign of some member."""
         tests = (-1, self.low < 0), (0, self.low <= 0 <= self.high), (1, self.high > 0)
         return {sign for sign, is_taken in tests if is_taken}
 
@@ -80,13 +87,15 @@ class Interval(NamedTuple):
         return (self if exponent % 2 else abs(self)).image(lambda x: x**exponent)
 
     def __abs__(self) -> Interval:
-        return self if self.low >= 0 else -self if self.high <= 0 else (self | -self) & NONNEGATIVE
+        return Interval(max(_ZERO, self.low, (-self).low), (self | -self).high)
 
     def image(self, increasing: Callable[[Ball], Ball]) -> Interval:
+        """Apply an increasing function, by applying it to the ends."""
         return Interval.between(increasing(self.low), increasing(self.high))
 
 
 REALS, NONNEGATIVE = Interval(-_INFINITY, _INFINITY), Interval(_ZERO, _INFINITY)
+NONPOSITIVE = -NONNEGATIVE
 AT_ZERO, AT_ONE = Interval(_ZERO, _ZERO), Interval(arb(1), arb(1))
 
 
@@ -101,7 +110,11 @@ def average(weights: Sequence[Interval], values: Sequence[Interval]) -> Interval
 
 
 def _least(weights: Sequence[Interval], values: list[Ball]) -> Ball:
-    """From the least weights, raise those of the lowest values while that lowers the average."""
+    """Bound Σ w v/Σ w from below, where each w may be anywhere in its interval.
+
+    More weight on v lowers the average just if v is below it. So start from the least weights, and
+    raise each to its greatest, from the lowest v upwards, for as long as v is below the average.
+    """
     above = below = _ZERO
     for w, v in zip(weights, values):
         above, below = above + w.low * v, below + w.low

@@ -1,12 +1,17 @@
-"""Find every root of a function of one variable that is known through enclosures.
+"""Find every root of a function f of one variable that is known only through enclosures.
 
-The line is split at simple rationals, where the function is evaluated. An open span between them
-is settled once the function is defined nowhere in it, or keeps away from 0, or is monotone. What is
-not settled is reported, so no root is ever missed in silence. The domain may have gaps and single
-points, as that of a whole-number variable does.
+A `Span` is an open interval with rational or infinite ends, and a `Ball` encloses one real number.
+The line is split at simple rationals, where f is evaluated. A span between them is settled once f
+is defined nowhere in it, or keeps away from 0, or is monotone, since then it has at most one root
+or is constant. Any other span is split again.
+
+The points and the spans cover the line, and a span that is not settled is reported as a doubt. So
+no root is ever missed in silence. The domain may have gaps and single points, as that of a
+whole-number variable does.
 """
 
 from __future__ import annotations
+from flint import fmpq
 
 import heapq
 from collections import deque
@@ -22,10 +27,12 @@ from ...arithmetic.precision import at_precision, working_bits
 from ...arithmetic.values import ZERO, Value
 from ...errors import UndecidedError
 from .intervals import Interval
-from .open_boxes import Span
+from .spans import Span
 
-_FIRST_BITS = _SPARE_BITS = 64
-_LONGEST_SPLIT, _LONGEST_APPROACH = 140, 4000  # bits in a span's ends
+_FIRST_BITS = 64  # of the first evaluation at a point
+_SPARE_BITS = 64  # by which a root's enclosure may fall short of the working precision
+# The most bits in the ends of a span that is split, and of one that leads up to a root.
+_LONGEST_SPLIT, _LONGEST_APPROACH = 140, 4000
 
 
 class Bounds(NamedTuple):
@@ -40,7 +47,7 @@ class Bounds(NamedTuple):
 
     values: Interval
     slope: Callable[[], Interval | None] = lambda: None
-    limit: Callable[[Value], Ball | None] = lambda end: None
+    limit: Callable[[fmpq], Ball | None] = lambda end: None
     is_strict: bool = False
 
     @property
@@ -51,7 +58,8 @@ class Bounds(NamedTuple):
 
 
 class Function(Protocol):
-    def at(self, x: Value, bits: int) -> Ball | None:
+    """A real function, which can be asked for its sign at a point and for bounds on a span."""
+    def at(self, x: fmpq, bits: int) -> Ball | None:
         """Give an exact 0, a ball that excludes 0, or None outside the domain; or be undecided."""
 
     def over(self, span: Span, closely: bool) -> Bounds | None:
@@ -67,7 +75,7 @@ class Isolation:
 
     def __init__(self, f: Function, patience: int) -> None:
         self._f, self._patience = f, patience
-        self.known: dict[Value, Ball | None] = {}  # what f.at has given
+        self.known: dict[fmpq, Ball | None] = {}  # what f.at has given
         self.brackets: list[Bracket] = []
         self.stretches: list[Span] = []
         self.doubts: list[Span] = []
@@ -86,7 +94,7 @@ class Isolation:
                     waiting.extend(self._halves(span))
 
     @property
-    def points(self) -> list[Value]:
+    def points(self) -> list[fmpq]:
         return [x for x, y in self.known.items() if y is not None and y.is_zero()]
 
     @property
@@ -95,19 +103,21 @@ class Isolation:
         points = sorted((x, y) for x, y in self.known.items() if y is not None)
         return [Bracket(self._f, *pair) for pair in pairwise(points) if pair[0][1] * pair[1][1] < 0]
 
-    def _is_met(self, found: Bounds, end: Value) -> bool:
+    def _is_met(self, found: Bounds, end: fmpq | None) -> bool:
         """Say whether f tends to 0 at this end."""
-        limit = found.limit(end) if end is not None and end in self.points else None
-        return limit is not None and bool(limit.is_zero())
+        return end is not None and end in self.points and found.limit(end) == 0
 
     def _may_go_on(self, span: Span, most_bits: int) -> bool:
+        """Count a look at this span. If patience has run out or it is too fine, it becomes a doubt.
+        """
         self._patience -= 1
         if is_spent := self._patience < 0 or span.bits > most_bits:
             self.doubts.append(span)
         return not is_spent
 
-    def _probe(self, span: Span) -> Value | None:
-        """Evaluate inside the span. A point that may be a root is left to its neighbours."""
+    def _probe(self, span: Span) -> fmpq | None:
+        """Evaluate f inside the span, and give the point. If that fails twice, the span is a doubt.
+        """
         for x in (span.inner, Span(span.inner, span.high).inner):
             with suppress(UndecidedError):
                 if x not in self.known:
@@ -121,16 +131,22 @@ class Isolation:
         return [] if x is None else [Span(span.low, x), Span(x, span.high)]
 
     def _follow(self, span: Span, trend: int, found: Bounds) -> None:
-        """Go from inside a monotone span towards the one end before which f may be 0."""
+        """Find the root, if there is one, in a span on which f is monotone.
+
+        From a point inside, f goes towards 0 on one side only. Its limit at that end decides, if it
+        is known. Otherwise walk towards the end, until the sign changes or the rest is seen to keep
+        it.
+        """
         if (x := self._probe(span)) is None:
             return
         if (y := self.known[x]) is None:
             return self.doubts.append(span)
         if y.is_zero():
-            if (other := self._probe(Span(x, span.high))) in self.points and other is not None:
+            # A monotone analytic function with two roots is 0 throughout.
+            if self._probe(Span(x, span.high)) in self.points:
                 self.stretches.append(span)
             return
-        side = -trend if y > 0 else trend
+        side = -trend if y > 0 else trend  # 1 if f goes towards 0 as x grows, and else -1
         end = span[side > 0]
         if end is not None and (limit := found.limit(end)) is not None:
             if limit * y < 0:
@@ -150,12 +166,17 @@ class Isolation:
             if (z := self.known[t]) is None:
                 return self.doubts.append(rest)
             if not z * y > 0:
-                self.brackets += [Bracket(self._f, *sorted([(x, y), (t, z)]))] * (z != 0)
+                if z != 0:  # a root that was hit is among the points
+                    self.brackets.append(Bracket(self._f, *sorted([(x, y), (t, z)])))
                 return
             x, y = t, z
 
     def supremum(self, side: int, tolerance: float, patience: int) -> Interval:
-        """Enclose the supremum of side * f, to within the tolerance if so many spans allow."""
+        """Enclose the supremum of side * f, to within the tolerance if so many spans allow.
+
+        This is branch and bound: `best` is a value that is reached or approached, the heap holds an
+        upper bound for each span, and the span with the highest is split.
+        """
         best, heap, order = arb("-inf"), list[tuple[Ball, int, Span]](), count()
         spans = [Span(None, ZERO), Span(ZERO, None)]
         while True:
@@ -181,6 +202,7 @@ class Isolation:
 
 
 def _precision_for(span: Span) -> AbstractContextManager[None]:
+    """Work with more bits as the span's ends grow longer."""
     return at_precision(128 << (span.bits // 32).bit_length())
 
 
@@ -188,24 +210,21 @@ class Bracket(NamedTuple):
     """Two points, the lower first, each with f's value or limit there. Their signs differ."""
 
     f: Function
-    low: tuple[Value, Ball]
-    high: tuple[Value, Ball]
+    low: tuple[fmpq, Ball]
+    high: tuple[fmpq, Ball]
+
 
     def root(self) -> Ball:
-        """Enclose the change of sign, nearly to the working precision."""
-        bits = working_bits() - _SPARE_BITS
-        for low, high in self._narrowed(bits):
-            if (high - low) * 2**bits <= 4 * min(abs(low), abs(high)):
-                break
-        return arb(low).union(arb(high))
+        """Enclose the change of sign, nearly to the working precision.
 
-    def _narrowed(self, bits: int) -> Iterator[tuple[Value, Value]]:
-        """Dekker's method: secant steps while they shrink quickly, and otherwise bisection."""
+        This is Dekker's method: secant steps while they shrink quickly, and otherwise bisection.
+        The sign always changes between `low` and `high`, however the next point t was chosen.
+        """
+        bits = working_bits() - _SPARE_BITS
         older, newer = self.low, self.high
         low, high = older[0], newer[0]
         steps = [2 * (high - low)] * 2
-        while True:
-            yield low, high
+        while (high - low) * 2**bits > 4 * min(abs(low), abs(high)):
             t = _secant(older, newer, bits)
             if t is None or not low < t < high or 2 * abs(t - newer[0]) > steps[-2]:
                 t = Span(low, high).inner
@@ -215,11 +234,19 @@ class Bracket(NamedTuple):
                 y = self.f.at(t := t + min(abs(t) / 2**bits, (high - t) / 2), bits)
             if y is None or t == 0 or t.height_bits() > _LONGEST_APPROACH + 8 * bits:
                 raise UndecidedError("A change of sign could not be narrowed down to a root.")
-            low, high = (t, t) if y.is_zero() else (t, high) if y * self.low[1] > 0 else (low, t)
-            older, newer, steps = newer, (t, y), [steps[-1], abs(t - newer[0])]
+            if y.is_zero():
+                low = high = t
+            elif y * self.low[1] > 0:
+                low = t
+            else:
+                high = t
+            steps = [steps[-1], abs(t - newer[0])]
+            older, newer = newer, (t, y)
+        return arb(low).union(arb(high))
 
 
-def _secant(older: tuple[Value, Ball], newer: tuple[Value, Ball], bits: int) -> Value | None:
+def _secant(older: tuple[fmpq, Ball], newer: tuple[fmpq, Ball], bits: int) -> fmpq | None:
+    """Give the place where the line through two points of the graph meets 0, if it is of use."""
     (s, x), (t, y) = older, newer
     step = arb(s - t) * y.mid() / (y.mid() - x.mid())
     if not step.is_finite() or abs(step) > abs(arb(s - t)) * 2**bits:

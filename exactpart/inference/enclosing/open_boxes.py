@@ -1,9 +1,23 @@
-"""What can be proved of values and conditions while each parameter runs over an open interval.
+"""What can be proved of values and conditions while their one parameter runs over an open span.
 
-Every answer is safe but may be weak, and gets better as the box shrinks.
+A `Value` is a rational, or a quotient of polynomials in atoms. An `Atom` is the parameter, or a
+function such as exp, floor or `if` of other values. A `Condition` is built from the signs of
+values, and from whether they are integers, with `and` and `or`.
+
+There are three kinds of question. Is the value one analytic formula on the span (`smooth`)? Between
+which bounds does it lie (`enclose`, by interval arithmetic)? Which signs can it take (`signs`,
+factor by factor)? Each helps the others, on smaller values. Every answer is safe but may be weak,
+and gets better as the span shrinks.
 """
 
 from __future__ import annotations
+from collections.abc import Sequence
+from ...caching import cached
+from ...arithmetic.enclosures import Ball
+from ...arithmetic.values import Symbolic, atoms_of, factors_of, has_parameters
+from .spans import Span
+from .derivatives import derivative
+from .intervals import NONPOSITIVE
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -35,84 +49,38 @@ from ...arithmetic.values import (
 from ...errors import LimitError, UndecidedError
 from .intervals import AT_ONE, AT_ZERO, NONNEGATIVE, REALS, Interval
 
+# Each of these makes an answer weaker, never stronger: None, all three signs, or the whole line.
 _UNSETTLED = (Undefined, UndecidedError, LimitError)
 
 
-class Span(NamedTuple):
-    """The numbers strictly between two rationals. An end that is None is infinite."""
-
-    low: Any = None
-    high: Any = None
-
-    @property
-    def inner(self) -> Value:
-        """A simple rational well inside, so that repeated splitting meets any simple rational.
-
-        >>> Span().inner, Span(fmpq(3, 10), fmpq(2, 5)).inner, Span(fmpq(4)).inner
-        (0, 1/3, 16)
-        """
-        low, high = self
-        if low is None or low < 0:
-            is_negative = high is not None and high <= 0
-            return -Span(-high, None if low is None else -low).inner if is_negative else ZERO
-        if high is None:
-            return ONE if low < 1 else fmpq(max(low.ceil() ** 2, 2))
-        if low == 0 and high < fmpq(1, 8):
-            return 1 / fmpq((1 / high).floor() ** 2)
-        if high > 64 * low > 0:  # halve the number of digits between them
-            return fmpq(2) ** (sum(x.p.bit_length() - x.q.bit_length() for x in self) // 2)
-        return _simplest((3 * low + high) / 4, (low + 3 * high) / 4)
-
-    @property
-    def bits(self) -> int:
-        """How long its ends are."""
-        return max((int(end.height_bits()) for end in self if end is not None), default=0)
-
-    def interval(self, shift: Value = ZERO) -> Interval:
-        return Interval.between(*(arb("nan" if x is None else x - shift) for x in self))
 
 
-def _simplest(low: Value, high: Value) -> Value:
-    """Give a fraction with the least denominator in [low, high], by its continued fraction."""
-    if (middle := ((low + high) / 2).round()) >= low and middle <= high:
-        return fmpq(middle)
-    p, q, earlier_p, earlier_q = 1, 0, 0, 1
-    while (last := low.ceil()) > high:
-        digit = last - 1
-        p, q, earlier_p, earlier_q = digit * p + earlier_p, digit * q + earlier_q, p, q
-        low, high = 1 / (high - digit), 1 / (low - digit)
-    return fmpq(last * p + earlier_p, last * q + earlier_q)
 
 
 class OpenBox:
-    """A span for each parameter. Use it at one working precision, since it remembers.
+    """The parameter `name`, anywhere in `span`. The values may hold no other parameter.
 
+    Use a box at one working precision, since it remembers its answers.
+
+    >>> from ...arithmetic.values import ONE
     >>> a = symbol("a")
-    >>> box = OpenBox({"a": Span(ONE)})
+    >>> box = OpenBox("a", Span(ONE))
     >>> box.holds(positive(a - 1)), float(box.enclose(a / (a + 1)).low)
     (True, 0.5)
     """
 
-    def __init__(self, spans: Mapping[str, Span]) -> None:
-        self.spans, self.centre = spans, {name: span.inner for name, span in spans.items()}
+    def __init__(self, name: str, span: Span) -> None:
+        self.name, self.span = name, span
+        self.centre = {name: span.inner}
         self._branches: dict[Atom, Value | None] = {}  # what atoms such as floor(a) are in this box
-        for method in (
-            "holds",
-            "signs",
-            "smooth",
-            "enclose",
-            "_atom",
-            "_quotient",
-            "size",
-            "slope",
-        ):
-            setattr(self, method, cache(getattr(self, method)))
 
     @property
     def condition(self) -> Condition:
-        ends = ((name, *x) for name, span in self.spans.items() for x in zip((1, -1), span))
-        return both(*(positive((symbol(x) - end) * s) for x, s, end in ends if end is not None))
+        """That the parameter lies in the span."""
+        x, (low, high) = symbol(self.name), self.span
+        return both(low is None or positive(x - low), high is None or positive(high - x))
 
+    @cached
     def holds(self, condition: Condition) -> bool | None:
         """Say whether the condition holds everywhere or nowhere, or give None."""
         if isinstance(condition, bool):
@@ -131,6 +99,7 @@ class OpenBox:
         signs = self.signs(x - m)
         return (signs == {0}) == (kind == "integer") if len(signs) == 1 else None
 
+    @cached
     def signs(self, x: Value) -> set[int]:
         """Give a set that holds the sign of x wherever it is defined."""
         if (smooth := self.smooth(x)) is not None:
@@ -139,40 +108,40 @@ class OpenBox:
             with suppress(*_UNSETTLED):
                 return {sign(x)}
             return REALS.signs
-        return self._signs_by_factors(x)
-
-    def _signs_by_factors(self, x: Value) -> set[int]:
-        content, factors = x.factors
+        content, factors = factors_of(x)
         signs = {sign(content)}
         for factor, power in factors:
             own = self._signs_of_factor(factor) - ({0} if power < 0 else set())
             signs = {s * t ** abs(power) for s in signs for t in own}
         return signs
 
-    def _signs_of_factor(self, x: Value) -> set[int]:
-        signs, (atom, *_) = self._quotient(x).signs, x.atoms
+    def _signs_of_factor(self, x: Symbolic) -> set[int]:
+        """Where an enclosure leaves the sign open, use what is known of the function."""
+        signs, atom = self._quotient(x).signs, x.atoms[0]
         if len(signs) == 1 or not self._has_smooth_atoms(x):
             return signs
-        if x == generator(atom) and atom.kind in ("exp", "root", "^"):
-            return {1}
-        if x == generator(atom) and atom.kind == "rgamma":
-            u = atom.arguments[0] + atom.order
-            return self.signs(gamma_scale(atom)) if self.signs(u) == {1} else signs
-        if len(x.parameters) == 1:  # a monotone factor may be 0 at an end, which is left out
-            (name,) = x.parameters
-            slope: Any = derivative(x, name)
-            for trend in (1, -1) if slope is not None else ():
-                if self._quotient(slope).signs == {trend}:
-                    for side, end in zip((trend, -trend), self.spans[name]):
-                        with suppress(*_UNSETTLED):
-                            if end is not None and sign(at(x, {name: end})) * side >= 0:
-                                return {side}
+        if x == generator(atom):
+            if atom.kind in ("exp", "root", "^"):
+                return {1}
+            if atom.kind == "rgamma":  # 1/Γ(u) is positive for u > 0
+                u = atom.arguments[0] + atom.order
+                return self.signs(gamma_scale(atom)) if self.signs(u) == {1} else signs
+        # An increasing factor is positive if it is at least 0 at the lower end, which the span
+        # leaves out, and negative if it is at most 0 at the upper end. Likewise if it decreases.
+        slope = derivative(x, self.name)
+        if slope is not None and (trends := self._quotient(slope).signs) in ({1}, {-1}):
+            (trend,) = trends
+            for side, end in zip((trend, -trend), self.span):
+                with suppress(*_UNSETTLED):
+                    if end is not None and sign(at(x, {self.name: end})) * side >= 0:
+                        return {side}
         return signs
 
-    def _has_smooth_atoms(self, x: Value) -> bool:
+    def _has_smooth_atoms(self, x: Symbolic) -> bool:
         return all(self._branch(atom) == generator(atom) for atom in x.atoms)
 
     def _floor(self, x: Value) -> Value | None:
+        """Give the floor of x, if it is shown to be the same throughout the box."""
         with suppress(*_UNSETTLED):
             m = integer_part(at(x, self.centre))
             if -1 not in self.signs(x - m) and self.signs(m + 1 - x) == {1}:
@@ -181,12 +150,16 @@ class OpenBox:
 
     # Where a value is one analytic formula.
 
+    @cached
     def smooth(self, x: Value) -> Value | None:
-        """Write x with no cases, if it is then defined and analytic throughout the box."""
-        if not parameters_of(x):
+        """Write x with no cases, if it is then defined and analytic throughout the box.
+
+        For 1 < a < 2, floor(a) + abs(a) is 1 + a. For 0 < a < 2 there is no such formula.
+        """
+        if not has_parameters(x):
             return x
-        branches: dict[Atom, Any] = {atom: self._branch(atom) for atom in x.atoms}
-        if any(branch is None for branch in branches.values()):
+        branches = {atom: y for atom in x.atoms if (y := self._branch(atom)) is not None}
+        if len(branches) < len(x.atoms):
             return None
         if not self._has_smooth_atoms(x):
             with suppress(*_UNSETTLED):
@@ -196,15 +169,15 @@ class OpenBox:
         return x if below == 1 or 0 not in self.signs(below) else None
 
     def _branch(self, atom: Atom) -> Value | None:
+        """Give the analytic formula that an atom is throughout the box, and keep it for `reaches`."""
         if atom not in self._branches:
             is_plain = atom.kind == "parameter" or not atom.parameters
-            known = atom.parameters <= self.spans.keys()
-            self._branches[atom] = (
-                None if not known else generator(atom) if is_plain else self._case(atom)
-            )
+            self._branches[atom] = generator(atom) if is_plain else self._case(atom)
         return self._branches[atom]
 
     def _case(self, atom: Atom) -> Value | None:
+        """Choose the case of a function that has cases, and make sure that any other is analytic.
+        """
         match atom.kind, atom.arguments:
             case "if", (test, x, y):
                 answer = self.holds(test)
@@ -213,8 +186,7 @@ class OpenBox:
                 return self._greater(x, -x, 1)
             case "max" | "min", (x, y):
                 return self._greater(x, y, 1 if atom.kind == "max" else -1)
-        arguments: list[Any] = list(map(self.smooth, atom.arguments))
-        if any(x is None for x in arguments):
+        if (arguments := self._all_smooth(atom.arguments)) is None:
             return None
         match atom.kind, arguments:
             case "floor", (x,):
@@ -225,16 +197,20 @@ class OpenBox:
                 return None
             case "rf" | "binomial" | "sum over" | "prod over", _:
                 return None
-        if tuple(arguments) == atom.arguments:
+        if arguments == atom.arguments:
             return generator(atom)
         with suppress(*_UNSETTLED):
-            name, inside = as_call(atom)
-            return self.smooth(
-                apply(name, *list[Any](map(self.smooth, inside)))[0] / gamma_scale(atom)
-            )
+            function, inside = as_call(atom)
+            if plain := self._all_smooth(inside):
+                return self.smooth(apply(function, *plain)[0] / gamma_scale(atom))
         return None
 
+    def _all_smooth(self, values: Sequence[Value]) -> tuple[Value, ...] | None:
+        smooth = tuple(y for y in map(self.smooth, values) if y is not None)
+        return smooth if len(smooth) == len(values) else None
+
     def _greater(self, x: Value, y: Value, side: int) -> Value | None:
+        """Give max(x, y), or min(x, y) if the side is -1, provided that they do not cross."""
         signs = self.signs(x - y)
         if self.smooth(x - y) is None or {-1, 1} <= signs:
             return None
@@ -247,32 +223,43 @@ class OpenBox:
             return all(x == y or at(x, point) - at(y, point) == 0 for x, y in cases)
         return False
 
-    def trend(self, name: str, *drivers: Value) -> Interval | None:
-        """Enclose the slope, in the parameter `name`, of anything that grows with each driver."""
-        slopes = [slope for x in drivers if (slope := self.slope(x, name))]
-        signs = set[int]().union(*(slope.signs for slope in slopes)) - {0}
-        if len(slopes) < len(drivers) or len(signs) > 1:
-            return None
-        return AT_ZERO if not signs else NONNEGATIVE if 1 in signs else -NONNEGATIVE
+    def trend(self, *drivers: Value) -> Interval | None:
+        """Enclose the slope of anything that grows with each driver, if they all move one way."""
+        slopes = AT_ZERO
+        for x in drivers:
+            if (slope := self.slope(x)) is None:
+                return None
+            slopes |= slope
+        if slopes.low < 0:
+            return None if slopes.high > 0 else NONPOSITIVE
+        return NONNEGATIVE if slopes.high > 0 else AT_ZERO
 
-    def slope(self, x: Value, name: str) -> Interval | None:
+    @cached
+    def slope(self, x: Value) -> Interval | None:
         """Enclose a derivative of x, if x is analytic throughout the box."""
         smooth = self.smooth(x)
-        slope = None if smooth is None else derivative(smooth, name)
+        slope = None if smooth is None else derivative(smooth, self.name)
         return None if slope is None else AT_ZERO if slope == 0 else self.enclose(slope)
 
     # Enclosures.
 
+    @cached
     def enclose(self, x: Value) -> Interval:
         """Enclose x wherever it is defined."""
         interval = self._quotient(x if (smooth := self.smooth(x)) is None else smooth)
         if interval.low < 0 < interval.high and len(signs := self.signs(x) - {0}) == 1:
-            return interval & (NONNEGATIVE if 1 in signs else -NONNEGATIVE)
+            return interval & (NONNEGATIVE if 1 in signs else NONPOSITIVE)
         return interval
 
+    @cached
     def _quotient(self, x: Value) -> Interval:
-        """Near infinity or a pole, take out the largest terms. Elsewhere, expand at the centre."""
-        if not parameters_of(x):
+        """Enclose x as it is written, in up to two ways, and intersect the results.
+
+        Dividing each side of the quotient by its largest term is tight near infinity or a pole: for
+        large a, (a + 1)/(a + 2) is (1 + 1/a)/(1 + 2/a). Expanding about the middle is tight
+        elsewhere.
+        """
+        if not has_parameters(x):
             return Interval.of(x)
         (up, above), (down, below) = (self._by_largest(x, p) for p in (x.numerator, x.denominator))
         interval = self._monomial(x, [i - j for i, j in zip(up, down)]) * above * below**-1
@@ -283,7 +270,7 @@ class OpenBox:
         top, bottom = numerator_and_denominator(x)
         return interval & self._quotient(top) * self.enclose(bottom) ** -1
 
-    def _by_largest(self, x: Value, p: Polynomial) -> tuple[list[int], Interval]:
+    def _by_largest(self, x: Symbolic, p: Polynomial) -> tuple[list[int], Interval]:
         """Give the exponents of the term that is largest at the centre, and p over its monomial."""
         sizes = [self.size(generator(a)) if a in x.atoms else 1 for a in x.ring.atoms]
         terms = [(list(map(int, exponents)), c) for exponents, c in p.terms()]
@@ -294,14 +281,19 @@ class OpenBox:
         )
         return lead, sum(shares, AT_ZERO)
 
-    def size(self, x: Value) -> Value:
-        """Give about |x| at the centre."""
+    @cached
+    def size(self, x: Value) -> Ball:
+        """Give about |x| at the centre. It only chooses what to divide by, so it need not be right.
+        """
         with suppress(*_UNSETTLED):
             return abs(enclose(at(x, self.centre))).mid()
         return arb(1)
 
-    def _monomial(self, x: Value, exponents: list[int]) -> Interval:
-        """Exponentials are joined, so that 3^r/2^r is known to grow."""
+    def _monomial(self, x: Symbolic, exponents: list[int]) -> Interval:
+        """Enclose a product of powers of x's atoms.
+
+        Exponentials are joined into one, so that 3^r/2^r is known to grow.
+        """
         powers = {atom: e for atom, e in zip(x.ring.atoms, exponents) if e}
         joined = [atom for atom in powers if atom.kind == "exp" and atom.parameters]
         interval = AT_ONE
@@ -310,26 +302,33 @@ class OpenBox:
             interval = self.enclose(exponent).image(arb.exp) & NONNEGATIVE
         return prod((self._atom(atom) ** e for atom, e in powers.items()), start=interval)
 
-    def _expanded(self, x: Value) -> Interval:
+    def _expanded(self, x: Symbolic) -> Interval:
+        """Enclose a polynomial term by term, in powers of the distance from the span's middle."""
+        low, high = self.span
+        middle = ZERO if low is None or high is None else (low + high) / 2
         images, ranges = [], []
         for atom, variable in x.ring.generators.items():
-            span = self.spans.get(atom.name, Span())
-            is_bounded = None not in span
-            shift = (span.low + span.high) / 2 if is_bounded else ZERO
-            images.append(variable + shift)
-            is_used = atom in x.atoms
-            ranges.append(span.interval(shift) if is_bounded else is_used and self._atom(atom))
+            if atom.name == self.name:
+                images.append(variable + middle)
+                ranges.append(self.span.interval(middle))
+            else:
+                images.append(variable)
+                ranges.append(self._atom(atom) if atom in x.atoms else REALS)
         terms = (
             prod((t ** int(e) for t, e in zip(ranges, exponents) if e), start=Interval.of(c))
             for exponents, c in x.numerator.compose(*images).terms()
         )
         return sum(terms, AT_ZERO)
 
+    @cached
     def _atom(self, atom: Atom) -> Interval:
+        """Enclose an atom from its arguments. Most of the functions are monotone; 1/Γ falls from 2
+        on.
+        """
         if not atom.parameters:
             return Interval.of(generator(atom))
         if atom.kind == "parameter":
-            return self.spans.get(atom.name, Span()).interval()
+            return self.span.interval()
         if atom.kind == "if":
             (_, x, y), answer = atom.arguments, self.holds(atom.arguments[0])
             return self.enclose(y if answer is False else x) | self.enclose(x if answer else y)
@@ -361,41 +360,5 @@ class OpenBox:
         return REALS
 
 
-@lru_cache(maxsize=1 << 12)
-def derivative(x: Value, name: str) -> Value | None:
-    """Differentiate, or give None if the parameter is inside a function with cases.
-
-    >>> derivative(log(symbol("a") ** 2 + 1), "a")
-    (2*a)/(a^2 + 1)
-    """
-    if name not in parameters_of(x):
-        return ZERO
-    p, q, terms = x.numerator, x.denominator, []
-    for i, atom in enumerate(x.ring.atoms):
-        if atom in x.atoms and name in atom.parameters:
-            if (inner := _derivative_of_atom(atom, name)) is None:
-                return None
-            terms.append(quotient(x.ring, p.derivative(i) * q - p * q.derivative(i), q * q) * inner)
-    return total(terms)
 
 
-def _derivative_of_atom(atom: Atom, name: str) -> Value | None:
-    if atom.kind == "parameter":
-        return ONE
-    if atom.kind not in ("exp", "log", "root", "^", "rgamma"):
-        return None
-    g, (u, *rest) = generator(atom), atom.arguments
-    du, *others = list[Any](derivative(x, name) for x in (u, *rest, gamma_scale(atom)))
-    if any(x is None for x in (du, *others)) or u == 0:
-        return None
-    match atom.kind:
-        case "exp":
-            return g * du / atom.order
-        case "log":
-            return du / u
-        case "root":
-            return g * du / (u * atom.order)
-        case "^":
-            return g * (others[0] * log(u) + rest[0] * du / u)
-    digamma = generator(Atom.of("digamma", u + atom.order))
-    return -g * (digamma * du + others[0] / gamma_scale(atom))

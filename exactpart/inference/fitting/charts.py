@@ -1,8 +1,13 @@
 """Cut the parameters' range into pieces, in each of which every coordinate runs between two bounds.
 
+The range is a `Condition`: signs of exact values, and whether they are integers, joined by `and`
+and `or`. Each step below replaces a condition by cases that together say the same, so the charts
+cover the range exactly, though they may overlap.
+
 An `or` gives several pieces, and so do the signs of a product's factors. An equation is solved for
 a parameter, and "x is an integer" makes x a coordinate. What is left are inequalities. Those that
-are linear in the last coordinate bound it, and are then eliminated, as by Fourier and Motzkin.
+are linear in the last coordinate bound it, and are then eliminated, as by Fourier and Motzkin. Any
+other stays with the chart, as a condition that its points must also meet.
 
 >>> from ...arithmetic.values import symbol
 >>> s, t = symbol("s"), symbol("t")
@@ -12,6 +17,10 @@ are linear in the last coordinate bound it, and are then eliminated, as by Fouri
 """
 
 from __future__ import annotations
+from ...arithmetic.values import ONE
+from ...arithmetic.values import as_rational, is_polynomial, atoms_of, varying_functions
+from flint import fmpq
+from ...arithmetic.rings import Atom
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -46,14 +55,27 @@ class Axis(NamedTuple):
     name: str
     low: Value | None
     high: Value | None
-    closed: tuple[bool, bool]
-    whole: bool = False
+    closed: tuple[bool, bool]  # whether it takes each bound
+    whole: bool = False  # whether it takes only whole numbers; its bounds are then constants
 
     def end(self, side: int) -> Value | None:
         return self.high if side > 0 else self.low
 
+    def cut(self, low: int | fmpq | None, high: int | fmpq | None) -> Axis | None:
+        """Keep the whole numbers from `low` to `high`, or give None if the axis has none of them."""
+        first = max(_rationals(low, self.low), default=None)
+        last = min(_rationals(high, self.high), default=None)
+        if first is not None and last is not None and first > last:
+            return None
+        return Axis(self.name, first, last, (first is not None, last is not None), whole=True)
+
+
+def _rationals(*ends: Value | int | None) -> list[fmpq]:
+    return [as_rational(ONE * end) for end in ends if end is not None]
+
 
 class Chart(NamedTuple):
+    """A piece of the range, as the image of the points that lie on some axes."""
     axes: tuple[Axis, ...]  # the whole-number ones first
     values: Point  # each parameter, in the coordinates
     unsolved: Condition = True  # what a point must also meet
@@ -66,6 +88,7 @@ class _Bound(NamedTuple):
 
 @lru_cache(maxsize=64)
 def charts_of(condition: Condition, names: Names) -> tuple[Chart, ...]:
+    """List charts that cover the values of these parameters that meet the condition."""
     charts = _charts(condition, (), names)
     return tuple(chart._replace(values={x: chart.values[x] for x in names}) for chart in charts)
 
@@ -75,7 +98,7 @@ def _charts(condition: Condition, whole: Names, real: Names) -> Iterator[Chart]:
     if condition is False:
         return
     parts = [y for x in conjuncts(condition) for y in conjuncts(_in_factors(x, whole))]
-    tests: list[Any] = [x for x in parts if isinstance(x, Relation)]
+    tests = [x for x in parts if isinstance(x, Relation)]
     if any(x is False for x in parts):
         return
     if (equation := next((x for x in tests if x.kind in ("==", "integer")), None)) is not None:
@@ -98,9 +121,9 @@ def _in_factors(test: Condition, whole: Names) -> Condition:
     x, kind = test.value, test.kind
     if kind in ("integer", "fractional"):
         is_whole = x.is_polynomial and all(atom.name in whole for atom in x.atoms)
-        return (
-            kind == "integer" if is_whole and all(c.q == 1 for c in x.numerator.coeffs()) else test
-        )
+        if is_whole and all(c.q == 1 for c in x.numerator.coeffs()):
+            return kind == "integer"
+        return test
     if kind == "!=":
         return either(positive(x), positive(-x))
     (factor, power), *others = x.factors[1]
@@ -115,27 +138,30 @@ def _in_factors(test: Condition, whole: Names) -> Condition:
 
 
 def _linear(x: Value, variable: Value) -> tuple[Value, Value] | None:
-    """Write a polynomial as slope · variable + rest, where the variable is an atom."""
-    (atom,) = variable.atoms
+    """Write a polynomial as slope · variable + rest, where the variable is an atom, if it is so."""
+    (atom,) = atoms_of(variable)
     if not isinstance(x, Symbolic) or atom not in x.atoms or not x.is_polynomial:
         return None
     slope = quotient(x.ring, x.numerator.derivative(x.ring.atoms.index(atom)))
     rest = x - slope * variable
-    is_inside = atom.name in parameters_of(slope, rest) or atom in getattr(slope, "atoms", ())
+    is_inside = atom.name in parameters_of(slope, rest) or atom in atoms_of(slope)
     return None if is_inside else (slope, rest)
 
 
 def _solved(test: Relation, others: Condition, whole: Names, real: Names) -> Iterator[Chart]:
+    """List the charts in which an equation holds, or a value is an integer, besides the `others`.
+    """
     x = test.value
     if test.kind == "integer":
         if name := next((name for name in real if x in (symbol(name), -symbol(name))), None):
             return _charts(others, (*whole, name), tuple(y for y in real if y != name))
+        # x equals a new whole number, whose primes keep its name apart from all the others.
         name = "m" + "'" * (1 + max(name.count("'") for name in (*whole, *real)))
         return _charts(both(zero(x - symbol(name)), others), (*whole, name), real)
-    roots = [generator(atom) for atom in x.atoms if atom.kind == "root" and atom.parameters]
-    for root in roots:
-        if line := _linear(x, root):
-            (atom,), y = root.atoms, -line[1] / line[0]
+    for atom in varying_functions(x):
+        # An equation that is linear in a root gives the root's value, which is raised to its order.
+        if atom.kind == "root" and (line := _linear(x, generator(atom))):
+            y = -line[1] / line[0]
             raised = both(zero(y**atom.order - atom.arguments[0]), nonnegative(y), others)
             return _charts(raised, whole, real)
     names = [name for name in real[::-1] if name in x.parameters] or whole
@@ -158,8 +184,14 @@ def _with(name: str, x: Value, condition: Condition, whole: Names, real: Names) 
 
 
 def _bounded(tests: Sequence[Relation], whole: Names, real: Names) -> Iterator[Chart]:
-    """Bound the last coordinate, for each choice of the signs of its coefficients."""
-    name, lines, outer, unsolved = real[-1], [], [], []
+    """Bound the last real coordinate, for each choice of the signs of its coefficients.
+
+    A test slope · x + rest > 0 is a lower bound on x if the slope is positive, an upper bound if it
+    is negative, and else a test of the rest. For each choice of the tightest lower and upper bound,
+    the earlier coordinates must make them the tightest, and leave room between them.
+    """
+    name = real[-1]
+    lines, outer, unsolved = [], [], []  # the tests that are linear in it, without it, and the rest
     for test in tests:
         if name not in test.parameters:
             outer.append(test)
@@ -177,13 +209,14 @@ def _bounded(tests: Sequence[Relation], whole: Names, real: Names) -> Iterator[C
                 sides[-s].append(_Bound(-rest / slope, kind == ">="))
         for (low, below), (high, above) in product(*(_tightest(sides[s], s) for s in (-1, 1))):
             chosen = both(*needed, below, above)
+            has_low, has_high = (bool(x and x.is_closed) for x in (low, high))
             room = not (low and high) or positive(high.value - low.value)
             for chart in _charts(both(chosen, room), whole, real[:-1]):
-                first, last = (x and at(x.value, chart.values) for x in (low, high))
-                axis = Axis(name, first, last, (bool(low and low[1]), bool(high and high[1])))
+                first, last = (at(x.value, chart.values) if x else None for x in (low, high))
+                axis = Axis(name, first, last, (has_low, has_high))
                 left = both(chart.unsolved, condition_at(both(*unsolved), chart.values))
                 yield Chart((*chart.axes, axis), {**chart.values, name: symbol(name)}, left)
-            if low and high and low.is_closed and high.is_closed:
+            if low and high and has_low and has_high:  # closed bounds may meet in a single point
                 pinched = both(chosen, zero(high.value - low.value), *unsolved)
                 yield from _with(name, low.value, pinched, whole, real)
 
@@ -205,8 +238,8 @@ def _tightest(bounds: list[_Bound], side: int) -> list[tuple[_Bound | None, Cond
 
 
 def _counted(tests: Sequence[Relation], whole: Names) -> Chart | None:
-    """Bound each whole-number coordinate by constants."""
-    ends = {name: {1: list[Value](), -1: list[Value]()} for name in whole}
+    """Bound each whole-number coordinate by constants, or give None if one has no value left."""
+    axes = {name: Axis(name, None, None, (False, False), whole=True) for name in whole}
     unsolved = []
     for test in tests:
         name = min(test.parameters)
@@ -214,18 +247,15 @@ def _counted(tests: Sequence[Relation], whole: Names) -> Chart | None:
         if not line or parameters_of(*line):
             unsolved.append(test)
             continue
+        # The test says that side · name is below x, or at most x. So it is at most `most`.
         side = -1 if positive(line[0]) else 1
         x = -line[1] / line[0] * side
-        ends[name][side].append(-integer_part(-x) - 1 if test.kind == ">" else integer_part(x))
-    axes, values = [], {}
-    for name, sides in ends.items():
-        low, high = (min(sides[s]) * s if sides[s] else None for s in (-1, 1))
-        if low is not None and high is not None and low >= high:
-            if low > high:
-                return None
-            values[name] = low
-        else:
-            values[name] = symbol(name)
-            axes.append(Axis(name, low, high, (low is not None, high is not None), whole=True))
+        most = -integer_part(-x) - 1 if test.kind == ">" else integer_part(x)
+        if not (axis := axes[name].cut(None, most) if side > 0 else axes[name].cut(-most, None)):
+            return None
+        axes[name] = axis
+    single = {name: x.low for name, x in axes.items() if x.low is not None and x.low == x.high}
+    values = {name: single.get(name, symbol(name)) for name in whole}
     left = condition_at(both(*unsolved), values)
-    return None if left is False else Chart(tuple(axes), values, left)
+    kept = tuple(axis for name, axis in axes.items() if name not in single)
+    return None if left is False else Chart(kept, values, left)

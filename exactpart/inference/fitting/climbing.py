@@ -1,11 +1,20 @@
 """Look for the peaks of a likelihood on a chart. Nothing here is a proof.
 
+A `Chart` is a piece of the parameters' range, in which each coordinate runs along an `Axis`,
+between bounds that may depend on the earlier ones. A `Likelihood` gives log p for the sample as a
+`Jet`: balls for the value, the gradient and the Hessian.
+
 Each coordinate is stretched over the whole line, as by a logarithm or a logit, and Newton's method
-climbs there. A stretched coordinate that goes far enough has come to an end of its axis: the peak
-then lies on that boundary if it is closed, and otherwise the coordinate runs off.
+climbs there, from the best points of a grid. A stretched coordinate that goes far enough has come
+to an end of its axis. The peak then lies on that boundary if it is closed, and otherwise the
+coordinate runs off. A whole-number coordinate is first treated as real, and then the whole numbers
+near it are tried.
 """
 
 from __future__ import annotations
+from typing import TypeAlias
+from .jets import UNIT
+from ...arithmetic.enclosures import bounds
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -22,10 +31,16 @@ from .jets import Jet, Jets, holds, jet_of
 from .likelihood import Likelihood
 
 _NEAR = 8  # a stretched coordinate at which a closed end is first tried
-_MIDDLE, _SPACING = 0.1, {1: 0.45, 2: 1.9, 3: 2.6}  # of the grid, which so avoids simple numbers
+_GRID_REACH = 22  # how far the grid of starts goes along an axis with an infinite end
+_MIDDLE = 0.1  # of the grid, which so avoids simple numbers
+_SPACING = {1: 0.45, 2: 1.9, 3: 2.6}  # of the grid, by the number of coordinates
 _MOST_STEPS, _MOST_HALVINGS, _MOST_STARTS = 60, 12, 4
-_SETTLED = 1e-9
+_LONG = 0.4  # a step so long may be on a slope that levels off, as e^-t does
+_SETTLED = 1e-9  # a step so short ends the climb
+_ROUGH_BITS = 72  # for following a costly likelihood, whose sums are shorter at a low precision
 
+Stretched: TypeAlias = Mapping[str, Ball]  # each free coordinate, on the whole line
+Reach: TypeAlias = Mapping[str, Sequence[int]]  # how far each may go down, and up
 Place = Callable[[Axis, Jet | None, Jet | None], Jet]  # a coordinate, from its axis and bounds
 
 
@@ -35,7 +50,7 @@ class Surface(NamedTuple):
     likelihood: Likelihood
     chart: Chart
     fixed: Mapping[str, Value] = {}
-    is_widened: bool = False
+    is_widened: bool = False  # whether a peak that ran off is being followed further
 
     @property
     def far(self) -> int:
@@ -50,6 +65,9 @@ class Surface(NamedTuple):
         return self._replace(fixed={**self.fixed, name: value})
 
     def coordinates(self, place: Place) -> Jets:
+        """Give each coordinate in turn its fixed value, or the one that `place` chooses between its
+        bounds.
+        """
         point: dict[str, Jet] = {}
         for axis in self.chart.axes:
             if axis.name in self.fixed:
@@ -73,7 +91,11 @@ class Surface(NamedTuple):
         raise Undefined
 
     def falls_inwards(self, coordinates: Jets) -> bool:
-        """Say whether log p is proved to fall as any real coordinate leaves its bound."""
+        """Say whether log p is proved to fall as any real coordinate leaves its bound.
+
+        Each such coordinate is written as its bound, moved inwards by a slack. The derivative in
+        every slack must be negative.
+        """
         bound = [x.name for x in self.chart.axes if x.name in self.fixed and not x.whole]
         slacks = dict(zip(bound, Jet.variables([arb(0)] * len(bound))))
 
@@ -91,25 +113,13 @@ class Surface(NamedTuple):
             return sum(g < 0 for g in slopes) == len(bound)
         return False
 
-    def unstretched(self, stretched: Mapping[str, Ball], slopes: bool = False) -> Jets:
-        balls = [stretched[axis.name] for axis in self.free]
-        jets = iter(Jet.variables(balls) if slopes else map(Jet, balls))
-
-        def place(axis: Axis, low: Jet | None, high: Jet | None) -> Jet:
-            t = next(jets)
-            if low and high:
-                return low + (high - low) * (Jet(arb(1)) + t.times(-1).exp()) ** -1
-            if low:
-                return low + t.exp()
-            return (high or t.exp()) - t.times(-1).exp()
-
-        return self.coordinates(place)
 
 
 class Peak(NamedTuple):
+    """A point of a surface at which a climb stands, or has ended."""
     surface: Surface
-    stretched: Mapping[str, Ball]
-    height: Ball
+    stretched: Stretched
+    height: Ball = arb("nan")  # log p there
     is_settled: bool = True  # whether its whole numbers were seen to beat their neighbours
 
     @property
@@ -121,18 +131,43 @@ class Peak(NamedTuple):
         return {axis: _sign(t) for axis, t in zip(self.surface.free, ts) if abs(t) > far / 2}
 
     def precision(self) -> AbstractContextManager[None]:
-        return _precision_for(self.surface, self.stretched)
+        """Work with enough bits to tell a point at the distance e^-t from the end of its axis."""
+        surface = self.surface
+        bits = _ROUGH_BITS if surface.is_widened and not surface.likelihood.is_cheap else 128
+        axes = (x for x in surface.chart.axes if x.whole or x.name not in surface.fixed)
+        farthest = max((abs(float(self.stretched[x.name])) for x in axes), default=0)
+        return at_precision(bits + 64 * int(farthest / 16))
+
+    def coordinates(self, slopes: bool = False) -> Jets:
+        """Map the stretched coordinates back to their axes. With `slopes`, they are the variables."""
+        balls = [self.stretched[axis.name] for axis in self.surface.free]
+        jets = iter(Jet.variables(balls) if slopes else map(Jet, balls))
+
+        def place(axis: Axis, low: Jet | None, high: Jet | None) -> Jet:
+            t = next(jets)
+            if low and high:
+                x = low + (high - low) / (UNIT + (-t).exp())
+            elif low:
+                x = low + t.exp()
+            else:
+                x = (high or t.exp()) - (-t).exp()
+            return x.moved_to(x.value.mid())  # a nearby exact point will do, and may cost less
+
+        with self.precision():
+            return self.surface.coordinates(place)
+
+    def parameters(self) -> Jets:
+        with self.precision():
+            return self.surface.parameters(self.coordinates())
 
 
-def _precision_for(surface: Surface, stretched: Mapping[str, Ball]) -> AbstractContextManager[None]:
-    axes = (x for x in surface.chart.axes if x.whole or x.name not in surface.fixed)
-    farthest = max((abs(float(stretched[x.name])) for x in axes), default=0)
-    return at_precision(128 + 64 * int(farthest / 16))
 
 
-def _stand(surface: Surface, stretched: Mapping[str, Ball]) -> Peak | None:
-    with suppress(Undefined), _precision_for(surface, stretched):
-        return Peak(surface, stretched, surface.at(surface.unstretched(stretched)).value)
+def _stand(surface: Surface, stretched: Stretched) -> Peak | None:
+    """Find the height at a point. One where that fails is passed over, which claims nothing."""
+    peak = Peak(surface, stretched)
+    with suppress(Undefined), peak.precision():
+        return peak._replace(height=surface.at(peak.coordinates()).value)
     return None
 
 
@@ -140,8 +175,8 @@ def peaks_on(surface: Surface, thorough: bool) -> list[Peak]:
     """Climb from the first possible point of a grid or, to be thorough, from its best few."""
     names = [axis.name for axis in surface.free]
     step = _SPACING.get(len(names), 4)
-    near, far = (int(min(reach, surface.far) / step) for reach in (_NEAR, 22))
-    spans = (range(-near, (far if None in x[1:3] else near) + 1) for x in surface.free)
+    near, far = (int(min(reach, surface.far) / step) for reach in (_NEAR, _GRID_REACH))
+    spans = (range(-near, (far if None in (x.low, x.high) else near) + 1) for x in surface.free)
     indices = sorted(product(*spans), key=lambda index: sum(map(abs, index)))
     grid: dict[tuple[int, ...], Peak] = {}
     for index in indices:
@@ -170,32 +205,36 @@ def _rounded(peak: Peak) -> list[Peak]:
     infinite = [axis for axis, side in peak.running.items() if axis.end(side) is None]
     axis = next((x for x in peak.surface.free if x.whole and x not in infinite), None)
     if axis is None:
+        # If it is just as high further in, the likelihood is flat, and nothing runs off.
         inward = {**peak.stretched, **{axis.name: arb(_MIDDLE) for axis in peak.running}}
         flat = peak.running and _stand(peak.surface, inward)
         return [peak, flat] if flat and flat.height.overlaps(peak.height) else [peak]
-    with peak.precision():
-        relaxed = peak.surface.unstretched(peak.stretched)[axis.name].value
-        m = int((relaxed + 0.5).mid().floor().unique_fmpz())
+    m = int(round(bounds(peak.coordinates()[axis.name].value)[0]))
     found: dict[int, list[Peak]] = {}
 
     def height(m: int) -> Ball:
         if m not in found:
-            is_inside = (axis.low is None or axis.low <= m) and (
-                axis.high is None or m <= axis.high
-            )
-            start = is_inside and _stand(peak.surface.fixing(axis.name, fmpq(m)), peak.stretched)
+            surface = peak.surface.fixing(axis.name, fmpq(m))
+            start = axis.cut(m, m) and _stand(surface, peak.stretched)
             found[m] = _rounded(_climbed(start)) if start else []
         return max((x.height.mid() for x in found[m]), default=arb("-inf"))
 
+    # Double the stride while that goes up, and halve it when m beats both its neighbours.
     stride = 1
     while stride and len(found) < _MOST_STEPS:
         best = max(m, m - stride, m + stride, key=height)
-        m, stride = best, stride // 2 if best == m else 2 * stride
+        stride = stride // 2 if best == m else 2 * stride
+        m = best
     return [x._replace(is_settled=False) if stride else x for xs in found.values() for x in xs]
 
 
 def _climbed(peak: Peak) -> Peak:
-    """Climb, and go on along any closed end that is met."""
+    """Climb, and go on along any closed end that is met.
+
+    A closed end is tried early, when a coordinate has come `_NEAR` to it. The climb stays on that
+    face if the likelihood falls inwards there. Otherwise it goes on, and the face is tried once
+    more.
+    """
     surface, far = peak.surface, peak.surface.far
     for near in _NEAR, far:
         box = {
@@ -214,7 +253,7 @@ def _climbed(peak: Peak) -> Peak:
             if start := _stand(surface.fixing(name, end), peak.stretched):
                 face = _climbed(start)
                 with face.precision():
-                    stays = face.surface.falls_inwards(face.surface.unstretched(face.stretched))
+                    stays = face.surface.falls_inwards(face.coordinates())
                 if (stays or near == far) and not face.height < peak.height:
                     return face
         if not met:
@@ -222,17 +261,19 @@ def _climbed(peak: Peak) -> Peak:
     return peak
 
 
-def _climbed_within(peak: Peak, box: Mapping[str, Sequence[int]]) -> Peak:
-    """Keep each stretched coordinate from -box[name][0] to box[name][1]."""
+def _climbed_within(peak: Peak, box: Reach) -> Peak:
+    """Take Newton's steps, and keep each coordinate from -box[name][0] to box[name][1]."""
     surface, names = peak.surface, list(box)
     for _ in range(_MOST_STEPS if names else 0):
         with peak.precision():
             try:
-                jet = surface.at(surface.unstretched(peak.stretched, slopes=True))
+                jet = surface.at(peak.coordinates(slopes=True))
             except Undefined:
                 break
             ts = [peak.stretched[name] for name in names]
-            moving, moves = list(range(len(names))), newton_step(jet, range(len(names)))[0]
+            moving = list(range(len(names)))
+            moves = newton_step(jet, moving)[0]
+            # A coordinate that would push on past the box is held, and the others move.
             if held := {i for i, x in enumerate(moves) if ts[i] * _sign(x) >= box[names[i]][x > 0]}:
                 moving = [i for i in moving if i not in held]
                 moves = newton_step(jet, moving)[0]
@@ -248,25 +289,31 @@ def _climbed_within(peak: Peak, box: Mapping[str, Sequence[int]]) -> Peak:
 
 def _along(
     peak: Peak,
-    step: Mapping[str, Ball],
+    step: Stretched,
     scale: float,
     length: float,
-    box: Mapping[str, Sequence[int]],
+    box: Reach,
 ) -> Peak | None:
-    """Shorten a step until it goes up. If a long one does at once, lengthen it while it does."""
+    """Go `scale` times the step, whose longest part is `length`, and give the higher point, if any.
+
+    A step is shortened until it goes up. If a long one does at once, it is lengthened while it
+    does.
+    """
 
     def above(other: Peak, scale: float) -> Peak | None:
         moved = {x: (peak.stretched[x] + scale * dx).mid() for x, dx in step.items()}
         clipped = {x: max(arb(-box[x][0]), min(t, arb(box[x][1]))) for x, t in moved.items()}
-        found = _stand(peak.surface, {**peak.stretched, **clipped})
+        there = {**peak.stretched, **clipped}
+        found = there != other.stretched and _stand(peak.surface, there)
         return found if found and found.height > other.height else None
 
-    best = above(peak, scale)
-    while best and length > 0.4 and (further := above(best, scale := 2 * scale)):
-        best = further
-    for halvings in range(1, 0 if best or length < _SETTLED else _MOST_HALVINGS):
-        if best := above(peak, scale / 2**halvings):
-            break
+    if best := above(peak, scale):
+        while length > _LONG and (further := above(best, scale := 2 * scale)):
+            best = further
+    elif length >= _SETTLED:
+        for halvings in range(1, _MOST_HALVINGS):
+            if best := above(peak, scale / 2**halvings):
+                break
     return best
 
 

@@ -1,6 +1,14 @@
-"""Prove that a maximum is global along one real coordinate, by isolating the derivative's roots."""
+"""Prove that a maximum is global along one real coordinate, by isolating the derivative's roots.
+
+A `Surface` is the log likelihood, log p, on one piece (a chart) of the parameters' range. Here the
+piece is a segment, and u runs along it from 0 to 1. The greatest value of log p is at an end, at a
+root of the derivative, or where there is no derivative. `Isolation` finds every root, and reports
+any span on which it could not show that the derivative exists, unless the whole span is lower than
+the maximum. So it remains to compare finitely many places with the maximum.
+"""
 
 from __future__ import annotations
+from flint import fmpq
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,55 +21,39 @@ from ...arithmetic.values import Undefined, Value
 from ...errors import UndecidedError
 from ..enclosing.intervals import AT_ZERO, REALS, Interval
 from ..enclosing.isolation import Bounds, Isolation
-from ..enclosing.open_boxes import Span
+from ..enclosing.spans import Span
 from .climbing import Place, Surface
 from .jets import Jet, Jets
 from .likelihood import Impossible
 from .maxima import Maximum
 
-_PATIENCE = 600
+_PATIENCE = 600  # spans
 
 
 def is_highest_on(surface: Surface, maximum: Maximum) -> bool:
     """Say whether it is proved that no other point of a chart is as high as the maximum.
 
-    The chart must be a point, or a segment. Its other points can be no higher than its ends, the
-    roots of the derivative, and the spans that are seen to be lower as a whole.
+    Nothing is proved unless the chart is a point, or a bounded segment.
     """
+    score = _Score(surface, maximum.height)
     is_own = surface.chart is maximum.surface.chart
     if not surface.free:
-        return is_own or _is_below(
-            surface, surface.coordinates(_along(Jet(arb(0)))), maximum.height
-        )
+        return is_own or score.is_below(arb(0))
     axis, *others = surface.free
     if others or axis.whole or None in (axis.low, axis.high) or not surface.likelihood.is_cheap:
         return False
-    score = _Score(surface, maximum.height)
     try:
         found = Isolation(score, _PATIENCE)
         places = [arb(0), arb(1), *map(arb, found.points), *(x.root() for x in found.brackets)]
     except UndecidedError:
         return False
-    points = (surface.coordinates(_along(Jet(u))) for u in places)
-    rivals = sum(not _is_below(surface, point, maximum.height) for point in points)
+    # On its own chart the maximum is one of these places, and no other may rival it.
+    rivals = sum(not score.is_below(u) for u in places)
     return not found.doubts and not found.stretches and rivals == is_own
 
 
-def _along(u: Jet) -> Place:
-    """Go the share u of the way from one end to the other."""
-    return lambda axis, low, high: low + (high - low) * u if low and high else u
 
 
-def _is_below(surface: Surface, coordinates: Jets, level: Ball) -> bool:
-    for bound in surface.likelihood.ceiling, lambda point: surface.likelihood.at(point).value:
-        try:
-            if bound(surface.parameters(coordinates)) < level:
-                return True
-        except Impossible:
-            return True
-        except Undefined:
-            continue
-    return False
 
 
 @dataclass
@@ -71,13 +63,33 @@ class _Score:
     surface: Surface
     level: Ball
 
-    def _jet(self, u: Ball) -> Jet:
-        return self.surface.at(self.surface.coordinates(_along(*Jet.variables([u]))))
+    def _point(self, u: Jet) -> Jets:
+        """Go the share u of the way from one end to the other."""
+        return self.surface.coordinates(
+            lambda axis, low, high: low + (high - low) * u if low and high else u
+        )
 
-    def at(self, x: Value, bits: int) -> Ball | None:
+    def _jet(self, u: Ball) -> Jet:
+        return self.surface.at(self._point(*Jet.variables([u])))
+
+    def is_below(self, u: Ball) -> bool:
+        """Say whether log p is proved below the level, throughout a ball."""
+        likelihood, point = self.surface.likelihood, self._point(Jet(u))
+        for bound in likelihood.ceiling, lambda parameters: likelihood.at(parameters).value:
+            try:
+                if bound(self.surface.parameters(point)) < self.level:
+                    return True
+            except Impossible:
+                return True
+            except Undefined:  # this bound shows nothing
+                continue
+        return False
+
+    def at(self, x: fmpq, bits: int) -> Ball | None:
         return self._signed(x, bits) if 0 < x < 1 else None
 
-    def _signed(self, x: Value, bits: int) -> Ball:
+    def _signed(self, x: fmpq, bits: int) -> Ball:
+        """Give the derivative at x as a ball that excludes 0, or be undecided."""
         with suppress(Undefined), at_precision(2 * max(bits, x.height_bits())):
             if (slope := self._jet(arb(x)).gradient[0]) != 0:
                 return slope
@@ -89,15 +101,16 @@ class _Score:
         if span.high is None:
             return Bounds(REALS)
         u = arb(span.low).union(arb(span.high))
-        if _is_below(self.surface, self.surface.coordinates(_along(Jet(u))), self.level):
+        if self.is_below(u):
             return Bounds(AT_ZERO) if closely else None  # either way, the search goes no further
         try:
+            # By the mean value theorem, from the middle of the span.
             bend = self._jet(u).hessian[0]
             values = self._jet(u.mid()).gradient[0] + bend * (u - u.mid())
         except Undefined:
             return Bounds(REALS)
 
-        def limit(end: Value) -> Ball | None:
+        def limit(end: fmpq) -> Ball | None:
             with suppress(UndecidedError):
                 return self._signed(end, 64)
             return None

@@ -1,9 +1,19 @@
 """A function's value, gradient and Hessian at once, enclosed for every point of some balls.
 
-Whatever may not be analytic there raises `Undefined`, or gives balls that are not finite.
+This is forward automatic differentiation to the second order. A `Ball` is FLINT's enclosure of a
+real number, and its arithmetic rounds outwards. A `Jet` holds a ball for f, for each ∂f/∂x_i and
+for each ∂²f/∂x_i∂x_j. Sums, products and functions of jets follow the rules of calculus, so if the
+variables are balls, the result holds the derivatives at every point of them.
+
+A `Value` is an exact quotient of polynomials in atoms, which are parameters or functions of other
+values. Whatever may not be analytic on the balls raises `Undefined`, or gives balls that are not
+finite. Neither says that the function has no value there.
 """
 
 from __future__ import annotations
+from ...arithmetic.values import generator
+from flint import fmpq
+from ...arithmetic.values import has_parameters
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
@@ -18,7 +28,6 @@ from ...arithmetic.precision import series_length
 from ...arithmetic.rings import Atom
 from ...arithmetic.values import Symbolic, Undefined, Value, gamma_scale
 
-_ZERO = arb(0)
 
 
 class Jet:
@@ -36,8 +45,9 @@ class Jet:
 
     @staticmethod
     def variables(values: Sequence[Ball]) -> list[Jet]:
+        """Give the coordinate functions x_1, x_2, ... at these values."""
         d = range(len(values))
-        zeros = [_ZERO] * len(d) ** 2
+        zeros = [arb(0)] * len(d) ** 2
         return [Jet(x, [arb(int(i == j)) for j in d], zeros) for i, x in enumerate(values)]
 
     def through(self, value: Ball, first: Ball, second: Ball) -> Jet:
@@ -48,26 +58,30 @@ class Jet:
             value, [first * x for x in g], [first * h + s for h, s in zip(self.hessian, squares)]
         )
 
-    def inside(self, f: Callable[[Any], Any]) -> Jet:
-        """Give f(self), for a function that takes both balls and FLINT's power series."""
-        if not self.gradient:
-            return Jet(f(self.value))
-        return self.through(*derivatives(f, self.value))
 
     def __add__(self, other: Jet) -> Jet:
         if not (self.gradient and other.gradient):
-            varying = self if self.gradient else other
-            return Jet(self.value + other.value, varying.gradient, varying.hessian)
+            return (self if self.gradient else other).moved_to(self.value + other.value)
         return Jet(
             self.value + other.value,
             [x + y for x, y in zip(self.gradient, other.gradient)],
             [x + y for x, y in zip(self.hessian, other.hessian)],
         )
 
-    def __sub__(self, other: Jet) -> Jet:
-        return self + other.times(-1)
+    def __neg__(self) -> Jet:
+        return self.times(-1)
 
-    def times(self, c: Ball) -> Jet:
+    def __sub__(self, other: Jet) -> Jet:
+        return self + -other
+
+    def __truediv__(self, other: Jet) -> Jet:
+        return self * other**-1
+
+    def moved_to(self, value: Ball) -> Jet:
+        """Add a constant, so that it has this value."""
+        return Jet(value, self.gradient, self.hessian)
+
+    def times(self, c: Ball | fmpq | int) -> Jet:
         return Jet(self.value * c, [x * c for x in self.gradient], [x * c for x in self.hessian])
 
     def __mul__(self, other: Jet) -> Jet:
@@ -105,10 +119,11 @@ class Jet:
         raise Undefined("a sign that may change")
 
     def floor(self) -> Jet:
+        """Give the floor, if it is the same in a whole neighbourhood."""
         whole = Jet(self.value.floor())
         if not whole.value.is_exact():
             raise Undefined("a floor that may change")
-        (self - whole).sign()
+        (self - whole).sign()  # this raises if it stands on a step, and may move off it
         return whole
 
 
@@ -123,45 +138,45 @@ def derivatives(f: Callable[[arb_series], arb_series], x: Ball) -> tuple[Ball, B
     return series[0], series[1], 2 * series[2]
 
 
-_ONE = Jet(arb(1))
+NOUGHT, UNIT = Jet(arb(0)), Jet(arb(1))
 
 Jets: TypeAlias = Mapping[str, Jet]  # for each parameter
 
 
 def jet_of(x: Value, point: Jets) -> Jet:
     """Evaluate a value where its parameters are these jets."""
-    if not isinstance(x, Symbolic) or not x.parameters:
+    if not has_parameters(x):
         return Jet(enclose(x))
     atoms = {atom: _atom(atom, point) for atom in x.atoms}
     sides = []
     for terms in _terms(x):
         products = []
         for c, powers in terms:
-            term = reduce(mul, [atoms[atom] ** e for atom, e in powers]) if powers else _ONE
+            term = reduce(mul, [atoms[atom] ** e for atom, e in powers]) if powers else UNIT
             products.append(term if c == 1 else term.times(c))
         sides.append(reduce(add, products))
-    return sides[0] if x.is_polynomial else sides[0] * sides[1] ** -1
+    return sides[0] if x.is_polynomial else sides[0] / sides[1]
 
 
 @lru_cache(maxsize=1 << 12)
-def _terms(x: Symbolic) -> list[list[tuple[Value, list[tuple[Atom, int]]]]]:
+def _terms(x: Symbolic) -> list[list[tuple[fmpq, list[tuple[Atom, int]]]]]:
+    """List the numerator's terms, and any denominator's, as a coefficient and powers of atoms."""
     return [
         [(c, [(a, int(e)) for a, e in zip(x.ring.atoms, powers) if e]) for powers, c in p.terms()]
-        for p in [x.numerator, x.denominator][: 2 - x.is_polynomial]
+        for p in ([x.numerator] if x.is_polynomial else [x.numerator, x.denominator])
     ]
 
 
 def _atom(atom: Atom, point: Jets) -> Jet:
+    """Evaluate an atom. Its order q makes it exp(u/q), u^(1/q) or 1/Γ(u + q)."""
     if atom.kind == "parameter":
         return point[atom.name]
     if atom.kind == "if":
         test, first, second = atom.arguments
         return jet_of(first if holds(test, point) else second, point)
-    if atom.kind == "enclosed":
-        return Jet(atom.arguments[0].ball())
+    if not atom.parameters:
+        return Jet(enclose(generator(atom)))
     match atom.kind, [jet_of(x, point) for x in atom.arguments]:
-        case "pi", _:
-            return Jet(arb.pi())
         case "exp", [u]:
             return u.times(1 / arb(atom.order)).exp()
         case "log", [u]:
@@ -171,11 +186,11 @@ def _atom(atom: Atom, point: Jets) -> Jet:
         case "^", [u, v]:
             return (u.log() * v).exp() if u.sign() or v.sign() < 1 else u
         case "rgamma", [u]:
-            return _rgamma(u + Jet(arb(atom.order))) * jet_of(gamma_scale(atom), point) ** -1
+            return _rgamma(u + Jet(arb(atom.order))) / jet_of(gamma_scale(atom), point)
         case "rf", [u, v]:
-            return _rgamma(u) * _rgamma(u + v) ** -1
+            return _rgamma(u) / _rgamma(u + v)
         case "binomial", [u, v]:
-            return _rgamma(v + _ONE) * _rgamma(u - v + _ONE) * _rgamma(u + _ONE) ** -1
+            return _rgamma(v + UNIT) * _rgamma(u - v + UNIT) / _rgamma(u + UNIT)
         case "floor", [u]:
             return u.floor()
         case "abs", [u]:
@@ -186,7 +201,10 @@ def _atom(atom: Atom, point: Jets) -> Jet:
 
 
 def _rgamma(u: Jet) -> Jet:
-    return u.inside(lambda t: t.rgamma())
+    """Give 1/Γ(u), which unlike Γ has no poles."""
+    if not u.gradient:
+        return Jet(u.value.rgamma())
+    return u.through(*derivatives(arb_series.rgamma, u.value))
 
 
 def holds(condition: Condition, point: Jets) -> bool:

@@ -1,6 +1,16 @@
-"""The logarithm of one partition's probability, as a function of the model's parameters."""
+"""The logarithm of one partition's probability p, as a function of the model's parameters.
+
+A `Jet` encloses a value with its gradient and Hessian, for every point of some balls, and `Jets`
+gives one to each parameter. A run is a product a (a + b) ... (a + (m - 1)b), which costs the same
+for any m. Most probabilities are a few runs and powers, so a million items cost no more than ten.
+
+There are two ways to fail. `Undefined` says only that log p could not be enclosed, and no claim may
+rest on it. `Impossible` says that p is proved to be 0.
+"""
 
 from __future__ import annotations
+from .jets import NOUGHT, UNIT
+from ...arithmetic.values import has_parameters, numerator_and_denominator
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -21,6 +31,7 @@ class Impossible(Undefined):
 
 
 class Likelihood(ABC):
+    """log p for one sample, with how far the search for its maximum may go."""
     far = 100  # a parameter is followed to e^far, and to within e^-far of an open end
     farthest = 300  # the same, once the likelihood is seen to be still rising there
     is_cheap = True  # enough to be bounded over a whole range, for a proof that a peak is highest
@@ -39,13 +50,20 @@ class Factors(Likelihood):
 
     def __init__(self, product: Product) -> None:
         self.is_zero = product is NOTHING
-        self.powers = Counter[Value]()
+        self.powers = Counter[Value]()  # the exponent of each polynomial
+        # For a first term, a step, and a side of the line (1 above, -1 below): the runs' lengths.
         self.runs: dict[tuple[Value, Value, int], Counter[int]] = defaultdict(Counter)
-        self.sums: list[tuple[list[Factors], int]] = []
+        self.sums: list[tuple[list[Factors], int]] = []  # each is (1 + Σ terms)^exponent
         constants: list[tuple[Value | Deferred, int]] = []
-        for x, e in product.powers:
+        waiting = list(product.powers)
+        for x, e in waiting:
             if isinstance(x, Rising):
-                self.runs[x.first, x.step, 1 if e > 0 else -1][x.count] += abs(e)
+                # A denominator is taken out of the run, so that it can cancel. Otherwise
+                # (1/a)^m/((1 + 1/a) ... (m + 1/a)) would have no value at a = 0.
+                below = numerator_and_denominator(x.first)[1]
+                below *= numerator_and_denominator(x.step * below)[1]
+                waiting.append((below, -e * x.count))
+                self.runs[x.first * below, x.step * below, 1 if e > 0 else -1][x.count] += abs(e)
             elif isinstance(x, OnePlus):
                 self.sums.append(([Factors(term) for term in x.terms], e))
             elif isinstance(x, Symbolic) and x.parameters:
@@ -64,40 +82,54 @@ class Factors(Likelihood):
         return log
 
     def _signed(self, point: Jets) -> tuple[int, Jet]:
-        """Give the product's sign, and the logarithm of its absolute value."""
+        """Give the product's sign, and the logarithm of its absolute value.
+
+        A factor of 0 makes it `Impossible` only once all the others are seen to be finite.
+        """
         if self.is_zero:
             raise Impossible
         factors = [(Jet(self.constant.value(enclose)), 1)]
         factors += [(jet_of(x, point), e) for x, e in self.powers.items() if e]
         for terms, e in self.sums:
-            whole = Jet(arb(1))
+            whole = UNIT
             for term in terms:
                 with suppress(Impossible):
                     sign, log = term._signed(point)
                     whole += log.exp().times(sign)
             factors.append((whole, e))
-        total, minuses = Jet(arb(0)), 0
+        total, minuses, has_zero = NOUGHT, 0, False
         for x, e in factors:
-            if not (sign := x.sign()):
-                raise Impossible if e > 0 and not self.sums else Undefined
-            total, minuses = total + x.times(sign).log().times(e), minuses + e * (sign < 0)
+            if sign := x.sign():
+                total += x.times(sign).log().times(e)
+                minuses += e if sign < 0 else 0
+            elif e > 0:
+                has_zero = True
+            else:
+                raise Undefined
         for (first, step, side), lengths in self.runs.items():
             a, b = jet_of(first, point), jet_of(step, point)
             if a.value < 0:
-                a, b = a.times(-1), b.times(-1)
+                a, b = -a, -b
                 minuses += sum(m * e for m, e in lengths.items())
-            if not (a.value > 0 and a.value + b.value * (max(lengths) - 1) > 0):
-                is_zero = side > 0 and _holds_zero(first, step, max(lengths), point)
-                raise Impossible if is_zero and not self.sums else Undefined
-            run = log_runs(a, b, lengths)
-            total = total + run if side > 0 else total - run
+            if a.value > 0 and a.value + b.value * (max(lengths) - 1) > 0:
+                total += log_runs(a, b, lengths).times(side)
+            elif side > 0 and (has_zero or _holds_zero(first, step, max(lengths), point)):
+                has_zero = True
+            else:
+                raise Undefined
+        if has_zero:
+            raise Impossible
         return (-1) ** (minuses % 2), total
 
     def ceiling(self, point: Jets) -> Ball:
-        """A term of a run lies between the first and the last, and so do its bounds."""
+        """Bound |p| factor by factor: from above for those above the line, and else from below.
+
+        The terms of a run are linear in their place. So their absolute values are at most those of
+        the run between the bounds on its two ends, and at least those, if it keeps one sign.
+        """
         if self.is_zero or self.sums:
             return super().ceiling(point)
-        total = abs(arb(self.constant.value(enclose))).log()
+        total = abs(self.constant.value(enclose)).log()
         for factor, e in self.powers.items():
             x = jet_of(factor, point).value
             total += (x.abs_upper() if e > 0 else x.abs_lower()).log() * e if e else 0
@@ -113,6 +145,7 @@ class Factors(Likelihood):
 
 
 def _holds_zero(first: Value, step: Value, count: int, point: Jets) -> bool:
+    """Say whether first + i · step is exactly 0 for some whole i from 0 to count - 1."""
     if jet_of(first, point).sign() == 0:
         return True
     place = jet_of(-first / step, point)
@@ -120,10 +153,11 @@ def _holds_zero(first: Value, step: Value, count: int, point: Jets) -> bool:
 
 
 class Mixed(Likelihood):
-    """A weighted sum of probabilities."""
+    """A weighted sum of probabilities. A part that is `Impossible` adds nothing."""
 
     def __init__(self, parts: Sequence[tuple[Value, Likelihood]]) -> None:
-        self.parts, self.is_cheap = parts, all(part.is_cheap for _, part in parts)
+        self.parts = parts
+        self.is_cheap = all(part.is_cheap for _, part in parts)
 
     def at(self, point: Jets) -> Jet:
         terms = []
@@ -132,7 +166,7 @@ class Mixed(Likelihood):
                 terms.append(jet_of(weight, point) * part.at(point).exp())
         if not terms:
             raise Impossible
-        return sum(terms[1:], terms[0]).log()
+        return sum(terms, NOUGHT).log()
 
     def ceiling(self, point: Jets) -> Ball:
         total = arb(0)

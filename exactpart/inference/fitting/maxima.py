@@ -1,8 +1,12 @@
 """Prove that a peak is a strict local maximum, and enclose it as tightly as is wanted.
 
-If the Hessian H is negative definite throughout a box, and c - H⁻¹ g(c) lies inside the box for its
-centre c, the gradient g has exactly one zero there. That is Newton's method for intervals. On a
-boundary, the likelihood must also fall as the point moves inwards.
+A `Peak` is the point, known only roughly, at which a climb ended. Its `Surface` is the log
+likelihood in some coordinates, of which those on a boundary or at a whole number are fixed, and the
+rest are free. A `Jet` encloses a value with its gradient g and Hessian H over some balls.
+
+If H is negative definite throughout a box, and c - H⁻¹ g(c) lies inside the box for its centre c,
+then g has exactly one zero there. That is Newton's method for intervals. On a boundary, the
+likelihood must also fall as the point moves inwards.
 """
 
 from __future__ import annotations
@@ -21,18 +25,20 @@ from .charts import Axis
 from .climbing import Peak, newton_step
 from .jets import Jet, Jets
 
-_SPARE_BITS, _MOST_STEPS = 40, 24
+_SPARE_BITS = 40  # by which the enclosure may fall short of the working precision
+_MOST_STEPS = 24  # each about doubles the digits
 
 
 class Maximum:
     """A strict local maximum. Making one raises `UndecidedError` unless it is proved."""
 
     def __init__(self, peak: Peak) -> None:
-        self.surface, self._bits = peak.surface, 0
+        self.surface = peak.surface
+        self._bits = 0  # the precision to which the box has been narrowed
+        near = peak.coordinates()
+        self._box = [near[axis.name].value for axis in self.surface.free]
         with peak.precision():
-            near = self.surface.unstretched(peak.stretched)
-            self._box = [near[axis.name].value for axis in self.surface.free]
-            self._extra_bits = working_bits() - 128
+            self._extra_bits = max(working_bits() - 128, 0)  # for a peak near an end of an axis
         with at_precision(128):
             coordinates, self.height = self.coordinates(), self.log_likelihood()
             with at_precision(128 + self._extra_bits):
@@ -60,6 +66,9 @@ class Maximum:
         return x
 
     def _placed(self, jets: Sequence[Jet]) -> Jets:
+        """Give these jets to the free coordinates, or raise `Undefined` unless they are within
+        bounds.
+        """
         remaining = iter(jets)
 
         def place(axis: Axis, low: Jet | None, high: Jet | None) -> Jet:
@@ -75,6 +84,7 @@ class Maximum:
         return self.surface.at(self._placed(Jet.variables(box)))
 
     def _narrowed(self, bits: int) -> list[Ball]:
+        """Take Newton's steps until a box of about so many bits is proved to hold the zero of g."""
         centre, indices = [x.mid() for x in self._box], range(len(self._box))
         with suppress(Undefined):
             for _ in range(_MOST_STEPS):
@@ -83,6 +93,7 @@ class Maximum:
                 sizes = [abs(x) + abs(c) / 2**bits for x, c in zip(step, centre)]
                 box = [arb(c, (4 * size).upper()) for c, size in zip(centre, sizes)]
                 if all(x.rel_accuracy_bits() > bits * 2 / 3 for x in box):
+                    # The gradient at the centre, with the Hessian over the whole box.
                     wide = Jet(jet.value, jet.gradient, self._jet(box).hessian)
                     moves, is_concave = newton_step(wide, indices)
                     inner = [c + x for c, x in zip(centre, moves)]

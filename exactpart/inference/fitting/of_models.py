@@ -1,6 +1,14 @@
-"""The likelihood of a sample under each kind of model."""
+"""Choose how a sample's likelihood is computed, for each kind of model.
+
+A `Likelihood` gives the logarithm of the probability of one set partition, with its derivatives in
+the parameters. `Blocks` holds the sample's n, k and sizes, and a `Candidate` is a model's rule or
+EPPF. Most models have an exact probability, as a product of factors. A mixture has the weighted sum
+of its parts'. The generalised gamma and a model under a prior have only integrals or series, and
+each has a method of its own. What would take too long is refused here, before any search.
+"""
 
 from __future__ import annotations
+from ...arithmetic.values import factors_of
 
 from ...arithmetic.substitution import at
 from ...arithmetic.values import ONE, Symbolic, parameters_of
@@ -16,22 +24,24 @@ from ...families.generalized_gamma import Coefficient, GeneralizedGamma
 from ...families.with_prior import WithPrior
 from ...formulas.evaluation import Blocks
 from ...laws.priors.integrands import probability_factors
-from .differences import ByDifferences
+from .differences import GeneralizedGammaLikelihood
 from .likelihood import Factors, Likelihood, Mixed
 from .tilting import TILTED, Tilted
 
 # Families that are laws throughout their range, and whose probabilities no formula writes.
 WITHOUT_FORMULA = GeneralizedGamma, WithPrior
 
-MAX_STEPS, MAX_EXPANDED = 2_000, 100
+MAX_STEPS = 2_000  # items, if each adds a factor of its own
+MAX_EXPANDED = 100  # items, if the probability is one polynomial quotient, multiplied out
 
 
 def likelihood_of(candidate: Candidate, blocks: Blocks) -> Likelihood:
+    """Give the likelihood of a sample with these blocks, or raise if no method will serve."""
     candidate = structure_of(candidate).simplest
     if parts := structure_of(candidate).components:
         return Mixed([(w, likelihood_of(part, blocks)) for w, part in parts])
     if candidate.parameters and isinstance(candidate, GeneralizedGamma):
-        return _of_generalized_gamma(candidate, blocks)
+        return GeneralizedGammaLikelihood(candidate, blocks)
     if candidate.parameters and isinstance(candidate, WithPrior):
         return _under_prior(candidate, blocks)
     if isinstance(candidate, Rule) and blocks.n > MAX_STEPS and not _has_runs(candidate):
@@ -49,32 +59,27 @@ def likelihood_of(candidate: Candidate, blocks: Blocks) -> Likelihood:
 
 
 def _has_runs(rule: Rule) -> bool:
-    """Say whether the factors that hold a parameter make runs as n grows."""
+    """Say whether the factors that hold a parameter make runs a (a + b)(a + 2b) ... as n grows.
+
+    They do if each is linear in the count that it reads: k for the chance of a new block, and n for
+    the total weight. So k is renamed n, and each factor's step from n to n + 1 must not depend on
+    n.
+    """
     if not (linear := structure_of(rule).linear):
         return not rule.parameters
     chances = at(linear.opening, {"k": N}), at(linear.old / linear.total, {"k": ONE})
-    factors = (f for x in chances if isinstance(x, Symbolic) for f, _ in x.factors[1])
+    factors = (f for x in chances for f, _ in factors_of(x)[1])
     steps = (at(f, {"n": N + 1}) - f for f in factors if f.parameters != {"n"})
     return "n" not in parameters_of(*steps)
 
 
-def _of_generalized_gamma(family: GeneralizedGamma, blocks: Blocks) -> Likelihood:
-    """With y = β(1 + x)^σ, V is e^β σ^(k - 1)/Γ(n) times the integral over y > β of
-    y^(k - 1) e^-y (1 - (β/y)^(1/σ))^(n - 1), and y - β is below a Gamma(n + k) variable in law.
-    So V at most triples if σ and β are multiplied by complex numbers within 1/8(n + β) of 1.
-    """
-    n, k, (sigma, beta) = blocks.n, blocks.k, family.values
-    return ByDifferences(
-        lambda s, b: Coefficient(s, b, n, k).ball(),
-        (sigma, beta),
-        lambda s, b: 1 / (8 * (n + b)),
-        Factors(cohesions(sigma, 1, blocks.multiplicities)),
-        far=14 + n.bit_length(),
-        farthest=28 + n.bit_length(),
-    )
 
 
 def _under_prior(averaged: WithPrior, blocks: Blocks) -> Likelihood:
+    """Give the likelihood if the parameters act only through the last argument of one prior.
+
+    That prior must be an exponential family in the argument, which is what `Tilted` needs.
+    """
     averaged.require_parts(blocks.n)
     model, variables = averaged.flattened
     laws = {name: prior.law for name, prior in variables}

@@ -1,12 +1,23 @@
 """The likelihood of a prior's argument h, where its law is c(h) e^(η(h) x) times a function of x.
 
-The likelihood is c(h) A_0(η), where A_j = E[X^j p]/c(h). The derivative of A_j in η is A_(j + 1),
-which is >= 0. So on an interval of h, each A_j lies between its values at the ends.
+The sample has the probability p(X), given as a product of factors, and X has one of these laws:
 
-E[X^j p] is itself a mean of p, under the law that is biased by X^j or by X (X - 1) ... (X - j + 1).
+    Gamma(r, rate h)         η = -h           c = h^r
+    Poisson(h)               η = log h        c = e^-h
+    NegativeBinomial(r, h)   η = log(1 - h)   c = h^r
+
+The likelihood is E[p(X)] = c(h) A_0(η), where A_j = E[X^j p(X)]/c(h). The derivative of A_j in η is
+A_(j + 1), which is >= 0. So on an interval of h, each A_j lies between its values at the ends. That
+gives the `Jet` of the log likelihood: balls for its value and its first two derivatives.
+
+E[X^j p(X)] is itself a mean of p, which `Means` encloses. A Gamma law that is biased by X^j is a
+Gamma law again, and the mean is multiplied by the moment E[X^j]. A discrete law is biased by X (X -
+1) ... (X - j + 1) instead, which gives j plus a variable of the same family.
 """
 
 from __future__ import annotations
+from .jets import UNIT
+from flint import fmpq
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,58 +38,52 @@ TILTED = Gamma, Poisson, NegativeBinomial  # in their last argument
 _REACH = {Gamma: (20, 40), Poisson: (7, 12), NegativeBinomial: (6, 9)}
 
 
-@dataclass
 class Tilted(Likelihood):
     """The mean of a product, where the law of `name` has the parameters in its last argument."""
 
-    laws: Mapping[str, Continuous | Discrete]
-    name: str
-    factors: Factors
-
     is_cheap = False
 
-    def __post_init__(self) -> None:
-        self.far, self.farthest = _REACH[type(self.laws[self.name])]
-        x, moves = symbol(self.name), isinstance(self.laws[self.name], Discrete)
+    def __init__(self, laws: Mapping[str, Continuous | Discrete], name: str, factors: Factors):
+        self.laws, self.name, self.law = laws, name, laws[name]
+        self.far, self.farthest = _REACH[type(self.law)]
+        shifts = range(3) if isinstance(self.law, Discrete) else (0, 0, 0)
         self._shifted = [
-            [(at(factor, {self.name: x + j if moves else x}), e) for factor, e in self.factors]
-            for j in range(3)
+            [(at(factor, {name: symbol(name) + j}), e) for factor, e in factors] for j in shifts
         ]
 
     def at(self, point: Jets) -> Jet:
-        law = self.laws[self.name]
-        h = jet_of(law.values[-1], point)
+        h = jet_of(self.law.values[-1], point)
         if not (h.value > 0 and abs(h.value.log()) < self.farthest + 0.5):
             raise Undefined
         eta, log_c = self._family(h)
-        a0, a1, a2 = (
-            x.union(y)
-            for x, y in zip(*(self._sums(end, bool(h.gradient)) for end in bounds(h.value)))
-        )
+        at_ends = [self._sums(end, bool(h.gradient)) for end in set(bounds(h.value))]
+        a0, a1, a2 = map(arb.union, at_ends[0], at_ends[-1])
         return log_c + eta.through(a0.log(), a1 / a0, a2 / a0 - (a1 / a0) ** 2)
 
     def _family(self, h: Jet) -> tuple[Jet, Jet]:
         """Give η and log c."""
-        law = self.laws[self.name]
-        if isinstance(law, Poisson):
-            return h.log(), h.times(-1)
-        eta = h.times(-1) if isinstance(law, Gamma) else (Jet(arb(1)) - h).log()
-        return eta, h.log().times(enclose(law.values[0]))
+        if isinstance(self.law, Poisson):
+            return h.log(), -h
+        eta = -h if isinstance(self.law, Gamma) else (UNIT - h).log()
+        return eta, h.log().times(enclose(self.law.values[0]))
 
-    def _sums(self, h: Value, with_slopes: bool) -> list[Ball]:
+    def _sums(self, h: fmpq, with_slopes: bool) -> list[Ball]:
         """Give A_0, A_1 and A_2, or only the first."""
-        law, sums = self.laws[self.name], [arb(0)] * 3
+        law, sums = self.law, [arb(0)] * 3
         if isinstance(law, NegativeBinomial) and h >= 1:
             raise Undefined
+        r, c = law.values[0], self._family(Jet(arb(h)))[1].value.exp()
         for j in range(3 if with_slopes else 1):
             biased: Continuous | Discrete
+            moment: Value
             if isinstance(law, Poisson):
-                biased, scale = replace(law, rate=h), h**j
+                biased, moment = Poisson(h), h**j
+            elif isinstance(law, Gamma):
+                biased, moment = Gamma(r + j, h), rising(r, ONE * j) / h**j
             else:
-                kind, shape = Gamma if isinstance(law, Gamma) else NegativeBinomial, law.values[0]
-                biased = kind(shape + j, h)
-                scale = rising(shape, ONE * j) * (1 / h - int(kind is NegativeBinomial)) ** j
+                biased, moment = NegativeBinomial(r + j, h), rising(r, ONE * j) * (1 / h - 1) ** j
             mean = Means({**self.laws, self.name: biased}).of(self._shifted[j])
-            sums[j] = mean * enclose(scale) / self._family(Jet(arb(h)))[1].value.exp()
-        sums[2] += sums[1] if isinstance(law, Discrete) else 0
+            sums[j] = mean * enclose(moment) / c
+        if isinstance(law, Discrete):  # X² = X (X - 1) + X
+            sums[2] += sums[1]
         return sums
