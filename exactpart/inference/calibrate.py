@@ -8,51 +8,27 @@ and only after the mean has been computed again there by the plain route.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from functools import cached_property, partial
+from collections.abc import Iterable
 from itertools import chain
-from typing import Any, TypeAlias
 
-from flint import arb
+from flint import fmpq
 
-from ..arithmetic.conditions import Condition, positive
-from ..arithmetic.digits import Rounded, read_digits, rounded, rounded_value
-from ..arithmetic.enclosures import Ball, bounds, enclose
-from ..arithmetic.factorials import is_whole
-from ..arithmetic.lifts import Lift, Mass, exactly, summed
-from ..arithmetic.precision import at_precision, working_bits
-from ..arithmetic.substitution import at, condition_at
-from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
-from ..candidates.candidate import Candidate
-from ..candidates.rules import Rule
-from ..candidates.structure import PitmanYorWeights, structure_of
-from ..errors import InputError, InternalError, LimitError, UndecidedError, whole_number
+from ..arithmetic.digits import Rounded, read_digits, rounded_value
+from ..arithmetic.enclosures import bounds, enclose
+from ..arithmetic.precision import at_precision
+from ..arithmetic.values import parameters_of
+from ..errors import InputError, InternalError, LimitError, whole_number
 from ..families.spelling import as_model
-from ..formulas.evaluation import condition_of, value_of
-from ..formulas.expression import EVERYWHERE
+from ..formulas.evaluation import value_of
 from ..formulas.inputs import as_expression
-from ..formulas.parsing.refusals import excerpt
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
-from ..laws.block_counts import block_count_masses
-from ..laws.gibbs.pitman_yor import PitmanYorMoments
-from ..laws.masses import WithMoments
-from ..laws.moments import closed_form
-from ..models.model import Model, candidate_of
-from ..models.requests import make_request, require_law
-from ..verification.validity import Validity
-from .calibration.bounds import MeanBounds
-from .enclosing.intervals import Interval
-from .enclosing.isolation import Bounds, Bracket, Isolation
+from ..models.model import Model, ModelLike, candidate_of
+from ..typing import Answer, FormulaLike
 from .calibration.excess import Excess
 from .calibration.refusals import refusal, rounded_root, short, simple
-from ..models.model import ModelLike
-from ..typing import Answer, FormulaLike
-from flint import fmpq
+from .enclosing.isolation import Isolation
 
 MAX_DIGITS = 1_000
 # The search looks at as many spans as this many states allow, within these limits.
@@ -88,8 +64,6 @@ def calibrate(
     return {names[0]: _only_root(model, excess, digits).to_python()}
 
 
-
-
 def _only_root(model: Model, f: Excess, digits: int) -> Rounded:
     """Give the root of f if it is proved to have exactly one, and otherwise say what was found."""
     patience = min(max(_STATES_IN_ALL // f.bounds.cost, _FEWEST_SPANS), _MOST_SPANS)
@@ -109,8 +83,6 @@ def _only_root(model: Model, f: Excess, digits: int) -> Rounded:
         return roots[0]
 
 
-
-
 def _confirm(model: Model, f: Excess, approximations: Iterable[fmpq]) -> None:
     """Compute the mean again, from the model with a number in place of its parameter."""
     for x in approximations:
@@ -125,5 +97,3 @@ def _confirm(model: Model, f: Excess, approximations: Iterable[fmpq]) -> None:
         f"calibrate found {f.name} = {simple(x)}, but with that value put into the model, "
         f"E[K_{f.n}] is {short(mean, 9)}."
     )
-
-

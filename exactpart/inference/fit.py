@@ -14,24 +14,19 @@ A `Candidate` is the model's rule or EPPF, and a `Value` an exact formula in its
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
-from ..arithmetic.conditions import Condition, both, either, failure, nonzero, zero
-from ..arithmetic.digits import read_digits, rounded, rounded_value
+from ..arithmetic.conditions import Condition, both, failure
+from ..arithmetic.digits import Rounded, read_digits, rounded, rounded_value
 from ..arithmetic.enclosures import bounds, enclose
 from ..arithmetic.precision import at_precision
-from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, product, rational, symbol
+from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, symbol
 from ..candidates.candidate import Candidate
 from ..candidates.factored import MAX_ITEMS, factored
-from ..candidates.rules import FormulaRule, Rule, steps
 from ..candidates.structure import structure_of
-from ..combinatorics import Composition, in_order
-from ..display.cells import cell_of, jsonable, plain
+from ..display.cells import cell_of, jsonable
 from ..display.grid import Column
 from ..display.sentences import sentence
 from ..display.table import Table, Tabulated
@@ -42,24 +37,18 @@ from ..formulas.expression import Name
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.printing import pretty
 from ..formulas.writing import formula_of
-from ..laws.chains import probability_of
-from ..models.given import is_possible
-from ..models.model import Model, candidate_of, title_of
+from ..models.model import Model, ModelLike, candidate_of, title_of
 from ..models.requests import make_request, require_law
 from ..models.sizes import as_sizes
 from ..questions.checking import check
-from ..verification.validity import Validity
-from .fitting import critical_points, pitman_yor
-from .fitting.charts import charts_of
-from .fitting.climbing import Peak, Surface, followed, peaks_on
-from .fitting.extreme_samples import plain_probability, refuse_extreme_sample
-from .fitting.search import highest_maximum
-from ..models.model import ModelLike
 from ..typing import Answer, NumberLike, SizesLike
-from ..arithmetic.digits import Rounded
+from ..verification.validity import Validity
+from .fitting.charts import charts_of
+from .fitting.extreme_samples import plain_probability, refuse_extreme_sample
 from .fitting.jets import jet_of
 from .fitting.maxima import Maximum
 from .fitting.of_models import WITHOUT_FORMULA, likelihood_of
+from .fitting.search import highest_maximum
 
 MAX_PARAMETERS, MAX_DIGITS = 3, 1_000
 _AGREEMENT = 1e-6  # between logarithms, with room for a model that computes in floats
@@ -185,22 +174,6 @@ def _range(model: Model, n: int) -> Condition:
             f'where (--where), such as "{free[0]} > 0".'
         )
     return both(stated, condition_of(valid))
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:

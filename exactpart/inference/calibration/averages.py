@@ -11,53 +11,23 @@ enclosed by going backwards through the states, and so is its derivative.
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from itertools import pairwise
-from math import inf, isqrt
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 from flint import arb
 
-from ...arithmetic.conditions import Condition, both, either, failure, nonnegative, positive, zero
-from ...arithmetic.enclosures import Ball, bounds, enclose
-from ...arithmetic.lifts import exactly
-from ...arithmetic.regions import Region
-from ...arithmetic.substitution import condition_at
+from ...arithmetic.conditions import Condition
 from ...arithmetic.values import (
     ONE,
-    Undefined,
     Value,
-    generator,
-    numerator_and_denominator,
-    parameters_of,
-    total,
 )
-from ...candidates.candidate import Candidate
-from ...candidates.eppfs import FormulaEppf
-from ...candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, NoGenericForm, reads_state
-from ...candidates.gibbs_form import GibbsForm
-from ...candidates.rules import FormulaRule, Rule
-from ...candidates.structure import LinearRule, PitmanYorWeights, structure_of
-from ...combinatorics import class_size, composition_class_size, compositions, grow, shapes
-from ...combinatorics.sizes import children_of
-from ...errors import LimitError, UndecidedError
-from ...formulas.evaluation import condition_of
-from ...laws.block_counts import block_count_masses
-from ...laws.costs import count_compositions, count_shapes
-from ...laws.gibbs.counts import PitmanYorMoments
-from ...laws.protocols import KnowsMean
-from ...laws.request import Request
-from ..enclosing.intervals import AT_ZERO, NONNEGATIVE, Interval, average
+from ...combinatorics import (
+    Composition,
+)
+from ..enclosing.intervals import AT_ZERO, NONNEGATIVE, NONPOSITIVE, Interval, average
 from ..enclosing.isolation import Bounds
 from ..enclosing.open_boxes import OpenBox
-
-
-from ...combinatorics import Composition
-from ..enclosing.intervals import NONPOSITIVE
 
 # A weight, and the number of terms that have it.
 Repeated: TypeAlias = tuple[Value, int]
@@ -103,7 +73,11 @@ def _scaled(weight: Value, times: int, unit: Value) -> Value:
 
 
 def bounds_of_chain(
-    box: OpenBox, n: int, step: Callable[[Composition, int, bool], Step], by_count: bool, room: float
+    box: OpenBox,
+    n: int,
+    step: Callable[[Composition, int, bool], Step],
+    by_count: bool,
+    room: float,
 ) -> Bounds | None:
     """Bound E[K_n] under a rule, or give None if it has no law anywhere in the box.
 

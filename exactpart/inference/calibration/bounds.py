@@ -19,49 +19,47 @@ place, N_J its size, and N_U the size of any block. N_I stands for the items tha
 """
 
 from __future__ import annotations
-from functools import partial
-from ..enclosing.intervals import NONPOSITIVE
-from ..enclosing.derivatives import derivative
-from .averages import Step, Weighted, bounds_of_chain
-from ...caching import cached
-from ...arithmetic.lifts import cached_by_precision, Lift, Mass
-from ...verification.validity import Validity
-from ...arithmetic.values import atoms_of
-from ...combinatorics import Composition
-from ...candidates.eppfs import Eppf
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import pairwise
 from math import inf, isqrt
-from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb
 
 from ...arithmetic.conditions import Condition, both, either, failure, nonnegative, positive, zero
 from ...arithmetic.enclosures import Ball, bounds, enclose
-from ...arithmetic.lifts import exactly
+from ...arithmetic.lifts import cached_by_precision, exactly
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import condition_at
 from ...arithmetic.values import (
     ONE,
     Undefined,
     Value,
+    atoms_of,
     generator,
     numerator_and_denominator,
     parameters_of,
     total,
 )
+from ...caching import cached
 from ...candidates.candidate import Candidate
-from ...candidates.eppfs import FormulaEppf
+from ...candidates.eppfs import Eppf, FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, GenericState, J, K, N, NoGenericForm, reads_state
 from ...candidates.gibbs_form import GibbsForm
 from ...candidates.rules import FormulaRule, Rule
 from ...candidates.structure import LinearRule, PitmanYorWeights, structure_of
-from ...combinatorics import class_size, composition_class_size, compositions, grow, shapes
+from ...combinatorics import (
+    Composition,
+    class_size,
+    composition_class_size,
+    compositions,
+    grow,
+    shapes,
+)
 from ...combinatorics.sizes import children_of
 from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import condition_of
@@ -70,17 +68,18 @@ from ...laws.costs import count_compositions, count_shapes
 from ...laws.gibbs.pitman_yor import PitmanYorMoments
 from ...laws.protocols import KnowsMean
 from ...laws.request import Request
-from ..enclosing.intervals import AT_ZERO, NONNEGATIVE, Interval, average
+from ...verification.validity import Validity
+from ..enclosing.derivatives import derivative
+from ..enclosing.intervals import AT_ZERO, NONNEGATIVE, NONPOSITIVE, Interval
 from ..enclosing.isolation import Bounds
 from ..enclosing.open_boxes import OpenBox
+from .averages import Step, Weighted, bounds_of_chain
 from .of_families import HasOwnBounds, mean_bounds
 
 MAX_STATES = 250_000  # that are visited for one box
 _FEW_STATES = 1_000  # which cost little
 _NEAR_BITS = 5  # an infinite span whose finite end is so short starts near 0
 _ITEMS = K + N_J - 1 + N_I  # n, written so that most signs show from each symbol's lower bound
-
-
 
 
 @dataclass
@@ -208,7 +207,6 @@ class MeanBounds:
             both(needs, form.defined),
         )
 
-
     @cached_property
     def _is_linear(self) -> Condition:
         """The condition, at a state, that the model is its linear form times a positive number."""
@@ -265,7 +263,6 @@ class MeanBounds:
             return by_chain()
         found = closely and by_chain()
         return Bounds((found or self._anything).values, lambda: trend)
-
 
     def _by_coupling(self, box: OpenBox, rule: LinearRule) -> Interval | None:
         """Give the sign of the mean's slope, if the chance of a new block has it at every state.
@@ -362,8 +359,7 @@ class MeanBounds:
         return all(Validity.of(rule).is_exchangeable(self.n) for rule in rules)
 
     def _of_mixture(self, box: OpenBox, closely: bool) -> Bounds | None:
-        """Average the components. If one that surely has weight has no law, the mixture has none.
-        """
+        """Average the components. If one that surely has weight has no law, the mixture has none."""
         parts, is_whole = [], self._can_be_mixed and box.holds(self._first_needs) is True
         for weight, component in self._components:
             if 1 in box.signs(weight):
@@ -388,8 +384,7 @@ class MeanBounds:
 
     @cached_property
     def _gibbs(self) -> GibbsForm | None:
-        """The EPPF as V(n, k) ∏ ρ(n_j), if it is such and the shapes are too many to list quickly.
-        """
+        """The EPPF as V(n, k) ∏ ρ(n_j), if it is such and the shapes are too many to list quickly."""
         return structure_of(self.candidate).gibbs if self._states > _FEW_STATES // 4 else None
 
     @cached_property
@@ -435,14 +430,6 @@ class MeanBounds:
 def _are_weights(weights: list[Value]) -> Condition:
     """The condition that none is negative, and that they are not all 0."""
     return both(*map(nonnegative, weights), either(*map(positive, weights)))
-
-
-
-
-
-
-
-
 
 
 def _sums_to_1(rule: FormulaRule, linear: LinearRule) -> bool:

@@ -7,52 +7,41 @@ point, and bounds over a span, which come from `MeanBounds`.
 To put a point outside the domain is a claim, on which "cannot be reached" may rest. So it is made
 only when the model itself is refused there. A method that merely fails leaves the point undecided.
 """
+
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from functools import cached_property, partial
-from itertools import chain
-from typing import Any, TypeAlias
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
 
-from flint import arb
+from flint import arb, fmpq
 
 from ...arithmetic.conditions import Condition, positive
-from ...arithmetic.digits import Rounded, read_digits, rounded, rounded_value
-from ...arithmetic.enclosures import Ball, bounds, enclose
+from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.factorials import is_whole
 from ...arithmetic.lifts import Lift, Mass, exactly, summed
-from ...arithmetic.precision import at_precision, working_bits
+from ...arithmetic.precision import at_precision
 from ...arithmetic.substitution import at, condition_at
-from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
+from ...arithmetic.values import ONE, Symbolic, Undefined, Value
 from ...candidates.candidate import Candidate
 from ...candidates.rules import Rule
 from ...candidates.structure import PitmanYorWeights, structure_of
-from ...errors import InputError, InternalError, LimitError, UndecidedError, whole_number
-from ...families.spelling import as_model
-from ...formulas.evaluation import condition_of, value_of
+from ...errors import InputError, LimitError, UndecidedError
 from ...formulas.expression import EVERYWHERE
-from ...formulas.inputs import as_expression
-from ...formulas.parsing.refusals import excerpt
 from ...formulas.presentation import DEFAULT_DIGITS
-from ...formulas.printing import plain
-from ...formulas.writing import formula_of
 from ...laws.block_counts import block_count_masses
 from ...laws.gibbs.counts import PitmanYorMoments
 from ...laws.masses import WithMoments
 from ...laws.moments import closed_form
-from ...models.model import Model, candidate_of
 from ...models.requests import make_request, require_law
 from ...verification.validity import Validity
-from .bounds import MeanBounds
 from ..enclosing.intervals import Interval
-from ..enclosing.isolation import Bounds, Bracket, Isolation
+from ..enclosing.isolation import Bounds
 from ..enclosing.open_boxes import OpenBox
 from ..enclosing.spans import Span
-
-from flint import fmpq
+from .bounds import MeanBounds
 
 Quantity: TypeAlias = Callable[[Lift], Mass]  # a number that can be had exactly, or in a ball
 
@@ -76,7 +65,11 @@ class Excess:
     @cached_property
     def bounds(self) -> MeanBounds:
         return MeanBounds(
-            self.candidate, self.name, self.n, self.limit, lambda x: enclose(self.mean_of(x)(enclose))
+            self.candidate,
+            self.name,
+            self.n,
+            self.limit,
+            lambda x: enclose(self.mean_of(x)(enclose)),
         )
 
     def over(self, span: Span, closely: bool) -> Bounds | None:
@@ -114,7 +107,6 @@ class Excess:
 
     def _is_in_range(self, x: fmpq) -> bool:
         return bool(condition_at(self.bounds.stated_range, {self.name: x}))
-
 
     @cached_property
     def _weights(self) -> PitmanYorWeights | None:
@@ -160,7 +152,6 @@ class Excess:
         sigma = at(self._weights.sigma, {self.name: x})
         return is_whole(sigma) and -100 < sigma < 0
 
-
     def _mean_at(self, x: fmpq) -> Quantity | None:
         """Give E[K_n] at x, which may be an end just outside the range, or None if there is no law."""
         point = {self.name: x}
@@ -202,5 +193,3 @@ class Excess:
         else:
             for sizes in (self.n,), (self.n - 1, 1):
                 Validity.of(model).eppf(sizes)
-
-

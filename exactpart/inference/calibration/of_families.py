@@ -7,7 +7,6 @@ parameter run over an open span, and encloses any exact value, or its derivative
 """
 
 from __future__ import annotations
-from ..enclosing.intervals import NONPOSITIVE
 
 from typing import TypeAlias
 
@@ -17,7 +16,7 @@ from ...arithmetic.values import parameters_of
 from ...families.construction import Construction
 from ...families.generalized_gamma import GeneralizedGamma
 from ...families.paintbox import Paintbox
-from ..enclosing.intervals import AT_ONE, AT_ZERO, NONNEGATIVE, REALS, Interval
+from ..enclosing.intervals import AT_ONE, AT_ZERO, NONNEGATIVE, NONPOSITIVE, REALS, Interval
 from ..enclosing.isolation import Bounds
 from ..enclosing.open_boxes import OpenBox
 from .trends import direction_of

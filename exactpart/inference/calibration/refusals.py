@@ -5,54 +5,30 @@ reports rational `points` at which f is 0, `brackets` that each hold one root, `
 f is 0 throughout, and `doubts`, the spans that it could not settle. Only if there are no doubts
 does a message say that a mean cannot be reached.
 """
+
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
-from itertools import chain
-from typing import Any, TypeAlias
+from functools import partial
 
-from flint import arb
+from flint import arb, fmpq
 
-from ...arithmetic.conditions import Condition, positive
-from ...arithmetic.digits import Rounded, read_digits, rounded, rounded_value
+from ...arithmetic.digits import Rounded, rounded, rounded_value
 from ...arithmetic.enclosures import Ball, bounds, enclose
-from ...arithmetic.factorials import is_whole
-from ...arithmetic.lifts import Lift, Mass, exactly, summed
-from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.substitution import at, condition_at
-from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
-from ...candidates.candidate import Candidate
-from ...candidates.rules import Rule
-from ...candidates.structure import PitmanYorWeights, structure_of
-from ...errors import InputError, InternalError, LimitError, UndecidedError, whole_number
-from ...families.spelling import as_model
-from ...formulas.evaluation import condition_of, value_of
+from ...arithmetic.values import rational
+from ...errors import (
+    ExactpartError,
+    InputError,
+    UndecidedError,
+)
 from ...formulas.expression import EVERYWHERE
-from ...formulas.inputs import as_expression
 from ...formulas.parsing.refusals import excerpt
-from ...formulas.presentation import DEFAULT_DIGITS
 from ...formulas.printing import plain
 from ...formulas.writing import formula_of
-from ...laws.block_counts import block_count_masses
-from ...laws.gibbs.counts import PitmanYorMoments
-from ...laws.masses import WithMoments
-from ...laws.moments import closed_form
-from ...models.model import Model, candidate_of
-from ...models.requests import make_request, require_law
-from ...verification.validity import Validity
-from .bounds import MeanBounds
-from ..enclosing.intervals import Interval
-from ..enclosing.isolation import Bounds, Bracket, Isolation
-from ..enclosing.open_boxes import OpenBox
+from ..enclosing.isolation import Bracket, Isolation
 from ..enclosing.spans import Span
-
-from flint import fmpq
 from .excess import Excess
-from ...errors import ExactpartError
 
 _MOST_SHOWN = 8  # values or spans in one message
 _TOLERANCE = 2e-7  # of the mean's least and greatest values, which are shown to six digits
@@ -87,8 +63,6 @@ def rounded_root(bracket: Bracket, digits: int) -> Rounded:
         if bracket.low[0] < half_way < bracket.high[0] and bracket.f.at(half_way, 64) == 0:
             return rounded_value(half_way, digits)
         raise
-
-
 
 
 def _constant(name: str, found: Isolation, mean: str, digits: int) -> str:
@@ -172,8 +146,6 @@ def _listed(values: list[Ball], digits: int = 6) -> str:
 
 def _first_few(texts: list[str], separator: str) -> str:
     return separator.join(texts if len(texts) <= _MOST_SHOWN else [*texts[:_MOST_SHOWN], "..."])
-
-
 
 
 def simple(x: fmpq) -> str:

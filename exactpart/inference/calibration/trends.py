@@ -14,15 +14,19 @@ condition.
 """
 
 from __future__ import annotations
-from functools import partial
-from ...arithmetic.values import varying_functions
 
-from collections.abc import Iterable
+from functools import partial
 from typing import TypeAlias
 
 from ...arithmetic.conditions import Condition, both, either, nonnegative, positive, zero
 from ...arithmetic.regions import Region
-from ...arithmetic.values import Value, numerator_and_denominator, parameters_of, symbol
+from ...arithmetic.values import (
+    Value,
+    numerator_and_denominator,
+    parameters_of,
+    symbol,
+    varying_functions,
+)
 from ...candidates.candidate import Candidate
 from ...candidates.generic import K, N
 from ...candidates.structure import structure_of

@@ -5,37 +5,22 @@ values. By the chain rule its derivative is the sum over the atoms of âˆ‚(p/q)/â
 """
 
 from __future__ import annotations
-from ...arithmetic.values import has_parameters
 
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache, lru_cache
-from math import prod
-from typing import Any, NamedTuple
+from functools import lru_cache
 
-from flint import arb, fmpq
-
-from ...arithmetic.conditions import SIGNS, Condition, Junction, both, positive
-from ...arithmetic.enclosures import enclose, integer_part, sign
-from ...arithmetic.functions import apply
 from ...arithmetic.powers import log
-from ...arithmetic.rings import Atom, Polynomial
-from ...arithmetic.substitution import Point, as_call, at, replace_atoms
+from ...arithmetic.rings import Atom
 from ...arithmetic.values import (
     ONE,
     ZERO,
-    Undefined,
     Value,
     gamma_scale,
     generator,
-    numerator_and_denominator,
-    parameters_of,
+    has_parameters,
     quotient,
-    symbol,
     total,
 )
-from ...errors import LimitError, UndecidedError
-from .intervals import AT_ONE, AT_ZERO, NONNEGATIVE, REALS, Interval
+
 
 @lru_cache(maxsize=1 << 12)
 def derivative(x: Value, name: str) -> Value | None:
@@ -79,5 +64,3 @@ def _derivative_of_atom(atom: Atom, name: str) -> Value | None:
             return g * (dv * log(u) + v * du / u)
     digamma = generator(Atom.of("digamma", u + atom.order))
     return -g * (digamma * du + dv / v)
-
-

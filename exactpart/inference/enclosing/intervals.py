@@ -9,7 +9,6 @@ and `|` the least interval that holds both.
 """
 
 from __future__ import annotations
-from ...arithmetic.values import Symbolic
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from typing import NamedTuple
 from flint import arb
 
 from ...arithmetic.enclosures import Ball, enclose
-from ...arithmetic.values import Value
+from ...arithmetic.values import Symbolic, Value
 
 _ZERO, _INFINITY = arb(0), arb.pos_inf()
 
@@ -41,13 +40,11 @@ class Interval(NamedTuple):
 
     @staticmethod
     def between(low: Ball, high: Ball) -> Interval:
-        """Go from the bottom of one ball to the top of another. One that is not finite is no bound.
-        """
+        """Go from the bottom of one ball to the top of another. One that is not finite is no bound."""
         return Interval(
             low.lower() if low.is_finite() else -_INFINITY,
             high.upper() if high.is_finite() else _INFINITY,
         )
-
 
     @property
     def signs(self) -> set[int]:

@@ -11,20 +11,19 @@ whole-number variable does.
 """
 
 from __future__ import annotations
-from flint import fmpq
 
 import heapq
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from itertools import count, pairwise
 from typing import NamedTuple, Protocol
 
-from flint import arb
+from flint import arb, fmpq
 
 from ...arithmetic.enclosures import Ball, bounds
 from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.values import ZERO, Value
+from ...arithmetic.values import ZERO
 from ...errors import UndecidedError
 from .intervals import Interval
 from .spans import Span
@@ -59,6 +58,7 @@ class Bounds(NamedTuple):
 
 class Function(Protocol):
     """A real function, which can be asked for its sign at a point and for bounds on a span."""
+
     def at(self, x: fmpq, bits: int) -> Ball | None:
         """Give an exact 0, a ball that excludes 0, or None outside the domain; or be undecided."""
 
@@ -108,16 +108,14 @@ class Isolation:
         return end is not None and end in self.points and found.limit(end) == 0
 
     def _may_go_on(self, span: Span, most_bits: int) -> bool:
-        """Count a look at this span. If patience has run out or it is too fine, it becomes a doubt.
-        """
+        """Count a look at this span. If patience has run out or it is too fine, it becomes a doubt."""
         self._patience -= 1
         if is_spent := self._patience < 0 or span.bits > most_bits:
             self.doubts.append(span)
         return not is_spent
 
     def _probe(self, span: Span) -> fmpq | None:
-        """Evaluate f inside the span, and give the point. If that fails twice, the span is a doubt.
-        """
+        """Evaluate f inside the span, and give the point. If that fails twice, the span is a doubt."""
         for x in (span.inner, Span(span.inner, span.high).inner):
             with suppress(UndecidedError):
                 if x not in self.known:
@@ -212,7 +210,6 @@ class Bracket(NamedTuple):
     f: Function
     low: tuple[fmpq, Ball]
     high: tuple[fmpq, Ball]
-
 
     def root(self) -> Ball:
         """Enclose the change of sign, nearly to the working precision.

@@ -11,50 +11,40 @@ and gets better as the span shrinks.
 """
 
 from __future__ import annotations
+
 from collections.abc import Sequence
-from ...caching import cached
-from ...arithmetic.enclosures import Ball
-from ...arithmetic.values import Symbolic, atoms_of, factors_of, has_parameters
-from .spans import Span
-from .derivatives import derivative
-from .intervals import NONPOSITIVE
-
-from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache, lru_cache
 from math import prod
-from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb
 
 from ...arithmetic.conditions import SIGNS, Condition, Junction, both, positive
-from ...arithmetic.enclosures import enclose, integer_part, sign
+from ...arithmetic.enclosures import Ball, enclose, integer_part, sign
 from ...arithmetic.functions import apply
-from ...arithmetic.powers import log
 from ...arithmetic.rings import Atom, Polynomial
 from ...arithmetic.substitution import Point, as_call, at, replace_atoms
 from ...arithmetic.values import (
-    ONE,
     ZERO,
+    Symbolic,
     Undefined,
     Value,
+    factors_of,
     gamma_scale,
     generator,
+    has_parameters,
     numerator_and_denominator,
     parameters_of,
-    quotient,
     symbol,
     total,
 )
+from ...caching import cached
 from ...errors import LimitError, UndecidedError
-from .intervals import AT_ONE, AT_ZERO, NONNEGATIVE, REALS, Interval
+from .derivatives import derivative
+from .intervals import AT_ONE, AT_ZERO, NONNEGATIVE, NONPOSITIVE, REALS, Interval
+from .spans import Span
 
 # Each of these makes an answer weaker, never stronger: None, all three signs, or the whole line.
 _UNSETTLED = (Undefined, UndecidedError, LimitError)
-
-
-
-
 
 
 class OpenBox:
@@ -176,8 +166,7 @@ class OpenBox:
         return self._branches[atom]
 
     def _case(self, atom: Atom) -> Value | None:
-        """Choose the case of a function that has cases, and make sure that any other is analytic.
-        """
+        """Choose the case of a function that has cases, and make sure that any other is analytic."""
         match atom.kind, atom.arguments:
             case "if", (test, x, y):
                 answer = self.holds(test)
@@ -283,8 +272,7 @@ class OpenBox:
 
     @cached
     def size(self, x: Value) -> Ball:
-        """Give about |x| at the centre. It only chooses what to divide by, so it need not be right.
-        """
+        """Give about |x| at the centre. It only chooses what to divide by, so it need not be right."""
         with suppress(*_UNSETTLED):
             return abs(enclose(at(x, self.centre))).mid()
         return arb(1)
@@ -358,7 +346,3 @@ class OpenBox:
             case "min" | "max":
                 return Interval(*map(min if atom.kind == "min" else max, u, others[0]))
         return REALS
-
-
-
-

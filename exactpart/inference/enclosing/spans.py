@@ -1,37 +1,17 @@
 """Open intervals with rational ends, and the simple rationals at which they are split."""
 
 from __future__ import annotations
-from flint import fmpz
 
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache, lru_cache
-from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
-from ...arithmetic.conditions import SIGNS, Condition, Junction, both, positive
-from ...arithmetic.enclosures import enclose, integer_part, sign
-from ...arithmetic.functions import apply
-from ...arithmetic.powers import log
-from ...arithmetic.rings import Atom, Polynomial
-from ...arithmetic.substitution import Point, as_call, at, replace_atoms
 from ...arithmetic.values import (
     ONE,
     ZERO,
-    Undefined,
-    Value,
-    gamma_scale,
-    generator,
-    numerator_and_denominator,
-    parameters_of,
-    quotient,
-    symbol,
-    total,
 )
-from ...errors import LimitError, UndecidedError
-from .intervals import AT_ONE, AT_ZERO, NONNEGATIVE, REALS, Interval
+from .intervals import Interval
+
 
 class Span(NamedTuple):
     """The numbers strictly between two rationals. An end that is None is infinite."""
@@ -80,5 +60,3 @@ def _simplest(low: fmpq, high: fmpq) -> fmpq:
         p, q, earlier_p, earlier_q = digit * p + earlier_p, digit * q + earlier_q, p, q
         low, high = 1 / (high - digit), 1 / (low - digit)
     return fmpq(last * p + earlier_p, last * q + earlier_q)
-
-

@@ -17,15 +17,13 @@ other stays with the chart, as a condition that its points must also meet.
 """
 
 from __future__ import annotations
-from ...arithmetic.values import ONE
-from ...arithmetic.values import as_rational, is_polynomial, atoms_of, varying_functions
-from flint import fmpq
-from ...arithmetic.rings import Atom
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from flint import fmpq
 
 from ...arithmetic.conditions import (
     Condition,
@@ -43,7 +41,18 @@ from ...arithmetic.conditions import (
 )
 from ...arithmetic.enclosures import integer_part
 from ...arithmetic.substitution import Point, at, condition_at
-from ...arithmetic.values import Symbolic, Value, generator, parameters_of, quotient, symbol
+from ...arithmetic.values import (
+    ONE,
+    Symbolic,
+    Value,
+    as_rational,
+    atoms_of,
+    generator,
+    parameters_of,
+    quotient,
+    symbol,
+    varying_functions,
+)
 from ...errors import UndecidedError
 
 Names = tuple[str, ...]
@@ -76,6 +85,7 @@ def _rationals(*ends: Value | int | None) -> list[fmpq]:
 
 class Chart(NamedTuple):
     """A piece of the range, as the image of the points that lie on some axes."""
+
     axes: tuple[Axis, ...]  # the whole-number ones first
     values: Point  # each parameter, in the coordinates
     unsolved: Condition = True  # what a point must also meet
@@ -149,8 +159,7 @@ def _linear(x: Value, variable: Value) -> tuple[Value, Value] | None:
 
 
 def _solved(test: Relation, others: Condition, whole: Names, real: Names) -> Iterator[Chart]:
-    """List the charts in which an equation holds, or a value is an integer, besides the `others`.
-    """
+    """List the charts in which an equation holds, or a value is an integer, besides the `others`."""
     x = test.value
     if test.kind == "integer":
         if name := next((name for name in real if x in (symbol(name), -symbol(name))), None):

@@ -12,22 +12,19 @@ near it are tried.
 """
 
 from __future__ import annotations
-from typing import TypeAlias
-from .jets import UNIT
-from ...arithmetic.enclosures import bounds
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
-from ...arithmetic.enclosures import Ball
+from ...arithmetic.enclosures import Ball, bounds
 from ...arithmetic.precision import at_precision
 from ...arithmetic.values import Undefined, Value
 from .charts import Axis, Chart
-from .jets import Jet, Jets, holds, jet_of
+from .jets import UNIT, Jet, Jets, holds, jet_of
 from .likelihood import Likelihood
 
 _NEAR = 8  # a stretched coordinate at which a closed end is first tried
@@ -114,9 +111,9 @@ class Surface(NamedTuple):
         return False
 
 
-
 class Peak(NamedTuple):
     """A point of a surface at which a climb stands, or has ended."""
+
     surface: Surface
     stretched: Stretched
     height: Ball = arb("nan")  # log p there
@@ -159,8 +156,6 @@ class Peak(NamedTuple):
     def parameters(self) -> Jets:
         with self.precision():
             return self.surface.parameters(self.coordinates())
-
-
 
 
 def _stand(surface: Surface, stretched: Stretched) -> Peak | None:

@@ -8,21 +8,20 @@ the maximum. So it remains to compare finitely many places with the maximum.
 """
 
 from __future__ import annotations
-from flint import fmpq
 
 from contextlib import suppress
 from dataclasses import dataclass
 
-from flint import arb
+from flint import arb, fmpq
 
 from ...arithmetic.enclosures import Ball
 from ...arithmetic.precision import at_precision
-from ...arithmetic.values import Undefined, Value
+from ...arithmetic.values import Undefined
 from ...errors import UndecidedError
 from ..enclosing.intervals import AT_ZERO, REALS, Interval
 from ..enclosing.isolation import Bounds, Isolation
 from ..enclosing.spans import Span
-from .climbing import Place, Surface
+from .climbing import Surface
 from .jets import Jet, Jets
 from .likelihood import Impossible
 from .maxima import Maximum
@@ -50,10 +49,6 @@ def is_highest_on(surface: Surface, maximum: Maximum) -> bool:
     # On its own chart the maximum is one of these places, and no other may rival it.
     rivals = sum(not score.is_below(u) for u in places)
     return not found.doubts and not found.stretches and rivals == is_own
-
-
-
-
 
 
 @dataclass

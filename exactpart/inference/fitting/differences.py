@@ -14,23 +14,19 @@ step h give the gradient to within 4h², and the Hessian to within 20h. At a dis
 """
 
 from __future__ import annotations
-from .jets import UNIT
-from ...families.generalized_gamma import Coefficient, GeneralizedGamma
-from ...formulas.evaluation import Blocks
-from ...candidates.factored import cohesions
-from .likelihood import Factors
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 from flint import arb, fmpq
 
 from ...arithmetic.enclosures import Ball, bounds
 from ...arithmetic.precision import at_precision, working_bits
-from ...arithmetic.values import Undefined, Value
+from ...arithmetic.values import Undefined
+from ...candidates.factored import cohesions
+from ...families.generalized_gamma import Coefficient, GeneralizedGamma
+from ...formulas.evaluation import Blocks
 from .jets import Jet, Jets, jet_of
-from .likelihood import Likelihood
+from .likelihood import Factors, Likelihood
 
 
 class GeneralizedGammaLikelihood(Likelihood):

@@ -14,61 +14,38 @@ A `Region` finds a point of the range that meets a condition, or proves that the
 each parameter as a rational function of ε, and lies in a chart at ε = 1/2, 1/3, ... Only paths
 along which q is rational in ε too are used. In lowest terms, its value at ε = 0 is its limit.
 """
+
 from __future__ import annotations
-from ...arithmetic.enclosures import Ball
-
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from fractions import Fraction
-from typing import Any
-
-from ...arithmetic.conditions import Condition, both, either, failure, nonzero, zero
-from ...arithmetic.digits import read_digits, rounded, rounded_value
-from ...arithmetic.enclosures import bounds, enclose
-from ...arithmetic.precision import at_precision
-from ...arithmetic.regions import Region
-from ...arithmetic.substitution import at
-from ...arithmetic.values import ZERO, Symbolic, Value, parameters_of, product, rational, symbol
-from ...candidates.candidate import Candidate
-from ...candidates.factored import MAX_ITEMS, factored
-from ...candidates.rules import FormulaRule, Rule, steps
-from ...candidates.structure import structure_of
-from ...combinatorics import Composition, in_order
-from ...display.cells import jsonable, plain
-from ...display.grid import Column
-from ...display.sentences import sentence
-from ...display.table import Table, Tabulated
-from ...errors import InputError, InternalError, LimitError, UndecidedError
-from ...families.spelling import as_model
-from ...formulas.evaluation import Blocks, condition_of
-from ...formulas.expression import Name
-from ...formulas.presentation import DEFAULT_DIGITS
-from ...formulas.printing import pretty
-from ...formulas.writing import formula_of
-from ...laws.chains import probability_of
-from ...models.given import is_possible
-from ...models.model import Model, candidate_of, title_of
-from ...models.requests import make_request, require_law
-from ...models.sizes import as_sizes
-from ...questions.checking import check
-from ...verification.validity import Validity
-from . import critical_points, pitman_yor
-from .charts import charts_of
-from .climbing import Peak, Surface, followed, peaks_on
-from .jets import jet_of
-from .maxima import Maximum
-from .of_models import WITHOUT_FORMULA, likelihood_of
-
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ...arithmetic.substitution import Point, at
-from ...arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, symbol
-from .charts import Axis, Chart
-
-from ...arithmetic.values import varying_functions
 from flint import fmpq
+
+from ...arithmetic.conditions import Condition, either, nonzero, zero
+from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.regions import Region
+from ...arithmetic.substitution import Point, at
+from ...arithmetic.values import (
+    ONE,
+    ZERO,
+    Undefined,
+    Value,
+    parameters_of,
+    product,
+    symbol,
+    varying_functions,
+)
+from ...candidates.candidate import Candidate
+from ...candidates.rules import FormulaRule, Rule, steps
+from ...combinatorics import Composition, in_order
+from ...display.cells import plain
+from ...errors import InputError
+from ...formulas.evaluation import Blocks
+from ...formulas.writing import formula_of
+from ...laws.chains import probability_of
+from ...verification.validity import Validity
+from .charts import Axis, Chart, charts_of
 
 ADVICE = "Bound the range with where (--where), or give a parameter a value."
 _EPSILON = "eps'"  # which is the name of no parameter

@@ -11,23 +11,19 @@ finite. Neither says that the function has no value there.
 """
 
 from __future__ import annotations
-from ...arithmetic.values import generator
-from flint import fmpq
-from ...arithmetic.values import has_parameters
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from operator import add, mul
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from flint import arb, arb_series
+from flint import arb, arb_series, fmpq
 
 from ...arithmetic.conditions import SIGNS, Condition, Junction
 from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.precision import series_length
 from ...arithmetic.rings import Atom
-from ...arithmetic.values import Symbolic, Undefined, Value, gamma_scale
-
+from ...arithmetic.values import Symbolic, Undefined, Value, gamma_scale, generator, has_parameters
 
 
 class Jet:
@@ -57,7 +53,6 @@ class Jet:
         return Jet(
             value, [first * x for x in g], [first * h + s for h, s in zip(self.hessian, squares)]
         )
-
 
     def __add__(self, other: Jet) -> Jet:
         if not (self.gradient and other.gradient):

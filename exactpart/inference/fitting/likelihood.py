@@ -9,8 +9,6 @@ rest on it. `Impossible` says that p is proved to be 0.
 """
 
 from __future__ import annotations
-from .jets import NOUGHT, UNIT
-from ...arithmetic.values import has_parameters, numerator_and_denominator
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -21,8 +19,13 @@ from flint import arb
 
 from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.products import NOTHING, Deferred, OnePlus, Product, Rising
-from ...arithmetic.values import Symbolic, Undefined, Value
-from .jets import Jet, Jets, jet_of
+from ...arithmetic.values import (
+    Symbolic,
+    Undefined,
+    Value,
+    numerator_and_denominator,
+)
+from .jets import NOUGHT, UNIT, Jet, Jets, jet_of
 from .runs import log_runs, run_sums
 
 
@@ -32,6 +35,7 @@ class Impossible(Undefined):
 
 class Likelihood(ABC):
     """log p for one sample, with how far the search for its maximum may go."""
+
     far = 100  # a parameter is followed to e^far, and to within e^-far of an open end
     farthest = 300  # the same, once the likelihood is seen to be still rising there
     is_cheap = True  # enough to be bounded over a whole range, for a proof that a peak is highest

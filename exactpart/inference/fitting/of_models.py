@@ -8,19 +8,18 @@ each has a method of its own. What would take too long is refused here, before a
 """
 
 from __future__ import annotations
-from ...arithmetic.values import factors_of
 
 from ...arithmetic.substitution import at
-from ...arithmetic.values import ONE, Symbolic, parameters_of
+from ...arithmetic.values import ONE, factors_of, parameters_of
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
-from ...candidates.factored import cohesions, factored
+from ...candidates.factored import factored
 from ...candidates.generic import N
 from ...candidates.rules import Rule
 from ...candidates.structure import structure_of
 from ...combinatorics import shape_of
 from ...errors import LimitError, UndecidedError
-from ...families.generalized_gamma import Coefficient, GeneralizedGamma
+from ...families.generalized_gamma import GeneralizedGamma
 from ...families.with_prior import WithPrior
 from ...formulas.evaluation import Blocks
 from ...laws.priors.integrands import probability_factors
@@ -71,8 +70,6 @@ def _has_runs(rule: Rule) -> bool:
     factors = (f for x in chances for f, _ in factors_of(x)[1])
     steps = (at(f, {"n": N + 1}) - f for f in factors if f.parameters != {"n"})
     return "n" not in parameters_of(*steps)
-
-
 
 
 def _under_prior(averaged: WithPrior, blocks: Blocks) -> Likelihood:

@@ -21,15 +21,10 @@ best. Around the maximum itself the same bound would never do, and the Hessian d
 """
 
 from __future__ import annotations
-from ...arithmetic.values import atoms_of
-from collections.abc import Iterable
-from ...arithmetic.values import as_rational
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
@@ -41,20 +36,21 @@ from ...arithmetic.values import (
     Symbolic,
     Undefined,
     Value,
+    as_rational,
+    atoms_of,
+    is_rational_function,
     numerator_and_denominator,
     parameters_of,
 )
+from ...caching import cached
 from ...candidates.structure import PitmanYorWeights
 from ...formulas.evaluation import Blocks
 from ..enclosing.derivatives import derivative
 from ..enclosing.spans import Span
-from .polygons import Polygon, cut, hull
-from .jets import NOUGHT, UNIT
-from ...arithmetic.values import is_rational_function
-from ...caching import cached
 from .charts import Axis, Chart
-from .jets import Jet, jet_of
+from .jets import NOUGHT, UNIT, Jet, jet_of
 from .maxima import Maximum
+from .polygons import Polygon, cut, hull
 from .runs import log_runs, run_sums
 
 _MOST_STRIPS = 600  # in one proof
@@ -113,9 +109,7 @@ def is_global(
 
 def _is_affine(x: Value) -> bool:
     return not isinstance(x, Symbolic) or (
-        x.is_polynomial
-        and x.numerator.total_degree() == 1
-        and is_rational_function(x)
+        x.is_polynomial and x.numerator.total_degree() == 1 and is_rational_function(x)
     )
 
 
@@ -143,12 +137,6 @@ def _corners(vector: list[Value], axes: Sequence[Axis]) -> Iterator[list[fmpq]]:
             yield from _corners([x * side for x in slopes], earlier)
         else:
             yield from _corners([at(x, {axis.name: end}) for x in vector], earlier)
-
-
-
-
-
-
 
 
 class _Joins(NamedTuple):

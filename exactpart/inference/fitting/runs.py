@@ -10,13 +10,11 @@ may not be positive, the result is not a number, and so proves nothing.
 """
 
 from __future__ import annotations
-from typing import TypeVar
-from flint import arb_series
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from flint import arb
+from flint import arb, arb_series
 
 from ...arithmetic.enclosures import Ball
 from ...arithmetic.precision import at_precision, working_bits

@@ -8,60 +8,33 @@ There are two proofs that a maximum is global: one for Pitman-Yor's weights, and
 bounded parameter. A search that finds no single peak has proved nothing. It raises
 `UndecidedError`, and says what it saw.
 """
+
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
-from typing import Any
 
-from ...arithmetic.conditions import Condition, both, either, failure, nonzero, zero
-from ...arithmetic.digits import read_digits, rounded, rounded_value
-from ...arithmetic.enclosures import bounds, enclose
 from ...arithmetic.precision import at_precision
-from ...arithmetic.regions import Region
-from ...arithmetic.substitution import at
-from ...arithmetic.values import ZERO, Symbolic, Value, parameters_of, product, rational, symbol
 from ...candidates.candidate import Candidate
-from ...candidates.factored import MAX_ITEMS, factored
-from ...candidates.rules import FormulaRule, Rule, steps
-from ...candidates.structure import structure_of
-from ...combinatorics import Composition, in_order
-from ...display.cells import jsonable, plain
-from ...display.grid import Column
-from ...display.sentences import sentence
-from ...display.table import Table, Tabulated
-from ...errors import InputError, InternalError, LimitError, UndecidedError
-from ...families.spelling import as_model
-from ...formulas.evaluation import Blocks, condition_of
-from ...formulas.expression import Name
-from ...formulas.presentation import DEFAULT_DIGITS
-from ...formulas.printing import pretty
-from ...formulas.writing import formula_of
-from ...laws.chains import probability_of
+from ...candidates.structure import PitmanYorWeights, structure_of
+from ...errors import InputError, UndecidedError
+from ...formulas.evaluation import Blocks
 from ...models.given import is_possible
-from ...models.model import Model, candidate_of, title_of
-from ...models.requests import make_request, require_law
-from ...models.sizes import as_sizes
-from ...questions.checking import check
-from ...verification.validity import Validity
 from . import critical_points, pitman_yor
-from .charts import charts_of
-from .climbing import Peak, Surface, followed, peaks_on
-from .jets import jet_of
-from .maxima import Maximum
-from .of_models import WITHOUT_FORMULA, likelihood_of
-
-from .extreme_samples import ADVICE, runs_off
 from .charts import Chart
+from .climbing import Peak, Surface, followed, peaks_on
+from .extreme_samples import ADVICE, runs_off
+from .jets import jet_of
 from .likelihood import Likelihood
-from ...candidates.structure import PitmanYorWeights
+from .maxima import Maximum
 
 _TIE = 1e-28  # between logarithms, which a climb finds far more closely
 _HUGE = 1e20  # a parameter so large, or so near 0, has gone to its limit
 
 
-def highest_maximum(candidate: Candidate, blocks: Blocks, charts: Sequence[Chart], likelihood: Likelihood) -> tuple[Maximum, bool]:
+def highest_maximum(
+    candidate: Candidate, blocks: Blocks, charts: Sequence[Chart], likelihood: Likelihood
+) -> tuple[Maximum, bool]:
     """Give the highest maximum that was found, and whether it is proved to be global."""
     surfaces = [Surface(likelihood, chart) for chart in charts]
     weights = structure_of(structure_of(candidate).simplest).pitman_yor
@@ -167,5 +140,3 @@ def _limiting_family(peak: Peak, weights: PitmanYorWeights | None) -> str | None
         if 0 < sigma < 1 / _HUGE < theta < _HUGE:
             return "That way the model tends to the Chinese restaurant: fit crp() instead."
     return None
-
-

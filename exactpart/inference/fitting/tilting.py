@@ -16,13 +16,10 @@ Gamma law again, and the mean is multiplied by the moment E[X^j]. A discrete law
 """
 
 from __future__ import annotations
-from .jets import UNIT
-from flint import fmpq
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
-from flint import arb
+from flint import arb, fmpq
 
 from ...arithmetic.enclosures import Ball, bounds, enclose
 from ...arithmetic.factorials import rising
@@ -30,7 +27,7 @@ from ...arithmetic.substitution import at
 from ...arithmetic.values import ONE, Undefined, Value, symbol
 from ...laws.priors.distributions import Continuous, Discrete, Gamma, NegativeBinomial, Poisson
 from ...laws.priors.means import Factors, Means
-from .jets import Jet, Jets, jet_of
+from .jets import UNIT, Jet, Jets, jet_of
 from .likelihood import Likelihood
 
 TILTED = Gamma, Poisson, NegativeBinomial  # in their last argument
