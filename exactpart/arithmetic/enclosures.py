@@ -48,7 +48,7 @@ class Unsettled(UndecidedError):
         return "A number is too close to 0 to tell whether it is 0."
 
 
-def enclose(x: Value) -> Ball:
+def enclose(x: Value | Ball) -> Ball:
     """Enclose a value without parameters, at FLINT's working precision."""
     if not isinstance(x, Symbolic):
         return arb(x)

@@ -26,7 +26,7 @@ from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, 
 from ..candidates.candidate import Candidate
 from ..candidates.factored import MAX_ITEMS, factored
 from ..candidates.structure import structure_of
-from ..display.cells import cell_of, jsonable
+from ..display.cells import Cell, cell_of, jsonable
 from ..display.grid import Column
 from ..display.sentences import sentence
 from ..display.table import Table, Tabulated
@@ -76,7 +76,7 @@ class Fit(dict[str, NumberLike], Tabulated):
             "is_global": self.is_global,
         }
         columns = Column("name", "Quantity"), Column("value", "Value")
-        rows = [
+        rows: list[tuple[Cell, Cell]] = [
             *((Name(name), cell_of(x)) for name, x in self.items()),
             ("log EPPF", cell_of(self.log_eppf)),
         ]
@@ -188,7 +188,7 @@ def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:
         if blocks.n <= _FEW_ITEMS:
             p = enclose(plain_probability(member, blocks.sizes))
         else:
-            p = factored(member, blocks).value(enclose)
+            p = enclose(factored(member, blocks).value(enclose))
         if p <= 0 or abs(p.log() - maximum.height) > _AGREEMENT:
             raise InternalError(
                 f"fit found a log EPPF of {float(maximum.height):.9g}, but with those values put "

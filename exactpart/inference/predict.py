@@ -1,15 +1,21 @@
-"""What follows a sample: the chance of a new block, and how many to expect as more items come."""
+"""What follows a sample: the chance of a new block, and how many to expect as more items come.
+
+The sample has n items in k blocks, and m more items follow. They open K_(n + m) - k new blocks. The
+law of that number, given the sample, is exact (`new_blocks_law`), and its mean and quantiles are
+read from it. The discovery probability is the chance that item n + m + 1 opens a block. In ecology
+the blocks are species, and the mean as a function of m is the accumulation curve.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..arithmetic.digits import read_digits
 from ..combinatorics import Composition
-from ..display.cells import pretty
+from ..display.cells import Cell, cell_of, pretty
 from ..display.grid import Column
 from ..display.plots import plot_accumulation
 from ..display.sentences import sentence
@@ -23,16 +29,18 @@ from ..laws.masses import settled
 from ..laws.second_opinions import confirmed_probability
 from ..laws.tables import notes_of, sample_text
 from ..models.given import read_sample, require_predictions
-from ..models.model import Model, candidate_of, title_of
+from ..models.model import ModelLike, candidate_of, title_of
 from ..models.requests import make_request, require_law
 from ..models.sizes import as_sizes
 from ..questions.laws import new_blocks_law
+from ..typing import Answer, SizesLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DIGITS, _GUARD_DIGITS = 8, 7
-_LEVELS = "1/40", "39/40"
+DIGITS = 8
+_GUARD_DIGITS = 7  # by which fitted parameters are more precise than the predictions
+_LEVELS = "1/40", "39/40"  # the quantiles between which lies the 95% interval
 _POINTS_OF_A_CURVE = 20
 _COLUMNS = (
     Column("m", sentence("More items, $m$"), outcome=True),
@@ -43,8 +51,8 @@ _COLUMNS = (
 
 
 def discovery_probability(
-    model: Model | str, m: int = 0, *, given: Any, digits: int | None = None, limit: bool = True
-) -> Any:
+    model: ModelLike, m: int = 0, *, given: SizesLike, digits: int | None = None, limit: bool = True
+) -> Answer:
     """Give the chance that, after a sample of these sizes and m more items, the next opens a block.
 
     >>> discovery_probability("crp(1)", 2, given=(2, 1))  # α/(5 + α)
@@ -61,10 +69,10 @@ def discovery_probability(
 
 
 def predict(
-    model: Model | str,
-    m: Any,
+    model: ModelLike,
+    m: int | Iterable[int],
     *,
-    given: Any,
+    given: SizesLike,
     fit: bool = False,
     digits: int = DIGITS,
     limit: bool = True,
@@ -78,41 +86,46 @@ def predict(
     ((2, Decimal('0.583'), (0, 2), Decimal('0.200')),)
     """
     model, (given, n, k) = as_model(model), read_sample(given)
-    ms = [whole_number("m", x, least=0) for x in (m if is_sequence(m) else [m])]
+    ms = [
+        whole_number("m", x, least=0)
+        for x in (m if isinstance(m, Iterable) and is_sequence(m) else [m])
+    ]
     digits = read_digits(digits) or DIGITS
-    name = heading = title_of(model)
     if not ms:
         raise InputError("m is empty: give a number of further items, or several.")
-    notes, extra = tuple[str, ...](), dict[str, Any](n=n, k=k)
+    name = heading = title_of(model)  # of the table, and of the picture
+    notes: tuple[str, ...] = ()
+    extra: dict[str, object] = {"n": n, "k": k}
     if fit:
-        from . import fit as fitting
+        from .fit import fit as fit_to  # most predictions need none of its machinery
 
-        values = fitting.fit(model, given, digits=max(digits, DIGITS) + _GUARD_DIGITS)
+        values = fit_to(model, given, digits=max(digits, DIGITS) + _GUARD_DIGITS)
         model, fitted = model.subs(values), values.table()
-        shown, brief = (
-            ", ".join(f"{pretty(Name(x))} = {written(value)}" for x, value in values.items())
-            for written in (str, lambda value: f"{float(value):.5g}")
-        )
-        notes = (f"At the fitted {shown}, which the interval takes as known.", *fitted.notes)
-        name, heading, extra = (
-            f"{name}, fitted",
-            f"{name}, fitted: {brief}",
-            {**fitted.extra, **extra},
-        )
+        shown = ", ".join(f"{pretty(Name(x))} = {value}" for x, value in values.items())
+        brief = ", ".join(f"{pretty(Name(x))} = {float(value):.5g}" for x, value in values.items())
+        notes = f"At the fitted {shown}, which the interval takes as known.", *fitted.notes
+        name = f"{name}, fitted"
+        heading = f"{name}: {brief}"
+        extra = {**fitted.extra, **extra}
     elif names := model.parameters:
         raise InputError(
             f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "
             "fit it to the sample with --fit (fit=True)."
         )
-    law_after, rows = partial(new_blocks_law, model, given=given, digits=digits, limit=limit), {}
+    law_after = partial(new_blocks_law, model, given=given, digits=digits, limit=limit)
+    rows: dict[int, tuple[Cell, ...]] = {}
+    curve = {}
     for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
         law = law_after(m)
         discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
-        rows[m] = m, law.mean().decimal, tuple(law.quantile(_LEVELS)), discovery.decimal
-        notes += notes_of(law) if len(rows) == 1 else ()
-    title = f"Predictions under {name}, given {sample_text(sizes := as_sizes(given))}"
-    table = Table(_COLUMNS, map(rows.__getitem__, ms), title, notes, extra)
-    return Prediction(table, law_after, sizes, heading)
+        mean, interval = law.mean(), tuple(law.quantile(_LEVELS))
+        notes += () if rows else notes_of(law)
+        rows[m] = m, cell_of(mean), interval, cell_of(discovery)
+        curve[m] = float(mean), *interval
+    sizes = as_sizes(given)
+    title = f"Predictions under {name}, given {sample_text(sizes)}"
+    table = Table(_COLUMNS, [rows[m] for m in ms], title, notes, extra)
+    return Prediction(table, law_after, curve, sizes, heading)
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,6 +134,7 @@ class Prediction(Tabulated):
 
     _table: Table
     _law: Callable[[int], Law]
+    _curve: dict[int, tuple[float, ...]]  # for each m of the table, the mean and the interval
     _sizes: Composition
     _title: str
 
@@ -129,8 +143,9 @@ class Prediction(Tabulated):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the accumulation curve with its 95% band, on `ax` or on a new figure."""
-        known = {m: (float(mean), *interval) for m, mean, interval, _ in self._table.rows}
+        known = dict(self._curve)
         asked, last = sorted(known), max(known)
+        # The curve bends most at its start, so the points are closest there.
         grid = {round(last * (i / _POINTS_OF_A_CURVE) ** 2) for i in range(_POINTS_OF_A_CURVE)}
         for m in (set(range(last)) if last <= _POINTS_OF_A_CURVE else grid) - known.keys():
             law = self._law(m)

@@ -1,4 +1,14 @@
-"""Is this model exchangeable?"""
+"""Is this model exchangeable? For which values of its parameters?
+
+A random partition is exchangeable if its law does not change when the items are relabelled, so that
+a set partition's probability depends on its block sizes alone. `verification/` decides that for a
+`Candidate`, which is a model's predictive rule or EPPF, and `solving/` finds the values that make
+it so. This module reads the user's arguments, asks them, and adds what they cannot know: the name
+of the family, if the model turns out to be a known one.
+
+A float in a model may be a rounded fraction. `unless_rounding_decides` withholds an answer that
+would be different if it were.
+"""
 
 from __future__ import annotations
 
@@ -6,26 +16,25 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count
+from itertools import count
 from typing import TYPE_CHECKING
 
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
 from ..certificates.citations import identities_of
-from ..display.cells import plain
+from ..display.cells import Cell, plain
 from ..display.sentences import EQUALS, Line
 from ..families.spelling import as_model, families
 from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
 from ..models.labels import label_with, spelling
-from ..models.model import Model, candidate_of, definition_of
+from ..models.model import Model, ModelLike, candidate_of, definition_of, label_with
 from ..solving import solve as solving
 from ..solving.recognition import recognise
 from ..solving.solutions import Solution, Solutions
 from ..solving.unknowns import is_call, written
 from ..verification import check as verification
-from ..verification.findings import WorkingRange
 from ..verification.rounding import is_refuted, unless_rounding_decides
 from ..verification.verdict import Verdict
 
@@ -59,7 +68,7 @@ def check(
     ('refuted', 3, 'balance')
     """
     if groups is not None or isinstance(model, Mapping):
-        from .exchangeable_laws import check_law
+        from .exchangeable_laws import check_law  # a plain check loads none of the laws
 
         return check_law(model, n, groups, verification.read_tolerance(tolerance))
     candidate = candidate_of(as_model(model))
@@ -93,36 +102,37 @@ def check(
             findings, family=family, family_where=part, family_words=words, identities=identities
         )
     # A refutation may be about one value or all, and free parameters have a range to be stated.
+    # The report then says which values work, and solves for them only when it is written.
     passed = verdict.status in ("proved", "verified") and verdict.n == n
     is_open = (
         candidate.free_parameters if passed else findings.counterexample and findings.parameters
     )
     if is_open and method == "auto" and isinstance(candidate, FormulaRule | FormulaEppf):
-        findings = replace(findings, solve=partial(_working_range, candidate, n))
+        findings = replace(findings, solve=partial(solving.working_range, candidate, n))
     return replace(verdict, findings=findings)
-
-
-def _working_range(candidate: FormulaRule | FormulaEppf, n: int | None) -> WorkingRange:
-    from ..solving.solve import working_range
-
-    return working_range(candidate, n)
 
 
 def family_of(
     candidate: Candidate, write: Callable[[Expression], Expression] = lambda x: x
 ) -> tuple[str, Expression, Line] | None:
-    """Spell the known family that an exchangeable candidate is, say where, and put it in words."""
+    """Spell the known family that an exchangeable candidate is, say where, and put it in words.
+
+    "Where" is the part of the range in which the two agree. `write` rewrites each formula for
+    display.
+    """
     found = recognise(candidate, families)
     if found is None:
         return None
     arguments = {name: write(formula_of(x)) for name, x in found.parameters.items()}
     name = "".join(map(plain, spelling(found.family, arguments)))
-    values = [[", ", Name(x), EQUALS, value] for x, value in arguments.items() if value != Name(x)]
-    words = [f"the rule of {found.title}", *[", with "] * bool(values), *list(chain(*values))[1:]]
+    words: list[Cell] = [f"the rule of {found.title}"]
+    for x, value in arguments.items():
+        if value != Name(x):
+            words += [", " if words[1:] else ", with ", Name(x), EQUALS, value]
     return name, write(formula_of_condition(found.proviso)), words
 
 
-def solve(model: Model | str, n: int | None = None) -> Solutions:
+def solve(model: ModelLike, n: int | None = None) -> Solutions:
     """Find the parameter values, or the unknown functions, that make the model exchangeable.
 
     With `n`, the question is about that many items. An unknown function is positive.
@@ -140,6 +150,7 @@ def solve(model: Model | str, n: int | None = None) -> Solutions:
 
 
 def _with_model(solution: Solution, asked: Model) -> Solution:
+    """Add to a solution the model that it makes, and the name of its family."""
     named = None if solution.degenerate else family_of(solution.candidate, written)
     family, where, words = named or (None, EVERYWHERE, ())
     if isinstance(solution.candidate, FormulaRule | FormulaEppf):

@@ -1,4 +1,9 @@
-"""A model's EPPF and moments for every n at once."""
+"""A model's EPPF and moments for every n at once.
+
+The EPPF gives the probability of one set partition from its block sizes. A formula for every n is
+given only for a model that is proved exchangeable for every n. The formulas themselves come from
+`laws/closed_forms.py`. They may use i as the index of a sum or a product, and r for a block's size.
+"""
 
 from __future__ import annotations
 
@@ -12,13 +17,13 @@ from ..families.spelling import as_model, families
 from ..formulas.expression import Expression
 from ..formulas.templates import filled
 from ..laws.closed_forms import Moments, closed_eppf, closed_moments
-from ..models.model import Model, candidate_of
+from ..models.model import Model, ModelLike, candidate_of
 from ..solving.recognition import recognise
 from ..verification.check import check
 from .conversion import ppf_of
 
 
-def eppf_of(model: Model | str) -> Model:
+def eppf_of(model: ModelLike) -> Model:
     """Give the `eppf` of an exchangeable rule whose weights are linear in n_j, or of a mixture.
 
     >>> eppf_of("crp()")
@@ -38,13 +43,13 @@ def eppf_of(model: Model | str) -> Model:
     raise _none_known(model, "EPPF", "`eppf` gives it at any one state")
 
 
-def moments_of(model: Model | str) -> Moments:
+def moments_of(model: ModelLike) -> Moments:
     """Give the mean and variance of the number of blocks, and the mean number of size r.
 
     >>> moments_of("gnedin(gamma=1/2)").mean
     factorial(n)/RisingFactorial(3/2, n - 1)
     """
-    from ..formulas.to_sympy import to_sympy
+    from ..formulas.to_sympy import to_sympy  # SymPy is slow to load
 
     model = as_model(model)
     return Moments(*(to_sympy(x, candidate_of(model).symbols) for x in _moments(model)))
@@ -57,20 +62,22 @@ def _moments(model: Model) -> Moments:
 
 
 def _proved(model: Model, *needed: str) -> Candidate:
+    """Give the model's rule or EPPF, if it is proved exchangeable and no parameter has a needed
+    name.
+    """
     candidate = candidate_of(model)
     if taken := sorted({*needed} & {*model.parameters}):
         raise InputError(
             f"The formulas use {taken[0]} themselves: give that parameter another name."
         )
-    verdict = check(candidate, None) if not candidate.numerical else None
-    if verdict is not None and verdict.status == "refuted":
+    unknown = f"No closed form is known for {model!r}"
+    if candidate.numerical:
+        raise UndecidedError(f"{unknown}, whose values are numerical.")
+    verdict = check(candidate, None)
+    if verdict.status == "refuted":
         raise verdict.as_error()
-    if verdict is None or verdict.status != "proved":
-        raise UndecidedError(
-            f"No closed form is known for {model!r}, which is not proved exchangeable for all n."
-            if verdict is not None
-            else f"No closed form is known for {model!r}, whose values are numerical."
-        )
+    if verdict.status != "proved":
+        raise UndecidedError(f"{unknown}, which is not proved exchangeable for all n.")
     return candidate
 
 

@@ -1,26 +1,31 @@
-"""Do two models have the same law?"""
+"""Do two models have the same law?
+
+They do if they give every set partition the same probability, at every value of the parameters that
+both allow. `verification/agreement.py` decides that. This module reads the arguments, and withholds
+a refutation that rests only on a float's having been rounded.
+"""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from ..errors import whole_number
 from ..families.spelling import as_model
-from ..models.model import Model, candidate_of, definition_of
+from ..models.model import ModelLike, candidate_of, definition_of
 from ..models.parameters import read_where, require_relevant
+from ..typing import RangeLike
 from ..verification.agreement import Agreement, agreement
 from ..verification.check import read_tolerance
 from ..verification.rounding import is_refuted, unless_rounding_decides
 
 
 def same_law(
-    a: Model | str,
-    b: Model | str,
+    a: ModelLike,
+    b: ModelLike,
     n: int | None = None,
     *,
-    where: Any = None,
+    where: RangeLike | None = None,
     tolerance: float | None = None,
 ) -> Agreement:
     """Prove that two models have one law, verify it to n items, or find where they first differ.

@@ -1,9 +1,15 @@
-"""A model's predictive probabilities in closed form, for every n at once."""
+"""A model's predictive probabilities in closed form, for every n at once.
+
+The predictive probability function (PPF) gives the chances that the next item joins block j, or
+opens a new block, when n items fill k blocks of sizes n_j. For a rule with weights w_j it is w_j/W,
+where W is their total. For an EPPF p it is p(c + j)/p(c), where c + j is the state c with one more
+item in block j. Those ratios add up to 1 only if p is consistent, so that must first be proved.
+"""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..arithmetic.values import Undefined
 from ..candidates.generic import N_U, GenericState, J, NoGenericForm
@@ -13,18 +19,21 @@ from ..errors import InputError, UndecidedError
 from ..families.spelling import as_model
 from ..formulas.expression import Expression, call
 from ..formulas.writing import formula_of
-from ..models.model import Model, candidate_of, definition_of
+from ..models.model import Model, ModelLike, candidate_of, definition_of
 from ..verification.check import check
+
+if TYPE_CHECKING:
+    import sympy
 
 
 class Formulas(NamedTuple):
     """What a rule gives to block j and to a new block."""
 
-    old: Any
-    new: Any
+    old: sympy.Expr
+    new: sympy.Expr
 
 
-def ppf_of(model: Model | str) -> Model:
+def ppf_of(model: ModelLike) -> Model:
     """Give the `ppf` of a rule in formulas, w_j/W, or of an EPPF in product form, p(c + j)/p(c).
 
     >>> ppf_of("eppf(ff(3, k)/3^n)")
@@ -68,13 +77,13 @@ def _total_weight(rule: FormulaRule) -> Expression:
     return call("+", call("sum", rule.old), rule.new)
 
 
-def formulas_of(rule: Model | str) -> Formulas:
+def formulas_of(rule: ModelLike) -> Formulas:
     """Give a rule's two formulas as SymPy expressions, in its parameters and n, k, n_j and j.
 
     >>> formulas_of(ppf_of("crp()"))
     Formulas(old=n_j/(alpha + n), new=alpha/(alpha + n))
     """
-    from ..formulas.to_sympy import to_sympy
+    from ..formulas.to_sympy import to_sympy  # SymPy is slow to load
 
     rule = as_model(rule)
     written = definition_of(rule).candidate

@@ -1,8 +1,20 @@
-"""Check Proposition 5, and say what was compared."""
+"""Check the formulas that count set partitions (Proposition 5), and say what was compared.
+
+The shape of a set partition lists its block sizes. If it has m_i blocks of size i, then n!/∏ (m_i!
+i!^m_i) set partitions share it: that is its count. The counts add up to the Stirling numbers S(n,
+k), and those to the Bell number. Under an exchangeable model each such set partition has the same
+probability p, so the shape has count · p.
+
+The other side of each `Comparison` uses no formula. In the partition tree a node's children are the
+ways to seat one more item, so each set partition is one path from the root. The paths are counted,
+and a model's probability, its mass, is pushed down them. `laws/proposition_5.py` computes both
+sides. This module sets the limits, judges whether the sides agree, and writes the report.
+"""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,19 +25,22 @@ from ..arithmetic.conditions import nonzero
 from ..arithmetic.enclosures import sign, within
 from ..arithmetic.sizes import require_memory
 from ..arithmetic.values import ZERO, Value, parameters_of, rational
+from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule
 from ..combinatorics import shape_count
-from ..display.cells import pretty
+from ..display.cells import Cell, Json, pretty
 from ..display.grid import Column
 from ..display.sentences import counted, sentence
 from ..display.table import Table, Tabulated
 from ..errors import LimitError, RefutedError, UndecidedError, whole_number
 from ..families.spelling import as_model
+from ..formulas.inputs import Symbols
 from ..formulas.presentation import to_cell, to_python
 from ..laws.costs import ROW_BYTES, count_shapes
 from ..laws.proposition_5 import MAX_N_UNMERGED, Comparison, compare_counts, compare_probabilities
-from ..models.model import Model, candidate_of, title_of, validity_of
+from ..models.model import ModelLike, candidate_of, title_of, validity_of
+from ..typing import Answer
 from ..verification.check import check
 from ..verification.finite.parameter_range import ParameterRange
 from ..verification.routes import enumeration
@@ -36,6 +51,7 @@ from .tree import LIFT, require_few_compositions
 MAX_N, MAX_MASSES, MAX_TERMS = 60, 210_000, 1_000_000
 # Without exchangeability the masses swell, and they only illustrate the counterexample.
 MAX_N_ILLUSTRATED = 6
+_LARGEST_N_COUNTED = 250  # whose shapes are counted for a message
 
 _COMPARED = {
     "count": "Each shape's count by the formula, with its paths in the {} tree",
@@ -57,7 +73,7 @@ _COLUMNS = (
 )
 
 
-def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True) -> CountCheck:
+def check_counts(n: int, model: ModelLike | None = None, *, limit: bool = True) -> CountCheck:
     """Compare Proposition 5's formulas with the paths of the tree, and with a model's mass on them.
 
     >>> result = check_counts(3, "crp(1)")
@@ -66,7 +82,8 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
     """
     n = whole_number("n", n)
     if limit and n > MAX_N:
-        size = "over " * (n > 250) + f"{shape_count(min(n, 250)):,}"
+        counted_at = min(n, _LARGEST_N_COUNTED)
+        size = f"{'over ' if n > counted_at else ''}{shape_count(counted_at):,}"
         raise LimitError(
             f"n={n} is past the limit of {MAX_N}: it has {size} shapes. Lower n, or {LIFT}."
         )
@@ -85,10 +102,11 @@ def check_counts(n: int, model: Model | str | None = None, *, limit: bool = True
     if limit and candidate:
         _require_few_terms(n, len(candidate.parameters))
     comparisons = compare_counts(n)
-    outcomes = list(map(Judge(None, n), comparisons))
+    outcomes = _judged(comparisons, None, n)
     if candidate:
-        comparisons += compare_probabilities(candidate, n)
-        outcomes += map(Judge(candidate, n), comparisons[len(outcomes) :])
+        of_masses = compare_probabilities(candidate, n)
+        comparisons += of_masses
+        outcomes += _judged(of_masses, candidate, n)
     return CountCheck(
         n,
         verdict,
@@ -123,6 +141,7 @@ def _with_mass(candidate: Candidate, verdict: Verdict, n: int) -> Candidate | No
 
 
 def _holds_to(verdict: Verdict, n: int) -> bool:
+    """Say whether the verdict shows the model exchangeable for n items."""
     return verdict.status != "refuted" and (verdict.proof is not None or (verdict.n or 0) >= n)
 
 
@@ -142,18 +161,14 @@ class CountCheck(Tabulated):
 
     items: int
     verdict: Verdict | None
-    _outcomes: tuple[Agreement, ...]
+    _outcomes: tuple[_Outcome, ...]
     _by_shape: tuple[Comparison, ...]
     _model: str
-    _symbols: dict[str, Any] = field(compare=False)
-
-    @property
-    def _refutation(self) -> Verdict | None:
-        verdict = self.verdict
-        return verdict if verdict is not None and verdict.status == "refuted" else None
+    _symbols: Symbols = field(compare=False)
 
     @property
     def _falls_short(self) -> bool:
+        """Whether there is a model, and it is not shown to be exchangeable for so many items."""
         return self.verdict is not None and not _holds_to(self.verdict, self.items)
 
     @property
@@ -162,8 +177,8 @@ class CountCheck(Tabulated):
 
     @property
     def condition(self) -> str | None:
-        if self._refutation is not None:
-            return self._refutation.condition
+        if self.verdict is not None and self.verdict.status == "refuted":
+            return self.verdict.condition
         return next((name for name, agrees in self.compared.items() if agrees is False), None)
 
     @property
@@ -181,7 +196,7 @@ class CountCheck(Tabulated):
         return None if self.verdict is None else self.verdict.witness
 
     @property
-    def parameters(self) -> dict[str, Any]:
+    def parameters(self) -> dict[str, Answer]:
         return {} if self.verdict is None else self.verdict.parameters
 
     @property
@@ -198,7 +213,8 @@ class CountCheck(Tabulated):
         cells = self._cells(lambda x: to_python(x, self._symbols))
         return [{column.key: x for column, x in zip(_COLUMNS, row)} for row in cells]
 
-    def _cells(self, write: Any) -> list[list[Any]]:
+    def _cells(self, write: Callable[[Value], object]) -> list[list[Any]]:
+        """Give each shape with its count and paths and, with a model, its probability and mass."""
         counts, *laws = self._by_shape
         rows = [list(row) for row in counts.pairs()]
         for law in laws:
@@ -211,12 +227,13 @@ class CountCheck(Tabulated):
         items = counted(self.items, "item")
         if self._model:
             items = sentence("{} under {}", items, self._model)
-        if self._refutation is not None:
+        if self.condition and self.condition not in self.compared:  # it is the model that fails
             template = "Refuted: the model fails at $n = {}$. The counts for {} follow."
             return sentence(template, self.n, items)
         return sentence("{}: Proposition 5 for {}.", self.status.capitalize(), items)
 
     def _notes(self) -> list[str]:
+        """Say how each comparison came out, and then what is known of the model."""
         tree = "full" if self.items <= MAX_N_UNMERGED else "merged"
         notes: list[str] = [
             sentence("{}: {}.", sentence(_COMPARED[x.name], tree), self._result(x))
@@ -244,18 +261,19 @@ class CountCheck(Tabulated):
             notes.append(f"The model gives floats: the relative tolerance is {slack:g}.")
         return notes
 
-    def _result(self, outcome: Agreement) -> str:
+    def _cell(self, x: Value) -> Cell:
+        return to_cell(x + ZERO, self.tolerance)
+
+    def _result(self, outcome: _Outcome) -> str:
         if outcome.at is None:
             return "they agree" if outcome.values == 1 else f"all {outcome.values:,} agree"
         place, x, y = outcome.at
-        first, second = (pretty(to_cell(z + ZERO, self.tolerance)) for z in (x, y))
         verb = "is not" if outcome.agrees is False else "could not be told from"
-        return f"at {pretty(place)}, {first} {verb} {second}"
+        return f"at {pretty(place)}, {pretty(self._cell(x))} {verb} {pretty(self._cell(y))}"
 
     def table(self) -> Table:
         """Give a row for each shape, under the status and over what was compared."""
-        tolerance = self.tolerance
-        rows = self._cells((lambda x: to_cell(x + ZERO, tolerance)) if tolerance else to_cell)
+        rows = self._cells(self._cell)
         found = {} if self.verdict is None else self.verdict.to_dict()
         extra = {
             "status": self.status,
@@ -270,9 +288,9 @@ class CountCheck(Tabulated):
         }
         return Table(_COLUMNS[: len(rows[0])], rows, self._headline(), self._notes(), extra)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Json]:
         """Give the result in JSON's types. Exact values are strings."""
-        return dict(json.loads(self.to_json()))
+        return json.loads(self.to_json())
 
     def __str__(self) -> str:
         return self.to_text()
@@ -284,55 +302,56 @@ class CountCheck(Tabulated):
         return self.table().abridged().to_html()
 
 
-class Agreement(NamedTuple):
-    """How a comparison came out. `agrees` is None if that could not be settled."""
+class _Outcome(NamedTuple):
+    """How a comparison of so many `values` came out. `agrees` is None if that is not settled."""
 
     name: str
     values: int
-    agrees: bool | None
-    at: tuple[Any, Value, Value] | None = None  # an outcome where they differ, or may
+    agrees: bool | None = True
+    at: tuple[Cell, Value, Value] | None = None  # where the sides differ, or may, and the sides
 
 
-class Judge:
-    """Decides whether the two sides of a comparison are equal throughout the parameters' range."""
-
-    def __init__(self, candidate: Candidate | None, n: int) -> None:
-        self.candidate, self.n = candidate, n
-        self._parameter_range: ParameterRange | None = None
-
-    def __call__(self, comparison: Comparison) -> Agreement:
-        result = Agreement(comparison.name, len(comparison.formula), True)
-        for outcome, x, y in comparison.pairs():
+def _judged(comparisons: list[Comparison], candidate: Candidate | None, n: int) -> list[_Outcome]:
+    """Decide whether the two sides of each are equal, throughout the parameters' range."""
+    outcomes = []
+    for comparison in comparisons:
+        outcome = _Outcome(comparison.name, len(comparison.formula))
+        for place, x, y in comparison.pairs():
             if x - y == 0:
                 continue
             agrees = None
             with suppress(UndecidedError):
-                agrees = self._equal(comparison.name, outcome, x, y)
+                agrees = _are_equal(candidate, n, comparison.name, place, x, y)
+            # The first difference is reported or, if there is none, the first doubt.
+            if agrees is False or (agrees is None and outcome.agrees):
+                outcome = outcome._replace(agrees=agrees, at=(place, x, y))
             if agrees is False:
-                return result._replace(agrees=False, at=(outcome, x, y))
-            if agrees is None and result.agrees:
-                result = result._replace(agrees=None, at=(outcome, x, y))
-        return result
+                break
+        outcomes.append(outcome)
+    return outcomes
 
-    def _equal(self, name: str, outcome: Any, x: Value, y: Value) -> bool | None:
-        candidate = self.candidate
-        if candidate is None or not parameters_of(x - y):
-            if candidate is None or not candidate.tolerance:
-                return sign(x - y) == 0
-            # Two paths to a shape are fewer than n² swaps apart, each good to the tolerance.
-            slack = candidate.tolerance * self.n**2
-            negligible = all(sign(rational(candidate.tolerance) - z) > 0 for z in (x, y))
-            return negligible or within(x, y, slack)
-        if self._parameter_range is None:
-            search = enumeration(candidate)
-            if candidate.free_parameters:  # their range is learnt from the states
-                search.advance(self.n, inf, lambda reached: None)
-            self._parameter_range = search.parameter_range
-        point = self._parameter_range.point_where(nonzero(x - y))
-        if point is None:
+
+def _are_equal(
+    candidate: Candidate | None, n: int, name: str, place: Cell, x: Value, y: Value
+) -> bool | None:
+    """Compare the formula's x and the tree's y, at one place of the comparison of this name."""
+    if candidate and parameters_of(x - y):
+        if (point := _range_of(candidate, n).point_where(nonzero(x - y))) is None:
             return True
         # Cancelling forgets poles, so the difference counts only if it is found afresh there.
-        again = next(
-            c for c in compare_probabilities(candidate.at(point), self.n) if c.name == name
-        )
-        return False if sign(again.formula[outcome] - again.tree.get(outcome, ZERO)) else None
+        again = next(c for c in compare_probabilities(candidate.at(point), n) if c.name == name)
+        return False if sign(again.formula[place] - again.tree.get(place, ZERO)) else None
+    if not (candidate and candidate.tolerance):
+        return sign(x - y) == 0
+    # Two paths to a shape are fewer than n² swaps apart, each good to the tolerance.
+    negligible = all(sign(rational(candidate.tolerance) - z) > 0 for z in (x, y))
+    return negligible or within(x, y, candidate.tolerance * n**2)
+
+
+@cached
+def _range_of(candidate: Candidate, n: int) -> ParameterRange:
+    """Give the values at which n items have a law. Where none are stated, the states show them."""
+    search = enumeration(candidate)
+    if candidate.free_parameters:
+        search.advance(n, inf, lambda reached: None)
+    return search.parameter_range

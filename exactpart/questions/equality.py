@@ -1,16 +1,30 @@
-"""Exact comparison of two numbers or formulas. SymPy may hold them, but decides nothing."""
+"""Exact comparison of two numbers or formulas. SymPy may hold them, but decides nothing.
+
+Each side is read as a `Result`: an exact `Value`, which is a quotient of polynomials in parameters
+and in functions of them, and the `Condition` under which it is defined. The two are equal unless
+some real point of the range has both defined and their difference not 0. A `Region` finds such a
+point, or proves that there is none, or raises `UndecidedError`.
+"""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, TypeGuard
 
 from ..arithmetic.conditions import Condition, Relation, both, conjuncts, nonnegative, nonzero
 from ..arithmetic.functions import apply
 from ..arithmetic.regions import Region
-from ..arithmetic.rings import Atom, Ring, ring_of
-from ..arithmetic.values import Undefined, Value, quotient, rational, total
+from ..arithmetic.rings import Atom, ring_of
+from ..arithmetic.values import (
+    Undefined,
+    Value,
+    is_polynomial,
+    is_rational_function,
+    quotient,
+    rational,
+    total,
+)
 from ..candidates.rewriting import by_gamma
 from ..errors import FormulaError, InputError, LimitError, UndecidedError
 from ..formulas.evaluation import Formula, Result, condition_of
@@ -20,13 +34,18 @@ from ..formulas.inputs import as_expression, sympy_context
 from ..formulas.limits import MAX_DEPTH
 from ..formulas.parsing.names import canonical_name
 from ..models.parameters import read_where
+from ..typing import FormulaLike, RangeLike
+
+if TYPE_CHECKING:
+    import sympy
 
 MAX_SYMBOLS = 500
 # Here n, k, n_j and j are variables like any other, so they go by names that no state supplies.
 _VARIABLES: dict[str, Expression] = {name: Name(f"{name}'") for name in STATE}
+_common_ring = lru_cache(maxsize=1 << 10)(ring_of)  # slow to make for hundreds of symbols
 
 
-def equal(x: Any, y: Any, where: Any = None) -> bool:
+def equal(x: FormulaLike, y: FormulaLike, where: RangeLike | None = None) -> bool:
     """Say whether x = y at every real value of their symbols, in range, at which both are defined.
 
     True is a proof, and False means that they differ at some such value. If neither can be shown,
@@ -57,8 +76,9 @@ def _can_hold(condition: Condition) -> bool:
     if isinstance(condition, bool):
         return condition
     # Finitely many polynomials that are not 0 as polynomials are all non-zero at some point.
-    if all(isinstance(part, Relation) and part.kind == "!=" for part in conjuncts(condition)) and (
-        all(atom.kind == "parameter" for atom in condition.atoms)
+    parts = conjuncts(condition)
+    if is_rational_function(condition) and all(
+        isinstance(x, Relation) and x.kind == "!=" for x in parts
     ):
         return True
     try:
@@ -70,12 +90,18 @@ def _can_hold(condition: Condition) -> bool:
         ) from None
 
 
-def _symbols_in(*inputs: Any) -> list[Any]:
+def _is_sympy(x: object) -> TypeGuard[sympy.Basic]:
+    """Recognise SymPy's objects without loading it, which text does not need."""
+    return hasattr(x, "is_Add")
+
+
+def _symbols_in(*inputs: object) -> list[sympy.Symbol]:
     """List the SymPy symbols, visiting a part that is shared only once."""
-    level, found = [x for x in inputs if hasattr(x, "free_symbols")], set[Any]()
+    level = list(filter(_is_sympy, inputs))
+    found: set[sympy.Symbol] = set()
     for _ in range(MAX_DEPTH):
-        found.update(x for x in level if getattr(x, "is_Symbol", False))
-        level = list({id(y): y for x in level for y in getattr(x, "args", ())}.values())
+        found.update(x for x in level if x.is_Symbol)
+        level = list({id(y): y for x in level for y in x.args if _is_sympy(y)}.values())
     if level:
         raise LimitError(f"The formula is past the limit of {MAX_DEPTH} nested operations.")
     if len(found) > MAX_SYMBOLS:
@@ -86,7 +112,7 @@ def _symbols_in(*inputs: Any) -> list[Any]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _variable(symbol: Any) -> tuple[Atom, Expression]:
+def _variable(symbol: sympy.Symbol) -> tuple[Atom, Expression]:
     """Give a SymPy symbol's variable, and the range that it assumes."""
     as_expression(symbol, "symbol")  # a name that has two readings is refused
     name = canonical_name(symbol.name)
@@ -98,26 +124,22 @@ def _variable(symbol: Any) -> tuple[Atom, Expression]:
     return Atom(name, parameters=frozenset({name})), assumed
 
 
-@lru_cache(maxsize=1 << 10)
-def _common_ring(atoms: frozenset[Atom]) -> Ring:
-    return ring_of(*atoms)
-
-
 class _Reader:
     """Takes SymPy's sums, products and whole powers apart, so that they may be of any length."""
 
-    def __init__(self, symbols: list[Any], region: Region) -> None:
+    def __init__(self, symbols: list[sympy.Symbol], region: Region) -> None:
         self._region = region
-        self._ring = _common_ring(frozenset(_variable(symbol)[0] for symbol in symbols))
+        self._ring = _common_ring(*(_variable(symbol)[0] for symbol in symbols))
         self._part = cache(self._evaluate)
 
-    def read(self, x: Any, name: str) -> Result:
+    def read(self, x: FormulaLike, name: str) -> Result:
+        """Give the value of the argument of this name, and the condition for it to be defined."""
         try:
-            return self._part(x, name) if hasattr(x, "is_Add") else self._formula(x, name)
+            return self._part(x, name) if _is_sympy(x) else self._formula(x, name)
         except Undefined as fault:
             raise FormulaError(f"{name} has no value: it holds {fault.step}.") from None
 
-    def _evaluate(self, x: Any, name: str) -> Result:
+    def _evaluate(self, x: sympy.Basic, name: str) -> Result:
         if x.is_Symbol:
             return quotient(self._ring, self._ring.generators[_variable(x)[0]]), True
         if x.is_Rational:
@@ -128,7 +150,8 @@ class _Reader:
         value, defined = _combined("+" if x.is_Add else "*" if x.is_Mul else "^", values)
         return value, both(*defined_if, defined)
 
-    def _formula(self, x: Any, name: str) -> Result:
+    def _formula(self, x: FormulaLike, name: str) -> Result:
+        """Read anything but SymPy's arithmetic through the package's own formula language."""
         expression = as_expression(x, name)
         if floats := floats_in(expression):
             repair = (
@@ -160,7 +183,7 @@ class _Reader:
 
 def _combined(operation: str, values: tuple[Value, ...]) -> Result:
     """Go two at a time, so that each size is judged after what cancels has cancelled."""
-    if operation == "+" and all(getattr(x, "is_polynomial", True) for x in values):
+    if operation == "+" and all(map(is_polynomial, values)):
         return total(values), True
     if len(values) <= 2:
         return apply(operation, *values) if len(values) == 2 else (values[0], True)

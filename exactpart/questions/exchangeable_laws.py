@@ -1,4 +1,11 @@
-"""Is a law of set partitions exchangeable, among all its items or within groups of them?"""
+"""Is a law of set partitions exchangeable, among all its items or within groups of them?
+
+It is so within some groups if no permutation that keeps each item in its group changes any set
+partition's probability. With a single group that is the definition of exchangeability. A `Law`
+lists every probability, so the definition is tested directly: `asymmetry` looks for two set
+partitions that such a permutation relates, and for values of the parameters at which their
+probabilities differ. The `Verdict` is then about this one n. It is never a proof for all n.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +22,14 @@ from ..arithmetic.substitution import at
 from ..arithmetic.values import ZERO, parameters_of
 from ..certificates.counterexamples import Seating, unequal
 from ..combinatorics import SetPartition
+from ..display.sentences import counted
 from ..errors import InputError, UndecidedError, is_sequence, whole_number
 from ..families.spelling import as_model
 from ..formulas.evaluation import condition_of
 from ..formulas.expression import EVERYWHERE, Expression, all_of
 from ..formulas.inputs import sympy_context
 from ..laws.law import Law, exact_values
-from ..models.model import candidate_of
+from ..models.model import ModelLike, candidate_of
 from ..verification.findings import Doubt, Findings
 from ..verification.finite.definition1 import Chance, asymmetry
 from ..verification.verdict import Verdict
@@ -64,19 +72,17 @@ def as_partition_law(subject: Mapping[Any, Any], tolerance: float | None = None)
     return law
 
 
-def check_law(subject: Any, n: int | None, groups: Any, tolerance: float | None) -> Verdict:
-    """Judge a law, or a model's law of the items in the groups."""
-    groups = None if groups is None else read_groups(groups)
-    if isinstance(subject, Mapping):
-        return _judged(as_partition_law(subject, tolerance), n, groups, tolerance, EVERYWHERE)
-    law = partition_law(model := as_model(subject), sum(map(len, groups)))
-    return _judged(law, n, groups, tolerance, candidate_of(model).stated_range)
-
-
-def _judged(
-    law: Law, n: int | None, groups: Groups | None, tolerance: float | None, where: Expression
+def check_law(
+    subject: Law | ModelLike, n: int | None, grouping: object, tolerance: float | None
 ) -> Verdict:
-    """Judge the law of all its items, or of the first n, by Definition 1."""
+    """Judge a law, or a model's law of the items in the groups. With n, judge the first n items."""
+    groups = () if grouping is None else read_groups(grouping)
+    where: Expression = EVERYWHERE
+    if isinstance(subject, Mapping):
+        law = as_partition_law(subject, tolerance)
+    else:
+        model = as_model(subject)
+        law, where = partition_law(model, sum(map(len, groups))), candidate_of(model).stated_range
     items = next(iter(law)).n
     if n is not None and whole_number("n", n) > items:
         raise InputError(f"n={n} is more than the law's {items} items.")
@@ -92,14 +98,15 @@ def _judged(
     findings = Findings(
         "law",
         "probability",
-        [f"of the set partition of {items} item{'s' * (items > 1)}"],
+        [f"of the set partition of {counted(items, 'item')}"],
         where,
         names,
         (),
         tolerance,
         by_definition=True,
-        groups=groups if groups and len(groups) > 1 else (),
+        groups=groups if len(groups) > 1 else (),
     )
+    # The parameters range over the values at which it is a law.
     region = Region(
         both(condition_of(where), *map(nonnegative, set(values.values()) if names else ()))
     )

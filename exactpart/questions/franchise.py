@@ -30,16 +30,14 @@ from ..formulas.presentation import Presentation
 from ..laws.law import Law, law_of, masses_of, presentation_of
 from ..laws.masses import Computed
 from ..laws.tables import Caption, title_for
-from ..models.model import Model
+from ..models.model import Model, ModelLike
 from .exchangeable_laws import Groups, read_groups
 from .laws import partition_law
 
 MOST_ITEMS = 10  # in two groups of five, the sum has 1.9 million terms
 
 
-def franchise(
-    within: Model | str, across: Model | str, groups: Iterable[Iterable[int]] | str
-) -> Law:
+def franchise(within: ModelLike, across: ModelLike, groups: Iterable[Iterable[int]] | str) -> Law:
     """Give the law of the set partition when `within` seats each group, and `across` partitions
     all their blocks.
 

@@ -1,11 +1,22 @@
-"""The laws of n items under a model: of the number of blocks, the shape and the set partition."""
+"""The laws of n items under a model: of the number of blocks, the shape and the set partition.
+
+A set partition divides the items 1, ..., n into blocks. Its shape lists their sizes, largest first,
+and K_n is their number. Each public function here names a law and its plan, and `_law` does the
+same five things for all of them.
+
+- It reads the arguments into a `Request`.
+- The plan chooses a method, and refuses what is too large. It gives `Masses`: the outcomes, and
+  their probabilities, which are computed only when they are wanted, exactly or in balls.
+- It makes sure that the model does give n items a law, or raises with the counterexample.
+- For a small law it takes a second opinion, which checks the masses as a whole.
+- It wraps the masses as a `Law`, with a caption for its tables.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
 
 from ..arithmetic.values import ONE, Value
 from ..candidates.candidate import Candidate
@@ -35,8 +46,9 @@ from ..laws.second_opinions import confirm_masses
 from ..laws.shapes import partition_masses, shape_masses
 from ..laws.tables import Caption, name_of, prediction_table, title_for
 from ..models.given import impossible, read_given, read_sample, require_predictions, sample_of
-from ..models.model import Model, candidate_of, title_of, validity_of
+from ..models.model import Model, ModelLike, candidate_of, title_of, validity_of
 from ..models.requests import make_request, require_law, within_range
+from ..typing import SizesLike
 from ..verification.reports import caveat_text
 from ..verification.validity import LawOfItems, Validity
 
@@ -44,7 +56,12 @@ _FEW_ITEMS, _FEW_OUTCOMES = 30, 100  # of a law that is checked as a whole befor
 
 
 def block_count_law(
-    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+    model: ModelLike,
+    n: int,
+    *,
+    given: SizesLike | None = None,
+    digits: int | None = None,
+    limit: bool = True,
 ) -> Law:
     """Give the law of K_n, the number of blocks among n items.
 
@@ -54,15 +71,15 @@ def block_count_law(
     >>> dict(block_count_law("crp(1)", 3))
     {1: Fraction(1, 3), 2: Fraction(1, 2), 3: Fraction(1, 6)}
     """
-    return _law(model, n, digits, limit, "blocks", moments_first, given=given)
+    return _law(model, n, given, digits, limit, "blocks", moments_first)
 
 
 def shape_law(
-    model: Model | str,
+    model: ModelLike,
     n: int,
     k: int | None = None,
     *,
-    given: Any = None,
+    given: SizesLike | None = None,
     digits: int | None = None,
     limit: bool = True,
 ) -> Law:
@@ -72,28 +89,31 @@ def shape_law(
     {(3, 1): Fraction(8, 11), (2, 2): Fraction(3, 11)}
     """
     if k is None:
-        return _law(model, n, digits, limit, "shapes", shape_masses, given=given, advice=BY_BLOCKS)
+        return _law(model, n, given, digits, limit, "shapes", shape_masses, advice=BY_BLOCKS)
     k = whole_number("k", k)
     if k > whole_number("n", n):
         raise InputError(f"k={k} is more blocks than n={n} items can make.")
-    return _law(model, n, digits, limit, "shapes", shape_masses, k, given=given)
+    return _law(model, n, given, digits, limit, "shapes", shape_masses, k)
 
 
 def partition_law(
-    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+    model: ModelLike,
+    n: int,
+    *,
+    given: SizesLike | None = None,
+    digits: int | None = None,
+    limit: bool = True,
 ) -> Law:
     """Give the law of the set partition of n items.
 
     >>> dict(partition_law("crp(2)", 2))
     {{{1, 2}}: Fraction(1, 3), {{1}, {2}}: Fraction(2, 3)}
     """
-    return _law(
-        model, n, digits, limit, "partitions", partition_masses, given=given, advice=BY_SHAPES
-    )
+    return _law(model, n, given, digits, limit, "partitions", partition_masses, advice=BY_SHAPES)
 
 
 def new_blocks_law(
-    model: Model | str, m: int, *, given: Any, digits: int | None = None, limit: bool = True
+    model: ModelLike, m: int, *, given: SizesLike, digits: int | None = None, limit: bool = True
 ) -> Law:
     """Give the law of the number of new blocks among m more items, after a sample of these sizes.
 
@@ -103,37 +123,47 @@ def new_blocks_law(
     model, m, (given, n, k) = as_model(model), whole_number("m", m, least=0), read_sample(given)
     require_predictions(candidate_of(model), n + m, given)
     plan = partial(new_block_masses, k=k) if n + m else lambda _: Listed({0: ONE})
-    return _law(model, max(n + m, 1), digits, limit, "new", plan, given=given, r=m)
+    return _law(model, max(n + m, 1), given, digits, limit, "new", plan, r=m)
 
 
 def largest_block_law(
-    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+    model: ModelLike,
+    n: int,
+    *,
+    given: SizesLike | None = None,
+    digits: int | None = None,
+    limit: bool = True,
 ) -> Law:
     """Give the law of the size of the largest block.
 
     >>> dict(largest_block_law("crp(1)", 3))  # the longest cycle of a random permutation
     {1: Fraction(1, 6), 2: Fraction(1, 2), 3: Fraction(1, 3)}
     """
-    return _law(model, n, digits, limit, "largest", largest_block_masses, given=given)
+    return _law(model, n, given, digits, limit, "largest", largest_block_masses)
 
 
 def first_block_law(
-    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+    model: ModelLike,
+    n: int,
+    *,
+    given: SizesLike | None = None,
+    digits: int | None = None,
+    limit: bool = True,
 ) -> Law:
     """Give the law of the size of the block that holds the first item.
 
     >>> dict(first_block_law("crp(1)", 3))
     {1: Fraction(1, 3), 2: Fraction(1, 3), 3: Fraction(1, 3)}
     """
-    return _law(model, n, digits, limit, "first", first_block_masses, given=given)
+    return _law(model, n, given, digits, limit, "first", first_block_masses)
 
 
 def multiplicity_law(
-    model: Model | str,
+    model: ModelLike,
     n: int,
     r: int,
     *,
-    given: Any = None,
+    given: SizesLike | None = None,
     digits: int | None = None,
     limit: bool = True,
 ) -> Law:
@@ -143,21 +173,27 @@ def multiplicity_law(
     {0: Fraction(1, 3), 1: Fraction(1, 2), 3: Fraction(1, 6)}
     """
     r = whole_number("r", r)
-    return _law(model, n, digits, limit, "multiplicity", multiplicity_masses, given=given, r=r)
+    return _law(model, n, given, digits, limit, "multiplicity", multiplicity_masses, r=r)
 
 
 def _law(
-    model: Model | str,
+    model: ModelLike,
     n: int,
+    given: SizesLike | None,
     digits: int | None,
     limit: bool,
-    of: Any,
+    of: str,
     plan: Callable[[Request], Masses],
     k: int | None = None,
-    given: Any = None,
     r: int | None = None,
     advice: str = FEWER_ITEMS,
 ) -> Law:
+    """Give the law that `plan` computes, whose topic `of` is as in `exactpart table --of`.
+
+    With k, it is conditioned on k blocks. r is the size of the blocks that are counted, or the
+    number of further items. `advice` says what to do instead if there are too many outcomes to
+    list.
+    """
     model = as_model(model)
     request = make_request(candidate_of(model), n, digits, limit, given)
     # This refuses what is too large, before any long work.
@@ -167,25 +203,15 @@ def _law(
     masses = within_range(model, masses)
     if k:
         if not (kept := {x: (i,) for i, x in enumerate(masses.outcomes) if len(x) == k}):
-            after = ", given the sample" * bool(request.given)
+            after = ", given the sample" if request.given else ""
             raise InputError(f"k={k} blocks have probability 0 under {model!r} at n={n}{after}.")
         masses = Pushforward(masses, kept, conditional=True)
     elif not isinstance(masses, WithMoments) and not masses.outcomes:  # a mean needs no outcomes
         raise impossible()
 
-    def again(values: Mapping[Any, Any]) -> Law:
-        return _law(
-            model.subs(values),
-            n,
-            digits,
-            limit,
-            of,
-            plan,
-            k,
-            sample_of(request.given, request.labels),
-            r,
-            advice,
-        )
+    def again(values: Mapping[object, object]) -> Law:
+        sample = sample_of(request.given, request.labels)
+        return _law(model.subs(values), n, sample, digits, limit, of, plan, k, r, advice)
 
     # With a free parameter, or given an event that may have probability 0, it is a law only in
     # part of the range.
@@ -199,7 +225,7 @@ def _law(
 
 def _caption(
     model: Model,
-    of: Any,
+    of: str,
     n: int,
     law: LawOfItems,
     k: int | None = None,
@@ -212,7 +238,12 @@ def _caption(
 
 
 def predictive_table(
-    model: Model | str, n: int, *, given: Any = None, digits: int | None = None, limit: bool = True
+    model: ModelLike,
+    n: int,
+    *,
+    given: SizesLike | None = None,
+    digits: int | None = None,
+    limit: bool = True,
 ) -> Table:
     """Tabulate where the next item goes, from each state of n items that can be reached.
 
@@ -229,6 +260,7 @@ def predictive_table(
     model, n = as_model(model), whole_number("n", n)
     candidate = candidate_of(model)
     request = make_request(candidate, n + 1, digits, limit, sample_of(*read_given(given, n)))
+    # A state has a row for each block, and about n/3 blocks.
     rows = count_states(n, request.by_shape)[0] * (1 + n // 3)
     if sizes := request.given:
         m = n - sum(sizes)
@@ -245,6 +277,10 @@ def predictive_table(
 def _predictions(
     candidate: Candidate, n: int, by_shape: bool, start: Composition
 ) -> Iterator[tuple[Composition, Sequence[Value]]]:
+    """List the states of n items that may follow `start`, each with the next item's probabilities.
+
+    A rule gives those itself. For an EPPF p, seat j of the state c has p(c + j)/p(c).
+    """
     if isinstance(candidate, Rule):
         seats = cache(Seats(candidate))
         for sizes in OverSizes(n, seats, by_shape, ordered=True, given=start).run(any_weight):

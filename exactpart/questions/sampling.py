@@ -1,34 +1,40 @@
-"""Draw partitions from a model."""
+"""Draw partitions from a model.
+
+A partition of n items is written as n labels: item i has the number of its block, and the blocks
+are numbered from 0 in order of appearance. This module checks the arguments and the limits. A
+`Sampler`, from `models/samplers.py`, makes the draws: it takes a source of random numbers and a
+number of rows.
+"""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 import numpy
 
 from ..arithmetic.sizes import require_memory
-from ..combinatorics import in_order
+from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import LimitError, whole_number
 from ..families.spelling import as_model
 from ..laws.sampling.draws import Array, source_of
 from ..laws.sampling.labels import Sampler
 from ..models.given import read_given, sample_of
-from ..models.model import Model, candidate_of
+from ..models.model import Model, ModelLike, candidate_of
 from ..models.requests import make_request
 from ..models.samplers import require_values, sampler_after, sampler_of
+from ..typing import SeedLike, SizesLike
 
 MAX_LABELS = 10**8
 
 
 def sample(
-    model: Model | str,
+    model: ModelLike,
     n: int,
     *,
-    given: Any = None,
+    given: SizesLike | None = None,
     size: int | None = None,
-    rng: Any = None,
+    rng: SeedLike = None,
     limit: bool = True,
 ) -> Array:
     """Draw a partition of n items, as labels from 0 in order of appearance, with the exact law.
@@ -58,7 +64,9 @@ def sample(
 
 
 @lru_cache(maxsize=2)
-def _remembered_sampler(model: Model, identity: int, n: int, limit: bool, given: Any) -> Sampler:
+def _remembered_sampler(
+    model: Model, identity: int, n: int, limit: bool, given: Composition | SetPartition
+) -> Sampler:
     """For those who sample in a loop. An equal model will not do: its function may have changed."""
     if not given:
         return sampler_of(candidate_of(model), n, limit)

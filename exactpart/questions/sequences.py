@@ -1,10 +1,14 @@
-"""The partition of a sequence, by equality of its terms (Example 3)."""
+"""The partition of a sequence, in which two items share a block when their terms are equal.
+
+A random sequence so gives a random partition. The probability of a partition is the sum of those of
+the sequences that give it.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from typing import TypeVar
 
 from ..arithmetic.values import Value, total
 from ..combinatorics import SetPartition
@@ -17,6 +21,9 @@ from ..laws.law import Law, law_of
 from ..laws.masses import Listed
 from ..laws.tables import Caption
 from ..models.probabilities import read_distribution, read_law
+from ..typing import FormulaLike
+
+Terms = TypeVar("Terms", bound=Iterable[Hashable])  # a sequence, such as "aab" or (0, 0, 1)
 
 
 def partition_of(sequence: Iterable[Hashable]) -> SetPartition:
@@ -28,7 +35,7 @@ def partition_of(sequence: Iterable[Hashable]) -> SetPartition:
     return SetPartition.from_labels(sequence)
 
 
-def sequence_partition_law(law: Mapping[Any, Any]) -> Law:
+def sequence_partition_law(law: Mapping[Terms, FormulaLike]) -> Law:
     """Give the law of the partition of a random sequence, from {sequence: probability}.
 
     If the sequence is exchangeable, so is its partition.

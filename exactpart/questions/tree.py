@@ -1,4 +1,13 @@
-"""The partition tree of a model: refuse what is too large or has no law, then build and label."""
+"""The partition tree of a model: refuse what is too large or has no law, then build and label.
+
+Level m of the tree holds the set partitions of m items. A node's children are the ways to seat one
+more item: in each of its blocks, or in a new one. In the merged tree, the set partitions of one
+shape, that is, with the same block sizes, are a single node.
+
+A rule need not be exchangeable to have a tree. It need only give probabilities, and if it is not
+exchangeable the notes say so. An EPPF must be consistent too, or a node's children would not add up
+to it. `Validity` knows which of these hold, and `laws/tree.py` builds the graph.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +18,7 @@ from ..arithmetic.sizes import require_memory
 from ..candidates.eppfs import Eppf
 from ..combinatorics import bell, shape_count
 from ..display.cells import pretty
-from ..display.sentences import sentence
+from ..display.sentences import counted, sentence
 from ..errors import LimitError, whole_number
 from ..families.spelling import as_model
 from ..formulas.cases import without_excluded_cases
@@ -18,7 +27,7 @@ from ..formulas.presentation import Presentation
 from ..laws.costs import ROW_BYTES, about, count_compositions, count_set_partitions, count_shapes
 from ..laws.request import Request
 from ..laws.tree import Graph, full_tree, merged_tree
-from ..models.model import Model, candidate_of, title_of, validity_of
+from ..models.model import Model, ModelLike, candidate_of, title_of, validity_of
 from ..models.requests import default_digits
 from ..verification.reports import disagreement
 from ..verification.validity import PATIENT_BUDGET
@@ -31,7 +40,7 @@ _LARGEST_N_COUNTED = 22
 
 
 def partition_tree(
-    n: int, model: Model | str | None = None, *, merge: bool = False, limit: bool = True
+    n: int, model: ModelLike | None = None, *, merge: bool = False, limit: bool = True
 ) -> Graph:
     """Give the tree from {{1}} to the set partitions of n items, as a networkx DiGraph.
 
@@ -50,7 +59,7 @@ def partition_tree(
         _require_room(n, merge)
     else:
         require_memory(ROW_BYTES * (7 * count_shapes(n) if merge else count_set_partitions(n)))
-    title = f"{'Shapes' if merge else 'Set partitions'} of up to {n} item{'s' * (n > 1)}"
+    title = f"{'Shapes' if merge else 'Set partitions'} of up to {counted(n, 'item')}"
     if model is None:
         graph = merged_tree(n, None) if merge else full_tree(n, None)
         graph.graph.update(title=title, notes=[], marked=[])
@@ -70,6 +79,7 @@ def partition_tree(
     request = Request(candidate, n, digits=default_digits(candidate), floats=bool(candidate.floats))
 
     def form() -> Presentation:
+        """A Python function shows whether it gives floats only once it has been called."""
         return request.presentation
 
     if merge:
@@ -88,6 +98,7 @@ def partition_tree(
         notes.append("The model gives floats, so the probabilities are not exact.")
     elif digits := form().digits:
         notes.append(f"The probabilities have no closed form: {digits} digits are certified.")
+    # The two set partitions of a counterexample are marked, each with its path from the root.
     paths = [
         [partition.restrict(m) for m in range(1, partition.n + 1)]
         for partition in verdict.witness or ()
@@ -115,7 +126,8 @@ def _require_room(n: int, merge: bool) -> None:
 
 def _nodes(width: Callable[[int], int], n: int, most: int) -> str:
     """Add up the widths of the levels, or of the first `most` if there are more."""
-    return "over " * (n > most) + f"{sum(map(width, range(1, min(n, most) + 1))):,}"
+    nodes = sum(map(width, range(1, min(n, most) + 1)))
+    return f"{'over ' if n > most else ''}{nodes:,}"
 
 
 def require_few_compositions(model: Model, n: int) -> None:

@@ -1,4 +1,8 @@
-"""The numbers of set partitions, as a table."""
+"""The numbers of set partitions, as a table.
+
+The Stirling number S(n, k) counts the partitions of n items into k blocks, and the Bell number B_n
+is its sum over k. Each has at most about n log n bits, which bounds the memory that a table needs.
+"""
 
 from __future__ import annotations
 

@@ -13,7 +13,8 @@ from exactpart.arithmetic.values import Undefined
 from exactpart.errors import ExactpartError
 from exactpart.formulas.evaluation import Formula
 from exactpart.formulas.reading import read_formula
-from exactpart.inference.enclosing.open_boxes import OpenBox, Span
+from exactpart.inference.enclosing.open_boxes import OpenBox
+from exactpart.inference.enclosing.spans import Span
 
 FORMS = ["X + X", "X - X", "X*X", "X/X", "X^2", "X^3", "exp(X/4)", "2^X", "log(X)", "sqrt(X)",
          "abs(X)", "floor(X)", "min(X, X)", "if(X < X, X, X)", "Gamma(X)", "X^X"]  # fmt: skip
@@ -21,7 +22,7 @@ FORMS = ["X + X", "X - X", "X*X", "X/X", "X^2", "X^3", "exp(X/4)", "2^X", "log(X
 
 def formula(rng, depth):
     if not depth:
-        return rng.choice(["a", "a", "a", "b", "1", "3", "(a - 1/3)", "(2 - a)"])
+        return rng.choice(["a", "a", "a", "(a + 1/2)", "1", "3", "(a - 1/3)", "(2 - a)"])
     first, *rest = rng.choice(FORMS).split("X")
     return first + "".join(f"({formula(rng, rng.randrange(depth))}){text}" for text in rest)
 
@@ -43,10 +44,10 @@ def check_box(seed):
         x, needs = Formula(read_formula(formula(rng, 3))).at()
     except (Undefined, ExactpartError):
         return
-    box = OpenBox({"a": span(rng), "b": span(rng)})
-    values, signs, slope = box.enclose(x), box.signs(x), box.slope(x, "a")
+    box = OpenBox("a", span(rng))
+    values, signs, slope = box.enclose(x), box.signs(x), box.slope(x)
     for _ in range(6):
-        point = {name: inside(rng, own) for name, own in box.spans.items()}
+        point = {"a": inside(rng, box.span)}
         try:
             if not condition_at(needs, point):
                 assert box.holds(needs) is not True

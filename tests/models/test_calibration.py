@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 import exactpart as ep
-from exactpart.inference import calibrate as calibration
+from exactpart.inference.calibration import excess as calibration
 
 
 def mean_by_listing(model, n):
@@ -204,3 +204,14 @@ def test_a_stretch_of_answers_does_not_hide_the_others():
 def test_an_awkward_range_does_not_stand_in_the_way(model, n, value):
     mean = ep.block_count_law(ep.parse(model).subs(g=value), n).mean()
     assert ep.calibrate(model, n, mean=mean) == {"g": float(Fraction(value))}
+
+
+def test_a_method_that_has_no_value_does_not_put_a_mean_out_of_reach(monkeypatch):
+    from exactpart.arithmetic.values import Undefined
+
+    def failing(*arguments):
+        raise Undefined
+
+    monkeypatch.setattr(calibration, "PitmanYorMoments", failing)
+    with pytest.raises(ep.UndecidedError):
+        ep.calibrate("crp()", 50, mean=5)

@@ -303,3 +303,46 @@ def test_the_coupon_collector_may_have_a_real_number_of_coupons():
     root = mpmath.findroot(lambda a: 1 / (a - 1) + 1 / (a - 2) + 1 / (a - 3) - 4 / a, 8)
     assert float(ep.fit(model, (2, 1, 1, 1))["a"]) == pytest.approx(float(root), rel=1e-13)
     assert ep.fit(model, (3, 2)) == {"a": 5}
+
+
+@pytest.mark.parametrize(
+    ("model", "sizes", "words"),
+    [
+        ("pitman_yor()", (5, 5, 5), r"rising as sigma runs off to minus infinity.*fit coupon\(\)"),
+        ("dirichlet_multinomial()", SMALL, r"gamma tends to 0 and m runs off.*fit crp\(\)"),
+        (ep.crp(where="alpha < 5"), (1, 1, 1), "rising as alpha tends to 5.*Bound the range"),
+    ],
+)
+def test_a_search_that_runs_off_says_where_and_what_to_fit_instead(model, sizes, words):
+    with pytest.raises(ep.UndecidedError, match=words):
+        ep.fit(model, sizes)
+
+
+@pytest.mark.parametrize("n", [3, 500])
+@pytest.mark.parametrize(
+    ("rule", "best"),
+    [
+        ("weights(a*n_j, 1) where a >= 0", 0),
+        ("weights((a - 2)*n_j, 3) where 2 <= a <= 5", 2),
+        ("weights(a*(n_j - 1/2), 1 + a*k/2) where a >= 0", 0),
+    ],
+)
+def test_a_maximum_is_found_where_the_old_blocks_weigh_nothing(rule, best, n):
+    found = ep.fit(rule, (1,) * n)
+    assert found == {"a": best} and found.log_eppf == 0
+
+
+def test_a_factor_of_0_is_no_proof_that_a_product_with_a_pole_is_0():
+    from flint import arb
+
+    from exactpart.arithmetic.products import Product
+    from exactpart.arithmetic.values import Undefined, symbol
+    from exactpart.inference.fitting.jets import Jet
+    from exactpart.inference.fitting.likelihood import Factors, Impossible
+
+    product = Factors(Product([(symbol("a"), 1), (symbol("b"), -1)]))
+    with pytest.raises(Impossible):
+        product.at({"a": Jet(arb(0)), "b": Jet(arb(1))})
+    with pytest.raises(Undefined) as caught:
+        product.at({"a": Jet(arb(0)), "b": Jet(arb(0))})
+    assert not isinstance(caught.value, Impossible)

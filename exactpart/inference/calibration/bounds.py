@@ -288,7 +288,7 @@ class MeanBounds:
             if not (s.is_finite() and t.is_finite() and s + t > 0 and s < slope):
                 return arb(otherwise)
             corner = PitmanYorWeights(bounds(s)[0], bounds(t)[0], slope)
-            return PitmanYorMoments(corner, (1, 1), self.n).mean(enclose)
+            return enclose(PitmanYorMoments(corner, (1, 1), self.n).mean(enclose))
 
         corners = zip(box.enclose(sigma), box.enclose(theta), (1, self.n))
         low, high = (mean(s, t, slope, otherwise) for s, t, otherwise in corners)
@@ -359,7 +359,9 @@ class MeanBounds:
         return all(Validity.of(rule).is_exchangeable(self.n) for rule in rules)
 
     def _of_mixture(self, box: OpenBox, closely: bool) -> Bounds | None:
-        """Average the components. If one that surely has weight has no law, the mixture has none."""
+        """Average the components. If one that surely has weight has no law, the mixture
+        has none.
+        """
         parts, is_whole = [], self._can_be_mixed and box.holds(self._first_needs) is True
         for weight, component in self._components:
             if 1 in box.signs(weight):
@@ -384,7 +386,9 @@ class MeanBounds:
 
     @cached_property
     def _gibbs(self) -> GibbsForm | None:
-        """The EPPF as V(n, k) ∏ ρ(n_j), if it is such and the shapes are too many to list quickly."""
+        """The EPPF as V(n, k) ∏ ρ(n_j), if it is such and the shapes are too many to list
+        quickly.
+        """
         return structure_of(self.candidate).gibbs if self._states > _FEW_STATES // 4 else None
 
     @cached_property

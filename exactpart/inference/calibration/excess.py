@@ -32,7 +32,7 @@ from ...errors import InputError, LimitError, UndecidedError
 from ...formulas.expression import EVERYWHERE
 from ...formulas.presentation import DEFAULT_DIGITS
 from ...laws.block_counts import block_count_masses
-from ...laws.gibbs.counts import PitmanYorMoments
+from ...laws.gibbs.pitman_yor import PitmanYorMoments
 from ...laws.masses import WithMoments
 from ...laws.moments import closed_form
 from ...models.requests import make_request, require_law
@@ -102,7 +102,9 @@ class Excess:
     # At one value.
 
     def at(self, x: fmpq, bits: int) -> Ball | None:
-        """Give f(x) as an exact 0 or as a ball that excludes 0, or None if x is not in the domain."""
+        """Give f(x) as an exact 0 or as a ball that excludes 0, or None if x is not in
+        the domain.
+        """
         return self._signed(x, bits) if self._is_in_range(x) else None
 
     def _is_in_range(self, x: fmpq) -> bool:
@@ -153,7 +155,9 @@ class Excess:
         return is_whole(sigma) and -100 < sigma < 0
 
     def _mean_at(self, x: fmpq) -> Quantity | None:
-        """Give E[K_n] at x, which may be an end just outside the range, or None if there is no law."""
+        """Give E[K_n] at x, which may be an end just outside the range, or None if there
+        is no law.
+        """
         point = {self.name: x}
         if not self._weights:
             is_proved = self.n > _FEW_ITEMS and self._is_proved and self._is_in_range(x)

@@ -18,11 +18,10 @@ from __future__ import annotations
 from functools import partial
 from typing import TypeAlias
 
-from ...arithmetic.conditions import Condition, both, either, nonnegative, positive, zero
+from ...arithmetic.conditions import Condition, at_a_pole, both, either, nonnegative, positive
 from ...arithmetic.regions import Region
 from ...arithmetic.values import (
     Value,
-    numerator_and_denominator,
     parameters_of,
     symbol,
     varying_functions,
@@ -98,9 +97,8 @@ def direction_in(x: Value, name: str, span: Condition, given: Condition = True) 
         return 0
     if varying_functions(x) or (slope := derivative(x, name)) is None:
         return None
-    pole = zero(numerator_and_denominator(x)[1])
     for side in (1, -1):
-        if Region(span).excludes(either(pole, both(given, positive(-side * slope)))):
+        if Region(span).excludes(either(at_a_pole(x), both(given, positive(-side * slope)))):
             return side
     return None
 

@@ -40,7 +40,9 @@ class Interval(NamedTuple):
 
     @staticmethod
     def between(low: Ball, high: Ball) -> Interval:
-        """Go from the bottom of one ball to the top of another. One that is not finite is no bound."""
+        """Go from the bottom of one ball to the top of another. One that is not finite is
+        no bound.
+        """
         return Interval(
             low.lower() if low.is_finite() else -_INFINITY,
             high.upper() if high.is_finite() else _INFINITY,

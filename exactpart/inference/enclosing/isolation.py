@@ -108,14 +108,18 @@ class Isolation:
         return end is not None and end in self.points and found.limit(end) == 0
 
     def _may_go_on(self, span: Span, most_bits: int) -> bool:
-        """Count a look at this span. If patience has run out or it is too fine, it becomes a doubt."""
+        """Count a look at this span. If patience has run out or it is too fine, it
+        becomes a doubt.
+        """
         self._patience -= 1
         if is_spent := self._patience < 0 or span.bits > most_bits:
             self.doubts.append(span)
         return not is_spent
 
     def _probe(self, span: Span) -> fmpq | None:
-        """Evaluate f inside the span, and give the point. If that fails twice, the span is a doubt."""
+        """Evaluate f inside the span, and give the point. If that fails twice, the span
+        is a doubt.
+        """
         for x in (span.inner, Span(span.inner, span.high).inner):
             with suppress(UndecidedError):
                 if x not in self.known:

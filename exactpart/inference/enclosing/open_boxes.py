@@ -159,14 +159,18 @@ class OpenBox:
         return x if below == 1 or 0 not in self.signs(below) else None
 
     def _branch(self, atom: Atom) -> Value | None:
-        """Give the analytic formula that an atom is throughout the box, and keep it for `reaches`."""
+        """Give the analytic formula that an atom is throughout the box, and keep it for
+        `reaches`.
+        """
         if atom not in self._branches:
             is_plain = atom.kind == "parameter" or not atom.parameters
             self._branches[atom] = generator(atom) if is_plain else self._case(atom)
         return self._branches[atom]
 
     def _case(self, atom: Atom) -> Value | None:
-        """Choose the case of a function that has cases, and make sure that any other is analytic."""
+        """Choose the case of a function that has cases, and make sure that any other is
+        analytic.
+        """
         match atom.kind, atom.arguments:
             case "if", (test, x, y):
                 answer = self.holds(test)
@@ -272,7 +276,9 @@ class OpenBox:
 
     @cached
     def size(self, x: Value) -> Ball:
-        """Give about |x| at the centre. It only chooses what to divide by, so it need not be right."""
+        """Give about |x| at the centre. It only chooses what to divide by, so it need not
+        be right.
+        """
         with suppress(*_UNSETTLED):
             return abs(enclose(at(x, self.centre))).mid()
         return arb(1)

@@ -33,7 +33,7 @@ class Span(NamedTuple):
             return -Span(-high, None if low is None else -low).inner
         # Towards infinity and towards 0, go by squares, so that any size is soon reached.
         if high is None:
-            return ONE if low < 1 else fmpq(max(low.ceil() ** 2, 2))
+            return ONE if low < 1 else fmpq(max(int(low.ceil()) ** 2, 2))
         if low == 0 and high < fmpq(1, 8):
             return 1 / fmpq((1 / high).floor() ** 2)
         if high > 64 * low > 0:  # halve the number of digits between them

@@ -40,16 +40,14 @@ from ...arithmetic.conditions import (
     zero,
 )
 from ...arithmetic.enclosures import integer_part
+from ...arithmetic.polynomials import coefficients_in
 from ...arithmetic.substitution import Point, at, condition_at
 from ...arithmetic.values import (
     ONE,
     Symbolic,
     Value,
     as_rational,
-    atoms_of,
-    generator,
     parameters_of,
-    quotient,
     symbol,
     varying_functions,
 )
@@ -71,7 +69,9 @@ class Axis(NamedTuple):
         return self.high if side > 0 else self.low
 
     def cut(self, low: int | fmpq | None, high: int | fmpq | None) -> Axis | None:
-        """Keep the whole numbers from `low` to `high`, or give None if the axis has none of them."""
+        """Keep the whole numbers from `low` to `high`, or give None if the axis has none
+        of them.
+        """
         first = max(_rationals(low, self.low), default=None)
         last = min(_rationals(high, self.high), default=None)
         if first is not None and last is not None and first > last:
@@ -147,19 +147,19 @@ def _in_factors(test: Condition, whole: Names) -> Condition:
     return either(*cases)
 
 
-def _linear(x: Value, variable: Value) -> tuple[Value, Value] | None:
-    """Write a polynomial as slope · variable + rest, where the variable is an atom, if it is so."""
-    (atom,) = atoms_of(variable)
-    if not isinstance(x, Symbolic) or atom not in x.atoms or not x.is_polynomial:
+def _linear(x: Symbolic, name: str) -> tuple[Value, Value] | None:
+    """Write a polynomial as slope · y + rest, for the atom y of this name, if it is so."""
+    rest, *higher = coefficients_in(x, name) if x.is_polynomial else [x]
+    # A parameter may also stand inside another atom, as a does in a + exp(a).
+    if len(higher) != 1 or name in parameters_of(rest, *higher):
         return None
-    slope = quotient(x.ring, x.numerator.derivative(x.ring.atoms.index(atom)))
-    rest = x - slope * variable
-    is_inside = atom.name in parameters_of(slope, rest) or atom in atoms_of(slope)
-    return None if is_inside else (slope, rest)
+    return higher[0], rest
 
 
 def _solved(test: Relation, others: Condition, whole: Names, real: Names) -> Iterator[Chart]:
-    """List the charts in which an equation holds, or a value is an integer, besides the `others`."""
+    """List the charts in which an equation holds, or a value is an integer, besides the
+    `others`.
+    """
     x = test.value
     if test.kind == "integer":
         if name := next((name for name in real if x in (symbol(name), -symbol(name))), None):
@@ -169,12 +169,12 @@ def _solved(test: Relation, others: Condition, whole: Names, real: Names) -> Ite
         return _charts(both(zero(x - symbol(name)), others), (*whole, name), real)
     for atom in varying_functions(x):
         # An equation that is linear in a root gives the root's value, which is raised to its order.
-        if atom.kind == "root" and (line := _linear(x, generator(atom))):
+        if atom.kind == "root" and (line := _linear(x, atom.name)):
             y = -line[1] / line[0]
             raised = both(zero(y**atom.order - atom.arguments[0]), nonnegative(y), others)
             return _charts(raised, whole, real)
     names = [name for name in real[::-1] if name in x.parameters] or whole
-    lines = [(name, *line) for name in names if (line := _linear(x, symbol(name)))]
+    lines = [(name, *line) for name in names if (line := _linear(x, name))]
     if not lines:
         raise UndecidedError("The range has an equation that could not be solved for a parameter.")
     name, slope, rest = min(lines, key=lambda line: len(parameters_of(line[1])))
@@ -204,7 +204,7 @@ def _bounded(tests: Sequence[Relation], whole: Names, real: Names) -> Iterator[C
     for test in tests:
         if name not in test.parameters:
             outer.append(test)
-        elif test.kind != "fractional" and (line := _linear(test.value, symbol(name))):
+        elif test.kind != "fractional" and (line := _linear(test.value, name)):
             lines.append((test.kind, *line))
         else:
             unsolved.append(test)
@@ -252,7 +252,7 @@ def _counted(tests: Sequence[Relation], whole: Names) -> Chart | None:
     unsolved = []
     for test in tests:
         name = min(test.parameters)
-        line = test.kind != "fractional" and _linear(test.value, symbol(name))
+        line = test.kind != "fractional" and _linear(test.value, name)
         if not line or parameters_of(*line):
             unsolved.append(test)
             continue

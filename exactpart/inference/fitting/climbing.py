@@ -22,7 +22,7 @@ from flint import arb, fmpq
 
 from ...arithmetic.enclosures import Ball, bounds
 from ...arithmetic.precision import at_precision
-from ...arithmetic.values import Undefined, Value
+from ...arithmetic.values import Undefined, Value, as_fraction
 from .charts import Axis, Chart
 from .jets import UNIT, Jet, Jets, holds, jet_of
 from .likelihood import Likelihood
@@ -136,7 +136,9 @@ class Peak(NamedTuple):
         return at_precision(bits + 64 * int(farthest / 16))
 
     def coordinates(self, slopes: bool = False) -> Jets:
-        """Map the stretched coordinates back to their axes. With `slopes`, they are the variables."""
+        """Map the stretched coordinates back to their axes. With `slopes`, they are the
+        variables.
+        """
         balls = [self.stretched[axis.name] for axis in self.surface.free]
         jets = iter(Jet.variables(balls) if slopes else map(Jet, balls))
 
@@ -204,7 +206,7 @@ def _rounded(peak: Peak) -> list[Peak]:
         inward = {**peak.stretched, **{axis.name: arb(_MIDDLE) for axis in peak.running}}
         flat = peak.running and _stand(peak.surface, inward)
         return [peak, flat] if flat and flat.height.overlaps(peak.height) else [peak]
-    m = int(round(bounds(peak.coordinates()[axis.name].value)[0]))
+    m = round(as_fraction(bounds(peak.coordinates()[axis.name].value)[0]))
     found: dict[int, list[Peak]] = {}
 
     def height(m: int) -> Ball:

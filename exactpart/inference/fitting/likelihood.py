@@ -92,7 +92,7 @@ class Factors(Likelihood):
         """
         if self.is_zero:
             raise Impossible
-        factors = [(Jet(self.constant.value(enclose)), 1)]
+        factors = [(Jet(enclose(self.constant.value(enclose))), 1)]
         factors += [(jet_of(x, point), e) for x, e in self.powers.items() if e]
         for terms, e in self.sums:
             whole = UNIT
@@ -133,7 +133,7 @@ class Factors(Likelihood):
         """
         if self.is_zero or self.sums:
             return super().ceiling(point)
-        total = abs(self.constant.value(enclose)).log()
+        total = abs(enclose(self.constant.value(enclose))).log()
         for factor, e in self.powers.items():
             x = jet_of(factor, point).value
             total += (x.abs_upper() if e > 0 else x.abs_lower()).log() * e if e else 0
