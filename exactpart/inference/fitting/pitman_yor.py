@@ -83,6 +83,12 @@ def is_global(
             for part in filter(None, (axis.cut(None, m - 1), axis.cut(m + 1, None))):
                 others.append(own._replace(axes=(*axes[:i], part, *axes[i + 1 :])))
             axes[i] = axis._replace(low=m, high=m)
+    # The maximum is one in its polygon too, if the map from the chart is affine and loses nothing.
+    whole = {axis.name: fixed[axis.name] for axis in axes if axis.whole}
+    forms = [at(x, own.values) for x in weights[:2]]
+    forms += [end for axis in axes for end in (axis.low, axis.high) if end is not None]
+    if own.unsolved is not True or not all(_is_affine(at(x, whole)) for x in forms):
+        return False
     point = maximum.surface.parameters(maximum.coordinates())
     sigma, theta = (jet_of(x, point).value for x in weights[:2])
     excess = _Excess(sigma, theta, weights.slope, blocks, 32 if thorough else 2)
@@ -91,12 +97,6 @@ def is_global(
         vector = [ONE * weights.slope, *(at(x, chart.values) for x in weights[:2])]
         return excess.polygon(_corners(vector, chart.axes))
 
-    # The maximum is one in its polygon too, if the map from the chart is affine and loses nothing.
-    whole = {axis.name: fixed[axis.name] for axis in axes if axis.whole}
-    forms = [at(x, own.values) for x in weights[:2]]
-    forms += [end for axis in axes for end in (axis.low, axis.high) if end is not None]
-    if own.unsolved is not True or not all(_is_affine(at(x, whole)) for x in forms):
-        return False
     try:
         for chart in others:
             excess.require_negative(polygon(chart))
