@@ -29,7 +29,7 @@ from ..families.spelling import as_model, families
 from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
 from ..models.labels import label_with, spelling
-from ..models.model import Model, ModelLike, candidate_of, definition_of, label_with
+from ..models.model import Model, ModelLike, candidate_of, definition_of
 from ..solving import solve as solving
 from ..solving.recognition import recognise
 from ..solving.solutions import Solution, Solutions

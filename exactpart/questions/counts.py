@@ -216,7 +216,7 @@ class CountCheck(Tabulated):
     def _cells(self, write: Callable[[Value], object]) -> list[list[Any]]:
         """Give each shape with its count and paths and, with a model, its probability and mass."""
         counts, *laws = self._by_shape
-        rows = [list(row) for row in counts.pairs()]
+        rows: list[list[object]] = [list(row) for row in counts.pairs()]
         for law in laws:
             for row, (_, x, y) in zip(rows, law.pairs()):
                 cell = write(x)
