@@ -154,25 +154,25 @@ class CellReader(NamedTuple):
         return Cell(lambda x: not isinstance(x, Gap) and x in points, list(points), is_finite=True)
 
     def _sympy_set(self, cell: Set) -> Cell:
-        import sympy
+        from sympy import Complement, Intersection, Range, S, Union
 
         if cell.is_FiniteSet:  # as the empty set is
             return self._points(cell.args)
-        if cell is sympy.S.UniversalSet:
+        if cell is S.UniversalSet:
             return Cell(lambda x: True, [])
         if cell.is_Interval:
             return self._interval(cell.start, cell.end, cell.left_open, cell.right_open)
-        if isinstance(cell, sympy.Union | sympy.Intersection | sympy.Complement):
+        if isinstance(cell, Union | Intersection | Complement):
             parts = list(map(self.read, cell.args))
             marks = [mark for part in parts for mark in part.marks]
             if cell.is_Complement:
                 return Cell(lambda x: parts[0].holds(x) and not parts[1].holds(x), marks)
             join = any if cell.is_Union else all
             return Cell(lambda x: join(part.holds(x) for part in parts), marks)
-        is_range = isinstance(cell, sympy.Range) and not cell.free_symbols
+        is_range = isinstance(cell, Range) and not cell.free_symbols
         if is_range and cell.size <= MAX_LISTED and (self.diffuse or abs(cell.step) != 1):
             return self._points(cell)
-        in_a_row = cell in (sympy.S.Integers, sympy.S.Naturals, sympy.S.Naturals0) or (
+        in_a_row = cell in (S.Integers, S.Naturals, S.Naturals0) or (
             is_range and abs(cell.step) == 1
         )
         if in_a_row and not self.diffuse:  # then all of a gap's mass is at its integers

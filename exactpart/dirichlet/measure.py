@@ -50,6 +50,7 @@ class BaseMeasure(Mapping[Hashable, Answer]):
         self._names = names
         self._variable = variable
         self._numbers = numbers
+        self._is_diffuse = bool(variable and variable.is_diffuse)  # it has a density
         self._rest = ONE - total(atoms.values()) if variable else ZERO
 
     @classmethod
@@ -59,7 +60,9 @@ class BaseMeasure(Mapping[Hashable, Answer]):
             numbers.symbols.update(base._numbers.symbols)
             numbers.floats |= base._numbers.floats
             return cls(base._atoms, base._names, base._variable, numbers)
-        if is_instance(base, "sympy", "Basic") and not isinstance(base, Mapping):
+        if is_instance(base, "sympy", "Dict"):
+            base = dict(base)
+        if is_instance(base, "sympy", "Basic"):
             from .variables import read_distribution
 
             if not isinstance(base := read_distribution(base, numbers), dict):
@@ -99,7 +102,7 @@ class BaseMeasure(Mapping[Hashable, Answer]):
 
     @property
     def has_atoms(self) -> bool:
-        return bool(self._atoms) or not (self._variable and self._variable.is_diffuse)
+        return bool(self._atoms) or not self._is_diffuse
 
     def probability(self, cell: CellLike) -> Answer:
         """Give the mass of a cell: a set of points, or a SymPy set."""
@@ -174,15 +177,14 @@ class BaseMeasure(Mapping[Hashable, Answer]):
         return [atoms[i] if i < len(atoms) else next(fresh) for i in chosen]
 
     def _reader(self, numbers: Numbers) -> CellReader:
-        variable = self._variable
-        return CellReader(numbers, bool(variable), bool(variable and variable.is_diffuse))
+        return CellReader(numbers, bool(self._variable), self._is_diffuse)
 
     def _pieces(self, cells: Sequence[Cell], numbers: Numbers) -> list[Point | Gap]:
         """Cut the space so finely that each piece is inside or outside each cell."""
         if not self._variable:
             return list(self._names)
         marks = dict.fromkeys(mark for cell in cells for mark in cell.marks)
-        if not self._variable.is_diffuse:
+        if not self._is_diffuse:
             # An atom must be a mark too, or a gap would count the distribution's mass there again.
             marks |= self._atoms
         ends = sorted(filter(is_number, marks), key=cmp_to_key(partial(order, numbers=numbers)))

@@ -114,7 +114,7 @@ class Numbers:
 
     def to_python(self, x: Value) -> Answer:
         """Hand a value over: exactly, or as a float if floats were given."""
-        return self._presentation.value(x)
+        return self._presentation.value(x) if self.floats else self.exactly(x)
 
     def exactly(self, x: Value) -> Answer:
         return to_python(x, self.symbols)

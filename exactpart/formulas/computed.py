@@ -98,7 +98,7 @@ class ComputedNumbers:
             return fmpq(int(x.numerator), int(x.denominator))
         if not isinstance(x, Real | Decimal):
             raise BadNumber(_NOT_REAL)
-        is_finite = x.is_finite() if isinstance(x, Decimal) else x < math.inf and -x < math.inf
+        is_finite = x.is_finite() if isinstance(x, Decimal) else x == x and abs(x) != math.inf
         if not is_finite:
             raise BadNumber(_NOT_FINITE)
         self.note_rounding()

@@ -119,10 +119,8 @@ def _nodes(expr: Basic) -> list[Basic]:
 
 def _symbols(expr: Basic) -> list[Symbol]:
     """List the free symbols in the order of their names."""
-    nodes = _nodes(expr)
-    has_indices = any(isinstance(x, Sum | Product) for x in nodes)
-    found = dict.fromkeys(x for x in nodes if isinstance(x, Symbol))
-    free = expr.free_symbols if has_indices else found
+    found = dict.fromkeys(x for x in _nodes(expr) if isinstance(x, Symbol))
+    free = expr.free_symbols
     return sorted((x for x in found if x in free), key=lambda x: x.name)
 
 

@@ -20,12 +20,11 @@ from ..errors import FormulaError, InputError, LimitError
 from .expression import EVERYWHERE, Expression, Number, all_of, is_call
 from .libraries import is_instance
 from .limits import within_limits
-from .numerals import as_typed, exact_number
+from .numerals import as_typed, exact_number, read_numeral
 from .parsing.scope import require_scope
 from .parsing.vocabulary import CONDITIONS
 from .typed_floats import (
     SIGNIFICANT_DIGITS,
-    decimal_value,
     mpmath_value,
     read_float,
 )
@@ -102,7 +101,7 @@ def _number(value: Any, name: str) -> Number:
         digits = min(SIGNIFICANT_DIGITS, numpy.finfo(value).precision)
         shortest = numpy.format_float_scientific(value, unique=True)  # whatever the print options
         return read_float(shortest, Fraction(*value.as_integer_ratio()), digits)
-    exact = decimal_value(printed) if isinstance(value, Decimal) else mpmath_value(value)
+    exact = read_numeral(printed)[0] if isinstance(value, Decimal) else mpmath_value(value)
     return as_typed(exact_number(exact), printed)
 
 

@@ -14,7 +14,7 @@ _SHORT = 600  # `int` reads so many digits: Python's limit on them can be lowere
 
 
 def read_numeral(text: str) -> tuple[Fraction, int]:
-    """Give a decimal numeral's exact value, and the number of digits that it stands for.
+    """Give a signed decimal's exact value, and the number of digits that it stands for.
 
     >>> read_numeral("2.5e-3")
     (Fraction(1, 400), 6)
@@ -24,7 +24,7 @@ def read_numeral(text: str) -> tuple[Fraction, int]:
     require(len(exponent), _SHORT, "digits in an exponent")
     digits = whole + decimals
     shift = int(exponent or 0) - len(decimals)  # the value is digits · 10^shift
-    size = len(digits) + abs(shift)
+    size = len(digits.lstrip("-")) + abs(shift)
     require(size, MAX_DIGITS, "digits in a number")
     return _integer(digits) * Fraction(10) ** shift, size
 

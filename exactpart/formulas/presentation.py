@@ -24,14 +24,23 @@ from functools import lru_cache, partial
 from math import inf
 from typing import TYPE_CHECKING, TypeAlias
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from ..arithmetic.digits import require_numbers, rounded, rounded_value, supported_digits
 from ..arithmetic.enclosures import enclose, tightening
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_ball, as_exact, exactly
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Product
-from ..arithmetic.values import ONE, Symbolic, Value, as_fraction, lacks_closed_form, parameters_of
+from ..arithmetic.values import (
+    ONE,
+    Symbolic,
+    Value,
+    as_fraction,
+    as_rational,
+    is_rational_function,
+    lacks_closed_form,
+    parameters_of,
+)
 from ..typing import Answer
 from .expression import Expression
 from .inputs import Symbols
@@ -104,7 +113,7 @@ class Presentation:
             return rounded(quantity, self.digits, affordable).to_python()
         if not self.is_exact and not affordable:
             return _nearest_float(quantity, affordable)
-        return self.value(_exact(quantity(exactly)))
+        return self.value(as_exact(quantity(exactly)))
 
     def numbers(
         self, quantities: Callable[[Lift], Sequence[Mass]], count: int, affordable: bool
@@ -115,7 +124,7 @@ class Presentation:
         """
         if self.is_exact:
             exact = quantities(exactly)
-            return [as_fraction(x) if type(x) is fmpq else self.value(_exact(x)) for x in exact]
+            return [as_fraction(x) if type(x) is fmpq else self.value(as_exact(x)) for x in exact]
         known: dict[tuple[Lift, int], Sequence[Mass]] = {}
 
         def entry(i: int, lift: Lift) -> Mass:
@@ -130,24 +139,27 @@ class Presentation:
         if not x.is_short and (factors := x.polynomial_factors()):
             from .to_sympy import to_sympy
 
-            written = to_sympy(formula_of_factors(*factors), dict(self.symbols))
+            content, powers = factors
+            written = to_sympy(formula_of_factors(as_rational(content), powers), self.symbols)
             return written if self.is_exact else _in_floats(written)
         if self.is_exact:
             exact = x.exact()
             return exact if isinstance(exact, Fraction) else self.value(exact)
-        return self.number(x.value, x.is_small if self.digits else x.is_short or x.has_parameters)
+        # Digits need the exact value only to settle a tie. With parameters there is no ball.
+        affordable = x.is_small if self.digits else x.is_short or x.has_parameters
+        return self.number(x.value, affordable)
 
     def logarithm(self, x: Product) -> Answer:
         """Write log x. No ball shows that it is 0 or -inf, so there the exact value is asked."""
         import mpmath
 
         with at_precision(FIRST_PRECISION):
-            ball = _ball(x.value(enclose))
+            ball = as_ball(x.value(enclose))
         if x.is_small and (ball.contains(1) or not ball > 0):
             x = Product.of(x.value())
         if x is NOTHING or ball < 0:  # a function's floats may fall just below 0
             return mpmath.mpf("-inf") if self.digits else -inf
-        return self.number(lambda lift: _ball(x.value(lift)).log(), affordable=False)
+        return self.number(lambda lift: as_ball(x.value(lift)).log(), affordable=False)
 
     def value(self, x: Value) -> Answer:
         """Write an exact value. One that no formula can write is given by its digits."""
@@ -167,25 +179,16 @@ class Presentation:
             return rounded(quantity, int(digits), affordable).decimal
         if self.floats and not affordable:
             return rounded(quantity, DEFAULT_DIGITS, affordable).decimal
-        exact = _exact(quantity(exactly))
+        exact = as_exact(quantity(exactly))
         if self.floats and not parameters_of(exact):  # though some may have cancelled on the way
             return rounded_value(exact, DEFAULT_DIGITS).decimal
         return to_cell(exact)
 
 
-def _exact(x: Mass) -> Value:
-    assert not isinstance(x, arb), "the lift `exactly` gives no ball"
-    return x
-
-
-def _ball(x: Mass) -> arb:
-    return x if isinstance(x, arb) else enclose(x)
-
-
 def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> float | mpmath.mpf:
     """Give a float, or an mpf past a float's range."""
     with at_precision(FIRST_PRECISION):
-        ball = _ball(quantity(enclose))
+        ball = as_ball(quantity(enclose))
     if ball.rel_accuracy_bits() < _FLOAT_BITS:
         ball = rounded(quantity, _FLOAT_DIGITS, affordable).ball
     if ball.is_zero() or sys.float_info.min < abs(float(ball)) < inf:
@@ -251,7 +254,7 @@ def _content(x: Symbolic) -> fmpq:
     Under the restaurant, every shape with k blocks has a multiple of α^k/(α)_n as its probability.
     A polynomial keeps its content, since SymPy would multiply 2(a + 1) out.
     """
-    plain = not x.is_polynomial and all(atom.kind == "parameter" for atom in x.atoms)
+    plain = not x.is_polynomial and is_rational_function(x)
     return abs(x.numerator.leading_coefficient()) if plain else ONE
 
 

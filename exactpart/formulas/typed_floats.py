@@ -23,12 +23,6 @@ SIGNIFICANT_DIGITS = 12
 Binary = tuple[int, int, int, int]
 
 
-def decimal_value(text: str) -> Fraction:
-    """Give the exact value of a decimal with an optional minus sign."""
-    size = read_numeral(text.lstrip("-"))[0]
-    return -size if text.startswith("-") else size
-
-
 def read_float(printed: str, value: Fraction, digits: int = SIGNIFICANT_DIGITS) -> Number:
     """Take a float's shortest decimal, `printed`, as exact if it has at most `digits` digits.
 
@@ -40,7 +34,7 @@ def read_float(printed: str, value: Fraction, digits: int = SIGNIFICANT_DIGITS) 
     """
     significant = printed.lower().partition("e")[0].replace(".", "").strip("-0")
     if len(significant) <= digits:
-        return as_typed(exact_number(decimal_value(printed)), printed)
+        return as_typed(exact_number(read_numeral(printed)[0]), printed)
     return Float(value) if digits == SIGNIFICANT_DIGITS else Float(value, 10.0**-digits)
 
 
@@ -64,4 +58,4 @@ def mpmath_value(x: mpmath.mpf) -> Fraction:
     """Take mpf("0.1") for 1/10, and an mpf that is no short decimal for its exact binary value."""
     precision = max(x.context.prec, sys.float_info.mant_dig)
     decimal = shortest_decimal(x._mpf_, precision, SIGNIFICANT_DIGITS)
-    return decimal_value(decimal) if decimal else binary_value(x._mpf_)
+    return read_numeral(decimal)[0] if decimal else binary_value(x._mpf_)

@@ -52,7 +52,7 @@ class Book(AsTyped):
 
     def subscripted(self, base: str, index: str) -> str | None:
         """Attach a subscript, or give None if it cannot be written."""
-        return base + "".join(map(_LOWERED.__getitem__, index)) if {*index} <= {*_LOWERED} else None
+        return base + "".join(_LOWERED[c] for c in index) if {*index} <= {*_LOWERED} else None
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
         """Give the sign between two factors. None is needed after a subscript, or in γ(1 − γ)."""

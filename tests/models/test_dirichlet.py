@@ -291,3 +291,8 @@ def test_large_counts_cancel_before_they_are_multiplied():
     symbols = sympy.symbols("a b c", positive=True)
     found = ep.Dirichlet(symbols).dirichlet_multinomial([10, 20, 30])
     assert found.subs(zip(symbols, (1, 2, 3))) == sympy.Rational(21 * 496, math.comb(65, 5))
+
+
+def test_a_sympy_dict_is_a_mapping_from_points_to_probabilities():
+    base = {1: sympy.Rational(1, 4), 2: sympy.Rational(3, 4)}
+    assert ep.DirichletProcess(2, sympy.Dict(base)) == ep.DirichletProcess(2, base)

@@ -111,9 +111,9 @@ def _unexpected(before: Token | None, token: Token) -> Unreadable:
         return Unreadable("infinity can only be the end of a range", token.place)
     if previous == "IN":
         return Unreadable("write an interval as [a, b), a set as {a, b}, or Z", token.place)
-    if before and before.type == "FUNCTION":
+    if before and previous == "FUNCTION":
         return Unreadable(f"{before.text} needs its arguments in brackets", before.place)
-    if before and before.type == "PREFIX" and token.type == "POWER":
+    if before and previous == "PREFIX" and token.type == "POWER":
         return Unreadable(f"write the power after the bracket: {before.value}(x)^2", token.place)
     if token.type == "$END":
         after = f"something is missing after {excerpt(before.text)}" if before else "it is empty"

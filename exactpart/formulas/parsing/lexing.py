@@ -222,15 +222,14 @@ class _Lexer:
         """The kind of the last token."""
         return self.found[-1].type if self.found else ""
 
-    def ahead(self, pattern: re.Pattern[str]) -> str:
-        """Give the text that comes next if it matches the pattern, and else no text."""
-        match = pattern.match(self.text, self.at)
+    def ahead(self, pattern: re.Pattern[str], skip: int = 0) -> str:
+        """Give the text that matches the pattern, `skip` characters from here, or else no text."""
+        match = pattern.match(self.text, self.at + skip)
         return match[0] if match else ""
 
     def follows(self, text: str) -> str:
         """Give the first character that matters after `text`, which comes next."""
-        gap = notation.GAP.match(self.text, self.at + len(text))
-        start = gap.end() if gap else self.at + len(text)
+        start = self.at + len(text) + len(self.ahead(notation.GAP, len(text)))
         return self.text[start : start + 2].replace("\\{", "{")[:1]
 
     def emit(self, kind: str, value: Any, text: str) -> None:

@@ -43,8 +43,18 @@ _WORDS = """and or not if else for in is integer integers real positive negative
 RESERVED = frozenset(_WORDS.split())
 
 #: Near misses, which are refused, and what each was probably meant for.
-_PROBABLY = {"N": "n", "K": "k", "J": "j", "E": "e", "Pi": "pi", "PI": "pi", "K_n": "k", "k_n": "k"}
-_PROBABLY |= {"M_PI": "pi", "M_E": "e"}
+_PROBABLY = {
+    "N": "n",
+    "K": "k",
+    "J": "j",
+    "E": "e",
+    "Pi": "pi",
+    "PI": "pi",
+    "K_n": "k",
+    "k_n": "k",
+    "M_PI": "pi",
+    "M_E": "e",
+}
 #: Names that are allowed for a parameter, though they usually mean something of the state.
 _USUALLY = {
     name: meaning

@@ -14,7 +14,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from ..expression import (
     Call,
@@ -198,8 +198,7 @@ def _contradictory(condition: Expression) -> bool:
     for part in conjuncts(condition):
         if is_call(part, "<", "<=", "=="):
             strict = int(part.function == "<")
-            both_ways = [part.arguments, part.arguments[::-1]]
-            for pair in both_ways if part.function == "==" else [part.arguments]:
+            for pair in permutations(part.arguments) if part.function == "==" else [part.arguments]:
                 match pair:
                     case Number(bound), Name(name):
                         lower[name].append((bound, strict))
