@@ -14,11 +14,12 @@ from functools import cached_property
 from ..display.cells import Cell
 from ..display.report import Report, Reported, Row
 from ..display.sentences import Symbol, line_text, prose
+from ..formulas.expression import Expression
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from .certificate import SAME_LAW, ByLemma8, ByTheorem, Certificate, Theorem, proofs_in
 from .citations import citations, citations_as_json
-from .written.argument import Argument
+from .written.argument import argument
 from .written.brief import brief
 from .written.paper import paper
 
@@ -80,11 +81,11 @@ class Proof(Reported):
         }
         if isinstance(proof, ByTheorem):
             return written | {"by": proof.theorem.name}
-        argument = Argument(proof)
+        invariants: list[Expression] = []  # filled in as the argument is written
         return written | {
             "signs": list(map(plain, proof.signs)),
-            "argument": _sentences(self._primed(argument.rows)),
-            "invariants": list(dict.fromkeys(map(plain, argument.invariants))),
+            "argument": _sentences(self._primed(argument(proof, invariants))),
+            "invariants": list(dict.fromkeys(map(plain, invariants))),
             "point": {name: plain(formula_of(x)) for name, x in proof.point.items()},
         }
 

@@ -60,7 +60,7 @@ def refutation(
 
 
 class _Model:
-    """A model as Coq computes it. Where Coq would not confirm the fault, `Undefined` is raised."""
+    """A model as Coq computes it. `Undefined` is raised where Coq would find no value."""
 
     def __init__(self, candidate: FormulaRule | FormulaEppf, rationals: Rationals) -> None:
         self.rationals = rationals
@@ -98,7 +98,7 @@ class _Model:
         relabelled = dict(zip(*by_size))
         s, t = first.labels, [relabelled[x] for x in second.labels]
         if self._chance(s) == self._chance(t):
-            raise Undefined
+            raise NoEvidence(_DIFFERENT)
         shared = next(i for i, (x, y) in enumerate(zip(s, t)) if x != y)
         return f"unequal _ {_list(s[:shared])} {_list(s[shared:])} {_list(t[shared:])}"
 
@@ -106,20 +106,16 @@ class _Model:
         *earlier, last = labels = in_order(sizes)
         if self._chance(labels) == 0:
             raise NoEvidence("the order of seating that reaches its faulty state was not found")
-        is_fine = False
-        with suppress(Undefined):
+        with suppress(Undefined):  # which confirms the fault
             whole = total(self._weights(sizes))
-            is_fine = whole == 1 if self.normalised else whole != 0
-        if is_fine:
-            raise Undefined
+            if whole == 1 if self.normalised else whole != 0:
+                raise NoEvidence(_DIFFERENT)
         return f"no_probabilities {str(self.normalised).lower()} _ _ {last} {_list(earlier)}"
 
     def no_probability(self, sizes: Composition) -> str:
-        is_fine = False
-        with suppress(Undefined):
-            is_fine = self._eppf(sizes) >= 0
-        if is_fine:
-            raise Undefined
+        with suppress(Undefined):  # which confirms the fault
+            if self._eppf(sizes) >= 0:
+                raise NoEvidence(_DIFFERENT)
         *earlier, last = in_order(sizes)
         return f"no_probability _ {last} {_list(earlier)}"
 

@@ -13,8 +13,7 @@ Is_a is the hypothesis that says so.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import count
 
@@ -71,15 +70,15 @@ class Script:
         line = template.format(*map(self._text, arguments))
         self.lines.append("  " * self._depth + line)
 
-    @contextmanager
-    def _goal(self, *variables: Argument) -> Iterator[None]:
-        """Prove the next goal, in braces, for any values of these variables."""
+    def _goal(self, step: Step, *variables: Argument, given: Step = TRIVIAL) -> None:
+        """Prove the next goal, in braces: take any values of the variables, and state `given`."""
         outer = {**self._stated}, self._variables
         self._say("{{")
         self._depth += 1
         if variables:
             self._intros(*variables)
-        yield
+        self._text(given)
+        self._prove(step)
         self._depth -= 1
         self._say("}}")
         self._stated, self._variables = outer
@@ -148,8 +147,7 @@ class Script:
         name = self._fresh()
         if isinstance(claim.proof, Cases) or claim.variables:
             self._say("assert ({} : {}).", name, statement)
-            with self._goal(*claim.variables):
-                self._prove(claim.proof)
+            self._goal(claim.proof, *claim.variables)
         else:
             tactic = "from" if isinstance(step, Fact) and step.kind != "whole" else "exact"
             self._say("assert ({} : {}) by {} {}.", name, statement, tactic, claim.proof)
@@ -168,8 +166,7 @@ class Script:
                     "pose proof {1} as {0}. destruct {0} as [{2}].", self._fresh(), either, names
                 )
                 for _, conclusion in sides:
-                    with self._goal():
-                        self._prove(conclusion)
+                    self._goal(conclusion)
             case Cases():
                 self._by_cases(step)
             case Ratios():
@@ -189,9 +186,8 @@ class Script:
         pattern = f"[{name}|" * splits + name + "]" * splits
         self._say("assert ({}) as {} by from {}.", either, pattern, step.bound)
         for supposed, conclusion in step.cases:
-            with self._goal():
-                self._stated[supposed] = name
-                self._prove(conclusion)
+            self._stated[supposed] = name  # no step outside its case uses it
+            self._goal(conclusion)
 
     def _by_ratios(self, step: Ratios) -> None:
         """Apply `by_ratios` of Eppfs.v. Its two goals are the ratios, and the rule's own proof."""
@@ -202,11 +198,9 @@ class Script:
             step.first.proof,
             step.is_one,
         )
-        with self._goal("c", N, K, "i", N_J, J, "State", "One"):
-            proofs = (x.proof for x in step.readings)
-            self._say("exact (conj (ratio_by {} {}) (ratio_by {} {})).", *proofs)
-        with self._goal():
-            self._prove(step.evidence)
+        both = Lemma("both_ratios", *(x.proof for x in step.readings))
+        self._goal(both, "c", N, K, "i", N_J, J, "State", "One")
+        self._goal(step.evidence)
 
     def _by_lemma_8(self, step: Reduction) -> None:
         """Apply `by_lemma_8` of Rules.v. Its goals are balance, the two zeros, and proportion."""
@@ -225,15 +219,10 @@ class Script:
         )
         self._intros("c", N, K, "i", N_J, J, "u", N_I, J_I, "State One Other Invariant Defined")
         self._say("split; [split; [|split]; cbv beta|].")
-        with self._goal():
-            self._prove(step.balance)
+        self._goal(step.balance)
         for zero, conclusion in step.zeros:
-            with self._goal("Shut"):
-                self._stated[zero] = self._fresh()
-                self._say("assert ({} : {}) by from Shut.", zero, _statement(zero))
-                self._prove(conclusion)
-        with self._goal():
-            self._prove(step.proportion)
+            self._goal(conclusion, zero.reason, given=zero)
+        self._goal(step.proportion)
 
     def _by_factor(self, step: CommonFactor) -> None:
         """Apply `fits_by` of Rules.v. Its goals are three equations, the total, and the signs."""

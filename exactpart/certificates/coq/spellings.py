@@ -64,6 +64,7 @@ SPELLINGS = {
     # An EPPF's factors: Eppfs.v
     "by_no_factor": "by_no_factor _ {} {} {} {} ltac:(from I)",
     "by_one_factor": "by_one_factor {} {} {} {} ltac:(from I) {}",
+    "both_ratios": "conj (ratio_by {} {}) (ratio_by {} {})",
     "changes_cancelled": "changes_cancelled {} {} {} {} ltac:(from I) ltac:(from I)",
     "changes_values": "changes_values {} {} {} {} {} ltac:(from I)",
     "changes_reversed": "changes_reversed {} {} {} {} {} {} {} {} {} ltac:(from I)",

@@ -21,6 +21,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass
 from itertools import combinations_with_replacement, count
 from math import comb, gcd, lcm, prod
 
@@ -47,7 +48,19 @@ from ...formulas.printing import plain
 from ...formulas.writing import formula_of
 from .polynomials import Monomial, coefficients, degree, divided, factors_of, terms_of
 from .simplex import combination
-from .steps import TRIVIAL, Auxiliary, Cases, Fact, Lemma, Reading, Rounding, Square, Step, Sum
+from .steps import (
+    TRIVIAL,
+    Auxiliary,
+    Cases,
+    Fact,
+    Lemma,
+    Reading,
+    Rounding,
+    Square,
+    Step,
+    Sum,
+    split,
+)
 from .terms import NoEvidence
 
 SIZES = {"n", "k", "n_j", "n_i"}  # the variables of the state; the others are constants
@@ -59,18 +72,18 @@ _MAX_PRODUCTS = 1_500  # products of one length, in one linear programme
 Multiples = list[tuple[Value, Fact]]
 
 
+@dataclass
 class Absurd(Exception):
-    """This case cannot occur: the fact says that 0 > 0."""
+    """This case cannot occur, since 0 > 0 for this reason."""
 
-    def __init__(self, reason: Step) -> None:
-        self.fact = Fact(">", ZERO, reason)
+    reason: Step
 
 
+@dataclass
 class Split(Exception):
     """The task can go on only in each of these cases."""
 
-    def __init__(self, *cases: Fact) -> None:
-        self.cases = cases
+    cases: Sequence[Fact]
 
 
 class _WrongCases(NoEvidence):
@@ -106,9 +119,8 @@ class Known:
         self.wholes: dict[str, Fact] = {}  # the variables that are whole numbers
         self._shown: dict[tuple[str, Value], Fact | None] = {}
 
-        # The values that have been given a name in this case, so that none gets two.
-        self.named: dict[Expression, Auxiliary] = {}
-        self.over_blocks: dict[Hashable, Reading] = {}
+        # The floors, roots and sums over the blocks read so far, so that none gets two names.
+        self.named: dict[Hashable, Reading] = {}
         # For x (x + h) ⋯, by (h, x): a number of factors, their product's name, and the proof.
         self.products: dict[tuple[fmpq, Value], list[tuple[Value, Value, Step]]] = {}
 
@@ -124,7 +136,6 @@ class Known:
         other.wholes = copy(self.wholes)
         other._shown = copy(self._shown)
         other.named = copy(self.named)
-        other.over_blocks = copy(self.over_blocks)
         other.products = copy(self.products)
         return other
 
@@ -134,11 +145,13 @@ class Known:
         self._names.add(name)
         return name
 
-    def introduce(self, letter: str, lemma: Lemma, meaning: Expression) -> Auxiliary:
-        """Give a new variable to a value whose existence the lemma gives."""
+    def introduce(
+        self, letter: str, lemma: Lemma, meaning: Expression, count: int = 2
+    ) -> tuple[Value, list[Step]]:
+        """Name a value that has so many properties, by the lemma. Give also the proof of each."""
         name = self.fresh(letter)
-        self.named[meaning] = self.auxiliaries[name] = Auxiliary(symbol(name), lemma, meaning)
-        return self.named[meaning]
+        self.auxiliaries[name] = Auxiliary(symbol(name), lemma, meaning)
+        return symbol(name), split(self.auxiliaries[name], count)
 
     # Equations
 
@@ -287,9 +300,9 @@ class Known:
                 case._combined(">", ZERO, 2)
                 raise
         except Absurd as absurd:
-            return absurd.fact
-        except Split as split:
-            return Cases([(x, case.supposing(x, task)) for x in split.cases])
+            return Fact(">", ZERO, absurd.reason)
+        except Split as asked:
+            return Cases([(x, case.supposing(x, task)) for x in asked.cases])
 
     def decide(self, yes: tuple[str, Value], no: tuple[str, Value]) -> tuple[bool, Fact]:
         """Say whether the first of two opposite signs holds, and why; or ask for both cases."""
@@ -300,7 +313,7 @@ class Known:
         if yes in self._split_on:  # to ask again would go on for ever
             raise NoEvidence("a comparison in it could not be settled")
         self._split_on += (yes,)
-        raise Split(Fact(*yes), Fact(*no))
+        raise Split([Fact(*yes), Fact(*no)])
 
     # Signs
 

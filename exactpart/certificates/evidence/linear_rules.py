@@ -162,10 +162,11 @@ class _Search:
         join_first = A * at(B, JOINED)
         open_first = B * at(A, OPENED)
         balance = known.require("==", join_first * at(W, OPENED) - open_first * at(W, JOINED))
-        zeros = [
-            (zero, known.supposing(zero, partial(Known.require, kind="==", p=other_order)))
-            for zero, other_order in ((Fact("==", A), open_first), (Fact("==", B), join_first))
-        ]
+        zeros = []
+        for weight, other_order in (A, open_first), (B, join_first):
+            zero = Fact("==", weight, "Shut")  # the hypothesis that this move is shut off
+            task = partial(Known.require, kind="==", p=other_order)
+            zeros.append((zero, known.supposing(zero, task)))
         proportion = known.supposing(None, partial(self._proportion, linear=linear))
         return Reduction(linear, balance, zeros, proportion)
 

@@ -75,7 +75,7 @@ def _learn(known: Known, place: Place, test: Term, truth: bool, proof: Step) -> 
         known.learn_whole(x, Lemma("whole_as", x, meaning))
         known.learn_again()  # its bounds can now be rounded
     elif isinstance(x, Symbolic):
-        m = known.introduce("m", Lemma("whole_quotient", meaning, gap.proof), formula_of(x))
-        is_whole, is_equal = split(m, 2)
-        known.learn_whole(m.variable, is_whole)
-        known.learn("==", m.variable * gap.below - gap.above, is_equal)
+        lemma = Lemma("whole_quotient", meaning, gap.proof)
+        m, (is_whole, is_equal) = known.introduce("m", lemma, formula_of(x))
+        known.learn_whole(m, is_whole)
+        known.learn("==", m * gap.below - gap.above, is_equal)

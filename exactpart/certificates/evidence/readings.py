@@ -185,10 +185,10 @@ class Reader:
             raise NoEvidence(f"{_quoted(term)} is no rational function")
         signs = known.require(">", x), is_whole, known.require(">=", count)
         meaning = call("rf" if h else "^", formula_of(x), formula_of(count))
-        v = known.introduce("v", Lemma("a_positive_product", h, x, count, *signs), meaning)
-        is_positive, is_the_product = split(v, 2)
-        known.learn(">", v.variable, is_positive)
-        known.products[h, x] = [*earlier, (count, v.variable, is_the_product)]
+        lemma = Lemma("a_positive_product", h, x, count, *signs)
+        v, (is_positive, is_the_product) = known.introduce("v", lemma, meaning)
+        known.learn(">", v, is_positive)
+        known.products[h, x] = [*earlier, (count, v, is_the_product)]
         return self._factors(term, base, m)
 
     # Branches, floors and roots
@@ -207,30 +207,31 @@ class Reader:
     def _floor(self, x: Reading) -> Reading:
         """The floor of N/D is a whole z with z <= N/D < z + 1. The bounds are multiplied by D²."""
         known = self.known
+        N, D, proof = x
         meaning = call("floor", formula_of(x.value))
         if meaning not in known.named:
-            floor = known.introduce("z", Lemma("a_floor", x.proof), meaning)
-            z = floor.variable
-            is_whole, lower, upper, _ = split(floor, 4)
+            z, properties = known.introduce("z", Lemma("a_floor", proof), meaning, 4)
+            is_whole, lower, upper, is_the_floor = properties
             known.learn_whole(z, is_whole)
-            known.learn(">=", (x.above - z * x.below) * x.below, lower)
-            known.learn(">", ((z + 1) * x.below - x.above) * x.below, upper)
+            known.learn(">=", (N - z * D) * D, lower)
+            known.learn(">", ((z + 1) * D - N) * D, upper)
+            known.named[meaning] = Reading(z, ONE, is_the_floor)
         floor = known.named[meaning]
-        return Reading(floor.variable, ONE, Lemma("by_floor", split(floor, 4)[-1], x.proof))
+        return floor.by("by_floor", floor.proof, proof)
 
     def _root(self, x: Reading) -> Reading:
         """The square root of N/D is an s >= 0 with s² D = N."""
         known = self.known
+        N, D, proof = x
         meaning = call("sqrt", formula_of(x.value))
         if meaning not in known.named:
-            sign = known.require(">=", x.above * x.below)
-            root = known.introduce("s", Lemma("a_root", x.proof, sign), meaning)
-            s = root.variable
-            lower, squared, _ = split(root, 3)
+            lemma = Lemma("a_root", proof, known.require(">=", N * D))
+            s, (lower, squared, is_the_root) = known.introduce("s", lemma, meaning, 3)
             known.learn(">=", s, lower)
-            known.learn("==", s * s * x.below - x.above, squared)
+            known.learn("==", s * s * D - N, squared)
+            known.named[meaning] = Reading(s, ONE, is_the_root)
         root = known.named[meaning]
-        return Reading(root.variable, ONE, Lemma("by_root", split(root, 3)[-1], x.proof))
+        return root.by("by_root", root.proof, proof)
 
     # Products over an index
 
@@ -272,7 +273,7 @@ class Reader:
             only = Reader(known, first).value(f)
             return only.by("by_only_block", only.proof)
         key = term.key, place.sizes
-        if key not in known.over_blocks:
+        if key not in known.named:
             x, y = known.fresh("x"), known.fresh("y")
             block = place.with_block("u_" + x, "Block_" + x, symbol(x), symbol(y))
             inside = Reader(known.copy(), block)
@@ -282,8 +283,8 @@ class Reader:
             except (Split, Absurd, NoEvidence):
                 reason = f"{_quoted(term)} is neither linear in the sizes nor plainly positive"
                 raise NoEvidence(reason) from None
-            known.over_blocks[key] = reading
-        return known.over_blocks[key]
+            known.named[key] = reading
+        return known.named[key]
 
     def _linear_sum(self, term: Term, inside: Reader, size: str) -> Reading | None:
         """The sum of (a x + b)/D over the blocks is (a n + b k)/D, if a, b and D do not vary."""
@@ -309,9 +310,9 @@ class Reader:
         each = inside._at_every_block(Lemma("positive_by", proof, sign), "is_positive", f)
         lemma = Lemma("positive_over_blocks", term.node == "Sum", f, self.place.state, each)
         assert term.source, "A sum over the blocks is always one that was typed."
-        G = self.known.introduce("G", lemma, term.source)
-        self.known.learn(">", G.variable, Lemma("proj1", G))
-        return Reading(G.variable, ONE, Lemma("by_positive", G))
+        G, (properties,) = self.known.introduce("G", lemma, term.source, 1)
+        self.known.learn(">", G, Lemma("proj1", properties))
+        return Reading(G, ONE, Lemma("by_positive", properties))
 
     def _at_every_block(self, proof: Lemma, statement: str, f: Term, *more: Argument) -> Claim:
         """Claim of f at every block what was shown at this one, which was any."""

@@ -24,7 +24,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 from flint import fmpq
 
@@ -55,9 +55,9 @@ class Term:
     """One of the nodes above, with its parts. Two terms are equal only if they are one object."""
 
     node: str
-    parts: Sequence[Term] = ()
-    name: str = ""
-    number: fmpq = ZERO
+    parts: Sequence[Term]
+    name: str
+    number: fmpq
     typed: tuple[str, Sequence[Term]] | None = None  # the function that it expands, as in min(f, g)
     source: Expression | None = None  # the formula that it translates, for messages
 
@@ -91,6 +91,23 @@ class Term:
         return function, self.name, self.number, *(x.key for x in arguments)
 
 
+def _node(node: str, *parts: Term, name: str = "", number: fmpq = ZERO) -> Term:
+    return Term(node, parts, name, number)
+
+
+minus = partial(_node, "Minus")
+_times = partial(_node, "Times")
+_divided = partial(_node, "Over")
+_rising = partial(_node, "Factors", number=ONE)
+_falling = partial(_node, "Factors", number=-ONE)
+_less = partial(_node, "Compare", name="Less")
+_equal = partial(_node, "Compare", name="Equal")
+_not = partial(_node, "Not")
+_and = partial(_node, "And")
+_floor = partial(_node, "Floor")
+_sum = partial(_node, "Sum")
+
+
 def term_of(x: Expression) -> Term:
     """Translate a formula or a condition, or raise `NoEvidence`.
 
@@ -107,9 +124,9 @@ def _translated(x: Expression) -> Term:
         case Number(value):
             if value.denominator == 1:
                 return _literal(value.numerator)
-            return Term("Over", [*map(_literal, value.as_integer_ratio())])
+            return _divided(*map(_literal, value.as_integer_ratio()))
         case Name(name):
-            return Term("name", name=name)
+            return _node("name", name=name)
         case Call("+", (first, *rest)):
             return reduce(_plus, rest, term_of(first))
         case Call("*", factors):
@@ -123,7 +140,7 @@ def _translated(x: Expression) -> Term:
         case Call("min" | "max" as name, (first, *rest)):
             return reduce(lambda f, g: _function(name, f, term_of(g)), rest, term_of(first))
         case Call(name, (body, Name(index), first, last)) if name in INDEXED:
-            return Term(name, [term_of(body), term_of(first), term_of(last)], index)
+            return _node(name, *map(term_of, (body, first, last)), name=index)
         case Call("count", (m,)) if term_of(m).reads & BLOCK:
             raise NoEvidence(f"{plain(x)} reads one block in counting the others")
         case Call("neg", (inner,)):
@@ -141,22 +158,14 @@ def _function(name: str, *arguments: Term) -> Term:
 
 
 def _literal(z: int) -> Term:
-    return Term("literal", number=fmpq(z))
+    return _node("literal", number=fmpq(z))
 
 
 def _plus(f: Term, x: Expression) -> Term:
     """A formula holds a - b as a + neg(b)."""
     if is_call(x, "neg"):
         return minus(f, term_of(x.arguments[0]))
-    return Term("Plus", [f, term_of(x)])
-
-
-def minus(f: Term, g: Term) -> Term:
-    return Term("Minus", [f, g])
-
-
-def _times(f: Term, g: Term) -> Term:
-    return Term("Times", [f, g])
+    return _node("Plus", f, term_of(x))
 
 
 def _negative(f: Term) -> Term:
@@ -171,7 +180,7 @@ def _over(f: Term, below: Expression) -> Term:
             return _times(f, replace(_function("over_factorial", m), source=below))
         case Call("*", factors) if _falls(below):
             return reduce(_over, factors, f)
-    return Term("Over", [f, term_of(below)])
+    return _divided(f, term_of(below))
 
 
 def _falls(x: Expression) -> bool:
@@ -184,28 +193,8 @@ def _falls(x: Expression) -> bool:
     return False
 
 
-def _rising(x: Term, m: Term) -> Term:
-    return Term("Factors", [x, m], number=ONE)
-
-
-def _falling(x: Term, m: Term) -> Term:
-    return Term("Factors", [x, m], number=-ONE)
-
-
 def factorial(m: Term) -> Term:
     return _rising(_literal(1), m)
-
-
-def _less(f: Term, g: Term) -> Term:
-    return Term("Compare", [f, g], "Less")
-
-
-def _equal(f: Term, g: Term) -> Term:
-    return Term("Compare", [f, g], "Equal")
-
-
-def _not(test: Term) -> Term:
-    return Term("Not", [test])
 
 
 def _if(test: Term, yes: Term, no: Term) -> Term:
@@ -215,36 +204,36 @@ def _if(test: Term, yes: Term, no: Term) -> Term:
             return _if(inner, no, yes)
         case "And", [first, second]:
             return _if(first, _if(second, yes, no), no)
-    return Term("Branch", [*test.parts, yes, no], test.name)
+    return _node("Branch", *test.parts, yes, no, name=test.name)
 
 
 def indicator(relation: str, f: Term, g: Term) -> Term:
     """Give the term that is 1 if f and g stand in that relation, and 0 if not."""
-    return Term("Branch", [f, g, _literal(1), _literal(0)], relation)
+    return _node("Branch", f, g, _literal(1), _literal(0), name=relation)
 
 
 def _root(f: Term) -> Term:
     """The root of a negative number is undefined, as 1/0 is."""
     if f.reads:
         raise NoEvidence("it takes a square root that depends on the state")
-    return _if(_less(f, _literal(0)), Term("Over", [_literal(1), _literal(0)]), Term("root", [f]))
+    return _if(_less(f, _literal(0)), _divided(_literal(1), _literal(0)), _node("root", f))
 
 
 _MEANINGS: dict[str, Callable[..., Term]] = {
     "neg": _negative,
-    "^": lambda x, m: Term("Factors", [x, m]),
+    "^": partial(_node, "Factors"),
     "rf": _rising,
     "ff": _falling,
     "factorial": factorial,
     "over_factorial": lambda m: _falling(_literal(0), _negative(m)),  # 1/m!, which is 0 for m < 0
     "Gamma": lambda m: factorial(minus(m, _literal(1))),
-    "binomial": lambda x, m: Term("Over", [_falling(x, m), factorial(m)]),
+    "binomial": lambda x, m: _divided(_falling(x, m), factorial(m)),
     "sqrt": _root,
-    "floor": lambda f: Term("Floor", [f]),
-    "ceil": lambda f: _negative(Term("Floor", [_negative(f)])),
-    "sum": lambda f: Term("Sum", [f]),
-    "prod": lambda f: Term("Product", [f]),
-    "count": lambda m: Term("Sum", [indicator("Equal", term_of(Name("n_j")), m)]),
+    "floor": _floor,
+    "ceil": lambda f: _negative(_floor(_negative(f))),
+    "sum": _sum,
+    "prod": partial(_node, "Product"),
+    "count": lambda m: _sum(indicator("Equal", _node("name", name="n_j"), m)),
     "if": _if,
     "min": lambda f, g: _if(_less(g, f), g, f),
     "max": lambda f, g: _if(_less(f, g), g, f),
@@ -253,9 +242,9 @@ _MEANINGS: dict[str, Callable[..., Term]] = {
     "<=": lambda f, g: _not(_less(g, f)),
     "==": _equal,
     "!=": lambda f, g: _not(_equal(f, g)),
-    "integer": lambda f: Term("Compare", [f, _literal(0)], "WholeApart"),
+    "integer": lambda f: _node("Compare", f, _literal(0), name="WholeApart"),
     "everywhere": lambda: _less(_literal(0), _literal(1)),
     "not": _not,
-    "and": lambda s, t: Term("And", [s, t]),
-    "or": lambda s, t: _not(Term("And", [_not(s), _not(t)])),
+    "and": _and,
+    "or": lambda s, t: _not(_and(_not(s), _not(t))),
 }

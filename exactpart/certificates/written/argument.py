@@ -48,30 +48,24 @@ from .brief import balance, signs
 from .words import Words
 
 
-class Argument:
-    """The `rows` of the proof, and the `invariants` of the reachable states that they use."""
-
-    def __init__(self, proof: ByLemma8) -> None:
-        evidence = proof.evidence
-        self.invariants: list[Expression] = []
-        self.rows: list[Row] = []
-        if not proof.is_rule:
-            self.rows += labelled("Ratios", _ratios(proof))
-        elif not (evidence and evidence.is_as_typed):
-            line = "Where they are defined, they are $w_j = ${} and $w_new = ${}."
-            self.rows.append(Row("Weights", prose(line, proof.old, proof.new)))
-        what = "weights" if proof.is_rule else "value"
-        self.rows.append(Row("Symmetry", [f"The order of the blocks plays no part in the {what}."]))
-        if evidence:
-            writer = _FromEvidence(proof, evidence)
-            self.rows += writer.rows()
-            self.invariants = writer.invariants
-        else:
-            self.rows += _without_evidence(proof)
-        if proof.candidate.parameters and proof.point:
-            self.rows.append(
-                Row("Range", ["It is not empty: take ", *assignments(proof.point), "."])
-            )
+def argument(proof: ByLemma8, invariants: list[Expression]) -> Iterator[Row]:
+    """Write the proof, and add to `invariants` what it says of every reachable state."""
+    evidence = proof.evidence
+    if not proof.is_rule:
+        yield from labelled("Ratios", _ratios(proof))
+    elif not (evidence and evidence.is_as_typed):
+        line = "Where they are defined, they are $w_j = ${} and $w_new = ${}."
+        yield Row("Weights", prose(line, proof.old, proof.new))
+    what = "weights" if proof.is_rule else "value"
+    yield Row("Symmetry", [f"The order of the blocks plays no part in the {what}."])
+    if evidence:
+        writer = _FromEvidence(proof, evidence)
+        yield from writer.rows()
+        invariants += writer.invariants
+    else:
+        yield from _without_evidence(proof)
+    if proof.candidate.parameters and proof.point:
+        yield Row("Range", ["It is not empty: take ", *assignments(proof.point), "."])
 
 
 def _ratios(proof: ByLemma8) -> Iterator[Line]:
@@ -129,18 +123,18 @@ class _FromEvidence(Words):
         match step:
             case Ratios():
                 yield from self._in_case(step.evidence, *conditions)
-            case Cases():
+            case Cases() | Alternatives():
                 for supposed, inner in step.cases:
-                    yield from self._also(self.condition(supposed), inner, conditions)
-            case Alternatives():
-                for (_, side), inner in step.cases:
-                    if side and is_excluded(side, self._range, *conditions):
+                    if isinstance(supposed, Fact):
+                        more = [self.condition(supposed)]
+                    elif not (side := supposed.condition):
+                        more = []
+                    elif is_excluded(side, self._range, *conditions):
                         continue
-                    if side is None or is_call(side, "or"):  # its own sides follow
-                        with self.supposing():
-                            yield from self._in_case(inner, *conditions)
-                    else:
-                        yield from self._also(self.restored(side), inner, conditions)
+                    else:  # the sides of a further `or` follow, each as a case of its own
+                        more = [] if is_call(side, "or") else [self.restored(side)]
+                    with self.supposing(*more):
+                        yield from self._in_case(inner, *conditions, *more)
             case Fact():  # the case cannot occur
                 yield self._heading(conditions)
                 yield from (Row("", line) for line in self.shown(step))
@@ -150,10 +144,6 @@ class _FromEvidence(Words):
                 if conditions and rows:
                     yield self._heading(conditions)
                 yield from rows
-
-    def _also(self, more: Expression, step: Step, conditions: Sequence[Expression]) -> list[Row]:
-        with self.supposing(more):
-            return [*self._in_case(step, *conditions, more)]
 
     def _heading(self, conditions: Sequence[Expression]) -> Row:
         return Row(f"Case {next(self._numbers)}", ["Let ", *joined(conditions, " and "), "."])

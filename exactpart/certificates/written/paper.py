@@ -27,7 +27,7 @@ from ..certificate import (
 )
 from ..citations import LEMMA_8, citations, in_full
 from ..definitions import meanings
-from .argument import Argument
+from .argument import argument
 
 _STATES = (
     "A state $c = (n_1, …, n_k)$ lists the sizes of the $k$ blocks of the first $n$ items, in "
@@ -74,7 +74,7 @@ def paper(proof: Certificate, known: Sequence[Theorem]) -> list[Row]:
 def _rows(proof: Certificate, number: str) -> Iterator[Row]:
     """Write one part of the tree. The number of each of its own parts starts with `number`."""
     if isinstance(proof, ByLemma8):
-        yield from Argument(proof).rows
+        yield from argument(proof, invariants=[])
     elif proof.theorem == SAME_LAW:
         (part,) = proof.parts
         yield Row("Equals", _described(part))
