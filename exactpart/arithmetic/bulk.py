@@ -1,17 +1,19 @@
-"""Make hundreds of thousands of small objects, where Python's overhead is most of the cost."""
+"""Make hundreds of thousands of small objects, without Python's search for garbage among them.
+
+Python looks for cycles of garbage after every few hundred new objects, and now and then goes
+through all the old ones too. While a large table or tree is being built, that finds nothing.
+"""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from fractions import Fraction
-from typing import Any
 
 _MANY = 50_000  # new objects
 
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """A growing result holds no garbage, yet Python would spend half its time looking for some."""
+    """Pause the garbage collector, and leave it afterwards as it was found."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -22,17 +24,3 @@ def without_collection() -> Iterator[None]:
                 gc.freeze()  # with the next line, this makes them old at once, without a scan
                 gc.unfreeze()
             gc.enable()
-
-
-def coprime_fractions(numerators: Iterable[int], denominators: Iterable[int]) -> list[Fraction]:
-    """Fill in each Fraction's two slots, which is four times quicker than its constructor.
-
-    >>> coprime_fractions([1, 2], [2, 3])
-    [Fraction(1, 2), Fraction(2, 3)]
-    """
-    new, fractions = object.__new__, []
-    for numerator, denominator in zip(numerators, denominators):
-        fraction: Any = new(Fraction)
-        fraction._numerator, fraction._denominator = numerator, denominator
-        fractions.append(fraction)
-    return fractions

@@ -1,4 +1,9 @@
-"""An `mpmath.mpf` that prints its certified digits, whatever mpmath's own precision is."""
+"""An `mpmath.mpf` that prints its certified digits, whatever mpmath's own precision is.
+
+This is what a user gets for `digits=D`. Its decimal has been proved to be the true value, correctly
+rounded. A plain mpf would be printed at mpmath's global precision, with digits that are too few or
+not proved. So the decimal is kept beside the binary value, and is what `str` and `format` show.
+"""
 
 from __future__ import annotations
 

@@ -69,6 +69,7 @@ class Series:
         return self._run(first, last) if first <= last else (EMPTY[self.kind], True)
 
     def _halved(self, first: int, last: int) -> Defined:
+        """Combine the terms from first to last, of which there is at least one."""
         if first == last:
             return self._term(first)
         # The middle is `last`, with zeros below the highest bit in which the two ends differ.

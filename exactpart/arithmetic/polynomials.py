@@ -9,14 +9,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
-from functools import reduce
 from math import prod
 from operator import mul, sub
 from typing import TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
-from .rings import Atom, Polynomial, join
+from .rings import Atom, Polynomial
 from .sizes import allow_power
 from .values import ONE, ZERO, Symbolic, Undefined, Value, generator, quotient
 
@@ -94,18 +93,11 @@ def evaluate(polynomial: Polynomial, images: Sequence[Number], zero: Number) -> 
 
 
 def _compose(polynomial: Polynomial, images: list[Value]) -> Value:
-    """Do as `evaluate` does, but leave the work to FLINT where that cannot fill the memory."""
+    """Evaluate exactly, but refuse a power that would be too large. FLINT does it for rationals."""
     for image, degree in zip(images, polynomial.degrees()):
         if degree > _LOW_DEGREE:
             allow_power(image, int(degree))
-    symbolic = [x for x in images if isinstance(x, Symbolic)]
-    if not symbolic:
-        return polynomial(*[x for x in images if isinstance(x, fmpq)])
-    are_short = all(x.is_polynomial and len(x.numerator) <= 2 for x in symbolic)  # as n + 1 is
-    if polynomial.total_degree() > _LOW_DEGREE or not are_short:
-        return evaluate(polynomial, images, ZERO)
-    ring = reduce(join, (x.ring for x in symbolic))
-    lifted = (
-        ring.lift(x.numerator, x.ring) if isinstance(x, Symbolic) else ring.one * x for x in images
-    )
-    return quotient(ring, polynomial.compose(*lifted, ctx=ring.context))
+    rationals = [x for x in images if isinstance(x, fmpq)]
+    if len(rationals) == len(images):
+        return polynomial(*rationals)
+    return evaluate(polynomial, images, ZERO)

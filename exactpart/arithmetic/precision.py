@@ -55,6 +55,7 @@ def series_length(terms: int) -> Iterator[None]:
 
 
 def _ask(bits: int | None) -> None:
+    """Record this thread's precision, or None when it is done, and give FLINT the highest."""
     global _at_rest
     with _lock:
         if not _asked:

@@ -70,6 +70,7 @@ class Deferred:
         raise NotImplementedError
 
     def value(self, lift: Lift) -> Mass:
+        """Compute it, exactly or in a ball, as `lift` says."""
         raise NotImplementedError
 
 
@@ -89,10 +90,12 @@ class Product:
 
     @staticmethod
     def of(x: Value) -> Product:
+        """Give the product with this one factor."""
         return NOTHING if x == 0 else Product([(x, 1)])
 
     @staticmethod
     def of_all(factors: Iterable[Product]) -> Product:
+        """Multiply products, which only gathers their factors."""
         powers: list[tuple[Base, int]] = []
         runs: list[Run] = []
         for factor in factors:
@@ -170,14 +173,17 @@ class Product:
 
     @property
     def is_short(self) -> bool:
-        """Whether it has so few terms that they are best multiplied as they stand."""
+        """Whether it is a product of so few rationals that they are best taken as they stand."""
         terms = sum([m * abs(e) for _, _, m, e in self.runs])
         for x, e in self.powers:
-            terms += abs(e) if isinstance(x, fmpq) else _FEW_TERMS
+            if not isinstance(x, fmpq):
+                return False
+            terms += abs(e)
         return terms < _FEW_TERMS
 
     @property
     def has_parameters(self) -> bool:
+        """Whether a parameter stands in one of its factors."""
         return any(parameters_of(x) for x, _ in self.powers)
 
     def polynomial_factors(self) -> tuple[Value, list[tuple[Symbolic, int]]] | None:
@@ -210,6 +216,7 @@ class Product:
     @overload
     def value(self, lift: Lift) -> Mass: ...
     def value(self, lift: Lift = exactly) -> Mass:
+        """Multiply it out: exactly, or in a ball at the working precision."""
         if lift is not exactly:
             return self._cancelled._ball()
         return _as_value(self.exact())
@@ -230,12 +237,15 @@ class Product:
         return value
 
     def _long(self) -> Value | Fraction:
+        """Cancel what is written alike, and then multiply the rationals and the formulas apart."""
         if self.bits > MAX_BITS:
             raise LimitError(
                 f"The exact value is past the limit of {MAX_BITS * 3 // 10:,} digits. A model's "
                 "probability can be had in decimals: give digits=15, or ask for log_eppf."
             )
-        rationals, above, below = [], list[Value](), list[Value]()
+        rationals = []
+        above: list[Value] = []
+        below: list[Value] = []
         for base, e in self._cancelled.powers:
             x = as_exact(base.value(exactly)) if isinstance(base, Deferred) else base
             if x == 0 and e < 0:
@@ -247,9 +257,12 @@ class Product:
                 allow_power(x, abs(e))
             (above if e > 0 else below).append(x ** abs(e))
         number = exact_product(rationals, self._cancelled.runs)
-        return product(above) / product(below) * _as_value(number) if above or below else number
+        if not above and not below:
+            return number
+        return product(above) / product(below) * _as_value(number)
 
     def _ball(self) -> arb:
+        """Enclose it. A run is h^m (a/h)_m, and FLINT has that rising factorial from Γ."""
         ball = arb(1)
         for x, e in self.powers:
             ball *= as_ball(x.value(enclose) if isinstance(x, Deferred) else x) ** e
@@ -264,10 +277,12 @@ NOTHING = Product([(ZERO, 1)])  # the product 0, which is known by `is`
 
 
 def as_product(x: Value | Product) -> Product:
+    """Take a value as a product with one factor."""
     return x if isinstance(x, Product) else Product.of(x)
 
 
 def multiplied_out(x: Value | Product) -> Value:
+    """Give the exact value of what may be a product."""
     return x.value() if isinstance(x, Product) else x
 
 
@@ -424,7 +439,11 @@ class _Root(Deferred):
 
 @dataclass(frozen=True, eq=False)
 class _Values(Deferred):
-    """∏ P(i) over a range. For each root r of P, the i - r make a rising factorial."""
+    """∏ P(i) over a range of i, for a polynomial P with rational coefficients.
+
+    For a ball, P(i) is its leading coefficient times ∏ (i - r) over its complex roots r, and for
+    each root the i - r make a rising factorial.
+    """
 
     polynomial: fmpq_poly
     indices: range

@@ -8,7 +8,6 @@ its exponent says, and the two sides have no common factor.
 
 from __future__ import annotations
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
@@ -21,8 +20,7 @@ from .values import ONE, coprime_fraction, product
 
 Run: TypeAlias = tuple[int, int, int, int]  # the first term, the step, the length, the exponent
 
-_LEAST_TERMS = 1_500  # from which a sieve beats a gcd
-_WORTH_NUMPY = 40_000  # from which it also makes up for importing NumPy
+_LEAST_TERMS = 20_000  # for fewer, a gcd is about as quick as a sieve, and needs no NumPy
 _CHUNK = 24  # so many small factors are multiplied as Python's own integers
 
 
@@ -36,8 +34,7 @@ def exact_product(powers: Sequence[tuple[fmpq, int]], runs: Sequence[Run]) -> fm
     """
     terms = sum(m for _, _, m, _ in runs)
     largest = max((abs(a) + h * m for a, h, m, _ in runs), default=0)
-    least = _LEAST_TERMS if "numpy" in sys.modules else _WORTH_NUMPY
-    if terms < least or isqrt(largest) > 4 * terms:  # few terms, or many more primes to try
+    if terms < _LEAST_TERMS or isqrt(largest) > 4 * terms:  # few terms, or many more primes to try
         factors = [(_multiplied(range(a, a + h * m, h)), e) for a, h, m, e in runs]
         factors += [side for x, e in powers for side in ((x.p, e), (x.q, -e))]
         return fmpq(*_sides(factors))

@@ -70,6 +70,7 @@ class Script:
         return "\n".join(lines + [f"(assert {claim})" for claim in claims])
 
     def _is_integer(self, atom: Atom) -> bool:
+        """Say whether the atom is a floor, or the condition states outright that it is whole."""
         return atom.kind == "floor" or (
             bool(atom.parameters) and integer(generator(atom)) in self._given
         )
@@ -134,6 +135,7 @@ class Script:
         return f"(+ 0.0 {' '.join(terms)})"
 
     def product(self, *factors: str) -> str:
+        """Write a product of variables, or if linearised the one variable that stands for it."""
         if len(factors) <= 1:
             return factors[0] if factors else "1.0"
         self.degree = max(self.degree, len(factors))
@@ -162,5 +164,6 @@ class Script:
 
 
 def number(x: fmpq) -> str:
+    """Write a rational. SMT-LIB has no negative literals."""
     size = f"(/ {abs(x.p)}.0 {x.q}.0)"
     return f"(- {size})" if x < 0 else size

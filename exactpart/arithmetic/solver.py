@@ -54,6 +54,8 @@ _BACKSTOP = 10_000  # milliseconds, for work that z3 fails to count; a question 
 
 
 class _Z3(NamedTuple):
+    """A context of z3, with its methods for polynomial problems and for those with integers."""
+
     context: z3.Context
     over_the_reals: z3.Tactic
     mixed: z3.Tactic
@@ -124,6 +126,7 @@ class Solver:
         return None if found is None else dict.fromkeys(sorted(condition.parameters), ONE) | found
 
     def _search(self, condition: Relation | Junction) -> _Found:
+        """Take the steps of the module's list in turn, until one of them gives an answer."""
         if pinned := _solved_for(condition):
             name, value = pinned
             found = self._solve(condition_at(condition, {name: value}))
@@ -162,6 +165,7 @@ class Solver:
 
     @_uninterrupted
     def _by_cuts(self, script: Script) -> _Found:
+        """Solve over the reals, and add cuts until the solution respects integrality."""
         cuts = list[str]()
         with suppress(Inconclusive):
             for _ in range(_ROUNDS_OF_CUTS):
@@ -180,6 +184,7 @@ class Solver:
 
     @_uninterrupted
     def _with_integers(self, script: Script, cuts: list[str]) -> _Found:
+        """Give z3 the problem with its integers declared as such."""
         model = self._model(self._z3.mixed.solver(), script.text(cuts, integers=True))
         return None if model is None else self._point(model, script)
 
@@ -220,10 +225,12 @@ class Solver:
                 yield f"(=> (= {term} {number(low)}) {premise})"
 
     def _read(self, model: z3.ModelRef, name: str) -> z3.ExprRef:
+        """Give a variable's value in the solution, whether it was declared whole or real."""
         whole = model[z3.Int(f"w{name}", self._z3.context)]
         return model.eval(z3.Real(name, self._z3.context), True) if whole is None else whole
 
     def _point(self, model: z3.ModelRef, script: Script) -> dict[str, Value]:
+        """Read the parameters' values off a solution."""
         return {
             atom.name: _exact(self._read(model, name))
             for atom, name in script.variables.items()
@@ -250,6 +257,7 @@ def _can_split(atom: Atom) -> bool:
 
 
 def _approximate(found: z3.ExprRef) -> fmpq:
+    """Give z3's number as a rational: to 30 places, if it is irrational."""
     return fmpq((found.approx(30) if z3.is_algebraic_value(found) else found).as_string())
 
 

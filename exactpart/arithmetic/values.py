@@ -54,7 +54,11 @@ class Undefined(InternalError, ArithmeticError):
 
 
 class Symbolic(HasAtoms):
-    """numerator / denominator in `ring`, with no common factor and a monic denominator."""
+    """numerator / denominator in `ring`, with no common factor and a monic denominator.
+
+    It is never a rational. Make one by `symbol`, by arithmetic or by `quotient`, which keep this
+    form.
+    """
 
     # The same quotient in the larger ring that was last asked for. A loop asks for one many times.
     _lifted: tuple[Ring, Polynomial, Polynomial] | None = None

@@ -27,6 +27,8 @@ from .rules import ignores_order
 
 @dataclass(frozen=True, kw_only=True)
 class Eppf(Candidate):
+    """A candidate EPPF: a formula, a Python function, or a family's own construction."""
+
     largest_n: int | None = None  # the greatest number of items that it speaks of
 
     def require_items(self, n: int) -> None:

@@ -116,6 +116,8 @@ class FromFunction(Candidate):
 
 @dataclass(frozen=True)
 class FunctionRule(FromFunction, Rule):
+    """A function that returns the k + 1 weights at a state, the new block's last."""
+
     def weights(self, sizes: Composition) -> Weights:
         return self.read(self.listed(self.call(sizes), sizes), sizes)
 
@@ -168,6 +170,8 @@ class FunctionRule(FromFunction, Rule):
 
 @dataclass(frozen=True)
 class FunctionEppf(FromFunction, Eppf):
+    """A function that returns the probability of one set partition with the given sizes."""
+
     def value(self, sizes: Composition) -> Result:
         return self.read(self.call(sizes), sizes)
 

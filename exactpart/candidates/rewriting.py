@@ -126,6 +126,7 @@ class Scope:
     guards: tuple[Expression, ...] = ()
 
     def given(self, *guards: Expression) -> Scope:
+        """Give the scope in which these further guards hold."""
         return replace(self, guards=(*self.guards, *guards))
 
     def within(self, binder: Call) -> Scope:
@@ -137,6 +138,7 @@ class Scope:
         return self._forgetting(free_names(i)).given(*runs)
 
     def _forgetting(self, names: frozenset[str]) -> Scope:
+        """Drop the guards that speak of these names."""
         return replace(self, guards=tuple(x for x in self.guards if not free_names(x) & names))
 
     def always(self, *claims: Expression, state: State | None = None, size: Value = N_J) -> bool:

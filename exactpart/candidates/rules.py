@@ -45,6 +45,8 @@ WeightsAt: TypeAlias = Callable[[Composition], Weights]
 
 @dataclass(frozen=True, kw_only=True)
 class Rule(Candidate):
+    """A seating rule, in formulas or as a Python function."""
+
     normalised: bool = False  # the weights are claimed to sum to 1
     reads_history: ClassVar[bool] = False  # its `state` is then a `History`
 

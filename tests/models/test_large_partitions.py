@@ -95,7 +95,9 @@ def test_probabilities_and_predictions_are_those_of_the_seating(spelling):
                 assert close(x, number(chance), 30)
 
 
-def test_a_sieved_product_is_in_lowest_terms():
+@pytest.mark.parametrize("least", [1, 10**9], ids=["sieve", "gcd"])
+def test_a_long_product_is_in_lowest_terms(least, monkeypatch):
+    monkeypatch.setattr("exactpart.arithmetic.sieve._LEAST_TERMS", least)
     rng = random.Random(1)
     for _ in range(12):
         found, above, below = Product.of(fmpq(-(7**40), 10**30)), -(7**40), 10**30

@@ -22,9 +22,9 @@ from typing import TypeVar
 
 from flint import fmpq, fmpz
 
-from ...arithmetic.bulk import coprime_fractions, without_collection
+from ...arithmetic.bulk import without_collection
 from ...arithmetic.lifts import Lift, Mass, exactly, is_zero
-from ...arithmetic.values import ONE, ZERO, as_rational
+from ...arithmetic.values import ONE, ZERO, as_fraction, as_rational, coprime_fraction
 from ...combinatorics import Shape, shapes
 from ...formulas.inputs import Symbols
 from ...typing import Answer
@@ -139,7 +139,7 @@ class GibbsShapes(Masses):
             with without_collection():
                 exact = [x for x in self.entries(exactly) if isinstance(x, fmpq)]
                 if len(exact) == len(self.outcomes):
-                    return coprime_fractions([int(x.p) for x in exact], [int(x.q) for x in exact])
+                    return list(map(as_fraction, exact))
         return super().to_python(symbols)
 
     def _ewens(self, p: int, q: int) -> list[Fraction]:
@@ -154,7 +154,8 @@ class GibbsShapes(Masses):
             integers = self._products(lambda i, m: (i * q * p ** (i - 1)) ** m * factorial(m))
             distinct = dict.fromkeys(integers)
             common = list(map(gcd, repeat(above), distinct))
-            fractions = coprime_fractions(
+            fractions = map(
+                coprime_fraction,
                 map(above.__floordiv__, common),
                 map(below.__mul__, map(operator.floordiv, distinct, common)),
             )
