@@ -69,13 +69,6 @@ Again: TypeAlias = Callable[[Substitution], "Law"]  # makes a model's law anew, 
 Result = TypeVar("Result")
 
 
-class _Cursor:
-    """The position of the entry that was read last, and how many have been read."""
-
-    position = -1
-    reads = 0
-
-
 class Law(Mapping[Any, Answer], TabulatedLaw):
     """A law on finitely many outcomes.
 
@@ -88,7 +81,7 @@ class Law(Mapping[Any, Answer], TabulatedLaw):
     """
 
     _again: Again | None
-    _cursor: _Cursor
+    _reads: Iterator[int]  # counts the entries that have been read one by one
 
     def __init__(
         self, probabilities: Mapping[Any, FormulaLike], tolerance: float | None = None
@@ -121,17 +114,10 @@ class Law(Mapping[Any, Answer], TabulatedLaw):
 
     def __getitem__(self, outcome: Hashable) -> Answer:
         classes, numbers = self._distinct
-        outcomes, cursor = self._masses.outcomes, self._cursor
-        i = cursor.position + 1  # `dict(law)` and most loops ask in order, which needs no index
-        if i == len(classes) or outcomes[i] is not outcome:
-            i = self._positions[outcome]
-        cursor.position = i
-        cursor.reads += 1
-        if cursor.reads == len(classes):  # so checking the whole costs little more
+        p, reads = numbers[classes[self._positions[outcome]]], next(self._reads)
+        if reads == len(classes):  # so checking the whole costs little more
             self._confirm()
-        elif cursor.reads <= _FEW_READS:
-            confirmed_probability(numbers[classes[i]], self._presentation)
-        return numbers[classes[i]]
+        return confirmed_probability(p, self._presentation) if reads <= _FEW_READS else p
 
     def values(self) -> ValuesView[Answer]:
         return _Values(self)
@@ -419,7 +405,7 @@ def law_of(
     """
     law = object.__new__(Law)
     vars(law).update(_masses=masses, _presentation=presentation, _caption=caption)
-    vars(law).update(_again=again, _region=region, _cursor=_Cursor())
+    vars(law).update(_again=again, _region=region, _reads=itertools.count(1))
     return law
 
 

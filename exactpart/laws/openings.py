@@ -10,22 +10,30 @@ Under a `LinearRule`, block j weighs (slope n_j + intercept) old and a new block
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ONE, Undefined, Value, numerator_and_denominator, parameters_of
+from ..arithmetic.values import (
+    ONE,
+    ZERO,
+    Undefined,
+    Value,
+    numerator_and_denominator,
+    parameters_of,
+    symbol,
+)
 from ..candidates.generic import K, N
 from ..candidates.structure import LinearRule
 
 
 class Quadratic(NamedTuple):
-    """Its coefficients are exact values or, in a sampler, floats."""
+    """The polynomial constant + linear x + square x²."""
 
-    constant: Any
-    linear: Any
-    square: Any
+    constant: Value
+    linear: Value
+    square: Value
 
-    def __call__(self, x: Any) -> Any:
+    def __call__(self, x: Value | int) -> Value:
         return self.constant + (self.linear + self.square * x) * x
 
 
@@ -41,14 +49,14 @@ def opening_odds(rule: LinearRule) -> tuple[Quadratic, Quadratic] | None:
         if parameters_of(new) - {"k"} or parameters_of(whole) - {"n"}:
             return None
         scale = at(whole, {"n": ONE})
-        above, below = _quadratic(new / scale, "k", K), _quadratic(whole / scale, "n", N)
+        above, below = _quadratic(new / scale, "k"), _quadratic(whole / scale, "n")
     except (Undefined, ZeroDivisionError):
         return None
     return (above, below) if above and below else None
 
 
-def _quadratic(x: Value, name: str, variable: Value) -> Quadratic | None:
+def _quadratic(x: Value, name: str) -> Quadratic | None:
     """Fit a quadratic at the points -1, 0 and 1, and give it if it is x identically."""
-    left, middle, right = (at(x, {name: ONE * t}) for t in (-1, 0, 1))
+    left, middle, right = (at(x, {name: t}) for t in (-ONE, ZERO, ONE))
     fit = Quadratic(middle, (right - left) / 2, (right + left) / 2 - middle)
-    return fit if fit(variable) - x == 0 else None
+    return fit if fit(symbol(name)) - x == 0 else None

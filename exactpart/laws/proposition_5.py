@@ -12,9 +12,8 @@ partitions. The *merged* tree has one node for each shape.
 
 from __future__ import annotations
 
-import operator
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from math import factorial, prod
 from typing import Any, NamedTuple
@@ -115,33 +114,25 @@ def _eppf(candidate: Candidate) -> Callable[[Composition], Value]:
     """Give p(c). A rule's is the probability that it fills the blocks one after another."""
     if isinstance(candidate, Eppf):
         return cache(lambda sizes: candidate.value(sizes)[0])
-    seats, times = Seats(candidate), cache(operator.mul)  # a level often has just one total
+    seats = cache(Seats(candidate))
 
     @cache
-    def filled(sizes: Composition) -> tuple[Value, Value]:
-        """Give the product of the weights on the way, and that of the totals."""
+    def p(sizes: Composition) -> Value:
         if sizes == (1,):
-            return ONE, ONE
-        opened = sizes[-1] == 1
-        parent = sizes[:-1] if opened else (*sizes[:-1], sizes[-1] - 1)
-        above, below = filled(parent)
-        if above == 0:
-            return ZERO, ONE
-        (joining, opening), whole = last_seats(parent)
-        return above * (opening if opened else joining), times(below, whole)
+            return ONE
+        *others, last = sizes
+        parent = (*others, last - 1) if last > 1 else tuple(others)
+        if p(parent) == 0:  # so the rule need have no value there
+            return ZERO
+        weights, whole, _ = seats(parent)
+        return p(parent) * (weights[len(others)] / whole)
 
-    @cache
-    def last_seats(sizes: Composition) -> tuple[Sequence[Value], Value]:
-        """Give the weights of the last block and of a new one, and the total."""
-        weights, whole, _ = seats(sizes)
-        return weights[-2:], whole
-
-    return cache(lambda sizes: operator.truediv(*filled(sizes)))
+    return p
 
 
 def _mass_of_paths(candidate: Candidate, n: int) -> dict[Shape, Value]:
     """Follow every path of the full tree. Paths that end alike share one `Subtree`."""
-    level = subtrees(Seats(candidate), n)[0]
+    level = subtrees(candidate, n)[0]
     for _ in range(1, n):
         level = [child for parent in level for _, child in parent.children]
     return added_up((shape_of(x.sizes), x.mass * paths) for x, paths in Counter(level).items())

@@ -158,38 +158,34 @@ class Caption:
         given = ", conditional" if self.conditional else ""
         columns = [Column("outcome", self.outcome_name, outcome=True, shape=self.of == "shapes")]
         whole = Column("probability", f"Probability{given}")
-        rows: Iterable[Iterable[Cell]]
-        if self.of == "shapes" and not self.given:
-            listed = self.n <= _MOST_MULTIPLICITIES
-            header = sentence("Multiplicities ($m₁$, $m₂$, …)")
-            if listed:
-                columns.append(Column("multiplicities", header, outcome=True, redundant=True))
-            columns.append(Column("count", "Set partitions"))
-            each = sentence("$P$(one set partition){}", given or ", the EPPF")
-            if self.exchangeable:
-                columns.append(Column("eppf", each))
-            whole = Column("probability", sentence("$P$(the whole shape){}", given))
-
-            def row(i: int) -> list[Cell]:
-                shape, count = outcomes[i], class_size(outcomes[i])
-                counts = [_multiplicities(shape)] if listed else []
-                eppf = [cell(i, count)] if self.exchangeable else []
-                return [shape, *counts, count, *eppf, cell(i, 1)]
-
-            rows = map(row, positions)
+        rows: Iterable[Iterable[Cell]] = ((as_cell(outcomes[i]), cell(i, 1)) for i in positions)
+        if self.of == "blocks":
+            columns = [Column("outcome", sentence("$k$"), outcome=True)]
+            in_latex = f"$P(K_{{{self.n}}} = k)${given}"
+            whole = Column("probability", sentence("$P$($k$ blocks){}", given), in_latex)
         elif self.of == "partitions":
             columns.append(Column("shape", "Shape", outcome=True, shape=True))
             whole = Column("probability", sentence("$P$(this set partition){}", given))
             rows = ((outcomes[i], outcomes[i].shape, cell(i, 1)) for i in positions)
-        else:
-            if self.of == "blocks":
-                columns = [Column("outcome", sentence("$k$"), outcome=True)]
-                whole = Column(
-                    "probability",
-                    sentence("$P$($k$ blocks){}", given),
-                    f"$P(K_{{{self.n}}} = k)${given}",
-                )
-            rows = ((as_cell(outcomes[i]), cell(i, 1)) for i in positions)
+        elif self.of == "shapes" and not self.given:
+            # A row also counts its set partitions and, if they are alike, gives one's share.
+            has_multiplicities = self.n <= _MOST_MULTIPLICITIES
+            if has_multiplicities:
+                header = sentence("Multiplicities ($m₁$, $m₂$, …)")
+                columns.append(Column("multiplicities", header, outcome=True, redundant=True))
+            columns.append(Column("count", "Set partitions"))
+            if self.exchangeable:
+                header = sentence("$P$(one set partition){}", given or ", the EPPF")
+                columns.append(Column("eppf", header))
+            whole = Column("probability", sentence("$P$(the whole shape){}", given))
+
+            def row(i: int) -> list[Cell]:
+                shape, count = outcomes[i], class_size(outcomes[i])
+                multiplicities = [_multiplicities(shape)] if has_multiplicities else []
+                eppf = [cell(i, count)] if self.exchangeable else []
+                return [shape, *multiplicities, count, *eppf, cell(i, 1)]
+
+            rows = map(row, positions)
         return Table([*columns, whole], rows, self.title, self.notes, self.extra)
 
     @property

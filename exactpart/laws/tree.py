@@ -39,7 +39,7 @@ from ..errors import LimitError
 from ..formulas.presentation import Presentation
 from ..progress import tracked
 from ..typing import Answer
-from .chains import OverSizes, Seats, no_seats
+from .chains import OverSizes, Seats, every_seat, no_seats
 
 if TYPE_CHECKING:
     import networkx
@@ -86,25 +86,15 @@ def full_tree(n: int, candidate: Candidate | None, form: Form = Presentation) ->
 
 def _forks(n: int, candidate: Candidate | None, form: Form) -> tuple[Attributes, list[Fork]]:
     """Give the root's attributes and its forks, with every subtree that repeats made once."""
-    if candidate is None:
-
-        @cache
-        def bare(m: int, k: int) -> list[Fork]:
-            """With no model, the forks depend only on the numbers of items and of blocks."""
-            labels = range(k + 1 if m < n else 0)
-            return [((j,), {}, {"level": m + 1}, bare(m + 1, max(k, j + 1))) for j in labels]
-
-        return {"level": 1}, bare(1, 1)
-    levels = subtrees(Seats(candidate), n)
-    written = _writer(form())
+    levels = subtrees(candidate, n)
+    chance = _writer(candidate, form())
     made: dict[Subtree, tuple[Attributes, list[Fork]]] = {}
-    for m, level in reversed(list(enumerate(levels, 1))):
-        for tree in level:
+    for m in range(n, 0, -1):
+        for tree in levels[m - 1]:
             forks: list[Fork] = [
-                ((j,), {"probability": written(step)}, *made[child])
-                for j, (step, child) in enumerate(tree.children)
+                ((j,), chance(step), *made[child]) for j, (step, child) in enumerate(tree.children)
             ]
-            made[tree] = {"level": m, "probability": written(tree.mass)}, forks
+            made[tree] = {"level": m, **chance(tree.mass)}, forks
     return made[levels[0][0]]
 
 
@@ -130,21 +120,20 @@ def merged_tree(
         for m, level in enumerate(_levels(chain), 1):
             _require_short(level.mass, m, longest)
             levels.append(level)
-    graph, written = networkx.DiGraph(), _writer(form())
-
-    def chance(values: dict[Shape, Value], shape: Shape) -> Attributes:
-        return {"probability": written(values.get(shape, ZERO))} if candidate else {}
-
+    graph = networkx.DiGraph()
+    chance = _writer(candidate, form())
     above: dict[Shape, Shape] = {}
     with without_collection():
         for m in range(1, n + 1):
             mass, steps = levels.pop(0) if candidate else Level({}, {})
             nodes = {shape: shape for shape in shapes(m)}  # so that edges hold no copies of them
             for shape in nodes:
-                graph.add_node(shape, level=m, count=class_size(shape), **chance(mass, shape))
+                graph.add_node(
+                    shape, level=m, count=class_size(shape), **chance(mass.get(shape, ZERO))
+                )
             for parent in tracked(above, f"Building level {m} of {n}", len(above)):
                 leaving = steps.pop(parent, None) or {x: ZERO for x, _, _ in children_of(parent)}
-                graph.add_edges_from([(parent, nodes[x], chance(leaving, x)) for x in leaving])
+                graph.add_edges_from([(parent, nodes[x], chance(p)) for x, p in leaving.items()])
             above = nodes
     return graph
 
@@ -192,8 +181,8 @@ def _require_short(mass: dict[Shape, Value], m: int, longest: float) -> None:
             )
 
 
-def _writer(form: Presentation) -> Callable[[Value], Answer]:
-    """Hand values to users: as floats if the model has given floats."""
+def _writer(candidate: Candidate | None, form: Presentation) -> Callable[[Value], Attributes]:
+    """Make a probability an attribute, if there is a model. One in floats gets floats back."""
     written = cache(form.value)
     fraction = lru_cache(1 << 12)(coprime_fraction)  # a level has few distinct steps
 
@@ -202,7 +191,7 @@ def _writer(form: Presentation) -> Callable[[Value], Answer]:
             return written(x)
         return float(f"{float(x):.15g}") if form.tolerance else fraction(int(x.p), int(x.q))
 
-    return quickly
+    return lambda p: {"probability": quickly(p)} if candidate else {}
 
 
 class Subtree:
@@ -213,9 +202,13 @@ class Subtree:
         self.children: list[tuple[Value, Subtree]] = []  # with the step to each
 
 
-def subtrees(seats: Seats, n: int) -> list[list[Subtree]]:
-    """Give each level's distinct subtrees. If the law is exchangeable, a composition has one."""
-    levels = [[Subtree(seats.candidate.state((1,)), ONE)]]
+def subtrees(candidate: Candidate | None, n: int) -> list[list[Subtree]]:
+    """Give each level's distinct subtrees. If the law is exchangeable, a composition has one.
+
+    With no model, every step counts 1.
+    """
+    seats = Seats(candidate) if candidate else every_seat
+    levels = [[Subtree(candidate.state((1,)) if candidate else (1,), ONE)]]
     for _ in range(1, n):
         steps: dict[Composition, list[Value]] = {}
         below: dict[tuple[Composition, Value], Subtree] = {}

@@ -129,8 +129,8 @@ def _openings_at_once(
 
     def tables(number: Callable[[Value], float]) -> tuple[Array, Array]:
         """Give B(k), B(k + 1), ... and each W(i), with the coefficients as these numbers."""
-        above, below = (Quadratic(*map(number, x)) for x in (new, whole))
-        return above(steps + k), below(steps[:-1] + seated.start)
+        above, below = ([number(c) for c in reversed(x)] for x in (new, whole))
+        return numpy.polyval(above, steps + k), numpy.polyval(below, steps[:-1] + seated.start)
 
     degree = 1 if whole.square == new.square == 0 else 2
     if unit := common_unit([*new, *whole], reach=seated.stop**degree):
