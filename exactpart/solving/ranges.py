@@ -76,6 +76,7 @@ def settle(search: Search, branch: Branch) -> None:
     if ranged.excludes():
         search.settled.append(branch)
         return
+    # A degenerate rule is settled by its one ray, with no `check`.
     if stays_degenerate(solved, ranged, search.n, is_positive=bool(rays and not left)):
         accept(search, branch, ranged, search.items)
         return
@@ -99,7 +100,11 @@ def settle(search: Search, branch: Branch) -> None:
 
 
 def _by_pole(branch: Branch, rays: list[Ray], last: float) -> list[Condition]:
-    """Split by a divisor's signs at the two ends of a ray, since it may never reach its pole."""
+    """Split a branch by whether a ray of finite length comes to a pole of its weight.
+
+    A divisor that is a line in m is positive at both ends, or negative at both, or has a root
+    between. Give those three cases, or none if the branch already lies in one of them.
+    """
     divisors = (numerator_and_denominator(ray.weight)[1] for ray in rays if last < inf)
     for factor in factors_of(divisors):
         if len(in_powers_of_m(factor) or ()) == 2:

@@ -65,7 +65,7 @@ class Along(NamedTuple):
 
 
 def along(rule: FormulaRule, state: Hook) -> Along:
-    """Evaluate at one block, or at singletons."""
+    """Evaluate a rule at one block, or at singletons, where all the old blocks have one size."""
     old, old_defined_if = rule.old_weight.at(state, state.size, ONE if state.singletons == 0 else J)
     new, new_defined_if = rule.new_weight.at(state)
     return Along(old, new, old * state.k + new, both(old_defined_if, new_defined_if))
@@ -115,7 +115,11 @@ def _reads_only_n(x: Value | Condition) -> bool:
 
 
 def _as_far_as(weight: Value, count: Value, x: Value) -> Value:
-    """A count never passes a point where its weight is 0. Give a polynomial that is x up to it."""
+    """Give a polynomial in a count that equals x wherever that count can be reached.
+
+    A count never passes a value at which `weight`, by which it grows, is 0. If there is no such
+    early value, this is x itself.
+    """
     (name,) = parameters_of(count)
     points = [{name: fmpq(m)} for m in range(1, FEW)]
     end = next((m for m, point in enumerate(points, 1) if at(weight, point) == 0), 0)
@@ -136,7 +140,7 @@ def narrow(branch: Branch, rays: list[Ray], last: float) -> tuple[Branch, list[R
                 left.append(ray)
             else:
                 branch = branch.assuming(condition)
-        if len(left) in (0, len(rays)):
+        if len(left) in (0, len(rays)):  # or else the narrower branch may settle some more
             return branch, left
         rays = left
 
@@ -183,7 +187,10 @@ def _by_listing(weight: Value, last: float) -> Condition | None:
 
 
 def past_a_pole(ray: Ray, divisor: Value) -> Condition:
-    """A line over a line has stopped before its pole, or else both change sign in one step."""
+    """Say what a weight needs if it is a line over a line, and its ray comes as far as the pole.
+
+    It has stopped at a whole root before the pole, or else both lines change sign in one step.
+    """
     match in_powers_of_m(ray.weight * divisor), in_powers_of_m(divisor):
         case [c, b], [d, a] if not parameters_of(a):
             root = -c / b

@@ -164,6 +164,7 @@ class Roots:
         if any(x != 0 for x in c[1:-1]):
             return None
         x = -c[0] / c[-1]
+        # The root s·y^(1/degree) is real if y >= 0, where y is x times s^degree.
         signs = [(1, x), (-1, -x if degree % 2 else x)]
         return [
             (power(y, fmpq(1, degree)) * s, real)

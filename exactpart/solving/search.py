@@ -178,9 +178,13 @@ class Search:
         constraints: Constraints,
         stated: list[Equation],
     ) -> Branch | None:
-        """No equation can be solved alone. Bring in the signs, and combine the equations."""
-        first = [state for state in self.states if sum(state) <= 3]
-        proper = branch.assuming(*map(constraints.signs, first))
+        """No equation can be solved alone, so try harder. Give the branch back if it survives.
+
+        In turn: bring in the signs of the first states, use convexity, take resultants, and allow
+        square roots. At last, leave the equations to `check` as a part of the range if z3 can read
+        them, and else record a gap.
+        """
+        proper = branch.assuming(*(constraints.signs(x) for x in self.states if sum(x) <= 3))
         self._note(branch, *equations[:_KEPT])
         equations = _distinct(equations, proper)
         if stated and all(proper.implies(e.condition) for e in equations):

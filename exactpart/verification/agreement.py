@@ -125,6 +125,7 @@ class _Comparison:
         return [check(x, self.n) for x in self.pair]
 
     def decide(self) -> Agreement:
+        """List, argue, and list again. Say how far the two agree, and why no further."""
         wanted = self.n or Enumeration.least_search
         horizon = self.n or inf
         found = None

@@ -20,7 +20,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
-from math import inf, isfinite
+from math import inf
 from numbers import Real
 from typing import Any
 
@@ -65,8 +65,8 @@ def check(
         raise InputError(f'method={method!r} must be "auto" or "enumerate".')
     candidate = candidate.with_tolerance(read_tolerance(tolerance))
     with executor_for(workers) as executor:
-        inquiry = Checker(enumeration(candidate, executor), n, progress)
-        return inquiry.decide(method == "auto", budget)
+        checker = Checker(enumeration(candidate, executor), n, progress)
+        return checker.decide(method == "auto", budget)
 
 
 def items_asked(candidate: Candidate, n: int | None) -> int | None:
@@ -84,9 +84,7 @@ def items_asked(candidate: Candidate, n: int | None) -> int | None:
 
 def read_tolerance(tolerance: float | None) -> float | None:
     """Give the relative error that the user allows in floats, or refuse it."""
-    if tolerance is not None and not (
-        isinstance(tolerance, Real) and isfinite(tolerance) and 0 < float(tolerance) < 0.1
-    ):
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < 0.1):
         raise InputError(
             f"tolerance={tolerance!r} must be a number between 0 and 0.1, such as 1e-9."
         )

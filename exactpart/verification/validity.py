@@ -28,7 +28,7 @@ from flint import fmpq
 
 from ..arithmetic.conditions import both, positive
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION, exactly
+from ..arithmetic.lifts import FIRST_PRECISION, as_ball, as_exact, exactly
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.values import ONE, Undefined, Value, parameters_of, product, total
@@ -45,7 +45,7 @@ from .check import check
 from .findings import Caveat
 from .finite.consistency import Consistency
 from .finite.parameter_range import ParameterRange
-from .finite.walk import checked_steps, walk_everywhere, weights_if_reached
+from .finite.walk import checked_steps, distinct_seats, walk_everywhere, weights_if_reached
 from .prover.attempt import has_probabilities, is_plainly_reached
 from .rounding import is_refuted, unless_rounding_decides
 from .verdict import Verdict, holds_to, refutation
@@ -269,7 +269,7 @@ class Validity:
         if self.predicts_by_size(blocks := Blocks(sizes)):
             distinct = [*blocks.multiplicities, 0]
             by_size = dict(zip(distinct, chances(candidate, blocks, distinct, exactly)))
-            return [by_size[size] for size in (*sizes, 0)]
+            return [as_exact(by_size[size]) for size in (*sizes, 0)]
         if not isinstance(candidate, Rule):
             self.require_not_refuted(n + 1)
             impossible = candidate.region().excludes(positive(self.eppf(sizes)))
@@ -306,6 +306,7 @@ class Validity:
         n = blocks.n
         if not n:
             return False
+        # The answers for earlier states may already cover this one.
         if n < self._holds_to and blocks.k <= self._blocks_opened:
             return True
         if self._has_pitman_yor_seats(n + 1) and (weights := structure_of(candidate).pitman_yor):
@@ -355,11 +356,11 @@ class Validity:
 
     def children(self, sizes: Composition) -> Weights:
         """Give each p(c + j) of an EPPF, with p(c) as their total if the addition rule holds."""
-        seats = (*sizes, 0) if self.candidate.symmetric else range(len(sizes) + 1)
-        # Seats that must have one value are evaluated once, at the first of them.
-        firsts = {seat: j for j, seat in reversed(list(enumerate(seats)))}
-        values = {seat: self.eppf(grow(sizes, j)) for seat, j in firsts.items()}
-        children = [values[seat] for seat in seats]
+        # Seats that must have one value share a key, and are evaluated once.
+        keys = (*sizes, 0) if self.candidate.symmetric else range(len(sizes) + 1)
+        seats = reversed(distinct_seats(self.candidate, sizes))
+        values = {keys[j]: self.eppf(grow(sizes, j)) for j in seats}
+        children = [values[key] for key in keys]
         parent = self.eppf(sizes)
         below = total(children)
         if (
@@ -375,7 +376,7 @@ class Validity:
 def _is_signed(p: Product) -> bool:
     """Say whether a ball shows that a number is >= 0."""
     with at_precision(FIRST_PRECISION):
-        return p is NOTHING or p.value(enclose) > 0
+        return p is NOTHING or as_ball(p.value(enclose)) > 0
 
 
 def _shown(sizes: Composition) -> str:

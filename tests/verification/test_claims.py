@@ -92,10 +92,10 @@ def test_what_could_not_be_solved_is_not_said_to_have_no_solution():
 def test_an_interrupted_solve_claims_nothing(monkeypatch):
     examine = lemma8.Lemma8.examine
 
-    def interrupted(self, shapes):
+    def interrupted(self):
         if self.n == 6:
             raise KeyboardInterrupt
-        return examine(self, shapes)
+        return examine(self)
 
     monkeypatch.setattr(lemma8.Lemma8, "examine", interrupted)
     assert run("solve", "weights(n_j^r, 1)") == (130, "exactpart: Interrupted.\n")

@@ -50,10 +50,12 @@ from ...formulas.evaluation import Result
 from .enumeration import Enumeration, first_found
 from .orbits import eppf_on_orbit
 from .parameter_range import ALWAYS, Fault
-from .workers import on_each_orbit
+from .workers import on_each_orbit, states_in
 
 
 class Consistency(Enumeration):
+    """The enumeration of an EPPF."""
+
     def __init__(self, eppf: Eppf, executor: Executor | None = None) -> None:
         super().__init__(eppf, executor)
         self.eppf = eppf
@@ -62,15 +64,16 @@ class Consistency(Enumeration):
         self._exceptions: dict[Composition, Value] = {}
         self._pair: tuple[Value, Value] = ZERO, ZERO  # p(2) and p(1, 1)
 
-    def next_shapes(self) -> list[Shape]:
-        return list(shapes(self.n + 1))
+    def prepare(self) -> int:
+        self._shapes = list(shapes(self.n + 1))
+        return states_in(self.eppf, self._shapes)
 
     def second_item(self) -> tuple[Value, Value]:
         return self._pair
 
-    def examine(self, shapes: list[Shape]) -> Counterexample | None:
+    def examine(self) -> Counterexample | None:
         self._parents = self._level
-        found = self._examine_law(shapes) or first_found(self._parents, self._addition_rule)
+        found = self._examine_law() or first_found(self._parents, self._addition_rule)
         if self.n == 1 and not found:
             self._pair = self._level[(2,)], self._level[(1, 1)]
         return found
@@ -78,13 +81,14 @@ class Consistency(Enumeration):
     def examine_alone(self, n: int) -> Counterexample | None:
         """Check that n items have an exchangeable law, whatever fewer items have."""
         self.n = n - 1
-        return self._examine_law(self.next_shapes())
+        self.prepare()
+        return self._examine_law()
 
-    def _examine_law(self, shapes: list[Shape]) -> Counterexample | None:
-        """Evaluate p at these shapes, and test probability and symmetry."""
-        orbits = on_each_orbit(eppf_on_orbit, self.eppf, shapes, self.executor)
+    def _examine_law(self) -> Counterexample | None:
+        """Evaluate p at the shapes of n + 1 items, and test probability and symmetry."""
+        orbits = on_each_orbit(eppf_on_orbit, self.eppf, self._shapes, self.executor)
         self.parameter_range.refresh()
-        own = {shape: orbit.own for shape, orbit in zip(shapes, orbits)}
+        own = {shape: orbit.own for shape, orbit in zip(self._shapes, orbits)}
         others = {sizes: x for orbit in orbits for sizes, x in orbit.others.items()}
         results = own | others
         if fault := first_found(results.items(), self._sign) or self.parameter_range.close():
@@ -150,6 +154,7 @@ class Consistency(Enumeration):
         )
 
     def _symmetry(self, sizes: Composition) -> Counterexample | None:
+        """Compare p at an exception with p at its shape."""
         shape = shape_of(sizes)
         values = self._level[shape], self._exceptions[sizes]
         point = self._differ(*values, sizes)
@@ -162,6 +167,7 @@ class Consistency(Enumeration):
         return unequal("symmetry", point, sizes, first, second)
 
     def _addition_rule(self, shape: Shape) -> Counterexample | None:
+        """Compare p at a shape with the sum over its children, of which m seats lead to each."""
         children = [(m, child, self._level[child]) for child, _, m in children_of(shape)]
         own = self._parents[shape]
         point = self._differ(own, total(p * m for m, _, p in children), shape)

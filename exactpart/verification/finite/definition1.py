@@ -23,7 +23,7 @@ from ...candidates.candidate import Candidate
 from ...candidates.eppfs import Eppf
 from ...candidates.rules import Rule, Weights
 from ...certificates.counterexamples import Counterexample, Seating, improper_value, unequal
-from ...combinatorics import Composition, SetPartition, Shape, grow
+from ...combinatorics import Composition, SetPartition, grow
 from ...errors import RefutedError
 from ..verdict import refutation
 from .enumeration import Enumeration, first_found
@@ -72,7 +72,7 @@ class Chances:
 
     def __init__(self, candidate: Candidate) -> None:
         self.candidate = candidate
-        self._signs = dict[Condition, None]()
+        self._signs: dict[Condition, None] = {}  # that an EPPF needs, as an ordered set
         self.walk = Walk(candidate) if isinstance(candidate, Rule) else None
 
     def __getitem__(self, labels: Labels) -> Chance:
@@ -166,7 +166,7 @@ def _relabelled(
 class Definition1(Enumeration):
     """A rule that reads the whole history, one n at a time."""
 
-    least_search = 8
+    least_search = 8  # there are 4,140 set partitions of 8 items
     most_listed = MAX_N_BY_HISTORY
 
     def __init__(self, rule: Rule) -> None:
@@ -177,17 +177,14 @@ class Definition1(Enumeration):
         self.parameter_range = self._chances.walk.parameter_range
         self._law: dict[Labels, Chance] = {(0,): Chance(ONE)}  # of n items, without the 0s
 
-    def next_shapes(self) -> list[Shape]:
-        """List none: this check goes by set partitions, and `cost` counts those."""
-        return []
-
-    def cost(self, shapes: list[Shape]) -> int:
+    def prepare(self) -> int:
+        """Count the children of the partitions in hand: one for each block, and a new block."""
         return sum(max(labels) + 2 for labels in self._law)
 
     def second_item(self) -> tuple[Value, Value]:
         return self._chances[0, 0].value, self._chances[0, 1].value
 
-    def examine(self, shapes: list[Shape]) -> Counterexample | None:
+    def examine(self) -> Counterexample | None:
         children = ((*labels, j) for labels in self._law for j in range(max(labels) + 2))
         try:
             self._law = {x: p for x in children if (p := self._chances[x]) is not NEVER}

@@ -21,10 +21,8 @@ from ...arithmetic.conditions import both, positive
 from ...arithmetic.values import Value
 from ...candidates.candidate import Candidate
 from ...certificates.counterexamples import Counterexample
-from ...combinatorics import Shape
 from ...errors import UndecidedError
 from .parameter_range import ParameterRange
-from .workers import arrangement_count
 
 ONE_BLOCK = "one block for ever"
 SINGLETONS = "only singletons"
@@ -46,12 +44,12 @@ class Enumeration(ABC):
         self.work = 0  # the states evaluated so far
 
     @abstractmethod
-    def next_shapes(self) -> list[Shape]:
-        """List the shapes that must be evaluated for n + 1 items."""
+    def prepare(self) -> int:
+        """Work out which states must be evaluated for n + 1 items, and count them."""
 
     @abstractmethod
-    def examine(self, shapes: list[Shape]) -> Counterexample | None:
-        """Check the conditions for n + 1 items, in order."""
+    def examine(self) -> Counterexample | None:
+        """Evaluate those states, and check the conditions for n + 1 items, in order."""
 
     @abstractmethod
     def second_item(self) -> tuple[Value, Value]:
@@ -62,23 +60,18 @@ class Enumeration(ABC):
         """The most items whose states can all be listed, by shape or by composition."""
         return 70 if self.candidate.symmetric else 28
 
-    def cost(self, shapes: list[Shape]) -> int:
-        """Count the states that n + 1 items take."""
-        return len(shapes) if self.candidate.symmetric else sum(map(arrangement_count, shapes))
-
     def advance(
         self, n: float, budget: float, progress: Callable[[int], None] | None = None
     ) -> Counterexample | None:
         """Go on to n items, but start no level that would take the work past the budget."""
         while self.n < n:
-            shapes = self.next_shapes()
-            cost = self.cost(shapes)
+            cost = self.prepare()
             questions = self.parameter_range.region.questions
             spent = self.work + self.parameter_range.work + _QUESTION * questions
             if spent + cost > budget:
                 break
             self.work += cost
-            if counterexample := self.examine(shapes):
+            if counterexample := self.examine():
                 return counterexample
             self.n += 1
             if progress:

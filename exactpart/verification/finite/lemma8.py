@@ -42,7 +42,7 @@ from ..balance import Route, Weight, balanced_in_floats, imbalance
 from .enumeration import Enumeration, first_found
 from .orbits import agree, by_size, rule_on_orbit
 from .parameter_range import ALWAYS, Fault, PathCondition
-from .workers import on_each_orbit
+from .workers import on_each_orbit, states_in
 
 _MAX_REMEMBERED = 1 << 20  # equations of balance
 
@@ -69,8 +69,8 @@ class Lemma8(Enumeration):
         self._exceptions: dict[Composition, StateWeights | None] = {}  # at the last level
         self._paths: dict[Shape, PathCondition] = {(1,): ALWAYS}
 
-    def next_shapes(self) -> list[Shape]:
-        """List the shapes of `self.n` items that may be reached, and record where each is.
+    def prepare(self) -> int:
+        """Find the shapes of `self.n` items that may be reached, and record where each is.
 
         Each shape is made from one parent: itself, less an item of its last block. So a parent may
         open a block, or add to its last block if the sizes stay in decreasing order.
@@ -84,18 +84,19 @@ class Lemma8(Enumeration):
                 for size, child in moves:
                     if (step := state.weights[size].positive) is not False:
                         self._paths[child] = self.parameter_range.further(state.path, step)
-        return list(self._paths)
+        return states_in(self.rule, list(self._paths))
 
     def second_item(self) -> tuple[Value, Value]:
         weights = self._levels[1][(1,)].weights
         return weights[1].value, weights[0].value
 
-    def examine(self, shapes: list[Shape]) -> Counterexample | None:
+    def examine(self) -> Counterexample | None:
         """Test the conditions for `self.n` + 1 items: probability, then balance, then symmetry.
 
         If symmetry holds, balance need only be tested for each shape and each two sizes. If it
         fails, a failure of balance is still the one to report, and every composition is tried.
         """
+        shapes = list(self._paths)
         orbits = on_each_orbit(rule_on_orbit, self.rule, shapes, self.executor)
         self.parameter_range.refresh()
         level = self._levels[self.n] = {}

@@ -80,7 +80,7 @@ def _function_rule_on_orbit(rule: FunctionRule, shape: Shape) -> OrbitValues[Wei
     new = expected(0)
     call = rule.call
 
-    def close(x: object, y: float) -> bool:
+    def close(x: object, y: Any) -> bool:
         return isinstance(x, float | int) and isclose(x, y, rel_tol=margin)
 
     for sizes in islice(arrangements(shape), 1, None):  # the first is the shape

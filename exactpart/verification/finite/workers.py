@@ -12,14 +12,14 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import factorial, isqrt, prod
 from multiprocessing import current_process, get_context, parent_process
 from threading import Thread
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from ...candidates.candidate import Candidate
 from ...combinatorics import Shape, multiplicities
@@ -35,9 +35,14 @@ _SENDING = 1000  # what it costs to send a task, in compositions
 
 
 @lru_cache(maxsize=1 << 12)
-def arrangement_count(shape: Shape) -> int:
+def _orbit_size(shape: Shape) -> int:
     """Count the compositions in the orbit of a shape."""
     return factorial(len(shape)) // prod(map(factorial, multiplicities(shape).values()))
+
+
+def states_in(candidate: Candidate, shapes: Sequence[Shape]) -> int:
+    """Count the states to evaluate. If order plays no part, a shape stands for its orbit."""
+    return len(shapes) if candidate.symmetric else sum(map(_orbit_size, shapes))
 
 
 @contextmanager
@@ -109,12 +114,12 @@ def on_each_orbit(
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The model cannot be sent to workers: {error}.") from error
     chunks = list(_chunks(candidate, shapes))
-    futures: dict[_Chunk, Future[tuple[list[T], list[ComputedNumbers]]]] = {}
+    futures: dict[Sequence[Shape], Future[tuple[list[T], list[ComputedNumbers]]]] = {}
     results: list[T] = []
     try:
         # The longest tasks go first, so that the workers finish together.
-        for chunk in sorted(chunks, key=lambda chunk: -chunk.cost):
-            futures[chunk] = executor.submit(_run, task, chunk.shapes)
+        for chunk in sorted(chunks, key=partial(states_in, candidate), reverse=True):
+            futures[chunk] = executor.submit(_run, task, chunk)
         for chunk in chunks:
             surveys, readers = futures[chunk].result()
             results += surveys
@@ -138,21 +143,14 @@ def _run(task: bytes, shapes: tuple[Shape, ...]) -> tuple[list[T], list[Computed
     return [survey(candidate, shape) for shape in shapes], candidate.readers
 
 
-class _Chunk(NamedTuple):
-    shapes: tuple[Shape, ...]
-    cost: int  # the number of compositions to visit
-
-
-def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[_Chunk]:
+def _chunks(candidate: Candidate, shapes: list[Shape]) -> Iterator[tuple[Shape, ...]]:
     """Cut the shapes into runs of about equal cost."""
-    costs = [1 if candidate.symmetric else arrangement_count(shape) for shape in shapes]
     # A task costs something to send, and the last one leaves a worker idle: balance the two.
-    target = isqrt(_SENDING * sum(costs))
-    start = 0
-    cost = 0
-    for end, own in enumerate(costs, 1):
-        cost += own
+    target = isqrt(_SENDING * states_in(candidate, shapes))
+    start = cost = 0
+    for end, shape in enumerate(shapes, 1):
+        cost += states_in(candidate, [shape])
         if cost >= target or end == len(shapes):
-            yield _Chunk(tuple(shapes[start:end]), cost)
+            yield tuple(shapes[start:end])
             start = end
             cost = 0

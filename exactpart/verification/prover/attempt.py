@@ -117,6 +117,7 @@ class _Prover:
 
     def __init__(self, search: Enumeration, horizon: float) -> None:
         self.search = search
+        self.parameter_range = search.parameter_range
         self.horizon = horizon
         self.candidate = search.candidate
         self.generic = GenericRule(self.candidate, search.parameter_range.validity())
@@ -124,18 +125,19 @@ class _Prover:
         self.choice: Point = {}
         self.in_range = LeastN(inf)
         self.all_fail_alike = False
+        self.states = self.generic.states
         self.obligations = self.generic.other_obligations
         if self.candidate.free_parameters:
             self.choice, self.in_range = self._best_choice()
         else:
-            self.obligations = [*self.generic.sign_obligations, *self.obligations]
+            self.obligations = self.generic.sign_obligations + self.obligations
 
     def _valid_until(self, values: Point) -> LeastN:
         """Bound the number of items at which these values stop giving probabilities."""
         generic = GenericRule(self.candidate.at(values))
         # Where the argument's form breaks down, the formula itself may be undefined.
-        irregular = [x for x in generic.form_obligations if x.kind == "form"]
-        return generic.states.least_n(generic.sign_obligations + irregular, 1, self.horizon)
+        flaws = generic.sign_obligations + generic.irregularities
+        return generic.states.least_n(flaws, 1, self.horizon)
 
     def _best_choice(self) -> tuple[Point, LeastN]:
         """Find free values that stay valid for every n, or else for as long as possible."""
@@ -146,6 +148,7 @@ class _Prover:
                 if tried[-1][1].n == inf:
                     break
         values, best = max(tried, key=lambda pair: pair[1].n)
+        # A guess, which decides only whether `_out_of_range` is tried: over a third fail there.
         self.all_fail_alike = sum(bound.n == best.n for _, bound in tried) > len(tried) // 3
         return values, best
 
@@ -153,13 +156,13 @@ class _Prover:
         """Values that give a degenerate partition make a poor example, so they come last."""
         lively = both(*map(positive, self.search.second_item()))
         for degenerate in (False, True):
-            choices = self.search.parameter_range.likely_choices()
+            choices = self.parameter_range.likely_choices()
             kept = (x for x in choices if (condition_at(lively, x) is False) == degenerate)
             yield from islice(kept, _CHOICES_TRIED)
 
     def prove(self) -> ProofAttempt:
         """Bound the first flaw. If that settles nothing, add facts about sums and try again."""
-        states = self.generic.states
+        states = self.states
         doubtful = [
             x.condition for x in self.obligations if states.settle(x.condition) is not False
         ]
@@ -185,32 +188,31 @@ class _Prover:
             return replace(passed, proof=Proof(certify, (LEMMA_8,)))
         if n > self.horizon:
             return passed
+        n = int(n)
         if self.in_range.n == n:
-            found_at_every_value = self._out_of_range(int(n)) if self.all_fail_alike else None
-            return replace(
-                passed, counterexample=found_at_every_value, doubt=Doubt("range", int(n))
-            )
+            at_every_value = self._out_of_range(n) if self.all_fail_alike else None
+            return replace(passed, counterexample=at_every_value, doubt=Doubt("range", n))
         found = {}  # by lag: 1 for a failure of the probabilities, and 2 for one of balance
         for flaw in reversed(bound.obligations):
-            if counterexample := next(self._confirm(flaw, int(n)), None):
+            if counterexample := next(self._confirm(flaw, n), None):
                 found[flaw.lag] = counterexample
         # Balance comes second among the conditions, so it is named only if the first cannot fail.
         first = min(flaw.lag for flaw in bound.obligations)
         if first in found:
             return replace(passed, counterexample=found[first])
         if found:
-            return replace(passed, doubt=Doubt("which condition", int(n)), undecided=True)
+            return replace(passed, doubt=Doubt("which condition", n), undecided=True)
         kind = "large witness" if n > MAX_WITNESS else bound.obligations[0].kind
-        return replace(passed, doubt=Doubt(kind, int(n)))
+        return replace(passed, doubt=Doubt(kind, n))
 
     def _example(self) -> Point:
         """Give a value of every parameter, with the free ones as chosen, or {} if none was."""
-        return self.search.parameter_range.example_with(self.choice) if self.choice else {}
+        return self.parameter_range.example_with(self.choice) if self.choice else {}
 
     def _confirm(self, flaw: Obligation, n: int) -> Iterator[Counterexample]:
         """List real counterexamples of n items, at states like those that the solver hints at."""
         items = n - flaw.lag
-        for point, hint in self._points(self.generic.states.region(flaw, zero(N - items))):
+        for point, hint in self._points(self.states.region(flaw, zero(N - items))):
             for shape in shapes_like(items, hint):
                 found = failure_at(self.candidate, point, shape, balance=flaw.kind == "balance")
                 if not found and flaw.kind == "sum":
@@ -222,15 +224,13 @@ class _Prover:
         """An EPPF's ratios that do not sum to 1 spoil its total, unless they err both ways."""
         if not isinstance(self.candidate, FormulaEppf):
             return None
-        may_meet = self.generic.states.may_meet
+        may_meet = self.states.may_meet
         here = both(*(zero(symbol(name) - x) for name, x in point.items()), zero(N - sum(shape)))
         excess = self.generic.total - 1
         if all(may_meet(Obligation("sum", both(here, positive(x)))) for x in (excess, -excess)):
             return None
-        for flaw in self.obligations:
-            if flaw.kind == "form" and may_meet(
-                flaw._replace(condition=both(here, flaw.condition))
-            ):
+        for flaw in self.generic.irregularities:
+            if may_meet(flaw._replace(condition=both(here, flaw.condition))):
                 return None
         return mass_is_not_one(self.candidate, point, shape)
 
@@ -243,13 +243,12 @@ class _Prover:
     def _points(self, region: Region) -> Iterator[tuple[Point, Point]]:
         """List parameter values in range, simple ones first, each with a hint at the state."""
         names = list(self.candidate.parameters)
-        parameter_range = self.search.parameter_range
-        in_range = self.generic.states.parameters.condition
+        in_range = self.states.parameters.condition
 
         def candidates() -> Iterator[Point]:
-            yield self._example() or parameter_range.example()
+            yield self._example() or self.parameter_range.example()
             if names:
-                yield from islice(parameter_range.region.simple_points(names), _SIMPLE_POINTS)
+                yield from islice(self.parameter_range.region.simple_points(names), _SIMPLE_POINTS)
                 if guess := region.guess(region.condition):
                     yield from region.simplifications(region.condition, names, guess)
 

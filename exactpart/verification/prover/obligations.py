@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ...arithmetic.conditions import Condition, both, negation, nonzero, positive, zero
-from ...arithmetic.values import ONE, ZERO, Undefined, Value
+from ...arithmetic.values import ZERO, Undefined, Value
 from ...candidates.candidate import Candidate
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, BlockSymbols, GenericState, NoGenericForm
@@ -84,16 +84,18 @@ class GenericRule:
         return [*self.form_obligations, *balance]
 
     @property
+    def irregularities(self) -> list[Obligation]:
+        """The ways for an EPPF not to follow its ratios. A rule has none."""
+        if not self.form:
+            return []
+        return [Obligation("form", negation(self.form.regular), reachable_only=False)]
+
+    @property
     def form_obligations(self) -> list[Obligation]:
-        """The sum to 1, and what an EPPF's ratios took for granted."""
-        obligations = []
-        if self.form:
-            obligations.append(
-                Obligation("form", negation(self.form.regular), reachable_only=False)
-            )
-        if self.rule.normalised:
-            obligations.append(Obligation("sum", nonzero(self.total - ONE)))
-        return obligations
+        """Those, and a total other than 1 where the weights are claimed to be probabilities."""
+        if not self.rule.normalised:
+            return self.irregularities
+        return [*self.irregularities, Obligation("sum", nonzero(self.total - 1))]
 
     def _steps(self, other: Value) -> Iterator[tuple[Value, Value, Value]]:
         """For block j and another seat, in each order: w_first(c), w_second(c + first), its W."""

@@ -55,7 +55,8 @@ def proportion(
     flaws = [
         Obligation("difference", nonzero(with_new)),
         Obligation("difference", nonzero(with_other), two_blocks=True),
-        *(x for x in a.form_obligations + b.form_obligations if x.kind == "form"),
+        *a.irregularities,
+        *b.irregularities,
     ]
     n, suspects = a.states.least_n(flaws, known, horizon)
     regions = (a.states.region(flaw, zero(N + 1 - int(n))) for flaw in suspects)
