@@ -20,6 +20,11 @@ def test_a_first_entry_is_had_exactly_where_the_exact_row_is_refused():
     assert float(str(ep.block_count_law("crp(1)", 40_000, digits=1)[1])) == 2e-5
 
 
+def test_a_tie_after_a_sample_is_settled():
+    law = ep.new_blocks_law("crp(1)", 23_997, given=(2, 1), digits=2)
+    assert str(law[0]) == "0.00012"  # 3/4 · 4/5 ··· 23999/24000
+
+
 def test_the_law_of_a_block_size_settles_its_ties():
     assert str(ep.first_block_law("crp(1)", 800, digits=2)[5]) == "0.0012"  # each size has 1/800
 

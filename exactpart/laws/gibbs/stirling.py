@@ -126,6 +126,8 @@ class StirlingRow:
     def number(self, j: int) -> fmpz | None:
         """Give one of the exact `numbers`, if that is much quicker than giving them all."""
         match self.method(exact=True):
+            case "tree" if j == 0:  # no block opens
+                return _progression(self.start[0], 1, self.depth)
             case "tree" if self.start == (1, 1):
                 return abs(fmpz.stirling_s1(self.n, j + 1))
             case "recurrence" if j >= FIRST_PLACES:
