@@ -15,6 +15,7 @@ from flint import fmpq
 
 from ..arithmetic.digits import Rounded, read_digits, rounded_value
 from ..arithmetic.enclosures import bounds, enclose
+from ..arithmetic.lifts import as_ball
 from ..arithmetic.precision import at_precision
 from ..arithmetic.values import parameters_of
 from ..errors import InputError, InternalError, LimitError, whole_number
@@ -90,7 +91,7 @@ def _confirm(model: Model, f: Excess, approximations: Iterable[fmpq]) -> None:
             member = candidate_of(model.subs({f.name: formula_of(x)}))
         except InputError as error:
             raise InternalError(f"The value that was found is refused by subs: {error}") from None
-        mean = enclose(f.mean_of(member, is_proved=True)(enclose))
+        mean = as_ball(f.mean_of(member, is_proved=True)(enclose))
         if not abs(mean - enclose(f.target)) > _AGREEMENT:
             return
     raise InternalError(

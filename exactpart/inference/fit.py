@@ -20,6 +20,7 @@ from fractions import Fraction
 from ..arithmetic.conditions import Condition, both, failure
 from ..arithmetic.digits import Rounded, read_digits, rounded, rounded_value
 from ..arithmetic.enclosures import bounds, enclose
+from ..arithmetic.lifts import as_ball
 from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, symbol
@@ -188,7 +189,7 @@ def _confirm(model: Model, blocks: Blocks, maximum: Maximum) -> None:
         if blocks.n <= _FEW_ITEMS:
             p = enclose(plain_probability(member, blocks.sizes))
         else:
-            p = enclose(factored(member, blocks).value(enclose))
+            p = as_ball(factored(member, blocks).value(enclose))
         if p <= 0 or abs(p.log() - maximum.height) > _AGREEMENT:
             raise InternalError(
                 f"fit found a log EPPF of {float(maximum.height):.9g}, but with those values put "

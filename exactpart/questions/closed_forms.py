@@ -18,7 +18,7 @@ from ..formulas.expression import Expression
 from ..formulas.templates import filled
 from ..laws.closed_forms import Moments, closed_eppf, closed_moments
 from ..models.model import Model, ModelLike, candidate_of
-from ..solving.recognition import recognise
+from ..solving.recognition import Recognisable, recognise
 from ..verification.check import check
 from .conversion import ppf_of
 
@@ -85,7 +85,9 @@ def _plainest(candidate: Candidate) -> Candidate:
     """Give a family's rule in place of one that differs from it only at states that never occur."""
     if structure_of(candidate).pitman_yor or not (found := recognise(candidate, families)):
         return candidate
-    rule = next(x.rule for x in families() if x.name == found.family)
+    rule = next(
+        x.rule for x in families() if isinstance(x, Recognisable) and x.name == found.family
+    )
     return rule.at(found.parameters) if found.proviso is True else candidate
 
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING
 
 from ..arithmetic.conditions import Condition, Relation, both, conjuncts, nonnegative, nonzero
 from ..arithmetic.functions import apply
@@ -31,6 +31,7 @@ from ..formulas.evaluation import Formula, Result, condition_of
 from ..formulas.expression import STATE, Call, Expression, Name, all_of, parameters, substitute
 from ..formulas.floats import advice, floats_in, unrounded
 from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.libraries import is_instance
 from ..formulas.limits import MAX_DEPTH
 from ..formulas.parsing.names import canonical_name
 from ..models.parameters import read_where
@@ -90,18 +91,13 @@ def _can_hold(condition: Condition) -> bool:
         ) from None
 
 
-def _is_sympy(x: object) -> TypeGuard[sympy.Basic]:
-    """Recognise SymPy's objects without loading it, which text does not need."""
-    return hasattr(x, "is_Add")
-
-
 def _symbols_in(*inputs: object) -> list[sympy.Symbol]:
     """List the SymPy symbols, visiting a part that is shared only once."""
-    level = list(filter(_is_sympy, inputs))
+    level = [x for x in inputs if is_instance(x, "sympy", "Basic")]
     found: set[sympy.Symbol] = set()
     for _ in range(MAX_DEPTH):
         found.update(x for x in level if x.is_Symbol)
-        level = list({id(y): y for x in level for y in x.args if _is_sympy(y)}.values())
+        level = list({id(y): y for x in level for y in x.args}.values())
     if level:
         raise LimitError(f"The formula is past the limit of {MAX_DEPTH} nested operations.")
     if len(found) > MAX_SYMBOLS:
@@ -135,7 +131,9 @@ class _Reader:
     def read(self, x: FormulaLike, name: str) -> Result:
         """Give the value of the argument of this name, and the condition for it to be defined."""
         try:
-            return self._part(x, name) if _is_sympy(x) else self._formula(x, name)
+            return (
+                self._part(x, name) if is_instance(x, "sympy", "Basic") else self._formula(x, name)
+            )
         except Undefined as fault:
             raise FormulaError(f"{name} has no value: it holds {fault.step}.") from None
 

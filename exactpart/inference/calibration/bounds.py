@@ -32,7 +32,7 @@ from flint import arb
 
 from ...arithmetic.conditions import Condition, both, either, failure, nonnegative, positive, zero
 from ...arithmetic.enclosures import Ball, bounds, enclose
-from ...arithmetic.lifts import cached_by_precision, exactly
+from ...arithmetic.lifts import as_ball, cached_by_precision, exactly
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import condition_at
 from ...arithmetic.values import (
@@ -288,7 +288,7 @@ class MeanBounds:
             if not (s.is_finite() and t.is_finite() and s + t > 0 and s < slope):
                 return arb(otherwise)
             corner = PitmanYorWeights(bounds(s)[0], bounds(t)[0], slope)
-            return enclose(PitmanYorMoments(corner, (1, 1), self.n).mean(enclose))
+            return as_ball(PitmanYorMoments(corner, (1, 1), self.n).mean(enclose))
 
         corners = zip(box.enclose(sigma), box.enclose(theta), (1, self.n))
         low, high = (mean(s, t, slope, otherwise) for s, t, otherwise in corners)

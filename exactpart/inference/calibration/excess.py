@@ -21,7 +21,7 @@ from flint import arb, fmpq
 from ...arithmetic.conditions import Condition, positive
 from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.factorials import is_whole
-from ...arithmetic.lifts import Lift, Mass, exactly, summed
+from ...arithmetic.lifts import Lift, Mass, as_ball, exactly, summed
 from ...arithmetic.precision import at_precision
 from ...arithmetic.substitution import at, condition_at
 from ...arithmetic.values import ONE, Symbolic, Undefined, Value
@@ -69,7 +69,7 @@ class Excess:
             self.name,
             self.n,
             self.limit,
-            lambda x: enclose(self.mean_of(x)(enclose)),
+            lambda x: as_ball(self.mean_of(x)(enclose)),
         )
 
     def over(self, span: Span, closely: bool) -> Bounds | None:
@@ -81,9 +81,7 @@ class Excess:
             return None
 
         def limit(end: fmpq) -> Ball | None:
-            with suppress(UndecidedError):
-                return self._signed(end, 64) if box.reaches({self.name: end}) else None
-            return None
+            return self._signed(end, 64) if box.reaches({self.name: end}) else None
 
         return found._replace(values=found.values - Interval.of(self.target), limit=limit)
 
@@ -131,7 +129,7 @@ class Excess:
             first = 2 * max(bits, x.height_bits() - 128)
             for doubling in range(_DOUBLINGS_IN_CLOSED_FORM if self._weights else _DOUBLINGS):
                 with at_precision(first << doubling):
-                    ball = enclose(mean(enclose)) - enclose(self.target)
+                    ball = as_ball(mean(enclose)) - enclose(self.target)
                 if ball.is_zero() or ball.rel_accuracy_bits() > _CLEAR_BITS:
                     return ball
                 if doubling and exact_is_cheap and ball.rad() < arb(2) ** -bits:

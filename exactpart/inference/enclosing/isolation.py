@@ -39,7 +39,8 @@ class Bounds(NamedTuple):
 
     `values` holds its values wherever it is defined. `slope()` encloses its derivative if it is
     defined and analytic throughout, and otherwise is None. `limit(end)` is then its limit at an end
-    of the span, in the form that `Function.at` gives, or None if that is not known.
+    of the span, in the form that `Function.at` gives, or None or an
+    `UndecidedError` if that is not known.
 
     If it `is_strict`, it has that limit and is strictly monotone, though its domain may have gaps.
     """
@@ -48,6 +49,12 @@ class Bounds(NamedTuple):
     slope: Callable[[], Interval | None] = lambda: None
     limit: Callable[[fmpq], Ball | None] = lambda end: None
     is_strict: bool = False
+
+    def limit_at(self, end: fmpq | None) -> Ball | None:
+        """Give the limit at an end, or None if the end is infinite or the limit is not known."""
+        with suppress(UndecidedError):
+            return None if end is None else self.limit(end)
+        return None
 
     @property
     def trend(self) -> int | None:
@@ -90,7 +97,10 @@ class Isolation:
                     continue
                 if (trend := found.trend) is not None:
                     self._follow(span, trend, found)
-                elif not (found.is_strict and any(self._is_met(found, end) for end in span)):
+                # A strictly monotone function that tends to 0 at an end has no root inside.
+                elif not found.is_strict or not any(
+                    end in self.points and found.limit_at(end) == 0 for end in span
+                ):
                     waiting.extend(self._halves(span))
 
     @property
@@ -102,10 +112,6 @@ class Isolation:
         """The changes of sign between neighbouring known points."""
         points = sorted((x, y) for x, y in self.known.items() if y is not None)
         return [Bracket(self._f, *pair) for pair in pairwise(points) if pair[0][1] * pair[1][1] < 0]
-
-    def _is_met(self, found: Bounds, end: fmpq | None) -> bool:
-        """Say whether f tends to 0 at this end."""
-        return end is not None and end in self.points and found.limit(end) == 0
 
     def _may_go_on(self, span: Span, most_bits: int) -> bool:
         """Count a look at this span. If patience has run out or it is too fine, it
@@ -150,7 +156,7 @@ class Isolation:
             return
         side = -trend if y > 0 else trend  # 1 if f goes towards 0 as x grows, and else -1
         end = span[side > 0]
-        if end is not None and (limit := found.limit(end)) is not None:
+        if end is not None and (limit := found.limit_at(end)) is not None:
             if limit * y < 0:
                 self.brackets.append(Bracket(self._f, *sorted([(x, y), (end, limit)])))
             return
@@ -188,7 +194,7 @@ class Isolation:
                         continue
                     trend = found.trend
                     end = span[trend * side > 0] if trend else None
-                    if end is not None and (limit := found.limit(end)) is not None:
+                    if (limit := found.limit_at(end)) is not None:
                         best = max(best, (limit * side).lower())
                         top = (limit * side).upper()
                     else:

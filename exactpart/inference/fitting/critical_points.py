@@ -83,7 +83,7 @@ class _Score:
     def at(self, x: fmpq, bits: int) -> Ball | None:
         return self._signed(x, bits) if 0 < x < 1 else None
 
-    def _signed(self, x: fmpq, bits: int) -> Ball:
+    def _signed(self, x: fmpq, bits: int = 64) -> Ball:
         """Give the derivative at x as a ball that excludes 0, or be undecided."""
         with suppress(Undefined), at_precision(2 * max(bits, x.height_bits())):
             if (slope := self._jet(arb(x)).gradient[0]) != 0:
@@ -104,10 +104,4 @@ class _Score:
             values = self._jet(u.mid()).gradient[0] + bend * (u - u.mid())
         except Undefined:
             return Bounds(REALS)
-
-        def limit(end: fmpq) -> Ball | None:
-            with suppress(UndecidedError):
-                return self._signed(end, 64)
-            return None
-
-        return Bounds(Interval.of(values), lambda: Interval.of(bend), limit)
+        return Bounds(Interval.of(values), lambda: Interval.of(bend), self._signed)

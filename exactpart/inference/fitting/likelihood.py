@@ -18,6 +18,7 @@ from contextlib import suppress
 from flint import arb
 
 from ...arithmetic.enclosures import Ball, enclose
+from ...arithmetic.lifts import as_ball
 from ...arithmetic.products import NOTHING, Deferred, OnePlus, Product, Rising
 from ...arithmetic.values import (
     Symbolic,
@@ -59,14 +60,15 @@ class Factors(Likelihood):
         self.runs: dict[tuple[Value, Value, int], Counter[int]] = defaultdict(Counter)
         self.sums: list[tuple[list[Factors], int]] = []  # each is (1 + Σ terms)^exponent
         constants: list[tuple[Value | Deferred, int]] = []
-        waiting = list(product.powers)
+        waiting = list(product.powers)  # it grows as the loop goes
         for x, e in waiting:
             if isinstance(x, Rising):
                 # A denominator is taken out of the run, so that it can cancel. Otherwise
                 # (1/a)^m/((1 + 1/a) ... (m + 1/a)) would have no value at a = 0.
                 below = numerator_and_denominator(x.first)[1]
                 below *= numerator_and_denominator(x.step * below)[1]
-                waiting.append((below, -e * x.count))
+                if below != 1:
+                    waiting.append((below, -e * x.count))
                 self.runs[x.first * below, x.step * below, 1 if e > 0 else -1][x.count] += abs(e)
             elif isinstance(x, OnePlus):
                 self.sums.append(([Factors(term) for term in x.terms], e))
@@ -92,7 +94,7 @@ class Factors(Likelihood):
         """
         if self.is_zero:
             raise Impossible
-        factors = [(Jet(enclose(self.constant.value(enclose))), 1)]
+        factors = [(Jet(as_ball(self.constant.value(enclose))), 1)]
         factors += [(jet_of(x, point), e) for x, e in self.powers.items() if e]
         for terms, e in self.sums:
             whole = UNIT
@@ -133,7 +135,7 @@ class Factors(Likelihood):
         """
         if self.is_zero or self.sums:
             return super().ceiling(point)
-        total = abs(enclose(self.constant.value(enclose))).log()
+        total = abs(as_ball(self.constant.value(enclose))).log()
         for factor, e in self.powers.items():
             x = jet_of(factor, point).value
             total += (x.abs_upper() if e > 0 else x.abs_lower()).log() * e if e else 0

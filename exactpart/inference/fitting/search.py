@@ -49,11 +49,8 @@ def highest_maximum(
     peaks: list[Peak] = []
     for surface in surfaces if weights else ():
         peaks += peaks_on(surface, thorough=False)
-        if (
-            peaks
-            and not (best := _highest(peaks)[0]).running
-            and best.surface.chart is surface.chart
-        ):
+        best = _highest(peaks)[0] if peaks else None
+        if best and not best.running and best.surface.chart is surface.chart:
             with suppress(UndecidedError):
                 if is_global(maximum := Maximum(best), thorough=False):
                     return maximum, True
@@ -66,8 +63,8 @@ def highest_maximum(
             f"The sample's probability could not be shown to be above 0 at any {names} of a grid "
             f"over the range, which was as far as the search went. {ADVICE}"
         )
-    if (best := _highest(peaks)[0]).running:
-        peaks = [*followed(best), *(peak for peak in peaks if not peak.running)]
+    if (top := _highest(peaks)[0]).running:
+        peaks = [*followed(top), *(peak for peak in peaks if not peak.running)]
     maximum = _only(_highest(peaks), weights)
     return maximum, is_global(maximum, thorough=True)
 
