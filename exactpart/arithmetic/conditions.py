@@ -190,8 +190,9 @@ def map_values(condition: Condition, change: Callable[[Value], Value]) -> Condit
 
     def changed(part: Relation) -> Condition:
         try:
-            return relation(part.kind, change(part.value))
+            value = change(part.value)
         except Undefined:
             return False
+        return part if value is part.value else relation(part.kind, value)
 
     return rewrite(condition, changed)

@@ -17,7 +17,7 @@ from flint import arb, fmpq
 
 from .rings import Atom, Polynomial
 from .sizes import allow_power
-from .values import ONE, ZERO, Symbolic, Undefined, Value, generator, quotient
+from .values import ONE, ZERO, Symbolic, Undefined, Value, atoms_of, generator, quotient
 
 Number = TypeVar("Number", Value, arb)
 _Exponents: TypeAlias = tuple[int, ...]  # of a monomial: one for each atom of its ring
@@ -81,6 +81,8 @@ def replace_atoms(x: Value, image: Callable[[Atom], Value]) -> Value:
 
 def put(x: Value, name: str, value: Value) -> Value:
     """Give x with this value in place of the one atom of that name."""
+    if all(atom.name != name for atom in atoms_of(x)):
+        return x  # the same object, which remembers its factors
     return replace_atoms(x, lambda atom: value if atom.name == name else generator(atom))
 
 

@@ -186,7 +186,7 @@ class Product:
         """Whether a parameter stands in one of its factors."""
         return any(parameters_of(x) for x, _ in self.powers)
 
-    def polynomial_factors(self) -> tuple[Value, list[tuple[Symbolic, int]]] | None:
+    def polynomial_factors(self) -> tuple[fmpq, list[tuple[Symbolic, int]]] | None:
         """Give a rational and irreducible polynomials with their exponents, with nothing expanded.
 
         Give None unless it is a long product, in parameters alone.
@@ -209,7 +209,7 @@ class Product:
             for factor, times in factors_of(x)[1]:
                 exponents[factor] += times * e
         number = Product([(factors_of(x)[0], e) for x, e in terms], self.runs).value()
-        return number, [(x, e) for x, e in exponents.items() if e]
+        return as_rational(number), [(x, e) for x, e in exponents.items() if e]
 
     @overload
     def value(self) -> Value: ...
