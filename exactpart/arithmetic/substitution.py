@@ -23,8 +23,7 @@ from .conditions import Condition, implies, map_values, nonnegative, zero
 from .functions import apply, choose
 from .indexed import EMPTY, Series, closed_form
 from .indices import fresh_index
-from .polynomials import coefficients_in as coefficients_in
-from .polynomials import replace_atoms as replace_atoms
+from .polynomials import replace_atoms
 from .rings import Atom
 from .values import (
     ONE,

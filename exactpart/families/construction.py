@@ -23,7 +23,16 @@ from uuid import UUID, uuid4
 
 from ..arithmetic.conditions import Condition, nonnegative
 from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
+from ..arithmetic.lifts import (
+    FIRST_PRECISION,
+    Lift,
+    Mass,
+    as_ball,
+    as_exact,
+    cached_by_precision,
+    exactly,
+    is_zero,
+)
 from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.products import NOTHING, Product
 from ..arithmetic.rings import atoms_of
@@ -45,8 +54,8 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws import sampling
 from ..laws.costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from ..laws.marks import Marks, gibbs_factors, terms_of
-from ..laws.masses import Computed, Masses, as_ball
-from ..laws.priors.enclosed import Enclosed, as_exact
+from ..laws.masses import Computed, Masses
+from ..laws.priors.enclosed import Enclosed
 from ..laws.request import Request
 from ..models.labels import call_label
 from ..models.model import Model, ModelLike

@@ -23,7 +23,7 @@ from flint import fmpz_poly
 
 from ..arithmetic.conditions import Condition, both, either, failure, nonnegative, nonzero, positive
 from ..arithmetic.enclosures import enclose, sign
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, is_zero, summed
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_exact, exactly, is_zero, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
 from ..arithmetic.values import ONE, Undefined, Value, parameters_of, total
@@ -44,7 +44,6 @@ from ..laws import sampling
 from ..laws.block_counts import block_count_masses
 from ..laws.gibbs.form import over_factorials
 from ..laws.masses import Masses
-from ..laws.priors.enclosed import as_exact
 from ..laws.request import Request
 from ..models.labels import Words
 from ..models.samplers import FEW_ITEMS, require_table, require_values

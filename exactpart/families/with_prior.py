@@ -31,7 +31,7 @@ from ..arithmetic.conditions import (
     positive,
 )
 from ..arithmetic.enclosures import Ball, enclose
-from ..arithmetic.lifts import Lift, Mass, cached_by_precision, exactly, is_zero
+from ..arithmetic.lifts import Lift, Mass, as_ball, cached_by_precision, exactly, is_zero
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of
 from ..caching import cached
@@ -56,7 +56,7 @@ from ..laws.block_counts import block_count_masses, gibbs_counts
 from ..laws.costs import Cost
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
-from ..laws.masses import Computed, Masses, as_ball
+from ..laws.masses import Computed, Masses
 from ..laws.priors.distributions import Discrete
 from ..laws.priors.enclosed import Balls
 from ..laws.priors.integrands import count_factors, probability_factors

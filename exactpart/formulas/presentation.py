@@ -36,7 +36,6 @@ from ..arithmetic.values import (
     Symbolic,
     Value,
     as_fraction,
-    as_rational,
     is_rational_function,
     lacks_closed_form,
     parameters_of,
@@ -140,7 +139,7 @@ class Presentation:
             from .to_sympy import to_sympy
 
             content, powers = factors
-            written = to_sympy(formula_of_factors(as_rational(content), powers), self.symbols)
+            written = to_sympy(formula_of_factors(content, powers), self.symbols)
             return written if self.is_exact else _in_floats(written)
         if self.is_exact:
             exact = x.exact()

@@ -18,7 +18,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_ball
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
 from ..candidates.rules import Rule
@@ -29,7 +29,7 @@ from .chains import Moves, OverSizes
 from .costs import FEWER_ITEMS, WITH_DIGITS, Cost
 from .gibbs.form import Gibbs, gibbs_of
 from .gibbs.sizes import FirstBlock, LargestBlock, Multiplicity
-from .masses import Computed, Masses, added_up, as_ball
+from .masses import Computed, Masses, added_up
 from .methods import Method, by_first_method, with_costs
 from .mixed_counts import MixedCounts
 from .request import Request

@@ -38,7 +38,7 @@ from flint import arb
 from ..arithmetic.digits import rounded
 from ..arithmetic.enclosures import enclose, sign, within
 from ..arithmetic.functions import apply
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, summed
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_ball, exactly, summed
 from ..arithmetic.precision import at_precision
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
@@ -55,7 +55,7 @@ from ..formulas.printing import plain
 from ..formulas.typed_floats import SIGNIFICANT_DIGITS
 from ..formulas.writing import formula_of
 from ..typing import Answer, FormulaLike
-from .masses import Listed, Masses, Pushforward, Quantity, WithMoments, as_ball, settled
+from .masses import Listed, Masses, Pushforward, Quantity, WithMoments, settled
 from .second_opinions import confirm_masses, confirm_numbers, confirmed_probability
 from .tables import Caption, TabulatedLaw
 

@@ -25,8 +25,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 from flint import arb_poly, fmpq
 
 from ..arithmetic.enclosures import sign
-from ..arithmetic.lifts import Lift, Mass, exactly, is_zero
-from ..arithmetic.substitution import coefficients_in
+from ..arithmetic.lifts import Lift, Mass, as_ball, exactly, is_zero
+from ..arithmetic.polynomials import coefficients_in
 from ..arithmetic.values import ONE, ZERO, Value, parameters_of, product, symbol, total
 from ..caching import cached
 from ..candidates.candidate import Candidate
@@ -35,7 +35,6 @@ from ..candidates.rules import Rule
 from ..candidates.structure import PitmanYorWeights, Structure, structure_of
 from .block_counts import block_count_masses
 from .gibbs.form import GibbsFromEppf
-from .masses import as_ball
 from .request import Request
 from .shapes import shape_masses
 

@@ -45,11 +45,6 @@ Entry = TypeVar("Entry")
 Quantity: TypeAlias = Callable[[Lift], Mass]  # one number, in whichever field is asked for
 
 
-def as_ball(x: Mass) -> arb:
-    """Give a mass as a ball. Among balls, an empty sum is still the exact 0."""
-    return x if isinstance(x, arb) else enclose(x)
-
-
 def settled(write: Callable[[Quantity, bool], Entry], quantity: Quantity, is_exact: bool) -> Entry:
     """Write a number from balls if they settle its digits, and from its exact value if not.
 

@@ -17,7 +17,7 @@ from operator import mul
 
 from ..arithmetic.conditions import both, nonzero, positive
 from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION
+from ..arithmetic.lifts import FIRST_PRECISION, as_ball
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import NOTHING
 from ..arithmetic.values import symbol
@@ -28,7 +28,6 @@ from ..candidates.structure import structure_of
 from ..combinatorics import Composition, SetPartition, in_order
 from ..errors import InputError, LimitError, UndecidedError
 from ..laws.chains import Labels
-from ..laws.masses import as_ball
 from ..laws.request import Request
 from ..verification.finite.walk import checked_steps
 from ..verification.prover.attempt import is_plainly_reached

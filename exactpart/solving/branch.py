@@ -30,9 +30,10 @@ from ..arithmetic.conditions import (
     relations,
     zero,
 )
+from ..arithmetic.polynomials import replace_atoms
 from ..arithmetic.regions import Region
 from ..arithmetic.rings import Atom
-from ..arithmetic.substitution import Point, at, condition_at, replace_atoms
+from ..arithmetic.substitution import Point, at, condition_at
 from ..arithmetic.values import (
     ONE,
     ZERO,

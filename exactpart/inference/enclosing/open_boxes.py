@@ -21,8 +21,9 @@ from flint import arb
 from ...arithmetic.conditions import SIGNS, Condition, Junction, both, positive
 from ...arithmetic.enclosures import Ball, enclose, integer_part, sign
 from ...arithmetic.functions import apply
+from ...arithmetic.polynomials import replace_atoms
 from ...arithmetic.rings import Atom, Polynomial
-from ...arithmetic.substitution import Point, as_call, at, replace_atoms
+from ...arithmetic.substitution import Point, as_call, at
 from ...arithmetic.values import (
     ZERO,
     Symbolic,

@@ -24,10 +24,10 @@ from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from ...arithmetic.enclosures import enclose, sign
+from ...arithmetic.lifts import as_ball
 from ...arithmetic.products import rising_product
 from ...arithmetic.values import ONE, Value
 from ...candidates.structure import PitmanYorWeights
-from ..masses import as_ball
 from .stirling import StirlingRow
 
 Array: TypeAlias = NDArray[numpy.float64]

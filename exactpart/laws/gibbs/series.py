@@ -19,9 +19,8 @@ from typing import Any, TypeAlias
 
 from flint import arb_mat, arb_poly, fmpq_mat, fmpq_poly
 
-from ...arithmetic.lifts import Lift, Mass, exactly
+from ...arithmetic.lifts import Lift, Mass, as_ball, exactly
 from ...arithmetic.values import ONE, ZERO, Symbolic, as_rational, total
-from ..masses import as_ball
 from .form import Gibbs
 
 FlintSeries: TypeAlias = fmpq_poly | arb_poly

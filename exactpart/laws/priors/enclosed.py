@@ -6,10 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from flint import arb
-
 from ...arithmetic.enclosures import Ball
-from ...arithmetic.lifts import Mass
 from ...arithmetic.rings import Atom
 from ...arithmetic.values import Value, generator
 
@@ -33,9 +30,3 @@ class Enclosed:
 
     def __str__(self) -> str:
         return self.name
-
-
-def as_exact(x: Mass) -> Value:
-    """Give the result of an algorithm that ran with the lift `exactly`."""
-    assert not isinstance(x, arb)
-    return x

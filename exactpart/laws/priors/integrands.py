@@ -22,7 +22,7 @@ from functools import lru_cache
 from itertools import accumulate, repeat
 from operator import mul
 
-from ...arithmetic.lifts import exactly
+from ...arithmetic.lifts import as_exact, exactly
 from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of
 from ...caching import cached
 from ...candidates.candidate import Candidate
@@ -34,7 +34,6 @@ from ..block_counts import block_count_masses
 from ..gibbs.form import Gibbs, GibbsFromRule, gibbs_for_counts
 from ..gibbs.stirling import StirlingRow
 from ..request import Request
-from .enclosed import as_exact
 from .means import Factors, NotRational
 
 

@@ -23,9 +23,9 @@ from ...arithmetic.box import Box
 from ...arithmetic.conditions import Condition, Relation, both, positive, rewrite
 from ...arithmetic.enclosures import Ball, enclose
 from ...arithmetic.lifts import cached_by_precision
+from ...arithmetic.polynomials import replace_atoms
 from ...arithmetic.precision import at_precision, working_bits
 from ...arithmetic.rings import Atom, atoms_of
-from ...arithmetic.substitution import replace_atoms
 from ...arithmetic.values import (
     ONE,
     Symbolic,

@@ -16,11 +16,11 @@ import numpy
 from flint import arb, arb_poly
 
 from ...arithmetic.enclosures import Ball, enclose
-from ...arithmetic.lifts import Mass, cached_by_precision
+from ...arithmetic.lifts import Mass, as_ball, cached_by_precision
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
-from ..masses import Masses, as_ball
+from ..masses import Masses
 from .draws import Array, Choice, Source
 from .labels import Sampler, in_batches, shuffled, with_composition, with_shapes
 

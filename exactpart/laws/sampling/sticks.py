@@ -12,10 +12,9 @@ from functools import cache, lru_cache, partial
 from flint import arb
 
 from ...arithmetic.enclosures import Ball, enclose
-from ...arithmetic.lifts import Mass
+from ...arithmetic.lifts import Mass, as_ball
 from ...arithmetic.precision import working_bits
 from ...arithmetic.values import Value
-from ..masses import as_ball
 from .draws import Source
 from .labels import Sampler, row_by_row, with_composition, with_shapes
 

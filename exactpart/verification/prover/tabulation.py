@@ -35,9 +35,10 @@ from ...arithmetic.conditions import (
 )
 from ...arithmetic.enclosures import sign
 from ...arithmetic.interpolation import interpolate
+from ...arithmetic.polynomials import replace_atoms
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
-from ...arithmetic.substitution import at, replace_atoms
+from ...arithmetic.substitution import at
 from ...arithmetic.values import (
     Symbolic,
     Undefined,
