@@ -97,6 +97,7 @@ class Coagulation(TwoStages):
                 for (a, b), x in sums.items()
                 for (c, d), y in self._splits(size, lift).items()
             )
+        # The second model's items are the finer blocks, whose number the first key tells.
         return total(
             x * fine.closed(n, a) * merging.closed(a[0] if fine.gibbs else len(a), b)
             for (a, b), x in sums.items()

@@ -153,12 +153,13 @@ class CompositeOfLaws(Composite):
         one may each have such values, and yet have none in common. For Pitman-Yor's weights that
         is settled for all n items. Otherwise the whole is checked for the first few.
         """
-        if not self.free_parameters or sum(bool(x.parameters) for x in self.models) < 2:
+        uses = (sum(name in x.parameters for x in self.models) for name in self.free_parameters)
+        if max(uses, default=0) < 2:
             return None
-        weights = (structure_of(model).plain_pitman_yor for model in self.models)
         verdict = Validity.of(self).verdict(min(n, _FIRST_FEW))
         if verdict.condition == "probability":
             return verdict.as_error()
+        weights = (structure_of(model).plain_pitman_yor for model in self.models)
         if self.region().excludes(*(x.seat(n) for x in weights if x)):
             return RefutedError(f"No parameter value makes all the parts laws on {n} items.")
         return None

@@ -63,6 +63,7 @@ if TYPE_CHECKING:
     from ..laws.sampling import Sampler
 
 
+_SHORT = 1000  # items, past which a power of an atom is first checked for its size
 _NEW_SHAPES = 200  # that the recurrence may start on, for one value
 MAX_DEALS = 200_000_000  # steps for one probability
 MAX_STEPS = 5_000_000  # for the law of K_n
@@ -109,8 +110,9 @@ class Paintbox(WithEntries):
 
     def value(self, sizes: Composition) -> Result:
         shape = shape_of(sizes)
-        for w in self.masses if sum(shape) > 1000 else ():
-            allow_power(w, sum(shape))
+        if sum(shape) > _SHORT:
+            for w in self.masses:
+                allow_power(w, sum(shape))
         known = self._known.table(sum(shape))
         known[()] = known[(1,)] = ONE
         started = count(1)
@@ -140,8 +142,9 @@ class Paintbox(WithEntries):
 
     def mean_blocks(self, n: int, lift: Lift) -> Mass:
         """An atom w makes a block unless all n items miss it. Each item in the dust makes one."""
-        for w in self.masses if lift is exactly else ():
-            allow_power(1 - w, n)
+        if lift is exactly:
+            for w in self.masses:
+                allow_power(1 - w, n)
         return summed([lift(self.dust * n), *(1 - lift(1 - w) ** n for w in self.masses)])
 
     def moments(self) -> Moments:

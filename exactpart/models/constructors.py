@@ -24,12 +24,13 @@ from ..candidates.rules import FormulaRule
 from ..errors import FunctionError, InputError, described, is_sequence
 from ..formulas.expression import all_of
 from ..formulas.inputs import as_expression, sympy_context
+from ..formulas.libraries import is_instance
 from ..formulas.parsing.names import canonical_name
 from ..typing import FormulaLike, RangeLike
 from .history import HistoryRule
 from .labels import call_label
 from .model import Model
-from .parameters import SympyObject, narrowed, read_where, require_plain_names
+from .parameters import narrowed, read_where, require_plain_names
 
 Names: TypeAlias = str | Iterable[str] | None  # of unknown functions, as "f", "f, g" or ["f", "g"]
 
@@ -149,7 +150,7 @@ def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., 
     found = None
     if isinstance(given, str) and names_a_function(given):
         found = function_in_file(given), given.strip()
-    elif callable(given) and not isinstance(given, SympyObject):
+    elif callable(given) and not is_instance(given, "sympy", "Basic"):
         found = given, getattr(given, "__name__", type(given).__name__)
     if found and _unknowns(unknown):
         raise InputError("unknown= needs formulas: a Python function cannot hold an unknown.")

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, TypeVar
 
 from flint import fmpq
 
@@ -34,6 +34,7 @@ from ..formulas.expression import (
 )
 from ..formulas.floats import advice, floats_in, unrounded
 from ..formulas.inputs import Symbols, as_expression, sympy_context
+from ..formulas.libraries import is_instance
 from ..formulas.parsing.names import canonical_name, usual_meaning
 from ..formulas.printing import plain
 from ..formulas.reading import read_range
@@ -46,20 +47,6 @@ C = TypeVar("C", bound=Candidate)
 
 MAX_PARAMETERS = 200
 _canonical = lru_cache(1 << 10)(canonical_name)
-
-
-@runtime_checkable
-class SympyObject(Protocol):
-    """Anything of SymPy's, told without importing SymPy."""
-
-    free_symbols: object
-
-
-@runtime_checkable
-class SympyCondition(SympyObject, Protocol):
-    """A relation of SymPy's, or several joined by `And`, `Or` and `Not`."""
-
-    as_set: object
 
 
 class Reading(NamedTuple):
@@ -99,7 +86,7 @@ def read_where(where: RangeLike | None, unknown: tuple[str, ...] = ()) -> Expres
         return all_of(*(read_where(part, unknown) for part in where))
     if isinstance(where, str):
         return all_of(read_range(where, unknown))
-    if not isinstance(where, SympyCondition):
+    if not is_instance(where, "sympy.logic.boolalg", "Boolean"):
         raise InputError(f'where={where!r} must be a range, such as "0 <= sigma < 1".')
     from ..formulas.from_sympy import from_sympy  # only now is SymPy needed
 

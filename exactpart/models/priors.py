@@ -262,9 +262,9 @@ def _throughout(condition: Condition, variable: Variable, known: Condition) -> C
     def signless(value: Value) -> Value:
         """Divide out each factor in X that has one sign throughout, taken as a positive number."""
         for factor, e in factors_of(value)[1]:
-            for side in (1, -1) if name in factor.parameters else ():
-                if region.simplify(positive(side * factor)) is True:
-                    value /= (side * factor) ** e
+            for signed in factor, -factor:
+                if name in factor.parameters and region.simplify(positive(signed)) is True:
+                    value /= signed**e
         return value
 
     def everywhere(part: Relation) -> Condition:

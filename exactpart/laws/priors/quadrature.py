@@ -131,9 +131,10 @@ def _step(f: Quotient, law: Continuous) -> tuple[int, Ball]:
     strip allows a longer step but makes M larger, so φ is shrunk for as long as that saves nodes.
     Floats only choose φ and h: the error is then bounded in balls.
     """
+    # Each pole's |arg|, with its order. A smaller one is safe, and 3 keeps clear of the cut at π.
     poles = [(abs(z.arg()), e) for z, e in f.below.off_the_left]
     poles = [(arg if arg < 3 else arb(3), e) for arg, e in poles]
-    poles.append((arb.pi(), f.below.degree - sum(e for _, e in poles)))
+    poles.append((arb.pi(), f.below.degree - sum(e for _, e in poles)))  # the negative ones
     if not (widest := min(pi / 2, *(float(arg.lower()) for arg, _ in poles))) > 0:
         raise Unbounded
 
