@@ -140,8 +140,8 @@ class IidSticks(Construction, WithEntries):
         """Give E ∏ f(n_j) for the marks f, by the size i of the first stick's block."""
         q, rests = self._q(marks.lift), [marks.mean(self, s) for s in range(n)]
         terms = (rests[n - i] * (q(n, i) * comb(n, i)) for i in range(1, n + 1))
-        if marks.count_blocks:
-            return total(terms) * marks.f(1)
+        if marks.count_blocks:  # every mark is y
+            return marks.f(1) * total(terms)
         return total(x * marks.f(i) for i, x in enumerate(terms, 1))
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
