@@ -22,7 +22,7 @@ names something else. An event is an outcome, or a range of numbers of blocks.
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from decimal import ROUND_UP, Context
 from functools import partial
@@ -63,7 +63,7 @@ def pooled(masses: Masses, n: int) -> Masses:
     """
     events = Counter(masses)
     # Sorted labels show the sizes of the blocks, and cost far less than a shape.
-    by_sizes = Counter[tuple[int, ...]]()
+    by_sizes: dict[tuple[int, ...], int] = defaultdict(int)
     for outcome, mass in masses.items():
         if isinstance(outcome, SetPartition):
             by_sizes[tuple(sorted(outcome.labels))] += mass
@@ -149,7 +149,7 @@ class FrequencyTest:
         impossible = [(outcome, 0) for outcome in counts if outcome not in self._law]
         rows = []
         for event, expected in [*impossible, *self._events.items()]:
-            q, p = seen[event] / self._runs, min(float(expected), 1)
+            q, p = seen.get(event, 0) / self._runs, min(float(expected), 1)
             # D(q, p) <= (q - p)²/(p (1 - p)), which clears most events without a logarithm.
             if (q - p) ** 2 > self._limit * p * (1 - p) and divergence(q, p) > self._limit:
                 rows.append(Difference(event_name(event), event, expected, q))

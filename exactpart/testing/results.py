@@ -42,7 +42,11 @@ def as_partition(result: object, n: int, returns: str | None = None) -> SetParti
     if len(entries) == n and returns != "blocks" and _PLAIN_LABELS.issuperset(map(type, entries)):
         # The usual case, met once a branch, needs none of the checks in `from_labels`.
         first: dict[object, int] = {}
-        labels = [first.setdefault(label, len(first)) for label in entries]
+        labels = []
+        for label in entries:
+            if label not in first:
+                first[label] = len(first)
+            labels.append(first[label])
         return SetPartition.from_canonical_labels(tuple(labels))
     if returns is None and entries and all(map(_is_block, entries)):
         # n blocks of one length are singletons, and then the two readings agree.

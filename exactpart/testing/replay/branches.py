@@ -11,12 +11,13 @@ draws, each of which stays undecided until the function compares it with somethi
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from math import prod
 from typing import Any, NoReturn
 
 from flint import fmpq
 
-from ...arithmetic.values import as_fraction, rational
+from ...arithmetic.values import coprime_fraction, rational
 from ...errors import described
 from ...formulas.presentation import Presentation
 from ...laws.law import Law, law_of
@@ -62,7 +63,9 @@ class Replayed:
 
     def as_law(self, outcomes: Iterable[Hashable], caption: Caption) -> Law:
         """Give this as a `Law`, with its outcomes in this order."""
-        masses = Listed({outcome: rational(self.law[outcome]) for outcome in outcomes})
+        distinct = {id(p): p for p in self.law.values()}  # equal probabilities are often one object
+        values = {key: rational(p) for key, p in distinct.items()}
+        masses = Listed({outcome: values[id(self.law[outcome])] for outcome in outcomes})
         return law_of(masses, Presentation(tolerance=self.tolerance), caption)
 
 
@@ -105,7 +108,8 @@ class Explorer:
                     TooManyBranches,
                 )
         self._repeat_branches()
-        law = {outcome: as_fraction(mass) for outcome, mass in masses.items()}
+        fraction = cache(coprime_fraction)  # many outcomes share one probability
+        law = {outcome: fraction(int(mass.p), int(mass.q)) for outcome, mass in masses.items()}
         negligible = tree.rounding.negligible + tree.left_out * max(depth, 1)
         tolerance = tree.rounding.tolerance
         return Replayed(

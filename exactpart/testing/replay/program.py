@@ -68,7 +68,7 @@ def _watch_for_numpy_calls(rng: object, errors: list[Exception]) -> None:
 
         def watched(*args: object, **kwargs: object) -> object:
             try:
-                return method(*args, **kwargs)
+                return method(*args, **kwargs) if kwargs else method(*args)  # which is quicker
             except (AttributeError, TypeError) as error:
                 errors.append(error)
                 raise
@@ -122,7 +122,7 @@ class Program:
             def noted(*args: object, **kwargs: object) -> object:
                 if self.callers is None and not agree(*args):
                     self.callers = _users_frames()
-                return method(*args, **kwargs)
+                return method(*args, **kwargs) if kwargs else method(*args)  # which is quicker
 
             return noted
 
