@@ -9,7 +9,7 @@ import click
 from ..families import spelling
 from ..progress import report
 from ..questions import checking
-from .options import EXIT_STATUS, format_option, prints_aside, tolerance_option, where_option
+from .options import EXIT_STATUS, prints_aside, report_options, tolerance_option, where_option
 
 
 @click.command()
@@ -20,7 +20,7 @@ from .options import EXIT_STATUS, format_option, prints_aside, tolerance_option,
 @click.option("--enumerate", "by_listing", is_flag=True, help="List the states; try no proof.")
 @tolerance_option
 @click.option("--workers", type=int, help="Share the enumeration among this many processes.")
-@format_option("latex", "coq")
+@report_options("coq")
 def check(
     model: str,
     where: tuple[str, ...],
@@ -30,6 +30,7 @@ def check(
     tolerance: float | None,
     workers: int | None,
     format: str,
+    brief: bool,
 ) -> None:
     """Prove MODEL exchangeable, or find the smallest counterexample."""
 
@@ -46,5 +47,5 @@ def check(
             workers=workers,
             progress=progress,
         )
-    print(verdict.render(format))
+    print(verdict.render(format, brief=brief))
     sys.exit(EXIT_STATUS[verdict.status])

@@ -33,6 +33,14 @@ def format_option(*formats: str) -> Callable[[F], F]:
     return click.option("--format", type=choices, default="text", help="How to write the result.")
 
 
+def report_options(*formats: str) -> Callable[[F], F]:
+    """Offer the formats of a report, and these others, and --brief."""
+    brief = click.option(
+        "--brief", is_flag=True, help="Leave out the notation and the lemma, as for a slide."
+    )
+    return lambda command: format_option("latex", "markdown", "html", *formats)(brief(command))
+
+
 def prints_aside() -> AbstractContextManager[object]:
     """Keep what a user's function prints out of the result."""
     return redirect_stdout(sys.stderr)

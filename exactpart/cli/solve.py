@@ -8,7 +8,7 @@ import click
 
 from ..families import spelling
 from ..questions import checking
-from .options import REFUTED, UNDECIDED, format_option, where_option
+from .options import REFUTED, UNDECIDED, report_options, where_option
 
 
 @click.command()
@@ -16,9 +16,14 @@ from .options import REFUTED, UNDECIDED, format_option, where_option
 @where_option
 @click.option("--unknown", multiple=True, metavar="NAME", help="A positive function to solve for.")
 @click.option("-n", type=int, help="Ask about this many items, not about every n.")
-@format_option("latex")
+@report_options()
 def solve(
-    model: str, where: tuple[str, ...], unknown: tuple[str, ...], n: int | None, format: str
+    model: str,
+    where: tuple[str, ...],
+    unknown: tuple[str, ...],
+    n: int | None,
+    format: str,
+    brief: bool,
 ) -> None:
     """Find the values, or the functions, that make MODEL exchangeable.
 
@@ -26,7 +31,7 @@ def solve(
     be more.
     """
     found = checking.solve(spelling.parse(model, where or None, unknown=" ".join(unknown)), n)
-    print(found.render(format))
+    print(found.render(format, brief=brief))
     if not found.complete:
         sys.exit(UNDECIDED)
     sys.exit(0 if found.solutions else REFUTED)

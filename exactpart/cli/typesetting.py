@@ -26,6 +26,7 @@ def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
         default=None,
         help="Say it once.  [default: if it is a formula, in Markdown, HTML and LaTeX]",
     )
+    @click.option("--bare", is_flag=True, help="With --format latex: one tabular, and no title.")
     @wraps(command)
     def run(
         format: str,
@@ -33,10 +34,15 @@ def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
         label: str | None,
         title: bool,
         common_denominator: bool | None,
+        bare: bool,
         **arguments: object,
     ) -> None:
         options = Options(
-            caption=caption, label=label, title=title, common_denominator=common_denominator
+            caption=caption,
+            label=label,
+            title=title,
+            common_denominator=common_denominator,
+            bare=bare,
         )
         Style(**options)  # a slip is refused before the work, not after it
 

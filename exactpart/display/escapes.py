@@ -4,8 +4,6 @@ import html
 import re
 import unicodedata
 
-__all__ = ["dot_text", "html_text", "latex_math", "latex_text", "markdown_text", "one_line"]
-
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # An underscore between letters, as in n_j, marks nothing up.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -40,6 +38,8 @@ _IN_MATH = str.maketrans(
     | {"Σ": r"\sum ", "…": r"\dots ", "⋯": r"\cdots ", "²": "^2", "³": "^3", "′": "'"}
     | {"₁": "_1", "₂": "_2"}
 )
+_IN_MARKDOWN = {"\\\\": r"\cr ", r"\{": r"\lbrace ", r"\}": r"\rbrace ", "|": r"\vert "}
+_IN_MARKDOWN |= {r"\,": " ", r"\;": r"\ ", "*": r"\ast ", r"\mbox": r"\text"}
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc")
 )
@@ -55,6 +55,11 @@ def html_text(text: str) -> str:
     return html.escape(one_line(text))
 
 
+def ascii_html(markup: str) -> str:
+    """A fragment of HTML cannot declare its encoding, so α is written as a character reference."""
+    return markup.encode("ascii", "xmlcharrefreplace").decode()
+
+
 def markdown_text(text: str) -> str:
     r"""Escape text for Markdown, in a table's cell or as a paragraph.
 
@@ -62,6 +67,19 @@ def markdown_text(text: str) -> str:
     n_j\*\|x\|
     """
     return _LIST_MARKER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
+
+
+def markdown_math(source: str) -> str:
+    r"""Put LaTeX between dollars, as GitHub, Jupyter and Pandoc all read it.
+
+    Markdown may take a backslash before a punctuation mark for its own escape, and a bar for the
+    end of a cell. So each such command is replaced by one that is spelt with letters.
+
+    >>> print(markdown_math(r"\{ |x| \} "))
+    $\lbrace \vert x\vert \rbrace$
+    """
+    safe = re.sub(r"\\[\\{},;]|[|*]|\\mbox", lambda found: _IN_MARKDOWN[found[0]], source)
+    return f"${' '.join(safe.split())}$"
 
 
 def dot_text(*lines: str) -> str:

@@ -37,6 +37,7 @@ class Options(TypedDict, total=False):
     label: str | None
     title: bool
     common_denominator: bool | None
+    bare: bool
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,15 @@ class Style:
     label: str | None = None
     title: bool = True
     common_denominator: bool | None = None
+    bare: bool = False
 
     def __post_init__(self) -> None:
         if self.label and not re.fullmatch(r"[\w:./+-]+", str(self.label), re.ASCII):
             raise InputError(
                 f"label={self.label!r} must be letters, digits and : . / + - _, as tab:ewens is."
             )
+        if self.bare and (self.caption or self.label):
+            raise InputError("A bare table has no caption and no label: put it in your own float.")
         if isinstance(self.title, str):
             raise InputError(f"title= is True or False: give caption={self.title!r}.")
 

@@ -8,17 +8,21 @@ escaped. Mathematics gets italic letters in HTML, and dollars in LaTeX.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import groupby
 
 from ..formulas.expression import Expression, Name, Number
 from ..formulas.typesetting import Book, BookLatex, MathMl
 from .cells import Cell, is_rational, latex, pretty
-from .escapes import html_text, latex_text
-from .sentences import Sentence, Symbol, pieces_of
+from .escapes import html_text, latex_text, markdown_math, markdown_text
+from .sentences import Line, Sentence, Symbol, line_text, pieces_of
 
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-_SUBSCRIPT = re.compile(r"(?<=\b\w)_(?:(\w+)|\((.*?)\))")  # as in K_n and p_(k + 1)
+_CODE = re.compile(r"\b(prod|sum|rf|ff|binomial|if|floor|ceil|abs|sqrt)\(|_\(|\^")
+_SUBSCRIPT = re.compile(
+    r"(?<=\S)([_^])(?:([^\W_]+)|\((.*?)\)|\{(.*?)\})"
+)  # as in K_n and p_(k + 1)
 _LONE_LETTER = re.compile(r"(?<![A-Za-z&#])[A-Za-zα-ω](?![A-Za-z])")  # and not in an entity
 
 
@@ -67,25 +71,47 @@ def _html_piece(piece: Cell) -> str:
     """A short piece of mathematics needs only subscripts and italics. A formula needs MathML."""
     if not isinstance(piece, Symbol | Name | Number):
         return in_html(piece).replace(' displaystyle="true"', "")
-    with_subscripts = _SUBSCRIPT.sub(r"<sub>\1\2</sub>", html_text(in_unicode(piece)))
-    return _LONE_LETTER.sub(r"<i>\g<0></i>", with_subscripts)
+
+    def script(found: re.Match[str]) -> str:
+        tag = "sub" if found[1] == "_" else "sup"
+        return f"<{tag}>{found[2] or found[3] or found[4]}</{tag}>"
+
+    with_scripts = _SUBSCRIPT.sub(script, html_text(in_unicode(piece)))
+    return _LONE_LETTER.sub(r"<i>\g<0></i>", with_scripts)
 
 
 def latex_sentence(text: str) -> str:
-    """Write a sentence for LaTeX's text mode. Adjacent pieces of mathematics share their dollars.
+    """Write a sentence for LaTeX's text mode.
 
     >>> from .sentences import sentence
     >>> latex_sentence(sentence("A law of $K_n$, $n = {}$", 3))
     'A law of $K_n$, $n = 3$'
     """
-    written = []
-    for is_words, run in groupby(pieces_of([text]), key=lambda piece: isinstance(piece, str)):
-        if is_words:
-            written.append(latex_text("".join(map(str, run))))
-        else:
-            tokens = " ".join(map(_latex_in_a_line, run)).split()
-            written.append(f"${' '.join(tokens)}$")
-    return "".join(written)
+
+    def mathematics(pieces: Line) -> str:
+        tokens = " ".join(map(_latex_in_a_line, pieces)).split()
+        return f"${' '.join(tokens)}$"
+
+    return in_runs([text], latex_text, mathematics)
+
+
+def markdown_line(line: Line, write: Callable[[Cell], str] = in_latex) -> str:
+    """Write a line for Markdown, with its mathematics in LaTeX."""
+    return in_runs(line, markdown_text, lambda pieces: markdown_math(" ".join(map(write, pieces))))
+
+
+def needs_latex(cell: Cell) -> bool:
+    """Say whether Unicode lacks a sign for some part of a cell, and would show it as code."""
+    pieces = (x for x in pieces_of([cell]) if isinstance(x, Expression | Symbol))
+    return any(_CODE.search(in_unicode(piece)) for piece in pieces)
+
+
+def in_runs(line: Line, words: Callable[[str], str], mathematics: Callable[[Line], str]) -> str:
+    """Write each run of words, and each run of mathematics, which then shares its dollars."""
+    runs = groupby(pieces_of(line), key=lambda piece: isinstance(piece, str))
+    return "".join(
+        words(line_text([*run])) if is_words else mathematics([*run]) for is_words, run in runs
+    )
 
 
 def _latex_in_a_line(piece: Cell) -> str:

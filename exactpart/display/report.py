@@ -4,6 +4,8 @@ Whoever makes a report gives each row as a line of pieces, words or mathematics 
 and knows nothing of formats. `Report` then prints the same rows in each format.
 """
 
+from __future__ import annotations
+
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -12,9 +14,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from .breakable import breakable
-from .escapes import html_text, latex_text
-from .notations import html_sentence
-from .sentences import Line, Sentence, line_text, pieces_of
+from .cells import latex
+from .escapes import ascii_html, html_text, latex_text, markdown_text
+from .notations import html_sentence, in_runs, markdown_line
+from .sentences import Line, Sentence, line_text
+
+_SAID_ONCE = ("Notation", "Lemma")  # the labels of the rows that a brief report leaves out
 
 
 class Row(NamedTuple):
@@ -38,13 +43,7 @@ def line_latex(line: Line) -> str:
     >>> print(line_latex(prose("so $α ≤ {}$.", 2)))
     so $\alpha  \le  2$.
     """
-    runs = []
-    for is_words, run in groupby(pieces_of(line), key=lambda piece: isinstance(piece, str)):
-        if is_words:
-            runs.append(latex_text(line_text([*run])))
-        else:
-            runs.append(f"${''.join(map(breakable, run))}$")
-    return "".join(runs)
+    return in_runs(line, latex_text, lambda pieces: f"${''.join(map(breakable, pieces))}$")
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,16 @@ class Report:
 
     headline: Line
     rows: Sequence[Row]
+
+    def brief(self) -> Report:
+        """Leave out the notation and the lemma, which a document needs only once."""
+        kept, is_skipped = [], False
+        for row in self.rows:
+            if row.label != "":
+                is_skipped = row.label in _SAID_ONCE
+            if not is_skipped:
+                kept.append(row)
+        return Report(self.headline, kept)
 
     def text(self) -> str:
         width = max([4, *(len(label or "") for label, _ in self.rows)]) + 3
@@ -83,23 +92,36 @@ class Report:
             lines.append(r"\end{description}")
         return "\n".join([*lines, r"\par}"])
 
+    def markdown(self) -> str:
+        """Write a paragraph for each row, with the mathematics in LaTeX between dollars."""
+        paragraphs = [f"**{markdown_line(self.headline, latex)}**"]
+        for label, line in self.rows:
+            start = f"**{markdown_text(label)}.** " if label else ""
+            if line:
+                paragraphs.append(start + markdown_line(line, latex).strip())
+        return "\n\n".join(paragraphs)
+
     def html(self) -> str:
-        cell = '<td style="text-align: left"{}>{}</td>'.format
+        """Write a fragment of a page. Its formulas are in MathML, which needs no script."""
+        cell = (
+            '<td style="text-align: left; vertical-align: baseline; padding: .2em .6em"{}>{}</td>'
+        )
         rows = [
-            cell(' colspan="2"', line_html(line))
+            cell.format(' colspan="2"', line_html(line))
             if label is None
-            else cell("", f"<b>{html_text(label)}</b>") + cell("", line_html(line))
+            else cell.format("", f"<b>{html_text(label)}</b>") + cell.format("", line_html(line))
             for label, line in self.rows
         ]
         body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<p><b>{line_html(self.headline)}</b></p><table>{body}</table>"
+        return ascii_html(f"<p><b>{line_html(self.headline)}</b></p><table>{body}</table>")
 
 
 class Reported(ABC):
     """A result that is shown as a report, and has a JSON form."""
 
     @abstractmethod
-    def report(self) -> Report: ...
+    def report(self, alone: bool = False) -> Report:
+        """Give its rows. A report that stands `alone` defines its terms, and names no code."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, object]:
@@ -111,13 +133,29 @@ class Reported(ABC):
     def to_text(self) -> str:
         return self.report().text()
 
-    def to_latex(self) -> str:
-        """Write LaTeX for a document that loads amsmath."""
-        return self.report().latex()
+    def _for_print(self, brief: bool) -> Report:
+        report = self.report(alone=True)
+        return report.brief() if brief else report
 
-    def render(self, format: str) -> str:
-        """Write it in a format, such as text, json or latex, that it has a method to_... for."""
-        return getattr(self, f"to_{format}")()
+    def to_latex(self, *, brief: bool = False) -> str:
+        """Write it to stand alone, with its whole argument, in a document that loads amsmath.
+
+        `brief` leaves out the notation and the lemma, for a slide or for a second proof.
+        """
+        return self._for_print(brief).latex()
+
+    def to_markdown(self, *, brief: bool = False) -> str:
+        """Write the same in Markdown, with the mathematics between dollars."""
+        return self._for_print(brief).markdown()
+
+    def to_html(self, *, brief: bool = False) -> str:
+        """Write the same as a fragment of HTML, with the formulas in MathML."""
+        return self._for_print(brief).html()
+
+    def render(self, format: str, *, brief: bool = False) -> str:
+        """Write it in the format of this name, such as "text", "json" or "latex"."""
+        write = getattr(self, f"to_{format}")
+        return write(brief=brief) if format in ("latex", "markdown", "html") else write()
 
     def __repr__(self) -> str:
         return self.to_text()

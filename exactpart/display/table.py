@@ -50,6 +50,7 @@ class Tabulated(ABC):
     label                for LaTeX's \ref, or a link's anchor
     title=False          drops the title
     common_denominator   True says it once for numbers too, and in text; False never does
+    bare=True            for LaTeX: one tabular, with no float and no title, as a slide needs
     """
 
     @abstractmethod
@@ -82,7 +83,7 @@ class Tabulated(ABC):
         return self.table().render("html", **options)
 
     def to_latex(self, **options: Unpack[Options]) -> str:
-        """Write LaTeX for amsmath, booktabs and longtable. Options: `caption`, `label`, `title`."""
+        """Write LaTeX for amsmath, booktabs and longtable. Options: `caption`, `label`, `bare`."""
         return self.table().render("latex", **options)
 
 
@@ -137,6 +138,8 @@ class Table(Grid, Tabulated):
         table, style = copy(self), Style(**options)
         if style.common_denominator and format in ("csv", "json"):
             raise InputError(f"A common denominator is for a reader: {format} has whole values.")
+        if style.bare and format != "latex":
+            raise InputError(f"Only LaTeX has a bare form, and not {format}: give --format latex.")
         if style.caption is not None or not style.title:
             vars(table)["title"] = str(style.caption or "")
         return FORMATS[format](table, style)

@@ -12,6 +12,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from fractions import Fraction
 from itertools import chain
 from operator import call
 
@@ -20,9 +21,10 @@ from ..formulas.expression import Expression, free_names
 from ..progress import tracked
 from .book import Page, flush_right, indent, set_as_book, whole_places
 from .cells import Cell, decimal_of, is_decimal, is_integer, is_rational, jsonable, plain, pretty
-from .escapes import markdown_text, one_line
+from .escapes import ascii_html, markdown_text, one_line
 from .grid import Column, Grid, Style
-from .notations import html_sentence, in_html, in_unicode
+from .notations import html_sentence, in_html, in_unicode, markdown_line, needs_latex
+from .sentences import Sentence
 from .table_latex import latex_table
 
 # A cell longer than this overhangs its column, so that it does not pad all the other rows.
@@ -43,7 +45,7 @@ def _text(table: Grid, style: Style) -> Iterator[str]:
     if title:
         yield from (one_line(title), "")
     rights = flush_right(page) if pad else _integral(table)
-    rows, widths = _aligned(page, rights, write, one_line, pad, least=1)
+    rows, widths = _aligned(page, rights, lambda cell: one_line(write(cell)), pad, least=1)
     yield "  ".join(next(rows)).rstrip()
     yield "  ".join("-" * width for width in widths)
     for row in rows:
@@ -55,27 +57,35 @@ def _text(table: Grid, style: Style) -> Iterator[str]:
 
 
 def _markdown(table: Grid, style: Style) -> Iterator[str]:
+    """Unicode is readable everywhere, so LaTeX is used only if some formula needs it."""
     page = set_as_book(table, style.common_denominator, any_step=False)
+    formulas = {x for row in page.rows for x in row if isinstance(x, Expression | Sentence)}
+    with_latex = any(map(needs_latex, formulas))
+
+    def write(cell: Cell) -> str:
+        if cell is not None and (with_latex or needs_latex(cell)):
+            return markdown_line([cell])
+        return markdown_text(in_unicode(cell))
+
     if style.label:
         yield from (f'<a id="{style.label}"></a>', "")
-    if title := in_unicode(page.title).strip():
-        yield from (f"**{markdown_text(title)}**", "")
+    if title := write(page.title).strip():
+        yield from (f"**{title}**", "")
     if page.key:
-        yield from (markdown_text(in_unicode(page.key)), "")
+        yield from (write(page.key), "")
     rights = flush_right(page)
-    rows, widths = _aligned(page, rights, in_unicode, markdown_text, "&numsp;", least=3)
+    rows, widths = _aligned(page, rights, write, "&numsp;", least=3)
     rule = ["-" * (width - 1) + (":" if right else "-") for width, right in zip(widths, rights)]
     for row in chain([next(rows), rule], rows):
         yield "| " + " | ".join(row) + " |"
     for note in page.notes:
-        yield from ("", markdown_text(in_unicode(note).strip()))
+        yield from ("", write(note).strip())
 
 
 def _aligned(
     page: Page,
     rights: list[bool],
     write: Callable[[Cell], str],
-    escape: Callable[[str], str],
     pad: str,
     least: int,
 ) -> tuple[Iterator[list[str]], list[int]]:
@@ -85,12 +95,12 @@ def _aligned(
     """
 
     def text(cell: Cell, places: int) -> str:
-        if is_rational(cell) or isinstance(cell, SetPartition):  # these need no escape
-            return indent(cell, places, pad) + write(cell)
-        return indent(cell, places, pad) + escape(write(cell))
+        if type(cell) is int or isinstance(cell, Fraction | SetPartition):  # with nothing to escape
+            return indent(cell, places, pad) + pretty(cell)
+        return indent(cell, places, pad) + write(cell)
 
     def texts(rows: Iterable[Iterable[Cell]]) -> Iterator[list[str]]:
-        yield [escape(write(column.header)) for column in page.columns]
+        yield [write(column.header) for column in page.columns]
         yield from (list(map(text, row, places)) for row in rows)
 
     indices = range(len(page.columns))
@@ -204,26 +214,22 @@ def _html(table: Grid, style: Style) -> Iterator[str]:
             return html_sentence(cell)
         return indent(cell, places, "\u2007") + in_html(cell)
 
-    def ascii_only(markup: str) -> str:
-        """A fragment cannot declare its encoding, so α is written as a character reference."""
-        return markup.encode("ascii", "xmlcharrefreplace").decode()
-
     # The classes stop a notebook's MathJax from reading text between dollars as mathematics.
     anchor = f' id="{style.label}"' if style.label else ""
     yield f'<table{anchor} class="tex2jax_ignore mathjax_ignore" style="{_RULED}">'
     if page.heading:
-        yield ascii_only(
+        yield ascii_html(
             f'<caption style="min-width: 22em">{html_sentence(page.heading)}</caption>'
         )
     header = line("th", (html_sentence(column.header) for column in page.columns))
-    yield ascii_only(f'<thead style="border-bottom: 1px solid">{header}</thead>')
+    yield ascii_html(f'<thead style="border-bottom: 1px solid">{header}</thead>')
     yield "<tbody>"
     for row in page.rows:
-        yield ascii_only(line("td", map(entry, row, page.columns, places)))
+        yield ascii_html(line("td", map(entry, row, page.columns, places)))
     yield "</tbody>"
     yield "</table>"
     for note in page.notes:
-        yield ascii_only(f'<p class="tex2jax_ignore mathjax_ignore">{html_sentence(note)}</p>')
+        yield ascii_html(f'<p class="tex2jax_ignore mathjax_ignore">{html_sentence(note)}</p>')
 
 
 def _latex(table: Grid, style: Style) -> Iterator[str]:

@@ -46,16 +46,20 @@ _LONG_NUMBER = re.compile(r"[0-9]{20,}")
 
 
 class _Panel(NamedTuple):
-    """The source of one tabular, and about how many lines of the page it takes."""
+    """The source of one tabular, and about how many lines high and digits wide it is."""
 
     alignment: str
     header: str
     rows: list[str]
     lines: float
+    width: float
 
 
 def latex_table(page: Page, style: Style) -> Iterator[str]:
     """With a caption or a label the table is numbered, and floats unless it is long."""
+    if style.bare:
+        yield from _bare(page)
+        return
     overlong: list[Cell] = []
     panels = list(_panels(page, overlong))
     is_long = sum(panel.lines + 3 for panel in panels) > _MOST_LINES_UNBROKEN  # 3 for each header
@@ -96,6 +100,23 @@ def latex_table(page: Page, style: Style) -> Iterator[str]:
         yield rf"\par\medskip{{\raggedright $x_{{{number}}}$ = {text}\par}}"
 
 
+def _bare(page: Page) -> Iterator[str]:
+    """Write one tabular, however large. The key and the notes say what its entries mean, so they
+    stay, in a last row.
+    """
+    (panel,) = _panels(page, overlong=None)
+    remarks = r"\par ".join(latex_sentence(x) for x in (page.key, *page.notes) if x)
+    yield r"% Needs \usepackage{amsmath, booktabs}."
+    if any(r"\breakable" in row for row in panel.rows):
+        yield _BREAKABLE
+    yield rf"\begin{{tabular}}{{@{{}}{panel.alignment}@{{}}}}"
+    yield from (r"\toprule", panel.header, r"\midrule", *panel.rows, r"\bottomrule")
+    if remarks:
+        box = _box(rf"\small {remarks}", min(max(panel.width, _WRAPPED), _LINE))
+        yield rf"\multicolumn{{{len(page.columns)}}}{{@{{}}l@{{}}}}{{{box}}}"
+    yield r"\end{tabular}"
+
+
 def _caption(title: str, heading: str, style: Style) -> str:
     """Give the commands that number a table, if it is to be. The list of tables has no key."""
     if not (style.caption or style.label):
@@ -118,8 +139,11 @@ def _longtable(panel: _Panel, first: str, again: str, numbered: bool) -> Iterato
     yield r"\end{longtable}" if numbered else r"\end{longtable}\addtocounter{table}{-1}"
 
 
-def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
-    """Lay the table out, and add to `overlong` each cell that must be written after it."""
+def _panels(page: Page, overlong: list[Cell] | None) -> Iterator[_Panel]:
+    """Lay the table out, and add to `overlong` each cell that must be written after it.
+
+    Without that list, nothing may stand outside the table, and it is not cut into panels.
+    """
     sizes = [list(map(_width, row)) for row in page.rows]
     widths = [max([0.0, *(row[i] for row in sizes)]) for i in range(len(page.columns))]
     # Take the roomy setting if the table fits in it, and else the tight one.
@@ -136,7 +160,8 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
     stub = len(list(takewhile(lambda column: column.outcome, page.columns[:-1])))
     rights = flush_right(page)
     places = [whole_places([row[i] for row in page.rows]) for i in range(len(rights))]
-    for panel in _cut_into_panels(least, stub, gutter):
+    all_columns = list(range(len(widths)))
+    for panel in [all_columns] if overlong is None else _cut_into_panels(least, stub, gutter):
         # Each column gets its least width, and a fair share of the rest as far as it needs one.
         room, spare = {}, _LINE + gutter - sum(least[i] + gutter for i in panel)
         for rank, i in enumerate(sorted(panel, key=lambda i: widths[i] - least[i])):
@@ -153,7 +178,7 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
                     cells.append(_cell(row[i], page.columns[i], places[i]))
                     if r"\frac" in cells[-1]:
                         height, stacked = max(height, 2.5), stacked | {i}
-                elif len(in_unicode(row[i])) > _MOST_IN_A_CELL:
+                elif overlong is not None and len(in_unicode(row[i])) > _MOST_IN_A_CELL:
                     overlong.append(row[i])
                     cells.append(f"$x_{{{len(overlong)}}}$")
                 else:
@@ -174,7 +199,8 @@ def _panels(page: Page, overlong: list[Cell]) -> Iterator[_Panel]:
         header = [_stack(headers[i][0], side) for i, side in zip(panel, sides)]
         if panel[stub:] and _OF_A_TRIANGLE.fullmatch((first := page.columns[panel[stub]]).key):
             header[stub] = latex_sentence(first.header)
-        yield _Panel(between.join(sides), " & ".join(header) + r" \\", rows, lines)
+        width = sum(room[i] + gutter for i in panel) - gutter
+        yield _Panel(between.join(sides), " & ".join(header) + r" \\", rows, lines, width)
 
 
 def _cut_into_panels(widths: list[float], stub: int, gutter: float) -> list[list[int]]:
@@ -227,8 +253,8 @@ def _header(column: Column, most: float) -> tuple[list[str], float]:
 
 
 def _stack(lines: list[str], side: str) -> str:
-    rows = r" \\ ".join(lines)
-    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{rows}\end{{tabular}}" if lines[1:] else rows
+    rows = r"\strut \\[-2pt] ".join(lines)
+    return rf"\shortstack[{side}]{{\strut {rows}\strut}}" if lines[1:] else rows
 
 
 def _cell(cell: Cell, column: Column, places: int, math: Callable[[Cell], str] = in_latex) -> str:

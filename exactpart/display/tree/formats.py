@@ -45,16 +45,17 @@ _GRAPHML_KEYS = {
 }
 
 
-def write_tree(graph: Graph, path: FilePath) -> None:
+def write_tree(graph: Graph, path: FilePath, *, bare: bool = False) -> None:
     r"""Write a picture (.svg, .png, .pdf), TikZ (.tex, .tikz), DOT (.dot, .gv) or .graphml.
 
-    A .tikz file is the bare picture. A .tex file compiles alone, and can also be \input.
+    A .tikz file is to be \input, and must fit a page in legible type. A .tex file compiles alone.
+    With `bare`, either holds one tikzpicture, at its own size and with no title.
     """
-    kind = ending(path, TREE_ENDINGS)
+    kind = ending(path, _PICTURES if bare else TREE_ENDINGS)
     if kind in FIGURE_ENDINGS:
         save_figure(lambda ax: draw_tree(graph, ax), path)
     else:
-        write_text(path, _SOURCES[kind](graph))
+        write_text(path, tree_tikz(graph, bare=True) if bare else _SOURCES[kind](graph))
 
 
 def tree_text(graph: Graph) -> str:

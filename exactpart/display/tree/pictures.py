@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from ...errors import LimitError
 from ..cells import Cell, latex, latex_cell, pretty
-from ..escapes import latex_text, one_line
+from ..escapes import one_line
 from ..notations import in_unicode, latex_sentence
-from .labels import UNMARKED_COLOUR, Graph
+from .labels import UNMARKED_COLOUR, Graph, notes
 from .layout import Layout, NodeBox, lay_out
 
 if TYPE_CHECKING:
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 
 _FONT = 9.0
 _LEADING = 12.0
+_LEAST_SCALE = 0.78  # at which that type is 7 points
+_PAGE = 470, 650  # points: the text of a letter page with margins of an inch
+_CM = 72.27 / 2.54  # points
+_NEEDS = r"% Needs \usepackage{amsmath, tikz}."
 _NARROWEST_CAPTION = 260.0
 # Points in Computer Modern at that size, with the space that TeX puts round an operator.
 _GLYPH_WIDTHS = {" ": 1.6, ",": 2.6, "(": 3.6, ")": 3.6, "+": 9.0, "-": 9.0, "−": 9.0}
@@ -77,13 +83,23 @@ def draw_tree(graph: Graph, ax: Axes) -> None:
     characters = int(_caption_width(layout) / (0.55 * _FONT))
     title = textwrap.fill(one_line(in_unicode(layout.title)), characters)
     write(0, -_FONT, title, va="bottom", size=_FONT + 1)
-    notes = "\n".join(textwrap.fill(one_line(note), characters) for note in layout.notes)
-    write(0, layout.height + _FONT, notes, va="top", linespacing=1.4)
+    remarks = "\n".join(textwrap.fill(one_line(note), characters) for note in layout.notes)
+    write(0, layout.height + _FONT, remarks, va="top", linespacing=1.4)
 
 
-def tree_tikz(graph: Graph) -> str:
-    """Write a tikzpicture, which shrinks to fit the page if it is larger."""
-    return "\n".join(_tikz(lay_out(graph, _typeset_size)))
+def tree_tikz(graph: Graph, bare: bool = False) -> str:
+    """Write a tikzpicture for a page, on which it may shrink a little; or a `bare` one, untitled."""
+    layout = lay_out(graph, _typeset_size)
+    if bare:
+        return "\n".join([_NEEDS, *_tikz(replace(layout, title="", notes=notes(graph)))])
+    width, height = layout.width * _LEAST_SCALE, layout.height * _LEAST_SCALE
+    if width > _PAGE[0] or height > _PAGE[1]:
+        raise LimitError(
+            f"The tree is too large for a page: in type of 7 points it is {width / _CM:.0f} cm wide "
+            f"and {height / _CM:.0f} cm high. Take a smaller n or --merge, write a .pdf or .tex "
+            "file, which has a page of its own, or give --bare (bare=True) and scale it yourself."
+        )
+    return "\n".join(_fitted(layout))
 
 
 def tree_tex(graph: Graph) -> str:
@@ -102,10 +118,22 @@ def tree_tex(graph: Graph) -> str:
             r"\def\closetree{\egroup\pdfpagewidth=\wd0 \pdfpageheight=\dimexpr\ht0+\dp0\relax",
             r"  \shipout\box0 \end{document}}",
             r"\fi",
-            *_tikz(layout),
+            *_fitted(layout),
             r"\closetree",
         ]
     )
+
+
+def _fitted(layout: Layout) -> Iterator[str]:
+    """Shrink the picture to fit the page, but never so far that its type is below 7 points."""
+    width = max(layout.width, _caption_width(layout)) + 10
+    height = layout.height + _LEADING * (2 + 2 * len(layout.notes))  # with its title and notes
+    fits = rf"min(1, \linewidth/{width:.0f}, \textheight/{height:.0f})"
+    yield _NEEDS
+    yield rf"\noindent\pgfmathsetmacro\treescale{{max({_LEAST_SCALE}, {fits})}}%"
+    yield r"\scalebox{\treescale}{%"
+    yield from _tikz(layout)
+    yield "}%"
 
 
 def _tikz(layout: Layout) -> Iterator[str]:
@@ -119,10 +147,6 @@ def _tikz(layout: Layout) -> Iterator[str]:
         text = r"\\[1.5pt]".join(map(latex_cell, box.lines))
         return rf"\node[{style}] at ({box.x:.1f}, {box.y:.1f}) {{{text}}};"
 
-    yield r"% Needs \usepackage{amsmath, tikz}."
-    yield r"\noindent"
-    yield r"\resizebox*{!}{\ifdim\totalheight>\textheight.99\textheight\else\totalheight\fi}{%"
-    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield r"\begin{tikzpicture}[x=1pt, y=-1pt, font=\fontsize{9}{12}\selectfont, draw=gray,"
     yield r"  state/.style={draw, fill=white, rounded corners=3pt, inner sep=2pt, align=center},"
     yield r"  chance/.style={fill=white, inner sep=1.5pt}]"
@@ -138,11 +162,11 @@ def _tikz(layout: Layout) -> Iterator[str]:
     paragraph = f"text width={_caption_width(layout):.0f}pt, align=flush left, inner xsep=0pt"
     if layout.title:
         yield rf"\node[above right, {paragraph}] at (0, -3) {{{latex_sentence(layout.title)}}};"
-    if notes := r"\\".join(map(latex_text, layout.notes)):
-        yield rf"\node[below right, {paragraph}] at (0, {layout.height + 3:.1f}) {{{notes}}};"
+    if remarks := r"\\".join(map(latex_sentence, layout.notes)):
+        yield rf"\node[below right, {paragraph}] at (0, {layout.height + 3:.1f}) {{{remarks}}};"
     yield r"\path (current bounding box.north west) +(-4, -4)"
     yield r"  (current bounding box.south east) +(4, 4);"
-    yield r"\end{tikzpicture}}}%"
+    yield r"\end{tikzpicture}%"
 
 
 def _caption_width(layout: Layout) -> float:
