@@ -51,7 +51,7 @@ class Proof(Reported):
         """The proof in brief: its argument, and the source of each theorem that it cites."""
         return *self.argument, *citations(self.known)
 
-    def report(self) -> Report:
+    def report(self, alone: bool = True) -> Report:
         """Give the proof in full. It stands alone, unlike the `steps` that a verdict shows."""
         return Report(["Proof for all n."], self._primed(paper(self.certificate, self.known)))
 

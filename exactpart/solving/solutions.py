@@ -232,10 +232,6 @@ class Solutions(Reported):
         """What the search took for granted, beyond `where`."""
         return [call("<", 0, Name(function)) for function in self.unknowns]
 
-    def to_latex(self) -> str:
-        """Write it to stand alone, with the equations that force it. It needs amsmath."""
-        return self.report(alone=True).latex()
-
     def _forcing(self) -> Iterator[Row]:
         """Say what exchangeability asks, and list the equations that narrowed the search."""
         yield from labelled(

@@ -128,10 +128,6 @@ class Verdict(Reported):
         """A report that stands `alone` has the whole proof, and states what it cites."""
         return verdict_report(self.status, self.n, self.findings, alone)
 
-    def to_latex(self) -> str:
-        """Write it to stand alone, with its whole proof, in a document that loads amsmath."""
-        return self.report(alone=True).latex()
-
     def to_coq(self) -> str:
         """Write one file that Coq checks, or raise `InputError` with the reason why not."""
         from ..certificates.coq.file import coq_file

@@ -177,8 +177,8 @@ def test_a_tree_with_no_closed_form_has_the_certified_digits_of_its_law(merge, t
     law = (ep.shape_law if merge else ep.partition_law)(model, 4)
     assert [repr(tree.nodes[x]["probability"]) for x in law] == list(map(repr, law.values()))
     assert "certified" in tree.graph["notes"][0]
-    ep.write_tree(tree, tmp_path / "tree.tikz")
-    assert all(str(p) in (tmp_path / "tree.tikz").read_text() for p in law.values())
+    ep.write_tree(tree, tmp_path / "tree.tex")
+    assert all(str(p) in (tmp_path / "tree.tex").read_text() for p in law.values())
 
 
 def test_a_title_in_tikz_sets_the_block_size_with_a_subscript(tmp_path):

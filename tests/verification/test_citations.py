@@ -1,5 +1,7 @@
 """A proof names each theorem that it takes as known, with its source, in every format."""
 
+from inspect import isabstract
+
 import pytest
 
 import exactpart as ep
@@ -86,6 +88,6 @@ def test_each_class_that_declares_an_equivalent_states_the_theorem():
     for name in ep.__all__:
         getattr(ep, name)  # so that every family is loaded
     ours = (x for x in descendants(Candidate) if x.__module__.startswith("exactpart."))
-    declaring = [vars(x) for x in ours if "equivalent" in vars(x)]
+    declaring = [x for x in ours if x.equivalent is not Candidate.equivalent and not isabstract(x)]
     assert len(declaring) >= 6
-    assert all("identity" in x for x in declaring)
+    assert all(x.identity.statement for x in declaring)

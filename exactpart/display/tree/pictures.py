@@ -88,16 +88,16 @@ def draw_tree(graph: Graph, ax: Axes) -> None:
 
 
 def tree_tikz(graph: Graph, bare: bool = False) -> str:
-    """Write a tikzpicture for a page, on which it may shrink a little; or a `bare` one, untitled."""
+    """Write a tikzpicture that may shrink a little to fit its page, or a `bare` one."""
     layout = lay_out(graph, _typeset_size)
     if bare:
         return "\n".join([_NEEDS, *_tikz(replace(layout, title="", notes=notes(graph)))])
     width, height = layout.width * _LEAST_SCALE, layout.height * _LEAST_SCALE
     if width > _PAGE[0] or height > _PAGE[1]:
         raise LimitError(
-            f"The tree is too large for a page: in type of 7 points it is {width / _CM:.0f} cm wide "
-            f"and {height / _CM:.0f} cm high. Take a smaller n or --merge, write a .pdf or .tex "
-            "file, which has a page of its own, or give --bare (bare=True) and scale it yourself."
+            f"The tree is too large for a page: in type of 7 points it is {width / _CM:.0f} cm "
+            f"wide and {height / _CM:.0f} cm high. Take a smaller n or --merge, write a .pdf or "
+            ".tex file, which has its own page, or give --bare (bare=True) and scale it yourself."
         )
     return "\n".join(_fitted(layout))
 
