@@ -9,7 +9,7 @@ Unproved    Nothing. Coq checks the whole of it, in coq/Proposition9.v.
 
 from collections.abc import Callable
 
-from sympy import Function, Symbol, symbols
+from sympy import Function, Symbol, symbols, sympify
 
 import exactpart as ep
 
@@ -89,7 +89,9 @@ def finite_sufficiency(n: int, f: Weight = linear) -> None:
     fixed = {f"f({m})": f(m) for m in range(2, n)}
     require(set(solution.values) == set(fixed), "it fixes f(2), ..., f(n - 1) and nothing else")
     for name, value in fixed.items():
-        same(solution.values[name].subs(Function("f")(1), f1), value, f"the value of {name}")
+        same(
+            sympify(solution.values[name]).subs(Function("f")(1), f1), value, f"the value of {name}"
+        )
 
 
 in_both_directions = by_coq(

@@ -78,11 +78,12 @@ def citations(theorems: Iterable[Theorem], alone: bool = False) -> list[Row]:
     >>> print(line_text(citations([KINGMAN, KINGMAN])[0].line))
     Kingman's representation; see Kingman (1978), Journal of the London Mathematical Society 18
     """
-    lines = (
-        in_full(x) if alone or not x.source else f"{x.name}; see {x.source}"
-        for x in dict.fromkeys(theorems)
-    )
-    return labelled("Known", map(prose, lines))
+    distinct, rows = list(dict.fromkeys(theorems)), []
+    if alone and LEMMA_8 in distinct:  # under the label that a brief report leaves out
+        distinct.remove(LEMMA_8)
+        rows.append(Row("Lemma", prose(in_full(LEMMA_8))))
+    lines = (in_full(x) if alone or not x.source else f"{x.name}; see {x.source}" for x in distinct)
+    return rows + labelled("Known", map(prose, lines))
 
 
 def citations_as_json(theorems: Iterable[Theorem]) -> list[dict[str, str]]:

@@ -45,6 +45,7 @@ from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
 from ..display.report import Row
 from ..display.sentences import Sentence, prose
+from ..display.titles import model_title
 from ..errors import InputError, LimitError, UndecidedError
 from ..formulas import expression
 from ..formulas.evaluation import Result
@@ -166,7 +167,7 @@ class WithPrior(Construction):
     def premises(self) -> list[Row]:
         supports = all_of(*(prior.support(Name(name)) for name, prior in self.variables))
         return [
-            Row("Prior", self.assignments),
+            Row("Prior", [model_title(self.assignments)]),
             Row("Support", [*self.meanings, supports, *prose(", all in the range of $p_1$")]),
         ]
 

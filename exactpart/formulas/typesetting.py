@@ -120,9 +120,10 @@ class MathMl(Book, Stacked):
         return f"<msub><mrow>{base}</mrow><mrow>{index}</mrow></msub>"
 
     def times(self, x: Expression, left: str, y: Expression, right: str) -> str:
-        """Write a dot before a number, and beside a name of several letters."""
+        """Write a dot before a number, between fractions, and beside a name of several letters."""
         number = re.match(r"(<m(sup|row|frac)>)*\d", right)
-        return "·" if number or re.search(r"<mi>\w\w", left + right) else ""
+        fractions = left.endswith("</mfrac>") and right.startswith("<mfrac>")
+        return "·" if number or fractions or re.search(r"<mi>\w\w", left + right) else ""
 
     def bracket(self, text: str) -> str:
         """Let the brackets stretch only round tall contents."""

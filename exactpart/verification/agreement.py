@@ -43,7 +43,6 @@ from ..combinatorics import (
     shapes,
 )
 from ..display.report import Report, Row
-from ..display.sentences import Line
 from ..errors import InputError, LimitError, RefutedError, UndecidedError
 from ..formulas.expression import Expression, all_of
 from .check import check
@@ -72,7 +71,7 @@ class Agreement(Verdict):
     witness   a set partition of that shape, twice: with its `probability` under each model
     """
 
-    labels: Sequence[Line] = ()
+    labels: Sequence[Sequence[str | Expression]] = ()
 
     @property
     def shape(self) -> Shape | None:

@@ -49,6 +49,7 @@ from ..display.sentences import (
     prose,
     sentence,
 )
+from ..display.titles import model_title
 from ..formulas.cases import without_excluded_cases
 from ..formulas.expression import EVERYWHERE, Expression, Name, calls, parts, uses
 from ..formulas.presentation import to_cell
@@ -155,11 +156,16 @@ def _headline(status: str, n: int | None, findings: Findings) -> str:
 
 
 def agreement_report(
-    status: str, n: int | None, findings: Findings, labels: Sequence[Line], alone: bool
+    status: str,
+    n: int | None,
+    findings: Findings,
+    labels: Sequence[Sequence[str | Expression]],
+    alone: bool,
 ) -> Report:
     """Say whether two models, with these labels, have the same law."""
     found = findings.counterexample
-    rows = list(map(Row, ("First", "Second"), labels))
+    names = [[model_title(label)] for label in labels] if alone else labels
+    rows = list(map(Row, ("First", "Second"), names))
     if findings.where != EVERYWHERE:
         rows.append(Row("Range", [without_excluded_cases(findings.where)]))
     if findings.free_parameters:

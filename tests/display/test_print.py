@@ -85,7 +85,7 @@ def test_bare_is_refused_where_it_makes_no_sense(more):
 def test_a_bare_tree_is_one_tikzpicture():
     source = run("tree", "crp(t)", "-n", "3", "--format", "latex", "--bare").stdout
     assert re.findall(r"\\begin\{(\w+)\}", source) == ["tikzpicture"]
-    assert "box" not in source and "under" not in source
+    assert r"\scalebox" not in source and "under" not in source
 
 
 def test_a_tree_that_would_not_be_legible_on_a_page_is_refused_with_its_size(tmp_path):

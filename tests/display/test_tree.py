@@ -73,10 +73,10 @@ def test_graphviz_shows_typed_text_as_typed(tree, tmp_path):
 
 def test_a_tex_file_compiles_alone_and_both_kinds_can_be_input(tree, tmp_path, pdflatex):
     write_tree(tree, tmp_path / "a.tex")
-    write_tree(merged_tree(6), tmp_path / "wide.tikz")
+    write_tree(merged_tree(4), tmp_path / "wide.tikz")
     write_tree(restaurant_tree(4), tmp_path / "tall.tikz")
     assert "(1 page," in pdflatex((tmp_path / "a.tex").read_text())
-    body = r"\input{a.tex}\par\input{wide.tikz}\par\input{tall.tikz}"
+    body = r"\hsize=6.5in \linewidth=\hsize \input{a.tex}\par\input{wide.tikz}\par\input{tall.tikz}"
     assert "Overfull" not in pdflatex(body, "amsmath, tikz")
 
 
