@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from .steps import Claim, require
 
@@ -47,7 +46,7 @@ def accepted(text: str | None = None) -> None:
 
 @dataclass(frozen=True)
 class ByCoq(Claim):
-    def check(self, n: int | None = None, **variant: Any) -> str:
+    def check(self, n: int | None = None, **variant: object) -> str:
         return super().check(n, **variant) if compiler() else "not run: no coqc found"
 
 

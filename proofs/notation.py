@@ -5,15 +5,17 @@ from 0, so j = k opens a block. A rule is a function that gives the k + 1 probab
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache
 from math import factorial, prod
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+import sympy
 from sympy import Add, Mul, Symbol
 
 import exactpart as ep
 
-Expr: TypeAlias = Any  # an int, a Fraction or a SymPy expression
+Expr: TypeAlias = int | Fraction | sympy.Expr
 Sizes: TypeAlias = tuple[int, ...]
 Eppf: TypeAlias = Callable[[Sizes], Expr]
 Rule: TypeAlias = Callable[[Sizes], Sequence[Expr]]

@@ -89,9 +89,8 @@ def finite_sufficiency(n: int, f: Weight = linear) -> None:
     fixed = {f"f({m})": f(m) for m in range(2, n)}
     require(set(solution.values) == set(fixed), "it fixes f(2), ..., f(n - 1) and nothing else")
     for name, value in fixed.items():
-        same(
-            sympify(solution.values[name]).subs(Function("f")(1), f1), value, f"the value of {name}"
-        )
+        found_value = sympify(solution.values[name])
+        same(found_value.subs(Function("f")(1), f1), value, f"the value of {name}")
 
 
 in_both_directions = by_coq(

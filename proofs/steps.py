@@ -7,9 +7,10 @@ to the same argument. It returns if every step holds, and raises `StepFailed` if
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
 
 import exactpart as ep
+
+from .notation import Expr
 
 Argument = Callable[..., None]
 
@@ -24,7 +25,7 @@ def require(fact: bool, step: str) -> None:
         raise StepFailed(step)
 
 
-def same(x: Any, y: Any, step: str, where: str | None = None) -> None:
+def same(x: Expr, y: Expr, step: str, where: str | None = None) -> None:
     """Take a step that is an identity, at every value of its symbols."""
     require(ep.equal(x, y, where), step)
 
@@ -37,7 +38,7 @@ class Claim:
     default_n: int = 0
     largest_n: int = 0
 
-    def check(self, n: int | None = None, **variant: Any) -> str:
+    def check(self, n: int | None = None, **variant: object) -> str:
         """Run the argument, and say how far it reaches."""
         if self.scope:
             self.argument(**variant)
@@ -45,7 +46,9 @@ class Claim:
         asked = self.default_n if n is None else n
         reached = min(asked, self.largest_n)
         self.argument(reached, **variant)
-        return f"verified up to n = {reached}" + " (capped at its limit)" * (asked > reached)
+        if asked > reached:
+            return f"verified up to n = {reached} (capped at its limit)"
+        return f"verified up to n = {reached}"
 
 
 def for_all_n(statement: str) -> Callable[[Argument], Claim]:
@@ -67,7 +70,7 @@ def at_each_n(statement: str, default: int, limit: int) -> Callable[[Argument], 
     """Mark an argument about exactly n items. It is run at 1, ..., n in turn."""
 
     def in_turn(argument: Argument) -> Claim:
-        def every(n: int, **variant: Any) -> None:
+        def every(n: int, **variant: object) -> None:
             for items in range(1, n + 1):
                 argument(items, **variant)
 

@@ -3,6 +3,12 @@
 A rule in formulas, or an EPPF in product form, is proved `ByLemma8`. Anything else is proved
 `ByTheorem`: it states a theorem, the premises that were checked, and the proofs of its parts.
 
+A candidate is a model that is being checked. A state c lists the block sizes, and c + j is c with
+one more item in block j. Lemma 8 (stated in citations.py) says that a rule with the probabilities
+p_j(c) is exchangeable if, at each state that it reaches, they are probabilities, do not depend on
+the order of the blocks, and balance: p_j(c) p_i(c + j) = p_i(c) p_j(c + i). A certificate records
+what the prover found these to be. It checks nothing itself.
+
 >>> from ..display.report import Row
 >>> from ..display.sentences import prose
 >>> from .proof import Proof
@@ -28,7 +34,7 @@ from ..display.report import Row
 from ..errors import UndecidedError
 from ..formulas.expression import Expression, Name
 from .evidence.steps import Evidence
-from .evidence.terms import NoEvidence
+from .evidence.terms import NO_EVIDENCE
 
 
 class Theorem(NamedTuple):
@@ -46,12 +52,16 @@ SAME_LAW = Theorem(
 
 
 class ProvedPart(NamedTuple):
+    """A model from which another is built, with its own proof."""
+
     candidate: Candidate
     certificate: Certificate
 
 
 @dataclass(frozen=True)
 class ByTheorem:
+    """A proof that a theorem's hypotheses hold."""
+
     theorem: Theorem
     premises: Sequence[Row] = ()  # what was checked, such as that some weights sum to 1
     parts: Sequence[ProvedPart] = ()  # each is exchangeable and consistent, by its own certificate
@@ -70,9 +80,9 @@ class ByLemma8:
 
     candidate: Candidate
     rule: FormulaRule  # the candidate itself, or an EPPF's ratios p(c + j)/p(c)
-    old: Expression
-    new: Expression
-    total: Expression
+    old: Expression  # the weight of a block of size n_j, simplified
+    new: Expression  # that of a new block
+    total: Expression  # of all k + 1 weights
     sums: Sequence[tuple[Name, Expression]]  # the sums and products over the blocks, by name
     identities: tuple[
         BalanceEquation, BalanceEquation
@@ -106,10 +116,10 @@ class ByLemma8:
         )  # only a proof in full needs it, so a plain check starts sooner
 
         assumed = bool(self.candidate.free_parameters)
-        with suppress(NoEvidence):
+        with suppress(*NO_EVIDENCE):
             typed = self.candidate if isinstance(self.candidate, FormulaEppf) else self.rule
             return search.evidence_for(typed, assumed)
-        with suppress(NoEvidence):
+        with suppress(*NO_EVIDENCE):
             if not self.sums:
                 simplified = replace(self.rule, old=self.old, new=self.new)
                 return search.evidence_with_constants(simplified, assumed)

@@ -1,4 +1,18 @@
-"""Concrete counterexamples. Each is worked out afresh at its parameter values, and confirmed."""
+"""Concrete counterexamples. Each is worked out afresh at its parameter values, and confirmed.
+
+A state lists the sizes of the blocks in order of appearance, and a shape lists them from the
+largest down. A rule gives weights to a state's blocks and to a new one. An EPPF gives p(state),
+the probability of any one set partition with those sizes. A `Value` is an exact real number, and
+a `Point` gives one to each parameter.
+
+A model fails to be exchangeable and consistent in one of two ways:
+
+    a witness   two set partitions of one shape have different probabilities;
+    a cause     its numbers are no probabilities at some state, or do not add up as they must.
+
+A search only says where to look. The functions here compute the fault again, exactly, and raise
+`UndecidedError` if it is not there, so that a mistake in a search does not become a refutation.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +44,7 @@ class Seating:
         return product(self.steps)
 
     def shared_steps(self, other: Seating) -> int:
-        """Count the steps before the two part ways."""
+        """Count the steps before the two part ways. The last step is never counted."""
         labels = zip(self.partition.labels[1:], other.partition.labels[1:], self.steps[:-1])
         return len(list(takewhile(lambda pair: pair[0] == pair[1], labels)))
 
@@ -97,7 +111,7 @@ def unequal_seatings(
     first: Sequence[int],
     second: Sequence[int],
 ) -> Counterexample:
-    """Show two label sequences, of one shape, whose probabilities differ."""
+    """Show two seatings of one shape whose probabilities differ. Each lists its items' blocks."""
     witness = [
         Seating(SetPartition.from_labels(x), tuple(steps(rule, x[1:]))) for x in (first, second)
     ]
@@ -107,7 +121,11 @@ def unequal_seatings(
 def unequal(
     condition: str, point: Point, state: Composition, first: Seating, second: Seating
 ) -> Counterexample:
-    # Steps that the two share are left out, since their product may be huge.
+    """Confirm that two seatings have one shape and different probabilities.
+
+    The steps that they share are left out of the difference, since their product may be huge. It
+    is enough that none of those is 0.
+    """
     shared = first.shared_steps(second)
     gap = product(first.steps[shared:]) - product(second.steps[shared:])
     if first.partition.shape != second.partition.shape or not all(
@@ -120,7 +138,11 @@ def unequal(
 def unbalanced(
     rule: FormulaRule | WeightsAt, point: Point, state: Composition, i: int, j: int
 ) -> Counterexample:
-    """Seat two more items at blocks i and j of `state`, in either order."""
+    """Seat two more items at blocks i and j of `state`, in either order.
+
+    Blocks count from 0, and the number of blocks stands for a new one. Both orders give the same
+    sizes, so an exchangeable rule gives them the same probability.
+    """
     i, j = sorted((i, j))
     start = in_order(state)
     return unequal_seatings("balance", rule, point, state, (*start, i, j), (*start, j, i))

@@ -26,11 +26,11 @@ from flint import fmpq
 from ...arithmetic.substitution import Point
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
-from ...errors import InputError, LimitError, UndecidedError
+from ...errors import InputError
 from ...formulas.expression import EVERYWHERE, Expression, all_of
 from ..counterexamples import Counterexample
 from ..evidence.search import evidence_for
-from ..evidence.terms import NoEvidence, term_of
+from ..evidence.terms import NO_EVIDENCE, NoEvidence, term_of
 from .formulas import formula_text, identifier
 from .rationals import Rationals
 from .refutation import refutation
@@ -105,7 +105,7 @@ def coq_file(status: str, findings: Findings) -> str:
     """Write the file, or raise `InputError` with the reason why there is none."""
     try:
         parts, lines = _verdict(status, findings)
-    except (NoEvidence, LimitError, UndecidedError) as reason:
+    except NO_EVIDENCE as reason:
         words = str(reason).removesuffix(".")
         raise InputError(f"This verdict cannot be written for Coq: {words}.") from None
     return _FILE.format(library(parts), VERDICT, "\n".join(lines))

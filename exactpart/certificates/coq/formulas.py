@@ -10,7 +10,6 @@ from __future__ import annotations
 import re
 
 from ...formulas.expression import STATE, is_index
-from ...formulas.numerals import numeral
 from ..evidence.terms import Term
 
 _APPLIED, _POWER, _SIGNED, _TIMES, _PLUS, _COMPARED, _AND, _OR = 10, 30, 35, 40, 50, 70, 80, 85
@@ -48,10 +47,6 @@ def identifier(name: str) -> str:
     return spelt + "'_" if _TAKEN.fullmatch(name) else spelt
 
 
-def signed_numeral(z: int) -> str:
-    return "-" + numeral(-z) if z < 0 else numeral(z)
-
-
 def formula_text(term: Term, prefix: str = "", highest: int = _OR) -> str:
     """Write a formula, in brackets if its level is above `highest`.
 
@@ -74,7 +69,7 @@ def _with_level(term: Term, prefix: str) -> tuple[str, int]:
     head = function
     match function, arguments:
         case "literal", _:
-            return signed_numeral(int(term.number)), _SIGNED if term.number < 0 else 0
+            return str(term.number), _SIGNED if term.number < 0 else 0
         case "name", _:
             return term.name if term.name in STATE else prefix + identifier(term.name), 0
         case "everywhere", _:

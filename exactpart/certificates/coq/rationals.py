@@ -9,7 +9,8 @@ would reject, or would take too long over, is refused with the reason.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from flint import fmpq
 
@@ -40,6 +41,7 @@ class Rationals:
         Raise `Undefined` where the term has no value, and `NoEvidence` where Coq cannot tell.
         """
         self.steps += 1
+        here = partial(self.value, sizes=sizes, i=i)
         match term.node, term.parts:
             case "literal", _:
                 return term.number
@@ -51,14 +53,14 @@ class Rationals:
             case "root", _:
                 raise NoEvidence("Coq would have to compute with a square root")
             case "Floor", [f]:
-                return fmpq(self.value(f, sizes, i).floor())
+                return fmpq(here(f).floor())
             case "Sum" | "Product", [f]:
                 return (total if term.node == "Sum" else product)(self.each(f, sizes))
             case "sum over" | "prod over", _:
-                return self._over_index(term, sizes, i)
-        x = self.value(term.parts[0], sizes, i)
+                return self._over_index(term, here)
+        x = here(term.parts[0])
         try:
-            y = self.value(term.parts[1], sizes, i)
+            y = here(term.parts[1])
         except _Pole:
             if term.node == "Over":
                 raise NoEvidence(
@@ -66,13 +68,13 @@ class Rationals:
                 ) from None
             raise
         if term.node == "Branch":
-            return self.value(term.parts[2 if _related(term.name, x, y) else 3], sizes, i)
+            return here(term.parts[2 if _related(term.name, x, y) else 3])
         return small(self._operate(term, x, y))
 
-    def _over_index(self, term: Term, sizes: Composition, i: int) -> fmpq:
+    def _over_index(self, term: Term, here: Callable[[Term], fmpq]) -> fmpq:
         """The index is taken for one more parameter, at each of its values."""
         body, *ends = term.parts
-        first, last = (self.value(end, sizes, i) for end in ends)
+        first, last = map(here, ends)
         if first.q != 1 or last.q != 1 or last - first > _MAX_FACTORS:
             raise NoEvidence(
                 f"it has an index that is not whole, or runs past {_MAX_FACTORS:,} values"
@@ -81,7 +83,7 @@ class Rationals:
         values = []
         for index in range(int(first), int(last) + 1):
             self.point = {**outer, term.name: fmpq(index)}
-            values.append(self.value(body, sizes, i))
+            values.append(here(body))
         self.point = outer
         return small((total if term.node == "sum over" else product)(values))
 

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from itertools import count
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from ...arithmetic.values import Symbolic, Value, numerator_and_denominator, parameters_of
 from ...candidates.generic import N_I, N_J, J, K, N
@@ -43,7 +43,7 @@ from ..evidence.steps import (
     Sum,
 )
 from ..evidence.terms import NoEvidence, Term, term_of
-from .formulas import formula_text, identifier, signed_numeral
+from .formulas import formula_text, identifier
 from .spellings import PLACES, SPELLINGS
 
 
@@ -97,10 +97,8 @@ class Script:
         match x:
             case str():
                 return PLACES.get(x, x)
-            case bool():
+            case int() | fmpz():  # or a truth value
                 return str(x).lower()
-            case int():
-                return signed_numeral(x)
             case fmpq() | Symbolic():
                 return self._polynomial(x)
             case Term():

@@ -230,10 +230,8 @@ class Known:
         """No factor is 0. So one that is known to be at least 0 is positive."""
         for factor, _ in factors_of(fact.value):
             rest = fact.value / factor
-            if isinstance(rest, Symbolic):
-                nonzero = Fact("!=", factor, Lemma("factor_is_nonzero", factor, rest, fact))
-            else:
-                nonzero = Fact("!=", factor, Sum([(1 / rest, [fact])]))
+            lemma = Lemma("factor_is_nonzero", factor, rest, fact)
+            nonzero = Fact("!=", factor, lemma if degree(rest) else Sum([(1 / rest, [fact])]))
             for p in (factor, -factor):
                 if weak := self._combined(">=", p, 1):
                     self.learn(">", p, Lemma("conj", weak, nonzero))
@@ -340,9 +338,9 @@ class Known:
         if same := self._stated(kind, p):
             return same
         if kind == "==":
-            low = self._combined(">=", p, 2)
-            high = low and self._combined(">=", -p, 2)
-            return Fact(kind, p, Lemma("conj", low, high)) if low and high else None
+            if (low := self._combined(">=", p, 2)) and (high := self._combined(">=", -p, 2)):
+                return Fact(kind, p, Lemma("conj", low, high))
+            return None
         if kind == "!=":
             return self._apart(p)
         # If p has factors, their signs make a shorter reason than long products do.

@@ -62,7 +62,7 @@ def named(name: str, value: Value) -> Reading:
 
 def literal(x: fmpq) -> Reading:
     """Read a rational number."""
-    return Reading(fmpq(x.p), fmpq(x.q), Lemma("by_literal", int(x.p), int(x.q)))
+    return Reading(fmpq(x.p), fmpq(x.q), Lemma("by_literal", x.p, x.q))
 
 
 def with_symbols(parameters: Iterable[str]) -> Place:

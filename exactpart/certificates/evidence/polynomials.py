@@ -49,7 +49,7 @@ def small(p: Value) -> Value:
 
 def degree(p: Value) -> int:
     """Give the total degree, which is 0 for any constant."""
-    return int(p.numerator.total_degree()) if isinstance(p, Symbolic) else 0
+    return max(map(len, terms_of(p)), default=0)
 
 
 def factors_of(p: Value) -> tuple[tuple[Symbolic, int], ...]:

@@ -81,6 +81,9 @@ class Reader:
         return self._read[term]
 
     def _uncancelled(self, term: Term, defined: Step | None) -> Reading:
+        match term.written:
+            case "over_factorial", [m] if reciprocal := self._reciprocal(term, m):
+                return reciprocal
         # An operation is defined if its two parts are, and if it has a result at their values.
         of_f, of_g, has_result = split(defined, 3) if defined else (None, None, None)
         match term.node, term.parts:
@@ -101,15 +104,14 @@ class Reader:
                 else:
                     nonzero = self.known.require("!=", c)
                 return Reading(a * d, b * c, Lemma("by_over", x, y, nonzero))
-            case "Factors", _ if reciprocal := self._reciprocal(term):
-                return reciprocal
             case "Factors", (f, _):
                 base = self.value(f, of_f)
-                m = self.count(term, of_g)
-                if has_result and isinstance(m.above, fmpq) and m.above < 0:  # it divides by x - h
-                    lemma = Lemma("first_divisor", term.number, base.proof, m.proof, has_result)
+                count = self.count(term, of_g)
+                # With fewer than no factors it divides by x - h, which is then not 0.
+                if has_result and isinstance(count.above, fmpq) and count.above < 0:
+                    lemma = Lemma("first_divisor", term.number, base.proof, count.proof, has_result)
                     self.known.learn("!=", base.above - base.below * term.number, lemma)
-                return self._factors(term, base, m)
+                return self._factors(term, base, count)
             case "Branch", (f, g, _, _):
                 of_gap = Lemma("both_defined", of_f, of_g) if of_f and of_g else None
                 return self._branch(term, self.value(minus(f, g), of_gap), defined)
@@ -157,11 +159,8 @@ class Reader:
             return Reading(y**number, factors, Lemma("down", *arguments, nonzero))
         raise NoEvidence(f"{_quoted(term)} may be at a pole")
 
-    def _reciprocal(self, term: Term) -> Reading | None:
-        """If the term is 1/m!, and m is at least 0, read it from m!."""
-        function, (m, *_) = term.written
-        if function != "over_factorial":
-            return None
+    def _reciprocal(self, term: Term, m: Term) -> Reading | None:
+        """The term is 1/m!. If m is at least 0, read it from m!."""
         count = self.value(m)
         if count.below != 1 or not (sign := self.known.show(">=", count.above)):
             return None
@@ -288,7 +287,8 @@ class Reader:
 
     def _linear_sum(self, term: Term, inside: Reader, size: str) -> Reading | None:
         """The sum of (a x + b)/D over the blocks is (a n + b k)/D, if a, b and D do not vary."""
-        (f,), place = term.parts, self.place
+        (f,) = term.parts
+        place = self.place
         above, below, proof = inside.value(f)
         b, a, *higher = [*coefficients(above, size), ZERO]
         outer = parameters_of(*place.polynomials(*place.values))

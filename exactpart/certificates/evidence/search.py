@@ -22,7 +22,7 @@ from ...arithmetic.conditions import negation, positive
 from ...arithmetic.values import Undefined
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
-from ...errors import LimitError, UndecidedError
+from ...errors import UndecidedError
 from ...formulas.evaluation import Formula
 from ...formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, call, conjuncts
 from .known import Known, Split
@@ -44,6 +44,7 @@ def evidence_for(
     """Argue from the formulas as they were typed, in the whole range or at one point of it.
 
     If the weights are `assumed` to be valid wherever the rule gets to, their signs are not shown.
+    The arithmetic on the way may also raise `LimitError` or `UndecidedError`.
     """
     known = Known(candidate.parameters)
     where = candidate.where if candidate.parameters and not point else EVERYWHERE
@@ -58,10 +59,7 @@ def evidence_for(
         raise NoEvidence(f"the range of {', '.join(candidate.free_parameters)} must be stated")
     else:
         task = partial(ratios, place=place, p=term_of(candidate.formula))
-    try:
-        proof = in_range(known, place, task, (term_of(where), True, Lemma("Range")))
-    except (LimitError, UndecidedError) as error:
-        raise NoEvidence(str(error).removesuffix(".")) from None
+    proof = in_range(known, place, task, (term_of(where), True, Lemma("Range")))
     return Evidence(proof, known.auxiliaries, assumed)
 
 

@@ -24,9 +24,11 @@ Nothing here checks a step. Coq does, or the reader.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
+
+from flint import fmpz
 
 from ...arithmetic.values import ZERO, Value, symbol
 from ...candidates.generic import K, N
@@ -166,7 +168,7 @@ class Reading(NamedTuple):
 
     @property
     def value(self) -> Value:
-        return self.above if self.below == 1 else self.above / self.below
+        return self.above / self.below
 
     def by(self, lemma: str, *arguments: Argument) -> Reading:
         """Give the same quotient, as that of a larger formula, by this lemma."""
@@ -235,7 +237,7 @@ Step: TypeAlias = (
     | str
 )
 #: What a lemma may take. A str may also name a state or a block, as in places.py.
-Argument: TypeAlias = Step | Phrase | Value | Term | int
+Argument: TypeAlias = Step | Phrase | Value | Term | int | fmpz
 
 
 class Evidence(NamedTuple):
@@ -273,13 +275,13 @@ def premises(step: Argument) -> Iterable[Argument]:
     return []
 
 
-def steps_within(last: Step) -> Iterator[Argument]:
-    """List a step and all that it rests on, however indirectly, once each."""
-    seen = set()
+def steps_within(last: Step) -> dict[int, Argument]:
+    """Collect a step and all that it rests on, however indirectly, each under its `id`."""
+    found = {}
     waiting: list[Argument] = [last]
     while waiting:
         step = waiting.pop()
-        if id(step) not in seen:
-            seen.add(id(step))
+        if id(step) not in found:
+            found[id(step)] = step
             waiting += premises(step)
-            yield step
+    return found

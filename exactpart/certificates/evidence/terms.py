@@ -29,6 +29,7 @@ from functools import cached_property, partial, reduce
 from flint import fmpq
 
 from ...arithmetic.values import ONE, ZERO
+from ...errors import LimitError, UndecidedError
 from ...formulas.expression import (
     BLOCK,
     INDEXED,
@@ -50,6 +51,10 @@ class NoEvidence(Exception):
     """None was found. The message says what is in the way."""
 
 
+#: All that may end a search for evidence. None of these says anything about the model.
+NO_EVIDENCE = NoEvidence, LimitError, UndecidedError
+
+
 @dataclass(frozen=True, eq=False)
 class Term:
     """One of the nodes above, with its parts. Two terms are equal only if they are one object."""
@@ -58,16 +63,9 @@ class Term:
     parts: Sequence[Term]
     name: str
     number: fmpq
+    depth: int  # 1 for a node with no parts
     typed: tuple[str, Sequence[Term]] | None = None  # the function that it expands, as in min(f, g)
     source: Expression | None = None  # the formula that it translates, for messages
-
-    def __post_init__(self) -> None:
-        if self.depth > _MAX_DEPTH:
-            raise NoEvidence(f"it has more than {_MAX_DEPTH} operations, each on the last's result")
-
-    @cached_property
-    def depth(self) -> int:
-        return 1 + max((x.depth for x in self.parts), default=0)
 
     @cached_property
     def reads(self) -> set[str]:
@@ -92,7 +90,10 @@ class Term:
 
 
 def _node(node: str, *parts: Term, name: str = "", number: fmpq = ZERO) -> Term:
-    return Term(node, parts, name, number)
+    depth = 1 + max((x.depth for x in parts), default=0)
+    if depth > _MAX_DEPTH:
+        raise NoEvidence(f"it has more than {_MAX_DEPTH} operations, each on the last's result")
+    return Term(node, parts, name, number, depth)
 
 
 minus = partial(_node, "Minus")

@@ -36,7 +36,6 @@ from ..evidence.steps import (
     Alternatives,
     Cases,
     CommonFactor,
-    Evidence,
     Fact,
     LinearWeights,
     Ratios,
@@ -59,9 +58,7 @@ def argument(proof: ByLemma8, invariants: list[Expression]) -> Iterator[Row]:
     what = "weights" if proof.is_rule else "value"
     yield Row("Symmetry", [f"The order of the blocks plays no part in the {what}."])
     if evidence:
-        writer = _FromEvidence(proof, evidence)
-        yield from writer.rows()
-        invariants += writer.invariants
+        yield from _FromEvidence(evidence, invariants).rows(proof)
     else:
         yield from _without_evidence(proof)
     if proof.candidate.parameters and proof.point:
@@ -100,19 +97,17 @@ def _without_evidence(proof: ByLemma8) -> Iterator[Row]:
 class _FromEvidence(Words):
     """Adds the larger steps to `Words`, which says why single facts hold."""
 
-    def __init__(self, proof: ByLemma8, evidence: Evidence) -> None:
-        super().__init__(evidence)
+    def rows(self, proof: ByLemma8) -> Iterator[Row]:
+        steps = steps_within(self.evidence.proof).values()
+        reductions = [x for x in steps if isinstance(x, Reduction)]
         self.is_rule = proof.is_rule
         self._range = proof.candidate.stated_range
-        self._numbers = count(1)
-        self._reductions = [x for x in steps_within(evidence.proof) if isinstance(x, Reduction)]
-        self._share_weights = len({x.linear for x in self._reductions}) == 1
-
-    def rows(self) -> Iterator[Row]:
+        self._numbers = count(1)  # of the cases
+        self._share_weights = len({x.linear for x in reductions}) == 1  # in all the cases
         if self.evidence.given != EVERYWHERE:
             yield Row("Constants", [self.restored(self.evidence.given), "."])
         if self._share_weights:
-            yield from self._linear_weights(*self._reductions)
+            yield from self._linear_weights(*reductions)
         if self.evidence.assumed:
             valid = "they are the range" if self.is_rule else "the range says that $p ≥ 0$"
             yield Row("Signs", prose(f"There is nothing to show, since {valid}."))

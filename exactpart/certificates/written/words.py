@@ -51,9 +51,9 @@ class Words:
     `invariants` collects the facts that were told in words. They hold at each reachable state.
     """
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, invariants: list[Expression]) -> None:
         self.evidence = evidence
-        self.invariants: list[Expression] = []
+        self.invariants = invariants
         self._said: set[tuple[str, Value] | str] = set()  # facts, and the names that were defined
         self._supposed: tuple[Fact | Expression, ...] = ()
 
@@ -143,7 +143,7 @@ class Words:
 
         That is "the case fails, or the fact holds", with only the suppositions that it needs.
         """
-        needed = {*map(id, steps_within(fact))}
+        needed = steps_within(fact)
         denials = [
             call("not", self.condition(x) if isinstance(x, Fact) else x)
             for x in self._supposed
