@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import combinations
 
+from sympy import sympify
+
 import exactpart as ep
 
 from .by_coq import by_coq
@@ -133,7 +135,8 @@ def independence(n: int, rules: Mapping[str, str] = FAILING_ONLY) -> None:
     n = max(n, 3)  # it takes three items to break balance or symmetry
     for broken, spelling in rules.items():
         rule = values_of(spelling)
-        positive = all(p.is_Rational and p.p > 0 for c in states(n - 1) for p in rule(c))
+        chances = (sympify(p) for c in states(n - 1) for p in rule(c))
+        positive = all(p.is_Rational and p.p > 0 for p in chances)
         require(positive, f"{spelling} is positive, so it reaches every state")
         for name, equations in CONDITIONS.items():
             holds = all(ep.equal(left, right) for _, left, right in equations(rule, n))

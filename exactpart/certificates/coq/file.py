@@ -120,11 +120,10 @@ def _verdict(status: str, findings: Findings) -> tuple[Sequence[str], list[str]]
         raise NoEvidence("it is not about one rule or EPPF in formulas")
     if findings.counterexample:
         return (*FOR_ALL, "Refutations"), _Theorem(candidate).refuted(findings.counterexample)
-    if isinstance(candidate, FormulaRule):
-        return FOR_RULES, _Theorem(candidate).proved(findings.example)
-    if candidate.free_parameters and findings.valid_range:  # Eppfs.v cannot assume that p >= 0
+    is_eppf = isinstance(candidate, FormulaEppf)
+    if is_eppf and candidate.free_parameters and findings.valid_range:  # p >= 0 is never assumed
         candidate = replace(candidate, where=all_of(candidate.where, findings.valid_range))
-    return FOR_EPPFS, _Theorem(candidate).proved(findings.example)
+    return FOR_EPPFS if is_eppf else FOR_RULES, _Theorem(candidate).proved(findings.example)
 
 
 class _Theorem:
@@ -180,14 +179,16 @@ class _Theorem:
             raise NoEvidence("no rational point was found to show that its range is not empty")
         if assumed:
             comment = "Wherever the weights are valid it is exchangeable, and at some point it is."
-            premise, hypotheses = f"valid (model {names}) -> ", "Range Valid"
+            premise = f"valid (model {names}) -> "
+            hypotheses = "Range Valid"
             values = (
                 f"  pose (the_{identifier(name)} := {_number(x)})." for name, x in point.items()
             )
             at_the_point = [*values, *self._script(False, point)]
         else:
             comment = "It is exchangeable throughout the range, which is not empty."
-            premise, hypotheses = "", "Range"
+            premise = ""
+            hypotheses = "Range"
             at_the_point = ["  apply All, in_range. vm_compute. reflexivity."]
         the_names = "the_" + names.replace(" ", " the_")
         return [
@@ -210,7 +211,7 @@ class _Theorem:
         """List points that may be in the range, the cheapest to find first."""
         region = self.candidate.region()
         yield example
-        yield from islice(region.simple_points(list(self.parameters)), _POINTS_TRIED)
+        yield from islice(region.simple_points([*self.parameters]), _POINTS_TRIED)
         yield region.point(names=self.parameters) or {}
 
     def _checkable(self, point: Point) -> dict[str, fmpq] | None:

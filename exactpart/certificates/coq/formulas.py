@@ -14,7 +14,6 @@ from ..evidence.terms import Term
 
 _APPLIED, _POWER, _SIGNED, _TIMES, _PLUS, _COMPARED, _AND, _OR = 10, 30, 35, 40, 50, 70, 80, 85
 _INFIX = {
-    "^": ("^", _POWER),
     "Times": ("*", _TIMES),
     "Over": ("/", _TIMES),
     "Plus": ("+", _PLUS),
@@ -76,13 +75,13 @@ def _with_level(term: Term, prefix: str) -> tuple[str, int]:
             return function, 0
         case "neg", [f]:
             return "- " + within(_POWER, f), _SIGNED
+        case "^", [f, g]:
+            return f"{within(0, f)} ^ {within(0, g)}", _POWER
         case "root", [f]:
             return f"Real (R_sqrt.sqrt (value {within(0, f)} [] 0))", _APPLIED
         case _, [f, g] if function in _INFIX:
             sign, level = _INFIX[function]
             right, right_level = _with_level(g, prefix)
-            if level == _POWER:
-                return f"{within(0, f)} ^ {within(0, g)}", level
             if level >= _COMPARED:  # nested to the right, and an `and` in an `or` has brackets
                 is_bare = right_level <= _COMPARED or right_level == level
             else:  # nested to the left, and a - (-b) has brackets

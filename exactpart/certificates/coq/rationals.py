@@ -105,9 +105,9 @@ class Rationals:
 
     def _operate(self, term: Term, x: fmpq, y: fmpq) -> fmpq:
         if term.node == "Over":
-            if y == 0:
-                raise Undefined
-            return x / y
+            if y:
+                return x / y
+            raise Undefined
         if term.node != "Factors":
             return {"Plus": x + y, "Minus": x - y, "Times": x * y}[term.node]
         if y.q != 1:

@@ -26,7 +26,6 @@ from ..evidence.steps import (
     J_I,
     TRIVIAL,
     Alternatives,
-    Applied,
     Argument,
     Auxiliary,
     Cases,
@@ -42,7 +41,7 @@ from ..evidence.steps import (
     Step,
     Sum,
 )
-from ..evidence.terms import NoEvidence, Term, term_of
+from ..evidence.terms import NoEvidence, Term
 from .formulas import formula_text, identifier
 from .spellings import PLACES, SPELLINGS
 
@@ -105,7 +104,7 @@ class Script:
                 return formula_text(x, "the_", highest=0)
             case Naming(name):
                 return "Is_" + identifier(name)
-            case Applied():
+            case Phrase():
                 spelling = SPELLINGS.get(x.name, x.name + " {}" * len(x.arguments))
                 return "(" + spelling.format(*map(self._text, x.arguments)) + ")"
             case Sum(terms, multiples):  # the facts that `from` is to add up
@@ -139,7 +138,7 @@ class Script:
             self._variables |= parameters_of(step.variable)
             self._say("destruct {} as [{} {}].", lemma, step.variable, step)
             return
-        claim = step if isinstance(step, Claim) else Claim(_statement(step), step.reason)
+        claim = step if isinstance(step, Claim) else Claim(Phrase(*step.says), step.reason)
         self._variables |= parameters_of(*claim.variables)
         statement = self._text(claim.statement)
         name = self._fresh()
@@ -179,7 +178,7 @@ class Script:
     def _by_cases(self, step: Cases) -> None:
         """Assert that one of the supposed facts holds. In each case it has the same name."""
         name = self._fresh()
-        either = r" \/ ".join(self._text(_statement(supposed)) for supposed, _ in step.cases)
+        either = r" \/ ".join(self._text(Phrase(*supposed.says)) for supposed, _ in step.cases)
         splits = len(step.cases) - 1
         pattern = f"[{name}|" * splits + name + "]" * splits
         self._say("assert ({}) as {} by from {}.", either, pattern, step.bound)
@@ -191,8 +190,7 @@ class Script:
         """Apply `by_ratios` of Eppfs.v. Its two goals are the ratios, and the rule's own proof."""
         self._say(
             "refine (by_ratios _ {} {} (is_one {} ltac:(from {})) _ _).",
-            term_of(step.rule.old),
-            term_of(step.rule.new),
+            *step.rule,
             step.first.proof,
             step.is_one,
         )
@@ -232,10 +230,6 @@ class Script:
             step.is_defined,
             "|".join("exact I" if x == TRIVIAL else "from " + self._text(x) for x in goals),
         )
-
-
-def _statement(fact: Fact) -> Phrase:
-    return Phrase(*fact.says)
 
 
 def _all(first: Step = TRIVIAL, *rest: Step) -> Step:

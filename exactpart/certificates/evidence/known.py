@@ -13,7 +13,7 @@ Each way gives a reason that can be checked by multiplying out, so the search ma
 as it likes. It is not complete: None, or `NoEvidence`, means only that no reason was found.
 
 Two exceptions steer it. `Absurd` ends a case in which 0 > 0 has been shown. `Split` asks for two
-cases, and `supposing` then starts its task again in each.
+cases, and `carry_out` then starts its task again in each.
 """
 
 from __future__ import annotations
@@ -191,8 +191,9 @@ class Known:
 
     def learn_again(self, *first: Fact) -> None:
         """Learn these facts and then each inequality afresh, since more is now known."""
-        facts, self.facts = self.facts, []
-        for fact in (*first, *facts):
+        facts = *first, *self.facts
+        self.facts = []
+        for fact in facts:
             self._add(fact)
 
     def _add(self, fact: Fact) -> None:
@@ -279,7 +280,7 @@ class Known:
 
     # Cases
 
-    def supposing(self, fact: Fact | None, task: Callable[[Known], Step]) -> Step:
+    def carry_out(self, task: Callable[[Known], Step], supposed: Fact | None = None) -> Step:
         """Carry out a task in a case of its own, and in further cases where it asks for them.
 
         If a case cannot occur, its result is an absurd fact. A short reason for that is looked for
@@ -287,8 +288,8 @@ class Known:
         """
         case = self.copy()
         try:
-            if fact:
-                case._add(fact)
+            if supposed:
+                case._add(supposed)
                 if case.deduce:
                     case.deduce(case)
                 case._combined(">", ZERO, 1)
@@ -300,7 +301,7 @@ class Known:
         except Absurd as absurd:
             return Fact(">", ZERO, absurd.reason)
         except Split as asked:
-            return Cases([(x, case.supposing(x, task)) for x in asked.cases])
+            return Cases([(x, case.carry_out(task, x)) for x in asked.cases])
 
     def decide(self, yes: tuple[str, Value], no: tuple[str, Value]) -> tuple[bool, Fact]:
         """Say whether the first of two opposite signs holds, and why; or ask for both cases."""
@@ -458,8 +459,9 @@ class Known:
         yield from zip(squares)
 
         # A long term of a sum may be a product of variables whose signs are known.
-        for monomial in terms_of(p):
-            if len(terms_of(p)) > 1 and len({*monomial}) > most:
+        terms = terms_of(p)
+        for monomial in terms:
+            if len(terms) > 1 and len({*monomial}) > most:
                 yield tuple(filter(None, (self._sign(">", symbol(x), 0) for x in monomial)))
 
         highest = max(2, degree(p), *(degree(x.value) for x in bounds))
@@ -489,21 +491,21 @@ class Known:
                 return shown
             raise _WrongCases
 
-        def give_up(case: Known) -> Fact:  # then `supposing` succeeds only if the case is absurd
+        def give_up(case: Known) -> Fact:  # then `carry_out` succeeds only if the case is absurd
             raise _WrongCases
 
         if kind in (">", ">="):
             itself = Fact(kind, p)
             opposite = Fact(">" if kind == ">=" else ">=", -p)
             with suppress(_WrongCases):
-                absurd = self.supposing(opposite, give_up)
+                absurd = self.carry_out(give_up, opposite)
                 return Fact(kind, p, Cases([(itself, itself), (opposite, absurd)]))
         for cut in dict.fromkeys(self._cuts(kind, p)):
             signs = [Fact(">", -cut), Fact("==", cut), Fact(">", cut)]
             if bound := self._stated(">=", cut):
                 del signs[0]
             with suppress(_WrongCases):
-                cases = [(x, self.supposing(x, again)) for x in signs]
+                cases = [(x, self.carry_out(again, x)) for x in signs]
                 return Fact(kind, p, Cases(cases, bound or TRIVIAL))
         return None
 

@@ -144,7 +144,7 @@ class _Search:
                     found.extend(_linear(x, y))
             return Cases([])  # nothing is proved: the cases serve only to visit each branch
 
-        self.known.supposing(None, guess_in)
+        self.known.carry_out(guess_in)
         yield from found
         yield LinearWeights(ONE, ZERO, ONE, ZERO)  # all in one block
         yield LinearWeights(ZERO, ZERO, ONE, ONE)  # each in a block of its own
@@ -166,8 +166,8 @@ class _Search:
         for weight, other_order in (A, open_first), (B, join_first):
             zero = Fact("==", weight, "Shut")  # the hypothesis that this move is shut off
             task = partial(Known.require, kind="==", p=other_order)
-            zeros.append((zero, known.supposing(zero, task)))
-        proportion = known.supposing(None, partial(self._proportion, linear=linear))
+            zeros.append((zero, known.carry_out(task, zero)))
+        proportion = known.carry_out(partial(self._proportion, linear=linear))
         return Reduction(linear, balance, zeros, proportion)
 
     def _learn_invariants(self, known: Known, linear: LinearWeights, m: Value) -> None:

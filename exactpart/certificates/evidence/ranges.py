@@ -31,7 +31,7 @@ Test = tuple[Term, bool, Step]
 def in_range(known: Known, place: Place, task: Callable[[Known], Step], *tests: Test) -> Step:
     """Learn what the tests say, case by case, and then carry out a task in each case."""
     if not tests:
-        return known.supposing(None, task)
+        return known.carry_out(task)
     (test, truth, proof), *rest = tests
 
     def go_on(case: Known, *more: Test) -> Step:
@@ -50,7 +50,7 @@ def in_range(known: Known, place: Place, task: Callable[[Known], Step], *tests: 
         _learn(case, place, test, truth, proof)
         return go_on(case)
 
-    return known.supposing(None, learn_and_go_on)
+    return known.carry_out(learn_and_go_on)
 
 
 def _denial(test: Term) -> Expression | None:

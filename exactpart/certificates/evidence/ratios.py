@@ -25,7 +25,6 @@ from typing import NamedTuple
 from ...arithmetic.values import ONE, numerator_and_denominator, parameters_of
 from ...candidates.generic import N_J, J, K, N
 from ...candidates.rules import FormulaRule
-from ...formulas.expression import INDEXED
 from ...formulas.writing import formula_of
 from .known import Known, Split
 from .linear_rules import reduction
@@ -62,10 +61,11 @@ def ratios(known: Known, place: Place, p: Term) -> Ratios:
         raise NoEvidence("its ratios p(c + j)/p(c) were not found to be rational")
 
     rule = FormulaRule(formula_of(old.value), formula_of(new.value), normalised=True)
-    old_chance = Reader(inside, block).value(term_of(rule.old))
-    new_chance = Reader(inside, state._replace(seat="new")).value(term_of(rule.new))
-    evidence = known.supposing(None, partial(reduction, place=place, rule=rule, assumed=False))
-    return Ratios(first, is_one, rule, [old, old_chance, new, new_chance], evidence)
+    joining, opening = chances = term_of(rule.old), term_of(rule.new)
+    old_chance = Reader(inside, block).value(joining)
+    new_chance = Reader(inside, state._replace(seat="new")).value(opening)
+    evidence = known.carry_out(partial(reduction, place=place, rule=rule, assumed=False))
+    return Ratios(first, is_one, chances, [old, old_chance, new, new_chance], evidence)
 
 
 class _Change(NamedTuple):
@@ -82,7 +82,8 @@ class _Change(NamedTuple):
         return cancelled(self._uncancelled(term), "changes_cancelled", "changes", term, *places)
 
     def _uncancelled(self, term: Term) -> Reading:
-        before, after = Reader(self.known, self.before), Reader(self.known, self.after)
+        before = Reader(self.known, self.before)
+        after = Reader(self.known, self.after)
         match term.node, term.parts:
             case "Times" | "Over", _:
                 (a, b, x), (c, d, y) = map(self.of, term.parts)
@@ -94,8 +95,8 @@ class _Change(NamedTuple):
                 return self._over_blocks(factor)
             case "Factors", (_, count) if count.node != "literal":
                 return self._of_factors(term, before, after)
-        if term.node in INDEXED:
-            return self._over_index(term, before, after)
+            case "sum over" | "prod over", _:
+                return self._over_index(term, before, after)
         try:
             return self._of_values(before.value(term), after.value(term))
         except NoEvidence:

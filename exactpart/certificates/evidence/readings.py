@@ -243,7 +243,8 @@ class Reader:
 
     def factor(self, term: Term, at: Value) -> Reading:
         """Read a product's factor at one value of its index."""
-        body, place = term.parts[0], self.place
+        body = term.parts[0]
+        place = self.place
         inside = place._replace(values=place.values | {term.name: named(term.name, at)})
         above, below, proof = Reader(self.known.copy(), inside).value(body)
         index = term_of(Name(term.name))

@@ -10,6 +10,7 @@ at those values at which its weights are valid, so their signs are assumed and n
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -47,11 +48,11 @@ def evidence_for(
     The arithmetic on the way may also raise `LimitError` or `UndecidedError`.
     """
     known = Known(candidate.parameters)
-    where = candidate.where if candidate.parameters and not point else EVERYWHERE
+    place = with_symbols(candidate.parameters)
+    where = candidate.where if candidate.parameters else EVERYWHERE
     if point:
         place = Place({name: literal(x) for name, x in point.items()})
-    else:
-        place = with_symbols(candidate.parameters)
+        where = EVERYWHERE
     task: Callable[[Known], Step]
     if isinstance(candidate, FormulaRule):
         task = partial(reduction, place=place, rule=candidate, assumed=assumed)
@@ -69,14 +70,14 @@ def evidence_with_constants(rule: FormulaRule, assumed: bool) -> Evidence:
     What holds for every value with that sign holds for the constant. A reader knows that
     log 3 > 0 and the Coq library does not, so this evidence is for a reader alone.
     """
-    names: dict[Expression, Name] = {}
     fresh = (Name(f"C{i}") for i in count(1) if f"C{i}" not in rule.parameters)
+    names: dict[Expression, Name] = defaultdict(fresh.__next__)
 
     def with_names(x: Expression) -> Expression:
         if not isinstance(x, Call):
             return x
         if x.function in _IRRATIONAL and _is_unreadable_constant(x, rule):
-            return names.get(x) or names.setdefault(x, next(fresh))
+            return names[x]
         return Call(x.function, tuple(map(with_names, x.arguments)))
 
     old, new, *ranges = map(with_names, (rule.old, rule.new, *conjuncts(rule.where)))

@@ -32,7 +32,6 @@ from flint import fmpz
 
 from ...arithmetic.values import ZERO, Value, symbol
 from ...candidates.generic import K, N
-from ...candidates.rules import FormulaRule
 from ...display.sentences import Line
 from ...formulas.expression import EVERYWHERE, Expression
 from .terms import Term
@@ -43,8 +42,8 @@ OPENED = {"n": N + 1, "k": K + 1}  # and after it has opened one
 TRIVIAL = "I"  # the proof of what needs none, by the library's name for it
 
 
-class Applied:
-    """A name of the library, with its arguments.
+class Phrase:
+    """A name of the library with its arguments, as in the statement Phrase("computes", f, ...).
 
     The arguments are those that must be found. What follows from them, and each side condition
     that is plain arithmetic, is left to the printer: see ../coq/spellings.py.
@@ -55,12 +54,8 @@ class Applied:
         self.arguments = arguments
 
 
-class Phrase(Applied):
-    """A statement or an object that the library defines, as in Phrase("computes", f, ...)."""
-
-
-class Lemma(Applied):
-    """A use of a lemma or a hypothesis, as in Lemma("by_times", proof_for_f, proof_for_g)."""
+class Lemma(Phrase):
+    """A phrase that is a proof: a use of a lemma, as in Lemma("by_times", for_f, for_g)."""
 
 
 class Square(Lemma):
@@ -217,7 +212,7 @@ class Ratios(NamedTuple):
 
     first: Reading  # p(1)
     is_one: Fact
-    rule: FormulaRule
+    rule: Sequence[Term]  # its two chances
     readings: Sequence[Reading]  # p's ratio and then the rule's value, for j and then for new
     evidence: Step  # that the rule is exchangeable
 

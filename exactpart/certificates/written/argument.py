@@ -36,6 +36,7 @@ from ..evidence.steps import (
     Alternatives,
     Cases,
     CommonFactor,
+    Evidence,
     Fact,
     LinearWeights,
     Ratios,
@@ -58,7 +59,7 @@ def argument(proof: ByLemma8, invariants: list[Expression]) -> Iterator[Row]:
     what = "weights" if proof.is_rule else "value"
     yield Row("Symmetry", [f"The order of the blocks plays no part in the {what}."])
     if evidence:
-        yield from _FromEvidence(evidence, invariants).rows(proof)
+        yield from _FromEvidence(proof, evidence, invariants).rows()
     else:
         yield from _without_evidence(proof)
     if proof.candidate.parameters and proof.point:
@@ -97,17 +98,20 @@ def _without_evidence(proof: ByLemma8) -> Iterator[Row]:
 class _FromEvidence(Words):
     """Adds the larger steps to `Words`, which says why single facts hold."""
 
-    def rows(self, proof: ByLemma8) -> Iterator[Row]:
-        steps = steps_within(self.evidence.proof).values()
-        reductions = [x for x in steps if isinstance(x, Reduction)]
+    def __init__(self, proof: ByLemma8, evidence: Evidence, invariants: list[Expression]) -> None:
+        super().__init__(evidence, invariants)
         self.is_rule = proof.is_rule
         self._range = proof.candidate.stated_range
         self._numbers = count(1)  # of the cases
-        self._share_weights = len({x.linear for x in reductions}) == 1  # in all the cases
+        steps = steps_within(evidence.proof).values()
+        self._reductions = [x for x in steps if isinstance(x, Reduction)]
+        self._share_weights = len({x.linear for x in self._reductions}) == 1  # in all the cases
+
+    def rows(self) -> Iterator[Row]:
         if self.evidence.given != EVERYWHERE:
             yield Row("Constants", [self.restored(self.evidence.given), "."])
         if self._share_weights:
-            yield from self._linear_weights(*reductions)
+            yield from self._linear_weights(*self._reductions)
         if self.evidence.assumed:
             valid = "they are the range" if self.is_rule else "the range says that $p ≥ 0$"
             yield Row("Signs", prose(f"There is nothing to show, since {valid}."))
@@ -132,7 +136,7 @@ class _FromEvidence(Words):
                         yield from self._in_case(inner, *conditions, *more)
             case Fact():  # the case cannot occur
                 yield self._heading(conditions)
-                yield from (Row("", line) for line in self.shown(step))
+                yield from labelled("", self.shown(step))
             case Reduction():
                 rows = [] if self._share_weights else [*self._linear_weights(step)]
                 rows += self._checks(step)

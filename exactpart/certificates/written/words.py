@@ -59,7 +59,7 @@ class Words:
 
     def restored(self, x: Expression) -> Expression:
         """Put back each irrational constant for which the evidence has a parameter."""
-        return substitute(x, self.evidence.constants) if self.evidence.constants else x
+        return substitute(x, self.evidence.constants)
 
     @cached
     def formula(self, p: Value) -> Expression:
