@@ -8,6 +8,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from ..errors import LimitError
+
+MAX_N_BY_HISTORY = 11  # which has 678,570 set partitions
+
 
 class History(tuple[int, ...]):
     """The sizes that `labels` make. Two are equal only if their labels are.
@@ -38,3 +42,11 @@ class History(tuple[int, ...]):
 
     def __repr__(self) -> str:
         return repr(self.labels)
+
+    def require_few_continuations(self, n: int) -> None:
+        """Refuse to list the histories of n items that begin with this one, if they are many."""
+        if n - len(self.labels) >= MAX_N_BY_HISTORY:
+            raise LimitError(
+                f"n={n} is past the limit of {MAX_N_BY_HISTORY} for a rule that reads the whole "
+                "history, since every set partition is a state. It can be sampled at any n."
+            )

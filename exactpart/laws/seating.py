@@ -22,6 +22,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.rules import Rule, Weights
 from ..candidates.structure import structure_of
 from ..combinatorics import Composition, grow
+from ..combinatorics.history import History
 from .chains import (
     AnyChain,
     OutOfBudget,
@@ -81,6 +82,8 @@ def _completions(eppf: Candidate, n: int, by_shape: bool, sizes: Composition) ->
 
 
 def _costs(request: Request, chain: AnyChain) -> Iterator[Cost]:
+    if isinstance(chain.given, History):
+        chain.given.require_few_continuations(chain.n)
     (states, what), most, advice = chain.size, chain.most_states, request.advice
     # Exact masses grow as they are added up, which over set partitions they never are.
     if request.exact and not isinstance(chain, OverPartitions):

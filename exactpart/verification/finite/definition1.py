@@ -24,12 +24,13 @@ from ...candidates.eppfs import Eppf
 from ...candidates.rules import Rule, Weights
 from ...certificates.counterexamples import Counterexample, Seating, improper_value, unequal
 from ...combinatorics import Composition, SetPartition, grow
+from ...combinatorics.history import MAX_N_BY_HISTORY
 from ...errors import RefutedError
 from ..verdict import refutation
 from .enumeration import Enumeration, first_found
 from .orbits import agree
 from .parameter_range import ALWAYS, PathCondition
-from .walk import MAX_N_BY_HISTORY, Walk, checked_steps
+from .walk import Walk, checked_steps
 
 Labels: TypeAlias = tuple[int, ...]
 

@@ -19,7 +19,7 @@ from ...arithmetic.values import ZERO, Undefined, Value
 from ...candidates.candidate import Candidate
 from ...candidates.rules import Rule, Weights
 from ...certificates.counterexamples import no_probability_vector
-from ...combinatorics import Composition, grow
+from ...combinatorics import Composition, grow, in_order
 from ...combinatorics.history import History
 from ...errors import LimitError
 from ..verdict import refutation
@@ -27,7 +27,6 @@ from .orbits import attempt
 from .parameter_range import ALWAYS, Fault, ParameterRange, PathCondition
 
 MAX_STATES = 5_000_000  # in a walk to every state
-MAX_N_BY_HISTORY = 11  # which has 678,570 set partitions
 MAX_DETOURS = 200_000  # states that are tried, in a search for a path to one
 
 
@@ -93,12 +92,8 @@ def walk_everywhere(rule: Rule, n: int, start: Composition = (1,)) -> None:
     walk = Walk(rule)
     states = 0
     if rule.reads_history:
-        start = start if isinstance(start, History) else rule.state(start)
-        if n - sum(start) >= MAX_N_BY_HISTORY:
-            raise LimitError(
-                f"n={n} is past the limit of {MAX_N_BY_HISTORY} for a rule that reads the whole "
-                "history, since every set partition is a state. It can be sampled at any n."
-            )
+        start = start if isinstance(start, History) else History(in_order(start))
+        start.require_few_continuations(n)
     level: dict[Composition, set[PathCondition]] = {start: {ALWAYS}}
     for _ in range(sum(start), n):
         states += len(level)
