@@ -68,10 +68,18 @@ def test_a_rule_has_its_lemma_its_total_its_identities_and_each_sign():
         "W = n − kσ + kσ + θ = n + θ",
         "kσ + θ = (θ + σ) + σ(k − 1) ≥ 0",
         "Write m = −θ/σ",
+        "m ≥ 1, since it is whole and positive",
+        "The total: n + θ = 1 + θ + (n − 1) > 0.",
         "k ≤ m, since a new block has the weight 0 at k = m",
         "It is not empty: take σ = 1/2, θ = 1",
     ):
         assert words in text
+
+
+def test_a_case_that_cannot_occur_names_the_fact_that_it_contradicts():
+    proof = check("weights(n_j + 1, floor(m) - k) | m >= 1").proof
+    assert "Then m − 1 = −(z − m + 1) − (−z) < 0, contrary to m ≥ 1." in proof.to_text()
+    assert r"< 0$, contrary to $m \ge 1$." in proof.to_latex()
 
 
 def test_the_proof_primes_a_letter_of_its_own_that_a_parameter_has_taken():

@@ -39,6 +39,7 @@ SPELLINGS = {
     # What a range says
     "compared_gap": "proj2 {} _ _ {}",
     "whole_quotient": "whole_quotient {} (divisor_is_nonzero {})",
+    "positive_quotient": "positive_quotient {1} {3} {4} ltac:(from {0}) ltac:(from {2})",
     # A formula's value: Evaluation.v
     "cancelled": "cancelled {} {} {} {} ltac:(from I) ltac:(from I)",
     "by_literal": "by_literal ({}) {}",

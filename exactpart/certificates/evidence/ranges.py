@@ -21,7 +21,7 @@ from ...formulas.writing import formula_of
 from .known import Known
 from .places import Place
 from .readings import Reader, compared
-from .steps import Alternative, Alternatives, Lemma, Step, split
+from .steps import Alternative, Alternatives, Claim, Lemma, Phrase, Step, split
 from .terms import Term, minus
 
 #: A condition, whether it is true or false, and the proof of that.
@@ -78,4 +78,11 @@ def _learn(known: Known, place: Place, test: Term, truth: bool, proof: Step) -> 
         lemma = Lemma("whole_quotient", meaning, gap.proof)
         m, (is_whole, is_equal) = known.introduce("m", lemma, formula_of(x))
         known.learn_whole(m, is_whole)
+        # A quotient such as Pitman and Yor's −θ/σ is plainly positive, and so at least 1.
+        if sign := known.show(">", gap.above * gap.below, effort=0):
+            is_positive = Claim(Phrase(*sign.says), sign)
+            lemma = Lemma(
+                "positive_quotient", is_equal, is_whole, is_positive, gap.above, gap.below
+            )
+            known.learn(">=", m - 1, lemma, ["it is whole and positive"])
         known.learn("==", m * gap.below - gap.above, is_equal)

@@ -4,7 +4,8 @@ A `Fact` gives the sign of a polynomial, with its reason (../evidence/steps.py).
 rests on are told first, and then one line for the fact itself, by the kind of its reason:
 
     Sum        θ + kσ = (θ + σ) + σ (k − 1) > 0.
-    Rounding   k ≤ 2, since these are whole numbers.
+    0 > 0      Then θ = −mσ ≤ 0, as σ < 0 and m ≤ 0, contrary to θ > 0.
+    Rounding   k ≤ 2, since k is whole.
     Cases      If k = 1: ... If k > 1: ... So ...
     its words  k ≤ m, since a new block has the weight 0 at k = m.
 
@@ -15,9 +16,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 
 from ...arithmetic.conditions import relation
-from ...arithmetic.values import Value, as_rational, parameters_of, product, symbol
+from ...arithmetic.values import Value, as_rational, parameters_of, product, symbol, total
 from ...caching import cached
 from ...display.cells import Cell
 from ...display.sentences import EQUALS, PLUS, Line, Symbol, joined, prose
@@ -39,6 +41,7 @@ from ..evidence.steps import (
 
 _SIGNS = {">": "$ > 0$", ">=": "$ ≥ 0$", "==": "$ = 0$", "!=": "$ ≠ 0$"}
 _INDENT = Symbol("  ", r"\quad ")
+_MINUS, _NEGATIVE = Symbol(" − ", " - "), Symbol("−", "-")
 # LaTeX breaks no line between \left( and \right), so only a short factor gets those.
 _SHORT = 50  # characters
 _TALL = Symbol("(", r"\left("), Symbol(")", r"\right)")
@@ -120,7 +123,7 @@ class Words:
         was_said = {fact.says, (">", fact.value)} & self._said
         if fact.kind == "whole" or (was_said and not fact.is_absurd):
             return
-        reason = fact.reason
+        reason = _direct(fact) if isinstance(fact.reason, Sum) else fact.reason
         for used in _cited(reason):
             yield from self.why(used)
         yield from self.names(fact.value)
@@ -128,14 +131,19 @@ class Words:
             self.invariants.append(self._invariant(fact))
             yield [self.condition(fact), ", since ", *fact.words, "."]
         elif isinstance(reason, Rounding):
-            yield [self.condition(fact), ", since these are whole numbers."]
+            wholes = joined(map(Name, sorted(parameters_of(fact.value))), " and ")
+            verb = " is" if len(wholes) == 1 else " are"
+            yield [self.condition(fact), ", since ", *wholes, verb, " whole."]
         elif isinstance(reason, Cases):
             (supposed, _), *others = reason.cases  # the first may suppose the fact itself
             yield from self.told(Cases(others) if supposed.says == fact.says else reason)
             yield ["So ", *self._stated(fact)]
         elif isinstance(reason, Sum) and (parameters_of(fact.value) or fact.is_absurd):
             yield from self.names(*(x.value for x in reason.facts))
-            yield from self._identity(fact, reason)
+            if fact.is_absurd:
+                yield self._contradiction(reason)
+            else:
+                yield from self._identity(fact, reason)
         self._said.add(fact.says)
 
     def _invariant(self, fact: Fact) -> Expression:
@@ -157,24 +165,46 @@ class Words:
 
     def _identity(self, fact: Fact, reason: Sum) -> Iterator[Line]:
         """Write "p = a sum > 0, as these equations hold", unless that only repeats a known fact."""
-        equations = [self.condition(e) for _, e in reason.multiples if parameters_of(e.value)]
+        equations = [e for _, e in reason.multiples if parameters_of(e.value)]
         line: list[Cell] = [self._expanded(fact.value)]
-        if len(reason.terms) == 1 and not fact.is_absurd:  # a product: its factors show its sign
+        if len(reason.terms) == 1:  # a product: its factors show its sign
             ((c, factors),) = reason.terms
             line = [self.formula(fact.value)]
             if equations:
                 line += [EQUALS, self.formula(product(x.value for x in factors) * c)]
             elif len(factors) == 1:
                 return
-        elif not reason.terms and equations == [self.condition(fact)]:
+        elif not reason.terms and [*map(self.condition, equations)] == [self.condition(fact)]:
             return
         else:
             for i, term in enumerate(reason.terms):
                 line += [PLUS if i else EQUALS, *self._term(*term)]
-        line += prose(_SIGNS[fact.kind])
-        if equations:
-            line += [", as ", *joined(dict.fromkeys(equations), " and ")]
-        yield [*line, ", which cannot be." if fact.is_absurd else "."]
+        yield [*line, *prose(_SIGNS[fact.kind]), *self._as(equations), "."]
+
+    def _contradiction(self, reason: Sum) -> Line:
+        """Terms that are at least 0, and not all 0, sum to 0. Solve for one, and deny its sign."""
+        # The term to deny: one known fact if there is such a term, and not a mere number.
+        (c, denied), *others = sorted(reason.terms, key=lambda term: len(term[1]) or inf)
+        value = product(x.value for x in denied)
+        grounds = [e for _, e in reason.multiples]
+        line: list[Cell] = ["Then ", self.formula(value), EQUALS]
+        if len(others) > 1:
+            for i, (d, factors) in enumerate(others):
+                line += [_MINUS if i else _NEGATIVE, *self._term(d / c, factors)]
+        else:  # one product, or 0, whose sign is read off its factors
+            rest = total(d * product(x.value for x in factors) for d, factors in others)
+            line.append(self.formula(-rest / c))
+            grounds += [x for _, factors in others for x in factors]
+        # If the denied term may be 0, then it is one of the others that is positive.
+        is_strict = all(x.kind == ">" for x in denied)
+        known = self.condition(Fact(">" if is_strict else ">=", value))
+        sign = prose("$ ≤ 0$" if is_strict else "$ < 0$")
+        return [*line, *sign, *self._as(grounds), ", contrary to ", known, "."]
+
+    def _as(self, grounds: Sequence[Fact]) -> Line:
+        """Write ", as this and that", if there is anything to cite."""
+        cited = dict.fromkeys(self.condition(x) for x in grounds if parameters_of(x.value))
+        return [", as ", *joined(cited, " and ")] if cited else []
 
     def _expanded(self, p: Value) -> Expression:
         return self.restored(expanded(p))
@@ -194,6 +224,36 @@ class Words:
         return line
 
 
+def _direct(fact: Fact) -> Sum:
+    """Give a fact's sum without the detours that the search made through known equations.
+
+    The search puts θ = −mσ into all that it knows and all that it is asked. So it shows n + θ > 0
+    from n − mσ > 0, that from −mσ > 0, and that from θ > 0. Here such steps are merged into one,
+    and the equations are dropped if they cancel: n + θ = 1 + θ + (n − 1).
+    """
+    assert isinstance(fact.reason, Sum)
+    terms: list[tuple[Value, Sequence[Fact]]] = []
+    multiples = [*fact.reason.multiples]
+    for c, factors in fact.reason.terms:
+        match factors:
+            case [Fact(kind=">" | ">=", reason=Sum()) as x] if _restates(fact) or _restates(x):
+                inner = _direct(x)
+                terms += [(c * d, more) for d, more in inner.terms]
+                multiples += [(c * q, e) for q, e in inner.multiples]
+            case _:
+                terms.append((c, factors))
+    is_identity = fact.value == total(c * product(x.value for x in xs) for c, xs in terms)
+    return Sum(terms, [] if is_identity else multiples)
+
+
+def _restates(fact: Fact) -> bool:
+    """Say whether it is one other fact, rewritten by equations."""
+    match fact.reason:
+        case Sum([(_, [_])], [_, *_]):
+            return True
+    return False
+
+
 def _cited(reason: Step) -> Iterator[Fact]:
     """List the facts that a reader needs before this reason. Those of a case are told within it."""
     if not isinstance(reason, Cases):
@@ -201,5 +261,5 @@ def _cited(reason: Step) -> Iterator[Fact]:
             match x:
                 case Fact():
                     yield x
-                case Claim(proof=Fact(reason=Sum() as identity)):  # that a weight is always 0
+                case Claim(proof=Fact(reason=Sum() as identity)):  # its words state the claim
                     yield from identity.facts

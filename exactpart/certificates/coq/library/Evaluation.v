@@ -196,6 +196,12 @@ Proof. intros (F & G & H). split; [easy|]. intros N D C. now apply (tested_iff r
 Lemma whole_quotient {N D} : whole (N / D) -> D <> 0 -> exists z, whole z /\ z * D - N = 0.
 Proof. exists (N / D). split; [easy|now field]. Qed.
 
+Lemma positive_quotient {z} (Whole : whole z) N D : z * D - N = 0 -> 0 < N * D -> 0 <= z - 1.
+Proof.
+  intros E H. enough (0 + 1 <= z) by lra. apply whole_less; [apply whole_IZR|easy|].
+  replace N with (z * D) in H by lra. pose proof (square D). nra.
+Qed.
+
 Lemma not_whole {N z} : ~ whole (N / 1) -> whole z -> z - N <> 0.
 Proof. intros H Whole E. apply H. now replace (N / 1) with z by lra. Qed.
 
