@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import fields, replace
 from functools import wraps
+from typing import Any
 
 import click
 
-from ..display.grid import Options, Style
+from ..display.grid import Style
 from ..display.table import Table
 from ..progress import tracked
 from .observed import take_reports
@@ -28,28 +30,13 @@ def prints_a_table(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option("--bare", is_flag=True, help="With --format latex: one tabular, and no title.")
     @wraps(command)
-    def run(
-        format: str,
-        caption: str | None,
-        label: str | None,
-        title: bool,
-        common_denominator: bool | None,
-        bare: bool,
-        **arguments: object,
-    ) -> None:
-        options = Options(
-            caption=caption,
-            label=label,
-            title=title,
-            common_denominator=common_denominator,
-            bare=bare,
-        )
+    def run(format: str, **arguments: Any) -> None:
+        options = {field.name: arguments.pop(field.name) for field in fields(Style)}
         Style(**options)  # a slip is refused before the work, not after it
 
         def show(table: Table) -> None:
             if reports := take_reports():
-                notes = (*table.notes, *reports)
-                table = Table(table.columns, table.rows, table.title, notes, table.extra)
+                table = replace(table, notes=(*table.notes, *reports))
             for line in tracked(table.lines(format, **options), "Writing rows", len(table.rows)):
                 print(line)
 

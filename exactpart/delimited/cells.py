@@ -32,6 +32,11 @@ def is_word(cell: str) -> bool:
     return cell not in MISSING and not is_numeric(cell)
 
 
+def with_numbers(rows: Iterable[list[str]]) -> list[list[str]]:
+    """Keep the rows that have a numeric cell."""
+    return [row for row in rows if any(map(is_numeric, row))]
+
+
 def holds_numbers(column: Iterable[str]) -> bool:
     """Say whether a column has numbers, and no more words than numbers."""
     filled = [is_numeric(cell) for cell in column if cell not in MISSING]

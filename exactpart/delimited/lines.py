@@ -28,7 +28,7 @@ from statistics import multimode
 from charset_normalizer import from_bytes
 
 from ..errors import InputError, LimitError
-from .cells import is_numeric
+from .cells import is_numeric, with_numbers
 
 MAX_BYTES, MAX_LINES = 200_000_000, 5_000_000
 SAMPLE = 50  # the layout is judged from so many rows at each end of the file
@@ -87,9 +87,7 @@ class Lines:
 
     @property
     def width(self) -> int:
-        rows = self.tail
-        with_numbers = [row for row in rows if any(map(is_numeric, row))]
-        return max(multimode(map(len, with_numbers or rows)))
+        return max(multimode(map(len, with_numbers(self.tail) or self.tail)))
 
     def _rows(self) -> Iterator[str]:
         """Give the lines that are neither empty nor like a comment, the last first."""
@@ -135,7 +133,7 @@ class Lines:
         They are if their number varies, or if the first line has just two headings. The word next
         to the count must be no number, since "oak 1 200" has two readings.
         """
-        rows = [row for row in self.tail if any(map(is_numeric, row))]
+        rows = with_numbers(self.tail)
         # The count is either the last word of each line, or the first.
         for end, beside, pattern in (-1, -2, r"(.*) (\S+)"), (0, 1, r"(\S+) (.*)"):
             if not all(row[1:] and is_numeric(row[end]) for row in rows):

@@ -18,7 +18,7 @@ import re
 from collections.abc import Collection
 from itertools import islice, takewhile
 
-from .cells import holds_numbers, is_numeric, is_word, number_in
+from .cells import holds_numbers, is_numeric, is_word, number_in, with_numbers
 from .lines import SAMPLE, Lines
 
 # Letters with no digit, or a name such as S1. O5, "about 50", n.d. and #REF! may be counts.
@@ -37,8 +37,7 @@ class Top:
         self.width = min(lines.width, max(map(extent, [*self.rows.values(), *tail])))
         for row in self.rows.values():
             del row[max(self.width, extent(row)) :]
-        whole = [row[: self.width] for row in tail if len(row) >= self.width]
-        body = [row for row in whole if any(map(is_numeric, row))]
+        body = with_numbers(row[: self.width] for row in tail if len(row) >= self.width)
         self.numeric = [j for j, column in enumerate(zip(*body)) if holds_numbers(column)]
         self.has_names = len(self.numeric) < self.width
 
@@ -101,9 +100,9 @@ class Top:
         """Say whether a line is a header, or give None if it can be read both ways."""
         row = self.rows[i]
         below = [cells for line, cells in self.rows.items() if line > i]
-        firsts = [cells[0] for cells in below]
+        may_be_named = len({cells[0] for cells in below}) == len(below)  # no first cell repeats
         if len(row) == self.width - 1:  # R's write.table gives the row names no heading
-            if len(set(firsts)) < len(firsts):
+            if not may_be_named:
                 return False
             if self.lines.texts[i][0] == '"':
                 return True
@@ -118,7 +117,7 @@ class Top:
         # Look at what the line has above the numbers. An empty corner is pandas' and R's header.
         cells = [row[j] for j in self.numeric]
         words = [cell for cell in cells if is_word(cell)]
-        has_corner = not row[0] and len(set(firsts)) == len(firsts) and any(row)
+        has_corner = not row[0] and may_be_named and any(row)
         if has_corner and (0 in self.numeric or words):
             return True
         if words and not any(map(is_numeric, cells)):

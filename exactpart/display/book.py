@@ -16,12 +16,12 @@ The models are Pitman's Combinatorial Stochastic Processes and chapter 26 of the
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from itertools import groupby
 from math import lcm
-from operator import or_
+from operator import itemgetter, or_
 from typing import NamedTuple
 
 from ..formulas.expression import Call, Expression, Name, call, parts
@@ -60,6 +60,10 @@ class Page(NamedTuple):
             return self.title or self.key
         stop = " " if self.title.endswith((".", "?", "!")) else ". "
         return Sentence.of(self.title, stop, self.key)
+
+    def down_columns(self) -> Iterator[Iterator[Cell]]:
+        """Give the cells of each column in turn, from the top."""
+        return (map(itemgetter(i), self.rows) for i in range(len(self.columns)))
 
 
 def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) -> Page:
@@ -241,15 +245,13 @@ def _spelt_out(x: Cell, any_step: bool) -> list[Cell]:
 
 def flush_right(page: Page) -> list[bool]:
     """Tell which columns hold only integers and monomials."""
-    return [
-        all(row[i] is None or row[i] is GAP or _is_monomial(row[i]) for row in page.rows)
-        for i in range(len(page.columns))
-    ]
+    return [all(map(_sits_right, cells)) for cells in page.down_columns()]
 
 
-def whole_places(cells: Sequence[Cell]) -> int:
-    """Count the most places before a decimal point, in a column that has one."""
-    return max(map(_places, cells)) if any(map(is_decimal, cells)) else 0
+def whole_places(page: Page) -> list[int]:
+    """Count the most places before a decimal point in each column, or 0 if it has no point."""
+    columns = map(list, page.down_columns())
+    return [max(map(_places, cells)) if any(map(is_decimal, cells)) else 0 for cells in columns]
 
 
 def indent(cell: Cell, places: int, digit: str) -> str:
@@ -263,7 +265,7 @@ def _places(cell: Cell) -> int:
     return 0
 
 
-def _is_monomial(cell: Cell) -> bool:
+def _sits_right(cell: Cell) -> bool:
     if isinstance(cell, Expression):
         return all(x.function in ("*", "^") for x in parts(cell) if isinstance(x, Call))
-    return is_integer(cell)
+    return cell is None or cell is GAP or is_integer(cell)

@@ -9,12 +9,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from itertools import groupby
 
 from ..formulas.expression import Expression, Name, Number
 from ..formulas.typesetting import Book, BookLatex, MathMl
-from .cells import Cell, is_rational, latex, pretty
+from .cells import Cell, is_decimal, is_rational, latex, pretty
 from .escapes import html_text, latex_text, markdown_math, markdown_text
 from .sentences import Line, Sentence, Symbol, line_text, pieces_of
 
@@ -29,6 +28,7 @@ _LONE_LETTER = re.compile(r"(?<![A-Za-z&#])[A-Za-zα-ω](?![A-Za-z])")  # and no
 def in_unicode(cell: Cell) -> str:
     """Write a cell in plain characters, for Markdown or a picture.
 
+    >>> from decimal import Decimal
     >>> in_unicode(Decimal("1.50E-148"))
     '1.50 × 10⁻¹⁴⁸'
     """
@@ -37,7 +37,7 @@ def in_unicode(cell: Cell) -> str:
     if isinstance(cell, Expression):
         return Book().whole(cell)
     text = pretty(cell)
-    if isinstance(cell, Decimal | float) and "e" in text:
+    if is_decimal(cell) and "e" in text:
         digits, exponent = text.split("e")
         return f"{digits} × 10{str(int(exponent)).translate(RAISED)}"
     return text

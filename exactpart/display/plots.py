@@ -25,9 +25,6 @@ if TYPE_CHECKING:
 
     Handle = Artist | BarContainer  # what a legend shows for one law
 
-__all__ = ["FIGURE_ENDINGS", "Series", "plot_frequencies", "plot_series", "save_figure"]
-
-
 _MOST_PIXELS = 30e6
 _MOST_BARS = 80  # more integers than this are drawn as one outline
 _MOST_LABELS = 30
@@ -60,7 +57,7 @@ def plot_series(laws: Sequence[Series], ax: Axes | None = None, legend: bool = F
     if not laws or not all(law.outcomes for law in laws):
         raise InputError("There are no outcomes to plot.")
     heights = [dict(zip(x.outcomes, x.probabilities, strict=True)) for x in laws]
-    ax = _new_axes() if ax is None else ax
+    ax = ax or _new_axes()
     earlier, their_heights, artists = vars(ax).get(_DRAWN, ([], [], set()))
     if artists := artists & set(ax.get_children()):  # there are none once it has been cleared
         laws, heights = [*earlier, *laws], [*their_heights, *heights]
@@ -179,7 +176,7 @@ def plot_frequencies(
     for n, arrivals in zip(times, numpy.split(seats, times)):
         numpy.add.at(sizes, arrivals, 1)
         shares.append(numpy.sort(sizes)[::-1][:blocks] / n)
-    ax = _new_axes() if ax is None else ax
+    ax = ax or _new_axes()
     for rank, curve in enumerate(numpy.transpose(shares), 1):
         ax.plot(times, curve, label=str(rank), linewidth=1.2)
     ax.set_xscale("log")
@@ -210,7 +207,7 @@ def plot_accumulation(
             lgamma(n - size + 1) + lgamma(n - i + 1) - lgamma(n - size - i + 1) - lgamma(n + 1)
         )
 
-    ax = _new_axes() if ax is None else ax
+    ax = ax or _new_axes()
     within = sorted({round(n * (i / 60) ** 3) for i in range(61)})
     rarefied = [k - sum(m * missed(size, i) for size, m in counts.items()) for i in within]
     ax.plot(within, rarefied, color="0.25", label="Subsets of the sample")

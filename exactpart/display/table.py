@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from types import MappingProxyType, ModuleType
 from typing import TYPE_CHECKING, Unpack
@@ -24,8 +23,6 @@ from .table_formats import FORMATS
 
 if TYPE_CHECKING:
     import pandas
-
-__all__ = ["FORMATS", "Column", "Table", "Tabulated"]
 
 # At a prompt or in a notebook, a table is abridged to about a screen.
 MOST_ROWS_SHOWN = 60
@@ -135,13 +132,13 @@ class Table(Grid, Tabulated):
         """Write the table a line at a time, without the line ends."""
         if format not in FORMATS:
             raise InputError(f"format={format!r} must be one of {', '.join(FORMATS)}.")
-        table, style = copy(self), Style(**options)
+        table, style = self, Style(**options)
         if style.common_denominator and format in ("csv", "json"):
             raise InputError(f"A common denominator is for a reader: {format} has whole values.")
         if style.bare and format != "latex":
             raise InputError(f"Only LaTeX has a bare form, and not {format}: give --format latex.")
         if style.caption is not None or not style.title:
-            vars(table)["title"] = str(style.caption or "")
+            table = replace(self, title=str(style.caption or ""))
         return FORMATS[format](table, style)
 
     def render(self, format: str = "text", **options: Unpack[Options]) -> str:
@@ -186,7 +183,7 @@ class Table(Grid, Tabulated):
                 tuple(_short(x) if i in long else x for i, x in enumerate(y)) for y in rows
             )
             notes += ("Long entries are rounded or cut here; to_text() has them exactly.",)
-        return Table(self.columns, rows, self.title, notes, self.extra)
+        return replace(self, rows=rows, notes=notes)
 
 
 def _is_long(cell: Cell) -> bool:

@@ -11,7 +11,6 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
 from operator import call
@@ -44,7 +43,7 @@ def _text(table: Grid, style: Style) -> Iterator[str]:
         title, write, pad = table.title, pretty, ""
     if title:
         yield from (one_line(title), "")
-    rights = flush_right(page) if pad else _integral(table)
+    rights = flush_right(page) if pad else _integral(page)
     rows, widths = _aligned(page, rights, lambda cell: one_line(write(cell)), pad, least=1)
     yield "  ".join(next(rows)).rstrip()
     yield "  ".join("-" * width for width in widths)
@@ -103,8 +102,7 @@ def _aligned(
         yield [write(column.header) for column in page.columns]
         yield from (list(map(text, row, places)) for row in rows)
 
-    indices = range(len(page.columns))
-    places = [whole_places([row[i] for row in page.rows]) if pad else 0 for i in indices]
+    places = whole_places(page) if pad else [0] * len(rights)
     # A long table is written twice rather than kept: once to be measured, and once to be shown.
     is_short = len(page.rows) <= _MOST_ROWS_KEPT and not any(
         map(_overhangs, chain.from_iterable(page.rows))
@@ -123,12 +121,9 @@ def _overhangs(cell: Cell) -> bool:
     return is_rational(cell) and cell.denominator > _OVERHANGING
 
 
-def _integral(table: Grid) -> list[bool]:
+def _integral(page: Page) -> list[bool]:
     """Tell which columns hold only integers: those are aligned on the right."""
-    return [
-        all(row[i] is None or is_integer(row[i]) for row in table.rows)
-        for i in range(len(table.columns))
-    ]
+    return [all(x is None or is_integer(x) for x in cells) for cells in page.down_columns()]
 
 
 class _Echo:
@@ -178,7 +173,7 @@ def _csv_cell(cell: Cell) -> str:
     if isinstance(cell, tuple | SetPartition):
         return json.dumps(jsonable(cell, outcome=True))  # a spreadsheet reads (3) as -3
     text = plain(cell)
-    if isinstance(cell, Decimal | float) and text[-1].isdigit():
+    if is_decimal(cell) and text[-1].isdigit():
         return text
     if _SPREADSHEET_SAFE.fullmatch(text):
         return text
@@ -200,7 +195,7 @@ def _json(table: Grid, style: Style) -> Iterator[str]:
 def _html(table: Grid, style: Style) -> Iterator[str]:
     page = set_as_book(table, style.common_denominator, any_step=True)
     sides = ["right" if right else "left" for right in flush_right(page)]
-    places = [whole_places([row[i] for row in page.rows]) for i in range(len(sides))]
+    places = whole_places(page)
 
     def line(tag: str, texts: Iterable[str]) -> str:
         cells = (

@@ -155,11 +155,12 @@ def _panels(page: Page, overlong: list[Cell] | None) -> Iterator[_Panel]:
     unwrapped = _LINE / 2 if len(widths) > 4 else _WRAPPED
     least = [max(w if w < unwrapped else _WRAPPED, own) for w, (_, own) in zip(widths, headers)]
     for row in page.rows:  # a word cannot be wrapped
-        for i, text in ((i, x) for i, x in enumerate(row) if isinstance(x, str)):
-            least[i] = max([least[i], *(min(len(word), _LINE / 2) for word in text.split())])
+        for i, cell in enumerate(row):
+            for word in cell.split() if isinstance(cell, str) else ():
+                least[i] = max(least[i], min(len(word), _LINE / 2))
     stub = len(list(takewhile(lambda column: column.outcome, page.columns[:-1])))
     rights = flush_right(page)
-    places = [whole_places([row[i] for row in page.rows]) for i in range(len(rights))]
+    places = whole_places(page)
     all_columns = list(range(len(widths)))
     for panel in [all_columns] if overlong is None else _cut_into_panels(least, stub, gutter):
         # Each column gets its least width, and a fair share of the rest as far as it needs one.

@@ -10,7 +10,7 @@ import pytest
 
 from exactpart import InputError, LimitError
 from exactpart.display.cells import pretty
-from exactpart.display.tree.formats import tree_json, tree_text, write_tree
+from exactpart.display.tree.formats import tree_json, tree_table, write_tree
 from exactpart.display.tree.layout import lay_out
 
 from .trees import HOSTILE, merged_tree, path_to, restaurant_tree
@@ -24,7 +24,7 @@ def tree():
 
 
 def test_the_terminal_shows_an_outline_with_the_marked_paths():
-    assert tree_text(restaurant_tree(3, marked=MARKED)).splitlines()[2:] == [
+    assert str(tree_table(restaurant_tree(3, marked=MARKED))).splitlines()[2:] == [
         "{{1}}                           1             A B",
         "├─ {{1, 2}}            1/2      1/2           A",
         "│  ├─ {{1, 2, 3}}      2/3      1/3",
@@ -41,7 +41,7 @@ def test_the_terminal_shows_an_outline_with_the_marked_paths():
 
 def test_a_merged_tree_takes_one_line_for_each_shape():
     graph = merged_tree(14)
-    lines = tree_text(graph).splitlines()
+    lines = str(tree_table(graph)).splitlines()
     assert len(lines) == 2 + len(graph)
     assert lines[2].endswith("(2): 1/2; (1, 1): 1/2")
 

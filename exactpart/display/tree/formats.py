@@ -30,10 +30,9 @@ from .labels import (
     path_colours,
     path_name,
     probability_in,
+    title,
 )
 from .pictures import draw_tree, tree_tex, tree_tikz
-
-__all__ = ["PICTURE_ENDINGS", "TREE_ENDINGS", "tree_json", "tree_table", "tree_text", "write_tree"]
 
 _OUTLINE = "Set partition", "P(step)", "P(partition)", "Path"
 _MERGED = "n", "Shape", "Set partitions", "P(shape)", "Next", "Path"
@@ -58,11 +57,6 @@ def write_tree(graph: Graph, path: FilePath, *, bare: bool = False) -> None:
         write_text(path, tree_tikz(graph, bare=True) if bare else _SOURCES[kind](graph))
 
 
-def tree_text(graph: Graph) -> str:
-    """Write the tree for a terminal, one line for each node."""
-    return tree_table(graph).to_text()
-
-
 def tree_table(graph: Graph) -> Table:
     """Give a row for each node: an outline of a tree, or the levels of a merged tree in turn."""
     paths = marked_paths(graph)
@@ -78,7 +72,7 @@ def tree_table(graph: Graph) -> Table:
     return Table(
         [Column(headers[i], headers[i]) for i in kept],
         ([row[i] for i in kept] for row in cells),
-        graph.graph.get("title") or "",
+        title(graph),
         [*notes(graph), *routes],
     )
 
@@ -128,7 +122,7 @@ def tree_json(graph: Graph) -> Iterator[str]:
         return {key: jsonable(cell_of(data[key])) for key in _EXACT if key in data}
 
     head = {
-        "title": graph.graph.get("title") or "",
+        "title": title(graph),
         "notes": notes(graph),
         "marked": [[ids[node] for node in path] for path in marked_paths(graph)],
         "directed": True,
@@ -157,7 +151,7 @@ def tree_dot(graph: Graph) -> Iterator[str]:
         mark = f', color="{colour}", penwidth=2.5' if colour else ""
         return f"[label={dot_text(*map(pretty, lines))}{mark}]"
 
-    sentences = [graph.graph.get("title") or "", *caption(graph)]
+    sentences = [title(graph), *caption(graph)]
     legend = [line for sentence in sentences for line in textwrap.wrap(sentence, 80)]
     yield "digraph partitions {"
     yield f"  graph [rankdir=LR, label={dot_text(*legend)}];"
@@ -189,7 +183,7 @@ def tree_graphml(graph: Graph) -> Iterator[str]:
         for key in keys:
             typed = f'attr.name="{key}" attr.type="{"long" if key == "level" else "string"}"'
             yield f'  <key id="{owner}_{key}" for="{owner}" {typed}/>'
-    described = {"title": graph.graph.get("title"), "notes": " ".join(notes(graph))}
+    described = {"title": title(graph), "notes": " ".join(notes(graph))}
     yield f'  <graph edgedefault="directed">{entries("graph", described)}'
     for x, data in _nodes(graph):
         marked = "".join(path_name(i) for i, path in enumerate(paths) if x in path)

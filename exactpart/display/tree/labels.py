@@ -50,6 +50,11 @@ def node_label(graph: Graph, node: Node) -> list[Cell]:
     return lines
 
 
+def title(graph: Graph) -> str:
+    """Give the sentence that goes above the tree, which may be empty."""
+    return graph.graph.get("title") or ""
+
+
 def notes(graph: Graph) -> list[str]:
     """Give the sentences that go under the tree."""
     return list(graph.graph.get("notes") or ())

@@ -7,11 +7,12 @@ its edge to a clear spot. Lengths are in points, and y runs downwards from the t
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import TypeAlias
 
 from ...errors import LimitError
 from ..cells import Cell, cell_of
-from .labels import Graph, Node, caption, is_merged, levels, node_label, path_colours
+from .labels import Graph, Node, caption, is_merged, levels, node_label, path_colours, title
 
 Point: TypeAlias = tuple[float, float]
 Measure: TypeAlias = Callable[[Cell], tuple[float, float]]  # a cell's width and height
@@ -63,9 +64,10 @@ class Layout:
 
 def lay_out(graph: Graph, measure: Measure) -> Layout:
     """Place everything, given how large each cell will be when it is drawn."""
-    require_few_nodes(len(graph), is_merged(graph))
+    merged = is_merged(graph)
+    require_few_nodes(len(graph), merged)
     node_colours, edge_colours = path_colours(graph)
-    columns, merged = levels(graph), is_merged(graph)
+    columns = levels(graph)
     boxes = {x: _box(node_label(graph, x), measure, _PADDING, node_colours.get(x)) for x in graph}
     steps = {
         (parent, child): _box(
@@ -93,9 +95,7 @@ def lay_out(graph: Graph, measure: Measure) -> Layout:
             boxes[node] = replace(boxes[node], x=x, y=y, width=width)
         left += width
     if max(left, height) > _LONGEST_SIDE:
-        raise _too_large(
-            is_merged(graph), f"it would be {max(left, height) * 0.0254 / 72:.1f} metres long"
-        )
+        raise _too_large(merged, f"it would be {max(left, height) * 0.0254 / 72:.1f} metres long")
 
     lines = {
         (x, y): Line(_route(boxes[x], boxes[y], merged), edge_colours.get((x, y)))
@@ -114,8 +114,7 @@ def lay_out(graph: Graph, measure: Measure) -> Layout:
             remarks.append(f"From n = {level} on, there is no room to label the edges.")
             break
     ordered = sorted(lines.values(), key=lambda line: line.colour is not None)
-    title = graph.graph.get("title") or ""
-    return Layout(left, height, list(boxes.values()), ordered, labels, title, remarks)
+    return Layout(left, height, list(boxes.values()), ordered, labels, title(graph), remarks)
 
 
 def require_few_nodes(count: int, merged: bool) -> None:
@@ -147,13 +146,11 @@ def _tidy_rows(graph: Graph, roots: Iterable[Node]) -> dict[Node, float]:
     import networkx
 
     rows: dict[Node, float] = {}
-    leaves = 0
+    leaves = count()
     for root in roots:
         for node in networkx.dfs_postorder_nodes(graph, root):
-            if below := [rows[child] for child in graph[node]]:
-                rows[node] = (min(below) + max(below)) / 2
-            else:
-                rows[node], leaves = leaves, leaves + 1
+            below = [rows[child] for child in graph[node]]
+            rows[node] = (min(below) + max(below)) / 2 if below else next(leaves)
     return rows
 
 

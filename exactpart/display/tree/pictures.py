@@ -24,6 +24,17 @@ _LEAST_SCALE = 0.78  # at which that type is 7 points
 _PAGE = 470, 650  # points: the text of a letter page with margins of an inch
 _CM = 72.27 / 2.54  # points
 _NEEDS = r"% Needs \usepackage{amsmath, tikz}."
+_PREAMBLE = r"""% Compile this file alone, or \input it.
+\ifdefined\tikzpicture\let\closetree\relax\else
+\documentclass{article}
+\usepackage{amsmath, tikz}
+\begin{document}
+\setlength{\linewidth}{\maxdimen}\setlength{\textheight}{\maxdimen}
+\setlength{\hoffset}{-1in}\setlength{\voffset}{-1in}
+\setbox0=\hbox\bgroup
+\def\closetree{\egroup\pdfpagewidth=\wd0 \pdfpageheight=\dimexpr\ht0+\dp0\relax
+  \shipout\box0 \end{document}}
+\fi"""
 _NARROWEST_CAPTION = 260.0
 # Points in Computer Modern at that size, with the space that TeX puts round an operator.
 _GLYPH_WIDTHS = {" ": 1.6, ",": 2.6, "(": 3.6, ")": 3.6, "+": 9.0, "-": 9.0, "−": 9.0}
@@ -105,23 +116,7 @@ def tree_tikz(graph: Graph, bare: bool = False) -> str:
 def tree_tex(graph: Graph) -> str:
     """Write the tikzpicture with a preamble that is skipped inside a document that has TikZ."""
     layout = lay_out(graph, _typeset_size)
-    return "\n".join(
-        [
-            r"% Compile this file alone, or \input it.",
-            r"\ifdefined\tikzpicture\let\closetree\relax\else",
-            r"\documentclass{article}",
-            r"\usepackage{amsmath, tikz}",
-            r"\begin{document}",
-            r"\setlength{\linewidth}{\maxdimen}\setlength{\textheight}{\maxdimen}",
-            r"\setlength{\hoffset}{-1in}\setlength{\voffset}{-1in}",
-            r"\setbox0=\hbox\bgroup",
-            r"\def\closetree{\egroup\pdfpagewidth=\wd0 \pdfpageheight=\dimexpr\ht0+\dp0\relax",
-            r"  \shipout\box0 \end{document}}",
-            r"\fi",
-            *_fitted(layout),
-            r"\closetree",
-        ]
-    )
+    return "\n".join([_PREAMBLE, *_fitted(layout), r"\closetree"])
 
 
 def _fitted(layout: Layout) -> Iterator[str]:

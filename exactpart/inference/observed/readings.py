@@ -86,14 +86,11 @@ class Readings:
         named = self.name_column is not None and not self.sheet.holds_numbers(self.name_column)
 
         # Leave out the totals: those that the user names, or else one that is certain.
-        rows = self.rows
-        if self.totals is not None:
-            rows = np.delete(rows, self._named_totals(self.names, "row"))
+        rows = np.delete(self.rows, self._named_totals(self.names, "row"))
         if not len(rows):
             raise InputError("--totals leaves no row.")
         counts = counts_in(self.sheet, rows, [j], self.blank_is_zero)[:, 0]
-        last_name = "" if self.name_column is None else self.sheet.text(self[self.name_column][-1])
-        if self.totals is None and (i := possible_total(counts, named, last_name)) is not None:
+        if self.totals is None and (i := possible_total(counts, named, self.names[-1])) is not None:
             if not is_total(self.sheet.cells[:, self.numeric], counts, i, self.names[i]):
                 raise self.sheet.error(i, _total_or_count(counts, i, self.names))
             rows, counts = np.delete(rows, i), np.delete(counts, i)
