@@ -1,7 +1,9 @@
 """The package's one family of exceptions. Each message is one line that names the cause."""
 
 import operator
+import reprlib
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 
@@ -51,6 +53,20 @@ class InternalError(ExactpartError):
 def described(error: BaseException) -> str:
     """Give someone else's exception in one line."""
     return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+
+
+def briefly(value: object) -> str:
+    """Quote a user's value for a message: cut short if it is long, and on one line."""
+    return " ".join(reprlib.repr(value).split())
+
+
+def read_tolerance(tolerance: float | None) -> float | None:
+    """Give the relative error that the user allows in floats, or refuse it."""
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < 0.1):
+        raise InputError(
+            f"tolerance={tolerance!r} must be a number between 0 and 0.1, such as 1e-9."
+        )
+    return tolerance and float(tolerance)
 
 
 def whole_number(name: str, value: Any, least: int = 1) -> int:

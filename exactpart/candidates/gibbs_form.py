@@ -32,11 +32,6 @@ class GibbsForm:
     entry: Callable[[int, int], Value] | None = None
 
     @classmethod
-    def with_discount(
-        cls,
-        sigma: Value,
-        row: Callable[[int], Sequence[Value]],
-        balls: Callable[[int], Sequence[Ball]] | None = None,
-    ) -> GibbsForm:
+    def with_discount(cls, sigma: Value, row: Callable[[int], Sequence[Value]]) -> GibbsForm:
         """Give the form whose cohesions are ρ(m) = (1 - σ)_(m - 1)."""
-        return cls(row, lambda m: rising(1 - sigma, ONE * (m - 1)), sigma, balls)
+        return cls(row, lambda m: rising(1 - sigma, ONE * (m - 1)), sigma)

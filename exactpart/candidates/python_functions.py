@@ -8,7 +8,6 @@ raises, or returns amiss, is reported with the state at which it did so.
 
 from __future__ import annotations
 
-import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -20,7 +19,7 @@ from ..arithmetic.enclosures import nearest_rational
 from ..arithmetic.values import ZERO, Undefined, rational
 from ..caching import cached
 from ..combinatorics import Composition
-from ..errors import FunctionError, InputError, described
+from ..errors import FunctionError, InputError, briefly, described
 from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber, ComputedNumbers
 from ..formulas.evaluation import Result
 from ..formulas.expression import Expression, all_of, parameters, substitute
@@ -100,8 +99,7 @@ class FromFunction(Candidate):
 
     def bad_result(self, sizes: Composition, result: object, advice: str) -> InputError:
         """Give the error for a result that cannot be read."""
-        shown = " ".join(reprlib.repr(result).split())
-        return InputError(f"{self.name}({sizes}) returned {shown}: {advice}.")
+        return InputError(f"{self.name}({sizes}) returned {briefly(result)}: {advice}.")
 
     def number(self, x: object, sizes: Composition) -> Result:
         """Read one number that the function returned."""

@@ -102,11 +102,11 @@ class GeneralizedGamma(Eppf):
 
     def gibbs_form(self) -> GibbsForm:
         form = GibbsForm.with_discount(
-            self.values[0],
-            lambda n: [self.v(n, k) for k in range(1, n + 1)],
-            partial(enclosed_row, *self.values) if self.numerical else None,
+            self.values[0], lambda n: [self.v(n, k) for k in range(1, n + 1)]
         )
-        return replace(form, normalised=True, entry=self.v if self.numerical else None)
+        if self.numerical:
+            form = replace(form, balls=partial(enclosed_row, *self.values), entry=self.v)
+        return replace(form, normalised=True)
 
     def description(self) -> Words:
         return ["the generalised gamma, with discount ", self.sigma, " and tilt ", self.beta]

@@ -10,13 +10,12 @@ What a user's code computed is read by `computed`, for which a float is a roundi
 from __future__ import annotations
 
 import numbers
-import reprlib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..errors import FormulaError, InputError, LimitError
+from ..errors import FormulaError, InputError, LimitError, briefly
 from .expression import EVERYWHERE, Expression, Number, all_of, is_call
 from .libraries import is_instance
 from .limits import within_limits
@@ -87,7 +86,7 @@ def _number(value: Any, name: str) -> Number:
         return exact_number(Fraction(int(value.numerator), int(value.denominator)))
     is_numpy = is_instance(value, "numpy", "floating")
     if not (is_numpy or isinstance(value, float | Decimal) or is_instance(value, "mpmath", "mpf")):
-        shown = " ".join(reprlib.repr(value).split())
+        shown = briefly(value)
         raise InputError(f'{name}={shown} must be a number or a formula, such as 2 or "3/2".')
     printed = repr(float(value)) if isinstance(value, float) else str(value)
     if "nan" in printed.lower() or "inf" in printed.lower():

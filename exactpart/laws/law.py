@@ -44,7 +44,7 @@ from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, rational
 from ..caching import cached
-from ..errors import InputError, is_sequence
+from ..errors import InputError, is_sequence, read_tolerance
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import value_of
 from ..formulas.floats import floats_in
@@ -488,11 +488,10 @@ def _read_probabilities(
     if not isinstance(probabilities, Mapping):
         shown = reprlib.repr(probabilities)
         raise InputError(f"probabilities={shown} must map each outcome to its probability.")
-    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < 0.1):
-        raise InputError(f"tolerance={tolerance!r} must be a number between 0 and 0.1.")
+    tolerance = read_tolerance(tolerance)
     reader = ComputedNumbers()
     values = {x: reader.value(p, "A probability") for x, p in probabilities.items()}
-    tolerance = float(tolerance) if tolerance else reader.tolerance
+    tolerance = tolerance or reader.tolerance
     if tolerance and parameters_of(*values.values()):
         raise InputError("A law cannot mix symbols with floats or a tolerance.")
     for outcome, p in values.items():

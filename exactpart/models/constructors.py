@@ -17,7 +17,6 @@ from types import ModuleType
 from typing import Any, TypeAlias
 from zlib import crc32
 
-from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.python_functions import FromFunction, FunctionEppf, FunctionRule
 from ..candidates.rules import FormulaRule
@@ -78,7 +77,7 @@ def eppf(p: FormulaOrFunction, *, where: RangeLike | None = None, unknown: Names
     """
     if found := function_given(p, unknown):
         return _of_function("eppf", FunctionEppf(*found), where)
-    return _of_formulas("eppf", FormulaEppf, {"eppf": p}, where, unknown)
+    return _of_formulas(FormulaEppf, {"eppf": p}, where, unknown)
 
 
 def history(f: Callable[..., object] | str, *, where: RangeLike | None = None) -> Model:
@@ -107,7 +106,7 @@ def _rule(
     if found:
         return _of_function(kind, FunctionRule(*found, normalised=normalised), where)
     make = partial(FormulaRule, normalised=normalised)
-    return _of_formulas(kind, make, {"old": old, "new": new}, where, unknown)
+    return _of_formulas(make, {"old": old, "new": new}, where, unknown)
 
 
 def _of_function(kind: str, candidate: FromFunction, where: RangeLike | None) -> Model:
@@ -117,8 +116,7 @@ def _of_function(kind: str, candidate: FromFunction, where: RangeLike | None) ->
 
 
 def _of_formulas(
-    kind: str,
-    make: Callable[..., Candidate],
+    make: Callable[..., FormulaRule | FormulaEppf],
     inputs: Mapping[str, object],
     where: RangeLike | None,
     unknown: Names,
@@ -139,7 +137,15 @@ def _of_formulas(
             raise InputError(f"unknown={name!r} is not applied in the formulas, as in {name}(n_j).")
     stated = all_of(read_where(where, names), assumed)
     require_plain_names(formulas, stated)
-    return Model(narrowed(candidate, stated), call_label(kind, *zip(formulas)), narrowed=True)
+    return spelled_out(narrowed(candidate, stated))
+
+
+def spelled_out(candidate: FormulaRule | FormulaEppf) -> Model:
+    """Make the model that is spelled by the candidate's own formulas, as weights(n_j, 2) is."""
+    kind = "eppf"
+    if isinstance(candidate, FormulaRule):
+        kind = "ppf" if candidate.normalised else "weights"
+    return Model(candidate, call_label(kind, *zip(candidate.formulas.values())), narrowed=True)
 
 
 def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:

@@ -149,7 +149,7 @@ class Model:
     ) -> Answer:
         """Give the probability of this set partition, whether or not the model is exchangeable."""
         if not isinstance(set_partition, SetPartition):
-            set_partition = SetPartition.from_blocks(set_partition)
+            set_partition = SetPartition(set_partition)
         p = validity_of(self).probability(set_partition.labels, set_partition.sizes)
         return self._probability(p, set_partition.n, read_digits(digits))
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import numbers
-import reprlib
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from itertools import chain, repeat
 from typing import Any, Protocol, TypeGuard, runtime_checkable
 
 from ..combinatorics import Composition, SetPartition, Shape
-from ..errors import InputError, LimitError, is_sequence
+from ..errors import InputError, LimitError, briefly, is_sequence
 
 MAX_BLOCKS = 10_000_000
 MAX_COUNT = 2**53  # past it, a float is whole only by rounding
@@ -64,7 +63,7 @@ def shape_of(multiplicities: Mapping[int, int]) -> Shape:
     """
     if not hasattr(multiplicities, "items") or is_table(multiplicities):
         raise InputError(
-            f"multiplicities={_shown(multiplicities)} must map each size to its number of blocks, "
+            f"multiplicities={briefly(multiplicities)} must map each size to its number of blocks, "
             "as {1: 346, 2: 57} does. A list of sizes can be used as it is."
         )
     runs = ([_count(x, "multiplicities") for x in run] for run in multiplicities.items())
@@ -83,7 +82,7 @@ def _listed(sizes: Any, name: str) -> list[Any]:
     """Give the entries of any other container as a list, or say why it is no list of sizes."""
     if isinstance(sizes, Mapping):
         raise InputError(
-            f"{name}={_shown(sizes)} is a mapping, which has two readings. If it gives each "
+            f"{name}={briefly(sizes)} is a mapping, which has two readings. If it gives each "
             f"species its count, pass list({name}.values()). If it gives each size its number of "
             f"blocks, pass exactpart.shape_of({name})."
         )
@@ -93,7 +92,7 @@ def _listed(sizes: Any, name: str) -> list[Any]:
         )
     if isinstance(sizes, Set | bytes) or not is_sequence(sizes):
         raise InputError(
-            f"{name}={_shown(sizes)} must be a sequence of block sizes, such as (2, 1)."
+            f"{name}={briefly(sizes)} must be a sequence of block sizes, such as (2, 1)."
         )
     return sizes.tolist() if isinstance(sizes, Listable) else list(sizes)
 
@@ -106,10 +105,6 @@ def _count(x: Any, name: str) -> int:
     if real and x == x and 0 <= x <= MAX_COUNT and x == int(x):
         return int(x)
     raise InputError(
-        f"{name} holds {_shown(x)}, but a block's size or count must be a whole number, at least 0."
+        f"{name} holds {briefly(x)}, but a block's size or count must be a whole number, "
+        "at least 0."
     )
-
-
-def _shown(x: object) -> str:
-    """Quote an input briefly, on one line."""
-    return " ".join(reprlib.repr(x).split())

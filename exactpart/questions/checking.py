@@ -25,9 +25,11 @@ from ..candidates.rules import FormulaRule
 from ..certificates.citations import identities_of
 from ..display.cells import Cell, plain
 from ..display.sentences import EQUALS, Line
+from ..errors import read_tolerance
 from ..families.spelling import as_model, families
 from ..formulas.expression import EVERYWHERE, Expression, Name
 from ..formulas.writing import formula_of, formula_of_condition
+from ..models.constructors import spelled_out
 from ..models.labels import label_with, spelling
 from ..models.model import Model, ModelLike, candidate_of, definition_of
 from ..solving import solve as solving
@@ -70,7 +72,7 @@ def check(
     if groups is not None or isinstance(model, Mapping):
         from .exchangeable_laws import check_law  # a plain check loads none of the laws
 
-        return check_law(model, n, groups, verification.read_tolerance(tolerance))
+        return check_law(model, n, groups, read_tolerance(tolerance))
     candidate = candidate_of(as_model(model))
     reached = 0
 
@@ -161,7 +163,7 @@ def _with_model(solution: Solution, asked: Model) -> Solution:
     return replace(solution, family=family, family_where=where, family_words=words, model=model)
 
 
-def _model(candidate: Candidate) -> Model:
+def _model(candidate: FormulaRule | FormulaEppf) -> Model:
     """A function's value that is still free, such as f(1), becomes a parameter, such as f1."""
     renamed: dict[str, Expression] = {}
     for name in filter(is_call, candidate.parameters):
@@ -169,10 +171,4 @@ def _model(candidate: Candidate) -> Model:
         options = (stem + "0" * zeros for zeros in count())
         taken = {*map(Name, candidate.parameters), *renamed.values()}
         renamed[name] = next(Name(x) for x in options if Name(x) not in taken)
-    candidate = candidate.subs(renamed)
-    if isinstance(candidate, FormulaRule):
-        kind = "ppf" if candidate.normalised else "weights"
-        return Model(
-            candidate, [f"{kind}(", candidate.old, ", ", candidate.new, ")"], narrowed=True
-        )
-    return Model(candidate, ["eppf(", candidate.formulas["formula"], ")"], narrowed=True)
+    return spelled_out(candidate.subs(renamed))

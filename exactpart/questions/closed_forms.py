@@ -17,6 +17,7 @@ from ..families.spelling import as_model, families
 from ..formulas.expression import Expression
 from ..formulas.templates import filled
 from ..laws.closed_forms import Moments, closed_eppf, closed_moments
+from ..models.constructors import spelled_out
 from ..models.model import Model, ModelLike, candidate_of
 from ..solving.recognition import Recognisable, recognise
 from ..verification.check import check
@@ -39,7 +40,7 @@ def eppf_of(model: ModelLike) -> Model:
             floats=candidate.floats,
         )
         if check(eppf, None).status != "refuted":  # it is, if it has a pole where the rule has none
-            return Model(eppf, ["eppf(", formula, ")"], narrowed=True)
+            return spelled_out(eppf)
     raise _none_known(model, "EPPF", "`eppf` gives it at any one state")
 
 

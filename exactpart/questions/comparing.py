@@ -10,13 +10,12 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from ..errors import whole_number
+from ..errors import read_tolerance, whole_number
 from ..families.spelling import as_model
 from ..models.model import ModelLike, candidate_of, definition_of
 from ..models.parameters import read_where, require_relevant
 from ..typing import RangeLike
 from ..verification.agreement import Agreement, agreement
-from ..verification.check import read_tolerance
 from ..verification.rounding import is_refuted, unless_rounding_decides
 
 

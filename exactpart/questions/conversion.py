@@ -19,6 +19,7 @@ from ..errors import InputError, UndecidedError
 from ..families.spelling import as_model
 from ..formulas.expression import Expression, call
 from ..formulas.writing import formula_of
+from ..models.constructors import spelled_out
 from ..models.model import Model, ModelLike, candidate_of, definition_of
 from ..verification.check import check
 
@@ -62,8 +63,9 @@ def ppf_of(model: ModelLike) -> Model:
     if not rule.normalised:
         total = _total_weight(rule)
         old, new = call("/", old, total), call("/", new, total)
-    result = FormulaRule(old, new, normalised=True, where=rule.where, symbols=rule.symbols)
-    return Model(result, ["ppf(", old, ", ", new, ")"], narrowed=True)
+    return spelled_out(
+        FormulaRule(old, new, normalised=True, where=rule.where, symbols=rule.symbols)
+    )
 
 
 def _total_weight(rule: FormulaRule) -> Expression:

@@ -132,7 +132,8 @@ class NeverReturns(CannotFollow, AssertionError):
     """One run of the sampler did not end, so running it for real will not help either."""
 
 
-CRASHES = SamplerFailed, NotAPartition, NeverReturns
+FAILED_RUNS = SamplerFailed, NotAPartition  # a run that ended, and gave no partition
+CRASHES = *FAILED_RUNS, NeverReturns
 
 
 @contextmanager

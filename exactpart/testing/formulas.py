@@ -33,7 +33,7 @@ from ..candidates.eppfs import Eppf
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
 from ..combinatorics import Composition, compositions
-from ..errors import InputError, LimitError, UndecidedError, described, whole_number
+from ..errors import InputError, LimitError, UndecidedError, described, read_tolerance, whole_number
 from ..families.from_compositions import from_compositions
 from ..formulas.computed import DOUBLE_TOLERANCE, BadNumber
 from ..laws.law import Law
@@ -53,7 +53,7 @@ from .containers import WatchedList, containers_for, with_first_accepted
 from .replay.calling import Function, call_user
 from .replay.timing import watchdog
 from .results import is_collection
-from .targets import DIGITS, FractionReader, Prior, Probabilities, Target, checked_tolerance
+from .targets import DIGITS, FractionReader, Prior, Probabilities, Target
 
 __tracebackhide__ = True
 
@@ -275,7 +275,7 @@ class _FormulaTrial:
         self.candidate, self.validity = candidate_of(self.model), validity_of(self.model)
         self._function = function
         self._subject = f"{subject} of {self._target}"
-        self._given = checked_tolerance(tolerance)
+        self._given = read_tolerance(tolerance)
         self._max_n = None if max_n is None else whole_number("max_n", max_n)
         self._containers = containers_for(function, tuple, WatchedList, np.array)
         self._numbers = FractionReader()

@@ -34,12 +34,11 @@ from .chains import KernelChain, KernelState, Path
 from .comparison import ToleranceCheck
 from .conclusions import (
     CRASHES,
+    FAILED_RUNS,
     CannotFollow,
     Mismatch,
     NeverReturns,
-    NotAPartition,
     Passed,
-    SamplerFailed,
     is_about_types,
 )
 from .frequencies import confirm
@@ -82,7 +81,7 @@ class KernelTrial:
         try:
             try:
                 self._run_pilot(copies=True)
-            except (SamplerFailed, NotAPartition) as error:
+            except FAILED_RUNS as error:
                 if is_about_types(crash := error):
                     raise
             passed = self._exactly(crash)
@@ -167,7 +166,7 @@ class KernelTrial:
         try:
             dependence = self._look_for_dependence(list(states), far=not failure)
             closed = dependence and chain.follow(chain.initial, (_MOST_STATES, _MOST_BRANCHES))
-        except (SamplerFailed, NotAPartition) as error:
+        except FAILED_RUNS as error:
             crash = error
         if crash:
             raise failure or crash

@@ -13,7 +13,7 @@ from numbers import Integral
 
 import numpy as np
 
-from ..errors import InputError, whole_number
+from ..errors import InputError, read_tolerance, whole_number
 from .chains import KernelChain, KernelOptions
 from .comparison import SINGLE_PER_ITEM, SINGLE_WITH_DATA, ToleranceCheck
 from .conclusions import Mismatch, Passed, SamplerFailed, only_for_a_hint
@@ -24,7 +24,7 @@ from .libraries import weakest, with_each_library
 from .replay.branches import MAX_BRANCHES
 from .replay.calling import Function, takes_generator
 from .replay.program import Program
-from .targets import FractionReader, Likelihood, Prior, Target, checked_tolerance
+from .targets import FractionReader, Likelihood, Prior, Target
 
 __tracebackhide__ = True
 
@@ -75,7 +75,7 @@ def assert_invariant(
     """
     target = Target.of(model, likelihood, log_likelihood)
     n = target.items(n, default=4)
-    runs, tolerance = whole_number("runs", runs, least=100), checked_tolerance(tolerance)
+    runs, tolerance = whole_number("runs", runs, least=100), read_tolerance(tolerance)
     burn_in = whole_number("burn_in", burn_in, least=0)
     first_label = whole_number("first_label", first_label, least=0)
     for name, function in ("init", init), ("labels_of", labels_of):

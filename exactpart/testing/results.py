@@ -5,14 +5,13 @@ blocks [[0, 2], [1]] or {"a": {1, 3}, "b": {2}}, or, if only its shape matters, 
 An array, a tensor or a DataFrame may stand wherever a list does.
 """
 
-import reprlib
 from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, NoReturn, TypeGuard
 
 from ..combinatorics import SetPartition, Shape, shape_of
-from ..errors import InputError
+from ..errors import InputError, briefly
 from .conclusions import NotAPartition
 
 __tracebackhide__ = True
@@ -86,7 +85,7 @@ def _is_count(x: Any) -> bool:
 def as_shape(result: object, n: int) -> Shape:
     """Read block sizes that sum to n."""
     if (shape := sizes_in(result, n)) is None:
-        raise NotAPartition(f"The result {_shown(result)} is not block sizes that sum to {n}.")
+        raise NotAPartition(f"The result {briefly(result)} is not block sizes that sum to {n}.")
     return shape
 
 
@@ -138,12 +137,8 @@ def _from_blocks(result: object, blocks: list[Collection[object]], n: int) -> Se
     return as_partition(labels, n)
 
 
-def _shown(result: object) -> str:
-    return " ".join(reprlib.repr(result).split())
-
-
 def _refuse(result: object, n: int, cause: str) -> NoReturn:
     raise NotAPartition(
-        f"The result {_shown(result)} is not a partition of {n} items: {cause}. "
+        f"The result {briefly(result)} is not a partition of {n} items: {cause}. "
         "Return only the labels, one for each item, or a list of blocks."
     )

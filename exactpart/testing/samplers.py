@@ -17,11 +17,12 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import Literal
 
-from ..errors import InputError, whole_number
+from ..errors import InputError, read_tolerance, whole_number
 from ..laws.law import Law
 from ..laws.tables import Caption
 from .comparison import SINGLE_PER_ITEM, ToleranceCheck
 from .conclusions import (
+    FAILED_RUNS,
     CannotFollow,
     Mismatch,
     NeverReturns,
@@ -39,7 +40,7 @@ from .replay.calling import Function
 from .replay.program import CONFIRMING_RUNS, Program
 from .replay.timing import affordable
 from .results import as_partition, as_shape, sizes_in
-from .targets import FractionReader, Prior, Probabilities, Target, checked_tolerance
+from .targets import FractionReader, Prior, Probabilities, Target
 
 __tracebackhide__ = True
 
@@ -113,7 +114,7 @@ def assert_samples_from(
     target, min_n = Target.of(model), whole_number("min_n", min_n)
     n = whole_number("n", target.items(n, default=5), least=min_n)
     ns = range(n if target.n else min_n, n + 1)
-    runs, tolerance = whole_number("runs", runs, least=_LEAST_RUNS), checked_tolerance(tolerance)
+    runs, tolerance = whole_number("runs", runs, least=_LEAST_RUNS), read_tolerance(tolerance)
     numbers = FractionReader()
     # Largest first, so that an n past the limit is refused at once.
     partitions = {m: target.law(m, numbers) for m in reversed(ns)}
@@ -188,7 +189,7 @@ class _Sampler:
         self._samples[n] = Counter()
         try:
             self._run(n, runs, self._samples[n], 1)
-        except (SamplerFailed, NotAPartition) as crash:
+        except FAILED_RUNS as crash:
             if is_about_types(crash):
                 raise
             self._crashes[n] = crash

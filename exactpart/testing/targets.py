@@ -18,7 +18,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -55,13 +54,6 @@ def numeric_model(model: ModelLike) -> Model:
             f"{' and '.join(names)} a value, as in model.subs({values})."
         )
     return model
-
-
-def checked_tolerance(tolerance: float | None) -> float | None:
-    """Read a user's tolerance, which is a relative error."""
-    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < tolerance < 0.1):
-        raise InputError(f"tolerance={tolerance!r} must be a number between 0 and 0.1.")
-    return tolerance
 
 
 class FractionReader(ComputedNumbers):

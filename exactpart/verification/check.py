@@ -21,14 +21,13 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from math import inf
-from numbers import Real
 from typing import Any
 
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..certificates.counterexamples import Counterexample
-from ..errors import InputError, LimitError, UndecidedError, whole_number
+from ..errors import InputError, LimitError, UndecidedError, read_tolerance, whole_number
 from .findings import Doubt
 from .finite.enumeration import Enumeration
 from .finite.workers import executor_for
@@ -80,15 +79,6 @@ def items_asked(candidate: Candidate, n: int | None) -> int | None:
         n = n or candidate.largest_n
         candidate.require_items(n)
     return n
-
-
-def read_tolerance(tolerance: float | None) -> float | None:
-    """Give the relative error that the user allows in floats, or refuse it."""
-    if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < 0.1):
-        raise InputError(
-            f"tolerance={tolerance!r} must be a number between 0 and 0.1, such as 1e-9."
-        )
-    return tolerance and float(tolerance)
 
 
 class Checker:

@@ -23,7 +23,7 @@ from ...formulas.presentation import Presentation
 from ...laws.law import Law, law_of
 from ...laws.masses import Listed
 from ...laws.tables import Caption
-from ..conclusions import NotAPartition, SamplerFailed, TooManyBranches
+from ..conclusions import FAILED_RUNS, TooManyBranches
 from .calling import Function
 from .stand_ins import OwnRandom
 from .timing import affordable
@@ -124,7 +124,7 @@ class Explorer:
         tree.start()
         try:
             outcome = self._experiment(self._call)
-        except (SamplerFailed, NotAPartition) as error:
+        except FAILED_RUNS as error:
             outcome = error
         if tree.refusal or next(tree.ahead, None):
             tree.refuse(tree.if_path_differs)

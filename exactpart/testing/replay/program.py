@@ -22,7 +22,13 @@ import numpy as np
 from numpy.random import Generator, RandomState, default_rng
 
 from ...errors import described
-from ..conclusions import CannotFollow, NotAPartition, SamplerFailed, WrongGenerator, is_from_numba
+from ..conclusions import (
+    FAILED_RUNS,
+    CannotFollow,
+    SamplerFailed,
+    WrongGenerator,
+    is_from_numba,
+)
 from .branches import Explorer
 from .calling import LIBRARIES, Convention, Function, call_user
 from .patching import Patcher, global_generators_restored, is_users
@@ -165,7 +171,7 @@ class Program:
                 random.seed(seeds[2])
                 np.random.seed(seeds[3])
                 yield call
-        except (SamplerFailed, NotAPartition) as error:
+        except FAILED_RUNS as error:
             error.args = (f"{error} This happened with a real generator, on run {runs:,}.",)
             raise
 
@@ -203,7 +209,7 @@ class Program:
                 yield explorer
         except Stop:
             pass
-        except (SamplerFailed, NotAPartition) as error:
+        except FAILED_RUNS as error:
             if not tree.refusal:
                 if self._is_spurious(explorer, error):
                     raise CannotFollow(f"{MISREAD}. In the replay: {error}") from None
@@ -222,6 +228,6 @@ class Program:
             with self.real(0) as call:
                 for _ in range(round(10 / chance)):
                     experiment(call)
-        except (SamplerFailed, NotAPartition):
+        except FAILED_RUNS:
             return False
         return True
