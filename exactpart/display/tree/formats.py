@@ -7,7 +7,7 @@ may have a `title`, `notes`, and `marked`: paths to set apart, each a list of no
 
 import json
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import chain
 
@@ -170,7 +170,7 @@ def tree_graphml(graph: Graph) -> Iterator[str]:
     networkx's own writer holds the whole document, at 5 kB a node.
     """
 
-    def entries(owner: str, values: dict[str, Cell]) -> str:
+    def entries(owner: str, values: Mapping[str, Cell]) -> str:
         texts = ((key, one_line(plain(cell_of(values.get(key))))) for key in _GRAPHML_KEYS[owner])
         return "".join(
             f'<data key="{owner}_{x}">{escape(text)}</data>' for x, text in texts if text
