@@ -88,10 +88,13 @@ def last_opening(request: Request) -> Quantity:
 
 
 def posterior_odds(request: Request) -> list[tuple[Product, Request]]:
-    """Given a sample, a mixture's component i weighs w_i p_i(sample). Leave out those with 0."""
-    blocks, parts = Blocks(request.given), structure_of(request.candidate).components
+    """Given a sample, a mixture's component i weighs w_i p_i(sample). Leave out those with 0.
+
+    With no sample, the first item alone is given, and it has probability 1.
+    """
+    blocks, parts = Blocks(request.start), structure_of(request.candidate).components
     return [
-        (odds, replace(request, candidate=structure_of(part).equivalent or part))
+        (odds, replace(request, candidate=structure_of(part).simplest))
         for weight, part in parts
         if (odds := Product.of(weight) * factored(part, blocks)) is not NOTHING
     ]

@@ -1,8 +1,9 @@
 """The laws of the largest block, of the first block and of M_r, the number of blocks of size r.
 
 Each has a table of methods. A mixture asks its components, and a Gibbs form has generating
-functions (`gibbs/sizes.py`). Any other model gets these laws from its shapes or, for the first
-block where the order of the blocks may matter, from a chain that keeps that block apart.
+functions (`gibbs/sizes.py`). After a sample, Pitman-Yor's weights are an urn's
+(`gibbs/after_sample.py`). Any other model gets these laws from its shapes or, for the first block
+where the order of the blocks may matter, from a chain that keeps that block apart.
 
 A `Request` holds the model, n and the digits asked for. A `Method` says whether it applies, what it
 would cost, and how it gets the `Masses`, which are the probabilities, exact or as balls according
@@ -13,21 +14,20 @@ sizes, largest first; a composition has them in the order in which the blocks ap
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from ..arithmetic.enclosures import enclose
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_ball
-from ..arithmetic.precision import at_precision
-from ..arithmetic.products import Product
+from ..arithmetic.lifts import Lift, Mass
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
 from ..combinatorics import Composition, multiplicities, shape_of
 from ..combinatorics.sizes import grow
+from .block_counts import posterior_odds
 from .chains import Moves, OverSizes
 from .costs import FEWER_ITEMS, WITH_DIGITS, Cost
-from .gibbs.form import Gibbs, gibbs_of
+from .gibbs.after_sample import AfterSample, FirstBlockAfterSample, MultiplicityAfterSample
+from .gibbs.form import Gibbs, gibbs_for_counts, gibbs_of
 from .gibbs.sizes import FirstBlock, LargestBlock, Multiplicity
 from .masses import Computed, Masses, added_up
 from .methods import Method, by_first_method, with_costs
@@ -42,9 +42,6 @@ class MostItems(NamedTuple):
 
     with_digits: int
     exactly: int
-
-
-MAX_COUNTS, MAX_EXACT_COUNTS, MAX_MEAN = 20_000, 2_000, 1_000  # for the whole law of M_r
 
 
 def largest_block_masses(request: Request) -> Masses:
@@ -63,11 +60,10 @@ def _of_components(law: Callable[[Request], Masses]) -> Method:
     """Make the method that mixes this law of each of a mixture's components."""
 
     def mixed(request: Request) -> Masses | None:
-        components = structure_of(request.candidate).components
-        if not components or request.given or not request.exchangeable:
+        if not (request.exchangeable and structure_of(request.candidate).components):
             return None
-        parts = [law(replace(request, candidate=structure_of(x).simplest)) for _, x in components]
-        return MixedCounts(parts, [Product.of(w) for w, _ in components])
+        odds, parts = zip(*posterior_odds(request))
+        return MixedCounts(list(map(law, parts)), odds)
 
     return Method("a mixture's components", mixed)
 
@@ -93,15 +89,15 @@ def _of_gibbs_form(
     return with_costs("a Gibbs form's series", gibbs_of, masses, costs)
 
 
-def _admit_whole_law(request: Request, masses: Multiplicity) -> None:
-    """The terms of M_r's law alternate, and cancel about three bits for each block expected."""
-    advice = "ask only for its mean or variance"
-    most = MAX_EXACT_COUNTS if request.exact else MAX_COUNTS
-    request.admit(Cost(masses.most, most, "the law has {} entries", advice))
-    if not request.exact:
-        with at_precision(FIRST_PRECISION):
-            mean = float(as_ball(masses.mean(enclose)))
-        request.admit(Cost(mean, MAX_MEAN, "the mean is {}", advice))
+def _after_sample(masses: type[AfterSample]) -> Method:
+    """Make the method for Pitman-Yor's weights, given a sample."""
+
+    def attempt(request: Request) -> Masses | None:
+        is_urn = request.given and structure_of(request.candidate).pitman_yor
+        gibbs = gibbs_for_counts(request) if is_urn else None
+        return masses(request, gibbs) if gibbs and gibbs.pitman_yor else None
+
+    return Method("Pólya's urn after a sample", attempt)
 
 
 def _first_from_shapes(request: Request) -> Masses | None:
@@ -156,7 +152,7 @@ class _FirstApart(OverSizes):
 LARGEST_METHODS: list[Method] = [
     _of_components(largest_block_masses),
     _of_gibbs_form(
-        lambda request, gibbs: LargestBlock(gibbs),
+        LargestBlock,
         restaurant=MostItems(2_000, 2_000),
         pitman_yor=MostItems(2_000, 600),
         other=MostItems(1_000, 150),
@@ -166,8 +162,9 @@ LARGEST_METHODS: list[Method] = [
 
 FIRST_METHODS: list[Method] = [
     _of_components(first_block_masses),
+    _after_sample(FirstBlockAfterSample),
     _of_gibbs_form(
-        lambda request, gibbs: FirstBlock(gibbs),
+        FirstBlock,
         restaurant=MostItems(1_000_000, 10_000),
         pitman_yor=MostItems(1_000_000, 10_000),
         other=MostItems(2_000, 400),
@@ -181,8 +178,9 @@ FIRST_METHODS: list[Method] = [
 
 MULTIPLICITY_METHODS: list[Method] = [
     _of_components(multiplicity_masses),
+    _after_sample(MultiplicityAfterSample),
     _of_gibbs_form(
-        lambda request, gibbs: Multiplicity(gibbs, request.r, partial(_admit_whole_law, request)),
+        Multiplicity,
         restaurant=MostItems(1_000_000, 1_000_000),
         pitman_yor=MostItems(1_000_000, 1_000_000),
         other=MostItems(2_000, 400),

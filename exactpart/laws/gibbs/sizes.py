@@ -18,7 +18,7 @@ A `lift` takes exact values into the field that is worked in: `exactly` leaves t
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -29,13 +29,18 @@ from flint import arb_poly, arb_series, fmpq, fmpq_poly, fmpq_series, fmpz
 
 from ...arithmetic.enclosures import enclose
 from ...arithmetic.factorials import rising
-from ...arithmetic.lifts import Lift, Mass, exactly, summed
-from ...arithmetic.precision import series_length
+from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_ball, exactly, summed
+from ...arithmetic.precision import at_precision, series_length
 from ...arithmetic.values import ONE, ZERO, Symbolic, Value, as_rational
 from ...candidates.structure import PitmanYorWeights
+from ..costs import Cost
 from ..masses import Masses, OnAccess, WithMoments
+from ..request import Request
 from .form import Gibbs, factorial
 from .series import powers, top_coefficients
+
+MAX_COUNTS, MAX_EXACT_COUNTS, MAX_MEAN = 20_000, 2_000, 1_000  # for the whole law of M_r
+ONLY_MOMENTS = "ask only for its mean or variance"
 
 
 class Sizes:
@@ -95,19 +100,24 @@ class PitmanYorSizes(Sizes):
         factors = enclose(first).rising(m) if self.lift is enclose else rising(first, ONE * m)
         return factors * self.lift(ONE * step) ** m
 
+    def ways(self, x: Value, m: int) -> Mass:
+        """Give x (x + s) ... (x + (m - 1)s)/m!."""
+        return self._rising(x, m, self.slope) / self._rising(ONE, m, 1)
+
+    def block(self, r: int) -> Mass:
+        """Give a_r = ρ(r)/r!."""
+        return self.ways(self.slope - self.sigma, r - 1) / r
+
     @cached_property
     def _scale(self) -> Mass:
         """n!/(θ + s)_(n - 1)."""
-        totals = self._rising(self.theta + self.slope, self.n - 1, self.slope)
-        return self._rising(ONE, self.n, 1) / totals
+        return self.n / self.ways(self.theta + self.slope, self.n - 1)
 
     def moment(self, r: int, j: int) -> Mass:
-        sigma, theta, slope = self.sigma, self.theta, self.slope
-        left = self.n - j * r
-        block = self._rising(slope - sigma, r - 1, slope) / self._rising(ONE, r, 1)
+        sigma, theta = self.sigma, self.theta
         opened = self._rising(theta + sigma, j - 1, sigma) / self._rising(ONE, j, 1)
-        rest = self._rising(theta + sigma * j, left, slope) / self._rising(ONE, left, 1)
-        return self._scale * block**j * opened * rest
+        rest = self.ways(theta + sigma * j, self.n - j * r)
+        return self._scale * self.block(r) ** j * opened * rest
 
     def at_most(self, r: int) -> Mass:
         """For the series u that is cut at r, n [z^n] F(u) = [z^(n - 1)] u' F'(u)."""
@@ -150,6 +160,7 @@ def _restaurant_series(n: int, r: int, alpha: fmpq) -> fmpq:
 class FromSizes(Masses):
     """What the three laws share."""
 
+    request: Request
     gibbs: Gibbs
 
     def sizes(self, lift: Lift) -> Sizes:
@@ -224,17 +235,32 @@ class FirstBlock(FromSizes):
 class Multiplicity(FromSizes, WithMoments):
     """The law of M_r, whose generating function is Σ E[C(M_r, j)] (y - 1)^j."""
 
-    r: int
-    allow: Callable[[Multiplicity], None]  # refuses the whole law, which a mean does not need
+    @property
+    def r(self) -> int:
+        return self.request.r
 
     @property
     def most(self) -> int:
         """A bound on M_r."""
         return min(self.gibbs.n // self.r, self.gibbs.support[-1])
 
+    def admit_whole_law(self) -> None:
+        """Its terms alternate, and cancel about three bits for each block that is expected.
+
+        After a sample, each further item changes M_r by at most 1, which bounds both costs.
+        """
+        request = self.request
+        entries = min(self.most, 2 * request.to_come)
+        most = MAX_EXACT_COUNTS if request.exact else MAX_COUNTS
+        request.admit(Cost(entries, most, "the law has {} entries", ONLY_MOMENTS))
+        if not request.exact and request.to_come > MAX_MEAN:
+            with at_precision(FIRST_PRECISION):
+                mean = float(as_ball(self.mean(enclose)))
+            request.admit(Cost(mean, MAX_MEAN, "the mean is {}", ONLY_MOMENTS))
+
     @cached_property
     def outcomes(self) -> Sequence[int]:
-        self.allow(self)
+        self.admit_whole_law()
         n, r, ks = self.gibbs.n, self.r, self.gibbs.support
         counts = range(self.most + 1 if r in self._allowed else 1)
         if self.gibbs.sigma is None:
