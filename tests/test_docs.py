@@ -58,7 +58,7 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_readme_s_table_is_the_package_s():
-    table = shape_law("crp(theta)", 6).to_markdown(caption="The Ewens sampling formula, n = 6")
+    table = shape_law("crp(theta)", 4).to_markdown()
     assert table in (ROOT / "README.md").read_text("utf-8")
 
 
