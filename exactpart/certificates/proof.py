@@ -29,9 +29,12 @@ _LETTERS = {"c": "c", "W": "W", "lambda": "λ"}
 
 @dataclass(frozen=True, repr=False)
 class Proof(Reported):
-    """A proof for all n. Most are never read, so its certificate is made only when it is.
+    """A proof for all n, as `Verdict.proof` holds it.
 
-    `known` holds the theorems that it takes as known, with those of its parts.
+    Most proofs are never read, so the certificate is made only on demand.
+
+    known   the theorems that it takes as known, each with its `name`, `statement` and `source`
+    argument, certificate, certify, steps   used inside the package, and may change
     """
 
     certify: Callable[[], Certificate] = field(compare=False)

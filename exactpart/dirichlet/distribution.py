@@ -30,7 +30,9 @@ Labels: TypeAlias = list[Hashable] | None
 
 
 class Dirichlet:
-    """The law with density Γ(A) ∏ x_i^(a_i - 1)/Γ(a_i) on the probability vectors x.
+    """The law with density Γ(A) ∏ x_i^(a_i - 1)/Γ(a_i) on probability vectors x, where A = Σ a_i.
+
+    a   the parameters a_i, as a tuple
 
     >>> Dirichlet([1, 2, 3]).posterior([2, 0, 1])
     Dirichlet([3, 2, 4])

@@ -37,7 +37,11 @@ BaseLike: TypeAlias = "Mapping[Any, FormulaLike] | Basic"
 
 
 class BaseMeasure(Mapping[Hashable, Answer]):
-    """A mapping from each atom to its mass. The mass `rest` is spread as `distribution`."""
+    """The base or the predictive law of a Dirichlet process: a mapping from atoms to their masses.
+
+    rest   the mass that is not on a listed atom, which is spread as `distribution`
+    draws, has_atoms, masses_of_partition, read, updated   used inside the package, and may change
+    """
 
     def __init__(
         self,

@@ -40,7 +40,12 @@ _TINY = 1e-300  # stands for a smaller α, which as a float may be 0
 
 
 class BrokenStick(NamedTuple):
-    """The first terms of a draw of G, and the mass that the others hold."""
+    """What `stick_breaking` gives: the first terms of a draw of the random measure.
+
+    atoms      the points that were drawn from the base
+    weights    the mass of each of those points
+    leftover   the mass that all the later terms hold
+    """
 
     atoms: list[Hashable]
     weights: list[float]
@@ -48,7 +53,10 @@ class BrokenStick(NamedTuple):
 
 
 class DirichletProcess:
-    """`base` is a mapping from points to probabilities, or a sympy.stats random variable.
+    """The Dirichlet process DP(α, H): the law of a random probability measure G.
+
+    alpha   the concentration α
+    base    the base measure H, given as {point: probability} or as a sympy.stats variable
 
     >>> DirichletProcess(2, {"a": "1/4", "b": "3/4"}).posterior(["a"])
     DirichletProcess(3, {'a': 1/2, 'b': 1/2})

@@ -117,7 +117,10 @@ class Report:
 
 
 class Reported(ABC):
-    """A result that is shown as a report, and has a JSON form."""
+    """A result that is shown as a report, and has a JSON form.
+
+    render, report   used inside the package, and may change
+    """
 
     @abstractmethod
     def report(self, alone: bool = False) -> Report:
@@ -128,9 +131,11 @@ class Reported(ABC):
         """Give it in JSON's types. Exact values are strings."""
 
     def to_json(self) -> str:
+        """Write it as one line of JSON."""
         return json.dumps(self.to_dict())
 
     def to_text(self) -> str:
+        """Write it as the command line prints it."""
         return self.report().text()
 
     def _for_print(self, brief: bool) -> Report:
@@ -138,18 +143,18 @@ class Reported(ABC):
         return report.brief() if brief else report
 
     def to_latex(self, *, brief: bool = False) -> str:
-        """Write it to stand alone, with its whole argument, in a document that loads amsmath.
+        """Write LaTeX that stands alone, with the whole argument. It needs amsmath.
 
         `brief` leaves out the notation and the lemma, for a slide or for a second proof.
         """
         return self._for_print(brief).latex()
 
     def to_markdown(self, *, brief: bool = False) -> str:
-        """Write the same in Markdown, with the mathematics between dollars."""
+        """Write the whole argument in Markdown, with the mathematics between dollar signs."""
         return self._for_print(brief).markdown()
 
     def to_html(self, *, brief: bool = False) -> str:
-        """Write the same as a fragment of HTML, with the formulas in MathML."""
+        """Write the whole argument as a fragment of HTML, with the formulas in MathML."""
         return self._for_print(brief).html()
 
     def render(self, format: str, *, brief: bool = False) -> str:

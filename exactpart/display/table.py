@@ -51,14 +51,15 @@ class Tabulated(ABC):
     """
 
     @abstractmethod
-    def table(self) -> Table: ...
+    def table(self) -> Table:
+        """Give its rows and columns. `table().to_pandas()` is a DataFrame."""
 
     def to_text(self, **options: Unpack[Options]) -> str:
         """Write aligned columns for a terminal."""
         return self.table().render("text", **options)
 
     def to_markdown(self, **options: Unpack[Options]) -> str:
-        """Write a pipe table."""
+        """Write a Markdown table."""
         return self.table().render("markdown", **options)
 
     def to_csv(self) -> str:

@@ -44,7 +44,12 @@ _I = symbol("#i")  # the index of a product, which no parameter is called
 
 
 class Moments(NamedTuple):
-    """E[K_n], Var[K_n] and E[M_r], as formulas or as SymPy expressions."""
+    """What `moments_of` gives: formulas in n, and for the blocks of size r also in r.
+
+    mean           E[K_n], the mean number of blocks
+    variance       the variance of the number of blocks
+    multiplicity   E[M_r], the mean number of blocks of size r, for 1 ≤ r ≤ n
+    """
 
     mean: Expression | sympy.Expr
     variance: Expression | sympy.Expr

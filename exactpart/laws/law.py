@@ -120,9 +120,11 @@ class Law(Mapping[Any, Answer], TabulatedLaw):
         return confirmed_probability(p, self._presentation) if reads <= _FEW_READS else p
 
     def values(self) -> ValuesView[Answer]:
+        """Give the probabilities, in the order of the outcomes."""
         return _Values(self)
 
     def items(self) -> ItemsView[Any, Answer]:
+        """Give the pairs of an outcome and its probability."""
         return _Items(self)
 
     @cached_property

@@ -147,15 +147,18 @@ def _holds_to(verdict: Verdict, n: int) -> bool:
 
 @dataclass(frozen=True, repr=False)
 class CountCheck(Tabulated):
-    """What `check_counts` found. It is true if verified, false if refuted, and else raises.
+    """What `check_counts` found. As a truth value it acts as a `Verdict` does.
 
     status       "verified", "refuted" or "undecided"
     items        the n that was asked about
-    n            the same, but for a model that fails sooner, the n of its verdict
+    n            the n that was asked about, or the n of the verdict if the model fails sooner
     condition    the model's condition that fails, or else the comparison that does
     witness      two set partitions of one shape and their probabilities, at `parameters`
-    compared     for each comparison, whether its sides agree (None if that is not settled)
+    compared     whether each formula agrees with the tree, or None if that is not settled. The keys
+                 are "count", "stirling", "bell", "shape_law" and "block_count_law"
     rows         for each shape: outcome, count, paths and, with a model, probability and mass
+    parameters   for a refutation, a value of each parameter
+    tolerance    the relative error allowed for floats, or None if all was exact
     verdict      the model's own verdict for that many items
     """
 

@@ -32,9 +32,10 @@ class Passed:
                   It is "partial" for a kernel whose labels grow: its probabilities were compared
                   only in the states that a long run reached
     tolerance     the relative error allowed for floats, or None if there were none
-    largest_error the greatest relative error that was seen, if there were floats
+    largest_error   the greatest relative error that was seen, if there were floats
     irreducible   for a kernel, whether it joins all partitions of the support; None if unknown
-    runs, seed    of a statistical test
+    runs, seed    the number of runs of a statistical test, and its seed
+    claim, notes  the first sentence of its text, and the remarks that follow
     false_alarm   a bound on the chance that the statistical test fails correct code
     could_miss    a greater error in one partition's probability is caught 999 times in 1000
     """
@@ -87,10 +88,14 @@ class Difference(NamedTuple):
 
 
 class Mismatch(ExactpartError, AssertionError):
-    """The code disagrees with the model, at `n` items. `case` is the first that is listed.
+    """The code disagrees with the model.
 
-    For a kernel that was followed and is irreducible, `stationary` is the law that it does keep,
-    for the number of items that was asked about. `n` may be smaller.
+    n            the number of items in the smallest case that fails
+    case         the first partition, sizes or statistic at which they disagree
+    expected     the model's value in that case
+    found        the code's value in that case
+    stationary   for a kernel that was replayed and is irreducible, the `Law` that it does keep,
+                 for the number of items that was asked about
     """
 
     n: int | None = None

@@ -33,7 +33,11 @@ Status = Literal["proved", "verified", "refuted", "undecided"]
 
 
 class Witness(SetPartition):
-    """A set partition that carries its `probability`, at the verdict's parameter values."""
+    """A `SetPartition` in a counterexample.
+
+    partition     the plain set partition
+    probability   its probability, at the verdict's parameter values
+    """
 
     __slots__ = ("probability",)
 
@@ -51,13 +55,14 @@ class Witness(SetPartition):
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Reported):
-    """What `check` found. It is true if proved or verified, false if refuted, and else raises.
+    """What `check` found. As a truth value it is false if refuted, and raises if undecided.
 
     status       "proved", "verified", "refuted" or "undecided"
-    n            None if proved; the smallest n that fails if refuted; else the n that holds
-    condition    the first that fails at that n
+    n            None if proved; the smallest n that fails if refuted; otherwise the largest that holds
+    condition    for a refutation, what fails: "probability", "balance", "symmetry" or "consistency"
     parameters   for a refutation, a value of each parameter
-    fails_for    for a refutation: "some", "all" or "all but degenerate" values, or "unknown"
+    fails_for    for a refutation, which parameter values fail: "some", "all", "all but degenerate"
+                 or "unknown". With "some", the JSON has the others under `works_where`
     range        for a pass, the range of the free parameters, if it can be worked out
     state        the composition at fault, where there is one
     witness      for balance and symmetry, two set partitions of one shape, with `probability`
@@ -65,6 +70,7 @@ class Verdict(Reported):
     proof        the proof for all n, if there is one
     family       the known family that a proved model is, as in "crp(2/3)"
     degenerate   whether it passes only by making one block for ever, or only singletons
+    as_error, findings   used inside the package, and may change
     """
 
     status: Status
