@@ -28,7 +28,7 @@ FAMILY = RuleFamily(
 
 
 def crp(alpha: FormulaLike | None = None, *, where: RangeLike | None = None) -> Model:
-    """Join block j with probability n_j/(n + α), and open a block with probability α/(n + α).
+    """The Chinese restaurant process: join block j with weight n_j, or open one with weight α.
 
     >>> crp(1).eppf((2, 1))  # 1/2 · 1/3
     Fraction(1, 6)

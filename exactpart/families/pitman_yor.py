@@ -47,7 +47,7 @@ def pitman_yor(
     theta: FormulaLike | None = None,
     where: RangeLike | None = None,
 ) -> Model:
-    """Join block j with weight n_j - σ, and open a block with weight θ + kσ.
+    """The Pitman-Yor process: join block j with weight n_j - σ, or open one with weight θ + kσ.
 
     With σ < 0 and θ = -mσ, it stops at m blocks.
 

@@ -58,7 +58,7 @@ class Verdict(Reported):
     """What `check` found. As a truth value it is false if refuted, and raises if undecided.
 
     status       "proved", "verified", "refuted" or "undecided"
-    n            None if proved; the smallest n that fails if refuted; otherwise the largest that holds
+    n            None if proved; the least n that fails if refuted; else the greatest that holds
     condition    for a refutation, what fails: "probability", "balance", "symmetry" or "consistency"
     parameters   for a refutation, a value of each parameter
     fails_for    for a refutation, which parameter values fail: "some", "all", "all but degenerate"
