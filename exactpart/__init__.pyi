@@ -4,6 +4,8 @@ from .combinatorics import SetPartition as SetPartition
 from .combinatorics import compositions as compositions
 from .combinatorics import set_partitions as set_partitions
 from .combinatorics import shapes as shapes
+from .consequences.extension import Extension as Extension
+from .consequences.growth import Growth as Growth
 from .dirichlet.distribution import Dirichlet as Dirichlet
 from .dirichlet.process import DirichletProcess as DirichletProcess
 from .display.plots import plot_frequencies as plot_frequencies
@@ -38,7 +40,9 @@ from .questions.conversion import ppf_of as ppf_of
 from .questions.counts import CountCheck as CountCheck
 from .questions.counts import check_counts as check_counts
 from .questions.equality import equal as equal
+from .questions.extending import extend as extend
 from .questions.franchise import franchise as franchise
+from .questions.growing import growth_of as growth_of
 from .questions.laws import block_count_law as block_count_law
 from .questions.laws import first_block_law as first_block_law
 from .questions.laws import largest_block_law as largest_block_law

@@ -21,6 +21,7 @@ SUMMARIES = {
     "check": "Prove a model exchangeable, or find the smallest counterexample.",
     "compare": "Prove that two models have one law, or find where they differ.",
     "counts": "Check the formulas that count set partitions against their tree.",
+    "extend": "Find the most items to which a law of n items extends.",
     "families": "List the families and constructions.",
     "fit": "Fit a model to a sample.",
     "formulas": "Give a model's rule, EPPF and moments in closed form.",

@@ -31,7 +31,7 @@ def eppf_of(model: ModelLike) -> Model:
     eppf(alpha^k*prod(factorial(n_j - 1))/rf(alpha, n)) where alpha > 0
     """
     model = as_model(model)
-    candidate = _proved(model, "i")
+    candidate = proved(model, "i")
     if formula := closed_eppf(_plainest(candidate)):
         eppf = FormulaEppf(
             formula,
@@ -57,12 +57,12 @@ def moments_of(model: ModelLike) -> Moments:
 
 
 def _moments(model: Model) -> Moments:
-    if found := closed_moments(_plainest(_proved(model, "i", "r"))):
+    if found := closed_moments(_plainest(proved(model, "i", "r"))):
         return found
     raise _none_known(model, "moments", "`moment_table` gives them at any one n")
 
 
-def _proved(model: Model, *needed: str) -> Candidate:
+def proved(model: Model, *needed: str) -> Candidate:
     """Give the model's rule or EPPF, if it is proved exchangeable and no parameter has a needed
     name.
     """
@@ -99,7 +99,7 @@ def _none_known(model: Model, what: str, instead: str) -> UndecidedError:
 def known_formulas(model: Model) -> dict[str, Expression | None]:
     """Give each of the model's closed forms by its name, or None where none is known."""
     found: dict[str, Expression | None] = dict.fromkeys(("old", "new", "eppf", *Moments._fields))
-    _proved(model, "i", "r")
+    proved(model, "i", "r")
     with suppress(UndecidedError):
         found["eppf"] = candidate_of(eppf_of(model)).formulas["formula"]
     with suppress(UndecidedError, InputError):
