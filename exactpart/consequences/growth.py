@@ -34,6 +34,7 @@ from ..typing import Answer
 from .frequency import Frequency
 
 MAX_SPECIES = 1000
+_N = sympy.Symbol("n")
 
 
 class Growth(Reported):
@@ -51,7 +52,7 @@ class Growth(Reported):
                 for weight, dust, part in self._apart(candidate, ONE, ZERO)
             ]
             orders = [(weight, *part.order()) for weight, _, part in self._parts]
-            n = sympy.Symbol("n")
+            n = _N
             terms = [
                 whole.written(weight) * constant * n ** whole.written(power) * sympy.log(n) ** logs
                 for weight, constant, power, logs in orders
@@ -98,11 +99,10 @@ class Growth(Reported):
             )
 
     def report(self, alone: bool = False) -> Report:
-        # No formula here has complex numbers, so a Γ of one is shown by its digits.
-        mean = cell_of(self.mean.evalf(6) if self.mean.has(sympy.I) else self.mean)
-        return Report(
-            prose("The mean number of blocks among $n$ items is asymptotic to {}.", mean), []
-        )
+        mean, line = self.mean, "The mean number of blocks among $n$ items is asymptotic to {}."
+        if mean.has(sympy.I):  # the package's formulas cannot write Γ at a complex number
+            mean, line = mean.factor().as_independent(_N)[1], line.format("a constant times {}")
+        return Report(prose(line, cell_of(mean)), [])
 
     def to_dict(self) -> dict[str, object]:
         return {"mean": str(self.mean), "dust": str(self.dust)}

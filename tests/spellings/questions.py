@@ -61,6 +61,7 @@ class Question:
 QUESTIONS = {}
 OF_ONE_STATE = "eppf", "log_eppf", "predictive", "fit"  # so they are cheap at any size
 FOR_ALL_N = "check", "solve", "same_law", "eppf_of", "ppf_of", "moments_of"  # and these are dear
+FOR_ALL_N += "extend", "growth_of"
 
 
 def question(items, symbols=(0, 1, 2), seeks_parameters=False, against_named=False):
@@ -218,6 +219,19 @@ def moments_of(model, at):
     return [x.subs({"n": at.n, "r": min(at.more, at.n)}).doit() for x in formulas]
 
 
+@question(TINY)
+def growth_of(model, at):
+    growth = ep.growth_of(model)
+    return growth.mean.subs("n", at.n + 1), growth.dust, growth.species(at.more)
+
+
+@question(TINY[1:], symbols=(0,))
+def extend(model, at):
+    """Extensions are not unique, but each gives the first n items the same law."""
+    found = ep.extend(model, at.n, to=at.n + at.more)
+    return bool(found), ep.shape_law(ep.from_compositions(found.law), at.n)
+
+
 @question(MEDIUM, symbols=(0,), against_named=True)
 def sample(model, named, at):
     """Two spellings may use a seed differently, so the draws are held against the named law.
@@ -246,7 +260,7 @@ EXEMPT = {
         read_sizes sequence_partition_law set_partitions shape_of shapes stirling_table strategies
     """,
     "It is a result, or draws one, and the question that returns it is asked.": """
-        CountCheck Fit Law Solution Solutions Verdict plot_laws write_tree
+        CountCheck Extension Fit Growth Law Solution Solutions Verdict plot_laws write_tree
     """,
     "It is an exception.": """
         ExactpartError FormulaError FunctionError InputError InternalError LimitError RefutedError
