@@ -7,6 +7,7 @@ formula, an `Expression` as it was typed, is first brought to a form in which it
     exp(log a + log b)       a b
     a^m, (a)_m and the like  by exp and Γ, or with their last factors split off
     Σ_i f(i) count(i)        Σ f(n_j) over the blocks
+    ∏ count(i)!/∏ count(i)!  1
     Σ or ∏ over an index     written out, in closed form, or with its last terms split off
     if(k == 1, a, b)         b, if that equals a wherever k = 1
 
@@ -17,6 +18,7 @@ guards around it. `Scope.always` is the one place that proves them.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -46,6 +48,7 @@ from ..formulas.expression import (
     is_call,
     is_index,
     number,
+    operands,
     parts,
     product_of,
     substitute,
@@ -184,11 +187,38 @@ class Scope:
             return self._indexed(x)
         if function == "exp":
             return self._exp(inside[0])
+        if function in ("*", "/") and (cancelled := self._without_count_factorials(x)):
+            return self.rewrite(cancelled)
         inner = replace(self, evaluated=True) if function == "+" else self
         new = Call(function, tuple(map(inner.rewrite, inside)))
         if function == "/" and self._gains_a_pole(inside[1], new.arguments[1]):
             return call("/", new.arguments[0], inside[1])
         return self._unfolded(new)
+
+    def _without_count_factorials(self, x: Call) -> Expression | None:
+        """Cancel ∏ count(i)! from above and below the line, as in Ewens' formula for one partition.
+
+        It is finite and positive. Two products over one range are taken apart to find it.
+        """
+        factors: list[Expression] = []
+        excess: Counter[tuple[Expression, ...]] = Counter()  # of those above the line, by range
+        for factor in factors_of(x):
+            is_below = is_call(factor, "/")
+            series = operands(factor, "/")[-1]
+            if is_call(series, "prod over"):
+                term, i, *ends = series.arguments
+                count = call("count", i)
+                ups = call("factorial", count), call("Gamma", call("+", count, 1))
+                powers = dict.fromkeys(ups, 1) | {call("/", 1, y): -1 for y in ups}
+                inside = factors_of(term)
+                excess[*ends] += sum(powers.get(y, 0) for y in inside) * (-1) ** is_below
+                if (kept := [y for y in inside if y not in powers]) != inside:
+                    series = call("prod over", product_of(kept), i, *ends)
+                    factor = call("/", 1, series) if is_below else series
+            factors.append(factor)
+        return (
+            product_of(factors) if factors != factors_of(x) and not any(excess.values()) else None
+        )
 
     def _gains_a_pole(self, divisor: Expression, written: Expression) -> bool:
         """A Γ that comes to stand right below the line would give 0 where there was no value."""
@@ -290,7 +320,13 @@ class Scope:
         term, index, low, high = x.arguments
         factors = factors_of(term)
         count = call("count", index)
-        bases = [y.arguments[0] for y in factors if is_call(y, "^") and y.arguments[1] == count]
+        bases = []
+        for factor in factors:
+            match factor:
+                case Call("^", (base, power)) if power == count:
+                    bases.append(base)
+                case Call("/", (_, Call("^", (base, power)))) if power == count:
+                    bases.append(call("^", base, -1))
         if x.function == "sum over" and count in factors:
             factors.remove(count)
             function, f = "sum", product_of(factors)

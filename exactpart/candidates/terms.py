@@ -9,29 +9,38 @@ Two identities are used: the distributive law, and if(c, a, b) = if(c, a, 0) + i
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from dataclasses import replace
+from itertools import chain, count, product
 from typing import TypeAlias
 
 from ..arithmetic.values import Undefined
-from ..formulas.evaluation import Formula
+from ..formulas.evaluation import Formula, condition_of
 from ..formulas.expression import (
     BINDERS,
     STATE,
     Call,
     Expression,
+    Name,
     Number,
+    all_of,
     call,
     calls,
     factors_of,
     free_names,
     is_call,
+    joined,
     number,
+    operands,
+    parts,
     product_of,
+    substitute,
 )
+from .candidate import Candidate
 from .eppfs import FormulaEppf
 from .generic import NoGenericForm
+from .rules import FormulaRule
 from .structure import structure_of
 
 Term: TypeAlias = tuple[Expression, ...]
@@ -99,13 +108,55 @@ def added(a: Term, b: Term) -> Term:
     return *common, call("+", product_of(own), product_of(others))
 
 
+def mixed_terms(eppf: FormulaEppf) -> Iterator[FormulaEppf]:
+    """List the terms of each sum over an index whose ends are constant, and then the rest.
+
+    The index becomes a parameter of its term, with those ends as its range.
+    """
+    if not any(map(_is_mixture, parts(eppf.formula))):
+        yield eppf
+        return
+    rest = []
+    for term in terms_of(eppf.formula):
+        position = next((i for i, x in enumerate(term) if _is_mixture(x)), None)
+        if position is None:
+            rest.append(product_of(term))
+            continue
+        summand, index, low, high = operands(term[position], "sum over")
+        if not eppf.region().excludes(condition_of(call("<", high, low))):
+            raise NoGenericForm  # with no term, nothing would show that the other factors are defined
+        (name,) = free_names(index)
+        letter = name.lstrip("#")
+        names = chain([letter], (f"{letter}{i}" for i in count(1)))
+        i = Name(next(x for x in names if x not in {*eppf.parameters, *STATE}))
+        factors = *term[:position], substitute(summand, {name: i}), *term[position + 1 :]
+        where = all_of(eppf.where, call("integer", i), call("<=", low, i), call("<=", i, high))
+        yield from mixed_terms(replace(eppf, formula=product_of(factors), where=where))
+    if rest:
+        yield replace(eppf, formula=joined("+", rest))
+
+
+def _is_mixture(x: Expression) -> bool:
+    return is_call(x, "sum over") and list(map(_reads_state, x.arguments)) == [True, *[False] * 3]
+
+
 def is_one_product(eppf: FormulaEppf) -> bool:
     """Say whether, as it stands, it has one term and no cases."""
     with suppress(NoGenericForm):
         first, *others = terms_of(eppf.formula)
-        has_cases = any(is_call(x, "if") for x in first)
+        has_cases = any(is_call(x, "if", "sum over") for x in first)
         return not others and not has_cases and structure_of(eppf).rewritten is eppf
     return False
+
+
+def has_long_cases(rule: Candidate) -> bool:
+    """Say whether a rule with parameters has a case that is no rational function of the state.
+
+    Its weights then grow in degree with n, and the solver is slow to find their signs.
+    """
+    cases = (x for y in rule.formulas.values() for x in parts(y) if is_call(x, "if"))
+    is_long = not all(_is_rational(y) or is_call(y, "if") for x in cases for y in x.arguments[1:])
+    return is_long and isinstance(rule, FormulaRule) and bool(rule.parameters)
 
 
 def has_rational_ratios(eppf: FormulaEppf) -> bool:

@@ -65,6 +65,7 @@ class ByTheorem:
     theorem: Theorem
     premises: Sequence[Row] = ()  # what was checked, such as that some weights sum to 1
     parts: Sequence[ProvedPart] = ()  # each is exchangeable and consistent, by its own certificate
+    working: Sequence[Row] = ()  # the calculations behind the premises, for the proof in full
 
 
 class BalanceEquation(NamedTuple):

@@ -28,6 +28,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..certificates.counterexamples import Counterexample
 from ..errors import InputError, LimitError, UndecidedError, read_tolerance, whole_number
+from .direct.argument import directly
 from .findings import Doubt
 from .finite.enumeration import Enumeration
 from .finite.workers import executor_for
@@ -102,6 +103,9 @@ class Checker:
         try:
             found = self._as_far_as_asked(may_prove, budget)
         except UndecidedError as error:
+            if may_prove and (attempt := directly(self.search)):  # it needs no listing
+                self.attempt = attempt
+                return self._passed(doubts)
             return self._verdict("undecided", self.holds_to, doubts=(Doubt.of(error),))
         if not found and self.n is None:
             try:

@@ -10,6 +10,8 @@ says how far it got. The arguments are tried in this order:
 4. Lemma 8 at a generic state (`prover/`): a rule is exchangeable if and only if, at each state that
    it reaches, it gives probabilities, ignores the order of the blocks, and gives two more items the
    same chance of two seats in either order.
+5. For a formula with sums or cases, the definition itself, as identities on a few patterns of
+   states (`direct/`).
 
 The first three apply a theorem to other candidates, the parts. They succeed only if every part is
 proved in its turn, which `from_parts` tries in the same way.
@@ -28,13 +30,14 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
-from ..candidates.terms import is_one_product
+from ..candidates.terms import has_long_cases, is_one_product
 from ..certificates.certificate import SAME_LAW, ByTheorem, ProvedPart, Theorem
 from ..certificates.citations import cited, identities_of
 from ..certificates.proof import Proof
 from ..display.report import Row
 from ..errors import InputError, UndecidedError
 from ..formulas.expression import calls
+from .direct.argument import directly
 from .findings import Doubt
 from .finite.consistency import Consistency
 from .finite.definition1 import Definition1
@@ -58,13 +61,14 @@ def first_look(candidate: Candidate) -> int:
     """Give the number of items to list before an argument is tried.
 
     Most wrong candidates fail early, and a symmetric formula's first states cost next to nothing.
-    But with symbols in an EPPF's terms, cases or logarithms, they cost more than the proof.
+    But with symbols in terms, cases or logarithms, they cost more than the proof.
     """
-    if (
+    is_sum = (
         isinstance(candidate, FormulaEppf)
         and candidate.parameters
         and not is_one_product(candidate)
-    ):
+    )
+    if is_sum or has_long_cases(candidate):
         return 3
     return 8 if isinstance(candidate, Rule | FormulaEppf) and candidate.symmetric else 4
 
@@ -116,7 +120,11 @@ def attempt_proof(search: Enumeration, n: int | None, may_split: bool = True) ->
             return from_parts([equivalent], SAME_LAW, identities=identities_of(candidate))
     if may_split and (attempt := by_terms(search, partial(from_parts, may_split=False))):
         return attempt
-    return prove(search, n)
+    if has_long_cases(candidate):
+        return directly(search) or prove(search, n)
+    attempt = prove(search, n)
+    is_settled = attempt.counterexample or attempt.holds_to >= (n or inf)
+    return attempt if is_settled else directly(search) or attempt
 
 
 def from_parts(

@@ -125,7 +125,9 @@ def _as_mixture(
     range.
     """
     weights, terms = zip(*_parts(_written(eppf)))
-    if len(terms) == 1 and structure_of(eppf).ratios:  # it is plainer as it was given
+    if len(terms) == 1 and (
+        structure_of(eppf).ratios or not structure_of(terms[0]).ratios
+    ):  # it is plainer as it was given
         return None
     if not eppf.region().has_only_probabilities(weights):
         return None

@@ -82,6 +82,7 @@ def _rows(proof: Certificate, number: str) -> Iterator[Row]:
     else:
         yield Row("Theorem", prose(in_full(proof.theorem)))
         yield from proof.premises
+        yield from proof.working
         for i, part in enumerate(proof.parts, 1):
             name = prose(f"$p_{i}$: " if i < 10 else f"$p_{{{i}}}$: ")
             yield Row(f"Part {number}{i}", name + _described(part))

@@ -1,0 +1,179 @@
+"""States with symbols for their sizes. A few such patterns cover all states.
+
+A state is a partition of n items into k blocks. A pattern lists some of its blocks, as sizes with
+their multiplicities: n_1 and n_2 once each, say, and the size 1 with the multiplicity m_1. It may
+have `Others` too, at least one, of which only the number of blocks and of items has a name.
+
+A `Formula` asks a state for sums, products and counts over its blocks. Over the listed blocks these
+are written out. Over the others, a product gets a symbol P, and a sum of g(n_u) a symbol G, unless
+g is a linear combination of 1, n_u and the terms that have one already. When an item joins one of
+the others, of size n_j, a sum gains g(n_j + 1) - g(n_j), and a product the factor g(n_j + 1)/g(n_j),
+which in lowest terms must have no pole. So a state and its children are written in the same symbols.
+
+An identity in these symbols holds at every state that fits the pattern.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+from operator import mul
+
+from ...arithmetic.conditions import Condition, both, integer, nonnegative, positive, zero
+from ...arithmetic.functions import apply, choose
+from ...arithmetic.regions import Region
+from ...arithmetic.substitution import at
+from ...arithmetic.values import ONE, ZERO, Value, name_of, parameters_of, product, symbol, total
+from ...candidates.candidate import Candidate
+from ...candidates.generic import N_I, N_J, N_U, K, N, separated
+from ...display.report import Row
+from ...display.sentences import Line, prose
+from ...formulas.evaluation import Count, Formula, Result
+from ...formulas.expression import call, is_index
+from ...formulas.writing import formula_of
+from .cases import Case, require
+from .sums import combination
+
+
+def fresh(letter: str, taken: tuple[str, ...]) -> Iterator[Value]:
+    """List symbols such as G1, G2, ..., passing over the names that are taken."""
+    return (symbol(name) for i in count(1) if (name := f"{letter}{i}") not in taken)
+
+
+class Others:
+    """The blocks that a pattern does not list. `sums` and `products` give each term's symbol."""
+
+    def __init__(self, blocks: Value, items: Value, taken: tuple[str, ...], words: Line) -> None:
+        self.words = words
+        self.sums: dict[Value, Value] = {ONE: blocks, N_U: items}
+        self.products: dict[Value, Value] = {}
+        self._names = {letter: fresh(letter, taken) for letter in "GP"}
+
+    def sum(self, term: Value, case: Case) -> Value:
+        """Give the sum of a simplified value in n_u."""
+        whole: Value = ZERO
+        for a, g in separated(term):
+            weights = combination(g, list(self.sums), "n_u")
+            if weights is not None and all(map(case.has_no_pole, weights)):
+                whole += a * total(map(mul, weights, self.sums.values()))
+            else:
+                whole += a * self.symbol_for(g, self.sums, "G")
+        return whole
+
+    def symbol_for(self, term: Value, known: dict[Value, Value], letter: str) -> Value:
+        # One symbol cannot stand for a different sum at each index, or for each block joined.
+        require(not any(is_index(x) or x in ("n_i", "n_j") for x in parameters_of(term)))
+        if term not in known:
+            known[term] = next(self._names[letter])
+        return known[term]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A state in one case. It is a child of the pattern if one of the others has been `joined`."""
+
+    case: Case
+    n: Value
+    k: Value
+    listed: Mapping[Value, Value] = field(default_factory=dict)  # multiplicities, by size
+    others: Others | None = None
+    joined: Value | None = None  # that block's size, before
+
+    def child(self, size: Value) -> Pattern:
+        """Give the state after one more item joins a block of this size, or opens one for 0."""
+        if size != 0 and size not in self.listed:
+            return replace(self, n=self.n + 1, joined=size)
+        listed = {**self.listed, size + 1: self.listed.get(size + 1, ZERO) + 1}
+        listed[size] = listed.get(size, ONE) - 1
+        kept = {x: m for x, m in listed.items() if m != 0}
+        return replace(self, n=self.n + 1, k=self.k + int(size == 0), listed=kept)
+
+    @property
+    def sizes(self) -> list[Value]:
+        """A size for each kind of block, with n_j for any of the others."""
+        return [*self.listed, N_J] if self.others else [*self.listed]
+
+    def words(self) -> Iterator[Line]:
+        """Say which states it stands for, and what the symbols that it has made stand for."""
+        kinds = [
+            prose("{} of size {}", formula_of(m), formula_of(x)) for x, m in self.listed.items()
+        ]
+        if self.others:
+            kinds.append(self.others.words)
+        first, *rest = kinds
+        yield ["Blocks: ", *first, *(y for x in rest for y in ("; ", *x)), *self.case.words(), "."]
+        if self.others:
+            for binder, known in (("sum", self.others.sums), ("prod", self.others.products)):
+                for term, whole in known.items():
+                    over_them = call(binder, formula_of(at(term, {"n_u": N_J})))
+                    yield prose("Over those, {}$ = ${}.", over_them, formula_of(whole))
+
+    def value(self, formula: Formula, size: Count = None, assumed: bool = False) -> Value:
+        """Give a formula's simplified value. That it has one is proved, unless it is `assumed`."""
+        return self.case.value(formula.at(self, size), assumed)
+
+    def total(self, term: Callable[[Value], Value]) -> Value:
+        """Sum over the blocks a function of the size, whose values are simplified."""
+        whole = total(m * term(size) for size, m in self.listed.items())
+        if self.others:
+            whole += self.others.sum(term(N_U), self.case)
+        return whole if self.joined is None else whole + term(self.joined + 1) - term(self.joined)
+
+    def _of_size(self, term: Formula) -> Callable[[Value], Value]:
+        """Give the term as a function of a block's size. It must be defined at each block."""
+        require("j" not in term.reads)
+        return lambda size: self.value(term, size)
+
+    def sum(self, term: Formula) -> Result:
+        return self.total(self._of_size(term)), True
+
+    def prod(self, factor: Formula) -> Result:
+        g = self._of_size(factor)
+        whole = product(apply("^", g(size), m)[0] for size, m in self.listed.items())
+        if self.others:
+            whole *= self.others.symbol_for(g(N_U), self.others.products, "P")
+        if self.joined is None:
+            return whole, True
+        ratio = apply("/", g(self.joined + 1), g(self.joined))[0]
+        require(self.case.has_no_pole(ratio))
+        return whole * ratio, True
+
+    def count(self, size: Value, defined_if: Condition) -> Value:
+        require("n_u" not in parameters_of(size))  # it would be mistaken for each block's own size
+        return self.total(lambda x: self.case.simplified(choose(zero(x - size), ONE, ZERO)))
+
+
+def at_patterns(
+    candidate: Candidate,
+    work: Callable[[Pattern], list[Row]],
+    has_singletons: bool,
+    count: int,
+    or_more: bool,
+) -> list[Row]:
+    """Do the work at the states with `count` blocks, `or_more`, in each case that it forks into.
+
+    If the pattern `has_singletons`, those are not counted, and there may be any number of them.
+    """
+    taken = candidate.parameters
+    singletons = next(fresh("m_", taken)) if has_singletons else ZERO
+    least = 2 if has_singletons else 1  # the size of a block that is counted
+    sizes = [] if or_more else list(islice(fresh("n_", taken), count))
+    n, k = (N, K) if or_more else (total(sizes) + singletons, singletons + count)
+    blocks, items = k - singletons, n - singletons
+    counts = [singletons, *sizes, N, K] if or_more else [singletons, *sizes]
+    unlisted = [N_I, N_J, N_U] if or_more else []
+    slack = [singletons, blocks - count, n - 1, k - 1, *(size - least for size in sizes + unlisted)]
+    slack += [items - least * (blocks - 1) - size for size in unlisted]
+    facts = both(*map(integer, counts + unlisted), *map(nonnegative, slack))
+    words = prose("{} or more, of any sizes from {} on", count, least)
+
+    def in_case(case: Case) -> list[Row]:
+        listed: dict[Value, Value] = dict.fromkeys(sizes, ONE)
+        if case.decides(positive(singletons)):
+            listed[ONE] = singletons
+        others = Others(blocks, items, taken, words) if or_more else None
+        return work(Pattern(case, n, k, listed, others))
+
+    names = tuple(name_of(x) for x in counts if x != 0)
+    return Case(Region(facts, within=candidate.region()), taken, names).in_each_case(in_case)
