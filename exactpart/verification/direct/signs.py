@@ -34,7 +34,9 @@ def _by_parts(x: Formula, state: Pattern, size: Count) -> bool:
             return is_nonnegative(base, state, size)
         case "*", factors:
             doubtful = [y for y in factors if not is_nonnegative(y, state, size)]
-            plain = (y for y in factors if y not in doubtful and not y.reads_blocks)
+            # Nothing is assumed of the block in hand, whose symbol also serves inside a sum.
+            fixed = (y for y in factors if not y.reads_blocks and "n_j" not in y.reads)
+            plain = (y for y in fixed if y not in doubtful)
             if doubtful:
                 case = case.given(*(positive(state.value(y, size, True)) for y in plain))
             return all(is_nonnegative(y, replace(state, case=case), size) for y in doubtful)
