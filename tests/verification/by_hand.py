@@ -1,4 +1,4 @@
-"""A model's text evaluated in fractions, and tested at given states. It shares no code with exactpart.
+"""A model's text evaluated in fractions. It shares no code with exactpart.
 
 The text is respelt until Python's parser takes it, and the tree is then walked. Every parameter has
 a rational value, and every exponent and number of factors is whole.
@@ -21,7 +21,7 @@ def _rising(x, m):
 
 
 def _gamma(x):
-    """Γ(x)/Γ(y), where y is in (0, 1] and x - y is whole. The formulas are such that Γ(y) cancels."""
+    """Γ(x)/Γ(y), where y is in (0, 1] and x - y is whole. In the models, Γ(y) cancels."""
     return _rising(x - ceil(x) + 1, ceil(x) - 1)
 
 
@@ -109,7 +109,7 @@ def as_function(model, point):
 
 
 def failure_by_listing(model, point, most):
-    """Give the smallest n <= most at which the set partitions show a failure, and which, or None."""
+    """Give the smallest n <= most at which the set partitions fail, and how, or None."""
     if model.startswith("eppf"):
         return first_failure_of_eppf(as_function(model, point), most)
     return first_failure(as_function(model, point), most, normalised=model.startswith("ppf"))
