@@ -124,7 +124,7 @@ def mixed_terms(eppf: FormulaEppf) -> Iterator[FormulaEppf]:
             continue
         summand, index, low, high = operands(term[position], "sum over")
         if not eppf.region().excludes(condition_of(call("<", high, low))):
-            raise NoGenericForm  # with no term, nothing would show that the other factors are defined
+            raise NoGenericForm  # no term would show that the other factors are defined
         (name,) = free_names(index)
         letter = name.lstrip("#")
         names = chain([letter], (f"{letter}{i}" for i in count(1)))

@@ -58,7 +58,7 @@ def _parsed(model):
 
 
 def _value(node, names, sizes):
-    def value(x, **more):
+    def value(x, /, **more):
         return _value(x, names | more, sizes)
 
     match node:

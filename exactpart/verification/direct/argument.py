@@ -3,7 +3,7 @@
 A state c lists the sizes of k blocks of n items, and c + j has one more item in block j, which may
 be new. A symmetric formula p is an EPPF if p(1) = 1, p >= 0 and p(c) = Σ_j p(c + j). A symmetric
 rule, with weights w_j of total W, is exchangeable if these give probabilities and they balance:
-w_i(c) w_j(c + i)/W(c + i) = w_j(c) w_i(c + j)/W(c + j). Each equation is proved as an identity, with
+w_i(c) w_j(c + i)/W(c + i) = w_j(c) w_i(c + j)/W(c + j). Each is proved as an identity, with
 no division by p, so the formula need not be one product.
 
 The states are covered by patterns (patterns.py). The first try is one pattern for all. If that

@@ -208,7 +208,7 @@ class Case:
         return x * self._power(x, m - 1) if self._can_shorten(m) else power(x, m)
 
     def _rising(self, x: Value, m: Value) -> Value:
-        """Give (x)_m. A falling factorial keeps its largest factor as m grows, so loses the least."""
+        """Give (x)_m. A falling factorial keeps its largest factor, so loses the least."""
         if self.shows(positive(x + m)):
             return gamma(x + m) * reciprocal_gamma(x)
         if not self._can_shorten(m):

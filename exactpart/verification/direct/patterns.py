@@ -7,8 +7,8 @@ have `Others` too, at least one, of which only the number of blocks and of items
 A `Formula` asks a state for sums, products and counts over its blocks. Over the listed blocks these
 are written out. Over the others, a product gets a symbol P, and a sum of g(n_u) a symbol G, unless
 g is a linear combination of 1, n_u and the terms that have one already. When an item joins one of
-the others, of size n_j, a sum gains g(n_j + 1) - g(n_j), and a product the factor g(n_j + 1)/g(n_j),
-which in lowest terms must have no pole. So a state and its children are written in the same symbols.
+the others, of size n_j, a sum gains g(n_j + 1) - g(n_j), a product the factor g(n_j + 1)/g(n_j),
+which in lowest terms must have no pole. So a state and its children share their symbols.
 
 An identity in these symbols holds at every state that fits the pattern.
 """

@@ -89,8 +89,9 @@ def show_zero(case: Case, x: Value, known: Value = ZERO) -> list[Cell]:
         and case.simplified(at(t, {name: high + 1}) - at(t, {name: low}) + rest) == 0
     )
     less = prose(", less {} times the one before,", formula_of(multiple)) if multiple else []
-    return ["The numerator of the difference", *less] + prose(
-        " is {} plus the sum of {} for {} from {} to {}. This term is the forward difference of {}, "
+    opening = ["The numerator of the difference", *less]
+    return opening + prose(
+        " is {} plus the sum of {} for {} from {} to {}. This is the forward difference of {}, "
         "so the sum telescopes, and the whole is 0.",
         *map(formula_of, (rest, term - multiple * known_term, i, low, high, t)),
     )
