@@ -144,10 +144,10 @@ def bounds(ball: Ball) -> tuple[fmpq, fmpq]:
 
 def _dyadic(exact: Ball) -> fmpq:
     """Give a ball of radius 0 as a rational."""
-    mantissa, exponent = exact.man_exp()
+    _, exponent = exact.man_exp()
     if abs(exponent) > _MAX_BINARY_EXPONENT:
         raise LimitError("An irrational number is past the limit on a number's size.")
-    return mantissa * fmpq(2) ** exponent
+    return exact.fmpq()
 
 
 def nearest_rational(x: Value) -> fmpq:

@@ -34,8 +34,7 @@ class History(tuple[int, ...]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, History) and self.labels == other.labels
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
+    __ne__ = object.__ne__  # which asks __eq__, as that of a tuple does not
 
     def __hash__(self) -> int:
         return hash(self.labels)

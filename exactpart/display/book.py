@@ -76,7 +76,7 @@ def set_as_book(table: Grid, common_denominator: bool | None, any_step: bool) ->
     columns = [table.columns[i] for i in kept]
     rows: Sequence[Row] = table.rows
     if len(kept) < len(table.columns):
-        rows = [tuple([row[i] for i in kept]) for row in rows]
+        rows = [[row[i] for i in kept] for row in rows]
     key = ""
     symbolic = any(isinstance(cell, Expression) for row in rows for cell in row)
     if common_denominator or (symbolic and common_denominator is None):

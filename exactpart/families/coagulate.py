@@ -17,7 +17,6 @@ Stochastic Processes, chapter 5.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import factorial, perm
 from typing import TYPE_CHECKING
 
@@ -54,7 +53,6 @@ FAMILY = Family(
 )
 
 
-@dataclass(frozen=True)
 class Coagulation(TwoStages):
     theorem = Theorem(
         "coagulation",

@@ -15,7 +15,6 @@ Pitman (2006), Combinatorial Stochastic Processes, chapter 5.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 from math import comb, prod
 from typing import TYPE_CHECKING
@@ -55,7 +54,6 @@ FAMILY = Family(
 )
 
 
-@dataclass(frozen=True)
 class Fragmentation(TwoStages):
     most_items = 60, 300
     theorem = Theorem(

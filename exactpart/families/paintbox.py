@@ -23,7 +23,6 @@ from __future__ import annotations
 import operator
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate, combinations_with_replacement, count
 from math import factorial, lcm, perm, prod
@@ -83,7 +82,6 @@ PAINTING = Theorem(
 )
 
 
-@dataclass(frozen=True)
 class Paintbox(WithEntries):
     """Its entries are the atoms.
 

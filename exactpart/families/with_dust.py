@@ -32,13 +32,13 @@ from ..laws import sampling
 from ..laws.block_counts import block_count_masses
 from ..laws.costs import steps
 from ..laws.marks import Marks, Polynomial
-from ..laws.masses import Computed, Masses
+from ..laws.masses import Computed, Masses, added_up
 from ..laws.request import Request
 from ..models.labels import Words, call_label
 from ..models.model import Model, ModelLike
 from ..typing import FormulaLike, RangeLike
 from .composite import Part, model_from
-from .construction import MAX_STEPS, Construction, gathered, probability_under, samplers_at
+from .construction import MAX_STEPS, Construction, probability_under, samplers_at
 from .family import Family, with_values
 from .spelling import as_model
 
@@ -127,7 +127,7 @@ class WithDust(Construction):
                 own = replace(request, candidate=model, n=n, given=given, labels=())
                 counts = block_count_masses(own).by_outcome(lift) if n else {0: ONE}
                 terms += [(i + d + k, weight * later * p) for k, p in counts.items()]
-        return dict(sorted(gathered(terms).items()))
+        return added_up(terms)
 
     def sampler_at(self, point: Point, n: int, limit: bool) -> Sampler:
         others = samplers_at(self.models[0], point, n, limit)

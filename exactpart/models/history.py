@@ -7,7 +7,6 @@ item in turn. The user's function is called with those labels.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from ..candidates.python_functions import FunctionRule
 from ..candidates.rules import Weights
@@ -17,7 +16,6 @@ from ..verification.validity import Validity
 from .labels import Words
 
 
-@dataclass(frozen=True)
 class HistoryRule(FunctionRule):
     """Its states are histories. Bare sizes stand for one only if the rule is exchangeable."""
 

@@ -45,9 +45,7 @@ class WatchedList(list[object]):
             raise _WantsArray("a list was compared with a number")
         return super().__eq__(other)
 
-    def __ne__(self, other: object) -> bool:
-        equal = self.__eq__(other)
-        return equal if equal is NotImplemented else not equal
+    __ne__ = object.__ne__  # which asks __eq__, as that of a list does not
 
     def copy(self) -> WatchedList:
         return WatchedList(self)

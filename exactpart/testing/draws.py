@@ -69,9 +69,10 @@ def assert_draws_fit(
     5000
     """
     target = Target.of(model, likelihood, log_likelihood)
-    read = read_draws(draws, columns, chain_column, whole_number("burn_in", burn_in, 0))
-    labels, notes = read.labels, read.notes
-    chain = chain or read.chains > 1 or chain_column is not None or burn_in > 0
+    labels, chains, notes = read_draws(
+        draws, columns, chain_column, whole_number("burn_in", burn_in, 0)
+    )
+    chain = chain or chains > 1 or chain_column is not None or burn_in > 0
     runs, n = labels.shape
     target.require_items(n)
     law, subsets = _expected(target, n)
@@ -83,10 +84,10 @@ def assert_draws_fit(
     batches = _counts(labels, subsets, min(runs, _MOST_BATCHES) if chain else 1)
     worth = runs / _autocorrelation_time(batches, runs, n) if chain else runs
     if chain:
-        chains = "one chain" if read.chains == 1 else f"{read.chains:,} chains, each"
+        assumed = "one chain" if chains == 1 else f"{chains:,} chains, each"
         notes.append(
             f"The draws are taken to be worth {worth:,.0f} independent ones, by batch means. The "
-            f"rates are approximate, and assume {chains} past its burn-in and mixing well within "
+            f"rates are approximate, and assume {assumed} past its burn-in and mixing well within "
             "its length."
         )
     counts = Counter({outcome: int(count.sum()) for outcome, count in batches.items()})

@@ -9,9 +9,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sized
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,8 +36,7 @@ _HEAD = 50  # the rows that show whether a column holds labels
 _SPREAD = 100  # and so many more, from all over the table
 
 
-@dataclass(frozen=True)
-class Draws:
+class Draws(NamedTuple):
     """`labels` tie where the draws' do, chain after chain. `notes` say what was left out."""
 
     labels: Matrix

@@ -18,7 +18,7 @@ from typing import Any, NoReturn, SupportsFloat
 import numpy as np
 from flint import fmpq
 
-from ...arithmetic.values import ONE
+from ...arithmetic.values import ONE, rational
 from ...formulas.computed import DOUBLE_TOLERANCE, TOLERANCES
 from ..conclusions import CannotFollow, TooManyBranches
 
@@ -55,7 +55,7 @@ class Rounding:
     def exact(self, number: SupportsFloat) -> fmpq:
         """Give a finite number as a rational. A short decimal, such as 0.1, is that decimal."""
         if isinstance(number, Rational):
-            return fmpq(int(number.numerator), int(number.denominator))
+            return rational(number)
         if isinstance(number, Decimal):
             return fmpq(*number.as_integer_ratio())
         value = float(number)
