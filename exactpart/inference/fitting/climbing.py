@@ -77,10 +77,11 @@ class Surface(NamedTuple):
     def parameters(self, coordinates: Jets) -> Jets:
         return {name: jet_of(x, coordinates) for name, x in self.chart.values.items()}
 
-    def at(self, coordinates: Jets) -> Jet:
-        """Give log p, with finite balls, or raise `Undefined`."""
+    def at(self, coordinates: Jets, roughly: bool = False) -> Jet:
+        """Give log p, with finite balls, or raise `Undefined`. A climb needs it only `roughly`."""
         if holds(self.chart.unsolved, coordinates):
-            jet = self.likelihood.at(self.parameters(coordinates))
+            log_p = self.likelihood.estimate if roughly else self.likelihood.at
+            jet = log_p(self.parameters(coordinates))
             if not jet.gradient:  # it is constant nearby, as on a step of a floor
                 jet = sum((x.times(0) for x in coordinates.values()), jet)
             if all(x.is_finite() for x in (jet.value, *jet.gradient, *jet.hessian)):
@@ -164,7 +165,7 @@ def _stand(surface: Surface, stretched: Stretched) -> Peak | None:
     """Find the height at a point. One where that fails is passed over, which claims nothing."""
     peak = Peak(surface, stretched)
     with suppress(Undefined), peak.precision():
-        return peak._replace(height=surface.at(peak.coordinates()).value)
+        return peak._replace(height=surface.at(peak.coordinates(), roughly=True).value)
     return None
 
 
@@ -264,7 +265,7 @@ def _climbed_within(peak: Peak, box: Reach) -> Peak:
     for _ in range(_MOST_STEPS if names else 0):
         with peak.precision():
             try:
-                jet = surface.at(peak.coordinates(slopes=True))
+                jet = surface.at(peak.coordinates(slopes=True), roughly=True)
             except Undefined:
                 break
             ts = [peak.stretched[name] for name in names]

@@ -11,50 +11,105 @@ Let f(s, t) be V at σ(1 + ρs) and β(1 + ρt), divided by V at σ and β. Then
 for complex arguments of size up to 1, so no Taylor coefficient is above 3. Hence differences at a
 step h give the gradient to within 4h², and the Hessian to within 20h. At a distance r <= 1/100 from
 0, neither these nor f have changed by more than 40r.
+
+Each of those values is a certified integral, so they serve only to prove a maximum. The search for
+it takes the integral and its derivatives in floats, from one set of nodes.
 """
 
 from __future__ import annotations
 
-from functools import cache
+from math import log
 
+import numpy
 from flint import arb, fmpq
 
 from ...arithmetic.enclosures import Ball, bounds
+from ...arithmetic.lifts import cached_by_precision
 from ...arithmetic.precision import at_precision, working_bits
 from ...arithmetic.values import Undefined
 from ...candidates.factored import cohesions
 from ...families.generalized_gamma import Coefficient, GeneralizedGamma
 from ...formulas.evaluation import Blocks
-from .jets import Jet, Jets, jet_of
+from .jets import NOUGHT, UNIT, Jet, Jets, jet_of
 from .likelihood import Factors, Likelihood
+
+_NODES = 300
+_NEGLIGIBLE = 45  # a node whose logarithm is so far below the highest adds nothing to a float
 
 
 class GeneralizedGammaLikelihood(Likelihood):
     """log V(n, k) + Σ log (1 - σ)_(n_j - 1), where σ and β are values in the parameters."""
 
-    def __init__(self, family: GeneralizedGamma, blocks: Blocks) -> None:
-        self.arguments, self.blocks = family.values, blocks
-        self.cohesions = Factors(cohesions(family.values[0], 1, blocks.multiplicities))
-        # So β is followed past 10^6 n, and then past 10^12 n.
-        self.far = 14 + blocks.n.bit_length()
-        self.farthest = 14 + self.far
+    is_cheap = False
 
-    def at(self, point: Jets) -> Jet:
+    def __init__(self, family: GeneralizedGamma, blocks: Blocks) -> None:
+        self.arguments, self.n, self.k = family.values, blocks.n, blocks.k
+        self.cohesions = Factors(cohesions(family.values[0], 1, blocks.multiplicities))
+        # As σ tends to 0 the model tends to the restaurant with α = σβ, and α is at most about k².
+        # So β is followed to about 10^7 k², beyond which floats would not show a rise.
+        self.far = self.farthest = 16 + round(2 * log(self.k))
+
+    def _arguments(self, point: Jets) -> list[Jet]:
         jets = [jet_of(x, point) for x in self.arguments]
         if not all(jet.value > 0 and jet.value.is_finite() for jet in jets):
             raise Undefined
+        return jets
+
+    @numpy.errstate(all="ignore")  # far from the peak, the integrand underflows
+    def estimate(self, point: Jets) -> Jet:
+        """With L = log(1 + x), V is (σβ)^k/Γ(n) times the integral of e^g over log x, where
+
+            g = kσL - β(e^(σL) - 1) - n log(1 + 1/x).
+
+        The peak may lie as far out as 1/σ, so log x is written as sinh u. Even steps in u close in
+        on the stretch where e^g counts, and the trapezoid rule sums it.
+        """
+        sigma, beta = self._arguments(point)
+        n, k, s, b = self.n, self.k, float(sigma.value), float(beta.value)
+        low, high = -10, 10 - log(s)
+        for _ in range(8):
+            u, step = numpy.linspace(low, high, _NODES, retstep=True)
+            up = numpy.logaddexp(0, numpy.sinh(u))
+            rise = numpy.expm1(s * up)
+            g = k * s * up - b * rise - n * numpy.logaddexp(0, -numpy.sinh(u))
+            inside = u[g >= g.max() - _NEGLIGIBLE]
+            if 2 * len(inside) > _NODES:
+                break
+            low, high = inside[0] - step, inside[-1] + step
+        else:
+            raise Undefined
+        weights = numpy.exp(g - g.max()) * numpy.cosh(u) * step
+        # The derivatives of g in σ and in β are these two, and the mixed one is -L e^(σL).
+        in_sigma, in_beta, mixed = up * (k - b - b * rise), -rise, -up * (1 + rise)
+        ds, db = sigma.moved_to(arb(0)), beta.moved_to(arb(0))
+        taylor = {
+            UNIT: 1,
+            ds: in_sigma,
+            db: in_beta,
+            ds * ds: (in_sigma**2 + b * up * mixed) / 2,
+            ds * db: in_sigma * in_beta + mixed,
+            db * db: in_beta**2 / 2,
+        }
+        area = sum((x.times(arb((weights * f).sum())) for x, f in taylor.items()), NOUGHT)
+        scale = (sigma * beta).log().times(k) + Jet(arb(g.max()) - arb(n).lgamma())
+        return self.cohesions.at(point) + scale + area.log()
+
+    @cached_by_precision
+    def _v(self, sigma: fmpq, beta: fmpq) -> Ball:
+        return Coefficient(sigma, beta, self.n, self.k).ball()
+
+    def at(self, point: Jets) -> Jet:
+        jets = self._arguments(point)
         sigma, beta = centre = [bounds(jet.value.mid())[0] for jet in jets]
-        radius = 1 / (8 * (self.blocks.n + beta))
+        radius = 1 / (8 * (self.n + beta))
         s, t = ((jet - Jet(arb(c))).times(1 / (c * radius)) for jet, c in zip(jets, centre))
         if not (r := max(abs(s.value).upper(), abs(t.value).upper())) < 0.01:
             raise Undefined
         h = fmpq(1, 2) ** (working_bits() // 2)
 
-        @cache
         def v(i: int, j: int) -> Ball:
             """Give V at s = ih and t = jh."""
-            moved = sigma * (1 + i * h * radius), beta * (1 + j * h * radius)
-            return Coefficient(*moved, self.blocks.n, self.blocks.k).ball()
+            return self._v(sigma * (1 + i * h * radius), beta * (1 + j * h * radius))
 
         def within(error: fmpq | int) -> Ball:
             return arb(0, (error + 40 * r).upper())

@@ -45,6 +45,10 @@ class Likelihood(ABC):
     def at(self, point: Jets) -> Jet:
         """Give log p, or raise `Undefined`. The point is one at which the model is a law."""
 
+    def estimate(self, point: Jets) -> Jet:
+        """Give log p for a search, on which no claim rests. The balls need not hold it."""
+        return self.at(point)
+
     def ceiling(self, point: Jets) -> Ball:
         """Bound log p from above on some balls, even if p is 0 at some of their points."""
         return self.at(point).value
