@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import chain
 from types import MappingProxyType, ModuleType
 from typing import TYPE_CHECKING, Unpack
 
@@ -91,6 +92,8 @@ class Table(Grid, Tabulated):
 
     Every format carries the `notes`. `extra` holds more keys for the top level of the JSON.
 
+    below   tables that follow this one for a reader, and so not in CSV, JSON or a bare tabular
+
     >>> from fractions import Fraction
     >>> columns = [Column("outcome", "k", outcome=True), Column("probability", "P(K = k)")]
     >>> table = Table(columns, [(1, Fraction(1, 3)), (2, Fraction(2, 3))])
@@ -106,6 +109,8 @@ class Table(Grid, Tabulated):
     ]}
     """
 
+    below: tuple[Table, ...]
+
     def __init__(
         self,
         columns: Iterable[Column],
@@ -113,6 +118,7 @@ class Table(Grid, Tabulated):
         title: str = "",
         notes: Iterable[str] = (),
         extra: Mapping[str, object] | None = None,
+        below: Iterable[Table] = (),
     ) -> None:
         columns = tuple(columns)
         filled = tuple(row + (None,) * (len(columns) - len(row)) for row in map(tuple, rows))
@@ -124,6 +130,7 @@ class Table(Grid, Tabulated):
             title=title,
             notes=(notes,) if isinstance(notes, str) else tuple(notes),
             extra=MappingProxyType(dict(extra or {})),
+            below=tuple(below),
         )
 
     def table(self) -> Table:
@@ -140,7 +147,8 @@ class Table(Grid, Tabulated):
             raise InputError(f"Only LaTeX has a bare form, and not {format}: give --format latex.")
         if style.caption is not None or not style.title:
             table = replace(self, title=str(style.caption or ""))
-        return FORMATS[format](table, style)
+        below = () if style.bare or format in ("csv", "json") else self.below
+        return chain(FORMATS[format](table, style), *(["", *x.lines(format)] for x in below))
 
     def render(self, format: str = "text", **options: Unpack[Options]) -> str:
         """Write the table as text, markdown, csv, json, html or latex."""
@@ -160,7 +168,14 @@ class Table(Grid, Tabulated):
         return self.to_text()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Table, (self.columns, self.rows, self.title, self.notes, dict(self.extra))
+        return Table, (
+            self.columns,
+            self.rows,
+            self.title,
+            self.notes,
+            dict(self.extra),
+            self.below,
+        )
 
     def _repr_html_(self) -> str:
         return self.abridged().to_html()

@@ -14,13 +14,15 @@ A `Candidate` is the model's rule or EPPF, and a `Value` an exact formula in its
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 
 from ..arithmetic.conditions import Condition, both, failure
 from ..arithmetic.digits import Rounded, read_digits, rounded, rounded_value
 from ..arithmetic.enclosures import bounds, enclose
-from ..arithmetic.lifts import as_ball
+from ..arithmetic.lifts import Lift, Mass, as_ball
 from ..arithmetic.precision import at_precision
 from ..arithmetic.substitution import at
 from ..arithmetic.values import ZERO, Symbolic, Value, parameters_of, rational, symbol
@@ -38,6 +40,7 @@ from ..formulas.expression import Name
 from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.printing import pretty
 from ..formulas.writing import formula_of
+from ..laws.masses import Quantity
 from ..models.model import Model, ModelLike, candidate_of, title_of
 from ..models.requests import make_request, require_law
 from ..models.sizes import as_sizes
@@ -50,38 +53,78 @@ from .fitting.jets import jet_of
 from .fitting.maxima import Maximum
 from .fitting.of_models import WITHOUT_FORMULA, likelihood_of
 from .fitting.search import highest_maximum
+from .spectrum import spectrum_table
 
 MAX_PARAMETERS, MAX_DIGITS = 3, 1_000
 _AGREEMENT = 1e-6  # between logarithms, with room for a model that computes in floats
 _FEW_ITEMS = 100  # whose probability is soon had with no shortcut
+_ROUGH_DIGITS = 8  # of a standard error or an expected count, of which nobody needs more
+_MOST_DECIMALS = 6  # of a printed log likelihood
+_ALL_SIZES = 101  # below which a spectrum has a row for each size, seen or not
+_SIZES_SHOWN, _DIGITS_SHOWN = 5, 5  # of the spectrum that is printed with a fit
+_COLUMNS = (
+    Column("name", "Quantity"),
+    Column("value", "Value"),
+    Column("standard_error", "Standard error"),
+)
 
 
 class Fit(dict[str, NumberLike], Tabulated):
     """{name: value} at a maximum of the likelihood, as `subs` takes it.
 
-    log_eppf    the logarithm of the likelihood there
-    is_global   whether it is proved that every other value in the range is less likely
+    log_eppf          the logarithm of the likelihood there
+    is_global         whether it is proved that every other value in the range is less likely
+    standard_errors   {name: value}, from the curvature of the log likelihood, to at most 8 digits;
+                      a whole number or a value on a boundary has None, and is taken as known
+    aic               Akaike's criterion, 2 (the free parameters - log_eppf): the lowest is best
     """
 
     log_eppf: Answer
     is_global: bool
-    _title: str
+    standard_errors: dict[str, Answer | None]
+    aic: Answer
+    _model: Model
+    _blocks: Blocks
+    _scores: list[Cell]  # the log likelihood and AIC, to a fixed number of decimals
     _notes: list[str]
-    _sample: dict[str, int]
+
+    def spectrum(self) -> Table:
+        """Tabulate how many blocks have each size, in the sample and under the fitted model.
+
+        The rows are the sizes up to the largest that was seen; past 100, only those that were seen.
+        Under Pitman-Yor's weights, each expected count has its standard deviation beside it.
+
+        >>> fit("coupon()", (3, 1)).spectrum().rows[1]  # 4 tosses split 2 : 2 with the chance 3/8
+        (2, 0, Decimal('0.75000000'), Decimal('0.96824584'))
+        """
+        seen = self._blocks.multiplicities
+        sizes = sorted({*seen, *range(1, min(max(seen), _ALL_SIZES))})
+        return spectrum_table(self._model.subs(self), self._blocks, sizes, _ROUGH_DIGITS)
 
     def table(self) -> Table:
-        """Give the values and the log likelihood, with what is proved of them."""
+        """Give the values with their standard errors, and below them the start of the spectrum."""
+        blocks, errors = self._blocks, self.standard_errors
+        sizes = range(1, min(blocks.n, _SIZES_SHOWN) + 1)
+        spectrum = spectrum_table(self._model.subs(self), blocks, sizes, _DIGITS_SHOWN)
         extra = {
             "values": {name: jsonable(cell_of(x)) for name, x in self.items()},
-            "log_eppf": jsonable(cell_of(self.log_eppf)),
+            "standard_errors": {name: jsonable(cell_of(x)) for name, x in errors.items()},
+            "log_eppf": str(self.log_eppf),
+            "aic": str(self.aic),
             "is_global": self.is_global,
+            "n": blocks.n,
+            "k": blocks.k,
+            "spectrum": json.loads(spectrum.to_json())["rows"],
         }
-        columns = Column("name", "Quantity"), Column("value", "Value")
-        rows: list[tuple[Cell, Cell]] = [
-            *((Name(name), cell_of(x)) for name, x in self.items()),
-            ("log EPPF", cell_of(self.log_eppf)),
-        ]
-        return Table(columns, rows, self._title, self._notes, extra | self._sample)
+        rows = [(Name(name), cell_of(x), cell_of(errors[name])) for name, x in self.items()]
+        title = sentence(
+            "{}, fitted to $n = {}$ items in $k = {}$ blocks",
+            title_of(self._model),
+            f"{blocks.n:,}",
+            f"{blocks.k:,}",
+        )
+        scores = zip(("log EPPF", "AIC"), self._scores)
+        return Table(_COLUMNS, [*rows, *scores], title, self._notes, extra, [spectrum])
 
     def __repr__(self) -> str:
         return f"Fit({dict(self)}, log_eppf={self.log_eppf}, is_global={self.is_global})"
@@ -91,7 +134,8 @@ def fit(model: ModelLike, sizes: SizesLike, *, digits: int = 15) -> Fit:
     """Give {name: value} of greatest likelihood for a sample with these block sizes.
 
     Up to three parameters may be free. A whole number is an int, and any other value is an
-    `mpmath.mpf` whose digits are certified. The result also has `log_eppf` and `is_global`.
+    `mpmath.mpf` whose digits are certified. The result is a `Fit`, which also has the log
+    likelihood, standard errors, AIC, and a `spectrum()` that shows how well the model fits.
 
     >>> fit("crp()", (2, 1), digits=5)  # α/((α + 1)(α + 2)) is greatest at √2
     Fit({'alpha': mpf('1.4142')}, log_eppf=-1.7627, is_global=True)
@@ -109,15 +153,16 @@ def fit(model: ModelLike, sizes: SizesLike, *, digits: int = 15) -> Fit:
     maximum, is_global = highest_maximum(candidate, blocks, charts, likelihood)
     _confirm(model, blocks, maximum)
     result = Fit(_values(maximum, digits))
-    result.log_eppf = _log_eppf(maximum, candidate, blocks, digits)
-    result.is_global = is_global
-    result._sample = {"n": blocks.n, "k": blocks.k}
-    result._title = sentence(
-        "{}, fitted to $n = {}$ items in $k = {}$ blocks",
-        title_of(model),
-        f"{blocks.n:,}",
-        f"{blocks.k:,}",
-    )
+    log_p = _log_eppf(maximum, candidate, blocks)
+    dimension = max(len(chart.axes) for chart in charts)  # an equation in the range lowers it
+
+    def aic(lift: Lift) -> Mass:
+        return 2 * (dimension - log_p(lift))
+
+    result.log_eppf, result.aic = (rounded(x, digits, False).to_python() for x in (log_p, aic))
+    result._scores = [_to_decimals(x, min(digits, _MOST_DECIMALS)) for x in (log_p, aic)]
+    result.standard_errors = {x: _standard_error(maximum, x, digits) for x in result}
+    result.is_global, result._model, result._blocks = is_global, model, blocks
     result._notes = [
         *_ties_between(maximum),
         "The maximum is proved to be global."
@@ -227,10 +272,30 @@ def _ties_between(maximum: Maximum) -> list[str]:
     return [f"At the maximum, {pretty(Name(name))} = {pretty(formula_of(x))}." for name, x in tied]
 
 
-def _log_eppf(maximum: Maximum, candidate: Candidate, blocks: Blocks, digits: int) -> Answer:
-    """Round log p. No ball can show that it is 0, so then p is computed exactly."""
-    if not maximum.surface.free and maximum.height.contains(0):  # which no ball can show
+def _standard_error(maximum: Maximum, name: str, digits: int) -> Answer | None:
+    """Give None if a parameter is held fixed, or moves only along a slanting edge of the range."""
+    x = maximum.formula(name)
+    if parameters_of(x) <= parameters_of(*maximum.surface.fixed.values()):
+        return None
+    digits = min(digits, _ROUGH_DIGITS)
+    return rounded(lambda lift: maximum.standard_error(x), digits, False).to_python()
+
+
+def _log_eppf(maximum: Maximum, candidate: Candidate, blocks: Blocks) -> Quantity:
+    """Give log p in balls. No ball can show that it is 0, so then p is computed exactly."""
+    if not maximum.surface.free and maximum.height.contains(0):
         point = {name: maximum.formula(name) for name in candidate.parameters}
         if factored(candidate.at(point), blocks).value() == 1:
-            return rounded_value(ZERO, digits).to_python()
-    return rounded(lambda lift: maximum.log_likelihood(), digits, False).to_python()
+            return lambda lift: lift(ZERO)
+    return lambda lift: maximum.log_likelihood()
+
+
+def _to_decimals(x: Quantity, places: int) -> Decimal:
+    """Round to so many decimal places, by first adding a number that fixes how long it is.
+
+    >>> _to_decimals(lambda lift: lift(rational(Fraction(-200, 3))), 2)
+    Decimal('-66.67')
+    """
+    length = len(str(int(abs(float(x(enclose))))))
+    offset = 5 * 10**length
+    return rounded(lambda lift: x(lift) + offset, length + 1 + places, False).decimal - offset

@@ -8,32 +8,38 @@ the blocks are species, and the mean as a function of m is the accumulation curv
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
+from math import nan
 from typing import TYPE_CHECKING
 
 from ..arithmetic.digits import read_digits
+from ..arithmetic.lifts import as_ball
 from ..combinatorics import Composition
-from ..display.cells import Cell, cell_of, pretty
+from ..display.cells import Cell, cell_of
 from ..display.grid import Column
 from ..display.plots import plot_accumulation
-from ..display.sentences import sentence
+from ..display.sentences import Sentence, joined, sentence
 from ..display.table import Table, Tabulated
-from ..errors import InputError, is_sequence, whole_number
+from ..errors import InputError, LimitError, is_sequence, whole_number
 from ..families.spelling import as_model
 from ..formulas.expression import Name
 from ..laws.block_counts import last_opening
+from ..laws.gibbs.pitman_yor import PitmanYorMoments
 from ..laws.law import Law
-from ..laws.masses import settled
+from ..laws.masses import Quantity, settled
+from ..laws.moments import closed_form
 from ..laws.second_opinions import confirmed_probability
 from ..laws.tables import notes_of, sample_text
 from ..models.given import read_sample, require_predictions
-from ..models.model import ModelLike, candidate_of, title_of
+from ..models.model import Model, ModelLike, candidate_of, title_of
 from ..models.requests import make_request, require_law
 from ..models.sizes import as_sizes
 from ..questions.laws import new_blocks_law
 from ..typing import Answer, SizesLike
+from ..verification.validity import Validity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,13 +47,16 @@ if TYPE_CHECKING:
 DIGITS = 8
 _GUARD_DIGITS = 7  # by which fitted parameters are more precise than the predictions
 _LEVELS = "1/40", "39/40"  # the quantiles between which lies the 95% interval
-_POINTS_OF_A_CURVE = 20
+_POINTS_OF_A_CURVE, _DIGITS_IN_A_PICTURE = 20, 5
 _COLUMNS = (
     Column("m", sentence("More items, $m$"), outcome=True),
     Column("mean", "New blocks, mean"),
     Column("interval", "95% interval", outcome=True),
     Column("discovery", sentence("$P$(the next is new)")),
+    Column("std", "Standard deviation"),  # only if some row has no interval
 )
+_WITHOUT_INTERVAL = "Where the interval is past its limit, the standard deviation is given instead."
+_NO_INTERVAL = nan, nan  # which a picture leaves blank
 
 
 def discovery_probability(
@@ -81,6 +90,8 @@ def predict(
 
     Each row has their mean, their 2.5% and 97.5% quantiles, and the discovery probability. With
     `fit`, the model's free parameters first take the values that make the sample most likely.
+    Under Pitman-Yor's weights m has no limit: past that of the quantiles, a row has the standard
+    deviation instead.
 
     >>> predict("crp(1)", 2, given=(2,), digits=3).table().rows  # 1/3 + 1/4, and then 1/5
     ((2, Decimal('0.583'), (0, 2), Decimal('0.200')),)
@@ -95,37 +106,71 @@ def predict(
         raise InputError("m is empty: give a number of further items, or several.")
     name = heading = title_of(model)  # of the table, and of the picture
     notes: tuple[str, ...] = ()
-    extra: dict[str, object] = {"n": n, "k": k}
+    fitted = Table((), ())
     if fit:
         from .fit import fit as fit_to  # most predictions need none of its machinery
 
         values = fit_to(model, given, digits=max(digits, DIGITS) + _GUARD_DIGITS)
         model, fitted = model.subs(values), values.table()
-        shown = ", ".join(f"{pretty(Name(x))} = {value}" for x, value in values.items())
-        brief = ", ".join(f"{pretty(Name(x))} = {float(value):.5g}" for x, value in values.items())
-        notes = f"At the fitted {shown}, which the interval takes as known.", *fitted.notes
-        name = f"{name}, fitted"
-        heading = f"{name}: {brief}"
-        extra = {**fitted.extra, **extra}
+        known = "At the fitted {}, which the interval takes as known."
+        notes = sentence(known, _listed(values, digits)), *fitted.notes
+        name = sentence("{}, fitted", name)
+        heading = sentence("{}: {}", name, _listed(values, _DIGITS_IN_A_PICTURE))
     elif names := model.parameters:
         raise InputError(
             f"A prediction needs a value for {' and '.join(names)}: write it into the model, or "
             "fit it to the sample with --fit (fit=True)."
         )
     law_after = partial(new_blocks_law, model, given=given, digits=digits, limit=limit)
+    moments_after = partial(_moments_alone, model, given, digits)
+    columns, law_notes, curve = _COLUMNS[:-1], {}, {}
     rows: dict[int, tuple[Cell, ...]] = {}
-    curve = {}
     for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
-        law = law_after(m)
-        discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
-        mean, interval = law.mean(), tuple(law.quantile(_LEVELS))
-        notes += () if rows else notes_of(law)
-        rows[m] = m, cell_of(mean), interval, cell_of(discovery)
+        try:
+            law = law_after(m)
+            discovery = discovery_probability(model, m, given=given, digits=digits, limit=limit)
+            mean, interval = law.mean(), tuple(law.quantile(_LEVELS))
+            rows[m] = m, cell_of(mean), interval, cell_of(discovery)
+            law_notes |= dict.fromkeys(notes_of(law))
+        except LimitError:
+            if not (moments := moments_after(m)):
+                raise
+            (mean, discovery, std), interval, columns = moments, _NO_INTERVAL, _COLUMNS
+            rows[m] = m, cell_of(mean), None, cell_of(discovery), cell_of(std)
+            law_notes[_WITHOUT_INTERVAL] = None
         curve[m] = float(mean), *interval
-    sizes = as_sizes(given)
-    title = f"Predictions under {name}, given {sample_text(sizes)}"
-    table = Table(_COLUMNS, [rows[m] for m in ms], title, notes, extra)
-    return Prediction(table, law_after, curve, sizes, heading)
+    sizes, extra = as_sizes(given), {**fitted.extra, "n": n, "k": k}
+    title = sentence("Predictions under {}, given {}", name, sample_text(sizes))
+    table = Table(columns, [rows[m] for m in ms], title, [*notes, *law_notes], extra, fitted.below)
+    return Prediction(table, law_after, moments_after, curve, sizes, heading)
+
+
+def _listed(values: Mapping[str, Answer], digits: int) -> Sentence:
+    """Write σ = 0.220, θ = 5.31. A whole number keeps all its digits."""
+    equations = (
+        sentence("${} = {}$", Name(name), x if isinstance(x, int) else Decimal(f"{x:.{digits}g}"))
+        for name, x in values.items()
+    )
+    return Sentence.of(*joined(equations, ", "))
+
+
+def _moments_alone(model: Model, given: SizesLike, digits: int, m: int) -> list[Answer] | None:
+    """Give the mean, the discovery probability and the standard deviation, with no limit on m.
+
+    They have closed forms under Pitman-Yor's weights. For any other model, give None.
+    """
+    candidate, (given, n, k) = candidate_of(model), read_sample(given)
+    request = make_request(candidate, n + 1, digits, True, given)
+    moments = closed_form(request.candidate, n + m, request.start)
+    is_law = Validity.of(request.candidate).is_known_exchangeable(n + m + 1)
+    if not (is_law and isinstance(moments, PitmanYorMoments)):
+        return None
+    quantities: list[Quantity] = [
+        lambda lift: moments.mean(lift) - k,
+        moments.opening,
+        lambda lift: as_ball(moments.variance(lift)).sqrt(),
+    ]
+    return [settled(request.presentation.number, x, False) for x in quantities]
 
 
 @dataclass(frozen=True, repr=False)
@@ -134,6 +179,7 @@ class Prediction(Tabulated):
 
     _table: Table
     _law: Callable[[int], Law]
+    _moments: Callable[[int], list[Answer] | None]  # where the law is past its limit
     _curve: dict[int, tuple[float, ...]]  # for each m of the table, the mean and the interval
     _sizes: Composition
     _title: str
@@ -148,8 +194,12 @@ class Prediction(Tabulated):
         # The curve bends most at its start, so the points are closest there.
         grid = {round(last * (i / _POINTS_OF_A_CURVE) ** 2) for i in range(_POINTS_OF_A_CURVE)}
         for m in (set(range(last)) if last <= _POINTS_OF_A_CURVE else grid) - known.keys():
-            law = self._law(m)
-            known[m] = float(law.mean()), *law.quantile(_LEVELS)
+            try:
+                law = self._law(m)
+                known[m] = float(law.mean()), *law.quantile(_LEVELS)
+            except LimitError:
+                if moments := self._moments(m):
+                    known[m] = float(moments[0]), *_NO_INTERVAL
         return plot_accumulation(self._sizes, known, asked, title=self._title, ax=ax)
 
     def __repr__(self) -> str:

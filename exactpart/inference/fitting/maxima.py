@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import mul
 
 from flint import arb
 
@@ -23,7 +24,7 @@ from ...arithmetic.values import Undefined, Value
 from ...errors import UndecidedError
 from .charts import Axis
 from .climbing import Peak, newton_step
-from .jets import Jet, Jets
+from .jets import Jet, Jets, jet_of
 
 _SPARE_BITS = 40  # by which the enclosure may fall short of the working precision
 _MOST_STEPS = 24  # each about doubles the digits
@@ -56,6 +57,15 @@ class Maximum:
         coordinates = self.coordinates()
         with at_precision(working_bits() + self._extra_bits):
             return self.surface.at(coordinates).value
+
+    def standard_error(self, x: Value) -> Ball:
+        """Give √(g' (-H)⁻¹ g), where g is the gradient of a formula in the free coordinates."""
+        self.coordinates()  # which narrows the box
+        with at_precision(working_bits() + self._extra_bits):
+            jet = self._jet(self._box)
+            jet.gradient = jet_of(x, self._placed(Jet.variables(self._box))).gradient
+            solved, is_concave = newton_step(jet, range(len(self._box)))
+            return arb(sum(map(mul, jet.gradient, solved)) if is_concave else "nan").sqrt()
 
     def formula(self, name: str) -> Value:
         """Write a parameter in the coordinates that are free."""
