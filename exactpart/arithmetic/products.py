@@ -27,13 +27,13 @@ from typing import Any, TypeAlias, overload
 from flint import acb, arb, fmpq, fmpq_poly
 
 from ..errors import LimitError
-from .enclosures import enclose
+from .enclosures import enclose, integer_part
 from .factorials import gamma, is_whole
 from .functions import apply
 from .indexed import factors_and_slopes
-from .lifts import Lift, Mass, as_ball, as_exact, exactly, summed
+from .lifts import Lift, Mass, as_ball, as_exact, cached_by_precision, exactly, summed
 from .polynomials import coefficients_in, put
-from .powers import exp, power
+from .powers import exp
 from .rings import Atom, HasAtoms, atoms_of
 from .sieve import Run, exact_product
 from .sizes import allow_power
@@ -186,6 +186,15 @@ class Product:
         """Whether a parameter stands in one of its factors."""
         return any(parameters_of(x) for x, _ in self.powers)
 
+    @cached_property
+    def is_positive(self) -> bool:
+        """Whether each of its factors is plainly a positive number."""
+        return all(a > 0 for a, *_ in self.runs) and all(
+            isinstance(x, Root)
+            or not (isinstance(x, Deferred) or parameters_of(x) or not enclose(x) > 0)
+            for x, _ in self.powers
+        )
+
     def polynomial_factors(self) -> tuple[fmpq, list[tuple[Symbolic, int]]] | None:
         """Give a rational and irreducible polynomials with their exponents, with nothing expanded.
 
@@ -269,7 +278,8 @@ class Product:
         for a, h, m, e in self.runs:
             if (last := a + h * (m - 1)) < 0:  # keep Γ away from its poles
                 a, h = last, -h
-            ball *= (arb(fmpq(a, h)).rising(m) * arb(h) ** m) ** e
+            run = arb.fac_ui(m) if a == h else arb(fmpq(a, h)).rising(m)
+            ball *= (run * arb(h) ** m) ** e
         return ball
 
 
@@ -344,20 +354,23 @@ def call_product(function: str, *arguments: Value | Product) -> Product:
             return Product.sum(factors)
         case "^", (_, fmpq() as m) if is_whole(m) and abs(m) < _MAX_EXPONENT:
             return factors[0] ** int(m)
+        case "^", (_, fmpq() | Symbolic() as m) if not parameters_of(m) and factors[0].is_positive:
+            if abs(whole := integer_part(m)) < _MAX_EXPONENT:
+                return Product([(Root(factors[0], m - whole), 1)]) * factors[0] ** int(whole)
     return _of_values(function, *map(multiplied_out, arguments))
 
 
 def _of_values(function: str, *arguments: Value) -> Product:
-    """Write a root as a power of its base, and Γ and its kin as rising factorials."""
+    """Write exp as a power of e, and Γ and its kin as rising factorials."""
     match function, arguments:
         case "exp", [fmpq() as x]:
             return call_product("^", exp(ONE), x)
-        case "^", [fmpq() as x, fmpq() as m] if x > 0 and abs(m) < _MAX_EXPONENT:
-            return Product([(_Root(x, m - m.floor()), 1), (x, int(m.floor()))])
         case "rf" | "ff", [x, m] if is_whole(m) and m >= 0:
             return rising_product(x, ONE if function == "rf" else -ONE, {int(m): 1})
         case "binomial", [x, m] if is_whole(m) and m >= 0:
             return _of_values("ff", x, m) / _of_values("factorial", m)
+        case "factorial", [x] if is_whole(x) and x > 0:
+            return Product((), [(1, 1, int(x), 1)])
         case "factorial" | "1/factorial", [x]:
             return _of_values(function.replace("factorial", "Gamma"), x + 1)
         case "Gamma" | "1/Gamma", [fmpq() as x] if x > 0:
@@ -421,20 +434,24 @@ class Rising(Deferred, HasAtoms):
 
 
 @dataclass(frozen=True, eq=False)
-class _Root(Deferred):
-    """A positive rational to a power between 0 and 1. Exactly, it is split into primes."""
+class Root(Deferred):
+    """A positive number to a power from 0 to 1, which is computed once at each precision."""
 
-    base: fmpq
-    exponent: fmpq
+    base: Product
+    exponent: Value
 
     @property
     def bits(self) -> int:
-        return self.base.height_bits()
+        return self.base.bits
 
     def value(self, lift: Lift) -> Mass:
+        return self._value(lift)
+
+    @cached_by_precision
+    def _value(self, lift: Lift) -> Mass:
         if lift is exactly:
-            return power(self.base, self.exponent)
-        return (arb(self.base).log() * self.exponent).exp()
+            return apply("^", self.base.value(), self.exponent)[0]
+        return as_ball(self.base.value(lift)) ** enclose(self.exponent)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from ..arithmetic.enclosures import Ball
 from ..arithmetic.factorials import rising
+from ..arithmetic.products import Product
 from ..arithmetic.values import ONE, Value
 
 
@@ -21,7 +22,7 @@ class GibbsForm:
 
     `row(n)` gives V(n, 1), ..., V(n, n) exactly. `balls(n)`, if given, encloses the same row at
     FLINT's working precision, and must give exactly `arb(0)` where V is 0. `entry(n, k)`, if given,
-    is one V(n, k) by itself.
+    is one V(n, k) by itself. `factors(m)`, if given, is ρ(m) with nothing multiplied out.
     """
 
     row: Callable[[int], Sequence[Value]]
@@ -30,6 +31,11 @@ class GibbsForm:
     balls: Callable[[int], Sequence[Ball]] | None = None
     normalised: bool = False  # whether V is, by its definition, what makes p sum to 1 at each n
     entry: Callable[[int, int], Value] | None = None
+    factors: Callable[[int], Product] | None = None
+
+    def cohesion(self, m: int) -> Product:
+        """Give ρ(m) as factors. A ball for (999!)^(1/100) then needs none of its 168 primes."""
+        return self.factors(m) if self.factors else Product.of(self.rho(m))
 
     @classmethod
     def with_discount(cls, sigma: Value, row: Callable[[int], Sequence[Value]]) -> GibbsForm:

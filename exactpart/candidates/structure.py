@@ -26,6 +26,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ..arithmetic.conditions import Condition, both, either, integer, nonnegative, positive
+from ..arithmetic.products import as_product
 from ..arithmetic.substitution import Point, at
 from ..arithmetic.values import (
     ONE,
@@ -51,6 +52,7 @@ from ..formulas.expression import (
     number,
     uses,
 )
+from ..formulas.factors import FactoredFormula
 from .candidate import Candidate
 from .eppfs import FormulaEppf
 from .generic import N_J, GenericState, J, K, N, NoGenericForm, is_state_name, reads_state
@@ -299,7 +301,10 @@ def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
     blocks = structure_of(FormulaEppf(call("prod", rho.expression), where=candidate.where))
     ratios = blocks.linear if blocks.ratios and blocks.ratios.holds(blocks.ratios.defined) else None
     if ratios is None or not ratios.slope or first == 0 or second == 0:
-        return GibbsForm(row, lambda m: rho.at(size=m)[0])
+        long = FactoredFormula(rho.expression)
+        return GibbsForm(
+            row, lambda m: rho.at(size=m)[0], factors=lambda m: as_product(long.at(size=m)[0])
+        )
     # ρ(m) = ρ(1) c^(m - 1) (1 - σ)_(m - 1), and the first two factors multiply to ρ(1)^k c^(n - k).
     return GibbsForm.with_discount(
         -ratios.intercept,

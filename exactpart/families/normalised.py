@@ -7,23 +7,36 @@ Each n has an exchangeable law, but they are seldom consistent. Microclustering 
 Zanella et al. (2016), "Flexible models for microclustering with application to entity resolution",
 arXiv:1610.09780.
 
-A product with v = 1 has a quicker total, and a class of its own below. A `Lift` says whether a sum
-is taken exactly or in balls, a `Result` is a value with the condition on the parameters under which
-it is defined, and `hook(n, k)` is one state with n items in k blocks.
+If v is a constant times t^k, the sum over k is an exponential series, which gives balls for Z_n and
+for the moments of the number of blocks K. A product with v = 1 has a class of its own below.
+
+A `Lift` says whether a sum is taken exactly or in balls, a `Result` is a value with the condition
+on the parameters under which it is defined, and `hook(n, k)` is one state with n items in k blocks.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpz_poly
+from flint import arb, arb_poly, fmpz_poly
 
 from ..arithmetic.conditions import Condition, both, either, failure, nonnegative, nonzero, positive
-from ..arithmetic.enclosures import enclose, sign
-from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, as_exact, exactly, is_zero, summed
+from ..arithmetic.enclosures import enclose
+from ..arithmetic.lifts import (
+    FIRST_PRECISION,
+    Lift,
+    Mass,
+    as_exact,
+    cached_by_precision,
+    exactly,
+    is_zero,
+    summed,
+)
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
 from ..arithmetic.values import ONE, Undefined, Value, parameters_of, total
@@ -42,7 +55,8 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.writing import formula_of
 from ..laws import sampling
 from ..laws.block_counts import block_count_masses
-from ..laws.gibbs.form import over_factorials
+from ..laws.gibbs.form import GibbsFromEppf
+from ..laws.gibbs.series import exponential
 from ..laws.masses import Masses
 from ..laws.request import Request
 from ..models.labels import Words
@@ -71,8 +85,49 @@ class Normalised(Composite):
     @cached
     def _factors_exist(self, n: int) -> Condition:
         """Say when each v(n, k) and ρ(m) is defined, or raise `Undefined`."""
+        if (form := structure_of(self._product).gibbs) and self._row(n):
+            with suppress(Undefined):  # this multiplies nothing out, but it keeps no conditions
+                for m in range(1, n + 1) if form.sigma is None else ():
+                    form.cohesion(m)
+                if not self.parameters:
+                    return True
         hooks = (hook(n, k).sizes for k in range(1, n + 1))
         return both(*(self._product.value(sizes)[1] for sizes in hooks))
+
+    @cached
+    def _row(self, n: int) -> Sequence[Value]:
+        """Give v(n, 1), ..., v(n, n), or nothing if one is undefined or there is no Gibbs form."""
+        form = structure_of(self._product).gibbs
+        with suppress(Undefined):
+            return form.row(n) if form else ()
+        return ()
+
+    @cached
+    def _ratio(self, n: int) -> Value | None:
+        """Give t, if v(n, k) is a constant times t^k."""
+        v = self._row(n) if FEW_ITEMS < n <= MAX_NORMALISED else ()
+        if not v or v[0] == 0 or v[1] == 0 or self.parameters:
+            return None
+        t = v[1] / v[0]
+        return t if all(x * t == y for x, y in pairwise(v)) else None
+
+    @cached_by_precision
+    def _series(self, n: int, t: Value) -> tuple[arb_poly, arb_poly]:
+        """Give tR and exp(tR), where R = Σ ρ(m) x^m/m!."""
+        weights = [
+            a * enclose(t) for a in GibbsFromEppf(n, self._product).block_weights(enclose, n)
+        ]
+        return arb_poly([0, *weights]), arb_poly(exponential(weights))
+
+    def falling_moments(self, n: int) -> Callable[[int], arb] | None:
+        """If v goes as t^k, moment j is [x^n] (tR)^j exp(tR) over [x^n] exp(tR)."""
+        t = self._ratio(n)
+        return None if t is None else partial(self._falling_moment, n, t)
+
+    def _falling_moment(self, n: int, t: Value, j: int) -> arb:
+        one_block, any_blocks = self._series(n, t)
+        power = one_block**j
+        return sum((power[m] * any_blocks[n - m] for m in range(n + 1)), arb(0)) / any_blocks[n]
 
     def is_law(self, n: int) -> bool:
         """Say whether n items are shown to have a law at every value in range.
@@ -93,6 +148,14 @@ class Normalised(Composite):
     def total(self, n: int, lift: Lift) -> Mass:
         """Give Z_n, or raise `Undefined` if it is 0."""
         self._factors_exist(n)
+        if lift is enclose and (t := self._ratio(n)) is not None:
+            ball = self._series(n, t)[1][n] * enclose(self._row(n)[0] / t) * arb.fac_ui(n)
+            if not ball.contains(0):
+                return ball
+        return self._sum(n, lift)
+
+    def _sum(self, n: int, lift: Lift) -> Mass:
+        """Give Z_n as a sum over the number of blocks."""
         if is_zero(z := summed(self._counts(n, lift is exactly).entries(lift))):
             raise Undefined(f"a division by 0, since the products sum to 0 at n = {n}")
         return z
@@ -125,7 +188,7 @@ class Normalised(Composite):
         def row(lift: Lift, n: int) -> list[Any]:
             """Give V(n, 1), ..., V(n, n): exact values or balls, as the lift makes them."""
             z = self.total(n, lift)
-            return [lift(v) / z for v in form.row(n)]
+            return [lift(v) / z for v in self._row(n)]
 
         balls = None if self.parameters or self.tolerance else partial(row, enclose)
         return replace(form, row=partial(row, exactly), balls=balls, normalised=True)
@@ -178,11 +241,7 @@ class NormalisedCohesions(Normalised):
         """Z_0, Z_1, ..., as far as they have been needed."""
         return {0: ONE}
 
-    @cached
-    def _factors_exist(self, n: int) -> Condition:
-        return both(*(self._rho(m)[1] for m in range(1, n + 1)))
-
-    def total(self, n: int, lift: Lift) -> Mass:
+    def _sum(self, n: int, lift: Lift) -> Mass:
         if n > MAX_NORMALISED:
             raise LimitError(
                 f"n={n} is past the limit of {MAX_NORMALISED:,} items for normalising a product of "
@@ -220,10 +279,13 @@ class NormalisedCohesions(Normalised):
             return None
         require_table(n, MAX_SAMPLED, limit)
         with suppress(Undefined):
-            cohesions = [self._rho(m)[0] for m in range(1, n + 1)]
+            self._factors_exist(n)
             require_values(self.parameters)
-            if min(map(sign, cohesions)) >= 0:
-                sampler = sampling.Cohesions(n, partial(over_factorials, cohesions, enclose))
+            if (
+                structure_of(self._product).gibbs
+                and (gibbs := GibbsFromEppf(n, self._product)).has_signs
+            ):
+                sampler = sampling.Cohesions(n, partial(gibbs.block_weights, enclose, n))
                 with at_precision(FIRST_PRECISION):
                     return None if sampler.any_sums()[n].is_zero() else sampler
         return None

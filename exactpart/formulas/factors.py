@@ -17,16 +17,18 @@ from ..arithmetic.conditions import Condition
 from ..arithmetic.factorials import is_whole
 from ..arithmetic.products import (
     Product,
+    Root,
     as_product,
     call_product,
     is_rational_in,
     multiplied_out,
     range_product,
 )
-from ..arithmetic.values import Undefined, Value, parameters_of
+from ..arithmetic.values import ONE, Undefined, Value, parameters_of
+from ..caching import cached
 from .evaluation import Blocks, Formula, Place, Result
 
-_FEW_TERMS = 30  # for which one factor at a time is as quick
+_FEW_TERMS = 8  # for which one factor at a time is as quick
 
 
 class FactoredFormula(Formula):
@@ -68,4 +70,23 @@ class FactoredFormula(Formula):
                 term, defined_if = self.arguments[0].at(*place)
                 if defined_if is True and is_rational_in(parameters_of(i), term):
                     return range_product(term, i, int(low), int(high) + 1), True
+            body, count = self.arguments[0], int(high - low) + 1
+            is_fixed = not (body.reads or body.reads_blocks) and count < self._most_terms
+            if is_fixed and (run := self._run(int(low), count, count.bit_length())):
+                return run, True
         return super()._between_numbers(i, low, high, place)
+
+    @cached
+    def _run(self, first: int, count: int, share: int) -> Product | None:
+        """Multiply so many terms, if all are positive numbers. They must read nothing of the state.
+
+        Exactly, (1 + √2)(1 + √3)... doubles in length with each prime. So it is left as two runs,
+        cut where one of them has a power of 2 as its length, and longer products share those.
+        """
+        if count == 1:
+            term = Product.of(self._term(first, share).at()[0])
+            return term if term.is_positive else None
+        last = min(count & -count, count // 2)  # the lowest binary digit, or half of the only one
+        left = self._run(first, count - last, share)
+        right = left and self._run(first + count - last, last, share)
+        return left and right and Product([(Root(left * right, ONE), 1)])

@@ -6,7 +6,7 @@ A `lift` says whether a number is wanted exactly, or as a ball: an interval that
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from .closed_forms import closed_moments
 from .gibbs.pitman_yor import PitmanYorMoments
 from .masses import Masses, Quantity, WithMoments
 from .mixed_counts import MixedCounts
-from .protocols import KnowsMean
+from .protocols import EnclosesMoments, KnowsMean
 from .request import Request
 
 
@@ -105,8 +105,27 @@ class MomentsFirst(WithMoments):
         return self.row.mass_of(positions, lift)
 
 
+@dataclass(eq=False)
+class FallingMomentsFirst(MomentsFirst):
+    """The same, where the moments are quick only in balls. Exact ones are sums over the row."""
+
+    falling: Callable[[int], Mass]  # j -> E[K (K - 1) ... (K - j + 1)]
+
+    def mean(self, lift: Lift) -> Mass:
+        return MixedCounts([self.row]).mean(lift) if lift is exactly else self.falling(1)
+
+    def variance(self, lift: Lift) -> Mass:
+        if lift is exactly:
+            return MixedCounts([self.row]).variance(lift)
+        mean = self.falling(1)
+        return self.falling(2) + mean - mean * mean
+
+
 def moments_first(request: Request) -> Masses:
     """Give the law of K_n. An exact law with symbols is refused at once if it is too large."""
+    model, in_balls = request.candidate, not (request.exact or request.given)
+    if in_balls and isinstance(model, EnclosesMoments) and (of := model.falling_moments(request.n)):
+        return FallingMomentsFirst(request, of)
     few_items = min(request.n, sum(request.given) + 3)  # enough for the symbols to show
     moments = request.exchangeable and closed_form(request.candidate, few_items, request.given)
     if not moments:

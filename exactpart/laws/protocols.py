@@ -6,6 +6,7 @@ and the digits asked for. `Masses` are a law's probabilities, exact or as balls,
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from ..arithmetic.lifts import Lift, Mass
@@ -50,3 +51,9 @@ class Samples(Protocol):
 class KnowsMean(Protocol):
     def mean_blocks(self, n: int, lift: Lift) -> Mass:
         """Give E[K_n] in closed form."""
+
+
+@runtime_checkable
+class EnclosesMoments(Protocol):
+    def falling_moments(self, n: int) -> Callable[[int], Mass] | None:
+        """Give j -> a ball for E[K_n (K_n - 1) ... (K_n - j + 1)], if that needs no row."""

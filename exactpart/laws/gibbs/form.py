@@ -26,7 +26,7 @@ from ...arithmetic.factorials import is_whole
 from ...arithmetic.lifts import FIRST_PRECISION, Lift, Mass, cached_by_precision, exactly, is_zero
 from ...arithmetic.precision import at_precision
 from ...arithmetic.products import NOTHING, Product
-from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, product
+from ...arithmetic.values import ONE, Undefined, Value, parameters_of, product
 from ...candidates.candidate import Candidate
 from ...candidates.factored import coefficient
 from ...candidates.gibbs_form import GibbsForm
@@ -62,6 +62,11 @@ class Gibbs(ABC):
     @abstractmethod
     def typical_values(self) -> list[Value]:
         """A few values of the kind that a probability is a product of, to estimate its size."""
+
+    @property
+    def sizes(self) -> Sequence[int]:
+        """The m up to n at which ρ(m) is not 0."""
+        return range(1, self.n + 1)
 
     @abstractmethod
     def row(self, lift: Lifted[Field], steps: Sequence[Value]) -> list[Field]:
@@ -170,18 +175,29 @@ class GibbsFromEppf(Gibbs):
     @property
     def has_signs(self) -> bool:
         """Whether V and ρ are numbers >= 0. Raises `Undefined` if one of them has no value."""
-        cohesions = map(self.form.rho, range(1, self.n + 1)) if self.sigma is None else ()
+        sizes = range(1, self.n + 1) if self.sigma is None else ()
+        unclear = [self.form.rho(m) for m in sizes if not self.form.cohesion(m).is_positive]
         if not all(x >= 0 for x in self._first_balls):
             return False
         row = () if self.form.balls else self.exact_row
-        return not any(parameters_of(x) or sign(x) < 0 for x in (*row, *cohesions))
+        return not any(parameters_of(x) or sign(x) < 0 for x in (*row, *unclear))
 
-    def rho(self, m: int) -> Value:
+    @cached_property
+    def sizes(self) -> Sequence[int]:
+        if self.sigma is not None:
+            return super().sizes
+        return [m for m in super().sizes if self._cohesion(m).is_positive or self.rho(m) != 0]
+
+    def _cohesion(self, m: int) -> Product:
         """If the EPPF is a law at n, then no block has a size at which ρ is undefined."""
         try:
-            return self.form.rho(m)
+            return self.form.cohesion(m)
         except Undefined:
-            return ZERO
+            return NOTHING
+
+    def rho(self, m: int) -> Value:
+        """Give ρ(m), or 0 where it is undefined."""
+        return self._cohesion(m).value()
 
     @cached_property
     def _first_balls(self) -> Sequence[arb]:
@@ -208,7 +224,8 @@ class GibbsFromEppf(Gibbs):
     def block_weights(self, lift: Lifted[Field], largest: int) -> list[Field]:
         if self.sigma is not None:
             return super().block_weights(lift, largest)
-        return over_factorials(list(map(self.rho, range(1, largest + 1))), lift)
+        cohesions = [self._cohesion(m).value(lift) for m in range(1, largest + 1)]
+        return _scaled(cohesions, [fmpq(1, m) for m in range(1, largest + 1)], lift)
 
     def __getstate__(self) -> dict[str, object]:
         """Leave out the form and the rows, which hold functions and balls."""
@@ -274,12 +291,6 @@ def _scaled(row: Iterable[Mass], steps: Sequence[Value], lift: Lifted[Field]) ->
 
 def factorial(n: int) -> fmpq:
     return fmpq(fmpz.fac_ui(fmpz(n)))
-
-
-def over_factorials(cohesions: Sequence[Value], lift: Lifted[Field]) -> list[Field]:
-    """Give ρ(m)/m! for m = 1, 2, ..., from the ρ(m)."""
-    factorials = accumulate(map(fmpq, range(1, len(cohesions) + 1)), mul)
-    return [lift(rho / x) for rho, x in zip(cohesions, factorials)]
 
 
 def gibbs_of(request: Request) -> Gibbs | None:

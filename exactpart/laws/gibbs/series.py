@@ -15,15 +15,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import isqrt
+from operator import mul
 from typing import Any, TypeAlias
 
-from flint import arb_mat, arb_poly, fmpq_mat, fmpq_poly
+from flint import arb, arb_mat, arb_poly, fmpq_mat, fmpq_poly
 
 from ...arithmetic.lifts import Lift, Mass, as_ball, exactly
 from ...arithmetic.values import ONE, ZERO, Symbolic, as_rational, total
 from .form import Gibbs
 
 FlintSeries: TypeAlias = fmpq_poly | arb_poly
+
+_RUN = 32  # coefficients, for which a loop in Python costs about as much as a product
 
 
 def by_powers(gibbs: Gibbs, lift: Lift) -> dict[int, Mass]:
@@ -75,6 +78,27 @@ def _by_giant_steps(weights: list[Mass], last: int, lift: Lift) -> Iterator[Mass
         column = matrix(n + 1, 1, terms(giant, k)[::-1])
         yield from ((row * column)[0, 0] for row in rows)
         giant = _product(giant, stride, max(n + 1 - k - b, 0))
+
+
+def exponential(weights: Sequence[arb]) -> list[arb]:
+    """Give the coefficients c_0, ..., c_n of exp(R), from r c_r = Σ m a_m c_(r - m).
+
+    Here R = Σ a_m x^m has the n `weights`. FLINT's own exp takes a logarithm, whose terms cancel.
+    This only adds. The c_r come in runs, and one product adds a run's part to all the later sums.
+
+    >>> [float(c) for c in exponential([arb(1), arb(0.5)])]
+    [1.0, 1.0, 1.0]
+    """
+    n, terms = len(weights), [a * m for m, a in enumerate(weights, 1)]
+    c, series = [arb(1)], arb_poly([0, *terms])
+    sums = series
+    for start in range(1, n + 1, _RUN):
+        run: list[arb] = []
+        for r in range(start, min(start + _RUN, n + 1)):
+            run.append(sum(map(mul, terms, reversed(run)), sums[r]) / r)
+        sums += (arb_poly(run) * series.truncate(n + 1 - start)).left_shift(start)
+        c += run
+    return c
 
 
 def times(first: list[Mass], second: list[Mass], length: int, lift: Lift) -> list[Mass]:

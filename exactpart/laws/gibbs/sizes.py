@@ -169,14 +169,6 @@ class FromSizes(Masses):
         weights = self.gibbs.pitman_yor
         return PitmanYorSizes(self.gibbs, lift, weights) if weights else Sizes(self.gibbs, lift)
 
-    @cached_property
-    def _allowed(self) -> Sequence[int]:
-        """The sizes at which ρ is not 0."""
-        n = self.gibbs.n
-        if self.gibbs.sigma is not None:
-            return range(1, n + 1)
-        return [m for m, a in enumerate(self.gibbs.block_weights(exactly, n), 1) if a != 0]
-
     def _fillings(self, sizes: Iterable[int]) -> Iterator[list[int]]:
         """Allow one size after another. Bit m of entry k says that k blocks can hold m items.
 
@@ -200,7 +192,7 @@ class LargestBlock(FromSizes):
 
     @cached_property
     def outcomes(self) -> Sequence[int]:
-        fillings = zip(self._allowed, self._fillings(self._allowed))
+        fillings = zip(self.gibbs.sizes, self._fillings(self.gibbs.sizes))
         return [r for r, held in fillings if self._leaves_room(held, r, 1)]
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
@@ -223,8 +215,8 @@ class FirstBlock(FromSizes):
             fewest = next((k for k in ks if k > 1), n + 1)  # blocks, if there is more than one
             with_others = list(range(1, n - fewest + 2))  # each of which holds an item at least
             return [*with_others, n] if ks[0] == 1 else with_others
-        *_, held = self._fillings(self._allowed)
-        return [r for r in self._allowed if self._leaves_room(held, r, 1)]
+        *_, held = self._fillings(self.gibbs.sizes)
+        return [r for r in self.gibbs.sizes if self._leaves_room(held, r, 1)]
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         sizes, rs = self.sizes(lift), self.outcomes
@@ -262,10 +254,10 @@ class Multiplicity(FromSizes, WithMoments):
     def outcomes(self) -> Sequence[int]:
         self.admit_whole_law()
         n, r, ks = self.gibbs.n, self.r, self.gibbs.support
-        counts = range(self.most + 1 if r in self._allowed else 1)
+        counts = range(self.most + 1 if r in self.gibbs.sizes else 1)
         if self.gibbs.sigma is None:
             none_allowed = [1, *[0] * n]
-            *_, held = none_allowed, *self._fillings(m for m in self._allowed if m != r)
+            *_, held = none_allowed, *self._fillings(m for m in self.gibbs.sizes if m != r)
             return [j for j in counts if self._leaves_room(held, r, j)]
 
         def can_hold(blocks: int, items: int) -> bool:

@@ -20,6 +20,7 @@ from ...arithmetic.lifts import Mass, as_ball, cached_by_precision
 from ...arithmetic.sizes import require_memory
 from ...arithmetic.values import Value
 from ...combinatorics import Composition, Shape
+from ..gibbs.series import exponential
 from ..masses import Masses
 from .draws import Array, Choice, Source
 from .labels import Sampler, in_batches, shuffled, with_composition, with_shapes
@@ -82,10 +83,7 @@ class Cohesions:
     @cached_by_precision
     def any_sums(self) -> list[Ball]:
         """Give the sum of c_k over all k."""
-        c, terms = [arb(1)], self._terms()
-        for r in range(1, self.n + 1):
-            c.append(sum(map(arb.__mul__, terms, reversed(c)), arb(0)) / r)
-        return c
+        return exponential(self._table()[0])
 
     def _sums(self, blocks: int) -> list[Ball]:
         """Give c_k. The table grows only as far as the numbers of blocks that are drawn."""
