@@ -52,6 +52,8 @@ from .questions.laws import partition_law as partition_law
 from .questions.laws import predictive_table as predictive_table
 from .questions.laws import shape_law as shape_law
 from .questions.moment_table import moment_table as moment_table
+from .questions.reseating import asymmetry as asymmetry
+from .questions.reseating import stationary_law as stationary_law
 from .questions.sampling import sample as sample
 from .questions.sequences import partition_of as partition_of
 from .questions.sequences import sequence_partition_law as sequence_partition_law
@@ -84,3 +86,4 @@ from .families.with_prior import with_prior as with_prior
 from .families.coagulate import coagulate as coagulate
 from .families.fragment import fragment as fragment
 from .families.with_dust import with_dust as with_dust
+from .questions.reseating import joint_of as joint_of

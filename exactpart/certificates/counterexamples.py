@@ -88,7 +88,15 @@ class MassDrifts(NamedTuple):
     ratio: Value
 
 
-Cause: TypeAlias = NoValue | BadWeights | Negative | WrongTotal | WrongChildren | MassDrifts
+class TwoWays(NamedTuple):
+    """Two runs of shapes with the same ends, each with its odds p(end) : p(start). They differ."""
+
+    ways: Sequence[tuple[Sequence[Shape], tuple[Value, Value]]]
+
+
+Cause: TypeAlias = (
+    NoValue | BadWeights | Negative | WrongTotal | WrongChildren | MassDrifts | TwoWays
+)
 
 
 @dataclass(frozen=True)

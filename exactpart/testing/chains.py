@@ -24,8 +24,8 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq_mat
 
+from ..arithmetic.markov import by_censoring, by_solving
 from ..arithmetic.values import as_fraction, rational
 from ..combinatorics import SetPartition
 from ..errors import InputError, described
@@ -350,16 +350,14 @@ class KernelChain:
 
     def kept_law(self, states: Iterable[KernelState], matrix: Matrix) -> Replayed:
         """Give the stationary law of the partition, under an irreducible matrix on these states."""
-        size = len(matrix)
-        if size > _MOST_SOLVED_EXACTLY or any(move.tolerance for move in self.moves.values()):
-            kept = self.of_partitions(dict(zip(states, stationary(matrix))))
+        is_rounded = any(move.tolerance for move in self.moves.values())
+        if is_rounded or len(matrix) > _MOST_SOLVED_EXACTLY:
+            weights = by_censoring(np.array(matrix, dtype=float))
+            kept = self.of_partitions(dict(zip(states, (weights / weights.sum()).tolist())))
             return replace(kept, tolerance=kept.tolerance or DOUBLE_TOLERANCE)
-        # π(P - I + J) = (1, ..., 1), where every entry of J is 1.
-        system = [
-            [rational(p + (i != j)) for j, p in enumerate(row)] for i, row in enumerate(matrix)
-        ]
-        solution = fmpq_mat(system).transpose().solve(fmpq_mat([[1]] * size)).entries()
-        return self.of_partitions(dict(zip(states, map(as_fraction, solution))))
+        exact = by_solving(np.array([list(map(rational, row)) for row in matrix]))
+        whole = sum(exact)
+        return self.of_partitions({x: as_fraction(p / whole) for x, p in zip(states, exact)})
 
 
 def _matrix(rows: Mapping[Any, Probabilities]) -> Matrix:
@@ -377,21 +375,3 @@ def _is_report(result: object, state: object, is_own: bool) -> bool:
     if isinstance(state, dict):
         return not (isinstance(result, dict) and state.keys() <= result.keys())
     return is_own and hasattr(state, "__dict__") and type(result) is not type(state)
-
-
-def stationary(matrix: Matrix) -> list[float]:
-    """Solve πP = π for an irreducible P, by censoring the chain on one state fewer at a time.
-
-    Nothing is subtracted, so each entry keeps its digits (Grassmann, Taksar and Heyman, 1985).
-
-    >>> stationary([[0.25, 0.75], [0.25, 0.75]])
-    [0.25, 0.75]
-    """
-    p = np.array(matrix, dtype=float)
-    for last in range(len(p) - 1, 0, -1):
-        p[:last, last] /= p[last, :last].sum()
-        p[:last, :last] += np.outer(p[:last, last], p[last, :last])
-    weights = np.ones(len(p))
-    for state in range(1, len(p)):
-        weights[state] = weights[:state] @ p[:state, state]
-    return (weights / weights.sum()).tolist()

@@ -30,6 +30,7 @@ from ..certificates.counterexamples import (
     Negative,
     NoValue,
     Seating,
+    TwoWays,
     WrongChildren,
     WrongTotal,
 )
@@ -266,6 +267,8 @@ def _fault(found: Counterexample, noun: str) -> str:
     match found.condition, noun:
         case "consistency", _:
             return "the EPPF is not consistent"
+        case "conditionals", _:
+            return "no law has these full conditionals"
         case "probability", "rule":
             return "the rule gives no probability vector"
         case "probability", _:
@@ -323,7 +326,7 @@ def _counterexample(found: Counterexample, findings: Findings, alone: bool) -> I
                 citing("Definition 6"),
             ),
         )
-    elif findings.noun == "rule":
+    elif findings.noun == "rule" and found.condition != "conditionals":
         yield Row(None, ["That state has positive probability" + citing("Lemma 8, probability")])
 
 
@@ -353,6 +356,12 @@ def _cause(found: Counterexample, findings: Findings) -> Iterator[Line]:
             values = [*joined(map(shown, masses), PLUS), EQUALS, shown(total(masses))]
             yield [_P, state, EQUALS, shown(p), ", but"]
             yield [*_sum([m, _P, c] if m > 1 else [_P, c] for m, c in named), EQUALS, *values]
+        case TwoWays(ways):
+            for shapes, odds in ways:
+                steps = joined(map(shown_sizes, shapes), Symbol(" → ", r" \to "))
+                yield steps + prose(
+                    " gives the last and the first the odds ${} : {}$", *map(shown, odds)
+                )
         case MassDrifts(shape, ratio):
             more, less = ("more", "less") if sign(ratio - 1) > 0 else ("less", "more")
             yield prose(

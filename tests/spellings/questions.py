@@ -232,6 +232,21 @@ def extend(model, at):
     return bool(found), ep.shape_law(ep.from_compositions(found.law), at.n)
 
 
+@question(SMALL)
+def joint_of(model, at):
+    return ep.joint_of(model).eppf(at.sizes)
+
+
+@question(SMALL)
+def stationary_law(model, at):
+    return ep.stationary_law(model, at.n, digits=at.digits)
+
+
+@question(SMALL)
+def asymmetry(model, at):
+    return ep.asymmetry(model, at.n, digits=at.digits)
+
+
 @question(MEDIUM, symbols=(0,), against_named=True)
 def sample(model, named, at):
     """Two spellings may use a seed differently, so the draws are held against the named law.

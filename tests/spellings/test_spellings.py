@@ -81,7 +81,7 @@ def test_every_public_name_is_asked_or_exempt_for_a_reason():
 def test_each_question_tells_a_wrong_spelling_from_a_right_one(name):
     mode = SYMBOL if QUESTIONS[name].seeks_parameters else TYPED
     setting = Setting("alone", (Binding("a", mode, Fraction(1)),))
-    judges_exchangeability = name in ("check", "check_counts", "solve")
+    judges_exchangeability = name in ("asymmetry", "check", "check_counts", "solve")
     wrong = "weights(n_j^2, {a})" if judges_exchangeability else "weights(n_j, 9*{a})"
     occasion = Occasion((2, 1, 1), 2, False, None)
     outcomes = [
