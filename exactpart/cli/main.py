@@ -21,6 +21,7 @@ SUMMARIES = {
     "check": "Prove a model exchangeable, or find the smallest counterexample.",
     "compare": "Prove that two models have one law, or find where they differ.",
     "counts": "Check the formulas that count set partitions against their tree.",
+    "explain": "Give the verdict on a model, and what follows from it.",
     "extend": "Find the most items to which a law of n items extends.",
     "families": "List the families and constructions.",
     "fit": "Fit a model to a sample.",
