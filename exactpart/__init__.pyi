@@ -67,7 +67,7 @@ from .verification.verdict import Verdict as Verdict
 # isort: off
 from .models.constructors import weights as weights
 from .models.constructors import ppf as ppf
-from .models.constructors import eppf as eppf
+from .families.stated_eppf import eppf as eppf
 from .models.constructors import history as history
 from .families.crp import crp as crp
 from .families.pitman_yor import pitman_yor as pitman_yor

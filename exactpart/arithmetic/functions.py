@@ -11,6 +11,8 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from ..combinatorics import bell, stirling2
+from ..errors import LimitError
 from .conditions import (
     Condition,
     both,
@@ -30,6 +32,8 @@ from .sizes import allow_product, allow_sum
 from .values import ONE, Undefined, Value, generator, parameters_of, product
 
 Defined: TypeAlias = tuple[Value, Condition]  # a value, and where it is defined
+
+_MOST_ITEMS = 50_000  # whose set partitions are counted: that takes about a second
 
 
 def _add(*terms: Value) -> Value:
@@ -106,6 +110,20 @@ def _binomial_is_finite(x: Value, m: Value) -> Condition:
     return _any_of(lambda: integer(m), lambda: _is_no_pole(x + 1))
 
 
+def _count_of_partitions(kind: str, *counts: Value) -> Value:
+    """Give "bell" of n, the number of set partitions, or "stirling2", of those with k blocks."""
+    if parameters_of(*counts):
+        return generator(Atom.of(kind, *counts))
+    n, *k = (int(integer_part(x)) for x in counts)
+    if n > _MOST_ITEMS:
+        raise LimitError(f"{kind} in a formula is past its limit of {_MOST_ITEMS:,} items.")
+    return fmpq(stirling2(n, *k) if k else bell(n))
+
+
+def _are_counts(*arguments: Value) -> Condition:
+    return both(*map(integer, arguments), *map(nonnegative, arguments))
+
+
 class Function(NamedTuple):
     """How to compute a function, where it is defined, and what to call a use outside that."""
 
@@ -114,6 +132,7 @@ class Function(NamedTuple):
     fault: str = ""
 
 
+_NO_COUNT = "bell or stirling2 of a number that is negative or not whole"
 _HALF = fmpq(1, 2)
 _POLE = "Gamma or a factorial at a pole"
 
@@ -136,6 +155,10 @@ FUNCTIONS = {
     "rf": Function(rising, _rising_is_finite, _POLE),
     "ff": Function(falling, lambda x, m: _rising_is_finite(x - m + 1, m), _POLE),
     "binomial": Function(binomial, _binomial_is_finite, _POLE),
+    **{
+        kind: Function(partial(_count_of_partitions, kind), _are_counts, _NO_COUNT)
+        for kind in ("bell", "stirling2")
+    },
     "floor": Function(_floor),
     "ceil": Function(lambda x: -_floor(-x)),
     "abs": Function(_absolute),

@@ -28,8 +28,8 @@ from ..formulas.expression import (
     Float,
     Unknown,
     parameters,
-    parts,
     substitute,
+    unknowns_in,
 )
 from ..formulas.writing import formula_of
 from .gibbs_form import GibbsForm
@@ -63,11 +63,14 @@ class Candidate(ABC):
         mentioned = parameters(self.stated_range)
         return tuple(name for name in self.parameters if name not in mentioned)
 
+    def unknown_calls(self) -> list[Unknown]:
+        """List each place at which an unknown function is applied, in the order of reading."""
+        return unknowns_in(*self.formulas.values())
+
     @cached_property
     def unknowns(self) -> tuple[str, ...]:
         """The names of the unknown functions, in the order of reading."""
-        inside = (x for formula in self.formulas.values() for x in parts(formula))
-        return tuple(dict.fromkeys(x.function for x in inside if isinstance(x, Unknown)))
+        return tuple(dict.fromkeys(x.function for x in self.unknown_calls()))
 
     @property
     def symmetric(self) -> bool:

@@ -31,6 +31,11 @@ class Eppf(Candidate):
 
     largest_n: int | None = None  # the greatest number of items that it speaks of
 
+    @property
+    def undivided(self) -> Eppf:
+        """What it is before each n is divided by its total, if that is done."""
+        return self
+
     def require_items(self, n: int) -> None:
         """Refuse more items than it speaks of."""
         if self.largest_n and n > self.largest_n:

@@ -170,6 +170,8 @@ class FunctionRule(FromFunction, Rule):
 class FunctionEppf(FromFunction, Eppf):
     """A function that returns the probability of one set partition with the given sizes."""
 
+    shared = ""  # how the description ends, if what it returns is shared among many
+
     def value(self, sizes: Composition) -> Result:
         return self.read(self.call(sizes), sizes)
 
@@ -179,4 +181,4 @@ class FunctionEppf(FromFunction, Eppf):
         return self.number(result[0] if isinstance(result, list | tuple) else result, sizes)
 
     def description(self) -> list[str | Expression]:
-        return [f"p = what {self.name} returns"]
+        return [f"p = what {self.name} returns{self.shared}"]

@@ -289,7 +289,7 @@ def linear_rule(candidate: FormulaRule) -> LinearRule | None:
 def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
     """Read V and ρ off a formula, and the discount σ too if ρ(m + 1)/ρ(m) is linear in m."""
     try:
-        v, rho = map(Formula, _separated(candidate.formula))
+        v, rho = map(Formula, gibbs_factors(candidate.formula))
         first, second = (rho.at(size=m)[0] for m in (1, 2))
     except (NoGenericForm, Undefined):
         return None
@@ -312,29 +312,31 @@ def _gibbs_form(candidate: FormulaEppf) -> GibbsForm | None:
     )
 
 
-def _separated(expression: Expression) -> tuple[Expression, Expression]:
+def gibbs_factors(expression: Expression) -> tuple[Expression, Expression]:
     """Write a formula as V(n, k) ∏ ρ(n_j), and give V and ρ. Else raise `NoGenericForm`."""
     match expression:
         case _ if not _reads_sizes(expression):
             return expression, _ONE
         case Call("*", factors):
-            vs, rhos = zip(*map(_separated, factors))
+            vs, rhos = zip(*map(gibbs_factors, factors))
             return Call("*", vs), Call("*", rhos)
         case Call("/", sides):
-            (v, rho), (below, rho_below) = map(_separated, sides)
+            (v, rho), (below, rho_below) = map(gibbs_factors, sides)
             # As a power, since 1/prod(Γ(...)) is undefined at a pole, where 1/Γ is 0.
             return call("/", v, below), call("*", rho, call("^", rho_below, -1))
         case Call("^", [base, Number(m) as power]) if m.denominator == 1:
-            v, rho = _separated(base)
+            v, rho = gibbs_factors(base)
             return call("^", v, power), call("^", rho, power)
         case Call("if", [test, x, y]) if _ZERO in (x, y) and not _reads_sizes(test):
-            v, rho = _separated(y if x == _ZERO else x)
+            v, rho = gibbs_factors(y if x == _ZERO else x)
             return call("if", test, *(case if case == _ZERO else v for case in (x, y))), rho
         case Call("prod", [body]):
             if free_names(body) & STATE == {"n_j"} and not Formula(body).reads_blocks:
                 return _ONE, body
             if is_call(body, "*", "/"):
-                return _separated(call(body.function, *(call("prod", x) for x in body.arguments)))
+                return gibbs_factors(
+                    call(body.function, *(call("prod", x) for x in body.arguments))
+                )
     raise NoGenericForm
 
 

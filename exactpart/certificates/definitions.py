@@ -17,6 +17,8 @@ from ..formulas.presentation import to_cell
 _MEANINGS = {
     "rf": ("{} is $x(x + 1)⋯(x + m − 1)$.", "x", "m"),
     "ff": ("{} is $x(x − 1)⋯(x − m + 1)$.", "x", "m"),
+    "bell": ("{} is the number of set partitions of $m$ items.", "m"),
+    "stirling2": ("{} is the number of set partitions of $m$ items into $r$ blocks.", "m", "r"),
     "count": ("{} is the number of blocks of size $m$.", "m"),
 }
 

@@ -21,7 +21,7 @@ from ..candidates.structure import structure_of
 from ..errors import RefutedError
 from ..formulas.computed import ComputedNumbers
 from ..formulas.evaluation import condition_of
-from ..formulas.expression import Expression, all_of, conjuncts, parameters
+from ..formulas.expression import Expression, Unknown, all_of, conjuncts, parameters
 from ..models.labels import Label, Substitution, label_with
 from ..models.model import Model, candidate_of, definition_of
 from ..models.parameters import narrowed, read_where, require_relevant
@@ -48,8 +48,9 @@ class Part:
         that has been found out about it.
         """
         part = replace(self, label=label_with(self.label, values))
-        if self.candidate.floats or not values.keys().isdisjoint(self.candidate.parameters):
-            return part.narrowed_to(self.candidate.subs(values))
+        own = self.candidate
+        if own.floats or own.unknowns or not values.keys().isdisjoint(own.parameters):
+            return part.narrowed_to(own.subs(values))
         return part
 
     def narrowed_to(self, candidate: Candidate) -> Self:
@@ -82,6 +83,9 @@ class Composite(Eppf):
     def parameters(self) -> tuple[str, ...]:
         inside = (x for part in self.parts for x in part.candidate.parameters)
         return tuple(dict.fromkeys([*inside, *parameters(*self.formulas.values(), self.where)]))
+
+    def unknown_calls(self) -> list[Unknown]:
+        return [x for part in self.parts for x in part.candidate.unknown_calls()]
 
     @property
     def stated_range(self) -> Expression:

@@ -9,6 +9,7 @@ a `Value` is an exact number or a rational function of the parameters.
 from __future__ import annotations
 
 import re
+import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,6 +41,7 @@ from ..formulas.parsing.refusals import excerpt
 from ..formulas.printing import plain
 from ..formulas.reading import read_formula, read_range
 from ..formulas.writing import formula_of
+from ..models.constructors import Names, read_unknowns, require_applied
 from ..models.labels import Label, Substitution, spelling
 from ..models.model import Model, validity_of
 from ..models.parameters import C, in_range, narrowed, read_values, read_where, require_plain_names
@@ -126,23 +128,40 @@ def with_values(
     return member, {name: given.get(name) or Name(name) for name in values}
 
 
-def model_of(candidate: Candidate, label: Label, where: RangeLike | None, *inputs: object) -> Model:
+def read_switch(name: str, value: object) -> bool | None:
+    """Read true or false, as Python or the command line gives it. None stays None."""
+    if (word := str(value).strip().lower()) not in ("true", "false", "none"):
+        raise InputError(f"{name}={reprlib.repr(value)} must be true or false.")
+    return None if word == "none" else word == "true"
+
+
+def model_of(
+    candidate: Candidate,
+    label: Label,
+    where: RangeLike | None,
+    *inputs: object,
+    unknown: Names = None,
+) -> Model:
     """Narrow a candidate to the user's `where`, and to what SymPy symbols in the inputs assume."""
+    require_applied(read_unknowns(unknown), candidate)
     symbols, assumed = sympy_context(*inputs)
     if symbols:
         candidate = replace(candidate, symbols={**candidate.symbols, **symbols})
-    stated = all_of(read_where(where), assumed)
+    stated = all_of(read_where(where, candidate.unknowns), assumed)
     if stated == EVERYWHERE:
         return Model(candidate, label)
     return Model(narrowed(candidate, stated), label, narrowed=True)
 
 
-def formula_in(value: object, name: str, *variables: str, where: RangeLike | None) -> Expression:
+def formula_in(
+    value: object, name: str, *variables: str, where: RangeLike | None, unknown: Names = None
+) -> Expression:
     """Read the argument `name` as a formula that depends on the state through these alone.
 
     A sum or product over j = 1, ..., k counts as a formula in k.
     """
-    formula = as_expression(value, name)
+    functions = read_unknowns(unknown)
+    formula = as_expression(value, name, unknown=functions)
     compiled = Formula(formula)
     stray = sorted(compiled.reads - {*variables})
     reads_sizes = uses(formula, "n_j") or calls(formula, "count")
@@ -154,7 +173,7 @@ def formula_in(value: object, name: str, *variables: str, where: RangeLike | Non
             f"but it depends on {stray[0]}."
         )
     require_small_constants(formula)
-    require_plain_names([formula], all_of(read_where(where), sympy_context(value)[1]))
+    require_plain_names([formula], all_of(read_where(where, functions), sympy_context(value)[1]))
     return formula
 
 

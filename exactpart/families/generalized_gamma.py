@@ -34,6 +34,7 @@ from ..arithmetic.rings import Atom
 from ..arithmetic.values import ONE, Value, generator, parameters_of, product
 from ..candidates.eppfs import Eppf
 from ..candidates.gibbs_form import GibbsForm
+from ..certificates.certificate import Theorem
 from ..combinatorics import Composition
 from ..errors import LimitError, UndecidedError
 from ..formulas.computed import DOUBLE_TOLERANCE
@@ -43,6 +44,8 @@ from ..formulas.reading import read_range
 from ..models.labels import Words, spelling
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
+from ..verification.prover import ProofAttempt
+from ..verification.routes import from_parts
 from .family import Family, model_of, with_values
 
 FAMILY = Family(
@@ -51,6 +54,13 @@ FAMILY = Family(
     "gibbs with v = e^beta sigma^(k-1)/Gamma(n) "
     "Σ_i binomial(n-1, i) (-1)^i beta^(i/sigma) Γ(k - i/sigma, beta)",
     "0 < sigma < 1, beta >= 0",
+)
+NORMALISED_PROCESS = Theorem(
+    "the normalised generalised gamma process",
+    "For $0 < σ < 1$ and $β ≥ 0$, the ties among independent draws from the normalised generalised "
+    "gamma process make an exchangeable partition of all the integers. Its EPPF is of Gibbs type, "
+    "with the discount $σ$.",
+    source="Lijoi, Mena and Prünster (2007), Journal of the Royal Statistical Society B 69",
 )
 
 
@@ -74,11 +84,20 @@ class GeneralizedGamma(Eppf):
 
     @property
     def numerical(self) -> bool:
-        return self.values[1] != 0 and not parameters_of(*self.values)
+        return self.values[1] != 0
+
+    @property
+    def has_balls(self) -> bool:
+        """Whether its values come as enclosures, for which both parameters must be numbers."""
+        return self.numerical and not parameters_of(*self.values)
+
+    def prove(self) -> ProofAttempt:
+        """Its range is the theorem's hypothesis, so there is nothing left to check."""
+        return from_parts([], NORMALISED_PROCESS)
 
     @property
     def tolerance(self) -> float | None:
-        return (self.given_tolerance or DOUBLE_TOLERANCE) if self.numerical else None
+        return (self.given_tolerance or DOUBLE_TOLERANCE) if self.has_balls else None
 
     def with_tolerance(self, tolerance: float | None) -> Self:
         return replace(self, given_tolerance=tolerance)
@@ -104,7 +123,7 @@ class GeneralizedGamma(Eppf):
         form = GibbsForm.with_discount(
             self.values[0], lambda n: [self.v(n, k) for k in range(1, n + 1)]
         )
-        if self.numerical:
+        if self.has_balls:
             form = replace(form, balls=partial(enclosed_row, *self.values), entry=self.v)
         return replace(form, normalised=True)
 

@@ -12,6 +12,7 @@ from ..candidates.eppfs import FormulaEppf
 from ..errors import InputError
 from ..formulas.expression import call, parameters, substitute
 from ..formulas.reading import read_formula, read_range
+from ..models.constructors import Names
 from ..models.labels import spelling
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
@@ -26,10 +27,12 @@ def gibbs(
     v: FormulaLike | None = None,
     sigma: FormulaLike | None = None,
     where: RangeLike | None = None,
+    unknown: Names = None,
 ) -> Model:
     """Give a set partition the probability v ∏ (1 - σ)_(n_j - 1), where v is a formula in n and k.
 
-    A `sigma` in v is the same σ. That v makes a consistent law is for `check` to say.
+    A `sigma` in v is the same σ. That v makes a consistent law is for `check` to say. `unknown`
+    names functions in v that `solve` is to find, as in gibbs(v="V(n, k)", unknown="V").
 
     >>> gibbs(v="1/n!", sigma=0).eppf((3, 1))  # the restaurant with α = 1
     Fraction(1, 12)
@@ -37,10 +40,12 @@ def gibbs(
     FAMILY.require_keywords(unnamed)
     if v is None:
         raise InputError("gibbs needs v, a formula in n and k, as in gibbs(v=1/n!, sigma=0).")
-    factor = formula_in(v, "v", "n", "k", where=where)
+    factor = formula_in(v, "v", "n", "k", where=where, unknown=unknown)
     template = FormulaEppf(read_formula(_BLOCKS), where=read_range(FAMILY.range))
     blocks, arguments = with_values(template, {"sigma": sigma}, "the Gibbs family", FAMILY.range)
     if "sigma" not in parameters(arguments["sigma"]):  # or it is a parameter in its own right
         factor = substitute(factor, arguments)
     eppf = FormulaEppf(call("*", factor, blocks.formula), where=blocks.where)
-    return model_of(eppf, spelling("gibbs", {"v": factor, **arguments}), where, v, sigma)
+    return model_of(
+        eppf, spelling("gibbs", {"v": factor, **arguments}), where, v, sigma, unknown=unknown
+    )

@@ -3,6 +3,7 @@
     p(c) = v(n, k) ∏ ρ(n_j)/Z_n,   Z_n = Σ_k v(n, k) n!/k! [x^n] (Σ_m ρ(m) x^m/m!)^k.
 
 Each n has an exchangeable law, but they are seldom consistent. Microclustering priors are such.
+Any other EPPF may stand in the product's place, and its Z_n is then a sum over the shapes.
 
 Zanella et al. (2016), "Flexible models for microclustering with application to entity resolution",
 arXiv:1610.09780.
@@ -16,7 +17,7 @@ on the parameters under which it is defined, and `hook(n, k)` is one state with 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -47,7 +48,7 @@ from ..candidates.factored import factored
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.structure import hook, structure_of
 from ..certificates.certificate import Theorem
-from ..combinatorics import Composition
+from ..combinatorics import Composition, compositions, shapes
 from ..errors import LimitError, UndecidedError
 from ..formulas.evaluation import Blocks, Result
 from ..formulas.expression import Name, call
@@ -74,30 +75,39 @@ class Normalised(Composite):
     """Its one part is the product before it is divided, which is no law."""
 
     @cached_property
-    def _product(self) -> Eppf:
+    def undivided(self) -> Eppf:
         """The EPPF v ∏ ρ(n_j), within the range of the whole."""
         product = self.parts[0].within(self.where).candidate
         assert isinstance(product, Eppf)
         return product
 
-    symmetric = True
+    @property
+    def symmetric(self) -> bool:
+        return self.parts[0].candidate.symmetric
 
     @cached
     def _factors_exist(self, n: int) -> Condition:
-        """Say when each v(n, k) and ρ(m) is defined, or raise `Undefined`."""
-        if (form := structure_of(self._product).gibbs) and self._row(n):
+        """Say when each v(n, k) and ρ(m) is defined, or raise `Undefined`.
+
+        The hooks show them all. An EPPF of no such form is asked at all its states, unless it has
+        no parameter, when the total itself shows what is undefined.
+        """
+        if (form := structure_of(self.undivided).gibbs) and self._row(n):
             with suppress(Undefined):  # this multiplies nothing out, but it keeps no conditions
                 for m in range(1, n + 1) if form.sigma is None else ():
                     form.cohesion(m)
                 if not self.parameters:
                     return True
-        hooks = (hook(n, k).sizes for k in range(1, n + 1))
-        return both(*(self._product.value(sizes)[1] for sizes in hooks))
+        states: Iterable[Composition] = (hook(n, k).sizes for k in range(1, n + 1))
+        if self.parameters and not form:
+            self._counts(n, True)  # which refuses an n with too many states
+            states = shapes(n) if self.symmetric else compositions(n)
+        return both(*(self.undivided.value(sizes)[1] for sizes in states))
 
     @cached
     def _row(self, n: int) -> Sequence[Value]:
         """Give v(n, 1), ..., v(n, n), or nothing if one is undefined or there is no Gibbs form."""
-        form = structure_of(self._product).gibbs
+        form = structure_of(self.undivided).gibbs
         with suppress(Undefined):
             return form.row(n) if form else ()
         return ()
@@ -115,7 +125,7 @@ class Normalised(Composite):
     def _series(self, n: int, t: Value) -> tuple[arb_poly, arb_poly]:
         """Give tR and exp(tR), where R = Σ ρ(m) x^m/m!."""
         weights = [
-            a * enclose(t) for a in GibbsFromEppf(n, self._product).block_weights(enclose, n)
+            a * enclose(t) for a in GibbsFromEppf(n, self.undivided).block_weights(enclose, n)
         ]
         return arb_poly([0, *weights]), arb_poly(exponential(weights))
 
@@ -135,11 +145,11 @@ class Normalised(Composite):
         They have if no factor is negative, and the product is positive for one block or for n
         singletons.
         """
-        if not (form := structure_of(self._product).gibbs) or not self.parameters:
+        if not (form := structure_of(self.undivided).gibbs) or not self.parameters:
             return False
         with suppress(Undefined, UndecidedError):
             signs = map(nonnegative, [*form.row(n), *map(form.rho, range(1, n + 1))])
-            ends = (positive(self._product.value(sizes)[0]) for sizes in [(n,), (1,) * n])
+            ends = (positive(self.undivided.value(sizes)[0]) for sizes in [(n,), (1,) * n])
             return self.region().excludes(
                 failure(both(self._factors_exist(n), *signs, either(*ends)))
             )
@@ -163,26 +173,26 @@ class Normalised(Composite):
     @cached
     def _counts(self, n: int, exact: bool) -> Masses:
         """Give the sum of the products over the set partitions with each number of blocks."""
-        request = Request(self._product, n, digits=None if exact else DEFAULT_DIGITS)
+        request = Request(self.undivided, n, digits=None if exact else DEFAULT_DIGITS)
         try:
             return block_count_masses(request)
         except LimitError:
-            advice = ": ask for decimals with digits=15" if exact else ""
+            advice = ": ask for decimals with digits=15" if exact and self._row(n) else ""
             raise LimitError(f"n={n} is past the limit for the total Z_n{advice}.") from None
 
     def value(self, sizes: Composition) -> Result:
         z = as_exact(self.total(n := sum(sizes), exactly))
-        return self._product.value(sizes)[0] / z, both(self._factors_exist(n), nonzero(z))
+        return self.undivided.value(sizes)[0] / z, both(self._factors_exist(n), nonzero(z))
 
     def factored(self, sizes: Composition) -> Product:
         """Give p as factors, so that Z_n is had exactly only if the caller asks for that."""
         if self.parameters:
             return super().factored(sizes)
         z = Postponed(partial(self.total, sum(sizes)), sum(sizes))
-        return factored(self._product, Blocks(sizes)) * Product([(z, -1)])
+        return factored(self.undivided, Blocks(sizes)) * Product([(z, -1)])
 
     def gibbs_form(self) -> GibbsForm | None:
-        if not (form := structure_of(self._product).gibbs):
+        if not (form := structure_of(self.undivided).gibbs):
             return None
 
         def row(lift: Lift, n: int) -> list[Any]:
@@ -207,7 +217,7 @@ class Normalised(Composite):
         Z_n, so the normalised products are that rule's probabilities, provided that it is proved
         exchangeable and the product for one item is not 0.
         """
-        structure = structure_of(self._product)
+        structure = structure_of(self.undivided)
         rule, linear = structure.rule, structure.linear
         if not rule or not linear or "k" in parameters_of(linear.total) or self.free_parameters:
             return None
@@ -215,7 +225,7 @@ class Normalised(Composite):
             return None
         rule = replace(rule, normalised=False, where=self.where, symbols=self.symbols)
         with suppress(Undefined, UndecidedError):
-            first, defined_if = self._product.value((1,))
+            first, defined_if = self.undivided.value((1,))
             starts = self.region().excludes(failure(both(defined_if, nonzero(first))))
             if starts and structure.ratios and structure.ratios.holds(structure.ratios.defined):
                 return rule if Validity.of(rule).verdict(10**6).proof else None
@@ -234,7 +244,7 @@ class NormalisedCohesions(Normalised):
     @cached
     def _rho(self, size: int) -> Result:
         """Give ρ(size), which is the product for one block, and when it is defined."""
-        return self._product.value((size,))
+        return self.undivided.value((size,))
 
     @cached_property
     def _totals(self) -> dict[int, Value]:
@@ -265,7 +275,7 @@ class NormalisedCohesions(Normalised):
 
     def equivalent(self) -> Candidate | None:
         """With the discount 0, ρ(m) = α c^m (m - 1)! and Z_n = c^n (α)_n."""
-        form = structure_of(product := self._product).gibbs
+        form = structure_of(product := self.undivided).gibbs
         if not isinstance(product, FormulaEppf) or not form or form.sigma != 0:
             return None
         first, second = self._rho(1)[0], self._rho(2)[0]
@@ -282,8 +292,8 @@ class NormalisedCohesions(Normalised):
             self._factors_exist(n)
             require_values(self.parameters)
             if (
-                structure_of(self._product).gibbs
-                and (gibbs := GibbsFromEppf(n, self._product)).has_signs
+                structure_of(self.undivided).gibbs
+                and (gibbs := GibbsFromEppf(n, self.undivided)).has_signs
             ):
                 sampler = sampling.Cohesions(n, partial(gibbs.block_weights, enclose, n))
                 with at_precision(FIRST_PRECISION):

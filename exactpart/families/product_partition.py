@@ -8,7 +8,6 @@ is one state with n items in k blocks.
 
 from __future__ import annotations
 
-import reprlib
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -20,16 +19,15 @@ from ..candidates.gibbs_form import GibbsForm
 from ..candidates.python_functions import FromFunction
 from ..candidates.structure import hook
 from ..combinatorics import Composition
-from ..errors import InputError
 from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import Expression, call, number, parameters, substitute
-from ..models.constructors import FormulaOrFunction, function_given
+from ..models.constructors import FormulaOrFunction, Names, function_given
 from ..models.labels import Substitution, Words
 from ..models.model import Model
 from ..models.parameters import read_where, require_relevant
 from ..typing import FormulaLike, RangeLike
 from .composite import Part
-from .family import Family, formula_in, model_of, refuse_misnamed
+from .family import Family, formula_in, model_of, read_switch, refuse_misnamed
 from .normalised import Normalised, NormalisedCohesions
 
 _ONE = number(1)
@@ -107,29 +105,29 @@ def product_partition(
     *,
     normalise: bool | str | None = None,
     where: RangeLike | None = None,
+    unknown: Names = None,
 ) -> Model:
     """Give a set partition the probability v ∏ cohesion(n_j).
 
     The cohesion is a formula in n_j, or a function of one size, and v is a formula in n and k.
     With `normalise`, which is the default without v, each n is divided by its own total. The laws
-    then need not be consistent.
+    then need not be consistent. `unknown` names functions in the formulas that `solve` is to find.
 
     >>> product_partition("n_j").eppf((2, 1))  # 2/(3 + 3·2 + 1)
     Fraction(1, 5)
     >>> product_partition("n_j", v="k", normalise=True).eppf((2, 1))  # 2·2/(3 + 3·4 + 3)
     Fraction(2, 9)
     """
-    if (switch := str(normalise).strip().lower()) not in ("true", "false", "none"):
-        raise InputError(f"normalise={reprlib.repr(normalise)} must be true or false.")
-    v = 1 if v is None and switch == "false" else v
-    factor = None if v is None else formula_in(v, "v", "n", "k", where=where)
+    switch = read_switch("normalise", normalise)
+    v = 1 if v is None and switch is False else v
+    factor = None if v is None else formula_in(v, "v", "n", "k", where=where, unknown=unknown)
     eppf: Eppf
     shown: str | Expression
-    if found := function_given(cohesion):
+    if found := function_given(cohesion, unknown):
         shown = found[1]
         eppf = FunctionProduct(*found, v=factor or _ONE)
     else:
-        shown = formula_in(cohesion, "cohesion", "n_j", where=where)
+        shown = formula_in(cohesion, "cohesion", "n_j", where=where, unknown=unknown)
         if factor is None or "m" not in parameters(factor):
             refuse_misnamed(shown, "cohesion", "n_j", "m")
         blocks = call("prod", shown)
@@ -138,10 +136,10 @@ def product_partition(
     if not factor:
         words = _PRODUCT_OF, f"{shown}(size)" if found else shown
         eppf = NormalisedCohesions((Part(eppf, words),))
-    elif switch == "true":
+    elif switch:
         eppf = Normalised((Part(eppf, (_PRODUCT_OF, shown, " times ", factor)),))
         label.append(", normalise=true")
     if where is not None and (factor or not found):  # a function may show its symbols only later
         eppf.show_symbols()
-        require_relevant(read_where(where), eppf.parameters)
-    return model_of(eppf, [*label, ")"], where, cohesion, v)
+        require_relevant(read_where(where, eppf.unknowns), eppf.parameters)
+    return model_of(eppf, [*label, ")"], where, cohesion, v, unknown=unknown)

@@ -38,6 +38,7 @@ from ..formulas.expression import Expression, Name, all_of, free_names
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of, formula_of_condition
 from ..laws import sampling
+from ..models.constructors import Names
 from ..models.labels import Words, spelling
 from ..models.model import Model
 from ..typing import FormulaLike, RangeLike
@@ -109,6 +110,8 @@ class Sticks(Eppf):
     @cached_property
     def pitman_yor(self) -> tuple[Value, Value] | None:
         """σ and θ, if the product telescopes."""
+        if self.unknowns:  # g(j) would be taken for a constant
+            return None
         with suppress(Undefined):
             if self.stick(1)[1] == 0:  # one block, whatever the other sticks are
                 return ZERO, ZERO
@@ -170,17 +173,19 @@ def size_biased_sticks(
     a: FormulaLike | None = None,
     b: FormulaLike | None = None,
     where: RangeLike | None = None,
+    unknown: Names = None,
 ) -> Model:
     """Let the j-th block to appear take a Beta(a, b) share of what the earlier blocks leave.
 
     a and b are formulas in j. (1, α) is the restaurant, and (1 - σ, θ + jσ) is Pitman-Yor.
+    `unknown` names functions in them that `solve` is to find.
 
     >>> size_biased_sticks(a=1, b=1).eppf((2, 1))  # E[β(1 - β)]
     Fraction(1, 6)
     """
     FAMILY.require_keywords(unnamed)
     given = {
-        name: Name(name) if x is None else formula_in(x, name, "j", where=where)
+        name: Name(name) if x is None else formula_in(x, name, "j", where=where, unknown=unknown)
         for name, x in (("a", a), ("b", b))
     }
     sticks = Sticks(given["a"], given["b"])
@@ -194,4 +199,4 @@ def size_biased_sticks(
             f"{FAMILY.range}."
         )
     sticks = replace(sticks, where=all_of(formula_of_condition(condition)))
-    return model_of(sticks, spelling("size_biased_sticks", given), where, a, b)
+    return model_of(sticks, spelling("size_biased_sticks", given), where, a, b, unknown=unknown)

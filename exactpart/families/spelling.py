@@ -31,8 +31,9 @@ def modules_of_models() -> dict[str, str]:
 
 
 def families() -> Iterator[Family]:
-    """List the `FAMILY` of each file in families/, in the registry's order."""
-    modules = (x for x in modules_of_models().values() if x.startswith("..families"))
+    """List the `FAMILY` of each file in families/, in the registry's order. `eppf` is none."""
+    models = modules_of_models().items()
+    modules = (x for name, x in models if x.startswith("..families") and name != "eppf")
     return (import_module(module, __package__).FAMILY for module in modules)
 
 

@@ -6,7 +6,8 @@ Any other `Name` is a parameter, or an index if it starts with #. A `Call` appli
     arithmetic    + * (two or more arguments)   / ^ (two)   neg (one); a - b is +(a, neg(b))
     constants     pi e (none)
     functions     sqrt exp log Gamma factorial abs floor ceil (one)   binomial rf ff (two)
-                  min max (two or more)   if (a condition and two values)
+                  bell (one)   stirling2 (two)   min max (two or more)
+                  if (a condition and two values)
     over blocks   sum prod (one, in which n_j and j are bound)   count (one)
     over an index "sum over" "prod over" (a term, its index, and the index's first and last value)
     conditions    < <= == != (two)   integer not (one)   and or (any number)
@@ -72,6 +73,11 @@ class Unknown:
 
     function: str
     arguments: tuple[Expression, ...]
+
+    @property
+    def key(self) -> str:
+        """The name by which `substitute` knows the function: f/2 is f with two arguments."""
+        return f"{self.function}/{len(self.arguments)}"
 
 
 Expression: TypeAlias = Number | Name | Call | Unknown
@@ -177,8 +183,18 @@ def parts(expression: Expression) -> Iterator[Expression]:
     """List the expression and everything inside it, in the order of reading."""
     yield expression
     if isinstance(expression, Call | Unknown):
-        for argument in expression.arguments:
-            yield from parts(argument)
+        for inside in expression.arguments:
+            yield from parts(inside)
+
+
+def unknowns_in(*expressions: Expression) -> list[Unknown]:
+    """List the calls of unknown functions, in the order of reading."""
+    return [x for whole in expressions for x in parts(whole) if isinstance(x, Unknown)]
+
+
+def argument(position: int) -> Name:
+    """Give the name that stands for a function's argument in its definition, counting from 0."""
+    return Name(f"#{position}")
 
 
 def free_names(expression: Expression) -> frozenset[str]:
@@ -218,6 +234,8 @@ def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expr
     If a formula that is put in holds the index of a sum round it, then that sum gets a new index,
     so that the name is not captured. A sum over the blocks does capture: a formula in n_j is put
     inside one in order to be bound there.
+
+    An unknown function is replaced if `values` has its `key`, with a definition in its `argument`s.
     """
     if isinstance(expression, Name | Float):
         return values.get(expression.name, expression)
@@ -232,4 +250,7 @@ def substitute(expression: Expression, values: Mapping[str, Expression]) -> Expr
         if index in incoming:
             values = {**values, index: Name(fresh_index(own | incoming))}
     inside = [substitute(x, values) for x in expression.arguments]
+    if isinstance(expression, Unknown) and expression.key in values:
+        given = {argument(i).name: x for i, x in enumerate(inside)}
+        return substitute(values[expression.key], given)
     return type(expression)(expression.function, tuple(inside))

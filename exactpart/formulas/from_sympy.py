@@ -164,7 +164,7 @@ class _Translation(NamedTuple):
                 return self.over_index(x)
             case AppliedUndef():
                 return self.undefined(canonical_name(x.name), tuple(map(self.part, x.args)))
-        if type(x) in _FUNCTIONS:
+        if type(x) in _FUNCTIONS and not (isinstance(x, sympy.bell) and x.args[1:]):  # a polynomial
             return call(_FUNCTIONS[type(x)], *map(self.part, x.args))
         return Call(_CONSTANTS[x]) if x in _CONSTANTS else self.condition(x)
 

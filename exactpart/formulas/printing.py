@@ -397,6 +397,8 @@ class Latex(Stacked):
         "floor": r"\left\lfloor %s \right\rfloor",
         "ceil": r"\left\lceil %s \right\rceil",
         "binomial": r"\binom{%s}{%s}",
+        "bell": r"\operatorname{Bell}\left(%s\right)",
+        "stirling2": r"\genfrac{\{}{\}}{0pt}{}{%s}{%s}",
         "rf": r"\left(%s\right)^{\overline{%s}}",
         "ff": r"\left(%s\right)^{\underline{%s}}",
     }

@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from ..arithmetic.values import ONE, Symbolic, Value, rational, symbol, total
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, rational, symbol, total
 from .expression import (
     Call,
     Expression,
@@ -45,7 +45,12 @@ def filled(template: str, **values: Piece) -> Expression:
     'factorial(n - 1)'
     """
     given = {name: _written(x) for name, x in values.items()}
-    return _written(_tidied(substitute(read_formula(template), given)))
+    return tidied(substitute(read_formula(template), given))
+
+
+def tidied(formula: Expression) -> Expression:
+    """Tidy a formula into which values have been put."""
+    return _written(_tidied(formula))
 
 
 def _written(x: Piece) -> Expression:
@@ -68,6 +73,8 @@ def _tidied(formula: Expression) -> Piece:
             return _sum(inside)
         case ("^", [1, _]) | ("prod", [1]):
             return ONE
+        case "if", [_, 0, 0]:
+            return ZERO
         case "^", [fmpq() | Symbolic() as base, fmpq(q=1) as exponent]:
             return base ** int(exponent)
         case "rf", [1 | 2 as start, fmpq() | Symbolic() as m]:  # (1)_m = m! and (2)_m = (m + 1)!

@@ -40,10 +40,23 @@ from sympy import (
     Sum,
     Symbol,
 )
+from sympy.functions.combinatorial.numbers import stirling
 
 from ..errors import InputError
 from .expression import Expression, Name, Number, Unknown, is_index
 from .limits import require
+
+
+class stirling2(Function):  # type: ignore[misc]
+    """The Stirling number of the second kind. SymPy's own takes no symbols.
+
+    SymPy prints a function by the name of its class.
+    """
+
+    @classmethod
+    def eval(cls, n: Expr, k: Expr) -> Expr | None:
+        return stirling(n, k) if n.is_Integer and k.is_Integer else None
+
 
 #: The functions whose value depends on the sign of a number.
 NEED_A_SIGN = {
@@ -60,6 +73,8 @@ GROW_FAST = {
     "binomial": sympy.binomial,
     "rf": sympy.rf,
     "ff": sympy.ff,
+    "bell": sympy.bell,
+    "stirling2": stirling2,
 }
 # Past these sizes, SymPy takes too long over a factorial, a root or a power.
 _MAX_FACTORS = 1000
@@ -140,7 +155,8 @@ def _applied(function: str, arguments: list[Expr]) -> Expr:
     if function in NEED_A_SIGN:
         return NEED_A_SIGN[function](*arguments, evaluate=rational)
     if function in GROW_FAST:
-        large = arguments[-1].is_Rational and abs(arguments[-1]) > _MAX_FACTORS
+        size = arguments[0 if function == "stirling2" else -1]
+        large = size.is_Rational and abs(size) > _MAX_FACTORS
         safe = not (large or any(map(_doubtful, arguments)))
         return GROW_FAST[function](*arguments, evaluate=safe)
     raise InputError(f"{function}(...) depends on the state, so it has no SymPy form.")

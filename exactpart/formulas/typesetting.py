@@ -97,6 +97,9 @@ class MathMl(Book, Stacked):
         "binomial": (
             '<mrow>(<mfrac linethickness="0"><mrow>%s</mrow><mrow>%s</mrow></mfrac>)</mrow>'
         ),
+        "stirling2": (
+            '<mrow>{<mfrac linethickness="0"><mrow>%s</mrow><mrow>%s</mrow></mfrac>}</mrow>'
+        ),
         "if": (
             "<mrow>{<mtable><mtr><mtd>%s</mtd><mtd> if %s</mtd></mtr>"
             "<mtr><mtd>%s</mtd><mtd> otherwise</mtd></mtr></mtable></mrow>"

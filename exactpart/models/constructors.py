@@ -69,12 +69,8 @@ def ppf(
     return _rule("ppf", old, new, where, unknown)
 
 
-def eppf(p: FormulaOrFunction, *, where: RangeLike | None = None, unknown: Names = None) -> Model:
-    """The probability of one set partition: a formula, or a function of the tuple of sizes.
-
-    >>> eppf("ff(3, k)/3^n").predictive((2, 1))
-    (Fraction(1, 3), Fraction(1, 3), Fraction(1, 3))
-    """
+def of_one_partition(p: FormulaOrFunction, where: RangeLike | None, unknown: Names) -> Model:
+    """Make the model in which one set partition has the probability p. `eppf` starts from it."""
     if found := function_given(p, unknown):
         return _of_function("eppf", FunctionEppf(*found), where)
     return _of_formulas(FormulaEppf, {"eppf": p}, where, unknown)
@@ -125,16 +121,14 @@ def _of_formulas(
 
     Only the input "old", the weight of block j, may speak of j and n_j outside a sum or product.
     """
-    names = _unknowns(unknown)
+    names = read_unknowns(unknown)
     formulas = [
         as_expression(x, key, unknown=names, block=key == "old", state=True)
         for key, x in inputs.items()
     ]
     symbols, assumed = sympy_context(*inputs.values())
     candidate = make(*formulas, symbols=symbols)
-    for name in names:
-        if name not in candidate.unknowns:
-            raise InputError(f"unknown={name!r} is not applied in the formulas, as in {name}(n_j).")
+    require_applied(names, candidate)
     stated = all_of(read_where(where, names), assumed)
     require_plain_names(formulas, stated)
     return spelled_out(narrowed(candidate, stated))
@@ -148,6 +142,13 @@ def spelled_out(candidate: FormulaRule | FormulaEppf) -> Model:
     return Model(candidate, call_label(kind, *zip(candidate.formulas.values())), narrowed=True)
 
 
+def require_applied(names: Iterable[str], candidate: Candidate) -> None:
+    """Refuse to solve for a function that the candidate does not hold."""
+    for name in names:
+        if name not in candidate.unknowns:
+            raise InputError(f"unknown={name!r} is not applied in the formulas, as in {name}(n_j).")
+
+
 def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., Any], str] | None:
     """Give the function that was passed, or named as "file.py:name", and what to call it.
 
@@ -158,12 +159,12 @@ def function_given(given: object, unknown: Names = None) -> tuple[Callable[..., 
         found = function_in_file(given), given.strip()
     elif callable(given) and not is_instance(given, "sympy", "Basic"):
         found = given, getattr(given, "__name__", type(given).__name__)
-    if found and _unknowns(unknown):
+    if found and read_unknowns(unknown):
         raise InputError("unknown= needs formulas: a Python function cannot hold an unknown.")
     return found
 
 
-def _unknowns(unknown: Names) -> tuple[str, ...]:
+def read_unknowns(unknown: Names) -> tuple[str, ...]:
     """Read the argument `unknown`."""
     if isinstance(unknown, str | None):
         unknown = (unknown or "").replace(",", " ").split()

@@ -153,7 +153,8 @@ def solve(model: ModelLike, n: int | None = None) -> Solutions:
 
 def _with_model(solution: Solution, asked: Model) -> Solution:
     """Add to a solution the model that it makes, and the name of its family."""
-    named = None if solution.degenerate else family_of(solution.candidate, written)
+    is_nameless = solution.degenerate or solution.equations
+    named = None if is_nameless else family_of(solution.candidate, written)
     family, where, words = named or (None, EVERYWHERE, ())
     if isinstance(solution.candidate, FormulaRule | FormulaEppf):
         model = _model(solution.candidate)

@@ -14,6 +14,7 @@ in it, until all do, and then settles the signs. In the order of reading:
     rays         the signs that one growing block and a run of singletons ask for
     quantifying  write a condition that is to hold at every step of a ray
     unknowns     an unknown function's closed form, by induction
+    characterising  the forms that the classical theorems give it, and the recursion for V(n, k)
     outcome      what has been found, and where the search gave up
     tidying      state a range briefly
     recognition  name the family that a solution is

@@ -33,6 +33,7 @@ class Found(NamedTuple):
     branch: Branch  # its condition is the range
     candidate: Formulas  # with a formula in place of each unknown function, where there is one
     n: int | None  # how many items it was checked for, or None for all
+    conditions: tuple[Expression, ...] = ()  # the equations for a function that has no formula
 
 
 class Owed(NamedTuple):
@@ -61,6 +62,7 @@ class Outcome:
     doubts: list[Gap] = field(default_factory=list)
     hopeless: list[Candidate] = field(default_factory=list)  # components that never work
     known: list[Theorem] = field(default_factory=list)  # what the search has taken as known
+    asked: tuple[str, ...] = ()  # the user's parameters, if a theorem has added others
 
     def doubt(
         self, branch: Branch, kind: str, detail: int | str | Expression | None = None

@@ -79,9 +79,12 @@ class Search:
         return kind(self.candidate, branch, self.depth if self.candidate.unknowns else self.n)
 
     def rank(self, name: str) -> Rank:
-        """Solve for a function's latest value first, and else for the parameter read last."""
+        """Solve for a function's latest value first, and else for the parameter read last.
+
+        The user's own parameters are kept in preference to any that a theorem introduced.
+        """
         if not is_call(name):
-            return 0, self._order.get(name, -1)
+            return 0, name not in self.outcome.asked, self._order.get(name, -1)
         function, arguments = read_call(name)
         return 1, sum(arguments), self._order.get(function, -1), arguments
 

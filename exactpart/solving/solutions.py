@@ -27,7 +27,7 @@ from ..certificates.definitions import assignments, meanings
 from ..display.cells import Cell
 from ..display.report import Report, Reported, Row, labelled
 from ..display.sentences import EQUALS, Line, joined, line_text, prose
-from ..formulas.expression import EVERYWHERE, Expression, Name, Number, call
+from ..formulas.expression import EVERYWHERE, Expression, Name, Number, call, uses
 from ..formulas.printing import plain
 from ..formulas.writing import formula_of
 from ..typing import Answer
@@ -106,6 +106,7 @@ class Solution:
 
     values       what is fixed, by name: Fractions, or SymPy expressions in the rest
     where        the range of the rest, as `where=` takes it; "" if there is no restriction
+    conditions   the equations that the unknown functions must satisfy, for all arguments
     degenerate   whether it makes one block for ever, or only singletons
     status       "proved" for every n, or "verified" for up to `n` items
     family       the known family that it is, as in "crp(alpha/a)"
@@ -117,6 +118,7 @@ class Solution:
     degeneracy: str | None
     n: int | None
     candidate: Candidate
+    equations: tuple[Expression, ...] = ()
     family: str | None = None
     family_where: Expression = EVERYWHERE
     family_words: Line = field(default=(), compare=False)
@@ -125,6 +127,11 @@ class Solution:
     @cached_property
     def values(self) -> dict[str, Answer]:
         return {name: self._to_python(x) for name, x in self.formulas.items()}
+
+    @property
+    def conditions(self) -> list[Answer]:
+        """The equations that the unknown functions must satisfy for all 1 <= k <= n, in SymPy."""
+        return list(map(self._to_python, self.equations))
 
     def _to_python(self, x: Expression) -> Answer:
         if isinstance(x, Number):
@@ -155,6 +162,7 @@ class Solution:
         return {
             "values": {name: plain(x) for name, x in self.formulas.items()},
             "where": self.where,
+            "conditions": list(map(plain, self.equations)),
             "degenerate": self.degenerate,
             "status": self.status,
             **without_empty(more),
@@ -164,7 +172,10 @@ class Solution:
         """Give the values, the range, what is proved, and the family."""
         has_range = self.range != EVERYWHERE
         unchanged = "every value" if has_range or self.candidate.parameters else "as it stands"
-        yield _equalities(self.formulas, _MAX_SHOWN) or [unchanged]
+        if self.formulas or not self.equations:
+            yield _equalities(self.formulas, _MAX_SHOWN) or [unchanged]
+        for equation in self.equations:
+            yield [equation, *prose(" for all $1 ≤ k ≤ n$" if uses(equation, "n") else "")]
         if has_range:
             yield ["where ", self.range]
         claim = "Proved for every $n$" if self.n is None else f"Verified to $n = {self.n}$"
@@ -233,15 +244,18 @@ class Solutions(Reported):
         return [call("<", 0, Name(function)) for function in self.unknowns]
 
     def _forcing(self) -> Iterator[Row]:
-        """Say what exchangeability asks, and list the equations that narrowed the search."""
-        yield from labelled(
-            "Notation", [*map(prose, _OWED[self.noun]), *meanings(self.description)]
-        )
+        """Say what exchangeability asks, and list the equations."""
+        notation = [*map(prose, _OWED[self.noun]), *meanings(self.description)]
+        yield from labelled("Notation", notation)
+        yield from labelled("Equations", self._equations())
+
+    def _equations(self) -> list[Line]:
+        """List those that narrowed the search or, if it gave up, those of the first states."""
         short = (_owed(x) for x in self.equations if size(x.equation.residual) <= _MAX_TERMS_SHOWN)
         lines = list({line_text(line): line for line in short}.values())
         if len(lines) > _MAX_SHOWN:
             lines[_MAX_SHOWN:] = [["and so on."]]
-        yield from labelled("Equations", lines)
+        return lines
 
     def report(self, alone: bool = False) -> Report:
         rows = [Row(self.noun, self.description)]
@@ -256,6 +270,8 @@ class Solutions(Reported):
             rows += labelled(label, solution.lines(alone))
         rows += [Row("Because", _never(x)) for x in self.hopeless]
         rows += [Row("Open", _open(x)) for x in self.doubts]
+        if self.doubts and not alone:
+            rows += labelled("Necessary", self._equations())
         rows += citations(self.known, alone)
         return Report([self._headline()], with_bold_states(rows) if alone else rows)
 
@@ -267,6 +283,7 @@ class Solutions(Reported):
             "assumptions": list(map(plain, self.assumptions)),
             "because": list(map(line_text, map(_never, self.hopeless))),
             "open": list(map(line_text, map(_open, self.doubts))),
+            "equations": self.doubts and list(map(line_text, self._equations())),
             "known": citations_as_json(self.known),
         }
         return written | without_empty(more)

@@ -3,6 +3,7 @@
 A candidate is a seating rule or an EPPF in formulas. A `Branch` is a set of parameter values: some
 parameters are formulas in the rest, which meet a condition. The whole range is the first branch.
 
+0. If a classical theorem gives the unknown functions' forms, they are put in (characterising.py).
 1. In a mixture, each rule is solved first, since only an exchangeable one has an EPPF to be mixed.
 2. The branch is split by what the second item may do: join the first, stay apart, or either.
 3. A `Search` splits each part until the equations of a few items hold in it.
@@ -19,31 +20,33 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
 from math import inf
 
 from flint import fmpq
 
 from ..arithmetic.conditions import both, either, zero
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import Value, parameters_of, symbol
+from ..arithmetic.values import Undefined, Value, parameters_of, symbol
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
-from ..candidates.generic import N
+from ..candidates.generic import N, NoGenericForm
 from ..candidates.python_functions import FromFunction
 from ..candidates.rules import FormulaRule, Rule
 from ..candidates.structure import structure_of
 from ..certificates.citations import LEMMA_8, identities_of
-from ..errors import InputError, LimitError, UndecidedError
+from ..errors import ExactpartError, InputError, LimitError, UndecidedError
 from ..formulas.cases import without_excluded_cases
 from ..formulas.evaluation import name_of_call
 from ..formulas.expression import Expression, Name, call, substitute
+from ..formulas.printing import plain
+from ..formulas.templates import tidied
 from ..formulas.writing import expanded, formula_of, formula_of_condition
 from ..verification.check import check, items_asked
 from ..verification.findings import WorkingRange
 from .branch import Branch, Budget, OutOfWork
+from .characterising import GNEDIN_PITMAN, ZABELL, Definitions, recursions, reductions
 from .constraints import Formulas
-from .outcome import Found, Gap, Outcome
+from .outcome import Found, Gap, Outcome, Owed
 from .quantifying import at_m, reads_m
 from .ranges import accept, in_range, settle, stays_degenerate
 from .rays import Ray, narrow
@@ -59,6 +62,7 @@ from .unknowns import (
     read_call,
     require_plain_arguments,
     through_earlier_values,
+    unused,
     with_forms,
     with_tables,
     written,
@@ -66,6 +70,8 @@ from .unknowns import (
 
 MAX_VALUES = 100_000  # of an unknown function, which are listed one by one
 _WORK_FOR_A_REPORT = 20_000  # a sixth of the usual budget
+_STATES_SHOWN = 6  # the shapes of up to 3 items, whose equations are printed on giving up
+_LETTERS = "milx"  # for a function's argument, in order of preference
 _DEEPEST = 12  # the most items whose every equation is solved, where no closed form is found
 
 
@@ -82,8 +88,15 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
             f"n={n} would list more than {MAX_VALUES:,} values: leave n out for a formula."
         )
     require_plain_arguments(candidate)
-    outcome = _search(candidate, n, Budget())
-    solutions = [_solution(found, candidate, n) for found in outcome.widest()]
+    search = Search(candidate, n or inf, Outcome())
+    for name in sorted(filter(is_call, parameters_of(candidate.region().condition))):
+        if name not in search.calls:
+            raise InputError(f"where= mentions {name}; it may use {', '.join(search.calls)}.")
+    outcome = search.outcome
+    solutions = _by_theorem(candidate, outcome) if candidate.unknowns and not n else None
+    if solutions is None:
+        _search(candidate, n, Budget(), outcome)
+        solutions = [_solution(found, candidate, n) for found in outcome.widest()]
     identities = (x for solution in solutions for x in identities_of(solution.candidate))
     return Solutions(
         tuple(sorted(solutions, key=lambda x: x.degenerate)),
@@ -93,15 +106,47 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
         description=tuple(candidate.description()),
         where=without_excluded_cases(candidate.stated_range),
         unknowns=candidate.unknowns,
-        equations=tuple(outcome.forced),
+        equations=tuple(_first_equations(search) if outcome.doubts else outcome.forced),
         hopeless=() if solutions else tuple(outcome.hopeless),
         known=(*outcome.known, *identities),
     )
 
 
+def _by_theorem(candidate: Formulas, whole: Outcome) -> list[Solution] | None:
+    """Solve for the unknown functions by a characterisation, if that gives the whole answer."""
+    solutions = []
+    is_rule = isinstance(candidate, FormulaRule)
+    known = [ZABELL if is_rule else GNEDIN_PITMAN]
+    with suppress(NoGenericForm, Undefined, UndecidedError, LimitError, OutOfWork):
+        for reduced, forms in reductions(candidate):
+            outcome = Outcome(known=known, asked=candidate.parameters)
+            root = Branch(Budget(), reduced.region().condition)
+            # If f and g each take two arguments, nothing more is asked of Zabell's forms.
+            if is_rule and sum(len(f.arguments) for f, _ in forms) == 4 and not root.excludes():
+                outcome.found.append(Found(root, reduced, None))
+            elif reduced.unknowns:
+                outcome.found += recursions(Search(reduced, inf, outcome), root)
+            elif _search(reduced, None, root.budget, outcome).doubts:
+                return None
+            solutions += [_solution(x, candidate, None, forms) for x in outcome.widest()]
+        whole.known = known
+        return solutions
+    return None
+
+
+def _first_equations(search: Search) -> Iterator[Owed]:
+    """List what the first states ask of any solution, with nothing assumed."""
+    constraints = search.constraints(Branch(Budget()))
+    with suppress(ExactpartError, OutOfWork):  # a part of a construction may have no values
+        for state in search.states[:_STATES_SHOWN]:
+            yield from (
+                Owed({}, None, state, x) for x in constraints.equations(state) if x.residual != 0
+            )
+
+
 def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
     """Solve with little work, for the sake of a verdict's report."""
-    outcome = _search(candidate, n, Budget(_WORK_FOR_A_REPORT))
+    outcome = _search(candidate, n, Budget(_WORK_FOR_A_REPORT), Outcome())
     found = [x.branch for x in outcome.widest() if x.n == n]
     known = Branch(Budget(), candidate.region().condition)
 
@@ -119,16 +164,12 @@ def working_range(candidate: Formulas, n: int | None) -> WorkingRange:
     return WorkingRange(stated(found), stated(proper), not outcome.doubts, n)
 
 
-def _search(candidate: Formulas, n: int | None, budget: Budget) -> Outcome:
-    """Run the whole search, within a budget of work."""
-    outcome = Outcome()
+def _search(candidate: Formulas, n: int | None, budget: Budget, outcome: Outcome) -> Outcome:
+    """Run the whole search, within a budget of work, and record it in the outcome."""
     root = Branch(budget, candidate.region().condition)
     if isinstance(candidate, Rule):
         outcome.known.append(LEMMA_8)
     with outcome.guarding(root), outcome.within(budget):
-        search = Search(candidate, n or inf, outcome)
-        if stray := sorted(filter(is_call, parameters_of(root.condition) - {*search.calls})):
-            raise InputError(f"where= mentions {stray[0]}; it may use {', '.join(search.calls)}.")
         for mixable, branch in _with_exchangeable_parts(candidate, root, n, outcome):
             _start(Search(mixable, n or inf, outcome), branch)
     budget.left = inf  # what follows is bounded by the number of solutions
@@ -154,7 +195,7 @@ def _with_exchangeable_parts(
         return
     solved = Outcome(doubts=[] if verdict.status == "refuted" else [Gap("component")])
     if rule.parameters and isinstance(rule, FormulaRule):
-        solved = _search(rule, n, Budget(branch.budget.work))
+        solved = _search(rule, n, Budget(branch.budget.work), Outcome())
     if not solved.found and not solved.doubts:
         outcome.hopeless.append(rule)
     outcome.doubts += solved.doubts
@@ -242,20 +283,25 @@ def _find_functions(search: Search, branch: Branch) -> None:
     _follow(tabulated, branch)
 
 
-def _solution(found: Found, asked: Formulas, n: int | None) -> Solution:
-    """Write down what was found, with its range stated briefly."""
+def _solution(found: Found, asked: Formulas, n: int | None, forms: Definitions = ()) -> Solution:
+    """Write down what was found, with its range stated briefly. `forms` are from a theorem."""
     branch = found.branch
     known = positive_calls(branch.condition)
     where = branch.condition
     with suppress(UndecidedError, LimitError):
         where = tidy(branch, known)
     values = _listed(branch.values, asked, n)
+    # In a theorem's formulas, a block's size is called m, and n and k keep their names.
+    given = {name: formula_of(x) for name, x in branch.values.items()}
+    given["n_j"] = Name(unused(_LETTERS, found.candidate))
+    values |= {plain(substitute(f, given)): tidied(substitute(x, given)) for f, x in forms}
     solved = with_values(found.candidate, branch.values)
     return Solution(
         formulas={name: written(x) for name, x in values.items()},
         range=written(formula_of_condition(where)),
         degeneracy=branch.degeneracy,
         n=found.n,
+        equations=tuple(tidied(substitute(x, given)) for x in found.conditions),
         candidate=in_range(solved, both(positive_calls(*map(symbol, solved.parameters)), where)),
     )
 
@@ -269,10 +315,7 @@ def _listed(values: Point, asked: Formulas, n: int | None) -> dict[str, Expressi
             names = (x for x in values if x.startswith(f"{function}("))
             listed |= {name: formula_of(values[name]) for name in sorted(names, key=read_call)}
         elif n is None:
-            # The function's argument is called m, or by the first such name that is not taken.
-            m = next(
-                x for x in chain("milx", map("m{}".format, count())) if x not in asked.parameters
-            )
+            m = unused(_LETTERS, asked)
             listed[f"{function}({m})"] = substitute(_in_steps(form), {"n": Name(m)})
         else:
             points = ((name_of_call(function, [fmpq(m)]), at_m(form, m)) for m in range(1, n))

@@ -12,7 +12,6 @@ still says that a > 0.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import filterfalse
 from typing import Any
@@ -135,21 +134,17 @@ _TOTAL = ("+", "*", "neg", "sum", "count", "min", "max", "abs", "floor", "ceil",
 def with_values(candidate: Formulas, values: Point) -> Formulas:
     """Put values for some parameters, and tidy the formulas that result."""
     solved = candidate.at(values)
-    if isinstance(solved, FormulaRule | FormulaEppf):
-        return with_formulas(solved, _without_idle_terms)
-    return solved
+    if not isinstance(solved, FormulaRule | FormulaEppf):
+        return solved
 
-
-def with_formulas(candidate: Formulas, change: Callable[[Expression], Expression]) -> Formulas:
-    """Apply a change to every part of each of the candidate's formulas, the innermost first."""
-
-    def changed(x: Expression) -> Expression:
+    def cleaned(x: Expression) -> Expression:
+        """Drop the idle terms from every part of a formula, the innermost first."""
         if isinstance(x, Call):
-            x = Call(x.function, tuple(map(changed, x.arguments)))
-        return change(x)
+            x = Call(x.function, tuple(map(cleaned, x.arguments)))
+        return _without_idle_terms(x)
 
-    formulas: dict[str, Any] = {key: changed(x) for key, x in candidate.formulas.items()}
-    return replace(candidate, **formulas)
+    formulas: dict[str, Any] = {key: cleaned(x) for key, x in solved.formulas.items()}
+    return replace(solved, **formulas)
 
 
 def _without_idle_terms(x: Expression) -> Expression:

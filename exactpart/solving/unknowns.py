@@ -13,9 +13,10 @@ singletons.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count
 from math import inf
 
 from flint import fmpq
@@ -36,6 +37,7 @@ from ..formulas.expression import (
     Number,
     Unknown,
     all_of,
+    argument,
     call,
     number,
     parameters,
@@ -48,22 +50,16 @@ from .branch import Branch
 from .constraints import Formulas
 from .quantifying import at_m, up_to
 from .rays import along, one_block, singletons
-from .tidying import with_formulas
 
 Forms = Mapping[str, Value]  # each function's value at n
 
 _COUNTS = (Name("n_j"),), (Name("k"),), (Name("n"),)
 
 
-def calls_in(candidate: Formulas) -> list[Unknown]:
-    inside = (x for formula in candidate.formulas.values() for x in parts(formula))
-    return [x for x in inside if isinstance(x, Unknown)]
-
-
 def require_plain_arguments(candidate: Formulas) -> None:
     """Two calls must be known to be at one point or at two, so arguments are rational counts."""
-    for unknown in calls_in(candidate):
-        for x in (part for argument in unknown.arguments for part in parts(argument)):
+    for unknown in candidate.unknown_calls():
+        for x in (part for given in unknown.arguments for part in parts(given)):
             if not (
                 isinstance(x, Number)
                 or (isinstance(x, Name) and x.name in STATE)
@@ -106,15 +102,16 @@ def written(formula: Expression) -> Expression:
     return substitute(formula, {x: named(x) for x in parameters(formula)})
 
 
-def _replacing(candidate: Formulas, body: Callable[[Unknown], Expression]) -> Formulas:
-    """Put what `body` gives in place of each call of an unknown function."""
-    return with_formulas(candidate, lambda x: body(x) if isinstance(x, Unknown) else x)
+def unused(names: Iterable[str], candidate: Formulas) -> str:
+    """Give the first of the names that it does not use, or else one with a number after it."""
+    taken = candidate.parameters + candidate.unknowns
+    return next(x for i in count() for name in names if (x := f"{name}{i or ''}") not in taken)
 
 
 def with_forms(candidate: Formulas, forms: Forms) -> Formulas:
     """Put each function's closed form in its place."""
-    return _replacing(
-        candidate, lambda x: substitute(formula_of(forms[x.function]), {"n": x.arguments[0]})
+    return candidate.subs(
+        {f"{f}/1": substitute(formula_of(x), {"n": argument(0)}) for f, x in forms.items()}
     )
 
 
@@ -126,11 +123,11 @@ def with_tables(candidate: Formulas, names: list[str]) -> Formulas:
         for name in reversed(names):
             function, point = read_call(name)
             if function == unknown.function and len(point) == len(unknown.arguments):
-                here = all_of(*(call("==", x, Number(y)) for x, y in zip(unknown.arguments, point)))
+                here = all_of(*(call("==", argument(i), Number(y)) for i, y in enumerate(point)))
                 formula = call("if", here, Name(name), formula)
         return formula
 
-    return _replacing(candidate, table)
+    return candidate.subs({x.key: table(x) for x in candidate.unknown_calls()})
 
 
 def through_earlier_values(branch: Branch) -> Branch:
@@ -155,7 +152,7 @@ def guess_forms(candidate: Formulas, branch: Branch, last: int) -> Forms | None:
 
     It takes functions of n_j, of k or of n.
     """
-    if any(x.arguments not in _COUNTS for x in calls_in(candidate)):
+    if any(x.arguments not in _COUNTS for x in candidate.unknown_calls()):
         return None
     forms = {}
     for function in candidate.unknowns:
@@ -167,10 +164,10 @@ def guess_forms(candidate: Formulas, branch: Branch, last: int) -> Forms | None:
 
 def _fits(values: list[Value]) -> Iterator[Value]:
     """List the polynomials in m that pass through all these values, or 1 over those, by degree."""
-    for count in range(1, len(values) + 1):
+    for points in range(1, len(values) + 1):
         for exponent in (1, -1):
             powers = [x**exponent for x in values]
-            fit = interpolate(powers[:count], N, 1)
+            fit = interpolate(powers[:points], N, 1)
             if all(at_m(fit, m) - x == 0 for m, x in enumerate(powers, 1)):
                 yield fit**exponent
 

@@ -12,7 +12,10 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, Literal
 
+from flint import fmpq
+
 from ..arithmetic.substitution import Point
+from ..arithmetic.values import rational, total
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
@@ -189,13 +192,27 @@ class Verdict(Reported):
         return written | without_empty(more)
 
 
+_OF_SHAPES = (
+    "But it sums to 1 over the shapes, each counted once. If p is the probability of a whole "
+    'shape, as Ewens\' formula is, write eppf(p, of=shape); in Python, of="shape".'
+)
+
+
 def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
     """Give the verdict that a counterexample earns, with the candidate's own remarks on it."""
     is_total = isinstance(found.cause, WrongTotal | MassDrifts)
     remarks = candidate.remarks_on("total" if is_total else found.condition)
+    if isinstance(found.cause, WrongTotal) and _is_one_over_shapes(found.cause, candidate):
+        remarks = (_OF_SHAPES,)
     return Verdict(
         "refuted", found.n, replace(about(candidate), counterexample=found, remarks=remarks)
     )
+
+
+def _is_one_over_shapes(wrong: WrongTotal, candidate: Candidate) -> bool:
+    """Say whether p would sum to 1 if each shape were counted once."""
+    excess = total(p for _, p in wrong.terms) - 1
+    return isinstance(excess, fmpq) and abs(excess) <= rational(candidate.tolerance or 0)
 
 
 def about(candidate: Candidate) -> Findings:

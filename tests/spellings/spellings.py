@@ -42,6 +42,8 @@ ONES = {
         "sqrt({x}^2)/{x}",
         "min({x}, 1)",
         "ceil(1/{x})",
+        "(stirling2({x}, 2) + 1)/2^({x} - 1)",
+        "bell({x})/sum(stirling2({x}, i), i=1..{x})",
     ),
 }
 
@@ -177,8 +179,14 @@ def as_ppf(write):
 
 
 def as_eppf(write):
+    """p may be that of a whole shape, and may be given up to a factor in n."""
     v = write.disguised(write.family.v(write), reads_blocks=True)
-    return f"eppf({v}*{write.cohesions()})"
+    p, options = f"{v}*{write.cohesions()}", ""
+    if "count" in write.devices and write.rng.random() < 1 / 2:
+        p, options = f"{p}*n!/prod(r!^count(r)*count(r)!, r=1..n)", ", of=shape"
+    if "idle factors" in write.devices and write.rng.random() < 1 / 2:
+        p, options = f"{p}*(n + 1)", f"{options}, normalise=true"
+    return f"eppf({p}{options})"
 
 
 def as_gibbs(write):

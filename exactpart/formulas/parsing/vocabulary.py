@@ -26,6 +26,8 @@ _OWN = {
     "binomial": "binom Binomial",
     "rf": "poch RisingFactorial",
     "ff": "FallingFactorial",
+    "bell": "Bell BellB",
+    "stirling2": "Stirling2 StirlingS2",
     "min": "Min minimum pmin",
     "max": "Max maximum pmax",
     "if": "If ifelse",
@@ -52,7 +54,7 @@ _DERIVED: dict[str, Callable[..., Expression]] = {
     "np.min": partial(borrowed.along_an_axis, "min"),
 }
 _OTHER_NAMES = _OWN | {"Fraction": "Rational frac", "lgamma": "gammaln loggamma"}
-_BINARY = "binomial rf ff pow Fraction comb perm choose math.comb math.perm"
+_BINARY = "binomial rf ff stirling2 pow Fraction comb perm choose math.comb math.perm"
 
 #: How a number of each description compares with 0.
 SIGN_WORDS = {
@@ -130,6 +132,7 @@ def no_such_function(name: str) -> str:
     if len(name) > 2 and (close := get_close_matches(name.lower(), by_lower_case, 1, 0.76)):
         return f"there is no function {name}; probably {by_lower_case[close[0]]}"
     return (
-        f"there is no function {name}; write {name}*(...) for a product, or declare a function"
-        f" to solve for with --unknown {name} (in Python, unknown={name!r})"
+        f"there is no function {name}; write {name}*(...) for a product, or find the function"
+        f" with `exactpart solve MODEL --unknown {name}` (in Python, `solve` of a model with"
+        f" unknown={name!r}), in weights, ppf, eppf, gibbs, product_partition or size_biased_sticks"
     )

@@ -189,7 +189,7 @@ class OpenBox:
                 return ZERO if self.signs(y) == {1} else None
             case "log" | "root" | "^" | "digamma", (x, *_) if self.signs(x) != {1}:
                 return None
-            case "rf" | "binomial" | "sum over" | "prod over", _:
+            case "rf" | "binomial" | "bell" | "stirling2" | "sum over" | "prod over", _:
                 return None
         if arguments == atom.arguments:
             return generator(atom)

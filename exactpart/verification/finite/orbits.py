@@ -127,7 +127,7 @@ def agree(x: Value, y: Value, tolerance: float | None, scale: Value = ONE) -> bo
 
 def eppf_on_orbit(eppf: Eppf, shape: Shape) -> OrbitValues[Result]:
     """Give an EPPF's values on the orbit of a shape, and where each is defined."""
-    if isinstance(eppf, FunctionEppf):
+    if isinstance(eppf, FunctionEppf) and not eppf.symmetric:
         return _function_eppf_on_orbit(eppf, shape)
     orbit = OrbitValues(own := attempt(eppf.value, shape))
     if not eppf.symmetric and not isinstance(own, Undefined):
