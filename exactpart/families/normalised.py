@@ -89,8 +89,7 @@ class Normalised(Composite):
     def _factors_exist(self, n: int) -> Condition:
         """Say when each v(n, k) and ρ(m) is defined, or raise `Undefined`.
 
-        The hooks show them all. An EPPF of no such form is asked at all its states, unless it has
-        no parameter, when the total itself shows what is undefined.
+        The hooks show them all. An EPPF of no such form is asked at all its states.
         """
         if (form := structure_of(self.undivided).gibbs) and self._row(n):
             with suppress(Undefined):  # this multiplies nothing out, but it keeps no conditions
@@ -99,7 +98,7 @@ class Normalised(Composite):
                 if not self.parameters:
                     return True
         states: Iterable[Composition] = (hook(n, k).sizes for k in range(1, n + 1))
-        if self.parameters and not form:
+        if not form:
             self._counts(n, True)  # which refuses an n with too many states
             states = shapes(n) if self.symmetric else compositions(n)
         return both(*(self.undivided.value(sizes)[1] for sizes in states))

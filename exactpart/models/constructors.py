@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 from zlib import crc32
 
+from ..candidates.candidate import Candidate
 from ..candidates.eppfs import FormulaEppf
 from ..candidates.python_functions import FromFunction, FunctionEppf, FunctionRule
 from ..candidates.rules import FormulaRule

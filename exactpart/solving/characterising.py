@@ -61,7 +61,7 @@ from .constraints import Formulas
 from .outcome import Found
 from .ranges import in_range
 from .roots import Roots
-from .search import DEPTH, Search
+from .search import Search
 from .unknowns import is_call, positive_calls, unused
 
 GNEDIN_PITMAN = Theorem(
@@ -104,6 +104,8 @@ _RANGES = (
     "a > 0, c > 0, sigma < 1, u > 0, v + w > 0, w >= 0, z > 0, d > 0, theta > -1, "
     "0 <= alpha < 1, 0 <= gamma < alpha + theta"
 )
+
+_LARGEST_BLOCK = 100  # at which a ratio that is not plainly affine is tested
 
 #: Unknown functions as the model applies them, such as f(n_j, n), each with its formula.
 Definitions = Sequence[tuple[Unknown, Expression]]
@@ -238,7 +240,7 @@ def _vanishing(search: Search, x: Value, branch: Branch, size: int = 1) -> Itera
         yield branch
         return
     cases = Roots(search.rank).of([at(x, {"n_j": size * ONE})], branch)
-    if cases is None or size > DEPTH:
+    if cases is None or size > _LARGEST_BLOCK:
         raise NoGenericForm
     for case in cases:
         yield from _vanishing(search, x, case, size + 1)

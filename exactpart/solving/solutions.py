@@ -111,6 +111,11 @@ class Solution:
     status       "proved" for every n, or "verified" for up to `n` items
     family       the known family that it is, as in "crp(alpha/a)"
     model        the model with these values, in this range
+    n            the number of items for which it is verified, or None if it is proved
+    degeneracy   "one block for ever" or "only singletons", or None if it is neither
+
+    candidate, equations, family_where, family_words   used inside the package, and may change
+    formulas, range   used inside the package, and may change
     """
 
     formulas: Mapping[str, Expression]
@@ -193,6 +198,10 @@ class Solutions(Reported):
 
     solutions   each `Solution`, with the degenerate ones last
     complete    whether it is proved that these work, and that no other real value in range does
+    n           the number of items that were asked about, or None for every number
+    unknowns    the names of the functions that were sought
+
+    description, doubts, equations, hopeless, known, noun, where   used inside the package, and may change
     """
 
     solutions: tuple[Solution, ...]

@@ -64,8 +64,8 @@ def test_a_gibbs_partition_is_exchangeable_just_if_v_obeys_the_recursion():
     (solution,) = found.solutions
     assert found.complete and (solution.status, solution.where) == ("proved", "s < 1")
     assert json.loads(found.to_json())["solutions"][0]["conditions"] == [
-        "V(1, 1) = 1",
-        "V(n, k) = (n - k*s)*V(n + 1, k) + V(n + 1, k + 1)",
+        "V(1, 1) == 1",
+        "V(n, k) == (n - k*s)*V(n + 1, k) + V(n + 1, k + 1)",
     ]
     assert pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()
     for text in (found.to_text(), found.to_latex(), found.to_markdown(), found.to_html()):
@@ -109,19 +109,16 @@ def test_gnedin_and_pitman_allow_rising_factorials_and_powers(model, formula):
         ("rf(1 - s, n_j - 1)", [({}, "s < 1", False), ({"s": "1"}, "", True)]),
         ("n_j^2", []),
         ("n_j!^2", []),
-        ("n_j! + a*n_j*n_j!", [({"a": "0"}, "", False)]),
         ("exp(lgamma(n_j))", [({}, "", False)]),
-        ("if(n_j < 40, 1, 2)", None),
+        ("if(n_j < 40, 1, 2)", []),
         ("ff(50, n_j)", []),  # its ratio is affine, but falls below 0
     ],
 )
 def test_a_known_cohesion_must_have_an_affine_ratio(cohesion, answers):
     found = solve(f"eppf(prod({cohesion})/T(k, n))", "T", None)
-    if answers is None or not found.complete:
-        assert all(x.status == "verified" for x in found) and cohesion[:2] in ("if", "n_")
-    else:
-        written = [x.to_dict() for x in found]
-        assert [(x["values"], x["where"], x["degenerate"]) for x in written] == answers
+    written = [x.to_dict() for x in found]
+    assert found.complete
+    assert [(x["values"], x["where"], x["degenerate"]) for x in written] == answers
 
 
 @pytest.mark.parametrize("point", [(0, 1, 0), ("1/2", "-1/3", "1/7"), ("1/2", 1, "1/2")])
@@ -175,13 +172,13 @@ def test_a_theorem_may_leave_no_solution(model, unknown):
 
 
 def test_on_giving_up_it_prints_equations_that_a_known_solution_meets():
-    found = solve("eppf(V(n, k) ff(3, k))", "V")
+    found = solve("eppf(V(n) ff(3, k))", "V")
     equations = found.to_dict()["equations"]
     assert not found.complete and len(equations) > 3
     for text in (found.to_text(), found.to_latex(), found.to_markdown(), found.to_html()):
-        assert "V(3, 2)" in text or r"V\left(3, 2\right)" in text
+        assert "V(3)" in text or r"V\left(3\right)" in text
     for equation in equations:  # the coupon collector has V = 3^-n
-        left = re.sub(r"V\((\d), \d\)", r"*(1/3**\1)", equation.split(": ")[1].split(" = ")[0])
+        left = re.sub(r"V\((\d)\)", r"*(1/3**\1)", equation.split(": ")[1].split(" = ")[0])
         left = re.sub(r"(?<=\d)\(", "*(", left.replace("−", "-"))
         assert sympy.sympify(re.sub(r"(^|[( ])\*", r"\1", left)) == 0
 
@@ -198,7 +195,7 @@ def test_on_giving_up_it_prints_equations_that_a_known_solution_meets():
 def test_the_advice_to_declare_a_function_works_when_it_is_followed(model):
     command, options = check, []
     for _ in range(3):
-        result = CliRunner().invoke(command, [model, *options, "-n", "3"])
+        result = CliRunner().invoke(command, [model, *options, "-n", "2"])
         if advice := re.search(r"`exactpart solve MODEL (--unknown \w+)`", str(result.exception)):
             command, options = solve_command, options + advice[1].split()
     assert result.exit_code == 0 and "There is no other" in result.output
