@@ -201,7 +201,8 @@ class Solutions(Reported):
     n           the number of items that were asked about, or None for every number
     unknowns    the names of the functions that were sought
 
-    description, doubts, equations, hopeless, known, noun, where   used inside the package, and may change
+    description, doubts, equations, hopeless   used inside the package, and may change
+    known, noun, where   used inside the package, and may change
     """
 
     solutions: tuple[Solution, ...]

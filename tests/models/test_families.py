@@ -115,12 +115,12 @@ def test_generalized_gamma_gives_the_published_figure():
     assert float(sum(law.values())) == pytest.approx(1, rel=1e-13)
 
 
-def test_generalized_gamma_is_verified_within_a_tolerance_and_never_proved():
+def test_generalized_gamma_is_listed_only_within_a_tolerance():
     model = ep.generalized_gamma(sigma="1/2", beta=1)
     assert ep.check(model, 6).tolerance == 1e-9
-    verdict = ep.check(model, 6, tolerance=1e-40)
+    verdict = ep.check(model, 6, tolerance=1e-40, method="enumerate")
     assert (verdict.status, verdict.tolerance) == ("verified", 1e-40)
-    assert ep.check(ep.generalized_gamma(sigma="1/2")).status == "undecided"
+    assert ep.check(ep.generalized_gamma(sigma="1/2"), method="enumerate").status == "undecided"
     assert ep.generalized_gamma().subs(sigma="1/2", beta=1).eppf((2,)) == model.eppf((2,))
 
 

@@ -85,7 +85,7 @@ def test_every_format_says_that_unknown_functions_are_positive():
 
 
 def test_what_could_not_be_solved_is_not_said_to_have_no_solution():
-    status, text = run("solve", "eppf(V(n, k)^3 prod(n_j!))", "--unknown", "V")
+    status, text = run("solve", "eppf(V(n, k) prod(W(n_j - 1)))", "--unknown", "V W")
     assert status == 3 and "could not be solved" in text and "No solution" not in text
 
 
