@@ -20,6 +20,6 @@ def extend(model: str, n: int | None, to: int | None, format: str, brief: bool) 
     with prints_aside():
         found = extending.extend(model, n, to=to)
     print(found.render(format, brief=brief))
-    if to and not found:
-        sys.exit(REFUTED)
-    sys.exit(0 if to or found.greatest else UNDECIDED)
+    if not (to or found.greatest):
+        sys.exit(UNDECIDED)
+    sys.exit(REFUTED if to and not found else 0)

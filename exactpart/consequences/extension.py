@@ -18,29 +18,23 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 from math import inf
+from operator import mul
 
 from flint import fmpq, fmpq_mat
 
-from ..arithmetic.values import ZERO, as_fraction
-from ..combinatorics import Shape, class_size, shape_count, shapes
+from ..arithmetic.values import ONE, Value, as_fraction
+from ..combinatorics import Shape, class_size, shapes
 from ..display.cells import Json, jsonable
 from ..display.report import Report, Reported, Row
 from ..display.sentences import line_text, prose
 from ..errors import LimitError, UndecidedError
-from ..formulas.presentation import Presentation
-from ..laws.law import Law, law_of
-from ..laws.masses import Listed
-from ..laws.tables import Caption
+from ..laws.law import Law
+from ..typing import Answer
 from .mixing import nearest_mixture
 from .urns import Urns
 
-MAX_ITEMS = 12  # in the law, which then has 77 shapes
-# The urns' table has at most so many numbers, which fill 200 MB. Each urn has one for each shape
-# of n, and a few besides.
-_MAX_ENTRIES = 26_000_000
 _GRID = 12  # whose multiples have many divisors, and so give many simple paintboxes
 
 
@@ -52,10 +46,10 @@ class Extension(Reported):
     to           the number of items that was asked for, or None for every number
     greatest     the most items to which it extends: a whole number, `math.inf`, or None if unknown
     reached      the most items to which an extension was found
-    law          the law of the shape in an extension, to `to` items if given and else to `reached`
+    law          the law of the shape of `reached` items in an extension, unless `to` is more
     inequality   {shape of n: whole number}. Its sum against p, the probability of one set partition
-                 of each shape, is ≥ 0 for every law that extends past `greatest`, and < 0 here
-    paintboxes   {atoms: weight}, if a mixture of paintboxes shows that there is no end
+                 of each shape, is ≥ 0 for every law that extends further, and < 0 here
+    paintboxes   the law of the atoms, if a mixture of paintboxes shows that there is no end
     """
 
     n: int
@@ -64,7 +58,7 @@ class Extension(Reported):
     reached: int
     law: Law | None = None
     inequality: dict[Shape, int] | None = None
-    paintboxes: dict[tuple[Fraction, ...], Fraction] | None = None
+    paintboxes: Law | None = None
 
     def __bool__(self) -> bool:
         if not (self.to or self.greatest):
@@ -106,67 +100,55 @@ class Extension(Reported):
         }
 
 
-def _listed(entries: Mapping[tuple[int | Fraction, ...], object] | None, *keys: str) -> Json:
+def _listed(entries: Mapping[Shape, Answer] | None, *keys: str) -> Json:
     return entries and [dict(zip(keys, jsonable(x))) for x in entries.items()]
 
 
-def most_items(n: int) -> int:
-    """Give the largest N that is tried for a law of n items.
-
-    >>> most_items(3), most_items(8), most_items(12)
-    (69, 60, 52)
-    """
-    if n > MAX_ITEMS:
-        raise LimitError(f"n={n} is past the limit of {MAX_ITEMS} items for a law to extend.")
-    return bisect_left(range(1, 99), _MAX_ENTRIES / (shape_count(n) + 4), key=shape_count)
-
-
-def extension_of(chances: Mapping[Shape, fmpq], n: int, to: int | None) -> Extension:
+def extension_of(chances: Mapping[Shape, Value], n: int, to: int | None) -> Extension:
     """Extend a law of the shapes of n to `to` items, or else as far as it goes."""
-    law = fmpq_mat([[chances.get(shape, ZERO) for shape in shapes(n)]])
+    # 60 balls make a million urns, whose table fills 170 MB for n = 8. A law of 12 items has 77
+    # shapes, and each round of the search then solves so many equations.
+    limit = 60 if n <= 10 else 24
+    if to and to > limit:
+        raise LimitError(f"to={to} is past the limit of {limit} items, for n={n}.")
+    law = fmpq_mat([[chances.get(shape, 0)] for shape in shapes(n)])
+    nearest = cache(lambda items: nearest_mixture(law, Urns(n, items)))
 
-    @cache
-    def attempt(items: int) -> Law | dict[Shape, int]:
-        """Give an extension to so many items, or an inequality that forbids it."""
-        weights, rest = nearest_mixture(law, urns := Urns(n, items))
-        if any(rest.entries()):
-            return _inequality(rest, law, urns)
-        found = {(*urn, *(1,) * (items - sum(urn))): w for urn, w in weights.items()}
-        masses = Listed(dict(sorted(found.items(), reverse=True)))
-        return law_of(masses, Presentation(), Caption("shapes", n=items, exchangeable=True))
+    def fails(items: int) -> bool:
+        return any(nearest(items)[1])
 
-    limit = most_items(n)
-    for items in [to] if to else [*range(_GRID, limit, _GRID), limit]:
-        if not isinstance(found := attempt(items), Law):
-            end = bisect_left(range(items), True, n, key=lambda x: isinstance(attempt(x), dict))
-            return Extension(
-                n, to, end - 1, end - 1, None if to else attempt(end - 1), attempt(end)
-            )
+    greatest: float | None = None
+    inequality = paintboxes = extended = None
+    for reached in [to] if to else range(_GRID, limit + 1, _GRID):
+        if fails(reached):
+            greatest = reached = bisect_left(range(reached), True, n, key=fails) - 1
+            inequality = _inequality(nearest(reached + 1)[1], law, n, Urns(n, reached + 1))
+            break
         if not to:
-            equal_atoms = [(fmpq(items, m),) * m for m in range(1, items + _GRID)]
-            weights, rest = nearest_mixture(law, Urns(n, items, replace=True), equal_atoms)
-            if not any(rest.entries()):
-                boxes = {
-                    tuple(as_fraction(fmpq(1, items) * x) for x in urn): as_fraction(w)
-                    for urn, w in weights.items()
-                }
-                return Extension(n, to, inf, items, found, paintboxes=boxes)
-    return Extension(n, to, None, items, found)
+            equal_atoms = [(fmpq(reached, m),) * m for m in range(1, reached + _GRID)]
+            mixture, rest = nearest_mixture(law, Urns(n, reached, loss=0), equal_atoms)
+            if not any(rest):
+                atoms = (tuple(as_fraction(ONE * x / reached) for x in urn) for urn in mixture)
+                greatest, paintboxes = inf, Law(dict(zip(atoms, mixture.values())))
+                break
+    if to in (None, reached):
+        urns = sorted(nearest(reached)[0].items(), reverse=True)
+        extended = Law({urn + (1,) * (reached - sum(urn)): weight for urn, weight in urns})
+    return Extension(n, to, greatest, reached, extended, inequality, paintboxes)
 
 
-def _inequality(rest: fmpq_mat, law: fmpq_mat, urns: Urns) -> dict[Shape, int]:
+def _inequality(rest: fmpq_mat, law: fmpq_mat, n: int, urns: Urns) -> dict[Shape, int]:
     """Round the inequality -r·a ≥ 0 to small whole coefficients of p, and check it afresh.
 
     The coefficients are scaled by ever larger numbers, and rounded to the nearest, or else up.
     Since p ≥ 0, rounding up leaves it true of every urn, and in the end the law still breaks it.
     """
-    sizes = list(map(class_size, shapes(urns.n)))
-    exact = [-r * size for r, size in zip(rest.entries(), sizes)]
-    largest, scale = max(map(abs, exact)), 1
+    exact = {shape: -r * class_size(shape) for shape, r in zip(shapes(n), rest)}
+    largest, scale = max(map(abs, exact.values())), 1
     while True:
-        for slack in fmpq(1, 2), 0:
-            rounded = [int((c * scale / largest - slack).ceil()) for c in exact]
-            score = -fmpq_mat([list(map(fmpq, rounded, sizes))])
-            if (score * law.transpose())[0, 0] > 0 and urns.with_positive_mean(score) is None:
-                return {shape: c for shape, c in zip(shapes(urns.n), rounded) if c}
+        for slack in ONE / 2, 0:
+            rounded = {x: int((c * scale / largest - slack).ceil()) for x, c in exact.items()}
+            score = fmpq_mat([[fmpq(-c, class_size(x))] for x, c in rounded.items()])
+            if sum(map(mul, score, law)) > 0 and urns.with_positive_mean(score) is None:
+                return {shape: c for shape, c in rounded.items() if c}
         scale += 1 + scale // 100

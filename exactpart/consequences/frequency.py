@@ -23,180 +23,147 @@ throughout the range of the parameters, and anything else is undecided.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from math import factorial
-from typing import NamedTuple, TypeAlias
 
 import sympy
 
-from ..arithmetic.conditions import Condition, both, negation, nonnegative, nonzero, positive, zero
+from ..arithmetic.conditions import Condition, both, negation, nonnegative, positive, zero
 from ..arithmetic.functions import apply
 from ..arithmetic.polynomials import coefficients_in
 from ..arithmetic.substitution import at
-from ..arithmetic.values import (
-    ONE,
-    ZERO,
-    Value,
-    factors_of,
-    parameters_of,
-    product,
-    total,
-    varying_functions,
-)
+from ..arithmetic.values import ONE, ZERO, Value, factors_of, product, varying_functions
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import Hook, N, NoGenericForm
-from ..candidates.rules import FormulaRule
 from ..candidates.structure import structure_of
 from ..errors import UndecidedError
 from ..formulas.presentation import to_python
 from ..solving.branch import Branch, Budget
 from ..verification.validity import Validity
 
-#: Monic polynomials in s, of degree 1 or 2, each with its exponent.
-Factors: TypeAlias = list[tuple[Value, int]]
-
-_FAR = 10**12  # any case of a formula that holds from here on will do
-
-
-class Order(NamedTuple):
-    """constant · n^power · (log n)^logs."""
-
-    constant: sympy.Expr
-    power: Value
-    logs: int = 0
+_FAR = 10**12  # any case of a formula that holds from this s on will do
+_NO_ARGUMENT = (
+    "The growth is not shown: that needs a rule or a product form whose chances are rational in n, "
+    "and a range narrow enough to settle the case. `moment_table` gives E[K_n] at any one n."
+)
 
 
 class Frequency:
     """What W shows of a proved model with no parts, in the range of the model `whole`."""
 
     def __init__(self, candidate: Candidate, whole: Candidate) -> None:
-        self.structure, self.symbols = structure_of(candidate), whole.symbols
+        self.structure = structure_of(structure_of(candidate).rewritten)
+        self.symbols = whole.symbols
         self.eppf = Validity.of(candidate).eppf
-        self.far = Branch(Budget(), both(whole.region().condition, positive(N - _FAR)))
+        # Only a few questions are asked, so their work needs no budget.
+        self.far = Branch(Budget(_FAR), both(whole.region().condition, positive(N - _FAR)))
 
-    def decide(self, case: Condition, otherwise: Condition) -> bool:
-        """Say which of two conditions holds throughout the range. Raise if neither is proved to."""
-        if self.far.implies(case):
-            return True
-        if self.far.implies(otherwise):
-            return False
-        raise UndecidedError(
-            "The growth could not be shown to be of one kind throughout the range: give the "
-            "parameters values, or a narrower range."
-        )
-
-    def is_positive(self, x: Value) -> bool:
-        """Say whether an x ≥ 0 is positive throughout the range, or 0 throughout."""
-        return self.decide(positive(x), zero(x))
+    def holds(self, case: Condition) -> bool:
+        """Say whether a condition holds throughout the range, or nowhere in it. Or else raise."""
+        if (is_true := self.far.implies(case)) or self.far.implies(negation(case)):
+            return is_true
+        raise UndecidedError(_NO_ARGUMENT)
 
     def written(self, x: Value) -> sympy.Expr:
         return sympy.S(to_python(x, self.symbols))
 
-    def _joining(self) -> Value:
-        """Give the chance r(s) that an item joins the one block of s + 1 items before it."""
-        block, formulas = Hook(N + 1, ZERO), self.structure.rewritten
-        if isinstance(rule := formulas, FormulaRule) or (rule := self.structure.rule):
-            old = rule.old_weight.at(block, N + 1)[0]
-            return old / (old + rule.new_weight.at(block)[0])
-        if isinstance(formulas, FormulaEppf):
-            p = formulas.probability.at(block)[0]
-            return at(p, {"n": N + 1}) / p
-        raise NoGenericForm
+    def _staying(self, m: int) -> Value:
+        """Give the chance of no new block, after a block of s + 1 items and m - 1 singletons.
 
-    def _factored(self, ratio: Value) -> tuple[Value, Factors]:
-        """Write a ratio, for large s, as a limit z times monic factors."""
-        ratio = self.far.value(ratio)
-        if any("n" in atom.parameters for atom in varying_functions(ratio)):
-            raise NoGenericForm
-        factors = []
-        for factor, exponent in factors_of(ratio)[1]:
-            *lower, leading = coefficients_in(factor, "n")
-            self.decide(nonzero(leading), False)
-            if len(lower) > 2:
-                raise NoGenericForm
-            if lower:
-                factors.append((factor / leading, exponent))
-        return ratio / product(f**e for f, e in factors), factors
+        For m = 1 this is r(s). It is a rational function, which is right for large s.
+        """
+        with suppress(NoGenericForm):
+            if rule := self.structure.rule:
+                state = Hook(N + 1, ONE * m - 1)
+                old = state.sum(rule.old_weight)[0]
+                ratio = self.far.value(old / (old + rule.new_weight.at(state)[0]))
+                if not any("n" in atom.parameters for atom in varying_functions(ratio)):
+                    return ratio
+        raise UndecidedError(_NO_ARGUMENT)
 
-    def _gammas(self, scale: Value, factors: Factors) -> sympy.Expr:
-        """Give scale · ∏ Γ(a)^e over the factors (s + a)^e. A quadratic has two such a."""
-        pairs = []
-        for factor, exponent in factors:
-            c, b, *is_quadratic = coefficients_in(factor, "n")
-            if is_quadratic:
-                middle, gap = self.written(b / 2), sympy.sqrt(self.written(b**2 / 4 - c))
-                pair = sympy.gamma(middle + gap) * sympy.gamma(middle - gap)
-                pairs.append(
-                    (sympy.re(pair, evaluate=False) if gap.has(sympy.I) else pair) ** exponent
-                )
-            else:
-                scale *= apply("Gamma", c)[0] ** exponent
-        return sympy.Mul(self.written(scale), *pairs)
+    def _is_stable(self, ratio: Value) -> bool:
+        """Say whether every zero and pole is proved to have a negative real part.
 
-    def order(self) -> Order:
-        """Give that to which E[K_n] is asymptotic."""
-        if not self.is_positive(pair := self.eppf((2,))):
-            return Order(sympy.S.One, ONE)
-        z, factors = self._factored(self._joining())
-        for beta in ONE, *(f - N for f, _ in factors if "n" not in parameters_of(f - N)):
-            others = _shifted([(f, e) for f, e in factors if f - N - beta != 0], -beta)
-            in_reach = beta == 1 or both(positive(beta), positive(1 - beta))
-            if self.far.implies(both(in_reach, _is_stable(others))):
-                break
-        else:
-            self.decide(False, False)
-        if self.is_positive(dust := 1 - pair / _at_zero(z, factors)):
-            return Order(self.written(dust), ONE)
-        degree = sum(e for f, e in factors if f - N - beta == 0)
-        # C is M(1 - β) over this, which is r(s)/(s + β)^d at -β.
-        slope = _at_zero(z, others)
-        if beta == 1:
-            return Order(self.written(1 / slope / factorial(degree)), ZERO, degree)
-        power = 1 - beta
-        gammas = [(N + beta, 1), *_shifted(factors, power), *((f, -e) for f, e in factors)]
-        constant = self._gammas(1 / (slope * power * factorial(degree - 1)), gammas)
-        return Order(constant * self.written(z) ** self.written(power), power, degree - 1)
+        For a monic factor of degree 1 or 2, that is so if its coefficients are positive.
+        """
+        return self.far.implies(both(*(positive(c) for lower, _ in _factors(ratio) for c in lower)))
+
+    def _gammas(self, scale: Value, *ratios: Value) -> sympy.Expr:
+        """Give scale · ∏ Γ(a)^e, over the ratios z ∏ (s + a)^e. A quadratic has two such a."""
+        pairs = 1
+        for lower, exponent in _factors(*ratios):
+            match lower:
+                case [a]:
+                    scale *= apply("Gamma", a)[0] ** exponent
+                case [c, b]:
+                    middle, gap = self.written(b / 2), sympy.sqrt(self.written(b**2 / 4 - c))
+                    pair = sympy.gamma(middle + gap) * sympy.gamma(middle - gap)
+                    pairs *= sympy.re(pair, evaluate=False) ** exponent  # it is real
+        return self.written(scale) * pairs
+
+    def order(self) -> tuple[sympy.Expr, Value, int]:
+        """Give c, b and d such that E[K_n] is asymptotic to c n^b (log n)^d."""
+        if self.holds(zero(pair := self.eppf((2,)))):
+            return sympy.S.One, ONE, 0
+        r = self._staying(1)
+        roots = [(lower[0], e) for lower, e in _factors(r) if len(lower) == 1]
+        for beta, d in (ONE, 0), *roots:
+            rest, power = _at(r / (N + beta) ** d, N - beta), 1 - beta
+            in_reach = self.far.implies(both(positive(beta), nonnegative(power)))
+            if not (in_reach and self._is_stable(rest)):  # so -β is not shown to come first
+                continue
+            if self.holds(positive(dust := 1 - pair / _at(r, ZERO))):
+                return self.written(dust), ONE, 0
+            residue = 1 / _at(rest, ZERO)  # C is M(1 - β) times this
+            if self.holds(zero(power)):
+                return self.written(residue / factorial(d)), ZERO, d
+            scale = residue / power / factorial(d - 1) * apply("^", _limit(r), power)[0]
+            return self._gammas(scale, N + beta, _at(r, N + power), 1 / r), power, d - 1
+        raise UndecidedError(_NO_ARGUMENT)
 
     def species(self, m: int) -> sympy.Expr:
         """Give the chance of exactly m blocks in all.
 
-        It is the chance of m blocks among m + 1 items, with no other ever, times a factor for the
-        other ways to reach m blocks. For m > 1 that needs weights in proportion to n_j + γ. If
-        γ > 0 the model is a mixture over the number of species, each with a Dirichlet(γ) share, and
-        the factor is known. Otherwise there is one block, or there are infinitely many (Gnedin and
-        Pitman, 2006, "Exchangeable Gibbs partitions and Stirling triangles", Theorem 12).
+        It is the chance of one set partition of m + 1 items into m blocks, with no new block ever,
+        times a factor for the other ways to reach m blocks. For m > 1 that needs weights in
+        proportion to n_j + γ. If γ > 0, the model is a mixture over the number of species, which
+        have Dirichlet(γ) shares, and the factor is known. Otherwise there is one block or there are
+        infinitely many: Gnedin and Pitman (2006), "Exchangeable Gibbs partitions and Stirling
+        triangles", Theorem 12.
         """
-        rule, none = self.structure.linear, sympy.S.Zero
-        if not self.is_positive(chance := self.eppf((2, *(1,) * (m - 1)))):
-            return none
-        if m == 1:
-            staying = at(self._joining(), {"n": N + 1})
-        elif not rule:
-            raise NoGenericForm
-        elif self.decide(positive(gamma := rule.intercept), nonnegative(-gamma)):
-            staying = 1 - at(rule.opening, {"n": N + m + 1, "k": ONE * m})
-            ways = product(m + rule.slope * (i + 1) / gamma for i in range(m))
-            chance *= ways * gamma / (gamma + rule.slope) / factorial(m - 1)
-        else:
-            return none
-        # No block is opened with the chance ∏ staying(s), over s ≥ 0. That is 0 unless the factors
-        # are 1 - O(1/s²).
-        z, factors = self._factored(staying)
-        drift = total(coefficients_in(f, "n")[-2] * e for f, e in factors)
-        converges = both(zero(z - 1), zero(drift))
-        if self.decide(both(converges, _is_stable(factors)), negation(converges)):
-            return self._gammas(chance, [(f, -e) for f, e in factors])
-        return none
+        if self.holds(zero(chance := self.eppf((2, *(1,) * (m - 1))))):
+            return sympy.S.Zero
+        if m > 1:
+            if not (rule := self.structure.linear):
+                raise UndecidedError(_NO_ARGUMENT)
+            if not self.holds(positive(gamma := rule.intercept)):
+                return sympy.S.Zero
+            step = rule.slope / gamma
+            chance *= product(m + step * (i + 1) for i in range(m)) / (1 + step) / factorial(m - 1)
+        # The product of these chances over s ≥ 0 is 0, unless they are 1 - O(1/s²). They too are
+        # the ratios of some moments, so the formula for large s holds for all.
+        staying = _at(self._staying(m), N + 1)
+        if not self._is_stable(staying):
+            raise UndecidedError(_NO_ARGUMENT)
+        if self.holds(zero(_limit(staying) - 1)) and self.holds(zero(_limit(N * staying - N))):
+            return self._gammas(chance, 1 / staying)
+        return sympy.S.Zero
 
 
-def _shifted(factors: Factors, by: Value) -> Factors:
-    return [(at(f, {"n": N + by}), e) for f, e in factors]
+def _at(ratio: Value, s: Value) -> Value:
+    return at(ratio, {"n": s})
 
 
-def _at_zero(z: Value, factors: Factors) -> Value:
-    return z * product(at(f, {"n": ZERO}) ** e for f, e in factors)
+def _limit(ratio: Value) -> Value:
+    """Give the value at s = ∞."""
+    return _at(_at(ratio, 1 / N), ZERO)
 
 
-def _is_stable(factors: Factors) -> Condition:
-    """Say when all roots have negative real parts: up to degree 2, if all coefficients are > 0."""
-    return both(*(positive(c) for f, _ in factors for c in coefficients_in(f, "n")))
+def _factors(*ratios: Value) -> Iterator[tuple[list[Value], int]]:
+    """List the monic factors, by their coefficients below the highest, each with its exponent."""
+    for factor, exponent in (x for ratio in ratios for x in factors_of(ratio)[1]):
+        *lower, leading = coefficients_in(factor, "n")
+        if len(lower) > 2:
+            raise UndecidedError(_NO_ARGUMENT)
+        yield [c / leading for c in lower], exponent

@@ -23,21 +23,21 @@ from .urns import Urn, Urns
 def nearest_mixture(
     law: fmpq_mat, urns: Urns, extra: Sequence[Urn] = ()
 ) -> tuple[dict[Urn, fmpq], fmpq_mat]:
-    """Give the weights that are not 0, and r. The law and r are rows. `extra` adds some urns.
+    """Give the weights that are not 0, and r. The law and r are columns. `extra` adds some urns.
 
-    >>> nearest_mixture(fmpq_mat([[1, 5]]) / 6, Urns(2, 3))  # the chances of (2) and (1, 1)
-    ({(): 5/6, (3,): 1/6}, [0, 0])
+    >>> nearest_mixture(fmpq_mat([[1], [5]]) / 6, Urns(2, 3))[0]  # the chances of (2) and (1, 1)
+    {(): 5/6, (3,): 1/6}
     """
     weights: dict[Urn, fmpq] = {}
     rest = law
-    while any(rest.entries()) and (urn := urns.with_positive_mean(rest, extra)) is not None:
+    while any(rest) and (urn := urns.with_positive_mean(rest, extra)) is not None:
         weights[urn] = step = ZERO
         while step < 1:
             # Move towards the best weights of either sign. An urn whose weight comes to 0 leaves.
             held = fmpq_mat([urns.law(x).entries() for x in weights])
-            best = (held * held.transpose()).solve(held * law.transpose())
-            moves = list(zip(weights, weights.values(), best.entries()))
+            best = (held * held.transpose()).solve(held * law)
+            moves = list(zip(weights, weights.values(), best))
             step = min((now / (now - to) for _, now, to in moves if to < 0), default=ONE)
             weights = {x: w for x, now, to in moves if (w := now + step * (to - now))}
-        rest = law - best.transpose() * held
+        rest = law - held.transpose() * best
     return weights, rest

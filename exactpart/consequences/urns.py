@@ -23,15 +23,15 @@ hundred products of arrays. Those are in floats, and only say which urns to look
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
+from itertools import chain
 from math import prod
 from typing import TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpq_mat
-from numpy.typing import NDArray
 
+from ..arithmetic.values import ONE
 from ..caching import cached
 from ..combinatorics import shape_count, shapes
 
@@ -40,97 +40,81 @@ Urn: TypeAlias = tuple[int | fmpq, ...]  # a paintbox may have a fractional numb
 # A float count is made of positive terms by fewer than 10^4 roundings, of 10^-16 each. So a sum of
 # multiples of counts is off by far less than this share of the sum of their absolute values.
 _ROUNDING = 1e-10
+_TINY = 1e-300  # more than any number that is too small for a float
 
 
 class Urns:
-    """The urns of `balls` balls, from which n are drawn.
+    """The urns of `balls` balls, from which n are drawn. Each draw takes away `loss` balls: 1 or 0.
 
-    >>> Urns(3, 4).law((2, 2)).entries()  # the chances of the shapes (3), (2, 1) and (1, 1, 1)
+    >>> Urns(3, 4).law((2, 2))  # the chances of the shapes (3), (2, 1) and (1, 1, 1)
     [0, 1, 0]
-    >>> Urns(3, 4, replace=True).law((2, 2)).entries()
+    >>> Urns(3, 4, loss=0).law((2, 2))
     [1/4, 3/4, 0]
     """
 
-    def __init__(self, n: int, balls: int, replace: bool = False) -> None:
-        self.n, self.balls = n, balls
-        self.loss = 0 if replace else 1  # of balls from the urn, at each draw
+    def __init__(self, n: int, balls: int, loss: int = 1) -> None:
+        self.loss = loss
         self.patterns = [x[: len(x) - x.count(1)] for x in shapes(n)]  # the empty one comes last
 
+        # The balls that are drawn are an urn too. Their law times `in_drawn` gives the mean counts.
+        drawn = self if balls * loss == n else Urns(n, n)
+        in_drawn = fmpq_mat([drawn._counts(x).entries() for x in self.patterns])
+        self.to_law = in_drawn * 0
+        for i, items in enumerate(map(sum, self.patterns)):
+            self.to_law[i, i] = self._ways(balls - items * loss, n - items) / self._ways(balls, n)
+        self.to_law *= in_drawn.inv()
+
+        # A row for each urn: its counts, its balls that are not alone, and the row of the urn that
+        # lacks its smallest colour. Row 0 is the urn whose balls are all alone.
+        self.table = table = np.zeros((shape_count(balls), len(self.patterns)))
+        self.used, self.parents = used, parents = np.zeros((2, len(table)), int)
+        table[0, -1] = end = 1
+        for size in range(balls, 1, -1):
+            colour, start = np.array(self._colour(size).tolist(), float), 0
+            # Add the colour to each urn that has room, and then again to the urns just made.
+            while len(rows := start + np.flatnonzero(used[start:end] + size <= balls)):
+                new = slice(start := end, end := end + len(rows))
+                table[new], used[new], parents[new] = table[rows] @ colour, used[rows] + size, rows
+
+    @cached
     def _ways(self, balls: int | fmpq, r: int) -> fmpq:
         """Give w(balls, r)."""
-        return prod((fmpq(1, i + 1) * (balls - i * self.loss) for i in range(r)), start=fmpq(1))
+        return prod((ONE * (balls - i * self.loss) / (i + 1) for i in range(r)), start=ONE)
 
     @cached
     def _colour(self, balls: int | fmpq) -> fmpq_mat:
-        """Give the matrix by which one more colour, of so many balls, multiplies the counts."""
-        size = len(self.patterns)
-        matrix = fmpq_mat(size, size)
-        ways = [self._ways(balls, r) for r in range(self.n + 1)]
+        """Give the matrix by which one more colour multiplies the counts.
+
+        The colour supplies one block of a pattern, of some size r, or none, for which r is 0.
+        """
+        matrix = fmpq_mat(size := len(self.patterns), size)
         for i, pattern in enumerate(self.patterns):
-            matrix[i, i] = 1
-            for j, r in enumerate(pattern):
-                matrix[i, self.patterns.index(pattern[:j] + pattern[j + 1 :])] = ways[r]
+            for j, r in enumerate((*pattern, 0)):
+                others = self.patterns.index(pattern[:j] + pattern[j + 1 :])
+                matrix[others, i] = self._ways(balls, r)
         return matrix
 
     def _counts(self, urn: Urn) -> fmpq_mat:
-        """Give the count of each pattern in the urn, as a column."""
-        counts = fmpq_mat([[int(not pattern)] for pattern in self.patterns])
-        for balls in urn:
-            counts = self._colour(balls) * counts
-        return counts
-
-    @cached_property
-    def _to_law(self) -> fmpq_mat:
-        """The matrix that turns an urn's counts into the law of the shape that is drawn."""
-        n, balls = self.n, self.balls
-        to_means = fmpq_mat(len(self.patterns), len(self.patterns))
-        for i, items in enumerate(map(sum, self.patterns)):
-            to_means[i, i] = self._ways(balls - items * self.loss, n - items) / self._ways(balls, n)
-        drawn = Urns(n, n)  # the balls that are drawn are an urn too
-        in_shapes = fmpq_mat([drawn._counts(x).entries() for x in self.patterns])
-        return in_shapes.transpose().solve(to_means)
+        """Give the count of each pattern in the urn, as a row."""
+        return prod(map(self._colour, urn), start=fmpq_mat([[int(not x) for x in self.patterns]]))
 
     @cached
     def law(self, urn: Urn) -> fmpq_mat:
-        """Give the chance of drawing each shape of n from the urn, as a column."""
-        return self._to_law * self._counts(urn)
-
-    @cached_property
-    def _table(self) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
-        """A row for each urn: its counts, its balls that are not alone, and its parent's row.
-
-        The parent lacks the urn's smallest colour. Row 0 is the urn whose balls are all alone.
-        """
-        size = shape_count(self.balls)
-        counts = np.zeros((size, len(self.patterns)))
-        used, parents = np.zeros((2, size), np.int64)
-        counts[0, -1] = end = 1
-        for balls in range(self.balls, 1, -1):
-            colour, start = np.array(self._colour(balls).tolist(), float).T, 0
-            # Add the colour to each urn that has room, and then again to the urns just made.
-            while len(rows := start + np.flatnonzero(used[start:end] + balls <= self.balls)):
-                start, end = end, end + len(rows)
-                np.matmul(counts[rows], colour, out=counts[start:end])
-                used[start:end], parents[start:end] = used[rows] + balls, rows
-        return counts, used, parents
+        """Give the chance of drawing each shape of n from the urn, as a row."""
+        return self._counts(urn) * self.to_law
 
     def _urn(self, row: np.intp) -> Urn:
-        _, used, parents = self._table
-        return (*self._urn(parents[row]), int(used[row] - used[parents[row]])) if row else ()
+        parent = self.parents[row]
+        return (*self._urn(parent), int(self.used[row] - self.used[parent])) if row else ()
 
     def with_positive_mean(self, score: fmpq_mat, first: Iterable[Urn] = ()) -> Urn | None:
-        """Find an urn in which a score of the shape, given as a row, has a positive mean.
+        """Find an urn in which a score of the shape, given as a column, has a positive mean.
 
         None is certain: each urn is either looked at exactly, or its mean in floats is below 0 by
         more than rounding can explain. The urns in `first` are tried before those of the table.
         """
-
-        def suspects() -> Iterator[Urn]:
-            yield from first
-            weights = score * self._to_law / max(map(abs, score.entries()))
-            floats = np.array(weights.entries(), float)
-            means = self._table[0] @ (floats + _ROUNDING * abs(floats))
-            yield self._urn(means.argmax())
-            yield from map(self._urn, np.flatnonzero(means > 0))
-
-        return next((x for x in suspects() if (score * self.law(x))[0, 0] > 0), None)
+        exact = (self.to_law * score / max(map(abs, score))).entries()
+        weights = np.array(exact, float)
+        means = self.table @ (weights + _ROUNDING * abs(weights) + _TINY * np.array(exact, bool))
+        suspects = map(self._urn, chain([means.argmax()], np.flatnonzero(means > 0)))
+        return next((x for x in chain(first, suspects) if (self.law(x) * score)[0, 0] > 0), None)

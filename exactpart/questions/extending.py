@@ -7,22 +7,27 @@ proved exchangeable for every n is its own extension, and needs no search.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
 from math import inf
 
-from flint import fmpq
-
+from ..arithmetic.values import atoms_of
 from ..candidates.eppfs import Eppf
-from ..combinatorics import SetPartition, Shape
-from ..consequences.extension import Extension, extension_of, most_items
+from ..combinatorics import SetPartition
+from ..consequences.extension import Extension, extension_of
 from ..errors import InputError, LimitError, whole_number
 from ..families.from_compositions import from_compositions
 from ..families.spelling import as_model
 from ..laws.law import Law, caption_of, exact_values, presentation_of
 from ..models.model import ModelLike, candidate_of, validity_of
+from ..verification.check import items_asked
 from .checking import check
 from .laws import shape_law
+
+MAX_ITEMS = 12
+# The answer may hang on any digit, however far out.
+_NEEDS_FRACTIONS = (
+    'To extend a law, its probabilities must be exact fractions, such as "1/3": give each '
+    "parameter a rational value, and use neither floats nor digits."
+)
 
 
 def extend(model: ModelLike | Law, n: int | None = None, *, to: int | None = None) -> Extension:
@@ -33,44 +38,33 @@ def extend(model: ModelLike | Law, n: int | None = None, *, to: int | None = Non
 
     >>> found = extend("product_partition(n_j)", 4)
     >>> found.greatest, found.inequality
-    (12, {(3, 1): 12, (2, 2): -10, (2, 1, 1): 1})
+    (12, {(3, 1): 11, (2, 2): -9, (2, 1, 1): 1})
     >>> bool(extend("product_partition(n_j)", 4, to=10))
     True
     """
-    if isinstance(model, Mapping):
-        law = model if isinstance(model, Law) else Law(model)
+    if isinstance(model, Law):
+        law = model
+        if law.digits:
+            raise InputError(_NEEDS_FRACTIONS)
         if isinstance(next(iter(law)), SetPartition):
             if not (verdict := check(law)):
                 raise verdict.as_error()
             law = law.map(lambda x: x.shape)
         elif caption_of(law).exchangeable is False or caption_of(law).given:
             raise InputError("These are the shapes of a law that is not exchangeable.")
-        _require_exact(law)
         model = from_compositions(law)
-    model = as_model(model)
-    candidate = candidate_of(model)
-    n = whole_number("n", n or (isinstance(candidate, Eppf) and candidate.largest_n) or n)
-    is_proved = check(model).status == "proved"
-    if to is None and is_proved:
+    candidate = candidate_of(model := as_model(model))
+    n = whole_number("n", items_asked(candidate, n))
+    if to is not None:
+        to = whole_number("to", to, least=n)
+    elif check(model).status == "proved":
         return Extension(n, None, inf, n)
-    limit = most_items(n)
-    if to is not None and (to := whole_number("to", to, least=n)) > limit:
-        raise LimitError(f"to={to} is past the limit of {limit} items, for n={n}.")
-    validity = validity_of(model)
+    if n > MAX_ITEMS:
+        raise LimitError(f"n={n} is past the limit of {MAX_ITEMS} items, for a law to extend.")
     # An EPPF may be symmetric at n, whatever it is at fewer items. A rule seats those first.
-    if not (isinstance(candidate, Eppf) and validity.require_law_alone(n)):
-        validity.require_exchangeable(n)
-    found = extension_of(_require_exact(shape_law(model, n)), n, to)
-    return replace(found, greatest=inf) if is_proved else found
-
-
-def _require_exact(law: Law) -> dict[Shape, fmpq]:
-    """Give a law's probabilities, if they are fractions. An answer may hang on any digit."""
-    if presentation_of(law).is_exact:
-        chances = {x: p for x, p in exact_values(law).items() if isinstance(p, fmpq)}
-        if len(chances) == len(law):
-            return chances
-    raise InputError(
-        'To extend a law, its probabilities must be fractions, such as "1/3": give each parameter '
-        "a rational value, and use no floats."
-    )
+    if not (isinstance(candidate, Eppf) and validity_of(model).require_law_alone(n)):
+        validity_of(model).require_exchangeable(n)
+    chances = exact_values(law := shape_law(model, n))
+    if not presentation_of(law).is_exact or atoms_of(*chances.values()):
+        raise InputError(_NEEDS_FRACTIONS)
+    return extension_of(chances, n, to)
