@@ -91,7 +91,7 @@ def explain(model: str, where: tuple[str, ...], n: int | None, format: str, brie
         for label, ask in _questions(parsed, verdict, n or max(verdict.n or 0, 4)).items():
             try:
                 found.lines[label] = ask()
-            except (InputError, UndecidedError) as error:  # its advice is about other commands
-                found.lines[label] = [str(error).partition(" Instead")[0]]
+            except (InputError, UndecidedError) as error:  # its first sentence gives the cause
+                found.lines[label] = [str(error).partition(". ")[0]]
     print(found.render(format, brief=brief))
     sys.exit(EXIT_STATUS[verdict.status])

@@ -25,6 +25,7 @@ from ..arithmetic.digits import rounded_value
 from ..arithmetic.functions import choose
 from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.precision import working_bits
+from ..arithmetic.regions import Region
 from ..arithmetic.values import ONE, ZERO, Symbolic, Value, rational
 from ..combinatorics import Composition, class_size, grow, shape_of
 from ..laws.costs import Cost
@@ -68,13 +69,17 @@ def distance_from_shuffled(request: Request, lift: Lift) -> Mass:
                 counts[mass] = counts.get(mass, 0) + count * ways
         level, scale = below, scale * factor
 
-    distance = summed(_excess(counts, class_size(x)) for x, counts in level.items()) / scale
+    region = request.candidate.region()
+    distance = summed(_excess(level[x], class_size(x), region) for x in level) / scale
     return lift(distance) + arb(0, fmpq(20 * request.n, 10**digits)) if digits else distance
 
 
-def _excess(counts: Mapping[int | Value, int], size: int) -> Value:
-    """Give Σ max(P - m, 0) over the `size` set partitions of one shape."""
+def _excess(counts: Mapping[int | Value, int], size: int, region: Region) -> Value:
+    """Give Σ max(P - m, 0) over the `size` set partitions of one shape, in this range."""
     whole = sum(p * count for p, count in counts.items())
     gaps = ((p * size - whole) * count for p, count in counts.items())
-    parts = (choose(positive(x), x, ZERO) if isinstance(x, Symbolic) else max(x, 0) for x in gaps)
+    parts = (
+        choose(region.simplify(positive(x)), x, ZERO) if isinstance(x, Symbolic) else max(x, 0)
+        for x in gaps
+    )
     return ONE * sum(parts) / size

@@ -33,7 +33,6 @@ from ..arithmetic.conditions import (
     both,
     either,
     failure,
-    nonnegative,
     nonzero,
     positive,
     zero,
@@ -49,8 +48,8 @@ from ..certificates.counterexamples import Counterexample, TwoWays
 from ..combinatorics import Composition, shape_of
 from ..errors import ExactpartError, InputError, LimitError, UndecidedError
 from ..families.composite import Composite, Part
-from ..formulas.evaluation import Result
-from ..formulas.expression import call
+from ..formulas.evaluation import Formula, Result
+from ..formulas.expression import call, number, product_of
 from ..formulas.writing import formula_of
 from ..laws.request import Request
 from ..models.labels import Label, Words
@@ -67,7 +66,7 @@ _POINTS = 50  # simple values of the parameters that are tried
 
 def unnormalised_joint(rule: Rule, label: Label) -> Eppf:
     """Give the joint law up to a factor for each n, or raise the smallest witness against it."""
-    last = 28 if rule.symmetric and not rule.parameters else 12  # about a second of listing
+    last = 24 if rule.symmetric and not rule.parameters else 12  # about a second of listing
     for n in range(2, last + 1):
         if Reseating(Request(rule, n)).conflict:
             raise _witness(rule, n)
@@ -78,7 +77,7 @@ def unnormalised_joint(rule: Rule, label: Label) -> Eppf:
                 if _rules_out(rule, _flaws_of_product):
                     return _product(generic)
                 if _has_equal_ratios(generic) and _rules_out(rule, _flaws_of_signs):
-                    return Spread((Part(rule, label),), where=rule.where)
+                    return Spread((Part(rule, label),))
     raise UndecidedError(
         f"The rule has a joint law for each n up to {last}, but there is no proof for all n. "
         "stationary_law gives what its Gibbs sampler draws at any one n."
@@ -132,25 +131,27 @@ def _factors(generic: GenericRule) -> dict[str, Value]:
 def _flaws_of_product(generic: GenericRule) -> list[Condition]:
     """It needs u, o >= 0 up to their first zeros, and probabilities where the product is not 0.
 
-    There each count is 1, or else its factor was positive one step earlier.
+    There each count is 1, or else its factor was positive one step earlier. Past a zero, u and o
+    may have any sign, but the product's formula still needs them to be defined.
     """
     flaws, improper = [], _improper(generic)
     for name, factor in _factors(generic).items():
         earlier = symbol(name) - 1
         reached = either(zero(earlier), positive(at(factor, {name: earlier})))
-        flaws.append(both(reached, failure(nonnegative(factor))))
+        _, defined_if = Formula(formula_of(factor)).at(generic.state, N_J)
+        flaws += [failure(defined_if), both(reached, positive(-factor))]
         improper = [both(reached, x) for x in improper]
     return flaws + improper
 
 
 def _product(generic: GenericRule) -> FormulaEppf:
     """Write its p, in which n counts all the items: one more than the rule is shown."""
-    i, rule, products = symbol("#i"), generic.rule, []
+    i, products = symbol("#i"), []
     for name, factor in _factors(generic).items():
         run = "prod over", at(factor, {name: i, "n": N - 1}), i, ONE, symbol(name) - 1
         products.append(formula_of(closed_form(*run) or over(*run)))
     cohesion, v = products
-    return FormulaEppf(call("*", v, call("prod", cohesion)), where=rule.where, floats=rule.floats)
+    return FormulaEppf(product_of([x for x in (v, call("prod", cohesion)) if x != number(1)]))
 
 
 # The second argument.

@@ -36,7 +36,7 @@ from ..combinatorics import Composition, Shape, arrangements, children_of, class
 from ..combinatorics.history import History
 from ..errors import InputError, RefutedError, UndecidedError
 from ..laws.chains import probability_of
-from ..laws.costs import Cost, count_states
+from ..laws.costs import Cost
 from ..laws.request import Request
 from ..verification.validity import Validity
 
@@ -58,9 +58,7 @@ class Reseating:
         n = request.n
         if isinstance(request.start, History):
             raise UndecidedError("The rule reads the order of arrival, which reseating loses.")
-        count, states = count_states(n - 1, request.by_shape)
-        most = 32_000 if request.by_shape else 2**18  # which allow n = 40 and n = 20
-        request.admit(Cost(count, most, "the rule would be asked at {} " + states))
+        request.admit(Cost(n, 35, "there are {} items"))  # which have 14,883 shapes
         self.w: dict[tuple[Shape, Shape], Value] = {}
         self.graph = graph = nx.DiGraph()
         for state in shapes(n - 1):
@@ -105,9 +103,13 @@ class Reseating:
         return x == y or (within(x, y, tolerance) if tolerance else zero(x - y) is True)
 
     def _require_symmetry(self, state: Shape) -> None:
-        """Make sure that a seat's chance depends on its size alone, in any order of the blocks."""
+        """Refuse a rule that is seen to read the order of the blocks.
+
+        The sampler shows the rule its blocks largest first. Past 12 items the other orders are too
+        many, and only the reverse is tried.
+        """
         chances: dict[int, Value] = {}
-        for sizes in arrangements(state):
+        for sizes in arrangements(state) if sum(state) < 12 else (state, state[::-1]):
             weights = self._weights(sizes)
             whole = total(weights) or ONE
             for size, w in zip((*sizes, 0), weights):

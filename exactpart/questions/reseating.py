@@ -51,7 +51,8 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
     if not isinstance(candidate, Rule):
         raise UndecidedError(f"{model!r} is no seating rule, and is not proved exchangeable.")
     product = unnormalised_joint(candidate, label)
-    joint = Normalised((Part(product, tuple(product.description())),))
+    part = Part(product, tuple(product.description()))
+    joint = Normalised((part,), where=candidate.where, symbols=candidate.symbols)
     return model_from(joint, [model], call_label("joint_of", label), None)
 
 
@@ -61,7 +62,8 @@ def stationary_law(
     """Give the law of the block sizes under a Gibbs sampler that reseats n items by this rule.
 
     Each step takes out one item at random. The rule need have no joint law, and may be a Python
-    function. If the sampler's long run depends on where it starts, `InputError` says so.
+    function. It is shown the blocks largest first, and is refused if their order is seen to matter.
+    If the sampler's long run depends on where it starts, `InputError` says so.
 
     >>> stationary_law("weights(n_j^2, 1)", 4).map(len).mean()
     Fraction(48, 31)
