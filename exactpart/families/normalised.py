@@ -17,11 +17,12 @@ on the parameters under which it is defined, and `hook(n, k)` is one state with 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
+from operator import mul
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, arb_poly, fmpz_poly
@@ -40,7 +41,7 @@ from ..arithmetic.lifts import (
 )
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
-from ..arithmetic.values import ONE, Undefined, Value, parameters_of, total
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, total
 from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
@@ -111,32 +112,21 @@ class Normalised(Composite):
             return form.row(n) if form else ()
         return ()
 
-    @cached
-    def _ratio(self, n: int) -> Value | None:
-        """Give t, if v(n, k) is a constant times t^k."""
-        v = self._row(n) if FEW_ITEMS < n <= MAX_NORMALISED else ()
-        if not v or v[0] == 0 or v[1] == 0 or self.parameters:
-            return None
-        t = v[1] / v[0]
-        return t if all(x * t == y for x, y in pairwise(v)) else None
-
     @cached_by_precision
-    def _series(self, n: int, t: Value) -> tuple[arb_poly, arb_poly]:
-        """Give tR and exp(tR), where R = Σ ρ(m) x^m/m!."""
-        weights = [
-            a * enclose(t) for a in GibbsFromEppf(n, self.undivided).block_weights(enclose, n)
-        ]
-        return arb_poly([0, *weights]), arb_poly(exponential(weights))
+    def _series(self, n: int) -> tuple[arb_poly, list[arb]] | None:
+        """If v(n, k) = c t^k, give tR and c n! exp(tR), where R = Σ ρ(m) x^m/m!."""
+        v = self._row(n) if 1 < n <= MAX_NORMALISED and not self.parameters else [ZERO]
+        if not v or ZERO in v[:2] or any(x * v[1] != y * v[0] for x, y in pairwise(v)):
+            return None
+        t, scale = enclose(v[1] / v[0]), enclose(v[0] ** 2 / v[1]) * arb.fac_ui(n)
+        weights = [a * t for a in GibbsFromEppf(n, self.undivided).block_weights(enclose, n)]
+        return arb_poly([0, *weights]), [scale * x for x in exponential(weights)]
 
-    def falling_moments(self, n: int) -> Callable[[int], arb] | None:
-        """If v goes as t^k, moment j is [x^n] (tR)^j exp(tR) over [x^n] exp(tR)."""
-        t = self._ratio(n)
-        return None if t is None else partial(self._falling_moment, n, t)
-
-    def _falling_moment(self, n: int, t: Value, j: int) -> arb:
-        one_block, any_blocks = self._series(n, t)
-        power = one_block**j
-        return sum((power[m] * any_blocks[n - m] for m in range(n + 1)), arb(0)) / any_blocks[n]
+    def falling_sum(self, n: int, j: int) -> arb | None:
+        """It is c n! [x^n] (tR)^j exp(tR)."""
+        if not (series := self._series(n)):
+            return None
+        return sum(map(mul, (series[0] ** j).coeffs(), reversed(series[1])), arb(0))
 
     def is_law(self, n: int) -> bool:
         """Say whether n items are shown to have a law at every value in range.
@@ -157,10 +147,8 @@ class Normalised(Composite):
     def total(self, n: int, lift: Lift) -> Mass:
         """Give Z_n, or raise `Undefined` if it is 0."""
         self._factors_exist(n)
-        if lift is enclose and (t := self._ratio(n)) is not None:
-            ball = self._series(n, t)[1][n] * enclose(self._row(n)[0] / t) * arb.fac_ui(n)
-            if not ball.contains(0):
-                return ball
+        if lift is enclose and (z := self.falling_sum(n, 0)) is not None and not z.contains(0):
+            return z
         return self._sum(n, lift)
 
     def _sum(self, n: int, lift: Lift) -> Mass:

@@ -24,7 +24,7 @@ from functools import lru_cache, partial
 from math import inf
 from typing import TYPE_CHECKING, TypeAlias
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from ..arithmetic.digits import require_numbers, rounded, rounded_value, supported_digits
 from ..arithmetic.enclosures import enclose, tightening
@@ -56,6 +56,7 @@ NumberCell: TypeAlias = fmpq | Expression | Decimal | int | str
 DEFAULT_DIGITS = 15  # of a number that has no closed form
 _FLOAT_DIGITS = 20  # more than a float holds
 _FLOAT_BITS = 70  # a ball that is this accurate is well inside one step between floats
+ROUGH_BITS, _ROUGH_DIGITS = 31, 8  # what a recurrence in floats keeps after 250,000 steps
 _SHOWN_BITS = 56  # enough for DEFAULT_DIGITS digits
 _SINGLE_PRECISION = 1e-8  # a rounding of at least this comes from floats shorter than a double
 _REMEMBERED = 256  # formulas, since the entries of a table are multiples of a few
@@ -68,12 +69,14 @@ class Presentation:
     `digits` is the number of significant digits that were asked for. `tolerance` is the relative
     error of the floats that the numbers came from, if any did. `symbols` are the user's own SymPy
     symbols. With `floats`, the numbers are known exactly, and are rounded only to be handed over.
+    If they are `rough` too, a float may be off by a relative 2^-30, which is less than 10^-9.
     """
 
     digits: int | None = None
     tolerance: float | None = None
     symbols: Symbols = field(default_factory=dict)
     floats: bool = False
+    rough: bool = False
 
     @classmethod
     def within(
@@ -111,7 +114,7 @@ class Presentation:
         if self.digits:
             return rounded(quantity, self.digits, affordable).to_python()
         if not self.is_exact and not affordable:
-            return _nearest_float(quantity, affordable)
+            return _nearest_float(quantity, affordable, ROUGH_BITS if self.rough else _FLOAT_BITS)
         return self.value(as_exact(quantity(exactly)))
 
     def numbers(
@@ -177,19 +180,26 @@ class Presentation:
         if digits := self.digits or (self.tolerance and supported_digits(self.tolerance)):
             return rounded(quantity, int(digits), affordable).decimal
         if self.floats and not affordable:
-            return rounded(quantity, DEFAULT_DIGITS, affordable).decimal
+            return rounded(quantity, _ROUGH_DIGITS if self.rough else DEFAULT_DIGITS, False).decimal
         exact = as_exact(quantity(exactly))
         if self.floats and not parameters_of(exact):  # though some may have cancelled on the way
             return rounded_value(exact, DEFAULT_DIGITS).decimal
         return to_cell(exact)
 
 
-def _nearest_float(quantity: Callable[[Lift], Mass], affordable: bool) -> float | mpmath.mpf:
-    """Give a float, or an mpf past a float's range."""
+def _nearest_float(
+    quantity: Callable[[Lift], Mass], affordable: bool, bits: int = _FLOAT_BITS
+) -> float | mpmath.mpf:
+    """Give a float, from a ball that is accurate to so many bits."""
     with at_precision(FIRST_PRECISION):
         ball = as_ball(quantity(enclose))
-    if ball.rel_accuracy_bits() < _FLOAT_BITS:
+    if ball.rel_accuracy_bits() < bits:
         ball = rounded(quantity, _FLOAT_DIGITS, affordable).ball
+    return middle_of(ball)
+
+
+def middle_of(ball: arb) -> float | mpmath.mpf:
+    """Give a ball's middle as a float, or as an mpf past a float's range."""
     if ball.is_zero() or sys.float_info.min < abs(float(ball)) < inf:
         return float(ball)
     import mpmath

@@ -35,7 +35,7 @@ from ..arithmetic.precision import at_precision, working_bits
 from ..arithmetic.values import ZERO, Value, parameters_of
 from ..errors import UndecidedError
 from ..formulas.inputs import Symbols
-from ..formulas.presentation import Presentation, to_python
+from ..formulas.presentation import ROUGH_BITS, Presentation, middle_of, to_python
 from ..typing import Answer
 
 Field = TypeVar("Field", Value, arb, Mass)  # what a lift gives: values, balls, or either
@@ -113,6 +113,14 @@ class Masses(ABC):
         """Give the masses as users get them."""
         if form.is_exact:
             return self.to_python(form.symbols)
+        if form.rough and not self.is_exact:
+            with at_precision(FIRST_PRECISION):
+                balls = self.entries(enclose)
+            # A row that is computed whole is handed over whole, which is far quicker.
+            if isinstance(balls, list) and all(
+                arb(x).rel_accuracy_bits() >= ROUGH_BITS for x in balls
+            ):
+                return [middle_of(arb(x)) for x in balls]
         return OnAccess(
             len(self.outcomes),
             lambda i: settled(form.number, lambda lift: self.entries(lift)[i], self.is_exact),

@@ -6,12 +6,14 @@ A `lift` says whether a number is wanted exactly, or as a ball: an interval that
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from math import perm
 from typing import NamedTuple
 
-from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.lifts import FIRST_PRECISION, Lift, Mass, exactly, summed
+from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
 from ..arithmetic.values import Symbolic
 from ..candidates.candidate import Candidate
@@ -109,23 +111,33 @@ class MomentsFirst(WithMoments):
 class FallingMomentsFirst(MomentsFirst):
     """The same, where the moments are quick only in balls. Exact ones are sums over the row."""
 
-    falling: Callable[[int], Mass]  # j -> E[K (K - 1) ... (K - j + 1)]
+    model: EnclosesMoments
+
+    def _falling(self, j: int, lift: Lift) -> Mass:
+        """Give E[K (K - 1) ... (K - j + 1)]."""
+        if lift is exactly:
+            return summed(p * perm(k, j) for k, p in self.row.by_outcome(lift).items())
+        above, below = (self.model.falling_sum(self.request.n, i) for i in (j, 0))
+        assert above is not None and below is not None
+        return above / below
 
     def mean(self, lift: Lift) -> Mass:
-        return MixedCounts([self.row]).mean(lift) if lift is exactly else self.falling(1)
+        return self._falling(1, lift)
 
     def variance(self, lift: Lift) -> Mass:
-        if lift is exactly:
-            return MixedCounts([self.row]).variance(lift)
-        mean = self.falling(1)
-        return self.falling(2) + mean - mean * mean
+        return self._falling(2, lift) + (mean := self.mean(lift)) - mean * mean
 
 
 def moments_first(request: Request) -> Masses:
     """Give the law of K_n. An exact law with symbols is refused at once if it is too large."""
     model, in_balls = request.candidate, not (request.exact or request.given)
-    if in_balls and isinstance(model, EnclosesMoments) and (of := model.falling_moments(request.n)):
-        return FallingMomentsFirst(request, of)
+    with at_precision(FIRST_PRECISION):
+        if (
+            in_balls
+            and isinstance(model, EnclosesMoments)
+            and model.falling_sum(request.n, 0) is not None
+        ):
+            return FallingMomentsFirst(request, model)
     few_items = min(request.n, sum(request.given) + 3)  # enough for the symbols to show
     moments = request.exchangeable and closed_form(request.candidate, few_items, request.given)
     if not moments:

@@ -6,7 +6,6 @@ and the digits asked for. `Masses` are a law's probabilities, exact or as balls,
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from ..arithmetic.lifts import Lift, Mass
@@ -55,5 +54,5 @@ class KnowsMean(Protocol):
 
 @runtime_checkable
 class EnclosesMoments(Protocol):
-    def falling_moments(self, n: int) -> Callable[[int], Mass] | None:
-        """Give j -> a ball for E[K_n (K_n - 1) ... (K_n - j + 1)], if that needs no row."""
+    def falling_sum(self, n: int, j: int) -> Mass | None:
+        """Enclose E[K_n (K_n - 1) ... (K_n - j + 1)] up to a factor in n, if that needs no row."""

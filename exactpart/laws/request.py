@@ -7,7 +7,7 @@ states what it would take as `Cost`s, and `Request.admit` refuses those that are
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..arithmetic.digits import require_numbers
 from ..arithmetic.sizes import require_memory
@@ -26,6 +26,8 @@ from .costs import (
     bits_of_product,
     in_decimals,
 )
+
+_LONG = 1_000  # further items, past which a law in floats may come from a recurrence in floats
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ class Request:
         if self.digits:
             require_numbers(self.candidate.parameters)
         digits, symbols = None if self.floats else self.digits, dict(self.candidate.symbols)
-        return Presentation.within(digits, self.candidate.rounding, symbols, self.floats)
+        form = Presentation.within(digits, self.candidate.rounding, symbols, self.floats)
+        return replace(form, rough=self.floats and self.to_come > _LONG)
 
     def admit(self, *costs: Cost) -> None:
         """Refuse a cost that is past its limit or, if the limits are lifted, past the free memory.

@@ -41,10 +41,10 @@ def could_be_probability(p: Answer, form: Presentation) -> bool:
 
 
 def confirmed_probability(p: Answer, form: Presentation) -> Answer:
-    """Give p back, unless it is no probability."""
+    """Give p back, unless it is no probability. A rough float may be just over 1."""
     if not could_be_probability(p, form):
         raise InternalError("A probability came out below 0 or above 1.")
-    return p
+    return min(p, 1.0) if form.rough and isinstance(p, float) else p
 
 
 def confirm_numbers(numbers: Sequence[Answer], classes: Sequence[int], form: Presentation) -> None:

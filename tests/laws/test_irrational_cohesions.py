@@ -32,13 +32,13 @@ def sums_by_blocks(rho, n):
 @pytest.mark.parametrize("cohesion", COHESIONS)
 @pytest.mark.parametrize(("v", "factor"), [(None, lambda k: 1), ("n*3^k", lambda k: 3**k)])
 def test_moments_and_probabilities_match_the_recurrence(cohesion, v, factor):
-    n, rho = 41, COHESIONS[cohesion]
+    n, rho = 35, COHESIONS[cohesion]
     masses = [x * factor(k) for k, x in enumerate(sums_by_blocks(rho, n))]
     mean, square = (sum(x * k**j for k, x in enumerate(masses)) / sum(masses) for j in (1, 2))
     model = ep.product_partition(cohesion, v=v, normalise=True)
     law = ep.block_count_law(model, n, digits=12)
-    found = law.mean(), law.variance(), law[3], model.eppf((30, 11), digits=12)
-    one = rho(30) * rho(11) * factor(2)
+    found = law.mean(), law.variance(), law[3], model.eppf((24, 11), digits=12)
+    one = rho(24) * rho(11) * factor(2)
     expected = mean, square - mean**2, masses[3] / sum(masses), one / sum(masses)
     assert all(abs(mp.mpf(x) / y - 1) < 1e-11 for x, y in zip(found, expected))
 

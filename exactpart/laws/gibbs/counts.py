@@ -89,8 +89,6 @@ class GibbsCounts(Masses):
             j, is_single = self._places[i], next(asked) < _SINGLE_ENTRIES
             if not (is_single and j < FIRST_PLACES and isinstance(self.gibbs, GibbsFromRule)):
                 admit()
-            if not (is_single and j < FIRST_PLACES and isinstance(self.gibbs, GibbsFromRule)):
-                admit()
             single = self.stirling.number(j) if is_single else None
             if single is None:
                 admit()

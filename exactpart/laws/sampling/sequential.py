@@ -16,23 +16,26 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 
 from flint import fmpq
 
 from ...arithmetic.enclosures import sign
-from ...arithmetic.values import Undefined, Value, parameters_of
+from ...arithmetic.values import ZERO, Undefined, Value, parameters_of
 from ...candidates.rules import FormulaRule, Rule
 from ...combinatorics import Composition, grow
+from ...errors import LimitError
 from ...formulas.evaluation import NO_BLOCKS, Blocks
 from ..chains import Labels
-from .draws import WORD, Choice, Source, binary_exponent, bracket
+from .draws import WORD, Array, Choice, Source, binary_exponent, bracket, source_of
 from .labels import Sampler, row_by_row
+from .side_by_side import by_tabulated_weights
 
 _REMEMBERED = 1 << 12  # states
 _MOST_REMEMBERED = 200  # items. Longer rows seldom meet a state again, and their states are large
 _SHORT = 12  # so few items have so few states that each is best remembered whole
+_MANY_ROWS, _FEW_BLOCKS = 200, 150  # with these, side by side is at least five times as fast
 _CELLS = 1 << 24  # of the heaviest seat, when a unit is chosen
 
 
@@ -168,7 +171,24 @@ def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
                 sizes[j] += 1
         return labels
 
-    return row_by_row(n, row)
+    def rows(source: Source, size: int) -> Array:
+        """Many rows go side by side, if a trial shows few blocks and the weights suit a table."""
+        table = None
+        if size >= _MANY_ROWS and not (reads_j or reads_n):
+            with suppress(Undefined, LimitError, Improper):
+                if max(row(source_of(0))) < _FEW_BLOCKS:
+                    olds = (old_weight(m, 1) for m in range(1, n + 1))
+                    table = Choice([ZERO, *olds, *(new_weight(1, k) for k in range(1, n + 1))])
+        # No block may weigh 0, a row's cells must fit in a word, and few may be filled in part.
+        if (
+            table
+            and min(table.cells[1 : n + 1])[0]
+            and all((high - low) * _CELLS <= low < WORD // n for low, high in table.cells)
+        ):
+            return by_tabulated_weights(table, n, first, source, size)
+        return row_by_row(n, row)(source, size)
+
+    return rows
 
 
 def _nonnegative(weight: Value) -> Value:
