@@ -24,9 +24,9 @@ from operator import mul
 
 from flint import fmpq, fmpq_mat
 
-from ..arithmetic.values import ONE, Value, as_fraction
+from ..arithmetic.values import ONE, ZERO, Value, as_fraction, as_rational
 from ..combinatorics import Shape, class_size, shapes
-from ..display.cells import Json, jsonable
+from ..display.cells import jsonable
 from ..display.report import Report, Reported, Row
 from ..display.sentences import line_text, prose
 from ..errors import LimitError, UndecidedError
@@ -100,8 +100,8 @@ class Extension(Reported):
         }
 
 
-def _listed(entries: Mapping[Shape, Answer] | None, *keys: str) -> Json:
-    return entries and [dict(zip(keys, jsonable(x))) for x in entries.items()]
+def _listed(entries: Mapping[Shape, Answer] | None, key: str, value: str) -> object:
+    return entries and [{key: jsonable(x), value: jsonable(y)} for x, y in entries.items()]
 
 
 def extension_of(chances: Mapping[Shape, Value], n: int, to: int | None) -> Extension:
@@ -111,7 +111,7 @@ def extension_of(chances: Mapping[Shape, Value], n: int, to: int | None) -> Exte
     limit = 60 if n <= 10 else 24
     if to and to > limit:
         raise LimitError(f"to={to} is past the limit of {limit} items, for n={n}.")
-    law = fmpq_mat([[chances.get(shape, 0)] for shape in shapes(n)])
+    law = fmpq_mat([[as_rational(chances.get(shape, ZERO))] for shape in shapes(n)])
     nearest = cache(lambda items: nearest_mixture(law, Urns(n, items)))
 
     def fails(items: int) -> bool:
@@ -133,7 +133,7 @@ def extension_of(chances: Mapping[Shape, Value], n: int, to: int | None) -> Exte
                 break
     if to in (None, reached):
         urns = sorted(nearest(reached)[0].items(), reverse=True)
-        extended = Law({urn + (1,) * (reached - sum(urn)): weight for urn, weight in urns})
+        extended = Law({urn + (1,) * int(reached - sum(urn)): weight for urn, weight in urns})
     return Extension(n, to, greatest, reached, extended, inequality, paintboxes)
 
 

@@ -29,17 +29,18 @@ from math import factorial
 
 import sympy
 
-from ..arithmetic.conditions import Condition, both, negation, nonnegative, positive, zero
+from ..arithmetic.conditions import Condition, both, integer, negation, nonnegative, positive, zero
 from ..arithmetic.functions import apply
 from ..arithmetic.polynomials import coefficients_in
 from ..arithmetic.substitution import at
-from ..arithmetic.values import ONE, ZERO, Value, factors_of, product, varying_functions
+from ..arithmetic.values import ONE, ZERO, Value, factors_of, parameters_of, product
 from ..candidates.candidate import Candidate
+from ..candidates.eppfs import FormulaEppf
 from ..candidates.generic import Hook, N, NoGenericForm
 from ..candidates.structure import structure_of
 from ..errors import UndecidedError
 from ..formulas.presentation import to_python
-from ..solving.branch import Branch, Budget
+from ..verification.direct.cases import Case
 from ..verification.validity import Validity
 
 _FAR = 10**12  # any case of a formula that holds from this s on will do
@@ -56,12 +57,11 @@ class Frequency:
         self.structure = structure_of(structure_of(candidate).rewritten)
         self.symbols = whole.symbols
         self.eppf = Validity.of(candidate).eppf
-        # Only a few questions are asked, so their work needs no budget.
-        self.far = Branch(Budget(_FAR), both(whole.region().condition, positive(N - _FAR)))
+        self.far = Case(whole.region(), ()).given(integer(N), positive(N - _FAR))
 
     def holds(self, case: Condition) -> bool:
         """Say whether a condition holds throughout the range, or nowhere in it. Or else raise."""
-        if (is_true := self.far.implies(case)) or self.far.implies(negation(case)):
+        if (is_true := self.far.shows(case)) or self.far.shows(negation(case)):
             return is_true
         raise UndecidedError(_NO_ARGUMENT)
 
@@ -71,15 +71,16 @@ class Frequency:
     def _staying(self, m: int) -> Value:
         """Give the chance of no new block, after a block of s + 1 items and m - 1 singletons.
 
-        For m = 1 this is r(s). It is a rational function, which is right for large s.
+        For m = 1 this is r(s). The formula is right for large s.
         """
+        state, eppf = Hook(N + 1, ONE * m - 1), self.structure.candidate
         with suppress(NoGenericForm):
             if rule := self.structure.rule:
-                state = Hook(N + 1, ONE * m - 1)
                 old = state.sum(rule.old_weight)[0]
-                ratio = self.far.value(old / (old + rule.new_weight.at(state)[0]))
-                if not any("n" in atom.parameters for atom in varying_functions(ratio)):
-                    return ratio
+                return self.far.simplified(old / (old + rule.new_weight.at(state)[0]))
+            if isinstance(eppf, FormulaEppf):  # then m is 1
+                p = eppf.probability.at(state)[0]
+                return self.far.simplified(_at(p, N + 1) / p)
         raise UndecidedError(_NO_ARGUMENT)
 
     def _is_stable(self, ratio: Value) -> bool:
@@ -87,7 +88,7 @@ class Frequency:
 
         For a monic factor of degree 1 or 2, that is so if its coefficients are positive.
         """
-        return self.far.implies(both(*(positive(c) for lower, _ in _factors(ratio) for c in lower)))
+        return self.far.shows(both(*(positive(c) for lower, _ in _factors(ratio) for c in lower)))
 
     def _gammas(self, scale: Value, *ratios: Value) -> sympy.Expr:
         """Give scale · ∏ Γ(a)^e, over the ratios z ∏ (s + a)^e. A quadratic has two such a."""
@@ -110,7 +111,7 @@ class Frequency:
         roots = [(lower[0], e) for lower, e in _factors(r) if len(lower) == 1]
         for beta, d in (ONE, 0), *roots:
             rest, power = _at(r / (N + beta) ** d, N - beta), 1 - beta
-            in_reach = self.far.implies(both(positive(beta), nonnegative(power)))
+            in_reach = self.far.shows(both(positive(beta), nonnegative(power)))
             if not (in_reach and self._is_stable(rest)):  # so -β is not shown to come first
                 continue
             if self.holds(positive(dust := 1 - pair / _at(r, ZERO))):
@@ -164,6 +165,6 @@ def _factors(*ratios: Value) -> Iterator[tuple[list[Value], int]]:
     """List the monic factors, by their coefficients below the highest, each with its exponent."""
     for factor, exponent in (x for ratio in ratios for x in factors_of(ratio)[1]):
         *lower, leading = coefficients_in(factor, "n")
-        if len(lower) > 2:
+        if len(lower) > 2 or "n" in parameters_of(*lower, leading):  # as in 2^n, or n!
             raise UndecidedError(_NO_ARGUMENT)
         yield [c / leading for c in lower], exponent

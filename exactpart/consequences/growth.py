@@ -51,7 +51,7 @@ class Growth(Reported):
                 both(positive(w), (nonnegative if d > logs else positive)(b - power))
                 for w, _, _, b, d in orders
             )
-            if not any(map(part.far.implies, outgrown)):
+            if not any(map(part.far.shows, outgrown)):
                 order = _N ** part.written(power) * sympy.log(_N) ** logs
                 terms.append(part.written(weight) * constant * order)
         self.mean = sympy.Add(*terms)

@@ -2,12 +2,16 @@
 
 import json
 from fractions import Fraction
-from math import cosh, pi, sqrt
+from math import cosh, exp, expm1, pi, sqrt
 
 import pytest
 import sympy
+from flint import fmpq
 
 import exactpart as ep
+from exactpart.candidates.generic import N
+from exactpart.consequences.frequency import Frequency
+from exactpart.models.model import candidate_of
 
 C = pi / cosh(sqrt(3) * pi / 2)
 
@@ -57,6 +61,7 @@ def test_known_growth(model, mean, dust, species):
         "weights((n_j + 1)*(n - k + 1/2), k^2 - k/2 + 1)",
         "gnedin(gamma=1/3, zeta=-1/2)",
         "gnedin(gamma=1, zeta=2)",
+        "gibbs(v=rf(1, k - 1)*rf(1/2, k - 1)*rf(1/2, n - k)/((n - 1)!*rf(3/2, n - 1)), sigma=-1)",
     ],
 )
 def test_the_certified_mean_gains_what_the_asymptote_gains(model):
@@ -76,6 +81,31 @@ def test_the_law_of_many_items_is_near_that_of_the_species(model):
     assert float(growth.mean) == pytest.approx(float(law.mean()), rel=0.01)
     for m in range(1, 5):
         assert float(growth.species(m)) == pytest.approx(float(law.pmf(m)), rel=0.03)
+
+
+def test_an_eppf_that_holds_a_sum_has_its_mean_read_off_one_block():
+    tilted = "eppf(t^k*prod((n_j - 1)!)*(t + 1)*(t + sum(n_j*(n_j + 1)))/rf(t, n + 2))"
+    assert str(ep.growth_of(ep.parse(tilted, "t > 0")).mean) == "t*log(n)"
+
+
+@pytest.mark.parametrize("beta", [fmpq(1, 3), fmpq(1)])
+def test_a_double_pole_brings_a_logarithm(beta, monkeypatch):
+    """No model at hand has one. So take W = XY/2, for X and Y from Beta(β, 1), and integrate."""
+    restaurant = candidate_of(ep.crp(1))
+    frequency = Frequency(restaurant, restaurant)
+    monkeypatch.setattr(frequency, "eppf", lambda sizes: (beta / (beta + 1)) ** 2 / 2)
+    monkeypatch.setattr(frequency, "_staying", lambda m: ((N + beta) / (N + beta + 1)) ** 2 / 2)
+    constant, power, logs = frequency.order()
+    b, log_n = float(beta), 500
+
+    def blocks(t):
+        """Give (1 - (1 - W)^n)/W at XY = e^-t, times the density of t, over n^(1 - β)."""
+        found = -expm1(-exp(log_n - t) / 2)
+        return 2 * found * b**2 * t * exp((1 - b) * (t - log_n))
+
+    assert power == 1 - beta
+    mean = sum(blocks(t / 10) for t in range(10 * (log_n + 200))) / 10
+    assert mean == pytest.approx(float(constant) * log_n**logs, rel=0.01)
 
 
 @pytest.mark.parametrize(
