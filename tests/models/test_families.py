@@ -117,7 +117,7 @@ def test_generalized_gamma_gives_the_published_figure():
 
 def test_generalized_gamma_is_listed_only_within_a_tolerance():
     model = ep.generalized_gamma(sigma="1/2", beta=1)
-    assert ep.check(model, 6).tolerance == 1e-9
+    assert ep.check(model, 6, method="enumerate").tolerance == 1e-9
     verdict = ep.check(model, 6, tolerance=1e-40, method="enumerate")
     assert (verdict.status, verdict.tolerance) == ("verified", 1e-40)
     assert ep.check(ep.generalized_gamma(sigma="1/2"), method="enumerate").status == "undecided"
@@ -155,9 +155,11 @@ def test_mixture_answers_in_the_users_symbols():
 
 def test_mixture_in_decimals_needs_a_value_for_each_symbol():
     text = "mixture([(w, generalized_gamma(sigma=1/2, beta=1)), (1 - w, crp(1))])"
-    for request in (ep.check, ep.block_count_law):
-        with pytest.raises(ep.InputError, match=r"give (one to )?w"):
-            request(text, 3)
+    assert ep.check(text).status == "proved"
+    with pytest.raises(ep.InputError, match="give w"):
+        ep.check(text, 3, method="enumerate")
+    with pytest.raises(ep.InputError, match="give one to w"):
+        ep.block_count_law(text, 3)
 
 
 def test_symbolic_weights_are_held_to_a_sum_of_one():

@@ -119,8 +119,7 @@ def test_predictive_is_a_ratio_of_eppfs(text):
 
 @every_model
 def test_it_passes_check_by_proof_and_by_enumeration(text):
-    unproved = ("generalized_gamma", "from_compositions")
-    status = "verified" if any(name in text for name in unproved) else "proved"
+    status = "verified" if "from_compositions" in text else "proved"
     assert ep.check(text).status == status
     listed = ep.check(text, N, method="enumerate")
     assert (listed.status, listed.n) == ("verified", N)
