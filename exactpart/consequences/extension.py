@@ -143,12 +143,13 @@ def _inequality(rest: fmpq_mat, law: fmpq_mat, n: int, urns: Urns) -> dict[Shape
     The coefficients are scaled by ever larger numbers, and rounded to the nearest, or else up.
     Since p ≥ 0, rounding up leaves it true of every urn, and in the end the law still breaks it.
     """
-    exact = {shape: -r * class_size(shape) for shape, r in zip(shapes(n), rest)}
-    largest, scale = max(map(abs, exact.values())), 1
+    sizes = list(map(class_size, shapes(n)))
+    exact = [-r * size for r, size in zip(rest, sizes)]
+    largest, scale = max(map(abs, exact)), 1
     while True:
         for slack in ONE / 2, 0:
-            rounded = {x: int((c * scale / largest - slack).ceil()) for x, c in exact.items()}
-            score = fmpq_mat([[fmpq(-c, class_size(x))] for x, c in rounded.items()])
+            rounded = [int((c * scale / largest - slack).ceil()) for c in exact]
+            score = fmpq_mat([[fmpq(-c, size)] for c, size in zip(rounded, sizes)])
             if sum(map(mul, score, law)) > 0 and urns.with_positive_mean(score) is None:
-                return {shape: c for shape, c in rounded.items() if c}
+                return {shape: c for shape, c in zip(shapes(n), rounded) if c}
         scale += 1 + scale // 100
