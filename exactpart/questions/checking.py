@@ -16,7 +16,6 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from typing import TYPE_CHECKING
 
 from ..candidates.candidate import Candidate
@@ -35,7 +34,7 @@ from ..models.model import Model, ModelLike, candidate_of, definition_of
 from ..solving import solve as solving
 from ..solving.recognition import recognise
 from ..solving.solutions import Solution, Solutions
-from ..solving.unknowns import is_call, written
+from ..solving.unknowns import is_call, unused, written
 from ..verification import check as verification
 from ..verification.rounding import is_refuted, unless_rounding_decides
 from ..verification.verdict import Verdict
@@ -156,20 +155,14 @@ def _with_model(solution: Solution, asked: Model) -> Solution:
     is_nameless = solution.degenerate or solution.equations
     named = None if is_nameless else family_of(solution.candidate, written)
     family, where, words = named or (None, EVERYWHERE, ())
-    if isinstance(solution.candidate, FormulaRule | FormulaEppf):
-        model = _model(solution.candidate)
-    else:  # a construction keeps its own spelling
-        label = label_with(definition_of(asked).label, solution.formulas)
-        model = Model(solution.candidate, label, narrowed=True)
-    return replace(solution, family=family, family_where=where, family_words=words, model=model)
-
-
-def _model(candidate: FormulaRule | FormulaEppf) -> Model:
-    """A function's value that is still free, such as f(1), becomes a parameter, such as f1."""
-    renamed: dict[str, Expression] = {}
-    for name in filter(is_call, candidate.parameters):
+    candidate = solution.candidate
+    for name in filter(is_call, candidate.parameters):  # a free value f(1) becomes the parameter f1
         stem = "".join(filter(str.isalnum, name))
-        options = (stem + "0" * zeros for zeros in count())
-        taken = {*map(Name, candidate.parameters), *renamed.values()}
-        renamed[name] = next(Name(x) for x in options if Name(x) not in taken)
-    return spelled_out(candidate.subs(renamed))
+        candidate = candidate.subs({name: Name(unused([stem], candidate))})
+    if isinstance(candidate, FormulaRule | FormulaEppf):
+        model = spelled_out(candidate)
+    else:  # a construction keeps its own spelling, unless that holds a function which is now known
+        given, label, _ = definition_of(asked)
+        label = candidate.description() if given.unknowns else label_with(label, solution.formulas)
+        model = Model(candidate, label, narrowed=True)
+    return replace(solution, family=family, family_where=where, family_words=words, model=model)

@@ -25,6 +25,7 @@ from ..arithmetic.conditions import Condition, both, either, nonzero, positive, 
 from ..arithmetic.interpolation import interpolate
 from ..arithmetic.substitution import at, condition_at
 from ..arithmetic.values import ONE, Value, parameters_of, symbol
+from ..candidates.candidate import Candidate
 from ..candidates.generic import Hook, N
 from ..candidates.rules import FormulaRule
 from ..errors import InputError
@@ -102,7 +103,7 @@ def written(formula: Expression) -> Expression:
     return substitute(formula, {x: named(x) for x in parameters(formula)})
 
 
-def unused(names: Iterable[str], candidate: Formulas) -> str:
+def unused(names: Iterable[str], candidate: Candidate) -> str:
     """Give the first of the names that it does not use, or else one with a number after it."""
     taken = candidate.parameters + candidate.unknowns
     return next(x for i in count() for name in names if (x := f"{name}{i or ''}") not in taken)

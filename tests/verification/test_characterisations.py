@@ -171,6 +171,13 @@ def test_a_theorem_may_leave_no_solution(model, unknown):
     assert found.complete and not found.solutions
 
 
+@pytest.mark.parametrize(("items", "point"), [(None, {"a": 1, "c": 1}), (4, {"W1": 1, "W2": 1})])
+def test_a_solved_construction_is_a_model_with_no_unknown_left(items, point):
+    (solution,) = ep.solve(ep.product_partition("W(n_j)", unknown="W"), items)
+    assert "W(" not in repr(solution.model)
+    assert solution.model.subs(**point).eppf((3, 1)) == Fraction(2, 24)
+
+
 def test_on_giving_up_it_prints_equations_that_a_known_solution_meets():
     found = solve("eppf(V(n) ff(3, k))", "V")
     equations = found.to_dict()["equations"]
