@@ -198,5 +198,6 @@ def size_biased_sticks(
             f"a={plain(sticks.a)}, b={plain(sticks.b)} is outside the sticks' range: "
             f"{FAMILY.range}."
         )
-    sticks = replace(sticks, where=all_of(formula_of_condition(condition)))
+    if not unknown:  # or else the range is for `solve` to find
+        sticks = replace(sticks, where=all_of(formula_of_condition(condition)))
     return model_of(sticks, spelling("size_biased_sticks", given), where, a, b, unknown=unknown)

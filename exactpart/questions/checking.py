@@ -152,10 +152,9 @@ def solve(model: ModelLike, n: int | None = None) -> Solutions:
 
 def _with_model(solution: Solution, asked: Model) -> Solution:
     """Add to a solution the model that it makes, and the name of its family."""
-    is_nameless = solution.degenerate or solution.equations
-    named = None if is_nameless else family_of(solution.candidate, written)
-    family, where, words = named or (None, EVERYWHERE, ())
     candidate = solution.candidate
+    named = None if solution.degenerate or solution.equations else family_of(candidate, written)
+    family, where, words = named or (None, EVERYWHERE, ())
     for name in filter(is_call, candidate.parameters):  # a free value f(1) becomes the parameter f1
         stem = "".join(filter(str.isalnum, name))
         candidate = candidate.subs({name: Name(unused([stem], candidate))})

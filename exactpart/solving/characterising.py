@@ -10,6 +10,7 @@ An EPPF of Gibbs form is p = F(n, k) ∏ ρ(n_j). With r(m) = ρ(m + 1)/ρ(m), i
 
 If F and ρ are positive, the lemma applies to r. In a rule whose probabilities are f(n_j, n) and
 g(k, n), it applies to f at each n, since they sum to 1. The theorems below draw the conclusions.
+A third does the same for independent Beta(a, b) sticks.
 
 Each theorem speaks of some of a model's formulas, such as ρ, and gives each a form with a few new
 parameters. A formula that is an unknown function times something known is solved for the function.
@@ -83,6 +84,12 @@ ZABELL = Theorem(
     "$f$ is affine in $n_j < n$, and balance ties each $n$ to the next.",
     source="Zabell (1997), The continuum of inductive methods revisited",
 )
+PITMAN = Theorem(
+    "Pitman's characterisation of stick-breaking",
+    "Independent sticks in $(0, 1)$ break off the frequencies of an exchangeable partition, in "
+    "order of appearance, only if stick $j$ is Beta$(1 − σ, θ + jσ)$.",
+    source="Pitman (1996), Advances in Applied Probability 28",
+)
 
 # The forms of ρ, and of U and 1/Z. Each has an affine ratio from one argument to the next.
 _RISING = "a c^(n_j - 1) rf(1 - sigma, n_j - 1)"
@@ -109,6 +116,12 @@ _LARGEST_BLOCK = 100  # at which a ratio that is not plainly affine is tested
 
 #: Unknown functions as the model applies them, such as f(n_j, n), each with its formula.
 Definitions = Sequence[tuple[Unknown, Expression]]
+
+
+def theorem_for(candidate: Formulas) -> Theorem:
+    """Choose by the names of its formulas: a rule has "old" and "new", and sticks have "a"."""
+    names = candidate.formulas
+    return ZABELL if "old" in names else PITMAN if "a" in names else GNEDIN_PITMAN
 
 
 def reductions(candidate: Formulas) -> Iterator[tuple[Formulas, Definitions]]:
@@ -141,6 +154,11 @@ def _demands(candidate: Formulas) -> Iterator[list[tuple[Expression, str]]]:
             raise NoGenericForm
         _require_positive(candidate, old, new)
         yield [(old, _OLD), (new, _NEW)]
+        return
+    if "a" in candidate.formulas:  # Beta(a, b) sticks
+        a, b = candidate.formulas.values()
+        _require_positive(candidate, a, b)
+        yield [(a, "a"), (b, "v + j w")]
         return
     whole, cohesion = _factors(candidate.undivided)
     _require_positive(candidate, whole)

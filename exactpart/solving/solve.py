@@ -44,7 +44,7 @@ from ..formulas.writing import expanded, formula_of, formula_of_condition
 from ..verification.check import check, items_asked
 from ..verification.findings import WorkingRange
 from .branch import Branch, Budget, OutOfWork
-from .characterising import GNEDIN_PITMAN, ZABELL, Definitions, recursions, reductions
+from .characterising import Definitions, recursions, reductions, theorem_for
 from .constraints import Formulas
 from .outcome import Found, Gap, Outcome, Owed
 from .quantifying import at_m, reads_m
@@ -115,14 +115,13 @@ def solve(candidate: Candidate, n: int | None = None) -> Solutions:
 def _by_theorem(candidate: Formulas, whole: Outcome) -> list[Solution] | None:
     """Solve for the unknown functions by a characterisation, if that gives the whole answer."""
     solutions = []
-    is_rule = isinstance(candidate, FormulaRule)
-    known = [ZABELL if is_rule else GNEDIN_PITMAN]
+    known = [theorem_for(candidate)]
     with suppress(NoGenericForm, Undefined, UndecidedError, LimitError, OutOfWork):
         for reduced, forms in reductions(candidate):
             outcome = Outcome(known=known, asked=candidate.parameters)
             root = Branch(Budget(), reduced.region().condition)
-            # If f and g each take two arguments, nothing more is asked of Zabell's forms.
-            if is_rule and sum(len(f.arguments) for f, _ in forms) == 4 and not root.excludes():
+            # Only Zabell's f and g can take two arguments each. Nothing more is then asked.
+            if [len(f.arguments) for f, _ in forms] == [2, 2] and not root.excludes():
                 outcome.found.append(Found(root, reduced, None))
             elif reduced.unknowns:
                 outcome.found += recursions(Search(reduced, inf, outcome), root)

@@ -202,17 +202,13 @@ def refutation(candidate: Candidate, found: Counterexample) -> Verdict:
     """Give the verdict that a counterexample earns, with the candidate's own remarks on it."""
     is_total = isinstance(found.cause, WrongTotal | MassDrifts)
     remarks = candidate.remarks_on("total" if is_total else found.condition)
-    if isinstance(found.cause, WrongTotal) and _is_one_over_shapes(found.cause, candidate):
-        remarks = (_OF_SHAPES,)
+    if isinstance(found.cause, WrongTotal):
+        excess = total(p for _, p in found.cause.terms) - 1  # with each shape counted once
+        if isinstance(excess, fmpq) and abs(excess) <= rational(candidate.tolerance or 0):
+            remarks = (_OF_SHAPES,)
     return Verdict(
         "refuted", found.n, replace(about(candidate), counterexample=found, remarks=remarks)
     )
-
-
-def _is_one_over_shapes(wrong: WrongTotal, candidate: Candidate) -> bool:
-    """Say whether p would sum to 1 if each shape were counted once."""
-    excess = total(p for _, p in wrong.terms) - 1
-    return isinstance(excess, fmpq) and abs(excess) <= rational(candidate.tolerance or 0)
 
 
 def about(candidate: Candidate) -> Findings:

@@ -154,6 +154,8 @@ def test_zabell_allows_pitman_yor_mixed_with_one_block(point):
         ("product_partition(W(n_j))", "W", "W(1) = 2, W(2) = 1", "crp(4)"),
         ("eppf(prod(W(n_j)), normalise=true)", "W", None, "crp(a/c)"),
         ("eppf(a^k prod(c(n_j))/Z(n))", "c Z", "a > 0", "crp(a*a1/c1)"),
+        ("size_biased_sticks(a=1, b=g(j))", "g", None, "crp(v)"),
+        ("size_biased_sticks(a=f(j), b=g(j))", "f g", None, "pitman_yor(sigma=1 - a, theta=v)"),
         ("gibbs(v=U(k)/Z(n), sigma=s)", "U Z", None, "pitman_yor(sigma=s, theta=v)"),
     ],
 )
