@@ -46,7 +46,7 @@ def by_censoring(q: Rates) -> Rates:
         # A visit to the last state becomes a direct move, between the states that it is joined to.
         near = slice(np.flatnonzero(q[last, :last] + q[:last, last])[0], last)
         q[near, last] /= q[last, near].sum()
-        q[near, near] += np.outer(q[near, last], q[last, near])
+        q[near, near] += q[near, last, None] * q[last, near]
     weights = np.ones_like(q[0])
     for state in range(1, len(q)):
         weights[state] = weights[:state] @ q[:state, state]

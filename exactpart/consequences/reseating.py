@@ -46,10 +46,11 @@ Way: TypeAlias = Sequence[Shape]  # shapes of n items, with a state of n - 1 bet
 class Reseating:
     """The sampler for the rule and the n >= 2 of a request. An EPPF's weights are its p(c + j).
 
-    w        the weight w(c, λ) of one seat, for each state c and each child λ
-    graph    the one closed class; a step's `rate` counts its items, or weighs its seats
-    shapes   those of n items in it, from the largest block down
-    ways     a shortest walk from the last of these to each shape and state
+    w             the weight w(c, λ) of one seat, for each state c and each child λ
+    graph         the one closed class; a step's `rate` counts its items, or weighs its seats
+    shapes        those of n items in it, from the largest block down
+    ways          a shortest walk from the last of these to each shape and state
+    is_rational   whether every weight is an exact fraction, so that an exact law is the quickest
     """
 
     def __init__(self, request: Request) -> None:
@@ -84,6 +85,7 @@ class Reseating:
         graph.remove_nodes_from(graph.nodes - classes[0])
         self.shapes = [x for x in shapes(n) if x in graph]
         self.ways: dict[Shape, Way] = nx.shortest_path(graph, self.shapes[-1])
+        self.is_rational = Symbolic not in map(type, self.w.values()) and not self.rule.tolerance
 
     def _weights(self, sizes: Composition) -> Sequence[Value]:
         """Give each seat's weight. Where the rule gives no probabilities, every seat is shut."""
@@ -148,11 +150,6 @@ class Reseating:
         above, below = self.odds(*self.ways[shape]) if shape in self.ways else (ZERO, ONE)
         return above / below
 
-    @property
-    def is_rational(self) -> bool:
-        """Whether every weight is rational and exact, so that an exact law is also the quickest."""
-        return Symbolic not in map(type, self.w.values()) and not self.rule.tolerance
-
     def stationary(self, lift: Lift) -> dict[Shape, Mass]:
         """Give the probability of each shape, in the long run."""
         if self.conflict:
@@ -171,15 +168,13 @@ class Reseating:
         """
         graph = self.graph
         place = {c: i for i, c in enumerate(sorted(graph.nodes - self.shapes, key=len))}
-        solve, most = by_censoring, 1_600  # equations, which allow n = 25
-        if lift is exactly:  # formulas swell, and allow only n = 7
-            solve, most = (by_solving, most) if self.is_rational else (solve, 11)
+        most = 1_300 if self.is_rational or lift is not exactly else 11  # n = 24; for formulas, 7
         self.request.admit(Cost(len(place), most, "it would solve {} equations"))
         rates = np.zeros((len(place), len(place)), object)
         for c, x, up in graph.edges(place, "rate"):
             for _, other, down in graph.edges(x, "rate"):
                 rates[place[c], place[other]] = lift(up * down)
-        visits = solve(rates)
+        visits = by_solving(rates) if lift is exactly and self.is_rational else by_censoring(rates)
         return [
             summed(visits[place[c]] * lift(up) for c, _, up in graph.in_edges(x, "rate"))
             for x in self.shapes
