@@ -46,7 +46,7 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
     if validity_of(model).verdict(MAX_N).proof:
         return model
     candidate, label, _ = definition_of(model)
-    product = unnormalised_joint(candidate, label)
+    product = unnormalised_joint(candidate)
     part = Part(product, tuple(product.description()))
     joint = Normalised((part,), where=candidate.where, symbols=candidate.symbols)
     return model_from(joint, [model], call_label("joint_of", label), None)
