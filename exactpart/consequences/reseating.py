@@ -131,7 +131,7 @@ class Reseating:
         The shortest way to each shape is held against that through each of its states. This also
         finds a step that cannot be undone: past it the ratios are infinite, but not for ever.
         """
-        for x in reversed(self.shapes):
+        for x in self.shapes:
             for state in self.graph[x]:
                 ways = self.ways[x], [*self.ways[state], x]
                 (a, b), (c, d) = (self.odds(*way) for way in ways)

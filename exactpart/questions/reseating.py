@@ -35,7 +35,8 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
     It is the model, normalised for each n, whose full conditionals the weights are: given how the
     other items are grouped, any one item is seated by the rule. That is decided for all n. If there
     is no such law, `RefutedError` has the smallest n, with two ways between the same block sizes
-    whose ratios disagree. A model that is proved exchangeable is its own joint law.
+    whose ratios disagree. If neither a product formula nor such a witness is found, it raises
+    `UndecidedError`. A model that is proved exchangeable is its own joint law.
 
     >>> joint_of("weights(1, 1)").eppf((2, 1))  # all five set partitions are alike
     Fraction(1, 5)
@@ -66,14 +67,14 @@ def stationary_law(
     """
     model = as_model(rule)
     request = make_request(candidate_of(model), n, digits, limit)
-    if request.n == 1:
+    if n == 1:
         return shape_law(model, 1, digits=digits)
     sampler = Reseating(request)
-    exact = sampler.is_rational or (request.exact and not request.candidate.tolerance)
     require_law(request)
+    exact = sampler.is_rational or (request.exact and not sampler.rule.tolerance)
     masses = Computed(sampler.stationary, exact)
     len(masses.outcomes)  # so that a refusal comes now, and not when the law is read
-    title = sentence("Shapes under a Gibbs sampler with {}, $n = {}$", title_of(model), request.n)
+    title = sentence("Shapes under a Gibbs sampler with {}, $n = {}$", title_of(model), n)
     caption = Caption("shapes", title, n=request.n, exchangeable=True)
     return law_of(masses, request.presentation, caption)
 
@@ -90,6 +91,6 @@ def asymmetry(model: ModelLike, n: int, *, digits: int | None = None, limit: boo
     request = make_request(candidate_of(as_model(model)), n, digits, limit)
     if require_law(request).exchangeable:
         return request.presentation.value(ZERO)
-    request.admit(Cost(request.n, 20, "there are {} items"))
+    request.admit(Cost(n, 20, "there are {} items"))  # most rules meet another limit at 15
     distance = partial(distance_from_shuffled, request)
     return settled(request.presentation.number, distance, request.exact)
