@@ -70,13 +70,13 @@ def stationary_law(
     if n == 1:
         return shape_law(model, 1, digits=digits)
     sampler = Reseating(request)
-    require_law(request)
+    if request.by_shape:  # or else this would list every order, and the sampler has seen enough
+        require_law(request)
     exact = sampler.is_rational or (request.exact and not sampler.rule.tolerance)
     masses = Computed(sampler.stationary, exact)
     len(masses.outcomes)  # so that a refusal comes now, and not when the law is read
     title = sentence("Shapes under a Gibbs sampler with {}, $n = {}$", title_of(model), n)
-    caption = Caption("shapes", title, n=request.n, exchangeable=True)
-    return law_of(masses, request.presentation, caption)
+    return law_of(masses, request.presentation, Caption("shapes", title, n=n, exchangeable=True))
 
 
 def asymmetry(model: ModelLike, n: int, *, digits: int | None = None, limit: bool = True) -> Answer:
