@@ -131,5 +131,3 @@ def _product(generic: GenericRule) -> FormulaEppf:
         products.append(formula_of(closed_form(*run) or over(*run)))
     cohesion, v = products
     return FormulaEppf(product_of([x for x in (v, call("prod", cohesion)) if x != number(1)]))
-
-
