@@ -30,7 +30,6 @@ FUNCTIONS = {
     "ff": lambda x, m: _rising(x - m + 1, m),
     "Gamma": _gamma,
     "factorial": lambda x: _gamma(x + 1),
-    "beta": lambda x, y: Fraction(_gamma(x)) * _gamma(y) / _gamma(x + y),
     "binomial": lambda x, m: Fraction(_rising(x - m + 1, m)) / _gamma(m + 1) if m >= 0 else 0,
     "min": min,
     "max": max,
