@@ -15,7 +15,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from ..caching import cached
-from .conditions import SIGNS, Condition, Relation, conjuncts, relation, rewrite
+from .conditions import SIGNS, Condition, Relation, conjuncts, integer, relation, rewrite
 from .enclosures import bounds, enclose, sign
 from .precision import at_precision
 from .rings import Atom
@@ -45,7 +45,8 @@ class Box:
 
     def __init__(self, condition: Condition) -> None:
         self.bounds: dict[str, dict[int, Bound]] = {}  # by name, and then by side
-        for part in conjuncts(condition):
+        self._stated = conjuncts(condition)
+        for part in self._stated:
             if isinstance(part, Relation) and part.kind in (">", ">=", "=="):
                 self._note(part.value, strict=part.kind == ">")
                 if part.kind == "==":
@@ -67,7 +68,7 @@ class Box:
     @cached
     def _simplify(self, given: Relation) -> Condition:
         if given.kind not in SIGNS:
-            return given
+            return given.kind == "integer" if self._is_whole(given.value) else given
         content, factors = given.value.factors
         known_sign = sign(content)  # of the factors that are dropped
         kept = []
@@ -85,6 +86,11 @@ class Box:
         if len(verdicts) > 1:
             return relation(given.kind, multiply(kept) * known_sign)
         return all(verdicts)
+
+    def _is_whole(self, x: Symbolic) -> bool:
+        """Say whether x is a polynomial with whole coefficients in atoms stated to be whole."""
+        has_whole_atoms = all(integer(generator(atom)) in self._stated for atom in x.atoms)
+        return has_whole_atoms and x.is_polynomial and all(c.q == 1 for c in x.numerator.coeffs())
 
     @cached
     def signs(self, polynomial: Symbolic) -> frozenset[int]:

@@ -55,6 +55,12 @@ def collect(x: Symbolic, names: Set[str]) -> list[tuple[Value, Value]]:
     return [(c, quotient(x.ring, x.ring.context.term(1, powers))) for powers, c in groups.items()]
 
 
+def by_functions(x: Symbolic) -> list[Value]:
+    """Write x as a sum, with a term for each product of functions, such as Γ, in its numerator."""
+    groups = _grouped(x, [atom.kind != "parameter" for atom in x.ring.atoms])
+    return [c * quotient(x.ring, x.ring.context.term(1, powers)) for powers, c in groups.items()]
+
+
 def _grouped(x: Symbolic, is_variable: list[bool]) -> dict[_Exponents, Value]:
     """Give the coefficient of each monomial in the atoms that are marked as variables."""
     groups: dict[_Exponents, dict[_Exponents, fmpq]] = defaultdict(dict)

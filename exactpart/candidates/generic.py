@@ -87,7 +87,7 @@ class BlockSymbols:
         defined_if = self.simplify(defined_if)
         # The term is Σ a g. A g that may be undefined is taken as 0 wherever the term is.
         pieces = [
-            (a, g if is_total(g) else choose(defined_if, g, ZERO)) for a, g in separated(term)
+            (a, g if is_total(g) else choose(defined_if, g, ZERO)) for a, g in _separated(term)
         ]
         whole = total(a * self._sum_of_basis(g) for a, g in pieces)
         if defined_if is True:
@@ -115,7 +115,7 @@ def _symbol_for(term: Value, known: dict[Value, Value], letter: str) -> Value:
     return known.setdefault(term, symbol(f"{letter}_{{{len(known) + 1}}}"))
 
 
-def separated(term: Value) -> list[tuple[Value, Value]]:
+def _separated(term: Value) -> list[tuple[Value, Value]]:
     """Write a term as Σ a g, with each a free of the block, and give the pairs (a, g).
 
     Each g is a monomial in what reads the block, over that part of the denominator which does.

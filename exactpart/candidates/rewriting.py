@@ -200,25 +200,21 @@ class Scope:
 
         It is finite and positive. Two products over one range are taken apart to find it.
         """
-        factors: list[Expression] = []
+        factors = []
         excess: Counter[tuple[Expression, ...]] = Counter()  # of those above the line, by range
         for factor in factors_of(x):
-            is_below = is_call(factor, "/")
-            series = operands(factor, "/")[-1]
-            if is_call(series, "prod over"):
-                term, i, *ends = series.arguments
-                count = call("count", i)
-                ups = call("factorial", count), call("Gamma", call("+", count, 1))
-                powers = dict.fromkeys(ups, 1) | {call("/", 1, y): -1 for y in ups}
-                inside = factors_of(term)
-                excess[*ends] += sum(powers.get(y, 0) for y in inside) * (-1) ** is_below
-                if (kept := [y for y in inside if y not in powers]) != inside:
-                    series = call("prod over", product_of(kept), i, *ends)
-                    factor = call("/", 1, series) if is_below else series
+            side = -1 if is_call(factor, "/") else 1
+            match operands(factor, "/")[-1]:
+                case Call("prod over", (term, i, *ends)):
+                    up = call("factorial", call("count", i))
+                    powers = {up: side, call("/", 1, up): -side}
+                    inside = factors_of(term)
+                    excess[*ends] += sum(powers.get(y, 0) for y in inside)
+                    if (kept := [y for y in inside if y not in powers]) != inside:
+                        factor = call("^", call("prod over", product_of(kept), i, *ends), side)
             factors.append(factor)
-        return (
-            product_of(factors) if factors != factors_of(x) and not any(excess.values()) else None
-        )
+        is_cancelled = factors != factors_of(x) and not any(excess.values())
+        return product_of(factors) if is_cancelled else None
 
     def _gains_a_pole(self, divisor: Expression, written: Expression) -> bool:
         """A Γ that comes to stand right below the line would give 0 where there was no value."""

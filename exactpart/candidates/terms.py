@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count, product
+from itertools import count, product
 from typing import TypeAlias
 
 from ..arithmetic.values import Undefined
@@ -47,6 +47,7 @@ Term: TypeAlias = tuple[Expression, ...]
 
 _MOST_TERMS = 32  # into which a product is multiplied out
 _ZERO = number(0)
+_K = Name("k")
 
 
 def terms_of(x: Expression) -> list[Term]:
@@ -90,54 +91,52 @@ def constants_and_rest(term: Sequence[Expression]) -> tuple[Term, Term]:
     return tuple(x for x in term if not _reads_state(x)), tuple(filter(_reads_state, term))
 
 
-def added(a: Term, b: Term) -> Term:
-    """Write two terms as one, with their common factors in front."""
-    common, own, others = [], [], list(b)
-    for x in a:
-        if x in others:
-            common.append(x)
-            others.remove(x)
-        else:
-            own.append(x)
-    # c if(test, x, 0) + d if(test, 0, y) is if(test, c x, d y).
-    match constants_and_rest(own), constants_and_rest(others):
-        case (c, [Call("if", (test, x, no))]), (d, [Call("if", (same, never, y))]) if (
-            test == same and no == never == _ZERO and all(map(_is_defined, c + d))
-        ):
-            return *common, call("if", test, product_of([*c, x]), product_of([*d, y]))
-    return *common, call("+", product_of(own), product_of(others))
-
-
 def mixed_terms(eppf: FormulaEppf) -> Iterator[FormulaEppf]:
     """List the terms of each sum over an index whose ends are constant, and then the rest.
 
-    The index becomes a parameter of its term, with those ends as its range.
+    The index becomes a parameter of its term, with those ends as its range. A sum from k on
+    is taken as one from 1 on, with the term 0 below k.
     """
-    if not any(map(_is_mixture, parts(eppf.formula))):
+    if not has_mixture(eppf):
         yield eppf
         return
     rest = []
     for term in terms_of(eppf.formula):
-        position = next((i for i, x in enumerate(term) if _is_mixture(x)), None)
-        if position is None:
+        mixture = next(filter(_is_mixture, term), None)
+        if mixture is None:
             rest.append(product_of(term))
             continue
-        summand, index, low, high = operands(term[position], "sum over")
+        summand, index, low, high = operands(mixture, "sum over")
+        if low == _K:
+            summand, low = call("if", call("<=", low, index), summand, 0), number(1)
         if not eppf.region().excludes(condition_of(call("<", high, low))):
             raise NoGenericForm  # no term would show that the other factors are defined
         (name,) = free_names(index)
-        letter = name.lstrip("#")
-        names = chain([letter], (f"{letter}{i}" for i in count(1)))
-        i = Name(next(x for x in names if x not in {*eppf.parameters, *STATE}))
-        factors = *term[:position], substitute(summand, {name: i}), *term[position + 1 :]
+        i = Name(next(fresh(name.lstrip("#"), eppf.parameters)))
+        factors = [*term, substitute(summand, {name: i})]
+        factors.remove(mixture)
         where = all_of(eppf.where, call("integer", i), call("<=", low, i), call("<=", i, high))
         yield from mixed_terms(replace(eppf, formula=product_of(factors), where=where))
     if rest:
         yield replace(eppf, formula=joined("+", rest))
 
 
+def fresh(letter: str, taken: tuple[str, ...]) -> Iterator[str]:
+    """List names such as G1, G2, ..., passing over those that are taken."""
+    return (name for i in count(1) if (name := f"{letter}{i}") not in taken)
+
+
+def has_mixture(candidate: Candidate) -> bool:
+    """Say whether a formula has a sum over an index that `mixed_terms` would take apart."""
+    return any(_is_mixture(x) for y in candidate.formulas.values() for x in parts(y))
+
+
 def _is_mixture(x: Expression) -> bool:
-    return is_call(x, "sum over") and list(map(_reads_state, x.arguments)) == [True, *[False] * 3]
+    match x:
+        case Call("sum over", (term, _, low, high)):
+            is_fixed = (low == _K or not _reads_state(low)) and not _reads_state(high)
+            return is_fixed and _reads_state(term)
+    return False
 
 
 def is_one_product(eppf: FormulaEppf) -> bool:

@@ -30,7 +30,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import Rule
 from ..candidates.structure import structure_of
-from ..candidates.terms import has_long_cases, is_one_product
+from ..candidates.terms import has_long_cases, has_mixture, is_one_product
 from ..certificates.certificate import SAME_LAW, ByTheorem, ProvedPart, Theorem
 from ..certificates.citations import cited, identities_of
 from ..certificates.proof import Proof
@@ -81,11 +81,11 @@ class ProvesItself(Protocol):
 
 
 def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
-    """Try a proof before any listing, for the two kinds of candidate that are hard to list.
+    """Try a proof before any listing, for the kinds of candidate that are hard to list.
 
     One has logarithms of its parameters, whose identities are seldom recognised, but can be
-    rewritten without them. The other is known only through numerical enclosures, which can show no
-    equality.
+    rewritten without them. One is a mixture with a symbolic number of terms. The last is known
+    only through numerical enclosures, which can show no equality.
     """
     candidate = search.candidate
     if _has_logarithms_to_lose(candidate):
@@ -93,6 +93,8 @@ def proof_without_listing(search: Enumeration) -> ProofAttempt | None:
         if proved.proof:
             second_opinion(candidate, search.parameter_range.example(), 0, inf)
             return proved
+    if has_mixture(candidate) and candidate.parameters and (attempt := directly(search)):
+        return attempt
     if candidate.numerical and isinstance(candidate, ProvesItself):
         attempt = attempt_proof(search, None)
         return attempt if attempt.proof else None

@@ -41,7 +41,7 @@ from ...arithmetic.conditions import (
 from ...arithmetic.functions import apply
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import Point, at
-from ...arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, symbol
+from ...arithmetic.values import ONE, ZERO, Value, parameters_of, symbol
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.generic import N_I, N_J, N_U, NoGenericForm
 from ...candidates.rules import FormulaRule
@@ -53,19 +53,16 @@ from ...certificates.definitions import assignments, meanings
 from ...certificates.proof import Proof
 from ...display.report import Row, labelled
 from ...display.sentences import Line, prose
-from ...errors import LimitError, UndecidedError
 from ...formulas.expression import Name, call, calls, free_names, is_call, parts
-from ...formulas.writing import formula_of
 from ..finite.enumeration import Enumeration
 from ..finite.parameter_range import ParameterRange
 from ..prover import ProofAttempt
 from ..prover.probes import second_opinion
-from .cases import Case, require
+from .cases import NO_ARGUMENT, Case, require, said
 from .patterns import Pattern, at_patterns
 from .signs import has_sign, is_nonnegative
 from .sums import show_zero
 
-_NO_ARGUMENT = (Undefined, NoGenericForm, UndecidedError, LimitError)
 _MOST_LISTED = 5  # blocks with a symbol of their own
 _CHOICES_TRIED = 4  # of the free parameters' values
 
@@ -75,7 +72,11 @@ _CHECKED = Row(
     "Checked",
     prose(
         "The order of the blocks plays no part in the formulas. The rest is shown with symbols "
-        "for the sizes, in cases that cover every state. A new block counts as one of size 0."
+        "for the sizes, in cases that cover every state. A new block counts as one of size 0. "
+        "In each case every value is defined. "
+        "Signs are read off the formulas term by term, with the bounds on the sizes and the "
+        "parameters. Each equation is an identity between rational functions, once "
+        "$Γ(x + 1) = xΓ(x)$ and the like are used, and the sums over the blocks that are named."
     ),
 )
 ADDITION = Theorem(
@@ -94,7 +95,7 @@ def directly(search: Enumeration) -> ProofAttempt | None:
     rows = labelled("Notation", meanings(given.formulas.values()))
     if candidate is not given:
         rows.append(Row("Equals", candidate.description()))
-    with suppress(*_NO_ARGUMENT):
+    with suppress(*NO_ARGUMENT):
         require(candidate.symmetric and not candidate.unknowns)
         example = search.parameter_range.example()
         if isinstance(candidate, FormulaEppf):
@@ -118,7 +119,7 @@ def directly(search: Enumeration) -> ProofAttempt | None:
 def _valid_choice(eppf: FormulaEppf, parameter_range: ParameterRange) -> Point:
     """Find values of the free parameters at which all is proved, and give a point with them."""
     for values in islice(parameter_range.likely_choices(), _CHOICES_TRIED):
-        with suppress(*_NO_ARGUMENT):
+        with suppress(*NO_ARGUMENT):
             _of_eppf(eppf.at(values))
             return parameter_range.example_with(values)
     raise NoGenericForm
@@ -181,13 +182,13 @@ def _at_every_state(
     rows: list[Row] = []
     opens = False  # a new block may be opened, at some state of the latest patterns
 
-    def work(state: Pattern) -> list[Row]:
+    def work(state: Pattern) -> list[Line]:
         nonlocal opens
         lines = prove(state)
         opens = (
             opens or isinstance(candidate, FormulaEppf) or state.value(candidate.new_weight) != 0
         )
-        return labelled("States", [*state.words(), *lines])
+        return [*state.words(), *lines]
 
     cover = partial(at_patterns, candidate, work, has_singletons)
     for count in range(_MOST_LISTED + 1 if tests else 1):
@@ -196,7 +197,7 @@ def _at_every_state(
             rows += cover(count, or_more=False)
             if not opens and not has_singletons:
                 return [*rows, Row("States", ["No block opens there, so no others are reached."])]
-        with suppress(*_NO_ARGUMENT):
+        with suppress(*NO_ARGUMENT):
             return rows + cover(count + 1, or_more=True)
     raise NoGenericForm
 
@@ -210,14 +211,12 @@ def _addition(eppf: FormulaEppf, state: Pattern) -> list[Line]:
     below = state.total(lambda size: at(joined[N_J], {"n_j": N_U}) if size == N_U else joined[size])
     why = show_zero(state.case, state.case.simplified(below + new - own))
     require(is_range or is_nonnegative(p, state))
+    line = "$p(c + j) = ${}, if block $j$ has size {}."
     return [
-        prose("$p(c) = ${}" + ("." if is_range else ", which is at least 0."), formula_of(own)),
-        *(
-            prose("$p(c + j) = ${} for a block of size {}.", formula_of(x), formula_of(size))
-            for size, x in joined.items()
-        ),
-        prose("$p(c + new) = ${}.", formula_of(new)),
-        prose("The blocks give {} in all, and with the new one $p(c)$. ", formula_of(below)) + why,
+        said("$p(c) = ${}" + ("." if is_range else ", which is at least 0."), own),
+        *(said(line, x, size) for size, x in joined.items()),
+        said("$p(c + new) = ${}.", new),
+        prose("Their sum, over the blocks and a new one, is $p(c)$. ") + why,
     ]
 
 
@@ -235,13 +234,15 @@ def _balance(rule: FormulaRule, state: Pattern) -> list[Line]:
         child, step = state.child(first), weight(state, first)
         return step * apply("/", weight(child, second), whole(child))[0] if step != 0 else ZERO
 
+    # If no block opens, most of these states are not reached. It is quicker to list those that are.
+    require(not state.others or bool(state.case.forks) or weight(state, ZERO) != 0)
     w = whole(state)
-    lines = [prose("The weights are at least 0, and their total is $W = ${}$ > 0$.", formula_of(w))]
+    lines = [said("The weights are at least 0, and their total is $W = ${}$ > 0$.", w)]
     seats = [*state.sizes, N_I, ZERO] if state.others else [*state.sizes, ZERO]
     for one, other in combinations(seats, 2):
         require(state.case.simplified((x := chance(one, other)) - chance(other, one)) == 0)
-        line = "Moves to blocks of sizes {} and {} have the chance {}$/W$ in either order."
-        lines.append(prose(line, *map(formula_of, (one, other, x))))
+        line = "Seats in blocks of sizes {} and {} have in either order the chance $1/W$ times {}."
+        lines.append(said(line, one, other, x))
     require(w == 1 if rule.normalised else has_sign(positive(w), state))
     require(is_nonnegative(rule.new_weight, state))
     require(all(is_nonnegative(rule.old_weight, state, size) for size in state.sizes))

@@ -43,12 +43,15 @@ from ...arithmetic.conditions import (
 from ...arithmetic.factorials import falling, gamma, reciprocal_gamma, rising
 from ...arithmetic.functions import apply
 from ...arithmetic.indexed import EMPTY, OPERATIONS
-from ...arithmetic.polynomials import coefficients_in, replace_atoms
+from ...arithmetic.polynomials import by_functions, coefficients_in, replace_atoms
 from ...arithmetic.powers import exp, log, power
 from ...arithmetic.regions import Region
 from ...arithmetic.rings import Atom
 from ...arithmetic.substitution import Point, as_call, at, over
 from ...arithmetic.values import (
+    ONE,
+    Symbolic,
+    Undefined,
     Value,
     atoms_of,
     factors_of,
@@ -64,9 +67,13 @@ from ...caching import cached
 from ...candidates.generic import NoGenericForm
 from ...display.cells import Cell
 from ...display.report import Row
+from ...display.sentences import prose
+from ...errors import LimitError, UndecidedError
 from ...formulas.evaluation import Result
-from ...formulas.expression import is_index
-from ...formulas.writing import formula_of_condition
+from ...formulas.expression import is_index, joined
+from ...formulas.writing import formula_of, formula_of_condition
+
+NO_ARGUMENT = (Undefined, NoGenericForm, UndecidedError, LimitError)
 
 _MOST_SPLIT_OFF = 12  # terms of one sum or product
 _MOST_FORKS = 4  # one inside another
@@ -76,6 +83,17 @@ def require(is_shown: bool) -> None:
     """Give up the argument unless a step of it has been shown."""
     if not is_shown:
         raise NoGenericForm
+
+
+def said(template: str, *values: Value) -> list[Cell]:
+    """Write a sentence with a formula for each value."""
+    sums = (by_functions(x) if isinstance(x, Symbolic) else [x] for x in values)
+    return prose(template, *(joined("+", map(formula_of, terms)) for terms in sums))
+
+
+def part_in(x: Value, name: str) -> Value:
+    """Give the product of those factors of x that hold the variable of this name."""
+    return product(f**e for f, e in factors_of(x)[1] if name in f.parameters)
 
 
 @dataclass
@@ -115,11 +133,21 @@ class Case:
         """Say whether a condition, as it is written, is proved to hold throughout."""
         return condition is True or self.region.excludes(failure(condition))
 
+    @cached
     def holds(self, condition: Condition) -> bool:
-        """Say the same, after simplifying it and finding which of its atoms are positive."""
+        """Say the same, after simplifying it and finding the signs of its atoms."""
         condition = self.region.simplify(map_values(condition, self.simplified))
-        signs = (positive(generator(x)) for x in atoms_of(condition) if x.kind != "parameter")
-        return self.given(*filter(self.shows, signs)).shows(condition)
+        signs = (self._sign(x) for x in atoms_of(condition) if x.kind != "parameter")
+        return self.given(*signs).shows(condition)
+
+    @cached
+    def _sign(self, atom: Atom) -> Condition:
+        """Give what is shown of an atom: that it is positive, or is a sum of terms >= 0."""
+        x = generator(atom)
+        if atom.kind == "sum over":
+            term, *limits = atom.arguments
+            return not self.running(*limits).holds(nonnegative(term)) or nonnegative(x)
+        return not self.shows(positive(x)) or positive(x)
 
     def has_no_pole(self, x: Value) -> bool:
         return self.holds(nonzero(numerator_and_denominator(x)[1]))
@@ -193,9 +221,8 @@ class Case:
 
     def _can_shorten(self, count: Value) -> bool:
         """Say whether so many terms are sure to have a last one. Very many are left whole."""
-        return self.shows(nonnegative(count - 1)) and not self.shows(
-            positive(count - _MOST_SPLIT_OFF)
-        )
+        has_a_term = self.shows(both(integer(count), positive(count)))
+        return has_a_term and not self.shows(positive(count - _MOST_SPLIT_OFF))
 
     def _power(self, x: Value, m: Value) -> Value:
         """Give x^m. Under a sum, where no factor can be split off for good, x = 0 stands apart."""
@@ -224,12 +251,11 @@ class Case:
         if not self._can_shorten(high - low + 1):
             whole = over(kind, term, index, low, high)
             return whole if term - given == 0 else self.simplified(whole)
-        constant: Value = fmpq(1)
+        constant: Value = ONE
         if kind == "sum over":
             if self.running(index, low + 1, high).simplified(term) == 0:  # as 0^i is
                 return self.simplified(at(term, {name: low}))
-            content, factors = factors_of(term)
-            constant = content * product(f**e for f, e in factors if name not in f.parameters)
+            constant = term / part_in(term, name)
         term /= constant
         pieces = over(kind, term, index, low, high - 1), at(term, {name: high})
         return constant * self.simplified(apply(OPERATIONS[kind], *pieces)[0])

@@ -5,7 +5,7 @@ their multiplicities: n_1 and n_2 once each, say, and the size 1 with the multip
 have `Others` too, at least one, of which only the number of blocks and of items has a name.
 
 A `Formula` asks a state for sums, products and counts over its blocks. Over the listed blocks these
-are written out. Over the others, a product gets a symbol P, and a sum of g(n_u) a symbol G, unless
+are written out. Over the others, a product gets a symbol G, and so does a sum of g(n_u), unless
 g is a linear combination of 1, n_u and the terms that have one already. When an item joins one of
 the others, of size n_j, a sum gains g(n_j + 1) - g(n_j), a product the factor g(n_j + 1)/g(n_j),
 which in lowest terms must have no pole. So a state and its children share their symbols.
@@ -17,7 +17,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from itertools import islice
 from operator import mul
 
 from ...arithmetic.conditions import Condition, both, integer, nonnegative, positive, zero
@@ -26,46 +26,38 @@ from ...arithmetic.regions import Region
 from ...arithmetic.substitution import at
 from ...arithmetic.values import ONE, ZERO, Value, name_of, parameters_of, product, symbol, total
 from ...candidates.candidate import Candidate
-from ...candidates.generic import N_I, N_J, N_U, K, N, separated
-from ...display.report import Row
+from ...candidates.generic import N_I, N_J, N_U, K, N
+from ...candidates.terms import fresh
+from ...display.report import Row, labelled
 from ...display.sentences import Line, prose
 from ...formulas.evaluation import Count, Formula, Result
 from ...formulas.expression import call, is_index
 from ...formulas.writing import formula_of
-from .cases import Case, require
+from .cases import Case, part_in, require, said
 from .sums import combination
 
 
-def fresh(letter: str, taken: tuple[str, ...]) -> Iterator[Value]:
-    """List symbols such as G1, G2, ..., passing over the names that are taken."""
-    return (symbol(name) for i in count(1) if (name := f"{letter}{i}") not in taken)
-
-
+@dataclass(frozen=True)
 class Others:
     """The blocks that a pattern does not list. `sums` and `products` give each term's symbol."""
 
-    def __init__(self, blocks: Value, items: Value, taken: tuple[str, ...], words: Line) -> None:
-        self.words = words
-        self.sums: dict[Value, Value] = {ONE: blocks, N_U: items}
-        self.products: dict[Value, Value] = {}
-        self._names = {letter: fresh(letter, taken) for letter in "GP"}
+    names: Iterator[str]  # for new symbols
+    sums: dict[Value, Value]
+    products: dict[Value, Value]
 
     def sum(self, term: Value, case: Case) -> Value:
         """Give the sum of a simplified value in n_u."""
-        whole: Value = ZERO
-        for a, g in separated(term):
-            weights = combination(g, list(self.sums), "n_u")
-            if weights is not None and all(map(case.has_no_pole, weights)):
-                whole += a * total(map(mul, weights, self.sums.values()))
-            else:
-                whole += a * self.symbol_for(g, self.sums, "G")
-        return whole
+        g = part_in(term, "n_u")
+        weights = combination(g, list(self.sums), "n_u")
+        if weights is not None and all(map(case.has_no_pole, weights)):
+            return term / g * total(map(mul, weights, self.sums.values()))
+        return term / g * self.symbol_for(g, self.sums)
 
-    def symbol_for(self, term: Value, known: dict[Value, Value], letter: str) -> Value:
+    def symbol_for(self, term: Value, known: dict[Value, Value]) -> Value:
         # One symbol cannot stand for a different sum at each index, or for each block joined.
         require(not any(is_index(x) or x in ("n_i", "n_j") for x in parameters_of(term)))
         if term not in known:
-            known[term] = next(self._names[letter])
+            known[term] = symbol(next(self.names))
         return known[term]
 
 
@@ -95,19 +87,14 @@ class Pattern:
         return [*self.listed, N_J] if self.others else [*self.listed]
 
     def words(self) -> Iterator[Line]:
-        """Say which states it stands for, and what the symbols that it has made stand for."""
-        kinds = [
-            prose("{} of size {}", formula_of(m), formula_of(x)) for x, m in self.listed.items()
-        ]
-        if self.others:
-            kinds.append(self.others.words)
-        first, *rest = kinds
-        yield ["Blocks: ", *first, *(y for x in rest for y in ("; ", *x)), *self.case.words(), "."]
+        """Say what the symbols for its sums and products stand for."""
         if self.others:
             for binder, known in (("sum", self.others.sums), ("prod", self.others.products)):
                 for term, whole in known.items():
                     over_them = call(binder, formula_of(at(term, {"n_u": N_J})))
-                    yield prose("Over those, {}$ = ${}.", over_them, formula_of(whole))
+                    yield prose(
+                        "Over the blocks of any sizes, {}$ = ${}.", over_them, formula_of(whole)
+                    )
 
     def value(self, formula: Formula, size: Count = None, assumed: bool = False) -> Value:
         """Give a formula's simplified value. That it has one is proved, unless it is `assumed`."""
@@ -132,7 +119,7 @@ class Pattern:
         g = self._of_size(factor)
         whole = product(apply("^", g(size), m)[0] for size, m in self.listed.items())
         if self.others:
-            whole *= self.others.symbol_for(g(N_U), self.others.products, "P")
+            whole *= self.others.symbol_for(g(N_U), self.others.products)
         if self.joined is None:
             return whole, True
         ratio = apply("/", g(self.joined + 1), g(self.joined))[0]
@@ -146,7 +133,7 @@ class Pattern:
 
 def at_patterns(
     candidate: Candidate,
-    work: Callable[[Pattern], list[Row]],
+    work: Callable[[Pattern], list[Line]],
     has_singletons: bool,
     count: int,
     or_more: bool,
@@ -156,9 +143,9 @@ def at_patterns(
     If the pattern `has_singletons`, those are not counted, and there may be any number of them.
     """
     taken = candidate.parameters
-    singletons = next(fresh("m_", taken)) if has_singletons else ZERO
-    least = 2 if has_singletons else 1  # the size of a block that is counted
-    sizes = [] if or_more else list(islice(fresh("n_", taken), count))
+    singletons = symbol(next(fresh("m_", taken))) if has_singletons else ZERO
+    least = 2 * ONE if has_singletons else ONE  # the size of a block that is counted
+    sizes = [] if or_more else list(map(symbol, islice(fresh("n_", taken), count)))
     n, k = (N, K) if or_more else (total(sizes) + singletons, singletons + count)
     blocks, items = k - singletons, n - singletons
     counts = [singletons, *sizes, N, K] if or_more else [singletons, *sizes]
@@ -166,14 +153,25 @@ def at_patterns(
     slack = [singletons, blocks - count, n - 1, k - 1, *(size - least for size in sizes + unlisted)]
     slack += [items - least * (blocks - 1) - size for size in unlisted]
     facts = both(*map(integer, counts + unlisted), *map(nonnegative, slack))
-    words = prose("{} or more, of any sizes from {} on", count, least)
+    kinds = [said("a block of size {}$ ≥ ${}", size, least) for size in sizes]
+    if or_more:
+        kinds.append(said("{} or more blocks of any sizes from {} on", count * ONE, least))
+    if has_singletons:
+        kinds.append(said("{} singletons", singletons))
+    heading = [cell for kind in kinds for cell in (", and ", *kind)][1:]
 
     def in_case(case: Case) -> list[Row]:
         listed: dict[Value, Value] = dict.fromkeys(sizes, ONE)
         if case.decides(positive(singletons)):
             listed[ONE] = singletons
-        others = Others(blocks, items, taken, words) if or_more else None
-        return work(Pattern(case, n, k, listed, others))
+        others = Others(fresh("G", taken), {ONE: blocks, N_U: items}, {}) if or_more else None
+        return labelled(
+            "States",
+            [
+                ["Take ", *heading, *case.words(), "."],
+                *work(Pattern(case, n, k, listed, others)),
+            ],
+        )
 
     names = tuple(name_of(x) for x in counts if x != 0)
     return Case(Region(facts, within=candidate.region()), taken, names).in_each_case(in_case)

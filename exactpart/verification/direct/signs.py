@@ -9,14 +9,21 @@ items: G >= n g(1) if g(m)/m >= g(1) at each size m, and G <= g(n) if g(m)/m <= 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from ...arithmetic.conditions import Condition, nonnegative, positive
+from flint import fmpq
+
+from ...arithmetic.conditions import Condition, nonnegative, nonzero
 from ...arithmetic.substitution import at
-from ...arithmetic.values import ONE, Value, is_polynomial, is_rational_function
+from ...arithmetic.values import ONE, Value, is_polynomial, is_rational_function, total
+from ...candidates.eppfs import Eppf, FormulaEppf
 from ...candidates.generic import N_U
+from ...combinatorics import Composition
 from ...formulas.evaluation import Count, Formula
+from .cases import NO_ARGUMENT, Case
 from .patterns import Pattern
 
 
@@ -25,21 +32,38 @@ def is_nonnegative(x: Formula, state: Pattern, size: Count = None) -> bool:
     return _by_parts(x, state, size) or has_sign(nonnegative(state.value(x, size, True)), state)
 
 
+def is_plainly_nonnegative(eppf: Eppf, sizes: Composition) -> bool:
+    """Say whether its parts show that p >= 0 at these sizes, wherever it is defined in range."""
+    if not isinstance(eppf, FormulaEppf) or eppf.free_parameters:
+        return False
+    listed: dict[Value, Value] = {fmpq(size): fmpq(m) for size, m in Counter(sizes).items()}
+    state = Pattern(Case(eppf.region(), ()), fmpq(sum(sizes)), fmpq(len(sizes)), listed)
+    with suppress(*NO_ARGUMENT):
+        return _by_parts(eppf.probability, state, None)
+    return False
+
+
 def _by_parts(x: Formula, state: Pattern, size: Count) -> bool:
     case = state.case
     match x.function, x.arguments:
-        case "+" | "/", parts:
+        case "+", terms:
+            plain = [y for y in terms if is_nonnegative(y, state, size)]
+            rest = (
+                state.value(y, size, True) for y in terms if not (y in plain and y.reads_blocks)
+            )
+            return plain == terms or has_sign(nonnegative(total(rest)), state)
+        case "/", parts:
             return all(is_nonnegative(y, state, size) for y in parts)
         case "^", [base, _]:
             return is_nonnegative(base, state, size)
         case "*", factors:
-            doubtful = [y for y in factors if not is_nonnegative(y, state, size)]
+            plain = [y for y in factors if is_nonnegative(y, state, size)]
+            if plain == factors:
+                return True
             # Nothing is assumed of the block in hand, whose symbol also serves inside a sum.
-            fixed = (y for y in factors if not y.reads_blocks and "n_j" not in y.reads)
-            plain = (y for y in fixed if y not in doubtful)
-            if doubtful:
-                case = case.given(*(positive(state.value(y, size, True)) for y in plain))
-            return all(is_nonnegative(y, replace(state, case=case), size) for y in doubtful)
+            fixed = (state.value(y, size, True) for y in plain if "n_j" not in y.reads)
+            inside = replace(state, case=case.given(*map(nonzero, fixed)))
+            return all(is_nonnegative(y, inside, size) for y in factors if y not in plain)
         case "if", [test, first, second]:
             holds = case.decides(test.at(state, size)[0])
             taken = [first, second] if holds is None else [first if holds else second]
@@ -47,8 +71,8 @@ def _by_parts(x: Formula, state: Pattern, size: Count) -> bool:
         case "sum" | "prod", [term]:
             return all(is_nonnegative(term, state, m) for m in state.sizes)
         case "sum over" | "prod over", [term, *limits]:
-            inside = case.running(*(state.value(y, size, True) for y in limits))
-            return is_nonnegative(term, replace(state, case=inside), size)
+            running = case.running(*(state.value(y, size, True) for y in limits))
+            return is_nonnegative(term, replace(state, case=running), size)
     return False
 
 

@@ -33,10 +33,9 @@ from ...arithmetic.values import (
     varying_functions,
 )
 from ...candidates.generic import NoGenericForm
+from ...candidates.terms import fresh
 from ...display.cells import Cell
-from ...display.sentences import prose
-from ...formulas.writing import formula_of
-from .cases import Case, require
+from .cases import Case, require, said
 
 
 def combination(target: Value, basis: Sequence[Value], name: str) -> list[Value] | None:
@@ -67,7 +66,7 @@ def show_zero(case: Case, x: Value, known: Value = ZERO) -> list[Cell]:
     Both are simplified values. Their numerators may be linear in sums with one range.
     """
     if x == 0:
-        return ["That is an identity."]
+        return ["The two sides cancel."]
     numerators = [numerator_and_denominator(y)[0] for y in (x, known)]
     sums = [atom for atom in atoms_of(*numerators) if atom.kind == "sum over"]
     require(len({atom.arguments[2:] for atom in sums}) == 1)
@@ -88,13 +87,14 @@ def show_zero(case: Case, x: Value, known: Value = ZERO) -> list[Cell]:
         and all(y.kind in ("exp", "rgamma") for y in varying_functions(t) if name in y.parameters)
         and case.simplified(at(t, {name: high + 1}) - at(t, {name: low}) + rest) == 0
     )
-    less = prose(", less {} times the one before,", formula_of(multiple)) if multiple else []
-    opening = ["The numerator of the difference", *less]
-    return opening + prose(
-        " is {} plus the sum of {} for {} from {} to {}. This is the forward difference of {}, "
-        "so the sum telescopes, and the whole is 0.",
-        *map(formula_of, (rest, term - multiple * known_term, i, low, high, t)),
+    shown = {name: symbol(next(fresh("i_", case.parameters)))}
+    less = said(", less {} times that of the hypothesis,", multiple) if multiple else []
+    telescopes = said(
+        " is {} plus the sum of {} for {} from {} to {}. That term is the forward difference of "
+        "{}, so the sum telescopes, and the whole is 0.",
+        *(at(y, shown) for y in (rest, term - multiple * known_term, i, low, high, t)),
     )
+    return ["The numerator of the difference", *less, *telescopes]
 
 
 def _under_one_sum(x: Value, index: Value) -> tuple[Value, Value]:

@@ -47,6 +47,7 @@ from ...combinatorics import (
 )
 from ...combinatorics.sizes import in_order
 from ...formulas.evaluation import Result
+from ..direct.signs import is_plainly_nonnegative
 from .enumeration import Enumeration, first_found
 from .orbits import eppf_on_orbit
 from .parameter_range import ALWAYS, Fault
@@ -110,8 +111,10 @@ class Consistency(Enumeration):
         if self.eppf.tolerance:
             value = value + self._negligible(sizes)
         settle = self.parameter_range.settle
-        needed = both(settle(defined_if), settle(self.eppf.has_sign(value)))
-        return self.parameter_range.require(sizes, ALWAYS, needed)
+        has_sign = settle(self.eppf.has_sign(value))
+        if not isinstance(has_sign, bool) and is_plainly_nonnegative(self.eppf, sizes):
+            has_sign = True  # multiplied out, a sum may be too long for the solver
+        return self.parameter_range.require(sizes, ALWAYS, both(settle(defined_if), has_sign))
 
     def _negligible(self, sizes: Composition) -> Value:
         """With floats, a shape whose whole probability is within the tolerance of 0 has none."""
