@@ -99,3 +99,23 @@ def test_a_mixture_weighs_its_parts_by_the_sample():
     means = [ep.multiplicity_law(x, 500, 3, given=given).mean() for x in parts]
     law = ep.multiplicity_law(ep.mixture([("1/2", x) for x in parts]), 500, 3, given=given)
     assert law.mean() == (odds[0] * means[0] + odds[1] * means[1]) / sum(odds)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "weights(3 n_j - 1, k + 6)",
+        "ppf((n_j - 1/3)/(n + 2), (2 + k/3)/(n + 2))",
+        "eppf(rf(7, k - 1) prod(3^(n_j - 1) rf(2/3, n_j - 1))/(3^(n - 1) rf(3, n - 1)))",
+        "gibbs(v=prod(2 + i/3, i=1..k - 1)/rf(3, n - 1), sigma=1/3)",
+        "size_biased_sticks(a=2/3, b=2 + j/3)",
+    ],
+)
+def test_every_spelling_has_the_means_long_after_the_sample(model):
+    def means(model):
+        far = {"n": 50_000, "given": (30, 2, 1), "digits": 10}
+        return ep.first_block_law(model, **far).mean(), ep.multiplicity_law(
+            model, r=2, **far
+        ).mean()
+
+    assert list(map(str, means(model))) == list(map(str, means(MODELS[0][0])))

@@ -116,7 +116,8 @@ def partition_law(model, at):
 
 @question(MEDIUM)
 def first_block_law(model, at):
-    return ep.first_block_law(model, **at.law)
+    law = ep.first_block_law(model, **at.law)
+    return law, law.mean()
 
 
 @question(MEDIUM)
@@ -126,7 +127,8 @@ def largest_block_law(model, at):
 
 @question(MEDIUM)
 def multiplicity_law(model, at):
-    return ep.multiplicity_law(model, r=min(at.more, at.n), **at.law)
+    law = ep.multiplicity_law(model, r=min(at.more, at.n), **at.law)
+    return law, law.mean()
 
 
 @question(TINY[:4], symbols=(0,))
@@ -158,7 +160,8 @@ def predict(model, at):
 @question(LARGE[2:], symbols=(1, 2), seeks_parameters=True)
 def fit(model, at):
     found = ep.fit(model, at.sizes, digits=8)
-    return dict(found), found.log_eppf
+    errors = {name: x for name, x in found.standard_errors.items() if x is not None}
+    return dict(found), found.log_eppf, found.aic, errors
 
 
 @question(MEDIUM[2:], symbols=(1,), seeks_parameters=True)

@@ -25,14 +25,14 @@ from itertools import accumulate
 from math import prod
 from operator import mul
 
-from ...arithmetic.lifts import Lift, Mass, exactly
+from ...arithmetic.lifts import Lift, Mass
 from ...arithmetic.values import ONE, ZERO, Value
 from ...candidates.structure import PitmanYorWeights
 from ..costs import Cost
-from ..masses import OnAccess, WithMoments
+from ..masses import WithMoments
 from .sizes import MAX_COUNTS, ONLY_MOMENTS, FromSizes, Multiplicity, PitmanYorSizes
 
-_MAX_STEPS, _MAX_EXACT_STEPS = 1_000_000, 50_000  # for the whole law of M_r
+_MAX_STEPS, _MAX_EXACT_STEPS = 500_000, 100_000  # for the whole law of M_r
 
 
 class AfterSample(FromSizes):
@@ -53,8 +53,6 @@ class AfterSample(FromSizes):
         return self.weights.theta + self.weights.slope * self.gibbs.start[0]
 
     def sizes(self, lift: Lift) -> PitmanYorSizes:
-        if lift is exactly:
-            self.admit_exact()
         return PitmanYorSizes(self.gibbs, lift, self.weights)
 
 
@@ -73,14 +71,15 @@ class FirstBlockAfterSample(AfterSample, WithMoments):
         return range(size + self.m if self.own == self.total else size, size + self.m + 1)
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
+        """Start where it gains all m items, and hand them to the other blocks one by one."""
+        m, s, own, total = self.m, self.weights.slope, self.own, self.total
         ways = self.sizes(lift).ways
-        whole = ways(self.total, self.m)
-
-        def mass(i: int) -> Mass:
-            gain = self.outcomes[i] - self.request.given[0]
-            return ways(self.own, gain) * ways(self.total - self.own, self.m - gain) / whole
-
-        return OnAccess(len(self.outcomes), mass)
+        masses = [ways(own, m) / ways(total, m)]
+        for lost in range(len(self.outcomes) - 1):
+            kept = m - lost
+            ratio = kept * (total - own + s * lost) / ((lost + 1) * (own + s * (kept - 1)))
+            masses.append(masses[-1] * lift(ratio))
+        return masses[::-1]
 
     def mean(self, lift: Lift) -> Mass:
         return lift(self.request.given[0] + self.m * self.own / self.total)
