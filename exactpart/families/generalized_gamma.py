@@ -178,6 +178,10 @@ class Coefficient:
         if self.n <= _SHORT_ROW:  # whoever lists states will want the rest of the row
             with suppress(LimitError):
                 return enclosed_row(self.sigma, self.beta, self.n)[self.k - 1]
+        return self.by_integral()
+
+    def by_integral(self) -> Ball:
+        """Enclose it by itself, which is quicker than a row that nobody else will read."""
         bits = working_bits()
         with at_precision(bits + 2 * self.n.bit_length() + _GUARD_BITS):
             return self._by_integral(bits)

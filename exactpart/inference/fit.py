@@ -296,6 +296,6 @@ def _to_decimals(x: Quantity, places: int) -> Decimal:
     >>> _to_decimals(lambda lift: lift(rational(Fraction(-200, 3))), 2)
     Decimal('-66.67')
     """
-    length = len(str(int(abs(float(x(enclose))))))
+    length = max(rounded(x, 1, False).decimal.adjusted(), 0) + 1  # at least that of its whole part
     offset = 5 * 10**length
     return rounded(lambda lift: x(lift) + offset, length + 1 + places, False).decimal - offset

@@ -34,6 +34,7 @@ from .jets import NOUGHT, UNIT, Jet, Jets, jet_of
 from .likelihood import Factors, Likelihood
 
 _NODES = 300
+_LEAST_BETA = 1e-6  # below it, what β changes in log V may be lost in the rounding of floats
 _NEGLIGIBLE = 45  # a node whose logarithm is so far below the highest adds nothing to a float
 
 
@@ -48,6 +49,7 @@ class GeneralizedGammaLikelihood(Likelihood):
         # As σ tends to 0 the model tends to the restaurant with α = σβ, and α is at most about k².
         # So β is followed to about 10^7 k², beyond which floats would not show a rise.
         self.far = self.farthest = 16 + round(2 * log(self.k))
+        self.bits = max(self.bits, 64 + 4 * self.n.bit_length())  # the Hessian's error grows as n³
 
     def _arguments(self, point: Jets) -> list[Jet]:
         jets = [jet_of(x, point) for x in self.arguments]
@@ -66,6 +68,8 @@ class GeneralizedGammaLikelihood(Likelihood):
         """
         sigma, beta = self._arguments(point)
         n, k, s, b = self.n, self.k, float(sigma.value), float(beta.value)
+        if b < _LEAST_BETA:
+            return self.at(point)
         low, high = -10, 10 - log(s)
         for _ in range(8):
             u, step = numpy.linspace(low, high, _NODES, retstep=True)
@@ -96,7 +100,7 @@ class GeneralizedGammaLikelihood(Likelihood):
 
     @cached_by_precision
     def _v(self, sigma: fmpq, beta: fmpq) -> Ball:
-        return Coefficient(sigma, beta, self.n, self.k).ball()
+        return Coefficient(sigma, beta, self.n, self.k).by_integral()
 
     def at(self, point: Jets) -> Jet:
         jets = self._arguments(point)
@@ -105,7 +109,8 @@ class GeneralizedGammaLikelihood(Likelihood):
         s, t = ((jet - Jet(arb(c))).times(1 / (c * radius)) for jet, c in zip(jets, centre))
         if not (r := max(abs(s.value).upper(), abs(t.value).upper())) < 0.01:
             raise Undefined
-        h = fmpq(1, 2) ** (working_bits() // 2)
+        step_bits = working_bits() * 5 // 8  # which leaves the Hessian a standard error's digits
+        h = fmpq(1, 2) ** step_bits
 
         def v(i: int, j: int) -> Ball:
             """Give V at s = ih and t = jh."""
@@ -116,7 +121,7 @@ class GeneralizedGammaLikelihood(Likelihood):
 
         rest, f = self.cohesions.at(point), Jet(1 + within(0))
         # Second differences divide by h², and so need more bits.
-        with at_precision(working_bits() * (3 if s.gradient or t.gradient else 2) // 2):
+        with at_precision(3 * step_bits if s.gradient or t.gradient else working_bits()):
             s, t = s.moved_to(arb(0)), t.moved_to(arb(0))
             for u, i, j in (s, 1, 0), (t, 0, 1):
                 if u.gradient:

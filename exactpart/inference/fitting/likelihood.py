@@ -39,6 +39,7 @@ class Likelihood(ABC):
 
     far = 100  # a parameter is followed to e^far, and to within e^-far of an open end
     farthest = 300  # the same, once the likelihood is seen to be still rising there
+    bits = 128  # the precision at which a maximum is proved
     is_cheap = True  # enough to be bounded over a whole range, for a proof that a peak is highest
 
     @abstractmethod

@@ -40,7 +40,7 @@ class Maximum:
         self._box = [near[axis.name].value for axis in self.surface.free]
         with peak.precision():
             self._extra_bits = max(working_bits() - 128, 0)  # for a peak near an end of an axis
-        with at_precision(128):
+        with at_precision(self.surface.likelihood.bits):
             coordinates, self.height = self.coordinates(), self.log_likelihood()
             with at_precision(128 + self._extra_bits):
                 if not (peak.is_settled and self.surface.falls_inwards(coordinates)):
