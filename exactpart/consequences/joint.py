@@ -1,24 +1,30 @@
 """Decide whether a rule's weights are, for every n, the full conditionals of a law of n items.
 
 Such a law is the rule's *joint law*: the one that a Gibbs sampler draws from if it takes an item
-out and reseats it by the rule. `reseating.py` settles any one n, and one argument settles them all.
-At a state of n items in k blocks, suppose that the weights of a block of size n_j and of a new one
-are in proportion to u(n_j, n) and o(k, n). Then N items have the law
+out and reseats it by the rule. `reseating.py` settles any one n. Two arguments settle them all. At
+a state c of n items in k blocks, let w_j be the weight of block j, and h_j = w_j/w_new.
 
-    p ∝ ∏_(i<k) o(i, N - 1) · ∏_j ∏_(m<n_j) u(m, N - 1),
+1. Suppose that the weights are in proportion to u(n_j, n) and o(k, n). Then N items have the law
 
-since one more item multiplies this product by u if it joins a block, and by o if it opens one.
-Either may vanish. The rule need give probabilities only where the product is not 0. For positive
-weights that read only n_j, n and k, no other rule has a joint law for every N.
+       p ∝ ∏_(i<k) o(i, N - 1) · ∏_j ∏_(m<n_j) u(m, N - 1),
 
-The signs are put to the prover at a generic state, whose counts are symbols. A *flaw* is a
-condition on that state under which the argument fails, and it has to be ruled out for every n.
+   since one more item multiplies this product by u if it joins a block, and by o if it opens one.
+   Either may vanish. The rule need give probabilities only where the product is not 0.
+
+2. Suppose that a new block is always open. Then p can be built up from the singletons, and it is
+   well defined exactly when, at each state c of N - 2 items and for any two blocks i and j,
+
+       h_i(c + new) h_j(c + i) = h_j(c + new) h_i(c + j).
+
+Both are put to the prover at a generic state, whose counts are symbols. A *flaw* is a condition on
+that state under which an argument fails, and the prover has to rule it out for every n.
 A refutation always comes from listing one n. A parameter is free if no range mentions it: the signs
 need then hold at only some of its values, as in `check`.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 
@@ -27,21 +33,26 @@ from ..arithmetic.conditions import (
     both,
     either,
     failure,
+    nonzero,
     positive,
     zero,
 )
 from ..arithmetic.indexed import closed_form
 from ..arithmetic.substitution import at, holds_at, over
-from ..arithmetic.values import ONE, Undefined, Value, parameters_of, symbol
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, symbol
+from ..caching import cached
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import FormulaEppf
-from ..candidates.generic import N_J, N, NoGenericForm, is_block_symbol
+from ..candidates.eppfs import Eppf, FormulaEppf
+from ..candidates.generic import N_I, N_J, N, NoGenericForm, is_block_symbol
 from ..certificates.counterexamples import Counterexample, TwoWays
+from ..combinatorics import Composition, shape_of
 from ..errors import ExactpartError, InputError, LimitError, UndecidedError
-from ..formulas.evaluation import Formula
+from ..families.composite import Composite, Part
+from ..formulas.evaluation import Formula, Result
 from ..formulas.expression import call, number, product_of
 from ..formulas.writing import formula_of
 from ..laws.request import Request
+from ..models.labels import Label, Words
 from ..verification.prover.obligations import GenericRule
 from ..verification.prover.states import Obligation
 from ..verification.validity import Validity
@@ -53,7 +64,7 @@ _FIRST_LOOK = 7  # items that are listed before a proof is tried
 _POINTS = 50  # simple values of the parameters that are tried
 
 
-def unnormalised_joint(rule: Candidate) -> FormulaEppf:
+def unnormalised_joint(rule: Candidate, label: Label) -> Eppf:
     """Give the joint law up to a factor for each n, or raise the smallest witness against it."""
     last = 24 if rule.symmetric and not rule.parameters else 12  # about a second of listing
     for n in range(2, last + 1):
@@ -62,8 +73,11 @@ def unnormalised_joint(rule: Candidate) -> FormulaEppf:
         if n == _FIRST_LOOK:
             Validity.of(rule).require_probabilities(n)
             with suppress(*_NO_ARGUMENT):
-                if _is_sound(rule):
-                    return _product(GenericRule(rule))
+                generic = GenericRule(rule)
+                if _rules_out(rule, _flaws_of_product):
+                    return _product(generic)
+                if _has_equal_ratios(generic) and _rules_out(rule, _flaws_of_signs):
+                    return Spread((Part(rule, label),))
     raise UndecidedError(
         f"The rule has a joint law for each n up to {last}, but there is no proof for all n. "
         "stationary_law gives what its Gibbs sampler draws at any one n."
@@ -83,7 +97,7 @@ def _witness(rule: Candidate, n: int) -> ExactpartError:
     return UndecidedError(f"The rule may have no joint law at n = {n}, but no values show that.")
 
 
-def _is_sound(rule: Candidate) -> bool:
+def _rules_out(rule: Candidate, flaws: Callable[[GenericRule], list[Condition]]) -> bool:
     """Say whether it is proved that no state has a flaw, at some values of any free parameters.
 
     The sampler goes to states that seating in order may never reach, so all states are asked about.
@@ -91,10 +105,18 @@ def _is_sound(rule: Candidate) -> bool:
     for point in islice(rule.region().simple_points([*rule.free_parameters]), _POINTS):
         with suppress(*_NO_ARGUMENT):
             generic = GenericRule(rule.at(point))
-            anywhere = (Obligation("sign", x, reachable_only=False) for x in _flaws(generic))
+            anywhere = (Obligation("sign", x, reachable_only=False) for x in flaws(generic))
             if not any(map(generic.states.may_meet, anywhere)):
                 return True
     return False
+
+
+def _improper(generic: GenericRule) -> list[Condition]:
+    """List the ways for the weights at a state to be no probabilities."""
+    return [x.condition for x in generic.sign_obligations + generic.form_obligations]
+
+
+# The first argument.
 
 
 def _factors(generic: GenericRule) -> dict[str, Value]:
@@ -106,14 +128,13 @@ def _factors(generic: GenericRule) -> dict[str, Value]:
     return {"n_j": u, "k": o}
 
 
-def _flaws(generic: GenericRule) -> list[Condition]:
-    """The product needs u, o >= 0 up to their first zeros, and probabilities where it is not 0.
+def _flaws_of_product(generic: GenericRule) -> list[Condition]:
+    """It needs u, o >= 0 up to their first zeros, and probabilities where the product is not 0.
 
     There each count is 1, or else its factor was positive one step earlier. Past a zero, u and o
     may have any sign, but the product's formula still needs them to be defined.
     """
-    flaws = []
-    improper = [x.condition for x in generic.sign_obligations + generic.form_obligations]
+    flaws, improper = [], _improper(generic)
     for name, factor in _factors(generic).items():
         earlier = symbol(name) - 1
         reached = either(zero(earlier), positive(at(factor, {name: earlier})))
@@ -124,10 +145,49 @@ def _flaws(generic: GenericRule) -> list[Condition]:
 
 
 def _product(generic: GenericRule) -> FormulaEppf:
-    """Write p, in which n counts all the items: one more than the rule is shown."""
+    """Write its p, in which n counts all the items: one more than the rule is shown."""
     i, products = symbol("#i"), []
     for name, factor in _factors(generic).items():
         run = "prod over", at(factor, {name: i, "n": N - 1}), i, ONE, symbol(name) - 1
         products.append(formula_of(closed_form(*run) or over(*run)))
     cohesion, v = products
     return FormulaEppf(product_of([x for x in (v, call("prod", cohesion)) if x != number(1)]))
+
+
+# The second argument.
+
+
+def _flaws_of_signs(generic: GenericRule) -> list[Condition]:
+    """It needs probabilities at every state, and a new block that is open."""
+    return [*_improper(generic), zero(generic.new)]
+
+
+def _has_equal_ratios(generic: GenericRule) -> bool:
+    """Say whether its identity is proved, at every value of the parameters."""
+
+    def h(size: Value, joined: Value) -> Value:
+        state = generic.state.child(joined)
+        return generic.rule.old_weight.at(state, size)[0] / generic.rule.new_weight.at(state)[0]
+
+    gap = h(N_I, ZERO) * h(N_J, N_I) - h(N_J, ZERO) * h(N_I, N_J)
+    flaw = Obligation("balance", nonzero(gap), two_blocks=True, reachable_only=False)
+    return not generic.states.may_meet(flaw)
+
+
+class Spread(Composite):
+    """Its p, which has no formula. The one part is the rule, whose ratios are multiplied out."""
+
+    symmetric = True
+
+    @cached
+    def _sampler(self, n: int) -> Reseating:
+        return Reseating(Request(self.parts[0].candidate, n))
+
+    def value(self, sizes: Composition) -> Result:
+        n = sum(sizes)
+        if n > 1 and self._sampler(n).conflict:  # at a free value that the proof does not cover
+            raise InputError(f"At these values the rule has no joint law of {n} items.")
+        return self._sampler(n).joint(shape_of(sizes)) if n > 1 else ONE, True
+
+    def description(self) -> Words:
+        return ["the product of the ratios of ", *self.parts[0].label]

@@ -35,7 +35,7 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
     It is the model, normalised for each n, whose full conditionals the weights are: given how the
     other items are grouped, any one item is seated by the rule. That is decided for all n. If there
     is no such law, `RefutedError` has the smallest n, with two ways between the same block sizes
-    whose ratios disagree. If neither a product formula nor such a witness is found, it raises
+    whose ratios disagree. If neither a proof nor such a witness is found, it raises
     `UndecidedError`. A model that is proved exchangeable is its own joint law.
 
     >>> joint_of("weights(1, 1)").eppf((2, 1))  # all five set partitions are alike
@@ -47,7 +47,7 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
     if validity_of(model).verdict(MAX_N).proof:
         return model
     candidate, label, _ = definition_of(model)
-    product = unnormalised_joint(candidate)
+    product = unnormalised_joint(candidate, label)
     part = Part(product, tuple(product.description()))
     joint = Normalised((part,), where=candidate.where, symbols=candidate.symbols)
     return model_from(joint, [model], call_label("joint_of", label), None)

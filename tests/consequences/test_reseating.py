@@ -143,7 +143,8 @@ def test_a_random_rule_agrees_with_its_chain_on_set_partitions(seed):
         ("n_j**2*(n + k)", "k**3 + n", "joint"),
         ("n_j**2", "3 - k", "joint"),
         ("3 - n_j", "1", "joint"),
-        ("n_j*(k - 1)", "1", "undecided"),
+        ("n_j*(k - 1)", "1", "joint"),
+        ("G + 2*n_j + 1", "G + 1", "joint"),  # p is in proportion to the sum of the squares
     ],
 )
 def test_a_rule_has_a_joint_law_just_if_its_sampler_is_reversible(old, new, outcome):
