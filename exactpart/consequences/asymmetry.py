@@ -14,20 +14,21 @@ matter, the sizes in that order. Those of probability 0 add nothing to the sum, 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from fractions import Fraction
-from itertools import starmap
 from math import lcm
-from operator import mul
 
 from flint import arb, fmpq
 
+from ..arithmetic.conditions import positive
 from ..arithmetic.digits import rounded_value
-from ..arithmetic.lifts import Lift, Mass, exactly
+from ..arithmetic.functions import choose
+from ..arithmetic.lifts import Lift, Mass, exactly, summed
 from ..arithmetic.precision import working_bits
-from ..arithmetic.values import ZERO, Value, as_fraction
+from ..arithmetic.regions import Region
+from ..arithmetic.values import ONE, ZERO, Symbolic, Value, rational
 from ..combinatorics import Composition, class_size, grow, shape_of
-from ..errors import LimitError
-from ..laws.costs import Cost, in_decimals
+from ..laws.costs import Cost
 from ..laws.request import Request
 from ..laws.seating import seats_for
 
@@ -41,41 +42,44 @@ def distance_from_shuffled(request: Request, lift: Lift) -> Mass:
     digits = lift is not exactly and working_bits() // 4
     seats = seats_for(request)
     # For each state, how many set partitions have each probability, times `scale`. That is the
-    # steps' common denominator, so that the probabilities are plain ints.
-    level = {request.start: {1: 1}}
+    # steps' common denominator, so that rational probabilities are plain ints.
+    level: Mapping[Composition, Mapping[int | Value, int]] = {request.start: {1: 1}}
     scale = 1
     for n in range(2, request.n + 1):
-        key = shape_of if request.by_shape or n == request.n else lambda sizes: sizes
-        moves = Counter(
-            (state, key(grow(state, j)), _as_fraction(p, digits))
-            for state in level
-            for j, p in enumerate(seats(state).probabilities)
-            if p != 0
+        by_shape = request.by_shape or n == request.n
+        moves: Counter[tuple[Composition, Composition, Value]] = Counter()
+        for state in level:
+            for j, p in enumerate(seats(state).probabilities):
+                if digits and isinstance(p, Symbolic):
+                    p = rational(Fraction(rounded_value(p, digits).decimal))
+                if p != 0:
+                    moves[state, shape_of(grow(state, j)) if by_shape else grow(state, j), p] += 1
+
+        denominators = [int(p.q) for _, _, p in moves if isinstance(p, fmpq)]
+        most = 2_500_000 if len(denominators) == len(moves) else 100  # formulas are far dearer
+        request.admit(
+            Cost(sum(len(level[x]) for x, _, _ in moves), most, "it would keep {} values")
         )
-        kept = sum(len(level[state]) for state, _, _ in moves)
-        request.admit(Cost(kept, 2_500_000, "it would keep {} values"))  # in about two seconds
-        factor = lcm(*(p.denominator for _, _, p in moves))
-        below: dict[Composition, dict[int, int]] = defaultdict(dict)
+        factor = lcm(*denominators)
+        below: defaultdict[Composition, dict[int | Value, int]] = defaultdict(dict)
         for (state, child, p), ways in moves.items():
-            step, counts = int(p * factor), below[child]
+            step, counts = int(p * factor) if isinstance(p, fmpq) else p * factor, below[child]
             for mass, count in level[state].items():
                 mass *= step
                 counts[mass] = counts.get(mass, 0) + count * ways
         level, scale = below, scale * factor
 
-    distance = ZERO
-    for shape, counts in level.items():
-        size, whole = class_size(shape), sum(starmap(mul, counts.items()))
-        excess = sum(max(p * size - whole, 0) * count for p, count in counts.items())
-        distance += fmpq(excess, size * scale)
-    return arb(distance, fmpq(20 * request.n, 10**digits)) if digits else distance
+    region = request.candidate.region()
+    distance = summed(_excess(level[x], class_size(x), region) for x in level) / scale
+    return lift(distance) + arb(0, fmpq(20 * request.n, 10**digits)) if digits else distance
 
 
-def _as_fraction(p: Value, digits: int) -> Fraction:
-    """Give a step as it is if it is rational, and else to these digits."""
-    if isinstance(p, fmpq):
-        return as_fraction(p)
-    if not digits:
-        advice = in_decimals(p.parameters)
-        raise LimitError(f"An exact asymmetry needs rational probabilities. Instead {advice}.")
-    return Fraction(rounded_value(p, digits).decimal)
+def _excess(counts: Mapping[int | Value, int], size: int, region: Region) -> Value:
+    """Give Σ max(P - m, 0) over the `size` set partitions of one shape, in this range."""
+    whole = sum(p * count for p, count in counts.items())
+    gaps = ((p * size - whole) * count for p, count in counts.items())
+    parts = (
+        choose(region.simplify(positive(x)), x, ZERO) if isinstance(x, Symbolic) else max(x, 0)
+        for x in gaps
+    )
+    return ONE * sum(parts) / size

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cache
-from math import isqrt
 from random import Random
 
 import pytest
@@ -237,13 +236,15 @@ def test_every_arithmetic_gives_one_stationary_law():
     assert dict(ep.stationary_law(floats, 13)) == pytest.approx(dict(exact), rel=1e-9)
 
 
-def test_the_digits_of_an_irrational_asymmetry_are_right():
-    def roots(sizes):  # to 40 digits
-        return [*(Fraction(isqrt(x * 10**80), 10**40) for x in sizes), 1]
+def test_the_digits_of_an_irrational_asymmetry_are_those_of_its_exact_value():
+    exact = ep.asymmetry("weights(sqrt(n_j), 1)", 5)
+    assert str(ep.asymmetry("weights(sqrt(n_j), 1)", 5, digits=30)) == str(exact.evalf(30))
 
-    near = distance({x: in_order(roots, x) for x in partitions(5)})
-    found = ep.asymmetry("weights(sqrt(n_j), 1)", 5, digits=30)
-    assert abs(Fraction(str(found)) - near) < near / 10**29
+
+def test_an_asymmetry_in_symbols_holds_at_each_value():
+    formula = ep.asymmetry("weights(n_j^2, a)", 4)
+    for a in (1, 50):
+        assert formula.subs("a", a) == ep.asymmetry(f"weights(n_j^2, {a})", 4)
 
 
 FIRST_BLOCKS = {n: sum(x.count(0) for x in partitions(n)) for n in range(1, 6)}
@@ -273,7 +274,6 @@ def test_the_asymmetry_of_a_model_that_reads_the_order(model):
         (ep.stationary_law, ("weights(1, 1)", 10**6), ep.LimitError, "limit is 35"),
         (ep.stationary_law, ("weights(n_j + k, a)", 9), ep.LimitError, "22 equations"),
         (ep.stationary_law, ("weights(1, 1)", 0), ep.InputError, "n=0"),
-        (ep.asymmetry, ("weights(1, a)", 3), ep.LimitError, "give each parameter a value"),
         (ep.asymmetry, ("weights(1, 1)", 21), ep.LimitError, "limit is 20"),
         (ep.joint_of, ("weights(3 - n_j, 3 - k)",), ep.RefutedError, "n = 10"),
     ],
