@@ -41,9 +41,9 @@ from ..arithmetic.indexed import closed_form
 from ..arithmetic.substitution import at, holds_at, over
 from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, symbol
 from ..caching import cached
-from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.generic import N_I, N_J, N, NoGenericForm, is_block_symbol
+from ..candidates.rules import Rule
 from ..certificates.counterexamples import Counterexample, TwoWays
 from ..combinatorics import Composition, shape_of
 from ..errors import ExactpartError, InputError, LimitError, UndecidedError
@@ -64,7 +64,7 @@ _FIRST_LOOK = 7  # items that are listed before a proof is tried
 _POINTS = 50  # simple values of the parameters that are tried
 
 
-def unnormalised_joint(rule: Candidate, label: Label) -> Eppf:
+def unnormalised_joint(rule: Rule, label: Label) -> Eppf:
     """Give the joint law up to a factor for each n, or raise the smallest witness against it."""
     last = 24 if rule.symmetric and not rule.parameters else 12  # about a second of listing
     for n in range(2, last + 1):
@@ -84,7 +84,7 @@ def unnormalised_joint(rule: Candidate, label: Label) -> Eppf:
     )
 
 
-def _witness(rule: Candidate, n: int) -> ExactpartError:
+def _witness(rule: Rule, n: int) -> ExactpartError:
     """Give the error for a conflict at n items, with values of any parameters that show it."""
     region = rule.region()
     for point in islice(region.simple_points([*rule.parameters]), _POINTS):
@@ -97,7 +97,7 @@ def _witness(rule: Candidate, n: int) -> ExactpartError:
     return UndecidedError(f"The rule may have no joint law at n = {n}, but no values show that.")
 
 
-def _rules_out(rule: Candidate, flaws: Callable[[GenericRule], list[Condition]]) -> bool:
+def _rules_out(rule: Rule, flaws: Callable[[GenericRule], list[Condition]]) -> bool:
     """Say whether it is proved that no state has a flaw, at some values of any free parameters.
 
     The sampler goes to states that seating in order may never reach, so all states are asked about.

@@ -32,8 +32,10 @@ from ..arithmetic.markov import by_censoring, by_solving
 from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, total
 from ..caching import cached
 from ..candidates.rules import Rule
-from ..combinatorics import Composition, Shape, arrangements, children_of, class_size, shapes
+from ..combinatorics import Composition, Shape, arrangements, children_of, class_size, grow, shapes
+from ..combinatorics.history import History
 from ..errors import InputError, RefutedError, UndecidedError
+from ..laws.chains import probability_of
 from ..laws.costs import Cost
 from ..laws.request import Request
 from ..verification.validity import Validity
@@ -42,7 +44,7 @@ Way: TypeAlias = Sequence[Shape]  # shapes of n items, with a state of n - 1 bet
 
 
 class Reseating:
-    """The sampler for the rule and the n >= 2 of a request.
+    """The sampler for the rule and the n >= 2 of a request. An EPPF's weights are its p(c + j).
 
     w             the weight w(c, λ) of one seat, for each state c and each child λ
     graph         the one closed class; a step's `rate` counts its items, or weighs its seats
@@ -53,10 +55,10 @@ class Reseating:
 
     def __init__(self, request: Request) -> None:
         self.request = request
+        self.rule = request.candidate
         n = request.n
-        if not isinstance(rule := request.candidate, Rule) or rule.reads_history:
-            raise UndecidedError("A Gibbs sampler needs a seating rule that reads only the sizes.")
-        self.rule = rule
+        if isinstance(request.start, History):
+            raise UndecidedError("The rule reads the order of arrival, which reseating loses.")
         request.admit(Cost(n, 35, "there are {} items"))  # which have 14,883 shapes
         self.w: dict[tuple[Shape, Shape], Value] = {}
         self.graph = graph = nx.DiGraph()
@@ -87,11 +89,15 @@ class Reseating:
 
     def _weights(self, sizes: Composition) -> Sequence[Value]:
         """Give each seat's weight. Where the rule gives no probabilities, every seat is shut."""
+        seats = range(len(sizes) + 1)
         with suppress(Undefined):
-            weights = self.rule.weights(sizes).values
+            if isinstance(self.rule, Rule):
+                weights = self.rule.weights(sizes).values
+            else:
+                weights = [probability_of(self.rule, grow(sizes, j)) for j in seats]
             if both(*map(nonnegative, weights)) is not False:
                 return weights
-        return [ZERO] * (len(sizes) + 1)
+        return [ZERO] * len(seats)
 
     def _agree(self, x: Value, y: Value) -> bool:
         """Say whether two values are equal at all parameter values, or within floats' tolerance."""

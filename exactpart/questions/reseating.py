@@ -10,10 +10,12 @@ from __future__ import annotations
 from functools import partial
 
 from ..arithmetic.values import ZERO
+from ..candidates.rules import Rule
 from ..consequences.asymmetry import distance_from_shuffled
 from ..consequences.joint import unnormalised_joint
 from ..consequences.reseating import Reseating
 from ..display.sentences import sentence
+from ..errors import UndecidedError
 from ..families.composite import Part, model_from
 from ..families.family import model_of
 from ..families.normalised import Normalised
@@ -47,6 +49,8 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
     if validity_of(model).verdict(MAX_N).proof:
         return model
     candidate, label, _ = definition_of(model)
+    if not isinstance(candidate, Rule):
+        raise UndecidedError(f"{model!r} is no seating rule, and is not proved exchangeable.")
     product = unnormalised_joint(candidate, label)
     part = Part(product, tuple(product.description()))
     joint = Normalised((part,), where=candidate.where, symbols=candidate.symbols)

@@ -221,7 +221,8 @@ def test_no_joint_law_is_claimed_from_a_listing(rule):
 def test_an_exchangeable_model_is_its_own_joint_law():
     model = ep.pitman_yor(sigma=-1, theta=3)
     assert ep.joint_of(model) == model and ep.asymmetry(model, 10**5) == 0
-    assert dict(ep.stationary_law(model, 7)) == dict(ep.shape_law(model, 7))
+    for spelling in (model, ep.eppf_of(model)):
+        assert dict(ep.stationary_law(spelling, 7)) == dict(ep.shape_law(model, 7))
 
 
 def test_every_arithmetic_gives_one_stationary_law():
