@@ -18,6 +18,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from math import inf
 from operator import mul
@@ -30,6 +31,7 @@ from ..display.cells import jsonable
 from ..display.report import Report, Reported, Row
 from ..display.sentences import line_text, prose
 from ..errors import LimitError, UndecidedError
+from ..formulas.expression import number
 from ..laws.law import Law
 from ..typing import Answer
 from .mixing import nearest_mixture
@@ -49,6 +51,7 @@ class Extension(Reported):
     law          the law of the shape of `reached` items in an extension, unless `to` is more
     inequality   {shape of n: whole number}. Its sum against p, the probability of one set partition
                  of each shape, is ≥ 0 for every law that extends further, and < 0 here
+    violation    that sum for this law, which is negative
     paintboxes   the law of the atoms, if a mixture of paintboxes shows that there is no end
     """
 
@@ -58,6 +61,7 @@ class Extension(Reported):
     reached: int
     law: Law | None = None
     inequality: dict[Shape, int] | None = None
+    violation: Fraction | None = None
     paintboxes: Law | None = None
 
     def __bool__(self) -> bool:
@@ -75,9 +79,10 @@ class Extension(Reported):
             outcome = f"extends to {self.reached} items, and no further"
             reason = prose(
                 "Every exchangeable law of {} items has ${} ≥ 0$, where $p$ is the probability of "
-                "one set partition with those block sizes. Here that sum is negative.",
+                "one set partition with those block sizes. Here that sum is {}.",
                 self.reached + 1,
                 terms.replace(" 1 p", " p").lstrip(" +"),
+                self.violation and number(self.violation),
             )
             rows = [Row(None, reason)]
         elif self.to:
@@ -96,6 +101,7 @@ class Extension(Reported):
             "reached": self.reached,
             "law": _listed(self.law, "shape", "probability"),
             "inequality": _listed(self.inequality, "shape", "coefficient"),
+            "violation": jsonable(self.violation),
             "paintboxes": _listed(self.paintboxes, "atoms", "weight"),
         }
 
@@ -118,11 +124,12 @@ def extension_of(chances: Mapping[Shape, Value], n: int, to: int | None) -> Exte
         return any(nearest(items)[1])
 
     greatest: float | None = None
-    inequality = paintboxes = extended = None
+    inequality = violation = paintboxes = extended = None
     for reached in [to] if to else range(_GRID, limit + 1, _GRID):
         if fails(reached):
             greatest = reached = bisect_left(range(reached), True, n, key=fails) - 1
-            inequality = _inequality(nearest(reached + 1)[1], law, n, Urns(n, reached + 1))
+            separating = nearest(reached + 1)[1]
+            inequality, violation = _inequality(separating, law, n, Urns(n, reached + 1))
             break
         if not to:
             equal_atoms = [(fmpq(reached, m),) * m for m in range(1, reached + _GRID)]
@@ -134,14 +141,17 @@ def extension_of(chances: Mapping[Shape, Value], n: int, to: int | None) -> Exte
     if to in (None, reached):
         urns = sorted(nearest(reached)[0].items(), reverse=True)
         extended = Law({urn + (1,) * int(reached - sum(urn)): weight for urn, weight in urns})
-    return Extension(n, to, greatest, reached, extended, inequality, paintboxes)
+    return Extension(n, to, greatest, reached, extended, inequality, violation, paintboxes)
 
 
-def _inequality(rest: fmpq_mat, law: fmpq_mat, n: int, urns: Urns) -> dict[Shape, int]:
+def _inequality(
+    rest: fmpq_mat, law: fmpq_mat, n: int, urns: Urns
+) -> tuple[dict[Shape, int], Fraction]:
     """Round the inequality -r·a ≥ 0 to small whole coefficients of p, and check it afresh.
 
     The coefficients are scaled by ever larger numbers, and rounded to the nearest, or else up.
     Since p ≥ 0, rounding up leaves it true of every urn, and in the end the law still breaks it.
+    The sum for the law comes with the coefficients.
     """
     sizes = list(map(class_size, shapes(n)))
     exact = [-r * size for r, size in zip(rest, sizes)]
@@ -150,6 +160,7 @@ def _inequality(rest: fmpq_mat, law: fmpq_mat, n: int, urns: Urns) -> dict[Shape
         for slack in ONE / 2, 0:
             rounded = [int((c * scale / largest - slack).ceil()) for c in exact]
             score = fmpq_mat([[fmpq(-c, size)] for c, size in zip(rounded, sizes)])
-            if sum(map(mul, score, law)) > 0 and urns.with_positive_mean(score) is None:
-                return {shape: c for shape, c in zip(shapes(n), rounded) if c}
+            violation = -as_fraction(sum(map(mul, score, law), ZERO))
+            if violation < 0 and urns.with_positive_mean(score) is None:
+                return {shape: c for shape, c in zip(shapes(n), rounded) if c}, violation
         scale += 1 + scale // 100

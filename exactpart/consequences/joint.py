@@ -9,7 +9,8 @@ a state c of n items in k blocks, let w_j be the weight of block j, and h_j = w_
        p ∝ ∏_(i<k) o(i, N - 1) · ∏_j ∏_(m<n_j) u(m, N - 1),
 
    since one more item multiplies this product by u if it joins a block, and by o if it opens one.
-   Either may vanish. The rule need give probabilities only where the product is not 0.
+   One of the two may vanish. The other lets the sampler get from anywhere to the singletons, or to
+   one block, so the law is unique. The rule need give probabilities only where p is not 0.
 
 2. Suppose that a new block is always open. Then p can be built up from the singletons, and it is
    well defined exactly when, at each state c of N - 2 items and for any two blocks i and j,
@@ -26,6 +27,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from ..arithmetic.conditions import (
@@ -33,13 +35,14 @@ from ..arithmetic.conditions import (
     both,
     either,
     failure,
+    nonnegative,
     nonzero,
     positive,
     zero,
 )
 from ..arithmetic.indexed import closed_form
 from ..arithmetic.substitution import at, holds_at, over
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, symbol
+from ..arithmetic.values import ONE, ZERO, Undefined, Value, is_polynomial, parameters_of, symbol
 from ..caching import cached
 from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.generic import N_I, N_J, N, NoGenericForm, is_block_symbol
@@ -49,10 +52,10 @@ from ..combinatorics import Composition, shape_of
 from ..errors import ExactpartError, InputError, LimitError, UndecidedError
 from ..families.composite import Composite, Part
 from ..formulas.evaluation import Formula, Result
-from ..formulas.expression import call, number, product_of
+from ..formulas.expression import Call, Expression, call, calls, free_names, number, product_of
 from ..formulas.writing import formula_of
 from ..laws.request import Request
-from ..models.labels import Label, Words
+from ..models.labels import Words
 from ..verification.prover.obligations import GenericRule
 from ..verification.prover.states import Obligation
 from ..verification.validity import Validity
@@ -60,11 +63,12 @@ from ..verification.verdict import refutation
 from .reseating import Reseating
 
 _NO_ARGUMENT = NoGenericForm, Undefined, ZeroDivisionError, UndecidedError, LimitError
+_ONE = number(1)
 _FIRST_LOOK = 7  # items that are listed before a proof is tried
 _POINTS = 50  # simple values of the parameters that are tried
 
 
-def unnormalised_joint(rule: Rule, label: Label) -> Eppf:
+def unnormalised_joint(rule: Rule) -> Eppf:
     """Give the joint law up to a factor for each n, or raise the smallest witness against it."""
     last = 24 if rule.symmetric and not rule.parameters else 12  # about a second of listing
     for n in range(2, last + 1):
@@ -74,10 +78,10 @@ def unnormalised_joint(rule: Rule, label: Label) -> Eppf:
             Validity.of(rule).require_probabilities(n)
             with suppress(*_NO_ARGUMENT):
                 generic = GenericRule(rule)
-                if _rules_out(rule, _flaws_of_product):
+                if any(_rules_out(rule, partial(_flaws_of_product, x)) for x in ("k", "n_j")):
                     return _product(generic)
                 if _has_equal_ratios(generic) and _rules_out(rule, _flaws_of_signs):
-                    return Spread((Part(rule, label),))
+                    return Spread((Part(rule, ()),))
     raise UndecidedError(
         f"The rule has a joint law for each n up to {last}, but there is no proof for all n. "
         "stationary_law gives what its Gibbs sampler draws at any one n."
@@ -119,39 +123,72 @@ def _improper(generic: GenericRule) -> list[Condition]:
 # The first argument.
 
 
-def _factors(generic: GenericRule) -> dict[str, Value]:
-    """Give u and o, which make a singleton weigh 1, each by the count that it may read."""
-    singleton = generic.rule.old_weight.at(generic.state, ONE)[0]
+def _factors(generic: GenericRule) -> dict[str, Expression]:
+    """Give u and o, each by the count that it may read.
+
+    They are the weights as typed if those are plain, and otherwise make a singleton weigh 1.
+    """
+    rule = generic.rule
+    reads_blocks = rule.old_weight.reads_blocks or rule.new_weight.reads_blocks
+    if not reads_blocks and free_names(rule.old).isdisjoint({"n", "k"}):
+        return {"n_j": rule.old, "k": rule.new}
+    singleton = rule.old_weight.at(generic.state, ONE)[0]
     u, o = generic.old / singleton, generic.new / singleton
     if "k" in parameters_of(u) or any(map(is_block_symbol, parameters_of(u, o))):
         raise NoGenericForm
-    return {"n_j": u, "k": o}
+    return {"n_j": formula_of(u), "k": formula_of(o)}
 
 
-def _flaws_of_product(generic: GenericRule) -> list[Condition]:
+def _flaws_of_product(never_zero: str, generic: GenericRule) -> list[Condition]:
     """It needs u, o >= 0 up to their first zeros, and probabilities where the product is not 0.
 
     There each count is 1, or else its factor was positive one step earlier. Past a zero, u and o
-    may have any sign, but the product's formula still needs them to be defined.
+    may have any sign, but the product's formula still needs them to be defined. `never_zero` is
+    the count whose factor may not vanish.
     """
     flaws, improper = [], _improper(generic)
-    for name, factor in _factors(generic).items():
+    for name, formula in _factors(generic).items():
+        factor, defined_if = Formula(formula).at(generic.state, N_J)
         earlier = symbol(name) - 1
         reached = either(zero(earlier), positive(at(factor, {name: earlier})))
-        _, defined_if = Formula(formula_of(factor)).at(generic.state, N_J)
-        flaws += [failure(defined_if), both(reached, positive(-factor))]
+        is_bad = nonnegative(-factor) if name == never_zero else positive(-factor)
+        flaws += [failure(defined_if), both(reached, is_bad)]
         improper = [both(reached, x) for x in improper]
     return flaws + improper
 
 
 def _product(generic: GenericRule) -> FormulaEppf:
     """Write its p, in which n counts all the items: one more than the rule is shown."""
-    i, products = symbol("#i"), []
-    for name, factor in _factors(generic).items():
-        run = "prod over", at(factor, {name: i, "n": N - 1}), i, ONE, symbol(name) - 1
-        products.append(formula_of(closed_form(*run) or over(*run)))
-    cohesion, v = products
-    return FormulaEppf(product_of([x for x in (v, call("prod", cohesion)) if x != number(1)]))
+    cohesion, v = (_product_below(x, name, generic) for name, x in _factors(generic).items())
+    blocks = cohesion if cohesion == _ONE else call("prod", cohesion)
+    return FormulaEppf(product_of([x for x in (v, blocks) if x != _ONE]))
+
+
+def _product_below(x: Expression, name: str, generic: GenericRule) -> Expression:
+    """Multiply x over the values 1, ..., m - 1 of the count m of this name, as one does by hand.
+
+    So α n_j^r gives α^(n_j - 1) (n_j - 1)!^r. For one item the product is empty, and must be 1 even
+    if x is undefined at n = 0.
+    """
+    count, varying = symbol(name) - 1, {name, "n"}
+    length = formula_of(count)
+    match x:
+        case _ if varying.isdisjoint(free_names(x)):
+            return x if x == _ONE else call("^", x, length)
+        # A quotient by Γ has a value at a pole, where Γ alone has none.
+        case Call("*" | "/" | "sqrt", operands) if not calls(x, "Gamma", "factorial"):
+            return call(x.function, *(_product_below(y, name, generic) for y in operands))
+        case Call("^", (base, power)) if varying.isdisjoint(free_names(power)):
+            return call("^", _product_below(base, name, generic), power)
+    i = symbol("#i")
+    term = at(Formula(x).at(generic.state, N_J)[0], {name: i, "n": N - 1})
+    if term == i:
+        return call("factorial", length)
+    for function, slope in ("rf", 1), ("ff", -1):
+        if is_polynomial(first := term - slope * (i - 1)) and "#i" not in parameters_of(first):
+            return call(function, formula_of(first), length)
+    run = "prod over", term, i, ONE, count
+    return formula_of(closed_form(*run) or over(*run))
 
 
 # The second argument.
@@ -190,4 +227,4 @@ class Spread(Composite):
         return self._sampler(n).joint(shape_of(sizes)) if n > 1 else ONE, True
 
     def description(self) -> Words:
-        return ["the product of the ratios of ", *self.parts[0].label]
+        return ["the law with the full conditionals ", *self.parts[0].candidate.description()]

@@ -38,6 +38,7 @@ from .expression import (
     is_call,
     number,
     substitute,
+    term_of,
 )
 from .numerals import numeral
 from .parsing.names import GREEK, multiplies_bracket
@@ -281,6 +282,10 @@ class Pretty(Plain):
     def product(self, factors: Sequence[Expression]) -> Printed:
         if (size := _without_minus(factors[0])) is not None:
             return self.negated(self.part(call("*", size, *factors[1:])))
+        match factors:  # k σ at σ = 2/3 is 2k/3
+            case [Name() as x, Number(c) as y] | [Number(c) as y, Name() as x]:
+                if c.denominator > 1 and type(y) is Number and not y.typed:
+                    return self.part(term_of(c, [(x, 1)]))
         texts = [self.at(Tight.PRODUCT, self.part(x)) for x in factors]
         pairs = pairwise(zip(factors, texts))
         text = texts[0] + "".join(self.times(*left, *right) + right[1] for left, right in pairs)
@@ -326,7 +331,8 @@ class Pretty(Plain):
         if name == "factorial":
             return Printed(self.at(Tight.ATOM, x) + "!", Tight.FACTORIAL)
         if name == "sqrt":
-            short = isinstance(arguments[0], Name | Number) and x.tightness == Tight.ATOM
+            is_leaf = isinstance(arguments[0], Name | Number) or is_call(arguments[0], "pi")
+            short = is_leaf and x.tightness == Tight.ATOM
             return Printed("√" + (x.text if short else self.bracket(x.text)), Tight.POWER)
         if name == "abs":
             return Printed(f"abs({x.text})" if "|" in x.text else f"|{x.text}|")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ..consequences.growth import Growth
+from ..errors import UndecidedError
 from ..families.spelling import as_model
-from ..models.model import ModelLike
+from ..models.model import ModelLike, candidate_of
 from .closed_forms import proved
 
 
@@ -18,4 +19,6 @@ def growth_of(model: ModelLike) -> Growth:
     >>> growth.mean, growth.dust, growth.species(2)
     (sqrt(pi)*sqrt(n)/2, Fraction(0, 1), Fraction(1, 8))
     """
-    return Growth(proved(as_model(model)))
+    if candidate_of(model := as_model(model)).numerical:
+        raise UndecidedError("The growth is not shown, since the model's values are numerical.")
+    return Growth(proved(model))

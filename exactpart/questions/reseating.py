@@ -50,8 +50,8 @@ def joint_of(rule: ModelLike, *, where: RangeLike | None = None) -> Model:
         return model
     candidate, label, _ = definition_of(model)
     if not isinstance(candidate, Rule):
-        raise UndecidedError(f"{model!r} is no seating rule, and is not proved exchangeable.")
-    product = unnormalised_joint(candidate, label)
+        raise UndecidedError("The model is no seating rule, and is not proved exchangeable.")
+    product = unnormalised_joint(candidate)
     part = Part(product, tuple(product.description()))
     joint = Normalised((part,), where=candidate.where, symbols=candidate.symbols)
     return model_from(joint, [model], call_label("joint_of", label), None)
