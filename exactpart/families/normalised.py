@@ -41,7 +41,7 @@ from ..arithmetic.lifts import (
 )
 from ..arithmetic.precision import at_precision
 from ..arithmetic.products import Product
-from ..arithmetic.values import ONE, ZERO, Undefined, Value, parameters_of, total
+from ..arithmetic.values import ONE, ZERO, Symbolic, Undefined, Value, parameters_of, total
 from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf, FormulaEppf
@@ -57,6 +57,7 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..formulas.writing import formula_of
 from ..laws import sampling
 from ..laws.block_counts import block_count_masses
+from ..laws.costs import in_decimals
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.gibbs.series import exponential
 from ..laws.masses import Masses
@@ -70,6 +71,7 @@ if TYPE_CHECKING:
     from ..laws.sampling import Sampler
 
 MAX_NORMALISED, MAX_SAMPLED = 5_000, 10_000  # items, where v = 1
+_MOST_STEPS = 30_000_000  # for an exact total that is not rational: some seconds
 
 
 class Normalised(Composite):
@@ -146,13 +148,14 @@ class Normalised(Composite):
 
     def total(self, n: int, lift: Lift) -> Mass:
         """Give Z_n, or raise `Undefined` if it is 0."""
-        self._factors_exist(n)
         if lift is enclose and (z := self.falling_sum(n, 0)) is not None and not z.contains(0):
+            self._factors_exist(n)
             return z
         return self._sum(n, lift)
 
     def _sum(self, n: int, lift: Lift) -> Mass:
         """Give Z_n as a sum over the number of blocks."""
+        self._factors_exist(n)
         if is_zero(z := summed(self._counts(n, lift is exactly).entries(lift))):
             raise Undefined(f"a division by 0, since the products sum to 0 at n = {n}")
         return z
@@ -249,6 +252,12 @@ class NormalisedCohesions(Normalised):
             binomials = enumerate((fmpz_poly([1, 1]) ** (items - 1)).coeffs(), 1)
             terms = ((m, c, rho) for m, c in binomials if (rho := self._rho(m)[0]) != 0)
             z[items] = total(rho * c * z[items - m] for m, c, rho in terms)
+            # With symbols or irrationals, each of the n² steps is as long as a sum has terms.
+            if isinstance(last := z[items], Symbolic) and len(last.numerator) * n**2 > _MOST_STEPS:
+                raise LimitError(
+                    f"n={n} is past the limit for the exact total Z_n: "
+                    f"{in_decimals(self.parameters)}."
+                )
         if z[n] == 0:
             raise Undefined(f"a division by 0, since the products of cohesions sum to 0 at n = {n}")
         return lift(z[n])

@@ -305,7 +305,11 @@ class Law(Mapping[Any, Answer], TabulatedLaw):
     def expect(self, f: Callable[[Any], FormulaLike]) -> Answer:
         """Give Σ f(x) P(x). If f returns floats, the result has no more digits than they do."""
         values, presentation = self._read(map(_function("f", f), self))
-        return self._number(partial(self._expectation, values), presentation)
+        mean = partial(self._expectation, values)
+        with at_precision(FIRST_PRECISION):  # no precision would show a sum to be exactly 0
+            if presentation.digits and as_ball(mean(enclose)).contains(0):
+                return presentation.number(mean, affordable=True)
+        return self._number(mean, presentation)
 
     def map(self, f: Callable[[Any], Hashable], name: str = "") -> Law:
         """Give the law of f(x), which its tables and plots call `name`."""

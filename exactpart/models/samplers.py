@@ -49,7 +49,7 @@ from ..formulas.presentation import DEFAULT_DIGITS
 from ..laws import sampling
 from ..laws.block_counts import gibbs_counts, posterior_odds
 from ..laws.chains import Labels, probability_of
-from ..laws.costs import BY_SHAPES, ROW_BYTES, count_states
+from ..laws.costs import BY_SHAPES, ROW_BYTES, count_states, steps
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.protocols import Samples
 from ..laws.request import Request
@@ -57,7 +57,7 @@ from ..laws.shapes import partition_masses
 from ..laws.totals import gibbs_total
 from ..verification.finite.parameter_range import ALWAYS
 from ..verification.finite.walk import Walk, walk_everywhere
-from ..verification.validity import Inconsistent, Validity
+from ..verification.validity import Inconsistent, ValidByParts, Validity
 from .given import impossible
 from .requests import require_law, wrong_total
 
@@ -68,6 +68,9 @@ if TYPE_CHECKING:
 # or from its sums of cohesions (with a discount, and without one).
 MAX_BY_SHAPE, MAX_BY_COMPOSITION = 50, 20
 MAX_WITH_DISCOUNT, MAX_WITHOUT_DISCOUNT = 5_000, 1_000
+
+# For one draw after a sample: further items whose chances are integrals, and a construction's steps.
+MAX_BY_INTEGRALS, MAX_WORK = 500, 1_000_000
 
 FEW_ITEMS = 10  # whose states can all be listed in a moment
 
@@ -250,12 +253,16 @@ def sampler_after(request: Request, first: Labels) -> Sampler:
             weights = [(x / odds[0]).value() for x in odds]
             return sampling.mixed(weights, [sampler_after(x, first) for x in parts], n)
         if (form := structure_of(candidate).gibbs) and form.sigma is not None:
+            if candidate.numerical:  # each further item takes two integrals
+                request.admit(steps(request.to_come, MAX_BY_INTEGRALS))
             v = partial(coefficient, candidate, sigma=form.sigma)
             chance = lru_cache(1 << 16)(lambda i, k: (v(i + 1, k + 1) / v(i, k)).value())
             if sampler := sampling.linear_sampler(
                 LinearRule(1, -form.sigma, ONE, ONE), n, first, chance
             ):
                 return sampler
+        if isinstance(candidate, ValidByParts):  # each item takes several sums over a hidden state
+            request.admit(steps(n * n * request.to_come, MAX_WORK))
         return sampling.by_compositions(Validity.of(candidate).predictive, n, first)
     law = partition_masses(replace(request, advice=BY_SHAPES))
     require_law(request)

@@ -214,3 +214,11 @@ def test_the_commands_take_a_sample():
     words = ["table", "crp(1)", "-n", "600000..600001", "--given", "200000^3", "--format", "csv"]
     assert CliRunner().invoke(commands, words).stdout.startswith("n,k=3,k=4")
     assert run("sample", "crp(2)", "-n", "6", "--given", "2^2")["labels"][:4] == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "model", ["coagulate(crp(2), crp(1))", "generalized_gamma(sigma=1/2, beta=1)"]
+)
+def test_a_long_draw_after_a_sample_is_refused_beforehand_if_each_item_is_dear(model):
+    with pytest.raises(ep.LimitError, match="take fewer further items"):
+        ep.sample(model, 1000, given=(5, 2, 1))

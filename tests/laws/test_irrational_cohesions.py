@@ -62,3 +62,14 @@ def test_the_exponential_series_counts_set_partitions_and_keeps_its_zeros():
     assert bells[100].rel_accuracy_bits() > 40
     in_pairs = exponential([arb(int(m == 2)) for m in range(1, 100)])
     assert [c.is_zero() for c in in_pairs] == [r % 2 == 1 for r in range(100)]
+
+
+@pytest.mark.parametrize("cohesion", ["sqrt((n_j - 1)!)", "(n_j - 1)!^a", "a*n_j"])
+def test_an_exact_total_that_has_no_end_is_refused(cohesion):
+    with pytest.raises(ep.LimitError, match=r"exact total Z_n: .*digits=15"):
+        ep.product_partition(cohesion).eppf((999, 1))
+
+
+def test_an_undefined_cohesion_leaves_no_law():
+    with pytest.raises(ep.ExactpartError):
+        ep.block_count_law(ep.product_partition("sqrt(n_j)/(n_j - 50)^2"), 60, digits=5).mean()

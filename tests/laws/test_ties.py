@@ -49,3 +49,9 @@ def test_a_tie_past_the_exact_limits_is_refused():
     law = ep.first_block_law("crp(1)", 16_000, digits=2)
     with pytest.raises(ep.UndecidedError, match="one more digit"):
         law[5]
+
+
+def test_an_expectation_of_exactly_zero_needs_only_the_first_precision():
+    law = ep.block_count_law("crp(1)", 200, digits=8)
+    assert law.expect(lambda k: (-1) ** k) == 0  # as many permutations are odd as even
+    assert len(law._masses._known) == 2  # one row of balls, and the exact one
