@@ -17,6 +17,15 @@ DEVICES = (
     "idle factors",
     "switch on a parameter",
     "switch on the state",
+    "sums and cases",
+)
+
+# Formulas that equal the EPPF `{p}`, and that are proved from the definition.
+AS_SUMS = (
+    "{p}*sum(n_j*(n_j + 1))/(n + sum(n_j^2))",
+    "{p}*sum(n_j*2^n_j + 1)/(k + sum(n_j*2^n_j))",
+    "sum(w*{p}/6, w=1..3)",
+    "if(k == 1, 2*{p}, {p}) - if(k == 1, {p}, 0)",
 )
 
 # Formulas that are 1 at every state. `{x}` is n or k.

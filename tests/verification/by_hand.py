@@ -67,6 +67,8 @@ def _value(node, names, sizes):
             return Fraction(names[name])
         case ast.UnaryOp(ast.USub(), x):
             return -value(x)
+        case ast.BinOp(_, ast.Div(), ast.Attribute(y)) if value(y) < 0 and value(y) % 1 == 0:
+            return Fraction(0)  # m!/(m - k)! for k > m
         case ast.BinOp(x, op, y):
             return OPERATORS[type(op)](value(x), value(y))
         case ast.BoolOp(op, tests):
