@@ -23,7 +23,7 @@ from typing import NamedTuple, TypeAlias
 
 from ..arithmetic.enclosures import sign
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import Undefined, Value, product
+from ..arithmetic.values import Symbolic, Undefined, Value, product
 from ..candidates.eppfs import Eppf
 from ..candidates.rules import FormulaRule, Rule, Weights, WeightsAt, steps
 from ..combinatorics import Composition, SetPartition, Shape, in_order
@@ -109,6 +109,16 @@ class Counterexample:
     state: Composition | None = None
     witness: tuple[Seating, Seating] | None = None
     cause: Cause | None = None  # where there is no witness
+
+    @property
+    def is_rational(self) -> bool:
+        """Say whether every number that it shows is rational."""
+        steps = [x.steps for x in self.witness or ()]
+        return _is_rational([*self.point.values(), steps, self.cause])
+
+
+def _is_rational(x: object) -> bool:
+    return all(map(_is_rational, x)) if isinstance(x, tuple | list) else not isinstance(x, Symbolic)
 
 
 def unequal_seatings(

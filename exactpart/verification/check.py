@@ -19,11 +19,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from math import inf
 from typing import Any
 
-from ..arithmetic.substitution import Point
+from ..arithmetic.conditions import both
+from ..arithmetic.substitution import Point, condition_at
+from ..arithmetic.values import Undefined
 from ..candidates.candidate import Candidate
 from ..candidates.eppfs import Eppf
 from ..certificates.counterexamples import Counterexample
@@ -46,6 +50,8 @@ MAX_SUSPECT = 30
 SUSPECT_BUDGET = 25_000
 # States, for an n that is too large to list in full: the rule may fail early, or reach few states.
 LONG_SHOT_BUDGET = 100_000
+# An irrational counterexample is looked for again at so many parameter values, in so many states.
+RATIONAL_TRIES, RATIONAL_BUDGET = 60, 100
 MAX_N = 1_000_000  # items that are ever listed
 
 
@@ -113,7 +119,7 @@ class Checker:
             except (UndecidedError, LimitError) as error:
                 doubts.append(Doubt.of(error))
         if found:
-            return refutation(self.candidate, found)
+            return refutation(self.candidate, self._rational(found))
         if self.attempt.undecided:
             return self._verdict("undecided", self.holds_to, doubts=(self.attempt.doubt,))
         if self.holds_to < (self.n or inf):
@@ -148,6 +154,23 @@ class Checker:
         found = self._advance(FURTHEST_SEARCH, SEARCH_BUDGET)
         if not found and self.search.n <= self.attempt.holds_to < MAX_SUSPECT:
             return self._advance(self.attempt.holds_to + 1, SUSPECT_BUDGET)
+        return found
+
+    def _rational(self, found: Counterexample) -> Counterexample:
+        """Move a counterexample to simple parameter values that keep it rational, if some do.
+
+        With the weights n_j^a and √a, it is a = 4 that can be checked by hand, and not a = 2.
+        """
+        if found.is_rational or not found.point:
+            return found
+        values = self.search.parameter_range
+        in_range = both(values.region.condition, values.validity())
+        for point in islice(values.region.simple_points([*found.point]), RATIONAL_TRIES):
+            with suppress(Undefined, InputError, UndecidedError, LimitError):
+                if condition_at(in_range, point) is True:
+                    other = enumeration(self.candidate.at(point)).advance(found.n, RATIONAL_BUDGET)
+                    if other and other.is_rational and other.condition == found.condition:
+                        return replace(other, point=point)
         return found
 
     def _passed(self, doubts: list[Doubt]) -> Verdict:

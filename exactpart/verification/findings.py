@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..arithmetic.enclosures import Unsettled
 from ..arithmetic.regions import Undecidable
 from ..arithmetic.substitution import Point
-from ..candidates.eppfs import FormulaEppf
+from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.generic import NoGenericForm
 from ..candidates.rules import FormulaRule
 from ..certificates.certificate import Theorem
@@ -76,6 +76,7 @@ class Findings:
     free_parameters: tuple[str, ...]
     tolerance: float | None = None
     formulas: FormulaRule | FormulaEppf | None = field(default=None, compare=False)
+    undivided: Eppf | None = field(default=None, compare=False)  # if it is that over its total
     counterexample: Counterexample | None = None
     proof: Proof | None = None
     example: Point = field(default_factory=dict)  # one value of the parameters that is in range

@@ -17,7 +17,7 @@ from flint import fmpq
 from ..arithmetic.substitution import Point
 from ..arithmetic.values import rational, total
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import FormulaEppf
+from ..candidates.eppfs import Eppf, FormulaEppf
 from ..candidates.rules import FormulaRule, Rule
 from ..certificates.citations import citations_as_json
 from ..certificates.counterexamples import Counterexample, MassDrifts, WrongTotal
@@ -223,6 +223,7 @@ def about(candidate: Candidate) -> Findings:
         free_parameters=candidate.free_parameters,
         tolerance=candidate.tolerance,
         formulas=candidate if isinstance(candidate, FormulaRule | FormulaEppf) else None,
+        undivided=candidate.undivided if isinstance(candidate, Eppf) else None,
         by_definition=isinstance(candidate, Rule) and candidate.reads_history,
     )
 

@@ -3,8 +3,8 @@
     python tests/fuzz/compile_exports.py rocq compile
     python tests/fuzz/compile_exports.py /path/to/coqc
 
-It runs the tests marked `coq` with that command in the place of `coqc`. They fail unless every
-true file compiles with nothing on stderr, and every false one is rejected.
+It runs the tests marked `coq`, and coq_models.py, with that command for `coqc`. They fail unless
+every true file compiles with nothing on stderr, and every false one is rejected.
 """
 
 import os
@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[2]
-TESTS = ["tests/verification/test_coq.py", "tests/test_proofs.py"]
+TESTS = ["tests/verification/test_coq.py", "tests/test_proofs.py", "tests/fuzz/coq_models.py"]
 
 
 def main(compiler="coqc", *options):

@@ -75,6 +75,13 @@ EPPFS = [
     "eppf(prod(t + i*s, i=1..k-1)*prod(rf(1 - s, n_j - 1))/rf(t + 1, n - 1))",
     "eppf(a^k*prod(prod(i, i=1..n_j-1))/prod(a + i, i=0..n-1)) | a > 0",
 ]
+# One of each kind. tests/fuzz/coq_models.py has many more.
+TERMS_AND_CASES = [
+    "eppf(sum(m*ff(m, k)/m^n, m=1..2)/3)",
+    "eppf(w*a^k*Gamma(a)/Gamma(a+n)*prod(Gamma(n_j)) - (w-1)*if(k == 1, 1, 0)) | a > 0, 0 < w < 1",
+    "eppf(if(k == n, w + (1 - w)/n!, (1 - w)*prod((n_j - 1)!)/n!)) | 0 < w < 1",
+    "eppf(if(k == 1, 1/n, prod(if(n_j == 1, 1, prod(i, i=1..n_j-1)))/n!))",
+]
 REFUTED = {
     "weights(n_j^2, alpha)": "balance",
     "weights(min(n_j, 500), 1)": "balance",
@@ -89,6 +96,10 @@ REFUTED = {
     "eppf(ff(7/2, k)*prod(n_j!)/rf(7/2, n))": "probability",
     "eppf(n^k*prod((n_j - 1)!)/rf(n, n))": "consistency",
     "eppf(prod((n_j - 1)!)/n! + if(n == 3 and k == 2, (sum(j*n_j) - 13/3)/100, 0))": "symmetry",
+    "product_partition(n_j^a)": "consistency",
+    "product_partition(if(n_j < 6, (n_j - 1)!, 1))": "consistency",
+    "product_partition(n_j - 1)": "probability",
+    "product_partition(1, v=1/(k - 2), normalise=true)": "probability",
 }
 
 
@@ -136,7 +147,9 @@ def test_a_file_compiles_alone_with_only_the_axioms_of_the_reals(model, tmp_path
 
 
 @needs_coq
-@pytest.mark.parametrize("models", [FAMILIES, RULES, EPPFS], ids=["families", "rules", "EPPFs"])
+@pytest.mark.parametrize(
+    "models", [FAMILIES, RULES, EPPFS, TERMS_AND_CASES], ids=["families", "rules", "EPPFs", "terms"]
+)
 def test_proofs_compile(models, with_library):
     parts = list(map(own_part, models))
     assert all("~ exchangeable" not in part for part in parts)
@@ -177,6 +190,8 @@ def test_whatever_is_written_for_a_random_rule_compiles(with_library):
         (EPPFS[5], "/ rf (m * g) n).", "/ rf (m * g + 1) n)."),
         ("weights(n_j^2, alpha)", "(n_j ^ 2)", "(n_j ^ 1)"),
         ("weights(n_j, 1 + 0/(n + 1))", "0 / (n + 1)).", "0 / (n - n))."),
+        (TERMS_AND_CASES[1], "w < 1.", "w < 2."),
+        ("product_partition(n_j!)", "(factorial n_j)", "(factorial (n_j - 1))"),
         ("weights(n_j, 2)", "weights (n_j)", "ppf (n_j)"),
     ],
 )
@@ -247,19 +262,37 @@ def test_the_theorem_shows_the_formula_as_typed_and_no_step_searches():
         ("weights(n_j^r, 1) | 0 < r < 1", "need not be rational"),
         ("weights(min(n_j, 5000), 1)", "has 5002 items, and the limit is 600"),
         ("weights(n_j, a) | a^2 == 2, a > 0", "no rational point"),
-        ("eppf(prod((n_j - 1)!)/n!*if(n > 3, n/n, 1))", "cases of the state"),
-        ("eppf(ff(2, k)/2^n/2 + ff(3, k)/3^n/2)", "not one product"),
+        ("product_partition((n_j - 1)!)", "give that total as a formula"),
+        ("product_partition(if(n_j < 9, (n_j - 1)!, 1))", "has 9 items, and the limit is 8"),
         ("weights(n_j, (a + b + c + d)^13) | a > 0, b > 0, c > 0, d > 0", "more than 500 terms"),
         (f"weights(n_j, {' + '.join(['1'] * 99)})", "more than 80 operations"),
         ("weights(n_j + 0*j, 1)", "it is verified"),
         ("paintbox([1/2, 1/3])", "not about one rule or EPPF in formulas"),
         ("weights(n_j/(n - 2)!, 1/(n - 2)!)", "factorial at a pole"),
-        ("eppf(a^k*prod(Gamma(n_j))*Gamma(a)/Gamma(a + n)) | a > 0", r"Gamma\(a\) need not be"),
+        ("eppf(prod(((i - 1)!)^count(i), i=1..n)/n!)", "changes by more than a last factor"),
     ],
 )
 def test_anything_else_is_refused_with_the_reason(model, reason):
     with pytest.raises(ep.InputError, match=reason):
         check(model).to_coq()
+
+
+@pytest.mark.parametrize(
+    ("model", "a"),
+    [
+        ("weights(n_j^a, sqrt(a))", 4),
+        ("weights(n_j^2, exp(a))", 0),
+        ("weights(n_j^2, sqrt(a + 1)) | a > 0", 3),
+        ("weights(n_j^a, 1) | 0 < a < 1", Fraction(1, 2)),  # no value will do
+    ],
+)
+def test_a_counterexample_is_rational_if_a_simple_value_makes_it_so(model, a):
+    verdict = check(model)
+    assert (verdict.n, verdict.parameters["a"]) == (3, a)
+    at_that_value = ep.parse(model.partition("|")[0]).subs(a=a)
+    assert [x.probability for x in verdict.witness] == [
+        x.probability for x in ep.check(at_that_value).witness
+    ]
 
 
 def test_a_function_or_a_comparison_is_refused_and_the_command_then_writes_nothing():

@@ -9,6 +9,9 @@ If a rule's parameter has no stated range, "every a" is each at which its weight
 second half of the theorem then needs a proof of its own, at one point. It is there so that the
 first half cannot be true merely because no a is in range.
 
+The library has no real exponential function, and so no construction of Γ. A proof that needs Γ(x)
+where x is not whole is about every function that has Γ(1) = 1, and Γ(x + 1) = x Γ(x) > 0 for x > 0.
+
 Nothing here has to be trusted: a mistake makes a file that Coq rejects, or a theorem that is
 visibly not about the model. Where no file can be written, `NoEvidence` carries the reason.
 """
@@ -27,19 +30,20 @@ from ...arithmetic.substitution import Point
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
 from ...errors import InputError
-from ...formulas.expression import EVERYWHERE, Expression, all_of
+from ...formulas.expression import EVERYWHERE, Expression, all_of, calls
 from ..counterexamples import Counterexample
 from ..evidence.search import evidence_for
 from ..evidence.terms import NO_EVIDENCE, NoEvidence, term_of
 from .formulas import formula_text, identifier
 from .rationals import Rationals
-from .refutation import refutation
+from .refutation import NORMALISED, refutation
 from .script import Script
 
 # The library's files that each kind of verdict needs. Each file rests on some of those before it.
 FOR_ALL = ("Partitions", "Formulas", "Lemma8", "Numbers", "Rationals")
-FOR_RULES = (*FOR_ALL, "Gibbs", "Evaluation", "Rules")
-FOR_EPPFS = (*FOR_RULES, "Eppfs")
+FOR_RULES = (*FOR_ALL, "Gibbs", "Evaluation", "Gamma", "Rules")
+FOR_EPPFS = (*FOR_RULES, "Eppfs", "Mixtures")
+FOR_REFUTATIONS = (*FOR_ALL, "Refutations")
 VERDICT = "(** * The verdict *)"
 
 _POINTS_TRIED = 200  # simple ones, in the search for a rational point in the range
@@ -61,12 +65,14 @@ Qed.
 Print Assumptions verdict.
 """
 _PROVED = r"""(** {comment} *)
-Theorem verdict :
+Theorem verdict{gamma} :
   (forall {a}, holds (range {a}) -> {premise}exchangeable (model {a})) /\
   (exists {a}, holds (range {a}) /\ exchangeable (model {a})).
 Proof.
   apply and_then; [|intros All].
   {{ intros {the_a} {given}."""
+# Gamma(x) is first read as (x - 1)!. If x need not be whole, the theorem gets this argument.
+_GAMMA = " {Euler : gamma_function}"
 _NAMED = "  destruct (name (real the_{0})) as [{0}' Is_{0}]."  # a parameter's names in script.py
 
 Formulas = FormulaRule | FormulaEppf
@@ -78,6 +84,10 @@ class Findings(Protocol):
     @property
     def formulas(self) -> Formulas | None:
         """The model, if it is one rule or one EPPF in formulas."""
+
+    @property
+    def undivided(self) -> object:
+        """What the model divides by its total at each n, if it does."""
 
     @property
     def proof(self) -> object:
@@ -114,40 +124,51 @@ def coq_file(status: str, findings: Findings) -> str:
 def _verdict(status: str, findings: Findings) -> tuple[Sequence[str], list[str]]:
     """Give the parts of the library that the verdict needs, and its own lines."""
     candidate = findings.formulas
-    if status == "undecided" or not (findings.proof or findings.counterexample):
+    found = findings.counterexample
+    if status == "undecided" or not (findings.proof or found):
         raise NoEvidence(f"it is {status}, and only a proof or a refutation can be")
+    if isinstance(findings.undivided, FormulaEppf):
+        if not found:
+            raise NoEvidence("it is divided by its total at each n: give that total as a formula")
+        return FOR_REFUTATIONS, _Theorem(findings.undivided, NORMALISED).refuted(found)
     if candidate is None:
         raise NoEvidence("it is not about one rule or EPPF in formulas")
-    if findings.counterexample:
-        return (*FOR_ALL, "Refutations"), _Theorem(candidate).refuted(findings.counterexample)
+    if found:
+        return FOR_REFUTATIONS, _Theorem(candidate).refuted(found)
     is_eppf = isinstance(candidate, FormulaEppf)
     if is_eppf and candidate.free_parameters and findings.valid_range:  # p >= 0 is never assumed
         candidate = replace(candidate, where=all_of(candidate.where, findings.valid_range))
-    return FOR_EPPFS if is_eppf else FOR_RULES, _Theorem(candidate).proved(findings.example)
+    parts = FOR_EPPFS if is_eppf else FOR_RULES
+    try:
+        return parts, _Theorem(candidate).proved(findings.example)
+    except NoEvidence:
+        if calls(candidate.where, "Gamma"):  # a range is checked in rational numbers
+            raise
+    return parts, [
+        "Import RealGamma.\n",
+        *_Theorem(candidate, gamma=_GAMMA).proved(findings.example),
+    ]
 
 
 class _Theorem:
     """Writes the definitions of `model` and `range`, and the theorem about them with its proof."""
 
-    def __init__(self, candidate: Formulas) -> None:
+    def __init__(self, candidate: Formulas, kind: str = "eppf", gamma: str = "") -> None:
+        """The `kind` of an EPPF may be `NORMALISED`. A rule's is worked out here."""
+        if isinstance(candidate, FormulaRule):
+            kind = "ppf" if candidate.normalised else "weights"
         self.candidate = candidate
+        self.kind = kind
+        self.gamma = gamma
         self.parameters = candidate.parameters
-        self.normalised = isinstance(candidate, FormulaEppf) or candidate.normalised
         self.names = " ".join(map(identifier, self.parameters))
-        kind = (
-            "eppf"
-            if isinstance(candidate, FormulaEppf)
-            else "ppf"
-            if self.normalised
-            else "weights"
-        )
         formulas = " ".join(f"({formula_text(term_of(x))})" for x in candidate.formulas.values())
         # With no parameters there is no range: a family's, with its values put in, says nothing.
         self.range = term_of(candidate.where if self.parameters else EVERYWHERE)
-        self.definitions = f"Definition model := {kind} {formulas}.\n"
+        self.definitions = f"Definition model{gamma} := {kind} {formulas}.\n"
         if self.parameters:
             self.definitions = (
-                f"Definition model ({self.names} : number) := {kind} {formulas}.\n"
+                f"Definition model{gamma} ({self.names} : number) := {kind} {formulas}.\n"
                 f"Definition range ({self.names} : number) : condition := "
                 f"{formula_text(self.range)}.\n"
             )
@@ -159,7 +180,7 @@ class _Theorem:
         claim = "~ exchangeable model"
         if names := self.names:
             claim = rf"exists {names}, holds (range {names}) /\ ~ exchangeable (model {names})"
-        theorem = refutation(self.candidate, found, Rationals(point))
+        theorem = refutation(self.candidate, self.kind, found, Rationals(point))
         return [
             self.definitions,
             f"(** It fails for {found.n} items, by the condition of {found.condition}. *)",
@@ -173,7 +194,11 @@ class _Theorem:
         assumed = bool(self.candidate.free_parameters)
         proof = self._script(assumed)
         if not (names := self.names):
-            return [self.definitions, "Theorem verdict : exchangeable model.\nProof.", *proof]
+            return [
+                self.definitions,
+                f"Theorem verdict{self.gamma} : exchangeable model.\nProof.",
+                *proof,
+            ]
         point = next(filter(None, map(self._checkable, self._points(example))), None)
         if point is None or (assumed and point != example):
             raise NoEvidence("no rational point was found to show that its range is not empty")
@@ -194,7 +219,12 @@ class _Theorem:
         return [
             self.definitions,
             _PROVED.format(
-                comment=comment, a=names, premise=premise, the_a=the_names, given=hypotheses
+                comment=comment,
+                a=names,
+                premise=premise,
+                the_a=the_names,
+                given=hypotheses,
+                gamma=self.gamma,
             ),
             *(_NAMED.format(identifier(name)) for name in self.parameters),
             *proof,
@@ -204,8 +234,10 @@ class _Theorem:
         ]
 
     def _script(self, assumed: bool, point: Mapping[str, fmpq] | None = None) -> list[str]:
-        evidence = evidence_for(self.candidate, assumed, point)
-        return Script(evidence, self.parameters, self.normalised).lines
+        evidence = evidence_for(
+            self.candidate, assumed, point, may_split=True, real_gamma=bool(self.gamma)
+        )
+        return Script(evidence, self.parameters, self.kind != "weights").lines
 
     def _points(self, example: Point) -> Iterator[Point]:
         """List points that may be in the range, the cheapest to find first."""

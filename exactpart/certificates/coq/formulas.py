@@ -29,7 +29,7 @@ _INFIX = {
 _TAKEN = re.compile(
     "as|at|by|cofix|else|end|exists|exists2|fix|for|forall|fun|if|in|let|match|mod|return|then|"
     "using|where|with|(lazy|multi)match|"
-    "model|range|condition|holds|valid|number|everywhere|exchangeable|weights|e?ppf|"
+    "model|range|condition|holds|valid|number|everywhere|exchangeable|weights|(normalised_e|e)?ppf|"
     "integer|(sum|prod)(_over)?|count|min|max|abs|floor|ceil|rf|ff|(over_)?factorial|binomial|sqrt|[A-Z].+"
 )
 

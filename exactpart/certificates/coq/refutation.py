@@ -16,38 +16,44 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import chain, groupby, islice
+from functools import partial
+from itertools import chain, islice
 
 from flint import fmpq
 
 from ...arithmetic.values import ONE, Undefined, total
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
-from ...combinatorics import Composition, SetPartition, compositions, in_order, shapes
+from ...combinatorics import Composition, SetPartition, class_size, compositions, in_order, shapes
 from ..counterexamples import Counterexample, MassDrifts, Negative, NoValue
 from ..evidence.terms import NoEvidence, term_of
 from .rationals import Rationals, small
 
 MAX_N = 600  # items in a counterexample that Coq is to work through
+_MAX_SUMMED = 8  # if it is to sum over all their set partitions, of which there are then 4,140
+NORMALISED = "normalised_eppf"  # a formula that is divided by that sum
 _STATES_TRIED = 2_000  # in the search for one whose children do not sum to it
-_MOST_LISTED = 20  # labels that are written one by one
 _DIFFERENT = "it needs a value that the Coq library leaves undefined, such as 1/(-1)!"
 
 Labels = Sequence[int]  # oldest first
 
 
 def refutation(
-    candidate: FormulaRule | FormulaEppf, found: Counterexample, rationals: Rationals
+    candidate: FormulaRule | FormulaEppf, kind: str, found: Counterexample, rationals: Rationals
 ) -> str:
-    """Give the theorem that refutes the model at the counterexample's point, with its arguments."""
-    if found.n > MAX_N:
-        raise NoEvidence(f"its counterexample has {found.n} items, and the limit is {MAX_N}")
-    model = _Model(candidate, rationals)
+    """Give the theorem that refutes the model at the counterexample's point, with its arguments.
+
+    The `kind` is the model's in Formulas.v: "weights", "ppf", "eppf" or `NORMALISED`.
+    """
+    limit = _MAX_SUMMED if kind == NORMALISED else MAX_N
+    if found.n > limit:
+        raise NoEvidence(f"its counterexample has {found.n} items, and the limit is {limit}")
+    model = _Model(candidate, kind, rationals)
     state = found.state or ()
     with suppress(Undefined):
         if found.witness:
             return model.unequal(*(x.partition for x in found.witness))
-        if isinstance(candidate, FormulaRule):
+        if model.is_rule:
             return model.no_probabilities(state)
         if isinstance(found.cause, NoValue | Negative):
             return model.no_probability(state)
@@ -62,11 +68,14 @@ def refutation(
 class _Model:
     """A model as Coq computes it. `Undefined` is raised where Coq would find no value."""
 
-    def __init__(self, candidate: FormulaRule | FormulaEppf, rationals: Rationals) -> None:
+    def __init__(
+        self, candidate: FormulaRule | FormulaEppf, kind: str, rationals: Rationals
+    ) -> None:
+        self.kind = kind
         self.rationals = rationals
         self.terms = list(map(term_of, candidate.formulas.values()))
         self.is_rule = isinstance(candidate, FormulaRule)
-        self.normalised = isinstance(candidate, FormulaRule) and candidate.normalised
+        self.normalised = kind == "ppf"
 
     def _weights(self, sizes: Composition) -> list[fmpq]:
         old, new = self.terms
@@ -76,7 +85,14 @@ class _Model:
         return weights
 
     def _eppf(self, sizes: Composition) -> fmpq:
-        return self.rationals.value(self.terms[0], sizes) if sizes else ONE
+        if not sizes:
+            return ONE
+        p = partial(self.rationals.value, self.terms[0])
+        if self.kind != NORMALISED:
+            return p(sizes)
+        if mass := total(class_size(shape) * p(shape) for shape in shapes(sum(sizes))):
+            return p(sizes) / mass
+        raise Undefined
 
     def _chance(self, labels: Labels) -> fmpq:
         """Give a seating's probability. After a step of chance 0, a rule is not read again."""
@@ -128,18 +144,5 @@ class _Model:
 
 
 def _list(labels: Labels) -> str:
-    """Write labels with the newest first, and a long list in short.
-
-    `in_turn a m s` is s items with the label a, then s with a + 1, and so on for m labels.
-    """
-    if len(labels) <= _MOST_LISTED:
-        return f"[{'; '.join(map(str, reversed(labels)))}]%nat"
-    turns: list[list[int]] = []  # each is [a, m, s]
-    for label, run in groupby(labels):
-        size = len(list(run))
-        match turns:
-            case [*_, [a, m, s]] if (label, size) == (a + m, s):
-                turns[-1][1] += 1
-            case _:
-                turns.append([label, 1, size])
-    return "(" + " ++ ".join("in_turn {} {} {}".format(*x) for x in reversed(turns)) + ")"
+    """Write labels with the newest first."""
+    return f"[{'; '.join(map(str, reversed(labels)))}]%nat"

@@ -142,7 +142,7 @@ class Script:
         self._variables |= parameters_of(*claim.variables)
         statement = self._text(claim.statement)
         name = self._fresh()
-        if isinstance(claim.proof, Cases) or claim.variables:
+        if isinstance(claim.proof, Cases | Ratios | Fact) or claim.variables:
             self._say("assert ({} : {}).", name, statement)
             self._goal(claim.proof, *claim.variables)
         else:
@@ -167,7 +167,10 @@ class Script:
             case Cases():
                 self._by_cases(step)
             case Ratios():
-                self._by_ratios(step)
+                # Its two goals are the ratios, and the rule's own proof.
+                self._say("refine ({} {} {} _ _).", step.start, *step.rule)
+                self._goal(step.are_equal, "c", N, K, "i", N_J, J, "State", "One")
+                self._goal(step.evidence)
             case Reduction():
                 self._by_lemma_8(step)
             case CommonFactor():
@@ -185,18 +188,6 @@ class Script:
         for supposed, conclusion in step.cases:
             self._stated[supposed] = name  # no step outside its case uses it
             self._goal(conclusion)
-
-    def _by_ratios(self, step: Ratios) -> None:
-        """Apply `by_ratios` of Eppfs.v. Its two goals are the ratios, and the rule's own proof."""
-        self._say(
-            "refine (by_ratios _ {} {} (is_one {} ltac:(from {})) _ _).",
-            *step.rule,
-            step.first.proof,
-            step.is_one,
-        )
-        both = Lemma("both_ratios", *(x.proof for x in step.readings))
-        self._goal(both, "c", N, K, "i", N_J, J, "State", "One")
-        self._goal(step.evidence)
 
     def _by_lemma_8(self, step: Reduction) -> None:
         """Apply `by_lemma_8` of Rules.v. Its goals are balance, the two zeros, and proportion."""

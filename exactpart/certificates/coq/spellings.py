@@ -44,11 +44,14 @@ SPELLINGS = {
     "cancelled": "cancelled {} {} {} {} ltac:(from I) ltac:(from I)",
     "by_literal": "by_literal ({}) {}",
     "both_defined": "conj {} (conj {} I)",
-    "taken": "taken {} {} {} {} {} {} {} {} ltac:(from {})",
-    "by_branch": "@by_branch _ _ {} {} {} {} {} {} _ _ _ _ {} ltac:(from {}) {}",
-    "by_floor": "{} _ _ _ {}",
+    "takes": "takes {} {} {} {} {} {} {} ltac:(from {})",
+    "taken": "proj1 (proj1 {}) {}",
+    "sole_block": "sole_block {} ltac:(from {})",
+    "by_sole_block": "by_sole_block {} ltac:(from {}) {}",
+    "is_one": "is_one {} ltac:(from {})",
+    "by_floor": "{1} _ _ _ {0}",
     "a_root": "a_root {} ltac:(from {})",
-    "by_root": "by_name ({} _ {})",
+    "by_root": "by_name ({1} _ {0})",
     "no_factors": "no_factors _ _",
     "up": "up {} {} {} {} {} {} ltac:(from {})",
     "down": "down {} {} {} {} {} {} ltac:(from {}) ltac:(from {})",
@@ -57,18 +60,21 @@ SPELLINGS = {
     "a_positive_product": "a_positive_product {} {} {} ltac:(from I) {} {} {}",
     "positive_by": "positive_by {} ltac:(from {})",
     "by_positive": "proj2 {} _",
+    # Gamma.v
+    "a_gamma": "a_gamma {} ltac:(from {})",
+    "by_gamma": "by_gamma {} {} {} ltac:(from {}) ltac:(from {})",
     # The hypotheses of Lemma 8: Rules.v
     "Defined": "Defined eq_refl",
     "blocks_stop": "proj1 Invariant {} {} ltac:(from {}) ltac:(intros m; from ({} m))",
     "singletons_stay": "proj2 Invariant ltac:(intros m; from ({} m))",
     "only_block": "{} ltac:(from {})",
     # An EPPF's factors: Eppfs.v
-    "by_no_factor": "by_no_factor _ {} {} {} {} ltac:(from I)",
-    "by_one_factor": "by_one_factor {} {} {} {} ltac:(from I) {}",
-    "both_ratios": "conj (ratio_by {} {}) (ratio_by {} {})",
+    "changes": "becomes {0} {0} {1} {2} {3} {4} {5} {6}",
+    "by_no_factor": "by_no_factor _ {0} {1} {2} {4} ltac:(from {3})",
+    "by_one_factor": "by_one_factor {} {} {} {} ltac:(from {}) {}",
     "changes_cancelled": "changes_cancelled {} {} {} {} ltac:(from I) ltac:(from I)",
     "changes_values": "changes_values {} {} {} {} {} ltac:(from I)",
-    "changes_reversed": "changes_reversed {} {} {} {} {} {} {} {} {} ltac:(from I)",
+    "changes_reversed": "changes_reversed {0} {1} {2} {3} {4} {5} {8} {6} {7} ltac:(from I)",
     "changes_joined": "changes_joined {} {} ltac:(repeat split)",
     "changes_opened": "changes_opened {} ltac:(repeat split)",
     "changes_no_factor": (
@@ -78,4 +84,10 @@ SPELLINGS = {
         "changes_one_factor {} {} {} {} {} (fun _ => conj eq_refl (fun same => same)) ltac:(from I)"
         " ltac:(from {}) {}"
     ),
+    # Mixtures.v
+    "by_ratios": "by_ratios {} ltac:(from {})",
+    "mass_by_ratios": "mass_by_ratios {} ltac:(from {})",
+    "mass_cancelled": "mass_cancelled {} {} {} {} ltac:(from I) ltac:(from I)",
+    "of_mass_1": "of_mass_1 {} ltac:(from {})",
+    "splits_written_out": "splits_written_out {} {} eq_refl {}",
 }

@@ -8,6 +8,7 @@ depends on them: where none are found, the verdict stands and has no Coq file.
     steps.py         the kinds of step (read this first)
     search.py        the way in: the evidence for one rule or EPPF
     ranges.py        what the range of the parameters says, case by case
+    mixtures.py      from an EPPF with several terms to those terms
     ratios.py        from an EPPF in product form to a rule
     linear_rules.py  from a rule to weights that are linear in the block's size
     readings.py      a formula's value at a state, as a quotient of polynomials

@@ -65,7 +65,9 @@ from .terms import NoEvidence
 
 SIZES = {"n", "k", "n_j", "n_i"}  # the variables of the state; the others are constants
 _EFFORT = 2  # splits into cases, one inside the other, for one sign
-_MAX_WORK = 40_000  # terms, in all the linear programmes of one argument
+_MAX_WORK = (
+    40_000  # terms, in all the linear programmes of one argument, or of one part of a mixture
+)
 _MAX_PRODUCTS = 1_500  # products of one length, in one linear programme
 
 #: Pairs (q, e) of a polynomial and an equation. The sum of the q · e is known to be 0.
@@ -109,6 +111,10 @@ class Known:
     not_whole: tuple[tuple[Value, Step], ...] = ()
     #: The bounds on the number of blocks that have been learned as invariants.
     most_blocks: tuple[Value, ...] = ()
+    #: Whether Γ(x) is read for any x > 0, and not as (x - 1)!.
+    real_gamma = False
+    #: Each x whose Γ(x) is 1 or has a name, read with the proof of that, and then Γ(x).
+    gammas: tuple[tuple[Reading, Value], ...] = ((Reading(ONE, ONE, "gamma_of_1"), ONE),)
     #: Is run in each new case, to learn what follows only there.
     deduce: Callable[[Known], None] | None = None
     #: The comparisons on which the argument has been split, on the way to this case.
@@ -127,7 +133,7 @@ class Known:
         # These are shared by all the cases, so they are changed in place and never copied.
         self.auxiliaries: dict[str, Auxiliary] = {}
         self._names = {*parameters, *SIZES, "j", "i", "c", "e", "p", "W"}  # all that are taken
-        self._work = [0]
+        self.work = [0]
         self._solver = Region()
 
     def copy(self) -> Known:
@@ -411,8 +417,8 @@ class Known:
         scale >= 0. If that is 0, then 0 > 0, and `Absurd` is raised.
         """
         products = list(self._products(p, most))
-        self._work[0] += sum(prod(len(terms_of(x.value)) for x in facts) for facts in products)
-        if self._work[0] > _MAX_WORK:
+        self.work[0] += sum(prod(len(terms_of(x.value)) for x in facts) for facts in products)
+        if self.work[0] > _MAX_WORK:
             raise NoEvidence("the search for its evidence reached its budget of work")
         values = [product(x.value for x in facts) for facts in products]
         # Single facts have had the equations substituted already.

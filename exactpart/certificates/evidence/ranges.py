@@ -43,7 +43,7 @@ def in_range(known: Known, place: Place, task: Callable[[Known], Step], *tests: 
         return go_on(known, *zip(test.parts, (True, True), split(proof, 2)))
     if test.node == "And":
         sides = {Alternative(known.fresh("Case"), _denial(x)): x for x in test.parts}
-        cases = [(side, go_on(known, (x, False, Lemma(side.name)))) for side, x in sides.items()]
+        cases = [(side, go_on(known, (x, False, side.name))) for side, x in sides.items()]
         return Alternatives(cases, proof)
 
     def learn_and_go_on(case: Known) -> Step:

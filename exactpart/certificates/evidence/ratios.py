@@ -5,13 +5,18 @@ Suppose that p(1) = 1, and that at every c
 
     p(c + j) = p(c) · old(n, k, n_j)   and   p(c + new) = p(c) · new(n, k),
 
-where old and new are rational functions. Then, by induction on n, p is the law of the rule with
-the probabilities old and new. So p is exchangeable if that rule is, which linear_rules.py shows.
+where old and new are rational functions, perhaps by cases. Then, by induction on n, p is the law
+of the rule with the probabilities old and new. So p is exchangeable if that rule is, which
+linear_rules.py shows. If p(1) is some other number, p is that multiple of the law (mixtures.py).
 
 The ratios are found factor by factor: each factor F of p is defined at the child if it is at c,
 and is multiplied by some N/D. Eppfs.v calls this statement `changes`. As in readings.py, a `Term`
 is a formula as it was typed, and a `Reading` is N, D and the proof. Nothing is divided by F, so
 the statement also holds where F is 0.
+
+A factor with cases may be in one of them at c, and in another at the child. The argument then goes
+by cases of the state, and so does the rule: if(k <= 2, x, 0) opens a block with one chance at
+k = 1, and with the chance 0 at k = 2.
 
 The prover finds such ratios too, in candidates/product_form.py. That reads more kinds of formula,
 since it may leave conditions to a solver; this gives a step that Coq can check for each factor.
@@ -22,15 +27,17 @@ from __future__ import annotations
 from functools import partial
 from typing import NamedTuple
 
-from ...arithmetic.values import ONE, numerator_and_denominator, parameters_of
+from ...arithmetic.conditions import relation
+from ...arithmetic.values import ONE, ZERO, numerator_and_denominator
 from ...candidates.generic import N_J, J, K, N
 from ...candidates.rules import FormulaRule
-from ...formulas.writing import formula_of
-from .known import Known, Split
+from ...formulas.expression import Expression, call, free_names
+from ...formulas.writing import formula_of, formula_of_condition
+from .known import Known
 from .linear_rules import reduction
 from .places import Place, enter_state, learn_block
 from .readings import Reader, cancelled, factor_of
-from .steps import Lemma, Ratios, Reading, split
+from .steps import Cases, Claim, Lemma, Phrase, Ratios, Reading, Step, split
 from .terms import NoEvidence, Term, term_of
 
 # Each child of c is a state, and the seat that the item took is one of its blocks.
@@ -38,34 +45,55 @@ _JOINED_STATE, _JOINED_BLOCK = split(Lemma("joined", "State", "One"), 2)
 _OPENED_STATE, _OPENED_BLOCK = split(Lemma("opened", "State"), 2)
 
 
-def ratios(known: Known, place: Place, p: Term) -> Ratios:
-    """Give the evidence for the EPPF p, in one case of its range."""
-    start = place.with_state("(1)", Lemma("proj1", "first_state"), ONE, ONE)
-    first = Reader(known, start).value(p)
-    if not (is_one := known.show("==", first.above - first.below)):
-        raise NoEvidence("its value at one item was not found to be 1")
+def at_one_item(known: Known, place: Place, p: Term) -> Reading:
+    """Read p(1)."""
+    return Reader(known, place.with_state("(1)", "first_state", ONE, ONE)).value(p)
 
+
+def ratios(known: Known, place: Place, p: Term, start: Lemma) -> Ratios:
+    """Show that p's ratios are an exchangeable rule. `start` says what follows, given p(1)."""
     inside = known.copy()
     state = enter_state(inside, place)
     block = state.with_block("i", "One", N_J, J)
     learn_block(inside, block)
+
+    def chance_of(child: Place, seat: Place) -> tuple[Expression, Claim]:
+        """Find the ratio in each case, make one formula of those, and show it right in each."""
+
+        def ratio(case: Known) -> Reading:
+            return _Change(case, state, child, block).of(p)
+
+        def is_the_chance(case: Known) -> Lemma:
+            x, y = ratio(case), Reader(case, seat).value(chance)
+            if x.value != y.value:
+                raise NoEvidence("its ratios p(c + j)/p(c) were not found to follow one rule")
+            return Lemma("ratio_by", x.proof, y.proof)
+
+        formula = _by_cases(inside.carry_out(ratio))
+        if not free_names(formula) <= seat.values.keys():
+            raise NoEvidence(
+                "it was not found to be a product with rational ratios, or a mixture of such"
+            )
+        chance = term_of(formula)
+        statement = Phrase("has_ratio", p, "c", seat.seat, chance)
+        return formula, Claim(statement, inside.carry_out(is_the_chance))
+
     joined = place.with_state("c + j", _JOINED_STATE, N + 1, K)
     opened = place.with_state("c + new", _OPENED_STATE, N + 1, K + 1)
-    try:
-        old, new = (_Change(inside, state, child, block).of(p) for child in (joined, opened))
-    except Split as asked:  # a case may be taken of the parameters, but one rule serves all states
-        if parameters_of(*(x.value for x in asked.cases)) <= place.values.keys():
-            raise
-        raise NoEvidence("its ratios p(c + j)/p(c) go by cases of the state") from None
-    if not parameters_of(old.value, new.value) <= block.values.keys():
-        raise NoEvidence("its ratios p(c + j)/p(c) were not found to be rational")
-
-    rule = FormulaRule(formula_of(old.value), formula_of(new.value), normalised=True)
-    joining, opening = chances = term_of(rule.old), term_of(rule.new)
-    old_chance = Reader(inside, block).value(joining)
-    new_chance = Reader(inside, state._replace(seat="new")).value(opening)
+    old, is_old = chance_of(joined, block)
+    new, is_new = chance_of(opened, state._replace(seat="new"))
+    rule = FormulaRule(old, new, normalised=True)
     evidence = known.carry_out(partial(reduction, place=place, rule=rule, assumed=False))
-    return Ratios(first, is_one, chances, [old, old_chance, new, new_chance], evidence)
+    return Ratios(start, [term_of(old), term_of(new)], Lemma("conj", is_old, is_new), evidence)
+
+
+def _by_cases(found: Step) -> Expression:
+    """Write the ratios of all the cases as one formula. A case that cannot occur gets 0."""
+    match found:
+        case Cases([(supposed, yes), (_, no)]):
+            test = formula_of_condition(relation(*supposed.says))
+            return call("if", test, _by_cases(yes), _by_cases(no))
+    return formula_of(found.value if isinstance(found, Reading) else ZERO)
 
 
 class _Change(NamedTuple):
@@ -91,18 +119,36 @@ class _Change(NamedTuple):
                     return Reading(a * c, b * d, Lemma("changes_times", x, y))
                 nonzero = self.known.require("!=", c)
                 return Reading(a * d, b * c, Lemma("changes_over", x, y, nonzero))
+            case "Branch", _:
+                return self._between(term, term)
             case "Product", (factor,):
                 return self._over_blocks(factor)
-            case "Factors", (_, count) if count.node != "literal":
+            case "Factors", (_, count) if count.node != "literal" and not before.is_gamma(term):
                 return self._of_factors(term, before, after)
             case "sum over" | "prod over", _:
                 return self._over_index(term, before, after)
-        try:
-            return self._of_values(before.value(term), after.value(term))
-        except NoEvidence:
-            if term.reads and term.node in ("Plus", "Minus", "Branch"):
-                raise NoEvidence("it is a sum or has cases, and is not one product") from None
-            raise
+        return self._of_values(before.value(term), after.value(term))
+
+    def _between(self, f: Term, g: Term) -> Reading:
+        """Give g(after)/f(before), for two cases of one factor.
+
+        If they are not written alike, that is g(before)/f(before) times the ratio of g. The first
+        can often be read just because the case is about to end, as where k = 1 or n_j = 1.
+        """
+        before = Reader(self.known, self.before)
+        if f.node == "Branch":
+            side, is_taken = before.side(f)
+            return self._between(side, g).by("from_side", is_taken)
+        if g.node == "Branch":
+            side, is_taken = Reader(self.known, self.after).side(g)
+            return self._between(f, side).by("to_side", is_taken)
+        if g.is_zero:
+            return Reading(ZERO, ONE, Lemma("to_zero", f))
+        if f.key == g.key:
+            return self.of(f)
+        a, b, y = self._of_values(before.value(f), before.value(g))
+        c, d, z = self.of(g)
+        return Reading(a * c, b * d, Lemma("and_changes", y, z))
 
     def _of_values(self, x: Reading, y: Reading) -> Reading:
         """A factor whose value can be read goes from x to y."""
@@ -125,12 +171,12 @@ class _Change(NamedTuple):
         counts = m.above, m_after.above
         proofs = x.proof, x_after.proof, m.proof, m_after.proof
         if x.value == x_after.value and (ratio := before.shift(term, h, x.above, x.below, *counts)):
-            return ratio.by("changes_factors", *proofs, ratio.proof)
+            return ratio.by("changes_factors", *proofs)
         last = x.above + (m.above - 1) * h * x.below  # over x.below
         last_stays = x.value + m.above * h == x_after.value + m_after.above * h
         if last_stays and (ratio := before.shift(term, -h, last, x.below, *counts)):
             signs = (self.known.require(">=", count) for count in counts)
-            return ratio.by("changes_reversed", h, last, *proofs, ratio.proof, *signs)
+            return ratio.by("changes_reversed", h, last, *proofs, *signs)
         raise NoEvidence("one of its powers or factorials changes at both ends")
 
     def _over_index(self, term: Term, before: Reader, after: Reader) -> Reading:
@@ -146,7 +192,7 @@ class _Change(NamedTuple):
             return Reading(ONE, ONE, Lemma("changes_no_factor", *ends))
         x = before.factor(term, last_after.above)
         is_not_empty = self.known.require(">=", last_after.above - first.above)
-        return x.by("changes_one_factor", *ends, is_not_empty, x.proof)
+        return x.by("changes_one_factor", *ends, is_not_empty)
 
     def _over_blocks(self, factor: Term) -> Reading:
         """A product over the blocks changes in the factor of the block joined, or gains one."""
@@ -154,8 +200,8 @@ class _Change(NamedTuple):
             raise NoEvidence("a factor of its product over the blocks reads more than one block")
         if self.after.sizes == "c + j":
             grown = self.after.with_block("i", _JOINED_BLOCK, N_J + 1, J)
-            x = self._replace(before=self.block, after=grown).of(factor)
-            return x.by("changes_joined", "One", x.proof)
+            return (
+                self._replace(before=self.block, after=grown).of(factor).by("changes_joined", "One")
+            )
         new = self.after.with_block("new", _OPENED_BLOCK, ONE, K + 1)
-        x = Reader(self.known, new).value(factor)
-        return x.by("changes_opened", x.proof)
+        return Reader(self.known, new).value(factor).by("changes_opened")

@@ -11,8 +11,8 @@ N/D. Evaluation.v calls this statement `computes`, and has a lemma for each kind
     a sum of a n_j + b over the blocks is a n + b k
 
 A value that is no rational function gets a new variable, an `Auxiliary`, of which a little is
-known: a floor, a square root, a positive product of m factors, or a sum or product of positive
-terms over the blocks. That is enough where it cancels from the probabilities.
+known: a floor, a square root, a positive product of m factors, a value of Γ, or a sum or product
+of positive terms over the blocks. That is enough where it cancels from the probabilities.
 
 Each reading is put together from those of the formula's parts by the lemma for its kind, so Coq
 can check it. What cannot be read raises `NoEvidence`.
@@ -84,6 +84,8 @@ class Reader:
         match term.written:
             case "over_factorial", [m] if reciprocal := self._reciprocal(term, m):
                 return reciprocal
+            case _, [m] if self.is_gamma(term):
+                return self._gamma(term, self.value(m))
         # An operation is defined if its two parts are, and if it has a result at their values.
         of_f, of_g, has_result = split(defined, 3) if defined else (None, None, None)
         match term.node, term.parts:
@@ -112,9 +114,11 @@ class Reader:
                     lemma = Lemma("first_divisor", term.number, base.proof, count.proof, has_result)
                     self.known.learn("!=", base.above - base.below * term.number, lemma)
                 return self._factors(term, base, count)
-            case "Branch", (f, g, _, _):
+            case "Branch", _:
                 of_gap = Lemma("both_defined", of_f, of_g) if of_f and of_g else None
-                return self._branch(term, self.value(minus(f, g), of_gap), defined)
+                side, is_taken = self.side(term, of_gap)
+                of_side = defined and Lemma("taken", is_taken, defined)
+                return self.value(side, of_side).by("by_side", is_taken)
             case "Floor", (f,):
                 return self._floor(self.value(f, defined))
             case "root", (f,):
@@ -190,18 +194,44 @@ class Reader:
         known.products[h, x] = [*earlier, (count, v, is_the_product)]
         return self._factors(term, base, m)
 
+    # The gamma function between the whole numbers
+
+    def is_gamma(self, term: Term) -> bool:
+        """Say whether it is a Γ(x) that is not to be read as (x - 1)!."""
+        return self.known.real_gamma and term.written[0] == "Gamma"
+
+    def _gamma(self, term: Term, x: Reading) -> Reading:
+        """For x > 0, Γ(x) = Γ(y) y (y + 1) ⋯ (x - 1), from y = 1 or a Γ(y) that has a name."""
+        known = self.known
+        is_positive = known.require(">", x.above * x.below)
+        for (Y, Z, is_its_gamma), value in known.gammas:
+            gap, below = x.above * Z - Y * x.below, x.below * Z  # of x - y, where y = Y/Z
+            gain = known.reduced(gap) / below
+            if (
+                isinstance(gain, fmpq)
+                and gain.q == 1
+                and (ratio := self.shift(term, ONE, Y, Z, ZERO, gain))
+            ):
+                is_gain = known.require("==", gap - gain * below)
+                lemma = Lemma("by_gamma", x.proof, is_its_gamma, ratio.proof, is_positive, is_gain)
+                return Reading(value * ratio.above, ratio.below, lemma)
+        lemma = Lemma("a_gamma", x.proof, is_positive)
+        v, (sign, is_its_gamma) = known.introduce("v", lemma, call("Gamma", formula_of(x.value)))
+        known.learn(">", v, sign)
+        known.gammas += ((x._replace(proof=is_its_gamma), v),)
+        return self._gamma(term, x)
+
     # Branches, floors and roots
 
-    def _branch(self, term: Term, gap: Reading, defined: Step | None) -> Reading:
-        """Read the side that is taken. The term compares f with g, and the gap is f - g."""
+    def side(self, term: Term, gap_is_defined: Step | None = None) -> tuple[Term, Lemma]:
+        """Give the side that a branch takes, and the proof. It compares f with g, by f - g."""
+        f, g, yes, no = term.parts
+        gap = self.value(minus(f, g), gap_is_defined)
         relation = term.name
         if relation == "WholeApart":
             raise NoEvidence("it asks whether a value is whole inside `if`")
         truth, test = self.known.decide(*(compared(relation, x, gap) for x in (True, False)))
-        branch: list[Argument] = [relation, truth, *term.parts]
-        of_side = Lemma("taken", *branch, defined, gap.proof, test) if defined else None
-        side = self.value(term.parts[2 if truth else 3], of_side)
-        return side.by("by_branch", *branch, gap.proof, test, side.proof)
+        return yes if truth else no, Lemma("takes", relation, truth, *term.parts, gap.proof, test)
 
     def _floor(self, x: Reading) -> Reading:
         """The floor of N/D is a whole z with z <= N/D < z + 1. The bounds are multiplied by D²."""
@@ -215,8 +245,7 @@ class Reader:
             known.learn(">=", (N - z * D) * D, lower)
             known.learn(">", ((z + 1) * D - N) * D, upper)
             known.named[meaning] = Reading(z, ONE, is_the_floor)
-        floor = known.named[meaning]
-        return floor.by("by_floor", floor.proof, proof)
+        return known.named[meaning].by("by_floor", proof)
 
     def _root(self, x: Reading) -> Reading:
         """The square root of N/D is an s >= 0 with s² D = N."""
@@ -229,8 +258,7 @@ class Reader:
             known.learn(">=", s, lower)
             known.learn("==", s * s * D - N, squared)
             known.named[meaning] = Reading(s, ONE, is_the_root)
-        root = known.named[meaning]
-        return root.by("by_root", root.proof, proof)
+        return known.named[meaning].by("by_root", proof)
 
     # Products over an index
 
@@ -255,23 +283,29 @@ class Reader:
         """Read a product of one factor, or of none. That is all that p(1) needs."""
         first, last = self.ends(term)
         low, high = self.known.whole(first.above), self.known.whole(last.above)
-        gap = last.above - first.above
+        gap = self.known.reduced(last.above - first.above)
         if not low or not high or isinstance(gap, Symbolic) or gap > 0:
             raise NoEvidence(f"{_quoted(term)} is no rational function")
+        ends = (
+            first.proof,
+            last.proof,
+            low,
+            self.known.require("==", last.above - first.above - gap),
+        )
         if gap < 0:
-            return Reading(ONE, ONE, Lemma("by_no_factor", first.proof, last.proof, low, high))
-        x = self.factor(term, first.above)
-        return x.by("by_one_factor", factor_of(term), first.proof, last.proof, low, x.proof)
+            return Reading(ONE, ONE, Lemma("by_no_factor", *ends, high))
+        return self.factor(term, first.above).by("by_one_factor", factor_of(term), *ends)
 
     # Sums and products over the blocks
 
     def _over_blocks(self, term: Term, f: Term) -> Reading:
         """Read the sum or the product of f, from f at any one block, of size x and position y."""
         known, place = self.known, self.place
-        if place.sizes == "(1)" and term.node == "Product":
-            first = place.with_block("0", Lemma("proj2", "first_state"), ONE, ONE)
-            only = Reader(known, first).value(f)
-            return only.by("by_only_block", only.proof)
+        n, k = place.polynomials("n", "k")
+        if term.node == "Product" and known.reduced(k - 1) == 0:
+            is_alone = place.state, known.require("==", k - 1)
+            sole = place.with_block("0", Lemma("sole_block", *is_alone), n, ONE)
+            return Reader(known, sole).value(f).by("by_sole_block", *is_alone)
         key = term.key, place.sizes
         if key not in known.named:
             x, y = known.fresh("x"), known.fresh("y")
@@ -304,9 +338,13 @@ class Reader:
         return Reading(a * n + b * k, below, lemma)
 
     def _positive(self, term: Term, inside: Reader) -> Reading:
-        """A sum or a product of positive terms is some G > 0."""
+        """A sum or a product of positive terms is some G > 0. A product of 1s is 1."""
         (f,) = term.parts
         above, below, proof = inside.value(f)
+        if term.node == "Product" and inside.known.reduced(above - below) == 0:
+            is_one = Lemma("is_one", proof, inside.known.require("==", above - below))
+            each = inside._at_every_block(is_one, "computes", f, ONE, ONE)
+            return Reading(ONE, ONE, Lemma("by_ones", f, each))
         sign = inside.known.require(">", above * below)
         each = inside._at_every_block(Lemma("positive_by", proof, sign), "is_positive", f)
         lemma = Lemma("positive_over_blocks", term.node == "Sum", f, self.place.state, each)

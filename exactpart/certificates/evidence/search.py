@@ -1,7 +1,8 @@
 """Find the evidence that a rule or an EPPF is exchangeable, or raise `NoEvidence`.
 
 The range of the parameters is split into cases (ranges.py). In each, an EPPF is reduced to a rule
-(ratios.py), and a rule to linear weights (linear_rules.py). The result is an `Evidence`, whose
+(ratios.py) or to several (mixtures.py), and a rule to linear weights (linear_rules.py).
+ The result is an `Evidence`, whose
 steps are described in steps.py.
 
 A parameter is free if the user gave it no range. Then the claim is that the rule is exchangeable
@@ -28,11 +29,11 @@ from ...formulas.evaluation import Formula
 from ...formulas.expression import EVERYWHERE, Call, Expression, Name, all_of, call, conjuncts
 from .known import Known, Split
 from .linear_rules import reduction
+from .mixtures import product_or_mixture
 from .places import Place, literal, with_symbols
 from .ranges import in_range
-from .ratios import ratios
 from .readings import Reader
-from .steps import Evidence, Lemma, Step
+from .steps import Evidence, Step
 from .terms import NoEvidence, term_of
 
 # The functions whose value need not be a rational function of their arguments.
@@ -40,14 +41,22 @@ _IRRATIONAL = ("^", "exp", "log", "pi", "e", "Gamma", "factorial", "rf", "ff", "
 
 
 def evidence_for(
-    candidate: FormulaRule | FormulaEppf, assumed: bool, point: Mapping[str, fmpq] | None = None
+    candidate: FormulaRule | FormulaEppf,
+    assumed: bool,
+    point: Mapping[str, fmpq] | None = None,
+    *,
+    may_split: bool = False,
+    real_gamma: bool = False,
 ) -> Evidence:
     """Argue from the formulas as they were typed, in the whole range or at one point of it.
 
     If the weights are `assumed` to be valid wherever the rule gets to, their signs are not shown.
+    If it `may_split`, an EPPF may be a mixture. With `real_gamma`, each Γ(x) is read by its
+    recurrence, for x > 0, and not as (x - 1)!.
     The arithmetic on the way may also raise `LimitError` or `UndecidedError`.
     """
     known = Known(candidate.parameters)
+    known.real_gamma = real_gamma
     place = with_symbols(candidate.parameters)
     where = candidate.where if candidate.parameters else EVERYWHERE
     if point:
@@ -59,8 +68,10 @@ def evidence_for(
     elif assumed:
         raise NoEvidence(f"the range of {', '.join(candidate.free_parameters)} must be stated")
     else:
-        task = partial(ratios, place=place, p=term_of(candidate.formula))
-    proof = in_range(known, place, task, (term_of(where), True, Lemma("Range")))
+        task = partial(
+            product_or_mixture, place=place, p=term_of(candidate.formula), may_split=may_split
+        )
+    proof = in_range(known, place, task, (term_of(where), True, "Range"))
     return Evidence(proof, known.auxiliaries, assumed)
 
 

@@ -9,7 +9,7 @@ that starts from the last step writes only what is used. From the top down:
 
     Alternatives   one argument for each side of an `or` in the range
     Cases          one argument for each sign of a polynomial
-    Ratios         an EPPF is the law of a rule
+    Ratios         an EPPF, or a term of one, is a multiple of the law of a rule
     Reduction      a rule is exchangeable, since it is in proportion to `LinearWeights`
     CommonFactor   that proportion, in one case
     Claim          a statement about formulas, such as that one has the value N/D
@@ -166,8 +166,11 @@ class Reading(NamedTuple):
         return self.above / self.below
 
     def by(self, lemma: str, *arguments: Argument) -> Reading:
-        """Give the same quotient, as that of a larger formula, by this lemma."""
-        return self._replace(proof=Lemma(lemma, *arguments))
+        """Give the same quotient, as that of a larger formula, by this lemma.
+
+        The proof that it has so far is the lemma's last argument.
+        """
+        return self._replace(proof=Lemma(lemma, *arguments, self.proof))
 
 
 class LinearWeights(NamedTuple):
@@ -208,12 +211,11 @@ class Reduction(NamedTuple):
 
 
 class Ratios(NamedTuple):
-    """An EPPF p has p(1) = 1, and p(c + j)/p(c) and p(c + new)/p(c) are the chances of `rule`."""
+    """The ratios p(c + j)/p(c) and p(c + new)/p(c) are the chances of an exchangeable `rule`."""
 
-    first: Reading  # p(1)
-    is_one: Fact
+    start: Lemma  # what follows from that, given p(1)
     rule: Sequence[Term]  # its two chances
-    readings: Sequence[Reading]  # p's ratio and then the rule's value, for j and then for new
+    are_equal: Step  # to the two ratios, at any state and any block
     evidence: Step  # that the rule is exchangeable
 
 
@@ -227,6 +229,7 @@ Step: TypeAlias = (
     | Auxiliary
     | Fact
     | Sum
+    | Reading
     | Lemma
     | Naming
     | str

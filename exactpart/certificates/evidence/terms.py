@@ -88,6 +88,25 @@ class Term:
         function, arguments = self.written
         return function, self.name, self.number, *(x.key for x in arguments)
 
+    @property
+    def is_zero(self) -> bool:
+        return self.node == "literal" and self.number == 0
+
+    def of(self, *parts: Term) -> Term:
+        """Give the same kind of node, with other parts."""
+        return _node(self.node, *parts, name=self.name, number=self.number)
+
+    def at(self, index: str, value: int) -> Term:
+        """Put a whole number for an index."""
+        if index not in self.reads:
+            return self
+        if self.node == "name":
+            return _literal(value)
+        typed = None
+        if self.typed and self.typed[0] != "neg":  # Coq would read "- 3" as one numeral
+            typed = self.typed[0], [x.at(index, value) for x in self.typed[1]]
+        return replace(self, parts=[x.at(index, value) for x in self.parts], typed=typed)
+
 
 def _node(node: str, *parts: Term, name: str = "", number: fmpq = ZERO) -> Term:
     depth = 1 + max((x.depth for x in parts), default=0)
@@ -96,6 +115,7 @@ def _node(node: str, *parts: Term, name: str = "", number: fmpq = ZERO) -> Term:
     return Term(node, parts, name, number, depth)
 
 
+plus = partial(_node, "Plus")
 minus = partial(_node, "Minus")
 _times = partial(_node, "Times")
 _divided = partial(_node, "Over")
@@ -129,7 +149,7 @@ def _translated(x: Expression) -> Term:
         case Name(name):
             return _node("name", name=name)
         case Call("+", (first, *rest)):
-            return reduce(_plus, rest, term_of(first))
+            return reduce(_added, rest, term_of(first))
         case Call("*", factors):
             return reduce(_times, map(term_of, factors))
         case Call("/", (above, below)):
@@ -162,14 +182,17 @@ def _literal(z: int) -> Term:
     return _node("literal", number=fmpq(z))
 
 
-def _plus(f: Term, x: Expression) -> Term:
+NOTHING = _literal(0)
+
+
+def _added(f: Term, x: Expression) -> Term:
     """A formula holds a - b as a + neg(b)."""
     if is_call(x, "neg"):
         return minus(f, term_of(x.arguments[0]))
-    return _node("Plus", f, term_of(x))
+    return plus(f, term_of(x))
 
 
-def _negative(f: Term) -> Term:
+def negative(f: Term) -> Term:
     return _times(_literal(-1), f)
 
 
@@ -221,24 +244,24 @@ def _root(f: Term) -> Term:
 
 
 _MEANINGS: dict[str, Callable[..., Term]] = {
-    "neg": _negative,
+    "neg": negative,
     "^": partial(_node, "Factors"),
     "rf": _rising,
     "ff": _falling,
     "factorial": factorial,
-    "over_factorial": lambda m: _falling(_literal(0), _negative(m)),  # 1/m!, which is 0 for m < 0
+    "over_factorial": lambda m: _falling(_literal(0), negative(m)),  # 1/m!, which is 0 for m < 0
     "Gamma": lambda m: factorial(minus(m, _literal(1))),
     "binomial": lambda x, m: _divided(_falling(x, m), factorial(m)),
     "sqrt": _root,
     "floor": _floor,
-    "ceil": lambda f: _negative(_floor(_negative(f))),
+    "ceil": lambda f: negative(_floor(negative(f))),
     "sum": _sum,
     "prod": partial(_node, "Product"),
     "count": lambda m: _sum(indicator("Equal", _node("name", name="n_j"), m)),
     "if": _if,
     "min": lambda f, g: _if(_less(g, f), g, f),
     "max": lambda f, g: _if(_less(f, g), g, f),
-    "abs": lambda f: _if(_less(f, _literal(0)), _negative(f), f),
+    "abs": lambda f: _if(_less(f, _literal(0)), negative(f), f),
     "<": _less,
     "<=": lambda f, g: _not(_less(g, f)),
     "==": _equal,

@@ -4,8 +4,8 @@ A `Fact` gives the sign of a polynomial, with its reason (../evidence/steps.py).
 rests on are told first, and then one line for the fact itself, by the kind of its reason:
 
     Sum        θ + kσ = (θ + σ) + σ (k − 1) > 0.
-    0 > 0      Then θ = −mσ ≤ 0, as σ < 0 and m ≤ 0, contrary to θ > 0.
-    Rounding   k ≤ 2, since k is whole.
+    0 > 0      Then m − 1 = −(z − m + 1) − (−z) < 0, contrary to m ≥ 1.
+    Rounding   k ≤ 2, since these are whole numbers.
     Cases      If k = 1: ... If k > 1: ... So ...
     its words  k ≤ m, since a new block has the weight 0 at k = m.
 
@@ -123,7 +123,7 @@ class Words:
         was_said = {fact.says, (">", fact.value)} & self._said
         if fact.kind == "whole" or (was_said and not fact.is_absurd):
             return
-        reason = _direct(fact) if isinstance(fact.reason, Sum) else fact.reason
+        reason = _direct(fact, fact.reason) if isinstance(fact.reason, Sum) else fact.reason
         for used in _cited(reason):
             yield from self.why(used)
         yield from self.names(fact.value)
@@ -131,9 +131,7 @@ class Words:
             self.invariants.append(self._invariant(fact))
             yield [self.condition(fact), ", since ", *fact.words, "."]
         elif isinstance(reason, Rounding):
-            wholes = joined(map(Name, sorted(parameters_of(fact.value))), " and ")
-            verb = " is" if len(wholes) == 1 else " are"
-            yield [self.condition(fact), ", since ", *wholes, verb, " whole."]
+            yield [self.condition(fact), ", since these are whole numbers."]
         elif isinstance(reason, Cases):
             (supposed, _), *others = reason.cases  # the first may suppose the fact itself
             yield from self.told(Cases(others) if supposed.says == fact.says else reason)
@@ -165,7 +163,7 @@ class Words:
 
     def _identity(self, fact: Fact, reason: Sum) -> Iterator[Line]:
         """Write "p = a sum > 0, as these equations hold", unless that only repeats a known fact."""
-        equations = [e for _, e in reason.multiples if parameters_of(e.value)]
+        equations = self._equations(reason)
         line: list[Cell] = [self._expanded(fact.value)]
         if len(reason.terms) == 1:  # a product: its factors show its sign
             ((c, factors),) = reason.terms
@@ -174,37 +172,37 @@ class Words:
                 line += [EQUALS, self.formula(product(x.value for x in factors) * c)]
             elif len(factors) == 1:
                 return
-        elif not reason.terms and [*map(self.condition, equations)] == [self.condition(fact)]:
+        elif not reason.terms and equations == [self.condition(fact)]:
             return
         else:
             for i, term in enumerate(reason.terms):
                 line += [PLUS if i else EQUALS, *self._term(*term)]
-        yield [*line, *prose(_SIGNS[fact.kind]), *self._as(equations), "."]
+        yield [*line, *prose(_SIGNS[fact.kind]), *_as(equations), "."]
 
     def _contradiction(self, reason: Sum) -> Line:
         """Terms that are at least 0, and not all 0, sum to 0. Solve for one, and deny its sign."""
         # The term to deny: one known fact if there is such a term, and not a mere number.
         (c, denied), *others = sorted(reason.terms, key=lambda term: len(term[1]) or inf)
-        value = product(x.value for x in denied)
-        grounds = [e for _, e in reason.multiples]
-        line: list[Cell] = ["Then ", self.formula(value), EQUALS]
-        if len(others) > 1:
-            for i, (d, factors) in enumerate(others):
-                line += [_MINUS if i else _NEGATIVE, *self._term(d / c, factors)]
-        else:  # one product, or 0, whose sign is read off its factors
-            rest = total(d * product(x.value for x in factors) for d, factors in others)
-            line.append(self.formula(-rest / c))
-            grounds += [x for _, factors in others for x in factors]
-        # If the denied term may be 0, then it is one of the others that is positive.
-        is_strict = all(x.kind == ">" for x in denied)
-        known = self.condition(Fact(">" if is_strict else ">=", value))
+        is_strict = all(x.kind == ">" for x in denied)  # or else one of the others is positive
+        known = Fact(">" if is_strict else ">=", product(x.value for x in denied))
+        rest = [cell for d, factors in others for cell in (_MINUS, *self._term(d / c, factors))]
+        line: list[Cell] = ["Then ", self.formula(known.value), EQUALS]
+        line += [_NEGATIVE, *rest[1:]] if rest else [0]
         sign = prose("$ ≤ 0$" if is_strict else "$ < 0$")
-        return [*line, *sign, *self._as(grounds), ", contrary to ", known, "."]
+        return [
+            *line,
+            *sign,
+            *_as(self._equations(reason)),
+            ", contrary to ",
+            self.condition(known),
+            ".",
+        ]
 
-    def _as(self, grounds: Sequence[Fact]) -> Line:
-        """Write ", as this and that", if there is anything to cite."""
-        cited = dict.fromkeys(self.condition(x) for x in grounds if parameters_of(x.value))
-        return [", as ", *joined(cited, " and ")] if cited else []
+    def _equations(self, reason: Sum) -> list[Expression]:
+        """List the known equations that an identity uses, once each."""
+        return [
+            *dict.fromkeys(self.condition(e) for _, e in reason.multiples if parameters_of(e.value))
+        ]
 
     def _expanded(self, p: Value) -> Expression:
         return self.restored(expanded(p))
@@ -224,20 +222,23 @@ class Words:
         return line
 
 
-def _direct(fact: Fact) -> Sum:
+def _as(equations: Sequence[Expression]) -> Line:
+    return [", as ", *joined(equations, " and ")] if equations else []
+
+
+def _direct(fact: Fact, reason: Sum) -> Sum:
     """Give a fact's sum without the detours that the search made through known equations.
 
     The search puts θ = −mσ into all that it knows and all that it is asked. So it shows n + θ > 0
     from n − mσ > 0, that from −mσ > 0, and that from θ > 0. Here such steps are merged into one,
     and the equations are dropped if they cancel: n + θ = 1 + θ + (n − 1).
     """
-    assert isinstance(fact.reason, Sum)
     terms: list[tuple[Value, Sequence[Fact]]] = []
-    multiples = [*fact.reason.multiples]
-    for c, factors in fact.reason.terms:
+    multiples = [*reason.multiples]
+    for c, factors in reason.terms:
         match factors:
-            case [Fact(kind=">" | ">=", reason=Sum()) as x] if _restates(fact) or _restates(x):
-                inner = _direct(x)
+            case [Fact(">" | ">=", _, Sum() as why) as x] if _restates(reason) or _restates(why):
+                inner = _direct(x, why)
                 terms += [(c * d, more) for d, more in inner.terms]
                 multiples += [(c * q, e) for q, e in inner.multiples]
             case _:
@@ -246,12 +247,9 @@ def _direct(fact: Fact) -> Sum:
     return Sum(terms, [] if is_identity else multiples)
 
 
-def _restates(fact: Fact) -> bool:
+def _restates(reason: Sum) -> bool:
     """Say whether it is one other fact, rewritten by equations."""
-    match fact.reason:
-        case Sum([(_, [_])], [_, *_]):
-            return True
-    return False
+    return bool(reason.multiples) and [len(factors) for _, factors in reason.terms] == [1]
 
 
 def _cited(reason: Step) -> Iterator[Fact]:

@@ -19,9 +19,10 @@ Proof.
   rewrite INR_IZR_INZ, Z2Nat.id, Whole by easy. simpl. repeat split; auto with real.
 Qed.
 
-(** From block i of c to block i' of c', the formula stays defined, and is multiplied by N/D. *)
-Definition changes f c i c' i' (N D : R) : Prop :=
-  defined f c i -> defined f c' i' /\ D <> 0 /\ value f c' i' = value f c i * (N / D).
+(** If f is defined at block i of c, then so is g at block i' of c', and it is N/D times as much. *)
+Definition becomes f g c i c' i' (N D : R) : Prop :=
+  defined f c i -> defined g c' i' /\ D <> 0 /\ value g c' i' = value f c i * (N / D).
+Notation changes f := (becomes f f).
 
 Section Factors.
   Context {c c' : list nat} {i i' : nat}.
@@ -30,8 +31,8 @@ Section Factors.
     changes f c i c' i' N D -> N = g * N' -> D = g * D' -> changes f c i c' i' N' D'.
   Proof. intros H -> -> (? & [? ?]%Rmult_neq_0_reg & ->)%H. repeat split; auto. now field. Qed.
 
-  Lemma changes_values N D {f X Y X' Y'} : computes f c i X Y -> computes f c' i' X' Y' ->
-    D <> 0 -> X' * Y * D = X * Y' * N -> changes f c i c' i' N D.
+  Lemma changes_values N D {f g X Y X' Y'} : computes f c i X Y -> computes g c' i' X' Y' ->
+    D <> 0 -> X' * Y * D = X * Y' * N -> becomes f g c i c' i' N D.
   Proof.
     intros F F' HD E _. rewrite (divided F), (divided F').
     destruct F as (_ & ? & _), F' as (? & ? & _).
@@ -57,7 +58,7 @@ Section Factors.
     changes (Apply (Factors h) f g) c i c' i' N D.
   Proof.
     intros F F' (_ & _ & G) (? & _ & G') Shift. rewrite Rmult_1_r in G, G'.
-    unfold changes. cbn [defined value]. rewrite (divided F), (divided F'), G, G'.
+    unfold becomes. cbn [defined value]. rewrite (divided F), (divided F'), G, G'.
     destruct F' as (? & [? Moves]%Shift & _). intros (_ & _ & ?%Moves). tauto.
   Qed.
 
@@ -67,13 +68,32 @@ Section Factors.
       changes (Apply (Factors h) f g) c i c' i' N D.
   Proof.
     intros F F' (_ & _ & G) (? & _ & G') Shift Hm Hm' [Last Last']. rewrite Rmult_1_r in G, G'.
-    unfold changes. cbn [defined value]. rewrite (divided F), (divided F'), G, G'.
+    unfold becomes. cbn [defined value]. rewrite (divided F), (divided F'), G, G'.
     destruct F' as (? & HY & _), (Shift HY) as [? Moves]. intros (_ & _ & Whole & _).
     destruct (either_end h (X / Y) m Whole Hm) as (_ & Before & ->).
     replace (X / Y + _) with (E / Y) in * by (rewrite Last; now field).
     destruct (Moves Before) as [[Whole' _] <-],
       (either_end h (X' / Y) m' Whole' Hm') as (? & _ & ->).
     replace (X' / Y + _) with (E / Y) by (rewrite Last'; now field). tauto.
+  Qed.
+
+  (** A formula with cases may be in one of them at c, and in another at c'. *)
+  Lemma from_side {f f' g N D} : agrees f f' c i -> becomes f' g c i c' i' N D ->
+    becomes f g c i c' i' N D.
+  Proof. unfold becomes. now intros [-> ->]. Qed.
+
+  Lemma to_side {f g g' N D} : agrees g g' c' i' -> becomes f g' c i c' i' N D ->
+    becomes f g c i c' i' N D.
+  Proof. unfold becomes. now intros [-> ->]. Qed.
+
+  Lemma to_zero f : becomes f (Syntax.numeral 0) c i c' i' 0 1.
+  Proof. repeat split; simpl; lra. Qed.
+
+  Lemma and_changes {f g N D N' D'} : becomes f g c i c i N D -> changes g c i c' i' N' D' ->
+    becomes f g c i c' i' (N * N') (D * D').
+  Proof.
+    intros F G (Def & ? & E)%F. destruct (G Def) as (? & ? & ->). rewrite E.
+    repeat split; auto with real. now field.
   Qed.
 End Factors.
 
@@ -181,7 +201,7 @@ Section Indexed.
 
   Lemma changes_no_factor : B' = B -> changes p c i c' i' 1 1.
   Proof.
-    intros E. unfold changes. simpl.
+    intros E. unfold becomes. simpl.
     destruct (is_itself First) as [_ ->], (is_itself Last) as [_ ->].
     destruct (is_itself First') as [? ->], (is_itself Last') as [? ->]. rewrite E.
     rewrite (product_ext _ _ _ (fun x => proj1 (Steady x))).
@@ -191,7 +211,7 @@ Section Indexed.
   Lemma changes_one_factor {N D} : B' = B + 1 -> A <= B' ->
     (forall x, named B' (real x) -> computes (f x) c i N D) -> changes p c i c' i' N D.
   Proof.
-    intros E Enough F. unfold changes. simpl.
+    intros E Enough F. unfold becomes. simpl.
     destruct (is_itself First) as [_ ->], (is_itself Last) as [_ ->].
     destruct (is_itself First') as [? ->], (is_itself Last') as [? ->].
     intros (_ & _ & WA & WB & Def).
@@ -207,11 +227,8 @@ End Indexed.
 
 (** ** The first state, and a state's children *)
 
-Lemma first_state : state [1%nat] 1 1 /\ block [1%nat] 0 1 1.
+Lemma first_state : state [1%nat] 1 1.
 Proof. repeat split; auto; repeat constructor; easy. Qed.
-
-Lemma by_only_block {f i N D} : computes f [1%nat] 0 N D -> computes (Product f) [1%nat] i N D.
-Proof. intros (? & ? & <-). repeat split; simpl; [intros [|]; easy || lia|easy|ring]. Qed.
 
 Lemma joined {c n k i x j} : state c n k -> block c i x j ->
   state (grow c i) (n + 1) k /\ block (grow c i) i (x + 1) j.
@@ -236,28 +253,23 @@ Lemma ratio_by {p c i f N D} : changes p c 0 (grow c i) 0 N D -> computes f c i 
   has_ratio p c i f.
 Proof. now exists N, D. Qed.
 
-Lemma is_one {p c i N D} : computes p c i N D -> N = D -> computes p c i 1 1.
-Proof. intros H E. apply (cancelled D 1 1 H); lra. Qed.
+Definition has_ratios p old new : Prop := forall c n k i x j, state c n k -> block c i x j ->
+  has_ratio p c i old /\ has_ratio p c (length c) new.
 
-Theorem by_ratios p old new : computes p [1%nat] 0 1 1 ->
-  (forall c n k i x j, state c n k -> block c i x j -> has_ratio p c i old /\
-    has_ratio p c (length c) new) ->
-  exchangeable (ppf old new) -> exchangeable (eppf p).
+Lemma follows_ratios {p old new A B} : computes p [1%nat] 0 A B -> has_ratios p old new ->
+  forall s, s <> [] -> defined p (sizes s) 0 /\
+    value p (sizes s) 0 = A / B * probability (ppf old new) s.
 Proof.
-  intros (Def & _ & One) Ratios [_ Law].
-  assert (Same : forall s, s <> [] -> defined p (sizes s) 0 /\
-    value p (sizes s) 0 = probability (ppf old new) s).
-  { induction s as [|x s IH]; [easy|]. intros _.
-    destruct (list_eq_dec Nat.eq_dec s []) as [->|N]; [simpl; split; [easy|lra]|].
-    destruct (IH N) as [D E].
-    assert (N' : sizes s <> []) by (destruct s; [easy|apply grow_nonempty]).
-    assert (has_ratio p (sizes s) (seat x s) (at_seat old new (sizes s) (seat x s))) as
-      (? & ? & (? & _ & Step)%(fun H => H D) & C).
-    { pose proof (seat_le x s) as [Hi| ->]%Nat.le_lteq; [rewrite old_seat by easy|rewrite new_seat].
-      - eapply Ratios; [now apply state_of|now split].
-      - eapply (Ratios _ _ _ O); [now apply state_of|]. split; try easy.
-        destruct (sizes s); simpl; easy || lia. }
-    split; [easy|]. simpl in *. rewrite Step, E, <- (divided C). now destruct (sizes s). }
-  split; [intros s N; now apply Same|]. refine (same_law _ _ _ Law).
-  intros [|x s]; [easy|now apply Same].
+  intros First Ratios. induction s as [|x s IH]; [easy|]. intros _.
+  destruct (list_eq_dec Nat.eq_dec s []) as [->|N].
+  { simpl. rewrite (divided First). split; [apply First|ring]. }
+  destruct (IH N) as [D E].
+  assert (N' : sizes s <> []) by (destruct s; [easy|apply grow_nonempty]).
+  assert (has_ratio p (sizes s) (seat x s) (at_seat old new (sizes s) (seat x s))) as
+    (? & ? & (? & _ & Step)%(fun H => H D) & C).
+  { pose proof (seat_le x s) as [Hi| ->]%Nat.le_lteq; [rewrite old_seat by easy|rewrite new_seat].
+    - eapply Ratios; [now apply state_of|now split].
+    - eapply (Ratios _ _ _ O); [now apply state_of|]. split; try easy.
+      destruct (sizes s); simpl; easy || lia. }
+  split; [easy|]. simpl in *. rewrite Step, E, <- (divided C), Rmult_assoc. now destruct (sizes s).
 Qed.

@@ -19,6 +19,8 @@ Proof. intros HD <-. assert (0 < D * D) by nra. rewrite Rmult_assoc. repeat spli
 
 Definition computes f c i (N D : R) : Prop := defined f c i /\ D <> 0 /\ value f c i * D = N.
 
+Definition agrees f g c i : Prop := (defined f c i <-> defined g c i) /\ value f c i = value g c i.
+
 (** An equation that gives a name to a value. *)
 Definition named (v x : R) : Prop := v = x.
 Lemma name x : exists v, named v x.
@@ -36,6 +38,9 @@ Definition tested r (truth : bool) N D : Prop :=
   end.
 
 Ltac from facts := generalize facts; clear; cbv beta iota zeta delta [tested W stepped INR]; lra.
+
+Lemma seq_of_seats (c : list nat) : Forall (fun u => u < length c)%nat (seq 0 (length c)).
+Proof. apply Forall_forall. now intros u [_ H]%in_seq. Qed.
 
 Section Rules.
   Context {c : list nat} {i : nat}.
@@ -96,21 +101,17 @@ Section Rules.
     destruct r, truth; simpl; rewrite ?Q; try tauto; lra.
   Qed.
 
-  Lemma by_branch r truth {f g yes no N D N' D'} : computes (Apply Minus f g) c i N D ->
-    tested r truth N D -> computes (if truth then yes else no) c i N' D' ->
-    computes (Branch r f g yes no) c i N' D'.
+  Lemma takes r truth f g yes no {N D} : computes (Apply Minus f g) c i N D ->
+    tested r truth N D -> agrees (Branch r f g yes no) (if truth then yes else no) c i.
   Proof.
-    intros H Test%(tested_iff r truth H). destruct H as [(? & ? & _) _]. unfold computes. simpl.
+    intros H Test%(tested_iff r truth H). destruct H as [(? & ? & _) _]. unfold agrees. simpl.
     destruct truth, decide; tauto.
   Qed.
 
-  (** Where a formula is known to be defined, so is the branch that it takes, and no divisor is 0.
-      *)
-  Lemma taken r truth f g yes no {N D} : defined (Branch r f g yes no) c i ->
-    computes (Apply Minus f g) c i N D -> tested r truth N D ->
-      defined (if truth then yes else no) c i.
-  Proof. intros (_ & _ & Def) H Test%(tested_iff r truth H). destruct truth, decide; tauto. Qed.
+  Lemma by_side {f g N D} : agrees f g c i -> computes g c i N D -> computes f c i N D.
+  Proof. unfold computes. now intros [-> ->]. Qed.
 
+  (** Where a formula is known to be defined, no divisor is 0. *)
   Lemma divides {g N D} : computes g c i N D -> value g c i <> 0 -> N <> 0.
   Proof. intros (_ & ? & <-). auto with real. Qed.
 
@@ -124,6 +125,32 @@ Section Rules.
     repeat split; [intros u Hu; now apply Each|apply (Each O); destruct c; simpl; easy || lia|].
     simpl. rewrite Rmult_comm, <- total_scale, <- total_linear. apply total_ext.
     intros u [_ Hu]%in_seq. rewrite Rmult_comm. now apply Each.
+  Qed.
+
+  Lemma is_one {f N D} : computes f c i N D -> N = D -> computes f c i 1 1.
+  Proof. intros H E. apply (cancelled D 1 1 H); lra. Qed.
+
+  Lemma by_ones f : (forall u x j, block c u x j -> computes f c u 1 1) ->
+    computes (Product f) c i 1 1.
+  Proof.
+    intros H. assert (Each : forall u, (u < length c)%nat -> computes f c u 1 1)
+      by (intros u Hu; eapply H; now split).
+    apply by_value; [intros u Hu; now apply Each|]. simpl.
+    induction (seq_of_seats c) as [|u l Hu _ IH]; simpl; [easy|].
+    destruct (Each u Hu) as (_ & _ & ?). rewrite <- IH. lra.
+  Qed.
+
+  Lemma sole_block {n k} : state c n k -> k - 1 = 0 -> block c 0 n 1.
+  Proof.
+    intros [-> -> _ _] K%Rminus_diag_uniq%(INR_eq _ 1). destruct c as [|m [|]]; try easy.
+    split; simpl; auto.
+  Qed.
+
+  Lemma by_sole_block {f n k N D} : state c n k -> k - 1 = 0 -> computes f c 0 N D ->
+    computes (Product f) c i N D.
+  Proof.
+    intros [_ -> _ _] K%Rminus_diag_uniq%(INR_eq _ 1) (? & ? & <-). unfold computes. simpl.
+    rewrite K. repeat split; simpl; [intros [|]; easy || lia|easy|ring].
   Qed.
 End Rules.
 

@@ -12,7 +12,7 @@ Fixpoint stepped (x h : R) (m : nat) : R :=
 Definition above (x h : R) (m : Z) : R := stepped x h (Z.to_nat m).
 Definition below (x h : R) (m : Z) : R := stepped (x - h) (- h) (Z.to_nat (- m)).
 
-Inductive operation := Plus | Minus | Times | Over | Factors (h : Z).
+Inductive operation := Plus | Minus | Times | Over | Factors (h : Z) | Call (g : R -> R).
 
 Definition result (o : operation) (x y : R) : R :=
   match o with
@@ -21,6 +21,7 @@ Definition result (o : operation) (x y : R) : R :=
   | Times => x * y
   | Over => x / y
   | Factors h => above x (IZR h) (Int_part y) / below x (IZR h) (Int_part y)
+  | Call g => g x
   end.
 
 (** Coq gives x/0 a value. Here it has none, and nor has a number of factors that is not whole. *)
@@ -28,6 +29,7 @@ Definition has_result (o : operation) (x y : R) : Prop :=
   match o with
   | Over => y <> 0
   | Factors h => whole y /\ below x (IZR h) (Int_part y) <> 0
+  | Call _ => 0 < x
   | _ => True
   end.
 
@@ -106,7 +108,13 @@ Definition holds := has_truth true.
 
 (** A candidate gives the weights of an old block and a new one, or their probabilities, or the
     probability of a whole partition. The first item opens a block without consulting it. *)
-Inductive candidate := weights (old new : formula) | ppf (old new : formula) | eppf (p : formula).
+Inductive candidate := weights (old new : formula) | ppf (old new : formula) | eppf (p : formula)
+  | normalised_eppf (p : formula).
+
+(** The block sizes of each set partition of n items, and the sum of p over them all. *)
+Fixpoint states (n : nat) : list (list nat) :=
+  match n with O => [[]] | S n => flat_map (fun c => map (grow c) (seats c)) (states n) end.
+Definition mass (p : formula) (n : nat) : R := total (fun c => value p c 0) (states n).
 
 Definition at_seat (old new : formula) (c : list nat) (i : nat) : formula :=
   if Nat.ltb i (length c) then old else new.
@@ -119,6 +127,7 @@ Definition probability (m : candidate) (s : partition) : R :=
   | weights old new => law (started (normalised (weight old new))) s
   | ppf old new => law (started (weight old new)) s
   | eppf p => match s with [] => 1 | _ => value p (sizes s) 0 end
+  | normalised_eppf p => match s with [] => 1 | _ => value p (sizes s) 0 / mass p (length s) end
   end.
 
 (** Wherever a rule gets to, its weights are defined, at least 0, and not all 0.
@@ -129,6 +138,7 @@ Definition valid (m : candidate) : Prop := forall s, s <> [] -> let c := sizes s
       (forall i, In i (seats c) -> defined (at_seat old new c i) c i /\ 0 <= weight old new c i)
       /\ 0 < total (weight old new c) (seats c)
   | eppf p => defined p c 0
+  | normalised_eppf p => defined p c 0 /\ mass p (length s) <> 0
   end.
 
 (** For a [ppf], the addition rule says that its probabilities sum to 1. *)
@@ -185,3 +195,12 @@ Module Syntax.
   (** Of a formula in the parameters alone. *)
   Definition sqrt (f : formula) : formula := If (f < 0) (1 / 0) (Real (sqrt (value f [] 0))).
 End Syntax.
+
+(** A verdict that needs Gamma between the whole numbers is about every function with these three
+    properties. Euler's is one of them. *)
+Class gamma_function := { gamma_at : R -> R; gamma_at_1 : gamma_at 1 = 1;
+  gamma_recurrence : forall x, 0 < x -> gamma_at (x + 1) = gamma_at x * x;
+  gamma_positive : forall x, 0 < x -> 0 < gamma_at x }.
+Module RealGamma.
+  Definition Gamma {Euler : gamma_function} (f : formula) := Apply (Call gamma_at) f f.
+End RealGamma.

@@ -76,6 +76,7 @@ Definition operate o (a b : Q) : outcome :=
       if is_whole b
       then divide (stepped_Q a h (Z.to_nat m)) (stepped_Q (a - h) (- h) (Z.to_nat (- m))) else
         Unknown
+  | Call _ => Unknown
   end.
 
 Lemma operate_right o a b :

@@ -76,19 +76,35 @@ Fixpoint tally (s : partition) : list nat * list nat :=
 Lemma tally_right s : tally s = (blocks s, sizes s).
 Proof. induction s; simpl; now rewrite ?IHs. Qed.
 
+Definition at_sizes p c : outcome := compute c p (view c 0).
+
+Lemma mass_right p n z : gather add 0 (at_sizes p) (states n) = Value z -> mass p n = Q2R z.
+Proof.
+  pose proof (gather_right add 0 Rplus 0 (fun c => c) (at_sizes p) _ _ (states n)
+    Q2R_add ltac:(lra) (fun c => compute_right c p 0)) as Mass.
+  rewrite map_id in Mass. intros H. rewrite H in Mass. apply Mass.
+Qed.
+
 Definition chance (m : candidate) (s : partition) : outcome :=
   match m, s with
   | weights old new, _ => snd (walk false old new s)
   | ppf old new, _ => snd (walk true old new s)
-  | eppf p, [] => Value 1
-  | eppf p, _ => let c := snd (tally s) in compute c p (view c 0)
+  | _, [] => Value 1
+  | eppf p, _ => at_sizes p (snd (tally s))
+  | normalised_eppf p, _ => x <- at_sizes p (snd (tally s)) ;;
+      z <- gather add 0 (at_sizes p) (states (length s)) ;; divide x z
   end.
 
 Lemma chance_right m s q : chance m s = Value q -> probability m s = Q2R q.
 Proof.
-  destruct m; [apply (walk_right false)|apply (walk_right true)|].
-  destruct s as [|x s]; [intros [= <-]; simpl; lra|]. unfold chance. rewrite tally_right. cbn [snd].
-  intros H. generalize (compute_right (sizes (x :: s)) p 0). now rewrite H; intros [].
+  destruct m; [apply (walk_right false)|apply (walk_right true)|..];
+    (destruct s as [|x s]; [intros [= <-]; simpl; lra|]); unfold chance, probability;
+    rewrite tally_right; cbn [snd]; generalize (compute_right (sizes (x :: s)) p 0);
+    fold (at_sizes p (sizes (x :: s))); (destruct at_sizes as [a| |]; [|easy..]); intros [_ ->].
+  - now intros [= ->].
+  - destruct gather as [z| |] eqn:Z; [|easy..]. cbn [bind]. intros H.
+    pose proof (divide_right a z) as Quotient. rewrite H in Quotient.
+    rewrite (mass_right _ _ _ Z). apply Quotient.
 Qed.
 
 Definition is (a : outcome) (good : Q -> bool) : bool :=
@@ -101,10 +117,6 @@ Proof. destruct a; try easy. now exists q. Qed.
 
 Lemma differs_true a b : differs a b = true -> Q2R a <> Q2R b.
 Proof. unfold differs. now destruct (equal_spec a b). Qed.
-
-(** So many blocks of one size, from this label on, each filled before the next is opened. *)
-Definition in_turn (label blocks size : nat) : partition :=
-  flat_map (fun x => repeat x size) (rev (seq label blocks)).
 
 (** After the items [start], the same further items in two orders have different probabilities. *)
 Theorem unequal m start s t :
@@ -146,16 +158,38 @@ Proof.
   - destruct (equal_spec q 0); [lra|easy].
 Qed.
 
-(** An EPPF is undefined or negative at the partition x :: s. *)
-Theorem no_probability p x s :
-  let a := chance (eppf p) (x :: s) in is_undefined a || is a (fun a => test Less a 0) = true ->
-    ~ exchangeable (eppf p).
+Lemma in_states n : forall c, In c (states n) -> exists s, sizes s = c /\ length s = n.
 Proof.
-  intros a Bad [Valid Law]. pose proof (compute_right (sizes (x :: s)) p 0) as H.
-  unfold a, chance in Bad. rewrite tally_right in Bad. cbn [snd] in Bad.
-  destruct compute; [|now apply H, (Valid (x :: s))|easy]. cbn [orb is_undefined is] in Bad.
-  destruct H as [_ E], (test_spec Less q 0) as [Negative|]; [|easy].
-  pose proof (nonnegative _ _ (Law _) (x :: s) (le_n _)). simpl in *. lra.
+  induction n as [|n IH]; [intros c [<-|[]]; now exists []|].
+  intros c (d & (s & <- & <-)%IH & (i & <- & Hi%in_seats)%in_map_iff)%in_flat_map.
+  destruct (label_of_seat s i Hi) as [x <-]. now exists (x :: s).
+Qed.
+
+(** An EPPF is undefined or negative at the partition x :: s. One that is divided by its total is
+    undefined if that total is, or is 0. *)
+Theorem no_probability m x s :
+  let c := snd (tally (x :: s)) in
+  match m with
+  | eppf p => is_undefined (at_sizes p c)
+  | normalised_eppf p => let all := states (length (x :: s)) in
+      existsb (fun c => is_undefined (at_sizes p c)) all ||
+      is (gather add 0 (at_sizes p) all) (fun z => Qeq_bool z 0)
+  | _ => false
+  end || is (chance m (x :: s)) (fun a => test Less a 0) = true -> ~ exchangeable m.
+Proof.
+  rewrite tally_right. cbn [snd]. assert (N : x :: s <> []) by easy. revert N.
+  generalize (x :: s). clear. intros s N.
+  assert (Fault : forall p c, is_undefined (at_sizes p c) = true -> ~ defined p c 0).
+  { intros p c. generalize (compute_right c p 0). unfold at_sizes.
+    destruct compute; simpl; auto; discriminate. }
+  intros [Bad|(a & A%chance_right & Negative)%is_true]%Bool.orb_prop [Valid Law].
+  - destruct m; [easy..|exact (Fault p _ Bad (Valid s N))|].
+    apply Bool.orb_prop in Bad as [(c & State & Bad)%existsb_exists|(z & Z%mass_right & Zero)%is_true].
+    + apply in_states in State as (t & <- & Length). apply (Fault _ _ Bad), (Valid t).
+      now destruct s, t.
+    + destruct (equal_spec z 0); [|easy]. apply (Valid s N). lra.
+  - pose proof (nonnegative _ _ (Law _) s (le_n _)).
+    destruct (test_spec Less a 0); [|easy]. simpl in *. lra.
 Qed.
 
 (** The children of s do not sum to it. *)
