@@ -49,11 +49,6 @@ class Eppf(Candidate):
         """Give p(sizes) as factors, which may be far quicker to enclose than to multiply out."""
         return Product.of(self.value(sizes)[0])
 
-    @property
-    def undivided(self) -> Eppf | None:
-        """What was divided by its total at each n to make this EPPF, if that is how it was made."""
-        return None
-
     def has_sign(self, p: Value) -> Condition:
         """Give the condition for one of its values to be >= 0, in range and where it is defined."""
         return nonnegative(p)

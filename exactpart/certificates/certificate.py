@@ -28,7 +28,6 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from ..arithmetic.substitution import Point
 from ..candidates.candidate import Candidate
-from ..candidates.eppfs import FormulaEppf
 from ..candidates.rules import FormulaRule
 from ..display.report import Row
 from ..errors import UndecidedError
@@ -109,8 +108,8 @@ class ByLemma8:
     def evidence(self) -> Evidence | None:
         """Each sign and invariant, step by step, if such steps can be found.
 
-        They start from the formulas as typed. Failing that, a reader can start from the
-        simplified weights, and knows that log 3 > 0.
+        They start from the rule as typed, or from an EPPF's ratios. Failing that, a reader can
+        start from the simplified weights, and knows that log 3 > 0.
         """
         from .evidence import (
             search,
@@ -118,8 +117,7 @@ class ByLemma8:
 
         assumed = bool(self.candidate.free_parameters)
         with suppress(*NO_EVIDENCE):
-            typed = self.candidate if isinstance(self.candidate, FormulaEppf) else self.rule
-            return search.evidence_for(typed, assumed)
+            return search.evidence_for(self.rule, assumed)
         with suppress(*NO_EVIDENCE):
             if not self.sums:
                 simplified = replace(self.rule, old=self.old, new=self.new)

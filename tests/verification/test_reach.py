@@ -79,5 +79,5 @@ def test_a_late_pole_or_sign_is_not_lost_in_rewriting(formula):
 def test_no_step_is_written_that_takes_one_case_of_the_state_for_all():
     verdict = ep.check("eppf(if(n==1, 1, if(k==1, 1/2, if(k==n, 1/2, 0))))")
     assert "This cannot be" not in verdict.to_latex()
-    with pytest.raises(ep.InputError, match="cases of the state"):
+    with pytest.raises(ep.InputError, match="cannot be written for Coq"):
         verdict.to_coq()

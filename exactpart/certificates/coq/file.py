@@ -234,9 +234,7 @@ class _Theorem:
         ]
 
     def _script(self, assumed: bool, point: Mapping[str, fmpq] | None = None) -> list[str]:
-        evidence = evidence_for(
-            self.candidate, assumed, point, may_split=True, real_gamma=bool(self.gamma)
-        )
+        evidence = evidence_for(self.candidate, assumed, point, real_gamma=bool(self.gamma))
         return Script(evidence, self.parameters, self.kind != "weights").lines
 
     def _points(self, example: Point) -> Iterator[Point]:

@@ -24,7 +24,14 @@ from flint import fmpq
 from ...arithmetic.values import ONE, Undefined, total
 from ...candidates.eppfs import FormulaEppf
 from ...candidates.rules import FormulaRule
-from ...combinatorics import Composition, SetPartition, class_size, compositions, in_order, shapes
+from ...combinatorics import (
+    Composition,
+    SetPartition,
+    composition_class_size,
+    compositions,
+    in_order,
+    shapes,
+)
 from ..counterexamples import Counterexample, MassDrifts, Negative, NoValue
 from ..evidence.terms import NoEvidence, term_of
 from .rationals import Rationals, small
@@ -90,7 +97,7 @@ class _Model:
         p = partial(self.rationals.value, self.terms[0])
         if self.kind != NORMALISED:
             return p(sizes)
-        if mass := total(class_size(shape) * p(shape) for shape in shapes(sum(sizes))):
+        if mass := total(composition_class_size(c) * p(c) for c in compositions(sum(sizes))):
             return p(sizes) / mass
         raise Undefined
 

@@ -36,14 +36,14 @@ _MOST_PARTS = 60  # that are tried, for one formula
 Halves = tuple[Term, Term, Step]
 
 
-def product_or_mixture(known: Known, place: Place, p: Term, may_split: bool) -> Step:
+def product_or_mixture(known: Known, place: Place, p: Term) -> Step:
     """Give the evidence for the EPPF p, in one case of its range."""
     try:
         first = at_one_item(known, place, p)
         is_one = known.require("==", first.above - first.below)
         return ratios(known, place, p, Lemma("by_ratios", first.proof, is_one))
     except NoEvidence:
-        mass = _Masses(known, place).by_halves(p) if may_split else None
+        mass = _Masses(known, place).by_halves(p)
         if mass is None:
             raise
     return Lemma("of_mass_1", mass.proof, known.require("==", mass.above - mass.below))

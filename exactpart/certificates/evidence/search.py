@@ -45,14 +45,12 @@ def evidence_for(
     assumed: bool,
     point: Mapping[str, fmpq] | None = None,
     *,
-    may_split: bool = False,
     real_gamma: bool = False,
 ) -> Evidence:
     """Argue from the formulas as they were typed, in the whole range or at one point of it.
 
     If the weights are `assumed` to be valid wherever the rule gets to, their signs are not shown.
-    If it `may_split`, an EPPF may be a mixture. With `real_gamma`, each Γ(x) is read by its
-    recurrence, for x > 0, and not as (x - 1)!.
+    With `real_gamma`, each Γ(x) is read by its recurrence, for x > 0, and not as (x - 1)!.
     The arithmetic on the way may also raise `LimitError` or `UndecidedError`.
     """
     known = Known(candidate.parameters)
@@ -68,9 +66,7 @@ def evidence_for(
     elif assumed:
         raise NoEvidence(f"the range of {', '.join(candidate.free_parameters)} must be stated")
     else:
-        task = partial(
-            product_or_mixture, place=place, p=term_of(candidate.formula), may_split=may_split
-        )
+        task = partial(product_or_mixture, place=place, p=term_of(candidate.formula))
     proof = in_range(known, place, task, (term_of(where), True, "Range"))
     return Evidence(proof, known.auxiliaries, assumed)
 

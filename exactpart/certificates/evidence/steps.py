@@ -262,7 +262,7 @@ def split(conjunction: Step, count: int) -> list[Step]:
 def premises(step: Argument) -> Iterable[Argument]:
     """List what a step rests on directly. A `Reduction` is not opened."""
     match step:
-        case Fact(reason=x) | Claim(proof=x) | Auxiliary(lemma=x) | Ratios(evidence=x):
+        case Fact(reason=x) | Claim(proof=x) | Auxiliary(lemma=x):
             return [x]
         case Lemma():
             return step.arguments

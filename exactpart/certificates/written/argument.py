@@ -39,7 +39,6 @@ from ..evidence.steps import (
     Evidence,
     Fact,
     LinearWeights,
-    Ratios,
     Reduction,
     Step,
     steps_within,
@@ -120,8 +119,6 @@ class _FromEvidence(Words):
     def _in_case(self, step: Step, *conditions: Expression) -> Iterator[Row]:
         """Write the argument for the part of the range in which these conditions hold."""
         match step:
-            case Ratios():
-                yield from self._in_case(step.evidence, *conditions)
             case Cases() | Alternatives():
                 for supposed, inner in step.cases:
                     if isinstance(supposed, Fact):
