@@ -76,7 +76,7 @@ class Findings:
     free_parameters: tuple[str, ...]
     tolerance: float | None = None
     formulas: FormulaRule | FormulaEppf | None = field(default=None, compare=False)
-    undivided: Eppf | None = field(default=None, compare=False)  # if it is that over its total
+    undivided: Eppf | None = field(default=None, compare=False)  # an EPPF before it is normalised
     counterexample: Counterexample | None = None
     proof: Proof | None = None
     example: Point = field(default_factory=dict)  # one value of the parameters that is in range

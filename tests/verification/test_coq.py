@@ -98,6 +98,7 @@ REFUTED = {
     "eppf(prod((n_j - 1)!)/n! + if(n == 3 and k == 2, (sum(j*n_j) - 13/3)/100, 0))": "symmetry",
     "product_partition(n_j^a)": "consistency",
     "product_partition(if(n_j < 6, (n_j - 1)!, 1))": "consistency",
+    "eppf(sum(j*n_j), normalise=true)": "symmetry",
     "product_partition(n_j - 1)": "probability",
     "product_partition(1, v=1/(k - 2), normalise=true)": "probability",
 }

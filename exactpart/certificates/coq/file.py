@@ -87,7 +87,7 @@ class Findings(Protocol):
 
     @property
     def undivided(self) -> object:
-        """What the model divides by its total at each n, if it does."""
+        """An EPPF before each n is divided by its total, if that is done."""
 
     @property
     def proof(self) -> object:
@@ -127,7 +127,7 @@ def _verdict(status: str, findings: Findings) -> tuple[Sequence[str], list[str]]
     found = findings.counterexample
     if status == "undecided" or not (findings.proof or found):
         raise NoEvidence(f"it is {status}, and only a proof or a refutation can be")
-    if isinstance(findings.undivided, FormulaEppf):
+    if candidate is None and isinstance(findings.undivided, FormulaEppf):
         if not found:
             raise NoEvidence("it is divided by its total at each n: give that total as a formula")
         return FOR_REFUTATIONS, _Theorem(findings.undivided, NORMALISED).refuted(found)
