@@ -33,7 +33,7 @@ from ..arithmetic.conditions import (
 from ..arithmetic.enclosures import Ball, enclose
 from ..arithmetic.lifts import Lift, Mass, as_ball, cached_by_precision, exactly, is_zero
 from ..arithmetic.substitution import Point
-from ..arithmetic.values import ONE, ZERO, Value, parameters_of
+from ..arithmetic.values import ONE, ZERO, Value, parameters_of, symbol
 from ..caching import cached
 from ..candidates.candidate import Candidate
 from ..candidates.factored import cohesions
@@ -58,7 +58,7 @@ from ..laws.costs import Cost
 from ..laws.gibbs.form import GibbsFromEppf
 from ..laws.marks import Marks, Polynomial, polynomial
 from ..laws.masses import Computed, Masses
-from ..laws.priors.distributions import Discrete
+from ..laws.priors.distributions import Discrete, Gamma
 from ..laws.priors.enclosed import Balls
 from ..laws.priors.integrands import count_factors, probability_factors
 from ..laws.priors.means import Factors, Means
@@ -392,7 +392,12 @@ class WithPrior(Construction):
             return sampler_at(self.models[0], {**point, **drawn}, n, limit)
 
         laws = [prior.law.at(point) for _, prior in self.variables]
-        return sampling.with_drawn_parameters(laws, given, n)
+        sampler = sampling.with_drawn_parameters(laws, given, n)
+        weights = self._linear.pitman_yor if self._linear else None
+        match laws:
+            case [Gamma() as law] if weights == (0, symbol(self.random_names[0]), 1):
+                return sampling.restaurants_under_gamma(law, n, sampler)
+        return sampler
 
 
 @cached_by_precision

@@ -14,6 +14,7 @@ from exactpart.arithmetic.precision import at_precision
 from exactpart.arithmetic.values import symbol
 from exactpart.laws.priors import distributions as laws
 from exactpart.laws.priors.means import Means
+from exactpart.laws.sampling import gamma_prior
 from exactpart.laws.sampling.draws import source_of
 from exactpart.laws.sampling.variates import variate
 
@@ -320,6 +321,32 @@ def test_draws_of_many_items_have_the_law_of_the_number_of_blocks(text):
     assert (ep.sample(text, 12, size=3, rng=5) == ep.sample(text, 12, size=3, rng=5)).all()
     counts = added((k, 1) for k in labels.max(axis=1) + 1)
     assert all(within_bernstein(counts.get(k, 0), size, float(p), 12) for k, p in law.items())
+
+
+@pytest.mark.parametrize("prior", ["Exponential(1/3)", "Gamma(shape=0.05, rate=0.01)"])
+@pytest.mark.parametrize(("size", "error"), [(20_000, gamma_prior._ERROR), (600, 1e9)])
+def test_restaurants_side_by_side_have_their_law_by_floats_and_by_balls(
+    prior, size, error, monkeypatch
+):
+    """With the huge allowance for error, no comparison is left to the floats."""
+    monkeypatch.setattr(gamma_prior, "_ERROR", error)
+    monkeypatch.setattr("exactpart.laws.sampling.constructions.defaultdict", None)  # row by row
+    text = f"with_prior(crp(), alpha={prior})"
+    labels = ep.sample(text, 12, size=size, rng=4)
+    blocks, first_four = Counter(labels.max(axis=1) + 1), Counter(map(tuple, labels[:, :4]))
+    for k, p in ep.block_count_law(text, 12).items():
+        assert within_bernstein(blocks[k], size, float(p), 27)
+    for partition, p in ep.partition_law(text, 4).items():
+        assert within_bernstein(first_four[tuple(partition.labels)], size, float(p), 27)
+
+
+@pytest.mark.parametrize("shape", [fmpq(1, 100), fmpq(1), fmpq(9000)])
+def test_the_float_of_a_gamma_draw_is_far_within_its_allowance(shape):
+    floats, exact = gamma_prior._gammas(shape, fmpq(3, 7), source_of(1), 300)
+    allowance = gamma_prior._ERROR * float(1 + 1 / shape)
+    with at_precision(128):
+        expected = [float(exact(row)()) for row in range(300)]
+    assert floats == pytest.approx(expected, rel=allowance / 16, abs=1e-300)
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,10 @@ class OutOfTime(BaseException):
 
 @contextmanager
 def cpu_limit(seconds):
-    """Raise `OutOfTime` after so much CPU time, even if a finaliser or ctypes hides the first."""
+    """Raise `OutOfTime` after so much CPU time, even if a finaliser or ctypes hides the first.
+
+    The time is up as if by Ctrl-C, which the package holds back while z3's objects are in use.
+    """
     interrupted = False
 
     def interrupt(signal_number, frame):
@@ -83,13 +86,15 @@ def cpu_limit(seconds):
         interrupted = True
         raise OutOfTime
 
-    previous = signal.signal(signal.SIGPROF, interrupt)
+    on_ctrl_c = signal.signal(signal.SIGINT, interrupt)
+    on_timer = signal.signal(signal.SIGPROF, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.setitimer(signal.ITIMER_PROF, seconds, 0.1)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
+        signal.signal(signal.SIGPROF, on_timer)
+        signal.signal(signal.SIGINT, on_ctrl_c)
         if interrupted:
             raise OutOfTime
 

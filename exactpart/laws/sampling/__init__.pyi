@@ -11,6 +11,7 @@ from .draws import Array as Array
 from .draws import Choice as Choice
 from .draws import Source as Source
 from .draws import source_of as source_of
+from .gamma_prior import restaurants_under_gamma as restaurants_under_gamma
 from .labels import Sampler as Sampler
 from .labels import from_table as from_table
 from .linear import linear_sampler as linear_sampler

@@ -67,7 +67,7 @@ def _remembered(x: Real) -> Real:
     return lambda: at(working_bits())
 
 
-def _uniform(source: Source) -> Real:
+def uniform(source: Source) -> Real:
     """Draw a uniform number in (0, 1), whose bits come as the precision calls for them."""
     known = bits = 0
 
@@ -80,7 +80,7 @@ def _uniform(source: Source) -> Real:
     return _remembered(ball)
 
 
-def _is_positive(x: Real) -> bool:
+def is_positive(x: Real) -> bool:
     """Say whether a number is positive. That it is exactly 0 has probability 0."""
     bits = FIRST_PRECISION
     while bits <= 4 * MAX_PRECISION:
@@ -92,30 +92,34 @@ def _is_positive(x: Real) -> bool:
 
 
 def _gamma(source: Source, shape: Value) -> Real:
-    """Draw from Gamma(shape, 1), by rejection from a log-logistic law (Cheng, 1977).
+    """Draw from Gamma(shape, 1), by making proposals until one is kept.
 
-    For the shape a >= 1 and two uniform numbers u and v, let y = log(u/(1 - u))/sqrt(2a - 1). The
-    proposal a e^y is kept if log(4u(1 - u)v) < a(y + 1 - e^y). For a smaller shape, a draw with the
-    shape a + 1 is multiplied by U^(1/a).
+    For a shape a < 1, a draw with the shape a + 1 is multiplied by U^(1/a).
     """
     if not enclose(shape) >= 1:
-        larger, u = _gamma(source, shape + 1), _uniform(source)
+        larger, u = _gamma(source, shape + 1), uniform(source)
         return _remembered(lambda: larger() * u() ** enclose(1 / shape))
+    while True:
+        x, margin = gamma_proposal(shape, uniform(source), uniform(source))
+        if is_positive(margin):
+            return x
 
-    def proposal(u: Real, v: Real) -> Real | None:
-        def log_ratio() -> Ball:
-            return (u() / (1 - u())).log() / (2 * enclose(shape) - 1).sqrt()
 
-        def margin() -> Ball:
-            a, y = enclose(shape), log_ratio()
-            return a * (y - y.expm1()) - (4 * u() * (1 - u()) * v()).log()
+def gamma_proposal(shape: Value, u: Real, v: Real) -> tuple[Real, Real]:
+    """Give a log-logistic proposal for Gamma(shape, 1), and a margin that is positive to keep it.
 
-        is_kept = _is_positive(margin)
-        return _remembered(lambda: enclose(shape) * log_ratio().exp()) if is_kept else None
+    For the shape a >= 1 and two uniform numbers u and v, let y = log(u/(1 - u))/sqrt(2a - 1). The
+    proposal a e^y is kept if log(4u(1 - u)v) < a(y + 1 - e^y) (Cheng, 1977).
+    """
 
-    while not (x := proposal(_uniform(source), _uniform(source))):
-        pass
-    return x
+    def log_ratio() -> Ball:
+        return (u() / (1 - u())).log() / (2 * enclose(shape) - 1).sqrt()
+
+    def margin() -> Ball:
+        a, y = enclose(shape), log_ratio()
+        return a * (y - y.expm1()) - (4 * u() * (1 - u()) * v()).log()
+
+    return _remembered(lambda: enclose(shape) * log_ratio().exp()), margin
 
 
 def _poisson(source: Source, time: Real) -> fmpq:
@@ -137,11 +141,11 @@ def _poisson(source: Source, time: Real) -> fmpq:
             room = left().mid().max(2)  # m is chosen so that it is seldom too late
             m = int((room / 2).max(room - 10 * room.sqrt()).mid().floor().fmpq()) or 1
         waits.append(_gamma(source, ONE * m))
-        if not _is_positive(left):
+        if not is_positive(left):
             break
         arrivals += m
 
     def is_in_time(u: Real) -> bool:
-        return _is_positive(lambda: left() + waits[-1]() * u())
+        return is_positive(lambda: left() + waits[-1]() * u())
 
-    return arrivals + sum(is_in_time(_uniform(source)) for _ in range(m - 1))
+    return arrivals + sum(is_in_time(uniform(source)) for _ in range(m - 1))
