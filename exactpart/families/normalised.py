@@ -171,8 +171,9 @@ class Normalised(Composite):
             raise LimitError(f"n={n} is past the limit for the total Z_n{advice}.") from None
 
     def value(self, sizes: Composition) -> Result:
-        z = as_exact(self.total(n := sum(sizes), exactly))
-        return self.undivided.value(sizes)[0] / z, both(self._factors_exist(n), nonzero(z))
+        exist = self._factors_exist(n := sum(sizes))  # first, since the total may take long
+        z = as_exact(self.total(n, exactly))
+        return self.undivided.value(sizes)[0] / z, both(exist, nonzero(z))
 
     def factored(self, sizes: Composition) -> Product:
         """Give p as factors, so that Z_n is had exactly only if the caller asks for that."""

@@ -69,7 +69,8 @@ if TYPE_CHECKING:
 MAX_BY_SHAPE, MAX_BY_COMPOSITION = 50, 20
 MAX_WITH_DISCOUNT, MAX_WITHOUT_DISCOUNT = 5_000, 1_000
 
-# For one draw after a sample: further items whose chances are integrals, and a construction's steps.
+# For one draw after a sample: the further items, if their chances are integrals, and the steps
+# of a construction.
 MAX_BY_INTEGRALS, MAX_WORK = 500, 1_000_000
 
 FEW_ITEMS = 10  # whose states can all be listed in a moment

@@ -22,6 +22,7 @@ ABOUT_THE_QUESTION = (
     "Digits need a value for each parameter",
     "is neither a rule in formulas nor an EPPF in product form",
     "hangs on how a float was rounded",
+    "its probabilities must be exact fractions",
 )
 # One with these words is an answer, and the named family has to give the same.
 CLAIMS = (

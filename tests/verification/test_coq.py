@@ -80,7 +80,7 @@ TERMS_AND_CASES = [
     "eppf(sum(m*ff(m, k)/m^n, m=1..2)/3)",
     "eppf(w*a^k*Gamma(a)/Gamma(a+n)*prod(Gamma(n_j)) - (w-1)*if(k == 1, 1, 0)) | a > 0, 0 < w < 1",
     "eppf(if(k == n, w + (1 - w)/n!, (1 - w)*prod((n_j - 1)!)/n!)) | 0 < w < 1",
-    "eppf(if(k == 1, 1/n, prod(if(n_j == 1, 1, prod(i, i=1..n_j-1)))/n!))",
+    "eppf(prod(if(n_j == 1, 1, prod(i, i=1..n_j-1)))/n!)",
 ]
 REFUTED = {
     "weights(n_j^2, alpha)": "balance",

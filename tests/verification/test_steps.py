@@ -19,11 +19,14 @@ def uses():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             match node:
                 case ast.Call(
-                    func=ast.Name("Lemma" | "Phrase" | "Square" | "Rounding")
-                    | ast.Attribute(attr="by"),
+                    func=ast.Name("Lemma" | "Phrase" | "Square" | "Rounding"),
                     args=[ast.Constant(name), *arguments],
                 ):
                     yield name, arguments
+                case ast.Call(
+                    func=ast.Attribute(reading, "by"), args=[ast.Constant(name), *arguments]
+                ):
+                    yield name, [*arguments, reading]  # its own proof is the last argument
 
 
 def test_each_lemma_is_in_the_library_or_has_a_spelling_that_takes_all_its_arguments():

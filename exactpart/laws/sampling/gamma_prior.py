@@ -25,8 +25,8 @@ from .labels import Sampler, in_batches, roots
 from .variates import gamma_proposal, is_positive, uniform
 
 _CELLS = 2**53
-# The float of a uniform number that is at least _EDGE from 0 and 1 has a relative error below 2^-32,
-# and so has 1 minus it. _ERROR allows 64 times that, which also covers the rounding of each step.
+# The float of a uniform number that is at least _EDGE from 0 and 1 has a relative error below
+# 2^-32, and so has 1 minus it. _ERROR allows 64 times that, which also covers each step's rounding.
 _EDGE, _ERROR = 2.0**-20, 2.0**-26
 _RANGE = 10_000  # a shape or a rate within this factor of 1 keeps the floats tame
 _MANY_ROWS, _MOST_ITEMS = 30, 5_000  # with these, it is at least five times as fast as row by row

@@ -60,7 +60,7 @@ from ..prover import ProofAttempt
 from ..prover.probes import second_opinion
 from .cases import NO_ARGUMENT, Case, require, said
 from .patterns import Pattern, at_patterns
-from .signs import has_sign, is_nonnegative
+from .signs import is_nonnegative
 from .sums import show_zero
 
 _MOST_LISTED = 5  # blocks with a symbol of their own
@@ -243,7 +243,7 @@ def _balance(rule: FormulaRule, state: Pattern) -> list[Line]:
         require(state.case.simplified((x := chance(one, other)) - chance(other, one)) == 0)
         line = "Seats in blocks of sizes {} and {} have in either order the chance $1/W$ times {}."
         lines.append(said(line, one, other, x))
-    require(w == 1 if rule.normalised else has_sign(positive(w), state))
+    require(w == 1 if rule.normalised else state.holds(positive(w)))
     require(is_nonnegative(rule.new_weight, state))
     require(all(is_nonnegative(rule.old_weight, state, size) for size in state.sizes))
     return lines

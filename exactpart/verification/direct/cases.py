@@ -77,6 +77,7 @@ NO_ARGUMENT = (Undefined, NoGenericForm, UndecidedError, LimitError)
 
 _MOST_SPLIT_OFF = 12  # terms of one sum or product
 _MOST_FORKS = 4  # one inside another
+_MOST_TERMS = 2_000  # of a value. One with more would take minutes, and is given up
 
 
 def require(is_shown: bool) -> None:
@@ -196,6 +197,7 @@ class Case:
 
     def simplified(self, x: Value) -> Value:
         """Give a value that equals x throughout the case, wherever x is defined."""
+        require(not isinstance(x, Symbolic) or len(x.numerator) <= _MOST_TERMS)
         return replace_atoms(at(x, self.pinned), self._atom)
 
     @cached

@@ -24,7 +24,18 @@ from ...arithmetic.conditions import Condition, both, integer, nonnegative, posi
 from ...arithmetic.functions import apply, choose
 from ...arithmetic.regions import Region
 from ...arithmetic.substitution import at
-from ...arithmetic.values import ONE, ZERO, Value, name_of, parameters_of, product, symbol, total
+from ...arithmetic.values import (
+    ONE,
+    ZERO,
+    Value,
+    is_polynomial,
+    is_rational_function,
+    name_of,
+    parameters_of,
+    product,
+    symbol,
+    total,
+)
 from ...candidates.candidate import Candidate
 from ...candidates.generic import N_I, N_J, N_U, K, N
 from ...candidates.terms import fresh
@@ -59,6 +70,22 @@ class Others:
         if term not in known:
             known[term] = symbol(next(self.names))
         return known[term]
+
+    def bounds(self, case: Case) -> Iterator[Condition]:
+        """List what is shown of each sum G of a term g, over these blocks of n items in all.
+
+        G > 0 if g is. For a polynomial g, G >= n g(1) if g(m)/m >= g(1) at each size m, and
+        G <= g(n) if g(m)/m <= g(n)/n.
+        """
+        n = self.sums[N_U]
+        for g, whole in self.sums.items():
+            if case.holds(positive(g)):
+                yield positive(whole)
+            if is_polynomial(g) and is_rational_function(g):
+                least, most = at(g, {"n_u": ONE}), at(g, {"n_u": n}) / n
+                for side, slope in ((1, least), (-1, most)):
+                    if case.shows(nonnegative(side * (g - slope * N_U))):
+                        yield nonnegative(side * (whole - slope * n))
 
 
 @dataclass(frozen=True)
@@ -98,7 +125,14 @@ class Pattern:
 
     def value(self, formula: Formula, size: Count = None, assumed: bool = False) -> Value:
         """Give a formula's simplified value. That it has one is proved, unless it is `assumed`."""
-        return self.case.value(formula.at(self, size), assumed)
+        value, defined_if = formula.at(self, size)
+        require(assumed or self.holds(defined_if))
+        return self.case.simplified(value)
+
+    def holds(self, condition: Condition) -> bool:
+        """Say whether a condition is proved, with the bounds on the sums if it needs them."""
+        bounds = self.others.bounds(self.case) if self.others else ()
+        return self.case.holds(condition) or self.case.given(*bounds).holds(condition)
 
     def total(self, term: Callable[[Value], Value]) -> Value:
         """Sum over the blocks a function of the size, whose values are simplified."""

@@ -3,24 +3,20 @@
 The formula is known to be defined. A sum, a product or a quotient is then >= 0 if all its parts
 are, and so is a power if its base is. A factor may be negative where another one is 0, as m - k is
 beside m(m - 1)...(m - k + 1). Only a part that this does not settle is evaluated, and its sign is
-asked of the solver. That is told two bounds on each sum G of a polynomial g over blocks that hold n
-items: G >= n g(1) if g(m)/m >= g(1) at each size m, and G <= g(n) if g(m)/m <= g(n)/n.
+asked of the solver.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from flint import fmpq
 
-from ...arithmetic.conditions import Condition, nonnegative, nonzero
-from ...arithmetic.substitution import at
-from ...arithmetic.values import ONE, Value, is_polynomial, is_rational_function, total
+from ...arithmetic.conditions import nonnegative, nonzero
+from ...arithmetic.values import Value, total
 from ...candidates.eppfs import Eppf, FormulaEppf
-from ...candidates.generic import N_U
 from ...combinatorics import Composition
 from ...formulas.evaluation import Count, Formula
 from .cases import NO_ARGUMENT, Case
@@ -29,7 +25,7 @@ from .patterns import Pattern
 
 def is_nonnegative(x: Formula, state: Pattern, size: Count = None) -> bool:
     """Say whether it is proved that x >= 0 at the state, for a block of this size."""
-    return _by_parts(x, state, size) or has_sign(nonnegative(state.value(x, size, True)), state)
+    return _by_parts(x, state, size) or state.holds(nonnegative(state.value(x, size, True)))
 
 
 def is_plainly_nonnegative(eppf: Eppf, sizes: Composition) -> bool:
@@ -51,7 +47,7 @@ def _by_parts(x: Formula, state: Pattern, size: Count) -> bool:
             rest = (
                 state.value(y, size, True) for y in terms if not (y in plain and y.reads_blocks)
             )
-            return plain == terms or has_sign(nonnegative(total(rest)), state)
+            return plain == terms or state.holds(nonnegative(total(rest)))
         case "/", parts:
             return all(is_nonnegative(y, state, size) for y in parts)
         case "^", [base, _]:
@@ -74,19 +70,3 @@ def _by_parts(x: Formula, state: Pattern, size: Count) -> bool:
             running = case.running(*(state.value(y, size, True) for y in limits))
             return is_nonnegative(term, replace(state, case=running), size)
     return False
-
-
-def has_sign(sign: Condition, state: Pattern) -> bool:
-    """Say whether a condition on a simplified value is proved, with the bounds on the sums."""
-    return state.case.holds(sign) or state.case.given(*_bounds(state)).holds(sign)
-
-
-def _bounds(state: Pattern) -> Iterator[Condition]:
-    sums: dict[Value, Value] = state.others.sums if state.others else {}
-    for g, whole in sums.items():
-        if is_polynomial(g) and is_rational_function(g):
-            n = sums[N_U]
-            least, most = at(g, {"n_u": ONE}), at(g, {"n_u": n}) / n
-            for side, slope in ((1, least), (-1, most)):
-                if state.case.shows(nonnegative(side * (g - slope * N_U))):
-                    yield nonnegative(side * (whole - slope * n))

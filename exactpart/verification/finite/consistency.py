@@ -49,7 +49,7 @@ from ...combinatorics.sizes import in_order
 from ...formulas.evaluation import Result
 from ..direct.signs import is_plainly_nonnegative
 from .enumeration import Enumeration, first_found
-from .orbits import eppf_on_orbit
+from .orbits import attempt, eppf_on_orbit
 from .parameter_range import ALWAYS, Fault
 from .workers import on_each_orbit, states_in
 
@@ -82,7 +82,10 @@ class Consistency(Enumeration):
     def examine_alone(self, n: int) -> Counterexample | None:
         """Check that n items have an exchangeable law, whatever fewer items have."""
         self.n = n - 1
-        self.prepare()
+        if isinstance(attempt(self.eppf.value, (n,)), Undefined):
+            self._shapes = [(n,)]  # this one settles it, and there may be millions more
+        else:
+            self.prepare()
         return self._examine_law()
 
     def _examine_law(self) -> Counterexample | None:
