@@ -207,7 +207,7 @@ class Scope:
             match operands(factor, "/")[-1]:
                 case Call("prod over", (term, i, *ends)):
                     up = call("factorial", call("count", i))
-                    powers = {up: side, call("/", 1, up): -side}
+                    powers: dict[Expression, int] = {up: side, call("/", 1, up): -side}
                     inside = factors_of(term)
                     excess[*ends] += sum(powers.get(y, 0) for y in inside)
                     if (kept := [y for y in inside if y not in powers]) != inside:

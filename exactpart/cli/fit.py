@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import click
 
-from ..display.table import Column, Table
+from ..display.grid import Column
+from ..display.table import Table
 from ..families import spelling
 from ..inference import fit as fitting
 from ..models.model import title_of

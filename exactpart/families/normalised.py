@@ -120,9 +120,17 @@ class Normalised(Composite):
         v = self._row(n) if 1 < n <= MAX_NORMALISED and not self.parameters else [ZERO]
         if not v or ZERO in v[:2] or any(x * v[1] != y * v[0] for x, y in pairwise(v)):
             return None
-        t, scale = enclose(v[1] / v[0]), enclose(v[0] ** 2 / v[1]) * arb.fac_ui(n)
-        weights = [a * t for a in GibbsFromEppf(n, self.undivided).block_weights(enclose, n)]
+        weights, scale = self._block_weights(n), enclose(v[0] ** 2 / v[1]) * arb.fac_ui(n)
         return arb_poly([0, *weights]), [scale * x for x in exponential(weights)]
+
+    def _block_weights(self, n: int) -> list[arb]:
+        """If v(n, k) = c t^k, give t ρ(m)/m! for m = 1, ..., n.
+
+        Even a product typed with v = 1 has a t, since its Gibbs form moves constants from ρ to v.
+        """
+        v = self._row(n)
+        t = enclose(v[1] / v[0])
+        return [t * a for a in GibbsFromEppf(n, self.undivided).block_weights(enclose, n)]
 
     def falling_sum(self, n: int, j: int) -> arb | None:
         """It is c n! [x^n] (tR)^j exp(tR)."""
@@ -288,11 +296,8 @@ class NormalisedCohesions(Normalised):
         with suppress(Undefined):
             self._factors_exist(n)
             require_values(self.parameters)
-            if (
-                structure_of(self.undivided).gibbs
-                and (gibbs := GibbsFromEppf(n, self.undivided)).has_signs
-            ):
-                sampler = sampling.Cohesions(n, partial(gibbs.block_weights, enclose, n))
+            if structure_of(self.undivided).gibbs and GibbsFromEppf(n, self.undivided).has_signs:
+                sampler = sampling.Cohesions(n, partial(self._block_weights, n))
                 with at_precision(FIRST_PRECISION):
                     return None if sampler.any_sums()[n].is_zero() else sampler
         return None

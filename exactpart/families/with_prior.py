@@ -39,7 +39,7 @@ from ..candidates.candidate import Candidate
 from ..candidates.factored import cohesions
 from ..candidates.gibbs_form import GibbsForm
 from ..candidates.rules import Rule
-from ..candidates.structure import LinearRule, structure_of
+from ..candidates.structure import LinearRule, PitmanYorWeights, structure_of
 from ..certificates.certificate import Theorem
 from ..combinatorics import Composition, Shape, multiplicities, shape_of, shapes
 from ..display.cells import plain, pretty
@@ -394,8 +394,9 @@ class WithPrior(Construction):
         laws = [prior.law.at(point) for _, prior in self.variables]
         sampler = sampling.with_drawn_parameters(laws, given, n)
         weights = self._linear.pitman_yor if self._linear else None
+        restaurant = PitmanYorWeights(sigma=ZERO, theta=symbol(self.random_names[0]))
         match laws:
-            case [Gamma() as law] if weights == (0, symbol(self.random_names[0]), 1):
+            case [Gamma() as law] if weights == restaurant:
                 return sampling.restaurants_under_gamma(law, n, sampler)
         return sampler
 

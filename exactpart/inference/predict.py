@@ -8,7 +8,7 @@ the blocks are species, and the mean as a function of m is the accumulation curv
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -123,7 +123,9 @@ def predict(
         )
     law_after = partial(new_blocks_law, model, given=given, digits=digits, limit=limit)
     moments_after = partial(_moments_alone, model, given, digits)
-    columns, law_notes, curve = _COLUMNS[:-1], {}, {}
+    columns: Sequence[Column] = _COLUMNS[:-1]
+    law_notes: dict[str, None] = {}
+    curve = {}
     rows: dict[int, tuple[Cell, ...]] = {}
     for m in sorted(set(ms), reverse=True):  # the largest is the one that may be refused
         try:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 
 from ..candidates.candidate import Candidate
 from ..candidates.structure import structure_of
@@ -57,7 +58,12 @@ def _expected(
             law = multiplicity_law(model, n, r, digits=digits)
             yield cell_of(law.mean()), cell_of(law.std())
         else:
-            yield (cell_of(first.expect(lambda size, r=r: Fraction(n, r) if size == r else 0)),)
+            yield (cell_of(first.expect(partial(_blocks_of_size, r, n))),)
+
+
+def _blocks_of_size(r: int, n: int, size: int) -> Fraction:
+    """Give a function of the first block's size whose mean is that of the blocks of size r."""
+    return Fraction(n if size == r else 0, r)
 
 
 def _most_items(candidate: Candidate) -> int:

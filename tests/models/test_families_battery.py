@@ -90,7 +90,7 @@ def listed_law(model, n, outcome):
 
 
 def test_battery_and_catalogue_cover_every_model():
-    names = set(modules_of_models()) - {"weights", "ppf", "eppf", "history"}
+    names = set(modules_of_models()) - {"weights", "ppf", "eppf", "history", "joint_of"}
     assert {text.partition("(")[0] for text in NUMERIC} == names
     assert {family.name for family in families()} == names
     assert all(callable(getattr(ep, name)) for name in names)

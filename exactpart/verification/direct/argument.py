@@ -237,7 +237,7 @@ def _balance(rule: FormulaRule, state: Pattern) -> list[Line]:
     # If no block opens, most of these states are not reached. It is quicker to list those that are.
     require(not state.others or bool(state.case.forks) or weight(state, ZERO) != 0)
     w = whole(state)
-    lines = [said("The weights are at least 0, and their total is $W = ${}$ > 0$.", w)]
+    lines: list[Line] = [said("The weights are at least 0, and their total is $W = ${}$ > 0$.", w)]
     seats = [*state.sizes, N_I, ZERO] if state.others else [*state.sizes, ZERO]
     for one, other in combinations(seats, 2):
         require(state.case.simplified((x := chance(one, other)) - chance(other, one)) == 0)
