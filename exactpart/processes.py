@@ -40,6 +40,6 @@ def end_when_closed(reading: int) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGIO])
     fcntl.fcntl(reading, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(reading, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
-    with suppress(BlockingIOError):  # the lifeline is still open
+    with suppress(BlockingIOError):  # the parent may have ended before the signal was set up
         os.read(reading, 1)
         os._exit(1)

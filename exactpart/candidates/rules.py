@@ -48,7 +48,7 @@ class Rule(Candidate):
     """A seating rule, in formulas or as a Python function."""
 
     normalised: bool = False  # the weights are claimed to sum to 1
-    reads_history: ClassVar[bool] = False  # its `state` is then a `History`
+    reads_history: ClassVar[bool] = False  # whether it sees each item's block, and not just sizes
 
     @abstractmethod
     def weights(self, sizes: Composition) -> Weights:
@@ -124,7 +124,7 @@ class FormulaRule(Rule):
 
 
 def require_unreached(rule: Rule, fault: ArithmeticError) -> None:
-    """Make sure that a state has probability 0, where the rule itself gives no probabilities.
+    """After a fault at a state, raise unless that state may have the probability 0.
 
     The rule is known to give them wherever it goes, and the way to the state has no step that is
     written as 0. With parameters, its steps may yet have a product of 0 throughout the range, as

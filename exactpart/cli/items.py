@@ -15,9 +15,12 @@ items_option = click.option(
 
 
 def read_items(text: str, often_a_list: bool = False) -> Sequence[int]:
-    """Read 8, 5,10,20 or 1..8, which may also be typed 1-8 or 1:8. A comma may group thousands."""
+    """Read "8", the list "5,10,20", or the range "1..8", which may be typed "1-8" or "1:8".
+
+    A comma may group thousands. With `often_a_list`, "10,100" is two numbers, and "10,000" is one.
+    """
     found = re.fullmatch(rf"{_NUMBER}(?:(?:\.{{2,3}}|[-–:…]){_NUMBER})?", text)
-    if often_a_list and re.fullmatch(r"\s*\d+(,[1-9]\d*)+\s*", text):  # 10,100 and not 10,000
+    if often_a_list and re.fullmatch(r"\s*\d+(,[1-9]\d*)+\s*", text):
         found = None
     if found:
         ends = [int(x.replace(",", "")) for x in found.groups() if x]

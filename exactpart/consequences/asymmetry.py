@@ -5,8 +5,8 @@ Shuffling the items gives each set partition the mean probability m of those wit
 
     Σ max(P - m, 0), over the set partitions.
 
-It is the most by which the order of the items can change the chance of any event, on average over
-the orders. The set partitions are not listed. The items are seated one by one, and each state keeps
+It is the largest difference between an event's chance and its mean chance over all the orders of
+the items. The set partitions are not listed. The items are seated one by one, and each state keeps
 a count of its set partitions by probability. A state is a shape or, if the order of the blocks may
 matter, the sizes in that order. Those of probability 0 add nothing to the sum, and are dropped.
 """
@@ -39,7 +39,7 @@ def distance_from_shuffled(request: Request, lift: Lift) -> Mass:
     For a ball, each irrational step is rounded to a rational. A relative error of ε in each of n
     steps moves the law, and so the distance, by less than 2nε.
     """
-    digits = lift is not exactly and working_bits() // 4
+    digits = 0 if lift is exactly else working_bits() // 4  # a digit takes under 4 bits
     seats = seats_for(request)
     # For each state, how many set partitions have each probability, times `scale`. That is the
     # steps' common denominator, so that rational probabilities are plain ints.

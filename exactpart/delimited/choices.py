@@ -48,7 +48,7 @@ def places(choice: Choice, names: Sequence[str], kind: str) -> list[int]:
             pattern = re.compile(".*".join(map(re.escape, part.split("*"))))
             chosen = [i for i, name in enumerate(names) if pattern.fullmatch(name)]
         if not chosen:
-            raise InputError(f"No {kind} is in {part!r}{some(names)}.")
+            raise InputError(f"No {kind} matches {part!r}{some(names)}.")
         found += chosen
     return list(dict.fromkeys(found))
 

@@ -31,7 +31,7 @@ from .sentences import Sentence, pieces_of, wrapped
 # The measures are those of the article class. A width is counted in digits.
 _LINE = 66.5
 _WIDTHS = dict.fromkeys(" ,.", 0.55) | dict.fromkeys("()", 0.8) | dict.fromkeys("+−=×mwCGPR", 1.55)
-_WIDTHS |= {"rf(": -2, "ff(": -1}  # which LaTeX has shorter signs for
+_WIDTHS |= {"rf(": -2, "ff(": -1}  # corrections: factorial powers are short in LaTeX
 _HEADER = 21  # a longer header takes several lines
 # Roomy, then tight: the widest header, the gutter, and how a tabular asks for that gutter.
 _SETTINGS = ((_HEADER, 2.4, ""), (12, 1.6, r"@{\hspace{.8em}}"))
@@ -241,7 +241,10 @@ def _is_stacked(x: Expression) -> bool:
 
 
 def _header(column: Column, most: float) -> tuple[list[str], float]:
-    """Give a header's lines and its width. A triangle's read k = 1, 2, 3, ..."""
+    """Give a header's lines and its width.
+
+    In a triangle, which has a row for each n, the columns are headed "k = 1", "2", "3" and so on.
+    """
     if _OF_A_TRIANGLE.fullmatch(column.key):
         return [f"${column.key[2:]}$"], len(column.key) - 1
     if column.latex:

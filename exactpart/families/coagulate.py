@@ -6,8 +6,10 @@ some t_j finer ones, and p_2 puts just those together:
     p(c) = Σ p_1(the finer blocks) p_2(t_1, ..., t_k).
 
 The blocks of c are split one at a time, and each model's `Tally` merges the terms that it cannot
-tell apart. For a Gibbs form, V(n, k) ∏ ρ(n_j), those are the terms with equally many blocks so far.
-The number of blocks is that of p_2 on a random number of items:
+tell apart, which share a key. For a Gibbs form, V(n, k) ∏ ρ(n_j), the key is (k,) for k blocks so
+far, and otherwise it is their shape. A tally's `block(t)` gives one block's key and factor,
+`joined` combines two keys, and `closed` gives the factor that completes p: V, or else the whole
+EPPF. The number of blocks is that of p_2 on a random number of items:
 
     P(K_n = k) = Σ_m P_1(K_n = m) P_2(K_m = k).
 
@@ -82,6 +84,7 @@ class Coagulation(TwoStages):
             allow_steps(n * max(shape) // 10, shape, "a coagulation")
             whole = polynomial([ONE], lift)
             for size in set(shape):
+                # The key ((t,), (1,)) stands for t finer blocks, merged into one.
                 masses = [self._splits(size, lift).get(((t,), (1,)), ZERO) for t in range(size + 1)]
                 whole *= polynomial(masses, lift) ** shape.count(size)
             terms = terms_of(whole, lift).items()
@@ -119,7 +122,7 @@ class Coagulation(TwoStages):
         return gathered(((key, merged(t)[0]), x * merged(t)[1]) for key, t, x in ways)
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
-        """Give E y^(K_n), by the second formula. Other marks are left to the general methods."""
+        """Give the generating function of K_n, by the formula for P(K_n = k). Others are left."""
         if not marks.count_blocks:
             return None
         counts = terms_of(marks.mean(self.models[0], n), marks.lift)

@@ -1,9 +1,14 @@
 """What every model shares that is made of other models, its parts.
 
-It has their parameters, their ranges and their rounding, and a name that two parts use is one
-parameter. A `Candidate` is a seating rule or an EPPF as it was given, not yet judged; `Validity`
-holds what has been found out about one. A parameter is free if no range mentions it. It then stands
-for whatever values make its model a law.
+Examples are a mixture, a fragmentation, and a model under a prior. The whole has its parts'
+parameters and ranges, and a name that two parts use is one parameter. A `Candidate` is a seating
+rule or an EPPF as it was given, not yet judged; `Validity` holds what has been found out about one.
+A parameter is free if no range mentions it. It then stands for whatever values make its model a
+law.
+
+The whole is as inexact as its least exact part. `tolerance` is the relative error within which a
+part's values are compared, and `rounding` is that error where it comes from floats. A part may be a
+Python function, whose `readers` hold the symbols and the floats that it has returned so far.
 """
 
 from __future__ import annotations
@@ -128,7 +133,11 @@ class Composite(Eppf):
 
 
 class CompositeOfLaws(Composite):
-    """A composite of parts that must be laws. It is exchangeable for as long as they all are."""
+    """A composite of parts that must be laws. It is exchangeable for as long as they all are.
+
+    That is because it is built from independent draws of its parts in a way that ignores the items'
+    order, as when a mixture picks one part at random. Each subclass cites its own theorem.
+    """
 
     @cached_property
     def models(self) -> list[Candidate]:
@@ -154,8 +163,13 @@ class CompositeOfLaws(Composite):
         """Give the error to raise, if it is shown that no value makes all the parts laws at once.
 
         A free parameter ranges over the values at which its model is a law. Two parts that share
-        one may each have such values, and yet have none in common. For Pitman-Yor's weights that
-        is settled for all n items. Otherwise the whole is checked for the first few.
+        one may each have such values, and yet have none in common. Two things can show that:
+
+        - `check` finds that the whole has no probabilities, at any value, for the first few items;
+        - the parts with Pitman-Yor's weights each have a condition, `seat(n)`, under which those
+          weights are probabilities for n items, and the range `excludes` their holding together.
+
+        If neither does, the answers hold at whatever values make all the parts laws.
         """
         uses = (sum(name in x.parameters for x in self.models) for name in self.free_parameters)
         if max(uses, default=0) < 2:
@@ -183,7 +197,7 @@ class Postponed(Deferred):
 
     @property
     def bits(self) -> int:
-        return self.n**2
+        return self.n**2  # a rough size of its exact value, for refusing what would take too long
 
     def value(self, lift: Lift) -> Mass:
         return self.compute(lift)
@@ -208,6 +222,8 @@ def model_from(
     )
     eppf = narrowed(eppf, eppf.inherited_range)
     require_relevant(read_where(where), eppf.parameters)
+    # A model is `narrowed` if its range is one that a user gave, and so must be shown with its
+    # name.
     candidate, _, is_narrowed = definition_of(model_of(eppf, label, where, *inputs))
     has_ranges = any(definition_of(model).narrowed and model.where for model in models)
     return Model(candidate, label, narrowed=is_narrowed or has_ranges)

@@ -73,11 +73,13 @@ def _only_root(model: Model, f: Excess, digits: int) -> Rounded:
         has_no_mean = all(y is None for y in found.known.values())
         if isinstance(f.obstacle, LimitError) and found.doubts and has_no_mean:
             raise f.obstacle
+        # A point is an exact root, a bracket holds just one, and f is 0 throughout a stretch.
         roots = [rounded_value(x, digits) for x in found.points]
         roots += [rounded_root(bracket, digits) for bracket in found.brackets]
         if len(roots) != 1 or found.doubts or found.stretches:
             raise refusal(f, found, sorted(x.ball.mid() for x in roots), digits, patience)
-        # Where the mean is steep, it is near the target only very near the root.
+        # Where the mean is steep, it is near the target only very near the root. So if the rounded
+        # root fails the second opinion, that is asked again with many more digits.
         closer = (rounded_root(bracket, MAX_DIGITS) for bracket in found.brackets)
         centres = (bounds(root.ball.mid())[0] for root in chain(roots, closer))
         _confirm(model, f, found.points or centres)
@@ -92,7 +94,7 @@ def _confirm(model: Model, f: Excess, approximations: Iterable[fmpq]) -> None:
         except InputError as error:
             raise InternalError(f"The value that was found is refused by subs: {error}") from None
         mean = as_ball(f.mean_of(member, is_proved=True)(enclose))
-        if not abs(mean - enclose(f.target)) > _AGREEMENT:
+        if not abs(mean - enclose(f.target)) > _AGREEMENT:  # only a proved disagreement counts
             return
     raise InternalError(
         f"calibrate found {f.name} = {simple(x)}, but with that value put into the model, "

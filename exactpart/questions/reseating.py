@@ -74,7 +74,10 @@ def stationary_law(
     if n == 1:
         return shape_law(model, 1, digits=digits)
     sampler = Reseating(request)
-    if request.by_shape:  # or else this would list every order, and the sampler has seen enough
+    # `Reseating` checks the weights at each state that it uses. The rule's law of n items is
+    # checked too, unless it depends on the blocks' order, since every order would have to be
+    # listed.
+    if request.by_shape:
         require_law(request)
     exact = sampler.is_rational or (request.exact and not sampler.rule.tolerance)
     masses = Computed(sampler.stationary, exact)
@@ -95,6 +98,6 @@ def asymmetry(model: ModelLike, n: int, *, digits: int | None = None, limit: boo
     request = make_request(candidate_of(as_model(model)), n, digits, limit)
     if require_law(request).exchangeable:
         return request.presentation.value(ZERO)
-    request.admit(Cost(n, 20, "there are {} items"))  # most rules meet another limit at 15
+    request.admit(Cost(n, 20, "there are {} items"))  # most rules have too many states past 15
     distance = partial(distance_from_shuffled, request)
     return settled(request.presentation.number, distance, request.exact)

@@ -44,7 +44,9 @@ from .branch import Branch, pieces, size
 
 Split = list[Branch] | None
 
-Rank = tuple[int, *tuple[object, ...]]  # of a parameter: 1 for a function's value or 0, then more
+# Says which parameter to solve for first. It begins with 1 for a value of an unknown function, such
+# as f(3), and with 0 for any other parameter. The rest breaks ties.
+Rank = tuple[int, *tuple[object, ...]]
 
 MAX_EQUATION = 1_500  # terms of a value that is factored
 _MAX_ROOT = 80  # terms of a formula that is put for a parameter
@@ -63,7 +65,8 @@ def is_always_zero(x: Value) -> bool:
 
 
 class Roots:
-    """`rank` is highest for the parameter to solve for first. If `bold`, use any square root.
+    """`rank` is highest for the parameter to solve for first. With `bold`, square roots may hold
+    parameters. An atom of the kind exp or root stands for exp(u/order) or u^(1/order).
 
     >>> from .branch import Budget
     >>> x = power(fmpq(2), symbol("r")) - 8
@@ -125,7 +128,7 @@ class Roots:
             plain = branch.region.simplify(zero(c[-1])) is False
             group, *order = self.rank(min(atom.parameters))
             # Best is a low degree, then a bare parameter, then a leading coefficient that is never
-            # 0. But a function's later values are always given through its earlier ones.
+            # 0. But of an unknown function, f(3) is always given in terms of f(2), and not back.
             return -len(c), atom.kind == "parameter", group, plain or group > 0, order
 
         for atom, c in sorted(options, key=merit, reverse=True):

@@ -211,9 +211,11 @@ class KernelTrial:
         moves = self.chain.moves
         if set().union(*self._paths, *(move.law for move in moves.values())) <= moves.keys():
             return []
-        longest = max(map(len, self._paths)) - 1
-        how_far = self._growth or f"Its states were followed for {longest:,} steps."
-        return [f"{how_far} The check covers the {len(moves):,} states that were replayed."]
+        covered = (
+            f"The check covers every set partition, but only {len(moves):,} of the labellings or "
+            "other states that the kernel reaches."
+        )
+        return [f"{self._growth} {covered}" if self._growth else covered]
 
     def _compare_stationary_law(self) -> None:
         """Catch a fault in moves so rare that one step changes the law by less than the tolerance.

@@ -39,7 +39,7 @@ def as_partition(result: object, n: int, returns: str | None = None) -> SetParti
     """
     entries = result if type(result) is list else _entries(result, n, returns)
     if len(entries) == n and returns != "blocks" and _PLAIN_LABELS.issuperset(map(type, entries)):
-        # The usual case, met once a branch, needs none of the checks in `from_labels`.
+        # The usual case, met in every run of a sampler, needs none of the checks in `from_labels`.
         first: dict[object, int] = {}
         labels = []
         for label in entries:
@@ -48,10 +48,13 @@ def as_partition(result: object, n: int, returns: str | None = None) -> SetParti
             labels.append(first[label])
         return SetPartition.from_canonical_labels(tuple(labels))
     if returns is None and entries and all(map(_is_block, entries)):
-        # n blocks of one length are singletons, and then the two readings agree.
+        # n entries of one length are read as labels that are vectors. No list of blocks is lost:
+        # n such blocks are singletons, and then the two readings agree.
         lengths = set(map(len, entries))
         are_labels = len(entries) == n and len(lengths) == 1 and lengths != {0}
-        returns = "labels" if are_labels and not isinstance(result, Set) else "blocks"
+        if are_labels and isinstance(result, Mapping) and _has_items_as_keys(result, n):
+            return as_partition(result, n, "labels")  # which puts them in the items' order
+        returns = "labels" if are_labels and not isinstance(result, Set | Mapping) else "blocks"
     if returns == "blocks":
         return _from_blocks(result, entries, n)
     if len(entries) != n:
@@ -96,7 +99,7 @@ def _entries(result: object, n: int, returns: str | None) -> list[Any]:
     if isinstance(result, Mapping):
         if returns != "labels" and all(map(_is_block, result.values())):
             return list(result.values())
-        if set(result) not in (set(range(n)), set(range(1, n + 1))):
+        if not _has_items_as_keys(result, n):
             _refuse(result, n, "its keys are not the items and its values are not blocks")
         return [result[item] for item in sorted(result)]
     if isinstance(result, Set) and not all(map(_is_block, result)):
@@ -108,8 +111,12 @@ def _entries(result: object, n: int, returns: str | None) -> list[Any]:
     return list(entries)
 
 
+def _has_items_as_keys(result: Collection[object], n: int) -> bool:
+    return set(result) in (set(range(n)), set(range(1, n + 1)))
+
+
 def _hashable(label: object) -> Hashable:
-    """A label may be a vector, as an atom or a draw of size 1 is."""
+    """A label may be a vector, such as a cluster's parameters. One of length 1 is its entry."""
     label = as_python(label)
     if isinstance(label, list):
         return _hashable(label[0]) if len(label) == 1 else tuple(map(_hashable, label))

@@ -134,7 +134,12 @@ class Validity:
         return True if holds_to(verdict) >= n else None
 
     def is_known_exchangeable(self, n: int) -> bool:
-        """The same, as far as a construction's parts or a family's theory tell it."""
+        """The same, as far as a construction's parts or a family's theory tell it.
+
+        A `numerical` candidate is a named family whose values are integrals, such as the
+        generalised gamma. Users cannot type one, and a cited theorem makes it exchangeable
+        throughout its range.
+        """
         if n <= self._holds_to:
             return True
         if isinstance(self.candidate, ValidByParts):
@@ -278,6 +283,8 @@ class Validity:
             weights = candidate.weights(sizes)
         else:
             self._steps += n
+            # One order of arrival settles whether an exchangeable rule reaches these sizes. Any
+            # other rule may reach them only by a detour: the items arriving in another order.
             weights = weights_if_reached(candidate, sizes, detours=False)
             if weights is None and not self.is_exchangeable(n):
                 weights = weights_if_reached(candidate, sizes, detours=True)
@@ -287,7 +294,11 @@ class Validity:
 
     @cached_property
     def _goes_everywhere(self) -> bool:
-        """Whether a rule, exchangeable or not, is proved to give every seat a positive chance."""
+        """Whether a rule, exchangeable or not, is proved to give every seat a positive chance.
+
+        `is_plainly_reached(rule, k)` proves that every old block has a positive weight, and that a
+        new one has too while there are fewer than k blocks. Here k is as large as any request.
+        """
         rule = self.candidate
         return (
             isinstance(rule, FormulaRule)
@@ -301,6 +312,10 @@ class Validity:
 
         They can at a state that is shown to be reached, with the candidate exchangeable one item
         further. Raise if the state is shown not to be reached.
+
+        If blocks can be opened up to the kth, and any block can grow, then every state with at most
+        k blocks is reached: open its blocks first, and then fill them. `_blocks_opened` is the
+        greatest k for which that has been shown.
         """
         candidate = self.candidate
         n = blocks.n
@@ -310,31 +325,37 @@ class Validity:
         if n < self._holds_to and blocks.k <= self._blocks_opened:
             return True
         if self._has_pitman_yor_seats(n + 1) and (weights := structure_of(candidate).pitman_yor):
-            reached = weights.reach(n, blocks.k)
-            if reached and n > blocks.k:  # so fewer blocks are reached too, with any n
+            reached = weights.reach(n, blocks.k)  # a test of the signs of θ + kσ and 1 - σ
+            if reached and n > blocks.k:  # so some block has grown, and then any block can
                 self._blocks_opened = max(self._blocks_opened, blocks.k)
         elif (
             n <= FEW_ITEMS
             or not (structure_of(candidate).rule or isinstance(candidate, Eppf))
             or not self.is_known_exchangeable(n + 1)
         ):
-            return False
+            return False  # a walk to the state is as quick, or is the only way
         elif self._opens_blocks(blocks):
             reached = True
         elif candidate.parameters:
-            return False
+            return False  # the state's probability may be 0 at some values and not at others
         else:
             reached = self.factored(blocks.sizes) is not NOTHING
         if not reached:
             raise _unreached(blocks.sizes)
         if isinstance(candidate, Eppf):
             candidate.require_items(n + 1)
+        # Either branch has shown that n + 1 items are exchangeable. That is kept for the shortcut
+        # above, unless it holds only at unstated values, or an EPPF may be given for few items.
         if structure_of(candidate).rule and not candidate.free_parameters:
             self._holds_to = max(self._holds_to, n + 1)
         return True
 
     def _opens_blocks(self, blocks: Blocks) -> bool:
-        """Say whether it is shown, with no probability computed, that a state can be reached."""
+        """Say whether it is shown, with no probability computed, that a state can be reached.
+
+        A mixture reaches what any of its components does. Pitman-Yor's weights have a test of
+        signs. Any other rule needs a proof that its weights are positive up to k blocks.
+        """
         structure = structure_of(self.candidate)
         n = blocks.n
         k = blocks.k

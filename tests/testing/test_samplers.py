@@ -18,7 +18,9 @@ import scipy.stats
 import exactpart as ep
 from exactpart import testing
 from exactpart.testing import assert_samples_from, exact_law
+from exactpart.testing.conclusions import NotAPartition
 from exactpart.testing.frequencies import FrequencyTest
+from exactpart.testing.results import as_partition
 from tests.testing.test_replay_idioms import PICKS, annotated, ewens, restaurant, samplers, urn
 
 pytestmark = pytest.mark.usefixtures("frozen_heap")
@@ -461,3 +463,10 @@ def test_compiled_code_gets_a_verdict():
     """
     result = run_python("-c", script)
     assert result.stdout.split() == ["statistical", "statistical", "exact", "statistical"]
+
+
+def test_a_mapping_to_vectors_is_read_by_its_items_and_not_in_the_order_of_its_keys():
+    assert as_partition({1: (5,), 0: (7,), 2: (7,)}, 3) == ep.SetPartition([[1, 3], [2]])
+    assert as_partition({"a": {2}, "b": {0}, "c": {1}}, 3) == ep.SetPartition([[1], [2], [3]])
+    with pytest.raises(NotAPartition, match="as blocks"):
+        as_partition({"a": {0}, "b": {0}, "c": {2}}, 3)

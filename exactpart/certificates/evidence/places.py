@@ -5,12 +5,13 @@ An argument speaks of a few states, by these names:
     "()"        no state at all, for a formula in the parameters alone
     "(1)"       the first state, of one item
     "c"         any state, of n items in k blocks
-    "c + j"     c after an item has joined the block "i"
+    "c + j"     c after an item has joined an old block, which the proof calls "i"
     "c + new"   c after an item has opened a block
 
 A block is named by its seat: "i" or "u" for any block of c, "new" for the one that c would open,
 and "0" for the first, or where no block is read. At a place, each of n, k, n_j, j and the
-parameters has a `Reading`: a polynomial, with the proof that it is that name's value.
+parameters has a `Reading`: a quotient of polynomials, with the proof in Coq that it is that
+name's value.
 
 To enter a state or a block is to learn the bounds that hold at every one (`about_state` and
 `about_block` in Gibbs.v): 1 <= k <= n and 1 <= n_j <= n - k + 1, since no block is empty.

@@ -176,12 +176,12 @@ class _FromEvidence(Words):
 
         yield prose(
             "There are $n + 1$ items in $c + j$ and in $c + new$, in $k$ blocks and in "
-            "$k + 1$. So for a block $j$ and a new one, these two are to be equal:"
+            "$k + 1$. So for a block $j$ and a new one, balance asks that these two be equal:"
         )
         yield prose("$p_j(c) p_new(c + j) = ${},", chance(old, new, JOINED))
         yield prose("$p_new(c) p_j(c + new) = ${}.", chance(new, old, OPENED))
         if is_identity:
-            yield ["They are, identically."]
+            yield ["They are equal as formulas."]
         else:
             yield ["Cross-multiplied, they differ by a multiple of what is shown below to be 0."]
         yield prose(

@@ -20,7 +20,7 @@ _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 _OPENING, _CLOSING = "([{（", ")]}）"
 #: The name of the model, perhaps after "ep." as in Python.
 _HEAD = re.compile(r"\s*(?:(?:ep|exactpart)\.)?([A-Za-z][A-Za-z0-9_-]*)\s*")
-# The i=1 of \prod_{i=1}^k is no keyword.
+# A name and a single =, so not ==, <=, >= or !=. The i=1 of \prod_{i=1}^k is no keyword.
 _KEYWORD = re.compile(r"(?![^=]*\{[^=}]*=)\s*([^\s=<>!()\[\]\"'/*+^,-]+)\s*=(?!=)")
 # A bracket, a comma, or a quote (group 1) at the start of an argument.
 # In LaTeX, \, is a space and \( starts a formula: neither is punctuation.

@@ -40,6 +40,7 @@ class Phrase:
             raise Unreadable("infinity can only be the end of a range", self.first.place)
         if self.is_condition:
             cause = "a condition stands where a number should; write if(condition, 1, 0)"
+            # It begins with a name, so the user may have typed an equation such as w = n_j.
             if any(self.first.type == "NAME" and x.first is self.first for x in self.pieces):
                 cause += ", or give only the formula on the right of the sign"
             raise Unreadable(cause, self.first.place)

@@ -99,7 +99,7 @@ AT_ZERO, AT_ONE = Interval(_ZERO, _ZERO), Interval(arb(1), arb(1))
 
 
 def average(weights: Sequence[Interval], values: Sequence[Interval]) -> Interval:
-    """Enclose Σ w v/Σ w as tightly as can be, for weights that are at least 0.
+    """Enclose Σ w v/Σ w, for weights that are at least 0.
 
     >>> float(average([AT_ONE, Interval(arb(1), arb(3))], [AT_ZERO, AT_ONE]).high)
     0.75
@@ -118,12 +118,12 @@ def _least(weights: Sequence[Interval], values: list[Ball]) -> Ball:
     for w, v in zip(weights, values):
         above, below = above + w.low * v, below + w.low
     if not (least := above / below).is_finite():
-        return min(values)
+        return min(values)  # the least weights are all 0, or some value is infinite
     for i in sorted(range(len(values)), key=values.__getitem__):
         if not values[i] < least.lower():
             break
         if not (more := weights[i].high - weights[i].low).is_finite():
-            return values[i]
+            return values[i]  # a weight with no bound pulls the average all the way to its v
         above, below = above + more * values[i], below + more
         least = above / below
     return max(least.lower(), min(values))

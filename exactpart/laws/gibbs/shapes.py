@@ -6,7 +6,8 @@ For the restaurant w_i = 1/i, and this is Ewens's sampling formula.
 
 A shape is a list of block sizes, largest first. Under a Gibbs form each of its n!/∏ m_i! i!^m_i set
 partitions has the probability V(n, k) ∏ ρ(n_j), where k is the number of blocks. `Gibbs` gives V
-and ρ. A `lift` says whether masses are wanted exactly, or as balls that are certain to hold them.
+and the w_i. A `lift` says whether masses are wanted exactly, or as balls that are sure to hold
+them.
 """
 
 from __future__ import annotations
@@ -93,6 +94,7 @@ class GibbsShapes(Masses):
         gibbs, n = self.gibbs, self.gibbs.n
         with without_collection():
             listed = list(chain.from_iterable(shapes(n, k) for k in self.block_counts))
+        # A shape is left out if its k is not in the `support` of V, or if ρ is 0 at a size in it.
         weights = gibbs.block_weights(exactly, self._largest) if gibbs.sigma is None else []
         banned = {size for size, weight in enumerate(weights, 1) if is_zero(weight)}
         support = set(gibbs.support)
@@ -115,7 +117,7 @@ class GibbsShapes(Masses):
         return products if places is None else [products[i] for i in places]
 
     def _scales(self, lift: Lift) -> list[Mass]:
-        """Give n! V(n, k) at position k."""
+        """Give n! V(n, k) at position k. `row` multiplies entry k by the first k steps."""
         last = max(k or self.gibbs.support[-1] for k in self.block_counts)
         steps = [fmpq(fmpz.fac_ui(fmpz(self.gibbs.n))), *[ONE] * (last - 1)]
         return [ZERO, *self.gibbs.row(lift, steps)]
@@ -133,8 +135,9 @@ class GibbsShapes(Masses):
     def to_python(self, symbols: Symbols) -> Sequence[Answer]:
         """Many short rationals are quicker to make together than one at a time."""
         weights = self.gibbs.pitman_yor
-        if weights and weights.sigma == 0 and isinstance(weights.theta, fmpq) and weights.theta:
-            return self._ewens(int(weights.theta.p), int(weights.theta.q))
+        alpha = weights.theta if weights and weights.sigma == 0 else ZERO
+        if isinstance(alpha, fmpq) and alpha and self.outcomes and not self.proportional:
+            return self._ewens(int(alpha.p), int(alpha.q))
         if self.gibbs.n <= _SHORT and all(type(x) is fmpq for x in self.gibbs.typical_values):
             with without_collection():
                 exact = [x for x in self.entries(exactly) if isinstance(x, fmpq)]
@@ -145,7 +148,8 @@ class GibbsShapes(Masses):
     def _ewens(self, p: int, q: int) -> list[Fraction]:
         """For the restaurant with α = p/q, each probability is one constant over an integer.
 
-        That integer is ∏ (i q p^(i - 1))^(m_i) m_i!, and shapes that share it share a Fraction.
+        The constant is n! p^n/(α)_n and the integer is ∏ (i q p^(i - 1))^(m_i) m_i!. Shapes that
+        share the integer share a Fraction.
         """
         n = self.gibbs.n
         constant = as_rational(self._scales(exactly)[1]) * (q * p ** (n - 1))

@@ -1,5 +1,8 @@
 """The certificate of a rule that Lemma 8 proves: what a reader, or Coq, needs to recheck it.
 
+Lemma 8 says that a rule which gives probabilities, and ignores the order of the blocks, is
+exchangeable just if it has balance: two arriving items may swap places at no change in probability.
+
 Nothing is decided here. The prover has already worked at a generic state, of n items in k blocks,
 where n_j and n_i are the sizes of two blocks. This module writes down, as formulas, what it found:
 the weights of an old block and of a new one, their total, the signs that they need, and both sides
@@ -36,7 +39,7 @@ def write_proof(candidate: Candidate, example: Point) -> Certificate:
     if (rewritten := structure_of(candidate).rewritten) is not candidate:
         return ByTheorem(SAME_LAW, parts=[ProvedPart(rewritten, write_proof(rewritten, example))])
     generic = GenericRule(candidate)
-    one = generic.sides(ZERO)
+    one = generic.sides(ZERO)  # the size 0 stands for a new block
     other = generic.sides(N_I)
     used = parameters_of(generic.total, generic.old, generic.new, *one, *other)
     names, sums = _block_symbols(generic, used, candidate.parameters)
@@ -62,6 +65,7 @@ def write_proof(candidate: Candidate, example: Point) -> Certificate:
         identities=(identity(*one), identity(*other)),
         signs=signs,
         example=example,
+        # An obligation's condition describes a violation, so it has to be false.
         signs_hold_everywhere=all(
             generic.states.settle(x.condition) is False for x in generic.sign_obligations
         ),
@@ -81,6 +85,7 @@ def _block_symbols(
             (name,) = parameters_of(whole)
             names[name] = short = next(fresh)
             if name in used:
+                # n_u is the size of the block that a sum or a product runs over.
                 body = substitute(formula_of(term), {**names, "n_u": Name("n_j")})
                 definitions.append((short, call(binder, body)))
     return names, definitions
