@@ -18,3 +18,14 @@ def pytest_addoption(parser):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("coq") and not shutil.which("coqc"):
         (pytest.fail if item.config.getoption("require_coq") else pytest.skip)("needs coqc")
+
+
+def pytest_collection_modifyitems(items):
+    """Run the kit's tests first. It scans the heap for generators, and the heap only grows."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/testing/"))
+
+
+@pytest.fixture
+def impatient_solver(monkeypatch):
+    """For a test whose point is a question that z3 cannot answer: do not wait the whole time."""
+    monkeypatch.setattr("exactpart.arithmetic.solver._BACKSTOP", 1000)

@@ -352,6 +352,8 @@ def call_product(function: str, *arguments: Value | Product) -> Product:
             return Product.of(-ONE) * factors[0]
         case "+", _ if not all(x.is_small for x in factors):
             return Product.sum(factors)
+        case "sqrt", _ if factors[0].is_positive:
+            return call_product("^", factors[0], fmpq(1, 2))
         case "^", (_, fmpq() as m) if is_whole(m) and abs(m) < _MAX_EXPONENT:
             return factors[0] ** int(m)
         case "^", (_, fmpq() | Symbolic() as m) if not parameters_of(m) and factors[0].is_positive:

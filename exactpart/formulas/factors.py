@@ -46,7 +46,7 @@ class FactoredFormula(Formula):
     def _type_of_argument(self, position: int) -> type[Formula]:
         """A test, an exponent or the argument of a function has to be multiplied out."""
         match self.function, position:
-            case ("+" | "*" | "/" | "neg" | "prod", _) | ("^", 0) | ("if", 1 | 2):
+            case ("+" | "*" | "/" | "neg" | "prod" | "sqrt", _) | ("^", 0) | ("if", 1 | 2):
                 return FactoredFormula
         return Formula
 

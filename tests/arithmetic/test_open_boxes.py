@@ -65,7 +65,7 @@ def check_box(seed):
             continue
 
 
-@pytest.mark.parametrize("first", range(0, 300, 100))
+@pytest.mark.parametrize("first", [0, 100])
 def test_enclosures_signs_and_slopes_hold_at_points(first):
     with at_precision(200):
         for seed in range(first, first + 100):

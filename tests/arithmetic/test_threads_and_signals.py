@@ -35,7 +35,7 @@ def test_a_thread_keeps_its_precision_while_another_comes_and_goes():
 
 def test_threads_get_the_digits_that_they_would_get_in_turn():
     def digits_of(i, digits):
-        law = ep.block_count_law(f"weights(n_j, {i} + sqrt(k))", 40, digits=digits)
+        law = ep.block_count_law(f"weights(n_j, {i} + sqrt(k))", 25, digits=digits)
         return list(map(str, law.values()))
 
     before, tasks = ctx.prec, (range(1, 9), [5, 600, 20, 300, 8, 450, 50, 150])

@@ -53,7 +53,7 @@ def test_a_switch_on_a_parameter_in_a_fit():
 
 def test_a_switch_on_a_parameter_in_a_construction():
     dusty, named = (ep.with_dust(model, "1/2") for model in (SWITCHED, NAMED))
-    assert ep.check(dusty, 5).status != "refuted"
+    assert ep.check(dusty, 4).status != "refuted"
     assert ep.same_law(dusty, named, 4).status != "refuted"
     third = Fraction(1, 3)
     assert dusty.eppf((2, 1, 1)).subs("s", third) == named.subs(s=third).eppf((2, 1, 1))

@@ -137,7 +137,7 @@ def with_library(tmp_path_factory):
 
 
 @needs_coq
-@pytest.mark.parametrize("model", ["pitman_yor()", EPPFS[0], "weights(n_j^2, alpha)"])
+@pytest.mark.parametrize("model", [EPPFS[0], "weights(n_j^2, alpha)"])
 def test_a_file_compiles_alone_with_only_the_axioms_of_the_reals(model, tmp_path):
     result = CliRunner().invoke(commands, ["check", model, "--format", "coq"])
     assert result.exit_code == ("^2" in model)

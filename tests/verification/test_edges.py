@@ -132,7 +132,7 @@ def test_what_cannot_be_argued_is_not_taken_as_proved():
     assert ep.check("weights(n_j + 1, 1 - k)", method="enumerate").status == "verified"
 
 
-def test_a_failure_that_no_probe_finds_is_not_passed_over():
+def test_a_failure_that_no_probe_finds_is_not_passed_over(impatient_solver):
     at_one_state = "weights(n_j, if(n == {} and count(3) == 4 and count(5) == {}, -1, 1))".format
     assert outcome(ep.check(at_one_state(22, 2))) == ("refuted", 23, "probability")
     far = ep.check(at_one_state(62, 10))

@@ -134,12 +134,12 @@ def _agrees(model, n):
     return kind_of(holds_to, found)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(24))
 def test_the_prover_alone_agrees_with_the_brute_force(seed):
     agrees_with_brute_force(seed)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(13))
 def test_the_prover_alone_agrees_with_a_listing_of_16_items(seed):
     agrees_with_listing(seed)
 

@@ -50,11 +50,11 @@ def test_each_way_to_write_a_sum_is_proved_directly(spelling):
 
 
 @pytest.mark.parametrize("seed", range(21))
-def test_a_flawed_twin_is_not_proved(seed):
+def test_a_flawed_twin_is_not_proved(seed, impatient_solver):
     assert not is_proved_directly(draw(seed, QUICK))
 
 
-def test_a_listing_reads_the_sign_of_a_sum_term_by_term():
+def test_a_listing_reads_the_sign_of_a_sum_term_by_term(impatient_solver):
     assert ep.check(POLYA, 8, method="enumerate").status == "verified"
 
 
