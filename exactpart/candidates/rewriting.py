@@ -211,7 +211,10 @@ class Scope:
                     inside = factors_of(term)
                     excess[*ends] += sum(powers.get(y, 0) for y in inside)
                     if (kept := [y for y in inside if y not in powers]) != inside:
-                        factor = call("^", call("prod over", product_of(kept), i, *ends), side)
+                        if not kept:
+                            continue
+                        rest = call("prod over", product_of(kept), i, *ends)
+                        factor = rest if side == 1 else call("^", rest, -1)
             factors.append(factor)
         is_cancelled = factors != factors_of(x) and not any(excess.values())
         return product_of(factors) if is_cancelled else None

@@ -55,7 +55,7 @@ _COLUMNS = (
     Column("discovery", sentence("$P$(the next is new)")),
     Column("std", "Standard deviation"),  # only if some row has no interval
 )
-_WITHOUT_INTERVAL = "Where the interval is past its limit, the standard deviation is given instead."
+_WITHOUT_INTERVAL = "Where m is too large to compute the interval, the standard deviation is given."
 _NO_INTERVAL = nan, nan  # which a picture leaves blank
 
 
