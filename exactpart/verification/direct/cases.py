@@ -77,13 +77,23 @@ NO_ARGUMENT = (Undefined, NoGenericForm, UndecidedError, LimitError)
 
 _MOST_SPLIT_OFF = 12  # terms of one sum or product
 _MOST_FORKS = 4  # one inside another
-_MOST_TERMS = 2_000  # of a value. One with more would take minutes, and is given up
+# A value with more terms, or a higher degree, would take minutes to factor, and is given up. Such
+# values come from a case such as n = 158. Those in the proofs that succeed are far smaller.
+_MOST_TERMS, _HIGHEST_DEGREE = 2_000, 60
 
 
 def require(is_shown: bool) -> None:
     """Give up the argument unless a step of it has been shown."""
     if not is_shown:
         raise NoGenericForm
+
+
+def _small(x: Value) -> Value:
+    """Give x back, or give up the argument if x is too large to work with."""
+    for p in (x.numerator, x.denominator) if isinstance(x, Symbolic) else ():
+        is_easy = len(p) == 1 or sum(degree > 0 for degree in p.degrees()) == 1
+        require(len(p) <= _MOST_TERMS and (is_easy or p.total_degree() <= _HIGHEST_DEGREE))
+    return x
 
 
 def said(template: str, *values: Value) -> list[Cell]:
@@ -197,8 +207,7 @@ class Case:
 
     def simplified(self, x: Value) -> Value:
         """Give a value that equals x throughout the case, wherever x is defined."""
-        require(not isinstance(x, Symbolic) or len(x.numerator) <= _MOST_TERMS)
-        return replace_atoms(at(x, self.pinned), self._atom)
+        return _small(replace_atoms(at(_small(x), self.pinned), self._atom))
 
     @cached
     def _atom(self, atom: Atom) -> Value:
