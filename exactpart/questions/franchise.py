@@ -66,7 +66,7 @@ def franchise(within: ModelLike, across: ModelLike, groups: Iterable[Iterable[in
     )
     if form.digits:
         require_numbers({*within.parameters, *across.parameters})
-    is_exact = not form.digits
+    is_exact = not form.digits and all(masses_of(law).is_exact for law in (*seatings, *menus))
     masses = Computed(partial(_masses, members, seatings, menus), is_exact)
 
     def again(values: Mapping[object, object]) -> Law:

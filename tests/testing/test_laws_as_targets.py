@@ -157,3 +157,9 @@ def test_a_law_of_something_else_or_with_symbols_is_refused():
         testing.assert_samples_from(franchise_sampler, ep.shape_law("crp(1)", 4))
     with pytest.raises(ep.InputError, match="give alpha a value"):
         testing.assert_samples_from(franchise_sampler, ep.partition_law("crp()", 4))
+
+
+def test_a_franchise_may_have_both_a_float_and_a_prior():
+    across = ep.with_prior(ep.pitman_yor(sigma=0.1 + 0.2), theta="Gamma(shape=2, rate=1)")
+    together = ep.franchise("crp(2)", across, [[1], [2]])[ep.SetPartition([[1, 2]])]
+    assert together == pytest.approx(float(across.eppf((2,))))
