@@ -84,6 +84,9 @@ def settle(search: Search, branch: Branch) -> None:
         search.add(branch.assuming(side) for side in sides)
         return
     ranged = ranged.only(tidy(ranged))
+    if ranged.condition is False:  # tidying may show what the solver alone did not
+        search.settled.append(branch)
+        return
     verdict = _check(search, solved, ranged)
     if verdict.status in ("proved", "verified"):
         accept(search, branch, _widened(search, solved, ranged, verdict), verdict.n)

@@ -120,8 +120,10 @@ def _by_theorem(candidate: Formulas, whole: Outcome) -> list[Solution] | None:
         for reduced, forms in reductions(candidate):
             outcome = Outcome(known=known, asked=candidate.parameters)
             root = Branch(Budget(), reduced.region().condition)
+            if root.excludes():  # the user's range allows no function of this form
+                continue
             # Only Zabell's f and g can take two arguments each. Nothing more is then asked.
-            if [len(f.arguments) for f, _ in forms] == [2, 2] and not root.excludes():
+            if [len(f.arguments) for f, _ in forms] == [2, 2]:
                 outcome.found.append(Found(root, reduced, None))
             elif reduced.unknowns:
                 outcome.found += recursions(Search(reduced, inf, outcome), root)

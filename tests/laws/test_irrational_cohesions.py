@@ -1,5 +1,7 @@
 """Normalised products whose exact values are out of reach, against a recurrence in mpmath."""
 
+import math
+
 import mpmath
 import pytest
 from flint import arb
@@ -73,3 +75,23 @@ def test_an_exact_total_that_has_no_end_is_refused(cohesion):
 def test_an_undefined_cohesion_leaves_no_law():
     with pytest.raises(ep.ExactpartError):
         ep.block_count_law(ep.product_partition("sqrt(n_j)/(n_j - 50)^2"), 60, digits=5).mean()
+
+
+def test_a_few_items_with_irrational_cohesions_are_not_listed_exactly():
+    n, rho = 14, lambda m: math.gamma(m + math.sqrt(2))
+    totals = [1.0]  # Z_n, by the size of the last item's block
+    for i in range(1, n + 1):
+        totals.append(
+            sum(math.comb(i - 1, m - 1) * rho(m) * totals[i - m] for m in range(1, i + 1))
+        )
+    law = ep.block_count_law("product_partition(Gamma(n_j + sqrt(2)))", n, digits=12)
+    assert float(law[1]) == pytest.approx(rho(n) / totals[n])
+
+
+@pytest.mark.parametrize("cohesion", ["(n_j - 1)!", "n_j"])
+@pytest.mark.parametrize("n", [3, 30])
+def test_a_product_that_is_0_throughout_cannot_be_normalised(cohesion, n):
+    model = ep.eppf(f"(n - {n})^2*prod({cohesion})", normalise=True)
+    for digits in None, 5:
+        with pytest.raises(ep.RefutedError, match=f"n = {n}"):
+            ep.block_count_law(model, n, digits=digits)

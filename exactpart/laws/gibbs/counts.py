@@ -80,6 +80,8 @@ class GibbsCounts(Masses):
         The first places of a rule's row are short sums, so they can settle a tie in rounding even
         where the row is past the limit: under the restaurant with α = 1, P(K_n = 1) is 1/n.
         """
+        if not self.outcomes:  # V is 0 at every k, as a product may be before it is normalised
+            return []
         steps, asked = self.stirling.steps(exactly), count()
         scales = cache(partial(self.gibbs.row, exactly, steps))
         numbers = cache(partial(self.stirling.numbers, exactly))
@@ -99,6 +101,8 @@ class GibbsCounts(Masses):
 
     def compute(self, lift: Lift) -> Sequence[Mass]:
         """Give the masses as balls."""
+        if not self.outcomes:
+            return []
         if self.stirling.depth <= _SHORT_ROW:
             return self._in_balls()
         if _is_first_try() and self._in_floats:

@@ -88,6 +88,12 @@ def require(is_shown: bool) -> None:
         raise NoGenericForm
 
 
+def _degree(x: Value) -> int:
+    """Give the degrees above and below the line, added up. A monomial costs nothing."""
+    sides = (x.numerator, x.denominator) if isinstance(x, Symbolic) else ()
+    return sum(int(p.total_degree()) for p in sides if len(p) > 1)
+
+
 def _small(x: Value) -> Value:
     """Give x back, or give up the argument if x is too large to work with."""
     for p in (x.numerator, x.denominator) if isinstance(x, Symbolic) else ():
@@ -207,7 +213,10 @@ class Case:
 
     def simplified(self, x: Value) -> Value:
         """Give a value that equals x throughout the case, wherever x is defined."""
-        return _small(replace_atoms(at(_small(x), self.pinned), self._atom))
+        x = _small(at(_small(x), self.pinned))
+        atoms = x.atoms if isinstance(x, Symbolic) else ()
+        require(sum(_degree(self._atom(atom)) for atom in atoms) <= _HIGHEST_DEGREE)
+        return _small(replace_atoms(x, self._atom))
 
     @cached
     def _atom(self, atom: Atom) -> Value:
