@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from ..arithmetic.conditions import both, nonzero, zero
 from ..arithmetic.indexed import factors_and_slopes
+from ..arithmetic.products import is_rational_in
 from ..arithmetic.regions import Region
 from ..arithmetic.substitution import at
 from ..arithmetic.values import (
@@ -221,15 +222,21 @@ def _of_linear(rule: LinearRule, region: Region) -> Expression:
 
 def _product(step: Value, start: Value, stop: Value) -> Expression:
     """Multiply over start <= i < stop. A factor b + i gives rf(b, m), and b - i gives ff(b, m)."""
+
+    def left_as_product(term: Value) -> Expression:
+        body, first, last = (filled("x", x=x) for x in (term, start, stop - 1))
+        return call("prod over", body, formula_of(_I), first, last)
+
+    if not is_rational_in({"#i"}, step):  # as 2^i is not
+        return left_as_product(step)
     count = stop - start
     found: list[Expression] = []
     scale = step  # less the factors that have been found, so that in the end it is free of i
     for factor, power, slope in factors_and_slopes(step, "#i"):
         if slope == 0:
             continue
-        if parameters_of(slope):  # so it is left as a product
-            term, first, last = (filled("x", x=x) for x in (factor**power, start, stop - 1))
-            found.append(call("prod over", term, formula_of(_I), first, last))
+        if parameters_of(slope):
+            found.append(left_as_product(factor**power))
             scale /= factor**power
             continue
         # The sign is that which makes the leading constant positive, where it is a number.

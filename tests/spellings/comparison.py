@@ -71,7 +71,10 @@ def evaluated(expression, values):
     number = expression.xreplace(point).doit()
     if number.is_Rational:
         return Fraction(number.p, number.q)
-    return Decimal(str(number.evalf(30, chop=1e-100))) if number.is_real else str(number)
+    if not number.is_real:
+        return str(number)
+    value = number.evalf(30)  # SymPy's own `chop` would also drop a tiny factor, such as 1/Γ(120)
+    return Decimal(str(value) if abs(value) > 1e-100 else 0)
 
 
 def agree(x, y):

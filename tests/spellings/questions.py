@@ -219,7 +219,7 @@ def ppf_of(model, at):
 def moments_of(model, at):
     moments = ep.moments_of(model)
     formulas = moments.mean, moments.variance, moments.multiplicity
-    return [x.subs({"n": at.n, "r": min(at.more, at.n)}).doit() for x in formulas]
+    return [x.subs({"n": at.n, "r": min(at.more, at.n)}) for x in formulas]
 
 
 @question(TINY)

@@ -46,7 +46,7 @@ def from_compositions(law: Mapping[Composition, Value]) -> Sampler:
     )
 
 
-@dataclass
+@dataclass(eq=False)
 class Cohesions:
     """A sampler of the law V(n, k) ∏ ρ(n_j), with no factor negative. `counts` is its law of K_n.
 
