@@ -63,7 +63,15 @@ def exact_product(powers: Sequence[tuple[fmpq, int]], runs: Sequence[Run]) -> fm
 
 def _sides(powers: list[tuple[fmpz, int]]) -> list[fmpz]:
     """Give the numerator and the denominator of ∏ x^e, with nothing cancelled."""
-    return [product(x ** abs(e) for x, e in powers if e * side > 0).numerator for side in (1, -1)]
+    return [_of_powers([(x, e * side) for x, e in powers if e * side > 0]) for side in (1, -1)]
+
+
+def _of_powers(powers: list[tuple[fmpz, int]]) -> fmpz:
+    """Give ∏ x^e by repeated squaring, in which all the factors share each square."""
+    value = fmpz(1)
+    for digit in reversed(range(max((e for _, e in powers), default=0).bit_length())):
+        value = value**2 * product(x for x, e in powers if e >> digit & 1).numerator
+    return value
 
 
 def _multiplied(factors: Sequence[int]) -> fmpz:

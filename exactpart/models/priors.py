@@ -15,6 +15,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from ..arithmetic.conditions import (
@@ -117,7 +118,7 @@ class Prior:
         """Each argument, with 1 if it raises X in law, and -1 if it lowers it."""
         return list(zip(self.arguments, _KINDS[self.kind].arguments.values()))
 
-    @property
+    @cached_property
     def where(self) -> Expression:
         """The values of its parameters at which it is a law."""
         stated = substitute(read_range(_KINDS[self.kind].range), self._by_name)

@@ -363,6 +363,7 @@ def test_a_constant_factor_in_the_cohesion_counts_once_for_each_block(cohesion):
 
 
 def test_blocks_may_be_split_by_a_model_that_is_drawn_from_its_cohesions():
-    by = ep.gibbs(v="(k - 1)!*rf(1/2, k - 1)*rf(1/2, n - k)/((n - 1)!*rf(3/2, n - 1))", sigma=-1)
+    v = "(k - 1)!*rf(1 - g, k - 1)*rf(g, n - k)/((n - 1)!*rf(1 + g, n - 1))"
+    by = ep.gibbs(v=f"if(g != 1/5, {v}, {v.replace('g', '(1/5)')})", sigma=-1).subs(g=0.5 + 1e-14)
     blocks = ep.sample(ep.fragment("coupon(1)", by), 12, size=2000, rng=1).max(axis=1) + 1
     assert_fits(Counter(blocks.tolist()), dict(ep.block_count_law("gnedin(gamma=1/2)", 12)))

@@ -22,11 +22,13 @@ from functools import lru_cache, partial
 from flint import fmpq
 
 from ...arithmetic.enclosures import sign
+from ...arithmetic.substitution import rational_function
 from ...arithmetic.values import ZERO, Undefined, Value, parameters_of
+from ...candidates.generic import N_J, J
 from ...candidates.rules import FormulaRule, Rule
 from ...combinatorics import Composition, grow
 from ...errors import LimitError
-from ...formulas.evaluation import NO_BLOCKS, Blocks
+from ...formulas.evaluation import NO_BLOCKS, Blocks, Formula
 from ..chains import Labels
 from .draws import WORD, Array, Choice, Source, binary_exponent, bracket, source_of
 from .labels import Sampler, row_by_row
@@ -145,11 +147,11 @@ def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
     """
     old, new, state = rule.old_weight, rule.new_weight, Blocks(Counter[int]())
     reads_j, reads_n = "j" in old.reads, "n" in new.reads
-    start = Counter(first).values()
+    quickly, start = _as_rational_function(old), Counter(first).values()
 
     @lru_cache(_REMEMBERED)
     def old_weight(size: int, j: int) -> Value:
-        return _nonnegative(old.at(NO_BLOCKS, size, j)[0])
+        return _nonnegative(quickly(size, j) if quickly else old.at(NO_BLOCKS, size, j)[0])
 
     @lru_cache(_REMEMBERED)
     def new_weight(seated: int, k: int) -> Value:
@@ -189,6 +191,17 @@ def by_own_weights(rule: FormulaRule, n: int, first: Labels = (0,)) -> Sampler:
         return row_by_row(n, row)(source, size)
 
     return rows
+
+
+def _as_rational_function(weight: Formula) -> Callable[[int, int], Value] | None:
+    """Give a block's weight as a rational function of n_j and j, if it is one at every block.
+
+    That halves the time of a long row, in which a growing block has a new size at every step.
+    """
+    with suppress(Undefined, LimitError):
+        value, defined_if = weight.at(NO_BLOCKS, N_J, J)
+        return rational_function(value, "n_j", "j") if defined_if is True else None
+    return None
 
 
 def _nonnegative(weight: Value) -> Value:
