@@ -26,8 +26,8 @@ def judge(chain):
 def jobs(runs, n):
     draws, stem = restaurant(runs, n), Path(FOLDER.name, f"{runs}x{n}")
     np.savetxt(text := f"{stem}.csv", draws, "%d", ",")
-    np.save(array := f"{stem}.npy", draws.astype(float))  # as loadtxt gives it
-    read, setup = partial(np.loadtxt, text, delimiter=","), partial(load, array)
+    np.save(array := f"{stem}.npy", draws.astype(float))  # as loadtxt gives it by default
+    read, setup = partial(np.loadtxt, text, int, delimiter=","), partial(load, array)
     name = f"{runs:,} draws of {n} items"
     yield Job(name, partial(judge, False), read, 1, setup)
     yield Job(f"{name}, as a chain", partial(judge, True), read, 1, setup)

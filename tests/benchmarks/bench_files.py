@@ -17,7 +17,7 @@ COUNTS = np.random.default_rng(0).zipf(2, 500_000).tolist()
 def job(name, lines, target=None, **layout):
     path = Path(FOLDER.name, f"{name}.csv")
     path.write_text("".join(f"{line}\n" for line in lines))
-    return Job(name, partial(read_sizes, path), partial(np.loadtxt, path, **layout), target)
+    return Job(name, partial(read_sizes, path), partial(np.loadtxt, path, int, **layout), target)
 
 
 NAMED = ["species,count", *(f"otu{i},{count}" for i, count in enumerate(COUNTS))]
