@@ -96,8 +96,11 @@ def asymmetry(model: ModelLike, n: int, *, digits: int | None = None, limit: boo
     Fraction(1, 18)
     """
     request = make_request(candidate_of(as_model(model)), n, digits, limit)
+    cost = Cost(n, 20, "there are {} items")  # most rules have too many states past 15
+    if isinstance(request.candidate, Rule) and not request.exchangeable:
+        request.admit(cost)  # now, since to check its law may take a walk through every state
     if require_law(request).exchangeable:
         return request.presentation.value(ZERO)
-    request.admit(Cost(n, 20, "there are {} items"))  # most rules have too many states past 15
+    request.admit(cost)
     distance = partial(distance_from_shuffled, request)
     return settled(request.presentation.number, distance, request.exact)
