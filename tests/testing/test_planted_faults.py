@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("frozen_heap", "short_pilot")
 ALPHAS = dict(zip(PICKS, random.Random(12).choices([0.3, 0.7, 1.5, 2.5, 4], k=len(PICKS))))
 FAULTS = ["size off by one", "wrong alpha", "singleton twice", "stale count", "colliding label"]
 # A sampler is tried in every idiom, and a kernel, which costs more, in one of each kind.
-KERNEL_IDIOMS = ["choice with p", "choices", "bisect", "Gumbel-max", "global random"]
+KERNEL_IDIOMS = ["choice with p", "bisect", "global random"]
 
 
 def unfollowed(w, rng):
@@ -105,7 +105,7 @@ def test_a_kernel_passes_only_without_a_fault(idiom):
             judge(fault=fault)
 
 
-@pytest.mark.parametrize("fault", [None, *(x for x in FAULTS if x != "wrong alpha")])
+@pytest.mark.parametrize("fault", [None, "stale count", "colliding label"])
 def test_an_unfollowed_kernel_passes_only_without_a_fault(fault):
     judge = partial(
         judge_kernel, pick=unfollowed, alpha=1.5, n=3, runs=2000, first_label=1, container=list

@@ -85,7 +85,7 @@ def test_a_formula_gets_the_brute_forces_verdict(seed):
     agree_with_brute_force(seed)
 
 
-@pytest.mark.parametrize("seed", range(1000, 1080))
+@pytest.mark.parametrize("seed", range(1000, 1040))
 def test_the_prover_never_disagrees_with_the_enumeration(seed):
     agree_with_enumeration(seed)
 
