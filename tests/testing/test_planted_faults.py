@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("frozen_heap", "short_pilot")
 
 ALPHAS = dict(zip(PICKS, random.Random(12).choices([0.3, 0.7, 1.5, 2.5, 4], k=len(PICKS))))
 FAULTS = ["size off by one", "wrong alpha", "singleton twice", "stale count", "colliding label"]
-# A sampler is tried in every idiom, and a kernel, which costs more, in one of each kind.
+# A sampler is tried in every idiom, and a kernel, which costs more, in three.
 KERNEL_IDIOMS = ["choice with p", "bisect", "global random"]
 
 
