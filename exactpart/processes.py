@@ -40,6 +40,6 @@ def end_when_closed(reading: int) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGIO])
     fcntl.fcntl(reading, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(reading, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
-    with suppress(BlockingIOError):  # the parent may have ended before the signal was set up
-        os.read(reading, 1)
+    with suppress(BlockingIOError):  # which means that the pipe is still open
+        os.read(reading, 1)  # the parent may have ended before the signal was set up
         os._exit(1)

@@ -9,7 +9,9 @@ The blocks of c are split one at a time, and each model's `Tally` merges the ter
 tell apart, which share a key. For a Gibbs form, V(n, k) ∏ ρ(n_j), the key is (k,) for k blocks so
 far, and otherwise it is their shape. A tally's `block(t)` gives one block's key and factor,
 `joined` combines two keys, and `closed` gives the factor that completes p: V, or else the whole
-EPPF. The number of blocks is that of p_2 on a random number of items:
+EPPF.
+
+The number of blocks is that of p_2 on a random number of items:
 
     P(K_n = k) = Σ_m P_1(K_n = m) P_2(K_m = k).
 
@@ -122,7 +124,7 @@ class Coagulation(TwoStages):
         return gathered(((key, merged(t)[0]), x * merged(t)[1]) for key, t, x in ways)
 
     def mean_of(self, marks: Marks, n: int) -> Polynomial | None:
-        """Give the generating function of K_n, by the formula for P(K_n = k). Others are left."""
+        """Give the generating function of K_n, or None if the marks count something else."""
         if not marks.count_blocks:
             return None
         counts = terms_of(marks.mean(self.models[0], n), marks.lift)

@@ -33,7 +33,6 @@ from ..arithmetic.lifts import (
     FIRST_PRECISION,
     Lift,
     Mass,
-    as_ball,
     as_exact,
     cached_by_precision,
     exactly,
@@ -145,22 +144,15 @@ class Normalised(Composite):
         They have if no factor is negative, and the product is positive for one block or for n
         singletons.
         """
-        if not (form := structure_of(self.undivided).gibbs):
+        if not (form := structure_of(self.undivided).gibbs) or not self.parameters:
             return False
         with suppress(Undefined, UndecidedError):
-            if not self.parameters:  # balls settle the signs, with nothing multiplied out
-                return self._has_signs_and_total(n)
             signs = map(nonnegative, [*form.row(n), *map(form.rho, range(1, n + 1))])
             ends = (positive(self.undivided.value(sizes)[0]) for sizes in [(n,), (1,) * n])
             return self.region().excludes(
                 failure(both(self._factors_exist(n), *signs, either(*ends)))
             )
         return False
-
-    def _has_signs_and_total(self, n: int) -> bool:
-        with at_precision(FIRST_PRECISION):
-            has_signs = bool(self._row(n)) and GibbsFromEppf(n, self.undivided).has_signs
-            return has_signs and as_ball(self.total(n, enclose)) > 0
 
     def total(self, n: int, lift: Lift) -> Mass:
         """Give Z_n, or raise `Undefined` if it is 0."""

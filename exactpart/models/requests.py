@@ -85,7 +85,10 @@ def require_law(request: Request, counts: Masses | None = None) -> LawOfItems:
         if isinstance(eppf, KnowsItIsLaw) and eppf.is_law(n):
             return True
         own = counts if eppf is request.candidate else None
-        found = gibbs_total(replace(request, candidate=eppf), own) if n > _QUICKLY_LISTED else None
+        # A normalised form needs only the signs of its factors, which is quick at any n.
+        form = structure_of(eppf).gibbs
+        by_form = form and (form.normalised or n > _QUICKLY_LISTED)
+        found = gibbs_total(replace(request, candidate=eppf), own) if by_form else None
         if found and not found.side:
             return True
         if found and n > 2 * _QUICKLY_LISTED:  # for fewer, a listing shows the sum as `check` does

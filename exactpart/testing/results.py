@@ -52,9 +52,7 @@ def as_partition(result: object, n: int, returns: str | None = None) -> SetParti
         # n such blocks are singletons, and then the two readings agree.
         lengths = set(map(len, entries))
         are_labels = len(entries) == n and len(lengths) == 1 and lengths != {0}
-        if are_labels and isinstance(result, Mapping) and _has_items_as_keys(result, n):
-            return as_partition(result, n, "labels")  # which puts them in the items' order
-        returns = "labels" if are_labels and not isinstance(result, Set | Mapping) else "blocks"
+        returns = "labels" if are_labels and _is_by_item(result, n) else "blocks"
     if returns == "blocks":
         return _from_blocks(result, entries, n)
     if len(entries) != n:
@@ -97,11 +95,11 @@ def _entries(result: object, n: int, returns: str | None) -> list[Any]:
     if isinstance(result, SetPartition):
         return list(result.blocks if returns == "blocks" else result.labels)
     if isinstance(result, Mapping):
-        if returns != "labels" and all(map(_is_block, result.values())):
-            return list(result.values())
-        if not _has_items_as_keys(result, n):
+        if _is_by_item(result, n):
+            return [result[item] for item in sorted(result)]
+        if returns == "labels" or not all(map(_is_block, result.values())):
             _refuse(result, n, "its keys are not the items and its values are not blocks")
-        return [result[item] for item in sorted(result)]
+        return list(result.values())
     if isinstance(result, Set) and not all(map(_is_block, result)):
         _refuse(result, n, "a set of labels has no order")
     result = result.to_numpy() if hasattr(result, "to_numpy") else result  # as a DataFrame has
@@ -111,8 +109,11 @@ def _entries(result: object, n: int, returns: str | None) -> list[Any]:
     return list(entries)
 
 
-def _has_items_as_keys(result: Collection[object], n: int) -> bool:
-    return set(result) in (set(range(n)), set(range(1, n + 1)))
+def _is_by_item(result: object, n: int) -> bool:
+    """Say whether each entry belongs to an item: by its key, or else by its position."""
+    if isinstance(result, Mapping):
+        return set(result) in (set(range(n)), set(range(1, n + 1)))
+    return not isinstance(result, Set)
 
 
 def _hashable(label: object) -> Hashable:

@@ -66,7 +66,7 @@ def law_of(f, model, n, start=()):
 
 
 @pytest.mark.parametrize("model", WITH_FORMULAS + PAINTBOXES + OTHERS)
-@pytest.mark.parametrize("n", [2, 7])
+@pytest.mark.parametrize("n", [1, 2, 7])
 def test_the_laws_of_block_sizes_are_sums_over_the_set_partitions(model, n):
     laws = {(ep.largest_block_law, ()): max, (ep.first_block_law, ()): lambda sizes: sizes[0]}
     laws |= {(ep.multiplicity_law, (r,)): lambda c, r=r: c.count(r) for r in (1, 2, 3, 7, 8)}

@@ -1,7 +1,5 @@
 """Normalised products whose exact values are out of reach, against a recurrence in mpmath."""
 
-import math
-
 import mpmath
 import pytest
 from flint import arb
@@ -78,14 +76,9 @@ def test_an_undefined_cohesion_leaves_no_law():
 
 
 def test_a_few_items_with_irrational_cohesions_are_not_listed_exactly():
-    n, rho = 14, lambda m: math.gamma(m + math.sqrt(2))
-    totals = [1.0]  # Z_n, by the size of the last item's block
-    for i in range(1, n + 1):
-        totals.append(
-            sum(math.comb(i - 1, m - 1) * rho(m) * totals[i - m] for m in range(1, i + 1))
-        )
-    law = ep.block_count_law("product_partition(Gamma(n_j + sqrt(2)))", n, digits=12)
-    assert float(law[1]) == pytest.approx(rho(n) / totals[n])
+    sums = sums_by_blocks(lambda m: mp.gamma(m + mp.sqrt(2)), 14)
+    law = ep.block_count_law("product_partition(Gamma(n_j + sqrt(2)))", 14, digits=12)
+    assert float(law[1]) == pytest.approx(float(sums[1] / sum(sums)))
 
 
 @pytest.mark.parametrize("cohesion", ["(n_j - 1)!", "n_j"])

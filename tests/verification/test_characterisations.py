@@ -210,7 +210,7 @@ def test_the_advice_to_declare_a_function_works_when_it_is_followed(model):
     assert result.exit_code == 0 and "There is no other" in result.output
 
 
-def test_a_range_that_turns_out_empty_is_not_blamed_on_the_user(impatient_solver):
+def test_a_range_that_turns_out_empty_is_not_blamed_on_the_user():
     one_block = ep.solve(ep.ppf("f(n_j, n)", "g(k, n)", unknown=("f", "g"), where="f(1, 1) = 1"))
     assert one_block.complete and not one_block.solutions
     squares = ep.solve(ep.eppf("V(n, k)*prod(W(n_j)^2)", unknown=("V", "W")))

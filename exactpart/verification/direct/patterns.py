@@ -131,8 +131,11 @@ class Pattern:
 
     def holds(self, condition: Condition) -> bool:
         """Say whether a condition is proved, with the bounds on the sums if it needs them."""
-        bounds = self.others.bounds(self.case) if self.others else ()
-        return self.case.holds(condition) or self.case.given(*bounds).holds(condition)
+        if self.case.holds(condition):
+            return True
+        if not self.others:
+            return False
+        return self.case.given(*self.others.bounds(self.case)).holds(condition)
 
     def total(self, term: Callable[[Value], Value]) -> Value:
         """Sum over the blocks a function of the size, whose values are simplified."""
